@@ -1,0 +1,162 @@
+import { stringAt, type Fields } from '../kubernetes';
+import { CelError, Unknown } from './cel/failures';
+import { Cluster } from './Cluster';
+import { evaluate, inDoubt, type Objection } from './evaluate';
+import { inputsFor, type Inputs } from './inputs';
+import { match, type Request } from './matching';
+import { asCreated, type Kind } from './objects/Kinds';
+import type { Binding, PolicySet } from './readPolicySet';
+
+/**
+ * `unknown` is "could not evaluate".
+ *
+ * @public
+ */
+export type Outcome = 'pass' | 'warn' | 'fail' | 'unknown';
+
+/**
+ * What one binding says of one object. A binding gives one for each objection.
+ *
+ * @public
+ */
+export interface Verdict {
+  policy: string;
+  binding: string;
+  outcome: Outcome;
+  /** A pass has one only if `failurePolicy: Ignore` excused an error. */
+  message?: string;
+  /** Whether it keeps the object out. For `unknown`, that follows `failurePolicy`. */
+  denies: boolean;
+}
+
+/** @public */
+export interface ReviewOptions {
+  /** The namespace of objects that name none. */
+  namespace: string;
+  /**
+   * The application's objects, if its Namespaces, params and CRDs are to be believed.
+   * Those among the policies come first.
+   */
+  believed?: Fields[];
+}
+
+const EXEMPT = /^(Validating|Mutating)AdmissionPolicy(Binding)?$/;
+
+function verdictsOf(binding: Binding, objections: Objection[]): Verdict[] {
+  const { policy, spec } = binding;
+  const names = { policy: policy.name, binding: binding.name };
+  if (objections.length === 0)
+    return [{ ...names, outcome: 'pass', denies: false }];
+  return objections.map(({ cause, message, ignoresActions = false }) => {
+    const counts =
+      cause === 'violation' || policy.spec.failurePolicy === 'Fail';
+    const denies =
+      counts && (ignoresActions || spec.validationActions.includes('Deny'));
+    let outcome: Outcome = denies ? 'fail' : 'warn';
+    if (cause === 'unknown') outcome = 'unknown';
+    else if (!counts) outcome = 'pass';
+    return { ...names, outcome, message, denies };
+  });
+}
+
+/**
+ * Says what the API server's ValidatingAdmissionPolicies would say to the creation of an object.
+ *
+ * @public
+ */
+export class Reviewer {
+  readonly #cluster: Cluster;
+
+  constructor(
+    private readonly policies: PolicySet,
+    private readonly options: ReviewOptions,
+  ) {
+    const { believed = [], namespace } = options;
+    this.#cluster = new Cluster([
+      ...policies.context.map(object => ({
+        object,
+        defaultNamespace: 'default',
+      })),
+      ...believed.map(object => ({ object, defaultNamespace: namespace })),
+    ]);
+  }
+
+  /** The namespace that the object goes to; `undefined` if it is, or may be, cluster-scoped. */
+  namespaceOf(object: Fields): string | undefined {
+    const { namespaced } = this.#cluster.kinds.of(object);
+    const own = stringAt(object, 'metadata', 'namespace');
+    if (namespaced === undefined) return own;
+    return namespaced ? (own ?? this.options.namespace) : undefined;
+  }
+
+  /** Gives nothing for a binding that does not match. */
+  review(object: Fields): Verdict[] {
+    const kind = this.#cluster.kinds.of(object);
+    if (kind.group === 'admissionregistration.k8s.io' && EXEMPT.test(kind.kind))
+      return [];
+    const own = stringAt(object, 'metadata', 'namespace');
+    const namespace = own ?? this.options.namespace;
+    // Argo CD drops the namespace of a cluster-scoped object, so naming one proves nothing.
+    const namespaced =
+      kind.namespaced ?? (own && this.options.believed ? true : undefined);
+    const scopes = [
+      ...(namespaced === false ? [] : [namespace]),
+      ...(namespaced === true ? [] : [undefined]),
+    ];
+    const judges = scopes.map(scope => this.#judge(object, kind, scope));
+
+    return this.policies.bindings.flatMap(binding => {
+      const results = judges.map(judge => judge(binding));
+      const objected = results.filter(it => it?.length);
+      const found = objected[0] ?? results.find(Boolean);
+      if (!found) return [];
+      const doubt =
+        objected.length < results.length
+          ? new Unknown(
+              `it depends on whether ${kind.kind} is namespaced, and its CRD is not among the policy files`,
+            )
+          : undefined;
+      const distinct = new Map(found.map(it => [JSON.stringify(it), it]));
+      return verdictsOf(binding, inDoubt([...distinct.values()], doubt));
+    });
+  }
+
+  #judge(manifest: Fields, kind: Kind, namespace: string | undefined) {
+    const request: Request = {
+      kind,
+      object: asCreated(manifest, kind, namespace),
+      namespace: namespace
+        ? { name: namespace, object: this.#cluster.namespace(namespace) }
+        : undefined,
+    };
+    const byVersion = new Map<string, Inputs>();
+
+    return (binding: Binding): Objection[] | undefined => {
+      const { policy } = binding;
+      const matched = match(policy.spec.matchConstraints, request);
+      const bound = matched && match(binding.spec.matchResources, request);
+      if (!matched || !bound) return undefined;
+      const doubt = matched.doubt ?? bound.doubt;
+
+      const allParams = this.#cluster.paramsFor(binding, request);
+      if (allParams instanceof CelError) {
+        const { message } = allParams;
+        return inDoubt(
+          [{ cause: 'error', message, ignoresActions: true }],
+          doubt,
+        );
+      }
+      const { version } = matched;
+      const inputs = byVersion.get(version) ?? inputsFor(request, version);
+      byVersion.set(version, inputs);
+      const runs = allParams.map(params =>
+        evaluate(policy, { ...inputs, params }),
+      );
+      if (!runs.some(Boolean)) return undefined;
+      return inDoubt(
+        runs.flatMap(objections => objections ?? []),
+        doubt,
+      );
+    };
+  }
+}

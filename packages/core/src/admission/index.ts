@@ -1,0 +1,18 @@
+/**
+ * Evaluates ValidatingAdmissionPolicies without a cluster. It is an entry point
+ * of its own, so that only those who need CEL load it.
+ *
+ * @packageDocumentation
+ */
+export {
+  PolicyError,
+  readPolicySet,
+  type PolicySet,
+  type PolicySource,
+} from './readPolicySet';
+export {
+  Reviewer,
+  type Outcome,
+  type ReviewOptions,
+  type Verdict,
+} from './Reviewer';

@@ -1,0 +1,36 @@
+import { isFields, valueAt, type Fields } from '../../kubernetes';
+
+export function mapValues(
+  fields: Fields,
+  change: (value: unknown, key: string) => unknown,
+): Fields {
+  return Object.fromEntries(
+    Object.entries(fields)
+      .map(([key, value]) => [key, change(value, key)])
+      .filter(([, value]) => value !== undefined),
+  );
+}
+
+/** A deep copy in which every whole number is a bigint. */
+export function copyOf(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyOf);
+  if (isFields(value)) return mapValues(value, copyOf);
+  return Number.isSafeInteger(value) ? BigInt(Number(value)) : value;
+}
+
+/** Sets each absent field, at any depth. */
+export function fill(target: Fields, defaults: Fields): void {
+  for (const [key, value] of Object.entries(defaults)) {
+    if (key === '__proto__') continue;
+    const present = valueAt(target, key);
+    if (present === undefined) target[key] = value;
+    else if (isFields(present) && isFields(value)) fill(present, value);
+  }
+}
+
+/** The map at a path, to be changed in place; a detached one if there is none. */
+export function fieldsAt(root: unknown, ...path: string[]): Fields {
+  const [key, ...rest] = path;
+  if (!isFields(root)) return {};
+  return key === undefined ? root : fieldsAt(root[key], ...rest);
+}

@@ -1,0 +1,155 @@
+import type { z } from 'zod';
+import { isFields, stringAt, type Fields } from '../kubernetes';
+import { deadRules } from './lint';
+import { mapValues } from './objects/data';
+import { Policy } from './Policy';
+import { bindingSchema, policySchema, type BindingSpec } from './schema';
+
+/**
+ * An object among the policy files.
+ *
+ * @public
+ */
+export interface PolicySource {
+  object: Fields;
+  /** Starts each message about the object, such as `policies/limits.yaml:12`. */
+  place: string;
+}
+
+export interface Binding {
+  name: string;
+  spec: BindingSpec;
+  policy: Policy;
+}
+
+/** @public */
+export interface PolicySet {
+  policies: Policy[];
+  /** Those whose policy is in the set. */
+  bindings: Binding[];
+  /** The other objects: params, Namespaces and CRDs. */
+  context: Fields[];
+  /** What has no effect, or does not compile. */
+  notices: string[];
+}
+
+/**
+ * A policy or a binding that the API server would refuse. The message names the place.
+ *
+ * @public
+ */
+export class PolicyError extends Error {}
+
+const POLICY = 'ValidatingAdmissionPolicy';
+const BINDING = 'ValidatingAdmissionPolicyBinding';
+const API_VERSION = /^admissionregistration\.k8s\.io\/v1(beta1)?$/;
+const ALWAYS_USEFUL = ['Namespace', 'CustomResourceDefinition'];
+
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  return isFields(value)
+    ? mapValues(value, withoutNulls)
+    : (value ?? undefined);
+}
+
+function describe({ object, place }: PolicySource): string {
+  const name = stringAt(object, 'metadata', 'name');
+  return `${place}: ${object.kind}${name ? ` ${name}` : ''}`;
+}
+
+function explain({ path, message }: z.core.$ZodIssue): string {
+  const field = path
+    .map(key => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`))
+    .join('')
+    .slice(1);
+  const cause = message.endsWith('received undefined')
+    ? 'is missing'
+    : message.replace('bigint', 'number');
+  return `${field}: ${cause}`;
+}
+
+const isKind = ({ object }: PolicySource, kind: string) =>
+  String(object.kind).trim().toLowerCase() === kind.toLowerCase();
+
+function readAll<T extends { metadata: { name: string } }>(
+  sources: PolicySource[],
+  kind: string,
+  schema: z.ZodType<T>,
+) {
+  const byName = new Map<string, { value: T; source: PolicySource }>();
+  for (const source of sources.filter(it => isKind(it, kind))) {
+    const { object } = source;
+    const refusal = (cause: string) =>
+      new PolicyError(`${describe(source)}: ${cause}`);
+    if (object.kind !== kind) throw refusal(`kind must be written ${kind}`);
+    if (!API_VERSION.test(String(object.apiVersion)))
+      throw refusal('apiVersion must be admissionregistration.k8s.io/v1');
+    const { data, error } = schema.safeParse(withoutNulls(object));
+    if (error) throw refusal(error.issues.slice(0, 5).map(explain).join('; '));
+    const twin = byName.get(data.metadata.name);
+    if (twin && JSON.stringify(twin.value) !== JSON.stringify(data))
+      throw refusal(`${twin.source.place} defines it differently`);
+    byName.set(data.metadata.name, { value: data, source });
+  }
+  // Sorted, so that results do not depend on how the files are arranged.
+  return [...byName.keys()]
+    .sort()
+    .map(name => ({ name, ...byName.get(name)! }));
+}
+
+/**
+ * Sorts objects into policies, bindings and context. Throws a {@link PolicyError}.
+ *
+ * @public
+ */
+export function readPolicySet(sources: PolicySource[]): PolicySet {
+  const notices: string[] = [];
+  const given = readAll(sources, BINDING, bindingSchema);
+  const policies = readAll(sources, POLICY, policySchema).map(
+    ({ name, value, source }) => {
+      const policy = new Policy(name, value.spec);
+      const remarks = [
+        ...policy.compileProblems,
+        ...deadRules(value.spec.matchConstraints),
+      ];
+      if (!given.some(it => it.value.spec.policyName === name))
+        remarks.push('no binding names it, so it has no effect');
+      const seesCreation = value.spec.matchConstraints.resourceRules.some(
+        ({ operations }) =>
+          operations.some(it => it === 'CREATE' || it === '*'),
+      );
+      if (!seesCreation)
+        remarks.push(
+          'it does not cover CREATE, so only the cluster applies it',
+        );
+      notices.push(...remarks.map(text => `${describe(source)}: ${text}`));
+      return policy;
+    },
+  );
+
+  const bindings = given.flatMap(({ name, value: { spec }, source }) => {
+    const policy = policies.find(it => it.name === spec.policyName);
+    for (const remark of deadRules(spec.matchResources))
+      notices.push(`${describe(source)}: ${remark}`);
+    if (policy) return [{ name, spec, policy }];
+    notices.push(
+      `${describe(source)}: there is no policy ${spec.policyName}, so it has no effect`,
+    );
+    return [];
+  });
+
+  const others = sources.filter(
+    it => !isKind(it, POLICY) && !isKind(it, BINDING),
+  );
+  const useful = [
+    ...ALWAYS_USEFUL,
+    ...policies.map(policy => policy.spec.paramKind?.kind),
+  ];
+  for (const source of others) {
+    if (useful.includes(String(source.object.kind))) continue;
+    notices.push(
+      `${describe(source)}: it is not a ${POLICY}, a binding or a param, so it has no effect`,
+    );
+  }
+  return { policies, bindings, context: others.map(it => it.object), notices };
+}

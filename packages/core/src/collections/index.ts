@@ -1,0 +1,2 @@
+export * from './SetMap';
+export * from './stableJson';

@@ -1,0 +1,16 @@
+import { compareText, isFields } from '../kubernetes';
+
+/**
+ * JSON whose text does not depend on the order of keys.
+ *
+ * @public
+ */
+export function stableJson(data: unknown): string {
+  return JSON.stringify(data ?? null, (_key, value: unknown) =>
+    isFields(value)
+      ? Object.fromEntries(
+          Object.entries(value).sort(([a], [b]) => compareText(a, b)),
+        )
+      : value,
+  );
+}

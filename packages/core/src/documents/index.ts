@@ -1,0 +1,4 @@
+export * from './decodeText';
+export * from './parseCatalogInfo';
+export * from './parseYaml';
+export * from './pasteMistake';

@@ -1,0 +1,39 @@
+import { stringAt } from '../kubernetes';
+import { YamlTrees } from './YamlTrees';
+
+/** @public */
+export interface YamlDocument {
+  value: unknown;
+  line: number;
+}
+
+/**
+ * The documents of a YAML 1.2 stream, without the empty ones. An error's
+ * message starts with the line. If it is the parser's, which may quote the
+ * text, the parser's error is its `cause`.
+ *
+ * @public
+ */
+export function parseYamlDocuments(
+  text: string,
+  options: { scalarsAsText?: boolean } = {},
+): YamlDocument[] {
+  const trees = new YamlTrees(
+    text,
+    options.scalarsAsText ? { schema: 'failsafe', customTags: ['null'] } : {},
+  );
+  const documents: YamlDocument[] = [];
+  for (const document of trees.documents()) {
+    const line = trees.lineOf(document.contents);
+    try {
+      // The copy turns dates, sets and the like into plain data.
+      const value: unknown = JSON.parse(
+        JSON.stringify(document.toJS() ?? null),
+      );
+      if (value !== null) documents.push({ value, line });
+    } catch (error) {
+      throw new Error(`line ${line}: ${stringAt(error, 'message')}`);
+    }
+  }
+  return documents;
+}

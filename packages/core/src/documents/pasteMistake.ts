@@ -1,0 +1,22 @@
+const MISTAKES: [RegExp, string][] = [
+  [/^```/m, 'a Markdown code fence (```); remove it'],
+  [/^ *(?:-|[\w./-]+:)?\u00a0/m, 'a no-break space; type a plain one instead'],
+];
+
+/**
+ * What copying from a web page left in YAML that does not parse. A parser's own
+ * message for these names neither the cause nor its line.
+ *
+ * @public
+ */
+export function pasteMistake(
+  text: string,
+): { linesBefore: number; message: string } | undefined {
+  for (const [pattern, what] of MISTAKES) {
+    const index = text.search(pattern);
+    if (index < 0) continue;
+    const linesBefore = text.slice(0, index).split('\n').length - 1;
+    return { linesBefore, message: `the line has ${what}` };
+  }
+  return undefined;
+}

@@ -1,0 +1,38 @@
+import type { Definition } from './katalog/definition';
+import type { KatalogProblem } from './model';
+
+/**
+ * One entry of a Katalog's `spec.crds`.
+ *
+ * @public
+ */
+export interface Target {
+  /** `serve.target`, else the kind in lower case. */
+  name: string;
+  /** `serve.enabled`. An entry without a form still has rules and children. */
+  served: boolean;
+  file: string;
+  /** Such as `spec.crds.shop`. */
+  key: string;
+  line?: number;
+  group: string;
+  version: string;
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespaced: boolean;
+  /** Whether a result can change with the time alone. */
+  usesClock: boolean;
+  /** Whether a rule or condition needs the kind's other instances. */
+  usesInstances: boolean;
+  /** Only for the functions of this entry. It is not JSON. */
+  definition: Definition;
+}
+
+/** @public */
+export interface Katalog {
+  /** Empty if there are errors. */
+  targets: Target[];
+  errors: KatalogProblem[];
+  warnings: KatalogProblem[];
+}

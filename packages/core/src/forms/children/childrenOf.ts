@@ -1,0 +1,111 @@
+import type { Fields } from '../../kubernetes';
+import type { Child, ResourceReview, Violation } from '../model';
+import type { Scope } from '../Scope';
+import type { Target } from '../Target';
+import { copyOf, withoutGaps } from '../values';
+import { deploymentBody } from './deployment';
+import { expand, requireRoomFor, type Made } from './expand';
+import { ChildFault } from './fill';
+import {
+  componentAnnotations,
+  inheritedAnnotations,
+  mergeAnnotations,
+  parentAnnotation,
+} from './metadata';
+import { serviceBody } from './service';
+
+const DEFAULT_PREFIX = 'farm.io';
+
+function build(target: Target, scope: Scope): ResourceReview {
+  const deployments = expand(target, 'deployments', scope);
+  const services = expand(target, 'services', scope);
+  const configMaps = expand(target, 'configMaps', scope);
+  requireRoomFor(
+    deployments.length + services.length + configMaps.length,
+    target,
+  );
+
+  const prefix = scope.evaluation.context.annotationPrefix ?? DEFAULT_PREFIX;
+  const inherited = inheritedAnnotations(scope.data, prefix);
+  /** `serves` is the Deployment whose component the child belongs to. */
+  const child = (
+    type: Fields,
+    made: Made,
+    body: Fields,
+    serves?: Made,
+  ): Child => {
+    const { name, namespace, labels, once, hasFixedNamespace } = made;
+    const annotations = [
+      componentAnnotations(serves?.values.annotations ?? {}, prefix),
+      made.values.annotations ?? {},
+      parentAnnotation(scope.data),
+    ].reduce((base, over) => mergeAnnotations(base, over, prefix), inherited);
+    const metadata = {
+      name,
+      namespace: namespace || undefined,
+      labels,
+      annotations,
+    };
+    return {
+      object: copyOf({ ...type, metadata, ...body }),
+      once,
+      hasFixedNamespace,
+    };
+  };
+
+  const violations: Violation[] = [];
+  const children = [
+    ...deployments.map(made =>
+      child(
+        { apiVersion: 'apps/v1', kind: 'Deployment' },
+        made,
+        deploymentBody(made, target.definition.profiles),
+      ),
+    ),
+    ...services.map(made => {
+      const { body, selected } = serviceBody(made, deployments);
+      if (deployments.length > 0 && selected.length === 0)
+        violations.push({
+          field: `${made.key}.selector`,
+          message: `The Service ${made.name} selects no pod of this resource's Deployments`,
+          severity: 'warning',
+        });
+      return child(
+        { apiVersion: 'v1', kind: 'Service' },
+        made,
+        body,
+        selected[0] ?? deployments[0],
+      );
+    }),
+    ...configMaps.map(made =>
+      child(
+        { apiVersion: 'v1', kind: 'ConfigMap' },
+        made,
+        { data: made.values.data },
+        deployments[0],
+      ),
+    ),
+  ];
+  return { children, violations };
+}
+
+/** The one source of children: for the preview, for `render` and for the controller. */
+export function childrenOf(target: Target, scope: Scope): ResourceReview {
+  try {
+    return build(target, scope);
+  } catch (error) {
+    if (!(error instanceof ChildFault)) throw error;
+    const blamesName =
+      error.key.endsWith('.name') &&
+      error.source.includes('.metadata.name') &&
+      !target.definition.entry.serve?.name;
+    const place = error.key.slice(target.key.length + 1);
+    const violation = withoutGaps<Violation>({
+      field: error.key,
+      message: `${place}: ${error.message}`,
+      severity: 'error',
+      key: scope.keyReadBy(error.source) ?? (blamesName ? 'name' : undefined),
+    });
+    return { children: [], violations: [violation] };
+  }
+}

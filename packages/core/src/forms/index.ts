@@ -1,0 +1,28 @@
+/**
+ * Katalogs: forms, the resources that they make, and those resources' children.
+ *
+ * @packageDocumentation
+ */
+export {
+  OWNER_LABEL,
+  PARENT_ANNOTATION,
+  parentOf,
+  type Parent,
+} from './children/metadata';
+export { describeForm } from './input/describeForm';
+export { guessedFields } from './input/guessedFields';
+export { inputOf } from './input/inputOf';
+export { visibleFields } from './input/visibility';
+export {
+  describeKatalogProblem,
+  findTargetClashes,
+  parseKatalog,
+  targetOf,
+} from './katalog/parseKatalog';
+export { MAX_KATALOG_BYTES } from './limits';
+export type * from './model';
+export { DNS_LABEL, DNS_SUBDOMAIN, type NameRule } from './names';
+export { reviewInput, reviewResource } from './review';
+export type { Katalog, Target } from './Target';
+export { isError } from './validate';
+export { isTooDeep } from './values';

@@ -1,0 +1,228 @@
+import { stableJson } from '../../collections/stableJson';
+import { valueAt, type Fields } from '../../kubernetes';
+import { pathsOf, type FieldDefinition } from '../katalog/definition';
+import type { FormField, FormInput, InputContext, Violation } from '../model';
+import type { Evaluation, Scope } from '../Scope';
+import type { Target } from '../Target';
+import { isTemplate } from '../templates';
+import { violationOn } from '../validate';
+import { copyOf, messageOf, scalarOf, setAt, textOf } from '../values';
+import { coerce, type Coerced } from './coerce';
+import { schemaAt, typeOfSchema } from './crdSchema';
+import { describeForm, schemaOfInput } from './describeForm';
+import {
+  digestOfOutputs,
+  INPUT_PATH,
+  inputOf,
+  rememberedInput,
+} from './inputOf';
+import { shownFields } from './visibility';
+
+interface Input {
+  field: FieldDefinition;
+  form: FormField;
+}
+
+/** A resource as the fields of a form make it, still without a name. */
+export class Draft {
+  readonly resource: Fields;
+  readonly fields: FormField[];
+  readonly shown: FormField[];
+  /** By key, typed, and before any translation. */
+  readonly values: Fields = {};
+  /** Values of the wrong type, and templates that fail. */
+  readonly violations: Violation[] = [];
+  /** A hidden field may share a path with one that is shown. */
+  readonly #pathsInUse: Set<string>;
+  /** Before an edit. What a field held while it was hidden is not the edit's to clear. */
+  readonly #shownBefore: FormField[];
+
+  constructor(
+    target: Target,
+    private readonly input: FormInput,
+    private readonly context: InputContext,
+    private readonly evaluation: Evaluation,
+  ) {
+    const { apiVersion, kind } = target;
+    const { current, schema } = context;
+    this.resource = copyOf(
+      current ?? { apiVersion, kind, metadata: {}, spec: {} },
+    );
+    this.fields = describeForm(target, schema).fields;
+    const present = current ? inputOf(target, current, schema) : {};
+
+    const entered = { ...input };
+    for (const { key, disabled } of this.fields)
+      if (disabled) setAt(entered, [key], valueAt(present, key));
+    this.shown = shownFields(this.fields, entered, evaluation, this.resource);
+
+    this.#shownBefore = current
+      ? shownFields(this.fields, present, evaluation, current)
+      : [];
+    this.#pathsInUse = new Set(
+      target.definition.fields
+        .filter((_, index) => this.shown.includes(this.fields[index]))
+        .flatMap(field => pathsOf(field).map(stableJson)),
+    );
+
+    const inputs = target.definition.fields
+      .map((field, index) => ({ field, form: this.fields[index] }))
+      .filter(({ field, form }) => {
+        const value = valueAt(present, field.key);
+        if (!this.#isKept({ field, form }, value)) return true;
+        setAt(this.values, [field.key], value);
+        return false;
+      });
+    this.#fill(inputs);
+    this.#remember(target.definition.fields);
+    this.resource.spec ??= {};
+  }
+
+  /** Templates see the flat input and the resource so far. */
+  get scope(): Scope {
+    const request = {
+      name: coerce(this.input.name, 'string').value,
+      ...this.values,
+    };
+    return this.evaluation.scope(this.resource, { request, ...request });
+  }
+
+  /** Whether an edit leaves the field's paths exactly as they are. */
+  #isKept({ field, form }: Input, present: unknown): boolean {
+    const { current } = this.context;
+    if (!current || field.override !== undefined) return false;
+    if (form.disabled) return true;
+    if (!this.shown.includes(form)) return false;
+    const given = valueAt(this.input, field.key);
+    if (!field.outputs)
+      return (
+        form.type === 'string' && present !== undefined && given === present
+      );
+    // Translating what is already translated would spoil it.
+    return (
+      rememberedInput(field, current) === undefined &&
+      pathsOf(field).some(path => valueAt(current, ...path) !== undefined) &&
+      textOf(given) === textOf(present)
+    );
+  }
+
+  #fill(inputs: Input[]): void {
+    const active = inputs.filter(
+      ({ field, form }) =>
+        this.shown.includes(form) || field.override !== undefined,
+    );
+    for (const { field, form } of inputs)
+      if (!this.shown.includes(form) && this.#shownBefore.includes(form))
+        this.#clear(field, this.#pathsInUse);
+
+    // What is typed comes first, so that templates can read it.
+    const computed: [Input, string][] = [];
+    for (const it of active) {
+      const { field, form } = it;
+      const given = form.disabled
+        ? {}
+        : this.#typed(it, valueAt(this.input, field.key));
+      const fallback = field.override ?? form.default ?? field.default;
+      const isUnchecked = form.type === 'boolean' && !form.disabled;
+      if (given.value !== undefined || given.fault) this.#set(it, given);
+      else if (form.default === undefined && isTemplate(textOf(fallback)))
+        computed.push([it, textOf(fallback)]);
+      else
+        this.#set(
+          it,
+          this.#typed(it, fallback ?? (isUnchecked ? false : undefined)),
+        );
+    }
+    for (const [it, source] of computed)
+      this.#attempt(it, () =>
+        this.#set(it, this.#typed(it, this.scope.render(source))),
+      );
+    for (const it of active)
+      if (it.field.outputs) this.#attempt(it, () => this.#translate(it));
+  }
+
+  #typed({ field, form }: Input, raw: unknown): Coerced {
+    const node = schemaOfInput(field, this.context.schema);
+    const itemType = typeOfSchema(valueAt(node, 'items'));
+    const isNumeric = field.type === 'integer' || field.type === 'number';
+    const storedType =
+      typeOfSchema(node) ?? (isNumeric ? field.type : undefined);
+    const isUntyped =
+      field.bucket === 'fields' &&
+      !storedType &&
+      (!field.type || (field.type === 'enum' && typeof raw !== 'object'));
+    const result = coerce(raw, isUntyped ? undefined : form.type, itemType);
+    if (result.value === undefined) return result;
+    if (valueAt(node, 'x-kubernetes-int-or-string'))
+      return {
+        value: /^\d{1,9}$/.test(textOf(result.value))
+          ? Number(result.value)
+          : result.value,
+      };
+    // A value that is no choice gets the enum's own message later.
+    if (!storedType || form.enum?.includes(textOf(result.value)) === false)
+      return result;
+    return coerce(result.value, storedType, itemType);
+  }
+
+  #set({ field, form }: Input, { value, fault }: Coerced): void {
+    if (fault) this.violations.push(violationOn(form, fault));
+    setAt(this.values, [field.key], value);
+    if (field.outputs) return;
+    const isText = field.bucket !== 'fields' && value !== undefined;
+    setAt(this.resource, field.path, isText ? textOf(value) : value);
+  }
+
+  #clear(field: FieldDefinition, spared?: Set<string>): void {
+    for (const path of pathsOf(field))
+      if (!spared?.has(stableJson(path))) setAt(this.resource, path, undefined);
+  }
+
+  #translate({ field, form }: Input): void {
+    const value = valueAt(this.values, field.key);
+    if (value === undefined) {
+      this.#clear(field);
+      return;
+    }
+    const scope = this.scope.with({ value });
+    for (const { path, template } of field.outputs ?? []) {
+      const text = scope.render(template);
+      const type = typeOfSchema(schemaAt(this.context.schema, path));
+      const guess = typeof value === 'string' ? text : scalarOf(text);
+      const result = coerce(type ? text : guess, type);
+      if (result.fault)
+        this.violations.push(
+          violationOn(form, `sets ${path.join('.')}, which ${result.fault}`),
+        );
+      setAt(this.resource, path, result.value);
+    }
+  }
+
+  #attempt({ form }: Input, step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      const fault = `could not be worked out: ${messageOf(error)}`;
+      this.violations.push(violationOn(form, fault));
+    }
+  }
+
+  #remember(fields: FieldDefinition[]): void {
+    const translated = fields.filter(field => field.outputs);
+    if (translated.length === 0) return;
+    const { current } = this.context;
+    const entries = translated.flatMap(field => {
+      const value = valueAt(this.values, field.key);
+      const digest = digestOfOutputs(field, this.resource);
+      const isUnknown =
+        current &&
+        digest === digestOfOutputs(field, current) &&
+        rememberedInput(field, current) === undefined;
+      return value === undefined || isUnknown
+        ? []
+        : [[field.key, { value, digest }]];
+    });
+    const record = stableJson(Object.fromEntries(entries));
+    setAt(this.resource, INPUT_PATH, entries.length > 0 ? record : undefined);
+  }
+}

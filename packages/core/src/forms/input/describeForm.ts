@@ -1,0 +1,91 @@
+import { listAt, numberAt, stringAt, valueAt } from '../../kubernetes';
+import type { FieldDefinition } from '../katalog/definition';
+import type { Form, FormField } from '../model';
+import type { Target } from '../Target';
+import { isTemplate } from '../templates';
+import { textOf, withoutGaps } from '../values';
+import { coerce } from './coerce';
+import { isRequiredBy, schemaAt, typeOfSchema } from './crdSchema';
+
+/** The CRD describes what is stored, so it says nothing of an input that is translated. */
+export function schemaOfInput(field: FieldDefinition, schema: unknown) {
+  return field.bucket === 'fields' && !field.outputs
+    ? schemaAt(schema, field.path)
+    : undefined;
+}
+
+function boundsOf(node: unknown) {
+  const isSet = (key: string) => valueAt(node, key) === true || undefined;
+  return {
+    minimum: numberAt(node, 'minimum'),
+    maximum: numberAt(node, 'maximum'),
+    exclusiveMinimum: isSet('exclusiveMinimum'),
+    exclusiveMaximum: isSet('exclusiveMaximum'),
+    minLength: numberAt(node, 'minLength'),
+    maxLength: numberAt(node, 'maxLength'),
+    pattern: stringAt(node, 'pattern'),
+  };
+}
+
+function describeField(field: FieldDefinition, schema: unknown): FormField {
+  const { key, bucket, path, placeholder, category, when, or } = field;
+  const node = schemaOfInput(field, schema);
+  const listed = field.enum ?? listAt(node, 'enum').map(textOf).filter(Boolean);
+  const plain = field.type ?? typeOfSchema(node) ?? 'string';
+  const isChoice = listed.length > 0 && plain !== 'boolean';
+  const type = isChoice || plain === 'enum' ? 'enum' : plain;
+
+  const stated = field.override ?? field.default;
+  const given = stated ?? valueAt(node, 'default');
+  // A CRD's default is text, whatever it looks like.
+  const isComputed = stated !== undefined && isTemplate(stated);
+  const prefilled = isComputed ? undefined : coerce(given, type).value;
+  const isFixed = field.override !== undefined;
+  const isNeeded =
+    node !== undefined && given === undefined && isRequiredBy(schema, path);
+
+  return withoutGaps({
+    key,
+    bucket,
+    path,
+    label: field.label ?? key,
+    // Until the CRD gives the choices, any text will do.
+    type: type === 'enum' && !isChoice ? 'string' : type,
+    required: field.required ?? isNeeded,
+    order: field.order ?? 0,
+    placeholder,
+    hint: field.hint ?? stringAt(node, 'description'),
+    category,
+    disabled: field.disabled ?? (isFixed ? 'Set automatically' : undefined),
+    enum: isChoice ? listed : undefined,
+    default: prefilled,
+    ...boundsOf(node),
+    when,
+    or,
+  });
+}
+
+/**
+ * A target's flat form. `schema` is the `openAPIV3Schema` of the CRD's version.
+ *
+ * @public
+ */
+export function describeForm(target: Target, schema?: unknown): Form {
+  const { entry, notes } = target.definition;
+  const fields = target.definition.fields.map(it => describeField(it, schema));
+  const guards = JSON.stringify(fields.map(({ when, or }) => [when, or]));
+  return withoutGaps({
+    target: target.name,
+    title: target.kind,
+    description:
+      entry.serve?.description ??
+      entry.description ??
+      stringAt(schema, 'description') ??
+      '',
+    category: entry.serve?.category,
+    fields,
+    required: fields.filter(it => it.required).map(it => it.key),
+    asksName: entry.serve?.name === undefined,
+    notes: isTemplate(guards) ? notes : undefined,
+  });
+}

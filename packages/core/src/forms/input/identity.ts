@@ -1,0 +1,96 @@
+import { identityOf, valueAt, type Fields } from '../../kubernetes';
+import type { FormInput, Violation } from '../model';
+import { DNS_LABEL, DNS_SUBDOMAIN } from '../names';
+import type { Target } from '../Target';
+import { messageOf, quoted, setAt, textOf, withoutGaps } from '../values';
+import { coerce } from './coerce';
+import type { Draft } from './Draft';
+
+const RULES = { name: DNS_SUBDOMAIN, namespace: DNS_LABEL };
+type Part = keyof typeof RULES;
+
+export interface Identity {
+  name: string;
+  namespace: string;
+  /** No name was given, or an edit would have changed the name. */
+  violations: Violation[];
+  /** A part is not valid, or its template fails. */
+  refusals: Violation[];
+}
+
+function resolve(part: Part, source: string, draft: Draft) {
+  try {
+    return check(part, draft.scope.render(source, 'error'));
+  } catch (error) {
+    return { fault: `${part} could not be worked out: ${messageOf(error)}` };
+  }
+}
+
+function check(part: Part, text: string): { text?: string; fault?: string } {
+  const { test, expected } = RULES[part];
+  return test(text)
+    ? { text }
+    : { fault: `${part} ${quoted(text)} is not valid: it must be ${expected}` };
+}
+
+/** Works out the name and the namespace, and puts them in the draft. */
+export function nameDraft(
+  { definition, namespaced }: Target,
+  input: FormInput,
+  draft: Draft,
+  current: Fields | undefined,
+): Identity {
+  const identity: Identity = {
+    name: '',
+    namespace: '',
+    violations: [],
+    refusals: [],
+  };
+  const parts: Part[] = namespaced ? ['name', 'namespace'] : ['name'];
+  for (const part of parts) {
+    const source = definition.entry.serve?.[part];
+    const key = source ? draft.scope.keyReadBy(source) : part;
+    const violation = (
+      message: string,
+      severity: Violation['severity'] = 'error',
+    ) => withoutGaps({ field: `metadata.${part}`, message, severity, key });
+    const given = coerce(
+      valueAt(draft.values, part) ?? valueAt(input, part),
+      'string',
+    );
+    const { text, fault } = source
+      ? resolve(part, source, draft)
+      : check(part, textOf(given.value));
+
+    if (current) {
+      identity[part] = identityOf(current)[part];
+      if (text && identity[part] && text !== identity[part])
+        identity.violations.push(
+          violation(
+            `The ${part} stays ${identity[part]}: an edit cannot change it to ${text}`,
+            'warning',
+          ),
+        );
+    } else if (text) {
+      identity[part] = text;
+      setAt(draft.resource, ['metadata', part], text);
+    } else if (!source && given.value === undefined && !given.fault) {
+      identity.violations.push(violation(`${part} is required`));
+    } else {
+      const message = !source && given.fault ? `${part} ${given.fault}` : fault;
+      identity.refusals.push(violation(message ?? ''));
+    }
+  }
+  if (!current) {
+    const { name, namespace, labels, annotations } = Object(
+      draft.resource.metadata,
+    );
+    draft.resource.metadata = withoutGaps({
+      name,
+      namespace,
+      labels,
+      annotations,
+    });
+  }
+  return identity;
+}

@@ -1,0 +1,114 @@
+import { decodeText } from '../../documents/decodeText';
+import { parseYamlDocuments } from '../../documents/parseYaml';
+import { stringAt, type Fields } from '../../kubernetes';
+import { LIMITS, MAX_KATALOG_BYTES } from '../limits';
+import type { KatalogProblem } from '../model';
+import type { Katalog, Target } from '../Target';
+import { messageOf } from '../values';
+import { readDocument } from './readDocument';
+import { Places, Report } from './Report';
+
+/**
+ * `FILE:LINE: KEY: MESSAGE`
+ *
+ * @public
+ */
+export function describeKatalogProblem(problem: KatalogProblem): string {
+  const { file, line, key, message } = problem;
+  return [line ? `${file}:${line}` : file, key, message]
+    .filter(Boolean)
+    .join(': ');
+}
+
+/**
+ * Errors for targets, of any files, that repeat an earlier one's name or kind.
+ *
+ * @public
+ */
+export function findTargetClashes(
+  targets: readonly Target[],
+): KatalogProblem[] {
+  return targets.flatMap(({ file, key, line, ...target }, index) => {
+    const earlier = targets.slice(0, index);
+    const sameName = earlier.find(it => it.name === target.name);
+    const other =
+      sameName ??
+      earlier.find(it => it.group === target.group && it.kind === target.kind);
+    if (!other) return [];
+    const what = sameName
+      ? `target "${target.name}"`
+      : `kind ${target.kind}.${target.group}`;
+    const message = `the ${what} is already defined by ${other.key} in ${other.file}`;
+    return { file, key, line, message };
+  });
+}
+
+/**
+ * The target of an object's group and kind.
+ *
+ * @public
+ */
+export function targetOf(
+  targets: readonly Target[],
+  object: Fields,
+): Target | undefined {
+  const [group] = (stringAt(object, 'apiVersion') ?? '').split('/');
+  return targets.find(it => it.group === group && it.kind === object.kind);
+}
+
+function inFileOrder(problems: KatalogProblem[]): KatalogProblem[] {
+  const sorted = problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  const rest = sorted.splice(LIMITS.problems);
+  if (rest.length === 0) return sorted;
+  const message = `and ${rest.length} more`;
+  return [...sorted, { file: rest[0].file, key: '', message }];
+}
+
+function read(file: string, content: Uint8Array | string): Katalog {
+  const bytes =
+    typeof content === 'string' ? new TextEncoder().encode(content) : content;
+  if (bytes.length > MAX_KATALOG_BYTES)
+    throw new Error(
+      `the file is larger than the limit of ${MAX_KATALOG_BYTES / 1024} KiB`,
+    );
+  const text = decodeText(bytes);
+  const documents = parseYamlDocuments(text);
+  if (documents.length === 0) throw new Error('the file holds no Katalog');
+
+  const places = new Places(text);
+  const reports = documents.map(({ line }) => new Report(file, places, line));
+  const targets = documents.flatMap(({ value }, index) =>
+    readDocument(value, reports[index]),
+  );
+  if (targets.length > LIMITS.targets)
+    throw new Error(
+      `the file has more than the limit of ${LIMITS.targets} CRDs`,
+    );
+  const errors = reports.flatMap(it => it.errors);
+  errors.push(...findTargetClashes(targets));
+  return {
+    targets: errors.length > 0 ? [] : targets,
+    errors: inFileOrder(errors),
+    warnings: inFileOrder(reports.flatMap(it => it.warnings)),
+  };
+}
+
+/**
+ * Reads a file of one or more Katalogs. Never throws.
+ *
+ * @public
+ */
+export function parseKatalog(
+  file: string,
+  content: Uint8Array | string,
+): Katalog {
+  try {
+    return read(file, content);
+  } catch (error) {
+    const [, line, message = messageOf(error)] =
+      /^line (\d+): (.*)$/s.exec(messageOf(error)) ?? [];
+    const place = line ? { line: Number(line) } : {};
+    const errors = [{ file, key: '', ...place, message }];
+    return { targets: [], errors, warnings: [] };
+  }
+}

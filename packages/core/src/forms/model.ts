@@ -1,0 +1,184 @@
+import type { Fields } from '../kubernetes';
+
+/**
+ * An error or a warning about a Katalog file.
+ *
+ * @public
+ */
+export interface KatalogProblem {
+  file: string;
+  /** Such as `spec.crds.shop.serve.fields.image.order`. Empty for the whole file. */
+  key: string;
+  line?: number;
+  message: string;
+}
+
+/**
+ * A comparison or a test of the clock, with shorthands spelled out. Plain JSON.
+ *
+ * @public
+ */
+export interface Condition {
+  /** A dotted path, a form's key, or a template. */
+  field?: string;
+  /** All must hold. */
+  comparisons: { operator: string; value: string }[];
+  valueType?: string;
+  time?: { after?: string; before?: string };
+  dayOfWeek?: { in?: string[]; notIn?: string[] };
+  cron?: string;
+  /** How long after each `cron` tick the condition holds. */
+  durationSeconds?: number;
+  negate?: boolean;
+}
+
+/**
+ * All of `when` and one of `or` must hold. An empty list holds.
+ *
+ * @public
+ */
+export interface Guard {
+  when?: Condition[];
+  or?: Condition[];
+}
+
+/**
+ * `array` and `object` come only from a CRD. As input they also take text:
+ * JSON, or for an array items split at commas or lines.
+ *
+ * @public
+ */
+export type FormFieldType =
+  'string' | 'integer' | 'number' | 'boolean' | 'enum' | 'array' | 'object';
+
+/**
+ * One input of a form. Plain JSON.
+ *
+ * @public
+ */
+export interface FormField extends Guard {
+  key: string;
+  bucket: 'fields' | 'labels' | 'annotations';
+  /** Where the value goes, such as `['metadata', 'labels', 'team']`. */
+  path: string[];
+  label: string;
+  type: FormFieldType;
+  required: boolean;
+  /** 0 if unset. */
+  order: number;
+  placeholder?: string;
+  /** The Katalog's hint, else the CRD's description. */
+  hint?: string;
+  /** The section's heading. */
+  category?: string;
+  /** Why it cannot be filled in. Also set for a field with an `override`. */
+  disabled?: string;
+  enum?: string[];
+  /** To prefill. A boolean for a checkbox, a number for a number, text for an enum. */
+  default?: unknown;
+  minimum?: number;
+  maximum?: number;
+  exclusiveMinimum?: boolean;
+  exclusiveMaximum?: boolean;
+  minLength?: number;
+  maxLength?: number;
+  pattern?: string;
+}
+
+/**
+ * A target's flat form. Plain JSON.
+ *
+ * @public
+ */
+export interface Form {
+  target: string;
+  title: string;
+  description: string;
+  category?: string;
+  /** In display order. */
+  fields: FormField[];
+  /** The keys of the required fields. */
+  required: string[];
+  /** Whether the input needs `name`, because the Katalog has no `serve.name`. */
+  asksName: boolean;
+  /** The Katalog's own notes, if a field's condition is a template. */
+  notes?: { name: string; expression: string }[];
+}
+
+/**
+ * The flat input: `name`, and a value for each field's key. Other keys are dropped.
+ *
+ * @public
+ */
+export type FormInput = Fields;
+
+/** @public */
+export interface Violation {
+  /** The rule's `link`, else its `field` as written. */
+  field: string;
+  message: string;
+  severity: 'error' | 'warning';
+  /** The key of the input to mark (`name` for the name), if there is one. */
+  key?: string;
+}
+
+/**
+ * What a resource is judged against, besides itself.
+ *
+ * @public
+ */
+export interface ReviewContext {
+  /** Without it the result is repeatable, and a condition on the clock is an error. */
+  now?: Date;
+  /**
+   * The kind's instances, which may include the resource. Needed only if the
+   * target `usesInstances`; without them, `unique` is an error.
+   */
+  instances?: readonly Fields[];
+  /** Of the component's annotations. The default is `farm.io`. */
+  annotationPrefix?: string;
+}
+
+/** @public */
+export interface InputContext extends ReviewContext {
+  /** The `openAPIV3Schema` of the CRD's version. */
+  schema?: unknown;
+  /** The resource being edited. It keeps its name, namespace and all that the form does not own. */
+  current?: Fields;
+}
+
+/** @public */
+export interface Child {
+  /** A whole manifest, without owner references. */
+  object: Fields;
+  /** From `onCreate`: to be created if it is missing, and never updated. */
+  once: boolean;
+  /** The Katalog names its namespace in plain text, so the resource had no say in it. */
+  hasFixedNamespace: boolean;
+}
+
+/** @public */
+export interface ResourceReview {
+  /** Warnings too. In the order of the rules. */
+  violations: Violation[];
+  /** Empty if any violation is an error. */
+  children: Child[];
+}
+
+/** @public */
+export interface InputReview extends ResourceReview {
+  /**
+   * `invalid` is a 422. `refused` is a 400: the name or namespace is not valid
+   * or cannot be worked out, and no field's violation explains why. For both,
+   * the first error among the violations is the message.
+   */
+  outcome: 'accepted' | 'invalid' | 'refused';
+  /** As far as it could be built. */
+  resource: Fields;
+  /** Empty if unknown. */
+  name: string;
+  /** Empty if unknown, or if the kind is not namespaced. */
+  namespace: string;
+  /** The keys of the fields that this input hides. */
+  hidden: string[];
+}

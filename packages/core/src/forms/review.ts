@@ -1,0 +1,183 @@
+import { identityOf, valueAt, type Fields } from '../kubernetes';
+import { childrenOf } from './children/childrenOf';
+import { describeForm } from './input/describeForm';
+import { Draft } from './input/Draft';
+import { nameDraft } from './input/identity';
+import { inputOf, rememberedInput } from './input/inputOf';
+import { shownFields } from './input/visibility';
+import { specPath } from './katalog/syntax';
+import type {
+  FormField,
+  FormInput,
+  InputContext,
+  InputReview,
+  ResourceReview,
+  ReviewContext,
+  Violation,
+} from './model';
+import { Evaluation } from './Scope';
+import type { Target } from './Target';
+import { fieldOf, isError, storageViolations, validate } from './validate';
+import { copyOf, messageOf, scalarOf, setAt } from './values';
+
+const error = (field: string, message: string): Violation => ({
+  field,
+  message,
+  severity: 'error',
+});
+
+/** Whatever the resource holds, so that a Katalog works for all resources or for none. */
+function unanswerable({ definition }: Target, context: ReviewContext) {
+  const needs = [
+    [!context.now && definition.clockKey, 'the clock'],
+    [!context.instances && definition.instancesKey, 'other instances (unique)'],
+  ] as const;
+  return needs.flatMap(([key, what]) =>
+    key
+      ? error(
+          key,
+          `${key} depends on ${what}, so the result would not be repeatable`,
+        )
+      : [],
+  );
+}
+
+function normalize(target: Target, resource: Fields, evaluation: Evaluation) {
+  const raw = evaluation.scope(resource);
+  const normal = copyOf(resource);
+  const violations: Violation[] = [];
+  const templates = target.definition.entry.normalize?.spec ?? {};
+  for (const [key, source] of Object.entries(templates)) {
+    const path = specPath(key);
+    try {
+      const text = raw.render(source);
+      if (text !== valueAt(resource, ...path))
+        setAt(normal, path, text === '' ? undefined : scalarOf(text));
+    } catch (cause) {
+      const message = `${target.key}.normalize.spec.${key}: ${messageOf(cause)}`;
+      const input = raw.keyReadBy(source);
+      violations.push({
+        ...error(path.join('.'), message),
+        ...(input && { key: input }),
+      });
+    }
+  }
+  return { scope: evaluation.scope(normal), violations };
+}
+
+function judge(
+  target: Target,
+  resource: Fields,
+  form: { shown: FormField[]; values: Fields },
+  evaluation: Evaluation,
+) {
+  const { scope, violations } = normalize(target, resource, evaluation);
+  const broken = validate(target, form.shown, form.values, scope);
+  return { scope, violations: [...broken, ...unexplained(violations, broken)] };
+}
+
+/** Those about an input that has no error yet: the Katalog's own words are the better ones. */
+function unexplained(violations: Violation[], known: Violation[]) {
+  const keys = new Set(known.filter(isError).map(({ key }) => key));
+  return violations.filter(({ key }) => key === undefined || !keys.has(key));
+}
+
+const evaluationOf = ({ definition }: Target, context: ReviewContext) =>
+  new Evaluation(definition.templates, definition.fields, context);
+
+/**
+ * Normalizes a resource, validates it and gives its children. Never throws.
+ *
+ * @public
+ */
+export function reviewResource(
+  target: Target,
+  resource: Fields,
+  context: ReviewContext,
+): ResourceReview {
+  const obstacles = unanswerable(target, context);
+  if (!identityOf(resource).name)
+    obstacles.push(error('metadata.name', 'name is required'));
+  if (obstacles.length > 0) return { violations: obstacles, children: [] };
+
+  const evaluation = evaluationOf(target, context);
+  const { fields } = describeForm(target);
+  const shown = shownFields(
+    fields,
+    inputOf(target, resource),
+    evaluation,
+    resource,
+  );
+  const values = Object.fromEntries(
+    target.definition.fields
+      .filter(field => field.outputs)
+      .map(field => [field.key, rememberedInput(field, resource)]),
+  );
+  const { scope, violations } = judge(
+    target,
+    resource,
+    { shown, values },
+    evaluation,
+  );
+  if (violations.some(isError)) return { violations, children: [] };
+  const made = childrenOf(target, scope);
+  return { ...made, violations: [...violations, ...made.violations] };
+}
+
+/**
+ * Flat input to a resource, its violations and its children. Never throws.
+ *
+ * @public
+ */
+export function reviewInput(
+  target: Target,
+  input: FormInput,
+  context: InputContext,
+): InputReview {
+  const evaluation = evaluationOf(target, context);
+  const draft = new Draft(target, input, context, evaluation);
+  const { resource, fields, shown } = draft;
+  const { name, namespace, ...identity } = nameDraft(
+    target,
+    input,
+    draft,
+    context.current,
+  );
+  const judged = judge(target, resource, draft, evaluation);
+
+  const violations = [
+    ...unanswerable(target, context),
+    ...identity.violations,
+    ...draft.violations,
+  ];
+  violations.push(...unexplained(judged.violations, violations));
+  violations.push(
+    ...unexplained(storageViolations(shown, resource), violations),
+  );
+  const isInvalid = violations.some(isError);
+  const refusals = unexplained(identity.refusals, violations);
+  const isRefused = refusals.some(({ key }) => !isInvalid || key === 'name');
+  if (isRefused) violations.unshift(...refusals);
+  else violations.push(...refusals);
+
+  const made = violations.some(isError)
+    ? undefined
+    : childrenOf(target, judged.scope);
+  // A script finds the input by `field`, which here would be a key of the Katalog.
+  for (const violation of made?.violations ?? []) {
+    const blamed = fields.find(({ key }) => key === violation.key);
+    violations.push(
+      blamed ? { ...violation, field: fieldOf(blamed) } : violation,
+    );
+  }
+  const verdict = violations.some(isError) ? 'invalid' : 'accepted';
+  return {
+    outcome: isRefused ? 'refused' : verdict,
+    resource,
+    name,
+    namespace,
+    hidden: fields.filter(it => !shown.includes(it)).map(({ key }) => key),
+    violations,
+    children: made?.children ?? [],
+  };
+}

@@ -1,0 +1,120 @@
+import { valueAt, type Fields } from '../kubernetes';
+import { matchesRegex } from './conditions/comparisons';
+import { guardHolds, ruleHolds } from './conditions/evaluate';
+import type { Rule } from './katalog/conditionSyntax';
+import { pathsOf } from './katalog/definition';
+import type { FormField, Violation } from './model';
+import { LABEL_VALUE } from './names';
+import type { Scope } from './Scope';
+import type { Target } from './Target';
+import { isEmpty, messageOf, textOf, withoutGaps } from './values';
+
+/** @public */
+export const isError = ({ severity }: Violation) => severity === 'error';
+
+/** As a violation names it. */
+export const fieldOf = ({ key, path }: FormField): string =>
+  path.join('.') === `spec.${key}` ? `spec.${key}` : key;
+
+/** `fault` reads on from the field's label. */
+export function violationOn(field: FormField, fault: string): Violation {
+  const { key, label } = field;
+  return {
+    field: fieldOf(field),
+    message: `${label} ${fault}`,
+    severity: 'error',
+    key,
+  };
+}
+
+function keyOf({ link, field }: Rule, { definition }: Target) {
+  if (link) return link;
+  const path = field.replace(/^\./, '');
+  if (path === 'metadata.name' && !definition.entry.serve?.name) return 'name';
+  return definition.fields.find(
+    it => it.key === path || pathsOf(it).some(to => to.join('.') === path),
+  )?.key;
+}
+
+function runRule(rule: Rule, index: number, target: Target, scope: Scope) {
+  let message: string;
+  try {
+    if (!guardHolds(rule, scope) || ruleHolds(rule, scope)) return [];
+    message = scope.render(rule.message);
+  } catch (error) {
+    message = `${target.key}.validation.rules[${index}] could not be checked: ${messageOf(error)}`;
+  }
+  return withoutGaps<Violation>({
+    field: rule.link ?? rule.field,
+    message,
+    severity: rule.action === 'warn' ? 'warning' : 'error',
+    key: keyOf(rule, target),
+  });
+}
+
+function numberFault(field: FormField, value: number): string | undefined {
+  const { minimum = -Infinity, maximum = Infinity } = field;
+  if (field.exclusiveMinimum && value <= minimum)
+    return `must be more than ${minimum}`;
+  if (field.exclusiveMaximum && value >= maximum)
+    return `must be less than ${maximum}`;
+  if (value < minimum) return `must be at least ${minimum}`;
+  return value > maximum ? `must be at most ${maximum}` : undefined;
+}
+
+function textFault(field: FormField, value: string): string | undefined {
+  const { minLength = 0, maxLength = Infinity, pattern } = field;
+  const { length } = [...value];
+  if (field.bucket === 'labels' && !LABEL_VALUE.test(value))
+    return `must be ${LABEL_VALUE.expected}`;
+  if (length < minLength) return `must be at least ${minLength} characters`;
+  if (length > maxLength) return `must be at most ${maxLength} characters`;
+  const isMismatch = pattern && matchesRegex(value, pattern) === false;
+  return isMismatch ? `must match ${pattern}` : undefined;
+}
+
+/** What the API server would refuse. It sees the resource as stored, not normalized. */
+export function storageViolations(fields: FormField[], resource: Fields) {
+  return fields.flatMap(field => {
+    const value = valueAt(resource, ...field.path);
+    let fault: string | undefined;
+    if (typeof value === 'number') fault = numberFault(field, value);
+    if (typeof value === 'string') fault = textFault(field, value);
+    return fault ? violationOn(field, fault) : [];
+  });
+}
+
+/**
+ * Every `required`, then every enum, then the Katalog's rules. `inputs` has
+ * what was entered in the fields that are translated, where it is known.
+ */
+export function validate(
+  target: Target,
+  shown: FormField[],
+  inputs: Fields,
+  scope: Scope,
+): Violation[] {
+  const { fields, entry } = target.definition;
+  const missing: Violation[] = [];
+  const unlisted: Violation[] = [];
+  for (const field of fields) {
+    const form = shown.find(({ key }) => key === field.key);
+    if (!form) continue;
+    const stored = pathsOf(field).map(path => valueAt(scope.data, ...path));
+    const value = field.outputs ? valueAt(inputs, field.key) : stored[0];
+    const isBlank = [value, ...stored].every(
+      it => isEmpty(it) || (Array.isArray(it) && it.length === 0),
+    );
+    // Nobody could put right a field that is disabled.
+    if (form.required && isBlank && !field.disabled)
+      missing.push(violationOn(form, 'is required'));
+    if (form.enum && !isEmpty(value) && !form.enum.includes(textOf(value)))
+      unlisted.push(
+        violationOn(form, `must be one of: ${form.enum.join(', ')}`),
+      );
+  }
+  const broken = (entry.validation?.rules ?? []).flatMap((rule, index) =>
+    runRule(rule, index, target, scope),
+  );
+  return [...missing, ...unlisted, ...broken];
+}

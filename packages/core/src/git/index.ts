@@ -1,0 +1,2 @@
+export * from './fileUrl';
+export * from './repositoryUrl';

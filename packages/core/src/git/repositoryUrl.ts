@@ -1,0 +1,139 @@
+/** @public */
+export type GitHost =
+  'github' | 'gitlab' | 'bitbucket' | 'bitbucket-server' | 'gitea' | 'azure';
+
+/**
+ * A Git repository, without any credentials that its URL held.
+ *
+ * @public
+ */
+export interface Repository {
+  /** The host and path, to show: `github.com/shop/gitops`. */
+  label: string;
+  /** Guessed from the host's name and the form of the path. */
+  host?: GitHost;
+  /** Its http(s) address, without `.git`. An SSH URL has one only on a recognised host. */
+  webUrl?: string;
+}
+
+const MAX_URL_LENGTH = 2048;
+const SCHEMES = ['http:', 'https:', 'ssh:', 'git+ssh:', 'git:', 'oci:'];
+const SCP_FORM = /^(?:[^/]*@)?([a-z0-9.-]+):\/?([^@]+)$/i;
+const SCHEMELESS = /^[a-z0-9.-]+\.[a-z0-9-]+(:\d+)?(\/[^@]*)?$/i;
+
+/** Hosts that serve SSH under another name than their pages. */
+const WEB_HOSTS = new Map([
+  ['ssh.github.com', 'github.com'],
+  ['altssh.gitlab.com', 'gitlab.com'],
+  ['altssh.bitbucket.org', 'bitbucket.org'],
+]);
+
+function toUrl(text: string): URL | undefined {
+  if (text.length > MAX_URL_LENGTH || /\s/.test(text)) return undefined;
+  let full = text;
+  if (!text.includes('://')) {
+    const [, host, path] = SCP_FORM.exec(text) ?? [];
+    // Argo CD names an OCI registry of charts without a scheme.
+    if (SCHEMELESS.test(text)) full = `oci://${text}`;
+    else if (host) full = `ssh://${host}/${path}`;
+  }
+  const url = URL.canParse(full) ? new URL(full) : undefined;
+  // An @ after the host means that a password held a slash and was taken for the path.
+  return url?.hostname &&
+    SCHEMES.includes(url.protocol) &&
+    !`${url.pathname}${url.search}${url.hash}`.includes('@')
+    ? url
+    : undefined;
+}
+
+function hostOf(hostname: string, path: string[]): GitHost | undefined {
+  const words = hostname.split(/[.-]/);
+  if (
+    /(^|\.)(dev\.azure|visualstudio)\.com$/.test(hostname) ||
+    path.at(-2) === '_git'
+  )
+    return 'azure';
+  if (words.includes('github') || hostname.endsWith('.ghe.com'))
+    return 'github';
+  if (words.includes('gitlab')) return 'gitlab';
+  if (hostname === 'bitbucket.org') return 'bitbucket';
+  if (words.includes('bitbucket') || path.at(-3) === 'scm')
+    return 'bitbucket-server';
+  if (['gitea', 'forgejo', 'codeberg'].some(word => words.includes(word)))
+    return 'gitea';
+  return undefined;
+}
+
+function bitbucketServerPath(path: string[]): string[] {
+  const [project, name] = path.slice(-2);
+  const context = path.at(-3) === 'scm' ? path.slice(0, -3) : [];
+  const owner = project.startsWith('~')
+    ? ['users', project.slice(1)]
+    : ['projects', project];
+  return [...context, ...owner, 'repos', name];
+}
+
+/**
+ * Reads an HTTP(S), SSH or `git@host:path` URL. Gives nothing for other text.
+ * `knownHosts` gives the software of servers whose names do not show it.
+ *
+ * @public
+ */
+export function parseRepositoryUrl(
+  text: string,
+  knownHosts?: ReadonlyMap<string, GitHost>,
+): Repository | undefined {
+  const url = toUrl(text.trim());
+  if (!url) return undefined;
+  const isHttp = url.protocol.startsWith('http');
+  const given = url.hostname.toLowerCase();
+  let hostname = WEB_HOSTS.get(given) ?? given;
+  let path = url.pathname.split('/').filter(Boolean);
+  if (path.length > 0) path.push(path.pop()!.replace(/\.git$/i, ''));
+  const host =
+    url.protocol === 'oci:'
+      ? undefined
+      : (knownHosts?.get(hostname) ?? hostOf(hostname, path));
+
+  if (host === 'azure' && !isHttp && path[0] === 'v3' && path.length === 4) {
+    hostname = 'dev.azure.com';
+    path = [path[1], path[2], '_git', path[3]];
+  }
+  // An SSH port says nothing about the port of the pages.
+  const authority = isHttp && url.port ? `${hostname}:${url.port}` : hostname;
+  const label = [authority, ...path].join('/');
+  if (path.length === 0 || (!isHttp && !host)) return { label, host };
+
+  const isServerPath = host === 'bitbucket-server' && path.length >= 2;
+  const webPath = isServerPath ? bitbucketServerPath(path) : path;
+  const origin = `${isHttp ? url.protocol : 'https:'}//${authority}`;
+  return { label, host, webUrl: [origin, ...webPath].join('/') };
+}
+
+/**
+ * Whether a revision is a commit's id, and not a branch, tag or version.
+ *
+ * @public
+ */
+export function isCommitId(revision: string): boolean {
+  return /^[0-9a-f]{7,64}$/i.test(revision);
+}
+
+const COMMIT_PATHS: Partial<Record<GitHost, string>> = {
+  gitlab: '-/commit',
+  bitbucket: 'commits',
+  'bitbucket-server': 'commits',
+};
+
+/**
+ * The page of a commit: an http(s) link or nothing.
+ *
+ * @public
+ */
+export function commitUrl(
+  { host, webUrl }: Repository,
+  commit: string,
+): string | undefined {
+  if (!webUrl || !isCommitId(commit)) return undefined;
+  return `${webUrl}/${(host && COMMIT_PATHS[host]) ?? 'commit'}/${commit}`;
+}

@@ -1,0 +1,14 @@
+/**
+ * Pure functions from Kubernetes objects to what Capstan shows.
+ *
+ * @packageDocumentation
+ */
+export * from './collections';
+export * from './documents';
+export * from './git';
+export * from './kubernetes';
+export * from './operators';
+export * from './policy';
+export * from './rollouts';
+export * from './stamping';
+export * from './workloads';

@@ -1,0 +1,4 @@
+export * from './fields';
+export * from './kinds';
+export * from './labelSelector';
+export * from './objectRef';

@@ -1,0 +1,53 @@
+/**
+ * What the mirror keeps of every object, whatever its kind.
+ *
+ * @public
+ */
+export interface KubeObject {
+  /** Empty for a cluster-scoped object. */
+  namespace: string;
+  name: string;
+  uid: string;
+  createdAt: string;
+}
+
+/**
+ * Declares a kind that a feature needs, and which of its fields to keep.
+ *
+ * @public
+ */
+export interface KindSpec<T extends KubeObject = KubeObject> {
+  kind: string;
+  /** Empty for the core group. */
+  group: string;
+  /** In order of preference. One served version is watched. */
+  versions: string[];
+  plural: string;
+  namespaced: boolean;
+  /** Whether a cluster may lack the kind, as with any CRD. */
+  optional: boolean;
+  /** Asks the server for metadata alone. */
+  metadataOnly?: boolean;
+  /** Has the server leave out the objects that do not match. */
+  labelSelector?: string;
+  /** Lowers the configured size of a list's pages, for large objects. */
+  maxPageSize?: number;
+  /** Whether the right to read it is optional, so that a 403 is no fault of the cluster. */
+  discretionary?: boolean;
+  /**
+   * Reduces an object, as the server sent it, to plain JSON data. An object
+   * for which this gives `undefined` is not kept.
+   */
+  project(raw: unknown): T | undefined;
+  /** May swap parts of the kept copy for equal ones that other objects hold, to save memory. */
+  share?(kept: T): void;
+}
+
+/**
+ * The name that `kubectl` and RBAC messages use, such as `deployments.apps`.
+ *
+ * @public
+ */
+export function kindId(spec: Pick<KindSpec, 'group' | 'plural'>): string {
+  return spec.group ? `${spec.plural}.${spec.group}` : spec.plural;
+}

@@ -1,0 +1,7 @@
+/**
+ * YAML as Kubernetes reads it.
+ *
+ * @packageDocumentation
+ */
+export * from './scalars';
+export * from './writeManifests';

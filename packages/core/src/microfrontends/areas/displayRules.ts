@@ -1,0 +1,120 @@
+import type { DisplayRule, Matcher, PolyfeaShape } from '../resources/model';
+import type { AreaRequest, RuleMiss, RulesVerdict } from './model';
+import { patternOf } from './patterns';
+
+type Miss = Omit<RuleMiss, 'rule'>;
+
+interface KeyTest {
+  holds: boolean;
+  /** What is the case, whether it holds or not. */
+  fact: string;
+}
+
+const MAX_QUOTED = 300;
+
+function excerpt(value: unknown): string {
+  const json = JSON.stringify(value);
+  return json.length > MAX_QUOTED ? `${json.slice(0, MAX_QUOTED)}…` : json;
+}
+
+function keyTests(matcher: Matcher, request: AreaRequest): KeyTest[] {
+  const { 'context-name': area, path, role } = matcher;
+  const tests: KeyTest[] = [];
+  if (area) {
+    const holds = area === request.area;
+    const other = holds ? '' : `${excerpt(request.area)}, not `;
+    tests.push({ holds, fact: `the area is ${other}${excerpt(area)}` });
+  }
+  if (path) {
+    const pattern = patternOf(matcher);
+    const holds = typeof pattern !== 'string' && pattern.test(request.path);
+    const verb = holds ? 'matches' : 'does not match';
+    tests.push({
+      holds,
+      fact: `the path ${excerpt(request.path)} ${verb} ${path}`,
+    });
+  }
+  if (role) {
+    const holds = request.roles.includes(role);
+    const verb = holds ? 'has' : 'lacks';
+    tests.push({ holds, fact: `the user ${verb} the role ${excerpt(role)}` });
+  }
+  return tests;
+}
+
+/** Judges rules for one request. A miss is the reason; none means a match. */
+class Judge {
+  constructor(
+    private readonly request: AreaRequest,
+    private readonly shape: PolyfeaShape,
+  ) {}
+
+  group(rule: DisplayRule, at: string): Miss | undefined {
+    const { allOf = [], anyOf = [], noneOf = [] } = rule;
+    for (const [index, matcher] of allOf.entries()) {
+      const miss = this.#all(matcher, `${at}.allOf[${index}]`);
+      if (miss) return miss;
+    }
+    const misses: Miss[] = [];
+    for (const [index, matcher] of anyOf.entries()) {
+      const miss = this.#alternative(matcher, `${at}.anyOf[${index}]`);
+      if (!miss) break;
+      misses.push(miss);
+    }
+    if (anyOf.length > 0 && misses.length === anyOf.length) {
+      const facts = misses.map(({ message }) => message).join('; ');
+      return {
+        at: `${at}.anyOf`,
+        matcher: excerpt(anyOf),
+        message: `no alternative holds (${facts})`,
+      };
+    }
+    const veto = noneOf.findIndex(it => !this.#alternative(it, at));
+    if (veto < 0) return undefined;
+    const facts = keyTests(noneOf[veto], this.request)
+      .flatMap(({ holds, fact }) => (holds ? fact : []))
+      .join(' and ');
+    return {
+      at: `${at}.noneOf[${veto}]`,
+      matcher: excerpt(noneOf[veto]),
+      message: `${facts || 'the matcher holds'}, which noneOf rules out`,
+    };
+  }
+
+  #all(matcher: Matcher, at: string): Miss | undefined {
+    const failed = keyTests(matcher, this.request).find(it => !it.holds);
+    return failed
+      ? { at, matcher: excerpt(matcher), message: failed.fact }
+      : this.group(matcher, at);
+  }
+
+  /** Within `anyOf` and `noneOf`, v0.4 is content with one of a matcher's keys. */
+  #alternative(matcher: Matcher, at: string): Miss | undefined {
+    if (this.shape === 'v0.11') return this.#all(matcher, at);
+    const tests = keyTests(matcher, this.request);
+    if (tests.some(({ holds }) => holds)) return undefined;
+    const facts = tests.map(({ fact }) => fact).join(' and ');
+    const message = facts || 'the matcher is empty';
+    return { at, matcher: excerpt(matcher), message };
+  }
+}
+
+/**
+ * Whether any rule matches and, if none does, what stopped each.
+ *
+ * @public
+ */
+export function matchDisplayRules(
+  rules: readonly DisplayRule[],
+  request: AreaRequest,
+  shape: PolyfeaShape,
+): RulesVerdict {
+  const judge = new Judge(request, shape);
+  const misses: RuleMiss[] = [];
+  for (const [rule, group] of rules.entries()) {
+    const miss = judge.group(group, `displayRules[${rule}]`);
+    if (!miss) return { matches: true, rule };
+    misses.push({ rule, ...miss });
+  }
+  return { matches: false, misses };
+}

@@ -1,0 +1,127 @@
+import { compareText } from '../../kubernetes';
+import { admitsNamespace } from '../evaluation/binding';
+import type {
+  EvaluatedClass,
+  EvaluatedMicroFrontend,
+  EvaluatedWebComponent,
+  Registry,
+} from '../evaluation/model';
+import { polyfeaId } from '../resources/model';
+import { matchDisplayRules } from './displayRules';
+import type {
+  AreaRequest,
+  AreaSelection,
+  ExcludedElement,
+  ExclusionCause,
+  ShownElement,
+} from './model';
+
+function inAreaOrder(a: EvaluatedWebComponent, b: EvaluatedWebComponent) {
+  const [first, second] = [a.object, b.object];
+  return (
+    second.priority - first.priority ||
+    compareText(first.element.toLowerCase(), second.element.toLowerCase()) ||
+    compareText(first.name, second.name) ||
+    compareText(first.namespace, second.namespace)
+  );
+}
+
+/** What keeps a component out of every area of a class. */
+function barrierOf(
+  { object }: EvaluatedWebComponent,
+  owner: EvaluatedMicroFrontend | undefined,
+  { id, object: frontendClass }: EvaluatedClass,
+): [ExclusionCause, string] | undefined {
+  if (owner?.classId && owner.classId !== id) {
+    const where = `the class ${owner.classId}`;
+    return ['other-class', `MicroFrontend ${owner.id} is bound to ${where}`];
+  }
+  if (frontendClass.faults.length > 0)
+    return ['invalid', `The class is invalid: ${frontendClass.faults[0]}`];
+  if (object.faults.length > 0) return ['invalid', object.faults.join('; ')];
+  if (object.microFrontend && !owner) {
+    const wanted = polyfeaId(object.microFrontend);
+    return ['microfrontend-not-found', `MicroFrontend ${wanted} was not found`];
+  }
+  const blame = `MicroFrontend ${owner?.id} is not served: ${owner?.obstacle}`;
+  if (owner?.status.phase === 'Rejected') return ['namespace-policy', blame];
+  if (owner && owner.status.phase !== 'Ready')
+    return ['microfrontend-not-ready', blame];
+  if (!admitsNamespace(frontendClass, object.namespace)) {
+    const message = `The class's policy does not allow the namespace ${object.namespace}`;
+    return ['namespace-policy', message];
+  }
+  return owner && !owner.isServed ? ['dependency', blame] : undefined;
+}
+
+/**
+ * Some served MicroFrontends and all that they depend on, dependencies first.
+ *
+ * @public
+ */
+export function dependencyClosure(
+  registry: Registry,
+  roots: readonly EvaluatedMicroFrontend[],
+): EvaluatedMicroFrontend[] {
+  const closure: EvaluatedMicroFrontend[] = [];
+  const seen = new Set<string>();
+  // A stack of its own, as a chain of dependencies can be as long as tenants like.
+  const stack = roots.toReversed().map(next => ({ next, isOpen: false }));
+  for (let top = stack.pop(); top; top = stack.pop()) {
+    const { next, isOpen } = top;
+    if (isOpen) closure.push(next);
+    if (seen.has(next.id)) continue;
+    seen.add(next.id);
+    stack.push({ next, isOpen: true });
+    for (const { id = '' } of next.dependencies.toReversed()) {
+      const dependency = registry.microFrontends.get(id);
+      if (dependency) stack.push({ next: dependency, isOpen: false });
+    }
+  }
+  return closure;
+}
+
+/**
+ * What a context area shows, and why it shows nothing else.
+ *
+ * @public
+ */
+export function selectArea(
+  registry: Registry,
+  frontendClass: EvaluatedClass,
+  request: AreaRequest,
+): AreaSelection {
+  const { take = 0 } = request;
+  const elements: ShownElement[] = [];
+  const excluded: ExcludedElement[] = [];
+  const components = [...registry.webComponents.values()].sort(inAreaOrder);
+
+  for (const component of components) {
+    const { object, shape, microFrontendId = '' } = component;
+    const microFrontend = registry.microFrontends.get(microFrontendId);
+    const subject = { component, microFrontend };
+    const barrier = barrierOf(component, microFrontend, frontendClass);
+    if (barrier) {
+      const [cause, message] = barrier;
+      excluded.push({ ...subject, cause, message, misses: [] });
+      continue;
+    }
+    const verdict = matchDisplayRules(object.displayRules, request, shape);
+    if (!verdict.matches) {
+      const { misses } = verdict;
+      const message = misses.length
+        ? 'No display rule matches'
+        : 'It has no display rules';
+      excluded.push({ ...subject, cause: 'display-rules', message, misses });
+    } else if (take > 0 && elements.length >= take) {
+      const message = `It matches, but the area takes only the first ${take}`;
+      excluded.push({ ...subject, cause: 'take', message, misses: [] });
+    } else {
+      elements.push({ ...subject, rule: verdict.rule });
+    }
+  }
+
+  const used = elements.flatMap(({ microFrontend }) => microFrontend ?? []);
+  const microFrontends = dependencyClosure(registry, used);
+  return { elements, microFrontends, excluded };
+}

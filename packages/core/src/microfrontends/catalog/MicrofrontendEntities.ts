@@ -1,0 +1,145 @@
+import type { Entity } from '@backstage/catalog-model';
+import {
+  RESOURCE_TYPE_FRONTEND_CLASS,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { compareText, objectKey } from '../../kubernetes';
+import { sortedSet } from '../../operators/text';
+import * as formats from '../../workloads/annotations/formats';
+import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
+import { mergeTraits } from '../../workloads/components/mergeTraits';
+import { deriveComponent } from '../../workloads/entities/derive';
+import { clean, splitRef } from '../../workloads/names';
+import type { PolyfeaKindName } from '../resources/kinds';
+import {
+  Attacher,
+  type Attachment,
+  type MicrofrontendCatalogSettings,
+} from './Attacher';
+import type { MicrofrontendFacts } from './facts';
+import { linksAmong } from './links';
+import type { KnownRegistration } from './registrations';
+
+function byAge(a: KnownRegistration, b: KnownRegistration): number {
+  return (
+    compareText(a.createdAt, b.createdAt) ||
+    compareText(a.object.namespace, b.object.namespace) ||
+    compareText(a.object.name, b.object.name) ||
+    compareText(objectKey(a.object), objectKey(b.object))
+  );
+}
+
+function deriveClass(founders: Attachment[]): Entity {
+  const [{ known, claim, owner }] = founders;
+  const traits = mergeTraits(founders.map(it => it.claim));
+  const { description, tags, links, system } = traits;
+  const title =
+    traits.title ?? formats.line(200).parse(clean(known.title ?? '')).value;
+  return {
+    apiVersion: 'backstage.io/v1alpha1',
+    kind: 'Resource',
+    metadata: { ...splitRef(claim.entityRef), title, description, tags, links },
+    spec: { type: RESOURCE_TYPE_FRONTEND_CLASS, owner, system },
+  };
+}
+
+/**
+ * A WebComponent follows its MicroFrontend. While that is missing it goes to a
+ * neighbour's entity, where its team can see why it is not displayed.
+ */
+function parentsAmong(
+  microFrontends: KnownRegistration[],
+  attachments: Attachment[],
+) {
+  const placeOf = (it: ObjectRef) => `${it.cluster}/${it.namespace}`;
+  const existing = new Set(microFrontends.map(it => objectKey(it.object)));
+  const byKey = new Map(
+    attachments.map(it => [objectKey(it.known.object), it]),
+  );
+  const byPlace = Map.groupBy(attachments, it => placeOf(it.known.object));
+  return ({ object, microFrontend }: KnownRegistration) => {
+    if (!microFrontend) return undefined;
+    const key = objectKey({
+      ...object,
+      ...microFrontend,
+      kind: 'MicroFrontend',
+    });
+    const parent = existing.has(key)
+      ? byKey.get(key)
+      : byPlace.get(placeOf(object))?.[0];
+    return parent?.claim.entityRef;
+  };
+}
+
+/**
+ * Where the fleet's registrations belong in the catalog, given its workloads.
+ *
+ * @public
+ */
+export class MicrofrontendEntities {
+  readonly #byObject = new Map<string, Attachment>();
+  readonly #byEntity: Map<string, Attachment[]>;
+  readonly #links: Map<string, ObjectRef[]>;
+
+  constructor(
+    registrations: Iterable<KnownRegistration>,
+    workloads: ComponentIndex,
+    settings: MicrofrontendCatalogSettings,
+  ) {
+    const attacher = new Attacher(workloads, settings);
+    const sorted = [...registrations].sort(byAge);
+    const ofKind = (kind: PolyfeaKindName) =>
+      sorted.filter(({ object }) => object.kind === kind);
+    const microFrontends = ofKind('MicroFrontend');
+    const attachments = attacher.attach(microFrontends);
+    for (const it of [
+      ...attacher.attach(ofKind('MicroFrontendClass')),
+      ...attachments,
+      ...attacher.attach(
+        ofKind('WebComponent'),
+        parentsAmong(microFrontends, attachments),
+      ),
+    ])
+      this.#byObject.set(objectKey(it.known.object), it);
+    this.#byEntity = Map.groupBy(
+      this.#byObject.values(),
+      ({ claim }) => claim.entityRef,
+    );
+    this.#links = linksAmong(sorted);
+  }
+
+  refs(): Iterable<string> {
+    return this.#byEntity.keys();
+  }
+
+  /** Absent for what is ignored, and for a WebComponent with no annotation and nothing to follow. */
+  entityRefOf(object: ObjectRef): string | undefined {
+    return this.#byObject.get(objectKey(object))?.claim.entityRef;
+  }
+
+  /** The entity to provide unless Git or a workload does. */
+  entity(entityRef: string): Entity | undefined {
+    const founders = this.#byEntity.get(entityRef)?.filter(it => it.isFounder);
+    if (!founders?.length) return undefined;
+    if (entityRef.startsWith('resource:')) return deriveClass(founders);
+    const claims = founders.map(({ claim }) => claim);
+    return deriveComponent(claims, founders[0].owner);
+  }
+
+  factsOf(entityRef: string): MicrofrontendFacts | undefined {
+    const attachments = this.#byEntity.get(entityRef);
+    return (
+      attachments && {
+        members: attachments.map(({ known: { object }, claim }) => ({
+          object,
+          dependsOn: sortedSet(
+            (this.#links.get(objectKey(object)) ?? []).flatMap(
+              target => this.entityRefOf(target) ?? [],
+            ),
+          ),
+          problems: claim.problems.map(it => ({ ...it, entityRef })),
+        })),
+      }
+    );
+  }
+}

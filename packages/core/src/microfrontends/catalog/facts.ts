@@ -1,0 +1,117 @@
+import {
+  parseEntityRef,
+  RELATION_DEPENDENCY_OF,
+  RELATION_DEPENDS_ON,
+  stringifyEntityRef,
+  type Entity,
+} from '@backstage/catalog-model';
+import type { AlphaEntity } from '@backstage/catalog-model/alpha';
+import {
+  ANNOTATION_MICROFRONTENDS,
+  ANNOTATION_PROBLEMS,
+  type ObjectRef,
+  type Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { stringAt } from '../../kubernetes';
+import type { Relation } from '../../operators/entities/facts';
+import { sortedSet } from '../../operators/text';
+import { ownerOf, statusItem } from '../../workloads/entities/facts';
+import type { WorkloadSettings } from '../../workloads/settings';
+import { mayJoin, refusal } from './Attacher';
+
+const MAX_PROBLEMS = 20;
+
+/**
+ * What Polyfea's resources say about an entity, as the writer stores it.
+ *
+ * @public
+ */
+export interface MicrofrontendFacts {
+  /** Before they are checked against the entity's owner. */
+  members: {
+    object: ObjectRef;
+    /** The refs of its class and its dependencies. */
+    dependsOn: string[];
+    problems: Problem[];
+  }[];
+}
+
+/**
+ * Adds the facts to an entity, whoever defines it, and gives its relations.
+ * Facts that the entity claims for itself are removed: routes trust them.
+ *
+ * @public
+ */
+export function withMicrofrontendFacts(
+  original: AlphaEntity,
+  facts: MicrofrontendFacts | undefined,
+  settings: WorkloadSettings,
+): { entity: AlphaEntity; relations: Relation[] } {
+  const { [ANNOTATION_MICROFRONTENDS]: _claimed, ...annotations } =
+    original.metadata.annotations ?? {};
+  const metadata = { ...original.metadata, annotations };
+  const entity = { ...original, metadata };
+  if (!facts) return { entity, relations: [] };
+
+  const ownRef = stringifyEntityRef(entity);
+  const owner = ownerOf(entity);
+  const members = facts.members.filter(it =>
+    mayJoin(settings, owner, it.object),
+  );
+  if (members.length > 0) {
+    const objects = members.map(({ object }) => object);
+    annotations[ANNOTATION_MICROFRONTENDS] = JSON.stringify(objects);
+  }
+  const refusals = facts.members
+    .filter(({ object }) => !mayJoin(settings, owner, object))
+    .map(({ object }) => ({
+      ...refusal(object, `join ${ownRef}, of ${owner}`),
+      entityRef: ownRef,
+    }));
+  const problems = [...members.flatMap(it => it.problems), ...refusals].slice(
+    0,
+    MAX_PROBLEMS,
+  );
+  if (problems.length > 0) {
+    const earlier = Number(annotations[ANNOTATION_PROBLEMS]) || 0;
+    annotations[ANNOTATION_PROBLEMS] = String(earlier + problems.length);
+    const items = [
+      ...(entity.status?.items ?? []),
+      ...problems.map(statusItem),
+    ];
+    entity.status = { ...entity.status, items };
+  }
+
+  const source = parseEntityRef(ownRef);
+  const relations = sortedSet(members.flatMap(it => it.dependsOn))
+    .filter(ref => ref !== ownRef)
+    .map(ref => parseEntityRef(ref))
+    .flatMap(target => [
+      { source, type: RELATION_DEPENDS_ON, target },
+      { source: target, type: RELATION_DEPENDENCY_OF, target: source },
+    ]);
+  return { entity, relations };
+}
+
+/**
+ * The classes, MicroFrontends and WebComponents that the catalog has on an entity.
+ *
+ * @public
+ */
+export function recordedRegistrations({ metadata }: Entity): ObjectRef[] {
+  let items: unknown;
+  try {
+    items = JSON.parse(metadata.annotations?.[ANNOTATION_MICROFRONTENDS] ?? '');
+  } catch {
+    return [];
+  }
+  return (Array.isArray(items) ? items : []).flatMap((item: unknown) => {
+    const [cluster, namespace = '', kind, name] = [
+      'cluster',
+      'namespace',
+      'kind',
+      'name',
+    ].map(key => stringAt(item, key));
+    return cluster && kind && name ? { cluster, namespace, kind, name } : [];
+  });
+}

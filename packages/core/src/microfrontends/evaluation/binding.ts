@@ -1,0 +1,46 @@
+import { compareText, type KubeObject } from '../../kubernetes';
+import type { FrontendClass } from '../resources/model';
+
+/**
+ * The order that settles every clash, so that a newcomer displaces nobody.
+ *
+ * @public
+ */
+export function oldestFirst(
+  a: Omit<KubeObject, 'uid'>,
+  b: Omit<KubeObject, 'uid'>,
+): number {
+  return (
+    compareText(a.createdAt, b.createdAt) ||
+    compareText(a.namespace, b.namespace) ||
+    compareText(a.name, b.name)
+  );
+}
+
+type Gate = Pick<FrontendClass, 'namespace' | 'namespacePolicy'>;
+
+/** @public */
+export function admitsNamespace(
+  { namespacePolicy, namespace: own }: Gate,
+  namespace: string,
+): boolean {
+  if (namespacePolicy.from === 'All') return true;
+  return namespacePolicy.from === 'Same'
+    ? namespace === own
+    : namespacePolicy.namespaces.includes(namespace);
+}
+
+/**
+ * Chooses among the classes of the wanted name, given oldest first: that of
+ * its own namespace, else the oldest that admits it, else the oldest.
+ */
+export function chooseClass<T extends Gate>(
+  { namespace }: { namespace: string },
+  namesakes: readonly T[],
+): T | undefined {
+  return (
+    namesakes.find(it => it.namespace === namespace) ??
+    namesakes.find(it => admitsNamespace(it, namespace)) ??
+    namesakes[0]
+  );
+}

@@ -1,0 +1,124 @@
+import { polyfeaId, type PolyfeaObject } from '../resources/model';
+import { chooseClass, oldestFirst } from './binding';
+import { resolveDependencies } from './dependencies';
+import type {
+  EvaluatedClass,
+  EvaluatedMicroFrontend,
+  EvaluatedWebComponent,
+  MicroFrontendStatus,
+  Registry,
+  RegistryInput,
+} from './model';
+import {
+  classStatus,
+  microFrontendStatus,
+  webComponentStatus,
+} from './statuses';
+
+function byId<T extends PolyfeaObject, R>(
+  objects: readonly T[],
+  evaluate: (object: T, id: string) => R,
+): Map<string, R> {
+  return new Map(
+    objects.toSorted(oldestFirst).map(object => {
+      const id = polyfeaId(object);
+      return [id, evaluate(object, id)];
+    }),
+  );
+}
+
+function obstacleOf(status: MicroFrontendStatus, serviceFault?: string) {
+  const [ready, service] = status.conditions;
+  if (ready.status === 'True') return undefined;
+  return ready.reason === 'Reconciling' && service.status !== 'True'
+    ? (serviceFault ?? service.message)
+    : ready.message;
+}
+
+/**
+ * What follows from one cluster's resources, whatever their order and
+ * whatever status they carry.
+ *
+ * @public
+ */
+export function evaluateRegistry(input: RegistryInput): Registry {
+  const { unread = {} } = input;
+  const shape = input.classes[0]?.shape ?? input.shape ?? 'v0.11';
+  const classesByName = Map.groupBy(
+    input.classes.toSorted(oldestFirst),
+    ({ name }) => name,
+  );
+
+  const takenKeys = new Set<string>();
+  const microFrontends = byId(
+    input.microFrontends,
+    (object, id): EvaluatedMicroFrontend => {
+      const namesakes = classesByName.get(object.frontendClass) ?? [];
+      const bound = chooseClass(object, namesakes);
+      const classId = bound && polyfeaId(bound);
+      const sighting =
+        object.service?.type === 'cluster'
+          ? input.service(object.service)
+          : undefined;
+      const status = microFrontendStatus(object, {
+        shape,
+        bound,
+        sighting,
+        areClassesUnread: unread.classes ?? false,
+      });
+      const keyInClass = `${classId} ${object.name}`;
+      const key = takenKeys.has(keyInClass) ? id : object.name;
+      if (status.frontendClassRef.accepted) takenKeys.add(keyInClass);
+      return {
+        id,
+        object,
+        status,
+        classId,
+        key,
+        service: sighting,
+        dependencies: [],
+        isServed: status.phase === 'Ready',
+        obstacle: obstacleOf(status, object.serviceFault),
+        webComponents: [],
+      };
+    },
+  );
+  resolveDependencies(microFrontends);
+
+  const members = Map.groupBy(microFrontends.values(), it => it.classId);
+  const classes = byId(input.classes, (object, id): EvaluatedClass => {
+    const [accepted, rejected] = [true, false].map(wanted =>
+      (members.get(id) ?? [])
+        .filter(({ status }) => status.frontendClassRef.accepted === wanted)
+        .map(member => member.id),
+    );
+    const counts = { accepted: accepted.length, rejected: rejected.length };
+    const status = classStatus(object, counts);
+    return { id, object, status, accepted, rejected };
+  });
+
+  const webComponents = byId(
+    input.webComponents,
+    (object, id): EvaluatedWebComponent => {
+      const ref = object.microFrontend;
+      const owner = ref && microFrontends.get(polyfeaId(ref));
+      owner?.webComponents.push(id);
+      const status = webComponentStatus(
+        object,
+        owner && {
+          phase: owner.status.phase,
+          bound: classes.get(owner.classId ?? '')?.object,
+        },
+        unread.microFrontends ?? false,
+      );
+      return {
+        id,
+        object,
+        status,
+        shape: object.shape ?? shape,
+        microFrontendId: owner?.id,
+      };
+    },
+  );
+  return { shape, classes, microFrontends, webComponents };
+}

@@ -1,0 +1,129 @@
+import type { DependencyRow } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { StringMap } from '../../kubernetes';
+import type {
+  FrontendClass,
+  MicroFrontend,
+  NamespacedName,
+  PolyfeaCondition,
+  PolyfeaShape,
+  WebComponent,
+} from '../resources/model';
+
+/**
+ * What is known of a Service. It is `missing` only by a live list.
+ *
+ * @public
+ */
+export type ServiceSighting =
+  | { state: 'found'; externalName?: string; selector?: StringMap }
+  | { state: 'missing' }
+  | { state: 'unknown'; reason: string };
+
+/**
+ * One cluster's resources, in any order.
+ *
+ * @public
+ */
+export interface RegistryInput {
+  /** `v0.4` where classes are namespaced. By default the classes themselves tell. */
+  shape?: PolyfeaShape;
+  classes: readonly FrontendClass[];
+  microFrontends: readonly MicroFrontend[];
+  webComponents: readonly WebComponent[];
+  service(ref: NamespacedName): ServiceSighting;
+  /** The kinds that could not be listed, so that nothing is concluded from an absence. */
+  unread?: { classes?: boolean; microFrontends?: boolean };
+}
+
+/** @public */
+export interface ClassStatus {
+  phase: 'Ready' | 'Invalid';
+  conditions: PolyfeaCondition[];
+  acceptedMicroFrontends: number;
+  rejectedMicroFrontends: number;
+}
+
+/** @public */
+export interface MicroFrontendStatus {
+  phase: 'Ready' | 'Rejected' | 'Pending' | 'Failed';
+  conditions: PolyfeaCondition[];
+  resolvedServiceURL?: string;
+  frontendClassRef: { name: string; namespace?: string; accepted: boolean };
+  rejectionReason?: string;
+}
+
+/** @public */
+export interface WebComponentStatus {
+  phase: 'Ready' | 'Pending' | 'MicroFrontendNotFound' | 'Failed';
+  conditions: PolyfeaCondition[];
+  microFrontendRef?: NamespacedName & { found: boolean };
+}
+
+/** @public */
+export interface EvaluatedClass {
+  /** See `polyfeaId`. */
+  id: string;
+  object: FrontendClass;
+  status: ClassStatus;
+  /** The ids of the MicroFrontends bound to it, by policy alone, oldest first. */
+  accepted: string[];
+  rejected: string[];
+}
+
+/**
+ * One entry of `dependsOn`.
+ *
+ * @public
+ */
+export interface Dependency {
+  /** As written. */
+  name: string;
+  /** The MicroFrontend that it was taken to mean. */
+  id?: string;
+  state: DependencyRow['state'];
+  /** Set unless it is resolved. */
+  message?: string;
+}
+
+/** @public */
+export interface EvaluatedMicroFrontend {
+  id: string;
+  object: MicroFrontend;
+  status: MicroFrontendStatus;
+  /** The class that it is bound to, whether accepted or rejected. */
+  classId?: string;
+  /** Its key in a context area: the name, or the id if an older namesake is in the class. */
+  key: string;
+  /** Absent for an external `uri`. */
+  service?: ServiceSighting;
+  dependencies: Dependency[];
+  /** Whether it is Ready, and so is all that it depends on. */
+  isServed: boolean;
+  /** Why it is not served. */
+  obstacle?: string;
+  /** The ids of the WebComponents that refer to it. */
+  webComponents: string[];
+}
+
+/** @public */
+export interface EvaluatedWebComponent {
+  id: string;
+  object: WebComponent;
+  status: WebComponentStatus;
+  /** Whose meaning its display rules have. */
+  shape: PolyfeaShape;
+  /** Set when the MicroFrontend that it refers to exists. */
+  microFrontendId?: string;
+}
+
+/**
+ * One cluster's microfrontends. Each map is by id, oldest object first.
+ *
+ * @public
+ */
+export interface Registry {
+  shape: PolyfeaShape;
+  classes: ReadonlyMap<string, EvaluatedClass>;
+  microFrontends: ReadonlyMap<string, EvaluatedMicroFrontend>;
+  webComponents: ReadonlyMap<string, EvaluatedWebComponent>;
+}

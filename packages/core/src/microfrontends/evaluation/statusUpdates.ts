@@ -1,0 +1,106 @@
+import { stableJson } from '../../collections';
+import type { Fields } from '../../kubernetes';
+import type { PolyfeaKindName } from '../resources/kinds';
+import type {
+  PolyfeaObject,
+  ReportedCondition,
+  ReportedStatus,
+} from '../resources/model';
+import type { Registry } from './model';
+
+/** Conditions of any other type are another controller's, and are left alone. */
+const OWN_CONDITIONS = new Set([
+  'Ready',
+  'ServiceResolved',
+  'FrontendClassBound',
+  'NamespacePolicyValid',
+  'Accepted',
+  'DependenciesResolved',
+  'MicroFrontendResolved',
+]);
+
+/**
+ * A status that is not the one in the cluster.
+ *
+ * @public
+ */
+export interface StatusUpdate {
+  kind: PolyfeaKindName;
+  object: PolyfeaObject;
+  phase?: string;
+  /** Equal for updates that would say the same, at whatever time. */
+  digest: string;
+  /** A JSON merge patch of `status`. */
+  patch: Fields;
+}
+
+/** A merge patch removes a field only by naming it. */
+function withNulls(wanted: object, held: object = {}): Fields {
+  const removed = Object.entries(held).filter(([, it]) => it !== undefined);
+  const kept = Object.entries(wanted).filter(([, it]) => it !== undefined);
+  return Object.fromEntries([...removed.map(([key]) => [key, null]), ...kept]);
+}
+
+function conditionsOf(
+  { conditions }: ReportedStatus,
+  { generation, reported }: PolyfeaObject,
+  now: string,
+): ReportedCondition[] {
+  const held = reported?.conditions ?? [];
+  const own = conditions.map(condition => ({
+    ...condition,
+    observedGeneration: generation,
+    lastTransitionTime:
+      held.find(
+        ({ type, status }) =>
+          type === condition.type && status === condition.status,
+      )?.lastTransitionTime ?? now,
+  }));
+  return [...own, ...held.filter(({ type }) => !OWN_CONDITIONS.has(type))];
+}
+
+function canonical(status: ReportedStatus): string {
+  const byType = status.conditions.map(it => [it.type, it] as const);
+  return stableJson({ ...status, conditions: Object.fromEntries(byType) });
+}
+
+function updateOf(
+  kind: PolyfeaKindName,
+  { object, status }: { object: PolyfeaObject; status: ReportedStatus },
+  now: string,
+): StatusUpdate | undefined {
+  const { generation, reported } = object;
+  const wanted = {
+    ...status,
+    observedGeneration: generation,
+    conditions: conditionsOf(status, object, now),
+  };
+  if (reported && canonical(reported) === canonical(wanted)) return undefined;
+  const patch = withNulls(wanted, reported);
+  if (wanted.frontendClassRef) {
+    patch.frontendClassRef = withNulls(
+      wanted.frontendClassRef,
+      reported?.frontendClassRef,
+    );
+  }
+  const digest = stableJson([generation, status]);
+  return { kind, object, phase: status.phase, digest, patch };
+}
+
+/**
+ * What a controller has to write. It is empty once all of it has been written.
+ *
+ * @public
+ */
+export function statusUpdates(registry: Registry, at: Date): StatusUpdate[] {
+  const now = at.toISOString().replace(/\.\d+Z$/, 'Z');
+  return (
+    [
+      ['MicroFrontend', registry.microFrontends],
+      ['MicroFrontendClass', registry.classes],
+      ['WebComponent', registry.webComponents],
+    ] as const
+  ).flatMap(([kind, evaluated]) =>
+    [...evaluated.values()].flatMap(it => updateOf(kind, it, now) ?? []),
+  );
+}

@@ -1,0 +1,171 @@
+import {
+  polyfeaId,
+  type FrontendClass,
+  type MicroFrontend,
+  type PolyfeaCondition,
+  type PolyfeaShape,
+  type WebComponent,
+} from '../resources/model';
+import { serviceUrl } from '../resources/readMicroFrontend';
+import { admitsNamespace } from './binding';
+import type {
+  ClassStatus,
+  MicroFrontendStatus,
+  ServiceSighting,
+  WebComponentStatus,
+} from './model';
+
+/** A condition without its type. */
+type Finding = Omit<PolyfeaCondition, 'type'>;
+
+const NOT_ALLOWED =
+  'Namespace not allowed by MicroFrontendClass namespace policy';
+
+const holds = (message: string): Finding => ({
+  status: 'True',
+  reason: 'Successful',
+  message,
+});
+const fails = (reason: string, message: string): Finding => ({
+  status: 'False',
+  reason,
+  message,
+});
+const unknown = (message: string): Finding => ({
+  status: 'Unknown',
+  reason: 'Error',
+  message,
+});
+const invalid = (faults: string[]) =>
+  fails('InvalidConfiguration', faults.join('; '));
+
+function conditions(byType: Record<string, Finding | undefined>) {
+  return Object.entries(byType).flatMap(([type, finding]) =>
+    finding ? { type, ...finding } : [],
+  );
+}
+
+export function classStatus(
+  { faults }: FrontendClass,
+  counts: { accepted: number; rejected: number },
+): ClassStatus {
+  const isValid = faults.length === 0;
+  return {
+    phase: isValid ? 'Ready' : 'Invalid',
+    conditions: conditions({
+      Ready: isValid ? holds('MicroFrontendClass is ready') : invalid(faults),
+    }),
+    acceptedMicroFrontends: counts.accepted,
+    rejectedMicroFrontends: counts.rejected,
+  };
+}
+
+export interface Surroundings {
+  shape: PolyfeaShape;
+  bound?: FrontendClass;
+  areClassesUnread: boolean;
+  sighting?: ServiceSighting;
+}
+
+function serviceFinding({ service }: MicroFrontend, seen?: ServiceSighting) {
+  if (!service)
+    return fails('InvalidConfiguration', 'Unable to resolve service URL');
+  if (service.type === 'external' || !seen || seen.state === 'found')
+    return holds('Service URL resolved successfully');
+  const subject = `Service ${polyfeaId(service)}`;
+  return seen.state === 'missing'
+    ? fails('ServiceNotFound', `${subject} not found`)
+    : unknown(`${subject} cannot be looked up: ${seen.reason}`);
+}
+
+function classFinding({ shape, bound, areClassesUnread }: Surroundings) {
+  if (bound) return holds('Bound to MicroFrontendClass');
+  if (areClassesUnread) return unknown('MicroFrontendClasses cannot be read');
+  const where = shape === 'v0.4' ? ' in namespace' : '';
+  return fails('FrontendClassNotFound', `MicroFrontendClass not found${where}`);
+}
+
+/** Every condition is judged; the phase follows the one that is hardest to mend. */
+export function microFrontendStatus(
+  object: MicroFrontend,
+  surroundings: Surroundings,
+): MicroFrontendStatus {
+  const { bound, sighting } = surroundings;
+  const service = serviceFinding(object, sighting);
+  const binding = classFinding(surroundings);
+  const accepted = !!bound && admitsNamespace(bound, object.namespace);
+  const refusal =
+    bound && !accepted ? fails('NamespaceNotAllowed', NOT_ALLOWED) : undefined;
+
+  const verdict = (): [MicroFrontendStatus['phase'], Finding] => {
+    if (object.faults.length > 0) return ['Failed', invalid(object.faults)];
+    if (!bound)
+      return [binding.status === 'False' ? 'Failed' : 'Pending', binding];
+    if (refusal) return ['Rejected', refusal];
+    if (service.status !== 'True')
+      return ['Pending', fails('Reconciling', 'Service not yet resolved')];
+    if (bound.faults.length > 0) {
+      const message = 'Waiting for MicroFrontendClass to be valid';
+      return ['Pending', fails('Reconciling', message)];
+    }
+    return ['Ready', holds('MicroFrontend is ready')];
+  };
+  const [phase, ready] = verdict();
+
+  return {
+    phase,
+    conditions: conditions({
+      Ready: ready,
+      ServiceResolved: service,
+      FrontendClassBound: binding,
+      NamespacePolicyValid:
+        bound && (refusal ?? holds('Namespace is allowed by policy')),
+      Accepted: bound ? (refusal ?? holds('MicroFrontend accepted')) : binding,
+    }),
+    resolvedServiceURL: object.service && serviceUrl(object.service),
+    frontendClassRef: {
+      name: object.frontendClass,
+      namespace: bound?.namespace || undefined,
+      accepted,
+    },
+    rejectionReason: refusal?.message,
+  };
+}
+
+export function webComponentStatus(
+  { faults, namespace, microFrontend: ref }: WebComponent,
+  owner: { phase: string; bound?: FrontendClass } | undefined,
+  areOwnersUnread: boolean,
+): WebComponentStatus {
+  const notFound = 'MicroFrontendNotFound';
+  const absence = areOwnersUnread
+    ? unknown('MicroFrontends cannot be read')
+    : fails(notFound, 'MicroFrontend not found in namespace');
+
+  const verdict = (): [WebComponentStatus['phase'], Finding] => {
+    if (faults.length > 0) return ['Failed', invalid(faults)];
+    if (ref && !owner) {
+      return areOwnersUnread
+        ? ['Pending', absence]
+        : [notFound, fails(notFound, 'MicroFrontend not found')];
+    }
+    if (owner && owner.phase !== 'Ready') {
+      const message = 'Waiting for MicroFrontend to be ready';
+      return ['Pending', fails('Reconciling', message)];
+    }
+    if (owner?.bound && !admitsNamespace(owner.bound, namespace))
+      return ['Failed', fails('NamespaceNotAllowed', NOT_ALLOWED)];
+    return ['Ready', holds('WebComponent is ready')];
+  };
+  const [phase, ready] = verdict();
+
+  return {
+    phase,
+    conditions: conditions({
+      Ready: ready,
+      MicroFrontendResolved:
+        ref && (owner ? holds('MicroFrontend found and resolved') : absence),
+    }),
+    microFrontendRef: ref && { ...ref, found: owner !== undefined },
+  };
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { valueAt } from '../../kubernetes';
+
+const MAX_FAULTS = 5;
+const MAX_FAULT_LENGTH = 300;
+
+/** Go's JSON has no difference between absent, null and empty, so neither has this. */
+export function unsetIfEmpty(value: unknown): unknown {
+  return value === null || value === '' ? undefined : value;
+}
+
+export const optionalText = z.preprocess(unsetIfEmpty, z.string().optional());
+export const listOf = <T extends z.ZodType>(item: T) =>
+  z.preprocess(value => value ?? [], z.array(item));
+
+/** Reads a spec field by field, so that a bad one leaves the others readable. */
+export class SpecReader {
+  readonly faults: string[] = [];
+
+  constructor(private readonly spec: unknown) {}
+
+  raw(...path: string[]): unknown {
+    return unsetIfEmpty(valueAt(this.spec, ...path));
+  }
+
+  fault(message: string): void {
+    if (this.faults.length < MAX_FAULTS)
+      this.faults.push(message.slice(0, MAX_FAULT_LENGTH));
+  }
+
+  /** `undefined` if the field is unset or wrong. */
+  optional<T>(schema: z.ZodType<T>, ...path: string[]): T | undefined {
+    const value = this.raw(...path);
+    if (value === undefined) return undefined;
+    const parsed = schema.safeParse(value);
+    for (const issue of parsed.error?.issues ?? []) {
+      const place = z.core.toDotPath(['spec', ...path, ...issue.path]);
+      this.fault(`${place}: ${issue.message}`);
+    }
+    return parsed.data;
+  }
+
+  text(...path: string[]): string | undefined {
+    return this.optional(z.string(), ...path);
+  }
+
+  requiredText(key: string): string {
+    if (this.raw(key) === undefined) this.fault(`spec.${key}: is required`);
+    return this.text(key) ?? '';
+  }
+
+  list<T>(item: z.ZodType<T>, ...path: string[]): T[] {
+    return this.optional(z.array(item), ...path) ?? [];
+  }
+}

@@ -1,0 +1,75 @@
+import {
+  identityOf,
+  numberAt,
+  stringAt,
+  valueAt,
+  type KindSpec,
+} from '../../kubernetes';
+import { declarationOf } from '../../workloads/kinds';
+import type { WorkloadSettings } from '../../workloads/settings';
+import type {
+  FrontendClass,
+  MicroFrontend,
+  PolyfeaObject,
+  WebComponent,
+} from './model';
+import { readClass } from './readClass';
+import { readMicroFrontend } from './readMicroFrontend';
+import { readStatus } from './readStatus';
+import { readWebComponent } from './readWebComponent';
+import { SpecReader } from './SpecReader';
+
+/** @public */
+export const POLYFEA_API = '/apis/polyfea.github.io/v1alpha1';
+
+/** @public */
+export const POLYFEA_PLURALS = {
+  MicroFrontendClass: 'microfrontendclasses',
+  MicroFrontend: 'microfrontends',
+  WebComponent: 'webcomponents',
+} as const;
+
+/** @public */
+export type PolyfeaKindName = keyof typeof POLYFEA_PLURALS;
+
+/** @public */
+export interface PolyfeaKinds {
+  /** Listed across the cluster, which suits either scope. */
+  classes: KindSpec<FrontendClass>;
+  microFrontends: KindSpec<MicroFrontend>;
+  webComponents: KindSpec<WebComponent>;
+}
+
+/** @public */
+export function polyfeaKinds(settings: WorkloadSettings): PolyfeaKinds {
+  const kindOf = <T extends PolyfeaObject>(
+    kind: PolyfeaKindName,
+    read: (object: PolyfeaObject, spec: SpecReader) => T,
+  ): KindSpec<T> => ({
+    kind,
+    group: 'polyfea.github.io',
+    versions: ['v1alpha1'],
+    plural: POLYFEA_PLURALS[kind],
+    namespaced: kind !== 'MicroFrontendClass',
+    optional: true,
+    project: raw => {
+      // A finalizer that nobody removes must not keep a deleted object served.
+      if (stringAt(raw, 'metadata', 'deletionTimestamp')) return undefined;
+      const spec = new SpecReader(valueAt(raw, 'spec'));
+      const object = {
+        ...identityOf(raw),
+        generation: numberAt(raw, 'metadata', 'generation') ?? 0,
+        resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
+        declaration: declarationOf(kind, raw, settings),
+        faults: spec.faults,
+        reported: readStatus(valueAt(raw, 'status')),
+      };
+      return read(object, spec);
+    },
+  });
+  return {
+    classes: kindOf('MicroFrontendClass', readClass),
+    microFrontends: kindOf('MicroFrontend', readMicroFrontend),
+    webComponents: kindOf('WebComponent', readWebComponent),
+  };
+}

@@ -1,0 +1,72 @@
+import type { EvaluatedClass, Registry } from '../evaluation/model';
+
+/**
+ * Where a class is served.
+ *
+ * @public
+ */
+export interface Base {
+  /** Set when `baseUri` is a full URL. */
+  hostname?: string;
+  /** Starts and ends with a slash. */
+  path: string;
+}
+
+/**
+ * A `Host` header's name, as URLs compare it, or nothing if it is not one.
+ *
+ * @public
+ */
+export function hostnameOf(host: string): string | undefined {
+  if (/[\s/\\@?#]/.test(host.trim())) return undefined;
+  return URL.parse(`http://${host.trim()}`)?.hostname.replace(/\.+$/, '');
+}
+
+/** @public */
+export function baseOf(baseUri: string): Base | undefined {
+  const text = baseUri.trim();
+  const isUrl = /^https?:\/\//i.test(text);
+  const url = URL.parse(isUrl ? text : `http://any/${text}`);
+  if (!url) return undefined;
+  return {
+    hostname: isUrl ? hostnameOf(url.host) : undefined,
+    // Two slashes at the start would make `<base>` name another host.
+    path: `${url.pathname}/`.replace(/\/+/g, '/'),
+  };
+}
+
+/** @public */
+export interface ChosenBase {
+  frontendClass: EvaluatedClass;
+  base: string;
+  /** The rest of the path. */
+  route: string;
+}
+
+/**
+ * The valid class with the longest base. Among equals, one that names the
+ * host wins, and then the oldest.
+ *
+ * @public
+ */
+export function chooseBase(
+  registry: Registry,
+  hostname: string,
+  path: string,
+): ChosenBase | undefined {
+  // No class can take over the routes of another.
+  const subject = `${`${path}/`.split('/polyfea/')[0]}/`;
+  let chosen: ChosenBase | undefined;
+  let best = 0;
+  for (const frontendClass of registry.classes.values()) {
+    const base = baseOf(frontendClass.object.baseUri);
+    if (!base || frontendClass.status.phase !== 'Ready') continue;
+    if (base.hostname !== undefined && base.hostname !== hostname) continue;
+    const rank = base.path.length * 2 + (base.hostname ? 1 : 0);
+    if (rank <= best || !subject.startsWith(base.path)) continue;
+    best = rank;
+    const route = path.slice(base.path.length);
+    chosen = { frontendClass, base: base.path, route };
+  }
+  return chosen;
+}

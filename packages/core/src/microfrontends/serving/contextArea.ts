@@ -1,0 +1,101 @@
+import type { AreaRequest } from '../areas/model';
+import { selectArea } from '../areas/selectArea';
+import type {
+  EvaluatedClass,
+  EvaluatedMicroFrontend,
+  Registry,
+} from '../evaluation/model';
+import { type ElementAttribute, polyfeaId } from '../resources/model';
+import { addressOf } from './addresses';
+
+type Strings = Record<string, string>;
+
+/**
+ * What Polyfea's client reads.
+ *
+ * @public
+ */
+export interface ContextArea {
+  elements: {
+    tagName: string;
+    microfrontend?: string;
+    attributes: Strings;
+    style: Strings;
+  }[];
+  microfrontends: Record<
+    string,
+    {
+      module?: string;
+      dependsOn: string[];
+      resources: {
+        kind: string;
+        href: string;
+        attributes: Strings;
+        waitOnLoad: boolean;
+      }[];
+    }
+  >;
+}
+
+/** @public */
+export function contextArea(
+  registry: Registry,
+  frontendClass: EvaluatedClass,
+  request: AreaRequest,
+): ContextArea {
+  function valueOf(
+    { value, microfrontendPath }: ElementAttribute,
+    owner?: EvaluatedMicroFrontend,
+  ) {
+    if (!microfrontendPath) return value ?? '';
+    const { path, microfrontend: named } = microfrontendPath;
+    const target = named
+      ? registry.microFrontends.get(polyfeaId(named))
+      : owner;
+    return target?.isServed && target.classId === frontendClass.id
+      ? addressOf(target, path)
+      : undefined;
+  }
+
+  const attributesOf = (
+    attributes: ElementAttribute[],
+    owner?: EvaluatedMicroFrontend,
+  ): Strings =>
+    Object.fromEntries(
+      attributes.flatMap(attribute => {
+        const value = valueOf(attribute, owner);
+        return value === undefined ? [] : [[attribute.name, value]];
+      }),
+    );
+
+  function specOf(it: EvaluatedMicroFrontend) {
+    const { modulePath, staticPaths } = it.object;
+    return {
+      module: modulePath ? addressOf(it, modulePath) : undefined,
+      dependsOn: it.dependencies.flatMap(
+        ({ id = '' }) => registry.microFrontends.get(id)?.key ?? [],
+      ),
+      resources: staticPaths.map(resource => ({
+        kind: resource.kind,
+        href: addressOf(it, resource.path, resource.proxy),
+        attributes: attributesOf(resource.attributes, it),
+        waitOnLoad: resource.waitOnLoad,
+      })),
+    };
+  }
+
+  const selection = selectArea(registry, frontendClass, request);
+  return {
+    elements: selection.elements.map(
+      ({ component: { object }, microFrontend }) => ({
+        tagName: object.element,
+        microfrontend: microFrontend?.key,
+        attributes: attributesOf(object.attributes, microFrontend),
+        style: Object.fromEntries(object.style.map(it => [it.name, it.value])),
+      }),
+    ),
+    microfrontends: Object.fromEntries(
+      selection.microFrontends.map(it => [it.key, specOf(it)]),
+    ),
+  };
+}

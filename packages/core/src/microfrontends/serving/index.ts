@@ -1,0 +1,10 @@
+export * from './cachingRules';
+export * from './chooseBase';
+export * from './contextArea';
+export {
+  proxiedFileOf,
+  type ProxiedFile,
+  type ProxyRefusal,
+} from './proxyRoute';
+export * from './shellPage';
+export * from './upstream';

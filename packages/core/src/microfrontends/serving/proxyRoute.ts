@@ -1,0 +1,103 @@
+import type {
+  EvaluatedClass,
+  EvaluatedMicroFrontend,
+  Registry,
+} from '../evaluation/model';
+import { type MicroFrontend, polyfeaId } from '../resources/model';
+
+/** More layers of encoding than this are never meant well. */
+const MAX_DECODINGS = 4;
+
+/**
+ * Why the proxy will not fetch something.
+ *
+ * @public
+ */
+export interface ProxyRefusal {
+  status: 400 | 403 | 404;
+  message: string;
+}
+
+/** @public */
+export interface ProxiedFile {
+  microFrontend: EvaluatedMicroFrontend;
+  /** Relative to the service, and still encoded. */
+  path: string;
+  /** Empty, or starting with `?`. */
+  query: string;
+}
+
+function decodeOnce(text: string): string {
+  return text
+    .replace(/%u([0-9a-f]{4})/gi, (_, hex) =>
+      String.fromCharCode(parseInt(hex, 16)),
+    )
+    .replace(/(%[0-9a-f]{2})+/gi, bytes => decodeURIComponent(bytes))
+    .normalize('NFKC');
+}
+
+/**
+ * The segments that the most lenient server would see in a path, or nothing if
+ * that server could be led upwards by it.
+ */
+export function segmentsOf(path: string): string[] | undefined {
+  let text = path;
+  try {
+    for (let round = 0; round < MAX_DECODINGS; round++) text = decodeOnce(text);
+    if (decodeOnce(text) !== text) return undefined;
+  } catch {
+    return undefined;
+  }
+  const segments = text.split(/[/\\]/).map(it => it.split(';')[0]);
+  const isUnsafe =
+    /\p{Cc}/u.test(text) || segments.some(it => /^\.[. ]*([?#]|$)/.test(it));
+  return isUnsafe ? undefined : segments.filter(Boolean);
+}
+
+const fileOf = (declared: string) =>
+  segmentsOf(
+    declared
+      .trim()
+      .replace(/^(\.?\/)+/, '')
+      .split(/[?#]/)[0],
+  )?.join('/');
+
+/** A static path has a `proxy` of its own. Any other file follows the MicroFrontend's. */
+function isProxied(object: MicroFrontend, file: string): boolean {
+  const choices = [
+    ...object.staticPaths,
+    { path: object.modulePath, proxy: object.proxy },
+  ].filter(({ path }) => fileOf(path) === file);
+  return choices.length > 0 ? choices.some(it => it.proxy) : object.proxy;
+}
+
+/**
+ * Finds what `polyfea/proxy/…`, with its query, stands for in a class.
+ *
+ * @public
+ */
+export function proxiedFileOf(
+  registry: Registry,
+  frontendClass: EvaluatedClass,
+  address: string,
+): ProxiedFile | ProxyRefusal {
+  const queryAt = `${address}?`.indexOf('?');
+  const route = address.slice(0, queryAt);
+  if (!segmentsOf(route))
+    return { status: 400, message: 'The path must stay inside the service.' };
+
+  const [, , namespace = '', name = '', ...rest] = route.split('/');
+  const id = polyfeaId({ namespace, name });
+  const microFrontend = registry.microFrontends.get(id);
+  if (!microFrontend?.isServed || microFrontend.classId !== frontendClass.id)
+    return {
+      status: 404,
+      message: `This class serves no MicroFrontend ${id}.`,
+    };
+
+  const { object } = microFrontend;
+  const path = rest.slice(object.cacheBustingHash ? 1 : 0).join('/');
+  if (!isProxied(object, segmentsOf(path)?.join('/') ?? ''))
+    return { status: 404, message: `${id} does not ask to have this proxied.` };
+  return { microFrontend, path, query: address.slice(queryAt) };
+}

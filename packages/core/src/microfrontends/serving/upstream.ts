@@ -1,0 +1,100 @@
+import type { EvaluatedMicroFrontend } from '../evaluation/model';
+import { type ClusterService, polyfeaId } from '../resources/model';
+import type { ProxyRefusal } from './proxyRoute';
+
+/**
+ * Where the proxy may go.
+ *
+ * @public
+ */
+export interface ProxyPolicy {
+  clusterDomain: string;
+  /** `host` or `host:port`, where the host may start with `*.`. */
+  allowedHosts: string[];
+  crossNamespaceServices: boolean;
+  /** `service` is `namespace/name`. */
+  addresses: { service: string; port?: number; url: string }[];
+}
+
+const refuse = (message: string): ProxyRefusal => ({ status: 403, message });
+
+const plainName = (name: string) => name.toLowerCase().replace(/\.$/, '');
+
+function isAllowed(
+  { hostname, port, protocol }: URL,
+  { allowedHosts }: ProxyPolicy,
+) {
+  const name = plainName(hostname);
+  const usual = protocol === 'https:' ? '443' : '80';
+  const forms = port ? [`${name}:${port}`] : [name, `${name}:${usual}`];
+  return allowedHosts.some(allowed =>
+    forms.some(form =>
+      allowed.startsWith('*.')
+        ? form.endsWith(allowed.slice(1))
+        : form === allowed,
+    ),
+  );
+}
+
+/**
+ * An address outside the cluster, if the operator has allowed it.
+ *
+ * @public
+ */
+export function externalUpstream(
+  address: string,
+  policy: ProxyPolicy,
+): URL | ProxyRefusal {
+  const url = URL.parse(address);
+  if (!url || !['http:', 'https:'].includes(url.protocol))
+    return refuse('The address is not an http or https URL.');
+  if (url.username || url.password)
+    return refuse('The address holds credentials, which are never sent.');
+  return isAllowed(url, policy)
+    ? url
+    : refuse(`${url.host} is not among the proxy's allowedHosts.`);
+}
+
+function mappedAddress(service: ClusterService, { addresses }: ProxyPolicy) {
+  const own = addresses.filter(it => it.service === polyfeaId(service));
+  return (
+    own.find(({ port }) => port === service.port) ??
+    own.find(({ port }) => port === undefined)
+  )?.url;
+}
+
+/**
+ * The address under which a MicroFrontend's files are fetched.
+ *
+ * @public
+ */
+export function upstreamOf(
+  { object, service: sighting }: EvaluatedMicroFrontend,
+  policy: ProxyPolicy,
+): URL | ProxyRefusal {
+  const { service } = object;
+  if (!service) return { status: 404, message: 'It has no service.' };
+  if (service.type === 'external') return externalUpstream(service.uri, policy);
+
+  const { scheme, name, namespace, domain, port } = service;
+  const what = `The Service ${polyfeaId(service)}`;
+  if (plainName(domain) !== policy.clusterDomain)
+    return refuse(`${what} is not under the proxy's clusterDomain.`);
+  if (namespace !== object.namespace && !policy.crossNamespaceServices)
+    return refuse(`${what} is in another namespace.`);
+  if (sighting?.state !== 'found')
+    return { status: 404, message: `${what} is not known to exist.` };
+
+  const mapped = mappedAddress(service, policy);
+  if (mapped) return new URL(mapped);
+  if (sighting.externalName) {
+    // An alias in the cluster's DNS, which can lead anywhere.
+    const host = plainName(sighting.externalName);
+    return /^[a-z0-9.-]+$/.test(host)
+      ? externalUpstream(`${scheme}://${host}:${port}`, policy)
+      : refuse(`${what} has an externalName that is no host.`);
+  }
+  return new URL(
+    `${scheme}://${name}.${namespace}.${policy.clusterDomain}:${port}`,
+  );
+}

@@ -1,0 +1,194 @@
+import type { Evidence } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { SetMap } from '../../collections';
+import { equalTo, matchesSelector } from '../../kubernetes';
+import type { CrdSummary } from '../kinds/crds';
+import type { AccountBinding, WriterRole } from '../kinds/roles';
+import { hookNames, type WebhookClient } from '../kinds/webhooks';
+import { pathOf } from '../text';
+import type { ClusterEvidence, KindedWorkload } from './model';
+
+/** One reason to think that a workload runs a CRD. */
+export interface Clue {
+  workload: KindedWorkload;
+  evidence: Evidence;
+  /** Among clues of one type, the lowest wins. */
+  rank: number;
+  /** Whether only an administrator could have arranged it, and only for this purpose. */
+  isDecisive?: boolean;
+}
+
+const POLICY_ENGINE = /kyverno|gatekeeper|kubewarden|jspolicy/;
+const PRODUCT_LABELS = ['app.kubernetes.io/part-of', 'app.kubernetes.io/name'];
+const INSTANCE_LABEL = 'app.kubernetes.io/instance';
+const ROLE_MATCHES = [
+  'write its status',
+  'write all of its group',
+  'write its instances',
+];
+
+const describe = (workload: KindedWorkload) =>
+  `${workload.kind} ${pathOf(workload)}`;
+
+/** A policy engine's webhooks name other operators' CRDs. */
+export function isForeignPolicyHook(
+  configuration: string,
+  client: WebhookClient,
+  crd: CrdSummary,
+): boolean {
+  const names = `${configuration} ${client.service?.name}`;
+  const engine = POLICY_ENGINE.exec(names)?.[0];
+  return engine !== undefined && !crd.group.includes(engine);
+}
+
+/** The workloads whose pods a webhook's Service selects. */
+export function workloadsBehind(
+  { service }: WebhookClient,
+  evidence: ClusterEvidence,
+): KindedWorkload[] {
+  const found = service && evidence.service(service.namespace, service.name);
+  const selector = equalTo(found?.declaration.selector ?? {});
+  if (selector.length === 0) return [];
+  return evidence.workloads.filter(
+    ({ namespace, declaration }) =>
+      namespace === service?.namespace &&
+      matchesSelector(selector, declaration.podLabels),
+  );
+}
+
+/** An index into ROLE_MATCHES, or -1. */
+function roleMatch(role: WriterRole, crd: CrdSummary): number {
+  const names = role.writes
+    .filter(({ groups }) => groups.includes(crd.group))
+    .flatMap(({ resources }) => resources);
+  return [
+    names.includes(`${crd.plural}/status`),
+    names.includes('*') || names.includes('*/status'),
+    !crd.hasStatus && names.includes(crd.plural),
+  ].indexOf(true);
+}
+
+/** Finds the workloads that may run a CRD that no package owns. */
+export class Clues {
+  readonly #rolesByGroup = new SetMap<WriterRole>();
+  readonly #bindingsByRole = new SetMap<AccountBinding>();
+  readonly #workloads = new SetMap<KindedWorkload>();
+  readonly #behind = new Map<string, KindedWorkload[]>();
+
+  constructor(private readonly evidence: ClusterEvidence) {
+    for (const role of evidence.roles) {
+      for (const group of role.writes.flatMap(rule => rule.groups))
+        this.#rolesByGroup.add(group, role);
+    }
+    for (const binding of evidence.bindings)
+      this.#bindingsByRole.add(binding.role, binding);
+    for (const workload of evidence.workloads) {
+      const { kind, namespace, runtime, declaration } = workload;
+      // An agent on every node may write status, but is not the operator.
+      if (kind === 'DaemonSet') continue;
+      const add = (key: string, value: string | undefined) =>
+        value && this.#workloads.add(`${key}=${value}`, workload);
+      add('account', `${namespace}/${runtime?.serviceAccount ?? 'default'}`);
+      add('release', runtime?.helmRelease);
+      for (const key of PRODUCT_LABELS) add(key, declaration.labels[key]);
+    }
+  }
+
+  /** One list for each type of evidence, strongest first. */
+  *about(crd: CrdSummary): Iterable<Clue[]> {
+    yield [...this.#statusWriters(crd)];
+    yield this.#conversion(crd);
+    yield [...this.#admission(crd)];
+    yield this.#helm(crd);
+    yield this.#labels(crd);
+  }
+
+  *#statusWriters(crd: CrdSummary): Iterable<Clue> {
+    for (const role of this.#rolesByGroup.get(crd.group)) {
+      const match = roleMatch(role, crd);
+      if (match < 0) continue;
+      const roleName = `${role.namespace ? 'Role' : 'ClusterRole'} ${pathOf(role)}`;
+      for (const binding of this.#bindingsByRole.get(pathOf(role))) {
+        const isLocal = binding.namespace !== '';
+        for (const workload of binding.accounts.flatMap(account =>
+          this.#with('account', account),
+        )) {
+          const detail = `${roleName} lets ${describe(workload)} ${ROLE_MATCHES[match]}.`;
+          yield {
+            workload,
+            evidence: { type: 'status-writer', detail },
+            rank: 2 * match + Number(isLocal),
+            isDecisive: match === 0 && !isLocal,
+          };
+        }
+      }
+    }
+  }
+
+  #conversion({ conversion }: CrdSummary): Clue[] {
+    return (conversion ? this.#serving(conversion) : []).map(workload => ({
+      workload,
+      evidence: {
+        type: 'conversion-webhook',
+        detail: `${describe(workload)} serves its conversion webhook.`,
+      },
+      rank: 0,
+      isDecisive: true,
+    }));
+  }
+
+  *#admission(crd: CrdSummary): Iterable<Clue> {
+    for (const { name, hooks } of this.evidence.webhooks) {
+      for (const hook of hooks) {
+        if (!hookNames(hook, crd)) continue;
+        if (isForeignPolicyHook(name, hook.client, crd)) continue;
+        for (const workload of this.#serving(hook.client)) {
+          const detail = `${describe(workload)} serves its ${hook.type} webhook ${hook.name}.`;
+          yield {
+            workload,
+            evidence: { type: 'admission-webhook', detail },
+            // Policies validate what is not theirs more often than they change it.
+            rank: Number(hook.type === 'validating'),
+          };
+        }
+      }
+    }
+  }
+
+  #helm({ helmRelease }: CrdSummary): Clue[] {
+    return this.#with('release', helmRelease).map(workload => ({
+      workload,
+      evidence: {
+        type: 'helm',
+        detail: `The Helm release ${helmRelease} holds both it and ${describe(workload)}.`,
+      },
+      rank: 0,
+    }));
+  }
+
+  #labels({ labels }: CrdSummary): Clue[] {
+    const isSameInstance = ({ declaration }: KindedWorkload) =>
+      declaration.labels[INSTANCE_LABEL] === labels[INSTANCE_LABEL];
+    return PRODUCT_LABELS.flatMap(key =>
+      this.#with(key, labels[key]).map(workload => ({
+        workload,
+        evidence: {
+          type: 'labels',
+          detail: `Both it and ${describe(workload)} have the label ${key}=${labels[key]}.`,
+        },
+        rank: Number(!isSameInstance(workload)),
+      })),
+    );
+  }
+
+  #with(key: string, value: string | undefined): KindedWorkload[] {
+    return value ? [...this.#workloads.get(`${key}=${value}`)] : [];
+  }
+
+  #serving(client: WebhookClient): KindedWorkload[] {
+    const key = client.service ? pathOf(client.service) : '';
+    const found =
+      this.#behind.get(key) ?? workloadsBehind(client, this.evidence);
+    this.#behind.set(key, found);
+    return found;
+  }
+}

@@ -1,0 +1,216 @@
+import { compareText, type KubeObject } from '../../kubernetes';
+import type { CrdSummary } from '../kinds/crds';
+import type { ServiceVersion } from '../kinds/packages';
+import type { KnownOperator } from '../settings';
+import { pathOf } from '../text';
+import { Clues, type Clue } from './Clues';
+import {
+  operatorId,
+  packageIdentity,
+  resembles,
+  serviceVersionIdentity,
+  workloadIdentity,
+} from './identity';
+import {
+  isSharedGroup,
+  knownOperatorOf,
+  type BuiltInOperator,
+} from './knownOperators';
+import type {
+  Attribution,
+  ClusterEvidence,
+  KindedWorkload,
+  ManagerRef,
+  OperatorIdentity,
+} from './model';
+
+const OWNER_KIND = 'olm.operatorframework.io/owner-kind';
+const OWNER_NAME = 'olm.operatorframework.io/owner-name';
+const MANAGER_NAME = /operator|controller|manager/;
+const MAX_MANAGERS = 20;
+
+const releaseOrder = new Intl.Collator('en', { numeric: true });
+
+export function byNewestRelease(a: ServiceVersion, b: ServiceVersion): number {
+  return (
+    releaseOrder.compare(b.version ?? '', a.version ?? '') ||
+    compareText(pathOf(a), pathOf(b))
+  );
+}
+
+const oldestFirst = (a: KubeObject, b: KubeObject) =>
+  compareText(a.createdAt, b.createdAt) || compareText(pathOf(a), pathOf(b));
+
+export const managerKey = (ref: ManagerRef) => `${pathOf(ref)}/${ref.kind}`;
+
+export function distinctManagers(refs: ManagerRef[]): ManagerRef[] {
+  const byKey = new Map(refs.map(ref => [managerKey(ref), ref]));
+  return [...byKey]
+    .sort(([a], [b]) => compareText(a, b))
+    .slice(0, MAX_MANAGERS)
+    .map(([, { kind, namespace, name }]) => ({ kind, namespace, name }));
+}
+
+function byPackage(
+  crd: CrdSummary,
+  evidence: ClusterEvidence,
+): Attribution | undefined {
+  const owners = evidence.serviceVersions
+    .filter(csv => csv.owned.includes(crd.name))
+    .map(csv => ({ csv, operator: serviceVersionIdentity(csv, evidence) }))
+    .sort(
+      (a, b) =>
+        compareText(a.operator.id, b.operator.id) ||
+        byNewestRelease(a.csv, b.csv),
+    );
+  if (owners.length === 0) return undefined;
+  const [{ csv: newest, operator }] = owners;
+  const managers = owners
+    .filter(owner => owner.operator.id === operator.id)
+    .flatMap(({ csv: { namespace, deployments } }) =>
+      deployments.map(name => ({ kind: 'Deployment', namespace, name })),
+    );
+  return {
+    operator,
+    evidence: {
+      type: 'olm',
+      detail: `ClusterServiceVersion ${pathOf(newest)} owns it.`,
+    },
+    managers: distinctManagers(managers),
+  };
+}
+
+const extensionNameOf = (labels: CrdSummary['labels']) =>
+  labels[OWNER_KIND] === 'ClusterExtension' ? labels[OWNER_NAME] : undefined;
+
+function byExtension(
+  crd: CrdSummary,
+  evidence: ClusterEvidence,
+): Attribution | undefined {
+  const name = extensionNameOf(crd.labels);
+  if (!name) return undefined;
+  const extension = evidence.extensions.find(it => it.name === name);
+  const managers = evidence.workloads.filter(
+    ({ namespace, declaration }) =>
+      extensionNameOf(declaration.labels) === name &&
+      (extension?.installNamespace ?? namespace) === namespace,
+  );
+  return {
+    operator: packageIdentity(extension?.packageName ?? name),
+    evidence: {
+      type: 'cluster-extension',
+      detail: `Its labels name the ClusterExtension ${name}.`,
+    },
+    managers: distinctManagers(managers),
+  };
+}
+
+function byStrength(a: Clue, b: Clue): number {
+  const isNamedSo = ({ workload }: Clue) =>
+    Number(MANAGER_NAME.test(workload.name));
+  // The oldest wins, so that a look-alike cannot displace an operator.
+  return (
+    a.rank - b.rank ||
+    isNamedSo(b) - isNamedSo(a) ||
+    oldestFirst(a.workload, b.workload) ||
+    compareText(a.evidence.detail, b.evidence.detail)
+  );
+}
+
+function identify(
+  workload: KindedWorkload,
+  known: BuiltInOperator | undefined,
+  evidence: ClusterEvidence,
+): OperatorIdentity {
+  const csv = evidence.serviceVersions.find(
+    ({ namespace, name }) =>
+      namespace === workload.namespace &&
+      name === workload.declaration.labels['olm.owner'],
+  );
+  if (csv) return serviceVersionIdentity(csv, evidence);
+  // A well-known name is also the same in clusters that show less evidence.
+  return known && resembles(workload, known)
+    ? { id: known.id, title: known.title }
+    : workloadIdentity(workload);
+}
+
+function byManager(
+  found: Iterable<Clue[]>,
+  known: BuiltInOperator | undefined,
+  evidence: ClusterEvidence,
+): Attribution | undefined {
+  for (const all of found) {
+    // Others write a well-known operator's kinds too, as Flagger does Istio's.
+    const alike = all.filter(it => !known || resembles(it.workload, known));
+    const clues = alike.length > 0 ? alike : all.filter(it => it.isDecisive);
+    const [best] = clues.toSorted(byStrength);
+    if (!best) continue;
+    const peers = clues.filter(
+      ({ rank, workload }) =>
+        rank === best.rank && workload.namespace === best.workload.namespace,
+    );
+    // A release or a label also covers what an operator merely runs beside.
+    const named = peers.filter(it => MANAGER_NAME.test(it.workload.name));
+    return {
+      operator: identify(best.workload, known, evidence),
+      evidence: best.evidence,
+      managers: distinctManagers(
+        (named.length > 0 ? named : peers).map(it => it.workload),
+      ),
+    };
+  }
+  return undefined;
+}
+
+function byGroup(
+  { group }: CrdSummary,
+  known: BuiltInOperator | undefined,
+): Attribution {
+  if (known) {
+    const detail = `${known.title} is known to offer this kind of ${group}.`;
+    return {
+      operator: { id: known.id, title: known.title },
+      evidence: { type: 'well-known', detail },
+      managers: [],
+    };
+  }
+  const detail = isSharedGroup(group)
+    ? `${group} is a standard that no single operator owns.`
+    : 'Nothing that Capstan can read ties it to an operator.';
+  return {
+    operator: { id: operatorId(group), title: group || 'No group' },
+    evidence: { type: 'group', detail },
+    managers: [],
+  };
+}
+
+/**
+ * Finds the operator of each of a cluster's CRDs, by the CRD's name.
+ *
+ * @public
+ */
+export function attributeCrds(
+  crds: CrdSummary[],
+  unordered: ClusterEvidence,
+  configured: KnownOperator[],
+): Map<string, Attribution> {
+  const evidence = {
+    ...unordered,
+    serviceVersions: unordered.serviceVersions.toSorted(byNewestRelease),
+    subscriptions: unordered.subscriptions.toSorted(oldestFirst),
+  };
+  const clues = new Clues(evidence);
+  return new Map(
+    crds.map(crd => {
+      const known = knownOperatorOf(crd, configured);
+      const found = isSharedGroup(crd.group) ? [] : clues.about(crd);
+      return [
+        crd.name,
+        byPackage(crd, evidence) ??
+          byExtension(crd, evidence) ??
+          byManager(found, known, evidence) ??
+          byGroup(crd, known),
+      ];
+    }),
+  );
+}

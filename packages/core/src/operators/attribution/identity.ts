@@ -1,0 +1,78 @@
+import { parseName } from '../../workloads/names';
+import type { ServiceVersion, Subscription } from '../kinds/packages';
+import { knownOperatorOfPackage, type BuiltInOperator } from './knownOperators';
+import type { KindedWorkload, OperatorIdentity } from './model';
+
+/** Scaffolded projects use these for the part, not the product. */
+const GENERIC =
+  /^(deployment|operator|manager|controller|controller-manager|webhook|server)$/;
+const PART_SUFFIX = /-(controller-manager|controller|webhook|system)$/;
+
+/**
+ * An operator's id, from any name.
+ *
+ * @public
+ */
+export function operatorId(name: string): string {
+  return parseName(name).value ?? 'unnamed';
+}
+
+export function packageIdentity(
+  packageName: string,
+  about: ServiceVersion['about'] = {},
+): OperatorIdentity {
+  const known = knownOperatorOfPackage(packageName);
+  return {
+    ...about,
+    id: known?.id ?? operatorId(packageName),
+    title: known?.title ?? about.title ?? packageName,
+  };
+}
+
+export function subscriptionOf(
+  { namespace, name, replaces }: ServiceVersion,
+  subscriptions: Subscription[],
+): Subscription | undefined {
+  const local = subscriptions.filter(it => it.namespace === namespace);
+  return (
+    local.find(it => it.installed === name || it.target === name) ??
+    local.find(it => replaces && it.installed === replaces)
+  );
+}
+
+/** The same for every release of a package. */
+export function serviceVersionIdentity(
+  csv: ServiceVersion,
+  all: { serviceVersions: ServiceVersion[]; subscriptions: Subscription[] },
+): OperatorIdentity {
+  // An old release outlives its place in the Subscription by a moment.
+  const siblings = all.serviceVersions.filter(
+    it => it.namespace === csv.namespace && it.packageName === csv.packageName,
+  );
+  const [subscription] = [csv, ...siblings].flatMap(
+    it => subscriptionOf(it, all.subscriptions) ?? [],
+  );
+  return packageIdentity((subscription ?? csv).packageName, csv.about);
+}
+
+function namesOf({ declaration: { labels }, ...workload }: KindedWorkload) {
+  return [
+    labels['app.kubernetes.io/name'],
+    labels['app.kubernetes.io/part-of'],
+    workload.runtime?.helmRelease?.split('/')[1],
+    workload.name,
+    workload.namespace,
+  ].filter((name): name is string => Boolean(name));
+}
+
+export function workloadIdentity(workload: KindedWorkload): OperatorIdentity {
+  const name = namesOf(workload).find(it => !GENERIC.test(it)) ?? workload.name;
+  const title = name.replace(PART_SUFFIX, '') || name;
+  return { id: operatorId(title), title };
+}
+
+/** Whether a workload looks like a part of a well-known operator. */
+export function resembles(workload: KindedWorkload, known: BuiltInOperator) {
+  const word = known.word ?? known.id.split('-')[0];
+  return namesOf(workload).some(name => name.toLowerCase().includes(word));
+}

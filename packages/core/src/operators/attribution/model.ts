@@ -1,0 +1,56 @@
+import type { Evidence } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Workload } from '../../workloads/model';
+import type {
+  ClusterExtension,
+  OperatorAbout,
+  ServiceVersion,
+  Subscription,
+} from '../kinds/packages';
+import type { AccountBinding, WriterRole } from '../kinds/roles';
+import type { WebhookConfiguration } from '../kinds/webhooks';
+
+/** @public */
+export interface KindedWorkload extends Workload {
+  kind: string;
+}
+
+/**
+ * All that one cluster shows about who runs its CRDs.
+ *
+ * @public
+ */
+export interface ClusterEvidence {
+  serviceVersions: ServiceVersion[];
+  subscriptions: Subscription[];
+  extensions: ClusterExtension[];
+  roles: WriterRole[];
+  bindings: AccountBinding[];
+  webhooks: WebhookConfiguration[];
+  /** Deployments, StatefulSets and DaemonSets. */
+  workloads: KindedWorkload[];
+  service(namespace: string, name: string): Workload | undefined;
+}
+
+/** @public */
+export interface OperatorIdentity extends OperatorAbout {
+  /** A valid entity name. */
+  id: string;
+}
+
+/** @public */
+export interface ManagerRef {
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+/**
+ * Whose a CRD is in one cluster.
+ *
+ * @public
+ */
+export interface Attribution {
+  operator: OperatorIdentity;
+  evidence: Evidence;
+  managers: ManagerRef[];
+}

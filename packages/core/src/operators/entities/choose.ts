@@ -1,0 +1,95 @@
+import type { EvidenceType } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { SetMap } from '../../collections';
+import { compareText } from '../../kubernetes';
+import { operatorId } from '../attribution/identity';
+import type { OperatorIdentity } from '../attribution/model';
+import { matchesGroup, type OperatorSettings } from '../settings';
+
+/** Operators with more, such as cloud providers, must be asked for by group. */
+const MAX_CRDS_UNASKED = 50;
+
+/**
+ * The slow facts of one CRD in one cluster: all that entities are made from.
+ * It is stored, so a change of its shape needs a migration.
+ *
+ * @public
+ */
+export interface KnownCrd {
+  cluster: string;
+  name: string;
+  kind: string;
+  group: string;
+  /** Changes when the schemas may have. */
+  revision: string;
+  operator: OperatorIdentity;
+  evidence: EvidenceType;
+}
+
+/** @public */
+export interface CatalogChoice {
+  /** The ref of each CRD that becomes an API, by name. */
+  apis: Map<string, string>;
+  /** The ref of each operator that becomes a Component, by id. */
+  operators: Map<string, string>;
+  /** How many CRDs were wanted, but are past the limit. */
+  leftOut: number;
+  /** Why wanted CRDs are left out, for a log or a page. */
+  notices: string[];
+}
+
+/**
+ * Decides which CRDs and operators become entities. At the limit, operators
+ * with fewer CRDs go first, so that one large one cannot crowd out the rest.
+ *
+ * @public
+ */
+export function chooseEntities(
+  crds: KnownCrd[],
+  settings: OperatorSettings,
+): CatalogChoice {
+  const { groups, excludedGroups, maxApis, catalogNamespace } = settings;
+  const eligible = crds.filter(
+    ({ group, evidence }) =>
+      !matchesGroup(excludedGroups, group) &&
+      (groups ? matchesGroup(groups, group) : evidence !== 'group'),
+  );
+  const offered = new SetMap<string>();
+  for (const { operator, name } of eligible) offered.add(operator.id, name);
+  const sizeOf = (crd: KnownCrd) => offered.get(crd.operator.id).size;
+  const wanted = eligible
+    .filter(crd => groups || sizeOf(crd) <= MAX_CRDS_UNASKED)
+    .sort(
+      (a, b) =>
+        sizeOf(a) - sizeOf(b) ||
+        compareText(a.operator.id, b.operator.id) ||
+        compareText(a.name, b.name),
+    );
+
+  const names = [...new Set(wanted.map(crd => crd.name))];
+  const apis = new Map(
+    names
+      .slice(0, maxApis)
+      .map(name => [name, `api:${catalogNamespace}/${operatorId(name)}`]),
+  );
+  const operators = new Map(
+    wanted
+      .filter(crd => apis.has(crd.name))
+      .map(({ operator: { id } }) => [
+        id,
+        `component:${catalogNamespace}/${id}`,
+      ]),
+  );
+  const leftOut = names.length - apis.size;
+  const notices = [...offered.keys()]
+    .filter(id => !groups && offered.get(id).size > MAX_CRDS_UNASKED)
+    .sort(compareText)
+    .map(
+      id =>
+        `The operator ${id} is not in the catalog, because it has more than ${MAX_CRDS_UNASKED} CRDs. Name the groups that you want in capstan.operators.groups.`,
+    );
+  if (leftOut > 0)
+    notices.push(
+      `${leftOut} CRDs are not in the catalog, because capstan.operators.maxApis is ${maxApis}.`,
+    );
+  return { apis, operators, leftOut, notices };
+}

@@ -1,0 +1,111 @@
+import {
+  parseEntityRef,
+  RELATION_API_CONSUMED_BY,
+  RELATION_API_PROVIDED_BY,
+  RELATION_CONSUMES_API,
+  RELATION_DEPENDENCY_OF,
+  RELATION_DEPENDS_ON,
+  RELATION_PROVIDES_API,
+  stringifyEntityRef,
+  type CompoundEntityRef,
+  type Entity,
+} from '@backstage/catalog-model';
+import {
+  ANNOTATION_CRD,
+  ANNOTATION_OPERATOR,
+  ANNOTATION_USES_CRDS,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { objectKey } from '../../kubernetes';
+import { admitClaims } from '../../workloads/components/admission';
+import { ownerOf } from '../../workloads/entities/facts';
+import type { Claim } from '../../workloads/model';
+import type { WorkloadSettings } from '../../workloads/settings';
+import { mayUse } from '../links/InstanceIndex';
+import { sortedSet } from '../text';
+import type { CrdUse } from './remember';
+
+/**
+ * What the clusters' CRDs say about an entity, as the writer stores it.
+ *
+ * @public
+ */
+export interface OperatorFacts {
+  /** For an API: the name of its CRD. */
+  crd?: string;
+  /** For an operator: its id, and the refs of its APIs. */
+  operator?: { id: string; apis: string[] };
+  /** Before claims are checked. Each has the refs of those that are entities. */
+  uses?: (CrdUse & { api?: string; operator?: string })[];
+}
+
+/** @public */
+export interface Relation {
+  source: CompoundEntityRef;
+  type: string;
+  target: CompoundEntityRef;
+}
+
+function admittedUses(
+  entity: Entity,
+  uses: NonNullable<OperatorFacts['uses']>,
+  claims: Claim[],
+  settings: WorkloadSettings,
+) {
+  if (uses.length === 0) return [];
+  const owner = ownerOf(entity);
+  const placements = new Set(
+    admitClaims(claims, settings, owner).claims.map(it => objectKey(it.object)),
+  );
+  return uses.filter(
+    use =>
+      mayUse(settings.claims, owner, use) &&
+      (!use.via || placements.has(objectKey(use.via))),
+  );
+}
+
+/**
+ * Adds the facts to an entity, whoever defines it, and gives its relations.
+ * Facts that the entity claims for itself are removed: routes trust them.
+ *
+ * @param claims - All workloads' claims on the entity.
+ * @public
+ */
+export function withOperatorFacts(
+  entity: Entity,
+  facts: OperatorFacts | undefined,
+  claims: Claim[],
+  settings: WorkloadSettings,
+): { entity: Entity; relations: Relation[] } {
+  const uses = admittedUses(entity, facts?.uses ?? [], claims, settings);
+  const annotations = { ...entity.metadata.annotations };
+  for (const [key, value] of Object.entries({
+    [ANNOTATION_CRD]: facts?.crd,
+    [ANNOTATION_OPERATOR]: facts?.operator?.id,
+    [ANNOTATION_USES_CRDS]: sortedSet(uses.map(use => use.crd)).join(','),
+  })) {
+    if (value) annotations[key] = value;
+    else delete annotations[key];
+  }
+
+  const ownRef = stringifyEntityRef(entity);
+  const source = parseEntityRef(ownRef);
+  const relate = (refs: string[], type: string, reverse: string) =>
+    sortedSet(refs)
+      .filter(ref => ref !== ownRef)
+      .map(ref => parseEntityRef(ref))
+      .flatMap(target => [
+        { source, type, target },
+        { source: target, type: reverse, target: source },
+      ]);
+  const provided = facts?.operator?.apis ?? [];
+  const consumed = uses.flatMap(use => use.api ?? []);
+  const operators = uses.flatMap(use => use.operator ?? []);
+  return {
+    entity: { ...entity, metadata: { ...entity.metadata, annotations } },
+    relations: [
+      ...relate(provided, RELATION_PROVIDES_API, RELATION_API_PROVIDED_BY),
+      ...relate(consumed, RELATION_CONSUMES_API, RELATION_API_CONSUMED_BY),
+      ...relate(operators, RELATION_DEPENDS_ON, RELATION_DEPENDENCY_OF),
+    ],
+  };
+}

@@ -1,0 +1,87 @@
+import {
+  EVIDENCE_LABELS,
+  type EvidenceType,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { stableJson } from '../../collections';
+import { compareText } from '../../kubernetes';
+import type { InstanceTie } from '../links/InstanceIndex';
+import type { KnownCrd } from './choose';
+
+/** @public */
+export type EvidenceTopic = 'packages' | 'roles' | 'webhooks' | 'managers';
+
+const STRONGEST_FIRST = Object.keys(EVIDENCE_LABELS);
+const RESTS_ON: Record<EvidenceType, EvidenceTopic[]> = {
+  olm: ['packages'],
+  'cluster-extension': ['packages'],
+  'status-writer': ['packages', 'managers', 'roles'],
+  'conversion-webhook': ['packages', 'managers'],
+  'admission-webhook': ['packages', 'managers', 'webhooks'],
+  helm: ['packages', 'managers'],
+  labels: ['packages', 'managers'],
+  'well-known': [],
+  group: [],
+};
+
+/**
+ * What to hold of a CRD that exists. Evidence that cannot be read now still
+ * counts, unless stronger evidence has turned up.
+ *
+ * @public
+ */
+export function rememberCrd(
+  found: KnownCrd,
+  stored: KnownCrd | undefined,
+  isUnread: (topic: EvidenceTopic) => boolean,
+): KnownCrd {
+  if (!stored || !RESTS_ON[stored.evidence].some(isUnread)) return found;
+  const { operator, evidence } = stored;
+  const isStronger =
+    STRONGEST_FIRST.indexOf(found.evidence) < STRONGEST_FIRST.indexOf(evidence);
+  return isStronger ? found : { ...found, operator, evidence };
+}
+
+/**
+ * That a component has instances of a CRD somewhere. It names no instance, so
+ * that they can come and go. It is stored, so a change of its shape needs a migration.
+ *
+ * @public
+ */
+export interface CrdUse {
+  crd: string;
+  cluster: string;
+  namespace: string;
+  via?: ObjectRef;
+  needsApplication?: boolean;
+}
+
+/**
+ * What to hold of a component's uses: those found where all can be seen, and
+ * the stored ones everywhere else.
+ *
+ * @public
+ */
+export function rememberUses(
+  ties: InstanceTie[],
+  stored: CrdUse[],
+  isCertain: (use: CrdUse) => boolean,
+): CrdUse[] {
+  const found = ties.map(
+    ({ crd, cluster, instance: { namespace }, via, needsApplication }) => ({
+      crd,
+      cluster,
+      namespace,
+      via,
+      needsApplication,
+    }),
+  );
+  const distinct = (uses: CrdUse[]) =>
+    [...new Map(uses.map(use => [stableJson(use), use]))]
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([, use]) => use);
+  return distinct([
+    ...distinct(found).filter(isCertain),
+    ...stored.filter(use => !isCertain(use)),
+  ]);
+}

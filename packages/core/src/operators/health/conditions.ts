@@ -1,0 +1,56 @@
+import type {
+  InstanceCondition,
+  ResourceInstance,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { listAt, numberAt, stringAt } from '../../kubernetes';
+import { messageAt, timeAt } from '../../rollouts/text';
+import { lineAt } from '../text';
+
+const MAX_CONDITIONS = 20;
+const BAD_WHEN_TRUE =
+  /^Not[A-Z]|Unavailable|Unhealthy|Unready|Degraded|Fail|Error|Stalled|Invalid|Denied|Warning/;
+const GOOD_WHEN_TRUE =
+  /Ready|Available|Healthy|Synced|Accepted|Established|Succeeded|Reconciled|Approved|Programmed|Installed|Valid/;
+
+function toneOf(type: string, status: InstanceCondition['status']) {
+  if (status === 'Unknown') return 'neutral';
+  if (BAD_WHEN_TRUE.test(type)) return status === 'True' ? 'bad' : 'good';
+  if (GOOD_WHEN_TRUE.test(type)) return status === 'True' ? 'good' : 'bad';
+  return 'neutral';
+}
+
+/**
+ * All that may be shown of a whole instance.
+ *
+ * @public
+ */
+export function instanceStatusOf(
+  raw: unknown,
+): Required<Pick<ResourceInstance, 'conditions'>> & { phase?: string } {
+  const generation = numberAt(raw, 'metadata', 'generation') ?? 0;
+  const conditions = listAt(raw, 'status', 'conditions').flatMap(item => {
+    const type = lineAt(item, 100, 'type');
+    if (!type) return [];
+    const status =
+      (['True', 'False'] as const).find(
+        it => it === stringAt(item, 'status'),
+      ) ?? 'Unknown';
+    const observed =
+      numberAt(item, 'observedGeneration') ??
+      numberAt(raw, 'status', 'observedGeneration');
+    const condition: InstanceCondition = {
+      type,
+      status,
+      tone: toneOf(type, status),
+      reason: lineAt(item, 100, 'reason'),
+      message: messageAt(item, 'message'),
+      since: timeAt(item, 'lastTransitionTime'),
+      outdated: (observed ?? generation) < generation || undefined,
+    };
+    return [condition];
+  });
+  return {
+    conditions: conditions.slice(0, MAX_CONDITIONS),
+    phase: lineAt(raw, 100, 'status', 'phase'),
+  };
+}

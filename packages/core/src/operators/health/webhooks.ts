@@ -1,0 +1,161 @@
+import type { OperatorWebhook } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { compareText } from '../../kubernetes';
+import { managerKey } from '../attribution/attribute';
+import { isForeignPolicyHook, workloadsBehind } from '../attribution/Clues';
+import type {
+  ClusterEvidence,
+  KindedWorkload,
+  ManagerRef,
+} from '../attribution/model';
+import type { CrdSummary } from '../kinds/crds';
+import type { ServiceVersion } from '../kinds/packages';
+import { hookNames, type WebhookClient } from '../kinds/webhooks';
+import { pathOf } from '../text';
+
+const EXPIRING_MS = 30 * 24 * 3600 * 1000;
+
+/** @public */
+export interface WebhookContext {
+  evidence: ClusterEvidence;
+  /** Whether a namespace's Services and workloads are known as they are now. */
+  knows(namespace: string): boolean;
+  /** The ISO time at which the last certificate of a bundle expires. */
+  expiryOf(caBundle: string): string | undefined;
+  now: number;
+}
+
+type Service = Pick<OperatorWebhook, 'served' | 'servedDetail'>;
+
+const say = (served: Service['served'], servedDetail: string): Service => ({
+  served,
+  servedDetail,
+});
+
+function readiness(servers: KindedWorkload[]): Service {
+  const ready = servers.find(it => it.status.replicas?.ready);
+  const { kind, ...server } = ready ?? servers[0];
+  return ready
+    ? say('yes', `${kind} ${pathOf(server)} has a ready pod.`)
+    : say('no', `${kind} ${pathOf(server)} has no ready pod.`);
+}
+
+function serviceOf(client: WebhookClient, context: WebhookContext): Service {
+  const { service } = client;
+  if (!service) return say('unknown', 'Capstan does not call URLs.');
+  const name = `Service ${pathOf(service)}`;
+  if (!context.knows(service.namespace))
+    return say('unknown', `${name} cannot be read now.`);
+  const found = context.evidence.service(service.namespace, service.name);
+  if (!found) return say('no', `${name} does not exist.`);
+  if (Object.keys(found.declaration.selector).length === 0)
+    return say('unknown', `${name} has no selector.`);
+  const servers = workloadsBehind(client, context.evidence);
+  return servers.length > 0
+    ? readiness(servers)
+    : say('no', `${name} selects no workload.`);
+}
+
+function authorityOf(
+  { caBundle }: WebhookClient,
+  { expiryOf, now }: WebhookContext,
+): OperatorWebhook['ca'] {
+  if (!caBundle) return { state: 'absent' };
+  const expiresAt = expiryOf(caBundle);
+  if (!expiresAt) return { state: 'unreadable' };
+  const left = Date.parse(expiresAt) - now;
+  if (left <= 0) return { state: 'expired', expiresAt };
+  return { state: left < EXPIRING_MS ? 'expiring' : 'valid', expiresAt };
+}
+
+const targetOf = ({ service, host }: WebhookClient) =>
+  service ? pathOf(service) : (host ?? '');
+
+/** A package's own word, for hooks that are not seen among the cluster's. */
+function promisedHooks(
+  csv: ServiceVersion,
+  crds: CrdSummary[],
+  { evidence, knows }: WebhookContext,
+): OperatorWebhook[] {
+  return csv.hooks.map(hook => {
+    const target = `${csv.namespace}/${hook.deployment}`;
+    const servers = evidence.workloads.filter(it => pathOf(it) === target);
+    const seen =
+      servers.length > 0
+        ? readiness(servers)
+        : say('no', `Deployment ${target} does not exist.`);
+    return {
+      type: hook.type,
+      name: hook.name,
+      crds: crds.filter(crd => hookNames(hook, crd)).map(crd => crd.name),
+      failurePolicy: hook.failurePolicy,
+      target: `${target}-service`,
+      ...(knows(csv.namespace)
+        ? seen
+        : say('unknown', `Deployment ${target} cannot be read now.`)),
+      ca: { state: 'unreadable' },
+    };
+  });
+}
+
+/** The hooks that name an operator's CRDs or that its managers serve, and who serves them. */
+export function webhooksOf(
+  parts: { crds: CrdSummary[]; managers: ManagerRef[]; csv?: ServiceVersion },
+  context: WebhookContext,
+): { webhooks: OperatorWebhook[]; servers: KindedWorkload[] } {
+  const { crds, csv } = parts;
+  const managers = new Set(parts.managers.map(managerKey));
+  const homes = new Set(parts.managers.map(it => it.namespace));
+  const webhooks: OperatorWebhook[] = [];
+  const servers: KindedWorkload[] = [];
+  const localServers = (client: WebhookClient) =>
+    client.service && homes.has(client.service.namespace)
+      ? workloadsBehind(client, context.evidence)
+      : [];
+  const add = (
+    hook: Pick<OperatorWebhook, 'type' | 'name' | 'failurePolicy'>,
+    named: CrdSummary[],
+    client: WebhookClient,
+  ) => {
+    servers.push(...localServers(client));
+    webhooks.push({
+      type: hook.type,
+      name: hook.name,
+      crds: named.map(crd => crd.name),
+      failurePolicy: hook.failurePolicy,
+      target: targetOf(client),
+      ...serviceOf(client, context),
+      ca: authorityOf(client, context),
+    });
+  };
+
+  for (const { name, hooks } of context.evidence.webhooks) {
+    for (const hook of hooks) {
+      const named = crds.filter(
+        crd =>
+          hookNames(hook, crd) && !isForeignPolicyHook(name, hook.client, crd),
+      );
+      const isOwn =
+        named.length > 0 ||
+        localServers(hook.client).some(it => managers.has(managerKey(it)));
+      if (isOwn) add(hook, named, hook.client);
+    }
+  }
+  const converted = Map.groupBy(
+    crds.filter(crd => crd.conversion),
+    ({ conversion }) => `${targetOf(conversion!)} ${conversion!.caBundle}`,
+  );
+  for (const group of converted.values()) {
+    const name = group.length > 1 ? `${group.length} CRDs` : group[0].name;
+    const hook = { type: 'conversion', name, failurePolicy: 'Fail' } as const;
+    add(hook, group, group[0].conversion!);
+  }
+
+  const keyOf = ({ type, name }: OperatorWebhook) => `${type} ${name}`;
+  const seen = new Set(webhooks.map(keyOf));
+  const promised = csv ? promisedHooks(csv, crds, context) : [];
+  webhooks.push(...promised.filter(hook => !seen.has(keyOf(hook))));
+  return {
+    webhooks: webhooks.sort((a, b) => compareText(keyOf(a), keyOf(b))),
+    servers,
+  };
+}

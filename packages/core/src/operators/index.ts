@@ -1,0 +1,30 @@
+export { attributeCrds } from './attribution/attribute';
+export { operatorId } from './attribution/identity';
+export { farmOperatorName } from './attribution/knownOperators';
+export type * from './attribution/model';
+export * from './entities/choose';
+export * from './entities/facts';
+export * from './entities/OperatorEntities';
+export * from './entities/remember';
+export * from './health/activity';
+export * from './health/conditions';
+export * from './health/install';
+export type { WebhookContext } from './health/webhooks';
+export * from './kinds/crds';
+export * from './kinds/instances';
+export * from './kinds/packages';
+export * from './kinds/roles';
+export {
+  webhookKinds,
+  type AdmissionHook,
+  type WebhookClient,
+  type WebhookConfiguration,
+  type WebhookRule,
+} from './kinds/webhooks';
+export * from './links/InstanceIndex';
+export type { WorkloadRuntime } from './runtime';
+export * from './schema/openApi';
+export * from './schema/tree';
+export * from './settings';
+export { sortedSet } from './text';
+export * from './upgrades';

@@ -1,0 +1,159 @@
+import type { CrdVersion } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  compareText,
+  identityOf,
+  listAt,
+  numberAt,
+  stringAt,
+  stringMapAt,
+  valueAt,
+  type KindSpec,
+  type KubeObject,
+  type StringMap,
+} from '../../kubernetes';
+import { messageAt } from '../../rollouts/text';
+import { helmReleaseOf } from '../runtime';
+import { lineAt, stringsAt } from '../text';
+import { webhookClientOf, type WebhookClient } from './webhooks';
+
+/**
+ * A CustomResourceDefinition without its schemas.
+ *
+ * @public
+ */
+export interface CrdSummary extends KubeObject {
+  /** With the uid, it identifies the schemas. */
+  generation: number;
+  group: string;
+  kind: string;
+  plural: string;
+  scope: 'Namespaced' | 'Cluster';
+  /** In the CRD's own order. */
+  versions: CrdVersion[];
+  storedVersions: string[];
+  hasStatus: boolean;
+  labels: StringMap;
+  helmRelease?: string;
+  conversion?: WebhookClient;
+  established: boolean;
+  fault?: string;
+}
+
+const EVIDENCE_LABEL = /^(app\.kubernetes\.io|olm\.operatorframework\.io)\//;
+
+function priorityOf(version: string): number[] {
+  const [, major, stage, minor] =
+    /^v(\d{1,9})(?:(alpha|beta)(\d{1,9}))?$/.exec(version) ?? [];
+  if (!major) return [0, 0, 0];
+  const maturity = stage ? Number(stage === 'beta') + 1 : 3;
+  return [maturity, Number(major), Number(minor ?? 0)];
+}
+
+/**
+ * Kubernetes' own order: stable before beta before alpha, then the highest number.
+ *
+ * @public
+ */
+export function newestFirst(versions: CrdVersion[]): CrdVersion[] {
+  return versions.toSorted((a, b) => {
+    const [first, second] = [priorityOf(a.name), priorityOf(b.name)];
+    const gap = first.map((part, index) => second[index] - part).find(Boolean);
+    return gap ?? compareText(a.name, b.name);
+  });
+}
+
+/**
+ * The version that clients should use.
+ *
+ * @public
+ */
+export function preferredVersion(versions: CrdVersion[]): string {
+  const sorted = newestFirst(versions);
+  const best =
+    sorted.find(({ served, deprecated }) => served && !deprecated) ??
+    sorted.find(({ served }) => served) ??
+    sorted[0];
+  return best?.name ?? 'v1';
+}
+
+/**
+ * The version to read instances in. That of storage needs no conversion webhook.
+ *
+ * @public
+ */
+export function readableVersion({ versions }: CrdSummary): string | undefined {
+  const served = newestFirst(versions).filter(version => version.served);
+  return (served.find(({ storage }) => storage) ?? served[0])?.name;
+}
+
+function versionsOf(raw: unknown): CrdVersion[] {
+  return listAt(raw, 'spec', 'versions').map(version => ({
+    name: stringAt(version, 'name') ?? 'v1',
+    served: valueAt(version, 'served') === true,
+    storage: valueAt(version, 'storage') === true,
+    deprecated: valueAt(version, 'deprecated') === true,
+    deprecationWarning: lineAt(version, 256, 'deprecationWarning'),
+  }));
+}
+
+function conditionsOf(raw: unknown) {
+  const find = (type: string, status: string) =>
+    listAt(raw, 'status', 'conditions').find(
+      it => stringAt(it, 'type') === type && stringAt(it, 'status') === status,
+    );
+  const bad =
+    find('Terminating', 'True') ??
+    find('NamesAccepted', 'False') ??
+    find('Established', 'False') ??
+    find('NonStructuralSchema', 'True');
+  const cause = messageAt(bad, 'message') ?? stringAt(bad, 'status');
+  return {
+    established: find('Established', 'True') !== undefined,
+    fault: cause && `${stringAt(bad, 'type')}: ${cause}`,
+  };
+}
+
+/** @public */
+export function summarizeCrd(raw: unknown): CrdSummary {
+  const spec = valueAt(raw, 'spec');
+  const client = valueAt(spec, 'conversion', 'webhook', 'clientConfig');
+  return {
+    ...identityOf(raw),
+    generation: numberAt(raw, 'metadata', 'generation') ?? 0,
+    group: stringAt(spec, 'group') ?? '',
+    kind: stringAt(spec, 'names', 'kind') ?? '',
+    plural: stringAt(spec, 'names', 'plural') ?? '',
+    scope: stringAt(spec, 'scope') === 'Cluster' ? 'Cluster' : 'Namespaced',
+    versions: versionsOf(raw),
+    storedVersions: stringsAt(raw, 'status', 'storedVersions'),
+    hasStatus: listAt(spec, 'versions').some(version =>
+      valueAt(version, 'subresources', 'status'),
+    ),
+    labels: Object.fromEntries(
+      Object.entries(stringMapAt(raw, 'metadata', 'labels')).filter(([key]) =>
+        EVIDENCE_LABEL.test(key),
+      ),
+    ),
+    helmRelease: helmReleaseOf(raw),
+    conversion: client ? webhookClientOf(client) : undefined,
+    ...conditionsOf(raw),
+  };
+}
+
+/** @public */
+export const crdKind: KindSpec<CrdSummary> = {
+  kind: 'CustomResourceDefinition',
+  group: 'apiextensions.k8s.io',
+  versions: ['v1'],
+  plural: 'customresourcedefinitions',
+  namespaced: false,
+  optional: false,
+  // The server cannot leave schemas out, and one CRD can be a megabyte.
+  maxPageSize: 20,
+  project: summarizeCrd,
+};
+
+/** @public */
+export function crdPath(name: string): string {
+  return `/apis/${crdKind.group}/v1/${crdKind.plural}/${encodeURIComponent(name)}`;
+}

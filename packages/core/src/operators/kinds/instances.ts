@@ -1,0 +1,79 @@
+import {
+  identityOf,
+  stringAt,
+  stringMapAt,
+  type KindSpec,
+  type KubeObject,
+} from '../../kubernetes';
+import { trackingMarks, type TrackingMark } from '../../rollouts/tracking';
+import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
+import { isIgnored } from '../../workloads/annotations/farm';
+import { refTo } from '../../workloads/annotations/formats';
+import { ownerUidsOf } from '../runtime';
+import type { CrdSummary } from './crds';
+
+/**
+ * What can tie a custom resource to a component.
+ *
+ * @public
+ */
+export interface Instance extends KubeObject {
+  /** Says when details that were read on demand are out of date. */
+  resourceVersion: string;
+  /** The full ref that its annotation names. */
+  component?: string;
+  /** The uids of its owners. */
+  owners?: string[];
+  marks: TrackingMark[];
+}
+
+/** @public */
+export interface LinkSettings {
+  annotationPrefix: string;
+  /** The labels by which Argo CD may track resources. */
+  instanceLabelKeys: string[];
+}
+
+/** @public */
+export function instanceKind(
+  { kind, group, plural, scope }: CrdSummary,
+  version: string,
+  settings: LinkSettings,
+): KindSpec<Instance> {
+  return {
+    kind,
+    group,
+    plural,
+    versions: [version],
+    namespaced: scope === 'Namespaced',
+    optional: true,
+    discretionary: true,
+    metadataOnly: true,
+    project(raw) {
+      const identity = identityOf(raw);
+      const object = { ...identity, cluster: '', kind };
+      const annotations = stringMapAt(raw, 'metadata', 'annotations');
+      const { annotationPrefix, instanceLabelKeys } = settings;
+      const reader = new AnnotationReader(
+        annotations,
+        annotationPrefix,
+        object,
+      );
+      if (isIgnored(reader)) return undefined;
+      const declaration = {
+        createdAt: identity.createdAt,
+        annotations,
+        labels: stringMapAt(raw, 'metadata', 'labels'),
+        podLabels: {},
+        selector: {},
+      };
+      return {
+        ...identity,
+        resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
+        component: reader.value('component', refTo('component')),
+        owners: ownerUidsOf(raw),
+        marks: trackingMarks(object, declaration, instanceLabelKeys),
+      };
+    },
+  };
+}

@@ -1,0 +1,234 @@
+import {
+  identityOf,
+  listAt,
+  stringAt,
+  stringMapAt,
+  valueAt,
+  type KindSpec,
+  type KubeObject,
+} from '../../kubernetes';
+import { messageAt } from '../../rollouts/text';
+import { httpUrl } from '../../workloads/annotations/formats';
+import { clean } from '../../workloads/names';
+import { lineAt, sortedSet, stringsAt } from '../text';
+import { admissionHookOf, type AdmissionHook } from './webhooks';
+
+/**
+ * What an operator says about itself, as plain text.
+ *
+ * @public
+ */
+export interface OperatorAbout {
+  title: string;
+  description?: string;
+  provider?: string;
+  links?: { url: string; title?: string }[];
+}
+
+/**
+ * An OLM ClusterServiceVersion that is not a copy.
+ *
+ * @public
+ */
+export interface ServiceVersion extends KubeObject {
+  /** Its package, as far as it shows without a Subscription. */
+  packageName: string;
+  about: Partial<OperatorAbout>;
+  version?: string;
+  replaces?: string;
+  owned: string[];
+  required: string[];
+  deployments: string[];
+  hooks: (AdmissionHook & { deployment?: string })[];
+  status: { phase?: string; message?: string };
+}
+
+/** @public */
+export interface Subscription extends KubeObject {
+  packageName: string;
+  channel?: string;
+  isManual: boolean;
+  installed?: string;
+  target?: string;
+  status: { state?: string; fault?: string };
+}
+
+/** @public */
+export interface ClusterExtension extends KubeObject {
+  packageName: string;
+  installNamespace?: string;
+  channel?: string;
+  status: {
+    version?: string;
+    isInstalled: boolean;
+    /** The reason of the condition Progressing. */
+    progress?: string;
+    message?: string;
+  };
+}
+
+const COPY_LABEL = 'olm.copiedFrom';
+const PACKAGE_LABEL = 'operators.coreos.com/';
+const SUBSCRIPTION_FAULTS = [
+  'ResolutionFailed',
+  'CatalogSourcesUnhealthy',
+  'InstallPlanFailed',
+  'BundleUnpackFailed',
+];
+
+/** The first paragraph of prose in a page of Markdown, without its links. */
+function summaryOf(markdown: string | undefined): string | undefined {
+  const paragraph = clean(markdown?.slice(0, 4000) ?? '')
+    .replace(/^ *#.*$/gm, '')
+    .replace(/!\[[^[\]]*\]\([^()]*\)/g, '')
+    .replace(/\[([^[\]]*)\]\([^()]*\)/g, '$1')
+    .split(/\n *\n/)
+    .find(text => text.trim());
+  return lineAt(paragraph, 400);
+}
+
+function aboutOf(raw: unknown): Partial<OperatorAbout> {
+  const links = listAt(raw, 'spec', 'links').flatMap(link => {
+    const url = httpUrl(stringAt(link, 'url') ?? '');
+    return url ? [{ url, title: lineAt(link, 100, 'name') }] : [];
+  });
+  return {
+    title: lineAt(raw, 100, 'spec', 'displayName'),
+    description:
+      summaryOf(stringAt(raw, 'metadata', 'annotations', 'description')) ??
+      summaryOf(stringAt(raw, 'spec', 'description')),
+    provider: lineAt(raw, 100, 'spec', 'provider', 'name'),
+    links: links.slice(0, 10),
+  };
+}
+
+function packageOf(raw: unknown, { name, namespace }: KubeObject): string {
+  const suffix = `.${namespace}`;
+  const label = Object.keys(stringMapAt(raw, 'metadata', 'labels'))
+    .sort()
+    .find(key => key.startsWith(PACKAGE_LABEL) && key.endsWith(suffix));
+  return (
+    label?.slice(PACKAGE_LABEL.length, -suffix.length) ||
+    name.replace(/[.-]v?\d+\.\d.*$/, '') ||
+    name
+  );
+}
+
+function hooksOf(raw: unknown): ServiceVersion['hooks'] {
+  return listAt(raw, 'spec', 'webhookdefinitions')
+    .filter(hook => stringAt(hook, 'type') !== 'ConversionWebhook')
+    .map(hook => {
+      const mutates = stringAt(hook, 'type') === 'MutatingAdmissionWebhook';
+      const type = mutates ? 'defaulting' : 'validating';
+      return {
+        ...admissionHookOf(hook, type, 'generateName'),
+        deployment: stringAt(hook, 'deploymentName'),
+      };
+    });
+}
+
+function serviceVersionOf(raw: unknown): ServiceVersion | undefined {
+  const identity = identityOf(raw);
+  const metadata = valueAt(raw, 'metadata');
+  const home = stringAt(metadata, 'annotations', 'olm.operatorNamespace');
+  const isCopy =
+    valueAt(metadata, 'labels', COPY_LABEL) !== undefined ||
+    stringAt(raw, 'status', 'reason') === 'Copied' ||
+    (home ?? identity.namespace) !== identity.namespace;
+  if (isCopy) return undefined;
+  const namesAt = (...path: string[]) =>
+    sortedSet(
+      listAt(raw, 'spec', ...path).flatMap(it => stringAt(it, 'name') ?? []),
+    );
+  return {
+    ...identity,
+    packageName: packageOf(raw, identity),
+    about: aboutOf(raw),
+    version: lineAt(raw, 100, 'spec', 'version'),
+    replaces: stringAt(raw, 'spec', 'replaces'),
+    owned: namesAt('customresourcedefinitions', 'owned'),
+    required: namesAt('customresourcedefinitions', 'required'),
+    deployments: namesAt('install', 'spec', 'deployments'),
+    hooks: hooksOf(raw),
+    status: {
+      phase: lineAt(raw, 40, 'status', 'phase'),
+      message: messageAt(raw, 'status', 'message'),
+    },
+  };
+}
+
+function conditionOf(raw: unknown, types: string[], status?: string) {
+  return listAt(raw, 'status', 'conditions').find(
+    it =>
+      types.includes(stringAt(it, 'type') ?? '') &&
+      (!status || stringAt(it, 'status') === status),
+  );
+}
+
+const OLM = {
+  group: 'operators.coreos.com',
+  versions: ['v1alpha1'],
+  namespaced: true,
+  optional: true,
+};
+
+/** @public */
+export const serviceVersionKind: KindSpec<ServiceVersion> = {
+  ...OLM,
+  kind: 'ClusterServiceVersion',
+  plural: 'clusterserviceversions',
+  // OLM copies each into every namespace that its operator serves.
+  labelSelector: `!${COPY_LABEL}`,
+  maxPageSize: 50,
+  project: serviceVersionOf,
+};
+
+/** @public */
+export const subscriptionKind: KindSpec<Subscription> = {
+  ...OLM,
+  kind: 'Subscription',
+  plural: 'subscriptions',
+  project(raw) {
+    const identity = identityOf(raw);
+    const fault = conditionOf(raw, SUBSCRIPTION_FAULTS, 'True');
+    return {
+      ...identity,
+      packageName: lineAt(raw, 253, 'spec', 'name') ?? identity.name,
+      channel: lineAt(raw, 100, 'spec', 'channel'),
+      isManual: stringAt(raw, 'spec', 'installPlanApproval') === 'Manual',
+      installed: lineAt(raw, 253, 'status', 'installedCSV'),
+      target: lineAt(raw, 253, 'status', 'currentCSV'),
+      status: {
+        state: stringAt(raw, 'status', 'state'),
+        fault: messageAt(fault, 'message') ?? stringAt(fault, 'type'),
+      },
+    };
+  },
+};
+
+/** @public */
+export const clusterExtensionKind: KindSpec<ClusterExtension> = {
+  kind: 'ClusterExtension',
+  group: 'olm.operatorframework.io',
+  versions: ['v1'],
+  plural: 'clusterextensions',
+  namespaced: false,
+  optional: true,
+  project(raw) {
+    const identity = identityOf(raw);
+    const source = valueAt(raw, 'spec', 'source', 'catalog');
+    const progressing = conditionOf(raw, ['Progressing']);
+    return {
+      ...identity,
+      packageName: lineAt(source, 253, 'packageName') ?? identity.name,
+      installNamespace: stringAt(raw, 'spec', 'namespace'),
+      channel: lineAt(stringsAt(source, 'channels').join(', '), 100),
+      status: {
+        version: lineAt(raw, 100, 'status', 'install', 'bundle', 'version'),
+        isInstalled: conditionOf(raw, ['Installed'], 'True') !== undefined,
+        progress: lineAt(progressing, 40, 'reason'),
+        message: messageAt(progressing, 'message'),
+      },
+    };
+  },
+};

@@ -1,0 +1,100 @@
+import {
+  identityOf,
+  listAt,
+  stringAt,
+  type KindSpec,
+  type KubeObject,
+} from '../../kubernetes';
+import { sortedSet, stringsAt } from '../text';
+import type { WebhookRule } from './webhooks';
+
+/**
+ * A Role, or without a namespace a ClusterRole, that can change custom resources.
+ *
+ * @public
+ */
+export interface WriterRole extends KubeObject {
+  writes: WebhookRule[];
+}
+
+/**
+ * A RoleBinding, or without a namespace a ClusterRoleBinding, of ServiceAccounts.
+ *
+ * @public
+ */
+export interface AccountBinding extends KubeObject {
+  /** `namespace/name`, or the bare name of a ClusterRole. */
+  role: string;
+  /** Each as `namespace/name`. */
+  accounts: string[];
+}
+
+const WRITE_VERBS = ['update', 'patch', '*'];
+/** Operators add their kinds to these, for their users. */
+const USER_ROLES = ['admin', 'edit', 'view', 'cluster-admin'];
+
+function roleOf(raw: unknown): WriterRole | undefined {
+  const identity = identityOf(raw);
+  const isForUsers = USER_ROLES.some(
+    name =>
+      (identity.name === name && !identity.namespace) ||
+      stringAt(
+        raw,
+        'metadata',
+        'labels',
+        `rbac.authorization.k8s.io/aggregate-to-${name}`,
+      ) === 'true',
+  );
+  const writes = listAt(raw, 'rules')
+    .filter(rule => stringsAt(rule, 'verbs').some(v => WRITE_VERBS.includes(v)))
+    .map(rule => ({
+      // Only the groups of CRDs must have a dot.
+      groups: stringsAt(rule, 'apiGroups').filter(group => group.includes('.')),
+      resources: stringsAt(rule, 'resources'),
+    }))
+    .filter(({ groups }) => groups.length > 0);
+  return isForUsers || writes.length === 0
+    ? undefined
+    : { ...identity, writes };
+}
+
+function bindingOf(raw: unknown): AccountBinding | undefined {
+  const identity = identityOf(raw);
+  const name = stringAt(raw, 'roleRef', 'name');
+  const isLocal = stringAt(raw, 'roleRef', 'kind') === 'Role';
+  const accounts = listAt(raw, 'subjects')
+    .filter(subject => stringAt(subject, 'kind') === 'ServiceAccount')
+    .map(subject => {
+      const namespace = stringAt(subject, 'namespace') ?? identity.namespace;
+      return `${namespace}/${stringAt(subject, 'name')}`;
+    });
+  if (!name || accounts.length === 0) return undefined;
+  if (!isLocal && USER_ROLES.includes(name)) return undefined;
+  return {
+    ...identity,
+    role: isLocal ? `${identity.namespace}/${name}` : name,
+    accounts: sortedSet(accounts),
+  };
+}
+
+function rbacKinds<T extends KubeObject>(
+  name: string,
+  project: KindSpec<T>['project'],
+): KindSpec<T>[] {
+  return [`Cluster${name}`, name].map(kind => ({
+    kind,
+    group: 'rbac.authorization.k8s.io',
+    versions: ['v1'],
+    plural: `${kind.toLowerCase()}s`,
+    namespaced: kind === name,
+    optional: false,
+    discretionary: true,
+    project,
+  }));
+}
+
+/** @public */
+export const roleKinds = rbacKinds('Role', roleOf);
+
+/** @public */
+export const bindingKinds = rbacKinds('RoleBinding', bindingOf);

@@ -1,0 +1,108 @@
+import {
+  identityOf,
+  listAt,
+  stringAt,
+  valueAt,
+  type KindSpec,
+  type KubeObject,
+} from '../../kubernetes';
+import { stringsAt } from '../text';
+
+const MAX_CA_BUNDLE_LENGTH = 32 * 1024;
+
+/** @public */
+export interface WebhookClient {
+  service?: { namespace: string; name: string };
+  /** Of its URL, whose other parts may hold a token. */
+  host?: string;
+  /** PEM certificates in base64. */
+  caBundle?: string;
+}
+
+/** @public */
+export interface WebhookRule {
+  groups: string[];
+  resources: string[];
+}
+
+/** @public */
+export interface AdmissionHook {
+  name: string;
+  type: 'defaulting' | 'validating';
+  failurePolicy: 'Fail' | 'Ignore';
+  rules: WebhookRule[];
+}
+
+/** @public */
+export interface WebhookConfiguration extends KubeObject {
+  hooks: (AdmissionHook & { client: WebhookClient })[];
+}
+
+export function webhookClientOf(config: unknown): WebhookClient {
+  const [namespace, name] = ['namespace', 'name'].map(field =>
+    stringAt(config, 'service', field),
+  );
+  const url = stringAt(config, 'url') ?? '';
+  return {
+    service: namespace && name ? { namespace, name } : undefined,
+    host: URL.canParse(url) ? new URL(url).host : undefined,
+    caBundle: stringAt(config, 'caBundle')?.slice(0, MAX_CA_BUNDLE_LENGTH),
+  };
+}
+
+export function admissionHookOf(
+  raw: unknown,
+  type: AdmissionHook['type'],
+  nameField: string,
+): AdmissionHook {
+  return {
+    name: stringAt(raw, nameField) ?? '',
+    type,
+    failurePolicy:
+      stringAt(raw, 'failurePolicy') === 'Ignore' ? 'Ignore' : 'Fail',
+    rules: listAt(raw, 'rules').map(rule => ({
+      groups: stringsAt(rule, 'apiGroups'),
+      resources: stringsAt(rule, 'resources'),
+    })),
+  };
+}
+
+/** Whether a hook is meant for a CRD. One for all groups is meant for none. */
+export function hookNames(
+  { rules }: AdmissionHook,
+  { group, plural }: { group: string; plural: string },
+): boolean {
+  return rules.some(
+    ({ groups, resources }) =>
+      groups.includes(group) &&
+      resources.some(name => ['*', plural].includes(name.split('/')[0])),
+  );
+}
+
+function configurationKind(
+  kind: string,
+  type: AdmissionHook['type'],
+): KindSpec<WebhookConfiguration> {
+  return {
+    kind,
+    group: 'admissionregistration.k8s.io',
+    versions: ['v1'],
+    plural: `${kind.toLowerCase()}s`,
+    namespaced: false,
+    optional: false,
+    discretionary: true,
+    project: raw => ({
+      ...identityOf(raw),
+      hooks: listAt(raw, 'webhooks').map(hook => ({
+        ...admissionHookOf(hook, type, 'name'),
+        client: webhookClientOf(valueAt(hook, 'clientConfig')),
+      })),
+    }),
+  };
+}
+
+/** @public */
+export const webhookKinds = [
+  configurationKind('MutatingWebhookConfiguration', 'defaulting'),
+  configurationKind('ValidatingWebhookConfiguration', 'validating'),
+];

@@ -1,0 +1,202 @@
+import type {
+  InstanceLink,
+  ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { SetMap } from '../../collections';
+import { trackingMarks, type TrackingMark } from '../../rollouts/tracking';
+import { mayClaim } from '../../workloads/components/admission';
+import type { Workload } from '../../workloads/model';
+import type { ClaimRule } from '../../workloads/settings';
+import type { Instance } from '../kinds/instances';
+
+/** @public */
+export interface HeldInstance {
+  cluster: string;
+  /** The name of its CRD. */
+  crd: string;
+  instance: Instance;
+}
+
+/**
+ * One reason why an instance is a component's.
+ *
+ * @public
+ */
+export interface InstanceTie extends HeldInstance {
+  linkedBy: InstanceLink;
+  /** The workload through which, unless the instance names the component. */
+  via?: ObjectRef;
+  /** Set when the tie holds only because an Application bears it out. */
+  needsApplication?: boolean;
+}
+
+/** @public */
+export interface LinkedWorkload {
+  object: ObjectRef;
+  workload: Workload;
+}
+
+const COMPONENT = 'component ';
+const componentKey = (entityRef: string) => `${COMPONENT}${entityRef}`;
+const uidKey = (cluster: string, uid: string) => `uid ${cluster} ${uid}`;
+const ownerKey = (cluster: string, uid: string) => `owner ${cluster} ${uid}`;
+
+/** @public */
+export function applicationKey(cluster: string, name: string): string {
+  return `application ${cluster} ${name}`;
+}
+
+/**
+ * The component that a key stands for, if it stands for one.
+ *
+ * @public
+ */
+export function componentOfKey(key: string): string | undefined {
+  return key.startsWith(COMPONENT) ? key.slice(COMPONENT.length) : undefined;
+}
+
+/**
+ * Whether an instance's namespace may speak for an owner. One of the whole
+ * cluster was made by an administrator.
+ *
+ * @public
+ */
+export function mayUse(
+  rules: ClaimRule[],
+  owner: string | undefined,
+  { cluster, namespace }: { cluster: string; namespace: string },
+): boolean {
+  const place = { cluster, namespace, kind: '', name: '' };
+  return namespace === '' || mayClaim(rules, owner, place);
+}
+
+function keysOfInstance({ cluster, instance }: HeldInstance): string[] {
+  const { component, uid, owners = [], marks } = instance;
+  return [
+    ...(component ? [componentKey(component)] : []),
+    uidKey(cluster, uid),
+    ...owners.map(owner => ownerKey(cluster, owner)),
+    ...marks.map(({ name }) => applicationKey(cluster, name)),
+  ];
+}
+
+/**
+ * Finds a component's instances in time that depends on how many it has. Both
+ * sides have keys: a change of an instance concerns those who share one with it.
+ *
+ * @public
+ */
+export class InstanceIndex {
+  readonly #byKey = new SetMap<HeldInstance>();
+  readonly #held = new Map<Instance, HeldInstance>();
+
+  constructor(
+    private readonly instanceLabelKeys: string[],
+    /** Whether an Argo CD Application bears out a workload's mark. */
+    private readonly confirms: (of: ObjectRef, mark: TrackingMark) => boolean,
+  ) {}
+
+  get size(): number {
+    return this.#held.size;
+  }
+
+  /** Returns the keys of the instance. */
+  add(held: HeldInstance): string[] {
+    const keys = keysOfInstance(held);
+    this.#held.set(held.instance, held);
+    for (const key of keys) this.#byKey.add(key, held);
+    return keys;
+  }
+
+  /** Returns the keys that the instance had. */
+  delete(instance: Instance): string[] {
+    const held = this.#held.get(instance);
+    if (!held) return [];
+    const keys = keysOfInstance(held);
+    this.#held.delete(instance);
+    for (const key of keys) this.#byKey.delete(key, held);
+    return keys;
+  }
+
+  /** The components that instances name. */
+  namedComponents(): string[] {
+    return [...this.#byKey.keys()].flatMap(key => componentOfKey(key) ?? []);
+  }
+
+  keysOf(entityRef: string, workloads: LinkedWorkload[]): string[] {
+    return [
+      componentKey(entityRef),
+      ...workloads.flatMap(({ object, workload }) => [
+        ownerKey(object.cluster, workload.uid),
+        ...(workload.runtime?.owners ?? []).map(uid =>
+          uidKey(object.cluster, uid),
+        ),
+        ...this.#marksOf({ object, workload }).map(({ name }) =>
+          applicationKey(object.cluster, name),
+        ),
+      ]),
+    ];
+  }
+
+  /** An instance may be tied several times. The most direct ties come first. */
+  tiesOf(entityRef: string, workloads: LinkedWorkload[]): InstanceTie[] {
+    return [
+      ...this.#under(componentKey(entityRef)).map(held => ({
+        ...held,
+        linkedBy: 'annotation' as const,
+      })),
+      ...workloads.flatMap(linked => this.#byOwnership(linked)),
+      ...workloads.flatMap(linked => this.#byApplication(entityRef, linked)),
+    ];
+  }
+
+  #byOwnership({ object: via, workload }: LinkedWorkload): InstanceTie[] {
+    const { cluster, namespace } = via;
+    // Kubernetes honours no owner in another namespace, but lets anyone name one.
+    const owners = (workload.runtime?.owners ?? [])
+      .flatMap(uid => this.#under(uidKey(cluster, uid)))
+      .filter(({ instance }) => ['', namespace].includes(instance.namespace));
+    const owned = this.#under(ownerKey(cluster, workload.uid)).filter(
+      ({ instance }) => instance.namespace === namespace,
+    );
+    const tie = (linkedBy: InstanceLink) => (held: HeldInstance) => ({
+      ...held,
+      linkedBy,
+      via,
+    });
+    return [
+      ...owners.map(tie('owns-workload')),
+      ...owned.map(tie('owned-by-workload')),
+    ];
+  }
+
+  // Helm sets the tracking label too, and anyone can copy the annotation. So all
+  // but two annotations in one namespace need the Application's own word.
+  #byApplication(entityRef: string, linked: LinkedWorkload): InstanceTie[] {
+    const via = linked.object;
+    return this.#marksOf(linked).flatMap(mark => {
+      let isConfirmed: boolean | undefined;
+      return this.#under(applicationKey(via.cluster, mark.name)).flatMap(
+        held => {
+          const { component = entityRef, namespace, marks } = held.instance;
+          if (component !== entityRef) return [];
+          const tie = { ...held, linkedBy: 'argo-application' as const, via };
+          const isAnnotated = marks[0].by === 'annotation';
+          const isNear = namespace === via.namespace;
+          if (isAnnotated && isNear && mark.by === 'annotation') return [tie];
+          if (!isAnnotated && !isNear && namespace !== '') return [];
+          isConfirmed ??= this.confirms(via, mark);
+          return isConfirmed ? [{ ...tie, needsApplication: true }] : [];
+        },
+      );
+    });
+  }
+
+  #marksOf({ object, workload }: LinkedWorkload): TrackingMark[] {
+    return trackingMarks(object, workload.declaration, this.instanceLabelKeys);
+  }
+
+  #under(key: string): HeldInstance[] {
+    return [...this.#byKey.get(key)];
+  }
+}

@@ -1,0 +1,67 @@
+import { listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+
+/**
+ * What ties a workload to an operator or to custom resources. It changes
+ * slowly, and is no part of the workload's entity.
+ *
+ * @public
+ */
+export interface WorkloadRuntime {
+  /** The uids of its owners. */
+  owners?: string[];
+  serviceAccount?: string;
+  /** `namespace/name`. */
+  helmRelease?: string;
+  metricsPort?: number;
+}
+
+const METRICS_FLAG =
+  /^--(?:metrics-(?:bind-address|addr|listen-address|port)|secure-listen-address|prometheus-port)=(?:\S*:)?(\d{1,5})$/;
+/** The defaults of controller-runtime, Kyverno, Gatekeeper and cert-manager. */
+const USUAL_METRICS_PORTS = [8080, 8443, 8000, 8888, 9402];
+
+export function ownerUidsOf(raw: unknown): string[] | undefined {
+  const uids = listAt(raw, 'metadata', 'ownerReferences').flatMap(
+    owner => stringAt(owner, 'uid') ?? [],
+  );
+  return uids.length > 0 ? uids.slice(0, 20) : undefined;
+}
+
+export function helmReleaseOf(raw: unknown): string | undefined {
+  const [namespace, name] = ['namespace', 'name'].map(part =>
+    stringAt(raw, 'metadata', 'annotations', `meta.helm.sh/release-${part}`),
+  );
+  return namespace && name && `${namespace}/${name}`.slice(0, 130);
+}
+
+function metricsPortOf(template: unknown): number | undefined {
+  const containers = listAt(template, 'spec', 'containers');
+  const ports = containers.flatMap(container => listAt(container, 'ports'));
+  const named = ports.find(port => stringAt(port, 'name')?.includes('metrics'));
+  const stated = [
+    numberAt(named, 'containerPort'),
+    stringAt(template, 'metadata', 'annotations', 'prometheus.io/port'),
+    ...containers
+      .flatMap(container => listAt(container, 'args'))
+      .map(arg => typeof arg === 'string' && METRICS_FLAG.exec(arg)?.[1]),
+    ...USUAL_METRICS_PORTS.filter(usual =>
+      ports.some(port => valueAt(port, 'containerPort') === usual),
+    ),
+  ];
+  return stated
+    .map(Number)
+    .find(port => Number.isInteger(port) && port > 0 && port < 65_536);
+}
+
+export function runtimeOf(
+  raw: unknown,
+  template: unknown,
+): WorkloadRuntime | undefined {
+  const runtime = {
+    owners: ownerUidsOf(raw),
+    serviceAccount: stringAt(template, 'spec', 'serviceAccountName'),
+    helmRelease: helmReleaseOf(raw),
+    metricsPort: metricsPortOf(template),
+  };
+  return Object.values(runtime).some(Boolean) ? runtime : undefined;
+}

@@ -1,0 +1,40 @@
+import { matchesPattern } from '../workloads/names';
+
+/**
+ * An operator that is recognised by the groups of its CRDs.
+ *
+ * @public
+ */
+export interface KnownOperator {
+  id: string;
+  title: string;
+  groups: string[];
+  /** Limits it to these kinds, in which `*` stands for any text. */
+  kinds?: string[];
+}
+
+/**
+ * Everything in the configuration that decides what CRDs become.
+ *
+ * @public
+ */
+export interface OperatorSettings {
+  /** The groups that become entities. Absent means those of identified operators. */
+  groups?: string[];
+  excludedGroups: string[];
+  maxApis: number;
+  catalogNamespace: string;
+  /** A full entity ref, as are the others. */
+  defaultOwner: string;
+  owners: { groups: string[]; owner: string }[];
+  knownOperators: KnownOperator[];
+}
+
+/**
+ * `*` stands for any text, and `*.x` also matches `x` itself.
+ *
+ * @public
+ */
+export function matchesGroup(patterns: string[], group: string): boolean {
+  return matchesPattern(patterns, group) || patterns.includes(`*.${group}`);
+}

@@ -1,0 +1,31 @@
+import { compareText, listAt, stringAt } from '../kubernetes';
+import { description, line } from '../workloads/annotations/formats';
+import { clean } from '../workloads/names';
+
+export function stringsAt(root: unknown, ...path: string[]): string[] {
+  return listAt(root, ...path).filter(item => typeof item === 'string');
+}
+
+export function lineAt(root: unknown, max: number, ...path: string[]) {
+  const text = clean(stringAt(root, ...path) ?? '');
+  return line(max).parse(text.slice(0, 4 * max)).value;
+}
+
+/** Text in which a Markdown renderer finds no link, image or HTML. */
+export function inertMarkdown(text: string): string | undefined {
+  return description.parse(text).value;
+}
+
+/** @public */
+export function sortedSet(items: Iterable<string>): string[] {
+  return [...new Set(items)].sort(compareText);
+}
+
+export function joinWords(words: string[]): string {
+  return words.length > 1
+    ? `${words.slice(0, -1).join(', ')} and ${words.at(-1)}`
+    : words.join('');
+}
+
+export const pathOf = (object: { namespace: string; name: string }) =>
+  object.namespace ? `${object.namespace}/${object.name}` : object.name;

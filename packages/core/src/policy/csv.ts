@@ -1,0 +1,75 @@
+import type { PolicyGap } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { EntityFaults } from './ranking';
+import { isoTime, objectsOf } from './rows';
+
+const COLUMNS = [
+  'result',
+  'severity',
+  'engine',
+  'policy',
+  'rule',
+  'category',
+  'package',
+  'entity',
+  'owner',
+  'environment',
+  'cluster',
+  'namespace',
+  'kind',
+  'name',
+  'message',
+  'time',
+  'stale',
+] as const;
+
+/** Without it, Excel does not read the file as UTF-8. */
+const BYTE_ORDER_MARK = '\uFEFF';
+
+// Where the list separator is a semicolon, a spreadsheet ignores the quotes and
+// starts a cell after each semicolon too.
+const FORMULA_START = /(^|;)(?=[ "]*[=+\-@＝＋－＠])/g;
+
+export function csvCell(value = ''): string {
+  const text = value
+    .replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
+    .trim()
+    .replace(FORMULA_START, "$1'");
+  return `"${text.replaceAll('"', '""')}"`;
+}
+
+function lineOf(cells: Partial<Record<(typeof COLUMNS)[number], string>>) {
+  return `${COLUMNS.map(column => csvCell(cells[column])).join(',')}\r\n`;
+}
+
+/**
+ * One line for each object of each fault. The gaps come first, so that a
+ * file which lacks results does not pass for a clean one.
+ *
+ * @public
+ */
+export function* csvLines(
+  all: EntityFaults[],
+  gaps: (Pick<PolicyGap, 'type' | 'reason'> & Partial<PolicyGap>)[],
+  environmentOrder: string[],
+): Generator<string> {
+  yield `${BYTE_ORDER_MARK}${COLUMNS.join(',')}\r\n`;
+  for (const { type, cluster, reason, since } of gaps) {
+    const result = type === 'truncated' ? 'unknown' : type;
+    yield lineOf({ result, cluster, message: reason, time: since });
+  }
+  for (const { entityRef, owner, faults } of all) {
+    for (const fault of faults) {
+      for (const affected of objectsOf(fault, environmentOrder)) {
+        yield lineOf({
+          ...fault,
+          ...affected.object,
+          entity: entityRef,
+          owner,
+          message: affected.message,
+          time: isoTime(affected.latest.time),
+          stale: affected.object.stale ? 'yes' : undefined,
+        });
+      }
+    }
+  }
+}

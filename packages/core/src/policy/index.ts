@@ -1,0 +1,13 @@
+export * from './ResultIndex';
+export * from './audits';
+export { csvLines } from './csv';
+export type { Feed } from './entries';
+export * from './faults';
+export * from './filters';
+export * from './gatekeeper';
+export { isRetired, ownedKinds, type Lineage, type Owned } from './lineage';
+export * from './model';
+export * from './ranking';
+export { reportKinds } from './reports';
+export { toRow } from './rows';
+export { countFaults, policyVerdictOf, type Assessment } from './verdicts';

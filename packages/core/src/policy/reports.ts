@@ -1,0 +1,96 @@
+import {
+  identityOf,
+  isFields,
+  listAt,
+  numberAt,
+  valueAt,
+  type KindSpec,
+} from '../kubernetes';
+import { readCheck } from './checks';
+import type { Report, Subject } from './model';
+import { resultSharer } from './sharing';
+import { nobodyIn, readSubject, selectorAt, toResultSet } from './subjects';
+import { nameAt } from './text';
+
+const ENGINE_LABELS = [
+  'policy.kubernetes.io/engine',
+  'app.kubernetes.io/managed-by',
+  'app.kubernetes.io/created-by',
+];
+const YEAR_10000 = 253_402_300_800;
+
+function scopeOf(raw: unknown, within: string): Subject {
+  const owners = listAt(raw, 'metadata', 'ownerReferences');
+  const owner =
+    owners.find(item => valueAt(item, 'controller') === true) ?? owners[0];
+  return (
+    readSubject(valueAt(raw, 'scope'), within) ??
+    selectorAt(raw, 'scopeSelector', within) ??
+    readSubject(owner, within) ??
+    nobodyIn(within)
+  );
+}
+
+function subjectsOf(result: unknown, within: string, scope: Subject) {
+  const named = listAt(result, 'resources').map(
+    resource => readSubject(resource, within) ?? nobodyIn(within),
+  );
+  return named.length > 0
+    ? named
+    : [selectorAt(result, 'resourceSelector', within) ?? scope];
+}
+
+/** The nanoseconds are left out, as producers write nonsense there. */
+function timeOf(result: unknown): number {
+  const seconds = Math.floor(numberAt(result, 'timestamp', 'seconds') ?? 0);
+  return seconds > 0 && seconds < YEAR_10000 ? seconds : 0;
+}
+
+/** A report's `summary` is not read, since it need not match the results. */
+export function readReport(raw: unknown): Report {
+  const identity = identityOf(raw);
+  const scope = scopeOf(raw, identity.namespace);
+  const source =
+    nameAt(raw, 'source') ??
+    ENGINE_LABELS.map(key => nameAt(raw, 'metadata', 'labels', key)).find(
+      Boolean,
+    );
+  const results = listAt(raw, 'results')
+    .filter(isFields)
+    .map(result => ({
+      check: readCheck(result, source),
+      time: timeOf(result),
+      subjects: subjectsOf(result, identity.namespace, scope),
+    }));
+  return { ...identity, ...toResultSet(results) };
+}
+
+/**
+ * The kinds of the Policy working group and of OpenReports.
+ *
+ * @public
+ */
+export function reportKinds(): KindSpec<Report>[] {
+  const share = resultSharer();
+  const groups = [
+    {
+      kind: 'PolicyReport',
+      group: 'wgpolicyk8s.io',
+      // Each engine's CRD serves v1alpha2, and few can convert between versions.
+      versions: ['v1alpha2', 'v1beta1', 'v1alpha1'],
+    },
+    { kind: 'Report', group: 'openreports.io', versions: ['v1alpha1'] },
+  ];
+  return groups.flatMap(({ kind, group, versions }) =>
+    [kind, `Cluster${kind}`].map(name => ({
+      kind: name,
+      group,
+      versions,
+      plural: `${name.toLowerCase()}s`,
+      namespaced: name === kind,
+      optional: true,
+      project: readReport,
+      share,
+    })),
+  );
+}

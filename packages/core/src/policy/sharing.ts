@@ -1,0 +1,47 @@
+import type { Check, ResultSet } from './model';
+
+const POOLED_CHECKS = 2_000;
+const POOLED_TEXTS = 10_000;
+
+/** Remembers the values used lately. One that is forgotten is merely held twice. */
+class Pool<T> {
+  #young = new Map<string, T>();
+  #old = new Map<string, T>();
+
+  constructor(private readonly size: number) {}
+
+  get(key: string, make: () => T): T {
+    const known = this.#young.get(key);
+    if (known !== undefined) return known;
+    const value = this.#old.get(key) ?? make();
+    if (this.#young.size >= this.size)
+      [this.#old, this.#young] = [this.#young, new Map()];
+    this.#young.set(key, value);
+    return value;
+  }
+}
+
+/** Gives the function that makes reports share their equal checks and texts. */
+export function resultSharer(): (results: ResultSet) => void {
+  const checks = new Pool<Check>(POOLED_CHECKS);
+  const texts = new Pool<string>(POOLED_TEXTS);
+  const shareTexts = <T extends object>(fields: T): T => {
+    for (const [key, value] of Object.entries(fields)) {
+      if (typeof value === 'string')
+        Reflect.set(
+          fields,
+          key,
+          texts.get(value, () => value),
+        );
+    }
+    return fields;
+  };
+  return results => {
+    results.checks = results.checks.map(check =>
+      checks.get(JSON.stringify(check), () => {
+        if (check.properties) shareTexts(check.properties);
+        return shareTexts(check);
+      }),
+    );
+  };
+}

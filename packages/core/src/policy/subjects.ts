@@ -1,0 +1,67 @@
+import { readSelector, valueAt } from '../kubernetes';
+import type { Check, ResultSet, Subject } from './model';
+import { nameAt } from './text';
+
+/** Each is tried on every workload in reach. */
+const MAX_SELECTORS = 100;
+
+export function nobodyIn(namespace: string): Subject {
+  return { namespace, kind: '', name: '' };
+}
+
+/** Reads an object reference. `within` is the report's namespace, if it has one. */
+export function readSubject(raw: unknown, within: string): Subject | undefined {
+  const [kind, name] = [nameAt(raw, 'kind'), nameAt(raw, 'name')];
+  if (!kind || !name) return undefined;
+  const isNamespace = kind === 'Namespace';
+  const namespace = isNamespace ? name : (nameAt(raw, 'namespace') ?? within);
+  // Whoever writes a report in one namespace has no say over another.
+  if (within && namespace !== within) return nobodyIn(within);
+  const [group, version] = nameAt(raw, 'apiVersion')?.split('/') ?? [];
+  return {
+    namespace: isNamespace ? '' : namespace,
+    kind,
+    name,
+    group: version ? group : nameAt(raw, 'group'),
+    uid: nameAt(raw, 'uid'),
+  };
+}
+
+export function selectorAt(
+  root: unknown,
+  field: string,
+  within: string,
+): Subject | undefined {
+  const selector = readSelector(valueAt(root, field));
+  return selector && { ...nobodyIn(within), selector };
+}
+
+/** Sorts results by their subjects. */
+export function toResultSet(
+  results: { check: Check; time: number; subjects: Subject[] }[],
+): ResultSet {
+  const parts = new Map<string, ResultSet['parts'][number]>();
+  const selectors = new Set<string>();
+  // A report's scope is the subject of many results.
+  const keys = new Map<Subject, string>();
+  const partOf = (subject: Subject): ResultSet['parts'][number] => {
+    const key = keys.get(subject) ?? JSON.stringify(subject);
+    keys.set(subject, key);
+    const known = parts.get(key);
+    if (known) return known;
+    if (subject.selector && selectors.add(key).size > MAX_SELECTORS)
+      return partOf(nobodyIn(subject.namespace));
+    const part = { subject, indexes: [] };
+    parts.set(key, part);
+    return part;
+  };
+  results.forEach(({ subjects }, index) => {
+    for (const { indexes } of subjects.map(partOf))
+      if (indexes.at(-1) !== index) indexes.push(index);
+  });
+  return {
+    checks: results.map(({ check }) => check),
+    times: results.map(({ time }) => time),
+    parts: [...parts.values()],
+  };
+}

@@ -1,0 +1,45 @@
+import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { isFields, stringAt } from '../kubernetes';
+import { UNNAMED_POLICY } from './checks';
+import type { Check } from './model';
+import { nameAt, proseAt } from './text';
+
+const MAX_WARNINGS = 100;
+const ORIGIN = { engine: 'Capstan', severity: 'none' } as const;
+
+function fault(cause: string): Check {
+  return {
+    ...ORIGIN,
+    result: 'error',
+    policy: ANNOTATION_POLICY_WARNINGS,
+    message: `The annotation ${ANNOTATION_POLICY_WARNINGS} ${cause}.`,
+  };
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** What the Argo CD plugin warned of when it rendered an object. Anyone can write it. */
+export function policyWarningsOf(raw: unknown): Check[] | undefined {
+  const path = ['metadata', 'annotations', ANNOTATION_POLICY_WARNINGS];
+  const text = stringAt(raw, ...path)?.trim();
+  if (!text) return undefined;
+  const items = parse(text);
+  if (!Array.isArray(items) || !items.every(isFields))
+    return [fault('is not a JSON array of {policy, binding, message}')];
+  const checks = items.slice(0, MAX_WARNINGS).map((item): Check => ({
+    ...ORIGIN,
+    result: 'warn',
+    policy: nameAt(item, 'policy') ?? UNNAMED_POLICY,
+    rule: nameAt(item, 'binding'),
+    message: proseAt(item, 'message'),
+  }));
+  return items.length > MAX_WARNINGS
+    ? [...checks, fault(`has more than the ${MAX_WARNINGS} warnings shown`)]
+    : checks;
+}

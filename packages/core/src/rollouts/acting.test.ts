@@ -1,0 +1,167 @@
+import { pausedBy, rollout } from './__testUtils__/objects';
+import { applicableActions, patchesFor } from './actions';
+import { episodeOf } from './episodes';
+import { refusalToAct } from './rightToAct';
+
+const steps = [{ setWeight: 20 }, { pause: {} }, { pause: { duration: 9 } }];
+const canary = (status, spec = {}) =>
+  rollout({ canary: { steps } }, status, spec);
+const waiting = { currentStepIndex: 1, ...pausedBy('CanaryPauseStep') };
+
+describe('which actions apply', () => {
+  it.each([
+    ['waiting', waiting, {}, 'promote promote-full abort pause restart'],
+    ['in a step', {}, {}, 'promote promote-full abort pause restart'],
+    [
+      'just promoted',
+      { controllerPause: true },
+      {},
+      'promote-full abort pause restart',
+    ],
+    ['aborted', { abort: true }, {}, 'promote-full retry restart'],
+    [
+      'paused by a person',
+      {},
+      { paused: true },
+      'promote promote-full abort resume restart',
+    ],
+    ['being promoted fully', { promoteFull: true }, {}, 'abort pause restart'],
+    ['finished', { stableRS: 'new', currentStepIndex: 3 }, {}, 'restart'],
+  ])('%s', (_, status, spec, actions) =>
+    expect(applicableActions(canary(status, spec).rollout).join(' ')).toBe(
+      actions,
+    ),
+  );
+
+  it('moves the index only where the controller would not', () => {
+    const promote = status =>
+      patchesFor('promote', canary(status).rollout, new Date());
+    const run = { name: 'run', status: 'Inconclusive' };
+    expect(promote(waiting)).toEqual([{ status: { pauseConditions: null } }]);
+    expect(promote({})).toEqual([
+      { status: { pauseConditions: null, currentStepIndex: 1 } },
+    ]);
+    expect(
+      promote({ ...waiting, canary: { currentStepAnalysisRunStatus: run } }),
+    ).toEqual([
+      {
+        status: {
+          pauseConditions: null,
+          controllerPause: false,
+          currentStepIndex: 2,
+        },
+      },
+    ]);
+  });
+});
+
+describe('the right to act on a placement', () => {
+  const URL = 'https://git.example/cart.yaml';
+  const entity = (origin, location = origin) => ({
+    kind: 'Component',
+    metadata: {
+      name: 'cart',
+      annotations: {
+        'backstage.io/managed-by-origin-location': origin,
+        'backstage.io/managed-by-location': location,
+      },
+    },
+    spec: { owner: 'retail' },
+  });
+  const git = entity(`url:${URL}`);
+  const derived = entity('capstan:clusters');
+  const fromFile = entity('capstan:clusters', `url:${URL}`);
+  const claim = (rest = {}) => ({
+    entityRef: 'component:default/cart',
+    own: {},
+    inherited: {},
+    defaults: { owner: 'group:default/shop' },
+    ...rest,
+  });
+  const RETAIL = 'group:default/retail';
+  const ownedByRetail = {
+    owner: RETAIL,
+    claim: claim({ own: { owner: RETAIL } }),
+  };
+
+  it.each([
+    ['its own owner', derived, ownedByRetail, true],
+    [
+      'its own owner, whatever the Namespace',
+      derived,
+      { ...ownedByRetail, knowsNamespace: false },
+      true,
+    ],
+    ['another owner', git, { owner: 'group:default/x', claim: claim() }, false],
+    [
+      'an inherited owner that may be old',
+      git,
+      { owner: RETAIL, claim: claim(), knowsNamespace: false },
+      false,
+    ],
+    [
+      'no owner, as far as is known',
+      git,
+      { claim: claim(), knowsNamespace: false },
+      false,
+    ],
+    ["Git's owner", git, { claim: claim() }, true],
+    ["another placement's owner", derived, { claim: claim() }, false],
+    [
+      'its own default owner',
+      derived,
+      { claim: claim({ defaults: { owner: RETAIL } }) },
+      true,
+    ],
+    [
+      'the owner in its own file',
+      fromFile,
+      { claim: claim({ own: { catalogUrl: URL } }) },
+      true,
+    ],
+    [
+      "the owner in another placement's file",
+      fromFile,
+      { claim: claim({ own: { catalogUrl: `${URL}2` } }) },
+      false,
+    ],
+    ['a selector in Git', git, {}, true],
+    ['a selector on another placement', derived, {}, false],
+    ["a selector in another placement's file", fromFile, {}, false],
+    [
+      "a selector for another entity's workload",
+      git,
+      { claim: claim({ entityRef: 'component:default/till' }) },
+      false,
+    ],
+  ])('by %s', (_, owned, stewardship, isGranted) => {
+    const refusal = refusalToAct(
+      owned,
+      { knowsNamespace: true, ...stewardship },
+      [RETAIL],
+      'farm.io',
+    );
+    expect(refusal === undefined).toBe(isGranted);
+  });
+});
+
+describe('episodes', () => {
+  it('include a pause only if it needs a person', () => {
+    expect(episodeOf(canary(waiting))).toMatchObject({ type: 'waiting' });
+    expect(episodeOf(canary({ ...waiting, currentStepIndex: 2 }))).toBe('over');
+    expect(episodeOf(canary({}, { paused: true }))).toBe('over');
+  });
+
+  it('do not end while a change of the spec is unobserved', () => {
+    const unobserved = { observedGeneration: '1' };
+    expect(episodeOf(canary({ ...waiting, ...unobserved }))).toEqual(
+      episodeOf(canary(waiting)),
+    );
+    expect(episodeOf(canary({ phase: 'Degraded' }))).toMatchObject({
+      type: 'degraded',
+    });
+    expect(episodeOf(canary({ phase: 'Degraded', ...unobserved }))).toBe(
+      'unclear',
+    );
+  });
+});

@@ -1,0 +1,55 @@
+import {
+  identityOf,
+  imagesOf,
+  numberAt,
+  valueAt,
+  type KindSpec,
+  type KubeObject,
+} from '../kubernetes';
+import {
+  controllerOf,
+  podHashOf,
+  revisionOf,
+  type Controller,
+} from './ownership';
+import { timeAt } from './text';
+
+/** @public */
+export interface ReplicaSet extends KubeObject {
+  owner?: Controller;
+  /** 0 if unknown. */
+  revision: number;
+  hash?: string;
+  images: string[];
+  /** How many pods are wanted. */
+  desired: number;
+  /** How many pods exist. */
+  replicas: number;
+  available: number;
+  scaleDownAt?: string;
+}
+
+/**
+ * Every feature that needs ReplicaSets must watch this spec, since a kind has one watch.
+ *
+ * @public
+ */
+export const replicaSetKind: KindSpec<ReplicaSet> = {
+  kind: 'ReplicaSet',
+  group: 'apps',
+  versions: ['v1'],
+  plural: 'replicasets',
+  namespaced: true,
+  optional: false,
+  project: raw => ({
+    ...identityOf(raw),
+    owner: controllerOf(raw),
+    revision: revisionOf(raw) ?? 0,
+    hash: podHashOf(raw),
+    images: imagesOf(valueAt(raw, 'spec', 'template')),
+    desired: numberAt(raw, 'spec', 'replicas') ?? 1,
+    replicas: numberAt(raw, 'status', 'replicas') ?? 0,
+    available: numberAt(raw, 'status', 'availableReplicas') ?? 0,
+    scaleDownAt: timeAt(raw, 'metadata', 'annotations', 'scale-down-deadline'),
+  }),
+};

@@ -1,0 +1,63 @@
+import {
+  ANNOTATION_LOCATION,
+  ANNOTATION_ORIGIN_LOCATION,
+  stringifyEntityRef,
+  type Entity,
+} from '@backstage/catalog-model';
+import { ownerOf } from '../workloads/entities/facts';
+import type { Claim } from '../workloads/model';
+
+/** The origin of every entity that Capstan provides. The catalog sets that of all others. */
+const PROVIDED = 'capstan:clusters';
+
+/**
+ * What a placement says about who owns it.
+ *
+ * @public
+ */
+export interface Stewardship {
+  /** Its own owner, else its Namespace's. */
+  owner?: string;
+  /** Absent for a workload that only a selector finds. */
+  claim?: Claim;
+  /** Whether its Namespace is known as it is now. */
+  knowsNamespace: boolean;
+}
+
+/** Whether the entity's owner is the word of Git or of this placement, and not of another placement. */
+function vouchesForOwner(entity: Entity, claim: Claim | undefined): boolean {
+  if (claim && claim.entityRef !== stringifyEntityRef(entity)) return false;
+  const annotations = entity.metadata.annotations ?? {};
+  if (annotations[ANNOTATION_ORIGIN_LOCATION] !== PROVIDED) return true;
+  if (!claim) return false;
+  const location = annotations[ANNOTATION_LOCATION];
+  const catalogUrl = claim.own.catalogUrl ?? claim.inherited.catalogUrl;
+  if (catalogUrl && location === `url:${catalogUrl}`) return true;
+  return ownerOf(entity) === claim.defaults.owner;
+}
+
+/**
+ * Why a user who has the permission on an entity may still not act on one of
+ * its placements. Anyone who can deploy can claim a component's name, and
+ * perhaps become its owner, so that alone must give no right over the rest.
+ *
+ * @param ownershipRefs - The user and the user's groups, in lower case.
+ * @public
+ */
+export function refusalToAct(
+  entity: Entity,
+  { owner, claim, knowsNamespace }: Stewardship,
+  ownershipRefs: string[],
+  annotationPrefix: string,
+): string | undefined {
+  if (!claim?.own.owner && !knowsNamespace)
+    return "The rollout's Namespace cannot be read now, so its owner is not known.";
+  if (owner) {
+    return ownershipRefs.includes(owner)
+      ? undefined
+      : `Only ${owner} may act on this rollout.`;
+  }
+  return vouchesForOwner(entity, claim)
+    ? undefined
+    : `The rollout names no owner, and the owner of ${stringifyEntityRef(entity)} gives no right to act on it. Set ${annotationPrefix}/owner on the Rollout or its Namespace.`;
+}

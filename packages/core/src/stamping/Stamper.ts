@@ -1,0 +1,146 @@
+import type { Entity } from '@backstage/catalog-model';
+import {
+  isFields,
+  stringAt,
+  stringMapAt,
+  valueAt,
+  type Fields,
+  type StringMap,
+} from '../kubernetes';
+import { AnnotationReader } from '../workloads/annotations/AnnotationReader';
+import { isIgnored } from '../workloads/annotations/farm';
+import { BUILT_IN_WORKLOAD_KINDS } from '../workloads/builtInKinds';
+import { ComponentMatcher } from './ComponentMatcher';
+import { componentRef, componentsOf, type Component } from './components';
+
+const LINK = 'link.argocd.argoproj.io/backstage';
+const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
+
+/** @public */
+export interface StampSettings {
+  annotationPrefix: string;
+  /** More kinds to stamp. The core group is the empty string. */
+  extraKinds: { kind: string; group: string }[];
+  /** The component of every workload that names none, instead of matching. */
+  component?: string;
+  environment?: string;
+  catalogUrl?: string;
+  backstageUrl?: string;
+}
+
+/** @public */
+export interface Stamped {
+  object: Fields;
+  /** Why a workload was left as it was. */
+  warning?: string;
+}
+
+const shortName = ({ name, namespace }: Component) =>
+  namespace === 'default' ? name : `${namespace}/${name}`;
+
+function listOf(components: Component[]): string {
+  const names = components.slice(0, 10).map(shortName);
+  return names.join(', ') + (components.length > names.length ? ', …' : '');
+}
+
+function isOneOf(
+  kinds: readonly { kind: string; group: string }[],
+  object: Fields,
+): boolean {
+  const group = (stringAt(object, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
+  return kinds.some(item => item.kind === object.kind && item.group === group);
+}
+
+/**
+ * Writes what a catalog-info file says onto workloads. It only ever adds keys
+ * to an object's own `metadata.annotations`, so no pod restarts.
+ *
+ * @public
+ */
+export class Stamper {
+  readonly #components: Map<string, Component>;
+  readonly #matcher: ComponentMatcher;
+
+  /** Throws if a Component is not valid, or the chosen one is not among them. */
+  constructor(
+    entities: Entity[],
+    private readonly settings: StampSettings,
+  ) {
+    const all = componentsOf(entities);
+    this.#components = new Map(all.map(item => [item.ref, item]));
+    const chosen = this.#find(settings.component);
+    if (settings.component && !chosen)
+      throw new Error(
+        `there is no Component ${JSON.stringify(settings.component)}; the file has ${listOf(all) || 'none'}`,
+      );
+    this.#matcher = new ComponentMatcher(chosen ? [chosen] : all);
+  }
+
+  get hasComponents(): boolean {
+    return this.#components.size > 0;
+  }
+
+  stamp(object: Fields): Stamped {
+    const { annotationPrefix: prefix, extraKinds } = this.settings;
+    const isExtra = isOneOf(extraKinds, object);
+    const { metadata } = object;
+    if (
+      !(isExtra || isOneOf(BUILT_IN_WORKLOAD_KINDS, object)) ||
+      !isFields(metadata)
+    )
+      return { object };
+
+    const own = stringMapAt(metadata, 'annotations');
+    const place = { cluster: '', namespace: '', kind: '', name: '' };
+    const explicit = new AnnotationReader(own, prefix, place);
+    const namesComponent = explicit.has('component');
+    // A Service only fronts a workload, and a hook is gone or made anew at each sync.
+    const isBystander =
+      (object.kind === 'Service' && !isExtra) || HOOKS.some(key => key in own);
+    if (isIgnored(explicit) || (isBystander && !namesComponent))
+      return { object };
+
+    const matches = namesComponent ? [] : this.#matcher.match(object);
+    if (!namesComponent && matches.length !== 1) {
+      const candidates =
+        matches.length > 0 ? matches : [...this.#components.values()];
+      return {
+        object,
+        warning: `it matches ${matches.length > 0 ? 'more than one' : 'none'} of the components (${listOf(candidates)}). Set ${prefix}/component on it.`,
+      };
+    }
+
+    const component = matches[0] ?? this.#find(explicit.raw('component'));
+    const added: StringMap = {};
+    for (const [name, value] of Object.entries(this.#valuesFor(component))) {
+      if (value && !explicit.has(name)) added[`${prefix}/${name}`] = value;
+    }
+    const link = component && this.#linkTo(component);
+    if (link && !Object.keys(own).some(key => key.toLowerCase() === LINK))
+      added[LINK] = link;
+    if (Object.keys(added).length === 0) return { object };
+
+    const existing = valueAt(metadata, 'annotations');
+    const annotations = { ...(isFields(existing) && existing), ...added };
+    return { object: { ...object, metadata: { ...metadata, annotations } } };
+  }
+
+  #find(name: string | undefined): Component | undefined {
+    return this.#components.get(componentRef(name ?? '') ?? '');
+  }
+
+  /** A workload of a component from elsewhere gets nothing that this file says. */
+  #valuesFor(component: Component | undefined) {
+    return {
+      component: component && shortName(component),
+      owner: component?.owner,
+      environment: this.settings.environment,
+      'catalog-url': component && this.settings.catalogUrl,
+    };
+  }
+
+  #linkTo({ namespace, name }: Component): string | undefined {
+    const base = this.settings.backstageUrl?.replace(/\/+$/, '');
+    return base && `Backstage|${base}/catalog/${namespace}/component/${name}`;
+  }
+}

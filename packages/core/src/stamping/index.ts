@@ -1,0 +1,2 @@
+export { componentsOf } from './components';
+export * from './Stamper';

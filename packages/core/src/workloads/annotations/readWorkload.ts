@@ -1,0 +1,180 @@
+import type {
+  ObjectRef,
+  Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Claim, Declaration, Traits } from '../model';
+import { matchesPattern, parseName, parseOwner } from '../names';
+import type { WorkloadSettings } from '../settings';
+import { AnnotationReader, quote } from './AnnotationReader';
+import { isIgnored, readTraits, WORKLOAD_KEYS } from './farm';
+import * as formats from './formats';
+import type { Inheritance } from './readNamespace';
+import {
+  matchLabelsOf,
+  readStockAnnotations,
+  trackingApplication,
+} from './stock';
+import { isIngested, optsOut, readTeraSky } from './terasky';
+
+/**
+ * What one workload says by itself, with what it inherits.
+ *
+ * @public
+ */
+export interface WorkloadReading {
+  claim?: Claim;
+  /** Whether adoption may attach it to a workload that it selects or serves. */
+  mayFollow: boolean;
+  /** Its own owner, else its Namespace's. */
+  owner?: string;
+  environment?: string;
+  problems: Problem[];
+}
+
+function withoutGaps<T extends object>(fields: T): T {
+  const entries = Object.entries(fields).filter(
+    ([, value]) => value !== undefined,
+  );
+  return Object.fromEntries(entries) as T;
+}
+
+/** Makes an entity name from a name that nobody chose for the catalog. */
+function nameFrom(
+  raw: string,
+  object: ObjectRef,
+  prefix: string,
+  problems: Problem[],
+) {
+  const { value, corrected } = parseName(raw);
+  if (corrected) {
+    problems.push({
+      type: value ? 'corrected' : 'rejected',
+      object,
+      message: `${quote(raw)} is not a valid entity name${value ? `, so the component is named ${quote(value)}` : ''}.`,
+      fix: `Set ${prefix}/component to ${formats.slug.expected}.`,
+    });
+  }
+  return value;
+}
+
+function explainMissingComponent(
+  farm: AnnotationReader,
+  declaration: Declaration,
+): void {
+  const fix = `Set ${farm.prefix}/component under the workload's own metadata.annotations.`;
+  if (farm.has('component')) {
+    if (farm.problems.length === 0)
+      farm.reject('component', 'The value is blank.', fix);
+  } else if (declaration.misplacedKey) {
+    const place =
+      declaration.misplacedKey === 'label'
+        ? 'as a label'
+        : 'on the pod template';
+    farm.reject('component', `It has no effect ${place}.`, fix);
+  } else if (farm.has('catalog-url')) {
+    farm.reject('catalog-url', 'The workload names no component.', fix);
+  }
+}
+
+export function readWorkload(
+  object: ObjectRef,
+  declaration: Declaration,
+  inheritance: Inheritance,
+  settings: WorkloadSettings,
+): WorkloadReading {
+  const { annotationPrefix: prefix, adoption } = settings;
+  const farm = new AnnotationReader(declaration.annotations, prefix, object);
+  const terasky = settings.terasky.enabled
+    ? new AnnotationReader(
+        declaration.annotations,
+        settings.terasky.annotationPrefix,
+        object,
+      )
+    : undefined;
+
+  const namedRef = farm.value('component', formats.refTo('component'));
+  const namesComponent = farm.has('component');
+  if (namesComponent && !namedRef) explainMissingComponent(farm, declaration);
+  if (terasky?.prefix !== prefix) farm.rejectUnknownKeys(WORKLOAD_KEYS);
+
+  const ignored = isIgnored(farm);
+  const isOpenToModes =
+    !ignored &&
+    !namesComponent &&
+    !inheritance.ignored &&
+    !(terasky && optsOut(terasky));
+  const mayFollow =
+    isOpenToModes &&
+    adoption.enabled &&
+    !matchesPattern(adoption.excludedNamespaces, object.namespace);
+
+  let own: Traits = withoutGaps(readTraits(farm));
+  const inherited = withoutGaps(inheritance.traits);
+  const environment =
+    farm.value('environment', formats.slug) ?? inheritance.environment;
+  const defaults: Claim['defaults'] = {
+    owner:
+      settings.defaultOwner ??
+      parseOwner(object.namespace).value ??
+      'group:default/unknown',
+  };
+  const problems: Problem[] = [];
+  let link:
+    Pick<Claim, 'entityRef' | 'linkedBy' | 'generatedSystem'> | undefined;
+
+  if (namedRef && !ignored) {
+    link = { entityRef: namedRef, linkedBy: 'annotation' };
+  } else if (
+    isOpenToModes &&
+    terasky &&
+    isIngested(terasky, object, settings)
+  ) {
+    const read = readTeraSky(terasky, object);
+    const name = read.name ?? nameFrom(object.name, object, prefix, problems);
+    own = { ...withoutGaps(read.traits), ...own };
+    inherited.owner ??= inheritance.teraskyOwner;
+    defaults.owner = settings.terasky.defaultOwner;
+    defaults.system = read.system?.ref;
+    defaults.description = `${object.kind} ${object.name} from ${object.cluster}`;
+    if (name) {
+      const entityRef = `component:${read.namespace}/${name}`;
+      link = { entityRef, linkedBy: 'terasky', generatedSystem: read.system };
+    }
+  } else if (mayFollow && object.kind !== 'Service') {
+    const wanted = declaration.labels['app.kubernetes.io/name'] || object.name;
+    const name = nameFrom(wanted, object, prefix, problems);
+    if (name)
+      link = { entityRef: `component:default/${name}`, linkedBy: 'adoption' };
+  }
+  if (!link && !ignored && !namesComponent)
+    explainMissingComponent(farm, declaration);
+
+  const stock = link && readStockAnnotations(declaration, object);
+  const allProblems = [
+    ...farm.problems,
+    ...(terasky?.problems ?? []),
+    ...problems,
+    ...(stock?.problems ?? []),
+  ];
+  return {
+    mayFollow,
+    owner: own.owner ?? inherited.owner,
+    environment,
+    problems: allProblems,
+    claim: link && {
+      ...link,
+      object,
+      createdAt: declaration.createdAt,
+      environment,
+      own: {
+        ...own,
+        annotations: { ...own.annotations, ...stock?.annotations },
+      },
+      inherited,
+      defaults,
+      matchLabels: matchLabelsOf(declaration),
+      argoApplication: trackingApplication(declaration, object),
+      problems: [...allProblems, ...inheritance.problems],
+    },
+  };
+}

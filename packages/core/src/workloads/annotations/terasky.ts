@@ -1,0 +1,139 @@
+import { KubernetesValidatorFunctions } from '@backstage/catalog-model';
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { StringMap } from '../../kubernetes';
+import type { GeneratedSystem, Traits } from '../model';
+import { matchesPattern, parseName, parseNamespace, parseTag } from '../names';
+import type { WorkloadSettings } from '../settings';
+import type { AnnotationReader, ValueFormat } from './AnnotationReader';
+import { readSharedTraits } from './farm';
+import * as formats from './formats';
+import { labelSelector, STOCK } from './stock';
+
+const DEFAULT_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob'];
+
+const NOT_CARRIED_OVER = [
+  'provides-api-from-def',
+  'provides-api-from-url',
+  'provides-api-from-resource-ref',
+];
+
+/** As in TeraSky, any value opts out, even "false". */
+export function optsOut(reader: AnnotationReader): boolean {
+  return reader.raw('exclude-from-catalog') !== undefined;
+}
+
+export function isIngested(
+  reader: AnnotationReader,
+  object: ObjectRef,
+  { terasky, extraKinds }: WorkloadSettings,
+): boolean {
+  const optsIn = reader.raw('add-to-catalog') !== undefined;
+  const kindIsRead =
+    DEFAULT_KINDS.includes(object.kind) ||
+    extraKinds.some(extra => extra.kind === object.kind) ||
+    // TeraSky reads Rollouts where it is set up to, which their annotations show.
+    (object.kind === 'Rollout' && !reader.isEmpty);
+  if (!kindIsRead) return false;
+  return terasky.onlyIngestAnnotatedResources
+    ? optsIn
+    : !matchesPattern(terasky.excludedNamespaces, object.namespace);
+}
+
+const RESERVED_KEY = /^(capstan\/|backstage\.io\/(managed-by-|orphan))/i;
+const LINK_KEY = /^backstage\.io\/(source-location|techdocs-ref)$|[-/.]url$/i;
+const UNSAFE_SCHEME = /^(url:)?(javascript|vbscript|data|file|dir):/i;
+
+const entityAnnotation: ValueFormat<{ key: string; value: string }> = {
+  parse(raw) {
+    const [key, value] = raw.split(/=(.*)/s).map(part => part.trim());
+    const isAllowed =
+      Boolean(value) &&
+      !value.includes('\0') &&
+      KubernetesValidatorFunctions.isValidAnnotationKey(key) &&
+      !RESERVED_KEY.test(key) &&
+      !UNSAFE_SCHEME.test(value.replace(/[\s\p{Cc}]/gu, '')) &&
+      (!LINK_KEY.test(key) ||
+        /^\/\w/.test(value) ||
+        formats.url.parse(value).value !== undefined);
+    return { value: isAllowed ? { key, value } : undefined, corrected: false };
+  },
+  expected:
+    'key=value, with a key that neither the catalog nor Capstan manages, and links that are http or https',
+};
+
+const keyValueTag: ValueFormat = {
+  parse: raw =>
+    raw.includes(':')
+      ? parseTag(raw.replace(/\s*:\s*/, ':'))
+      : { corrected: false },
+  expected: `key:value, of ${formats.tag.expected}`,
+};
+
+function readEntityAnnotations(reader: AnnotationReader): StringMap {
+  const annotations: StringMap = {};
+  const selector = reader.value('kubernetes-label-selector', labelSelector);
+  if (selector) annotations[STOCK.labelSelector] = selector;
+
+  const repository = reader.value('source-code-repo-url', formats.url);
+  const docsPath = reader.raw('techdocs-path');
+  if (repository)
+    annotations['backstage.io/source-location'] = `url:${repository}`;
+  if (repository && docsPath) {
+    const branch = reader.raw('source-branch') ?? 'main';
+    const base = repository.replace(/\/$/, '');
+    const docs = formats.httpUrl(`${base}/blob/${branch}/${docsPath}`);
+    if (docs) annotations['backstage.io/techdocs-ref'] = `url:${docs}`;
+  }
+
+  const listed = reader.list('component-annotations', entityAnnotation) ?? [];
+  for (const { key, value } of listed) annotations[key] = value;
+  return annotations;
+}
+
+/** What TeraSky's annotations say, and what its defaults would add. */
+export function readTeraSky(
+  reader: AnnotationReader,
+  object: ObjectRef,
+): {
+  name?: string;
+  namespace: string;
+  traits: Traits;
+  system?: GeneratedSystem;
+} {
+  for (const key of NOT_CARRIED_OVER.filter(name => reader.has(name))) {
+    reader.reject(
+      key,
+      'Capstan makes no API entity from this annotation.',
+      'Define the API in a catalog-info file, and name it in providesApis.',
+    );
+  }
+  const namespace =
+    reader.value('backstage-namespace', {
+      parse: parseNamespace,
+      expected: 'at most 63 letters, digits or "-"',
+    }) ?? 'default';
+  const automaticTags = [`cluster:${object.cluster}`, `kind:${object.kind}`];
+  const systemName = parseName(object.namespace).value;
+  return {
+    name: reader.value('name', formats.slug),
+    namespace,
+    traits: {
+      ...readSharedTraits(reader),
+      type: reader.value('component-type', formats.keyword),
+      tags: [
+        ...automaticTags.flatMap(tag => parseTag(tag).value ?? []),
+        ...(reader.list('backstage-tags', keyValueTag) ?? []),
+      ],
+      annotations: readEntityAnnotations(reader),
+    },
+    system: systemName
+      ? {
+          ref: `system:${namespace}/${systemName}`,
+          type:
+            reader.value('system-type', formats.keyword) ??
+            'kubernetes-namespace',
+          domain: reader.value('domain', formats.refTo('domain')),
+        }
+      : undefined,
+  };
+}

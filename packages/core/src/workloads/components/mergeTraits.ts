@@ -1,0 +1,81 @@
+import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { describeObject } from '../../kubernetes';
+import { quote } from '../annotations/AnnotationReader';
+import type { Claim, SingleTraits, Traits } from '../model';
+import { statementsOn, type Statement } from './precedence';
+
+const SINGLE_FIELDS: Record<keyof SingleTraits, string> = {
+  owner: 'owner',
+  title: 'title',
+  description: 'description',
+  type: 'type',
+  lifecycle: 'lifecycle',
+  system: 'system',
+  subcomponentOf: 'subcomponent-of',
+  catalogUrl: 'catalog-url',
+};
+const singleFields = Object.keys(SINGLE_FIELDS) as (keyof SingleTraits)[];
+
+function says({ value, claim, inherited }: Statement): string {
+  const verb = inherited ? 'inherits' : 'says';
+  return `${describeObject(claim.object)} ${verb} ${quote(value)}`;
+}
+
+/** One problem for each workload whose value lost to another's. */
+export function conflictsAmong(
+  claims: Claim[],
+  owner: string | undefined,
+  prefix: string,
+): Problem[] {
+  return singleFields.flatMap(field => {
+    const statements = statementsOn(field, claims);
+    const winner =
+      (field === 'owner' && statements.find(({ value }) => value === owner)) ||
+      statements[0];
+    const name = SINGLE_FIELDS[field];
+    return statements
+      .filter(({ value }) => value !== winner.value)
+      .map((loser): Problem => ({
+        type: 'conflict',
+        object: loser.claim.object,
+        annotation:
+          loser.claim.linkedBy === 'terasky' ? undefined : `${prefix}/${name}`,
+        message: `Workloads disagree on the ${name}: ${says(winner)}, but ${says(loser)}. The first takes precedence.`,
+        fix: 'Give both the same value, or different component names.',
+      }));
+  });
+}
+
+/** One set of traits from claims given oldest first. Lists are joined. */
+export function mergeTraits(claims: Claim[]): Traits {
+  const merged: Traits = {};
+  for (const field of singleFields) {
+    merged[field] =
+      statementsOn(field, claims)[0]?.value ??
+      claims.find(claim => claim.defaults[field])?.defaults[field];
+  }
+  for (const field of [
+    'tags',
+    'dependsOn',
+    'providesApis',
+    'consumesApis',
+  ] as const) {
+    const values = new Set(claims.flatMap(claim => claim.own[field] ?? []));
+    if (values.size > 0) merged[field] = [...values];
+  }
+  const links = claims.flatMap(claim => claim.own.links ?? []);
+  if (links.length > 0) {
+    merged.links = [...Map.groupBy(links, link => link.url).values()].map(
+      ([first]) => first,
+    );
+  }
+  // The catalog cannot store two keys that differ only in letter case.
+  const spellings = Map.groupBy(
+    claims.flatMap(claim => Object.entries(claim.own.annotations ?? {})),
+    ([key]) => key.toLowerCase(),
+  );
+  merged.annotations = Object.fromEntries(
+    [...spellings.values()].map(([first]) => first),
+  );
+  return merged;
+}

@@ -1,0 +1,66 @@
+import { compareText, objectKey } from '../../kubernetes';
+import type { Claim, SingleTraits } from '../model';
+
+/**
+ * Oldest first. Creation times are whole seconds, so ties are common; a Service
+ * then yields to what it serves, and the object's key settles the rest.
+ *
+ * @public
+ */
+export function byAge(a: Claim, b: Claim): number {
+  const isService = (claim: Claim) => Number(claim.object.kind === 'Service');
+  return (
+    compareText(a.createdAt, b.createdAt) ||
+    isService(a) - isService(b) ||
+    compareText(objectKey(a.object), objectKey(b.object))
+  );
+}
+
+export interface Statement {
+  value: string;
+  claim: Claim;
+  inherited: boolean;
+}
+
+const siteOf = ({ object }: Claim) => `${object.cluster}/${object.namespace}`;
+
+/**
+ * What the claims, given oldest first, say about a field; the winner comes
+ * first. Within one namespace a workload's own value replaces the inherited
+ * one. Across namespaces age alone decides, so that a newcomer cannot take a
+ * component from a team that relies on inheritance.
+ */
+export function statementsOn(
+  field: keyof SingleTraits,
+  claims: Claim[],
+): Statement[] {
+  const explicitSites = new Set(
+    claims.filter(claim => claim.own[field]).map(siteOf),
+  );
+  const statements = claims.flatMap((claim): Statement[] => {
+    const own = claim.own[field];
+    if (own) return [{ value: own, claim, inherited: false }];
+    const inherited = claim.inherited[field];
+    return inherited && !explicitSites.has(siteOf(claim))
+      ? [{ value: inherited, claim, inherited: true }]
+      : [];
+  });
+  // A namespace is as old as its oldest workload that has a say.
+  const sites = new Map<string, Statement[]>();
+  for (const claim of claims) {
+    if (claim.own[field] ?? claim.inherited[field])
+      sites.set(siteOf(claim), []);
+  }
+  for (const statement of statements)
+    sites.get(siteOf(statement.claim))?.push(statement);
+  return [...sites.values()].flat();
+}
+
+/** The owner that a claim names or inherits. */
+export function declaredOwner(claim: Claim): string | undefined {
+  return claim.own.owner ?? claim.inherited.owner;
+}
+
+export function effectiveOwner(claim: Claim): string {
+  return declaredOwner(claim) ?? claim.defaults.owner;
+}

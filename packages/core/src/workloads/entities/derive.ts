@@ -1,0 +1,54 @@
+import type { Entity } from '@backstage/catalog-model';
+import { mergeTraits } from '../components/mergeTraits';
+import { effectiveOwner } from '../components/precedence';
+import type { Claim } from '../model';
+import { splitRef } from '../names';
+
+/**
+ * The Component that admitted claims describe, before the cluster's facts are added.
+ * @public
+ */
+export function deriveComponent(claims: Claim[], owner: string): Entity {
+  const traits = mergeTraits(claims);
+  const { title, description, tags, links, annotations } = traits;
+  const { system, subcomponentOf, dependsOn, providesApis, consumesApis } =
+    traits;
+  return {
+    apiVersion: 'backstage.io/v1alpha1',
+    kind: 'Component',
+    metadata: {
+      ...splitRef(claims[0].entityRef),
+      title,
+      description,
+      tags,
+      links,
+      annotations,
+    },
+    spec: {
+      type: traits.type ?? 'service',
+      lifecycle: traits.lifecycle ?? 'production',
+      owner,
+      system,
+      subcomponentOf,
+      dependsOn,
+      providesApis,
+      consumesApis,
+    },
+  };
+}
+
+/** The System that the TeraSky mode makes for a claim's namespace, if any. */
+export function deriveSystem(claim: Claim): Entity | undefined {
+  if (!claim.generatedSystem) return undefined;
+  const { ref, type, domain } = claim.generatedSystem;
+  return {
+    apiVersion: 'backstage.io/v1alpha1',
+    kind: 'System',
+    metadata: splitRef(ref),
+    spec: {
+      owner: claim.inherited.owner ?? effectiveOwner(claim),
+      type,
+      domain,
+    },
+  };
+}

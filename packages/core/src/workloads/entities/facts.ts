@@ -1,0 +1,193 @@
+import type { Entity } from '@backstage/catalog-model';
+import type { AlphaEntity } from '@backstage/catalog-model/alpha';
+import {
+  ANNOTATION_CLUSTERS,
+  ANNOTATION_DERIVED,
+  ANNOTATION_ENVIRONMENTS,
+  ANNOTATION_PLACEMENTS,
+  ANNOTATION_PROBLEMS,
+  STATUS_TYPE_PROBLEM,
+  type Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  describeObject,
+  objectKey,
+  stringAt,
+  type StringMap,
+} from '../../kubernetes';
+import { admitClaims, type Admission } from '../components/admission';
+import { conflictsAmong, mergeTraits } from '../components/mergeTraits';
+import type { Claim } from '../model';
+import { parseOwner } from '../names';
+import type { WorkloadSettings } from '../settings';
+import { distinct, missingStockAnnotations, sole } from './stockAnnotations';
+
+const MAX_PROBLEMS_ON_ENTITY = 50;
+
+/**
+ * What the clusters know about a component, as the writer stores it.
+ *
+ * @public
+ */
+export interface ComponentFacts {
+  claims: Claim[];
+  /** Those that need more than the clusters to find, such as a missing file. */
+  problems: Problem[];
+}
+
+/**
+ * The full ref of the owner that an entity names.
+ *
+ * @public
+ */
+export function ownerOf(entity: Entity): string | undefined {
+  const owner = stringAt(entity.spec, 'owner');
+  return owner && parseOwner(owner, entity.metadata.namespace).value;
+}
+
+/**
+ * Puts environments in the configured order, and unlisted ones after them.
+ *
+ * @public
+ */
+export function orderEnvironments(
+  names: (string | undefined)[],
+  order: string[],
+): string[] {
+  const rank = (name: string) =>
+    order.includes(name) ? order.indexOf(name) : order.length;
+  return distinct(names).sort((a, b) => rank(a) - rank(b));
+}
+
+/**
+ * All that the claims on a component show to be wrong, each fault once.
+ *
+ * @public
+ */
+export function problemsOf(
+  admission: Admission,
+  settings: WorkloadSettings,
+): Problem[] {
+  const { claims, owner } = admission;
+  return distinctProblems([
+    ...conflictsAmong(claims, owner, settings.annotationPrefix),
+    ...claims.flatMap(claim => claim.problems),
+    ...admission.problems,
+  ]);
+}
+
+/**
+ * Keeps the first report of each fault.
+ *
+ * @public
+ */
+export function distinctProblems(problems: Problem[]): Problem[] {
+  const groups = Map.groupBy(
+    problems,
+    ({ object, annotation, message }) =>
+      `${objectKey(object)} ${annotation} ${message}`,
+  );
+  return [...groups.values()].map(([first]) => first);
+}
+
+export function statusItem(problem: Problem) {
+  const place = [describeObject(problem.object), problem.annotation]
+    .filter(Boolean)
+    .join(', ');
+  return {
+    type: STATUS_TYPE_PROBLEM,
+    level: 'warning' as const,
+    message: `${place}: ${problem.message} ${problem.fix}`,
+    problem,
+  };
+}
+
+function placementAnnotations(
+  claims: Claim[],
+  existing: StringMap,
+  settings: WorkloadSettings,
+): StringMap {
+  const stock = missingStockAnnotations(
+    claims,
+    existing,
+    settings.annotationPrefix,
+  );
+  const environments = orderEnvironments(
+    claims.map(claim => claim.environment),
+    settings.environments,
+  );
+  const placements = claims.map(({ object, environment, linkedBy }) => ({
+    ...object,
+    environment,
+    linkedBy,
+  }));
+  return {
+    ...stock,
+    [ANNOTATION_PLACEMENTS]: JSON.stringify(placements),
+    [ANNOTATION_CLUSTERS]: distinct(
+      claims.map(claim => claim.object.cluster),
+    ).join(','),
+    ...(environments.length > 0 && {
+      [ANNOTATION_ENVIRONMENTS]: environments.join(','),
+    }),
+    ...(Object.keys(stock).length > 0 && {
+      [ANNOTATION_DERIVED]: distinct(Object.keys(stock)).join(','),
+    }),
+  };
+}
+
+const FACT_ANNOTATIONS = [
+  ANNOTATION_PLACEMENTS,
+  ANNOTATION_CLUSTERS,
+  ANNOTATION_ENVIRONMENTS,
+  ANNOTATION_DERIVED,
+  ANNOTATION_PROBLEMS,
+];
+
+/**
+ * Adds the clusters' facts to a Component and leaves its own fields intact.
+ * Facts that the entity claims for itself are removed: routes trust them.
+ *
+ * @public
+ */
+export function withFacts(
+  entity: AlphaEntity,
+  facts: ComponentFacts | undefined,
+  settings: WorkloadSettings,
+): AlphaEntity {
+  const annotations = { ...entity.metadata.annotations };
+  for (const key of FACT_ANNOTATIONS) delete annotations[key];
+  const result = { ...entity, metadata: { ...entity.metadata, annotations } };
+  if (!facts) return result;
+
+  const admission = admitClaims(facts.claims, settings, ownerOf(entity));
+  const { claims } = admission;
+  if (claims.length > 0) {
+    Object.assign(
+      annotations,
+      placementAnnotations(claims, annotations, settings),
+    );
+    const farmFields = Object.entries({
+      k8sAnnotationSync: true,
+      k8sNamespace: sole(claims.map(claim => claim.object.namespace)),
+      k8sEnvironment: sole(claims.map(claim => claim.environment)),
+      k8sCatalogUrl: mergeTraits(claims).catalogUrl,
+    });
+    Object.assign(
+      result.metadata,
+      Object.fromEntries(farmFields.filter(([, value]) => value)),
+    );
+  }
+
+  const items = [...facts.problems, ...problemsOf(admission, settings)]
+    .slice(0, MAX_PROBLEMS_ON_ENTITY)
+    .map(statusItem);
+  if (items.length > 0) {
+    annotations[ANNOTATION_PROBLEMS] = String(items.length);
+    result.status = {
+      ...entity.status,
+      items: [...(entity.status?.items ?? []), ...items],
+    };
+  }
+  return result;
+}

@@ -1,0 +1,205 @@
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { isFields } from '../../kubernetes';
+import {
+  admitClaims,
+  isProtected,
+  mayClaim,
+  ruleCovers,
+} from '../components/admission';
+import { statementsOn, type Statement } from '../components/precedence';
+import type { Claim } from '../model';
+import type { WorkloadSettings } from '../settings';
+import { deriveComponent, deriveSystem } from './derive';
+import { ownerOf } from './facts';
+
+/**
+ * What is known of a catalog-info URL.
+ *
+ * @public
+ */
+export interface CatalogFile {
+  /** The last good version's entities. Empty if there never was one. */
+  entities: Entity[];
+  /** Components that an earlier version had and the present one lacks. */
+  withdrawn: Entity[];
+  /** Those that the catalog refuses. Their last good versions are in `entities`. */
+  invalid: { entityRef: string; reason: string }[];
+  /** Why the latest read failed, and what to do about it. */
+  failure?: { message: string; fix: string };
+}
+
+/**
+ * An entity that comes along with a component.
+ *
+ * @public
+ */
+export interface Companion {
+  entity: Entity;
+  broughtBy: Claim;
+  /** Whether it comes from a file; otherwise it is generated. */
+  defined: boolean;
+}
+
+/**
+ * What one component's claims ask the catalog to hold.
+ *
+ * @public
+ */
+export interface ComponentPlan {
+  /** The admitted claims, oldest first. */
+  claims: Claim[];
+  /** Absent when no claim was admitted. */
+  entity?: Entity;
+  /** Whether the entity comes from a file; otherwise it is derived. */
+  defined: boolean;
+  companions: Companion[];
+  problems: Problem[];
+}
+
+/** The winning URL, then those that a protected owner's namespaces name. */
+function urlStatements(
+  claims: Claim[],
+  { claims: rules }: WorkloadSettings,
+): Statement[] {
+  return statementsOn('catalogUrl', claims).filter(
+    ({ claim }, index) =>
+      index === 0 || rules.some(rule => ruleCovers(rule, claim.object)),
+  );
+}
+
+/**
+ * The files that {@link planComponent} needs.
+ *
+ * @public
+ */
+export function catalogUrlsOf(
+  claims: Claim[],
+  settings: WorkloadSettings,
+): string[] {
+  const statements = urlStatements(
+    admitClaims(claims, settings).claims,
+    settings,
+  );
+  return [...new Set(statements.map(statement => statement.value))];
+}
+
+interface Definition {
+  entity?: Entity;
+  companions: Companion[];
+  problems: Problem[];
+}
+
+/** The catalog fills in placeholders later, so such an owner could be anyone. */
+function hidesOwner({ spec }: Entity): boolean {
+  return (
+    isFields(spec?.owner) ||
+    Object.keys(spec ?? {}).some(key => key.startsWith('$'))
+  );
+}
+
+function readDefinition(
+  { value: url, claim }: Statement,
+  file: CatalogFile,
+  settings: WorkloadSettings,
+): Definition {
+  const problems: Problem[] = [];
+  const report = (message: string, fix: string) =>
+    problems.push({
+      type: 'catalog-url',
+      object: claim.object,
+      annotation: `${settings.annotationPrefix}/catalog-url`,
+      message,
+      fix,
+    });
+  const isPermitted = (entity: Entity) => {
+    if (settings.claims.length > 0 && hidesOwner(entity)) {
+      report(
+        `${url} takes the owner of ${stringifyEntityRef(entity)} from a placeholder, so it cannot be checked against capstan.workloads.claims.`,
+        'Write spec.owner in the file itself.',
+      );
+      return false;
+    }
+    if (mayClaim(settings.claims, ownerOf(entity), claim.object)) return true;
+    report(
+      `${url} gives ${stringifyEntityRef(entity)} to ${ownerOf(entity)}, for which this namespace may not speak.`,
+      'Change the owner in the file, or have the namespace added to capstan.workloads.claims.',
+    );
+    return false;
+  };
+  const isComponent = (entity: Entity) =>
+    stringifyEntityRef(entity) === claim.entityRef;
+
+  const present = file.entities.find(isComponent);
+  const entity = present ?? file.withdrawn.find(isComponent);
+  const meanwhile = entity
+    ? 'The last good version is kept.'
+    : 'The component is made from its annotations.';
+  const invalid = new Map(
+    file.invalid.map(item => [item.entityRef, item.reason]),
+  );
+  for (const [ref, reason] of invalid) {
+    const outcome = ref === claim.entityRef ? ` ${meanwhile}` : '';
+    report(
+      `${ref} in ${url} is not valid: ${reason}.${outcome}`,
+      'Correct the file.',
+    );
+  }
+  if (file.failure) {
+    report(`${file.failure.message} ${meanwhile}`, file.failure.fix);
+  } else if (!present && !invalid.has(claim.entityRef)) {
+    report(
+      `${url} does not define ${claim.entityRef}. ${meanwhile}`,
+      `Make metadata.name in the file and ${settings.annotationPrefix}/component agree.`,
+    );
+  }
+  if (!entity || !isPermitted(entity)) return { companions: [], problems };
+
+  const companions = file.entities
+    .filter(other => other !== entity && isPermitted(other))
+    .map(other => ({ entity: other, broughtBy: claim, defined: true }));
+  return { entity, companions, problems };
+}
+
+/**
+ * Decides a component's entity: from its catalog-info file where that works,
+ * else from its annotations.
+ *
+ * @public
+ */
+export function planComponent(
+  allClaims: Claim[],
+  files: ReadonlyMap<string, CatalogFile>,
+  settings: WorkloadSettings,
+): ComponentPlan {
+  const admission = admitClaims(allClaims, settings);
+  const definitions = urlStatements(admission.claims, settings).flatMap(
+    statement => {
+      const file = files.get(statement.value);
+      return file ? [readDefinition(statement, file, settings)] : [];
+    },
+  );
+  const definition: Definition | undefined =
+    definitions.find(
+      ({ entity }) => entity && isProtected(settings.claims, ownerOf(entity)),
+    ) ?? definitions[0];
+
+  const { claims, owner } = definition?.entity
+    ? admitClaims(allClaims, settings, ownerOf(definition.entity))
+    : admission;
+  const systems = claims.flatMap((claim): Companion[] => {
+    const entity = deriveSystem(claim);
+    return entity && mayClaim(settings.claims, ownerOf(entity), claim.object)
+      ? [{ entity, broughtBy: claim, defined: false }]
+      : [];
+  });
+  return {
+    claims,
+    entity:
+      definition?.entity ??
+      (owner ? deriveComponent(claims, owner) : undefined),
+    defined: definition?.entity !== undefined,
+    companions: [...(definition?.companions ?? []), ...systems],
+    problems: definition?.problems ?? [],
+  };
+}

@@ -1,0 +1,113 @@
+import type { Entity } from '@backstage/catalog-model';
+import {
+  ANNOTATION_DERIVED,
+  ANNOTATION_PLACEMENTS,
+  STATUS_TYPE_PROBLEM,
+  type ObjectRef,
+  type PlacementLink,
+  type Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { z } from 'zod';
+import {
+  equalTo,
+  listAt,
+  matchesSelector,
+  parseSelector,
+  stringAt,
+  valueAt,
+  type Requirement,
+  type StringMap,
+} from '../../kubernetes';
+import { jsonItems } from '../annotations/AnnotationReader';
+import { STOCK } from '../annotations/stock';
+
+/**
+ * A placement as the catalog remembers it.
+ *
+ * @public
+ */
+export interface RecordedPlacement extends ObjectRef {
+  environment?: string;
+  linkedBy: PlacementLink;
+}
+
+const objectRef = z.object({
+  cluster: z.string(),
+  namespace: z.string(),
+  kind: z.string(),
+  name: z.string(),
+});
+
+const placement = objectRef.extend({
+  environment: z.string().optional(),
+  linkedBy: z.enum(['annotation', 'terasky', 'adoption']),
+});
+
+const problem = z.object({
+  type: z.enum([
+    'corrected',
+    'rejected',
+    'conflict',
+    'claim-refused',
+    'unknown-owner',
+    'catalog-url',
+  ]),
+  object: objectRef,
+  annotation: z.string().optional(),
+  message: z.string(),
+  fix: z.string(),
+});
+
+/** @public */
+export function recordedPlacements(entity: Entity): RecordedPlacement[] {
+  const items = jsonItems(
+    entity.metadata.annotations?.[ANNOTATION_PLACEMENTS] ?? '',
+  );
+  return items?.flatMap(item => placement.safeParse(item).data ?? []) ?? [];
+}
+
+/** @public */
+export function recordedProblems(entity: unknown): Problem[] {
+  return listAt(entity, 'status', 'items')
+    .filter(item => stringAt(item, 'type') === STATUS_TYPE_PROBLEM)
+    .flatMap(item => problem.safeParse(valueAt(item, 'problem')).data ?? []);
+}
+
+/** @public */
+export interface WorkloadLookup {
+  selector: Requirement[];
+  namespace?: string;
+}
+
+/**
+ * Where the entity's stock Kubernetes annotations say to look for workloads,
+ * if the user set any of them.
+ *
+ * @public
+ */
+export function lookupOf(entity: Entity): WorkloadLookup | undefined {
+  const annotations = entity.metadata.annotations ?? {};
+  const derived = annotations[ANNOTATION_DERIVED]?.split(',') ?? [];
+  const keys = [STOCK.id, STOCK.labelSelector, STOCK.namespace];
+  if (!keys.some(key => annotations[key] && !derived.includes(key)))
+    return undefined;
+
+  const [id, text, namespace] = keys.map(
+    key => annotations[key]?.trim() || undefined,
+  );
+  const byId = id ? equalTo({ [STOCK.id]: id }) : undefined;
+  const selector = text ? parseSelector(text) : byId;
+  return selector && { selector, namespace: namespace?.toLowerCase() };
+}
+
+/** @public */
+export function matchesLookup(
+  { selector, namespace }: WorkloadLookup,
+  object: ObjectRef,
+  labels: StringMap,
+): boolean {
+  return (
+    (!namespace || namespace === object.namespace) &&
+    matchesSelector(selector, labels)
+  );
+}

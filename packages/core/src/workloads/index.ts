@@ -1,0 +1,16 @@
+export { readNamespace } from './annotations/readNamespace';
+export type { WorkloadReading } from './annotations/readWorkload';
+export { trackingApplication } from './annotations/stock';
+export * from './builtInKinds';
+export { admitClaims, mayClaim, type Admission } from './components/admission';
+export * from './components/ComponentIndex';
+export { conflictsAmong } from './components/mergeTraits';
+export { byAge } from './components/precedence';
+export * from './entities/facts';
+export { catalogUrlsOf, type CatalogFile } from './entities/plan';
+export * from './entities/WantedEntities';
+export * from './entities/recorded';
+export * from './kinds';
+export * from './model';
+export { parseOwner, parseRef, parseTag, type Parsed } from './names';
+export * from './settings';

@@ -1,0 +1,132 @@
+import type { EntityLink } from '@backstage/catalog-model';
+import type {
+  Health,
+  ObjectRef,
+  PlacementLink,
+  Problem,
+  RollingUpdate,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { KubeObject, StringMap } from '../kubernetes';
+import type { WorkloadRuntime } from '../operators/runtime';
+import type { Check } from '../policy/model';
+import type { RolloutState } from '../rollouts/state';
+
+/**
+ * The slow-changing part of a workload or Namespace: all that entities are
+ * made from. It is stored, so a change of its shape needs a migration.
+ *
+ * @public
+ */
+export interface Declaration {
+  createdAt: string;
+  /** Only those that Capstan reads. */
+  annotations: StringMap;
+  labels: StringMap;
+  podLabels: StringMap;
+  /** The equality part of the selector by which it finds its pods. */
+  selector: StringMap;
+  /** The workload whose pod template a Rollout borrows. */
+  workloadRef?: { kind: string; name: string };
+  /** Set when the component key is somewhere that it has no effect. */
+  misplacedKey?: 'label' | 'pod template';
+}
+
+/**
+ * The fast-changing part of a workload. It never reaches the catalog.
+ *
+ * @public
+ */
+export interface WorkloadStatus {
+  images: string[];
+  replicas?: { ready: number; desired: number };
+  health?: Health;
+  message?: string;
+  update?: RollingUpdate;
+}
+
+/** @public */
+export interface Declared extends KubeObject {
+  declaration: Declaration;
+}
+
+/** @public */
+export interface Workload extends Declared {
+  status: WorkloadStatus;
+  runtime?: WorkloadRuntime;
+  /** For an Argo Rollout. */
+  rollout?: RolloutState;
+  /** What the Argo CD plugin warned of. */
+  policyWarnings?: Check[];
+  /** For a Service that is only an alias of another host. */
+  externalName?: string;
+}
+
+/**
+ * The fields of which an entity has one value.
+ *
+ * @public
+ */
+export interface SingleTraits {
+  owner?: string;
+  title?: string;
+  description?: string;
+  type?: string;
+  lifecycle?: string;
+  system?: string;
+  subcomponentOf?: string;
+  catalogUrl?: string;
+}
+
+/**
+ * What annotations say about a component, made valid. Refs are in full.
+ *
+ * @public
+ */
+export interface Traits extends SingleTraits {
+  tags?: string[];
+  links?: EntityLink[];
+  dependsOn?: string[];
+  providesApis?: string[];
+  consumesApis?: string[];
+  /** Entity annotations that the user set by hand. */
+  annotations?: StringMap;
+}
+
+/**
+ * A System that the TeraSky mode makes for a namespace.
+ *
+ * @public
+ */
+export interface GeneratedSystem {
+  ref: string;
+  type: string;
+  domain?: string;
+}
+
+/**
+ * A workload's statement that it is a placement of a component. It is stored,
+ * so a change of its shape needs a migration.
+ *
+ * @public
+ */
+export interface Claim {
+  entityRef: string;
+  object: ObjectRef;
+  createdAt: string;
+  linkedBy: Exclude<PlacementLink, 'selector'>;
+  environment?: string;
+  /** From the workload's own annotations. */
+  own: Traits;
+  /** From its Namespace. */
+  inherited: SingleTraits;
+  /** For fields that no placement sets. */
+  defaults: SingleTraits & { owner: string };
+  /** The labels by which the stock Kubernetes plugin can find the workload. */
+  matchLabels: StringMap;
+  /** As in the tracking annotation: `name` or `namespace_name`. */
+  argoApplication?: string;
+  generatedSystem?: GeneratedSystem;
+  /** For a Service or borrowed Deployment: the key of the workload it goes with. */
+  follows?: string;
+  problems: Problem[];
+}

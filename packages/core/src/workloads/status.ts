@@ -1,0 +1,213 @@
+import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import { rolloutPhase } from '../rollouts/phase';
+import { rollingUpdateOf } from '../rollouts/rollingUpdate';
+import { withoutCredentials } from '../rollouts/text';
+import type { WorkloadStatus } from './model';
+
+type Verdict = Omit<WorkloadStatus, 'images'>;
+
+const MAX_MESSAGE_LENGTH = 1000;
+
+export function podTemplateOf(raw: unknown): unknown {
+  return (
+    valueAt(raw, 'spec', 'template') ??
+    valueAt(raw, 'spec', 'jobTemplate', 'spec', 'template')
+  );
+}
+
+function conditionOf(raw: unknown, type: string) {
+  const found = listAt(raw, 'status', 'conditions').find(
+    item => stringAt(item, 'type') === type,
+  );
+  const reason = stringAt(found, 'reason');
+  const text = [reason, stringAt(found, 'message')].filter(Boolean).join(': ');
+  return { status: stringAt(found, 'status'), reason, text: text || undefined };
+}
+
+const count = (raw: unknown, field: string) =>
+  numberAt(raw, 'status', field) ?? 0;
+
+function replicasOf(raw: unknown) {
+  return {
+    ready: count(raw, 'readyReplicas'),
+    desired: numberAt(raw, 'spec', 'replicas') ?? 1,
+  };
+}
+
+/** The verdict of every controller that replaces pods until all are updated and ready. */
+function rollingUpdate(
+  raw: unknown,
+  replicas: { ready: number; desired: number },
+  update: { updated: number; wanted: number; old?: number },
+): Verdict {
+  const progressing = (message: string): Verdict => ({
+    replicas,
+    health: 'progressing',
+    message,
+  });
+  if (
+    count(raw, 'observedGeneration') <
+    (numberAt(raw, 'metadata', 'generation') ?? 0)
+  ) {
+    return progressing('Waiting for the controller to see the change');
+  }
+  if (update.updated < update.wanted) {
+    return progressing(`${update.updated} of ${update.wanted} pods updated`);
+  }
+  if (update.old)
+    return progressing(
+      `${update.old} old ${update.old === 1 ? 'pod' : 'pods'} still running`,
+    );
+  if (replicas.ready < replicas.desired) {
+    return progressing(`${replicas.ready} of ${replicas.desired} pods ready`);
+  }
+  return {
+    replicas,
+    health: 'healthy',
+    message: replicas.desired === 0 ? 'Scaled to zero' : undefined,
+  };
+}
+
+function deployment(raw: unknown): Verdict {
+  const replicas = replicasOf(raw);
+  const progress = conditionOf(raw, 'Progressing');
+  const failure = conditionOf(raw, 'ReplicaFailure');
+  const availability = conditionOf(raw, 'Available');
+  if (failure.status === 'True')
+    return { replicas, health: 'degraded', message: failure.text };
+  if (progress.status === 'False')
+    return { replicas, health: 'degraded', message: progress.text };
+  // Pods that die after a finished rollout trip no deadline.
+  const hasSettled =
+    progress.reason === 'NewReplicaSetAvailable' &&
+    count(raw, 'observedGeneration') ===
+      numberAt(raw, 'metadata', 'generation');
+  if (hasSettled && availability.status === 'False' && replicas.ready === 0) {
+    return { replicas, health: 'degraded', message: availability.text };
+  }
+  if (valueAt(raw, 'spec', 'paused') === true) {
+    return { replicas, health: 'paused', message: 'The rollout is paused' };
+  }
+  const updated = count(raw, 'updatedReplicas');
+  const old = Math.max(count(raw, 'replicas') - updated, 0);
+  return rollingUpdate(raw, replicas, {
+    updated,
+    wanted: replicas.desired,
+    old,
+  });
+}
+
+const updatesItself = (raw: unknown) =>
+  stringAt(raw, 'spec', 'updateStrategy', 'type') !== 'OnDelete';
+
+function statefulSet(raw: unknown): Verdict {
+  const replicas = replicasOf(raw);
+  const heldBack =
+    numberAt(raw, 'spec', 'updateStrategy', 'rollingUpdate', 'partition') ?? 0;
+  return rollingUpdate(raw, replicas, {
+    updated: count(raw, 'updatedReplicas'),
+    wanted: updatesItself(raw) ? replicas.desired - heldBack : 0,
+  });
+}
+
+function daemonSet(raw: unknown): Verdict {
+  const desired = count(raw, 'desiredNumberScheduled');
+  const verdict = rollingUpdate(
+    raw,
+    { ready: count(raw, 'numberReady'), desired },
+    {
+      updated: count(raw, 'updatedNumberScheduled'),
+      wanted: updatesItself(raw) ? desired : 0,
+    },
+  );
+  return verdict.health === 'healthy' && desired === 0
+    ? { ...verdict, message: 'No node matches' }
+    : verdict;
+}
+
+function cronJob(raw: unknown): Verdict {
+  const schedule = `Schedule ${stringAt(raw, 'spec', 'schedule') ?? 'not set'}`;
+  if (valueAt(raw, 'spec', 'suspend') === true) {
+    return { health: 'paused', message: `Suspended. ${schedule}` };
+  }
+  if (listAt(raw, 'status', 'active').length > 0) {
+    return { health: 'healthy', message: `Running. ${schedule}` };
+  }
+  const scheduled = stringAt(raw, 'status', 'lastScheduleTime') ?? '';
+  return scheduled > (stringAt(raw, 'status', 'lastSuccessfulTime') ?? '')
+    ? {
+        health: 'degraded',
+        message: `The last run did not succeed. ${schedule}`,
+      }
+    : { health: 'healthy', message: schedule };
+}
+
+function service(raw: unknown): Verdict {
+  const ports = listAt(raw, 'spec', 'ports').map(
+    port => `${numberAt(port, 'port')}/${stringAt(port, 'protocol') ?? 'TCP'}`,
+  );
+  const target = stringAt(raw, 'spec', 'externalName') ?? ports.join(', ');
+  return {
+    message: `${stringAt(raw, 'spec', 'type') ?? 'ClusterIP'} ${target}`.trim(),
+  };
+}
+
+const PHASE_HEALTH = new Map<string, Health>([
+  ['Healthy', 'healthy'],
+  ['Progressing', 'progressing'],
+  ['Paused', 'paused'],
+  ['Degraded', 'degraded'],
+]);
+
+function rollout(raw: unknown): Verdict {
+  const { phase, message } = rolloutPhase(raw);
+  const health = PHASE_HEALTH.get(phase);
+  return {
+    replicas: replicasOf(raw),
+    health: health ?? 'unknown',
+    message: health ? message : (message ?? phase),
+  };
+}
+
+/** Kinds added in the configuration are judged by the usual conditions. */
+function otherKind(raw: unknown): Verdict {
+  const replicas =
+    numberAt(raw, 'spec', 'replicas') === undefined
+      ? undefined
+      : replicasOf(raw);
+  const failed = conditionOf(raw, 'Failed');
+  if (failed.status === 'True')
+    return { replicas, health: 'degraded', message: failed.text };
+  const condition = ['Ready', 'Available', 'Complete']
+    .map(type => conditionOf(raw, type))
+    .find(({ status }) => status);
+  if (condition?.status === 'True') return { replicas, health: 'healthy' };
+  if (!condition) return { replicas, health: 'unknown' };
+  return {
+    replicas,
+    health: condition.status === 'False' ? 'degraded' : 'progressing',
+    message: condition.text,
+  };
+}
+
+const JUDGES = new Map([
+  ['Deployment', deployment],
+  ['StatefulSet', statefulSet],
+  ['DaemonSet', daemonSet],
+  ['CronJob', cronJob],
+  ['Service', service],
+  ['Rollout', rollout],
+]);
+
+export function statusOf(kind: string, raw: unknown): WorkloadStatus {
+  const verdict = (JUDGES.get(kind) ?? otherKind)(raw);
+  return {
+    ...verdict,
+    message:
+      verdict.message &&
+      withoutCredentials(verdict.message).slice(0, MAX_MESSAGE_LENGTH),
+    update: rollingUpdateOf(kind, raw),
+    images: imagesOf(podTemplateOf(raw)),
+  };
+}
