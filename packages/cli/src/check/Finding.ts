@@ -1,0 +1,61 @@
+import { stringAt, type Fields } from '@capstan-gitops/core';
+import type { Outcome } from '@capstan-gitops/core/admission';
+import type { Origin } from '../manifests';
+
+export interface Subject {
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+  name: string;
+}
+
+/** What one rule says of one object or entity. */
+export interface Finding extends Origin {
+  outcome: Outcome;
+  /** A policy's name, or one of {@link OWN_RULES}. */
+  policy: string;
+  binding?: string;
+  message?: string;
+  /** Absent if the file could not be read. */
+  subject?: Subject;
+  /** Whether it makes the check unsuccessful. */
+  blocks: boolean;
+}
+
+export interface Report {
+  /** Objects, entities and Katalog files. */
+  checked: number;
+  /** The policies that have a binding. */
+  policies: number;
+  findings: Finding[];
+}
+
+/** A policy's name cannot have a slash, so these cannot clash with one. */
+export const OWN_RULES = {
+  catalogInfo: 'capstan/catalog-info',
+  annotations: 'capstan/annotations',
+  katalog: 'capstan/katalog',
+  validation: 'capstan/katalog-rules',
+} as const;
+
+export function subjectOf(object: Fields, namespace?: string): Subject {
+  return {
+    apiVersion: String(object.apiVersion),
+    kind: String(object.kind),
+    namespace,
+    name:
+      stringAt(object, 'metadata', 'name') ??
+      stringAt(object, 'metadata', 'generateName') ??
+      '',
+  };
+}
+
+export function describeSubject({ kind, namespace, name }: Subject): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+export function countOutcomes(findings: Finding[]): Record<Outcome, number> {
+  const counts = { pass: 0, warn: 0, fail: 0, unknown: 0 };
+  for (const { outcome } of findings) counts[outcome]++;
+  return counts;
+}

@@ -1,0 +1,107 @@
+import type {
+  ObjectRef,
+  Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  ComponentIndex,
+  concernsCatalog,
+  conflictsAmong,
+  namespaceKind,
+  objectKey,
+  stringAt,
+  workloadKinds,
+  type StampSettings,
+  type WorkloadSettings,
+} from '@capstan-gitops/core';
+import type { Manifest } from '../manifests';
+import { OWN_RULES, subjectOf, type Finding } from './Finding';
+
+/** The catalog's settings, as far as the command knows them. */
+function settingsFor(given: StampSettings): WorkloadSettings {
+  return {
+    annotationPrefix: given.annotationPrefix,
+    extraKinds: given.extraKinds.map(it => ({
+      ...it,
+      version: '',
+      plural: '',
+    })),
+    adoption: { enabled: false, excludedNamespaces: [] },
+    terasky: {
+      enabled: false,
+      annotationPrefix: given.annotationPrefix,
+      onlyIngestAnnotatedResources: true,
+      excludedNamespaces: [],
+      inheritOwnerFromNamespace: false,
+      defaultOwner: '',
+    },
+    claims: [],
+    environments: [],
+    clusterEnvironments: new Map(),
+  };
+}
+
+function describe({ annotation, message, fix }: Problem): string {
+  return `${annotation ? `${annotation}: ` : ''}${message} ${fix}`;
+}
+
+/** Reads the annotations as the catalog will. One that it would not use fails. */
+export function checkAnnotations(
+  manifests: Manifest[],
+  given: StampSettings,
+  defaultNamespace: string,
+): Finding[] {
+  const settings = settingsFor(given);
+  const kinds = [...workloadKinds(settings), namespaceKind(settings)];
+  const index = new ComponentIndex(settings);
+  const annotated = new Map<string, { manifest: Manifest; ref: ObjectRef }>();
+  for (const manifest of manifests) {
+    const { object } = manifest;
+    const group = String(object.apiVersion).replace(/\/?[^/]*$/, '');
+    const spec = kinds.find(
+      it => it.kind === object.kind && it.group === group,
+    );
+    const read = spec?.project(object);
+    if (!spec || !read) continue;
+    const ref = {
+      cluster: 'this application',
+      namespace: spec.namespaced ? read.namespace || defaultNamespace : '',
+      kind: spec.kind,
+      name: read.name || (stringAt(object, 'metadata', 'generateName') ?? ''),
+    };
+    index.set(ref, read.declaration);
+    const { declaration } = read;
+    if (concernsCatalog(declaration, settings) || declaration.misplacedKey)
+      annotated.set(objectKey(ref), { manifest, ref });
+  }
+
+  const problems = Map.groupBy(
+    [
+      ...index.annotationProblems(),
+      ...index
+        .entityRefs()
+        .flatMap(ref =>
+          conflictsAmong(
+            index.claimsOn(ref),
+            undefined,
+            given.annotationPrefix,
+          ),
+        ),
+    ],
+    problem => objectKey(problem.object),
+  );
+  return [...annotated].flatMap(([key, { manifest, ref }]): Finding[] => {
+    const common = {
+      policy: OWN_RULES.annotations,
+      file: manifest.file,
+      line: manifest.line,
+      subject: subjectOf(manifest.object, ref.namespace || undefined),
+    };
+    return (
+      problems.get(key)?.map(problem => {
+        const blocks = problem.type === 'rejected';
+        const outcome = blocks ? 'fail' : 'warn';
+        return { ...common, outcome, message: describe(problem), blocks };
+      }) ?? [{ ...common, outcome: 'pass', blocks: false }]
+    );
+  });
+}

@@ -1,0 +1,131 @@
+import {
+  apiEntityV1alpha1Validator,
+  componentEntityV1alpha1Validator,
+  DefaultNamespaceEntityPolicy,
+  domainEntityV1alpha1Validator,
+  EntityPolicies,
+  FieldFormatEntityPolicy,
+  groupEntityV1alpha1Validator,
+  locationEntityV1alpha1Validator,
+  NoForeignRootFieldsEntityPolicy,
+  parseEntityRef,
+  resourceEntityV1alpha1Validator,
+  SchemaValidEntityPolicy,
+  systemEntityV1alpha1Validator,
+  userEntityV1alpha1Validator,
+  type Entity,
+  type KindValidator,
+} from '@backstage/catalog-model';
+import {
+  decodeText,
+  isFields,
+  parseCatalogInfo,
+  parseYamlDocuments,
+  componentsOf,
+} from '@capstan-gitops/core';
+import { messageOf } from '../errors';
+import { OWN_RULES, subjectOf, type Finding } from './Finding';
+
+const VALIDATORS = new Map<string, KindValidator>([
+  ['API', apiEntityV1alpha1Validator],
+  ['Component', componentEntityV1alpha1Validator],
+  ['Domain', domainEntityV1alpha1Validator],
+  ['Group', groupEntityV1alpha1Validator],
+  ['Location', locationEntityV1alpha1Validator],
+  ['Resource', resourceEntityV1alpha1Validator],
+  ['System', systemEntityV1alpha1Validator],
+  ['User', userEntityV1alpha1Validator],
+]);
+
+// The catalog's own. The first goes first since, unlike the schema, it names the field.
+const ENTITY_POLICY = EntityPolicies.allOf([
+  new NoForeignRootFieldsEntityPolicy(),
+  new SchemaValidEntityPolicy(),
+  new DefaultNamespaceEntityPolicy(),
+  new FieldFormatEntityPolicy(),
+]);
+
+/** The catalog puts a file's content in the place of `{$text: path}`, so it may become text. */
+function withPlaceholdersAsText(entity: Entity): Entity {
+  return JSON.parse(JSON.stringify(entity), (key, value: unknown) => {
+    const [only, ...rest] = isFields(value) ? Object.keys(value) : [];
+    const isText = only === '$text' || key === 'definition';
+    return only?.startsWith('$') && rest.length === 0 && isText
+      ? 'placeholder'
+      : value;
+  });
+}
+
+/** These have no default kind, and the catalog refuses a ref without one. */
+function checkDependencies({ spec }: Entity): void {
+  for (const field of ['dependsOn', 'dependencyOf']) {
+    const refs = spec?.[field];
+    for (const ref of Array.isArray(refs) ? refs : []) {
+      try {
+        parseEntityRef(String(ref));
+      } catch {
+        throw new Error(
+          `spec.${field}: "${ref}" must be a ref with a kind, such as component:cart or resource:cart-db`,
+        );
+      }
+    }
+  }
+}
+
+async function judge(
+  written: Entity,
+): Promise<Pick<Finding, 'outcome' | 'message'>> {
+  try {
+    const entity = withPlaceholdersAsText(written);
+    await ENTITY_POLICY.enforce(entity);
+    const validator = VALIDATORS.get(entity.kind);
+    const isStockApi = entity.apiVersion.startsWith('backstage.io/');
+    if (await validator?.check(entity)) {
+      checkDependencies(entity);
+
+      componentsOf([entity]);
+    } else if (validator && isStockApi) {
+      throw new Error('apiVersion must be backstage.io/v1alpha1');
+    } else if (validator) {
+      const message = `Backstage has no ${entity.kind} of apiVersion ${entity.apiVersion} unless a plugin adds it; its own is backstage.io/v1alpha1.`;
+      return { outcome: 'warn', message };
+    } else if (isStockApi) {
+      const message = `Backstage has no kind ${entity.kind} unless a plugin adds it.`;
+      return { outcome: 'warn', message };
+    }
+    return { outcome: 'pass' };
+  } catch (error) {
+    return { outcome: 'fail', message: messageOf(error) };
+  }
+}
+
+/** One finding for each entity, or one for a file that cannot be read as entities. */
+export async function checkCatalogInfo(
+  bytes: Uint8Array,
+  file: string,
+): Promise<Finding[]> {
+  const policy = OWN_RULES.catalogInfo;
+  let entities: Entity[];
+  try {
+    entities = parseCatalogInfo(bytes);
+  } catch (error) {
+    const [place = '', number] = /^line (\d+): /.exec(messageOf(error)) ?? [];
+    const line = number ? Number(number) : undefined;
+    const message = messageOf(error).slice(place.length);
+    return [{ outcome: 'fail', policy, message, file, line, blocks: true }];
+  }
+  const documents = parseYamlDocuments(decodeText(bytes));
+  return Promise.all(
+    entities.map(async (entity, at) => {
+      const result = await judge(entity);
+      return {
+        ...result,
+        policy,
+        file,
+        line: documents[at].line,
+        subject: subjectOf(entity, entity.metadata.namespace),
+        blocks: result.outcome === 'fail',
+      };
+    }),
+  );
+}

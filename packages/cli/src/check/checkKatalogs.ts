@@ -1,0 +1,44 @@
+import type { KatalogProblem } from '@capstan-gitops/core/forms';
+import type { Expansion } from '../forms/expand';
+import type { Katalogs } from '../forms/loadKatalogs';
+import { OWN_RULES, subjectOf, type Finding } from './Finding';
+
+const judged = (isError: boolean) =>
+  ({ outcome: isError ? 'fail' : 'warn', blocks: isError }) as const;
+
+export function findingsOfKatalogs(katalogs: Katalogs): Finding[] {
+  const policy = OWN_RULES.katalog;
+  const findingsOf = (problems: KatalogProblem[], isError: boolean) =>
+    problems.map(({ file, line, key, message }) => ({
+      ...judged(isError),
+      policy,
+      file,
+      line,
+      message: key ? `${key}: ${message}` : message,
+    }));
+  const found = [
+    ...findingsOf(katalogs.errors, true),
+    ...findingsOf(katalogs.warnings, false),
+  ];
+  const passes = katalogs.files
+    .filter(file => !found.some(it => it.file === file))
+    .map((file): Finding => ({ outcome: 'pass', blocks: false, policy, file }));
+  return [...found, ...passes];
+}
+
+export function findingsOfExpansion(expansion: Expansion): Finding[] {
+  const { resource, namespace, violations } = expansion;
+  const about = {
+    policy: OWN_RULES.validation,
+    file: resource.file,
+    line: resource.line,
+    subject: subjectOf(resource.object, namespace),
+  };
+  if (violations.length === 0)
+    return [{ ...about, outcome: 'pass', blocks: false }];
+  return violations.map(({ field, message, severity }) => ({
+    ...about,
+    ...judged(severity === 'error'),
+    message: `${field}: ${message}`,
+  }));
+}

@@ -1,0 +1,56 @@
+import type { Verdict } from '@capstan-gitops/core/admission';
+import type { Environment } from '../commands';
+import { CliError, EXIT, firstFew } from '../errors';
+import { nameOf, placeOf, type Manifest } from '../manifests';
+import { mountedPaths } from '../settings';
+import type { Rendering } from '../sources';
+import { loadPolicies } from './loadPolicies';
+import { reviewAll } from './review';
+import { withWarnings } from './warningsAnnotation';
+
+const messageOf = ({ outcome, message = '' }: Verdict) =>
+  outcome === 'unknown' ? `Could not evaluate: ${message}` : message;
+
+function describe(manifest: Manifest, verdict: Verdict): string {
+  const verb = verdict.denies ? 'denied request' : 'warns';
+  return `${placeOf(manifest)}: ${nameOf(manifest.object)}: ValidatingAdmissionPolicy '${verdict.policy}' with binding '${verdict.binding}' ${verb}: ${messageOf(verdict)}`;
+}
+
+export function enforceMounted(
+  manifests: Manifest[],
+  namespace: string,
+  env: Environment,
+): Rendering {
+  const policies = loadPolicies(mountedPaths(env, 'CAPSTAN_POLICY_PATH'));
+  if (policies.bindings.length === 0) {
+    const problem = 'no policy in CAPSTAN_POLICY_PATH has a binding';
+    throw new CliError([problem, ...policies.notices].join('\n'));
+  }
+  const reviews = reviewAll(manifests, policies, { namespace, believe: false });
+  const linesFor = (isWanted: (verdict: Verdict) => boolean) =>
+    reviews.flatMap(({ manifest, verdicts }) =>
+      verdicts.filter(isWanted).map(verdict => describe(manifest, verdict)),
+    );
+
+  const denials = linesFor(verdict => verdict.denies);
+  if (denials.length > 0) {
+    throw new CliError(
+      firstFew('the policies deny this application:', denials),
+      EXIT.violation,
+    );
+  }
+  const isWarning = (verdict: Verdict) => verdict.outcome !== 'pass';
+  return {
+    manifests: reviews.map(({ manifest, verdicts }) =>
+      withWarnings(
+        manifest,
+        verdicts.filter(isWarning).map(verdict => ({
+          policy: verdict.policy,
+          binding: verdict.binding,
+          message: messageOf(verdict),
+        })),
+      ),
+    ),
+    warnings: [...policies.notices, ...linesFor(isWarning)],
+  };
+}

@@ -1,0 +1,69 @@
+import { basename } from 'node:path';
+import type { Environment } from '../../commands';
+import { placeOf } from '../../manifests';
+import { writeManifests } from '@capstan-gitops/core/manifests';
+import { destinationOf, type Source } from '../../sources';
+import {
+  countOutcomes,
+  OWN_RULES,
+  type Finding,
+  type Report,
+} from '../Finding';
+
+/** From the path, so that two applications in one namespace have two reports. */
+function reportName(source: Source): string {
+  const path =
+    source.pathInRepository(source.directory) || basename(source.directory);
+  const words = path.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+  return ['capstan', ...words].join('-').slice(0, 253).replace(/-$/, '');
+}
+
+function resultOf(finding: Finding) {
+  const { outcome, policy, binding, message, subject } = finding;
+  const isObject = subject && policy !== OWN_RULES.catalogInfo;
+  return {
+    source: 'capstan',
+    policy,
+    ...(binding && { rule: binding }),
+    result: outcome === 'unknown' ? 'error' : outcome,
+    ...(message && { message }),
+    ...(isObject && {
+      resources: [
+        Object.fromEntries(Object.entries(subject).filter(it => it[1])),
+      ],
+    }),
+    properties: { file: placeOf(finding) },
+  };
+}
+
+/** A PolicyReport for each namespace, and a ClusterPolicyReport if any object has none. */
+export function toPolicyReports(
+  { findings }: Report,
+  source: Source,
+  options: { namespace?: string },
+  env: Environment,
+): string {
+  const destination = destinationOf(options, env);
+  const groups = Map.groupBy(findings, ({ policy, subject }) =>
+    !subject || policy === OWN_RULES.catalogInfo
+      ? destination
+      : subject.namespace,
+  );
+  if (groups.size === 0) groups.set(destination, []);
+  return writeManifests(
+    [...groups].map(([namespace, group]) => {
+      const { unknown, ...counts } = countOutcomes(group);
+      return {
+        apiVersion: 'wgpolicyk8s.io/v1alpha2',
+        kind: namespace ? 'PolicyReport' : 'ClusterPolicyReport',
+        metadata: {
+          name: reportName(source),
+          ...(namespace && { namespace }),
+          labels: { 'app.kubernetes.io/managed-by': 'capstan' },
+        },
+        summary: { ...counts, error: unknown, skip: 0 },
+        results: group.map(resultOf),
+      };
+    }),
+  );
+}

@@ -1,0 +1,72 @@
+import { compareText } from '@capstan-gitops/core';
+import type { Outcome } from '@capstan-gitops/core/admission';
+import { placeOf } from '../../manifests';
+import { printable } from '../../terminal';
+import {
+  countOutcomes,
+  describeSubject,
+  type Finding,
+  type Report,
+} from '../Finding';
+
+const LABELS: Record<Outcome, string> = {
+  pass: 'PASS',
+  warn: 'WARN',
+  fail: 'FAIL',
+  unknown: 'COULD NOT EVALUATE',
+};
+const COLOURS: Record<Outcome, number> = {
+  pass: 32,
+  warn: 33,
+  fail: 31,
+  unknown: 35,
+};
+const BOLD = 1;
+
+const counted = (count: number, one: string, many = `${one}s`) =>
+  `${count} ${count === 1 ? one : many}`;
+
+/** A name with a line break must not pass for a line of the report. */
+const oneLine = (text: string) => printable(text).replace(/\s+/g, ' ');
+
+function headingOf(finding: Finding): string {
+  const subject = finding.subject ? describeSubject(finding.subject) : '';
+  return `${oneLine(placeOf(finding))}  ${oneLine(subject)}`.trimEnd();
+}
+
+function summaryOf({ checked, policies, findings }: Report): string {
+  const { pass, warn, fail, unknown } = countOutcomes(findings);
+  const against =
+    policies > 0
+      ? `against ${counted(policies, 'policy', 'policies')}`
+      : 'with no policies';
+  return `Checked ${counted(checked, 'object')} ${against}: ${pass} passed, ${counted(warn, 'warning')}, ${fail} failed, ${unknown} could not be evaluated.`;
+}
+
+export function toText(
+  report: Report,
+  { verbose, colour }: { verbose: boolean; colour: boolean },
+): string {
+  const paint = (code: number, text: string) =>
+    colour ? `\x1b[${code}m${text}\x1b[0m` : text;
+
+  const describe = ({ outcome, policy, binding, message }: Finding) => {
+    const via = binding && binding !== policy ? ` (binding ${binding})` : '';
+    const excuse = outcome === 'pass' ? 'failurePolicy Ignore excuses: ' : '';
+    const lines = message ? printable(excuse + message).split('\n') : [];
+    return [
+      `  ${paint(COLOURS[outcome], LABELS[outcome])}  ${oneLine(policy + via)}`,
+      ...lines.map(line => `        ${line}`),
+    ];
+  };
+
+  const shown = report.findings
+    .filter(it => verbose || it.message !== undefined)
+    .sort(
+      (a, b) => compareText(a.file, b.file) || (a.line ?? 0) - (b.line ?? 0),
+    );
+  const blocks = [...Map.groupBy(shown, headingOf)].map(([heading, findings]) =>
+    [paint(BOLD, heading), ...findings.flatMap(describe)].join('\n'),
+  );
+  return `${[...blocks, summaryOf(report)].join('\n\n')}\n`;
+}

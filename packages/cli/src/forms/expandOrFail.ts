@@ -1,0 +1,60 @@
+import { describeKatalogProblem } from '@capstan-gitops/core/forms';
+import type { Environment } from '../commands';
+import { CliError, EXIT, firstFew } from '../errors';
+import { nameOf, placeOf, type Manifest } from '../manifests';
+import { destinationOf, type Rendering, type Source } from '../sources';
+import type { Stamping } from '../stamp/prepareStamping';
+import { stampSettings } from '../stamp/stampSettings';
+import { expand } from './expand';
+import { givenKatalogs } from './findKatalogs';
+import { loadKatalogs } from './loadKatalogs';
+import type { KatalogOptions } from './options';
+
+export function expandOrFail(
+  rendered: Manifest[],
+  stamp: Stamping,
+  source: Source,
+  options: KatalogOptions & { namespace?: string },
+  env: Environment,
+): Rendering {
+  const { targets, errors, warnings } = loadKatalogs(
+    givenKatalogs(options.katalog ?? [], source, env),
+  );
+  if (errors.length > 0)
+    throw new CliError(
+      firstFew('a Katalog is not valid:', errors.map(describeKatalogProblem)),
+    );
+  const { manifests, expansions } = expand(rendered, targets, {
+    namespace: destinationOf(options, env),
+    annotationPrefix: stampSettings({}, env).annotationPrefix,
+    stamp,
+    childrenOnly: options['children-only'],
+  });
+  const linesFor = (severity: 'error' | 'warning') =>
+    expansions.flatMap(({ resource, violations }) =>
+      violations
+        .filter(it => it.severity === severity)
+        .map(
+          ({ field, message }) =>
+            `${placeOf(resource)}: ${nameOf(resource.object)}: ${field}: ${message}`,
+        ),
+    );
+  const denials = linesFor('error');
+  if (denials.length > 0)
+    throw new CliError(
+      firstFew('the Katalogs refuse this application:', denials),
+      EXIT.violation,
+    );
+  const kinds = targets.map(({ kind, group }) => `${kind}.${group}`);
+  const isIdle = options.katalog?.length && expansions.length === 0;
+  return {
+    manifests,
+    warnings: [
+      ...warnings.map(describeKatalogProblem),
+      ...linesFor('warning'),
+      ...(isIdle
+        ? [`nothing is expanded, as no object is a ${kinds.join(' or ')}`]
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,139 @@
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Environment } from '../commands';
+import { CliError, messageOf } from '../errors';
+import { ManifestError } from '../manifests';
+import { decodeFile, readDocuments } from '../manifests/readManifests';
+import { MAX_SOURCE_BYTES, readFile } from '../repository/readFile';
+import { isPresent, isWithin, type Source } from '../repository/Source';
+import { mountedPaths } from '../settings';
+import type { SourceOptions } from '../sources';
+import { selectFiles } from '../sources/directory/render';
+import { isKatalog } from './isKatalog';
+
+export interface KatalogFile {
+  /** As the user would type it. */
+  file: string;
+  bytes: Buffer;
+}
+
+/** Gives the real path, or `undefined` if nothing is there. Throws if it may not be read. */
+type Admit = (path: string) => string | undefined;
+
+// A ConfigMap's key need not have an extension.
+const CANDIDATE_NAME = /\.(ya?ml|json)$|^[^.]+$/i;
+const MENTION = /katalog|orkestra\.orkspace\.io/i;
+const HEADER = /^[ \t]{0,4}["']?(kind|apiVersion)["']?[ \t]*:.*/gim;
+
+export function holdsKatalog({ file, bytes }: KatalogFile): boolean {
+  // Without its NULs, UTF-16 reads as ASCII.
+  const roughly = bytes.toString('latin1').replaceAll('\0', '');
+  if (!MENTION.test(roughly)) return false;
+  try {
+    return readDocuments(decodeFile(bytes, file), file).some(isKatalog);
+  } catch (error) {
+    if (!(error instanceof ManifestError)) throw error;
+    return roughly.match(HEADER)?.some(line => MENTION.test(line)) ?? false;
+  }
+}
+
+/** Dot names are skipped: a mounted ConfigMap has each file again under `..data`. */
+function* filesIn(
+  folder: string,
+  admit: Admit,
+  seen = new Set([admit(folder)]),
+): Generator<string> {
+  for (const name of readdirSync(folder).sort()) {
+    if (/^\.|^node_modules$/.test(name)) continue;
+    const path = join(folder, name);
+    const real = admit(path);
+    if (!real) throw new CliError(`${path} links to no file`);
+    if (seen.has(real)) continue;
+    seen.add(real);
+    if (statSync(real).isDirectory()) yield* filesIn(path, admit, seen);
+    else if (CANDIDATE_NAME.test(name)) yield path;
+  }
+}
+
+function read(path: string, source: Source): KatalogFile {
+  const file = source.show(path);
+  return { file, bytes: readFile(path, file) };
+}
+
+/** A path that gives no Katalog is an error, since Argo CD would prune the children. */
+function readPath(path: string, admit: Admit, source: Source): KatalogFile[] {
+  const shown = source.show(path);
+  const real = admit(path);
+  if (!real) throw new CliError(`the Katalog path ${shown} does not exist`);
+  if (!statSync(real).isDirectory()) return [read(path, source)];
+  const found: KatalogFile[] = [];
+  let total = 0;
+  for (const candidate of filesIn(path, admit)) {
+    const file = read(candidate, source);
+    total += file.bytes.length;
+    if (total > MAX_SOURCE_BYTES)
+      throw new CliError(`${shown} has more than ${MAX_SOURCE_BYTES / 1e6} MB`);
+    if (holdsKatalog(file)) found.push(file);
+  }
+  if (found.length > 0) return found;
+  throw new CliError(`there is no Katalog in ${shown}`);
+}
+
+function confinedTo(source: Source): Admit {
+  return path => {
+    try {
+      return source.confine(path);
+    } catch (error) {
+      throw new CliError(
+        `${messageOf(error)}. For a Katalog from elsewhere, put its absolute path in CAPSTAN_KATALOG_PATH.`,
+      );
+    }
+  };
+}
+
+const anywhere: Admit = path =>
+  existsSync(path) ? realpathSync.native(path) : undefined;
+
+/** From the source, like other paths, or else from the working directory, as a shell completes it. */
+function readNamed(name: string, source: Source, env: Environment) {
+  const fromSource = source.resolveFile(name);
+  const isThere = isWithin(source.root, fromSource) && isPresent(fromSource);
+  const typed = resolve(name);
+  // A repository must not learn from the message which files the sidecar has.
+  if (isThere || env.ARGOCD_APP_PARAMETERS !== undefined || !existsSync(typed))
+    return readPath(fromSource, confinedTo(source), source);
+  // Whoever types the command may name any file, but a repository's links may not.
+  const admit = isWithin(source.root, typed) ? confinedTo(source) : anywhere;
+  return readPath(typed, admit, source);
+}
+
+/** The operator's Katalogs, and then those that the options name. */
+export function givenKatalogs(
+  names: string[],
+  source: Source,
+  env: Environment,
+): KatalogFile[] {
+  if (names.includes('')) throw new CliError('a Katalog path is empty');
+  return [
+    ...mountedPaths(env, 'CAPSTAN_KATALOG_PATH').flatMap(path =>
+      readPath(path, anywhere, source),
+    ),
+    ...names.flatMap(name => readNamed(name, source, env)),
+  ];
+}
+
+/** The Katalogs among a directory's files, whatever renders it. */
+export async function katalogsIn(
+  source: Source,
+  options: SourceOptions,
+): Promise<KatalogFile[]> {
+  return (await selectFiles(source, options)).flatMap(name => {
+    const path = join(source.directory, name);
+    const real = anywhere(path);
+    if (!real || !isWithin(source.root, real)) return [];
+    // It is for the renderer to refuse a file, if it needs it.
+    const stats = statSync(real);
+    if (!stats.isFile() || stats.size > MAX_SOURCE_BYTES) return [];
+    return [read(path, source)].filter(holdsKatalog);
+  });
+}

@@ -1,0 +1,43 @@
+import type { Environment } from '../commands';
+import { CliError } from '../errors';
+import { placeOf } from '../manifests';
+import type { Rendering, Source } from '../sources';
+import type { Stamping } from '../stamp/prepareStamping';
+import { requireAppliable } from '../stamp/requireAppliable';
+import { isKatalog } from './isKatalog';
+import type { KatalogOptions } from './options';
+
+/** Expands the resources of the given Katalogs, and drops Katalogs, which no cluster takes. */
+export async function withChildren(
+  rendered: Rendering,
+  stamp: Stamping,
+  source: Source,
+  options: KatalogOptions & { namespace?: string },
+  env: Environment,
+): Promise<Rendering> {
+  const objects = rendered.manifests.filter(it => !isKatalog(it.object));
+  requireAppliable(objects);
+  if (options.katalog?.length || env.CAPSTAN_KATALOG_PATH !== undefined) {
+    // Forms are a chunk of their own, and are loaded only here.
+    const { expandOrFail } = await import('./expandOrFail');
+    const { manifests, warnings } = expandOrFail(
+      objects,
+      stamp,
+      source,
+      options,
+      env,
+    );
+    return { manifests, warnings: [...rendered.warnings, ...warnings] };
+  }
+  if (options['children-only'])
+    throw new CliError(
+      '"children-only" needs a Katalog; name one in "katalog"',
+    );
+  const unused = rendered.manifests
+    .filter(it => isKatalog(it.object))
+    .map(
+      it =>
+        `${placeOf(it)}: the Katalog is left out; to expand its resources, name it in "katalog"`,
+    );
+  return { manifests: objects, warnings: [...rendered.warnings, ...unused] };
+}

@@ -1,0 +1,30 @@
+import { stringAt, type Fields } from '@capstan-gitops/core';
+
+export interface Origin {
+  /** As the user would type it. For Helm, the template; for Kustomize, the kustomization. */
+  file: string;
+  /** Absent for generated objects. */
+  line?: number;
+}
+
+/**
+ * A Kubernetes object as JSON data. A whole number that fits 64 bits is always
+ * a `bigint`, and any other a `number`: Kubernetes' int64 and float64.
+ */
+export interface Manifest extends Origin {
+  object: Fields;
+}
+
+export function placeOf({ file, line }: Origin): string {
+  return line === undefined ? file : `${file}:${line}`;
+}
+
+/** Such as `Deployment shop/cart`. */
+export function nameOf(object: Fields): string {
+  const namespace = stringAt(object, 'metadata', 'namespace');
+  const name =
+    stringAt(object, 'metadata', 'name') ??
+    stringAt(object, 'metadata', 'generateName') ??
+    '(unnamed)';
+  return `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}

@@ -1,0 +1,2 @@
+export * from './Manifest';
+export { ManifestError, readManifests } from './readManifests';

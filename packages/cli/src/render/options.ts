@@ -1,0 +1,10 @@
+import { KATALOG_OPTIONS } from '../forms/options';
+import { SOURCE_OPTIONS } from '../sources';
+import { OUTPUT_OPTIONS, STAMP_OPTIONS } from '../stamp/options';
+
+export const RENDER_OPTIONS = {
+  ...STAMP_OPTIONS,
+  ...OUTPUT_OPTIONS,
+  ...KATALOG_OPTIONS,
+  ...SOURCE_OPTIONS,
+} as const;

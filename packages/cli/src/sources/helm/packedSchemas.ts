@@ -1,0 +1,86 @@
+import { posix } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { Parser } from 'tar/parse';
+import { CliError } from '../../errors';
+
+export const SCHEMA_FILE = 'values.schema.json';
+
+/** Helm's own limit for one chart. */
+const MAX_UNPACKED_BYTES = 100 * 1024 * 1024;
+const MAX_DEPTH = 10;
+const GZIP = Buffer.from([0x1f, 0x8b]);
+const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
+
+interface PackedFile {
+  shown: string;
+  content: Buffer;
+}
+
+/** The schemas and archives in a tar stream. Throws unless all of it was understood. */
+function filesIn(tar: Buffer, shown: string): PackedFile[] {
+  const files: PackedFile[] = [];
+  let fault: unknown;
+  const parser = new Parser({
+    strict: true,
+    brotli: false,
+    zstd: false,
+    onReadEntry(entry) {
+      // Helm cleans a name like this before it looks at it.
+      const path = posix.join('/', entry.path.replaceAll('\\', '/'), '.');
+      const name = posix.basename(path);
+      const parts: Buffer[] = [];
+      if (name !== SCHEMA_FILE && !name.endsWith('.tgz')) {
+        entry.resume();
+        return;
+      }
+      entry.on('end', () =>
+        files.push({ shown: shown + path, content: Buffer.concat(parts) }),
+      );
+      entry.on('data', part => parts.push(part));
+    },
+  });
+  parser.on('error', error => (fault ??= error));
+  parser.on(
+    'ignoredEntry',
+    () => (fault ??= new Error('it has an entry of an unusual type')),
+  );
+  if (tar.subarray(0, 2).equals(GZIP))
+    throw new Error('it is compressed twice');
+  parser.end(tar);
+  if (fault) throw fault;
+  return files;
+}
+
+/** Every values schema in a packed chart, with those of the charts packed inside it. */
+export function packedSchemas(archive: PackedFile): PackedFile[] {
+  let budget = MAX_UNPACKED_BYTES;
+  const unpack = (
+    { shown, content }: PackedFile,
+    depth: number,
+  ): PackedFile[] => {
+    const hasMark = content.subarray(0, 3).equals(BYTE_ORDER_MARK);
+    const packed = content.subarray(hasMark ? 3 : 0);
+    // Helm cannot load it either.
+    if (!packed.subarray(0, 2).equals(GZIP)) return [];
+    let files: PackedFile[];
+    try {
+      if (depth > MAX_DEPTH)
+        throw new Error(`it is packed more than ${MAX_DEPTH} deep`);
+      const tar = gunzipSync(packed, { maxOutputLength: budget });
+      budget -= tar.length;
+      files = filesIn(tar, shown);
+    } catch (error) {
+      const cause =
+        error instanceof RangeError
+          ? 'it unpacks to more than 100 MiB'
+          : String(error).replace(/^Error: /, '');
+      throw new CliError(
+        `${shown} cannot be inspected: ${cause}. Pack it again, or set skip-schema-validation.`,
+      );
+    }
+    return files.flatMap(file =>
+      file.shown.endsWith('.tgz') ? unpack(file, depth + 1) : [file],
+    );
+  };
+  return unpack(archive, 1);
+}

@@ -1,0 +1,143 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Environment } from '../../commands';
+import { isWithin, type Source } from '../../repository/Source';
+import { parseConfig, readConfig, textsAt, valuesAt } from '../configFiles';
+import { requireAllowedRemote } from '../remotes';
+import { findKustomization } from './findKustomization';
+
+const BASE_FIELDS = ['resources', 'bases', 'components'];
+const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'];
+const FILE_FIELDS = [
+  'crds',
+  'configurations',
+  'openapi.path',
+  'patches.path',
+  'patchesjson6902.path',
+  'patchesstrategicmerge',
+  'replacements.path',
+  'helmglobals.charthome',
+  'helmcharts.repo',
+  'helmcharts.valuesfile',
+  'helmcharts.additionalvaluesfiles',
+  ...['configmapgenerator', 'secretgenerator'].flatMap(generator =>
+    ['files', 'envs', 'env'].map(field => `${generator}.${field}`),
+  ),
+];
+/** Where the configuration of a built-in plugin names a file. */
+const PLUGIN_FILE_FIELDS = [
+  'path',
+  'paths',
+  'files',
+  'envs',
+  'env',
+  'replacements.path',
+  'targetfilepath',
+  'repo',
+  'valuesfile',
+];
+
+// Kustomize fetches these even if a local directory has the same name.
+const REMOTE =
+  /^(git::|https?:|[a-z][\w+.-]*:\/\/|github\.com[:/]|[a-z][\w-]*@.*[:/])/is;
+
+/**
+ * Follows a kustomization's references before Kustomize does. Kustomize keeps
+ * files inside their kustomization's directory, but takes a base from anywhere
+ * on the disk and anything at all from the network.
+ */
+export class ReferenceCheck {
+  /** A directory that holds everything that was reached. */
+  top: string;
+  readonly #visited = new Set<string>();
+
+  constructor(
+    private readonly source: Source,
+    private readonly env: Environment,
+    private readonly build: (directory: string) => Promise<string>,
+  ) {
+    this.top = source.root;
+  }
+
+  async directory(directory: string): Promise<void> {
+    const path = findKustomization(directory);
+    if (!path || this.#visited.has(directory)) return;
+    this.#visited.add(directory);
+    const isOutside = !isWithin(this.source.root, directory);
+    if (!isOutside && !this.source.confine(path)) return;
+    await this.kustomization(
+      readConfig(this.source, path),
+      directory,
+      this.source.show(path),
+    );
+  }
+
+  async kustomization(
+    content: unknown,
+    directory: string,
+    shown: string,
+  ): Promise<void> {
+    this.#files(content, FILE_FIELDS, directory, shown);
+    for (const entry of BASE_FIELDS.flatMap(field => textsAt(content, field))) {
+      const path = this.#follow(entry, directory, shown);
+      if (path && statSync(path).isDirectory()) await this.directory(path);
+    }
+    for (const entry of PLUGIN_FIELDS.flatMap(field =>
+      textsAt(content, field),
+    )) {
+      const configs = await this.#pluginConfigs(entry, directory, shown);
+      this.#files(
+        [configs, valuesAt(configs, 'items')],
+        PLUGIN_FILE_FIELDS,
+        directory,
+        shown,
+      );
+    }
+  }
+
+  async #pluginConfigs(
+    entry: string,
+    directory: string,
+    shown: string,
+  ): Promise<unknown[]> {
+    if (/\n|^\s*\{/.test(entry)) return parseConfig(entry, shown);
+    const path = this.#follow(entry, directory, shown);
+    if (!path) return [];
+    if (!statSync(path).isDirectory()) return readConfig(this.source, path);
+    // A directory of plugins is itself built, and its patches may change their paths.
+    await this.directory(path);
+    return parseConfig(await this.build(path), this.source.show(path));
+  }
+
+  #files(
+    content: unknown,
+    fields: string[],
+    directory: string,
+    shown: string,
+  ): void {
+    for (const field of fields) {
+      for (const entry of textsAt(content, ...field.split('.'))) {
+        const isKeyed = /(^|\.)files$/.test(field);
+        const name = isKeyed ? entry.slice(entry.indexOf('=') + 1) : entry;
+        // A patch may be written in place.
+        if (!name.includes('\n')) this.#follow(name, directory, shown);
+      }
+    }
+  }
+
+  /** The real path of a local entry. Kustomize reports those that are missing. */
+  #follow(entry: string, directory: string, shown: string): string | undefined {
+    const subject = `${shown}: "${entry}"`;
+    if (REMOTE.test(entry)) {
+      requireAllowedRemote(entry, subject, this.env);
+      return undefined;
+    }
+    const path = resolve(directory, entry);
+    if (this.source.hasRepository || isWithin(this.source.root, path))
+      return this.source.confine(path, subject);
+    // With no repository there is no edge to stop at, and overlays must still work.
+    if (!existsSync(path)) return undefined;
+    while (!isWithin(this.top, path)) this.top = dirname(this.top);
+    return realpathSync.native(path);
+  }
+}

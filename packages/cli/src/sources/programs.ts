@@ -1,0 +1,108 @@
+import type { ChildProcess } from 'node:child_process';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { constants, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../commands';
+import { CliError } from '../errors';
+
+export const MAX_OUTPUT_BYTES = 100_000_000;
+const MAX_MESSAGE_LENGTH = 8000;
+
+const running = new Set<ChildProcess>();
+const scratchFolders = new Set<string>();
+let isWatching = false;
+
+function kill({ pid }: ChildProcess): void {
+  try {
+    // Its whole group, as Kustomize and Helm start programs of their own.
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+function cleanUpAtExit(): void {
+  if (isWatching) return;
+  isWatching = true;
+  process.on('exit', () => {
+    running.forEach(kill);
+    for (const folder of scratchFolders)
+      rmSync(folder, { recursive: true, force: true, maxRetries: 2 });
+  });
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP'] as const)
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+}
+
+/** A private folder that is removed when the command ends. */
+export function scratchFolder(): string {
+  cleanUpAtExit();
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'capstan-')));
+  scratchFolders.add(folder);
+  return folder;
+}
+
+export class ProgramFailure extends CliError {}
+
+/** Runs a program, without a shell. Rejects with what it said, unless it exits with 0. */
+export function runProgram(
+  program: string,
+  args: string[],
+  { cwd, env, input }: { cwd: string; env: Environment; input?: string },
+): Promise<{ stdout: Buffer; warnings: string[] }> {
+  cleanUpAtExit();
+  // It is slow to load, and a plain directory does without it.
+  const { spawn } = process.getBuiltinModule('node:child_process');
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, {
+      cwd,
+      env: env as NodeJS.ProcessEnv,
+      detached: true,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    });
+    running.add(child);
+    // A program that stops reading explains itself by its exit status.
+    child.stdin?.on('error', () => {}).end(input);
+
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let stderr = '';
+    child.stdout?.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size <= MAX_OUTPUT_BYTES) return;
+      kill(child);
+      reject(
+        new CliError(
+          `${program} printed more than ${MAX_OUTPUT_BYTES / 1e6} MB`,
+        ),
+      );
+    });
+    child.stderr?.on('data', (chunk: Buffer) => {
+      stderr = (stderr + chunk).slice(-MAX_MESSAGE_LENGTH);
+    });
+    child.on('error', (error: NodeJS.ErrnoException) => {
+      const reason =
+        error.code === 'ENOENT' ? 'it is not on PATH' : error.message;
+      reject(new CliError(`${program} could not be started: ${reason}`));
+    });
+    child.on('close', (code, signal) => {
+      running.delete(child);
+      if (code === 0) {
+        const lines = stderr.split('\n').filter(Boolean);
+        resolve({
+          stdout: Buffer.concat(chunks),
+          warnings: lines.map(
+            line => `${program}: ${line.replace(/^(# )?warning: /i, '')}`,
+          ),
+        });
+      } else {
+        const outcome = signal ? `was ended by ${signal}` : 'failed';
+        reject(
+          new ProgramFailure(
+            `${program} ${args[0]} ${outcome}:\n${stderr.trim() || `exit status ${code}`}`,
+          ),
+        );
+      }
+    });
+  });
+}

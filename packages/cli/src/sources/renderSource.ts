@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { CliError } from '../errors';
+import { isPresent, type Source } from '../repository/Source';
+import { withoutBackstageDocuments } from './backstageDocuments';
+import { renderDirectory } from './directory/render';
+import { renderChart } from './helm/render';
+import { findKustomization } from './kustomize/findKustomization';
+import { renderKustomization } from './kustomize/render';
+import {
+  OPTIONS_BY_TYPE,
+  SOURCE_TYPES,
+  type SourceOptions,
+  type SourceType,
+} from './options';
+import type { Renderer } from './Renderer';
+
+const RENDERERS: Record<SourceType, Renderer> = {
+  directory: renderDirectory,
+  kustomize: renderKustomization,
+  helm: renderChart,
+};
+
+const DESCRIPTIONS: Record<SourceType, string> = {
+  directory: 'a plain directory',
+  kustomize: 'a Kustomize directory',
+  helm: 'a Helm chart',
+};
+
+export function sourceTypeOf(
+  { directory }: Source,
+  options: SourceOptions,
+): SourceType {
+  const chosen = SOURCE_TYPES.find(type => type === options['source-type']);
+  if (chosen) return chosen;
+  if (findKustomization(directory)) return 'kustomize';
+  return isPresent(join(directory, 'Chart.yaml')) ? 'helm' : 'directory';
+}
+
+/** An option that would have no effect is a mistake, such as a wrong path. */
+function refuseForeignOptions(
+  source: Source,
+  type: SourceType,
+  options: SourceOptions,
+): void {
+  for (const other of SOURCE_TYPES.filter(name => name !== type)) {
+    for (const [name, value] of Object.entries(options)) {
+      if (value && Object.hasOwn(OPTIONS_BY_TYPE[other], name))
+        throw new CliError(
+          `"${name}" is for ${DESCRIPTIONS[other]}, but ${source.show(source.directory)} is ${DESCRIPTIONS[type]}. Remove the option, or set source-type to ${other}.`,
+        );
+    }
+  }
+}
+
+/**
+ * The Kubernetes objects of a directory, each with its origin, as Argo CD's
+ * built-in source would give them. They are not stamped, and may be none.
+ */
+export const renderSource: Renderer = async (source, options, env) => {
+  const type = sourceTypeOf(source, options);
+  refuseForeignOptions(source, type, options);
+  const { manifests, warnings } = await RENDERERS[type](source, options, env);
+  return { manifests: withoutBackstageDocuments(manifests), warnings };
+};

@@ -1,0 +1,57 @@
+import type { OptionTable, Values } from '../options';
+
+export const STAMP_OPTIONS = {
+  environment: {
+    type: 'string',
+    short: 'e',
+    value: 'NAME',
+    expands: true,
+    title: 'Environment',
+    help: 'The environment to stamp. Default: CAPSTAN_ENVIRONMENT, else the catalog takes it from the namespace or cluster',
+  },
+  component: {
+    type: 'string',
+    value: 'NAME',
+    title: 'Component',
+    help: 'Of several components in catalog-info.yaml, the one for every workload that names none',
+  },
+  'catalog-info': {
+    type: 'string',
+    value: 'FILE',
+    title: 'Catalog file',
+    help: "By its path from the source, or from the repository's root if it starts with /. Default: the nearest catalog-info.yaml",
+  },
+  branch: {
+    type: 'string',
+    value: 'NAME',
+    title: 'Catalog branch',
+    help: 'The branch in the catalog URL. Default: CAPSTAN_BRANCH, else main',
+  },
+  'repo-url': {
+    type: 'string',
+    value: 'URL',
+    help: "For the catalog URL. Default: ARGOCD_APP_SOURCE_REPO_URL, else Git's origin",
+  },
+  'backstage-url': {
+    type: 'string',
+    value: 'URL',
+    help: 'For the link from Argo CD. Default: CAPSTAN_BACKSTAGE_URL',
+  },
+} as const satisfies OptionTable;
+
+export const OUTPUT_OPTIONS = {
+  output: {
+    type: 'string',
+    short: 'o',
+    choices: ['yaml', 'json'],
+    help: 'A YAML stream (the default), or one v1 List in JSON',
+  },
+  'allow-empty': {
+    type: 'boolean',
+    title: 'Allow empty',
+    help: 'Succeed even with no objects, which lets Argo CD prune them all',
+  },
+} as const satisfies OptionTable;
+
+export type StampOptions = Values<typeof STAMP_OPTIONS>;
+export type OutputOptions = Values<typeof OUTPUT_OPTIONS>;

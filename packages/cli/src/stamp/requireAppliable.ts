@@ -1,0 +1,58 @@
+import {
+  BUILT_IN_WORKLOAD_KINDS,
+  isFields,
+  stringAt,
+  valueAt,
+  type Fields,
+} from '@capstan-gitops/core';
+import { CliError } from '../errors';
+import { nameOf, placeOf, type Manifest } from '../manifests';
+
+/** A workload whose kind is misspelt would go unstamped and unchecked without a word. */
+function faultOfKind({ kind, apiVersion }: Fields): string | undefined {
+  const text = String(kind);
+  if (!/^[a-z][a-z0-9-]*$/i.test(text))
+    return 'has a kind that is not made of ASCII letters and digits';
+  const meant = BUILT_IN_WORKLOAD_KINDS.find(
+    known =>
+      known.kind.toLowerCase() === text.toLowerCase() &&
+      apiVersion === [known.group, known.version].filter(Boolean).join('/'),
+  );
+  return meant && meant.kind !== text
+    ? `needs its kind spelt ${meant.kind}`
+    : undefined;
+}
+
+function faultOf(object: Fields): string | undefined {
+  if (!stringAt(object, 'apiVersion')) return 'has no apiVersion';
+  if (
+    !stringAt(object, 'metadata', 'name') &&
+    !stringAt(object, 'metadata', 'generateName')
+  ) {
+    const name = valueAt(object, 'metadata', 'name') ?? '';
+    return name === ''
+      ? 'has no metadata.name'
+      : 'has a metadata.name that is not text; put it in quotes';
+  }
+  for (const field of ['annotations', 'labels']) {
+    const map = valueAt(object, 'metadata', field) ?? {};
+    if (!isFields(map)) return `has metadata.${field} that are not a map`;
+    const key = Object.keys(map).find(
+      name => typeof (map[name] ?? '') !== 'string',
+    );
+    if (key !== undefined)
+      return `has a value for "${key}" in metadata.${field} that is not text; put it in quotes`;
+  }
+  return undefined;
+}
+
+/** Argo CD would refuse these later, and without naming the file. */
+export function requireAppliable(manifests: Manifest[]): void {
+  for (const manifest of manifests) {
+    const fault = faultOfKind(manifest.object) ?? faultOf(manifest.object);
+    if (fault)
+      throw new CliError(
+        `${placeOf(manifest)}: ${nameOf(manifest.object)} ${fault}`,
+      );
+  }
+}

@@ -1,0 +1,69 @@
+import type { StampSettings } from '@capstan-gitops/core';
+import type { Environment } from '../commands';
+import { CliError } from '../errors';
+import { listSetting, textSetting } from '../settings';
+import type { StampOptions } from './options';
+
+function annotationPrefix(env: Environment): string {
+  const given = textSetting(env, 'CAPSTAN_ANNOTATION_PREFIX') ?? 'farm.io';
+  const prefix = given.toLowerCase().replace(/\/$/, '');
+  if (/^[a-z0-9]+([.-]+[a-z0-9]+)*$/.test(prefix)) return prefix;
+  throw new CliError(
+    'CAPSTAN_ANNOTATION_PREFIX must be a DNS name such as example.com',
+  );
+}
+
+function extraKinds(env: Environment): StampSettings['extraKinds'] {
+  return listSetting(env, 'CAPSTAN_EXTRA_KINDS').map(text => {
+    const [, kind, group = ''] =
+      /^([A-Z]\w*)(?:\.([a-z0-9.-]+))?$/.exec(text) ?? [];
+    if (kind) return { kind, group };
+    throw new CliError(
+      `CAPSTAN_EXTRA_KINDS: "${text}" must have the form Kind.group, such as Job.batch`,
+    );
+  });
+}
+
+function environment(
+  options: StampOptions,
+  env: Environment,
+): string | undefined {
+  const name =
+    options.environment?.trim() || textSetting(env, 'CAPSTAN_ENVIRONMENT');
+  if (!name || /^[a-z0-9]([\w.-]{0,61}[a-z0-9])?$/i.test(name))
+    return name?.toLowerCase();
+  throw new CliError(
+    `the environment "${name}" must be a slug such as production or eu-staging`,
+  );
+}
+
+export function isPublicHttpUrl(text: string): boolean {
+  if (!/^https?:\/\/[^\s|]+$/i.test(text) || !URL.canParse(text)) return false;
+  const { username, password } = new URL(text);
+  return !username && !password;
+}
+
+function backstageUrl(
+  options: StampOptions,
+  env: Environment,
+): string | undefined {
+  const flag = options['backstage-url']?.trim();
+  const url = flag || textSetting(env, 'CAPSTAN_BACKSTAGE_URL');
+  if (!url || (isPublicHttpUrl(url) && !/[?#]/.test(url))) return url;
+  throw new CliError(
+    `${flag ? '--backstage-url' : 'CAPSTAN_BACKSTAGE_URL'} must be an http or https URL without a password or a query`,
+  );
+}
+
+export function stampSettings(
+  options: StampOptions,
+  env: Environment,
+): StampSettings {
+  return {
+    annotationPrefix: annotationPrefix(env),
+    extraKinds: extraKinds(env),
+    component: options.component?.trim() || undefined,
+    environment: environment(options, env),
+    backstageUrl: backstageUrl(options, env),
+  };
+}
