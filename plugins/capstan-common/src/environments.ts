@@ -1,0 +1,113 @@
+import type { ObjectRef } from './problems';
+import type {
+  ArgoApplication,
+  CanaryWeight,
+  RolloutDetails,
+  RolloutPause,
+} from './rollouts';
+import type { SourceState } from './sources';
+import type { Health, Placement } from './workloads';
+
+/**
+ * The query of `GET /environments`. A blank filter filters nothing.
+ *
+ * @public
+ */
+export interface EnvironmentsQuery {
+  /** Only what the caller or one of the caller's groups owns. */
+  mine?: boolean;
+  environment?: string;
+  cluster?: string;
+  phase?: Health;
+  /** A part of the workload's name, its namespace or its entity's ref. */
+  search?: string;
+  offset?: number;
+  /** From 1 to 200. Default: 50. */
+  limit?: number;
+}
+
+/**
+ * One row of the Environments page: a Rollout or a plain workload.
+ *
+ * @public
+ */
+export interface EnvironmentItem
+  extends
+    ObjectRef,
+    Pick<
+      Placement,
+      'environment' | 'images' | 'replicas' | 'message' | 'update' | 'stale'
+    > {
+  health: Health;
+  /** Absent for a workload that belongs to no entity. */
+  entityRef?: string;
+  /** A full ref: the workload's own or inherited owner, else its entity's. */
+  owner?: string;
+  /** For an Argo Rollout. */
+  rollout?: Pick<
+    RolloutDetails,
+    'strategy' | 'strategyLabel' | 'aborted' | 'promoted'
+  > & {
+    /** `index` counts from 0 and equals `count` when all steps are done. */
+    step?: { index: number; count: number };
+    weight?: CanaryWeight;
+    pause?: RolloutPause;
+  };
+  argo?: ArgoApplication;
+}
+
+/**
+ * A value of a filter, and how many rows it would give beside the other filters.
+ *
+ * @public
+ */
+export interface Facet<T extends string = string> {
+  value: T;
+  count: number;
+}
+
+/**
+ * The answer of `GET /environments`. Its changes are signalled on `ROLLOUTS_CHANNEL`.
+ *
+ * @public
+ */
+export interface EnvironmentsResponse {
+  /** Degraded first, then waiting for a person, paused, progressing, unknown and healthy. */
+  items: EnvironmentItem[];
+  /** How many rows match the filters. */
+  total: number;
+  /** Every value among the rows that the caller may see, in the order to show them. */
+  facets: {
+    environments: Facet[];
+    clusters: Facet[];
+    phases: Facet<Health>[];
+  };
+  /** Every source that could hold a row. */
+  sources: SourceState[];
+  /** The sources of the rows' weights and Argo CD state. */
+  detailSources: SourceState[];
+  /** Why whole clusters may be missing. */
+  errors: string[];
+}
+
+/**
+ * An item of `GET /v1/kubernetes/rollouts`, by Farm's contract.
+ *
+ * @public
+ */
+export interface FarmRollout {
+  cluster: string;
+  name: string;
+  namespace: string;
+  phase: string;
+  message?: string;
+  /** Percent of the traffic. Absent without a traffic router. */
+  canaryWeight?: number;
+  blueGreenActive?: string;
+  blueGreenPreview?: string;
+  analysisRunResults?: { name: string; phase: string; message?: string }[];
+  /** ISO time at which the item was last known to be current. */
+  updatedAt: string;
+  /** Set when its cluster cannot be read now. */
+  stale?: { since: string; reason: string };
+}

@@ -1,0 +1,4 @@
+export * from './permissions';
+export * from './routes';
+export * from './scaffolder';
+export * from './schema';

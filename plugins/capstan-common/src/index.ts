@@ -1,0 +1,19 @@
+/**
+ * API types, permissions and annotation names of Capstan.
+ *
+ * @packageDocumentation
+ */
+export * from './annotations';
+export * from './environments';
+export * from './forms';
+export * from './microfrontends/explanation';
+export * from './microfrontends/registrations';
+export * from './operatorHealth';
+export * from './operators';
+export * from './permissions';
+export * from './policy';
+export * from './problems';
+export * from './rollouts';
+export * from './signals';
+export * from './sources';
+export * from './workloads';

@@ -1,0 +1,87 @@
+import { RESOURCE_TYPE_CATALOG_ENTITY } from '@backstage/plugin-catalog-common/alpha';
+import { createPermission } from '@backstage/plugin-permission-common';
+
+/**
+ * Reading an entity's live data.
+ *
+ * @public
+ */
+export const capstanEntityReadPermission = createPermission({
+  name: 'capstan.entity.read',
+  attributes: { action: 'read' },
+  resourceType: RESOURCE_TYPE_CATALOG_ENTITY,
+});
+
+/**
+ * Reading the state of the clusters and the problems found in them.
+ *
+ * @public
+ */
+export const capstanClustersReadPermission = createPermission({
+  name: 'capstan.clusters.read',
+  attributes: { action: 'read' },
+});
+
+/**
+ * Promoting, aborting, retrying, pausing, resuming and restarting an entity's
+ * rollouts. A user must also be among the rollout's own owners.
+ *
+ * @public
+ */
+export const capstanRolloutActPermission = createPermission({
+  name: 'capstan.rollout.act',
+  attributes: { action: 'update' },
+  resourceType: RESOURCE_TYPE_CATALOG_ENTITY,
+});
+
+/**
+ * Seeing, in lists, the workloads that belong to no entity.
+ *
+ * @public
+ */
+export const capstanUncataloguedReadPermission = createPermission({
+  name: 'capstan.uncatalogued.read',
+  attributes: { action: 'read' },
+});
+
+/**
+ * Reading the policy results that belong to no entity, such as checks of a
+ * whole cluster.
+ *
+ * @public
+ */
+export const capstanPolicyUnattachedReadPermission = createPermission({
+  name: 'capstan.policy.unattached.read',
+  attributes: { action: 'read' },
+});
+
+/**
+ * Reading the operators and CRDs of all clusters, and the upgrade view.
+ *
+ * @public
+ */
+export const capstanOperatorsReadPermission = createPermission({
+  name: 'capstan.operators.read',
+  attributes: { action: 'read' },
+});
+
+/**
+ * Reading the Kubernetes Events on an operator's page.
+ *
+ * @public
+ */
+export const capstanOperatorEventsReadPermission = createPermission({
+  name: 'capstan.operators.events.read',
+  attributes: { action: 'read' },
+});
+
+/** @public */
+export const capstanPermissions = [
+  capstanEntityReadPermission,
+  capstanClustersReadPermission,
+  capstanRolloutActPermission,
+  capstanUncataloguedReadPermission,
+  capstanPolicyUnattachedReadPermission,
+  capstanOperatorsReadPermission,
+  capstanOperatorEventsReadPermission,
+];

@@ -1,0 +1,54 @@
+/**
+ * Names one Kubernetes object in the fleet.
+ *
+ * @public
+ */
+export interface ObjectRef {
+  cluster: string;
+  /** Empty for a cluster-scoped object. */
+  namespace: string;
+  kind: string;
+  name: string;
+}
+
+/** @public */
+export type ProblemType =
+  /** An annotation's value was changed to make it valid. */
+  | 'corrected'
+  /** An annotation, or a part of it, was not used. */
+  | 'rejected'
+  /** Two workloads disagree. */
+  | 'conflict'
+  /** A workload may not claim the component from its namespace. */
+  | 'claim-refused'
+  | 'unknown-owner'
+  /** The catalog-info file, or an entity in it, could not be used. */
+  | 'catalog-url';
+
+/**
+ * Something about an object that its owner should fix.
+ *
+ * @public
+ */
+export interface Problem {
+  type: ProblemType;
+  object: ObjectRef;
+  /** The annotation's full key, where one is at fault. */
+  annotation?: string;
+  message: string;
+  fix: string;
+  /** The entity that the object belongs to, or tried to. */
+  entityRef?: string;
+}
+
+/**
+ * The answer of `GET /problems?cluster=&offset=&limit=`.
+ *
+ * @public
+ */
+export interface ProblemsResponse {
+  items: Problem[];
+  total: number;
+  /** Why the list may be incomplete. */
+  errors: string[];
+}

@@ -1,0 +1,343 @@
+export interface Config {
+  capstan?: {
+    /** Environment names in the order that pages show them. Others follow by name. */
+    environments?: string[];
+
+    /**
+     * Watch only these namespaces, so that Roles are enough. By default all are
+     * watched, which needs a ClusterRole.
+     */
+    namespaces?: string[];
+
+    /** Settings for single clusters. The clusters themselves come from their suppliers. */
+    clusters?: Array<{
+      /** As in `kubernetes.clusterLocatorMethods`, or the name of a kubeconfig context. */
+      name: string;
+      /** For workloads that neither name nor inherit an environment. */
+      environment?: string;
+      /** Replaces `capstan.namespaces` for this cluster. */
+      namespaces?: string[];
+    }>;
+
+    /**
+     * Clusters that are gone for good. They are not watched, and entities that
+     * ran only there are removed. A cluster that is merely left out of the
+     * configuration keeps its entities.
+     */
+    retiredClusters?: string[];
+
+    /** What one user or service may ask of one replica. Default: 12000. */
+    requestsPerMinute?: number;
+
+    mirror?: {
+      /** Objects in each page of a list. Default: 500. */
+      pageSize?: number;
+      /** The least time after which a watch is renewed. Default: 300. */
+      watchTimeoutSeconds?: number;
+      /** How long a cluster may be silent before it is suspected. Default: 30. */
+      stallSeconds?: number;
+      /** The longest time for which a watch outlives its RBAC. Default: 25. */
+      accessCheckSeconds?: number;
+    };
+
+    workloads?: {
+      /** When false, no workload is watched and existing entities stay as they are. Default: true. */
+      enabled?: boolean;
+
+      /** The prefix of the annotations that Capstan reads. Default: `farm.io`. */
+      annotationPrefix?: string;
+
+      /**
+       * The owner of components that neither name nor inherit one. By default
+       * it is the Group that is named like the workload's namespace.
+       */
+      defaultOwner?: string;
+
+      /** More namespaced kinds whose objects can be components. Each needs list and watch rights. */
+      extraKinds?: Array<{
+        kind: string;
+        /** Leave out for the core group. */
+        group?: string;
+        version: string;
+        plural: string;
+      }>;
+
+      /** Makes components of workloads that name none. */
+      adoption?: {
+        /** Default: false. */
+        enabled?: boolean;
+        /** `*` stands for any text. Default: `['kube-*']`. */
+        excludedNamespaces?: string[];
+      };
+
+      /** Reads the annotations of TeraSky's kubernetes-ingestor. The keys and defaults are that plugin's. */
+      terasky?: {
+        /** Default: false. */
+        enabled?: boolean;
+        /** Default: `terasky.backstage.io`. */
+        annotationPrefix?: string;
+        /** Default: false. */
+        onlyIngestAnnotatedResources?: boolean;
+        /** `*` stands for any text. Default: none. */
+        excludedNamespaces?: string[];
+        /** Default: false. */
+        inheritOwnerFromNamespace?: boolean;
+        /** Default: `kubernetes-auto-ingested`. */
+        defaultOwner?: string;
+      };
+
+      /**
+       * Limits which namespaces may claim an owner's components. An owner may
+       * have several rules; one with none can be claimed from anywhere.
+       */
+      claims?: Array<{
+        /** A Group's name, or a Group or User ref. */
+        owner: string;
+        /** `*` stands for any text. */
+        namespaces: string[];
+        /** The clusters in which those namespaces count. Default: all. */
+        clusters?: string[];
+      }>;
+
+      catalogUrl?: {
+        /**
+         * Only URLs under these are read. This narrows what the integrations
+         * and `backend.reading.allow` permit; an empty list permits nothing.
+         */
+        allowedPrefixes?: string[];
+        /** How often each file is read again. Default: 120. */
+        refreshSeconds?: number;
+      };
+
+      /** How often the catalog is compared with what Capstan wants in it. Default: 30. */
+      auditSeconds?: number;
+    };
+
+    operators?: {
+      /**
+       * When false, nothing is watched for operators, and their entities and
+       * relations are removed. Default: true.
+       */
+      enabled?: boolean;
+      /**
+       * The API groups whose CRDs become entities. `*` stands for any text, and
+       * `*.x` also matches `x`. Default: the CRDs of every identified operator
+       * that has at most 50.
+       */
+      groups?: string[];
+      /** Groups that never become entities. */
+      excludedGroups?: string[];
+      /** The most API entities, up to 2,000. Default: 200. */
+      maxApis?: number;
+      /** The catalog namespace of the entities. Changing it changes their refs. Default: `default`. */
+      catalogNamespace?: string;
+      /** The owner of what no rule in `owners` covers. Default: `platform`. */
+      defaultOwner?: string;
+      /** The first rule that matches sets the owner of an API and of its operator. */
+      owners?: Array<{ groups: string[]; owner: string }>;
+      /** Names operators by their groups, ahead of the built-in names. */
+      knownOperators?: Array<{
+        /** The entity's title, from which its name is made. */
+        name: string;
+        groups: string[];
+        /** Limits it to these kinds. */
+        kinds?: string[];
+      }>;
+      /** Evidence that needs deploy/opt-in/operator-evidence.yaml. False stops Capstan from asking. */
+      evidence?: {
+        /** Default: true. */
+        roles?: boolean;
+        /** Default: true. */
+        webhooks?: boolean;
+      };
+      instances?: {
+        /**
+         * The groups whose instances link components to operators. Needs
+         * deploy/opt-in/operator-instances.yaml.
+         * Default: `cert-manager.io`, `kafka.strimzi.io` and `monitoring.coreos.com`.
+         */
+        groups?: string[];
+      };
+      /**
+       * Also reads CRDs in clusters that are limited to namespaces. Needs
+       * deploy/opt-in/operators-namespaced.yaml. Default: false.
+       */
+      namespaceLimitedClusters?: boolean;
+    };
+
+    rollouts?: {
+      /**
+       * When false, no ReplicaSet, AnalysisRun, Experiment or Application is
+       * watched, and placements show only their health. Default: true.
+       */
+      enabled?: boolean;
+
+      /** Lets owners act on Argo Rollouts. Needs deploy/opt-in/rollout-actions.yaml. */
+      actions?: {
+        /** Default: false. */
+        enabled?: boolean;
+        /** The actions to offer. Default: all. */
+        allow?: Array<
+          | 'promote'
+          | 'promote-full'
+          | 'abort'
+          | 'retry'
+          | 'pause'
+          | 'resume'
+          | 'restart'
+        >;
+      };
+
+      /** Tells owners when a rollout degrades or waits for them. */
+      notifications?: {
+        /** Default: true. */
+        enabled?: boolean;
+      };
+
+      argocd?: {
+        /** When false, no Application is watched. Default: true. */
+        enabled?: boolean;
+        /**
+         * The labels by which Argo CD tracks resources, where it uses no annotation.
+         * Default: `argocd.argoproj.io/instance` and `app.kubernetes.io/instance`.
+         */
+        instanceLabelKeys?: string[];
+        /** Applications are found in every cluster. List an Argo CD only to add a link or destinations. */
+        instances?: Array<{
+          /** The cluster in which Argo CD runs. */
+          cluster: string;
+          /** Argo CD's own namespace, where a cluster has several. */
+          namespace?: string;
+          /** The address of its pages. */
+          url?: string;
+          /** For clusters that Argo CD knows by another address or name than Backstage does. */
+          destinations?: Array<{
+            /** As in an Application's `spec.destination`. Give `server`, `name` or both. */
+            server?: string;
+            name?: string;
+            /** The cluster's name in Backstage. */
+            cluster: string;
+          }>;
+        }>;
+      };
+    };
+
+    forms?: {
+      /** When false, no Katalog is read and the forms' templates go. Default: true. */
+      enabled?: boolean;
+      /** Each has a path or a URL. Of two that claim a target, the first has it. */
+      katalogs?: Array<{
+        /** Absolute, or relative to the backend's working directory. */
+        path?: string;
+        /** Needs an integration or an entry in `backend.reading.allow`. */
+        url?: string;
+      }>;
+      /** How often each URL is read again. Paths are read every second. Default: 30. */
+      refreshSeconds?: number;
+      /** The owner of the templates. Default: `platform`. */
+      templateOwner?: string;
+      /** The most submissions of one caller to one replica. Default: 60. */
+      submissionsPerMinute?: number;
+      /** Where CRDs are read and dry runs are made. Default: the first cluster that has the CRD. */
+      cluster?: string;
+      /** Where submissions are written. */
+      git?: {
+        /** An HTTP(S) remote. */
+        url?: string;
+        /** Default: the remote's default branch. */
+        branch?: string;
+        /** No file is written outside it. Default: `resources`. */
+        folder?: string;
+        /** Under the folder. Default: `{target}/{namespace}/{name}.yaml`. */
+        file?: string;
+        /** Default: `capstan`. */
+        username?: string;
+        /**
+         * A password or token. Default: that of the host's integration.
+         * @visibility secret
+         */
+        password?: string;
+        /** Opens a pull request instead of pushing. Default: `none`. */
+        pullRequest?: 'github' | 'gitlab' | 'none';
+      };
+      /** Settings for single targets. */
+      targets?: Array<{
+        target: string;
+        /** Replaces `capstan.forms.cluster`. */
+        cluster?: string;
+        /** The field that names the component's owner. Default: `owner` or `team`, if the form has one. */
+        ownerField?: string;
+        /** Applies to the cluster instead of writing to Git. Needs deploy/opt-in/forms-apply.yaml. Default: false. */
+        directApply?: boolean;
+        /** Keeps the children of directly applied resources. Default: false. */
+        controller?: boolean;
+        /** Replaces single keys of `capstan.forms.git`. With another `url`, only `folder` and `file` are inherited. */
+        git?: {
+          url?: string;
+          branch?: string;
+          folder?: string;
+          file?: string;
+          username?: string;
+          /** @visibility secret */
+          password?: string;
+          pullRequest?: 'github' | 'gitlab' | 'none';
+        };
+      }>;
+    };
+
+    microfrontends?: {
+      /** When false, none of Polyfea's resources is watched, reconciled or served. Default: true. */
+      enabled?: boolean;
+      /** The catalog namespace of classes. Default: default. */
+      catalogNamespace?: string;
+      /** Owns the classes that name no owner. Default: platform. */
+      defaultOwner?: string;
+      controller?: {
+        /** Writes the status of Polyfea's resources. Default: false. */
+        enabled?: boolean;
+        /** The clusters to write to. Default: all. */
+        clusters?: string[];
+      };
+      server?: {
+        /** Serves the shell on POLYFEA_WEB_SERVER_PORT, by default 8082. Default: false. */
+        enabled?: boolean;
+        /** The cluster whose microfrontends are served. */
+        cluster?: string;
+        /** The address that browsers use. Its hostname must not be the portal's. */
+        url?: string;
+        /** The address to listen on. Default: all. */
+        listenHost?: string;
+        /** The IP addresses and ranges whose role and X-Forwarded-Host headers count. Default: none. */
+        trustedProxies?: string[];
+        proxy?: {
+          /** Services under any other domain are refused. Default: svc.cluster.local. */
+          clusterDomain?: string;
+          /** The hosts that a `uri` or an ExternalName Service may name. Default: none. */
+          allowedHosts?: string[];
+          /** Whether a MicroFrontend may name a Service of another namespace. Default: true. */
+          crossNamespaceServices?: boolean;
+          /** Where Services are reached from outside the cluster. */
+          addresses?: Array<{
+            /** `namespace/name`. */
+            service: string;
+            /** Limits the entry to one port of the Service. */
+            port?: number;
+            url: string;
+          }>;
+          /** For one whole response. Default: 10. */
+          timeoutSeconds?: number;
+          /** Of one response. Default: 20. */
+          maxMegabytes?: number;
+        };
+      };
+    };
+    policy?: {
+      /** When false, no policy result is watched or served. Default: true. */
+      enabled?: boolean;
+      gatekeeper?: {
+        /** Switch it off where constraints may not be read, as with Roles alone. Default: true. */
+        enabled?: boolean;
+      };
+    };
+  };
+}

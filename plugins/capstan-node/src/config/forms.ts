@@ -1,0 +1,167 @@
+import type { FormDelivery } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { z } from 'zod';
+import {
+  flag,
+  httpUrl,
+  numberBetween,
+  owner,
+  seconds,
+  text,
+  uniqueBy,
+} from './values';
+
+const isPlainSegment = (segment: string) =>
+  /^[\w.@+ -]+$/.test(segment) && !/^(\.+|\.git)[. ]*$/i.test(segment);
+
+const folder = text
+  .transform(path =>
+    path
+      .split('/')
+      .filter(segment => segment !== '' && segment !== '.')
+      .join('/'),
+  )
+  .refine(
+    path => path === '' || path.split('/').every(isPlainSegment),
+    'expected a folder of the repository, such as apps/staging, in ASCII letters, digits, spaces and . _ - + @',
+  );
+
+const file = text
+  .refine(
+    pattern =>
+      pattern
+        .replace(/\{(target|namespace|name)\}/g, 'x')
+        .split('/')
+        .every(isPlainSegment),
+    'expected a path under the folder, which may hold {target}, {namespace} and {name}',
+  )
+  .refine(pattern => pattern.includes('{name}'), 'expected {name} in it')
+  .refine(pattern => /\.ya?ml$/.test(pattern), 'expected .yaml at its end');
+
+const git = z.strictObject({
+  url: httpUrl
+    .refine(
+      url => !/^https?:\/\/[^/]*@/i.test(url),
+      'expected no credentials in it; use username and password',
+    )
+    .optional(),
+  branch: text
+    .regex(/^\w[\w./+-]*$/, 'expected the name of a branch')
+    .refine(name => !name.includes('..'), 'expected the name of a branch')
+    .optional(),
+  folder: folder.optional(),
+  file: file.optional(),
+  username: text.optional(),
+  password: text.optional(),
+  pullRequest: text
+    .toLowerCase()
+    .pipe(z.enum(['github', 'gitlab', 'none']))
+    .optional(),
+});
+
+const katalog = z
+  .strictObject({ path: text.optional(), url: httpUrl.optional() })
+  .refine(
+    ({ path, url }) => (path === undefined) !== (url === undefined),
+    'expected either a path or a url',
+  );
+
+const target = z.strictObject({
+  target: text,
+  cluster: text.optional(),
+  ownerField: text.optional(),
+  directApply: flag.default(false),
+  controller: flag.default(false),
+  git: git.optional(),
+});
+
+export const forms = z
+  .strictObject({
+    enabled: flag.default(true),
+    katalogs: z.array(katalog).default([]),
+    refreshSeconds: seconds.default(30),
+    templateOwner: owner.prefault('platform'),
+    submissionsPerMinute: numberBetween(1, 10_000).pipe(z.int()).default(60),
+    cluster: text.optional(),
+    git: git.optional(),
+    targets: z.array(target).superRefine(uniqueBy('target')).default([]),
+  })
+  .superRefine((config, context) => {
+    config.targets.forEach((entry, index) => {
+      const fault = (key: string, message: string) =>
+        context.addIssue({
+          code: 'custom',
+          path: ['targets', index, key],
+          message,
+        });
+      if (
+        (entry.directApply || entry.controller) &&
+        !(entry.cluster ?? config.cluster)
+      )
+        fault('cluster', 'expected the cluster to write to');
+      if (entry.directApply && entry.git)
+        fault('git', 'expected either git or directApply');
+      else if (entry.git && !(entry.git.url ?? config.git?.url))
+        fault('git', 'expected a url, here or in capstan.forms.git');
+    });
+  });
+
+/** @public */
+export type FormsConfig = z.output<typeof forms>;
+
+/** @public */
+export interface GitSettings {
+  url: string;
+  branch?: string;
+  folder: string;
+  file: string;
+  username?: string;
+  password?: string;
+}
+
+/** @public */
+export interface TargetSettings {
+  /** Absent if the target has nowhere to write to. */
+  delivery?: FormDelivery;
+  /** Always set with direct apply or the controller. */
+  cluster?: string;
+  controller: boolean;
+  ownerField?: string;
+  git?: GitSettings;
+}
+
+/**
+ * A target's own settings over those of all forms.
+ *
+ * @public
+ */
+export function targetSettings(
+  config: FormsConfig,
+  name: string,
+): TargetSettings {
+  const own = config.targets.find(entry => entry.target === name);
+  const settings = {
+    cluster: own?.cluster ?? config.cluster,
+    controller: own?.controller ?? false,
+    ownerField: own?.ownerField,
+  };
+  if (own?.directApply) return { ...settings, delivery: 'apply' };
+
+  // One remote's password must never be sent to another.
+  const isElsewhere =
+    own?.git?.url && config.git?.url && own.git.url !== config.git.url;
+  const inherited: typeof config.git = isElsewhere
+    ? { folder: config.git?.folder, file: config.git?.file }
+    : config.git;
+  const { url, pullRequest = 'none', ...rest } = { ...inherited, ...own?.git };
+  if (!url) return settings;
+  return {
+    ...settings,
+    delivery: pullRequest === 'none' ? 'push' : pullRequest,
+    git: {
+      ...rest,
+      url,
+      folder: rest.folder ?? 'resources',
+      file: rest.file ?? '{target}/{namespace}/{name}.yaml',
+    },
+  };
+}

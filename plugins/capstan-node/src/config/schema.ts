@@ -1,0 +1,193 @@
+import { ROLLOUT_ACTIONS } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { operatorId } from '@capstan-gitops/core';
+import { z } from 'zod';
+import { forms } from './forms';
+import { microfrontends } from './microfrontends';
+import {
+  annotationPrefix,
+  dnsName,
+  environment,
+  flag,
+  httpUrl,
+  lowerCase,
+  namespaceName,
+  namespacePattern,
+  numberBetween,
+  owner,
+  seconds,
+  text,
+  uniqueBy,
+} from './values';
+
+const namespaces = z
+  .array(namespaceName)
+  .min(1, 'expected at least one namespace; leave the key out to watch all')
+  .transform(names => [...new Set(names)]);
+
+const cluster = z.strictObject({
+  name: text,
+  environment: environment.optional(),
+  namespaces: namespaces.optional(),
+});
+
+const extraKind = z.strictObject({
+  kind: text.regex(/^[A-Z][A-Za-z0-9]*$/, 'expected a kind such as Job'),
+  group: dnsName.default(''),
+  version: lowerCase(/^[a-z][a-z0-9]*$/, 'a version such as v1'),
+  plural: dnsName.refine(
+    plural => plural !== 'secrets',
+    'Secrets are never read',
+  ),
+});
+
+const workloads = z.strictObject({
+  enabled: flag.default(true),
+  annotationPrefix: annotationPrefix.default('farm.io'),
+  defaultOwner: owner.optional(),
+  extraKinds: z.array(extraKind).superRefine(uniqueBy('kind')).default([]),
+  adoption: z
+    .strictObject({
+      enabled: flag.default(false),
+      excludedNamespaces: z.array(namespacePattern).default(['kube-*']),
+    })
+    .prefault({}),
+  terasky: z
+    .strictObject({
+      enabled: flag.default(false),
+      annotationPrefix: annotationPrefix.default('terasky.backstage.io'),
+      onlyIngestAnnotatedResources: flag.default(false),
+      excludedNamespaces: z.array(namespacePattern).default([]),
+      inheritOwnerFromNamespace: flag.default(false),
+      defaultOwner: owner.prefault('kubernetes-auto-ingested'),
+    })
+    .prefault({}),
+  claims: z
+    .array(
+      z.strictObject({
+        owner,
+        namespaces: z.array(namespacePattern),
+        clusters: z.array(text).min(1).optional(),
+      }),
+    )
+    .default([]),
+  catalogUrl: z
+    .strictObject({
+      allowedPrefixes: z
+        .array(text.pipe(z.url({ protocol: /^https?$/ })))
+        .optional(),
+      refreshSeconds: seconds.default(120),
+    })
+    .prefault({}),
+  auditSeconds: seconds.default(30),
+});
+
+const argoDestination = z
+  .strictObject({
+    server: httpUrl.optional(),
+    name: text.optional(),
+    cluster: text,
+  })
+  .refine(({ server, name }) => server ?? name, 'expected a server or a name');
+
+const rollouts = z.strictObject({
+  enabled: flag.default(true),
+  actions: z
+    .strictObject({
+      enabled: flag.default(false),
+      allow: z
+        .array(text.toLowerCase().pipe(z.enum(ROLLOUT_ACTIONS)))
+        .default([...ROLLOUT_ACTIONS]),
+    })
+    .prefault({}),
+  notifications: z.strictObject({ enabled: flag.default(true) }).prefault({}),
+  argocd: z
+    .strictObject({
+      enabled: flag.default(true),
+      instanceLabelKeys: z
+        .array(text)
+        .default(['argocd.argoproj.io/instance', 'app.kubernetes.io/instance']),
+      instances: z
+        .array(
+          z.strictObject({
+            cluster: text,
+            namespace: namespaceName.optional(),
+            url: httpUrl.optional(),
+            destinations: z.array(argoDestination).default([]),
+          }),
+        )
+        .default([]),
+    })
+    .prefault({}),
+});
+
+const policy = z.strictObject({
+  enabled: flag.default(true),
+  gatekeeper: z.strictObject({ enabled: flag.default(true) }).prefault({}),
+});
+
+const groupPatterns = z.array(
+  lowerCase(
+    /^[a-z0-9*.-]{1,253}$/,
+    'an API group such as cert-manager.io, in which * may stand for any text',
+  ),
+);
+
+const knownOperator = z
+  .strictObject({
+    name: text.max(100).regex(/[a-z0-9]/i, 'expected a letter or digit'),
+    groups: groupPatterns.min(1),
+    kinds: z.array(text).min(1).optional(),
+  })
+  .transform(({ name, ...rest }) => ({
+    id: operatorId(name),
+    title: name,
+    ...rest,
+  }));
+
+const operators = z.strictObject({
+  enabled: flag.default(true),
+  groups: groupPatterns.optional(),
+  excludedGroups: groupPatterns.default([]),
+  maxApis: numberBetween(0, 2_000).pipe(z.int()).default(200),
+  catalogNamespace: namespaceName.default('default'),
+  defaultOwner: owner.prefault('platform'),
+  owners: z
+    .array(z.strictObject({ groups: groupPatterns.min(1), owner }))
+    .default([]),
+  knownOperators: z.array(knownOperator).default([]),
+  evidence: z
+    .strictObject({ roles: flag.default(true), webhooks: flag.default(true) })
+    .prefault({}),
+  instances: z
+    .strictObject({
+      groups: groupPatterns.default([
+        'cert-manager.io',
+        'kafka.strimzi.io',
+        'monitoring.coreos.com',
+      ]),
+    })
+    .prefault({}),
+  namespaceLimitedClusters: flag.default(false),
+});
+
+export const capstanSchema = z.strictObject({
+  environments: z.array(environment).default([]),
+  namespaces: namespaces.optional(),
+  clusters: z.array(cluster).superRefine(uniqueBy('name')).default([]),
+  retiredClusters: z.array(text).default([]),
+  requestsPerMinute: numberBetween(1, 1_000_000).pipe(z.int()).default(12_000),
+  mirror: z
+    .strictObject({
+      pageSize: numberBetween(1, 10_000).pipe(z.int()).default(500),
+      watchTimeoutSeconds: seconds.default(300),
+      stallSeconds: seconds.default(30),
+      accessCheckSeconds: seconds.default(25),
+    })
+    .prefault({}),
+  workloads: workloads.prefault({}),
+  rollouts: rollouts.prefault({}),
+  operators: operators.prefault({}),
+  policy: policy.prefault({}),
+  forms: forms.prefault({}),
+  microfrontends: microfrontends.prefault({}),
+});

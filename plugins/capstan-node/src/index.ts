@@ -1,0 +1,36 @@
+/**
+ * The Capstan mirror of Kubernetes clusters, its configuration and its
+ * extension points.
+ *
+ * @packageDocumentation
+ */
+export {
+  readCapstanConfig,
+  type CapstanConfig,
+} from './config/readCapstanConfig';
+export {
+  targetSettings,
+  type FormsConfig,
+  type GitSettings,
+  type TargetSettings,
+} from './config/forms';
+export { katalogsMigration } from './forms/KatalogMemory';
+export { KatalogStore, type KatalogStoreOptions } from './forms/KatalogStore';
+export type * from './mirror/types';
+export { observeMirror } from './mirror/metrics';
+export { mirrorServiceRef } from './mirror/service';
+export type * from './clusters/types';
+export {
+  capstanClustersExtensionPoint,
+  type CapstanClustersExtensionPoint,
+} from './clusters/extensionPoint';
+export { kubernetesModuleCapstanClusters } from './clusters/stockLocatorsModule';
+export { openDatabase, type Migrations } from './writing/migrate';
+export { leaseMigration, WriterLease, type Term } from './writing/WriterLease';
+export { WorkLoop } from './writing/WorkLoop';
+export { readObject, type Reading } from './operators/readObject';
+export { operatorFleetServiceRef } from './operators/service';
+export { SETTLE_MS } from './operators/settled';
+export type * from './operators/types';
+export type * from './microfrontends/types';
+export { microfrontendFleetServiceRef } from './microfrontends/service';

@@ -1,0 +1,31 @@
+import {
+  coreServices,
+  createServiceFactory,
+  createServiceRef,
+} from '@backstage/backend-plugin-api';
+import { readCapstanConfig } from '../config/readCapstanConfig';
+import { mirrorServiceRef } from '../mirror/service';
+import { MicrofrontendFleet } from './MicrofrontendFleet';
+import type { MicrofrontendFleetService } from './types';
+
+/**
+ * The microfrontends that this backend process sees, shared by all its plugins.
+ *
+ * @public
+ */
+export const microfrontendFleetServiceRef =
+  createServiceRef<MicrofrontendFleetService>({
+    id: 'capstan.microfrontends',
+    scope: 'root',
+    defaultFactory: async service =>
+      createServiceFactory({
+        service,
+        deps: {
+          config: coreServices.rootConfig,
+          logger: coreServices.rootLogger,
+          mirror: mirrorServiceRef,
+        },
+        factory: ({ config, logger, mirror }) =>
+          new MicrofrontendFleet(mirror, readCapstanConfig(config), logger),
+      }),
+  });

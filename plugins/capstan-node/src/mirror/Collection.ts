@@ -1,0 +1,279 @@
+import {
+  isFields,
+  stringAt,
+  valueAt,
+  type KindSpec,
+} from '@capstan-gitops/core';
+import {
+  expectOk,
+  notKubernetes,
+  parseJson,
+  readBody,
+  readErrorBody,
+  type Api,
+} from './api';
+import { apiPath } from './Discovery';
+import { asFailure, historyLost, statusFailure } from './failures';
+import type { MirrorSettings } from './settings';
+import { inSlices } from './waiting';
+import { watchEvents, type WatchEvent } from './watchEvents';
+
+// Servers send a bookmark about once a minute, but do not promise to.
+const BOOKMARK_SECONDS = 60;
+// Starts a watch from the server's cache. With no version at all, a cache that
+// trails etcd answers 504.
+const ANY_VERSION = '0';
+
+type Query = Record<string, string | number | boolean | undefined>;
+
+function withQuery(path: string, query: Query): string {
+  const search = new URLSearchParams();
+  for (const [key, value] of Object.entries(query)) {
+    if (value !== undefined) search.set(key, String(value));
+  }
+  return `${path}?${search}`;
+}
+
+export function isNamespaceKind(spec: KindSpec): boolean {
+  return spec.group === '' && spec.plural === 'namespaces';
+}
+
+/** One version of one kind on the wire, and how far it has been read. */
+export class Collection {
+  readonly version: string;
+  private readonly api: Api;
+  private readonly spec: KindSpec;
+  private readonly settings: MirrorSettings;
+  private readonly path: string;
+  private readonly watchPath: string;
+  /** Set when this is one Namespace object, which a Role can read but not list. */
+  private readonly soleName?: string;
+  private pageSize: number;
+  private position?: { resourceVersion?: string; origin?: string };
+  private justListed = false;
+
+  constructor(options: {
+    api: Api;
+    spec: KindSpec;
+    version: string;
+    namespace?: string;
+    settings: MirrorSettings;
+  }) {
+    const { api, spec, version, namespace, settings } = options;
+    this.api = api;
+    this.spec = spec;
+    this.version = version;
+    this.settings = settings;
+    this.pageSize = Math.min(settings.pageSize, spec.maxPageSize ?? Infinity);
+
+    const root = apiPath(spec.group, version);
+    const scope = namespace ? `/namespaces/${namespace}` : '';
+    if (namespace && isNamespaceKind(spec)) {
+      this.soleName = namespace;
+      this.path = `${root}${scope}`;
+      this.watchPath = `${root}/watch${scope}`;
+    } else {
+      this.path = `${root}${scope}/${encodeURIComponent(spec.plural)}`;
+      this.watchPath = this.path;
+    }
+  }
+
+  /** Whether a watch can go on from the last list or event. */
+  get resumable(): boolean {
+    return this.position !== undefined;
+  }
+
+  get isSole(): boolean {
+    return this.soleName !== undefined;
+  }
+
+  forgetPosition(): void {
+    this.position = undefined;
+  }
+
+  /**
+   * Shows every object to `visit`, and then calls `commit`, which is not
+   * reached unless the list is complete.
+   */
+  async list(
+    signal: AbortSignal,
+    visit: (raw: unknown) => void,
+    commit: () => Promise<void>,
+  ): Promise<void> {
+    const position = this.soleName
+      ? await this.readSole(signal, visit)
+      : await this.readPages(signal, visit);
+    await commit();
+    this.position = position;
+    this.justListed = true;
+  }
+
+  /** Resolves when the server has accepted the watch. */
+  async watch(
+    signal: AbortSignal,
+    timeoutSeconds: number,
+  ): Promise<AsyncIterable<WatchEvent>> {
+    const { position = {}, justListed } = this;
+    this.justListed = false;
+    // A single object's version is too old to resume from, so it is read anew.
+    if (this.soleName) this.position = undefined;
+    const response = await expectOk(
+      await this.openWatch(signal, timeoutSeconds, {
+        resourceVersion: position.resourceVersion,
+      }),
+    );
+    // A rebuilt cluster accepts the old one's versions, and they mean nothing.
+    // A list and its watch may differ for another reason: flow rules by verb.
+    if (!justListed && response.origin !== position.origin) throw historyLost();
+    position.origin = response.origin;
+
+    const events = watchEvents(response, this.settings.maxLineBytes);
+    const typed = (raw: unknown) => this.typed(raw);
+    return (async function* tracked() {
+      for await (const { type, object } of events) {
+        yield { type, object: typed(object) };
+        position.resourceVersion =
+          stringAt(object, 'metadata', 'resourceVersion') ??
+          position.resourceVersion;
+      }
+    })();
+  }
+
+  /** Fails while watching is forbidden, at less cost than a list would. */
+  async checkAccess(
+    signal: AbortSignal,
+    resourceVersion = ANY_VERSION,
+  ): Promise<void> {
+    if (this.soleName) return;
+    const response = await expectOk(
+      await this.openWatch(signal, 1, {
+        resourceVersion,
+        fieldSelector: 'metadata.name=capstan-access-check',
+      }),
+    );
+    await readBody(response, this.settings.maxLineBytes);
+  }
+
+  /** The same beside an open watch, whose position spares the server a scan. */
+  recheckAccess(signal: AbortSignal): Promise<void> {
+    return this.checkAccess(signal, this.position?.resourceVersion);
+  }
+
+  /**
+   * Fails if the cluster was restored to a time before the position. A plain
+   * watch would just wait, and skip every change until the versions meet.
+   */
+  async checkPosition(signal: AbortSignal): Promise<void> {
+    const newest = await this.readPage(signal, { limit: 1 });
+    // Versions that are not numbers compare as false, and prove nothing.
+    const held = Number(this.position?.resourceVersion);
+    if (Number(newest.resourceVersion) < held) throw historyLost();
+  }
+
+  private openWatch(signal: AbortSignal, timeoutSeconds: number, query: Query) {
+    const quietSeconds = Math.min(timeoutSeconds, BOOKMARK_SECONDS);
+    return this.api.open({
+      path: withQuery(this.watchPath, {
+        watch: true,
+        // From version 0, bookmarks would make it a streaming list, which a
+        // server with an older etcd refuses.
+        allowWatchBookmarks: query.resourceVersion !== ANY_VERSION,
+        timeoutSeconds,
+        labelSelector: this.spec.labelSelector,
+        ...query,
+      }),
+      accept: this.accept('PartialObjectMetadata'),
+      silenceMs: quietSeconds * 1000 + this.settings.stallMs,
+      signal,
+    });
+  }
+
+  private async readPages(signal: AbortSignal, visit: (raw: unknown) => void) {
+    let token: string | undefined;
+    for (;;) {
+      const query = { limit: this.pageSize, continue: token };
+      const page = await this.readPage(signal, query).catch(error => {
+        if (asFailure(error).type !== 'too-large' || this.pageSize === 1) {
+          throw error;
+        }
+        this.pageSize = Math.ceil(this.pageSize / 4);
+      });
+      if (!page) continue;
+      await inSlices(page.items, signal, raw => visit(this.typed(raw)));
+      const { resourceVersion, origin, next } = page;
+      if (!next) return { resourceVersion, origin };
+      if (next === token) throw notKubernetes('the next page of a list');
+      token = next;
+    }
+  }
+
+  private async readPage(signal: AbortSignal, query: Query) {
+    const response = await expectOk(
+      await this.api.open({
+        path: withQuery(this.path, {
+          ...query,
+          labelSelector: this.spec.labelSelector,
+        }),
+        accept: this.accept('PartialObjectMetadataList'),
+        signal,
+      }),
+    );
+    const page = parseJson(
+      await readBody(response, this.settings.maxPageBytes),
+    );
+    const resourceVersion = stringAt(page, 'metadata', 'resourceVersion');
+    const items: unknown = valueAt(page, 'items');
+    // An empty list of metadata has `null` for its items.
+    if (!resourceVersion || !(Array.isArray(items) || items === null)) {
+      throw notKubernetes('a list');
+    }
+    return {
+      items: (items ?? []) as unknown[],
+      resourceVersion,
+      origin: response.origin,
+      next: stringAt(page, 'metadata', 'continue'),
+    };
+  }
+
+  private async readSole(signal: AbortSignal, visit: (raw: unknown) => void) {
+    const response = await this.api.open({
+      path: this.path,
+      accept: this.accept('PartialObjectMetadata'),
+      signal,
+    });
+    if (response.status === 200) {
+      const text = await readBody(response, this.settings.maxLineBytes);
+      const raw = parseJson(text);
+      if (stringAt(raw, 'metadata', 'name') !== this.soleName) {
+        throw notKubernetes('a Namespace');
+      }
+      visit(this.typed(raw));
+    } else {
+      const body = await readErrorBody(response);
+      // Only the API server's own 404 names what is missing.
+      const missing =
+        response.status === 404 &&
+        stringAt(body, 'details', 'name') === this.soleName;
+      if (!missing) {
+        throw statusFailure(response.status, body, response.retryAfter);
+      }
+    }
+    return { resourceVersion: ANY_VERSION, origin: response.origin };
+  }
+
+  private accept(as: string): string | undefined {
+    return this.spec.metadataOnly
+      ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`
+      : undefined;
+  }
+
+  /** Items of built-in lists have no type, and bare metadata has the wrong one. */
+  private typed(raw: unknown): unknown {
+    if (isFields(raw)) {
+      const { group, kind } = this.spec;
+      raw.kind = kind;
+      raw.apiVersion = group ? `${group}/${this.version}` : this.version;
+    }
+    return raw;
+  }
+}

@@ -1,0 +1,73 @@
+import {
+  identityOf,
+  numberAt,
+  stringAt,
+  stringMapAt,
+  type KindSpec,
+} from '@capstan-gitops/core';
+import { Source, type SourceOptions } from './Source';
+import type { Crd } from './types';
+
+export const CRDS: KindSpec<Crd> = {
+  kind: 'CustomResourceDefinition',
+  group: 'apiextensions.k8s.io',
+  versions: ['v1'],
+  plural: 'customresourcedefinitions',
+  namespaced: false,
+  optional: false,
+  metadataOnly: true,
+  project: raw => ({
+    ...identityOf(raw),
+    labels: stringMapAt(raw, 'metadata', 'labels'),
+    generation: numberAt(raw, 'metadata', 'generation'),
+    resourceVersion: stringAt(raw, 'metadata', 'resourceVersion'),
+  }),
+};
+
+export type CrdWatchOptions = Pick<
+  SourceOptions<Crd>,
+  'cluster' | 'api' | 'discovery' | 'settings'
+> & {
+  /** `redefined` is set when the CRD was deleted or its spec was changed. */
+  onCrd(name: string, redefined: boolean): void;
+};
+
+/** Follows which CRDs a cluster has. It is silent, as it is allowed to fail. */
+export class CrdWatch {
+  readonly source: Source<Crd>;
+  /** Set once a feature wants to hear of CRDs too. */
+  follower?: Pick<SourceOptions<Crd>, 'onChange' | 'onObject'>;
+  private readonly firstAttempt: Promise<void>;
+
+  constructor({ onCrd, ...options }: CrdWatchOptions) {
+    let attempted = () => {};
+    this.firstAttempt = new Promise(resolve => {
+      attempted = resolve;
+    });
+    this.source = new Source({
+      ...options,
+      spec: CRDS,
+      onChange: () => {
+        attempted();
+        this.follower?.onChange();
+      },
+      onObject: (before, after) => {
+        if (before) onCrd(before.name, before.generation !== after?.generation);
+        else if (after) onCrd(after.name, false);
+        this.follower?.onObject(before, after);
+      },
+    });
+  }
+
+  get live(): boolean {
+    return this.source.status.current;
+  }
+
+  /** `undefined` when that cannot be known. */
+  async has(name: string): Promise<boolean | undefined> {
+    await this.firstAttempt;
+    if (this.source.status.condition === 'forbidden') return undefined;
+    if (this.source.store.get('', name)) return true;
+    return this.live ? false : undefined;
+  }
+}

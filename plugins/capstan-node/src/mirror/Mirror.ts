@@ -1,0 +1,228 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { NotAllowedError, NotFoundError } from '@backstage/errors';
+import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { kindId, type KindSpec, type KubeObject } from '@capstan-gitops/core';
+import { setMaxListeners } from 'node:events';
+import { ClusterRegistry } from '../clusters/ClusterRegistry';
+import type { ClusterSupplier, SuppliedCluster } from '../clusters/types';
+import type { CapstanConfig } from '../config/readCapstanConfig';
+import { ClusterMirror } from './ClusterMirror';
+import { CRDS } from './CrdWatch';
+import { KindMirror } from './KindMirror';
+import { Listeners } from './Listeners';
+import { requestOnce } from './request';
+import type { MirrorSettings } from './settings';
+import type {
+  ClusterRequest,
+  Crd,
+  MirroredCluster,
+  MirroredKind,
+  MirrorService,
+  SourceTally,
+  StoppableKind,
+} from './types';
+
+export interface MirrorOptions {
+  config: Pick<CapstanConfig, 'namespaces' | 'clusters' | 'retiredClusters'>;
+  settings: MirrorSettings;
+  logger: LoggerService;
+}
+
+function refuseSecrets(spec: KindSpec): void {
+  if (kindId(spec).toLowerCase() === 'secrets') {
+    throw new NotAllowedError('Secrets are never read');
+  }
+}
+
+/** Keeps one source running for each watched kind in each supplied cluster. */
+export class Mirror implements MirrorService {
+  readonly registry: ClusterRegistry;
+  private readonly options: MirrorOptions;
+  private readonly abort = new AbortController();
+  private readonly running = new Map<string, ClusterMirror>();
+  private readonly kinds = new Map<string, KindMirror<KubeObject>>();
+  /** Those of `watchIn`. */
+  private readonly ownKinds = new Set<KindMirror<KubeObject>>();
+  private crdKind?: KindMirror<Crd>;
+  private readonly listeners: Listeners<void>;
+
+  constructor(options: MirrorOptions) {
+    const { config, settings, logger } = options;
+    this.options = options;
+    setMaxListeners(0, this.signal);
+    this.listeners = new Listeners(message =>
+      logger.error(`A listener for the mirror's sources failed. ${message}`),
+    );
+    this.registry = new ClusterRegistry({
+      logger,
+      retired: config.retiredClusters,
+      pollMs: settings.supplierPollMs,
+      timeoutMs: settings.stallMs,
+      signal: this.signal,
+      onClusters: clusters => this.setClusters(clusters),
+      onErrorsChange: () => this.listeners.emit(),
+    });
+  }
+
+  /** Aborted when the mirror stops. */
+  get signal(): AbortSignal {
+    return this.abort.signal;
+  }
+
+  watch<T extends KubeObject>(spec: KindSpec<T>): MirroredKind<T> {
+    refuseSecrets(spec);
+    const id = kindId(spec);
+    // The contract makes callers of one kind agree on its type.
+    const shared = this.kinds.get(id) as KindMirror<T> | undefined;
+    if (shared) return shared;
+
+    const kind = new KindMirror(spec, this.options.logger);
+    this.kinds.set(id, kind as unknown as KindMirror<KubeObject>);
+    if (!this.signal.aborted && this.running.size > 0) {
+      for (const cluster of this.running.values()) kind.attach(cluster);
+      // The caller has yet to store what this returns.
+      queueMicrotask(() => this.listeners.emit());
+    }
+    return kind;
+  }
+
+  watchIn<T extends KubeObject>(
+    name: string,
+    spec: KindSpec<T>,
+  ): StoppableKind<T> {
+    refuseSecrets(spec);
+    const cluster = this.clusterNamed(name);
+    const kind = new KindMirror(spec, this.options.logger);
+    const own = kind as unknown as KindMirror<KubeObject>;
+    const announce = () => queueMicrotask(() => this.listeners.emit());
+    if (!this.signal.aborted) {
+      this.ownKinds.add(own);
+      kind.attach(cluster);
+      announce();
+    }
+    const stop = () => {
+      if (!this.ownKinds.delete(own)) return;
+      kind.leave(cluster);
+      announce();
+    };
+    return Object.assign(kind, { stop });
+  }
+
+  crds(): MirroredKind<Crd> {
+    if (this.crdKind) return this.crdKind;
+    const kind = new KindMirror(CRDS, this.options.logger, (cluster, listen) =>
+      cluster.watchCrds(listen),
+    );
+    this.crdKind = kind;
+    if (!this.signal.aborted) {
+      for (const cluster of this.running.values()) kind.attach(cluster);
+    }
+    return kind;
+  }
+
+  clusters(): MirroredCluster[] {
+    return Array.from(this.running.values(), ({ name, namespaces }) =>
+      namespaces ? { name, namespaces } : { name },
+    );
+  }
+
+  urlOf(cluster: string): string | undefined {
+    return this.running.get(cluster)?.api.url;
+  }
+
+  supplierErrors(): string[] {
+    return this.registry.errors();
+  }
+
+  sources(): SourceState[] {
+    const kinds = [...this.kinds.values(), ...this.ownKinds];
+    const all = kinds.flatMap(kind =>
+      kind
+        .sources()
+        .filter(it => !(kind.spec.discretionary && it.state === 'forbidden')),
+    );
+    // Features may watch one kind with different selectors. A failure of any shows.
+    const byKind = Map.groupBy(all, it =>
+      [it.cluster, it.group, it.kind, it.namespace].join('/'),
+    );
+    return [...byKind.values()].map(
+      same => same.find(it => it.state !== 'live') ?? same[0],
+    );
+  }
+
+  tallies(): SourceTally[] {
+    return [...this.running.values()].flatMap(cluster => cluster.tallies());
+  }
+
+  onSourcesChange(listener: () => void): () => void {
+    return this.listeners.add(listener);
+  }
+
+  addClusterSupplier(supplier: ClusterSupplier): void {
+    this.registry.add(supplier);
+  }
+
+  async request(name: string, request: ClusterRequest) {
+    return requestOnce(this.clusterNamed(name), request, this.options.settings);
+  }
+
+  /** Ends all requests and timers. What is held stays, and no listener is called. */
+  stop(): void {
+    this.abort.abort();
+    for (const cluster of this.running.values()) cluster.stop();
+  }
+
+  private clusterNamed(name: string): ClusterMirror {
+    const cluster = this.running.get(name);
+    if (!cluster) throw new NotFoundError(`No cluster is named "${name}"`);
+    return cluster;
+  }
+
+  private setClusters(supplied: Map<string, SuppliedCluster>): void {
+    let changed = false;
+    for (const [name, cluster] of this.running) {
+      if (supplied.has(name)) continue;
+      this.forget(cluster);
+      changed = true;
+    }
+    for (const [name, description] of supplied) {
+      const cluster = this.running.get(name);
+      if (cluster) {
+        cluster.supplied = description;
+      } else {
+        this.start(description);
+        changed = true;
+      }
+    }
+    if (changed) this.listeners.emit();
+  }
+
+  private start(supplied: SuppliedCluster): void {
+    const { config, settings, logger } = this.options;
+    const own = config.clusters.find(({ name }) => name === supplied.name);
+    const cluster = new ClusterMirror({
+      supplied,
+      namespaces: own?.namespaces ?? config.namespaces,
+      settings,
+      logger,
+      onSourcesChange: () => this.listeners.emit(),
+    });
+    this.running.set(cluster.name, cluster);
+    for (const kind of this.kinds.values()) kind.attach(cluster);
+    this.crdKind?.attach(cluster);
+  }
+
+  private forget(cluster: ClusterMirror): void {
+    const { name } = cluster;
+    this.options.logger.info(`Cluster ${name} is no longer supplied`);
+    cluster.stop();
+    this.running.delete(name);
+    // Listeners read across kinds, and must not find the cluster half gone.
+    const kinds = [...this.kinds.values(), ...this.ownKinds, this.crdKind];
+    const announcements = kinds.map(kind => kind?.detach(name));
+    for (const kind of this.ownKinds) {
+      if (kind.sources().length === 0) this.ownKinds.delete(kind);
+    }
+    for (const announce of announcements) announce?.();
+  }
+}

@@ -1,0 +1,123 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import {
+  isCurrent,
+  type SourceCondition,
+  type SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { kindId, type KindSpec } from '@capstan-gitops/core';
+
+const MAX_REMEMBERED_WARNINGS = 20;
+
+export interface StatusOptions {
+  cluster: string;
+  namespace?: string;
+  spec: KindSpec;
+  logger?: LoggerService;
+  onChange(): void;
+}
+
+/** How far one source can be trusted, since when, and why. */
+export class SourceStatus {
+  private readonly options: StatusOptions;
+  private state: SourceState;
+  private currentAt = Date.now();
+  private vouchedAt = 0;
+  private failedAt = Date.now();
+  private outages?: Set<string>;
+  private warnings?: Set<string>;
+
+  constructor(options: StatusOptions) {
+    const { cluster, namespace, spec } = options;
+    this.options = options;
+    this.state = {
+      cluster,
+      kind: spec.kind,
+      group: spec.group,
+      ...(namespace && { namespace }),
+      state: 'stale',
+      since: new Date(this.currentAt).toISOString(),
+      reason: 'Connecting',
+      listed: false,
+      connecting: true,
+      objects: 0,
+    };
+  }
+
+  get condition(): SourceCondition {
+    return this.state.state;
+  }
+
+  get current(): boolean {
+    return isCurrent(this.state);
+  }
+
+  /** How long the source has been failing. */
+  get outageMs(): number {
+    return this.current ? 0 : Date.now() - this.failedAt;
+  }
+
+  /** The same object until something changes; it is never modified. */
+  snapshot(objects: number): SourceState {
+    if (this.state.objects !== objects) this.state = { ...this.state, objects };
+    return this.state;
+  }
+
+  /** The data is known to be current now. */
+  confirm(condition: 'live' | 'not-installed'): void {
+    this.currentAt = Date.now();
+    if (this.condition === condition) return;
+    const { spec, logger } = this.options;
+    if (this.outages) logger?.info(`${this.label()}: ${condition} now`);
+    this.outages = undefined;
+    this.change({
+      state: condition,
+      reason:
+        condition === 'live' ? undefined : `${kindId(spec)} is not installed`,
+      listed: true,
+    });
+  }
+
+  /** The cluster answered at this time, and nothing says that the watch is broken. */
+  vouch(at: number): void {
+    if (this.current) this.vouchedAt = at;
+  }
+
+  /** The watch turned out to be silent, whatever the cluster answered meanwhile. */
+  withdrawVouching(): void {
+    this.vouchedAt = 0;
+  }
+
+  fail(condition: 'stale' | 'forbidden', reason: string): void {
+    const { state } = this;
+    if (state.state === condition && state.reason === reason) return;
+    if (this.current) this.failedAt = Date.now();
+    this.currentAt = Math.max(this.currentAt, this.vouchedAt);
+    this.outages ??= new Set();
+    if (!(condition === 'forbidden' && this.options.spec.discretionary))
+      this.warnOnce(this.outages, reason, `${condition}. ${reason}`);
+    this.change({ state: condition, reason });
+  }
+
+  /** Logs a fault that leaves the source's state alone, once for each cause. */
+  warn(cause: string, message: string): void {
+    this.warnOnce((this.warnings ??= new Set()), cause, message);
+  }
+
+  private warnOnce(seen: Set<string>, cause: string, message: string): void {
+    if (seen.has(cause) || seen.size >= MAX_REMEMBERED_WARNINGS) return;
+    seen.add(cause);
+    this.options.logger?.warn(`${this.label()}: ${message}`);
+  }
+
+  private change(fields: Partial<SourceState>): void {
+    const since = new Date(this.currentAt).toISOString();
+    this.state = { ...this.state, ...fields, since, connecting: false };
+    this.options.onChange();
+  }
+
+  private label(): string {
+    const { cluster, namespace, spec } = this.options;
+    const scope = namespace ? ` in ${namespace}` : '';
+    return `Cluster ${cluster}, ${kindId(spec)}${scope}`;
+  }
+}

@@ -1,0 +1,121 @@
+import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
+import { pipeline, type Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { ClusterConnection } from '../clusters/types';
+import type { ApiCall, ApiResponse } from './api';
+import { connectionFailure, ReadFailure } from './failures';
+import type { Transport } from './Transport';
+
+// The uid of an object that the cluster made for itself when its etcd was new.
+// Every answer carries it, so a rebuilt cluster shows without any extra right.
+const FLOW_SCHEMA_HEADER = 'x-kubernetes-pf-flowschema-uid';
+
+/** The server closed a kept-alive socket just as it was used again. */
+export class ClosedWhileIdle extends ReadFailure {}
+
+function headersOf(
+  call: ApiCall,
+  connection: ClusterConnection,
+): OutgoingHttpHeaders {
+  const token = connection.token?.trim();
+  return {
+    ...connection.headers,
+    ...(token && { authorization: `Bearer ${token}` }),
+    ...(call.body && { 'content-type': call.body.type }),
+    'user-agent': 'capstan',
+    accept: call.accept ?? 'application/json',
+    // Compression would hold a watch's events back.
+    'accept-encoding': call.silenceMs ? 'identity' : 'gzip',
+  };
+}
+
+function decoded(response: IncomingMessage): Readable {
+  // Errors reach the reader through the last stream.
+  return response.headers['content-encoding'] === 'gzip'
+    ? pipeline(response, createGunzip(), () => {})
+    : response;
+}
+
+/** One HTTP request, which fails when it is aborted or makes no progress. */
+export async function exchange(
+  transport: Transport,
+  connection: ClusterConnection,
+  call: ApiCall,
+  stallMs: number,
+): Promise<ApiResponse> {
+  const { signal, method = 'GET', path, silenceMs } = call;
+  signal.throwIfAborted();
+  const { host, href } = transport.url;
+  const request = transport.request(method, path, headersOf(call, connection));
+
+  let cause: unknown;
+  let timer: NodeJS.Timeout | undefined;
+  let rejectHead: (error: unknown) => void;
+  const onAbort = () => fail(signal.reason);
+
+  function finish() {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', onAbort);
+  }
+  function fail(error: unknown) {
+    cause ??= error;
+    finish();
+    request.destroy();
+    rejectHead(cause);
+  }
+  function expectProgress(type: 'stalled' | 'silent', ms: number) {
+    clearTimeout(timer);
+    timer = setTimeout(() => {
+      // Whatever swallowed this connection has likely had the idle ones too.
+      transport.closeIdleSockets();
+      fail(new ReadFailure(type, `${host} has stopped answering`));
+    }, ms);
+  }
+
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    rejectHead = reject;
+    signal.addEventListener('abort', onAbort);
+    expectProgress('stalled', stallMs);
+    request.on('response', resolve);
+    request.on('error', error => {
+      const failure = connectionFailure(error, host);
+      fail(
+        request.reusedSocket
+          ? new ClosedWhileIdle(failure.type, failure.message)
+          : failure,
+      );
+    });
+    request.end(call.body?.text);
+  });
+
+  const status = response.statusCode ?? 0;
+  if (silenceMs && status === 200) expectProgress('silent', silenceMs);
+  else timer?.refresh();
+
+  async function* body(): AsyncGenerator<Buffer> {
+    let complete = false;
+    try {
+      for await (const chunk of decoded(response)) {
+        if (cause) break;
+        timer?.refresh();
+        yield chunk;
+      }
+      complete = !cause;
+    } catch (error) {
+      cause ??= connectionFailure(error, host);
+    } finally {
+      finish();
+      if (!complete) request.destroy();
+    }
+    if (!complete) throw cause;
+  }
+
+  const token = connection.token?.trim();
+  return {
+    status,
+    retryAfter: response.headers['retry-after'],
+    origin: `${href} ${response.headers[FLOW_SCHEMA_HEADER] ?? ''}`,
+    body: body(),
+    redact: text => (token ? text.replaceAll(token, '…') : text),
+  };
+}

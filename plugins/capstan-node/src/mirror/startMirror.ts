@@ -1,0 +1,49 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import type { Config } from '@backstage/config';
+import { builtInSuppliers } from '../clusters/builtInSuppliers';
+import type { PodConnector } from '../clusters/pod';
+import { readCapstanConfig } from '../config/readCapstanConfig';
+import { Mirror } from './Mirror';
+import { FIXED_SETTINGS, type MirrorSettings } from './settings';
+
+export interface StartOptions {
+  config: Config;
+  logger: LoggerService;
+  kubeconfigPath?: string;
+  pod?: PodConnector;
+  settings?: Partial<MirrorSettings>;
+}
+
+/**
+ * Throws on a wrong config. It waits for local files, so that their clusters
+ * are known from the start, but never for a cluster.
+ */
+export async function startMirror(
+  options: StartOptions,
+): Promise<{ mirror: Mirror; afterStartup(): void }> {
+  const config = readCapstanConfig(options.config);
+  const { pageSize, watchTimeoutSeconds, stallSeconds } = config.mirror;
+  const settings = {
+    ...FIXED_SETTINGS,
+    pageSize,
+    watchTimeoutSeconds,
+    stallMs: stallSeconds * 1000,
+    accessCheckMs: config.mirror.accessCheckSeconds * 1000,
+    ...options.settings,
+  };
+  const mirror = new Mirror({ config, settings, logger: options.logger });
+  const { suppliers, fallback } = builtInSuppliers({
+    ...options,
+    exec: { timeoutMs: settings.stallMs, signal: mirror.signal },
+  });
+  await Promise.all(suppliers.map(supplier => mirror.registry.add(supplier)));
+
+  return {
+    mirror,
+    afterStartup() {
+      if (fallback && !mirror.registry.has(fallback.name)) {
+        mirror.addClusterSupplier(fallback);
+      }
+    },
+  };
+}

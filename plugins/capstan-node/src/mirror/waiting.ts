@@ -1,0 +1,50 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const SLICE_MS = 10;
+
+/** Doubles with each failure up to `lastMs`, and is jittered down by up to half. */
+export function backoffMs(
+  failures: number,
+  firstMs: number,
+  lastMs: number,
+): number {
+  const ceiling = Math.min(lastMs, firstMs * 2 ** (failures - 1));
+  return ceiling * (0.5 + Math.random() / 2);
+}
+
+/** Stops waiting for work that cannot itself be cancelled. */
+export function within<T>(
+  work: Promise<T>,
+  limits: { signal: AbortSignal; timeoutMs?: number; late?: () => Error },
+): Promise<T> {
+  const { signal, timeoutMs, late } = limits;
+  let timer: NodeJS.Timeout | undefined;
+  let onAbort = () => {};
+  return new Promise<T>((resolve, reject) => {
+    Promise.resolve(work).then(resolve, reject);
+    onAbort = () => reject(signal.reason);
+    if (signal.aborted) onAbort();
+    signal.addEventListener('abort', onAbort);
+    if (late) timer = setTimeout(() => reject(late()), timeoutMs);
+  }).finally(() => {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', onAbort);
+  });
+}
+
+/** Visits each item, and lets other work run every few milliseconds. */
+export async function inSlices<T>(
+  items: Iterable<T>,
+  signal: AbortSignal,
+  visit: (item: T) => void,
+): Promise<void> {
+  let sliceEnd = performance.now() + SLICE_MS;
+  for (const item of items) {
+    signal.throwIfAborted();
+    visit(item);
+    if (performance.now() > sliceEnd) {
+      await nextTurn();
+      sliceEnd = performance.now() + SLICE_MS;
+    }
+  }
+}

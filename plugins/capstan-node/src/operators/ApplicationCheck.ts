@@ -1,0 +1,82 @@
+import type {
+  ObjectRef,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  applicationKey,
+  applicationKind,
+  BUILT_IN_WORKLOAD_KINDS,
+  confirmedApplication,
+  deploysTo,
+  SetMap,
+  trackedNames,
+  type Application,
+  type HeldApplication,
+  type TrackingMark,
+} from '@capstan-gitops/core';
+import type { CapstanConfig } from '../config/readCapstanConfig';
+import type { MirroredKind, MirrorService } from '../mirror/types';
+import { changedBeyond } from './ClusterOperators';
+import { isSettled } from './settled';
+
+/** Asks the Argo CD Applications that rollouts watch whether a workload's mark is true. */
+export class ApplicationCheck {
+  readonly #applications?: MirroredKind<Application>;
+  #byName?: SetMap<HeldApplication>;
+
+  constructor(
+    private readonly mirror: MirrorService,
+    private readonly config: CapstanConfig,
+    onChange: (tieKeys: string[]) => void,
+  ) {
+    const { rollouts, workloads } = config;
+    if (!rollouts.enabled || !rollouts.argocd.enabled) return;
+    this.#applications = mirror.watch(
+      applicationKind([...BUILT_IN_WORKLOAD_KINDS, ...workloads.extraKinds]),
+    );
+    this.#applications.subscribe(change => {
+      if (!changedBeyond(change, 'state')) return;
+      this.#byName = undefined;
+      const names = [change.before, change.after].flatMap(application =>
+        application ? trackedNames(application) : [],
+      );
+      onChange(
+        mirror
+          .clusters()
+          .flatMap(cluster =>
+            names.map(it => applicationKey(cluster.name, it)),
+          ),
+      );
+    });
+  }
+
+  /** An Application in any cluster may deploy to any other. */
+  hasSettled(): boolean {
+    return this.sources().every(isSettled);
+  }
+
+  sources(): SourceState[] {
+    return this.#applications?.sources() ?? [];
+  }
+
+  confirms(object: ObjectRef, mark: TrackingMark): boolean {
+    const target = {
+      name: object.cluster,
+      url: this.mirror.urlOf(object.cluster),
+    };
+    const candidates = [...this.#index().get(mark.name)].filter(held =>
+      deploysTo(held, target, this.config.rollouts.argocd.instances),
+    );
+    return confirmedApplication(object, mark, candidates) !== undefined;
+  }
+
+  #index(): SetMap<HeldApplication> {
+    if (this.#byName) return this.#byName;
+    this.#byName = new SetMap();
+    for (const { cluster, object } of this.#applications?.entries() ?? []) {
+      for (const name of trackedNames(object))
+        this.#byName.add(name, { cluster, application: object });
+    }
+    return this.#byName;
+  }
+}

@@ -1,0 +1,266 @@
+import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  attributeCrds,
+  bindingKinds,
+  clusterExtensionKind,
+  compareText,
+  crdKind,
+  instanceKind,
+  kindId,
+  matchesGroup,
+  readableVersion,
+  roleKinds,
+  serviceVersionKind,
+  subscriptionKind,
+  webhookKinds,
+  type AttributedCrd,
+  type ClusterEvidence,
+  type CrdSummary,
+  type Instance,
+  type InstanceIndex,
+  type KindSpec,
+  type KnownCrd,
+  type KubeObject,
+  type Workload,
+} from '@capstan-gitops/core';
+import { isDeepStrictEqual } from 'node:util';
+import type { CapstanConfig } from '../config/readCapstanConfig';
+import type {
+  MirrorChange,
+  MirroredKind,
+  MirrorService,
+  StoppableKind,
+} from '../mirror/types';
+import { isSettled } from './settled';
+import type { OperatorChange, OperatorCluster, OperatorTopic } from './types';
+
+/** Each kind of instance costs a connection. */
+const MAX_INSTANCE_KINDS = 100;
+const RUNNING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
+const PACKAGE_KINDS = [
+  serviceVersionKind,
+  subscriptionKind,
+  clusterExtensionKind,
+];
+
+export const MANAGER_KINDS = [...RUNNING_KINDS, 'Service'];
+
+/** Whether a change touched anything but some fast fields. */
+export function changedBeyond<T>(
+  { before, after }: MirrorChange<T>,
+  ...fast: string[]
+): boolean {
+  const blanks = Object.fromEntries(fast.map(field => [field, undefined]));
+  return !isDeepStrictEqual({ ...before, ...blanks }, { ...after, ...blanks });
+}
+
+export interface ClusterOperatorsOptions {
+  name: string;
+  isWatched: boolean;
+  config: CapstanConfig;
+  mirror: MirrorService;
+  workloads: ReadonlyMap<string, MirroredKind<Workload>>;
+  instances: InstanceIndex;
+  emit(change: OperatorChange): void;
+}
+
+interface Watch {
+  topic: OperatorTopic;
+  kind: StoppableKind<KubeObject>;
+}
+
+/** Watches one cluster's CRDs, and then only the kinds that those call for. */
+export class ClusterOperators implements OperatorCluster {
+  readonly name: string;
+  readonly isWatched: boolean;
+  readonly #crds?: StoppableKind<CrdSummary>;
+  readonly #watches = new Map<string, Watch>();
+  #pending?: NodeJS.Timeout;
+  #evidence?: ClusterEvidence;
+  #attributed?: Map<string, AttributedCrd>;
+
+  constructor(private readonly options: ClusterOperatorsOptions) {
+    this.name = options.name;
+    this.isWatched = options.isWatched;
+    if (!this.isWatched) return;
+    this.#crds = options.mirror.watchIn(this.name, crdKind);
+    this.#crds.subscribe(({ forgotten }) => {
+      if (forgotten) return;
+      this.#pending ??= setTimeout(() => this.#adjustWatches(), 50).unref();
+      this.touch(true);
+    });
+  }
+
+  /** Drops what was worked out from objects that have changed. */
+  touch(mayReattribute: boolean): void {
+    this.#evidence = undefined;
+    if (!mayReattribute) return;
+    this.#attributed = undefined;
+    if (this.#hasCrds() || this.#pending)
+      this.options.emit({ reattributed: this.name });
+  }
+
+  stop(): void {
+    clearTimeout(this.#pending);
+    this.#pending = undefined;
+    this.#crds?.stop();
+    for (const { kind } of this.#watches.values()) kind.stop();
+  }
+
+  crds(): ReadonlyMap<string, AttributedCrd> {
+    if (this.#attributed) return this.#attributed;
+    const crds = this.#summaries();
+    const { knownOperators } = this.options.config.operators;
+    const found =
+      crds.length > 0
+        ? attributeCrds(crds, this.evidence(), knownOperators)
+        : undefined;
+    this.#attributed = new Map(
+      crds.map(crd => [crd.name, { crd, ...found!.get(crd.name)! }]),
+    );
+    return this.#attributed;
+  }
+
+  knownCrds(): KnownCrd[] {
+    return Array.from(this.crds().values(), ({ crd, operator, evidence }) => ({
+      cluster: this.name,
+      name: crd.name,
+      kind: crd.kind,
+      group: crd.group,
+      revision: `${crd.uid}/${crd.generation}`,
+      operator,
+      evidence: evidence.type,
+    }));
+  }
+
+  evidence(): ClusterEvidence {
+    const { workloads } = this.options;
+    this.#evidence ??= {
+      serviceVersions: this.#objectsOf([serviceVersionKind]),
+      subscriptions: this.#objectsOf([subscriptionKind]),
+      extensions: this.#objectsOf([clusterExtensionKind]),
+      roles: this.#objectsOf(roleKinds),
+      bindings: this.#objectsOf(bindingKinds),
+      webhooks: this.#objectsOf(webhookKinds),
+      workloads: RUNNING_KINDS.flatMap(kind =>
+        [...(workloads.get(kind)?.entries() ?? [])]
+          .filter(({ cluster }) => cluster === this.name)
+          .map(({ object }) => ({ ...object, kind })),
+      ),
+      service: (namespace, name) =>
+        workloads.get('Service')?.get(this.name, namespace, name),
+    };
+    return this.#evidence;
+  }
+
+  sources(topic: OperatorTopic): SourceState[] {
+    if (topic === 'crds') return this.#crds?.sources() ?? [];
+    if (topic === 'managers') {
+      return MANAGER_KINDS.flatMap(
+        kind => this.options.workloads.get(kind)?.sources() ?? [],
+      ).filter(({ cluster }) => cluster === this.name);
+    }
+    return this.#currentWatches()
+      .filter(watch => watch.topic === topic)
+      .flatMap(({ kind }) => kind.sources());
+  }
+
+  instanceSources(crd: string): SourceState[] {
+    const watch = this.#currentWatches().find(
+      ({ topic, kind }) => topic === 'instances' && kindId(kind.spec) === crd,
+    );
+    return watch?.kind.sources() ?? [];
+  }
+
+  hasSettled(topic: OperatorTopic): boolean {
+    return this.sources(topic).every(isSettled);
+  }
+
+  #hasCrds(): boolean {
+    return this.sources('crds').some(source => source.objects > 0);
+  }
+
+  #summaries(): CrdSummary[] {
+    return Array.from(this.#crds?.entries() ?? [], it => it.object).sort(
+      (a, b) => compareText(a.name, b.name),
+    );
+  }
+
+  #currentWatches(): Watch[] {
+    if (this.#pending) this.#adjustWatches();
+    return [...this.#watches.values()];
+  }
+
+  #objectsOf<T extends KubeObject>(specs: KindSpec<T>[]): T[] {
+    return [...this.#watches.values()]
+      .filter(({ kind }) => specs.some(spec => spec === kind.spec))
+      .flatMap(({ kind }) => Array.from(kind.entries(), it => it.object as T));
+  }
+
+  *#wantedKinds(): Iterable<[OperatorTopic, KindSpec]> {
+    const { operators, workloads, rollouts } = this.options.config;
+    const crds = this.#summaries();
+    if (crds.length === 0) return;
+    for (const spec of PACKAGE_KINDS) {
+      if (crds.some(crd => crd.name === kindId(spec))) yield ['packages', spec];
+    }
+    if (operators.evidence.roles) {
+      for (const spec of [...roleKinds, ...bindingKinds]) yield ['roles', spec];
+    }
+    if (operators.evidence.webhooks) {
+      for (const spec of webhookKinds) yield ['webhooks', spec];
+    }
+    const links = {
+      annotationPrefix: workloads.annotationPrefix,
+      instanceLabelKeys: rollouts.argocd.instanceLabelKeys,
+    };
+    for (const crd of crds
+      .filter(it => matchesGroup(operators.instances.groups, it.group))
+      .slice(0, MAX_INSTANCE_KINDS)) {
+      const version = crd.established && readableVersion(crd);
+      if (version) yield ['instances', instanceKind(crd, version, links)];
+    }
+  }
+
+  #adjustWatches(): void {
+    clearTimeout(this.#pending);
+    this.#pending = undefined;
+    // The mirror has dropped the cluster, and is about to say so.
+    if (this.sources('crds').length === 0) return;
+    const wanted = new Map(
+      Array.from(this.#wantedKinds(), ([topic, spec]) => [
+        `${topic} ${kindId(spec)} ${spec.versions} ${spec.kind} ${spec.namespaced}`,
+        { topic, spec },
+      ]),
+    );
+    for (const [key, { kind }] of this.#watches) {
+      if (wanted.has(key)) continue;
+      this.#watches.delete(key);
+      kind.stop();
+    }
+    for (const [key, { topic, spec }] of wanted) {
+      if (this.#watches.has(key)) continue;
+      const kind = this.options.mirror.watchIn(this.name, spec);
+      this.#watches.set(key, { topic, kind });
+      kind.subscribe(change => {
+        if (topic === 'instances') {
+          this.#onInstance(kindId(spec), change as MirrorChange<Instance>);
+          return;
+        }
+        this.touch(changedBeyond(change, 'status'));
+        if (topic !== 'roles') this.options.emit({ isOperatorPart: true });
+      });
+    }
+  }
+
+  #onInstance(crd: string, change: MirrorChange<Instance>): void {
+    const { instances, emit } = this.options;
+    const { cluster, before, after } = change;
+    const keys = [
+      ...(before ? instances.delete(before) : []),
+      ...(after ? instances.add({ cluster, crd, instance: after }) : []),
+    ];
+    const isRetied = changedBeyond(change, 'resourceVersion');
+    emit(isRetied ? { tieKeys: keys } : { detailKeys: keys });
+  }
+}

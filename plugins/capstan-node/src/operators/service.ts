@@ -1,0 +1,26 @@
+import {
+  coreServices,
+  createServiceFactory,
+  createServiceRef,
+} from '@backstage/backend-plugin-api';
+import { readCapstanConfig } from '../config/readCapstanConfig';
+import { mirrorServiceRef } from '../mirror/service';
+import { OperatorFleet } from './OperatorFleet';
+import type { OperatorFleetService } from './types';
+
+/**
+ * The operators that this backend process sees, shared by all its plugins.
+ *
+ * @public
+ */
+export const operatorFleetServiceRef = createServiceRef<OperatorFleetService>({
+  id: 'capstan.operators',
+  scope: 'root',
+  defaultFactory: async service =>
+    createServiceFactory({
+      service,
+      deps: { config: coreServices.rootConfig, mirror: mirrorServiceRef },
+      factory: ({ config, mirror }) =>
+        new OperatorFleet(mirror, readCapstanConfig(config)),
+    }),
+});

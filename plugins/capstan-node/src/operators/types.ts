@@ -1,0 +1,70 @@
+import type {
+  ObjectRef,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  AttributedCrd,
+  ClusterEvidence,
+  CrdUse,
+  EvidenceTopic,
+  InstanceIndex,
+  KnownCrd,
+  LinkedWorkload,
+} from '@capstan-gitops/core';
+
+/** @public */
+export type OperatorTopic = EvidenceTopic | 'crds' | 'instances';
+
+/** @public */
+export interface OperatorChange {
+  /** Set when this cluster's CRDs, or who runs them, may have changed. */
+  reattributed?: string;
+  /** Set when a package or a webhook changed. */
+  isOperatorPart?: boolean;
+  /** The keys, in `InstanceIndex`, of instances that came, went or were tied anew. */
+  tieKeys?: string[];
+  /** The keys of an instance of which only the details changed. */
+  detailKeys?: string[];
+  /** A workload whose ties to instances may have changed. */
+  workload?: ObjectRef;
+}
+
+/**
+ * What the mirror holds of one cluster's operators.
+ *
+ * @public
+ */
+export interface OperatorCluster {
+  readonly name: string;
+  /** False for a cluster that is limited to namespaces and has not opted in. */
+  readonly isWatched: boolean;
+  /** By name. It is the same map until something in it may have changed. */
+  crds(): ReadonlyMap<string, AttributedCrd>;
+  knownCrds(): KnownCrd[];
+  evidence(): ClusterEvidence;
+  sources(topic: OperatorTopic): SourceState[];
+  /** None where the CRD's instances are not watched. */
+  instanceSources(crd: string): SourceState[];
+  /** Whether all sources of a topic are current, and have been for a moment. */
+  hasSettled(topic: OperatorTopic): boolean;
+}
+
+/**
+ * The operators, CRDs and instances of all clusters. There is one per backend process.
+ *
+ * @public
+ */
+export interface OperatorFleetService {
+  readonly isEnabled: boolean;
+  readonly instances: InstanceIndex;
+  clusters(): OperatorCluster[];
+  cluster(name: string): OperatorCluster | undefined;
+  /** Those of the objects that the mirror holds. */
+  workloads(objects: ObjectRef[]): LinkedWorkload[];
+  /** The workloads and Argo CD Applications that tie a cluster's instances to components. */
+  linkSources(cluster: string): SourceState[];
+  /** Whether the mirror shows the present truth about a use, or its absence. */
+  isCertain(use: CrdUse): boolean;
+  /** Returns the function that unsubscribes. */
+  onChange(listener: (change: OperatorChange) => void): () => void;
+}
