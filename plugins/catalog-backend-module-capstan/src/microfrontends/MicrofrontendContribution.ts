@@ -1,0 +1,138 @@
+import {
+  SETTLE_MS,
+  type CapstanConfig,
+  type MicrofrontendFleetService,
+  type MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { ComponentIndex } from '@capstan-gitops/core';
+import {
+  MicrofrontendEntities,
+  type KnownRegistration,
+} from '@capstan-gitops/core/microfrontends';
+import type { StoredMap } from '../store/StoredMap';
+import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import { KnownRegistrations } from './KnownRegistrations';
+
+/** Lets a MicroFrontend, its Service and its workload arrive together. */
+const GATHER_MS = 250;
+/** How long a cluster's first registrations wait for its other kinds. */
+const MAX_HOLD_MS = 10_000;
+
+export interface MicrofrontendContributionOptions {
+  config: CapstanConfig;
+  index: ComponentIndex;
+  /** Whether the index still lacks the cluster's workloads, which are being listed. */
+  awaitsLists(cluster: string): boolean;
+  microfrontends: MicrofrontendFleetService;
+  mirror: MirrorService;
+  request: RequestPlan;
+  stored: StoredMap<KnownRegistration>;
+}
+
+/** Polyfea's resources, to classes' Resources and components' registrations. */
+export class MicrofrontendContribution implements Contribution {
+  readonly stores: Contribution['stores'];
+  readonly #known: KnownRegistrations;
+  /** For each cluster to read, until when: a source may settle with no event. */
+  readonly #dirtyUntil = new Map<string, number>();
+  readonly #stops: (() => void)[] = [];
+  readonly #startedAt = performance.now();
+  #entities?: MicrofrontendEntities;
+  #plannedRevision = -1;
+  #gathering?: NodeJS.Timeout;
+  #isDue = true;
+
+  constructor(private readonly options: MicrofrontendContributionOptions) {
+    const { config, microfrontends, mirror, stored } = options;
+    this.stores = [stored];
+    this.#known = new KnownRegistrations(stored, config, mirror, () =>
+      this.#replan(),
+    );
+    if (!microfrontends.isEnabled) return;
+    const checker = setInterval(() => this.#known.check(), SETTLE_MS);
+    this.#stops.push(
+      () => clearInterval(checker),
+      microfrontends.onChange(({ cluster }) => this.#mark(cluster)),
+    );
+    for (const { name } of microfrontends.clusters()) this.#mark(name);
+  }
+
+  async plan(touch: (entityRef: string) => void): Promise<void> {
+    const { config, index, stored } = this.options;
+    if (!this.#isDue) {
+      if (stored.values.size > 0 && index.revision !== this.#plannedRevision)
+        this.#gather();
+      return;
+    }
+    this.#isDue = false;
+    this.#plannedRevision = index.revision;
+    const previous = this.#entities;
+    this.#entities = new MicrofrontendEntities(
+      stored.values.values(),
+      index,
+      config,
+    );
+    [...(previous?.refs() ?? []), ...this.#entities.refs()].forEach(touch);
+  }
+
+  get(entityRef: string): Wish | undefined {
+    const facts = this.#entities?.factsOf(entityRef);
+    return (
+      facts && {
+        entity: this.#entities?.entity(entityRef),
+        isGuess: true,
+        facts: { microfrontends: facts },
+      }
+    );
+  }
+
+  isUndecided(): boolean {
+    return false;
+  }
+
+  stop(): void {
+    for (const stop of this.#stops) stop();
+    clearTimeout(this.#gathering);
+    this.#known.stop();
+  }
+
+  #mark(cluster: string): void {
+    this.#dirtyUntil.set(cluster, performance.now() + SETTLE_MS);
+    this.#gather();
+  }
+
+  #gather(): void {
+    this.#gathering ??= setTimeout(() => {
+      this.#gathering = undefined;
+      const { index, stored } = this.options;
+      const haveWorkloadsChanged =
+        stored.values.size > 0 && index.revision !== this.#plannedRevision;
+      if (this.#readClusters() || haveWorkloadsChanged) this.#replan();
+      if (this.#dirtyUntil.size > 0) this.#gather();
+    }, GATHER_MS);
+  }
+
+  #replan(): void {
+    this.#isDue = true;
+    this.options.request(0);
+  }
+
+  /** Returns whether anything changed. */
+  #readClusters(): boolean {
+    const { awaitsLists, microfrontends, mirror } = this.options;
+    const now = performance.now();
+    const mayHold = now - this.#startedAt < MAX_HOLD_MS;
+    const connecting = (mayHold ? mirror.sources() : [])
+      .filter(source => source.connecting)
+      .map(source => source.cluster);
+    let hasChanged = false;
+    for (const [name, until] of this.#dirtyUntil) {
+      // Before its workloads are known, a MicroFrontend would become a component of its own.
+      if (connecting.includes(name) || awaitsLists(name)) continue;
+      if (now > until) this.#dirtyUntil.delete(name);
+      const cluster = microfrontends.cluster(name);
+      if (cluster && this.#known.update(cluster)) hasChanged = true;
+    }
+    return hasChanged;
+  }
+}

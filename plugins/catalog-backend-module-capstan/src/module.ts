@@ -1,0 +1,139 @@
+import {
+  coreServices,
+  createBackendModule,
+} from '@backstage/backend-plugin-api';
+import { metricsServiceRef } from '@backstage/backend-plugin-api/alpha';
+import {
+  catalogProcessingExtensionPoint,
+  catalogServiceRef,
+  type EntityProviderConnection,
+} from '@backstage/plugin-catalog-node';
+import {
+  KatalogStore,
+  microfrontendFleetServiceRef,
+  mirrorServiceRef,
+  observeMirror,
+  openDatabase,
+  operatorFleetServiceRef,
+  readCapstanConfig,
+  WriterLease,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  namespaceKind,
+  workloadKinds,
+  type Declared,
+} from '@capstan-gitops/core';
+import { CatalogFileReader } from './files/CatalogFileReader';
+import { microfrontendFacts } from './microfrontends/microfrontendFacts';
+import { operatorFacts } from './operators/operatorFacts';
+import { PROVIDER_NAME } from './origin';
+import { warnOfEndlessLocks } from './store/endlessLocks';
+import { migrations } from './store/migrations';
+import { openTables } from './store/tables';
+import { workloadFacts } from './workloads/workloadFacts';
+import { CatalogView } from './writer/CatalogView';
+import { FactsProcessor } from './writer/FactsProcessor';
+import { startWriterTerm } from './writer/startWriterTerm';
+import { WriterMetrics } from './writer/WriterMetrics';
+
+/**
+ * Keeps the catalog true to the workloads and operators in the clusters.
+ *
+ * @public
+ */
+export const catalogModuleCapstan = createBackendModule({
+  pluginId: 'catalog',
+  moduleId: 'capstan',
+  register(env) {
+    env.registerInit({
+      deps: {
+        auth: coreServices.auth,
+        catalog: catalogServiceRef,
+        database: coreServices.database,
+        lifecycle: coreServices.lifecycle,
+        metrics: metricsServiceRef,
+        microfrontends: microfrontendFleetServiceRef,
+        mirror: mirrorServiceRef,
+        operators: operatorFleetServiceRef,
+        pluginLogger: coreServices.logger,
+        processing: catalogProcessingExtensionPoint,
+        rootConfig: coreServices.rootConfig,
+        urlReader: coreServices.urlReader,
+      },
+      async init({
+        auth,
+        catalog,
+        database,
+        lifecycle,
+        metrics,
+        microfrontends,
+        mirror,
+        operators,
+        pluginLogger,
+        processing,
+        rootConfig,
+        urlReader,
+      }) {
+        const config = readCapstanConfig(rootConfig);
+        const settings = config.workloads;
+        const logger = pluginLogger.child({ module: 'capstan' });
+        const knex = await openDatabase(database, migrations);
+        const tables = openTables(knex);
+
+        // Registered even when the feature is off, or the catalog would delete its entities.
+        let connection: EntityProviderConnection | undefined;
+        processing.addProcessor(
+          new FactsProcessor(tables.ledger, [
+            workloadFacts(settings),
+            operatorFacts(settings),
+            microfrontendFacts(settings),
+          ]),
+        );
+        processing.addEntityProvider({
+          getProviderName: () => PROVIDER_NAME,
+          async connect(established) {
+            connection = established;
+          },
+        });
+        if (!settings.enabled) return;
+
+        await warnOfEndlessLocks(knex, logger);
+        observeMirror(mirror, metrics);
+        const lease = new WriterLease(knex, logger);
+        // The Capstan backend reads the same files, and reports their errors.
+        const katalogs = await KatalogStore.start({
+          config: config.forms,
+          openDatabase: async () => knex,
+          urlReader,
+        });
+        lifecycle.addShutdownHook(() => katalogs.stop());
+        const context = {
+          config,
+          fileReader: new CatalogFileReader(
+            urlReader,
+            rootConfig,
+            settings.catalogUrl.allowedPrefixes,
+          ),
+          katalogs,
+          kinds: [namespaceKind(settings), ...workloadKinds(settings)].map(
+            spec => mirror.watch<Declared>(spec),
+          ),
+          lease,
+          logger,
+          metrics: new WriterMetrics(metrics),
+          microfrontends,
+          mirror,
+          operators,
+          tables,
+          view: new CatalogView(catalog, auth),
+        };
+        lifecycle.addStartupHook(() => {
+          // A provider that is disabled in catalog.providerOptions is never connected.
+          const connected = connection && { ...context, connection };
+          if (connected) lease.start(() => startWriterTerm(connected));
+        });
+        lifecycle.addShutdownHook(() => lease.stop());
+      },
+    });
+  },
+});

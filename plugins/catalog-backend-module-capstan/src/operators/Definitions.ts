@@ -1,0 +1,119 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import {
+  readObject,
+  type MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  apiDefinitionOf,
+  crdPath,
+  unreadDefinition,
+  type ApiDefinition,
+  type KnownCrd,
+} from '@capstan-gitops/core';
+import type { StoredMap } from '../store/StoredMap';
+import type { StoredDefinition } from '../store/tables';
+
+const PARALLEL_READS = 2;
+const FIRST_RETRY_MS = 2_000;
+const LAST_RETRY_MS = 120_000;
+
+const sourceOf = ({ cluster, revision }: KnownCrd) => `${cluster}/${revision}`;
+
+export interface DefinitionsOptions {
+  mirror: MirrorService;
+  stored: StoredMap<StoredDefinition>;
+  logger: LoggerService;
+  isLive(cluster: string): boolean;
+  onChange(entityRef: string): void;
+}
+
+/** Keeps the definition of each API entity, and reads a CRD only when it has changed. */
+export class Definitions {
+  /** By entity ref: the copies of its CRD, the one that speaks first. */
+  #wanted = new Map<string, KnownCrd[]>();
+  readonly #reading = new Set<string>();
+  readonly #failed = new Map<
+    string,
+    { count: number; waiting?: NodeJS.Timeout }
+  >();
+  #isStopped = false;
+
+  constructor(private readonly options: DefinitionsOptions) {}
+
+  /** Absent until the first read has ended. */
+  get(entityRef: string): ApiDefinition | undefined {
+    return this.options.stored.values.get(entityRef)?.definition;
+  }
+
+  want(wanted: Map<string, KnownCrd[]>): void {
+    const { stored } = this.options;
+    this.#wanted = wanted;
+    for (const ref of stored.values.keys()) {
+      if (!wanted.has(ref)) stored.set(ref, undefined);
+    }
+    for (const [ref, { waiting }] of this.#failed) {
+      if (wanted.has(ref)) continue;
+      clearTimeout(waiting);
+      this.#failed.delete(ref);
+    }
+    this.readDue();
+  }
+
+  readDue(): void {
+    const { stored, isLive } = this.options;
+    for (const [ref, copies] of this.#wanted) {
+      if (this.#isStopped || this.#reading.size >= PARALLEL_READS) return;
+      if (this.#reading.has(ref) || this.#failed.get(ref)?.waiting) continue;
+      const held = stored.values.get(ref)?.source;
+      // An outage must not swap a definition for that of another cluster.
+      const crd = (held ? copies.slice(0, 1) : copies).find(it =>
+        isLive(it.cluster),
+      );
+      if (crd && sourceOf(crd) !== held) void this.#read(ref, crd);
+    }
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    for (const { waiting } of this.#failed.values()) clearTimeout(waiting);
+  }
+
+  async #read(ref: string, crd: KnownCrd): Promise<void> {
+    const { mirror, stored, onChange } = this.options;
+    this.#reading.add(ref);
+    const path = crdPath(crd.name);
+    const read = await readObject(mirror, crd.cluster, path, apiDefinitionOf);
+    this.#reading.delete(ref);
+    if (this.#isStopped) return;
+    if (this.#wanted.has(ref)) {
+      if (read.ok) {
+        this.#failed.delete(ref);
+        stored.set(ref, { source: sourceOf(crd), definition: read.value });
+      } else {
+        this.#fail(ref, crd, read.reason);
+      }
+      onChange(ref);
+    }
+    this.readDue();
+  }
+
+  #fail(ref: string, crd: KnownCrd, reason: string): void {
+    const { stored, logger } = this.options;
+    const failure = this.#failed.get(ref) ?? { count: 0 };
+    if (failure.count === 0)
+      logger.warn(
+        `Cluster ${crd.cluster}: the schema of ${crd.name} cannot be read, and will be tried again. ${reason}`,
+      );
+    if (!stored.values.has(ref))
+      stored.set(ref, { definition: unreadDefinition(crd.kind, crd.group) });
+    const delayMs = FIRST_RETRY_MS * 2 ** failure.count++;
+    failure.waiting = setTimeout(
+      () => {
+        failure.waiting = undefined;
+        this.readDue();
+      },
+      Math.min(delayMs, LAST_RETRY_MS),
+    );
+    this.#failed.set(ref, failure);
+  }
+}

@@ -1,0 +1,104 @@
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { OperatorFleetService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  componentOfKey,
+  objectKey,
+  rememberUses,
+  SetMap,
+  type ComponentIndex,
+  type CrdUse,
+} from '@capstan-gitops/core';
+import type { StoredMap } from '../store/StoredMap';
+
+/** Which CRDs each component has instances of: as the mirror shows where it can, and else as stored. */
+export class KnownUses {
+  readonly #dirty: Set<string>;
+  readonly #changedWorkloads = new Map<string, ObjectRef>();
+  /** Components that must be looked at again when a source recovers or a CRD goes. */
+  readonly #doubtful = new Set<string>();
+  readonly #keysByRef = new Map<string, string[]>();
+  readonly #refsByKey = new SetMap<string>();
+  /** Until there is an instance, components cost nothing here. */
+  #isLinking = false;
+
+  constructor(
+    private readonly fleet: OperatorFleetService,
+    private readonly components: ComponentIndex,
+    private readonly stored: StoredMap<CrdUse[]>,
+  ) {
+    this.#dirty = new Set(stored.values.keys());
+  }
+
+  get(entityRef: string): CrdUse[] {
+    return this.stored.values.get(entityRef) ?? [];
+  }
+
+  refs(): Iterable<string> {
+    return this.stored.values.keys();
+  }
+
+  markComponent(entityRef: string): void {
+    if (this.#isLinking || this.stored.values.has(entityRef))
+      this.#dirty.add(entityRef);
+  }
+
+  markWorkload(object: ObjectRef): void {
+    if (this.#isLinking) this.#changedWorkloads.set(objectKey(object), object);
+  }
+
+  markKeys(keys: string[]): void {
+    for (const key of keys) {
+      const named = componentOfKey(key);
+      if (named) this.#dirty.add(named);
+      for (const ref of this.#refsByKey.get(key)) this.#dirty.add(ref);
+    }
+  }
+
+  markDoubtful(): void {
+    for (const ref of this.#doubtful) this.#dirty.add(ref);
+  }
+
+  /** Calls `touch` for each component whose uses changed. */
+  update(touch: (entityRef: string) => void): void {
+    const { fleet, components } = this;
+    if (!this.#isLinking && fleet.instances.size > 0) {
+      this.#isLinking = true;
+      const named = fleet.instances.namedComponents();
+      for (const ref of [...components.entityRefs(), ...named])
+        this.#dirty.add(ref);
+    }
+    for (const object of this.#changedWorkloads.values()) {
+      const ref = components.claimBy(object)?.entityRef;
+      if (ref) this.#dirty.add(ref);
+    }
+    this.#changedWorkloads.clear();
+    for (const ref of this.#dirty) {
+      this.#dirty.delete(ref);
+      const uses = this.#usesOf(ref);
+      if (this.stored.set(ref, uses.length > 0 ? uses : undefined)) touch(ref);
+    }
+  }
+
+  #usesOf(ref: string): CrdUse[] {
+    const { fleet, components } = this;
+    const workloads = fleet.workloads(
+      components.claimsOn(ref).map(claim => claim.object),
+    );
+    for (const key of this.#keysByRef.get(ref) ?? [])
+      this.#refsByKey.delete(key, ref);
+    this.#keysByRef.delete(ref);
+    if (workloads.length > 0) {
+      const keys = fleet.instances.keysOf(ref, workloads);
+      this.#keysByRef.set(ref, keys);
+      for (const key of keys) this.#refsByKey.add(key, ref);
+    }
+
+    this.#doubtful.delete(ref);
+    const ties = fleet.instances.tiesOf(ref, workloads);
+    return rememberUses(ties, this.get(ref), use => {
+      const isCertain = fleet.isCertain(use);
+      if (!isCertain) this.#doubtful.add(ref);
+      return isCertain;
+    });
+  }
+}

@@ -1,0 +1,180 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import {
+  SETTLE_MS,
+  type CapstanConfig,
+  type MirrorService,
+  type OperatorChange,
+  type OperatorFleetService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { byEnvironment, OperatorEntities } from '@capstan-gitops/core';
+import { StoredMap } from '../store/StoredMap';
+import type { Tables } from '../store/tables';
+import type { WorkloadContribution } from '../workloads/WorkloadContribution';
+import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import { Definitions } from './Definitions';
+import { KnownCrds } from './KnownCrds';
+import { KnownUses } from './KnownUses';
+
+/** Attribution looks at a whole cluster, so changes wait for each other and stay out of the workloads' way. */
+const GATHER_MS = 250;
+
+export async function loadOperatorStores(tables: Tables) {
+  return {
+    crds: await StoredMap.load(tables.crds),
+    definitions: await StoredMap.load(tables.definitions),
+    uses: await StoredMap.load(tables.uses),
+  };
+}
+
+export interface OperatorContributionOptions {
+  config: CapstanConfig;
+  logger: LoggerService;
+  mirror: MirrorService;
+  operators: OperatorFleetService;
+  request: RequestPlan;
+  stored: Awaited<ReturnType<typeof loadOperatorStores>>;
+  workloads: WorkloadContribution;
+}
+
+/** CRDs to operators and APIs, and their instances to components' relations. */
+export class OperatorContribution implements Contribution {
+  readonly stores: Contribution['stores'];
+  readonly #crds: KnownCrds;
+  readonly #uses: KnownUses;
+  readonly #definitions: Definitions;
+  readonly #dirtyClusters = new Set<string>();
+  readonly #redefined = new Set<string>();
+  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #stops: (() => void)[] = [];
+  #entities?: OperatorEntities;
+  #isGathering = false;
+  #isDue = true;
+
+  constructor(private readonly options: OperatorContributionOptions) {
+    const { config, mirror, operators, stored, workloads } = options;
+    this.stores = Object.values(stored);
+    if (!operators.isEnabled) {
+      for (const map of Object.values(stored)) {
+        for (const key of map.values.keys()) map.set(key, undefined);
+      }
+    }
+    this.#crds = new KnownCrds(operators, stored.crds, config.retiredClusters);
+    this.#uses = new KnownUses(operators, workloads.index, stored.uses);
+    this.#definitions = new Definitions({
+      ...options,
+      stored: stored.definitions,
+      isLive: name =>
+        operators.cluster(name)?.sources('crds')[0]?.state === 'live',
+      onChange: ref => {
+        this.#redefined.add(ref);
+        this.#gather();
+      },
+    });
+    if (!operators.isEnabled) return;
+
+    workloads.onClaimsChange(ref => this.#uses.markComponent(ref));
+    this.#stops.push(
+      operators.onChange(change => this.#onChange(change)),
+      mirror.onSourcesChange(() => this.#onSourcesChange()),
+    );
+    this.#onSourcesChange();
+  }
+
+  async plan(touch: (entityRef: string) => void): Promise<void> {
+    if (this.#isDue) {
+      this.#isDue = false;
+      this.#planCrds(touch);
+      this.#redefined.forEach(touch);
+      this.#redefined.clear();
+    }
+    this.#uses.update(touch);
+  }
+
+  get(entityRef: string): Wish | undefined {
+    const entities = this.#entities;
+    const facts = entities?.factsOf(entityRef, this.#uses.get(entityRef));
+    if (!entities || !facts) return undefined;
+    const definition = facts.crd && this.#definitions.get(entityRef);
+    return {
+      entity: definition
+        ? entities.api(entityRef, definition)
+        : entities.operator(entityRef),
+      facts: { operators: facts },
+    };
+  }
+
+  isUndecided(entityRef: string): boolean {
+    return (
+      this.#entities?.copiesOf(entityRef) !== undefined &&
+      !this.#definitions.get(entityRef)
+    );
+  }
+
+  stop(): void {
+    for (const stop of this.#stops) stop();
+    for (const timer of this.#timers) clearTimeout(timer);
+    this.#definitions.stop();
+  }
+
+  #planCrds(touch: (entityRef: string) => void): void {
+    const { config, logger } = this.options;
+    const clusters = [...this.#dirtyClusters];
+    this.#dirtyClusters.clear();
+    const changed = clusters.filter(name => this.#crds.update(name));
+    const previous = this.#entities;
+    if (previous && changed.length === 0) return;
+    // An unwatched CRD has no source whose end would say that its uses are over.
+    this.#uses.markDoubtful();
+
+    const entities = new OperatorEntities(
+      this.#crds.all(),
+      config.operators,
+      byEnvironment(config.workloads),
+    );
+    this.#entities = entities;
+    const { apis, notices } = entities.choice;
+    for (const notice of notices) {
+      if (!previous?.choice.notices.includes(notice)) logger.warn(notice);
+    }
+    this.#definitions.want(
+      new Map([...apis.values()].map(ref => [ref, entities.copiesOf(ref)!])),
+    );
+    const refs = [...(previous?.refs() ?? []), ...entities.refs()];
+    [...refs, ...this.#uses.refs()].forEach(touch);
+  }
+
+  #onChange({ reattributed, tieKeys, workload }: OperatorChange): void {
+    if (reattributed) this.#dirtyClusters.add(reattributed);
+    if (tieKeys) this.#uses.markKeys(tieKeys);
+    if (workload) this.#uses.markWorkload(workload);
+    if (reattributed || tieKeys || workload) this.#gather();
+  }
+
+  #onSourcesChange(): void {
+    this.#after(SETTLE_MS + 20, () => {
+      for (const { name } of this.options.operators.clusters())
+        this.#dirtyClusters.add(name);
+      this.#uses.markDoubtful();
+      this.#definitions.readDue();
+      this.#gather();
+    });
+  }
+
+  #gather(): void {
+    if (this.#isGathering) return;
+    this.#isGathering = true;
+    this.#after(GATHER_MS, () => {
+      this.#isGathering = false;
+      this.#isDue = true;
+      this.options.request(0);
+    });
+  }
+
+  #after(delayMs: number, work: () => void): void {
+    const timer = setTimeout(() => {
+      this.#timers.delete(timer);
+      work();
+    }, delayMs);
+    this.#timers.add(timer);
+  }
+}

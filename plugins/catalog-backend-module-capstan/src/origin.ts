@@ -1,0 +1,18 @@
+import {
+  ANNOTATION_ORIGIN_LOCATION,
+  type Entity,
+} from '@backstage/catalog-model';
+
+/** The catalog deletes a provider's entities when its name changes. */
+export const PROVIDER_NAME = 'capstan';
+
+/** The origin of all that Capstan provides. The catalog sets every other entity's, so no file can pose as it. */
+export const ORIGIN = 'capstan:clusters';
+
+export function isProvidedByCapstan(entity: Entity): boolean {
+  return entity.metadata.annotations?.[ANNOTATION_ORIGIN_LOCATION] === ORIGIN;
+}
+
+export function refreshKeyOf(entityRef: string): string {
+  return `capstan:${entityRef}`;
+}

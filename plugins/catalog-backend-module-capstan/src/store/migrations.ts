@@ -1,0 +1,40 @@
+import {
+  katalogsMigration,
+  leaseMigration,
+  type Migrations,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+
+/** Creates the tables behind `JsonTable`s. */
+function jsonTables(...names: string[]): Migrations[string] {
+  return {
+    async up(knex) {
+      for (const name of names) {
+        await knex.schema.createTable(name, table => {
+          table.string('key_hash', 64).primary();
+          table.text('key').notNullable();
+          table.text('value', 'longtext').notNullable();
+        });
+      }
+    },
+    async down(knex) {
+      for (const name of names) await knex.schema.dropTable(name);
+    },
+  };
+}
+
+export const migrations: Migrations = {
+  '0001_lease': leaseMigration,
+  '0002_workloads': jsonTables(
+    'capstan_objects',
+    'capstan_files',
+    'capstan_entities',
+    'capstan_unknown_owners',
+  ),
+  '0003_operators': jsonTables(
+    'capstan_crds',
+    'capstan_definitions',
+    'capstan_crd_uses',
+  ),
+  '0004_katalogs': katalogsMigration,
+  '0005_microfrontends': jsonTables('capstan_registrations'),
+};

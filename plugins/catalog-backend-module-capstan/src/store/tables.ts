@@ -1,0 +1,66 @@
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  ApiDefinition,
+  CatalogFile,
+  ComponentFacts,
+  CrdUse,
+  Declaration,
+  KnownCrd,
+  OperatorFacts,
+} from '@capstan-gitops/core';
+import type {
+  KnownRegistration,
+  MicrofrontendFacts,
+} from '@capstan-gitops/core/microfrontends';
+import type { Knex } from 'knex';
+import { JsonTable } from './JsonTable';
+
+export interface KnownObject {
+  object: ObjectRef;
+  declaration: Declaration;
+}
+
+export interface StoredDefinition {
+  /** The cluster and revision that it was made from. Absent if no read has succeeded. */
+  source?: string;
+  definition: ApiDefinition;
+}
+
+/** What each feature knows about an entity. */
+export interface EntityFacts {
+  workloads?: ComponentFacts;
+  operators?: OperatorFacts;
+  microfrontends?: MicrofrontendFacts;
+}
+
+/** What the writer last asked of the catalog. An empty record means that a removal is under way. */
+export interface LedgerRecord {
+  revision?: string;
+  facts?: EntityFacts;
+}
+
+export function openTables(knex: Knex) {
+  return {
+    /** The last known workloads and Namespaces, by object key. */
+    objects: new JsonTable<KnownObject>(knex, 'capstan_objects'),
+    /** By URL. */
+    files: new JsonTable<CatalogFile>(knex, 'capstan_files'),
+    /** By entity ref. */
+    ledger: new JsonTable<LedgerRecord>(knex, 'capstan_entities'),
+    /** By entity ref. */
+    unknownOwners: new JsonTable<true>(knex, 'capstan_unknown_owners'),
+    /** The last known CRDs, by cluster and name. */
+    crds: new JsonTable<KnownCrd>(knex, 'capstan_crds'),
+    /** By the API's ref. */
+    definitions: new JsonTable<StoredDefinition>(knex, 'capstan_definitions'),
+    /** By the component's ref. */
+    uses: new JsonTable<CrdUse[]>(knex, 'capstan_crd_uses'),
+    /** The last known classes, MicroFrontends and WebComponents, by object key. */
+    registrations: new JsonTable<KnownRegistration>(
+      knex,
+      'capstan_registrations',
+    ),
+  };
+}
+
+export type Tables = ReturnType<typeof openTables>;

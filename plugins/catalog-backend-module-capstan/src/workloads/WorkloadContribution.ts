@@ -1,0 +1,138 @@
+import type {
+  CapstanConfig,
+  MirroredKind,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  catalogUrlsOf,
+  ComponentIndex,
+  WantedEntities,
+  type CatalogFile,
+  type Declared,
+} from '@capstan-gitops/core';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { CatalogFileReader } from '../files/CatalogFileReader';
+import { CatalogFiles } from '../files/CatalogFiles';
+import { chunks } from '../store/JsonTable';
+import type { StoredMap } from '../store/StoredMap';
+import type { KnownObject } from '../store/tables';
+import type { CatalogView } from '../writer/CatalogView';
+import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import { KnownObjects } from './KnownObjects';
+
+const BATCH_SIZE = 250;
+/** Lets the objects of one `kubectl apply` share a write. */
+const GATHER_MS = 10;
+
+export interface WorkloadContributionOptions {
+  config: CapstanConfig;
+  fileReader: CatalogFileReader;
+  kinds: MirroredKind<Declared>[];
+  mirror: MirrorService;
+  view: CatalogView;
+  storedObjects: StoredMap<KnownObject>;
+  storedFiles: StoredMap<CatalogFile>;
+  isUnknownOwner(owner: string): boolean;
+  request: RequestPlan;
+}
+
+/** Workloads and their catalog-info files, to Components and what comes with them. */
+export class WorkloadContribution implements Contribution {
+  readonly stores: Contribution['stores'];
+  readonly index: ComponentIndex;
+  readonly #wanted: WantedEntities;
+  readonly #objects: KnownObjects;
+  readonly #files: CatalogFiles;
+  readonly #toPlan = new Set<string>();
+  /** Components that wait for the first read of their file. */
+  readonly #undecided = new Set<string>();
+  readonly #claimListeners: ((entityRef: string) => void)[] = [];
+
+  constructor(private readonly options: WorkloadContributionOptions) {
+    const { storedObjects, storedFiles, request, view } = options;
+    const settings = options.config.workloads;
+    this.stores = [storedObjects, storedFiles];
+    this.index = new ComponentIndex(settings);
+    this.#wanted = new WantedEntities(settings, options.isUnknownOwner);
+    this.#objects = new KnownObjects({
+      ...options,
+      stored: storedObjects,
+      index: this.index,
+      onChange: () => request(GATHER_MS),
+    });
+    this.#files = new CatalogFiles({
+      reader: options.fileReader,
+      stored: storedFiles,
+      refreshMs: settings.catalogUrl.refreshSeconds * 1000,
+      validate: entity => view.refusalOf(entity),
+      onChange: refs => {
+        for (const ref of refs) this.#toPlan.add(ref);
+        request(GATHER_MS);
+      },
+    });
+    this.#objects.start();
+  }
+
+  get awaitsFiles(): boolean {
+    return this.#undecided.size > 0;
+  }
+
+  awaitsLists(cluster: string): boolean {
+    return this.#objects.isHolding(cluster);
+  }
+
+  /** Calls the listener, during a plan, for each component whose claims may have changed. */
+  onClaimsChange(listener: (entityRef: string) => void): void {
+    this.#claimListeners.push(listener);
+  }
+
+  async plan(touch: (entityRef: string) => void): Promise<void> {
+    const [files, toPlan] = [this.#files, this.#toPlan];
+    const settings = this.options.config.workloads;
+    for (const ref of this.index.takeChangedRefs()) {
+      files.hasten(ref);
+      toPlan.add(ref);
+      for (const listener of this.#claimListeners) listener(ref);
+    }
+    if (toPlan.size === 0) return;
+    for (const refs of chunks([...toPlan], BATCH_SIZE)) {
+      for (const ref of refs) {
+        toPlan.delete(ref);
+        const claims = this.index.claimsOn(ref);
+        this.#undecided.add(ref);
+        if (!files.use(ref, catalogUrlsOf(claims, settings))) continue;
+        this.#undecided.delete(ref);
+        this.#wanted.update(ref, claims, files.files).forEach(touch);
+      }
+      await yieldToEventLoop();
+    }
+    if (this.#undecided.size === 0) files.prune();
+  }
+
+  get(entityRef: string): Wish | undefined {
+    const wanted = this.#wanted.get(entityRef);
+    if (!wanted) return undefined;
+    const { entity, facts } = wanted;
+    return {
+      entity,
+      isGuess:
+        this.derivedOwner(entityRef) !== undefined &&
+        facts?.claims.every(claim => claim.linkedBy !== 'annotation'),
+      facts: facts && { workloads: facts },
+    };
+  }
+
+  /** The owner of a component that is made from annotations. */
+  derivedOwner(entityRef: string): string | undefined {
+    return this.#wanted.derivedOwner(entityRef);
+  }
+
+  isUndecided(entityRef: string): boolean {
+    return this.#undecided.has(entityRef);
+  }
+
+  stop(): void {
+    this.#objects.stop();
+    this.#files.stop();
+  }
+}

@@ -1,0 +1,84 @@
+import { workloadKinds } from '@capstan-gitops/core';
+import { ConfigReader } from '@backstage/config';
+import { readCapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { KnownObjects } from './KnownObjects';
+
+const config = readCapstanConfig(new ConfigReader({}));
+
+let objects;
+beforeEach(() => jest.useFakeTimers());
+afterEach(() => {
+  objects.stop();
+  jest.useRealTimers();
+});
+
+/** A stand-in mirror whose Services are listed, and whose Deployments are not yet. */
+function start() {
+  const metadata = {
+    name: 'cart',
+    namespace: 'shop',
+    uid: '1',
+    annotations: { 'farm.io/component': 'cart' },
+  };
+  const kindOf = (kind, state, held) => {
+    const spec = workloadKinds(config.workloads).find(it => it.kind === kind);
+    const source = { cluster: 'lab', group: spec.group, kind, ...state };
+    const after = held && spec.project({ kind, metadata });
+    return {
+      spec,
+      source,
+      sources: () => [source],
+      sourceOf: () => source,
+      entries: () => [],
+      get: () => after,
+      subscribe(listener) {
+        if (after) listener({ cluster: 'lab', after });
+        return () => {};
+      },
+    };
+  };
+  const kinds = [
+    kindOf('Service', { state: 'live', listed: 1 }, true),
+    kindOf(
+      'Deployment',
+      { state: 'stale', connecting: true, listed: 0 },
+      false,
+    ),
+  ];
+  const index = { set: jest.fn() };
+  const options: any = {
+    mirror: {
+      onSourcesChange: () => () => {},
+      tallies: () => kinds.map(kind => kind.source),
+    },
+    kinds,
+    stored: { values: new Map(), set: () => true },
+    index,
+    config,
+    onChange() {},
+  };
+  objects = new KnownObjects(options);
+  objects.start();
+  return { index, deployments: kinds[1].source };
+}
+
+it('holds a Service back for as long as the Deployments keep arriving', () => {
+  const { index, deployments } = start();
+  for (let page = 0; page < 20; page++) {
+    jest.advanceTimersByTime(3_000);
+    deployments.listed += 500;
+  }
+  expect(index.set).not.toHaveBeenCalled();
+  expect(objects.isHolding('lab')).toBe(true);
+
+  Object.assign(deployments, { state: 'live', connecting: false });
+  jest.advanceTimersByTime(1_000);
+  expect(objects.isHolding('lab')).toBe(false);
+  expect(index.set).toHaveBeenCalledTimes(1);
+});
+
+it('does not wait long for a list that hangs', () => {
+  const { index } = start();
+  jest.advanceTimersByTime(11_000);
+  expect(index.set).toHaveBeenCalledTimes(1);
+});

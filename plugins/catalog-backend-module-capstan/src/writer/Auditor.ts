@@ -1,0 +1,155 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { chunks } from '../store/JsonTable';
+import type { StoredMap } from '../store/StoredMap';
+import type { CatalogView } from './CatalogView';
+import type { Wish } from './Contribution';
+import type { EntityWriter } from './EntityWriter';
+
+/** Long enough for an idle catalog to process and stitch a write. */
+const RECHECK_MS = 3_000;
+const REFS_PER_STEP = 500;
+/** With more entities than this still to appear, a Group may only be queued behind them. */
+const BACKLOG = 20;
+const EXPLANATIONS_PER_AUDIT = 5;
+
+export interface AuditorOptions {
+  writer: EntityWriter;
+  view: CatalogView;
+  wanted: {
+    get(entityRef: string): Wish | undefined;
+    /** The owner to check, if the entity names one that nobody has vouched for. */
+    derivedOwner(entityRef: string): string | undefined;
+  };
+  unknownOwners: StoredMap<true>;
+  intervalMs: number;
+  logger: LoggerService;
+  onOwnerChange(entityRefs: string[]): void;
+}
+
+/**
+ * Compares the catalog with the ledger: each write soon after it, and everything
+ * on a timer. It works in short steps, so that no change waits for it.
+ */
+export class Auditor {
+  readonly #recent: { at: number; refs: string[] }[] = [];
+  #auditAt = 0;
+  /** The audit at start-up comes before other providers have had their turn. */
+  #hasAudited = false;
+  #audit?: { steps: string[][]; missing: string[] };
+  #missingBefore = new Set<string>();
+  readonly #explained = new Set<string>();
+
+  constructor(private readonly options: AuditorOptions) {}
+
+  /** How long until the next step is due. */
+  get dueInMs(): number {
+    const at = Math.min(
+      this.#audit ? 0 : this.#auditAt,
+      this.#recent[0]?.at ?? Infinity,
+    );
+    return Math.max(at - performance.now(), 0);
+  }
+
+  noteWritten(refs: string[]): void {
+    if (refs.length > 0)
+      this.#recent.push({ at: performance.now() + RECHECK_MS, refs });
+  }
+
+  async step(): Promise<void> {
+    const { writer, intervalMs } = this.options;
+    const now = performance.now();
+    if (this.#recent[0]?.at <= now) {
+      await this.#recheck(now);
+    } else if (this.#audit?.steps.length) {
+      this.#audit.missing.push(
+        ...(await writer.repair(this.#audit.steps[0], 'outdated-and-missing')),
+      );
+      this.#audit.steps.shift();
+    } else if (this.#audit) {
+      await this.#conclude(this.#audit.missing);
+      this.#audit = undefined;
+      this.#auditAt = performance.now() + intervalMs;
+    } else if (this.#auditAt <= now) {
+      const justWritten = new Set(this.#recent.flatMap(({ refs }) => refs));
+      const refs = writer.refs().filter(ref => !justWritten.has(ref));
+      this.#audit = { steps: [...chunks(refs, REFS_PER_STEP)], missing: [] };
+    }
+  }
+
+  async #recheck(now: number): Promise<void> {
+    const refs = new Set<string>();
+    let taken = 0;
+    // Looking a second ahead turns a stream of small writes into few requests.
+    while (
+      this.#recent[taken]?.at <= now + 1_000 &&
+      refs.size < REFS_PER_STEP
+    ) {
+      for (const ref of this.#recent[taken++].refs) refs.add(ref);
+    }
+    const missing = await this.options.writer.repair([...refs], 'outdated');
+    this.#recent.splice(0, taken);
+    const isIdle =
+      missing.length === 0 &&
+      this.#recent.flatMap(write => write.refs).length <= BACKLOG;
+    await this.#checkOwners([...refs], { flag: isIdle });
+  }
+
+  async #conclude(missing: string[]): Promise<void> {
+    const { writer, unknownOwners } = this.options;
+    const queued = [
+      ...missing.filter(ref => !this.#explained.has(ref)),
+      ...this.#recent.flatMap(write => write.refs),
+    ];
+    // While the catalog works off a backlog, its count never matches.
+    if (queued.length <= BACKLOG) await writer.removeStrays();
+    const owners = await this.#checkOwners(writer.refs(), {
+      flag: queued.length <= BACKLOG && this.#hasAudited,
+    });
+    this.#hasAudited = true;
+    for (const owner of [...unknownOwners.values.keys()]) {
+      if (!owners.has(owner)) unknownOwners.set(owner, undefined);
+    }
+    await this.#explain(missing.filter(ref => this.#missingBefore.has(ref)));
+    this.#missingBefore = new Set(missing);
+  }
+
+  /** Clears the flag of owners that exist, and may flag the others. Returns all of them. */
+  async #checkOwners(
+    refs: string[],
+    { flag }: { flag: boolean },
+  ): Promise<Set<string>> {
+    const { view, wanted, writer, unknownOwners, onOwnerChange } = this.options;
+    const owners = new Set(refs.flatMap(ref => wanted.derivedOwner(ref) ?? []));
+    const existing = await view.holdings([...owners]);
+    const changed = new Set(
+      [...owners].filter(owner =>
+        existing.has(owner)
+          ? unknownOwners.set(owner, undefined)
+          : flag && unknownOwners.set(owner, true),
+      ),
+    );
+    if (changed.size > 0)
+      onOwnerChange(
+        writer
+          .refs()
+          .filter(ref => changed.has(wanted.derivedOwner(ref) ?? '')),
+      );
+    return owners;
+  }
+
+  /** The catalog drops an entity that a custom policy refuses without telling its provider. */
+  async #explain(longMissing: string[]): Promise<void> {
+    const { view, wanted, logger } = this.options;
+    const stillMissing = new Set(longMissing);
+    for (const ref of this.#explained)
+      if (!stillMissing.has(ref)) this.#explained.delete(ref);
+    for (const ref of longMissing
+      .filter(other => !this.#explained.has(other))
+      .slice(0, EXPLANATIONS_PER_AUDIT)) {
+      const entity = wanted.get(ref)?.entity;
+      const reason = entity && (await view.refusalOf(entity));
+      if (reason) logger.warn(`The catalog refuses ${ref}: ${reason}`);
+      this.#explained.add(ref);
+    }
+  }
+}

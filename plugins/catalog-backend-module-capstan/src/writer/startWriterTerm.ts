@@ -1,0 +1,156 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
+import {
+  WorkLoop,
+  type CapstanConfig,
+  type KatalogStore,
+  type MicrofrontendFleetService,
+  type MirroredKind,
+  type MirrorService,
+  type OperatorFleetService,
+  type Term,
+  type WriterLease,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { Declared } from '@capstan-gitops/core';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { CatalogFileReader } from '../files/CatalogFileReader';
+import { FormContribution } from '../forms/FormContribution';
+import { MicrofrontendContribution } from '../microfrontends/MicrofrontendContribution';
+import {
+  loadOperatorStores,
+  OperatorContribution,
+} from '../operators/OperatorContribution';
+import { chunks } from '../store/JsonTable';
+import { StoredMap } from '../store/StoredMap';
+import type { Tables } from '../store/tables';
+import { WorkloadContribution } from '../workloads/WorkloadContribution';
+import { Auditor } from './Auditor';
+import type { CatalogView } from './CatalogView';
+import { joinWishes, type Contribution } from './Contribution';
+import { EntityWriter } from './EntityWriter';
+import type { WriterMetrics } from './WriterMetrics';
+
+const BATCH_SIZE = 250;
+
+export interface WriterContext {
+  config: CapstanConfig;
+  connection: EntityProviderConnection;
+  fileReader: CatalogFileReader;
+  katalogs: KatalogStore;
+  kinds: MirroredKind<Declared>[];
+  lease: WriterLease;
+  logger: LoggerService;
+  metrics: WriterMetrics;
+  microfrontends: MicrofrontendFleetService;
+  mirror: MirrorService;
+  operators: OperatorFleetService;
+  tables: Tables;
+  view: CatalogView;
+}
+
+/** Everything that the elected replica does: each feature's wishes, to the ledger, to the catalog. */
+export async function startWriterTerm(context: WriterContext): Promise<Term> {
+  const { config, lease, logger, metrics, tables, view } = context;
+  const settings = config.workloads;
+  const storedObjects = await StoredMap.load(tables.objects);
+  const storedFiles = await StoredMap.load(tables.files);
+  const unknownOwners = await StoredMap.load(tables.unknownOwners);
+  const operatorStores = await loadOperatorStores(tables);
+  const registrations = await StoredMap.load(tables.registrations);
+
+  /** In order of precedence, and of planning. */
+  const contributions: Contribution[] = [];
+  const wanted = (ref: string) => joinWishes(contributions, ref);
+  const writer = await EntityWriter.load({
+    ...context,
+    ledger: tables.ledger,
+    wanted,
+    isUndecided: ref => contributions.some(it => it.isUndecided(ref)),
+    processorSettings: [
+      settings.annotationPrefix,
+      settings.claims,
+      settings.environments,
+    ],
+  });
+
+  const toWrite = new Set<string>();
+  /** What earlier terms wrote. An undecided component's file may yet bring any of it along. */
+  const leftOver = writer.refs();
+  const touch = (ref: string) => void toWrite.add(ref);
+  const loop = new WorkLoop('Writing to the catalog', work, logger);
+  const shared = {
+    ...context,
+    request(withinMs: number) {
+      metrics.noteChange();
+      loop.request(withinMs);
+    },
+  };
+  const workloads = new WorkloadContribution({
+    ...shared,
+    storedObjects,
+    storedFiles,
+    isUnknownOwner: owner => unknownOwners.values.has(owner),
+  });
+  contributions.push(
+    workloads,
+    new OperatorContribution({ ...shared, stored: operatorStores, workloads }),
+    new MicrofrontendContribution({
+      ...shared,
+      stored: registrations,
+      index: workloads.index,
+      awaitsLists: cluster => workloads.awaitsLists(cluster),
+    }),
+    new FormContribution(shared),
+  );
+
+  const auditor = new Auditor({
+    writer,
+    view,
+    wanted: { get: wanted, derivedOwner: ref => workloads.derivedOwner(ref) },
+    unknownOwners,
+    intervalMs: settings.auditSeconds * 1000,
+    logger,
+    onOwnerChange(refs) {
+      refs.forEach(touch);
+      loop.request();
+    },
+  });
+
+  async function save(): Promise<void> {
+    const stores = [unknownOwners, ...contributions.flatMap(it => it.stores)];
+    const saves = stores.flatMap(store => store.pendingSave() ?? []);
+    if (saves.length === 0) return;
+    await lease.transaction(async tx => {
+      for (const pending of saves) await pending.write(tx);
+    });
+    for (const pending of saves) pending.done();
+  }
+
+  async function work(): Promise<void> {
+    metrics.beginPass();
+    for (const contribution of contributions) await contribution.plan(touch);
+    if (!workloads.awaitsFiles) leftOver.splice(0).forEach(touch);
+    await save();
+    let total = 0;
+    for (const refs of chunks([...toWrite], BATCH_SIZE)) {
+      const written = await writer.write(refs);
+      auditor.noteWritten(written);
+      total += written.length;
+      for (const ref of refs) toWrite.delete(ref);
+      await yieldToEventLoop();
+    }
+    metrics.endPass(total);
+    await auditor.step();
+    loop.request(auditor.dueInMs);
+  }
+
+  metrics.setElected(true);
+  loop.request();
+  return {
+    async stop() {
+      metrics.setElected(false);
+      await loop.stop();
+      for (const contribution of contributions) contribution.stop();
+    },
+  };
+}
