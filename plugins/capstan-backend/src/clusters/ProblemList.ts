@@ -1,0 +1,111 @@
+import type { AuthService } from '@backstage/backend-plugin-api';
+import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
+import { stringifyEntityRef } from '@backstage/catalog-model';
+import { toError } from '@backstage/errors';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import {
+  ANNOTATION_PROBLEMS,
+  type Problem,
+  type ProblemType,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  admitClaims,
+  compareText,
+  distinctProblems,
+  objectKey,
+  problemsOf,
+  recordedProblems,
+} from '@capstan-gitops/core';
+import type { Fleet } from '../workloads/Fleet';
+
+const CATALOG_CACHE_MS = 2_000;
+
+/** These depend on what else the catalog holds, so only its writer finds them. */
+const FOUND_BY_WRITER: ProblemType[] = [
+  'catalog-url',
+  'unknown-owner',
+  'claim-refused',
+];
+
+interface Findings {
+  problems: Problem[];
+  errors: string[];
+}
+
+/** Every problem in the fleet. */
+export class ProblemList {
+  #live?: Problem[];
+  #recorded?: { until: number; findings: Promise<Findings> };
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly catalog: CatalogService,
+    private readonly auth: AuthService,
+  ) {
+    fleet.onChange(({ declarations }) => {
+      if (declarations) this.#live = undefined;
+    });
+  }
+
+  async list(): Promise<Findings> {
+    if (!this.#recorded || this.#recorded.until < performance.now()) {
+      this.#recorded = {
+        until: performance.now() + CATALOG_CACHE_MS,
+        findings: this.#readCatalog(),
+      };
+    }
+    const { problems: recorded, errors } = await this.#recorded.findings;
+    this.#live ??= this.#readIndex();
+    const problems = distinctProblems([...this.#live, ...recorded]).sort(
+      (a, b) =>
+        compareText(objectKey(a.object), objectKey(b.object)) ||
+        compareText(a.message, b.message),
+    );
+    return { problems, errors };
+  }
+
+  #readIndex(): Problem[] {
+    const { index, settings } = this.fleet;
+    const betweenWorkloads = index
+      .entityRefs()
+      .flatMap(entityRef =>
+        problemsOf(
+          admitClaims(index.claimsOn(entityRef), settings),
+          settings,
+        ).map(problem => ({ ...problem, entityRef })),
+      );
+    return [...index.annotationProblems(), ...betweenWorkloads];
+  }
+
+  async #readCatalog(): Promise<Findings> {
+    try {
+      const { items } = await this.catalog.getEntities(
+        {
+          filter: {
+            [`metadata.annotations.${ANNOTATION_PROBLEMS}`]:
+              CATALOG_FILTER_EXISTS,
+          },
+          fields: ['kind', 'metadata.namespace', 'metadata.name', 'status'],
+        },
+        { credentials: await this.auth.getOwnServiceCredentials() },
+      );
+      const problems = items.flatMap(entity =>
+        recordedProblems(entity)
+          .filter(({ type }) => FOUND_BY_WRITER.includes(type))
+          .map(problem => ({
+            ...problem,
+            entityRef: stringifyEntityRef(entity),
+          })),
+      );
+      return { problems, errors: [] };
+    } catch (error) {
+      const cause = toError(error).message;
+      return {
+        problems: [],
+        errors: [
+          `Unknown owners and catalog-info files are not listed, because the catalog could not be read: ${cause}`,
+        ],
+      };
+    }
+  }
+}

@@ -1,0 +1,148 @@
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import { InputError, toError } from '@backstage/errors';
+import type {
+  EditableResource,
+  EntityFormsResponse,
+  FormResourceStatus,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { describeForm, inputOf } from '@capstan-gitops/core/forms';
+import type { Fleet } from '../workloads/Fleet';
+import type { ComponentTies } from './component';
+import type { Forms, ServedForm } from './Forms';
+import type { Caller, Rights } from './Rights';
+import {
+  isValidIdentity,
+  type Identity,
+  type Stored,
+} from './stores/ResourceStore';
+
+/** Every component's page asks, so most are answered from what is held. */
+const MAX_AGE_MS = 5_000;
+
+/** The resources that forms have made, or could edit. */
+export class FormResources {
+  constructor(
+    private readonly parts: {
+      fleet: Fleet;
+      forms: Forms;
+      rights: Rights;
+      ties: ComponentTies;
+    },
+  ) {}
+
+  async ofEntity(caller: Caller, entity: Entity): Promise<EntityFormsResponse> {
+    const forms =
+      entity.kind.toLowerCase() === 'component'
+        ? await this.parts.forms.all()
+        : [];
+    const answers = await Promise.all(
+      forms.map(form =>
+        this.#ofForm(caller, entity, form).catch(error => ({
+          resources: [],
+          problems: [
+            { target: form.target.name, message: toError(error).message },
+          ],
+        })),
+      ),
+    );
+    return {
+      resources: answers.flatMap(it => it.resources),
+      problems: answers.flatMap(it => it.problems),
+    };
+  }
+
+  async statusOf(
+    caller: Caller,
+    form: ServedForm,
+    identity: Identity,
+  ): Promise<FormResourceStatus> {
+    const { fleet, rights, ties } = this.parts;
+    const { target, store } = form;
+    if (!isValidIdentity(target, identity))
+      throw new InputError(
+        `Expected the name${target.namespaced ? ' and the namespace' : ''} of a ${target.kind}.`,
+      );
+    const subject = { target: target.name, ...identity };
+    const found = await store?.find(identity, 0);
+    if (!found) return { ...subject, phase: 'absent' };
+
+    const entityRef = ties.entityRefOf(found.resource);
+    const claims = entityRef ? [...fleet.index.claimsOn(entityRef)] : [];
+    const runs = claims.some(
+      ({ object }) =>
+        !target.namespaced || object.namespace === identity.namespace,
+    );
+    const status = {
+      ...subject,
+      phase: runs ? 'deployed' : 'written',
+      entityRef,
+      path: found.path,
+    } as const;
+    if (await rights.refusalToEdit(caller, target, found)) return status;
+    const { schema } = await form.crd.get();
+    return {
+      ...status,
+      version: found.version,
+      values: inputOf(target, found.resource, schema),
+    };
+  }
+
+  async #ofForm(
+    caller: Caller,
+    entity: Entity,
+    form: ServedForm,
+  ): Promise<EntityFormsResponse> {
+    const { store, target } = form;
+    if (!store) return { resources: [], problems: [] };
+    const entityRef = stringifyEntityRef(entity);
+    const list = async (maxAgeMs: number) =>
+      (await store.list(maxAgeMs)).filter(
+        it => this.parts.ties.entityRefOf(it.resource) === entityRef,
+      );
+    // An edit must start from the present version.
+    const found = (await list(MAX_AGE_MS)).length > 0 ? await list(0) : [];
+    const problems = (store.faults?.() ?? [])
+      .filter(({ path }) =>
+        `/${path.replace(/\.ya?ml$/i, '')}/`.includes(
+          `/${entity.metadata.name}/`,
+        ),
+      )
+      .map(({ path, message }) => ({
+        target: target.name,
+        message: `${path} cannot be read: ${message}`,
+      }));
+    return {
+      resources: await Promise.all(
+        found.map(it => this.#editable(caller, form, it)),
+      ),
+      problems,
+    };
+  }
+
+  async #editable(
+    caller: Caller,
+    form: ServedForm,
+    found: Stored,
+  ): Promise<EditableResource> {
+    const { rights } = this.parts;
+    const { target, settings } = form;
+    const { schema } = await form.crd.get();
+    const reason = isValidIdentity(target, found)
+      ? ((await rights.refusalToSubmit(caller, target)) ??
+        (await rights.refusalToEdit(caller, target, found)))
+      : 'Its file gives it no valid name and namespace.';
+    return {
+      target: target.name,
+      title: describeForm(target).title,
+      kind: target.kind,
+      name: found.name,
+      namespace: found.namespace || undefined,
+      delivery: settings.delivery ?? 'push',
+      path: found.path,
+      values: inputOf(target, found.resource, schema),
+      version: found.version,
+      canEdit: !reason,
+      reason,
+    };
+  }
+}

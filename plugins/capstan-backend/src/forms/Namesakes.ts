@@ -1,0 +1,119 @@
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  listAt,
+  stringAt,
+  stringMapAt,
+  type Fields,
+} from '@capstan-gitops/core';
+import {
+  OWNER_LABEL,
+  parentOf,
+  reviewResource,
+} from '@capstan-gitops/core/forms';
+import { isDeepStrictEqual } from 'node:util';
+import { childPath, describeObject, objectPath } from './cluster';
+import type { ComponentTies } from './component';
+import type { Draft } from './Drafts';
+import { MAX_OBJECTS, type Verdict } from './dryRun';
+import type { ServedForm } from './Forms';
+import type { Rights } from './Rights';
+import { describeResource } from './stores/ResourceStore';
+import { within } from './within';
+
+const LOOK_UP_MS = 10_000;
+
+/** Another operator's children have the label alone. */
+function hasSameParent(live: unknown, child: Fields): boolean {
+  const [theirs, ours] = [live, child].map(it => ({
+    parent: parentOf(stringMapAt(it, 'metadata', 'annotations')),
+    label: stringAt(it, 'metadata', 'labels', OWNER_LABEL),
+  }));
+  return theirs.parent
+    ? isDeepStrictEqual(
+        { ...theirs.parent, apiVersion: ours.parent?.apiVersion },
+        ours.parent,
+      )
+    : theirs.label === ours.label;
+}
+
+/** The children that the resource did not have before. */
+function addedChildren({ target }: ServedForm, draft: Draft): Fields[] {
+  const { base, children, context } = draft;
+  const before = base
+    ? reviewResource(target, base.resource, context).children
+    : [];
+  const paths = new Set(before.map(it => childPath(it.object)));
+  return children.map(it => it.object).filter(it => !paths.has(childPath(it)));
+}
+
+/** Finds what a valid draft would share a name with, outside the form's own store. */
+export class Namesakes {
+  constructor(
+    private readonly parts: {
+      mirror: MirrorService;
+      rights: Rights;
+      ties: ComponentTies;
+    },
+  ) {}
+
+  /** Says what a commit would take over, as far as Capstan may read the cluster. */
+  async takeover(form: ServedForm, draft: Draft): Promise<string | undefined> {
+    const { target, settings } = form;
+    const clusters = this.parts.mirror.clusters();
+    const cluster =
+      settings.cluster ??
+      (clusters.length === 1 ? clusters[0].name : undefined);
+    if (!settings.git || !cluster || draft.crd.state === 'stale')
+      return undefined;
+
+    const children = addedChildren(form, draft).slice(0, MAX_OBJECTS);
+    const [resource, ...live] = await Promise.all([
+      !draft.base && this.#get(cluster, objectPath(target, draft)),
+      ...children.map(child => this.#findChild(cluster, child)),
+    ]);
+    if (resource)
+      return `${describeResource(target, draft)} exists already in ${cluster}, though not in the form's folder. Choose another name.`;
+    const taken = children.find(
+      (child, index) => live[index] && !hasSameParent(live[index], child),
+    );
+    return (
+      taken &&
+      `${describeObject(taken)} exists already in ${cluster}, and does not belong to ${describeResource(target, draft)}. Choose another name.`
+    );
+  }
+
+  /** `verdicts` are those of the resource and its children, if they had a dry run. */
+  async warnings(draft: Draft, verdicts: Verdict[]): Promise<string[]> {
+    const { base, children, crd, resource } = draft;
+    if (base) return [];
+    const { rights, ties } = this.parts;
+    const warnings = [resource, ...children.map(it => it.object)]
+      .filter((_, index) => verdicts[index]?.exists)
+      .map(it => `${describeObject(it)} exists already in ${crd.cluster}.`);
+    const owner = await rights.componentOwner(resource).catch(() => undefined);
+    if (owner && owner !== ties.ownerOf(resource))
+      warnings.push(
+        `The catalog has ${ties.entityRefOf(resource)} already, which ${owner} owns.`,
+      );
+    return warnings;
+  }
+
+  /** By a list, since the read roles have no `get`. */
+  async #findChild(cluster: string, child: Fields): Promise<unknown> {
+    const path = childPath(child).replace(
+      /\/([^/]+)$/,
+      '?fieldSelector=metadata.name%3D$1',
+    );
+    return listAt(await this.#get(cluster, path), 'items')[0];
+  }
+
+  async #get(cluster: string, path: string): Promise<unknown> {
+    const answer = await within(
+      LOOK_UP_MS,
+      this.parts.mirror
+        .request(cluster, { method: 'GET', path })
+        .catch(() => undefined),
+    );
+    return answer?.status === 200 ? answer.body : undefined;
+  }
+}

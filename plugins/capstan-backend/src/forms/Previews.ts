@@ -1,0 +1,123 @@
+import type {
+  FormPreviewResponse,
+  FormViolation,
+  PreviewedObject,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { stringAt, type Fields } from '@capstan-gitops/core';
+import { describeForm, isError } from '@capstan-gitops/core/forms';
+import { toYaml } from '@capstan-gitops/core/manifests';
+import type { Draft, Drafts, Entry } from './Drafts';
+import { dryRun, violationsOnInputs, type Verdict } from './dryRun';
+import type { Namesakes } from './Namesakes';
+import {
+  existsAlready,
+  identityOf,
+  isValidIdentity,
+} from './stores/ResourceStore';
+import { within } from './within';
+
+const MAX_AGE_MS = 5_000;
+const NAME_CHECK_MS = 1_000;
+
+function previewOf(
+  object: Fields,
+  { state, message }: Verdict,
+): PreviewedObject {
+  const { name, namespace } = identityOf(object);
+  return {
+    apiVersion: stringAt(object, 'apiVersion') ?? '',
+    kind: stringAt(object, 'kind') ?? '',
+    name,
+    namespace: namespace || undefined,
+    object,
+    yaml: toYaml(object),
+    dryRun: { state, message },
+  };
+}
+
+function onName(
+  { form }: Entry,
+  severity: FormViolation['severity'],
+  message: string,
+): FormViolation {
+  const key = describeForm(form.target).asksName ? 'name' : undefined;
+  return { field: 'metadata.name', key, severity, message };
+}
+
+/** Says early what a submission would, if it can be known without holding up the typing. */
+async function takenName(
+  entry: Entry,
+  draft: Draft,
+  namesakes?: Namesakes,
+): Promise<FormViolation[]> {
+  const { form } = entry;
+  const [found, takeover] = await Promise.all([
+    form.store &&
+      !draft.base &&
+      within(
+        NAME_CHECK_MS,
+        form.store.find(draft, MAX_AGE_MS).catch(() => undefined),
+      ),
+    namesakes && within(NAME_CHECK_MS, namesakes.takeover(form, draft)),
+  ]);
+  const message = found ? existsAlready(form.target, found).message : takeover;
+  return message ? [onName(entry, 'error', message)] : [];
+}
+
+/** What a form shows while it is filled in. */
+export class Previews {
+  constructor(
+    private readonly parts: {
+      drafts: Drafts;
+      mirror: MirrorService;
+      namesakes: Namesakes;
+    },
+  ) {}
+
+  async of(entry: Entry, asksServer: boolean): Promise<FormPreviewResponse> {
+    const { target } = entry.form;
+    const { drafts, mirror, namesakes } = this.parts;
+    const draft = await drafts.of(entry, MAX_AGE_MS);
+    const looksAround = asksServer && draft.outcome === 'accepted';
+    const isNamed = isValidIdentity(target, draft);
+    const violations = [
+      ...draft.violations,
+      ...(isNamed
+        ? await takenName(entry, draft, looksAround ? namesakes : undefined)
+        : []),
+    ];
+    const passes = !violations.some(isError);
+
+    const objects = isNamed
+      ? [draft.resource, ...draft.children.map(it => it.object)]
+      : [];
+    const { cluster } = draft.crd;
+    const verdicts =
+      asksServer && passes
+        ? await dryRun(mirror, cluster, target, objects)
+        : [];
+    if (asksServer && passes) {
+      const warnings = await within(
+        NAME_CHECK_MS,
+        namesakes.warnings(draft, verdicts),
+      );
+      for (const message of warnings ?? [])
+        violations.push(onName(entry, 'warning', message));
+    }
+    violations.push(...violationsOnInputs(target, verdicts[0]));
+    const valid = !violations.some(isError);
+    const skipped: Verdict = {
+      state: 'skipped',
+      message: passes ? undefined : 'The form has errors.',
+    };
+    const [resource, ...children] = objects.map((object, index) =>
+      previewOf(object, verdicts[index] ?? skipped),
+    );
+
+    const visible = describeForm(target)
+      .fields.map(({ key }) => key)
+      .filter(key => !draft.hidden.includes(key));
+    return { valid, violations, visible, resource, children, cluster };
+  }
+}

@@ -1,0 +1,89 @@
+import { isFields, stringAt, type Fields } from '@capstan-gitops/core';
+import { identityOf, type Identity } from './stores/ResourceStore';
+
+export interface Answer {
+  status: number;
+  body: unknown;
+}
+
+interface Served {
+  apiVersion: string;
+  plural: string;
+}
+
+/** Strict, so that a key which the CRD lacks is refused rather than dropped. */
+export const APPLY_QUERY = 'fieldManager=capstan-forms&fieldValidation=Strict';
+
+/** The API server refused the object itself. */
+export class RejectedError extends Error {}
+
+export function collectionPath(
+  { apiVersion, plural }: Served,
+  namespace: string,
+): string {
+  const root = apiVersion.includes('/') ? 'apis' : 'api';
+  const scope = namespace ? ['namespaces', namespace] : [];
+  return `/${[root, ...apiVersion.split('/'), ...scope, plural].map(encodeURIComponent).join('/')}`;
+}
+
+export function objectPath(
+  kind: Served,
+  { namespace, name }: Identity,
+): string {
+  return `${collectionPath(kind, namespace)}/${encodeURIComponent(name)}`;
+}
+
+export function childPath(child: Fields): string {
+  const apiVersion = stringAt(child, 'apiVersion') ?? '';
+  // Every kind of child has a regular plural.
+  const plural = `${stringAt(child, 'kind')?.toLowerCase()}s`;
+  return objectPath({ apiVersion, plural }, identityOf(child));
+}
+
+export function describeObject(object: Fields): string {
+  return `${stringAt(object, 'kind')} ${identityOf(object).name}`;
+}
+
+export function messageIn({ status, body }: Answer): string {
+  return (
+    stringAt(body, 'message')?.slice(0, 1_000) ??
+    `The server answered ${status}`
+  );
+}
+
+/** RBAC and admission both answer 403. Only RBAC speaks of what a user cannot do. */
+export function isNotPermitted(answer: Answer): boolean {
+  return (
+    answer.status === 403 &&
+    /User ".*" cannot \w+ resource/.test(messageIn(answer))
+  );
+}
+
+export function isRejection(answer: Answer): boolean {
+  if (answer.status === 403) return !isNotPermitted(answer);
+  // An apply reports a wrong type or an unknown key as the server's own failure.
+  if (answer.status === 500)
+    return messageIn(answer).includes('failed to create typed patch object');
+  return answer.status === 400 || answer.status === 422;
+}
+
+const SERVER_FIELDS = [
+  'creationTimestamp',
+  'generation',
+  'managedFields',
+  'resourceVersion',
+  'uid',
+];
+
+const without = (fields: Fields, keys: string[]) =>
+  Object.fromEntries(
+    Object.entries(fields).filter(([key]) => !keys.includes(key)),
+  );
+
+export function withoutServerFields(object: Fields): Fields {
+  const metadata = isFields(object.metadata) ? object.metadata : {};
+  return {
+    ...without(object, ['status']),
+    metadata: without(metadata, SERVER_FIELDS),
+  };
+}

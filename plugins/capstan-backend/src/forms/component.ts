@@ -1,0 +1,112 @@
+import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isFields,
+  parseOwner,
+  parseRef,
+  stringAt,
+  stringMapAt,
+  type Fields,
+  type StringMap,
+} from '@capstan-gitops/core';
+import { inputOf, type Child } from '@capstan-gitops/core/forms';
+import type { ServedForm } from './Forms';
+
+const OWNER_FIELDS = ['owner', 'team'];
+
+const annotationOf = (object: unknown, key: string) =>
+  stringAt(object, 'metadata', 'annotations', key)?.trim() || undefined;
+
+function annotated(resource: Fields, added: Partial<StringMap>): Fields {
+  const metadata = isFields(resource.metadata) ? resource.metadata : {};
+  const annotations = {
+    ...stringMapAt(metadata, 'annotations'),
+    ...Object.fromEntries(Object.entries(added).filter(([, value]) => value)),
+  };
+  return { ...resource, metadata: { ...metadata, annotations } };
+}
+
+/** What ties a form's resource to a component, through the annotations that its children inherit. */
+export class ComponentTies {
+  readonly #component: string;
+  readonly #owner: string;
+
+  constructor(annotationPrefix: string) {
+    this.#component = `${annotationPrefix}/component`;
+    this.#owner = `${annotationPrefix}/owner`;
+  }
+
+  entityRefOf(resource: Fields): string | undefined {
+    const name =
+      annotationOf(resource, this.#component) ??
+      stringAt(resource, 'metadata', 'name');
+    return (
+      name &&
+      parseRef(name, { kind: 'component', allowedKinds: ['component'] }).value
+    );
+  }
+
+  /** A full ref, if the resource names an owner. */
+  ownerOf(resource: Fields): string | undefined {
+    const owner = annotationOf(resource, this.#owner);
+    return owner && parseOwner(owner).value;
+  }
+
+  /** A new resource with its component, owner and form. What the Katalog says of the first two stands. */
+  stamp(
+    form: ServedForm,
+    resource: Fields,
+    children: Child[],
+    submitterTeam?: string,
+  ): Fields {
+    const stated = (key: string) =>
+      annotationOf(resource, key) ?? agreedBy(children, key);
+    return annotated(resource, {
+      [this.#component]:
+        stated(this.#component) ?? stringAt(resource, 'metadata', 'name'),
+      [this.#owner]:
+        stated(this.#owner) ?? enteredOwner(form, resource) ?? submitterTeam,
+      [ANNOTATION_FORM]: form.target.name,
+    });
+  }
+
+  /** An edited resource. What came from a field, or from the Katalog's children, follows it. */
+  restamp(
+    form: ServedForm,
+    before: Fields,
+    after: Fields,
+    children: Child[],
+  ): Fields {
+    const inherited = (key: string) => {
+      const [own, theirs] = [annotationOf(after, key), agreedBy(children, key)];
+      return own && theirs !== own ? theirs : undefined;
+    };
+    const old = enteredOwner(form, before);
+    const followsField = old && annotationOf(after, this.#owner) === old;
+    const changes = {
+      [this.#component]: inherited(this.#component),
+      [this.#owner]:
+        inherited(this.#owner) ??
+        (followsField ? enteredOwner(form, after) : undefined),
+    };
+    return Object.values(changes).some(Boolean)
+      ? annotated(after, changes)
+      : after;
+  }
+}
+
+function agreedBy(children: Child[], key: string): string | undefined {
+  const values = new Set(
+    children.map(({ object }) => annotationOf(object, key)),
+  );
+  return values.size === 1 ? [...values][0] : undefined;
+}
+
+function enteredOwner(
+  { target, settings }: ServedForm,
+  resource: Fields,
+): string | undefined {
+  const input = inputOf(target, resource);
+  return (settings.ownerField ? [settings.ownerField] : OWNER_FIELDS)
+    .map(key => stringAt(input, key))
+    .find(value => value && parseOwner(value).value);
+}

@@ -1,0 +1,185 @@
+import { compareText } from '@capstan-gitops/core';
+import type { Target } from '@capstan-gitops/core/forms';
+import { Refusal, type ClusterWriter, type Notice } from './ClusterWriter';
+import {
+  describeChild,
+  desiredChildren,
+  digestOf,
+  isUpToDate,
+  type ChildRef,
+  type Desired,
+} from './desired';
+import type { LiveChild, Resource } from './kinds';
+import type { Watches } from './Watches';
+
+const REPAIRS_PER_MINUTE = 6;
+
+export interface Outcome {
+  /** What keeps the children from being as they should. */
+  notices: Notice[];
+  /** Whether to try again even if no watch reports a change. */
+  retry: boolean;
+}
+
+export interface Surroundings {
+  annotationPrefix: string;
+  watches: Pick<Watches, 'child' | 'childrenOf' | 'resources'>;
+  writer: Pick<ClusterWriter, 'resource' | 'child' | 'apply' | 'remove'>;
+}
+
+interface Applied {
+  digest: string;
+  /** Of what the server made of it, which a webhook may have changed. */
+  result: string;
+  repairedAt: number[];
+}
+
+const isOlder = (a: Resource, b: Resource) =>
+  (compareText(a.createdAt, b.createdAt) || compareText(a.uid, b.uid)) < 0;
+
+const contentDigest = (
+  { object: { spec, data, metadata } }: LiveChild,
+  { object }: Desired,
+) => {
+  // Other controllers add annotations after each write.
+  const { labels, annotations } = Object(metadata);
+  const keys = Object.keys(Object(object.metadata).annotations);
+  return digestOf([spec, data, labels, keys.map(key => annotations[key])]);
+};
+
+/**
+ * Brings one resource's children in line. The watches only say whether there
+ * is work; every write rests on a fresh reading.
+ */
+export class Reconciler {
+  readonly #applied = new Map<string, Applied>();
+
+  constructor(private readonly surroundings: Surroundings) {}
+
+  async run(target: Target, known: Resource): Promise<Outcome> {
+    let resource = known;
+    let plan = this.#plan(target, resource);
+    if (plan.toApply.length + plan.toRemove.length > 0) {
+      const fresh = await this.surroundings.writer.resource(target, known);
+      if (fresh?.uid !== known.uid || fresh.isLeftAlone)
+        return { notices: [], retry: false };
+      resource = fresh;
+      plan = this.#plan(target, resource);
+    }
+    if (plan.faults.length > 0) {
+      const message = `Its children are left as they are: ${plan.faults.join('; ')}`;
+      return { notices: [{ reason: 'Invalid', message }], retry: false };
+    }
+
+    const notices: Notice[] = [];
+    const failedKinds = new Set<string>();
+    const attempt = async (
+      ref: ChildRef,
+      step: () => Promise<Notice | void>,
+    ) => {
+      const notice = await step().catch((error): Notice => {
+        if (!(error instanceof Refusal)) throw error;
+        return {
+          reason: 'WriteFailed',
+          message: `${describeChild(ref)}: ${error.message}`,
+        };
+      });
+      if (notice) notices.push(notice);
+      if (notice) failedKinds.add(ref.type.kind);
+    };
+    let hasRaced = false;
+    const unlessRaced = (error: unknown) => {
+      if (!(error instanceof Refusal && error.status === 409)) throw error;
+      hasRaced = true;
+    };
+    for (const desired of plan.toApply)
+      await attempt(desired, () =>
+        this.#apply(resource, desired).catch(unlessRaced),
+      );
+    // A child that was renamed stays until its successor exists.
+    const removable = plan.toRemove.filter(
+      it => !hasRaced && !failedKinds.has(it.type.kind),
+    );
+    for (const ref of removable)
+      await attempt(ref, () => this.#remove(resource, ref).catch(unlessRaced));
+    return { notices, retry: hasRaced || notices.length > 0 };
+  }
+
+  #plan(target: Target, resource: Resource) {
+    const { annotationPrefix, watches } = this.surroundings;
+    // Of two that share a value which must be unique, the first keeps it.
+    const instances = target.usesInstances
+      ? watches
+          .resources()
+          .filter(it => isOlder(it, resource))
+          .map(it => it.object)
+      : undefined;
+    const context = { annotationPrefix, now: new Date(), instances };
+    const { children, faults } = desiredChildren(target, resource, context);
+    if (faults.length > 0) return { faults, toApply: [], toRemove: [] };
+
+    const wanted = new Set(children.map(describeChild));
+    for (const id of this.#applied.keys())
+      if (!wanted.has(id)) this.#applied.delete(id);
+    return {
+      faults,
+      toApply: children.filter(desired => {
+        const live = watches.child(desired);
+        return (
+          live?.owner?.uid !== resource.uid || !this.#isSettled(live, desired)
+        );
+      }),
+      toRemove: watches
+        .childrenOf(resource)
+        .filter(ref => !wanted.has(describeChild(ref))),
+    };
+  }
+
+  #isSettled(live: LiveChild, desired: Desired): boolean {
+    if (live.isDeleting || isUpToDate(live, desired)) return true;
+    const last = this.#applied.get(describeChild(desired));
+    return (
+      last?.digest === desired.digest &&
+      last.result === contentDigest(live, desired)
+    );
+  }
+
+  async #apply(resource: Resource, desired: Desired): Promise<Notice | void> {
+    const { writer } = this.surroundings;
+    const id = describeChild(desired);
+    const live = await writer.child(desired);
+    if (live && live.owner?.uid !== resource.uid)
+      return {
+        reason: 'NotOwned',
+        message: `${id} exists, and was not made for this resource. Delete it, or use another name`,
+      };
+    if (live && this.#isSettled(live, desired)) return undefined;
+
+    const { digest } = desired;
+    const last = this.#applied.get(id);
+    const now = Date.now();
+    const earlier =
+      last?.digest === digest
+        ? last.repairedAt.filter(at => now - at < 60_000)
+        : [];
+    if (earlier.length >= REPAIRS_PER_MINUTE)
+      return {
+        reason: 'Contested',
+        message: `Something else keeps changing ${id}, so it is repaired less often`,
+      };
+    const result = contentDigest(
+      await writer.apply(resource, desired, live),
+      desired,
+    );
+    const repairedAt = last?.digest === digest ? [...earlier, now] : [];
+    this.#applied.set(id, { digest, result, repairedAt });
+    return undefined;
+  }
+
+  async #remove(resource: Resource, ref: ChildRef): Promise<void> {
+    const { writer } = this.surroundings;
+    const live = await writer.child(ref);
+    if (live?.owner?.uid === resource.uid && !live.isDeleting)
+      await writer.remove(resource, ref, live);
+  }
+}

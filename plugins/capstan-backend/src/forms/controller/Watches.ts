@@ -1,0 +1,88 @@
+import type {
+  MirrorService,
+  StoppableKind,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { SetMap, type KubeObject } from '@capstan-gitops/core';
+import type { Target } from '@capstan-gitops/core/forms';
+import type { ChildRef } from './desired';
+import {
+  CHILD_KINDS,
+  childSpec,
+  resourceSpec,
+  type LiveChild,
+  type Resource,
+} from './kinds';
+
+export type ResourceRef = Pick<KubeObject, 'namespace' | 'name'>;
+
+/** A target's resources and their children, in one cluster. */
+export class Watches {
+  readonly #resources: StoppableKind<Resource>;
+  readonly #children = new Map<string, StoppableKind<LiveChild>>();
+  readonly #byOwner = new SetMap<LiveChild>();
+
+  /** `onChange` hears of each resource that changed, or whose child did. */
+  constructor(
+    mirror: Pick<MirrorService, 'watchIn'>,
+    private readonly cluster: string,
+    target: Target,
+    onChange: (resource: ResourceRef) => void,
+  ) {
+    this.#resources = mirror.watchIn(cluster, resourceSpec(target));
+    this.#resources.subscribe(({ before, after = before }) => {
+      if (after) onChange(after);
+    });
+    for (const type of CHILD_KINDS) {
+      const watch = mirror.watchIn(cluster, childSpec(type));
+      this.#children.set(type.kind, watch);
+      watch.subscribe(({ before, after }) => {
+        if (before?.owner) this.#byOwner.delete(before.owner.uid, before);
+        if (after?.owner) this.#byOwner.add(after.owner.uid, after);
+        for (const child of [before, after]) {
+          if (child?.owner?.kind !== target.kind) continue;
+          const namespace = target.namespaced ? child.namespace : '';
+          onChange({ namespace, name: child.owner.name });
+        }
+      });
+    }
+  }
+
+  /** The mirror ends a watch when its cluster is withdrawn. */
+  get hasEnded(): boolean {
+    return [...this.#children.values()].some(it => it.sources().length === 0);
+  }
+
+  isLive(namespace: string): boolean {
+    return [this.#resources, ...this.#children.values()].every(
+      watch => watch.sourceOf(this.cluster, namespace)?.state === 'live',
+    );
+  }
+
+  resource({ namespace, name }: ResourceRef): Resource | undefined {
+    return this.#resources.get(this.cluster, namespace, name);
+  }
+
+  resources(): Resource[] {
+    return [...this.#resources.entries()].map(({ object }) => object);
+  }
+
+  child({ type, namespace, name }: ChildRef): LiveChild | undefined {
+    return this.#children.get(type.kind)?.get(this.cluster, namespace, name);
+  }
+
+  childrenOf({ uid, namespace: home }: Resource): ChildRef[] {
+    const owned = [...this.#byOwner.get(uid)].filter(
+      ({ namespace }) => !home || namespace === home,
+    );
+    return CHILD_KINDS.flatMap(type =>
+      owned
+        .filter(({ kind }) => kind === type.kind)
+        .map(({ namespace, name }) => ({ type, namespace, name })),
+    );
+  }
+
+  stop(): void {
+    for (const watch of [this.#resources, ...this.#children.values()])
+      watch.stop();
+  }
+}

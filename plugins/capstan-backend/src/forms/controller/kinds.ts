@@ -1,0 +1,144 @@
+import {
+  identityOf,
+  listAt,
+  stringAt,
+  stringMapAt,
+  valueAt,
+  type Fields,
+  type KindSpec,
+  type KubeObject,
+} from '@capstan-gitops/core';
+import { OWNER_LABEL, type Target } from '@capstan-gitops/core/forms';
+
+export const FIELD_MANAGER = 'capstan-controller';
+
+/** A digest of what was last applied, which shows that a key has since been dropped. */
+export const APPLIED_ANNOTATION = 'capstan/applied';
+
+export interface Resource extends KubeObject {
+  object: Fields;
+  /** It is being deleted, or Argo CD syncs it together with its children. */
+  isLeftAlone: boolean;
+}
+
+export interface LiveChild extends KubeObject {
+  kind: string;
+  object: Fields;
+  /** Set only if this controller made it. */
+  owner?: { uid: string; kind: string; name: string };
+  isDeleting: boolean;
+}
+
+export const CHILD_KINDS = [
+  // Before the pods that read them.
+  { kind: 'ConfigMap', group: '', apiVersion: 'v1', plural: 'configmaps' },
+  { kind: 'Service', group: '', apiVersion: 'v1', plural: 'services' },
+  {
+    kind: 'Deployment',
+    group: 'apps',
+    apiVersion: 'apps/v1',
+    plural: 'deployments',
+  },
+] as const;
+
+export type ChildKind = (typeof CHILD_KINDS)[number];
+
+const managersOf = (raw: unknown) =>
+  listAt(raw, 'metadata', 'managedFields').map(it => stringAt(it, 'manager'));
+
+const isDeleting = (raw: unknown) =>
+  stringAt(raw, 'metadata', 'deletionTimestamp') !== undefined;
+
+function isTrackedByArgo(raw: unknown, kind: string): boolean {
+  const { name } = identityOf(raw);
+  const id = stringAt(
+    raw,
+    'metadata',
+    'annotations',
+    'argocd.argoproj.io/tracking-id',
+  );
+  // An id that describes another object was only copied from it.
+  if (id) return id.includes(`/${kind}:`) && id.endsWith(`/${name}`);
+  const labels = stringMapAt(raw, 'metadata', 'labels');
+  // Helm charts and people set the usual label too.
+  return (
+    'argocd.argoproj.io/instance' in labels ||
+    ('app.kubernetes.io/instance' in labels &&
+      managersOf(raw).some(manager => manager?.startsWith('argocd')))
+  );
+}
+
+function contentOf(raw: unknown) {
+  const { name, namespace } = identityOf(raw);
+  const annotations = stringMapAt(raw, 'metadata', 'annotations');
+  delete annotations['kubectl.kubernetes.io/last-applied-configuration'];
+  const labels = stringMapAt(raw, 'metadata', 'labels');
+  return {
+    metadata: { name, namespace, labels, annotations },
+    spec: valueAt(raw, 'spec'),
+  };
+}
+
+/** It keeps only what a file in Git has too, so that `render` would give the same children. */
+export function readResource(
+  { apiVersion, kind }: Target,
+  raw: unknown,
+): Resource {
+  return {
+    ...identityOf(raw),
+    object: { apiVersion, kind, ...contentOf(raw) },
+    isLeftAlone: isDeleting(raw) || isTrackedByArgo(raw, kind),
+  };
+}
+
+export function readChild(kind: string, raw: unknown): LiveChild {
+  const content = contentOf(raw);
+  const reference = listAt(raw, 'metadata', 'ownerReferences').find(
+    it => valueAt(it, 'controller') === true,
+  );
+  // An operator of the same resource would set the same reference.
+  const isOurs =
+    APPLIED_ANNOTATION in content.metadata.annotations ||
+    managersOf(raw).includes(FIELD_MANAGER);
+  const text = (key: string) => stringAt(reference, key) ?? '';
+  return {
+    ...identityOf(raw),
+    kind,
+    object: { ...content, data: valueAt(raw, 'data') },
+    owner:
+      reference && isOurs
+        ? { uid: text('uid'), kind: text('kind'), name: text('name') }
+        : undefined,
+    isDeleting: isDeleting(raw),
+  };
+}
+
+export function resourceSpec(target: Target): KindSpec<Resource> {
+  const { kind, group, version, plural, namespaced } = target;
+  return {
+    kind,
+    group,
+    versions: [version],
+    plural,
+    namespaced,
+    optional: true,
+    project: raw => readResource(target, raw),
+  };
+}
+
+export function childSpec({
+  kind,
+  group,
+  plural,
+}: ChildKind): KindSpec<LiveChild> {
+  return {
+    kind,
+    group,
+    versions: ['v1'],
+    plural,
+    namespaced: true,
+    optional: false,
+    labelSelector: OWNER_LABEL,
+    project: raw => readChild(kind, raw),
+  };
+}

@@ -1,0 +1,120 @@
+import { toError } from '@backstage/errors';
+import type {
+  DryRunResult,
+  FormViolation,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { listAt, stringAt, type Fields } from '@capstan-gitops/core';
+import { describeForm, type Target } from '@capstan-gitops/core/forms';
+import pLimit from 'p-limit';
+import {
+  APPLY_QUERY,
+  childPath,
+  isNotPermitted,
+  isRejection,
+  messageIn,
+  objectPath,
+  type Answer,
+} from './cluster';
+import { identityOf } from './stores/ResourceStore';
+import { within } from './within';
+
+const TIMEOUT_SECONDS = 10;
+const AT_ONCE = 4;
+export const MAX_OBJECTS = 50;
+
+export interface Verdict extends DryRunResult {
+  /** Whether the cluster has an object of this name. */
+  exists?: boolean;
+  /** Of a rejection, by the path that the server blames. */
+  causes?: { field?: string; message?: string }[];
+}
+
+function verdictOf(answer: Answer, cluster: string): Verdict {
+  if (answer.status < 300)
+    return { state: 'passed', exists: answer.status === 200 };
+  if (isRejection(answer))
+    return {
+      state: 'rejected',
+      message: messageIn(answer),
+      causes: listAt(answer.body, 'details', 'causes').map(cause => ({
+        field: stringAt(cause, 'field'),
+        message: stringAt(cause, 'message')?.slice(0, 1_000),
+      })),
+    };
+  if (isNotPermitted(answer))
+    return {
+      state: 'not-permitted',
+      message: `Capstan may not make this dry run in ${cluster}.`,
+    };
+  const lacksKind =
+    answer.status === 404 && !stringAt(answer.body, 'details', 'name');
+  const reason = lacksKind ? 'this kind is not installed' : messageIn(answer);
+  return { state: 'unavailable', message: `Cluster ${cluster}: ${reason}.` };
+}
+
+/** What the server holds against the resource, as far as it is about the form's inputs. */
+export function violationsOnInputs(
+  target: Target,
+  verdict?: Verdict,
+): FormViolation[] {
+  const { fields } = describeForm(target);
+  return (verdict?.causes ?? []).flatMap(({ field = '', message }) => {
+    const steps = field.split(/[.[]/);
+    const input = fields.find(({ path }) =>
+      path.every((step, index) => step === steps[index]),
+    );
+    if (!input) return [];
+    const { key, label } = input;
+    return { field, key, message: `${label}: ${message}`, severity: 'error' };
+  });
+}
+
+/** Asks the API server about a resource and its children, and changes nothing. Never rejects. */
+export function dryRun(
+  mirror: MirrorService,
+  cluster: string | undefined,
+  target: Target,
+  objects: Fields[],
+): Promise<Verdict[]> {
+  const deadline = performance.now() + TIMEOUT_SECONDS * 1000;
+  const inTurn = pLimit(AT_ONCE);
+
+  async function ask(object: Fields, index: number): Promise<Verdict> {
+    if (!cluster)
+      return { state: 'unavailable', message: 'There is no cluster to ask.' };
+    if (index >= MAX_OBJECTS)
+      return {
+        state: 'skipped',
+        message: `Only the first ${MAX_OBJECTS} objects are checked.`,
+      };
+    const path =
+      index === 0 ? objectPath(target, identityOf(object)) : childPath(object);
+    const timeLeft = deadline - performance.now();
+    const answer =
+      timeLeft > 0 &&
+      (await within(
+        timeLeft,
+        mirror.request(cluster, {
+          method: 'PATCH',
+          patch: 'apply',
+          path: `${path}?dryRun=All&force=true&${APPLY_QUERY}`,
+          body: object,
+        }),
+      ));
+    if (answer) return verdictOf(answer, cluster);
+    return {
+      state: 'unavailable',
+      message: `${cluster} gave no answer within ${TIMEOUT_SECONDS} seconds.`,
+    };
+  }
+
+  return Promise.all(
+    objects.map((object, index) =>
+      inTurn(() => ask(object, index)).catch((error): Verdict => ({
+        state: 'unavailable',
+        message: toError(error).message,
+      })),
+    ),
+  );
+}

@@ -1,0 +1,214 @@
+import { ServiceUnavailableError, toError } from '@backstage/errors';
+import git from 'isomorphic-git';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import type { GitCredentials } from './gitCredentials';
+import { gitHttp } from './gitHttp';
+import { Snapshot, type FileChange } from './Snapshot';
+
+const MAX_ATTEMPTS = 15;
+/** A refusal can be a lock that another push holds, before the branch has moved. */
+const ATTEMPTS_WITHOUT_MOVE = 3;
+/** Each change of the branch adds objects, so the copy is started afresh now and then. */
+const CHANGES_PER_COPY = 100;
+
+/** A branch of an HTTP(S) remote, through a shallow copy in a temporary folder. */
+export class GitRemote {
+  readonly #inTurn = pLimit(1);
+  readonly #secrets = new Set<string>();
+  #copy?: { gitdir: string; changes: number; snapshot?: Snapshot };
+  #askedAt = 0;
+  #failure?: { error: Error; at: number };
+
+  constructor(
+    private readonly remote: { url: string; branch?: string },
+    private readonly credentials: GitCredentials,
+  ) {}
+
+  /** Works on the branch as it was at most `maxAgeMs` ago. */
+  read<T>(
+    maxAgeMs: number,
+    work: (snapshot: Snapshot) => Promise<T>,
+  ): Promise<T> {
+    const since = performance.now() - maxAgeMs;
+    return this.#inTurn(async () => work(await this.#snapshotSince(since)));
+  }
+
+  /**
+   * Pushes one commit and gives its id. When someone else was faster, `plan`
+   * is asked again, about the branch as it is then.
+   */
+  push(plan: (snapshot: Snapshot) => Promise<FileChange>): Promise<string> {
+    const since = performance.now();
+    return this.#inTurn(async () => {
+      let snapshot = await this.#snapshotSince(since);
+      let refusals = 0;
+      for (let attempt = 1; ; attempt++) {
+        const commit = await snapshot.commit(await plan(snapshot));
+        const failure = await this.#send(snapshot, commit).catch(toError);
+        if (!failure) return commit;
+
+        await pause(Math.random() * 50 * attempt);
+        const { head } = snapshot;
+        snapshot = await this.#snapshotSince(performance.now());
+        // Only the answer was lost.
+        if (snapshot.head === commit) return commit;
+        if (snapshot.head === head) refusals++;
+        if (refusals === ATTEMPTS_WITHOUT_MOVE || attempt === MAX_ATTEMPTS)
+          throw this.#explain('did not take the commit', failure);
+      }
+    });
+  }
+
+  dispose(): Promise<void> {
+    return this.#inTurn(() => this.#discard());
+  }
+
+  async #snapshotSince(since: number): Promise<Snapshot> {
+    // Those who queued behind a failing attempt do not each wait for their own.
+    if (this.#failure && this.#failure.at > since) throw this.#failure.error;
+    if (this.#copy?.snapshot && this.#askedAt > since)
+      return this.#copy.snapshot;
+    try {
+      const askedAt = performance.now();
+      const snapshot = await this.#update();
+      this.#askedAt = askedAt;
+      this.#failure = undefined;
+      return snapshot;
+    } catch (thrown) {
+      const error = this.#explain('cannot be read', toError(thrown));
+      this.#failure = { error, at: performance.now() };
+      throw error;
+    }
+  }
+
+  async #update(): Promise<Snapshot> {
+    const { branch, head } = await this.#tip();
+    const known = this.#copy?.snapshot;
+    if (
+      known?.branch === branch &&
+      known.head === head &&
+      fs.existsSync(this.#copy!.gitdir)
+    )
+      return known;
+    try {
+      const gitdir = await this.#openCopy();
+      if (!head) return await this.#moveTo(branch, undefined);
+      const { fetchHead } = await git.fetch({
+        ...this.#connection(),
+        fs,
+        gitdir,
+        ref: branch,
+        remoteRef: `refs/heads/${branch}`,
+        singleBranch: true,
+        depth: 1,
+      });
+      return await this.#moveTo(branch, fetchHead ?? undefined);
+    } catch (error) {
+      await this.#discard();
+      throw error;
+    }
+  }
+
+  async #tip(): Promise<{ branch: string; head?: string }> {
+    const { branch } = this.remote;
+    const prefix = branch ? `refs/heads/${branch}` : 'HEAD';
+    const list = (start: string) =>
+      git.listServerRefs({
+        ...this.#connection(),
+        prefix: start,
+        symrefs: true,
+      });
+    const tip = (await list(prefix)).find(({ ref }) => ref === prefix);
+    const name = branch ?? tip?.target?.replace('refs/heads/', '');
+    if (tip && name) return { branch: name, head: tip.oid };
+    if ((await list('refs/heads/')).length === 0)
+      return { branch: branch ?? 'main' };
+    throw new Error(
+      branch
+        ? `it has no branch ${branch}`
+        : 'it has no default branch; set git.branch',
+    );
+  }
+
+  async #openCopy(): Promise<string> {
+    const copy = this.#copy;
+    if (copy && copy.changes < CHANGES_PER_COPY && fs.existsSync(copy.gitdir))
+      return copy.gitdir;
+    await this.#discard();
+    const gitdir = await fs.promises.mkdtemp(join(tmpdir(), 'capstan-forms-'));
+    this.#copy = { gitdir, changes: 0 };
+    await git.init({ fs, gitdir, bare: true });
+    await git.addRemote({ fs, gitdir, remote: 'origin', url: this.remote.url });
+    return gitdir;
+  }
+
+  async #moveTo(branch: string, head: string | undefined): Promise<Snapshot> {
+    const copy = this.#copy!;
+    const { gitdir } = copy;
+    // The next fetch tells the remote what this ref holds, and gets only the rest.
+    if (head)
+      await git.writeRef({
+        fs,
+        gitdir,
+        ref: `refs/heads/${branch}`,
+        value: head,
+        force: true,
+      });
+    copy.changes++;
+    copy.snapshot = new Snapshot(gitdir, branch, head);
+    return copy.snapshot;
+  }
+
+  async #send({ branch }: Snapshot, commit: string): Promise<void> {
+    const { gitdir } = this.#copy!;
+    const ref = 'refs/capstan/outgoing';
+    await git.writeRef({ fs, gitdir, ref, value: commit, force: true });
+    await git.push({
+      ...this.#connection(),
+      fs,
+      gitdir,
+      remote: 'origin',
+      ref,
+      remoteRef: `refs/heads/${branch}`,
+    });
+    await this.#moveTo(branch, commit);
+  }
+
+  async #discard(): Promise<void> {
+    const copy = this.#copy;
+    this.#copy = undefined;
+    if (copy)
+      await fs.promises.rm(copy.gitdir, { recursive: true, force: true });
+  }
+
+  #connection() {
+    const onAuth = async () => {
+      const { username = '', password } = await this.credentials();
+      if (!password)
+        throw new Error(
+          'it asks for credentials; set git.password, or add an integration',
+        );
+      this.#secrets.clear();
+      this.#secrets
+        .add(password)
+        .add(Buffer.from(`${username}:${password}`).toString('base64'));
+      return { username, password };
+    };
+    return { http: gitHttp, url: this.remote.url, onAuth };
+  }
+
+  /** The cause is left out: a server can echo credentials in it. */
+  #explain(what: string, { message }: Error): Error {
+    const reason = [...this.#secrets]
+      .reduce((text, secret) => text.replaceAll(secret, '***'), message)
+      .replace(/\s+/g, ' ')
+      .slice(0, 300);
+    return new ServiceUnavailableError(
+      `The repository ${this.remote.url} ${what}: ${reason}`,
+    );
+  }
+}

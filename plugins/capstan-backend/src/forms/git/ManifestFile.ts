@@ -1,0 +1,174 @@
+import {
+  decodeText,
+  isFields,
+  parseYamlDocuments,
+  type Fields,
+} from '@capstan-gitops/core';
+import {
+  resolvePlain,
+  resolveTagged,
+  toYaml,
+} from '@capstan-gitops/core/manifests';
+import { isDeepStrictEqual } from 'node:util';
+import {
+  isMap,
+  isNode,
+  isScalar,
+  parseAllDocuments,
+  parseDocument,
+  visit,
+  type Document,
+  type Node,
+  type YAMLMap,
+} from 'yaml';
+import { changesBetween, type Change } from '../stores/changes';
+
+/** Every scalar stays text, so `on` and `0644` are written back as they were typed. */
+const AS_TYPED = {
+  schema: 'failsafe',
+  merge: true,
+  uniqueKeys: false,
+  logLevel: 'silent',
+} as const;
+
+/** What Kubernetes' parser makes of a document. */
+function valueOf(document: Document): unknown {
+  const copy = document.clone();
+  visit(copy, {
+    Scalar(role, node) {
+      if (role === 'key' || typeof node.value !== 'string') return;
+      let value;
+      if (node.tag) value = resolveTagged(node.tag, node.value);
+      else
+        value = node.type === 'PLAIN' ? resolvePlain(node.value) : node.value;
+      node.value = typeof value === 'bigint' ? Number(value) : value;
+    },
+  });
+  // parseYamlDocuments has bounded the aliases.
+  return JSON.parse(JSON.stringify(copy.toJS({ maxAliasCount: -1 }) ?? null));
+}
+
+/** A map with one pair, quoted as Kubernetes needs it. */
+function pairOf(key: string, value: unknown) {
+  const { contents } = parseDocument(toYaml({ [key]: value }), AS_TYPED);
+  return (contents as YAMLMap<Node, Node>).items[0];
+}
+
+/** So that a change in one place does not show in another. */
+function expandAliases(document: Document): void {
+  visit(document, {
+    Alias(_, alias) {
+      const copy = alias.resolve(document)?.clone() as Node | undefined;
+      if (!copy) return undefined;
+      visit(copy, { Value: (__, node) => void delete node.anchor });
+      const { comment, commentBefore } = alias;
+      return Object.assign(copy, { comment, commentBefore });
+    },
+  });
+}
+
+const joined = (...comments: (string | null | undefined)[]) =>
+  comments.filter(Boolean).join('\n') || undefined;
+
+function remove(map: YAMLMap, index: number): void {
+  const [{ key, value }] = map.items.splice(index, 1);
+  const comments = [key, value]
+    .filter(isNode)
+    .flatMap(node => [node.commentBefore, node.comment]);
+  const next = map.items[index]?.key;
+  if (isNode(next))
+    next.commentBefore = joined(...comments, next.commentBefore);
+  else map.comment = joined(...comments, map.comment);
+}
+
+function change(map: YAMLMap, { path: [key, ...rest], value }: Change): void {
+  const index = map.items.findIndex(
+    pair => isScalar(pair.key) && pair.key.value === key,
+  );
+  const pair = map.items[index];
+  if (rest.length > 0 && isMap(pair?.value)) {
+    change(pair.value, { path: rest, value });
+  } else if (value === undefined) {
+    if (pair && rest.length === 0) remove(map, index);
+  } else {
+    const fresh = pairOf(
+      key,
+      rest.reduceRight<unknown>((inner, name) => ({ [name]: inner }), value),
+    );
+    if (!pair) {
+      map.items.push(fresh);
+      return;
+    }
+    if (isNode(pair.value) && fresh.value) {
+      const { comment, commentBefore, anchor } = pair.value as Node & {
+        anchor?: string;
+      };
+      Object.assign(fresh.value, { comment, commentBefore, anchor });
+    }
+    pair.value = fresh.value;
+  }
+}
+
+function layoutOf(text: string) {
+  const indent =
+    /^metadata:.*\n(?:\s*#.*\n)*( +)\S/m.exec(text)?.[1].length ?? 2;
+  return {
+    indent,
+    indentSeq: !/^( *)[^\s#-][^\n]*:\n\1- /m.test(text),
+    flowCollectionPadding: /: [[{] /.test(text),
+    lineWidth: 0,
+  };
+}
+
+/** A YAML file of manifests, which can be changed without losing its comments. */
+export class ManifestFile {
+  /** One for each document. */
+  readonly values: unknown[];
+  readonly #text: string;
+  readonly #lineEnd: string;
+
+  /** Throws an error that starts with the line. */
+  constructor(bytes: Uint8Array) {
+    const text = decodeText(bytes);
+    this.#lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+    this.#text = text.replace(/\r\n?/g, '\n').replace(/^\uFEFF/gm, '');
+    // It has the limits, and the better messages.
+    parseYamlDocuments(this.#text);
+    this.values = parseAllDocuments(this.#text, AS_TYPED).map(valueOf);
+  }
+
+  /** The file's text, with one document changed to the given value. */
+  with(index: number, wanted: Fields): string {
+    const expected = this.values.map((value, at) =>
+      at === index ? wanted : value,
+    );
+    for (const isExpanded of [false, true]) {
+      try {
+        const text = this.#edit(index, wanted, isExpanded);
+        if (
+          isDeepStrictEqual(
+            new ManifestFile(Buffer.from(text)).values,
+            JSON.parse(JSON.stringify(expected)),
+          )
+        )
+          return text.replaceAll('\n', this.#lineEnd);
+      } catch {
+        // An alias has lost its anchor. The second try has no aliases.
+      }
+    }
+    throw new Error('its anchors or merge keys do not allow the change');
+  }
+
+  #edit(index: number, wanted: Fields, isExpanded: boolean): string {
+    const documents: Document[] = parseAllDocuments(this.#text, AS_TYPED);
+    const document = documents[index];
+    const current = this.values[index];
+    if (isExpanded) expandAliases(document);
+    if (isMap(document.contents) && isFields(current)) {
+      for (const one of changesBetween(current, wanted))
+        change(document.contents, one);
+    }
+    const layout = layoutOf(this.#text);
+    return documents.map(it => it.toString(layout)).join('');
+  }
+}

@@ -1,0 +1,144 @@
+import type { Fields } from '@capstan-gitops/core';
+import { toYaml } from '@capstan-gitops/core/manifests';
+import fc from 'fast-check';
+import { ManifestFile } from './ManifestFile';
+
+type Editable = { spec: Fields; metadata: Record<string, Fields> };
+
+function edit(
+  text: string | Buffer,
+  change: (value: Editable) => void,
+  index = 0,
+): string {
+  const file = new ManifestFile(Buffer.from(text));
+  const value = structuredClone(file.values[index]) as Editable;
+  change(value);
+  return file.with(index, value);
+}
+
+const TYPED = `# Owned by payments
+apiVersion: acme.dev/v1
+kind: Shop
+metadata:
+  name: till
+  labels: {team: payments}
+
+spec:
+  # Pinned on purpose
+  image: shop:1 # see SHOP-1
+  debug: on
+  mode: 0644
+  version: 1.10
+  big: 12345678901234567890
+  nothing:
+  tilde: ~
+  quoted: 'no'
+  hosts:
+  - a
+  - b
+  script: |
+    echo one
+    echo two
+`;
+
+const newImage = ({ spec }: Editable) => void (spec.image = 'shop:2');
+
+it('reads scalars as Kubernetes does', () => {
+  expect(new ManifestFile(Buffer.from(TYPED)).values).toMatchObject([
+    {
+      spec: {
+        debug: true,
+        mode: 420,
+        version: 1.1,
+        nothing: null,
+        quoted: 'no',
+      },
+    },
+  ]);
+});
+
+it.each([
+  ['as typed', TYPED],
+  ['with CRLF', TYPED.replaceAll('\n', '\r\n')],
+  ['indented by four', 'metadata:\n    name: a\nspec:\n    image: shop:1\n'],
+  [
+    'among other documents',
+    `---\n${TYPED}---\n# Next\nkind: ConfigMap\ndata:\n  on: 010\n`,
+  ],
+])('changes one line of a file %s', (_, text) => {
+  expect(edit(text, newImage)).toBe(text.replace('shop:1', 'shop:2'));
+});
+
+it('saves a file with a byte order mark, or in UTF-16, as plain UTF-8', () => {
+  for (const encoding of ['utf8', 'utf16le'] as const)
+    expect(edit(Buffer.from(`\uFEFF${TYPED}`, encoding), newImage)).toBe(
+      TYPED.replace('shop:1', 'shop:2'),
+    );
+});
+
+it.each(['on', 'No', '0644', '1e3', 'null', '', 'a: b', '# c'])(
+  'quotes the text %j',
+  text => {
+    expect(edit(TYPED, ({ spec }) => void (spec.image = text))).toContain(
+      `image: "${text}" # see SHOP-1`,
+    );
+  },
+);
+
+it('keeps the comments of a key that it removes', () => {
+  const text = edit(TYPED, ({ spec }) => void delete spec.image);
+  expect(text).not.toContain('image');
+  expect(text).toMatch(/# Pinned on purpose\n\s*# see SHOP-1\n\s*debug: on/);
+});
+
+it('does not let a change travel along an alias', () => {
+  const text =
+    'metadata:\n  labels: &common\n    team: a\nspec:\n  selector: *common # same\n';
+  const edited = edit(
+    text,
+    ({ metadata }) => void (metadata.labels.team = 'b'),
+  );
+  expect(edited).toContain('# same');
+  expect(new ManifestFile(Buffer.from(edited)).values).toEqual([
+    { metadata: { labels: { team: 'b' } }, spec: { selector: { team: 'a' } } },
+  ]);
+});
+
+it('overrides a merged key, and refuses to pretend that it removed one', () => {
+  const text = 'base: &base\n  image: shop:1\nspec:\n  <<: *base\n';
+  expect(edit(text, newImage)).toBe(`${text}  image: shop:2\n`);
+  expect(() => edit(text, ({ spec }) => void delete spec.image)).toThrow(
+    'merge keys',
+  );
+});
+
+it('turns any spec into any other', () => {
+  const key = fc.constantFrom('a', 'b', 'on', '1', 'x.io/y', 'constructor');
+  const { spec } = fc.letrec(tie => ({
+    spec: fc.dictionary(key, tie('value'), {
+      maxKeys: 3,
+      noNullPrototype: true,
+    }),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.string({ unit: fc.constantFrom(...'on01 \n#:"\'é-{,') }),
+      fc.integer(),
+      fc.boolean(),
+      fc.array(fc.string(), { maxLength: 2 }),
+      tie('spec'),
+    ),
+  }));
+  fc.assert(
+    fc.property(spec, spec, (before, after) => {
+      const text = edit(
+        `# Kept\n${toYaml({ kind: 'A', spec: before })}`,
+        it => void (it.spec = after as Fields),
+      );
+      expect(text).toMatch(/^# Kept\n/);
+      expect(JSON.parse(JSON.stringify(after))).toEqual(
+        (new ManifestFile(Buffer.from(text)).values[0] as Editable).spec,
+      );
+    }),
+    { seed: 7, numRuns: 150 },
+  );
+});

@@ -1,0 +1,56 @@
+import type { Fields } from '@capstan-gitops/core';
+import { parseKatalog, reviewInput } from '@capstan-gitops/core/forms';
+import { ComponentTies } from './component';
+import type { ServedForm } from './Forms';
+
+const ties = new ComponentTies('farm.io');
+
+function formWith(label: string, childAnnotations = '') {
+  const [target] = parseKatalog(
+    'katalog.yaml',
+    `apiVersion: orkestra.orkspace.io/v1
+kind: Katalog
+spec:
+  crds:
+    shop:
+      apiTypes: {group: acme.dev, version: v1, kind: Shop, plural: shops}
+      serve: {enabled: true, namespace: apps, labels: {${label}: {}}}
+      operatorBox:
+        onReconcile:
+          deployments: [{image: shop, annotations: {${childAnnotations}}}]
+`,
+  ).targets;
+  const form = { target, settings: {} } as ServedForm;
+  const review = (value: string, current?: Fields) =>
+    reviewInput(target, { name: 'till', [label]: value }, { current });
+  return {
+    create(value: string) {
+      const { resource, children } = review(value);
+      return ties.stamp(form, resource, children, 'submitters');
+    },
+    edit(current: Fields, value: string) {
+      const { resource, children } = review(value, current);
+      return ties.restamp(form, current, resource, children);
+    },
+  };
+}
+
+it.each([
+  ['a field named team', formWith('team'), ['red', 'blue']],
+  [
+    "the Katalog's children",
+    formWith('squad', `farm.io/owner: '{{ getLabel . "squad" }}'`),
+    ['red', 'blue'],
+  ],
+  [
+    'the submitter, failing both',
+    formWith('tier'),
+    ['submitters', 'submitters'],
+  ],
+])('takes the owner from %s, before and after an edit', (_, form, owners) => {
+  const made = form.create('red');
+  expect([made, form.edit(made, 'blue')].map(it => ties.ownerOf(it))).toEqual(
+    owners.map(name => `group:default/${name}`),
+  );
+  expect(ties.entityRefOf(made)).toBe('component:default/till');
+});

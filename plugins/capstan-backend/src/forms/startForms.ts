@@ -1,0 +1,122 @@
+import type {
+  AuditorService,
+  AuthService,
+  DatabaseService,
+  DiscoveryService,
+  HttpRouterService,
+  LifecycleService,
+  LoggerService,
+  PermissionsRegistryService,
+  RootConfigService,
+  RootLifecycleService,
+  UrlReaderService,
+} from '@backstage/backend-plugin-api';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import {
+  capstanFormSubmitPermission,
+  capstanFormsReadPermission,
+  FORMS_CHANNEL,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  KatalogStore,
+  openDatabase,
+  type CapstanConfig,
+  type MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Router } from 'express';
+import type { Access } from '../http/Access';
+import { switchedOff } from '../http/switchedOff';
+import type { Announcer } from '../signals/Announcer';
+import type { Fleet } from '../workloads/Fleet';
+import { migrations } from '../writer/Writer';
+import { ComponentTies } from './component';
+import { Drafts } from './Drafts';
+import { FormResources } from './FormResources';
+import { Forms } from './Forms';
+import { ENTRY_PATHS, entryRouter } from './http/entryRouter';
+import { READ_PATHS, readRouter } from './http/readRouter';
+import { Namesakes } from './Namesakes';
+import { formResourceRef, isTarget } from './permissionRules';
+import { Previews } from './Previews';
+import { PullRequests } from './PullRequests';
+import { Rights } from './Rights';
+import { Submissions } from './Submissions';
+
+export interface FormServices {
+  access: Access;
+  announcer: Announcer;
+  auditor: AuditorService;
+  auth: AuthService;
+  catalog: CatalogService;
+  config: CapstanConfig;
+  database: DatabaseService;
+  discovery: DiscoveryService;
+  fleet: Fleet;
+  httpRouter: HttpRouterService;
+  lifecycle: LifecycleService;
+  logger: LoggerService;
+  mirror: MirrorService;
+  permissionsRegistry: PermissionsRegistryService;
+  rootConfig: RootConfigService;
+  rootLifecycle: RootLifecycleService;
+  urlReader: UrlReaderService;
+}
+
+/** Wires the forms feature, and gives its Katalogs unless it is off. */
+export async function startForms(
+  services: FormServices,
+): Promise<KatalogStore | undefined> {
+  const { announcer, config, httpRouter, lifecycle, permissionsRegistry } =
+    services;
+  permissionsRegistry.addPermissions([capstanFormsReadPermission]);
+  permissionsRegistry.addResourceType({
+    resourceRef: formResourceRef,
+    permissions: [capstanFormSubmitPermission],
+    rules: [isTarget],
+    getResources: async targets => targets.map(target => ({ target })),
+  });
+  if (!config.forms.enabled) {
+    const paths = Object.values({ ...READ_PATHS, ...ENTRY_PATHS });
+    httpRouter.use(Router().all(paths, switchedOff('Forms', ['forms'])));
+    return undefined;
+  }
+
+  const katalogs = await KatalogStore.start({
+    ...services,
+    config: config.forms,
+    openDatabase: () => openDatabase(services.database, migrations),
+  });
+  const forms = new Forms({ ...services, katalogs });
+  // Signals need the other plugins.
+  services.rootLifecycle.addStartupHook(() => {
+    katalogs.onChange(() => announcer.announce(FORMS_CHANNEL, 'forms.updated'));
+  });
+  lifecycle.addShutdownHook(() => {
+    katalogs.stop();
+    return forms.stop();
+  });
+
+  const ties = new ComponentTies(config.workloads.annotationPrefix);
+  const rights = new Rights({ ...services, ties });
+  const drafts = new Drafts({ config, rights, ties });
+  const namesakes = new Namesakes({ ...services, rights, ties });
+  const parts = {
+    ...services,
+    drafts,
+    forms,
+    katalogs,
+    namesakes,
+    rights,
+    ties,
+  };
+  const submissions = new Submissions({
+    ...parts,
+    baseUrl: await services.discovery.getExternalBaseUrl('capstan'),
+    pullRequests: new PullRequests(services),
+  });
+  httpRouter.use(readRouter({ ...parts, resources: new FormResources(parts) }));
+  httpRouter.use(
+    entryRouter({ ...parts, previews: new Previews(parts), submissions }),
+  );
+  return katalogs;
+}

@@ -1,0 +1,178 @@
+import {
+  InputError,
+  ServiceUnavailableError,
+  toError,
+} from '@backstage/errors';
+import type {
+  ClusterRequest,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  isFields,
+  listAt,
+  stringAt,
+  valueAt,
+  type Fields,
+} from '@capstan-gitops/core';
+import type { Target } from '@capstan-gitops/core/forms';
+import {
+  APPLY_QUERY,
+  collectionPath,
+  isRejection,
+  messageIn,
+  objectPath,
+  RejectedError,
+  withoutServerFields,
+  type Answer,
+} from '../cluster';
+import { mergePatch } from './changes';
+import {
+  existsAlready,
+  movedOn,
+  stored,
+  versionOf,
+  type Identity,
+  type ResourceStore,
+  type Stored,
+  type Write,
+  type Written,
+} from './ResourceStore';
+
+const PAGE_SIZE = 250;
+const MAX_INSTANCES = 5_000;
+const MAX_ATTEMPTS = 5;
+
+/** A target's resources in a cluster. */
+export class ClusterStore implements ResourceStore {
+  #listing?: { at: number; resources: Promise<Stored[]> };
+
+  constructor(
+    private readonly target: Target,
+    private readonly cluster: string,
+    private readonly mirror: MirrorService,
+  ) {}
+
+  async find(identity: Identity): Promise<Stored | undefined> {
+    const live = await this.#get(identity);
+    return live && stored(withoutServerFields(live));
+  }
+
+  list(maxAgeMs: number): Promise<Stored[]> {
+    const now = performance.now();
+    if (!this.#listing || now - this.#listing.at >= maxAgeMs)
+      this.#listing = { at: now, resources: this.#list() };
+    return this.#listing.resources;
+  }
+
+  async write(write: Write): Promise<Written> {
+    const answer = await (write.base
+      ? this.#update(write)
+      : this.#create(write));
+    this.#listing = undefined;
+    if (isRejection(answer)) throw new RejectedError(messageIn(answer));
+    return { version: versionOf(this.#bodyOf(answer)) };
+  }
+
+  async #create(write: Write): Promise<Answer> {
+    const { resource } = write;
+    // The server ignores a version when it creates. An object that is there never has this one.
+    const metadata = {
+      ...(valueAt(resource, 'metadata') as Fields),
+      resourceVersion: '1',
+    };
+    const answer = await this.#request({
+      method: 'PATCH',
+      patch: 'apply',
+      path: `${objectPath(this.target, write)}?${APPLY_QUERY}`,
+      body: { ...resource, metadata },
+    });
+    if (answer.status === 409) throw existsAlready(this.target, write);
+    if (stringAt(answer.body, 'details', 'kind') === 'namespaces')
+      throw new InputError(`${this.cluster}: ${messageIn(answer)}.`);
+    return answer;
+  }
+
+  /** An apply could not remove a key that another manager set, and would remove those that a Katalog has dropped. */
+  async #update(write: Write): Promise<Answer> {
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const live = await this.#get(write);
+      if (!live || versionOf(live) !== write.base?.version) break;
+      const patch = mergePatch(write.base.resource, write.resource);
+      const resourceVersion = stringAt(live, 'metadata', 'resourceVersion');
+      const answer = await this.#request({
+        method: 'PATCH',
+        path: `${objectPath(this.target, write)}?${APPLY_QUERY}`,
+        body: {
+          ...patch,
+          metadata: {
+            ...(isFields(patch.metadata) && patch.metadata),
+            resourceVersion,
+          },
+        },
+      });
+      if (answer.status !== 409) return answer;
+    }
+    throw movedOn(this.target, write);
+  }
+
+  async #get(identity: Identity): Promise<Fields | undefined> {
+    const answer = await this.#request({
+      method: 'GET',
+      path: objectPath(this.target, identity),
+    });
+    const isAbsent =
+      answer.status === 404 && stringAt(answer.body, 'details', 'name');
+    return isAbsent ? undefined : this.#bodyOf(answer);
+  }
+
+  async #list(): Promise<Stored[]> {
+    const { target } = this;
+    const limitedTo = this.mirror
+      .clusters()
+      .find(it => it.name === this.cluster)?.namespaces;
+    const resources: Stored[] = [];
+    for (const namespace of (target.namespaced && limitedTo) || ['']) {
+      let next: string | undefined = '';
+      while (next !== undefined) {
+        const query = new URLSearchParams({
+          limit: `${PAGE_SIZE}`,
+          continue: next,
+        });
+        const path = `${collectionPath(target, namespace)}?${query}`;
+        const page = this.#bodyOf(await this.#request({ method: 'GET', path }));
+        resources.push(
+          ...listAt(page, 'items')
+            .filter(isFields)
+            .map(it => stored(withoutServerFields(it))),
+        );
+        if (resources.length > MAX_INSTANCES)
+          throw new ServiceUnavailableError(
+            `${this.cluster} has more than ${MAX_INSTANCES} ${target.plural}.`,
+          );
+        next = stringAt(page, 'metadata', 'continue');
+      }
+    }
+    return resources;
+  }
+
+  #request(request: ClusterRequest): Promise<Answer> {
+    return this.mirror.request(this.cluster, request).catch(error => {
+      throw new ServiceUnavailableError(toError(error).message);
+    });
+  }
+
+  #bodyOf(answer: Answer): Fields {
+    const { status, body } = answer;
+    if (status < 300 && isFields(body)) return body;
+    const { plural, apiVersion } = this.target;
+    if (status === 404 && !stringAt(body, 'details', 'name'))
+      throw new ServiceUnavailableError(
+        `${this.cluster} does not serve ${plural} of ${apiVersion}. Install the CRD.`,
+      );
+    const hint =
+      status === 403 ? ' Capstan needs deploy/opt-in/forms-apply.yaml.' : '';
+    throw new ServiceUnavailableError(
+      `Cluster ${this.cluster}: ${messageIn(answer)}.${hint}`,
+    );
+  }
+}

@@ -1,0 +1,41 @@
+import { LRUCache } from 'lru-cache';
+
+const MINUTE_MS = 60_000;
+const MAX_CALLERS = 10_000;
+
+export class TooManyRequestsError extends Error {
+  override name = 'TooManyRequestsError';
+
+  constructor(
+    message: string,
+    readonly retryAfterSeconds: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Counts each caller's requests, by minutes that begin with the first. */
+export class RateLimit {
+  readonly #minutes = new LRUCache<string, { start: number; count: number }>({
+    max: MAX_CALLERS,
+  });
+
+  constructor(
+    private readonly perMinute: number,
+    /** In the plural. */
+    private readonly what: string,
+  ) {}
+
+  take(caller: string, now = performance.now()): void {
+    const known = this.#minutes.get(caller);
+    const minute =
+      known && now - known.start < MINUTE_MS ? known : { start: now, count: 0 };
+    this.#minutes.set(caller, minute);
+    if (++minute.count <= this.perMinute) return;
+    const seconds = Math.ceil((minute.start + MINUTE_MS - now) / 1000);
+    throw new TooManyRequestsError(
+      `More than ${this.perMinute} ${this.what} in a minute. Try again in ${seconds} s.`,
+      seconds,
+    );
+  }
+}

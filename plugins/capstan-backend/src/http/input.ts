@@ -1,0 +1,40 @@
+import { InputError } from '@backstage/errors';
+import { z } from 'zod';
+
+/** Narrows a request's parameters, query or body, or refuses it by naming each wrong field. */
+export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join('.')}: ${message}` : message,
+  );
+  throw new InputError(faults.join('; '));
+}
+
+const refPart = z
+  .string()
+  .regex(/^[^\s:/]{1,253}$/, 'expected a part of an entity ref');
+
+export const entityParams = z.object({
+  kind: refPart,
+  namespace: refPart,
+  name: refPart,
+});
+
+/** A filter. Left blank, it filters nothing. */
+export const filterText = z
+  .string({ error: 'expected one value' })
+  .trim()
+  .max(512)
+  .transform(text => text || undefined)
+  .optional();
+
+const wholeNumber = (min: number, max: number, fallback: number) =>
+  filterText
+    .transform(text => Number(text ?? fallback))
+    .pipe(z.int({ error: 'expected a whole number' }).min(min).max(max));
+
+export const pageQuery = z.object({
+  offset: wholeNumber(0, 10_000_000, 0),
+  limit: wholeNumber(1, 200, 50),
+});

@@ -1,0 +1,131 @@
+import type {
+  ClassMember,
+  ClassRow,
+  MicroFrontendRow,
+  SourceState,
+  WebComponentRow,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  polyfeaId,
+  type EvaluatedClass,
+  type EvaluatedMicroFrontend,
+  type EvaluatedWebComponent,
+  type PolyfeaKindName,
+  type Registry,
+} from '@capstan-gitops/core/microfrontends';
+import { safeAddress, safeMessage } from './credentials';
+import { registrationOf, shownStatus } from './registration';
+import { areasOf, pathWarningsOf } from './rules';
+
+/** The entity that an object of one cluster is attached to, by the object's id. */
+export type EntityOf = (
+  kind: PolyfeaKindName,
+  id: string,
+) => string | undefined;
+
+/** One cluster's registry as rows, before anything is withheld from a caller. */
+export class ClusterView {
+  readonly #idsByEntity = new Map<PolyfeaKindName, Map<unknown, string[]>>();
+
+  constructor(
+    readonly name: string,
+    readonly registry: Registry,
+    readonly sources: SourceState[],
+    readonly entityOf: EntityOf,
+  ) {}
+
+  /** What is attached to an entity, in the order of the ids. */
+  holdingsOf(entityRef: string) {
+    const own = <T>(kind: PolyfeaKindName, all: ReadonlyMap<string, T>) => {
+      const ids =
+        this.#idsByEntity.get(kind) ??
+        Map.groupBy(all.keys(), id => this.entityOf(kind, id));
+      this.#idsByEntity.set(kind, ids);
+      return (ids.get(entityRef) ?? []).toSorted().map(id => all.get(id)!);
+    };
+    return {
+      classes: own('MicroFrontendClass', this.registry.classes),
+      microFrontends: own('MicroFrontend', this.registry.microFrontends),
+      webComponents: own('WebComponent', this.registry.webComponents),
+    };
+  }
+
+  webComponent(component: EvaluatedWebComponent): WebComponentRow {
+    const { object } = component;
+    return {
+      ...registrationOf('WebComponent', component, this),
+      element: object.element,
+      priority: object.priority,
+      microFrontend: object.microFrontend && polyfeaId(object.microFrontend),
+      areas: areasOf(object),
+      displayRules: object.displayRules.map(rule => JSON.stringify(rule)),
+      warnings: pathWarningsOf(object),
+    };
+  }
+
+  microFrontend(
+    evaluated: EvaluatedMicroFrontend,
+    components: EvaluatedWebComponent[],
+  ): MicroFrontendRow {
+    const { object, classId, obstacle } = evaluated;
+    const { rejectionReason, resolvedServiceURL } = shownStatus(evaluated);
+    return {
+      ...registrationOf('MicroFrontend', evaluated, this),
+      rejectionReason: rejectionReason && safeMessage(rejectionReason),
+      resolvedServiceURL: resolvedServiceURL && safeAddress(resolvedServiceURL),
+      modulePath: safeMessage(object.modulePath),
+      proxy: object.proxy,
+      frontendClass: {
+        name: classId ?? object.frontendClass,
+        entityRef: classId && this.entityOf('MicroFrontendClass', classId),
+      },
+      obstacle: obstacle && safeMessage(obstacle),
+      dependencies: evaluated.dependencies.map(
+        ({ name, state, message, id = '' }) => ({
+          name,
+          state,
+          message,
+          namespace: this.registry.microFrontends.get(id)?.object.namespace,
+          entityRef: this.entityOf('MicroFrontend', id),
+        }),
+      ),
+      webComponents: components.map(it => this.webComponent(it)),
+    };
+  }
+
+  frontendClass(evaluated: EvaluatedClass): ClassRow {
+    const { title, baseUri, namespacePolicy, rolesHeader, pwa } =
+      evaluated.object;
+    const members = (ids: string[]) => ({
+      items: ids.toSorted().map(id => this.#member(id)),
+      hidden: 0,
+    });
+    return {
+      ...registrationOf('MicroFrontendClass', evaluated, this),
+      title,
+      baseUri: safeAddress(baseUri),
+      namespacePolicy,
+      rolesHeader,
+      pwa: pwa && {
+        name: pwa.webAppManifest.name,
+        reconcileIntervalMs: pwa.reconcileIntervalMs,
+        preCached: pwa.caching?.preCache.length ?? 0,
+        cacheRoutes: pwa.caching?.cacheRoutes.length ?? 0,
+      },
+      accepted: members(evaluated.accepted),
+      rejected: members(evaluated.rejected),
+    };
+  }
+
+  #member(id: string): ClassMember {
+    const { object, status, obstacle } = this.registry.microFrontends.get(id)!;
+    const reason = status.rejectionReason ?? obstacle;
+    return {
+      namespace: object.namespace,
+      name: object.name,
+      entityRef: this.entityOf('MicroFrontend', id),
+      phase: status.phase,
+      reason: reason && safeMessage(reason),
+    };
+  }
+}

@@ -1,0 +1,55 @@
+import type {
+  AuthService,
+  HttpRouterService,
+  LifecycleService,
+  LoggerService,
+} from '@backstage/backend-plugin-api';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Router } from 'express';
+import { switchedOff } from '../../http/switchedOff';
+import type { Announcer } from '../../signals/Announcer';
+import { Readable, type ReadableParts } from './Readable';
+import { Readers } from './Readers';
+import { Records } from './Records';
+import { MICROFRONTENDS_PATH, portalRouter } from './router';
+import { Views, type ViewsParts } from './Views';
+
+export interface PortalServices extends ReadableParts, ViewsParts {
+  announcer: Announcer;
+  auth: AuthService;
+  catalog: CatalogService;
+  httpRouter: HttpRouterService;
+  lifecycle: LifecycleService;
+  logger: LoggerService;
+  mirror: MirrorService;
+}
+
+const answerOff = switchedOff('Microfrontends', ['microfrontends']);
+
+/** Wires the routes and signals of the Microfrontends tab. */
+export function startMicrofrontendPortal(services: PortalServices): void {
+  const { fleet, httpRouter, microfrontends, mirror } = services;
+  if (!microfrontends.isEnabled) {
+    httpRouter.use(Router().use(MICROFRONTENDS_PATH, answerOff));
+    return;
+  }
+
+  const records = new Records(services.catalog, services.auth);
+  const views = new Views(services, records);
+  const readers = new Readers(views, services.announcer, services.logger);
+  const readable = new Readable(services);
+  httpRouter.use(portalRouter({ ...services, readable, readers, views }));
+
+  const stops = [
+    microfrontends.onChange(() => readers.noteChange()),
+    mirror.onSourcesChange(() => readers.noteChange()),
+    fleet.onChange(({ declarations }) => {
+      if (!declarations) return;
+      views.forget();
+      readers.noteChange();
+    }),
+    () => readers.stop(),
+  ];
+  services.lifecycle.addShutdownHook(() => stops.forEach(stop => stop()));
+}

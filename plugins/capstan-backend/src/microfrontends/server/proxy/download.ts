@@ -1,0 +1,86 @@
+import http, { type IncomingHttpHeaders } from 'node:http';
+import https from 'node:https';
+
+export interface Download {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+export interface Limits {
+  timeoutMs: number;
+  maxBytes: number;
+}
+
+export class DownloadError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Further requests to the same service wait their turn, within their time limit. */
+const POOL = { keepAlive: true, maxSockets: 32, timeout: 4_000 };
+
+/** GETs whole responses, so that a broken limit is an error and never half a module. */
+export class Downloader {
+  private readonly agents = {
+    http: new http.Agent(POOL),
+    https: new https.Agent(POOL),
+  };
+
+  /** Follows no redirect. Rejects with a `DownloadError`. */
+  get(
+    url: URL,
+    headers: IncomingHttpHeaders,
+    { timeoutMs, maxBytes }: Limits,
+  ): Promise<Download> {
+    return new Promise((resolve, reject) => {
+      const request =
+        url.protocol === 'https:'
+          ? https.get(url, { headers, agent: this.agents.https })
+          : http.get(url, { headers, agent: this.agents.http });
+      const timer = setTimeout(
+        () => fail(504, `did not finish within ${timeoutMs / 1000} seconds`),
+        timeoutMs,
+      );
+      function fail(status: number, what: string) {
+        clearTimeout(timer);
+        reject(new DownloadError(status, `The service ${what}.`));
+        request.destroy();
+      }
+      const tooLarge = () => fail(502, `sent more than ${maxBytes} bytes`);
+      // Only the code: the message would show addresses inside the cluster.
+      const broke = ({ code = 'no answer' }: NodeJS.ErrnoException) =>
+        fail(500, `cannot be reached (${code})`);
+
+      request.on('error', broke);
+      request.on('response', response => {
+        const chunks: Buffer[] = [];
+        let size = 0;
+        response.on('error', broke);
+        response.on('data', (chunk: Buffer) => {
+          size += chunk.length;
+          if (size > maxBytes) tooLarge();
+          else chunks.push(chunk);
+        });
+        response.on('end', () => {
+          clearTimeout(timer);
+          const status = response.statusCode ?? 0;
+          if (status < 200) fail(502, `answered with the status ${status}`);
+          const body = Buffer.concat(chunks);
+          resolve({ status, headers: response.headers, body });
+        });
+        const announced = Number(response.headers['content-length']);
+        if (announced > maxBytes && response.statusCode !== 304) tooLarge();
+      });
+    });
+  }
+
+  close() {
+    this.agents.http.destroy();
+    this.agents.https.destroy();
+  }
+}

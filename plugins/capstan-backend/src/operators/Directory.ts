@@ -1,0 +1,90 @@
+import type {
+  ClusterCrd,
+  OperatorName,
+  Staleness,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  CapstanConfig,
+  OperatorCluster,
+  OperatorFleetService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  chooseEntities,
+  newestFirst,
+  preferredVersion,
+  type AttributedCrd,
+  type CatalogChoice,
+  type OperatorIdentity,
+} from '@capstan-gitops/core';
+import { stalenessOf } from './gaps';
+
+/** Names CRDs and operators as the API does, with the entities that they become. */
+export class Directory {
+  #chosen?: { from: unknown[]; choice: CatalogChoice };
+
+  constructor(
+    private readonly operators: OperatorFleetService,
+    private readonly config: CapstanConfig,
+  ) {}
+
+  choice(): CatalogChoice {
+    const clusters = this.operators.clusters();
+    const from = clusters.map(cluster => cluster.crds());
+    const previous = this.#chosen;
+    const isSame =
+      previous?.from.length === from.length &&
+      from.every((crds, index) => crds === previous.from[index]);
+    if (isSame) return previous.choice;
+    const crds = clusters.flatMap(cluster => cluster.knownCrds());
+    const choice = chooseEntities(crds, this.config.operators);
+    this.#chosen = { from, choice };
+    return choice;
+  }
+
+  nameOf(
+    { id, title }: OperatorIdentity,
+    choice = this.choice(),
+  ): OperatorName {
+    return { id, title, entityRef: choice.operators.get(id) };
+  }
+
+  describe(
+    cluster: OperatorCluster,
+    offers: Iterable<AttributedCrd>,
+  ): ClusterCrd[] {
+    const choice = this.choice();
+    const stale = crdStaleness(cluster);
+    return Array.from(offers, ({ crd, operator, evidence }) => ({
+      cluster: cluster.name,
+      name: crd.name,
+      kind: crd.kind,
+      group: crd.group,
+      scope: crd.scope,
+      version: preferredVersion(crd.versions),
+      versions: newestFirst(crd.versions),
+      storedVersions: crd.storedVersions,
+      operator: this.nameOf(operator, choice),
+      evidence,
+      fault: crd.fault,
+      entityRef: choice.apis.get(crd.name),
+      stale,
+    }));
+  }
+}
+
+export function crdStaleness(cluster: OperatorCluster): Staleness | undefined {
+  return stalenessOf(cluster.sources('crds'));
+}
+
+/** A cluster's CRDs, by their operator's id. */
+export function offersIn(
+  cluster: OperatorCluster,
+): Map<string, AttributedCrd[]> {
+  return Map.groupBy(cluster.crds().values(), it => it.operator.id);
+}
+
+/** Only a package describes itself. Otherwise the last cluster speaks, as in the catalog. */
+export function identityAmong(offers: AttributedCrd[]): OperatorIdentity {
+  const described = offers.findLast(it => it.evidence.type === 'olm');
+  return (described ?? offers[offers.length - 1]).operator;
+}

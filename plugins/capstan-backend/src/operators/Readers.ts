@@ -1,0 +1,127 @@
+import {
+  entityChannel,
+  OPERATORS_CHANNEL,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  MirrorService,
+  OperatorFleetService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { objectKey, SetMap } from '@capstan-gitops/core';
+import { isDeepStrictEqual } from 'node:util';
+import type { Announcer } from '../signals/Announcer';
+import type { Audience } from '../signals/Audience';
+import type { Fleet } from '../workloads/Fleet';
+
+const INTEREST_MS = 5 * 60_000;
+/** Leases and Events are not watched, and the catalog sends no word of its changes. */
+const TICK_MS = 15_000;
+const COMPARE_MS = 200;
+
+export interface ReadersParts {
+  announcer: Announcer;
+  audience: Audience;
+  fleet: Fleet;
+  mirror: MirrorService;
+  operators: OperatorFleetService;
+}
+
+/** Signals changes of operators and resources to those who have read them here lately. */
+export class Readers {
+  readonly #entities = new Map<string, { until: number; keys: string[] }>();
+  readonly #byKey = new SetMap<string>();
+  /** The managers that operators' pages have shown. */
+  readonly #shown = new Set<string>();
+  /** By cluster: its CRDs when readers were last told. */
+  readonly #compared = new Map<string, unknown>();
+  readonly #comparing = new Set<string>();
+  #operatorsUntil = 0;
+
+  constructor(private readonly parts: ReadersParts) {}
+
+  /** @param keys - Those of the entity in `InstanceIndex`. */
+  noteEntity(entityRef: string, keys: string[]): void {
+    this.#forget(entityRef);
+    const until = performance.now() + INTEREST_MS;
+    this.#entities.set(entityRef, { until, keys });
+    for (const key of keys) this.#byKey.add(key, entityRef);
+  }
+
+  noteOperators(shown: ObjectRef[] = []): void {
+    this.#operatorsUntil = performance.now() + INTEREST_MS;
+    for (const object of shown) this.#shown.add(objectKey(object));
+  }
+
+  /** Returns the function that stops it. */
+  start(): () => void {
+    const { audience, fleet, mirror, operators } = this.parts;
+    const timer = setInterval(() => this.#tick(), TICK_MS);
+    const stops = [
+      () => clearInterval(timer),
+      mirror.onSourcesChange(() => this.#announceAll()),
+      operators.onChange(change => {
+        const { reattributed, isOperatorPart, tieKeys, detailKeys, workload } =
+          change;
+        if (reattributed) this.#compareSoon(reattributed);
+        if (isOperatorPart || tieKeys) this.#announceOperators();
+        for (const key of tieKeys ?? detailKeys ?? [])
+          this.#announceEntities(this.#byKey.get(key));
+        if (workload) this.#announceEntities(audience.concernedBy(workload));
+      }),
+      fleet.onChange(({ objects, entityRefs }) => {
+        this.#announceEntities(entityRefs);
+        if (objects.some(object => this.#shown.has(objectKey(object))))
+          this.#announceOperators();
+      }),
+    ];
+    return () => stops.forEach(stop => stop());
+  }
+
+  /** Any new workload might run a CRD. Nearly none does, and then no page should refetch. */
+  #compareSoon(name: string): void {
+    const hasReaders =
+      this.#entities.size > 0 || performance.now() < this.#operatorsUntil;
+    if (!hasReaders) this.#compared.delete(name);
+    if (!hasReaders || this.#comparing.has(name)) return;
+    this.#comparing.add(name);
+    setTimeout(() => {
+      this.#comparing.delete(name);
+      const crds = this.parts.operators.cluster(name)?.crds();
+      if (isDeepStrictEqual(crds, this.#compared.get(name))) return;
+      this.#compared.set(name, crds);
+      this.#announceAll();
+    }, COMPARE_MS).unref();
+  }
+
+  #announceAll(): void {
+    this.#announceEntities(this.#entities.keys());
+    this.#announceOperators();
+  }
+
+  #announceEntities(refs: Iterable<string>): void {
+    for (const ref of refs) {
+      if (this.#entities.has(ref))
+        this.parts.announcer.announce(entityChannel(ref), 'resources.updated');
+    }
+  }
+
+  #announceOperators(): void {
+    if (performance.now() < this.#operatorsUntil)
+      this.parts.announcer.announce(OPERATORS_CHANNEL, 'operators.updated');
+  }
+
+  #tick(): void {
+    const now = performance.now();
+    for (const [ref, { until }] of this.#entities) {
+      if (until <= now) this.#forget(ref);
+    }
+    if (this.#operatorsUntil <= now) this.#shown.clear();
+    this.#announceOperators();
+  }
+
+  #forget(entityRef: string): void {
+    for (const key of this.#entities.get(entityRef)?.keys ?? [])
+      this.#byKey.delete(key, entityRef);
+    this.#entities.delete(entityRef);
+  }
+}

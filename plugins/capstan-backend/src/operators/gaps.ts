@@ -1,0 +1,131 @@
+import {
+  isCurrent,
+  type OperatorGap,
+  type SourceState,
+  type Staleness,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  CapstanConfig,
+  OperatorCluster,
+  OperatorTopic,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { sortedSet } from '@capstan-gitops/core';
+
+const EVIDENCE = 'deploy/opt-in/operator-evidence.yaml';
+const REQUIRED = 'deploy/rbac/operators.yaml';
+
+/** What is lost without each topic, and the file that grants it. */
+const TOPICS: Record<OperatorGap['topic'], [loss: string, file: string]> = {
+  crds: ['CRDs may be old or missing', REQUIRED],
+  packages: ['Operators that OLM installed may not be recognised', REQUIRED],
+  roles: ['Roles are not used as evidence of who runs a CRD', EVIDENCE],
+  webhooks: ['Admission webhooks may be old or missing', EVIDENCE],
+  managers: ['Managers may be old or missing', 'deploy/rbac/workloads.yaml'],
+  instances: [
+    'Who uses some CRDs is not known',
+    'deploy/opt-in/operator-instances.yaml',
+  ],
+  leases: ['Leaders are not known', EVIDENCE],
+  events: ['Events are not known', EVIDENCE],
+};
+
+/** @param failure - Without a reason, it stands for a 403. */
+export function operatorGap(
+  cluster: string,
+  topic: OperatorGap['topic'],
+  failure: { what: string; reason?: string },
+): OperatorGap {
+  const [loss, file] = TOPICS[topic];
+  const { what, reason } = failure;
+  return {
+    cluster,
+    topic,
+    state: reason ? 'stale' : 'forbidden',
+    message: reason
+      ? `${loss}: ${what} cannot be read now. ${reason.replace(/\.$/, '')}.`
+      : `${loss}: Capstan may not read ${what}. ${file} grants that.`,
+  };
+}
+
+export function sourceGaps(
+  topic: OperatorTopic,
+  sources: SourceState[],
+): OperatorGap[] {
+  const failing = sources.filter(source => !isCurrent(source));
+  const groups = Map.groupBy(failing, it => `${it.state} ${it.cluster}`);
+  return Array.from(groups.values(), same => {
+    const [{ cluster, state, reason = 'It is stale' }] = same;
+    const kinds = sortedSet(same.map(it => it.kind));
+    const more = kinds.length > 5 ? ` and ${kinds.length - 5} more kinds` : '';
+    return operatorGap(cluster, topic, {
+      what: `${kinds.slice(0, 5).join(', ')}${more}`,
+      reason: state === 'forbidden' ? undefined : reason,
+    });
+  });
+}
+
+/** Why a cluster's CRDs, or who runs them, may not be as shown. */
+export function evidenceGaps(
+  cluster: OperatorCluster,
+  { operators }: CapstanConfig,
+): OperatorGap[] {
+  const chosen = (topic: OperatorTopic, message: string): OperatorGap => ({
+    cluster: cluster.name,
+    topic,
+    state: 'forbidden',
+    message,
+  });
+  if (!cluster.isWatched) {
+    const message =
+      'CRDs are not read, because Capstan is limited to some namespaces. See capstan.operators.namespaceLimitedClusters.';
+    return [chosen('crds', message)];
+  }
+  // One outage is one gap.
+  const own = sourceGaps('crds', cluster.sources('crds'));
+  if (own.length > 0 || cluster.crds().size === 0) return own;
+  return [
+    ...(['packages', 'managers', 'roles', 'webhooks'] as const).flatMap(topic =>
+      sourceGaps(topic, cluster.sources(topic)),
+    ),
+    ...(['roles', 'webhooks'] as const)
+      .filter(topic => !operators.evidence[topic])
+      .map(topic =>
+        chosen(
+          topic,
+          `${TOPICS[topic][0]}: capstan.operators.evidence.${topic} is false.`,
+        ),
+      ),
+  ];
+}
+
+/** The same, and why its instances may not be. */
+export function usageGaps(
+  cluster: OperatorCluster,
+  config: CapstanConfig,
+): OperatorGap[] {
+  const gaps = evidenceGaps(cluster, config);
+  return gaps.some(gap => gap.topic === 'crds')
+    ? gaps
+    : [...gaps, ...sourceGaps('instances', cluster.sources('instances'))];
+}
+
+/** Why some of a cluster's instances may not be tied to their components. */
+export function linkGaps(
+  cluster: string,
+  sources: SourceState[],
+): OperatorGap[] {
+  const failing = sources.filter(source => !isCurrent(source));
+  if (failing.length === 0) return [];
+  const what = sortedSet(failing.map(it => `${it.kind} in ${it.cluster}`))
+    .slice(0, 5)
+    .join(', ');
+  const reason = failing[0].reason ?? failing[0].state;
+  return [operatorGap(cluster, 'instances', { what, reason })];
+}
+
+export function stalenessOf(sources: SourceState[]): Staleness | undefined {
+  const failing = sources.find(source => !isCurrent(source));
+  return (
+    failing && { since: failing.since, reason: failing.reason ?? failing.state }
+  );
+}

@@ -1,0 +1,234 @@
+import type { Entity } from '@backstage/catalog-model';
+import type {
+  ObjectRef,
+  PolicyCoverage,
+  PolicyGap,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  MirroredKind,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  judgeUnlisted,
+  namespaceKind,
+  objectKey,
+  readNamespace,
+  truncationOf,
+  type Assessment,
+  type Declared,
+  type Finding,
+} from '@capstan-gitops/core';
+import { borrowedBy } from '../rollouts/status/Details';
+import type { Fleet, Placed } from '../workloads/Fleet';
+import type { FiledResults } from './FiledResults';
+import { gapsOf, hasEngine } from './gaps';
+
+export type Place = Pick<Placed, 'object' | 'environment'>;
+export type Assessed = Place & Assessment;
+
+type Reach = Pick<Assessment, 'gaps' | 'hasEngine'>;
+
+const STARTED_AT = new Date().toISOString();
+
+/**
+ * Says what is known of placements. An assessment is the same object for as
+ * long as it holds, so callers can tell what they need not work out again.
+ */
+export class Assessor {
+  #version = 0;
+  readonly #assessed = new Map<string, Assessed>();
+  readonly #reaches = new Map<string, Reach>();
+  readonly #namespaces: MirroredKind<Declared>;
+
+  constructor(
+    private readonly mirror: MirrorService,
+    private readonly fleet: Fleet,
+    private readonly results: FiledResults,
+  ) {
+    this.#namespaces = mirror.watch(namespaceKind(fleet.settings));
+    results.onChange(({ changes, sweep }) => {
+      if (sweep) this.#forgetAll();
+      if (changes.length > 0) this.#version++;
+      for (const { home } of changes)
+        if (home) this.#assessed.delete(objectKey(home));
+    });
+    // Constraints match workloads and their Namespaces by label.
+    fleet.onChange(({ objects }) => {
+      if (objects.some(({ kind }) => kind === 'Namespace')) this.#forgetAll();
+      for (const object of objects) this.#assessed.delete(objectKey(object));
+    });
+  }
+
+  /** Grows with each change of any result. */
+  version(): number {
+    this.results.settle();
+    return this.#version;
+  }
+
+  /** A Deployment whose template a Rollout borrows counts as a part of that Rollout. */
+  assess(places: readonly Place[]): Assessed[] {
+    this.results.settle();
+    const own = places.map(place => this.#assessOne(place));
+    const borrowed = new Set<Assessed>();
+    const joined = own.map(item => {
+      const { object } = item;
+      const ref = borrowedBy({ object, workload: this.fleet.workload(object) });
+      const lender =
+        ref && own.find(other => objectKey(other.object) === objectKey(ref));
+      if (!lender) return item;
+      borrowed.add(lender);
+      return {
+        ...item,
+        findings: [...item.findings, ...lender.findings],
+        gaps: [...item.gaps, ...lender.gaps],
+      };
+    });
+    return joined.filter((_, index) => !borrowed.has(own[index]));
+  }
+
+  /** The gaps of an entity beside those of its known placements. */
+  unsearchedFor(entity: Entity): PolicyGap[] {
+    const sources = this.fleet
+      .unsearchedFor(entity)
+      .filter(({ kind }) => kind !== 'Service');
+    return [...Map.groupBy(sources, it => it.cluster).values()].flatMap(group =>
+      gapsOf(group, ', so some workloads may be missing'),
+    );
+  }
+
+  /** The findings of no workload, and of those that `isLeft` picks by key. */
+  leftOver(isLeft: (key: string) => boolean): Finding[] {
+    this.results.settle();
+    const inherited = new Map<string, string | undefined>();
+    return this.results.attribution.leftOver(isLeft, object => {
+      const name = object.kind === 'Namespace' ? object.name : object.namespace;
+      const ref = { ...object, namespace: '', kind: 'Namespace', name };
+      const key = objectKey(ref);
+      if (!inherited.has(key)) {
+        const { declaration } =
+          this.#namespaces.get(object.cluster, '', name) ?? {};
+        const read = readNamespace(ref, declaration, this.fleet.settings);
+        inherited.set(key, read.environment);
+      }
+      return (
+        this.fleet.index.readingOf(object)?.environment ?? inherited.get(key)
+      );
+    });
+  }
+
+  sourcesOf(places: readonly Place[]): SourceState[] {
+    const sources = places.flatMap(
+      ({ object }) =>
+        this.results.watchesOf(object.cluster)?.sources(object.namespace) ?? [],
+    );
+    const keyOf = (it: SourceState) =>
+      `${it.cluster}/${it.namespace}/${it.group}/${it.kind}`;
+    return [...new Map(sources.map(it => [keyOf(it), it])).values()];
+  }
+
+  /** The state of all clusters. `more` are the gaps of the placements that the caller sees. */
+  coverage(more: PolicyGap[] = []): PolicyCoverage {
+    const gaps: PolicyGap[] = [];
+    const clusters = this.mirror.clusters().map(({ name }) => {
+      const watches = this.results.watchesOf(name);
+      const sources = watches?.sources() ?? [];
+      const unavailable = gapsOf(sources);
+      gaps.push(
+        ...unavailable,
+        ...(watches?.constraints() ?? []).flatMap(
+          constraint => truncationOf(name, constraint) ?? [],
+        ),
+      );
+      const state = hasEngine(sources) ? 'live' : 'no-engine';
+      return {
+        name,
+        environment: this.fleet.settings.clusterEnvironments.get(name),
+        state: unavailable.length > 0 ? ('unavailable' as const) : state,
+      } as const;
+    });
+    // One gap of a type for each cluster says enough of what its namespaces lack.
+    for (const gap of more) {
+      if (!gaps.some(it => it.cluster === gap.cluster && it.type === gap.type))
+        gaps.push(gap);
+    }
+    return { clusters, gaps, errors: this.mirror.supplierErrors() };
+  }
+
+  #forgetAll(): void {
+    this.#version++;
+    this.#assessed.clear();
+    this.#reaches.clear();
+  }
+
+  #assessOne({ object, environment }: Place): Assessed {
+    const key = objectKey(object);
+    const known = this.#assessed.get(key);
+    if (known && known.environment === environment) return known;
+
+    const { cluster, namespace, kind } = object;
+    const listed = this.results.attribution.findingsOf(object, environment);
+    const reach = this.#reachOf(object);
+    const { passed, gaps } = judgeUnlisted(
+      {
+        object,
+        group: this.results.owners.groupOf(kind) ?? '',
+        workload: this.fleet.workload(object),
+        namespaceLabels: this.#namespaces.get(cluster, '', namespace)
+          ?.declaration.labels,
+      },
+      listed,
+      this.results.watchesOf(cluster)?.constraints() ?? [],
+    );
+    const stale = reach.gaps.length > 0 || undefined;
+    const passes = passed.map(({ pass, auditedAt }) => ({
+      check: pass,
+      time: auditedAt,
+      object: { ...object, environment, stale },
+    }));
+    const assessed = {
+      object,
+      environment,
+      kind,
+      findings: [...listed, ...passes],
+      gaps: [...reach.gaps, ...gaps],
+      hasEngine: reach.hasEngine,
+    };
+    this.#assessed.set(key, assessed);
+    return assessed;
+  }
+
+  /** How well the results of an object's namespace can be read. */
+  #reachOf({ cluster, namespace }: ObjectRef): Reach {
+    const key = `${cluster}/${namespace}`;
+    const reach = this.#reaches.get(key) ?? this.#judge(cluster, namespace);
+    this.#reaches.set(key, reach);
+    return reach;
+  }
+
+  #judge(cluster: string, namespace: string): Reach {
+    const { attribution, owners } = this.results;
+    const watches = this.results.watchesOf(cluster);
+    if (!watches?.covers(namespace)) {
+      const reason = 'Capstan no longer watches this namespace or its cluster.';
+      return {
+        gaps: [{ type: 'unavailable', cluster, reason, since: STARTED_AT }],
+        hasEngine: false,
+      };
+    }
+    const sources = watches.sources(namespace);
+    const gaps = gapsOf(sources);
+    const unread = attribution
+      .unreadKindsIn(cluster, namespace)
+      .flatMap(
+        kind => owners.sourceOf({ cluster, namespace, kind, name: '' }) ?? [],
+      );
+    return {
+      gaps:
+        gaps.length > 0
+          ? gaps
+          : gapsOf(unread, ', so some results have no known owner'),
+      hasEngine: hasEngine(sources),
+    };
+  }
+}

@@ -1,0 +1,150 @@
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  CapstanConfig,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  ResultIndex,
+  reportKinds,
+  type ResultChange,
+  type Feed,
+} from '@capstan-gitops/core';
+import type { Fleet, FleetChange } from '../workloads/Fleet';
+import { ClusterWatches, type WatchOptions } from './ClusterWatches';
+import { Owners } from './Owners';
+
+export interface FilingChange {
+  changes: ResultChange[];
+  /** Set when any placement may be affected. Changes of `sources` are signalled anyway. */
+  sweep?: 'times' | 'sources' | 'news';
+}
+
+const SWEEPS = [undefined, 'times', 'sources', 'news'] as const;
+
+/** This replica's live view of all policy results, filed by workload. */
+export class FiledResults {
+  readonly attribution: ResultIndex;
+  readonly owners: Owners;
+  readonly #clusters = new Map<string, ClusterWatches>();
+  readonly #warningFeeds = new Map<string, Feed>();
+  readonly #listeners: ((change: FilingChange) => void)[] = [];
+  readonly #options: WatchOptions;
+  readonly #unsubscribe: (() => void)[];
+  #sweep: FilingChange['sweep'];
+  #due?: NodeJS.Immediate;
+
+  constructor(
+    private readonly mirror: MirrorService,
+    private readonly fleet: Fleet,
+    config: CapstanConfig['policy'],
+  ) {
+    this.owners = new Owners(mirror, fleet, ({ cluster, kind }) =>
+      this.#clusters.get(cluster)?.owned(kind),
+    );
+    this.attribution = new ResultIndex(this.owners);
+    this.#options = {
+      mirror,
+      attribution: this.attribution,
+      reportKinds: reportKinds(),
+      readsGatekeeper: config.gatekeeper.enabled,
+      onWork: () => this.#schedule(),
+      onSweep: isNews => this.#schedule(isNews ? 'news' : 'times'),
+    };
+    this.owners.onReplicaSet(object => {
+      this.attribution.touch(object);
+      this.#schedule();
+    });
+    for (const { object } of fleet.workloads()) this.#fileWarnings(object);
+    this.#onSources();
+    this.#unsubscribe = [
+      fleet.onChange(change => this.#onWorkloads(change)),
+      mirror.onSourcesChange(() => this.#onSources()),
+      mirror.crds().subscribe(({ cluster, before, after }) => {
+        const { name } = (after ?? before)!;
+        this.watchesOf(cluster)?.constraintKinds?.noteCrd(name, !!after);
+      }),
+    ];
+  }
+
+  onChange(listener: (change: FilingChange) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  watchesOf(cluster: string): ClusterWatches | undefined {
+    return this.#clusters.get(cluster);
+  }
+
+  /** Does the work that is due, so that a read sees all that the mirror holds. */
+  settle(): void {
+    if (!this.#due) return;
+    clearImmediate(this.#due);
+    const { changes, haveGapsChanged } = this.attribution.settle();
+    const sweep = haveGapsChanged ? 'news' : this.#sweep;
+    this.#due = undefined;
+    this.#sweep = undefined;
+    for (const listener of this.#listeners) listener({ changes, sweep });
+  }
+
+  stop(): void {
+    for (const unsubscribe of this.#unsubscribe) unsubscribe();
+    this.#listeners.length = 0;
+    for (const watches of this.#clusters.values()) watches.stop();
+  }
+
+  #schedule(sweep?: FilingChange['sweep']): void {
+    if (SWEEPS.indexOf(sweep) > SWEEPS.indexOf(this.#sweep))
+      this.#sweep = sweep;
+    this.#due ??= setImmediate(() => this.settle());
+  }
+
+  #onSources(): void {
+    const supplied = this.mirror.clusters();
+    for (const [name, watches] of this.#clusters) {
+      if (supplied.some(cluster => cluster.name === name)) continue;
+      this.#clusters.delete(name);
+      watches.stop();
+    }
+    for (const cluster of supplied) {
+      const watches =
+        this.#clusters.get(cluster.name) ??
+        new ClusterWatches(cluster, this.#options);
+      this.#clusters.set(cluster.name, watches);
+      watches.refresh();
+    }
+    this.attribution.touchSources();
+    this.#schedule('sources');
+  }
+
+  #onWorkloads({ objects, declarations }: FleetChange): void {
+    if (declarations) this.owners.forgetLabels();
+    for (const object of objects) {
+      this.attribution.touch(object);
+      if (declarations) this.attribution.touchLabels(object);
+      this.#fileWarnings(object);
+    }
+    this.#schedule();
+  }
+
+  /** A workload's annotation is filed like a report about it. */
+  #fileWarnings(object: ObjectRef): void {
+    const { cluster, namespace, kind, name } = object;
+    const key = `${kind} ${cluster}`;
+    const feed = this.#warningFeeds.get(key) ?? {
+      cluster,
+      isStale: within =>
+        this.fleet.sourceOf({ ...object, namespace: within })?.state !== 'live',
+    };
+    this.#warningFeeds.set(key, feed);
+    const checks = this.fleet.workload(object)?.policyWarnings;
+    const subject = { namespace, kind, name };
+    this.attribution.set(
+      feed,
+      object,
+      checks && {
+        checks,
+        times: checks.map(() => 0),
+        parts: [{ subject, indexes: [...checks.keys()] }],
+      },
+    );
+  }
+}

@@ -1,0 +1,200 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import { InputError, NotAllowedError } from '@backstage/errors';
+import {
+  capstanPolicyUnattachedReadPermission as unattachedPermission,
+  MAX_POLICY_CSV_LINES,
+  type FleetPolicyQuery,
+  type FleetPolicyResponse,
+  type FleetPolicyResultsResponse,
+  type PolicyExportQuery,
+  type PolicyFilters,
+  type PolicyStatus,
+  type UnattachedPolicyResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  compareFaults,
+  countFaults,
+  csvLines,
+  FaultFilter,
+  objectKey,
+  rankFaults,
+  toRow,
+  type EntityFaults,
+} from '@capstan-gitops/core';
+import type { Access } from '../http/Access';
+import type { Roster, Rows } from '../rollouts/lists/Roster';
+import type { Visibility } from '../rollouts/lists/Visibility';
+import type { Fleet } from '../workloads/Fleet';
+import type { Assessor } from './Assessor';
+import type { Paging } from './EntityPolicy';
+import { FleetFaults, type JudgedEntity } from './FleetFaults';
+
+const INTEREST_MS = 5 * 60_000;
+
+const pageOf = <T>(items: T[], { offset, limit }: Paging) =>
+  items.slice(offset, offset + limit);
+
+function countStatuses(entities: JudgedEntity[]) {
+  const counts: Record<PolicyStatus, number> = {
+    unavailable: 0,
+    failing: 0,
+    unknown: 0,
+    warning: 0,
+    'no-engine': 0,
+    'not-evaluated': 0,
+    passing: 0,
+  };
+  for (const { verdict } of entities) counts[verdict.status]++;
+  return counts;
+}
+
+function countLines(all: EntityFaults[]): number {
+  let lines = 0;
+  for (const { findings } of all.flatMap(({ faults }) => faults))
+    lines += new Set(findings.map(({ object }) => objectKey(object))).size;
+  return lines;
+}
+
+/** Answers for the whole fleet, as far as the caller may see it. */
+export class FleetPolicy {
+  readonly #faults = new WeakMap<Rows, FleetFaults>();
+  readonly #order: string[];
+  #readAt = -Infinity;
+
+  constructor(
+    private readonly access: Access,
+    private readonly fleet: Fleet,
+    private readonly roster: Roster,
+    private readonly visibility: Visibility,
+    private readonly assessor: Assessor,
+  ) {
+    this.#order = fleet.settings.environments;
+  }
+
+  /** Whether this replica has served the fleet lately, and so must signal its changes. */
+  get hasReaders(): boolean {
+    return performance.now() - this.#readAt < INTEREST_MS;
+  }
+
+  async ranking(
+    credentials: BackstageCredentials,
+    query: FleetPolicyQuery & Paging,
+  ): Promise<FleetPolicyResponse> {
+    const view = await this.#view(credentials, query);
+    const { entities, coverage, filter } = view.attached();
+    const { policies, teams } = rankFaults(entities);
+    return {
+      ...coverage,
+      counts: countFaults(entities.flatMap(({ faults }) => faults)),
+      statuses: countStatuses(entities),
+      policies: pageOf(policies, query),
+      totalPolicies: policies.length,
+      teams: pageOf(teams, query),
+      totalTeams: teams.length,
+      facets: filter.facets(this.#order),
+      unattached: view.unattached && countFaults(view.unattached()),
+    };
+  }
+
+  async results(
+    credentials: BackstageCredentials,
+    query: FleetPolicyQuery & Paging,
+  ): Promise<FleetPolicyResultsResponse> {
+    const view = await this.#view(credentials, query);
+    const { entities, coverage, filter } = view.attached();
+    const rows = entities
+      .flatMap(entity => entity.faults.map(fault => ({ entity, fault })))
+      .sort((a, b) => compareFaults(a.fault, b.fault));
+    const items = pageOf(rows, query).map(({ entity, fault }) => {
+      const { entityRef, owner } = entity;
+      const row = toRow(fault, this.#order);
+      return { ...row, id: `${entityRef} ${row.id}`, entityRef, owner };
+    });
+    const facets = filter.facets(this.#order);
+    return { ...coverage, items, total: rows.length, facets };
+  }
+
+  async unattached(
+    credentials: BackstageCredentials,
+    query: PolicyFilters & Paging,
+  ): Promise<UnattachedPolicyResponse> {
+    await this.access.require(credentials, unattachedPermission);
+    const view = await this.#view(credentials, {});
+    const filter = new FaultFilter(query);
+    const faults = filter.pick(view.unattached?.() ?? []);
+    return {
+      ...this.assessor.coverage(),
+      items: pageOf(faults, query).map(fault => toRow(fault, this.#order)),
+      total: faults.length,
+      facets: filter.facets(this.#order),
+    };
+  }
+
+  async csv(
+    credentials: BackstageCredentials,
+    query: PolicyExportQuery,
+  ): Promise<Iterable<string>> {
+    const { scope = 'all', owner, entityRef, mine } = query;
+    if (scope === 'unattached')
+      await this.access.require(credentials, unattachedPermission);
+    const view = await this.#view(credentials, query);
+    const { entities, coverage, filter } = view.attached();
+    const all: EntityFaults[] = scope === 'unattached' ? [] : entities;
+    const isOfEntities =
+      scope === 'entities' || (scope === 'all' && (owner || entityRef || mine));
+    if (view.unattached && !isOfEntities)
+      all.push({ faults: filter.pick(view.unattached()) });
+    const lines = countLines(all);
+    if (lines > MAX_POLICY_CSV_LINES) {
+      throw new InputError(
+        `The export would have ${lines} lines, and the limit is ${MAX_POLICY_CSV_LINES}. Narrow it, for example to failures or to one team.`,
+      );
+    }
+    const errors = coverage.errors.map(reason => ({
+      type: 'unavailable' as const,
+      reason,
+    }));
+    return csvLines(all, [...errors, ...coverage.gaps], this.#order);
+  }
+
+  async #view(credentials: BackstageCredentials, query: FleetPolicyQuery) {
+    this.#readAt = performance.now();
+    const readsUnattached = await this.access.allows(credentials, {
+      permission: unattachedPermission,
+    });
+    const [rights, mine, rows] = await Promise.all([
+      // Reading no entity is no reason to refuse one who may read the rest.
+      this.visibility.rightsOf(credentials).catch(error => {
+        if (readsUnattached && error instanceof NotAllowedError)
+          return undefined;
+        throw error;
+      }),
+      query.mine ? this.access.ownershipOf(credentials) : undefined,
+      this.roster.read(),
+    ]);
+    const readable = rights
+      ? await this.visibility.readableAmong(rows.entities, credentials, rights)
+      : new Set<string>();
+    const all =
+      this.#faults.get(rows) ??
+      new FleetFaults(rows, this.fleet, this.assessor);
+    this.#faults.set(rows, all);
+
+    const attached = () => {
+      const filter = new FaultFilter(query);
+      const entities = all
+        .entities(
+          ({ entityRef, owner = 'none' }) =>
+            (readable?.has(entityRef) ?? true) &&
+            (query.entityRef ?? entityRef) === entityRef &&
+            (query.owner ?? owner) === owner &&
+            (!query.mine || (mine ?? []).includes(owner)),
+        )
+        .map(entity => ({ ...entity, faults: filter.pick(entity.faults) }));
+      const gaps = entities.flatMap(({ verdict }) => verdict.gaps);
+      return { entities, filter, coverage: this.assessor.coverage(gaps) };
+    };
+    const unattached = () => all.unattached(readable === undefined);
+    return { attached, unattached: readsUnattached ? unattached : undefined };
+  }
+}

@@ -1,0 +1,49 @@
+import { standInFleet } from '../rollouts/__testUtils__/standIns';
+import { Assessor } from './Assessor';
+import { EntityPolicy } from './EntityPolicy';
+import { FleetFaults } from './FleetFaults';
+
+const check = { result: 'pass', severity: 'none', engine: 'e', policy: 'p' };
+/** A stand-in for the filing, in which every workload passes. */
+const results = {
+  onChange() {},
+  settle() {},
+  owners: { groupOf: () => 'apps' },
+  attribution: {
+    findingsOf: object => [{ check, time: 0, object }],
+    unreadKindsIn: () => [],
+  },
+  watchesOf: () => ({
+    covers: () => true,
+    sources: () => [{ state: 'live' }],
+    constraints: () => [],
+  }),
+};
+
+it.each([
+  [{ state: 'stale', listed: false }, 'unavailable'],
+  [{ state: 'forbidden', listed: false }, 'unavailable'],
+  [{ state: 'forbidden', listed: false, kind: 'Service' }, 'passing'],
+  [{ state: 'stale', listed: true }, 'passing'],
+  [{ state: 'not-installed', listed: false }, 'passing'],
+])(
+  'with another cluster %j, an entity with a selector is %s',
+  async (state, expected) => {
+    const { fleet, mirror, roster } = standInFleet(2);
+    jest
+      .spyOn(fleet, 'sources')
+      .mockReturnValue([{ cluster: 'far', kind: 'Deployment', ...state }]);
+    const assessor = new Assessor(mirror, fleet, results);
+    const rows = await roster.read();
+    const [, entity] = rows.entities;
+    const live = { entity, placements: fleet.placementsOf(entity) };
+    const policy = new EntityPolicy({ read: async () => live }, assessor, []);
+
+    expect((await policy.summary()).status).toBe(expected);
+    expect(
+      new FleetFaults(rows, fleet, assessor)
+        .entities(() => true)
+        .map(({ verdict }) => verdict.status),
+    ).toEqual(['passing', expected]);
+  },
+);

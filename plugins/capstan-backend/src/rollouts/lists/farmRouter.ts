@@ -1,0 +1,165 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import {
+  parseEntityRef,
+  type CompoundEntityRef,
+} from '@backstage/catalog-model';
+import { InputError, NotFoundError } from '@backstage/errors';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import type {
+  FarmRollout,
+  ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { compareText, objectKey } from '@capstan-gitops/core';
+import type { Router } from 'express';
+import createRouter from 'express-promise-router';
+import { z } from 'zod';
+import type { Access } from '../../http/Access';
+import { sendFarmList } from '../../http/farmApi';
+import { filterText, parseInput } from '../../http/input';
+import type { Fleet } from '../../workloads/Fleet';
+import type { Details } from '../status/Details';
+import { REF_FIELDS } from './Roster';
+import type { Visibility } from './Visibility';
+
+const rolloutsQuery = z.object({
+  cluster: filterText,
+  namespace: filterText.transform(text => text?.toLowerCase()),
+  componentId: filterText,
+});
+
+const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+export interface FarmServices {
+  access: Access;
+  catalog: CatalogService;
+  details: Details;
+  fleet: Fleet;
+  mirror: MirrorService;
+  visibility: Visibility;
+}
+
+/** Reads a full or short ref. A bare name is that of a Component in `default`. */
+export function parseComponentRef(
+  field: string,
+  text: string,
+): CompoundEntityRef {
+  const ref = text.trim();
+  if (!/^([^\s:/]+:)?([^\s:/]+\/)?[^\s:/]+$/.test(ref))
+    throw new InputError(
+      `${field}: expected an entity ref such as component:default/cart`,
+    );
+  return parseEntityRef(ref, { defaultKind: 'component' });
+}
+
+async function nameOf(
+  { access, catalog }: FarmServices,
+  credentials: BackstageCredentials,
+  id: string,
+): Promise<CompoundEntityRef | undefined> {
+  if (!UID.test(id)) return parseComponentRef('componentId', id);
+  const { items } = await catalog.getEntities(
+    { filter: { 'metadata.uid': id }, fields: REF_FIELDS },
+    await access.forCatalog(credentials),
+  );
+  return items.map(({ kind, metadata: { namespace = 'default', name } }) => ({
+    kind,
+    namespace,
+    name,
+  }))[0];
+}
+
+async function placementsOfComponent(
+  services: FarmServices,
+  credentials: BackstageCredentials,
+  id: string,
+): Promise<ObjectRef[]> {
+  const { access, fleet } = services;
+  const name = await nameOf(services, credentials, id);
+  if (!name) return [];
+  try {
+    const entity = await access.readableEntity(credentials, name);
+    return fleet.placementsOf(entity).map(({ object }) => object);
+  } catch (error) {
+    // As a filter, a component that does not exist matches nothing.
+    if (error instanceof NotFoundError) return [];
+    throw error;
+  }
+}
+
+async function visibleWorkloads(
+  { fleet, visibility }: FarmServices,
+  credentials: BackstageCredentials,
+): Promise<ObjectRef[]> {
+  const rights = await visibility.rightsOf(credentials);
+  if (rights.readsAll && rights.readsUncatalogued)
+    return Array.from(fleet.workloads(), ({ object }) => object);
+  const rows = await visibility.rowsFor(credentials, rights);
+  return rows.map(({ row }) => row.object);
+}
+
+function toFarmRollout(
+  { details, fleet }: FarmServices,
+  object: ObjectRef,
+  now: string,
+): FarmRollout | undefined {
+  const workload = fleet.workload(object);
+  if (!workload?.rollout) return undefined;
+  const { reported, weight, activeHash, previewHash } = workload.rollout;
+  const { rollout, stale } = details.describe({
+    object,
+    workload,
+    linkedBy: 'selector',
+  });
+  const runs = (rollout?.analysisRuns ?? [])
+    .filter(({ current }) => current)
+    .map(({ name, phase, message }) => ({ name, phase, message }));
+  return {
+    cluster: object.cluster,
+    name: object.name,
+    namespace: object.namespace,
+    phase: reported.phase ?? 'Unknown',
+    message: reported.message,
+    canaryWeight:
+      weight?.routed === undefined
+        ? undefined
+        : (weight.routed * 100) / weight.max,
+    blueGreenActive: activeHash,
+    blueGreenPreview: previewHash,
+    analysisRunResults: runs.length > 0 ? runs : undefined,
+    updatedAt: stale?.since ?? now,
+    stale,
+  };
+}
+
+export function farmRolloutsRouter(services: FarmServices): Router {
+  const { access, fleet, mirror } = services;
+  return createRouter().get('/rollouts', async (request, response) => {
+    const credentials = await access.credentialsOf(request);
+    const { cluster, namespace, componentId } = parseInput(
+      rolloutsQuery,
+      request.query,
+    );
+    const isSought = (place: {
+      kind: string;
+      cluster: string;
+      namespace?: string;
+    }) =>
+      place.kind === 'Rollout' &&
+      (!cluster || place.cluster === cluster) &&
+      (!namespace || (place.namespace ?? namespace) === namespace);
+
+    const objects = componentId
+      ? await placementsOfComponent(services, credentials, componentId)
+      : await visibleWorkloads(services, credentials);
+    const now = new Date().toISOString();
+    const items = objects
+      .filter(isSought)
+      .sort((a, b) => compareText(objectKey(a), objectKey(b)))
+      .flatMap(object => toFarmRollout(services, object, now) ?? []);
+    const sources = fleet.sources().filter(isSought);
+    // A failing supplier does not concern a cluster that is known anyway.
+    const errors = cluster && sources.length > 0 ? [] : mirror.supplierErrors();
+    sendFarmList(response, items, sources, errors);
+  });
+}

@@ -1,0 +1,106 @@
+import type {
+  AuditorService,
+  AuthService,
+  HttpRouterService,
+  LifecycleService,
+  LoggerService,
+  PermissionsService,
+} from '@backstage/backend-plugin-api';
+import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import type { NotificationService } from '@backstage/plugin-notifications-node';
+import type {
+  CapstanConfig,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Router } from 'express';
+import type { Access } from '../http/Access';
+import { switchedOff } from '../http/switchedOff';
+import type { Announcer } from '../signals/Announcer';
+import type { Audience } from '../signals/Audience';
+import type { Deployments } from '../workloads/Deployments';
+import type { Fleet } from '../workloads/Fleet';
+import type { LiveEntities } from '../workloads/LiveEntities';
+import type { Writer } from '../writer/Writer';
+import { ActionRights } from './actions/ActionRights';
+import { actionsRouter } from './actions/router';
+import { Environments } from './lists/Environments';
+import { environmentsRouter } from './lists/environmentsRouter';
+import { farmRolloutsRouter } from './lists/farmRouter';
+import type { Roster } from './lists/Roster';
+import type { Visibility } from './lists/Visibility';
+import { Episodes } from './notifications/Episodes';
+import { Notifier } from './notifications/Notifier';
+import { registerActions } from './registerActions';
+import { signalRollouts } from './signalRollouts';
+import { Details } from './status/Details';
+import { withDetails } from './status/withDetails';
+
+export interface RolloutServices {
+  access: Access;
+  actionsRegistry: ActionsRegistryService;
+  announcer: Announcer;
+  audience: Audience;
+  auditor: AuditorService;
+  auth: AuthService;
+  catalog: CatalogService;
+  config: CapstanConfig;
+  deployments: Deployments;
+  entities: LiveEntities;
+  farmApi: Router;
+  fleet: Fleet;
+  httpRouter: HttpRouterService;
+  lifecycle: LifecycleService;
+  logger: LoggerService;
+  mirror: MirrorService;
+  notifications: NotificationService;
+  permissions: PermissionsService;
+  roster: Roster;
+  visibility: Visibility;
+  writer: Writer;
+}
+
+const answerOff = switchedOff('Rollouts', ['rollouts', 'workloads']);
+
+/** Wires the rollouts feature. */
+export function startRollouts(services: RolloutServices): void {
+  const { access, config, deployments, fleet, httpRouter, mirror, visibility } =
+    services;
+  if (!config.rollouts.enabled || !config.workloads.enabled) {
+    httpRouter.use(Router().get('/environments', answerOff));
+    services.farmApi.get('/rollouts', answerOff);
+    return;
+  }
+
+  const details = new Details(mirror, fleet, config);
+  const rights = new ActionRights(access, fleet, config.rollouts.actions);
+  const environments = new Environments(
+    access,
+    mirror,
+    fleet,
+    details,
+    visibility,
+  );
+  const parts = {
+    ...services,
+    details,
+    environments,
+    rights,
+  };
+
+  services.entities.alsoFollow(placed => details.relatedTo(placed));
+  deployments.decorateWith(withDetails(details, rights));
+  httpRouter.use(environmentsRouter(access, environments));
+  httpRouter.use(actionsRouter(parts));
+  services.farmApi.use(farmRolloutsRouter(parts));
+  registerActions(services.actionsRegistry, deployments, environments);
+  services.lifecycle.addShutdownHook(
+    signalRollouts({ ...parts, needsVersions: rights.isEnabled }),
+  );
+  if (config.rollouts.notifications.enabled) {
+    services.writer.add(
+      async (knex, lease) =>
+        new Notifier(parts, await Episodes.load(knex, lease)),
+    );
+  }
+}

@@ -1,0 +1,260 @@
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import type {
+  ObjectRef,
+  PlacementLink,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  MirroredKind,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  admitClaims,
+  ComponentIndex,
+  lookupOf,
+  matchesLookup,
+  mayClaim,
+  namespaceKind,
+  objectKey,
+  ownerOf,
+  recordedPlacements,
+  workloadKinds,
+  type Admission,
+  type Declared,
+  type Workload,
+  type WorkloadSettings,
+} from '@capstan-gitops/core';
+import { isDeepStrictEqual } from 'node:util';
+import { labelIndex, type Candidates, type Held } from './labelIndex';
+
+/** A placement, with what the mirror holds of it. */
+export interface Placed {
+  object: ObjectRef;
+  environment?: string;
+  linkedBy: PlacementLink;
+  /** Absent when only the catalog remembers the placement. */
+  workload?: Workload;
+}
+
+export interface FleetChange {
+  /** The workloads that changed in a way that can be seen. */
+  objects: ObjectRef[];
+  /** The Rollouts of which only the `resourceVersion` changed. */
+  newVersions: ObjectRef[];
+  /** The components whose claims changed. */
+  entityRefs: Set<string>;
+  /** Whether any annotation or label changed. */
+  declarations: boolean;
+}
+
+/** This replica's live view of all workloads, grouped into components. */
+export class Fleet {
+  readonly index: ComponentIndex;
+  readonly #kinds = new Map<string, MirroredKind<Workload>>();
+  readonly #namespaces?: MirroredKind<Declared>;
+  readonly #listeners = new Set<(change: FleetChange) => void>();
+  #pending?: {
+    objects: Map<string, ObjectRef>;
+    newVersions: ObjectRef[];
+    declarations: boolean;
+  };
+
+  constructor(
+    mirror: MirrorService,
+    readonly settings: WorkloadSettings & { enabled: boolean },
+  ) {
+    this.index = new ComponentIndex(settings);
+    if (!settings.enabled) return;
+    this.#namespaces = this.#follow(mirror.watch(namespaceKind(settings)));
+    for (const spec of workloadKinds(settings))
+      this.#kinds.set(spec.kind, this.#follow(mirror.watch(spec)));
+  }
+
+  /** Returns the function that unsubscribes. */
+  onChange(listener: (change: FleetChange) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  workload({
+    cluster,
+    namespace,
+    kind,
+    name,
+  }: ObjectRef): Workload | undefined {
+    return this.#kinds.get(kind)?.get(cluster, namespace, name);
+  }
+
+  *workloads(): Iterable<Held> {
+    for (const [kind, mirrored] of this.#kinds) {
+      for (const { cluster, object: workload } of mirrored.entries()) {
+        yield {
+          object: {
+            cluster,
+            namespace: workload.namespace,
+            kind,
+            name: workload.name,
+          },
+          workload,
+        };
+      }
+    }
+  }
+
+  sourceOf({ cluster, namespace, kind }: ObjectRef): SourceState | undefined {
+    return this.#kinds.get(kind)?.sourceOf(cluster, namespace);
+  }
+
+  namespaceSourceOf(object: ObjectRef): SourceState | undefined {
+    return this.#namespaces?.sourceOf(object.cluster, object.namespace);
+  }
+
+  /** Whether what a workload inherits is known as it is now. */
+  knowsNamespaceOf(object: ObjectRef): boolean {
+    return (
+      this.namespaceSourceOf(object)?.state === 'live' &&
+      this.#namespaces?.get(object.cluster, '', object.namespace) !== undefined
+    );
+  }
+
+  /** Every source that could hold a placement. */
+  sources(): SourceState[] {
+    return [...this.#kinds.values()].flatMap(kind => kind.sources());
+  }
+
+  /** Where an entity's selector may find more. The catalog keeps no record of what it finds. */
+  unsearchedFor(entity: Entity): SourceState[] {
+    const lookup = lookupOf(entity);
+    if (!lookup) return [];
+    const isInReach = ({ namespace }: SourceState) =>
+      !namespace || (lookup.namespace ?? namespace) === namespace;
+    return this.sources().filter(it => isUnread(it) && isInReach(it));
+  }
+
+  admissionOf(entity: Entity): Admission {
+    return admitClaims(
+      this.index.claimsOn(stringifyEntityRef(entity)),
+      this.settings,
+      ownerOf(entity),
+    );
+  }
+
+  placementsOf(entity: Entity): Placed[] {
+    return this.#place(entity, this.isBlind(), () => this.workloads());
+  }
+
+  /** A quicker `placementsOf` for many entities, valid until the next `await`. */
+  placer(): (entity: Entity) => Placed[] {
+    const isBlind = this.isBlind();
+    const candidates = labelIndex([...this.workloads()]);
+    return entity => this.#place(entity, isBlind, candidates);
+  }
+
+  /**
+   * Which owner holds an adopted name depends on every cluster. While one is
+   * unread, the catalog's record knows more than this replica does.
+   */
+  isBlind(): boolean {
+    return [...this.sources(), ...(this.#namespaces?.sources() ?? [])].some(
+      isUnread,
+    );
+  }
+
+  #place(entity: Entity, isBlind: boolean, candidates: Candidates): Placed[] {
+    const placements = new Map<string, Placed>();
+    const add = (
+      object: ObjectRef,
+      linkedBy: PlacementLink,
+      environment: string | undefined,
+    ) => {
+      const key = objectKey(object);
+      if (!placements.has(key))
+        placements.set(key, {
+          object,
+          linkedBy,
+          environment,
+          workload: this.workload(object),
+        });
+    };
+
+    for (const { object, linkedBy, environment } of this.admissionOf(entity)
+      .claims) {
+      if (!isBlind || linkedBy !== 'adoption')
+        add(object, linkedBy, environment);
+    }
+    for (const { linkedBy, environment, ...object } of recordedPlacements(
+      entity,
+    )) {
+      const source = this.sourceOf(object);
+      const isAdopted =
+        isBlind && linkedBy === 'adoption' && this.workload(object);
+      if (isAdopted || !source || isUnread(source))
+        add(object, linkedBy, environment);
+    }
+    for (const object of this.#lookUp(entity, candidates))
+      add(object, 'selector', this.index.readingOf(object)?.environment);
+    return [...placements.values()];
+  }
+
+  /** Anyone can write a selector, so it finds nothing that is known to be someone else's. */
+  *#lookUp(entity: Entity, candidates: Candidates): Iterable<ObjectRef> {
+    const lookup = lookupOf(entity);
+    if (!lookup) return;
+    const owner = ownerOf(entity);
+    for (const { object, workload } of candidates(lookup.selector)) {
+      if (!matchesLookup(lookup, object, workload.declaration.labels)) continue;
+      const isClaimed = this.index.claimBy(object)?.linkedBy === 'annotation';
+      const isOwn = (this.index.readingOf(object)?.owner ?? owner) === owner;
+      if (!isClaimed && isOwn && mayClaim(this.settings.claims, owner, object))
+        yield object;
+    }
+  }
+
+  #follow<T extends Declared>(kind: MirroredKind<T>): MirroredKind<T> {
+    kind.subscribe(({ cluster, before, after }) => {
+      const { namespace, name } = (after ?? before)!;
+      const object = { cluster, namespace, kind: kind.spec.kind, name };
+      if (!this.#pending) setImmediate(() => this.#notify());
+      this.#pending ??= {
+        objects: new Map(),
+        newVersions: [],
+        declarations: false,
+      };
+      if (hasOnlyNewVersion(before, after)) {
+        this.#pending.newVersions.push(object);
+        return;
+      }
+      this.#pending.objects.set(objectKey(object), object);
+      if (isDeepStrictEqual(before?.declaration, after?.declaration)) return;
+      this.#pending.declarations = true;
+      this.index.set(object, after?.declaration);
+    });
+    return kind;
+  }
+
+  #notify(): void {
+    const { objects, newVersions, declarations } = this.#pending!;
+    this.#pending = undefined;
+    const change = {
+      objects: [...objects.values()],
+      newVersions,
+      entityRefs: this.index.takeChangedRefs(),
+      declarations,
+    };
+    for (const listener of this.#listeners) listener(change);
+  }
+}
+
+function hasOnlyNewVersion(
+  before: Partial<Workload> | undefined,
+  after: Partial<Workload> | undefined,
+): boolean {
+  if (!before?.rollout || !after?.rollout) return false;
+  const { resourceVersion } = after.rollout;
+  const rollout = { ...before.rollout, resourceVersion };
+  return isDeepStrictEqual({ ...before, rollout }, after);
+}
+
+function isUnread(source: SourceState): boolean {
+  return !source.listed && source.state !== 'not-installed';
+}

@@ -1,0 +1,50 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import {
+  stringifyEntityRef,
+  type CompoundEntityRef,
+  type Entity,
+} from '@backstage/catalog-model';
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { lookupOf } from '@capstan-gitops/core';
+import type { Access } from '../http/Access';
+import type { Audience } from '../signals/Audience';
+import type { Fleet, Placed } from './Fleet';
+
+export interface LiveEntity {
+  entity: Entity;
+  placements: Placed[];
+}
+
+/** The one way from a request to an entity's placements. */
+export class LiveEntities {
+  readonly #relations: ((placed: Placed) => ObjectRef[])[] = [];
+
+  constructor(
+    private readonly access: Access,
+    private readonly fleet: Fleet,
+    private readonly audience: Audience,
+  ) {}
+
+  /** Makes an entity's readers an audience also of objects that show on its placements. */
+  alsoFollow(relatedTo: (placed: Placed) => ObjectRef[]): void {
+    this.#relations.push(relatedTo);
+  }
+
+  /** Checks the caller's permission, and has later changes signalled. */
+  async read(
+    credentials: BackstageCredentials,
+    name: CompoundEntityRef,
+  ): Promise<LiveEntity> {
+    const entity = await this.access.readableEntity(credentials, name);
+    const placements = this.fleet.placementsOf(entity);
+    this.audience.note(
+      stringifyEntityRef(entity),
+      placements.flatMap(placed => [
+        placed.object,
+        ...this.#relations.flatMap(relatedTo => relatedTo(placed)),
+      ]),
+      lookupOf(entity),
+    );
+    return { entity, placements };
+  }
+}

@@ -1,0 +1,6 @@
+/**
+ * Scaffolder actions that submit Capstan forms.
+ *
+ * @packageDocumentation
+ */
+export { scaffolderModuleCapstan as default } from './module';
