@@ -1,0 +1,278 @@
+import {
+  createApiRef,
+  type DiscoveryApi,
+  type FetchApi,
+} from '@backstage/frontend-plugin-api';
+import type {
+  ClustersResponse,
+  DeploymentsResponse,
+  EnvironmentsQuery,
+  EnvironmentsResponse,
+  ExplanationQuery,
+  ExplanationResponse,
+  FleetPolicyQuery,
+  FleetPolicyResponse,
+  InstancesResponse,
+  MicrofrontendsResponse,
+  ObjectRef,
+  OperatorResponse,
+  PolicyExportQuery,
+  PolicyPage,
+  PolicyQuery,
+  PolicyResponse,
+  PolicySummaryResponse,
+  ProblemsResponse,
+  ResourcesResponse,
+  RolloutAction,
+  SchemaResponse,
+  UpgradesResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { FormsClient } from '../forms/FormsClient';
+import { RequestError, SwitchedOffError } from './RequestError';
+import { entityPath, field, hasLists, toParams } from './requests';
+
+export interface ProblemsQuery {
+  cluster?: string;
+  offset: number;
+  limit: number;
+}
+
+export interface ActionRequest {
+  entityRef: string;
+  rollout: ObjectRef;
+  action: RolloutAction;
+  resourceVersion: string;
+}
+
+const ACTION_TIMEOUT_MS = 30_000;
+const EXPORT_TIMEOUT_MS = 120_000;
+
+export const capstanApiRef = createApiRef<CapstanClient>({
+  id: 'plugin.capstan.client',
+});
+
+/** Calls the backend's routes. Every error's message is fit to show. */
+export class CapstanClient {
+  readonly forms = new FormsClient(this.request.bind(this));
+  private readonly discovery: DiscoveryApi;
+  private readonly fetchApi: FetchApi;
+
+  constructor(deps: { discovery: DiscoveryApi; fetchApi: FetchApi }) {
+    this.discovery = deps.discovery;
+    this.fetchApi = deps.fetchApi;
+  }
+
+  getDeployments(entityRef: string, signal: AbortSignal) {
+    return this.get<DeploymentsResponse>(
+      `${entityPath(entityRef)}/deployments`,
+      ['environments', 'placements', 'sources', 'problems'],
+      signal,
+    );
+  }
+
+  getClusters(signal: AbortSignal) {
+    return this.get<ClustersResponse>(
+      '/clusters',
+      ['clusters', 'errors'],
+      signal,
+    );
+  }
+
+  getProblems({ cluster, offset, limit }: ProblemsQuery, signal: AbortSignal) {
+    const query = new URLSearchParams({
+      ...(cluster ? { cluster } : {}),
+      offset: String(offset),
+      limit: String(limit),
+    });
+    return this.get<ProblemsResponse>(
+      `/problems?${query}`,
+      ['items', 'errors'],
+      signal,
+    );
+  }
+
+  getEnvironments(query: EnvironmentsQuery, signal: AbortSignal) {
+    return this.get<EnvironmentsResponse>(
+      `/environments?${toParams(query)}`,
+      ['items', 'sources', 'errors'],
+      signal,
+    );
+  }
+
+  getPolicy(entityRef: string, query: PolicyQuery, signal: AbortSignal) {
+    return this.get<PolicyResponse>(
+      `${entityPath(entityRef)}/policy?${toParams(query)}`,
+      ['items', 'placements', 'gaps'],
+      signal,
+    );
+  }
+
+  getPolicySummary(entityRef: string, signal: AbortSignal) {
+    return this.get<PolicySummaryResponse>(
+      `${entityPath(entityRef)}/policy/summary`,
+      ['worst', 'placements', 'gaps'],
+      signal,
+    );
+  }
+
+  getFleetPolicy(query: FleetPolicyQuery, signal: AbortSignal) {
+    return this.get<FleetPolicyResponse>(
+      `/policy?${toParams(query)}`,
+      ['policies', 'teams', 'clusters', 'gaps', 'errors'],
+      signal,
+    );
+  }
+
+  getPolicyRows(
+    list: 'results' | 'unattached',
+    query: FleetPolicyQuery,
+    signal: AbortSignal,
+  ) {
+    const path = `/policy/${list}?${toParams(query)}`;
+    return this.get<PolicyPage>(path, ['items'], signal);
+  }
+
+  exportPolicy(query: PolicyExportQuery): Promise<Blob> {
+    return this.request(
+      `/policy/export.csv?${toParams(query)}`,
+      { signal: AbortSignal.timeout(EXPORT_TIMEOUT_MS) },
+      (body): body is Blob => body instanceof Blob,
+    );
+  }
+
+  getResources(entityRef: string, signal: AbortSignal) {
+    return this.get<ResourcesResponse>(
+      `${entityPath(entityRef)}/resources`,
+      ['items', 'clusters', 'sources', 'gaps'],
+      signal,
+    );
+  }
+
+  getSchema(
+    entityRef: string,
+    crd: string,
+    choice: { cluster?: string; version?: string },
+    signal: AbortSignal,
+  ) {
+    const path = `${crdPath(entityRef, crd)}/schema?${toParams(choice)}`;
+    return this.get<SchemaResponse>(path, ['fields', 'versions'], signal);
+  }
+
+  getInstances(entityRef: string, crd: string, signal: AbortSignal) {
+    const path = `${crdPath(entityRef, crd)}/instances`;
+    return this.get<InstancesResponse>(path, ['items', 'gaps'], signal);
+  }
+
+  getOperator(by: { entityRef: string } | { id: string }, signal: AbortSignal) {
+    return this.get<OperatorResponse>(
+      'id' in by
+        ? `/operators/${encodeURIComponent(by.id)}`
+        : `${entityPath(by.entityRef)}/operator`,
+      ['installs', 'links', 'sources', 'gaps'],
+      signal,
+    );
+  }
+
+  getUpgrades(signal: AbortSignal) {
+    return this.get<UpgradesResponse>(
+      '/operators',
+      ['items', 'clusters', 'sources', 'gaps', 'errors'],
+      signal,
+    );
+  }
+
+  getMicrofrontends(entityRef: string, signal: AbortSignal) {
+    return this.get<MicrofrontendsResponse>(
+      `${entityPath(entityRef)}/microfrontends`,
+      ['clusters', 'microFrontends', 'webComponents', 'classes', 'sources'],
+      signal,
+    );
+  }
+
+  explainArea(entityRef: string, query: ExplanationQuery, signal: AbortSignal) {
+    const path = `${entityPath(entityRef)}/microfrontends/explain?${toParams(query)}`;
+    return this.get<ExplanationResponse>(path, ['classes', 'sources'], signal);
+  }
+
+  /** Refused with status 409 unless the rollout is still at `resourceVersion`. */
+  async actOnRollout(request: ActionRequest): Promise<void> {
+    const { entityRef, rollout, action, resourceVersion } = request;
+    const target = [rollout.cluster, rollout.namespace ?? '', rollout.name]
+      .map(encodeURIComponent)
+      .join('/');
+    await this.request(
+      `${entityPath(entityRef)}/rollouts/${target}/${action}`,
+      {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify({ resourceVersion }),
+        signal: AbortSignal.timeout(ACTION_TIMEOUT_MS),
+      },
+      (body): body is object => field(body, 'action') === action,
+    );
+  }
+
+  private get<T>(
+    path: string,
+    lists: Array<keyof T & string>,
+    signal: AbortSignal,
+  ): Promise<T> {
+    return this.request(path, { signal }, body => hasLists<T>(body, lists));
+  }
+
+  private async request<T>(
+    path: string,
+    init: RequestInit,
+    isAnswer: (body: unknown) => body is T,
+  ): Promise<T> {
+    const baseUrl = await this.discovery.getBaseUrl('capstan');
+    const response = await this.fetchApi
+      .fetch(`${baseUrl}${path}`, init)
+      .catch((cause: unknown) => {
+        throw new Error('The Backstage backend could not be reached.', {
+          cause,
+        });
+      });
+    const body = await readBody(response);
+    const error = field(body, 'error');
+    if (!response.ok && field(error, 'switchedOff') === true) {
+      const message = String(field(error, 'message'));
+      throw new SwitchedOffError(message, response.status);
+    }
+    if (!response.ok) {
+      throw new RequestError(
+        describeFailure(response.status, body),
+        response.status,
+      );
+    }
+    if (!isAnswer(body)) {
+      throw new RequestError(
+        'The answer was not Capstan’s. Check that its backend plugin is installed, and that no proxy answers in its place.',
+        response.status,
+      );
+    }
+    return body;
+  }
+}
+
+async function readBody(response: Response): Promise<unknown> {
+  if (!response.headers.get('content-type')?.startsWith('text/csv'))
+    return response.json().catch(() => undefined);
+  return response.blob().catch((cause: unknown) => {
+    throw new Error('The download was cut short.', { cause });
+  });
+}
+
+function crdPath(entityRef: string, crd: string): string {
+  return `${entityPath(entityRef)}/resources/${encodeURIComponent(crd)}`;
+}
+
+function describeFailure(status: number, body: unknown): string {
+  const message = field(field(body, 'error') ?? body, 'message');
+  if (typeof message === 'string' && message) {
+    return `The backend answered ${status}: ${message}`;
+  }
+  return status === 404
+    ? 'The backend answered 404. Check that Capstan’s backend plugin is installed.'
+    : `The backend answered ${status}.`;
+}

@@ -1,0 +1,13 @@
+/** An answer of the backend that is not the data asked for. */
+export class RequestError extends Error {
+  readonly name = 'RequestError';
+  readonly status: number;
+
+  constructor(message: string, status: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** The feature is switched off in the backend's configuration. Nothing is wrong. */
+export class SwitchedOffError extends RequestError {}

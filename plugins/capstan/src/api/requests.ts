@@ -1,0 +1,32 @@
+import { parseEntityRef } from '@backstage/catalog-model';
+
+/** Makes a request under `/api/capstan`, and rejects any answer but the expected one. */
+export type Send = <T>(
+  path: string,
+  init: RequestInit,
+  isAnswer: (body: unknown) => body is T,
+) => Promise<T>;
+
+export function toParams(query: object): URLSearchParams {
+  return new URLSearchParams(
+    Object.entries(query)
+      .filter(([, value]) => value)
+      .map(([key, value]) => [key, String(value)]),
+  );
+}
+
+export function entityPath(entityRef: string): string {
+  const { kind, namespace, name } = parseEntityRef(entityRef);
+  return `/entities/${[kind, namespace, name].map(encodeURIComponent).join('/')}`;
+}
+
+export function field(value: unknown, key: string): unknown {
+  return typeof value === 'object' && value !== null
+    ? Reflect.get(value, key)
+    : undefined;
+}
+
+/** Checks the outline only, so that a newer backend may add fields and values. */
+export function hasLists<T>(body: unknown, lists: string[]): body is T {
+  return lists.every(key => Array.isArray(field(body, key)));
+}

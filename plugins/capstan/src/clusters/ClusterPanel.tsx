@@ -1,0 +1,91 @@
+import { Text } from '@backstage/ui';
+import type {
+  ClusterStatus,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Panel } from '../shared/Panel';
+import { StatusLabel } from '../shared/StatusLabel';
+import { Age } from '../shared/Time';
+import { count, listSome } from '../shared/words';
+import { type SourceStatus, statusOf } from '../sources/outages';
+import { SourceAlerts } from '../sources/SourceAlerts';
+import { describeSource } from '../sources/sourceStatus';
+import styles from './ClusterPanel.module.css';
+
+const WORST_FIRST: SourceStatus[] = [
+  'forbidden',
+  'stale',
+  'connecting',
+  'live',
+];
+const NAMESPACES_NAMED = 5;
+
+export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
+  const { name, environment, namespaces, sources } = cluster;
+  const worst = WORST_FIRST.find(status =>
+    sources.some(source => statusOf(source) === status),
+  );
+  const objects = sources.reduce((sum, source) => sum + source.objects, 0);
+  const facts = [
+    environment && `Environment ${environment}`,
+    namespaces?.length
+      ? `Only in ${listSome(namespaces, NAMESPACES_NAMED)}`
+      : 'All namespaces',
+    sources.some(source => source.listed) && count(objects, 'object'),
+  ];
+  return (
+    <Panel
+      title={name}
+      aside={worst && <StatusLabel {...describeSource(worst)} />}
+    >
+      <Text as="p" variant="body-small" color="secondary">
+        {facts.filter(Boolean).join(' · ')}
+      </Text>
+      <SourceAlerts sources={sources} />
+      <table className={styles.table} aria-label={`Kinds watched in ${name}`}>
+        <thead>
+          <tr>
+            <th scope="col">Kind</th>
+            <th scope="col">State</th>
+            <th scope="col">For</th>
+            <th scope="col" className={styles.number}>
+              Objects
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {sources.map(source => (
+            <SourceRow
+              key={[source.group, source.kind, source.namespace].join('/')}
+              source={source}
+            />
+          ))}
+        </tbody>
+      </table>
+    </Panel>
+  );
+}
+
+function SourceRow({ source }: { source: SourceState }) {
+  // Zero would claim that there are none, when nobody has been able to look.
+  const counted = source.listed && source.state !== 'not-installed';
+  return (
+    <tr>
+      <th scope="row" title={source.group}>
+        {source.kind}
+        {source.namespace && (
+          <span className={styles.note}> in {source.namespace}</span>
+        )}
+      </th>
+      <td title={source.reason} className={styles.state}>
+        <StatusLabel {...describeSource(statusOf(source))} />
+      </td>
+      <td className={styles.note}>
+        <Age time={source.since} />
+      </td>
+      <td className={styles.number}>
+        {counted ? source.objects.toLocaleString('en-US') : '–'}
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,82 @@
+import { Container, Flex } from '@backstage/ui';
+import {
+  CLUSTERS_CHANNEL,
+  type ClustersResponse,
+  isCurrent,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiQuestionLine, RiServerLine } from '@remixicon/react';
+import type { CapstanClient } from '../api/CapstanClient';
+import { KatalogsSection } from '../forms/KatalogsSection';
+import { LiveContent } from '../live/LiveContent';
+import { LiveIndicator } from '../live/LiveIndicator';
+import { useLiveData } from '../live/useLiveData';
+import { Code } from '../shared/Code';
+import { ErrorsAlert } from '../shared/ErrorsAlert';
+import { PanelGrid } from '../shared/Panel';
+import { Placeholder } from '../shared/Placeholder';
+import { Section } from '../shared/Section';
+import { count } from '../shared/words';
+import { ClusterPanel } from './ClusterPanel';
+import { FleetProblems } from './FleetProblems';
+
+const loadClusters = (client: CapstanClient, signal: AbortSignal) =>
+  client.getClusters(signal);
+
+export function ClustersPage() {
+  const live = useLiveData(CLUSTERS_CHANNEL, loadClusters);
+  const clusters = live.loaded?.data.clusters ?? [];
+  const behind = clusters.filter(c => !c.sources.every(isCurrent));
+  const summary = [
+    clusters.length > 0 && count(clusters.length, 'cluster'),
+    behind.length > 0 && `${behind.length} not current`,
+  ];
+  return (
+    <Container>
+      <Flex direction="column" gap="6">
+        <Section
+          title="Sync state"
+          summary={summary.filter(Boolean).join(', ')}
+          aside={<LiveIndicator live={live} />}
+        >
+          <LiveContent live={live} subject="clusters">
+            {data => (
+              <>
+                <ErrorsAlert
+                  title="Some clusters may be missing"
+                  errors={data.errors}
+                />
+                <Clusters {...data} />
+              </>
+            )}
+          </LiveContent>
+        </Section>
+        <KatalogsSection />
+        {!live.failure?.forbidden && <FleetProblems clusters={clusters} />}
+      </Flex>
+    </Container>
+  );
+}
+
+function Clusters({ clusters, errors }: ClustersResponse) {
+  if (clusters.length > 0) {
+    return (
+      <PanelGrid>
+        {clusters.map(cluster => (
+          <ClusterPanel key={cluster.name} cluster={cluster} />
+        ))}
+      </PanelGrid>
+    );
+  }
+  if (errors.length > 0) {
+    return (
+      <Placeholder icon={RiQuestionLine} title="No cluster could be loaded" />
+    );
+  }
+  return (
+    <Placeholder icon={RiServerLine} title="No cluster is configured">
+      Add one under <Code>kubernetes.clusterLocatorMethods</Code> in
+      app-config.yaml, set <Code>KUBECONFIG_PATH</Code> for the backend, or run
+      Backstage inside a cluster. Then restart the backend.
+    </Placeholder>
+  );
+}

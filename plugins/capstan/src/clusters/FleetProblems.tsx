@@ -1,0 +1,108 @@
+import { useAppSearchParams } from '@backstage/frontend-plugin-api';
+import { Card } from '@backstage/ui';
+import {
+  CLUSTERS_CHANNEL,
+  type ClusterStatus,
+  isCurrent,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiCheckboxCircleLine, RiQuestionLine } from '@remixicon/react';
+import { useCallback } from 'react';
+import type { CapstanClient } from '../api/CapstanClient';
+import { LiveContent } from '../live/LiveContent';
+import { useLiveData } from '../live/useLiveData';
+import { ProblemList } from '../problems/ProblemList';
+import { ErrorsAlert } from '../shared/ErrorsAlert';
+import { FilterSelect } from '../shared/FilterSelect';
+import { Pager } from '../shared/Pager';
+import { Placeholder } from '../shared/Placeholder';
+import { Section } from '../shared/Section';
+import { SteadyList } from '../shared/SteadyList';
+import { PAGE_SIZE, readFilter, writeFilter } from './problemsFilter';
+
+/** The problems of every cluster, paged, with the filter kept in the URL. */
+export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
+  const [params, setParams] = useAppSearchParams();
+  const { cluster, page } = readFilter(params);
+  const offset = (page - 1) * PAGE_SIZE;
+  const load = useCallback(
+    (client: CapstanClient, signal: AbortSignal) =>
+      client.getProblems({ cluster, offset, limit: PAGE_SIZE }, signal),
+    [cluster, offset],
+  );
+  const live = useLiveData(CLUSTERS_CHANNEL, load);
+  const total = live.loaded?.data.total;
+
+  const searched = clusters.filter(c => !cluster || c.name === cluster);
+  const allRead =
+    searched.length > 0 && searched.every(c => c.sources.every(isCurrent));
+
+  return (
+    <Section
+      title="Problems"
+      summary={total ? `${total.toLocaleString('en-US')} to fix` : undefined}
+      aside={
+        (clusters.length > 0 || cluster) && (
+          <FilterSelect
+            subject="cluster"
+            options={clusters.map(({ name }) => ({ id: name, label: name }))}
+            value={cluster}
+            onChange={name =>
+              setParams(writeFilter({ cluster: name, page: 1 }))
+            }
+          />
+        )
+      }
+    >
+      <LiveContent live={live} subject="problems">
+        {data => (
+          <>
+            <ErrorsAlert
+              title="This list may be incomplete"
+              errors={data.errors}
+            />
+            {data.total > 0 ? (
+              <SteadyList
+                key={`${cluster}/${page}`}
+                items={data.items}
+                held={page > 1}
+              >
+                {items => (
+                  <Card>
+                    <ProblemList problems={items} linkEntities />
+                  </Card>
+                )}
+              </SteadyList>
+            ) : (
+              <NoProblems
+                cluster={cluster}
+                certain={allRead && data.errors.length === 0}
+              />
+            )}
+          </>
+        )}
+      </LiveContent>
+      <Pager
+        page={page}
+        pageSize={PAGE_SIZE}
+        total={total}
+        onChange={(next, options) =>
+          setParams(writeFilter({ cluster, page: next }), options)
+        }
+      />
+    </Section>
+  );
+}
+
+function NoProblems(props: { cluster: string | undefined; certain: boolean }) {
+  const where = props.cluster ? ` in ${props.cluster}` : '';
+  return props.certain ? (
+    <Placeholder icon={RiCheckboxCircleLine} title={`No problems${where}`}>
+      Annotations that are rejected, corrected or in conflict appear here, each
+      with its fix.
+    </Placeholder>
+  ) : (
+    <Placeholder icon={RiQuestionLine} title={`No problems known${where}`}>
+      Only clusters that can be read are checked.
+    </Placeholder>
+  );
+}

@@ -1,0 +1,172 @@
+import { useApi } from '@backstage/frontend-plugin-api';
+import {
+  Alert,
+  Button,
+  Dialog,
+  DialogBody,
+  DialogFooter,
+  DialogHeader,
+  Flex,
+} from '@backstage/ui';
+import type {
+  ApplyAccepted,
+  EditableResource,
+  FormSchemaResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  type FormEvent,
+  useCallback,
+  useEffect,
+  useId,
+  useRef,
+  useState,
+} from 'react';
+import { capstanApiRef } from '../../api/CapstanClient';
+import { RequestError } from '../../api/RequestError';
+import { LiveContent } from '../../live/LiveContent';
+import { FormView } from '../form/FormView';
+import { useForm } from '../form/useForm';
+import { useGate } from '../form/useGate';
+import { useFormSchema } from '../useFormSchema';
+
+interface EditProps {
+  resource: EditableResource;
+  /** Gives the resource as it is now, or nothing if it is gone. */
+  reload(resource: EditableResource): Promise<EditableResource | undefined>;
+  onSaved(outcome: ApplyAccepted): void;
+  onClose(): void;
+}
+
+interface Failure {
+  status: 'warning' | 'danger';
+  title: string;
+  description: string;
+}
+
+const MOVED_ON: Failure = {
+  status: 'warning',
+  title: 'Someone else changed this meanwhile',
+  description:
+    'Nothing was saved. The form now has their values, with your changes on top. Look it over, and save again.',
+};
+
+const statusOf = (error: unknown) =>
+  error instanceof RequestError ? error.status : undefined;
+
+function failureOf(error: unknown): Failure {
+  const isRefusal = error instanceof RequestError && error.status < 500;
+  return {
+    status: 'danger',
+    title: isRefusal
+      ? 'The change was refused'
+      : 'The change was not confirmed',
+    description: error instanceof Error ? error.message : String(error),
+  };
+}
+
+function Editor(
+  props: EditProps & {
+    schema: FormSchemaResponse;
+    formId: string;
+    isSaving: boolean;
+    setSaving(isSaving: boolean): void;
+  },
+) {
+  const { forms } = useApi(capstanApiRef);
+  const [start, setStart] = useState(props.resource);
+  const [failure, setFailure] = useState<Failure>();
+  const form = useForm(props.schema, start);
+  const root = useRef<HTMLDivElement>(null);
+  const alert = useRef<HTMLDivElement>(null);
+  useEffect(
+    () => void alert.current?.scrollIntoView({ block: 'nearest' }),
+    [failure],
+  );
+
+  /** Puts the user's changes on top of the present version, if that is a new one. */
+  const { reload } = props;
+  const catchUp = useCallback(async () => {
+    const now = await reload(start).catch(() => undefined);
+    if (!now || now.version === start.version) return false;
+    setStart(now);
+    setFailure(MOVED_ON);
+    return true;
+  }, [reload, start]);
+
+  // A preview may be the first to learn of it.
+  useEffect(() => {
+    if (statusOf(form.failure) === 409) catchUp();
+  }, [form.failure, catchUp]);
+
+  async function save() {
+    props.setSaving(true);
+    setFailure(undefined);
+    try {
+      props.onSaved(await forms.apply(form.submission));
+    } catch (error) {
+      if (statusOf(error) === 422) form.checkNow();
+      const hasMoved = statusOf(error) === 409 && (await catchUp());
+      if (!hasMoved) setFailure(failureOf(error));
+      props.setSaving(false);
+    }
+  }
+  const gate = useGate(form, root, save);
+
+  function submit(event: FormEvent) {
+    event.preventDefault();
+    if (!props.isSaving) gate.attempt();
+  }
+
+  return (
+    <form id={props.formId} noValidate onSubmit={submit}>
+      <Flex direction="column" gap="4">
+        {failure && <Alert ref={alert} role="alert" icon {...failure} />}
+        <FormView ref={root} form={form} isWaiting={gate.isWaiting} />
+      </Flex>
+    </form>
+  );
+}
+
+/** A resource's form, filled from its present values. */
+export function EditDialog(props: EditProps) {
+  const { kind, name, target, delivery } = props.resource;
+  const live = useFormSchema(target);
+  const formId = useId();
+  const [isSaving, setSaving] = useState(false);
+  const isProposal = delivery === 'github' || delivery === 'gitlab';
+  // It stays open while saving, so that the outcome is never lost.
+  const close = () => !isSaving && props.onClose();
+  return (
+    <Dialog
+      isOpen
+      isDismissable={false}
+      width="min(64rem, 100vw - 2rem)"
+      onOpenChange={close}
+    >
+      <DialogHeader>
+        Change {kind} {name}
+      </DialogHeader>
+      <DialogBody>
+        <LiveContent live={live} subject="form">
+          {schema => (
+            <Editor {...props} {...{ schema, formId, isSaving, setSaving }} />
+          )}
+        </LiveContent>
+      </DialogBody>
+      <DialogFooter>
+        <Button variant="secondary" isDisabled={isSaving} onPress={close}>
+          Cancel
+        </Button>
+        <Button
+          variant="primary"
+          type="submit"
+          form={formId}
+          isPending={isSaving}
+          isDisabled={!live.loaded}
+        >
+          {isProposal ? 'Open a pull request' : 'Save'}
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}

@@ -1,0 +1,142 @@
+import { stringifyEntityRef } from '@backstage/catalog-model';
+import { useApi } from '@backstage/frontend-plugin-api';
+import { useEntity } from '@backstage/plugin-catalog-react';
+import { Alert, Button, Flex, Text } from '@backstage/ui';
+import {
+  type ApplyAccepted,
+  type EditableResource,
+  FORMS_CHANNEL,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiEditLine } from '@remixicon/react';
+import { useCallback, useState } from 'react';
+import { type CapstanClient, capstanApiRef } from '../../api/CapstanClient';
+import { LiveContent } from '../../live/LiveContent';
+import { useLiveData } from '../../live/useLiveData';
+import { ErrorsAlert } from '../../shared/ErrorsAlert';
+import { ExternalLink } from '../../shared/ExternalLink';
+import { Note } from '../../shared/Note';
+import { Panel } from '../../shared/Panel';
+import { isOutage } from '../isOutage';
+import { EditDialog } from './EditDialog';
+import { describeOutcome } from './outcome';
+
+const RELOAD_TIMEOUT_MS = 30_000;
+
+const keyOf = ({ target, namespace, name }: EditableResource) =>
+  [target, namespace, name].join('/');
+
+function Outcome({ outcome }: { outcome: ApplyAccepted }) {
+  const { title, detail } = describeOutcome(outcome);
+  return (
+    <Alert
+      role="status"
+      status="success"
+      icon
+      title={title}
+      description={
+        <>
+          {detail}{' '}
+          {outcome.pullRequestUrl && (
+            <ExternalLink href={outcome.pullRequestUrl}>
+              See the pull request
+            </ExternalLink>
+          )}
+          {outcome.warnings?.map((warning, at) => (
+            <div key={at}>Warning: {warning}</div>
+          ))}
+        </>
+      }
+    />
+  );
+}
+
+function Resource(props: { resource: EditableResource; onOpen(): void }) {
+  const { kind, name, namespace, path, canEdit, reason } = props.resource;
+  return (
+    <Flex align="center" justify="between" gap="3">
+      <Flex direction="column" gap="0.5" style={{ overflowWrap: 'anywhere' }}>
+        <Text>
+          <strong>{kind}</strong> {name}
+          {namespace && `, in ${namespace}`}
+        </Text>
+        <Note>{path ?? 'Applied directly to the cluster'}</Note>
+        {!canEdit && <Note>{reason}</Note>}
+      </Flex>
+      {canEdit && (
+        <Button
+          variant="secondary"
+          iconStart={<RiEditLine />}
+          aria-label={`Edit ${kind} ${name}`}
+          onPress={props.onOpen}
+        >
+          Edit
+        </Button>
+      )}
+    </Flex>
+  );
+}
+
+/** Lets owners reopen the forms that made a component. Other components get no card. */
+export function FormsCard() {
+  const entityRef = stringifyEntityRef(useEntity().entity);
+  const client = useApi(capstanApiRef);
+  const load = useCallback(
+    ({ forms }: CapstanClient, signal: AbortSignal) =>
+      forms.getResources(entityRef, signal),
+    [entityRef],
+  );
+  const live = useLiveData(FORMS_CHANNEL, load);
+  const [editing, setEditing] = useState<EditableResource>();
+  const [outcome, setOutcome] = useState<ApplyAccepted>();
+
+  const reload = useCallback(
+    async (resource: EditableResource) => {
+      const now = await load(client, AbortSignal.timeout(RELOAD_TIMEOUT_MS));
+      return now.resources.find(it => keyOf(it) === keyOf(resource));
+    },
+    [client, load],
+  );
+
+  async function open(resource: EditableResource) {
+    // The card's copy may be older than Git. If it is all there is, its version guards the save.
+    const now = await reload(resource).catch(() => undefined);
+    setOutcome(undefined);
+    setEditing(now ?? resource);
+  }
+
+  const found = live.loaded?.data;
+  const isRelevant = found
+    ? found.resources.length + found.problems.length > 0
+    : isOutage(live.failure);
+  if (!isRelevant && !editing) return null;
+  return (
+    <Panel large title="Settings">
+      {outcome && <Outcome outcome={outcome} />}
+      <LiveContent live={live} subject="settings">
+        {({ resources, problems }) => (
+          <>
+            <ErrorsAlert
+              title="Could not tell whether a form made this component"
+              errors={problems.map(it => `${it.target}: ${it.message}`)}
+            />
+            {resources.map(it => (
+              <Resource key={keyOf(it)} resource={it} onOpen={() => open(it)} />
+            ))}
+          </>
+        )}
+      </LiveContent>
+      {editing && (
+        <EditDialog
+          resource={editing}
+          reload={reload}
+          onClose={() => setEditing(undefined)}
+          onSaved={saved => {
+            setOutcome(saved);
+            setEditing(undefined);
+            live.refresh();
+          }}
+        />
+      )}
+    </Panel>
+  );
+}

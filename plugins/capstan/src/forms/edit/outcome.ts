@@ -1,0 +1,20 @@
+import type { ApplyAccepted } from '@capstan-gitops/backstage-plugin-capstan-common';
+
+/** What became of a change, and what is still to happen. */
+export function describeOutcome(outcome: ApplyAccepted) {
+  const { changed, delivery, commit, path } = outcome;
+  if (changed === false)
+    return { title: 'Nothing changed', detail: 'It had these values already.' };
+  if (delivery === 'github' || delivery === 'gitlab') {
+    return {
+      title: 'A pull request is open',
+      detail: 'The change takes effect once that is merged.',
+    };
+  }
+  if (!commit)
+    return { title: 'Applied', detail: 'The cluster has the change.' };
+  return {
+    title: `Committed as ${commit.slice(0, 7)}`,
+    detail: `The change to ${path} reaches the cluster with the next sync.`,
+  };
+}

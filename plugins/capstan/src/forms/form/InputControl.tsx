@@ -1,0 +1,116 @@
+import { Checkbox, Select, TextAreaField, TextField } from '@backstage/ui';
+import type { FormViolation } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiAlertLine, RiErrorWarningLine } from '@remixicon/react';
+import { useId, useState } from 'react';
+import styles from './Form.module.css';
+import { describeInput, type Entry, type Input } from './inputs';
+
+interface ControlProps {
+  input: Input;
+  entry: Entry;
+  violations: FormViolation[];
+  isLocked: boolean;
+  onChange(entry: Entry): void;
+}
+
+/** Option ids have a prefix, so that an empty choice has an id too. */
+const PREFIX = '=';
+
+function optionsOf(input: Input, entry: string) {
+  const choices = new Set([...(input.enum ?? []).map(String), entry]);
+  choices.delete('');
+  const mayBeEmpty = !input.required && input.default === undefined;
+  return [
+    ...(mayBeEmpty ? [{ id: PREFIX, label: 'Not set' }] : []),
+    ...[...choices].map(label => ({ id: PREFIX + label, label })),
+  ];
+}
+
+/** One field: its label, hint and control, and what is wrong with its value. */
+export function InputControl(props: ControlProps) {
+  const { input, entry, violations, isLocked, onChange } = props;
+  const id = useId();
+  const [hadLines] = useState(String(entry).includes('\n'));
+  const description = describeInput(input) || undefined;
+  const isInvalid = violations.some(it => it.severity === 'error');
+  const common = {
+    isInvalid,
+    isDisabled: Boolean(input.disabled) || isLocked,
+    // The browser's own validation would hide the server's messages.
+    validationBehavior: 'aria',
+    'aria-describedby': `${id}-violations`,
+  } as const;
+  const labelled = {
+    ...common,
+    label: input.label,
+    description,
+    isRequired: input.required && !input.disabled,
+    placeholder: input.placeholder,
+  };
+
+  function control() {
+    if (typeof entry === 'boolean') {
+      return (
+        <>
+          <Checkbox
+            {...common}
+            aria-describedby={`${id}-hint ${id}-violations`}
+            isSelected={entry}
+            onChange={onChange}
+          >
+            {input.label}
+          </Checkbox>
+          <div id={`${id}-hint`} className={styles.checkboxHint}>
+            {description}
+          </div>
+        </>
+      );
+    }
+    if (input.type === 'enum') {
+      return (
+        <Select
+          {...labelled}
+          size="medium"
+          placeholder={input.placeholder ?? 'Choose one'}
+          options={optionsOf(input, entry)}
+          value={entry === '' ? null : PREFIX + entry}
+          onChange={key => onChange(String(key ?? '').slice(PREFIX.length))}
+        />
+      );
+    }
+    // A single line would drop the breaks of a value that has some.
+    if (input.type === 'array' || input.type === 'object' || hadLines)
+      return <TextAreaField {...labelled} value={entry} onChange={onChange} />;
+    // Not a NumberField, which changes a value that is out of bounds without a word.
+    return (
+      <TextField
+        {...labelled}
+        size="medium"
+        autoComplete="off"
+        spellCheck="false"
+        value={entry}
+        onChange={onChange}
+      />
+    );
+  }
+
+  return (
+    <div className={styles.field} data-faulty={isInvalid || undefined}>
+      {control()}
+      <div id={`${id}-violations`} aria-live="polite">
+        {violations.map(({ severity, message }, at) => {
+          const Icon = severity === 'error' ? RiErrorWarningLine : RiAlertLine;
+          return (
+            <p key={at} className={styles.violation} data-severity={severity}>
+              <Icon size={14} aria-hidden />
+              <span>
+                {severity === 'warning' && 'Warning: '}
+                {message}
+              </span>
+            </p>
+          );
+        })}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+import type { FormPreviewResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
+
+export interface PreviewState<Question> {
+  /** The newest answer, which is to an earlier question while `checking`. */
+  answer?: { question: Question; preview: FormPreviewResponse };
+  phase: 'checking' | 'dry-run' | 'settled' | 'failed';
+  /** Why the check failed, or when `settled`, why the dry run did. */
+  failure?: Error;
+}
+
+type Ask<Question> = (
+  question: Question,
+  dryRun: boolean,
+  signal: AbortSignal,
+) => Promise<FormPreviewResponse>;
+
+export const DEBOUNCE_MS = 250;
+
+/**
+ * Asks the server about the newest question only. The dry run is a second
+ * request, so that a slow cluster does not hold up the marks on the fields.
+ */
+export class Previewer<Question> {
+  private state: PreviewState<Question> = { phase: 'checking' };
+  private readonly listeners = new Set<() => void>();
+  private readonly ask: Ask<Question>;
+  private running?: AbortController;
+  private timer?: ReturnType<typeof setTimeout>;
+
+  constructor(ask: Ask<Question>) {
+    this.ask = ask;
+  }
+
+  readonly getSnapshot = () => this.state;
+
+  readonly subscribe = (listener: () => void) => {
+    this.listeners.add(listener);
+    return () => void this.listeners.delete(listener);
+  };
+
+  check(question: Question, delayMs = DEBOUNCE_MS) {
+    this.stop();
+    const running = new AbortController();
+    this.running = running;
+    this.publish({ answer: this.state.answer, phase: 'checking' });
+    this.timer = setTimeout(() => this.run(question, running.signal), delayMs);
+  }
+
+  stop() {
+    clearTimeout(this.timer);
+    this.running?.abort();
+  }
+
+  private async run(question: Question, signal: AbortSignal) {
+    try {
+      for (const dryRun of [false, true]) {
+        const preview = await this.ask(question, dryRun, signal);
+        if (signal.aborted) return;
+        const isLast = dryRun || !preview.valid;
+        this.publish({
+          answer: { question, preview },
+          phase: isLast ? 'settled' : 'dry-run',
+        });
+        if (isLast) return;
+      }
+    } catch (error) {
+      if (signal.aborted) return;
+      this.publish({
+        answer: this.state.answer,
+        phase: this.state.phase === 'dry-run' ? 'settled' : 'failed',
+        failure: error instanceof Error ? error : new Error(String(error)),
+      });
+    }
+  }
+
+  private publish(state: PreviewState<Question>) {
+    this.state = state;
+    this.listeners.forEach(listener => listener());
+  }
+}

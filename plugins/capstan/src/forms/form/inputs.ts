@@ -1,0 +1,151 @@
+import type {
+  FormFieldSchema,
+  FormSchemaResponse,
+  FormValues,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+
+export interface Input extends Omit<FormFieldSchema, 'bucket'> {
+  key: string;
+}
+
+/** What a control holds: a checkbox's state, or else text. */
+export type Entry = string | boolean;
+
+export interface InputSection {
+  heading?: string;
+  inputs: Input[];
+}
+
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+
+/** The form's inputs, in order. An edit cannot change the name. */
+export function inputsOf(schema: FormSchemaResponse, isEdit: boolean): Input[] {
+  const inputs: Input[] = schema.order.map(key => ({
+    ...schema.fields[key],
+    key,
+  }));
+  if (!schema.asksForName || schema.order.includes('name')) return inputs;
+  const name: Input = {
+    key: 'name',
+    label: 'Name',
+    type: 'string',
+    required: true,
+    hint: isEdit
+      ? undefined
+      : 'Lower-case letters, digits and hyphens. It cannot be changed later.',
+  };
+  return [name, ...inputs];
+}
+
+const presentValue = ({ key }: Input, present: FormValues) =>
+  Object.hasOwn(present, key) ? present[key] : undefined;
+
+/** What was typed, or else the present value, or else the default. */
+export function entryOf(
+  input: Input,
+  present: FormValues,
+  typed: ReadonlyMap<string, Entry>,
+): Entry {
+  const value =
+    typed.get(input.key) ?? presentValue(input, present) ?? input.default ?? '';
+  if (input.type === 'boolean') return value === true || value === 'true';
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** Text that is not of the input's type is sent as it is, for the server to refuse. */
+export function valueOf(input: Input, entry: Entry): unknown {
+  if (typeof entry === 'boolean') return entry;
+  if (input.type === 'enum')
+    return input.enum?.find(option => String(option) === entry) ?? entry;
+  if (input.type !== 'integer' && input.type !== 'number') return entry;
+  const text = entry.trim();
+  const isExact =
+    DECIMAL.test(text) && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER;
+  return isExact ? Number(text) : text;
+}
+
+export function valuesOf(
+  inputs: Input[],
+  present: FormValues,
+  typed: ReadonlyMap<string, Entry>,
+): FormValues {
+  function currentValue(input: Input) {
+    // What nobody touched keeps its type, even if the CRD cannot say what that is.
+    const isKept = !typed.has(input.key) && input.type !== 'boolean';
+    const kept = isKept ? presentValue(input, present) : undefined;
+    return kept ?? valueOf(input, entryOf(input, present, typed));
+  }
+  return Object.fromEntries(
+    inputs
+      .filter(input => !input.disabled)
+      .map(input => [input.key, currentValue(input)]),
+  );
+}
+
+/** Until the server has said which are visible, those with conditions are not. */
+export function visibleInputs(
+  inputs: Input[],
+  schema: Pick<FormSchemaResponse, 'order'>,
+  visible: string[] | undefined,
+): Input[] {
+  return inputs.filter(({ key, when, or }) =>
+    visible && schema.order.includes(key)
+      ? visible.includes(key)
+      : !when?.length && !or?.length,
+  );
+}
+
+/** A stated order is kept, even if it repeats a heading. Other inputs join theirs. */
+export function sectionsOf(inputs: Input[]): InputSection[] {
+  const sections: InputSection[] = [];
+  for (const input of inputs) {
+    const open = input.order ? sections.slice(-1) : sections;
+    const own = open.filter(it => it.heading === input.category).at(-1);
+    if (own) own.inputs.push(input);
+    else sections.push({ heading: input.category, inputs: [input] });
+  }
+  return sections;
+}
+
+function describeBounds(input: Input): Array<string | undefined> {
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = input;
+  if (!exclusiveMinimum && !exclusiveMaximum) return [range(minimum, maximum)];
+  return [
+    exclusiveMinimum ? `More than ${minimum}.` : range(minimum, undefined),
+    exclusiveMaximum ? `Less than ${maximum}.` : range(undefined, maximum),
+  ];
+}
+
+const NOTATIONS: Partial<Record<Input['type'], string>> = {
+  array: 'One item on each line, or JSON.',
+  object: 'As JSON.',
+};
+
+function range(low: number | undefined, high: number | undefined, unit = '') {
+  if (low !== undefined && high !== undefined)
+    return `From ${low} to ${high}${unit}.`;
+  if (low !== undefined) return `At least ${low}${unit}.`;
+  return high === undefined ? undefined : `At most ${high}${unit}.`;
+}
+
+/** The words under a label: the hint, then the bounds or why it is greyed out. */
+export function describeInput(input: Input): string {
+  const limits = input.disabled
+    ? [input.disabled]
+    : [
+        NOTATIONS[input.type],
+        ...describeBounds(input),
+        range(
+          // A minimum of one says no more than "Required".
+          (input.minLength ?? 0) > 1 ? input.minLength : undefined,
+          input.maxLength,
+          ' characters',
+        ),
+      ];
+  const parts = [input.hint, ...limits].flatMap(part => part?.trim() || []);
+  return parts
+    .map((part, at) =>
+      at === parts.length - 1 || /[.!?:]$/.test(part) ? part : `${part}.`,
+    )
+    .join(' ');
+}

@@ -1,0 +1,95 @@
+import { useApi } from '@backstage/frontend-plugin-api';
+import type {
+  FormSchemaResponse,
+  FormValues,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  useLayoutEffect,
+  useMemo,
+  useState,
+  useSyncExternalStore,
+} from 'react';
+import { capstanApiRef } from '../../api/CapstanClient';
+import type { Submission } from '../FormsClient';
+import {
+  type Entry,
+  entryOf,
+  type Input,
+  inputsOf,
+  valuesOf,
+  visibleInputs,
+} from './inputs';
+import { Previewer } from './Previewer';
+import { placeViolations, withRejections } from './violations';
+
+/** What a form starts from. `values` must keep its identity. */
+export interface FormStart {
+  values: FormValues;
+  version?: string;
+}
+
+interface Question extends Submission {
+  touched: ReadonlySet<string>;
+}
+
+export type Form = ReturnType<typeof useForm>;
+
+/** Holds what the user enters, and what the server says of it. */
+export function useForm(fresh: FormSchemaResponse, start: FormStart) {
+  const { forms } = useApi(capstanApiRef);
+  // A refresh that brings the same schema must not ask again.
+  const text = JSON.stringify(fresh);
+  const schema = useMemo((): FormSchemaResponse => JSON.parse(text), [text]);
+  const { values: present, version } = start;
+  const isEdit = version !== undefined;
+  const inputs = useMemo(() => inputsOf(schema, isEdit), [schema, isEdit]);
+  const [typed, setTyped] = useState<ReadonlyMap<string, Entry>>(new Map());
+  const [showsAll, setShowsAll] = useState(isEdit);
+
+  const question = useMemo(
+    (): Question => ({
+      target: schema.target,
+      values: valuesOf(inputs, present, typed),
+      version,
+      touched: new Set(typed.keys()),
+    }),
+    [schema, inputs, present, typed, version],
+  );
+  const previewer = useMemo(
+    () =>
+      new Previewer<Question>((...request) =>
+        forms.preview(...request).then(withRejections),
+      ),
+    [forms],
+  );
+  useLayoutEffect(() => {
+    if (schema.canSubmit) previewer.check(question);
+    return () => previewer.stop();
+  }, [previewer, question, schema]);
+  const { answer, phase, failure } = useSyncExternalStore(
+    previewer.subscribe,
+    previewer.getSnapshot,
+  );
+
+  const shown = visibleInputs(inputs, schema, answer?.preview.visible);
+  return {
+    schema,
+    isEdit,
+    inputs: shown,
+    submission: question satisfies Submission,
+    preview: answer?.preview,
+    phase,
+    failure,
+    violations: placeViolations(
+      answer?.preview ?? { valid: false, violations: [] },
+      shown.map(input => input.key),
+      // Otherwise a first keystroke would reveal "is required" until its answer.
+      showsAll ? 'all' : (answer?.question.touched ?? new Set()),
+    ),
+    entryOf: (input: Input) => entryOf(input, present, typed),
+    enter: (key: string, entry: Entry) =>
+      setTyped(before => new Map(before).set(key, entry)),
+    showAll: () => setShowsAll(true),
+    checkNow: () => previewer.check(question, 0),
+  };
+}

@@ -1,0 +1,61 @@
+import { createComponentExtension } from '@backstage/core-plugin-api';
+import { capstanPlugin } from './plugin';
+
+function part(name: string, lazy: () => Promise<() => JSX.Element | null>) {
+  return capstanPlugin.provide(
+    createComponentExtension({ name, component: { lazy } }),
+  );
+}
+
+/** Show it if `runsInKubernetes`. @public */
+export const EntityCapstanDeploymentsContent = part(
+  'EntityCapstanDeploymentsContent',
+  () => import('../workloads/DeploymentsTab').then(m => m.DeploymentsTab),
+);
+
+/** Show it if `runsInKubernetes`. @public */
+export const EntityCapstanDeploymentsCard = part(
+  'EntityCapstanDeploymentsCard',
+  () => import('../workloads/DeploymentsCard').then(m => m.DeploymentsCard),
+);
+
+/** Show it if `hasProblems`. @public */
+export const EntityCapstanProblemsCard = part('EntityCapstanProblemsCard', () =>
+  import('../problems/ProblemsCard').then(m => m.ProblemsCard),
+);
+
+/** Show it if `runsInKubernetes`. @public */
+export const EntityCapstanPolicyContent = part(
+  'EntityCapstanPolicyContent',
+  () => import('../policy/PolicyTab').then(m => m.PolicyTab),
+);
+
+/** Show it if `runsInKubernetes`. @public */
+export const EntityCapstanPolicyCard = part('EntityCapstanPolicyCard', () =>
+  import('../policy/PolicyCard').then(m => m.PolicyCard),
+);
+
+/** Show it if `isOperator`. @public */
+export const EntityCapstanOperatorContent = part(
+  'EntityCapstanOperatorContent',
+  () => import('../operators/operator/OperatorView').then(m => m.OperatorTab),
+);
+
+/** Show it if `mayUseCrds`. @public */
+export const EntityCapstanCrdsContent = part('EntityCapstanCrdsContent', () =>
+  import('../operators/crds/CrdsTab').then(m => m.CrdsTab),
+);
+
+/** Show it if `runsInKubernetes`. It is empty unless a form made the component. @public */
+export const EntityCapstanFormsCard = part('EntityCapstanFormsCard', () =>
+  import('../forms/edit/FormsCard').then(m => m.FormsCard),
+);
+
+/** Show it if `hasMicrofrontends`. @public */
+export const EntityCapstanMicrofrontendsContent = part(
+  'EntityCapstanMicrofrontendsContent',
+  () =>
+    import('../microfrontends/MicrofrontendsTab').then(
+      m => m.MicrofrontendsTab,
+    ),
+);

@@ -1,0 +1,13 @@
+/**
+ * Capstan's tabs, cards and pages, for Backstage's legacy frontend system.
+ *
+ * @packageDocumentation
+ */
+export { hasMicrofrontends } from '../microfrontends/hasMicrofrontends';
+export { isOperator, mayUseCrds } from '../operators/entityFilters';
+export { hasProblems } from '../problems/hasProblems';
+export { runsInKubernetes } from '../workloads/runsInKubernetes';
+export * from './entityParts';
+export { CapstanFormFieldExtension } from './formField';
+export * from './pages';
+export { capstanApiFactory, capstanPlugin } from './plugin';

@@ -1,0 +1,53 @@
+import { createRoutableExtension } from '@backstage/core-plugin-api';
+import type { ComponentType } from 'react';
+import { capstanPlugin } from './plugin';
+
+function page(
+  route: keyof typeof capstanPlugin.routes,
+  title: string,
+  load: () => Promise<ComponentType>,
+) {
+  async function component() {
+    const [{ PageFrame }, Body] = await Promise.all([
+      import('./PageFrame'),
+      load(),
+    ]);
+    return () => (
+      <PageFrame title={title}>
+        <Body />
+      </PageFrame>
+    );
+  }
+  return capstanPlugin.provide(
+    createRoutableExtension({
+      name: `Capstan${title}Page`,
+      mountPoint: capstanPlugin.routes[route],
+      component,
+    }),
+  );
+}
+
+/** @public */
+export const CapstanClustersPage = page('clusters', 'Clusters', () =>
+  import('../clusters/ClustersPage').then(m => m.ClustersPage),
+);
+
+/** @public */
+export const CapstanEnvironmentsPage = page(
+  'environments',
+  'Environments',
+  () =>
+    import('../rollouts/environments/EnvironmentsPage').then(
+      m => m.EnvironmentsPage,
+    ),
+);
+
+/** @public */
+export const CapstanOperatorsPage = page('operators', 'Operators', () =>
+  import('../operators/upgrades/OperatorsPage').then(m => m.OperatorsPage),
+);
+
+/** @public */
+export const CapstanPolicyPage = page('policy', 'Policy', () =>
+  import('../policy/FleetPolicyPage').then(m => m.FleetPolicyPage),
+);

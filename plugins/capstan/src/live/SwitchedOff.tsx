@@ -1,0 +1,12 @@
+import { RiToggleLine } from '@remixicon/react';
+import { Placeholder } from '../shared/Placeholder';
+import type { LiveSnapshot } from './LiveQuery';
+
+/** Stands for a whole view, filters and all, whose feature the backend has switched off. */
+export function SwitchedOff({ live }: { live: LiveSnapshot<unknown> }) {
+  return (
+    <Placeholder icon={RiToggleLine} title="This feature is switched off">
+      {live.failure?.reason} Your platform team sets that in the app-config.
+    </Placeholder>
+  );
+}

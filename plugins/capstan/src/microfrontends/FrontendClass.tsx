@@ -1,0 +1,98 @@
+import type {
+  ClassMembers,
+  ClassRow,
+  Staleness,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Duration } from 'luxon';
+import { CatalogLink } from '../operators/labels';
+import { Code } from '../shared/Code';
+import { Fold } from '../shared/Fold';
+import { Note } from '../shared/Note';
+import { count } from '../shared/words';
+import styles from './Microfrontends.module.css';
+import { Address, Facts, idOf } from './parts';
+import { Conditions, Doubts, Origin, Phase } from './Status';
+
+/** A longer list starts folded. */
+const FEW_MEMBERS = 25;
+
+function policyOf({ namespace, namespacePolicy }: ClassRow): string {
+  const { from, namespaces } = namespacePolicy;
+  if (from === 'All') return 'All: every namespace';
+  if (from === 'Same') return `Same: only ${namespace || 'its own namespace'}`;
+  return `${from}: ${namespaces.join(', ') || 'none'}`;
+}
+
+function pwaOf({ pwa }: ClassRow): string {
+  if (!pwa) return 'Off';
+  const interval = Duration.fromMillis(pwa.reconcileIntervalMs, {
+    locale: 'en-US',
+  });
+  return `On, as “${pwa.name}”. ${count(pwa.preCached, 'pre-cached file')} and ${count(pwa.cacheRoutes, 'cache route')} of its own, refreshed every ${interval.rescale().toHuman() || '0 seconds'}`;
+}
+
+export function FrontendClass(row: ClassRow & { staleMembers?: Staleness }) {
+  const stale = row.staleMembers ?? row.stale;
+  return (
+    <div
+      role="group"
+      aria-label={`MicroFrontendClass ${idOf(row)}`}
+      className={`${styles.stack} ${styles.registration}`}
+    >
+      <div className={styles.line}>
+        <h4 className={styles.heading}>{idOf(row)}</h4>
+        <Phase {...row} />
+        <Origin {...row} />
+      </div>
+      <Doubts {...row} />
+      <Facts
+        facts={{
+          Title: row.title,
+          'Base URI': <Address url={row.baseUri} />,
+          Policy: policyOf(row),
+          'Roles header': <Code>{row.rolesHeader}</Code>,
+          PWA: pwaOf(row),
+        }}
+      />
+      <Conditions {...row} />
+      <Members title="Rejected" {...row.rejected} stale={stale} />
+      <Members title="Accepted" {...row.accepted} stale={stale} />
+    </div>
+  );
+}
+
+function Members(props: ClassMembers & { title: string; stale?: Staleness }) {
+  const { title, items, hidden, stale } = props;
+  const total = items.length + hidden;
+  if (total === 0)
+    return (
+      <span>
+        <b>{title}:</b> {stale ? 'not known' : 'none'}
+      </span>
+    );
+  return (
+    <Fold
+      open={items.length <= FEW_MEMBERS}
+      summary={<b>{`${title} (${total.toLocaleString('en-US')})`}</b>}
+    >
+      <ul className={styles.list} aria-label={title}>
+        {items.map(member => (
+          <li key={idOf(member)}>
+            <div className={styles.line}>
+              <CatalogLink entityRef={member.entityRef}>
+                {idOf(member)}
+              </CatalogLink>
+              <Phase phase={member.phase} stale={stale} />
+            </div>
+            {member.reason && `Not served: ${member.reason}`}
+          </li>
+        ))}
+        {hidden > 0 && (
+          <li>
+            <Note>{count(hidden, 'MicroFrontend')} that you may not read</Note>
+          </li>
+        )}
+      </ul>
+    </Fold>
+  );
+}

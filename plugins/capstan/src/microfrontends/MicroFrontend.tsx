@@ -1,0 +1,109 @@
+import type {
+  DependencyRow,
+  MicroFrontendRow,
+  Staleness,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiAlertLine } from '@remixicon/react';
+import { CatalogLink, Mark } from '../operators/labels';
+import { Callout } from '../shared/Callout';
+import { Code } from '../shared/Code';
+import { Note } from '../shared/Note';
+import styles from './Microfrontends.module.css';
+import { Address, Facts, idOf } from './parts';
+import { Conditions, Doubts, Origin, Phase } from './Status';
+import { WebComponents } from './WebComponents';
+
+const DEPENDENCY_LABELS: Record<DependencyRow['state'], string> = {
+  resolved: 'Resolved',
+  missing: 'Missing',
+  cyclic: 'Cyclic',
+  rejected: 'Rejected',
+  'other-class': 'In another class',
+  unavailable: 'Not served',
+};
+
+export function MicroFrontend(
+  row: MicroFrontendRow & { staleComponents?: Staleness },
+) {
+  const { frontendClass, resolvedServiceURL, dependencies, webComponents } =
+    row;
+  const noComponents = row.staleComponents ? 'Not known' : 'None';
+  return (
+    <div
+      role="group"
+      aria-label={`MicroFrontend ${idOf(row)}`}
+      className={`${styles.stack} ${styles.registration}`}
+    >
+      <div className={styles.line}>
+        <h4 className={styles.heading}>{idOf(row)}</h4>
+        <Phase {...row} />
+        <Origin {...row} />
+      </div>
+      <Obstacle {...row} />
+      <Doubts {...row} />
+      <Facts
+        facts={{
+          Class: (
+            <CatalogLink entityRef={frontendClass.entityRef}>
+              {frontendClass.name}
+            </CatalogLink>
+          ),
+          'Resolved URL': resolvedServiceURL ? (
+            <Address url={resolvedServiceURL} />
+          ) : (
+            'None'
+          ),
+          Module: (
+            <>
+              <Code>{row.modulePath}</Code>{' '}
+              <Note>{row.proxy ? 'through the proxy' : 'loaded directly'}</Note>
+            </>
+          ),
+          'Depends on':
+            dependencies.length > 0 ? <Dependencies {...row} /> : 'Nothing',
+          'Web components':
+            webComponents.length > 0 ? (
+              <WebComponents rows={webComponents} />
+            ) : (
+              noComponents
+            ),
+        }}
+      />
+      <Conditions {...row} />
+    </div>
+  );
+}
+
+function Obstacle(row: MicroFrontendRow) {
+  const { rejectionReason, obstacle } = row;
+  // A disagreement or a fault has said it already.
+  const isNews = row.disagreements.length + row.faults.length === 0;
+  const reason = rejectionReason ?? (isNews ? obstacle : undefined);
+  if (!reason) return null;
+  return (
+    <Callout tone="danger" icon={RiAlertLine}>
+      <b>{rejectionReason ? 'Rejected:' : 'Not served:'}</b> {reason}
+    </Callout>
+  );
+}
+
+function Dependencies(props: {
+  dependencies: DependencyRow[];
+  stale?: Staleness;
+}) {
+  return (
+    <ul className={styles.plain} aria-label="Dependencies">
+      {props.dependencies.map(({ name, state, message, entityRef }, at) => (
+        <li key={at} className={styles.line}>
+          <CatalogLink entityRef={entityRef}>{name}</CatalogLink>
+          <Mark
+            tone={state === 'resolved' ? 'success' : 'danger'}
+            label={DEPENDENCY_LABELS[state] ?? state}
+            stale={props.stale}
+          />
+          {message && <Note>{message}</Note>}
+        </li>
+      ))}
+    </ul>
+  );
+}

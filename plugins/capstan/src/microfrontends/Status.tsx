@@ -1,0 +1,119 @@
+import type { Registration } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  RiAlertLine,
+  RiErrorWarningLine,
+  RiHistoryLine,
+} from '@remixicon/react';
+import { Mark } from '../operators/labels';
+import { Callout } from '../shared/Callout';
+import { Fold } from '../shared/Fold';
+import { Note } from '../shared/Note';
+import type { Status } from '../shared/StatusLabel';
+import { Age } from '../shared/Time';
+import { count } from '../shared/words';
+import styles from './Microfrontends.module.css';
+
+const TONES = new Map<string, Status['tone']>([
+  ['Ready', 'success'],
+  ['Pending', 'warning'],
+  ['Rejected', 'danger'],
+  ['Failed', 'danger'],
+  ['Invalid', 'danger'],
+  ['MicroFrontendNotFound', 'danger'],
+]);
+
+export function Phase({ phase, stale }: Pick<Registration, 'phase' | 'stale'>) {
+  return (
+    <Mark tone={TONES.get(phase) ?? 'neutral'} label={phase} stale={stale} />
+  );
+}
+
+/** Says whose word the phase is. */
+export function Origin({ clusterStatus }: Registration) {
+  if (clusterStatus === 'current') return <Note>Status from the cluster</Note>;
+  return (
+    <Note>
+      Capstan’s evaluation
+      {clusterStatus === 'missing' && '; no controller has written a status'}
+    </Note>
+  );
+}
+
+export function Warnings({ lines }: { lines: string[] }) {
+  return (
+    <>
+      {lines.map(line => (
+        <Callout key={line} tone="warning" icon={RiErrorWarningLine}>
+          {line}
+        </Callout>
+      ))}
+    </>
+  );
+}
+
+/** What is wrong with an object, or with the status that the cluster holds. */
+export function Doubts(row: Registration) {
+  const { observedGeneration, outdatedPhase = 'no phase' } = row;
+  return (
+    <>
+      {row.faults.map(fault => (
+        <Callout key={fault} tone="danger" icon={RiAlertLine}>
+          {fault}
+        </Callout>
+      ))}
+      {row.clusterStatus === 'behind' && (
+        <Callout tone="info" icon={RiHistoryLine}>
+          The cluster’s status ({outdatedPhase}) is behind: it is about{' '}
+          {observedGeneration === undefined
+            ? 'an unknown generation'
+            : `generation ${observedGeneration}`}
+          , and the spec is at {row.generation}.
+        </Callout>
+      )}
+      {row.disagreements.length > 0 && (
+        <Callout tone="warning" icon={RiErrorWarningLine}>
+          <b>Capstan disagrees with the cluster’s status.</b>{' '}
+          {row.disagreements.join(' ')}
+        </Callout>
+      )}
+    </>
+  );
+}
+
+export function ConditionList({ conditions }: Registration) {
+  return (
+    <ul className={styles.plain} aria-label="Conditions">
+      {conditions.map((condition, at) => (
+        <li key={at}>
+          <b>
+            {condition.type}: {condition.status}
+          </b>{' '}
+          {condition.message}{' '}
+          <Note>
+            {condition.reason}
+            {condition.lastTransitionTime && (
+              <>
+                , for <Age time={condition.lastTransitionTime} />
+              </>
+            )}
+          </Note>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Open while any condition is not met. */
+export function Conditions(row: Registration) {
+  const total = row.conditions.length;
+  const unmet = row.conditions.filter(it => it.status !== 'True').length;
+  if (total === 0) return null;
+  return (
+    <Fold
+      open={unmet > 0}
+      summary={`${total - unmet} of ${count(total, 'condition')} met`}
+    >
+      <ConditionList {...row} />
+    </Fold>
+  );
+}

@@ -1,0 +1,76 @@
+import {
+  type ExplanationResponse,
+  MICROFRONTENDS_CHANNEL,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiQuestionLine } from '@remixicon/react';
+import { useCallback } from 'react';
+import type { CapstanClient } from '../../api/CapstanClient';
+import { LiveContent } from '../../live/LiveContent';
+import { useLiveData } from '../../live/useLiveData';
+import { useParameters } from '../../operators/useParameters';
+import { useLastAnswer } from '../../policy/useLastAnswer';
+import { Pager } from '../../shared/Pager';
+import { Placeholder } from '../../shared/Placeholder';
+import { Section } from '../../shared/Section';
+import { Answer } from './Answer';
+import { QuestionForm } from './QuestionForm';
+
+const PAGE_SIZE = 25;
+
+/** Which elements an area shows for a path and roles, and why it shows no others. */
+export function Explainer({ entityRef }: { entityRef: string }) {
+  const { get, page, change } = useParameters();
+  const [cluster, id, area, path, roles, take] = [
+    'cluster',
+    'class',
+    'area',
+    'path',
+    'roles',
+    'take',
+  ].map(get);
+  const load = useCallback(
+    (client: CapstanClient, signal: AbortSignal) => {
+      const range = { offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
+      const query = { cluster, class: id, area, path, roles, take, ...range };
+      return client.explainArea(entityRef, query, signal);
+    },
+    [entityRef, cluster, id, area, path, roles, take, page],
+  );
+  const live = useLiveData(MICROFRONTENDS_CHANNEL, load);
+  return (
+    <Section title="Explainer" summary="What an area shows, and why">
+      <QuestionForm
+        question={{ area, path, roles, take }}
+        known={useLastAnswer(live)}
+        onChange={change}
+      />
+      <LiveContent live={live} subject="explanation">
+        {data =>
+          data.explanation ? (
+            <Answer {...data.explanation} sources={data.sources} />
+          ) : (
+            <NoClass {...data} />
+          )
+        }
+      </LiveContent>
+      <Pager
+        page={page}
+        pageSize={PAGE_SIZE}
+        total={
+          live.loaded && (live.loaded.data.explanation?.totalExcluded ?? 0)
+        }
+        onChange={(next, options) => change({ page: next }, options)}
+      />
+    </Section>
+  );
+}
+
+function NoClass({ classes }: ExplanationResponse) {
+  return (
+    <Placeholder icon={RiQuestionLine} title="No class to explain">
+      {classes.length > 0
+        ? 'This address names a class that the entity is not in. Choose one above.'
+        : 'Areas belong to a class, and none was found for this entity.'}
+    </Placeholder>
+  );
+}

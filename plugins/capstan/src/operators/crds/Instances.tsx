@@ -1,0 +1,120 @@
+import {
+  entityChannel,
+  INSTANCE_LINK_LABELS,
+  type InstancesResponse,
+  type ResourceInstance,
+  type ResourceRow,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { useCallback } from 'react';
+import type { CapstanClient } from '../../api/CapstanClient';
+import { LiveContent } from '../../live/LiveContent';
+import { useLiveData } from '../../live/useLiveData';
+import { Code } from '../../shared/Code';
+import { Note } from '../../shared/Note';
+import { Age } from '../../shared/Time';
+import { GapAlerts } from '../GapAlerts';
+import { Mark, StaleMark } from '../labels';
+import styles from '../Operators.module.css';
+
+const TONES = { good: 'success', bad: 'danger', neutral: 'neutral' } as const;
+
+/** The component's own instances of one CRD. */
+export function Instances({
+  entityRef,
+  row,
+}: {
+  entityRef: string;
+  row: ResourceRow;
+}) {
+  const load = useCallback(
+    (client: CapstanClient, signal: AbortSignal) =>
+      client.getInstances(entityRef, row.name, signal),
+    [entityRef, row.name],
+  );
+  const live = useLiveData(entityChannel(entityRef), load);
+  return (
+    <section className={styles.stack} aria-label={`Instances of ${row.kind}`}>
+      <h3 className={styles.heading}>This component’s instances</h3>
+      <LiveContent live={live} subject="instances">
+        {data => (
+          <>
+            <GapAlerts gaps={data.gaps} />
+            <InstanceList {...data} />
+          </>
+        )}
+      </LiveContent>
+    </section>
+  );
+}
+
+function InstanceList({ items, total, watched, gaps }: InstancesResponse) {
+  if (!watched) {
+    return (
+      <div>
+        Not known: this kind is not watched. Its group is not in{' '}
+        <Code>capstan.operators.instances.groups</Code>, it has no served
+        version, or the cluster has too many kinds.
+      </div>
+    );
+  }
+  if (items.length === 0)
+    return <div>{gaps.length > 0 ? 'Not known.' : 'None.'}</div>;
+  return (
+    <>
+      <ul className={styles.list}>
+        {items.map(it => (
+          <Instance key={`${it.cluster}/${it.namespace}/${it.name}`} {...it} />
+        ))}
+      </ul>
+      {total > items.length && (
+        <Note>
+          The first {items.length} of {total.toLocaleString('en-US')}.
+        </Note>
+      )}
+    </>
+  );
+}
+
+function Instance(instance: ResourceInstance) {
+  const { cluster, namespace, name, conditions, phase, error, stale } =
+    instance;
+  return (
+    <li>
+      <div className={styles.line}>
+        <span>
+          <b>{namespace ? `${namespace}/${name}` : name}</b> in {cluster}
+        </span>
+        {phase && <Mark tone="neutral" label={phase} stale={stale} />}
+        <StaleMark stale={stale} />
+      </div>
+      <Note>
+        {INSTANCE_LINK_LABELS[instance.linkedBy]} · created{' '}
+        <Age time={instance.createdAt} /> ago
+      </Note>
+      {error && (
+        <div>
+          <Mark tone="warning" label="Could not be read" /> {error}
+        </div>
+      )}
+      {conditions?.length === 0 && !phase && (
+        <Note>It reports no conditions.</Note>
+      )}
+      {conditions?.map((it, at) => (
+        <div key={at}>
+          <Mark
+            tone={it.outdated ? 'neutral' : TONES[it.tone]}
+            label={`${it.type}: ${it.status}`}
+            stale={stale}
+          />{' '}
+          {[it.reason, it.message].filter(Boolean).join(': ')}{' '}
+          {it.since && (
+            <Note>
+              for <Age time={it.since} />
+            </Note>
+          )}
+          {it.outdated && <Note> (from before the last edit)</Note>}
+        </div>
+      ))}
+    </li>
+  );
+}

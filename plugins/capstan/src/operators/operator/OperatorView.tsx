@@ -1,0 +1,85 @@
+import { stringifyEntityRef } from '@backstage/catalog-model';
+import { useEntity } from '@backstage/plugin-catalog-react';
+import {
+  isCurrent,
+  type OperatorResponse,
+  OPERATORS_CHANNEL,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiPuzzleLine, RiQuestionLine } from '@remixicon/react';
+import { useCallback } from 'react';
+import type { CapstanClient } from '../../api/CapstanClient';
+import { LiveContent } from '../../live/LiveContent';
+import { LiveIndicator } from '../../live/LiveIndicator';
+import { useLiveData } from '../../live/useLiveData';
+import { ExternalLink } from '../../shared/ExternalLink';
+import { Placeholder } from '../../shared/Placeholder';
+import { Section } from '../../shared/Section';
+import { SourceAlerts } from '../../sources/SourceAlerts';
+import { GapAlerts } from '../GapAlerts';
+import styles from '../Operators.module.css';
+import { Install } from './Install';
+
+export function OperatorTab() {
+  return <OperatorView entityRef={stringifyEntityRef(useEntity().entity)} />;
+}
+
+/** An operator in each cluster, found by its entity or, if it has none, by its id. */
+export function OperatorView({
+  entityRef,
+  id = '',
+}: {
+  entityRef?: string;
+  id?: string;
+}) {
+  const load = useCallback(
+    (client: CapstanClient, signal: AbortSignal) =>
+      client.getOperator(entityRef ? { entityRef } : { id }, signal),
+    [entityRef, id],
+  );
+  const live = useLiveData(OPERATORS_CHANNEL, load);
+  const { title = 'Operator', provider, links = [] } = live.loaded?.data ?? {};
+  return (
+    <Section
+      title={title}
+      summary={provider && `by ${provider}`}
+      aside={
+        <div className={styles.line}>
+          {links.map((link, at) => (
+            <ExternalLink key={at} href={link.url}>
+              {link.title ?? link.url}
+            </ExternalLink>
+          ))}
+          <LiveIndicator live={live} />
+        </div>
+      }
+    >
+      <LiveContent live={live} subject="operator">
+        {data => (
+          <>
+            <SourceAlerts sources={data.sources} />
+            <GapAlerts gaps={data.gaps} />
+            {data.installs.map(install => (
+              <Install
+                key={install.cluster}
+                install={install}
+                mayReadEvents={data.mayReadEvents}
+              />
+            ))}
+            {data.installs.length === 0 && <NoInstalls {...data} />}
+          </>
+        )}
+      </LiveContent>
+    </Section>
+  );
+}
+
+function NoInstalls({ sources, gaps }: OperatorResponse) {
+  return sources.every(isCurrent) && gaps.length === 0 ? (
+    <Placeholder icon={RiPuzzleLine} title="No cluster has this operator" />
+  ) : (
+    <Placeholder
+      icon={RiQuestionLine}
+      title="Where this operator runs is not known"
+    />
+  );
+}

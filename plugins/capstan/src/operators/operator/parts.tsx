@@ -1,0 +1,206 @@
+import {
+  type ClusterCrd,
+  type CrdVersion,
+  EVIDENCE_LABELS,
+  type OperatorManager,
+  type OperatorPackage,
+  type OperatorWebhook,
+  type Staleness,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { DateTime } from 'luxon';
+import { Fold } from '../../shared/Fold';
+import { Note } from '../../shared/Note';
+import { Moment } from '../../shared/Time';
+import { count } from '../../shared/words';
+import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
+import { CatalogLink, Mark } from '../labels';
+import styles from '../Operators.module.css';
+import { METHODS } from '../words';
+
+interface Context {
+  stale?: Staleness;
+  /** The kinds that the part acts on, ready to show. */
+  kinds?: string;
+}
+
+const LEADER = {
+  held: { tone: 'success', label: 'Leader elected' },
+  stale: { tone: 'danger', label: 'Stale lease' },
+  none: { tone: 'neutral', label: 'No lease' },
+  unknown: { tone: 'neutral', label: 'Leader unknown' },
+} as const;
+const CA = {
+  valid: { tone: 'success', label: 'CA valid' },
+  expiring: { tone: 'warning', label: 'CA expires soon' },
+  expired: { tone: 'danger', label: 'CA expired' },
+  absent: { tone: 'neutral', label: 'No CA set' },
+  unreadable: { tone: 'warning', label: 'CA unreadable' },
+} as const;
+const SERVED = {
+  yes: { tone: 'success', label: 'Served' },
+  no: { tone: 'danger', label: 'Not served' },
+  unknown: { tone: 'neutral', label: 'Server unknown' },
+} as const;
+
+const facts = (...parts: unknown[]) => parts.filter(Boolean).join(' · ');
+
+export function Package(props: OperatorPackage & Context) {
+  const {
+    name,
+    namespace,
+    version,
+    phase,
+    health = 'unknown',
+    channel,
+    pendingUpgrade: upgrade,
+    stale,
+  } = props;
+  return (
+    <li>
+      <div className={styles.line}>
+        <b>{version ?? 'Version unknown'}</b>
+        {phase && (
+          <Mark tone={HEALTH_STATUS[health].tone} label={phase} stale={stale} />
+        )}
+      </div>
+      {name && <div>{name}</div>}
+      <Note>
+        {facts(
+          METHODS[props.method],
+          namespace && `in ${namespace}`,
+          channel && `channel ${channel}`,
+        )}
+      </Note>
+      {props.message && <Note>{props.message}</Note>}
+      {upgrade && (
+        <>
+          <div>
+            <Mark
+              tone={upgrade.failed ? 'danger' : 'warning'}
+              label={upgrade.failed ? 'Upgrade failed' : 'Upgrade pending'}
+              stale={stale}
+            />
+          </div>
+          <div>
+            {facts(
+              upgrade.to && `To ${upgrade.to}`,
+              upgrade.needsApproval && 'needs approval',
+            )}
+          </div>
+        </>
+      )}
+    </li>
+  );
+}
+
+function describeVersion({ name, served, storage, deprecated }: CrdVersion) {
+  const notes = [
+    storage && 'storage',
+    deprecated && 'deprecated',
+    !served && 'not served',
+  ].filter(Boolean);
+  return notes.length > 0 ? `${name} (${notes.join(', ')})` : name;
+}
+
+export function Api({
+  kind,
+  entityRef,
+  versions,
+  evidence,
+  fault,
+}: ClusterCrd) {
+  return (
+    <li>
+      <div>
+        <b>
+          <CatalogLink entityRef={entityRef}>{kind}</CatalogLink>
+        </b>{' '}
+        <Note>{versions.map(describeVersion).join(', ')}</Note>
+      </div>
+      {fault && (
+        <div>
+          <Mark tone="danger" label="Faulty" /> {fault}
+        </div>
+      )}
+      <Fold summary={<Note>Evidence: {EVIDENCE_LABELS[evidence.type]}</Note>}>
+        <Note>{evidence.detail}</Note>
+      </Fold>
+    </li>
+  );
+}
+
+export function Manager(props: OperatorManager & Context) {
+  const { replicas, leader, metricsPort, kinds, stale } = props;
+  // Kubernetes calls a Deployment without pods healthy, but it reconciles nothing.
+  const { tone, label } =
+    HEALTH_STATUS[replicas?.desired === 0 ? 'degraded' : props.health];
+  const state = replicas
+    ? `${replicas.ready} of ${replicas.desired} ready`
+    : label;
+  return (
+    <li>
+      <b>
+        {props.namespace}/{props.name}
+      </b>
+      <div className={styles.line}>
+        <Mark
+          tone={tone}
+          label={props.found ? state : 'Not found'}
+          stale={stale}
+        />
+        <Mark {...LEADER[leader.state]} stale={stale} />
+      </div>
+      {props.message && <div>{props.message}</div>}
+      {kinds && <div>Reconciles {kinds}</div>}
+      {leader.pod && (
+        <Note title={leader.lease}>
+          {leader.state === 'held' ? 'Led by' : 'Last led by'} {leader.pod}
+          {leader.renewedAt && (
+            <>
+              , renewed <Moment time={leader.renewedAt} />
+            </>
+          )}
+          {leader.transitions
+            ? ` · ${count(leader.transitions, 'change')} of leader`
+            : ''}
+        </Note>
+      )}
+      <Note>
+        {facts(
+          props.kind,
+          ...props.images,
+          metricsPort && `metrics on port ${metricsPort}`,
+        )}
+      </Note>
+    </li>
+  );
+}
+
+export function Webhook(props: OperatorWebhook & Context) {
+  const { type, failurePolicy, ca, kinds, stale } = props;
+  const expiry =
+    ca.expiresAt &&
+    DateTime.fromISO(ca.expiresAt).toLocaleString(DateTime.DATETIME_MED);
+  return (
+    <li>
+      <b>{props.name}</b>
+      <div className={styles.line}>
+        <Mark {...SERVED[props.served]} stale={stale} />
+        <Mark {...CA[ca.state]} stale={stale} />
+      </div>
+      <div>
+        A {type} webhook{kinds && ` for ${kinds}`}
+      </div>
+      <div>
+        Failure policy {failurePolicy}:{' '}
+        {failurePolicy === 'Fail'
+          ? 'a failed call blocks the request'
+          : 'a failed call is passed over'}
+      </div>
+      <Note>{props.servedDetail}</Note>
+      <Note>
+        {facts(`Calls ${props.target}`, expiry && `CA valid until ${expiry}`)}
+      </Note>
+    </li>
+  );
+}

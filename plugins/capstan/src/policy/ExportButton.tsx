@@ -1,0 +1,54 @@
+import { useApi } from '@backstage/frontend-plugin-api';
+import { Button } from '@backstage/ui';
+import type { PolicyExportQuery } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiDownloadLine, RiErrorWarningLine } from '@remixicon/react';
+import { useState } from 'react';
+import { capstanApiRef } from '../api/CapstanClient';
+import { Callout } from '../shared/Callout';
+
+/** The browser may still be reading the file when the click returns. */
+const KEEP_FILE_MS = 60_000;
+
+function save(file: Blob) {
+  const link = document.createElement('a');
+  link.href = URL.createObjectURL(file);
+  link.download = 'policy-results.csv';
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), KEEP_FILE_MS);
+}
+
+/** Fetches the CSV with the user's token, which a plain link would not send. */
+export function ExportButton({ query }: { query: PolicyExportQuery }) {
+  const client = useApi(capstanApiRef);
+  const [isBusy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<string>();
+  const download = () => {
+    setBusy(true);
+    setFailure(undefined);
+    client
+      .exportPolicy(query)
+      .then(save)
+      .catch((error: Error) => setFailure(error.message))
+      .finally(() => setBusy(false));
+  };
+  return (
+    <>
+      {failure && (
+        <div role="alert">
+          <Callout tone="danger" icon={RiErrorWarningLine}>
+            Nothing was exported. {failure}
+          </Callout>
+        </div>
+      )}
+      <Button
+        variant="secondary"
+        size="small"
+        iconStart={<RiDownloadLine />}
+        loading={isBusy}
+        onPress={download}
+      >
+        Export CSV
+      </Button>
+    </>
+  );
+}

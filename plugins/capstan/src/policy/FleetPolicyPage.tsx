@@ -1,0 +1,162 @@
+import { Button, Container, Flex, Switch } from '@backstage/ui';
+import {
+  POLICY_CHANNEL,
+  type PolicyPage,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiLockLine } from '@remixicon/react';
+import { useCallback, useState } from 'react';
+import type { CapstanClient } from '../api/CapstanClient';
+import { LiveIndicator } from '../live/LiveIndicator';
+import { SwitchedOff } from '../live/SwitchedOff';
+import { useLiveData } from '../live/useLiveData';
+import { ErrorsAlert } from '../shared/ErrorsAlert';
+import { Pager } from '../shared/Pager';
+import { Loading, Placeholder } from '../shared/Placeholder';
+import { Section } from '../shared/Section';
+import { count } from '../shared/words';
+import { ExportButton } from './ExportButton';
+import { GapAlerts } from './GapAlerts';
+import { LoadFailure } from './LoadFailure';
+import styles from './Policy.module.css';
+import { PolicyFilters } from './PolicyFilters';
+import { Rankings } from './Rankings';
+import { ResultList } from './ResultList';
+import { useLastAnswer } from './useLastAnswer';
+import { PAGE_SIZE, usePolicyFilter } from './usePolicyFilter';
+
+const FEW_RANKS = 6;
+const MANY_RANKS = 200;
+
+const VIEWS = [
+  { id: undefined, label: 'Of components' },
+  { id: 'unattached', label: 'Of no component' },
+] as const;
+
+/** Policies and teams by failures, and the results behind them. */
+export function FleetPolicyPage() {
+  const state = usePolicyFilter();
+  const { filter, filters, query, change } = state;
+  const { view } = filter;
+  const [limit, setLimit] = useState(FEW_RANKS);
+  const load = useCallback(
+    async (client: CapstanClient, signal: AbortSignal) => {
+      const fleet = await client.getFleetPolicy({ ...filters, limit }, signal);
+      let page: PolicyPage | undefined;
+      if (!view) page = await client.getPolicyRows('results', query, signal);
+      else if (fleet.unattached)
+        page = await client.getPolicyRows('unattached', query, signal);
+      return { fleet, page };
+    },
+    [filters, query, view, limit],
+  );
+  const live = useLiveData(POLICY_CHANNEL, load);
+  const fleet = useLastAnswer(live)?.fleet;
+  const page = live.loaded?.data.page;
+  const hasMore =
+    fleet && Math.max(fleet.totalPolicies, fleet.totalTeams) > FEW_RANKS;
+  if (live.failure?.switchedOff)
+    return (
+      <Container>
+        <SwitchedOff live={live} />
+      </Container>
+    );
+
+  return (
+    <Container>
+      <Flex direction="column" gap="6">
+        <Section
+          title="Across the fleet"
+          aside={
+            <div className={styles.line}>
+              <LiveIndicator live={live} />
+              <ExportButton query={{ ...filters, scope: view ?? 'entities' }} />
+            </div>
+          }
+        >
+          <div role="group" aria-label="Which results" className={styles.line}>
+            {VIEWS.map(({ id, label }) => (
+              <Button
+                key={label}
+                size="small"
+                variant={id === view ? 'primary' : 'secondary'}
+                aria-pressed={id === view}
+                onPress={() =>
+                  change({ view: id, owner: undefined, mine: undefined })
+                }
+              >
+                {id && fleet?.unattached?.results.fail
+                  ? `${label} (${count(fleet.unattached.results.fail, 'failure')})`
+                  : label}
+              </Button>
+            ))}
+            {!view && (
+              <Switch
+                label="Only mine"
+                isSelected={Boolean(filter.mine)}
+                onChange={mine => change({ mine })}
+              />
+            )}
+          </div>
+          <PolicyFilters state={state} facets={page?.facets} />
+          <LoadFailure live={live} />
+          {fleet && (
+            <>
+              <ErrorsAlert
+                title="Some clusters may be missing"
+                errors={fleet.errors}
+              />
+              <GapAlerts gaps={fleet.gaps} />
+              {!view && <Rankings data={fleet} change={change} />}
+              {!view && hasMore && (
+                <div>
+                  <Button
+                    variant="tertiary"
+                    size="small"
+                    onPress={() =>
+                      setLimit(limit === FEW_RANKS ? MANY_RANKS : FEW_RANKS)
+                    }
+                  >
+                    {limit === FEW_RANKS
+                      ? 'Show longer rankings'
+                      : 'Show shorter rankings'}
+                  </Button>
+                </div>
+              )}
+            </>
+          )}
+        </Section>
+        {(live.loaded || !live.failure) && (
+          <Section
+            title={view ? 'Results that belong to no component' : 'Results'}
+            summary={page?.total ? count(page.total, 'result') : undefined}
+          >
+            {!live.loaded && <Loading subject="policy results" />}
+            {fleet && page && (
+              <ResultList
+                page={page}
+                state={state}
+                isIncomplete={fleet.gaps.length + fleet.errors.length > 0}
+              />
+            )}
+            {live.loaded && !page && (
+              <Placeholder
+                icon={RiLockLine}
+                title="These results need a permission of their own"
+              >
+                They are about clusters, and workloads outside the catalog. Your
+                platform team can grant capstan.policy.unattached.read.
+              </Placeholder>
+            )}
+            <Pager
+              key={view}
+              page={filter.page}
+              pageSize={PAGE_SIZE}
+              total={page?.total}
+              onChange={(next, options) => change({ page: next }, options)}
+            />
+          </Section>
+        )}
+      </Flex>
+    </Container>
+  );
+}

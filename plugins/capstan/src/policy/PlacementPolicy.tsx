@@ -1,0 +1,28 @@
+import { useEntity, useEntityRefLink } from '@backstage/plugin-catalog-react';
+import { Link } from '@backstage/ui';
+import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { StatusLabel } from '../shared/StatusLabel';
+import styles from './Policy.module.css';
+import { describeVerdict } from './words';
+
+/** A placement's verdict, with a link to the results in its cluster. */
+export function PlacementPolicy({ policy, cluster, kind }: Placement) {
+  const tab = `${useEntityRefLink()(useEntity().entity)}/policy`;
+  if (!policy) return null;
+  // Few policies look at Services, so one without results is no news.
+  if (
+    kind === 'Service' &&
+    ['not-evaluated', 'no-engine'].includes(policy.status)
+  )
+    return null;
+  return (
+    <div>
+      <Link
+        href={`${tab}?${new URLSearchParams({ cluster })}`}
+        className={styles.placementLink}
+      >
+        <span>Policy</span> <StatusLabel {...describeVerdict(policy)} />
+      </Link>
+    </div>
+  );
+}

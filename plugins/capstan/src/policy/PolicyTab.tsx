@@ -1,0 +1,82 @@
+import { stringifyEntityRef } from '@backstage/catalog-model';
+import { useEntity } from '@backstage/plugin-catalog-react';
+import { Card } from '@backstage/ui';
+import { entityChannel } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { useCallback } from 'react';
+import type { CapstanClient } from '../api/CapstanClient';
+import { LiveIndicator } from '../live/LiveIndicator';
+import { SwitchedOff } from '../live/SwitchedOff';
+import { useLiveData } from '../live/useLiveData';
+import { Pager } from '../shared/Pager';
+import { Loading } from '../shared/Placeholder';
+import { Section } from '../shared/Section';
+import { count } from '../shared/words';
+import { Placements, Verdict } from './Counts';
+import { ExportButton } from './ExportButton';
+import { GapAlerts } from './GapAlerts';
+import { LoadFailure } from './LoadFailure';
+import styles from './Policy.module.css';
+import { PolicyFilters } from './PolicyFilters';
+import { ResultList } from './ResultList';
+import { useLastAnswer } from './useLastAnswer';
+import { PAGE_SIZE, usePolicyFilter } from './usePolicyFilter';
+
+export function PolicyTab() {
+  const entityRef = stringifyEntityRef(useEntity().entity);
+  return <EntityResults key={entityRef} entityRef={entityRef} />;
+}
+
+function EntityResults({ entityRef }: { entityRef: string }) {
+  const state = usePolicyFilter();
+  const { query } = state;
+  const load = useCallback(
+    (client: CapstanClient, signal: AbortSignal) =>
+      client.getPolicy(entityRef, query, signal),
+    [entityRef, query],
+  );
+  const live = useLiveData(entityChannel(entityRef), load);
+  const data = live.loaded?.data;
+  const total = data?.total;
+  const summary = useLastAnswer(live);
+  if (live.failure?.switchedOff) return <SwitchedOff live={live} />;
+  return (
+    <Section
+      title="Policy results"
+      summary={total ? count(total, 'result') : undefined}
+      aside={
+        <div className={styles.line}>
+          <LiveIndicator live={live} />
+          <ExportButton query={{ ...state.filters, entityRef }} />
+        </div>
+      }
+    >
+      <LoadFailure live={live} />
+      {summary && (
+        <>
+          <GapAlerts gaps={summary.gaps} />
+          <Card>
+            <div className={styles.summary}>
+              <Verdict {...summary} />
+              <Placements {...summary} />
+            </div>
+          </Card>
+        </>
+      )}
+      <PolicyFilters state={state} facets={data?.facets} />
+      {data && (
+        <ResultList
+          page={data}
+          state={state}
+          isIncomplete={data.gaps.length > 0}
+        />
+      )}
+      {!data && !live.failure && <Loading subject="policy results" />}
+      <Pager
+        page={state.filter.page}
+        pageSize={PAGE_SIZE}
+        total={total}
+        onChange={(page, options) => state.change({ page }, options)}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,151 @@
+import { Card } from '@backstage/ui';
+import type {
+  FleetPolicyResponse,
+  PolicyRank,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Note } from '../shared/Note';
+import { Panel, PanelGrid } from '../shared/Panel';
+import { StatusLabel } from '../shared/StatusLabel';
+import { count, listSome } from '../shared/words';
+import { Counts } from './Counts';
+import styles from './Policy.module.css';
+import type { ChangeFilter } from './usePolicyFilter';
+import { describeSeverities, number, STATUSES } from './words';
+
+const CLUSTERS_NAMED = 6;
+
+/** The fleet's counts, and its policies and teams by failures. Choosing one filters the page. */
+export function Rankings({
+  data,
+  change,
+}: {
+  data: FleetPolicyResponse;
+  change: ChangeFilter;
+}) {
+  const amounts = new Map(Object.entries(data.statuses));
+  const bare = data.clusters
+    .filter(it => it.state === 'no-engine')
+    .map(it => it.name);
+  const empty =
+    data.gaps.length + data.errors.length > 0
+      ? 'None is known, but some results are missing.'
+      : 'No failure or warning has been reported.';
+  return (
+    <>
+      <Card>
+        <div className={styles.summary}>
+          <div className={styles.verdict}>
+            <div className={styles.line}>
+              Components
+              {Object.entries(STATUSES).map(
+                ([status, { tone, icon, label }]) => {
+                  const amount = amounts.get(status);
+                  return amount ? (
+                    <StatusLabel
+                      key={status}
+                      tone={tone}
+                      icon={icon}
+                      label={`${label}: ${number(amount)}`}
+                    />
+                  ) : null;
+                },
+              )}
+            </div>
+            <Counts counts={data.counts} />
+            {bare.length > 0 && (
+              <Note>
+                No engine installed in {listSome(bare, CLUSTERS_NAMED)}, so
+                nothing there is checked.
+              </Note>
+            )}
+          </div>
+        </div>
+      </Card>
+      <PanelGrid>
+        <Ranking
+          title="Policies by failures"
+          total={data.totalPolicies}
+          empty={empty}
+          lines={data.policies.map(({ policy, engine, ...rank }) => ({
+            ...rank,
+            id: `${engine} ${policy}`,
+            name: policy,
+            note: engine,
+            choose: () => change({ policy, engine }),
+          }))}
+        />
+        <Ranking
+          title="Teams by failures"
+          total={data.totalTeams}
+          empty={empty}
+          lines={data.teams.map(({ owner, ...rank }) => ({
+            ...rank,
+            id: owner ?? 'none',
+            name: owner?.replace(/^group:(default\/)?/, '') ?? 'No owner',
+            choose: () => change({ owner: owner ?? 'none' }),
+          }))}
+        />
+      </PanelGrid>
+    </>
+  );
+}
+
+interface Line extends PolicyRank {
+  id: string;
+  name: string;
+  note?: string;
+  choose(): void;
+}
+
+function Ranking(props: {
+  title: string;
+  total: number;
+  empty: string;
+  lines: Line[];
+}) {
+  const { title, total, empty, lines } = props;
+  return (
+    <Panel
+      title={title}
+      aside={
+        total > lines.length && (
+          <Note>
+            Top {lines.length} of {number(total)}
+          </Note>
+        )
+      }
+    >
+      {lines.length === 0 && <Note>{empty}</Note>}
+      <ol className={styles.ranking}>
+        {lines.map(line => (
+          <li key={line.id}>
+            <div>
+              <button
+                type="button"
+                className={styles.choice}
+                onClick={line.choose}
+              >
+                {line.name}
+              </button>
+              <Note>
+                {[
+                  line.note,
+                  line.entities > 0 && count(line.entities, 'component'),
+                  describeSeverities(line.severities),
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
+              </Note>
+            </div>
+            <div>
+              {line.failures > 0 && <b>{count(line.failures, 'failure')}</b>}
+              {line.warnings > 0 && (
+                <Note>{count(line.warnings, 'warning')}</Note>
+              )}
+            </div>
+          </li>
+        ))}
+      </ol>
+    </Panel>
+  );
+}

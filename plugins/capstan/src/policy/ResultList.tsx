@@ -1,0 +1,54 @@
+import { Button, Card } from '@backstage/ui';
+import type { PolicyPage } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiFilterLine, RiInboxLine, RiQuestionLine } from '@remixicon/react';
+import { Placeholder } from '../shared/Placeholder';
+import { SteadyList } from '../shared/SteadyList';
+import styles from './Policy.module.css';
+import { ResultRow, type Row } from './ResultRow';
+import type { FilterState } from './usePolicyFilter';
+
+/** One page of rows, or why there are none. */
+export function ResultList(props: {
+  page: PolicyPage<Row>;
+  state: FilterState;
+  isIncomplete: boolean;
+}) {
+  const { key, filter, clear } = props.state;
+  if (props.page.total > 0) {
+    return (
+      <SteadyList key={key} items={props.page.items} held={filter.page > 1}>
+        {rows => (
+          <Card className={styles.card}>
+            <ul className={styles.rows} aria-label="Policy results">
+              {rows.map(row => (
+                <ResultRow key={row.id} row={row} />
+              ))}
+            </ul>
+          </Card>
+        )}
+      </SteadyList>
+    );
+  }
+  const action = clear && (
+    <Button variant="secondary" size="small" onPress={clear}>
+      Clear the filters
+    </Button>
+  );
+  if (props.isIncomplete)
+    return (
+      <Placeholder
+        icon={RiQuestionLine}
+        title="Nothing was found in what could be read"
+        action={action}
+      />
+    );
+  return clear ? (
+    <Placeholder
+      icon={RiFilterLine}
+      title="No result matches these filters"
+      action={action}
+    />
+  ) : (
+    <Placeholder icon={RiInboxLine} title="No results have been reported" />
+  );
+}

@@ -1,0 +1,96 @@
+import { parseEntityRef } from '@backstage/catalog-model';
+import { useEntityRefLink } from '@backstage/plugin-catalog-react';
+import { Link } from '@backstage/ui';
+import type {
+  Problem,
+  ProblemType,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  RiCloseCircleLine,
+  RiErrorWarningLine,
+  RiFileWarningLine,
+  RiGitMergeLine,
+  RiLockLine,
+  RiPencilLine,
+  RiUserSearchLine,
+} from '@remixicon/react';
+import { Code } from '../shared/Code';
+import { type Status, StatusLabel } from '../shared/StatusLabel';
+import styles from './ProblemList.module.css';
+
+const PROBLEM_STATUS: Record<ProblemType, Status> = {
+  corrected: { tone: 'info', icon: RiPencilLine, label: 'Corrected' },
+  rejected: { tone: 'danger', icon: RiCloseCircleLine, label: 'Rejected' },
+  conflict: { tone: 'warning', icon: RiGitMergeLine, label: 'Conflict' },
+  'claim-refused': { tone: 'danger', icon: RiLockLine, label: 'Claim refused' },
+  'unknown-owner': {
+    tone: 'warning',
+    icon: RiUserSearchLine,
+    label: 'Unknown owner',
+  },
+  'catalog-url': {
+    tone: 'danger',
+    icon: RiFileWarningLine,
+    label: 'Catalog file',
+  },
+};
+
+const OTHER_PROBLEM: Status = {
+  tone: 'warning',
+  icon: RiErrorWarningLine,
+  label: 'Problem',
+};
+
+/** What is wrong with which object, and how to fix it. */
+export function ProblemList(props: {
+  problems: Problem[];
+  linkEntities?: boolean;
+}) {
+  return (
+    <ul className={styles.list}>
+      {props.problems.map(({ object, ...problem }, index) => (
+        <li key={index} className={styles.problem}>
+          <div className={styles.type}>
+            <StatusLabel {...(PROBLEM_STATUS[problem.type] ?? OTHER_PROBLEM)} />
+          </div>
+          <div className={styles.body}>
+            <div className={styles.subject}>
+              <span>
+                {object.kind}{' '}
+                <b>
+                  {object.namespace && `${object.namespace}/`}
+                  {object.name}
+                </b>{' '}
+                in {object.cluster}
+              </span>
+              {problem.annotation && <Code>{problem.annotation}</Code>}
+              {props.linkEntities && problem.entityRef && (
+                <EntityLink entityRef={problem.entityRef} />
+              )}
+            </div>
+            <p>{problem.message}</p>
+            <p>
+              <b>Fix:</b> {problem.fix}
+            </p>
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function EntityLink({ entityRef }: { entityRef: string }) {
+  const linkTo = useEntityRefLink();
+  let href: string;
+  try {
+    href = linkTo(parseEntityRef(entityRef));
+  } catch {
+    // The name that an object tried to take need not be a valid one.
+    return <span className={styles.entity}>{entityRef}</span>;
+  }
+  return (
+    <Link href={href} variant="body-small" className={styles.entity}>
+      {entityRef}
+    </Link>
+  );
+}

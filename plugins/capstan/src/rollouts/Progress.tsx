@@ -1,0 +1,116 @@
+import type {
+  Placement,
+  RollingUpdate,
+  RolloutDetails,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Note } from '../shared/Note';
+import { count } from '../shared/words';
+import { ImageName } from '../workloads/ImageName';
+import { Analyses } from './analysis/Analyses';
+import { Bar } from './Bar';
+import styles from './Progress.module.css';
+import { ownImages, sharedImages, type Side, sidesOf } from './sides';
+import { Steps } from './Steps';
+import { WeightBar } from './WeightBar';
+import { describeUpdate, isUpdating } from './words';
+
+/** How far a release has come. Next to nothing once it is through. */
+export function Progress({ placement }: { placement: Placement }) {
+  const { rollout, update } = placement;
+  if (rollout)
+    return <RolloutProgress rollout={rollout} images={placement.images} />;
+  return update && isUpdating(update) ? <UpdateBar update={update} /> : null;
+}
+
+function UpdateBar({ update }: { update: RollingUpdate }) {
+  const text = describeUpdate(update);
+  return (
+    <div>
+      <div className={styles.caption}>
+        <span>
+          Rolling update: <b>{text}</b>
+        </span>
+        {update.old > 0 && <Note>{count(update.old, 'old pod')} left</Note>}
+      </div>
+      <Bar
+        label="Rolling update"
+        text={text}
+        value={update.updated}
+        max={update.desired}
+      />
+    </div>
+  );
+}
+
+function RolloutProgress(props: { rollout: RolloutDetails; images: string[] }) {
+  const { rollout, images } = props;
+  const { promoted, weight, steps, borrows } = rollout;
+  const sides = sidesOf(rollout);
+  const shared = sides.length > 0 ? sharedImages(images, sides) : [];
+  const isEverywhere = sides.every(side =>
+    shared.every(image => side.images.includes(image)),
+  );
+  const showsSteps = !promoted && steps.length > 0;
+  return (
+    <>
+      {weight && !promoted && <WeightBar weight={weight} />}
+      {(showsSteps || sides.length > 0) && (
+        <div className={styles.columns}>
+          {showsSteps && <Steps steps={steps} />}
+          <div className={styles.sides}>
+            {sides.map(side => (
+              <SideBox key={side.label} side={side} sides={sides} />
+            ))}
+          </div>
+        </div>
+      )}
+      {shared.length > 0 && (
+        <div className={styles.shared}>
+          <Note>{isEverywhere ? 'Unchanged:' : 'In the spec:'}</Note>
+          {shared.map(image => (
+            <ImageName key={image} image={image} />
+          ))}
+        </div>
+      )}
+      {!promoted && (
+        <Analyses
+          runs={rollout.analysisRuns.filter(run => run.current)}
+          experiments={rollout.experiments.filter(it => it.current)}
+          openNewest
+        />
+      )}
+      {borrows && (
+        <Note>
+          Uses the pod template of {borrows.kind} {borrows.name}.
+        </Note>
+      )}
+    </>
+  );
+}
+
+function SideBox({ side, sides }: { side: Side; sides: Side[] }) {
+  const { label, revision, hash, replicas } = side;
+  const images = ownImages(side, sides);
+  return (
+    <div
+      role="group"
+      aria-label={label}
+      className={styles.side}
+      data-new={sides.length > 1 && side === sides.at(-1)}
+    >
+      <div className={styles.caption}>
+        <b>{label}</b>
+        {replicas && (
+          <Note>
+            {replicas.available} of {count(replicas.desired, 'pod')}
+          </Note>
+        )}
+      </div>
+      <Note>{revision ? `Revision ${revision} · ${hash}` : hash}</Note>
+      {images.map(image => (
+        <ImageName key={image} image={image} />
+      ))}
+      {side.images.length === 0 && <Note>Its images are not known.</Note>}
+    </div>
+  );
+}

@@ -1,0 +1,56 @@
+import type { EnvironmentItem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Note } from '../shared/Note';
+import { Countdown } from '../shared/Time';
+import styles from './ProgressSummary.module.css';
+import { WeightMeter } from './WeightBar';
+import {
+  describeReady,
+  describeStep,
+  describeUpdate,
+  describeWeight,
+  isUpdating,
+} from './words';
+
+type Subject = Pick<
+  EnvironmentItem,
+  'rollout' | 'update' | 'replicas' | 'message'
+>;
+
+function headlineOf({ rollout, update, replicas }: Subject) {
+  if (rollout?.aborted) return 'Aborted';
+  if (rollout?.pause) return rollout.pause.label;
+  if (rollout && !rollout.promoted) return 'Rolling out';
+  if (update?.stalled) return 'Stalled';
+  if (update && isUpdating(update)) return describeUpdate(update);
+  return replicas && `${describeReady(replicas)} ready`;
+}
+
+/** How a workload is doing, in two lines for a list. */
+export function ProgressSummary(subject: Subject) {
+  const { rollout, update, message } = subject;
+  const isMoving = rollout && !rollout.promoted && !rollout.aborted;
+  const weight = isMoving ? rollout.weight : undefined;
+  const position = [
+    isMoving && rollout.step && describeStep(rollout.step),
+    weight && describeWeight(weight),
+  ].filter(Boolean);
+  const reason = rollout?.pause ? undefined : (update?.stalled ?? message);
+  const detail = position.length > 0 ? position.join(' · ') : reason;
+  return (
+    <div className={styles.summary}>
+      {headlineOf(subject)}
+      {rollout?.pause?.until && (
+        <>
+          {' '}
+          ends <Countdown time={rollout.pause.until} />
+        </>
+      )}
+      {detail && (
+        <div className={styles.detail}>
+          <Note title={reason}>{detail}</Note>
+        </div>
+      )}
+      {weight && <WeightMeter weight={weight} />}
+    </div>
+  );
+}

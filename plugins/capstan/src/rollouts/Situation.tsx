@@ -1,0 +1,63 @@
+import type {
+  Placement,
+  RolloutPause,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiAlertLine, RiPauseCircleLine, RiTimerLine } from '@remixicon/react';
+import { Callout } from '../shared/Callout';
+import { Note } from '../shared/Note';
+import { Age, Countdown } from '../shared/Time';
+
+/** Why a workload is not simply running: a failure, a stall, a pause or its message. */
+export function Situation({ placement }: { placement: Placement }) {
+  const { health, message, rollout, update, stale } = placement;
+  const tone = <T extends string>(live: T) => (stale ? 'neutral' : live);
+  if (health === 'degraded' || update?.stalled) {
+    const stalled = update?.stalled;
+    const isRepeat = message && stalled?.includes(message);
+    const isUnsaid = rollout?.aborted && !message?.includes('Aborted');
+    const title = isUnsaid ? 'Aborted' : stalled && 'Stalled';
+    if (!title && !message) return null;
+    return (
+      <Callout
+        tone={tone(health === 'degraded' ? 'danger' : 'warning')}
+        icon={RiAlertLine}
+      >
+        {title && <b>{title}. </b>}
+        {stalled ?? message}
+        {stalled && !isRepeat && !message?.includes(stalled) && (
+          <div>
+            <Note>{message}</Note>
+          </div>
+        )}
+      </Callout>
+    );
+  }
+  const pause = rollout?.pause;
+  if (!pause) return message ? <p>{message}</p> : null;
+  return (
+    <Callout
+      tone={tone(pause.until ? 'info' : 'warning')}
+      icon={pause.until ? RiTimerLine : RiPauseCircleLine}
+    >
+      <b>{pause.label}</b>
+      <PauseTime {...pause} /> {message && <Note>({message})</Note>}
+    </Callout>
+  );
+}
+
+function PauseTime({ since, until }: RolloutPause) {
+  if (until) {
+    return (
+      <>
+        {' '}
+        ends <Countdown time={until} />
+      </>
+    );
+  }
+  return since ? (
+    <>
+      {' '}
+      for <Age time={since} />
+    </>
+  ) : null;
+}

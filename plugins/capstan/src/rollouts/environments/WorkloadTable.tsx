@@ -1,0 +1,137 @@
+import { parseEntityRef } from '@backstage/catalog-model';
+import { useEntityRefLink } from '@backstage/plugin-catalog-react';
+import { Alert, Button, Card, Link } from '@backstage/ui';
+import type { EnvironmentItem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiAlertLine } from '@remixicon/react';
+import { memo, useState } from 'react';
+import { Note } from '../../shared/Note';
+import { StatusLabel } from '../../shared/StatusLabel';
+import { PlacementStatus } from '../../workloads/PlacementStatus';
+import { ShortImages } from '../../workloads/ShortImages';
+import { Commit, syncStatus } from '../ArgoLine';
+import { ProgressSummary } from '../ProgressSummary';
+import styles from './Environments.module.css';
+import { useSteadyRows } from './useSteadyRows';
+
+const COLUMNS = ['Workload', 'Environment', 'Phase', 'Progress', 'Version'];
+
+const keyOf = ({ cluster, namespace, kind, name }: EnvironmentItem) =>
+  JSON.stringify([cluster, namespace, kind, name]);
+
+/** Each answer brings new objects, of which few differ. */
+const ChangedRow = memo(
+  Row,
+  (before, after) => JSON.stringify(before) === JSON.stringify(after),
+);
+
+/** Rows keep their places under the pointer or the focus, and on later pages. */
+export function WorkloadTable(props: {
+  items: EnvironmentItem[];
+  isLaterPage: boolean;
+}) {
+  const [hasPointer, setPointer] = useState(false);
+  const [hasFocus, setFocus] = useState(false);
+  const held = props.isLaterPage || hasPointer || hasFocus;
+  const { rows, isBehind, release } = useSteadyRows(props.items, keyOf, held);
+  return (
+    <div
+      onPointerMove={() => setPointer(true)}
+      onPointerLeave={() => setPointer(false)}
+    >
+      <Card className={styles.card}>
+        <table
+          className={styles.table}
+          aria-label="Workloads"
+          onFocus={() => setFocus(true)}
+          onBlur={() => setFocus(false)}
+        >
+          <thead>
+            <tr>
+              {COLUMNS.map(column => (
+                <th key={column} scope="col">
+                  {column}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(({ key, item, gone }) => (
+              <ChangedRow key={key} item={item} gone={gone} />
+            ))}
+          </tbody>
+        </table>
+      </Card>
+      {isBehind && (
+        <Alert
+          role="status"
+          status="info"
+          icon
+          className={styles.behind}
+          title="Rows have come, gone or changed places"
+          customActions={
+            <Button variant="secondary" size="small" onPress={release}>
+              Show changes
+            </Button>
+          }
+        />
+      )}
+    </div>
+  );
+}
+
+function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
+  const { kind, name, namespace, cluster, environment, rollout, argo } = item;
+  const { entityRef, owner } = item;
+  const linkTo = useEntityRefLink();
+  const facts = [rollout?.strategyLabel ?? kind, owner?.split('/').at(-1)];
+  return (
+    <tr data-gone={gone}>
+      <th scope="row">
+        <div className={styles.name}>
+          {entityRef ? (
+            <Link
+              href={`${linkTo(parseEntityRef(entityRef))}/deployments`}
+              title={entityRef}
+              weight="bold"
+            >
+              {name}
+            </Link>
+          ) : (
+            <span title="Not in the catalog">{name}</span>
+          )}
+        </div>
+        <Note>{facts.filter(Boolean).join(' · ')}</Note>
+      </th>
+      <td>
+        <div>{environment ?? '–'}</div>
+        <Note>{[cluster, namespace].filter(Boolean).join(' / ')}</Note>
+      </td>
+      <td>
+        {gone ? (
+          <Note>Left this page</Note>
+        ) : (
+          <PlacementStatus placement={item} />
+        )}
+      </td>
+      <td>
+        <ProgressSummary {...item} />
+      </td>
+      <td>
+        <ShortImages images={item.images} />
+        {argo && (
+          <div className={styles.argo}>
+            {argo.sources.slice(0, 1).map(source => (
+              <Commit key={source.repository} source={source} />
+            ))}
+            <StatusLabel {...syncStatus(argo)} />
+            {argo.error && (
+              <span title={argo.error.message}>
+                <StatusLabel tone="danger" icon={RiAlertLine} label="Error" />
+              </span>
+            )}
+          </div>
+        )}
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,29 @@
+import fc from 'fast-check';
+import { PHASES, readFilter, writeFilter } from './filter';
+
+it.each([
+  ['', { page: 1 }],
+  ['mine=TRUE&phase=+Paused&page=3', { mine: true, phase: 'paused', page: 3 }],
+  ['mine=false&phase=odd&cluster=+&page=-2', { page: 1 }],
+])('reads ?%s', (query, expected) => {
+  expect(readFilter(new URLSearchParams(query))).toEqual(expected);
+});
+
+it('reads back any filter that it wrote', () => {
+  const text = fc.string().map(it => it.trim() || undefined);
+  const filters = fc.record({
+    mine: fc.constantFrom(true, undefined),
+    environment: text,
+    cluster: text,
+    search: text,
+    phase: fc.constantFrom(undefined, ...PHASES),
+    page: fc.integer({ min: 1, max: 999_999 }),
+  });
+  fc.assert(
+    fc.property(filters, filter => {
+      const query = writeFilter(filter).toString();
+      expect(readFilter(new URLSearchParams(query))).toEqual({ ...filter });
+    }),
+    { seed: 1 },
+  );
+});

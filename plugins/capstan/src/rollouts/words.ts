@@ -1,0 +1,44 @@
+import type {
+  CanaryWeight,
+  RollingUpdate,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { count } from '../shared/words';
+
+/** Weights are percent only when they are out of 100. */
+export function formatWeight(value: number, max: number): string {
+  return max === 100 ? `${value}%` : `${value}/${max}`;
+}
+
+/** "20% of traffic", "25% of pods". It never passes a target off as observed. */
+export function describeWeight(weight: CanaryWeight): string {
+  const { actual, target, max, basis, assumed } = weight;
+  return actual === undefined || assumed
+    ? `${formatWeight(target, max)} of ${basis} asked for`
+    : `${formatWeight(actual, max)} of ${basis}`;
+}
+
+export function describeStep({
+  index,
+  count: all,
+}: {
+  index: number;
+  count: number;
+}) {
+  return index < all ? `Step ${index + 1} of ${all}` : 'All steps done';
+}
+
+export function isUpdating({ updated, desired, old }: RollingUpdate): boolean {
+  return updated < desired || old > 0;
+}
+
+export function describeUpdate({ updated, desired }: RollingUpdate): string {
+  return `${updated} of ${count(desired, 'pod')} updated`;
+}
+
+/** "2 of 3", or "5 of 5 (+1)" while two revisions run side by side. */
+export function describeReady(replicas: { ready: number; desired: number }) {
+  const { ready, desired } = replicas;
+  return ready > desired
+    ? `${desired} of ${desired} (+${ready - desired})`
+    : `${ready} of ${desired}`;
+}

@@ -1,0 +1,39 @@
+import { SearchField } from '@backstage/ui';
+import { useEffect, useState } from 'react';
+
+const TYPING_MS = 250;
+const MAX_SEARCH_LENGTH = 200;
+
+/** Reports what was typed once the typing pauses. */
+export function SearchFilter(props: {
+  /** What is searched: "Name or namespace". */
+  subject: string;
+  value: string;
+  /** Keeps its identity while the filter is the same. */
+  onChange(change: { search: string }, options: { replace: boolean }): void;
+}) {
+  const { subject, value, onChange } = props;
+  const [typed, setTyped] = useState(value);
+  // The URL also changes by itself, as on going back.
+  useEffect(() => {
+    setTyped(text => (text.trim() === value ? text : value));
+  }, [value]);
+  useEffect(() => {
+    const search = typed.trim();
+    if (search === value) return undefined;
+    const commit = () => onChange({ search }, { replace: true });
+    const timer = setTimeout(commit, TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed, value, onChange]);
+  return (
+    <SearchField
+      aria-label={`Search by ${subject.toLocaleLowerCase('en-US')}`}
+      placeholder={subject}
+      size="small"
+      maxLength={MAX_SEARCH_LENGTH}
+      style={{ flex: '1 1 14rem' }}
+      value={typed}
+      onChange={setTyped}
+    />
+  );
+}

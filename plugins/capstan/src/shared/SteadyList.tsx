@@ -1,0 +1,33 @@
+import { Alert, Button } from '@backstage/ui';
+import { type ReactNode, useState } from 'react';
+
+interface SteadyListProps<T> {
+  items: T[];
+  /** True on later pages, where a change further up would shift every row. */
+  held: boolean;
+  children(items: T[]): ReactNode;
+}
+
+/** Offers a change to a held list instead of moving rows under its reader. */
+export function SteadyList<T>({ items, held, children }: SteadyListProps<T>) {
+  const [accepted, accept] = useState(items);
+  const changed = held && JSON.stringify(items) !== JSON.stringify(accepted);
+  return (
+    <>
+      {children(held ? accepted : items)}
+      {changed && (
+        <Alert
+          role="status"
+          status="info"
+          icon
+          title="This page of the list has changed"
+          customActions={
+            <Button variant="secondary" onPress={() => accept(items)}>
+              Show changes
+            </Button>
+          }
+        />
+      )}
+    </>
+  );
+}

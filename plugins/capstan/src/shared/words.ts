@@ -1,0 +1,12 @@
+/** "1 cluster", "1,200 objects". */
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** "a, b, c and 4 more". */
+export function listSome(items: string[], limit: number): string {
+  const shown = items.slice(0, limit).join(', ');
+  return items.length > limit
+    ? `${shown} and ${items.length - limit} more`
+    : shown;
+}

@@ -1,0 +1,72 @@
+import { Alert } from '@backstage/ui';
+import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Moment } from '../shared/Time';
+import { count, listSome } from '../shared/words';
+import { findOutages, type Outage } from './outages';
+import styles from './SourceAlerts.module.css';
+import { describeSource } from './sourceStatus';
+
+const CAUSES_SHOWN = 2;
+const SOURCES_NAMED = 6;
+
+/** Says which clusters are not current, since when and why. */
+export function SourceAlerts({ sources }: { sources: SourceState[] }) {
+  return (
+    <>
+      {findOutages(sources).map(outage => (
+        <OutageAlert key={`${outage.cluster}/${outage.status}`} {...outage} />
+      ))}
+    </>
+  );
+}
+
+function OutageAlert({ cluster, status, since, causes }: Outage) {
+  const { icon: Icon } = describeSource(status);
+  const icon = <Icon aria-hidden />;
+  if (status === 'connecting') {
+    return (
+      <Alert
+        role="status"
+        status="info"
+        icon={icon}
+        title={`Reading cluster ${cluster} for the first time`}
+      />
+    );
+  }
+
+  const forbidden = status === 'forbidden';
+  const lines = causes.map(({ reason, sources }) => (
+    <div key={reason}>
+      {sources.length > 0 && <b>{listSome(sources, SOURCES_NAMED)}: </b>}
+      {reason}
+    </div>
+  ));
+  const rest = lines.slice(CAUSES_SHOWN);
+  return (
+    <Alert
+      role="status"
+      status={forbidden ? 'danger' : 'warning'}
+      className={styles.alert}
+      icon={icon}
+      title={
+        <>
+          {forbidden
+            ? `Cluster ${cluster} has refused access since `
+            : `Cluster ${cluster} has been stale since `}
+          <Moment time={since} />
+        </>
+      }
+      description={
+        <>
+          {lines.slice(0, CAUSES_SHOWN)}
+          {rest.length > 0 && (
+            <details>
+              <summary>{count(rest.length, 'more reason')}</summary>
+              {rest}
+            </details>
+          )}
+        </>
+      }
+    />
+  );
+}

@@ -1,0 +1,107 @@
+import { useEntity, useEntityRefLink } from '@backstage/plugin-catalog-react';
+import { Flex, Link } from '@backstage/ui';
+import type {
+  DeploymentsResponse,
+  Placement,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { LiveContent } from '../live/LiveContent';
+import { LiveIndicator } from '../live/LiveIndicator';
+import { ProgressSummary } from '../rollouts/ProgressSummary';
+import { Note } from '../shared/Note';
+import { Panel } from '../shared/Panel';
+import { SourceAlerts } from '../sources/SourceAlerts';
+import styles from './DeploymentsCard.module.css';
+import { groupByEnvironment } from './groupByEnvironment';
+import { NoPlacements } from './NoPlacements';
+import { PlacementStatus } from './PlacementStatus';
+import { ShortImages } from './ShortImages';
+import { splitImage } from './splitImage';
+import { useDeployments } from './useDeployments';
+import { imagesInUse } from './versions';
+
+const ROWS_SHOWN = 6;
+
+const byName = (a: string, b: string) =>
+  splitImage(a).name.localeCompare(splitImage(b).name);
+
+/** One line for each workload, on the entity's overview. */
+export function DeploymentsCard() {
+  const live = useDeployments();
+  const linkTo = useEntityRefLink();
+  const tab = `${linkTo(useEntity().entity)}/deployments`;
+  return (
+    <Panel
+      large
+      title="Deployments"
+      aside={
+        <Flex align="center" gap="3">
+          {live.link === 'interrupted' && <LiveIndicator live={live} />}
+          <Link href={tab}>See details</Link>
+        </Flex>
+      }
+    >
+      <LiveContent live={live} subject="deployments">
+        {data => (
+          <>
+            <SourceAlerts sources={data.sources} />
+            <Rows {...data} />
+          </>
+        )}
+      </LiveContent>
+    </Panel>
+  );
+}
+
+function Rows({ environments, placements, sources }: DeploymentsResponse) {
+  if (placements.length === 0) return <NoPlacements sources={sources} />;
+  const running = placements.filter(it => it.health || !it.observed);
+  const rows = groupByEnvironment(
+    environments,
+    running.length > 0 ? running : placements,
+  ).flatMap(group => group.placements);
+  // Trouble is never among the rows that are left out.
+  const shown = rows.filter(
+    ({ health }, index) => index < ROWS_SHOWN || health === 'degraded',
+  );
+  return (
+    <div>
+      <ul className={styles.rows}>
+        {shown.map(row => (
+          <Row
+            key={[row.cluster, row.namespace, row.kind, row.name].join('/')}
+            placement={row}
+          />
+        ))}
+      </ul>
+      {shown.length < rows.length && (
+        <Note>And {rows.length - shown.length} more</Note>
+      )}
+    </div>
+  );
+}
+
+function Row({ placement }: { placement: Placement }) {
+  const { environment, cluster, kind, name, rollout } = placement;
+  const step =
+    rollout?.stepIndex !== undefined
+      ? { index: rollout.stepIndex, count: rollout.steps.length }
+      : undefined;
+  return (
+    <li className={styles.row}>
+      <div>
+        <div className={styles.environment}>{environment || cluster}</div>
+        <Note title={`${kind} in ${cluster}`}>{name}</Note>
+      </div>
+      <div>
+        <PlacementStatus placement={placement} />
+      </div>
+      <ProgressSummary
+        {...placement}
+        rollout={rollout && { ...rollout, step }}
+      />
+      <div>
+        <ShortImages images={imagesInUse(placement).sort(byName)} />
+      </div>
+    </li>
+  );
+}

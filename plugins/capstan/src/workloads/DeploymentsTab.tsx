@@ -1,0 +1,83 @@
+import { Card, Flex } from '@backstage/ui';
+import type {
+  DeploymentsResponse,
+  Placement,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { LiveContent } from '../live/LiveContent';
+import { LiveIndicator } from '../live/LiveIndicator';
+import { ProblemList } from '../problems/ProblemList';
+import { Panel, PanelGrid } from '../shared/Panel';
+import { Section } from '../shared/Section';
+import { count } from '../shared/words';
+import { SourceAlerts } from '../sources/SourceAlerts';
+import { groupByEnvironment } from './groupByEnvironment';
+import { ImageDifferences } from './ImageDifferences';
+import { NoPlacements } from './NoPlacements';
+import { PlacementList } from './PlacementList';
+import { useDeployments } from './useDeployments';
+
+export function DeploymentsTab() {
+  const live = useDeployments();
+  const { placements = [], problems = [] } = live.loaded?.data ?? {};
+  const clusters = new Set(placements.map(placement => placement.cluster));
+  const summary = `${count(placements.length, 'workload')} in ${count(clusters.size, 'cluster')}`;
+  return (
+    <Flex direction="column" gap="6">
+      <Section
+        title="Where it runs"
+        summary={placements.length > 0 ? summary : undefined}
+        aside={<LiveIndicator live={live} />}
+      >
+        <LiveContent live={live} subject="deployments">
+          {data => (
+            <>
+              <SourceAlerts sources={data.sources} />
+              <Environments {...data} />
+            </>
+          )}
+        </LiveContent>
+      </Section>
+      {problems.length > 0 && (
+        <Section title="Problems" summary={`${problems.length} to fix`}>
+          <Card>
+            <ProblemList problems={problems} />
+          </Card>
+        </Section>
+      )}
+    </Flex>
+  );
+}
+
+/** A Service need not repeat the Application that its workload shows. */
+function withoutRepeatedArgo(placements: Placement[]): Placement[] {
+  const keys = placements.map(
+    ({ argo }) => argo && [argo.cluster, argo.namespace, argo.name].join('/'),
+  );
+  return placements.map((placement, index) =>
+    !placement.health && keys.indexOf(keys[index]) < index
+      ? { ...placement, argo: undefined }
+      : placement,
+  );
+}
+
+function Environments(data: DeploymentsResponse) {
+  if (data.placements.length === 0) {
+    return <NoPlacements sources={data.sources} />;
+  }
+  const groups = groupByEnvironment(data.environments, data.placements);
+  return (
+    <>
+      <ImageDifferences groups={groups} />
+      <PanelGrid>
+        {groups.map(group => (
+          <Panel
+            key={group.environment ?? ''}
+            title={group.environment ?? 'No environment'}
+          >
+            <PlacementList placements={withoutRepeatedArgo(group.placements)} />
+          </Panel>
+        ))}
+      </PanelGrid>
+    </>
+  );
+}

@@ -1,0 +1,122 @@
+import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { ReactNode } from 'react';
+import { PlacementPolicy } from '../policy/PlacementPolicy';
+import { RolloutActions } from '../rollouts/actions/RolloutActions';
+import { ArgoLine } from '../rollouts/ArgoLine';
+import { Gaps } from '../rollouts/Gaps';
+import { PastDetails } from '../rollouts/PastDetails';
+import { Progress } from '../rollouts/Progress';
+import { sidesOf } from '../rollouts/sides';
+import { Situation } from '../rollouts/Situation';
+import { describeReady } from '../rollouts/words';
+import { Age, Moment } from '../shared/Time';
+import { ImageName } from './ImageName';
+import styles from './PlacementList.module.css';
+import { PlacementStatus } from './PlacementStatus';
+
+export function PlacementList({ placements }: { placements: Placement[] }) {
+  return (
+    <ul className={styles.list}>
+      {placements.map(placement => {
+        const { cluster, namespace, kind, name } = placement;
+        return (
+          <PlacementItem
+            key={[cluster, namespace, kind, name].join('/')}
+            placement={placement}
+          />
+        );
+      })}
+    </ul>
+  );
+}
+
+function PlacementItem({ placement }: { placement: Placement }) {
+  const { kind, name, cluster, health, message, rollout, stale } = placement;
+  // A rollout that has sides shows its images with them.
+  const hasSides = rollout && sidesOf(rollout).length > 0;
+  const images = hasSides ? [] : [...new Set(placement.images)];
+  return (
+    <li
+      aria-label={`${kind} ${name} in ${cluster}`}
+      className={styles.placement}
+      data-quiet={!health}
+    >
+      <div className={styles.heading}>
+        <span className={styles.identity}>
+          <span className={styles.name}>{name}</span>{' '}
+          <span className={styles.note}>
+            {rollout ? `${kind} · ${rollout.strategyLabel}` : kind}
+          </span>
+        </span>
+        <PlacementStatus placement={placement} />
+      </div>
+      {!health && message && <p className={styles.message}>{message}</p>}
+      {health ? <Facts {...placement} /> : <Whereabouts {...placement} />}
+      {images.length > 0 && (
+        <div className={styles.images}>
+          {images.map(image => (
+            <ImageName key={image} image={image} />
+          ))}
+        </div>
+      )}
+      {health && <Situation placement={placement} />}
+      {rollout && <RolloutActions placement={placement} rollout={rollout} />}
+      <Progress placement={placement} />
+      {placement.argo && <ArgoLine application={placement.argo} />}
+      <PlacementPolicy {...placement} />
+      <PastDetails placement={placement} />
+      <Gaps gaps={placement.gaps ?? []} />
+      {!placement.observed && (
+        <p className={styles.note}>
+          Only remembered by the catalog: its cluster has not been read since
+          Backstage started.
+        </p>
+      )}
+      {placement.observed && stale && (
+        <p className={styles.note} title={stale.reason}>
+          As of <Moment time={stale.since} />
+        </p>
+      )}
+    </li>
+  );
+}
+
+function Facts({ cluster, namespace, replicas, createdAt }: Placement) {
+  return (
+    <dl className={styles.facts}>
+      <Fact label="Cluster">{cluster}</Fact>
+      {namespace && <Fact label="Namespace">{namespace}</Fact>}
+      {replicas && <Fact label="Ready">{describeReady(replicas)} </Fact>}
+      {createdAt && (
+        <Fact label="Age">
+          <Age time={createdAt} />
+        </Fact>
+      )}
+    </dl>
+  );
+}
+
+function Fact({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt className={styles.note}>{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
+
+/** The same facts in one line, for placements that have no health. */
+function Whereabouts({ cluster, namespace, replicas, createdAt }: Placement) {
+  return (
+    <p className={styles.note}>
+      {namespace ? `${cluster} / ${namespace}` : cluster}
+      {replicas && ` · ${replicas.ready} of ${replicas.desired} ready`}
+      {createdAt && (
+        <>
+          {' · '}
+          <Age time={createdAt} /> old
+        </>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,23 @@
+/** The parts of an image reference, with their separators: joined, they give it back. */
+export interface ImageParts {
+  /** The registry and folders: `registry.example:5000/shop/`. */
+  path: string;
+  name: string;
+  /** `:1.4.2` */
+  tag: string;
+  /** `@sha256:…` */
+  digest: string;
+}
+
+function splitBefore(text: string, separator: string): [string, string] {
+  const at = text.indexOf(separator);
+  return at < 0 ? [text, ''] : [text.slice(0, at), text.slice(at)];
+}
+
+export function splitImage(image: string): ImageParts {
+  const [reference, digest] = splitBefore(image, '@');
+  // A colon before the last slash is the registry's port, not a tag.
+  const path = reference.slice(0, reference.lastIndexOf('/') + 1);
+  const [name, tag] = splitBefore(reference.slice(path.length), ':');
+  return { path, name, tag, digest };
+}
