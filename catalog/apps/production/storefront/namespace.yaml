@@ -1,0 +1,7 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: storefront
+  annotations:
+    farm.io/owner: team-storefront
+    farm.io/system: web-shop

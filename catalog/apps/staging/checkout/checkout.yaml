@@ -1,0 +1,65 @@
+# A canary without a router, so its weight is a share of the pods. It needs no person.
+apiVersion: argoproj.io/v1alpha1
+kind: Rollout
+metadata:
+  name: checkout
+  namespace: checkout
+  labels:
+    app.kubernetes.io/name: checkout
+  annotations:
+    farm.io/component: checkout
+    farm.io/catalog-url: https://git.example.com/shop/raw/main/components/checkout/catalog-info.yaml
+    stand-in/earlier-tags: 2.7.3
+spec:
+  replicas: 2
+  strategy:
+    canary:
+      steps:
+        - setWeight: 50
+        - analysis:
+            templates:
+              - templateName: success-rate
+        - pause: { duration: 10s }
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: checkout
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: checkout
+    spec:
+      containers:
+        - name: checkout
+          image: registry.example.com/shop/checkout:2.8.0
+          ports:
+            - containerPort: 8080
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+            limits:
+              memory: 256Mi
+        - name: proxy
+          image: registry.example.com/platform/proxy:1.31.2
+          resources:
+            requests:
+              cpu: 20m
+              memory: 32Mi
+            limits:
+              memory: 64Mi
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: checkout
+  namespace: checkout
+  labels:
+    app.kubernetes.io/name: checkout
+  annotations:
+    farm.io/component: checkout
+spec:
+  selector:
+    app.kubernetes.io/name: checkout
+  ports:
+    - port: 80
+      targetPort: 8080

@@ -1,0 +1,4 @@
+resources: [wishlist.yaml]
+labels:
+  - pairs: { app.kubernetes.io/name: wishlist }
+    includeSelectors: true

@@ -1,0 +1,51 @@
+# Example Prometheus rules. With the Prometheus operator, put `groups` under a
+# PrometheusRule's `spec`.
+groups:
+  - name: capstan
+    rules:
+      - alert: CapstanClusterStale
+        expr: max by (cluster) (capstan_mirror_staleness_seconds unless capstan_mirror_forbidden > 0) > 300
+        labels: { severity: warning }
+        annotations:
+          summary: Capstan shows old data for {{ $labels.cluster }}
+          description: Its entities are kept. The Clusters page gives the cause.
+      - alert: CapstanForbidden
+        expr: max by (cluster, kind) (capstan_mirror_forbidden) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Capstan may not watch {{ $labels.kind }} in {{ $labels.cluster }}
+          description: Run `capstan doctor` with its kubeconfig to get the missing rules.
+      - alert: CapstanClustersUnknown
+        expr: max(capstan_mirror_supplier_errors) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Capstan cannot learn which clusters exist
+      - alert: CapstanNoWriter
+        expr: sum(capstan_catalog_writer) == 0 or absent(capstan_catalog_writer)
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica writes to the catalog
+          description: The election needs the catalog's database.
+      - alert: CapstanCatalogBehind
+        expr: max(capstan_catalog_backlog_seconds) > 120
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: Changes have waited {{ $value | humanizeDuration }} for the catalog
+          description: Look for "Writing to the catalog failed" in the log.
+      - alert: CapstanRelistsOften
+        expr: max by (cluster, kind) (increase(capstan_mirror_relists_total[30m])) > 5
+        labels: { severity: info }
+        annotations:
+          summary: Capstan keeps listing {{ $labels.kind }} in {{ $labels.cluster }}
+          description: The API server is restarting, or its history expires too soon.
+      - alert: CapstanRejectsObjects
+        expr: max by (cluster) (capstan_workloads_rejected_objects) > 0
+        for: 1h
+        labels: { severity: info }
+        annotations:
+          summary: '{{ $value }} objects in {{ $labels.cluster }} are not in the catalog as written'
+          description: The Clusters page lists each, with its fix.

@@ -1,0 +1,28 @@
+# Reads CRDs, and the OLM objects that say whose they are.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: capstan-operators
+rules:
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  - apiGroups: [operators.coreos.com]
+    resources: [clusterserviceversions, subscriptions]
+    verbs: [list, watch]
+  - apiGroups: [olm.operatorframework.io]
+    resources: [clusterextensions]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: capstan-operators
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: capstan-operators
+subjects:
+  - kind: ServiceAccount
+    name: capstan
+    namespace: backstage

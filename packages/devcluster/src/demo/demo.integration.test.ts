@@ -1,0 +1,336 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { repoPath, workDir } from '../support/paths';
+import { freePort, portProblem } from '../support/ports';
+import { run } from '../support/processes';
+import { waitFor } from '../support/waitFor';
+
+const cwd = workDir('demo');
+const summaryPath = join(cwd.path, 'data/demo.json');
+afterAll(() => cwd.dispose());
+
+function runToEnd(script, args, env = process.env) {
+  return spawnSync(repoPath('scripts', script), args, {
+    cwd: cwd.path,
+    env,
+    encoding: 'utf8',
+  });
+}
+
+describe('the scripts', () => {
+  it.each([
+    [['--prot', '1'], 'Unknown option: --prot'],
+    [['--port'], '--port needs a value'],
+    [['--port', '70000'], 'from 1 to 65535, not "70000"'],
+    [['--config', 'absent.yaml'], 'cannot read the file absent.yaml'],
+  ])('refuse scripts/demo %j', (args, message) => {
+    expect(runToEnd('demo', args)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(message),
+    });
+  });
+
+  it("run a command in the caller's folder, adding nothing to its output", () => {
+    const { stdout, status } = runToEnd('env', ['sh', '-c', 'pwd -P; exit 3']);
+    expect(stdout).toBe(
+      spawnSync('pwd', ['-P'], { cwd: cwd.path }).stdout.toString(),
+    );
+    expect(status).toBe(3);
+  });
+
+  it('say what to install when there are no tools and no way to get them', async () => {
+    const bin = join(cwd.path, 'bin');
+    workDir('bin', bin);
+    for (const name of ['bash', 'dirname']) {
+      const path = await run('sh', ['-c', `command -v ${name}`]);
+      symlinkSync(path.toString().trim(), join(bin, name));
+    }
+    const { status, stdout, stderr } = runToEnd('env', ['true'], {
+      PATH: bin,
+      CAPSTAN_TOOLCHAIN_DIR: join(cwd.path, 'toolchain'),
+    });
+    expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
+    expect(stderr).toMatch(/Node.js 22 or 24[^]*kube-apiserver[^]*micromamba/);
+  });
+});
+
+describe('the demo', () => {
+  let port;
+  let child;
+  let summary;
+
+  async function start() {
+    child = spawn(
+      repoPath('scripts/demo'),
+      ['--port', `${port}`, '--dir', 'data'],
+      { cwd: cwd.path },
+    );
+    let output = '';
+    child.stdout.on('data', chunk => (output += chunk));
+    child.stderr.on('data', chunk => (output += chunk));
+    await waitFor(() => output.includes('Ready: ') || child.exitCode !== null, {
+      timeoutMs: 400_000,
+    });
+    expect(output).toContain(`\nReady: http://127.0.0.1:${port}\n`);
+    summary = JSON.parse(readFileSync(summaryPath, 'utf8'));
+  }
+
+  const kubectl = async (...args) =>
+    String(
+      await run('kubectl', [
+        '--kubeconfig',
+        summary.clusters[0].kubeconfig,
+        ...args,
+      ]),
+    );
+
+  async function entities(filter) {
+    const response = await fetch(
+      `${summary.url}/api/catalog/entities?filter=${filter}`,
+      {
+        headers: { authorization: `Bearer ${summary.token}` },
+      },
+    );
+    return response.json();
+  }
+
+  /** Leaves out operators and their APIs, which Git does not hold. */
+  const sampleEntities = async kind =>
+    (await entities(`kind=${kind}`)).filter(
+      ({ metadata: { annotations } }) =>
+        !annotations['capstan/operator'] && !annotations['capstan/crd'],
+    );
+
+  const isRunning = pid =>
+    /^[^Z]/.test(spawnSync('ps', ['-o', 'stat=', '-p', pid]).stdout.toString());
+
+  beforeAll(async () => {
+    port = await freePort();
+    await start();
+  }, 420_000);
+  afterAll(() => child?.kill('SIGKILL'));
+
+  it('has the sample in the catalog once it is ready', async () => {
+    expect(summary.clusters.map(it => it.name)).toEqual([
+      'staging',
+      'production',
+    ]);
+    expect(await sampleEntities('component')).toHaveLength(14);
+    expect(await sampleEntities('api')).toHaveLength(2);
+    expect(await entities('metadata.name=cart')).toMatchObject([
+      {
+        spec: {
+          owner: expect.stringContaining('team-checkout'),
+          system: expect.stringContaining('ordering'),
+        },
+      },
+    ]);
+  });
+
+  it.each([
+    ['cart', 'failing'],
+    ['shipping', 'failing'],
+    ['payments', 'passing'],
+    ['search-indexer', 'passing'],
+    ['log-agent', 'not-evaluated'],
+  ])('shows the policy results of %s as %s', (name, status) =>
+    waitFor(async () => {
+      const response = await fetch(
+        `${summary.url}/api/capstan/entities/component/default/${name}/policy/summary`,
+        { headers: { authorization: `Bearer ${summary.token}` } },
+      );
+      expect(await response.json()).toMatchObject({ status });
+    }),
+  );
+
+  it('has a canary and a blue-green that wait for their owners', async () => {
+    async function inProduction(name) {
+      const response = await fetch(
+        `${summary.url}/api/capstan/entities/component/default/${name}/deployments`,
+        { headers: { authorization: `Bearer ${summary.token}` } },
+      );
+      const { placements } = await response.json();
+      return placements.find(it => it.cluster === 'production' && it.rollout)
+        .rollout;
+    }
+    const waiting = {
+      pause: { label: 'Waiting for promotion' },
+      analysisRuns: [{ phase: 'Successful' }],
+      actions: expect.arrayContaining(['promote']),
+    };
+    await waitFor(async () => {
+      expect(await inProduction('checkout')).toMatchObject({
+        ...waiting,
+        weight: { actual: 20 },
+      });
+      expect(await inProduction('storefront')).toMatchObject({
+        ...waiting,
+        strategy: 'blue-green',
+      });
+    });
+  });
+
+  it('has an OLM operator and a plain one, which differ between the clusters', () =>
+    waitFor(async () => {
+      const response = await fetch(`${summary.url}/api/capstan/operators`, {
+        headers: { authorization: `Bearer ${summary.token}` },
+      });
+      const { items } = await response.json();
+      const concerns = id =>
+        items.find(it => it.id === id).concerns.map(it => it.type);
+      expect(concerns('cert-keeper')).toEqual(['version-drift']);
+      expect(concerns('stream-operator').sort()).toEqual([
+        'api-drift',
+        'deprecated-served',
+        'pending-upgrade',
+        'unmigrated-storage',
+        'version-drift',
+      ]);
+    }));
+
+  it("serves the shop's microfrontends, under a hostname that is not the portal's", async () => {
+    const { shellUrl } = summary;
+    expect(shellUrl).toMatch(/^http:\/\/localhost:\d+$/);
+    await waitFor(async () => {
+      const area = await fetch(
+        `${shellUrl}/polyfea/context-area/header?path=./`,
+      );
+      const { microfrontends } = await area.json();
+      expect(Object.keys(microfrontends)).toEqual(['shop-frame', 'shop-cart']);
+      const module = new URL(microfrontends['shop-cart'].module, shellUrl);
+      expect(await (await fetch(module)).text()).toContain('cart-badge');
+      expect(await kubectl('-n', 'checkout', 'get', 'microfrontends')).toMatch(
+        /shop-cart .*Ready/,
+      );
+    });
+    const refused = await fetch(shellUrl.replace('localhost', '127.0.0.1'));
+    expect(refused.status).toBe(421);
+  });
+
+  it('turns a filled-in form into a Deployment and a component', async () => {
+    await waitFor(async () => {
+      expect(await entities('kind=template')).toHaveLength(1);
+    });
+    const response = await fetch(`${summary.url}/api/capstan/v1/apply`, {
+      method: 'POST',
+      headers: {
+        authorization: `Bearer ${summary.token}`,
+        'content-type': 'application/json',
+      },
+      body: JSON.stringify({
+        target: 'webservice',
+        name: 'gift-cards',
+        team: 'team-checkout',
+        image: 'example.com/gift-cards:1',
+      }),
+    });
+    expect(await response.json()).toMatchObject({ commit: expect.any(String) });
+
+    await waitFor(
+      async () => {
+        expect(await entities('metadata.name=gift-cards')).toMatchObject([
+          { spec: { owner: expect.stringContaining('team-checkout') } },
+        ]);
+      },
+      { timeoutMs: 150_000, intervalMs: 300 },
+    );
+    const replicas = '-o=jsonpath={.spec.replicas}';
+    expect(
+      await kubectl('-n', 'web-services', 'get', 'deploy/gift-cards', replicas),
+    ).toBe('3');
+  });
+
+  it('refuses a port or a folder that is in use', async () => {
+    expect(
+      runToEnd('demo', ['--port', `${port}`, '--dir', 'other']).stderr,
+    ).toContain(`Cannot use port ${port}: it is in use`);
+    expect(
+      runToEnd('demo', ['--port', `${await freePort()}`, '--dir', 'data'])
+        .stderr,
+    ).toContain(`Another demo (process ${child.pid})`);
+    expect(existsSync(summaryPath)).toBe(true);
+  });
+
+  it('completes rollouts and jobs, but not with a broken image', async () => {
+    const timeout = '--timeout=60s';
+    await kubectl(
+      '-n',
+      'discovery',
+      'wait',
+      'deploy/recommendations',
+      '--for=condition=Available=false',
+      timeout,
+    );
+    await kubectl(
+      '-n',
+      'discovery',
+      'set',
+      'image',
+      'deploy/recommendations',
+      '*=example.com/mended:1',
+    );
+    await kubectl('-n', 'platform', 'rollout', 'restart', 'ds/log-agent');
+    await kubectl(
+      '-n',
+      'discovery',
+      'create',
+      'job',
+      'now',
+      '--from=cronjob/search-indexer',
+    );
+
+    for (const [namespace, workload] of [
+      ['discovery', 'deploy/recommendations'],
+      ['platform', 'ds/log-agent'],
+      ['checkout', 'sts/orders-db'],
+    ]) {
+      expect(
+        await kubectl('-n', namespace, 'rollout', 'status', workload, timeout),
+      ).toMatch(/successfully rolled out|roll out complete/);
+    }
+    await kubectl(
+      '-n',
+      'discovery',
+      'wait',
+      'job/now',
+      '--for=condition=Complete',
+      timeout,
+    );
+  });
+
+  it('outlives an API server, and stops everything on SIGTERM', async () => {
+    const [staging, production] = summary.clusters;
+    const before = await sampleEntities('component');
+    process.kill(production.pid, 'SIGKILL');
+    await waitFor(() => !isRunning(production.pid));
+    expect(await sampleEntities('component')).toHaveLength(before.length);
+
+    child.kill('SIGTERM');
+    expect(await once(child, 'exit')).toEqual([0, null]);
+    expect(isRunning(staging.pid)).toBe(false);
+    expect(await portProblem(port)).toBeUndefined();
+    expect(existsSync(summaryPath)).toBe(false);
+  });
+
+  it('resumes where it stopped, and leaves nothing running even when killed', async () => {
+    await start();
+    expect(
+      await kubectl(
+        '-n',
+        'discovery',
+        'get',
+        'deploy/recommendations',
+        '-o',
+        'wide',
+      ),
+    ).toContain('example.com/mended:1');
+
+    child.kill('SIGKILL');
+    await waitFor(async () => {
+      expect(summary.clusters.filter(it => isRunning(it.pid))).toEqual([]);
+      expect(await portProblem(port)).toBeUndefined();
+    });
+  });
+});

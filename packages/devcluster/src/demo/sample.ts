@@ -1,0 +1,56 @@
+import { type KubeObject, parseManifests } from '../kubernetes/objects';
+import { readTree, repoPath } from '../support/paths';
+
+export type Files = Record<string, string>;
+
+/** How the files in catalog/ refer to their own repository. */
+const REPOSITORY_PLACEHOLDER = 'https://git.example.com/shop';
+
+const PEOPLE = ['org/teams.yaml', 'org/users.yaml'];
+const REGISTERED = [
+  ...PEOPLE,
+  'org/systems.yaml',
+  'components/payments/catalog-info.yaml',
+];
+
+/** The files of catalog/ for a repository at this URL. Without samples, only the people. */
+export function sampleFiles(
+  repositoryUrl: string,
+  withSamples: boolean,
+): Files {
+  return Object.fromEntries(
+    Object.entries(readTree(repoPath('catalog')))
+      .filter(([path]) => withSamples || PEOPLE.includes(path))
+      .map(([path, text]) => [
+        path,
+        text.replaceAll(REPOSITORY_PLACEHOLDER, repositoryUrl),
+      ]),
+  );
+}
+
+/** The paths to register with the catalog, as a platform team would. */
+export function registeredPaths(files: Files): string[] {
+  return REGISTERED.filter(path => path in files);
+}
+
+function objectsIn(files: Files, prefix: string): KubeObject[] {
+  return Object.entries(files)
+    .filter(([path]) => path.startsWith(prefix) && path.endsWith('.yaml'))
+    .flatMap(([, text]) => parseManifests(text));
+}
+
+/** The refs of the entities that these files bring about. */
+export function expectedEntities(files: Files): string[] {
+  const defined = [
+    ...objectsIn(files, 'org/'),
+    ...objectsIn(files, 'components/'),
+    ...objectsIn(files, 'services/').filter(({ kind }) => kind === 'Component'),
+  ].map(
+    ({ kind, metadata }) => `${kind.toLowerCase()}:default/${metadata.name}`,
+  );
+  const derived = objectsIn(files, 'apps/').flatMap(({ metadata }) => {
+    const name = metadata.annotations?.['farm.io/component'];
+    return name ? [`component:default/${name}`] : [];
+  });
+  return [...new Set([...defined, ...derived])];
+}

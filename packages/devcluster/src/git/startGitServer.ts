@@ -1,0 +1,144 @@
+import { EventEmitter, once } from 'node:events';
+import {
+  createServer,
+  type IncomingMessage,
+  type ServerResponse,
+  STATUS_CODES,
+} from 'node:http';
+import { join } from 'node:path';
+import { readTree, workDir } from '../support/paths';
+import { freePort, LOOPBACK } from '../support/ports';
+import { messageOf } from '../support/waitFor';
+import { type FileChanges, Repository } from './Repository';
+import { serveSmartHttp } from './smartHttp';
+
+export interface GitServerOptions {
+  /** A folder whose files make the first commit. */
+  dir?: string;
+  /** Files for the first commit, on top of those in `dir`. */
+  files?: FileChanges;
+  /** Keeps the repository here, across runs. Default: a temporary folder. */
+  dataDir?: string;
+  port?: number;
+}
+
+export interface GitServer {
+  /** For `git clone` and `git push`. The branch is `main`. */
+  cloneUrl: string;
+  /** The repository's page: `cloneUrl` without `.git`. */
+  url: string;
+  /** Host and port, as `backend.reading.allow` wants them. */
+  host: string;
+  port: number;
+  /** The URL of a file's raw content, which is served with an ETag. */
+  fileUrl(path: string, revision?: string): string;
+  commitUrl(id: string): string;
+  /** Commits to `main` and gives the commit's id. A null deletes the file. */
+  commit(files: FileChanges, message?: string): Promise<string>;
+  /** Calls the listener after each commit or push. Returns the function that unsubscribes. */
+  onChange(listener: () => unknown): () => void;
+  /** Answers every request with this status, until called without one. */
+  failWith(status?: number): void;
+  /** The requests so far: all of them, or those for one file on `main`. */
+  requestCount(path?: string): number;
+  stop(): Promise<void>;
+}
+
+const NAME = 'shop';
+const RAW_FILE = new RegExp(`^/${NAME}/raw/([^/]+)/(.+)$`);
+const COMMIT_PAGE = new RegExp(`^/${NAME}(?:/commit/([^/]+))?/?$`);
+
+function sendText(
+  response: ServerResponse,
+  status: number,
+  body?: string | Buffer,
+) {
+  response.writeHead(status, {
+    'content-type': 'text/plain; charset=utf-8',
+    'x-content-type-options': 'nosniff',
+  });
+  response.end(body ?? STATUS_CODES[status]);
+}
+
+/** Serves a real Git repository on loopback, with no authentication. */
+export async function startGitServer(
+  options: GitServerOptions = {},
+): Promise<GitServer> {
+  const dir = workDir('git', options.dataDir);
+  const repository = await Repository.open(join(dir.path, `${NAME}.git`));
+  const files = { ...(options.dir && readTree(options.dir)), ...options.files };
+  if (Object.keys(files).length > 0) {
+    await repository.commit(files, 'Add the first files');
+  }
+
+  const port = options.port ?? (await freePort());
+  const host = `${LOOPBACK}:${port}`;
+  const url = `http://${host}/${NAME}`;
+  const counts = new Map<string, number>();
+  const changes = new EventEmitter();
+  let forcedStatus: number | undefined;
+
+  async function handle(request: IncomingMessage, response: ServerResponse) {
+    const target = new URL(request.url ?? '/', url);
+    const path = decodeURIComponent(target.pathname);
+    counts.set(path, (counts.get(path) ?? 0) + 1);
+    if (forcedStatus) return sendText(response, forcedStatus);
+    // Anyone may push, so a web page that points its own name here must be refused.
+    if (![host, `localhost:${port}`].includes(request.headers.host ?? '')) {
+      return sendText(response, 403);
+    }
+    if (path.startsWith(`/${NAME}.git/`)) {
+      await serveSmartHttp(dir.path, target, request, response);
+      return path.endsWith('/git-receive-pack') && changes.emit('change');
+    }
+    const raw = RAW_FILE.exec(path);
+    const file = raw && (await repository.readFile(raw[1], raw[2]));
+    if (file) {
+      const etag = `"${file.id}"`;
+      const unchanged = request.headers['if-none-match'] === etag;
+      response.setHeader('etag', etag);
+      return sendText(response, unchanged ? 304 : 200, file.content);
+    }
+    const page = COMMIT_PAGE.exec(path);
+    const commit = page && (await repository.show(page[1] ?? 'main'));
+    return commit ? sendText(response, 200, commit) : sendText(response, 404);
+  }
+
+  const server = createServer((request, response) =>
+    handle(request, response).catch(error =>
+      sendText(response, 500, messageOf(error)),
+    ),
+  );
+  // A busy client would not notice that an idle connection was closed, and fail on it.
+  server.keepAliveTimeout = 0;
+  await once(server.listen(port, LOOPBACK), 'listening');
+
+  return {
+    cloneUrl: `${url}.git`,
+    url,
+    host,
+    port,
+    fileUrl: (path, revision = 'main') =>
+      `${url}/raw/${revision}/${path.split('/').map(encodeURIComponent).join('/')}`,
+    commitUrl: id => `${url}/commit/${id}`,
+    commit: (changed, message = 'Update files') =>
+      repository.commit(changed, message).finally(() => changes.emit('change')),
+    onChange(listener) {
+      changes.on('change', listener);
+      return () => void changes.off('change', listener);
+    },
+    failWith(status) {
+      forcedStatus = status;
+    },
+    requestCount: path =>
+      path === undefined
+        ? [...counts.values()].reduce((sum, count) => sum + count, 0)
+        : (counts.get(`/${NAME}/raw/main/${path}`) ?? 0),
+    async stop() {
+      const closed = new Promise(resolve => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+      await dir.dispose();
+    },
+  };
+}

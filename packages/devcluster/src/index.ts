@@ -1,0 +1,51 @@
+export { buildFrontend } from './backstage/buildFrontend';
+export {
+  type Backstage,
+  type BackstageOptions,
+  startBackstage,
+} from './backstage/startBackstage';
+export type { BackstageClient } from './backstage/backstageClient';
+export { type Replicas, startReplicas } from './backstage/startReplicas';
+export { type Relay, startRelay } from './network/startRelay';
+export { type Postgres, startPostgres } from './postgres/startPostgres';
+export { type GitServer, startGitServer } from './git/startGitServer';
+export { type AdminClient, KubeError } from './kubernetes/AdminClient';
+export { kubeconfigFor } from './kubernetes/kubeconfig';
+export {
+  type KubeObject,
+  type ObjectRef,
+  parseManifests,
+} from './kubernetes/objects';
+export {
+  type ControlPlane,
+  startControlPlane,
+} from './kubernetes/startControlPlane';
+export { describeWithFixtures, fixturesPath } from './support/fixtures';
+export { repoPath } from './support/paths';
+export { freePort } from './support/ports';
+export { isolatedEnv, startDaemon } from './support/processes';
+export { messageOf, waitFor } from './support/waitFor';
+export { startRolloutStandIn } from './standIns/rollouts/startRolloutStandIn';
+export { startPodStandIn } from './standIns/startPodStandIn';
+export {
+  type FaultProxy,
+  type ProxiedRequest,
+  selfSignedCertificate,
+  startFaultProxy,
+} from './faultProxy';
+export { installReportCrds } from './standIns/policy/kinds';
+export { installStandInCrds } from './standIns/crds';
+export { startArgoCdStandIn } from './standIns/argocd/startArgoCdStandIn';
+export {
+  STAND_IN_OPERATOR_GROUPS,
+  startOperatorStandIns,
+} from './standIns/operators/startOperatorStandIns';
+export {
+  installPolyfeaCrds,
+  startModuleStandIn,
+} from './standIns/startModuleStandIn';
+export { installSampleCrd, sampleForms } from './demo/forms';
+export {
+  type CodeHostStandIn,
+  startCodeHostStandIn,
+} from './standIns/startCodeHostStandIn';

@@ -1,0 +1,201 @@
+import type { IncomingMessage } from 'node:http';
+import { Agent, request } from 'node:https';
+import { text } from 'node:stream/consumers';
+import { waitFor } from '../support/waitFor';
+import type { KubeObject, ObjectRef } from './objects';
+
+/** A response of the API server outside 2xx. */
+export class KubeError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface RequestOptions {
+  body?: unknown;
+  contentType?: string;
+  /** Acts as this token's user instead of the admin. */
+  token?: string;
+  signal?: AbortSignal;
+}
+
+interface ApiResource {
+  name: string;
+  kind: string;
+  namespaced: boolean;
+}
+
+const PARALLEL_WRITES = 16;
+const PREREQUISITES = ['Namespace', 'CustomResourceDefinition'];
+const PATCH_TYPES = {
+  merge: 'application/merge-patch+json',
+  strategic: 'application/strategic-merge-patch+json',
+  json: 'application/json-patch+json',
+};
+
+const apiRoot = (apiVersion: string) =>
+  apiVersion.includes('/') ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+
+/** Talks to one API server as its admin, without the cost of starting kubectl. */
+export class AdminClient {
+  readonly #url: string;
+  readonly #token: string;
+  readonly #agent: Agent;
+  readonly #resources = new Map<string, Promise<ApiResource>>();
+
+  constructor(options: { url: string; token: string; ca: string }) {
+    this.#url = options.url;
+    this.#token = options.token;
+    this.#agent = new Agent({ ca: options.ca, keepAlive: true });
+  }
+
+  /** Sends a request and gives the unread response, whatever its status. */
+  open(method: string, path: string, options: RequestOptions = {}) {
+    const { body, contentType = 'application/json', signal } = options;
+    const payload = body === undefined ? '' : JSON.stringify(body);
+    const headers = {
+      authorization: `Bearer ${options.token ?? this.#token}`,
+      'content-type': contentType,
+      'content-length': Buffer.byteLength(payload),
+    };
+    return new Promise<IncomingMessage>((resolve, reject) => {
+      const agent = this.#agent;
+      request(this.#url + path, { method, headers, agent, signal }, resolve)
+        .on('error', reject)
+        .end(payload);
+    });
+  }
+
+  /** Sends a request and gives its body. Rejects with a KubeError outside 2xx. */
+  async request<T = unknown>(
+    method: string,
+    path: string,
+    options?: RequestOptions,
+  ): Promise<T> {
+    const response = await this.open(method, path, options);
+    const raw = await text(response);
+    const isJson = response.headers['content-type']?.includes('json');
+    const body = isJson ? JSON.parse(raw) : raw;
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) return body;
+    throw new KubeError(
+      status,
+      `${method} ${path} gave ${status}: ${body.message ?? raw}`,
+    );
+  }
+
+  /** Applies server-side, so a field left out the next time is removed. Namespaces and CRDs go first. */
+  apply(objects: KubeObject[]): Promise<KubeObject[]>;
+  apply(object: KubeObject): Promise<KubeObject>;
+  async apply(input: KubeObject | KubeObject[]) {
+    if (!Array.isArray(input)) return this.#applyOne(input);
+    const applied: KubeObject[] = [];
+    for (const first of [true, false]) {
+      const queue = [...input.entries()]
+        .filter(([, object]) => PREREQUISITES.includes(object.kind) === first)
+        .values();
+      const work = async () => {
+        for (const [index, object] of queue) {
+          applied[index] = await this.#applyOne(object);
+        }
+      };
+      await Promise.all(Array.from({ length: PARALLEL_WRITES }, work));
+    }
+    return applied;
+  }
+
+  async get<T = KubeObject>(ref: ObjectRef): Promise<T> {
+    return this.request<T>('GET', await this.#pathOf(ref));
+  }
+
+  /** A merge patch by default, in which null removes a field. */
+  async patch(
+    ref: ObjectRef,
+    body: unknown,
+    options: { subresource?: string; type?: keyof typeof PATCH_TYPES } = {},
+  ): Promise<KubeObject> {
+    const suffix = options.subresource ? `/${options.subresource}` : '';
+    return this.request('PATCH', (await this.#pathOf(ref)) + suffix, {
+      body,
+      contentType: PATCH_TYPES[options.type ?? 'merge'],
+    });
+  }
+
+  /** Deletes an object; one that is already gone is fine. */
+  async delete(ref: ObjectRef, deleteOptions: object = {}): Promise<void> {
+    const body = { propagationPolicy: 'Background', ...deleteOptions };
+    try {
+      await this.request('DELETE', await this.#pathOf(ref), { body });
+    } catch (error) {
+      if (!(error instanceof KubeError && error.status === 404)) throw error;
+    }
+  }
+
+  /** Drops the open connections. */
+  close(): void {
+    this.#agent.destroy();
+  }
+
+  async #applyOne(object: KubeObject): Promise<KubeObject> {
+    const path = await this.#pathOf(object);
+    const applied = await this.request<KubeObject>(
+      'PATCH',
+      `${path}?fieldManager=devcluster&force=true`,
+      { body: object, contentType: 'application/apply-patch+yaml' },
+    );
+    if (object.kind === 'CustomResourceDefinition') {
+      this.#resources.clear();
+      await this.#established(object);
+    }
+    return applied;
+  }
+
+  async #established(crd: ObjectRef) {
+    type Status = { conditions?: { type: string; status: string }[] | null };
+    await waitFor(
+      async () => {
+        const { status } = await this.get<KubeObject<unknown, Status>>(crd);
+        return (status?.conditions ?? []).some(
+          ({ type, status: value }) =>
+            type === 'Established' && value === 'True',
+        );
+      },
+      { description: `the CRD ${crd.metadata.name} to be established` },
+    );
+  }
+
+  async #pathOf({ apiVersion, kind, metadata }: ObjectRef): Promise<string> {
+    const key = `${apiVersion} ${kind}`;
+    const lookup = this.#resources.get(key) ?? this.#discover(apiVersion, kind);
+    this.#resources.set(key, lookup);
+    const resource = await lookup.catch(error => {
+      this.#resources.delete(key);
+      throw error;
+    });
+    const scope = resource.namespaced
+      ? `/namespaces/${metadata.namespace ?? 'default'}`
+      : '';
+    const name = encodeURIComponent(metadata.name);
+    return `${apiRoot(apiVersion)}${scope}/${resource.name}/${name}`;
+  }
+
+  #discover(apiVersion: string, kind: string): Promise<ApiResource> {
+    // Discovery trails a new CRD by a moment.
+    return waitFor(
+      async () => {
+        const { resources } = await this.request<{ resources: ApiResource[] }>(
+          'GET',
+          apiRoot(apiVersion),
+        );
+        return (
+          resources.find(it => it.kind === kind && !it.name.includes('/')) ??
+          null
+        );
+      },
+      { timeoutMs: 10_000, description: `${apiVersion} to serve ${kind}` },
+    );
+  }
+}

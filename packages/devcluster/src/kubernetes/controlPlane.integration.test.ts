@@ -1,0 +1,62 @@
+import { startControlPlane } from './startControlPlane';
+
+const configMap = (name, data) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { name, namespace: 'shop' },
+  data,
+});
+
+describe('a control plane', () => {
+  let cluster;
+  beforeAll(async () => {
+    cluster = await startControlPlane({ name: 'lab' });
+    await cluster.admin.apply([
+      configMap('kept', { a: '1' }),
+      { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } },
+    ]);
+  });
+  afterAll(() => cluster?.stop());
+
+  const statusOf = async (path, token, method = 'GET') => {
+    const response = await cluster.admin.open(method, path, { token });
+    response.destroy();
+    return response.statusCode;
+  };
+
+  it('lets the roles of deploy/rbac list workloads, but not read Secrets or write', async () => {
+    const { token, user } = await cluster.capstanToken();
+    const deployments = '/apis/apps/v1/namespaces/shop/deployments';
+    expect(await statusOf('/apis/apps/v1/deployments', token)).toBe(200);
+    expect(await statusOf('/api/v1/secrets', token)).toBe(403);
+    expect(await statusOf(`${deployments}/web`, token, 'DELETE')).toBe(403);
+    expect(cluster.countLists(user)).toBe(2);
+  });
+
+  it('confines the roles of deploy/rbac-namespaced to their namespace', async () => {
+    const { token } = await cluster.capstanToken({
+      serviceAccount: 'team',
+      namespaces: ['shop'],
+    });
+    expect(await statusOf('/api/v1/namespaces/shop/services', token)).toBe(200);
+    expect(await statusOf('/api/v1/namespaces/shop', token)).toBe(200);
+    expect(await statusOf('/api/v1/namespaces/default', token)).toBe(403);
+    expect(await statusOf('/api/v1/services', token)).toBe(403);
+  });
+
+  it('keeps its data over a restart, and forgets compacted history', async () => {
+    const { metadata } = await cluster.admin.get(configMap('kept'));
+    await cluster.stopApiServer();
+    await expect(cluster.admin.get(configMap('kept'))).rejects.toThrow(
+      'ECONNREFUSED',
+    );
+    await cluster.compact();
+    await cluster.startApiServer();
+
+    expect(
+      await cluster.kubectl(['get', 'cm', '-n', 'shop', '-o', 'name']),
+    ).toContain('configmap/kept');
+    const exact = `resourceVersion=${metadata.resourceVersion}&resourceVersionMatch=Exact`;
+    expect(await statusOf(`/api/v1/configmaps?${exact}`)).toBe(410);
+  });
+});

@@ -1,0 +1,192 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { GIT_ENV } from '../../git/Repository';
+import type { GitServer } from '../../git/startGitServer';
+import type { ControlPlane } from '../../kubernetes/startControlPlane';
+import { workDir } from '../../support/paths';
+import { run } from '../../support/processes';
+import { installStandInCrds } from '../crds';
+import { keepWatching } from '../keepWatching';
+import {
+  APPLICATION,
+  type Application,
+  applicationsIn,
+  ARGOCD_NAMESPACE,
+} from './applications';
+import { healthOf, type Watched, WATCHED_PATHS, worstOf } from './health';
+import { Sidecar } from './Sidecar';
+import { failedToCompare, prune, resourceKey, resourceOf, sync } from './sync';
+
+const TICK_MS = 250;
+const RETRY_MS = 5_000;
+
+export interface ArgoCdOptions {
+  git: GitServer;
+  /** The Applications are kept in the last one. */
+  clusters: ControlPlane[];
+  /** More environment variables for the plugin's sidecar. */
+  settings?: Record<string, string>;
+}
+
+/**
+ * A stand-in for Argo CD. On each commit it runs the real plugin for every Application,
+ * then applies and prunes. It resolves after the first sync.
+ */
+export async function startArgoCdStandIn({
+  git,
+  clusters,
+  settings,
+}: ArgoCdOptions): Promise<{ stop(): Promise<void> }> {
+  const home = clusters[clusters.length - 1];
+  const dir = workDir('argocd');
+  const sidecar = await Sidecar.prepare(dir.path, {
+    CAPSTAN_CATALOG_URL_PATTERN: `${git.url}/raw/{branch}/{path}`,
+    ...settings,
+  });
+  await installStandInCrds(home, [APPLICATION]);
+  await home.admin.apply({
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: { name: ARGOCD_NAMESPACE },
+  });
+  const { items } = await home.admin.request<{ items: Application[] }>(
+    'GET',
+    `/apis/${APPLICATION.apiVersion}/namespaces/${ARGOCD_NAMESPACE}/applications?labelSelector=capstan/stand-in`,
+  );
+  const known = new Map(
+    items.map(application => [application.metadata.name, application]),
+  );
+  const published = new Map<string, string>();
+  const healths = new Map<string, string>();
+  const adminOf = ({ spec }: Application) =>
+    clusters.find(({ name }) => name === spec.destination.name)!.admin;
+
+  async function syncOne(
+    wanted: Application,
+    checkout: string,
+    revision: string,
+  ) {
+    const application = {
+      ...wanted,
+      status: known.get(wanted.metadata.name)?.status,
+    };
+    application.status = await sidecar
+      .generate(application, checkout, revision)
+      .then(
+        manifests =>
+          sync(adminOf(application), application, manifests, revision),
+        error => failedToCompare(application.status ?? {}, revision, error),
+      );
+    known.set(application.metadata.name, application);
+  }
+
+  async function remove(application: Application) {
+    await prune(adminOf(application), application.status?.resources ?? []);
+    await home.admin.delete(application);
+    known.delete(application.metadata.name);
+    published.delete(application.metadata.name);
+  }
+
+  /** One cluster that is down holds up no other. Returns whether all went well. */
+  async function syncAll(): Promise<boolean> {
+    const checkout = join(dir.path, 'checkout');
+    await rm(checkout, { recursive: true, force: true });
+    await run(
+      'git',
+      ['clone', '--quiet', '--depth=1', git.cloneUrl, checkout],
+      { env: GIT_ENV },
+    );
+    const revision = String(
+      await run('git', ['-C', checkout, 'rev-parse', 'HEAD'], { env: GIT_ENV }),
+    ).trim();
+    await rm(join(checkout, '.git'), { recursive: true });
+
+    const wanted = applicationsIn(
+      checkout,
+      git.cloneUrl,
+      clusters.map(({ name }) => name),
+    );
+    const names = new Set(wanted.map(({ metadata }) => metadata.name));
+    const outcomes = await Promise.allSettled(
+      clusters.map(async ({ name }) => {
+        const isHere = ({ spec }: Application) =>
+          spec.destination.name === name;
+        for (const application of wanted.filter(isHere)) {
+          const isCurrent =
+            known.get(application.metadata.name)?.status?.sync?.revision ===
+            revision;
+          if (!isCurrent) await syncOne(application, checkout, revision);
+        }
+        for (const application of [...known.values()].filter(isHere)) {
+          if (!names.has(application.metadata.name)) await remove(application);
+        }
+      }),
+    );
+    return outcomes.every(({ status }) => status === 'fulfilled');
+  }
+
+  async function publish() {
+    for (const [name, { apiVersion, kind, metadata, spec, status }] of known) {
+      const own = status?.resources?.map(resource =>
+        healths.get(`${spec.destination.name} ${resourceKey(resource)}`),
+      );
+      const application = {
+        apiVersion,
+        kind,
+        metadata: {
+          name,
+          namespace: metadata.namespace,
+          labels: metadata.labels,
+        },
+        spec,
+        status: {
+          ...status,
+          health: { status: own ? worstOf(own) : 'Missing' },
+        },
+      };
+      const text = JSON.stringify(application);
+      if (published.get(name) !== text) await home.admin.apply(application);
+      published.set(name, text);
+    }
+  }
+
+  let syncAt = Infinity;
+  const unsubscribe = git.onChange(() => (syncAt = 0));
+  if (!(await syncAll())) syncAt = 0;
+  await publish();
+
+  async function tick() {
+    if (syncAt <= Date.now()) {
+      syncAt = Infinity;
+      if (!(await syncAll().catch(() => false)))
+        syncAt = Math.min(syncAt, Date.now() + RETRY_MS);
+    }
+    // The API server may be down on purpose.
+    await publish().catch(() => {});
+  }
+  let ticking: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    ticking ??= tick().finally(() => (ticking = undefined));
+  }, TICK_MS);
+
+  const stopping = new AbortController();
+  const watches = clusters.flatMap(({ name, admin }) =>
+    WATCHED_PATHS.map(path =>
+      keepWatching<Watched>(admin, path, stopping.signal, object =>
+        healths.set(
+          `${name} ${resourceKey(resourceOf(object, ''))}`,
+          healthOf(object),
+        ),
+      ),
+    ),
+  );
+  return {
+    async stop() {
+      unsubscribe();
+      clearInterval(timer);
+      stopping.abort();
+      await Promise.all([...watches, ticking]);
+      await dir.dispose();
+    },
+  };
+}
