@@ -1,0 +1,53 @@
+import type { ControlPlane } from '@capstan-gitops/devcluster';
+import type { Fleet } from './Fleet';
+
+export type ClusterRequest = ReturnType<ControlPlane['requests']>[number];
+
+/** A watch that begins with every object is a list by another name. */
+export function isList({ verb, uri }: ClusterRequest): boolean {
+  const query = new URLSearchParams(uri.split('?')[1]);
+  const replays =
+    query.get('sendInitialEvents') === 'true' ||
+    !Number(query.get('resourceVersion'));
+  return verb === 'list' || (verb === 'watch' && replays);
+}
+
+/** What Capstan asked of the API server while `action` ran, by the audit log. */
+export async function requestsDuring(
+  { cluster, access }: Fleet,
+  action: () => Promise<unknown>,
+): Promise<ClusterRequest[]> {
+  const before = cluster.requests(access.user);
+  if (!before.some(isList))
+    throw new Error("The audit log lacks even Capstan's first lists");
+  await action();
+  return cluster.requests(access.user).slice(before.length);
+}
+
+const CHECKED_PATHS = ['/version', '/apis'];
+const SECONDS_PER_UPKEEP = 4;
+
+const pathOf = ({ uri }: ClusterRequest) => uri.split('?')[0];
+
+/**
+ * Leaves out what the mirror does on timers: it checks the server's version and API
+ * groups, and reopens the watches that it had `before`. Each is excused only at a
+ * pace far below that of the pages' requests.
+ */
+export function beyondUpkeep(
+  requests: ClusterRequest[],
+  before: ClusterRequest[],
+  seconds: number,
+): ClusterRequest[] {
+  const watched = new Set(before.filter(it => it.verb === 'watch').map(pathOf));
+  const counts = new Map<string, number>();
+  return requests.filter(request => {
+    const path = pathOf(request);
+    const isReopened =
+      request.verb === 'watch' && watched.has(path) && !isList(request);
+    if (!isReopened && !CHECKED_PATHS.includes(path)) return true;
+    const count = (counts.get(path) ?? 0) + 1;
+    counts.set(path, count);
+    return count > seconds / SECONDS_PER_UPKEEP;
+  });
+}

@@ -1,0 +1,115 @@
+import type { Entity } from '@backstage/catalog-model';
+import { ANNOTATION_PLACEMENTS } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Catalog } from './Catalog';
+import type { Fleet } from './Fleet';
+import { type Lab, untilMirrored } from './Lab';
+import type { Workload } from './manifests';
+import { progress } from './progress';
+import { evenlyRandom, inSeconds, median, seededRandom } from './sampling';
+
+const CATALOG_POLL_MS = 1_000;
+/** Lets the peak include Capstan's check of what it has just written. */
+const AFTERMATH_MS = 5_000;
+/** Or a slow start-up would make the mirror give up on the paused API server. */
+const PATIENT_MIRROR = { capstan: { mirror: { stallSeconds: 600 } } };
+
+interface Side {
+  start(): Promise<Catalog>;
+  feed?: Entity[];
+}
+
+/** A sync that ended with half-made entities would look faster than it is. */
+function assertComplete(entities: Entity[], workloads: Workload[]): void {
+  const byName = new Map(entities.map(it => [it.metadata.name, it]));
+  for (const { name, owner } of workloads) {
+    const entity = byName.get(name);
+    const placements = entity?.metadata.annotations?.[ANNOTATION_PLACEMENTS];
+    if (
+      JSON.parse(placements ?? '[]').length !== 2 ||
+      entity?.spec?.owner !== `group:default/${owner}`
+    ) {
+      throw new Error(`${name} is incomplete: ${JSON.stringify(entity)}`);
+    }
+  }
+}
+
+// The API server is paused during start-up, so the clock starts with Backstage idle
+// and the mirror empty, and covers all of Capstan's discovery and listing.
+async function timeSync(fleets: Fleet[], side: Side, delayMs: number) {
+  const workloads = fleets.flatMap(fleet => fleet.workloads);
+  const signal = (name: NodeJS.Signals) =>
+    fleets.forEach(({ cluster }) => process.kill(cluster.pid, name));
+  let catalog: Catalog | undefined;
+  signal('SIGSTOP');
+  try {
+    let cpuBefore: number;
+    try {
+      catalog = await side.start();
+      await sleep(delayMs);
+      cpuBefore = await catalog.probe<number>('cpuMs');
+    } finally {
+      signal('SIGCONT');
+    }
+    const startedAt = performance.now();
+    const [ms] = await Promise.all([
+      catalog
+        .untilComponents(workloads.length)
+        .then(() => performance.now() - startedAt),
+      side.feed && catalog.probe('provide', side.feed),
+    ]);
+    const cpuMs = (await catalog.probe<number>('cpuMs')) - cpuBefore;
+    const entities = await catalog.components();
+    assertComplete(entities, workloads);
+    if (!side.feed) await untilMirrored(catalog);
+    await sleep(AFTERMATH_MS);
+    const mebibytes = (await catalog.probe<number>('peakRss')) / 2 ** 20;
+    return { ms, cpuMs, mebibytes, entities };
+  } finally {
+    await catalog?.stop();
+  }
+}
+
+type Sync = Omit<Awaited<ReturnType<typeof timeSync>>, 'entities'>;
+type Round = { capstan: Sync; bare: Sync };
+
+/** Syncs these clusters into an empty catalog, then the same entities into a bare one. */
+export async function timeColdSyncs(
+  lab: Lab,
+  fleets: Fleet[],
+  count: number,
+): Promise<Round[]> {
+  const rounds: Round[] = [];
+  for (const phase of evenlyRandom(count, seededRandom(1))) {
+    const delayMs = (1 + phase) * CATALOG_POLL_MS;
+    const { entities, ...capstan } = await timeSync(
+      fleets,
+      { start: () => lab.startCapstan(fleets, PATIENT_MIRROR) },
+      delayMs,
+    );
+    const { entities: _same, ...bare } = await timeSync(
+      fleets,
+      { start: () => lab.startBare(), feed: entities },
+      delayMs,
+    );
+    rounds.push({ capstan, bare });
+    progress(
+      `Round ${rounds.length} of ${count}: Capstan ${inSeconds(capstan.ms)}, bare ${inSeconds(bare.ms)}`,
+    );
+  }
+  return rounds;
+}
+
+export function compare(rounds: Round[], measured: keyof Sync) {
+  const describe =
+    measured === 'mebibytes'
+      ? (size: number) => `${Math.round(size)} MiB`
+      : inSeconds;
+  const capstan = rounds.map(round => round.capstan[measured]);
+  const bare = rounds.map(round => round.bare[measured]);
+  return {
+    value: median(capstan) / median(bare),
+    basis: `${describe(median(capstan))}; bare catalog ${describe(median(bare))}`,
+    samples: { capstan, bare },
+  };
+}

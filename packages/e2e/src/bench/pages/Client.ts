@@ -1,0 +1,97 @@
+import {
+  entityChannel,
+  HEARTBEAT_CHANNEL,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Backstage } from '@capstan-gitops/devcluster';
+import { releaseIn } from '../Fleet';
+import type { Workload } from '../manifests';
+import { type Moment, Sightings } from './Sightings';
+
+const REQUEST_TIMEOUT_MS = 60_000;
+
+/** Reads the route of a Deployments tab as a signed-in user, without a browser. */
+export class Client {
+  readonly #sightings: Sightings;
+  #timer?: NodeJS.Timeout;
+  #socket?: WebSocket;
+  #isFetching = false;
+  #isOwed = false;
+  #failure?: unknown;
+
+  constructor(
+    private readonly backstage: Backstage,
+    private readonly token: string,
+    readonly workload: Workload,
+  ) {
+    this.#sightings = new Sightings(`a client of ${workload.name}`);
+  }
+
+  /** Fetches now, and then at this interval. */
+  async poll(intervalMs: number): Promise<void> {
+    this.#timer = setInterval(() => this.#refresh(), intervalMs);
+    await this.#fetch();
+  }
+
+  /** Holds the signals socket. Like the page, refetches on a signal and on its first heartbeat. */
+  listen(): Promise<void> {
+    const url = `${this.backstage.url.replace('http', 'ws')}/api/signals`;
+    const own = entityChannel(`component:default/${this.workload.name}`);
+    const socket = new WebSocket(url, this.token);
+    this.#socket = socket;
+    let isConfirmed = false;
+    socket.addEventListener('message', ({ data }) => {
+      if (JSON.parse(data).channel === own || !isConfirmed) this.#refresh();
+      isConfirmed = true;
+    });
+    return new Promise((resolve, reject) => {
+      const lose = () => {
+        this.#failure ??= new Error('A signals socket was closed');
+        reject(this.#failure);
+      };
+      socket.addEventListener('close', lose);
+      socket.addEventListener('error', lose);
+      socket.addEventListener('open', () => {
+        for (const channel of [own, HEARTBEAT_CHANNEL])
+          socket.send(JSON.stringify({ action: 'subscribe', channel }));
+        resolve();
+      });
+    });
+  }
+
+  /** Rejects if any request has failed, or the socket was lost. */
+  async latenciesOf(sent: Moment[]): Promise<number[]> {
+    if (this.#failure) throw this.#failure;
+    return this.#sightings.latenciesOf(sent);
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.#socket?.close();
+  }
+
+  #refresh(): void {
+    this.#isOwed = this.#isFetching;
+    if (this.#isFetching) return;
+    this.#isFetching = true;
+    this.#fetch()
+      .catch(error => {
+        this.#failure ??= error;
+      })
+      .finally(() => {
+        this.#isFetching = false;
+        if (this.#isOwed) this.#refresh();
+      });
+  }
+
+  async #fetch(): Promise<void> {
+    const path = `/api/capstan/entities/component/default/${this.workload.name}/deployments`;
+    const response = await this.backstage.fetch(path, {
+      token: this.token,
+      signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+    });
+    const text = await response.text();
+    if (!response.ok)
+      throw new Error(`${path} gave ${response.status}: ${text}`);
+    this.#sightings.note({ release: releaseIn(text), at: Date.now() });
+  }
+}

@@ -1,0 +1,105 @@
+// Runs inside each Backstage of the benchmark, with or without Capstan.
+import {
+  coreServices,
+  createBackendModule,
+} from '@backstage/backend-plugin-api';
+import type { Entity } from '@backstage/catalog-model';
+import {
+  catalogProcessingExtensionPoint,
+  type EntityProviderConnection,
+} from '@backstage/plugin-catalog-node';
+import { existsSync, readFileSync } from 'node:fs';
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { json } from 'node:stream/consumers';
+import { LoopShifter } from './LoopShifter';
+import { WriteRecorder } from './WriteRecorder';
+
+export type ProbeCommand =
+  | 'provide'
+  | 'peakRss'
+  | 'cpuMs'
+  | 'watchStalls'
+  | 'longestStallMs'
+  | 'holdLoop'
+  | 'releaseLoop'
+  | 'startRecording'
+  | 'recorded'
+  | 'stopRecording';
+
+function peakRssBytes(): number {
+  // On Linux, maxRSS starts from the size of the process that forked this one.
+  const status = '/proc/self/status';
+  const kibibytes = existsSync(status)
+    ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, 'utf8'))?.[1])
+    : process.resourceUsage().maxRSS;
+  return kibibytes * 1024;
+}
+
+function cpuMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+export default createBackendModule({
+  pluginId: 'catalog',
+  moduleId: 'bench-probe',
+  register(env) {
+    env.registerInit({
+      deps: {
+        database: coreServices.database,
+        httpRouter: coreServices.httpRouter,
+        processing: catalogProcessingExtensionPoint,
+      },
+      async init({ database, httpRouter, processing }) {
+        const recorder = new WriteRecorder(database);
+        const shifter = new LoopShifter();
+        const stalls = monitorEventLoopDelay({ resolution: 5 });
+        let connection: EntityProviderConnection;
+        processing.addProcessor(shifter);
+        processing.addEntityProvider({
+          getProviderName: () => 'bench',
+          async connect(established) {
+            connection = established;
+          },
+        });
+
+        const commands: Record<ProbeCommand, (input: unknown) => unknown> = {
+          provide: entities =>
+            connection.applyMutation({
+              type: 'delta',
+              added: (entities as Entity[]).map(entity => ({ entity })),
+              removed: [],
+            }),
+          peakRss: peakRssBytes,
+          cpuMs,
+          watchStalls() {
+            stalls.reset();
+            stalls.enable();
+          },
+          longestStallMs() {
+            stalls.disable();
+            return stalls.max / 1e6;
+          },
+          holdLoop: () => shifter.hold(connection),
+          releaseLoop: () => shifter.release(),
+          startRecording: () => recorder.start(),
+          recorded: () => recorder.refs(),
+          stopRecording: () => recorder.stop(),
+        };
+        httpRouter.use((request, response, next) => {
+          const [, command] =
+            Object.entries(commands).find(
+              ([name]) => request.path === `/bench/${name}`,
+            ) ?? [];
+          if (!command) {
+            next();
+            return;
+          }
+          json(request)
+            .then(command)
+            .then(result => response.json(result ?? null), next);
+        });
+      },
+    });
+  },
+});

@@ -1,0 +1,314 @@
+import {
+  installSampleCrd,
+  parseManifests,
+  repoPath,
+  sampleForms,
+  startArgoCdStandIn,
+  startGitServer,
+  waitFor,
+} from '@capstan-gitops/devcluster';
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { browserStack, expectText } from './__testUtils__/browserStack';
+import { DATABASE_CRD, DATABASE_KATALOG } from './__testUtils__/databaseForm';
+
+const PEOPLE = ['org/teams.yaml', 'org/users.yaml'];
+const FOLDER = 'self-service/production/web-services';
+const IMAGE = 'registry.example.com/shop/reviews:1.0.0';
+
+const sample = path => readFileSync(repoPath('catalog', path), 'utf8');
+const config = { host: { scaffolder: true } };
+let git;
+let argoCd;
+afterAll(async () => {
+  await argoCd?.stop();
+  await git?.stop();
+});
+
+const stack = browserStack({
+  config,
+  optIn: ['forms-dry-run'],
+  async prepare(cluster) {
+    git = await startGitServer({
+      files: {
+        ...Object.fromEntries(
+          [...PEOPLE, 'forms/katalog.yaml'].map(path => [path, sample(path)]),
+        ),
+        [`${FOLDER}/namespace.yaml`]: sample(
+          'self-service/staging/web-services/namespace.yaml',
+        ),
+        'forms/database.yaml': DATABASE_KATALOG,
+      },
+    });
+    await installSampleCrd(cluster);
+    await cluster.admin.apply(parseManifests(DATABASE_CRD));
+    argoCd = await startArgoCdStandIn({ git, clusters: [cluster] });
+
+    const forms = sampleForms(git, 'production');
+    forms.katalogs.push({ url: git.fileUrl('forms/database.yaml') });
+    Object.assign(config, {
+      backend: { reading: { allow: [{ host: git.host }] } },
+      catalog: {
+        locations: PEOPLE.map(path => ({
+          type: 'url',
+          target: git.fileUrl(path),
+        })),
+      },
+      capstan: {
+        forms: { ...forms, cluster: 'production', refreshSeconds: 1 },
+      },
+    });
+  },
+});
+
+const json = async path => (await stack.backstage.fetch(path)).json();
+const textbox = name => stack.page.getByRole('textbox', { name, exact: true });
+const checkbox = name => stack.page.getByRole('checkbox', { name });
+const toggle = name => checkbox(name).press('Space');
+const preview = () => stack.page.getByRole('region', { name: 'Preview' });
+const body = () => stack.page.locator('body');
+
+/** By keyboard, since a message that appears could move the button from under a click. */
+async function press(name) {
+  const button = stack.page.getByRole('button', { name, exact: true });
+  await button.click({ trial: true });
+  await button.press('Enter');
+}
+
+async function inGit(path) {
+  const response = await fetch(git.fileUrl(path));
+  expect(response.status).toBe(200);
+  return response.text();
+}
+
+/** What a screen reader is told of a control. */
+const announced = control =>
+  control.evaluate(element => ({
+    invalid: element.getAttribute('aria-invalid') === 'true',
+    focused: element.matches(':focus'),
+    description: (element.getAttribute('aria-describedby') ?? '')
+      .split(' ')
+      .map(id => element.ownerDocument.getElementById(id)?.textContent)
+      .join(' '),
+  }));
+const expectAnnounced = (control, expected) =>
+  waitFor(async () => {
+    expect(await announced(control)).toMatchObject(expected);
+  });
+
+const expectDeployment = expected =>
+  waitFor(async () => {
+    const { spec } = await stack.cluster.admin.get({
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: { name: 'reviews', namespace: 'web-services' },
+    });
+    const { image } = spec.template.spec.containers[0];
+    expect({ replicas: spec.replicas, image }).toEqual(expected);
+  });
+
+async function create() {
+  await press('Create');
+  await expectText(body(), /Submitted/);
+}
+
+async function expectFormsAndUsers() {
+  const entities = '/api/catalog/entities/by-name';
+  for (const target of ['webservice', 'database']) {
+    const template = await json(
+      `${entities}/template/default/capstan-${target}`,
+    );
+    expect(template).toMatchObject({ kind: 'Template' });
+    const schema = await json(`/api/capstan/v1/schema?target=${target}`);
+    expect(schema).toMatchObject({ crd: { complete: true } });
+  }
+  // A sign-in takes the user's groups from these.
+  const { relations } = await json(
+    `${entities}/user/default/checkout-developer`,
+  );
+  expect(relations.map(it => it.targetRef)).toContain(
+    'group:default/team-checkout',
+  );
+  expect(await json(`${entities}/user/default/visitor`)).toMatchObject({
+    kind: 'User',
+  });
+}
+
+beforeAll(() => waitFor(expectFormsAndUsers, { timeoutMs: 120_000 }));
+
+describe('a web service', () => {
+  it('goes from the Create page through Git to the catalog', async () => {
+    const { page } = stack;
+    await stack.open('/create');
+    await page
+      .getByRole('navigation')
+      .getByRole('link', { name: 'Create' })
+      .first()
+      .waitFor();
+    await page
+      .locator('div', { hasText: 'Runs a container image' })
+      .filter({ has: page.getByRole('button', { name: 'Choose' }) })
+      .last()
+      .getByRole('button', { name: 'Choose' })
+      .click();
+
+    await textbox('Team').fill('Team A!');
+    await expectAnnounced(textbox('Team'), {
+      invalid: true,
+      description: expect.stringMatching(
+        /The team that owns[^]*Team must be a DNS name/,
+      ),
+    });
+    expect(await announced(textbox('Image'))).toMatchObject({ invalid: false });
+    expect(await textbox('Region').isDisabled()).toBe(true);
+
+    await textbox('Name').fill('reviews');
+    await textbox('Team').fill('team-checkout');
+    await press('Review');
+    await expectAnnounced(textbox('Image'), {
+      invalid: true,
+      focused: true,
+      description: expect.stringContaining('Image is required'),
+    });
+    expect(await announced(textbox('Team'))).toMatchObject({ invalid: false });
+
+    await textbox('Image').fill('reviews:latest');
+    await expectAnnounced(textbox('Image'), {
+      invalid: false,
+      description: expect.stringContaining('Warning: With the tag latest'),
+    });
+    expect(await textbox('Ticket').count()).toBe(0);
+    await textbox('Image').fill(IMAGE);
+    await toggle('Canary');
+    await textbox('Ticket').waitFor();
+    await expectText(
+      preview(),
+      /WebService reviews[^]*Dry run passed[^]*Deployment reviews[^]*Service reviews/,
+    );
+
+    await press('Review');
+    await expectText(
+      body(),
+      /Your answers[^]*Team: team-checkout[^]*Canary: Yes[^]*Deployment reviews/,
+    );
+    await create();
+
+    expect(
+      parse(await inGit(`${FOLDER}/webservice-reviews.yaml`)),
+    ).toMatchObject({
+      metadata: {
+        labels: { team: 'team-checkout' },
+        annotations: { 'canary.myorg.io': 'true' },
+      },
+      spec: { image: IMAGE },
+    });
+    await expectDeployment({ replicas: 1, image: IMAGE });
+    await stack.waitForComponent('reviews');
+  });
+
+  it('is reopened by its owner, who loses nobody’s change', async () => {
+    const path = `${FOLDER}/webservice-reviews.yaml`;
+    const newImage = IMAGE.replace('1.0.0', '1.1.0');
+    const dialog = stack.page.getByRole('dialog');
+    await waitFor(async () => {
+      const forms = '/api/capstan/entities/component/default/reviews/forms';
+      expect((await json(forms)).resources).toHaveLength(1);
+    });
+    await stack.openComponent('reviews');
+    await press('Edit WebService reviews');
+    expect(await textbox('Image').inputValue()).toBe(IMAGE);
+    expect(await textbox('Name').isDisabled()).toBe(true);
+    expect(await checkbox('Canary').isChecked()).toBe(true);
+    await toggle('Canary');
+    await expectText(
+      preview(),
+      /canary.myorg.io: .false.[^]*Dry run passed|Dry run passed[^]*canary.myorg.io: .false./,
+    );
+
+    const theirs = (await inGit(path)).replace(IMAGE, newImage);
+    await git.commit({ [path]: `# Released by hand.\n${theirs}` });
+    await press('Save');
+    await expectText(dialog, 'Someone else changed this meanwhile');
+    expect(await textbox('Image').inputValue()).toBe(newImage);
+    expect(await checkbox('Canary').isChecked()).toBe(false);
+
+    await press('Save');
+    await expectText(
+      stack.page.getByRole('group', { name: 'Settings' }),
+      /Committed as [0-9a-f]{7}/,
+    );
+    expect(await inGit(path)).toContain('# Released by hand.');
+    await expectDeployment({ replicas: 3, image: newImage });
+  });
+
+  it('cannot be reopened by others', async () => {
+    await stack.open('/catalog/default/component/reviews?user=visitor');
+    const card = stack.page.getByRole('group', { name: 'Settings' });
+    await expectText(card, /WebService reviews[^]*owner/);
+    expect(await card.getByRole('button').count()).toBe(0);
+  });
+});
+
+describe('a form with defaults from its CRD', () => {
+  const open = () => stack.open('/create/templates/default/capstan-database');
+  const size = () => stack.page.getByRole('button', { name: /Size/ });
+  async function chooseSize(name) {
+    await size().click();
+    await stack.page.getByRole('option', { name }).click();
+  }
+
+  it('is prefilled, and keeps false and 0 with their types', async () => {
+    await open();
+    await expectText(size(), 'small');
+    expect(await checkbox('Backup').isChecked()).toBe(true);
+    expect(await textbox('Replicas').inputValue()).toBe('2');
+
+    await textbox('Name').fill('ledger');
+    await toggle('Backup');
+    await chooseSize('large');
+    await expectText(
+      stack.page.getByRole('alert'),
+      'A large database needs a backup',
+    );
+    await chooseSize('small');
+    await textbox('Replicas').fill('6');
+    await expectAnnounced(textbox('Replicas'), {
+      invalid: true,
+      description: expect.stringContaining('From 0 to 5'),
+    });
+
+    // Enter comes before the answer, which the step then waits for.
+    await textbox('Replicas').fill('0');
+    await textbox('Replicas').press('Enter');
+    await expectText(body(), /Backup: No[^]*Replicas: 0/);
+    await press('Back');
+    expect(await textbox('Replicas').inputValue()).toBe('0');
+    await press('Review');
+    await create();
+
+    const { spec, metadata } = parse(
+      await inGit('resources/database/default/ledger.yaml'),
+    );
+    expect(spec).toEqual({ size: 'small', backup: false, replicas: 0 });
+    expect(metadata.annotations['example.com/audited']).toBe('false');
+  });
+
+  it('stays usable when its Katalog breaks, and says where the fault is', async () => {
+    await git.commit({
+      'forms/database.yaml': DATABASE_KATALOG.replace('order: 3', 'ordre: 3'),
+    });
+    const fault = /database\.yaml[^]*serve\.fields\.replicas\.ordre/;
+    await stack.open('/capstan/clusters');
+    await expectText(
+      stack.page.getByRole('region', { name: 'Katalogs' }),
+      fault,
+    );
+
+    await open();
+    await expectText(
+      stack.page.getByRole('status').filter({ hasText: 'last good version' }),
+      fault,
+    );
+    expect(await textbox('Replicas').inputValue()).toBe('2');
+  });
+});

@@ -1,0 +1,243 @@
+import { waitFor } from '@capstan-gitops/devcluster';
+import {
+  browserStack,
+  expectText,
+  watchForReload,
+} from './__testUtils__/browserStack';
+import { serveLegacyApp } from './__testUtils__/legacyApp';
+import { deployment } from './__testUtils__/manifests';
+import { interceptSignals } from './__testUtils__/signalsSocket';
+
+const DEPLOYMENTS_ROUTE = '**/api/capstan/entities/**/deployments';
+
+const stack = browserStack({
+  config: {
+    capstan: {
+      environments: ['staging', 'production'],
+      clusters: [{ name: 'production', environment: 'production' }],
+    },
+  },
+});
+
+const tab = () => stack.page.getByRole('region', { name: 'Where it runs' });
+const syncState = () => stack.page.getByRole('region', { name: 'Sync state' });
+const problems = () => stack.page.getByRole('region', { name: 'Problems' });
+const placement = name =>
+  tab().getByRole('listitem', { name: `Deployment ${name} in production` });
+const setImage = (name, image) =>
+  stack.cluster.kubectl(['set', 'image', `deployment/${name}`, `app=${image}`]);
+
+async function deployAndOpen(manifest) {
+  await stack.cluster.admin.apply(manifest);
+  await stack.openComponent(manifest.metadata.name, 'deployments');
+}
+
+describe('the Deployments tab', () => {
+  it('shows kubectl changes without a reload', async () => {
+    await deployAndOpen(deployment('cart'));
+    await expectText(tab(), 'Live updates on');
+    await expectText(placement('cart'), /default[^]*0 of 2[^]*app:1\.0/);
+    const wasReloaded = await watchForReload(stack.page);
+
+    await setImage('cart', 'app:2.0');
+    await expectText(placement('cart'), 'app:2.0');
+
+    const preview = deployment('cart-preview', {
+      'farm.io/component': 'cart',
+      'farm.io/environment': 'staging',
+    });
+    await stack.cluster.kubectl(['apply', '-f', '-'], {
+      input: JSON.stringify(preview),
+    });
+    await expectText(tab(), '2 workloads in 1 cluster');
+    expect(
+      await tab().getByRole('heading', { level: 3 }).allInnerTexts(),
+    ).toEqual(['staging', 'production']);
+    expect(await wasReloaded()).toBe(false);
+  });
+
+  it('says that its socket is cut, polls meanwhile, and recovers', async () => {
+    const socket = await interceptSignals(stack.page);
+    await deployAndOpen(deployment('search'));
+    await expectText(tab(), 'Live updates on');
+    const wasReloaded = await watchForReload(stack.page);
+
+    await socket.cut();
+    await expectText(tab(), 'Live updates interrupted');
+    await setImage('search', 'app:polled');
+    await expectText(placement('search'), 'app:polled');
+
+    socket.restore();
+    await expectText(tab(), 'Live updates on', 60_000);
+    await setImage('search', 'app:signalled');
+    await expectText(placement('search'), 'app:signalled');
+    expect(await wasReloaded()).toBe(false);
+  });
+
+  it('keeps its data through a failed request, but not through a refusal', async () => {
+    const { page } = stack;
+    const answerWith = (status, message) =>
+      page.route(DEPLOYMENTS_ROUTE, route =>
+        route.fulfill({ status, json: { error: { message } } }),
+      );
+    await answerWith(500, 'Out of order');
+    await deployAndOpen(deployment('ledger'));
+    await expectText(tab(), /Could not load the deployments[^]*Out of order/);
+
+    await page.unrouteAll();
+    await expectText(placement('ledger'), 'app:1.0');
+
+    await answerWith(500, 'Out of order');
+    await setImage('ledger', 'app:2.0');
+    await expectText(tab(), /Stale since \d[^]*Out of order[^]*app:1\.0/);
+
+    await answerWith(403, 'Owners only');
+    await expectText(tab(), 'You do not have permission');
+    expect(await placement('ledger').count()).toBe(0);
+  });
+
+  it('claims that nothing runs only when every source is current', async () => {
+    let changes = {};
+    await stack.page.route(DEPLOYMENTS_ROUTE, async route => {
+      const real = await (await route.fetch()).json();
+      const sources = real.sources.map(source => ({ ...source, ...changes }));
+      await route.fulfill({ json: { ...real, placements: [], sources } });
+    });
+    await deployAndOpen(deployment('mailer'));
+    await expectText(tab(), 'Not deployed');
+
+    changes = { state: 'forbidden', reason: 'No role' };
+    await setImage('mailer', 'app:2.0');
+    await expectText(tab(), /refused access[^]*No role[^]*Cannot tell where/);
+    await stack.page.unrouteAll({ behavior: 'ignoreErrors' });
+  });
+
+  it('shows hostile text as text', async () => {
+    const markup = '<img src=x onerror=alert(1)>';
+    await deployAndOpen(
+      deployment('hostile', { 'farm.io/environment': markup }, markup),
+    );
+    await expectText(placement('hostile'), markup);
+    await expectText(problems(), markup);
+    expect(await stack.page.locator('img[src=x]').count()).toBe(0);
+
+    await stack.open('/capstan/clusters');
+    await expectText(problems(), markup);
+    expect(await stack.page.locator('img[src=x]').count()).toBe(0);
+  });
+});
+
+describe('problems', () => {
+  it('appear on the Clusters page with their fix, and on the entity', async () => {
+    const { page, cluster } = stack;
+    await stack.open('/capstan/clusters');
+    await expectText(syncState(), /Deployment\s+Live/);
+    await expectText(syncState(), /Rollout\s+Not installed/);
+
+    await cluster.admin.apply(
+      deployment('gifts', { 'farm.io/component': 'Gift Cards' }),
+    );
+    const row = problems()
+      .getByRole('listitem')
+      .filter({ hasText: 'Corrected' })
+      .filter({ hasText: 'Deployment default/gifts in production' });
+    await expectText(
+      row,
+      /farm\.io\/component[^]*Gift Cards.*gift-cards[^]*Fix: \w/,
+    );
+
+    await stack.waitForComponent('gift-cards');
+    await row.getByRole('link').press('Enter');
+    const card = page.getByRole('group', { name: 'Problems in Kubernetes' });
+    await expectText(card, /Gift Cards.*gift-cards[^]*Fix: \w/);
+
+    await cluster.admin.apply(
+      deployment('gifts', { 'farm.io/component': 'gift-cards' }),
+    );
+    await card.getByText('Gift Cards').waitFor({ state: 'detached' });
+  });
+
+  it('are paged and filtered by keyboard, through the URL', async () => {
+    const { page, cluster } = stack;
+    await cluster.admin.apply(
+      Array.from({ length: 30 }, (_, i) =>
+        deployment(`nameless-${i}`, { 'farm.io/component': '???' }),
+      ),
+    );
+    const rows = problems().getByRole('listitem');
+    await stack.open('/capstan/clusters?cluster=elsewhere&page=9');
+    await expectText(problems(), 'No problems known in elsewhere');
+
+    await page
+      .getByRole('button', { name: /Filter by cluster/ })
+      .press('Enter');
+    await page.getByRole('option', { name: 'production' }).press('Enter');
+    await waitFor(async () => expect(await rows.count()).toBe(25));
+    expect(new URL(page.url()).search).toBe('?cluster=production');
+    await expectText(problems(), /1 - 25 of \d+/);
+    const firstPage = await rows.allInnerTexts();
+
+    await problems().getByRole('button', { name: /next/i }).press('Enter');
+    await page.waitForURL(/cluster=production&page=2$/);
+    await waitFor(async () =>
+      expect(firstPage).not.toContain(await rows.first().innerText()),
+    );
+
+    const secondPage = await rows.count();
+    await cluster.admin.delete(deployment('nameless-0'));
+    const showChanges = problems().getByRole('button', {
+      name: 'Show changes',
+    });
+    await showChanges.waitFor();
+    expect(await rows.count()).toBe(secondPage);
+    await showChanges.press('Enter');
+    await waitFor(async () => expect(await rows.count()).toBe(secondPage - 1));
+  });
+});
+
+describe('a cluster that goes away', () => {
+  it('is one message with since and why, until it is back', async () => {
+    await deployAndOpen(deployment('orders'));
+    await expectText(tab(), 'Live updates on');
+    const wasReloaded = await watchForReload(stack.page);
+    const message = tab()
+      .getByRole('status')
+      .filter({ hasText: 'stale since' });
+
+    await stack.cluster.stopApiServer();
+    await expectText(
+      message,
+      /Cluster production has been stale since \d[^]*refused the connection/,
+    );
+    await expectText(placement('orders'), /Stale[^]*app:1\.0/);
+    expect(await message.count()).toBe(1);
+
+    await stack.cluster.startApiServer();
+    await setImage('orders', 'app:2.0');
+    await expectText(placement('orders'), 'app:2.0', 90_000);
+    await message.waitFor({ state: 'detached', timeout: 90_000 });
+    expect(await placement('orders').innerText()).not.toContain('Stale');
+    expect(await wasReloaded()).toBe(false);
+  });
+});
+
+describe('an app on the legacy frontend system', () => {
+  it('has the card, the live tab and the pages', async () => {
+    const { page } = stack;
+    await serveLegacyApp(page);
+    await stack.cluster.admin.apply(deployment('archive'));
+    await stack.openComponent('archive');
+    await page.getByRole('link', { name: 'See details' }).click();
+    await expectText(tab(), 'Live updates on');
+
+    await setImage('archive', 'app:legacy');
+    await expectText(placement('archive'), 'app:legacy');
+
+    await stack.open('/capstan/clusters');
+    await expectText(syncState(), 'production');
+    await problems().getByRole('button', { name: 'Filter by cluster' }).click();
+    await page.getByRole('option', { name: 'production' }).click();
+    await page.waitForURL('**/capstan/clusters?cluster=production');
+    expect(await page.locator('link[href="/legacy/app.css"]').count()).toBe(1);
+  });
+});

@@ -1,0 +1,107 @@
+import { waitFor } from '@capstan-gitops/devcluster';
+import { pathOf, type submittingStack } from './submittingStack';
+
+/** The ways other than a script's push. They share the caller's Backstage. */
+export function deliveryTests(forms: ReturnType<typeof submittingStack>) {
+  const { stack, hosts, send, file, committed, auditLines, runTemplate } =
+    forms;
+
+  describe('direct apply', () => {
+    const live = (name: string) =>
+      stack.clusters.staging.admin.get({
+        apiVersion: 'platform.myorg.io/v1',
+        kind: 'Cache',
+        metadata: { name, namespace: 'apps' },
+      });
+
+    it('is a permission by target, also through the template', async () => {
+      const values = { target: 'cache', name: 'theirs', team: 'retail' };
+      expect((await send('apply', values, 'retail')).status).toBe(403);
+      expect(
+        (await runTemplate('cache', values, 'retail')).error.message,
+      ).toContain('capstan.form.submit on cache');
+      await expect(live('theirs')).rejects.toThrow(/not found/);
+      await waitFor(
+        () =>
+          auditLines('failed', 'theirs', 'user:default/retail-dev').length ===
+          2,
+      );
+    });
+
+    it('creates once, and then changes only what the form owns', async () => {
+      const values = {
+        target: 'cache',
+        name: 'hot',
+        'canary.myorg.io': true,
+        ticket: 'T-1',
+      };
+      const answers = await Promise.all(
+        [1, 2, 3].map(() => send('apply', values, 'payments')),
+      );
+      expect(answers.map(it => it.status).sort()).toEqual([200, 409, 409]);
+
+      await stack.clusters.staging.admin.patch(await live('hot'), {
+        spec: { mode: 7 },
+      });
+      const change = {
+        target: 'cache',
+        name: 'hot',
+        replicas: 5,
+        ticket: null,
+      };
+      expect((await send('apply?update=true', change, 'payments')).status).toBe(
+        200,
+      );
+      const { spec, metadata } = await live('hot');
+      expect(spec).toMatchObject({ replicas: 5, mode: 7 });
+      expect(metadata.annotations).toMatchObject({ 'canary.myorg.io': 'true' });
+      expect(metadata.annotations).not.toHaveProperty('ticket');
+    });
+  });
+
+  describe('a template', () => {
+    it('commits what was entered as text', async () => {
+      const ticket = '${{ 1 + 1 }}';
+      const { output } = await runTemplate(
+        'shop',
+        { name: 'made', 'canary.myorg.io': true, ticket },
+        'stores',
+      );
+      expect(output.links).toMatchObject([
+        { entityRef: 'component:default/made' },
+      ]);
+      expect((await committed('made')).metadata.annotations).toMatchObject({
+        ticket,
+      });
+    });
+
+    it.each([
+      ['github', 'queue'],
+      ['gitlab', 'topic'],
+    ] as const)(
+      'opens a pull request with the stock %s action, for a script too',
+      async (flavour, target) => {
+        const { body } = await send(
+          'apply',
+          { target, name: 'jobs' },
+          'payments',
+        );
+        const path = pathOf('jobs', target);
+        expect(body).toMatchObject({
+          accepted: true,
+          pullRequestUrl: expect.any(String),
+        });
+        expect(hosts[flavour].pullRequests).toMatchObject([
+          {
+            url: body.pullRequestUrl,
+            base: 'main',
+            commitMessage: expect.stringContaining('user:default/payments-dev'),
+            files: { [path]: expect.stringContaining('image: shop:1') },
+          },
+        ]);
+        expect(await file(path)).toBeUndefined();
+        expect(stack.backstage.logs()).not.toContain(hosts[flavour].token);
+      },
+    );
+  });
+}

@@ -1,0 +1,104 @@
+import { waitFor } from '@capstan-gitops/devcluster';
+import { CORE_REFS } from './entityTests';
+import { crd, QUEUES, widget, WIDGETS } from './manifests';
+import { CAPSTAN, optIn, related } from './operatorStack';
+import { CART } from './routeTests';
+
+export function outageTests(stack) {
+  const revoke = (cluster, file: string) =>
+    cluster.admin.delete(optIn(file).find(it => it.kind.endsWith('Binding')));
+  const OPERATOR_KINDS =
+    /^(clusterroles|subscriptions|widgets|validatingwebhookconfigurations)$/;
+
+  it('changes no entity through an outage, withdrawn rights and a restart during both', async () => {
+    const { staging, production } = stack.clusters;
+    await stack.eventually(`api:default/${WIDGETS}`, {
+      spec: { definition: expect.stringContaining('Widget.v1beta1') },
+    });
+    await stack.flush();
+    const refs = [...CORE_REFS, 'till', 'ledger'];
+    const before = await stack.snapshot(refs);
+
+    await production.stopApiServer();
+    await stack.answers('/operators/queues', {
+      installs: [{}, { health: 'unknown', stale: expect.any(Object) }],
+    });
+    await stack.backstage.kill();
+    await revoke(staging, 'operator-evidence');
+    await revoke(staging, 'operator-instances');
+    await staging.admin.delete(widget('shop/drawer'));
+    await stack.backstage.restart();
+    await stack.answers(CART, ({ gaps }) =>
+      expect(gaps.map(it => `${it.cluster} ${it.topic} ${it.state}`)).toEqual([
+        'staging roles forbidden',
+        'staging webhooks forbidden',
+        'staging instances forbidden',
+        'production crds stale',
+      ]),
+    );
+    await stack.flush();
+    expect(await stack.snapshot(refs)).toEqual(before);
+    await stack.answers('/operators/queues', ({ installs: [install] }) => {
+      expect(install.managers[0].leader.state).toBe('unknown');
+      expect(install.events).toBeUndefined();
+      expect(install.gaps.map(it => it.topic)).toContain('leases');
+    });
+  });
+
+  it('never answers for an unreachable cluster with a clean list', async () => {
+    const get = (path: string) => stack.backstage.fetch(path);
+    const path = '/api/v1/kubernetes/crds';
+    expect((await get(`${path}?cluster=production`)).status).toBe(503);
+    expect((await get(`${path}/example.com`)).status).toBe(503);
+    const { headers } = await get(path);
+    expect(headers.get('Capstan-Unread-Clusters')).toBe('production');
+    const schema = `/api/capstan${CART}/${WIDGETS}/schema?cluster=production`;
+    expect((await get(schema)).status).toBe(503);
+
+    const { clusters } = await stack.json('/api/capstan/clusters');
+    const states = clusters[0].sources.map(it => it.state);
+    // A right that is optional is no fault of the cluster.
+    expect(states).not.toContain('forbidden');
+  });
+
+  it('catches up when all can be read again', async () => {
+    const { staging, production } = stack.clusters;
+    await staging.admin.apply(optIn('operator-instances'));
+    await staging.admin.delete(crd(QUEUES, 'Queue'));
+    await production.startApiServer();
+    await stack.eventually('till', found =>
+      expect(related(found, 'consumesApi')).toEqual([]),
+    );
+    expect(await stack.has('queues')).toBe(true);
+    await production.admin.delete(crd(QUEUES, 'Queue'));
+    await stack.gone('queues');
+    await stack.gone(`api:default/${QUEUES}`);
+  });
+
+  it('watches nothing and withdraws its entities when switched off', async () => {
+    const { staging } = stack.clusters;
+    await stack.backstage.kill();
+    const start = staging.requests(CAPSTAN).length;
+    await stack.backstage.restart({
+      config: stack.config({ capstan: { operators: { enabled: false } } }),
+    });
+    await stack.gone('widget-operator');
+    await stack.eventually('cart', found =>
+      expect(related(found, 'dependsOn')).toEqual([]),
+    );
+    await waitFor(() => {
+      const lists = staging
+        .requests(CAPSTAN)
+        .slice(start)
+        .filter(it => it.verb === 'list')
+        .map(it => it.resource);
+      expect(lists).toContain('deployments');
+      expect(lists.filter(it => OPERATOR_KINDS.test(it))).toEqual([]);
+    });
+    const answer = await stack.backstage.fetch(`/api/capstan${CART}`);
+    expect((await answer.json()).error).toMatchObject({
+      message: expect.stringContaining('capstan.operators.enabled'),
+      switchedOff: true,
+    });
+  });
+}

@@ -1,0 +1,33 @@
+/** One Deployment. No name is used twice. */
+export interface Copy {
+  cluster: string;
+  name: string;
+}
+
+/** What the generator has made of one component. Nothing in it comes from Capstan. */
+export interface Service {
+  name: string;
+  owner: string;
+  description: string;
+  image: string;
+  /** Whether a catalog-info file in Git defines it, along with an API. */
+  hasFile: boolean;
+  copies: Copy[];
+  /** When the generator set out to delete its last workload. */
+  doomedAt?: number;
+}
+
+export const PREFIX = 'soak-';
+
+export const componentRef = ({ name }: Service) => `component:default/${name}`;
+export const apiRef = ({ name }: Service) => `api:default/${name}`;
+
+export const refsOf = (service: Service) =>
+  service.hasFile
+    ? [componentRef(service), apiRef(service)]
+    : [componentRef(service)];
+
+export const placeOf = ({ cluster, name }: Copy) => `${cluster}/${name}`;
+
+export const isLivingAt = ({ doomedAt = Infinity }: Service, time: number) =>
+  time < doomedAt;
