@@ -31,7 +31,7 @@ export const SETTINGS = {
     'More flags for "kustomize build", such as --enable-helm',
 } as const;
 
-export type SettingName = keyof typeof SETTINGS;
+type SettingName = keyof typeof SETTINGS;
 
 export function textSetting(
   env: Environment,

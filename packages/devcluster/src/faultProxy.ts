@@ -20,21 +20,21 @@ export interface ProxiedRequest {
   encoding?: string;
 }
 
-export interface FaultScope {
+interface FaultScope {
   /** Default: every request. */
   when?: (request: ProxiedRequest) => boolean;
   /** Default: until `restore`. */
   times?: number;
 }
 
-export interface CannedAnswer {
+interface CannedAnswer {
   status: number;
   retryAfter?: number;
   /** Text is sent as it is, anything else as JSON. Default: a `Status`. */
   body?: unknown;
 }
 
-export interface ProxyTarget {
+interface ProxyTarget {
   url: string;
   caData: string;
 }

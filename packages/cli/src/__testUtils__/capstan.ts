@@ -10,7 +10,7 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 
-export const PACKAGE = resolve(__dirname, '../..');
+const PACKAGE = resolve(__dirname, '../..');
 export const BIN = join(PACKAGE, 'bin/capstan.js');
 
 export let scratch;

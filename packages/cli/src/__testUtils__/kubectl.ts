@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 
 /** JSON with every whole number of 64 bits as a bigint. */
-export const parseExactJson = text =>
+const parseExactJson = text =>
   JSON.parse(text, (_, value, context?: any) => {
     if (typeof value !== 'number' || !/^-?\d+$/.test(context.source))
       return value;

@@ -2,7 +2,7 @@ import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-cap
 import { isFields, valueAt } from '@capstan-gitops/core';
 import type { Manifest } from '../manifests';
 
-export interface PolicyWarning {
+interface PolicyWarning {
   policy: string;
   binding: string;
   message: string;

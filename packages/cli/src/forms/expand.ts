@@ -25,7 +25,7 @@ export interface Expansion {
   children: Manifest[];
 }
 
-export interface ExpansionSettings {
+interface ExpansionSettings {
   /** The destination's. */
   namespace: string;
   annotationPrefix: string;

@@ -1,7 +1,7 @@
 import { countLines } from './countLines';
 import { MAX_DEPTH, MAX_DOCUMENT_VALUES, SyntaxProblem } from './parseDocument';
 
-export interface DocumentText {
+interface DocumentText {
   text: string;
   line: number;
 }

@@ -8,7 +8,7 @@ import { asCreated, Kinds } from './objects/Kinds';
 import type { Binding } from './readPolicySet';
 
 /** An object that is taken to be in the cluster already. */
-export interface Resident {
+interface Resident {
   object: Fields;
   /** Where it is if its kind is namespaced and it names no namespace. */
   defaultNamespace: string;

@@ -48,7 +48,7 @@ export interface Lineage {
 }
 
 /** Where a subject's results belong. */
-export interface Trace {
+interface Trace {
   /** The top owner. Absent if the subject is not, or is no longer, what has its name. */
   home?: ObjectRef;
   isRetired?: boolean;

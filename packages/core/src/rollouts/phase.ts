@@ -1,6 +1,6 @@
 import { listAt, numberAt, stringAt, valueAt } from '../kubernetes';
 
-export interface RolloutPhase {
+interface RolloutPhase {
   /** Healthy, Progressing, Paused or Degraded; a later Argo may add others. */
   phase: string;
   message?: string;

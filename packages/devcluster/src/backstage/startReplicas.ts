@@ -11,7 +11,7 @@ import {
   startBackstage,
 } from './startBackstage';
 
-export interface ReplicasOptions extends BackstageOptions {
+interface ReplicasOptions extends BackstageOptions {
   postgres: Postgres;
   /** Default: 3. */
   count?: number;

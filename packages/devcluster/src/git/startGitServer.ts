@@ -12,7 +12,7 @@ import { messageOf } from '../support/waitFor';
 import { type FileChanges, Repository } from './Repository';
 import { serveSmartHttp } from './smartHttp';
 
-export interface GitServerOptions {
+interface GitServerOptions {
   /** A folder whose files make the first commit. */
   dir?: string;
   /** Files for the first commit, on top of those in `dir`. */

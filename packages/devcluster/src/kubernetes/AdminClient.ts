@@ -14,7 +14,7 @@ export class KubeError extends Error {
   }
 }
 
-export interface RequestOptions {
+interface RequestOptions {
   body?: unknown;
   contentType?: string;
   /** Acts as this token's user instead of the admin. */

@@ -14,7 +14,7 @@ import {
 import { startEtcd } from './etcd';
 import { kubeconfigFor } from './kubeconfig';
 
-export interface ControlPlaneOptions {
+interface ControlPlaneOptions {
   name: string;
   /** Keeps the data here, across runs. Default: a temporary folder that `stop` removes. */
   dir?: string;

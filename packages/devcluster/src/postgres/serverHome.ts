@@ -15,7 +15,7 @@ import { run, type User } from '../support/processes';
 const NOBODY: User = { uid: 65534, gid: 65534 };
 
 /** Where, and as whom, PostgreSQL runs. */
-export interface ServerHome {
+interface ServerHome {
   /** Holds `data`. */
   path: string;
   /** Holds `postgres` and `initdb`. */

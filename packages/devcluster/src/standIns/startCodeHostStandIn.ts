@@ -12,7 +12,7 @@ import type { GitServer } from '../git/startGitServer';
 import { freePort, LOOPBACK } from '../support/ports';
 import { messageOf } from '../support/waitFor';
 
-export interface ProposedChange {
+interface ProposedChange {
   url: string;
   title: string;
   branch: string;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export interface WaitOptions {
+interface WaitOptions {
   /** Default: 30 seconds. */
   timeoutMs?: number;
   /** The pause between tries. Default: 100 ms. */

@@ -10,7 +10,7 @@ export type Exclusively = (
 ) => Promise<void>;
 
 /** Breaks something, and resolves when it is mended. */
-export type Strike = (rig: Rig, exclusively: Exclusively) => Promise<void>;
+type Strike = (rig: Rig, exclusively: Exclusively) => Promise<void>;
 
 export interface FaultKind {
   name: string;

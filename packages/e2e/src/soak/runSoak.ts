@@ -13,7 +13,7 @@ const CHANGE_EVERY_MS = 250;
 const LONGEST_CALM_MS = 12_000;
 const SETTLE_MS = 180_000;
 
-export interface SoakOptions {
+interface SoakOptions {
   faults: number;
   seed: string;
   /** Scales how long each fault lasts. Default: 1. */

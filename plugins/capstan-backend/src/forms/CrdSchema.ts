@@ -13,7 +13,7 @@ const PATIENCE_MS = 10_000;
 const REFRESH_PATIENCE_MS = 1_000;
 const MAX_CLUSTERS = 10;
 
-export interface CrdReading {
+interface CrdReading {
   crd: FormCrdState;
   /** The `openAPIV3Schema` of the target's version. */
   schema?: unknown;

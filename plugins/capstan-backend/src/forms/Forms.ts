@@ -29,7 +29,7 @@ export interface ServedForm {
   store?: ResourceStore;
 }
 
-export interface FormsParts {
+interface FormsParts {
   config: CapstanConfig;
   katalogs: KatalogStore;
   mirror: MirrorService;

@@ -55,7 +55,7 @@ const rejection = (message: string): FormViolation => ({
   severity: 'error',
 });
 
-export interface SubmissionsParts {
+interface SubmissionsParts {
   /** Of this plugin, as callers reach it. */
   baseUrl: string;
   drafts: Drafts;

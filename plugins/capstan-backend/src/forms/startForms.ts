@@ -42,7 +42,7 @@ import { PullRequests } from './PullRequests';
 import { Rights } from './Rights';
 import { Submissions } from './Submissions';
 
-export interface FormServices {
+interface FormServices {
   access: Access;
   announcer: Announcer;
   auditor: AuditorService;

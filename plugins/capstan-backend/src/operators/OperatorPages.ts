@@ -38,7 +38,7 @@ const ACTIVITY_LIFE_MS = 10_000;
 /** Where cert-manager and others keep their leases. */
 const SYSTEM_NAMESPACE = 'kube-system';
 
-export interface OperatorPagesParts {
+interface OperatorPagesParts {
   config: CapstanConfig;
   directory: Directory;
   mirror: MirrorService;

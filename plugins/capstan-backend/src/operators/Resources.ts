@@ -44,7 +44,7 @@ const MAX_INSTANCES = 50;
 /** The cache's keys hold the version of what was read, so this only frees memory. */
 const VERSIONED_LIFE_MS = 10 * 60_000;
 
-export interface ResourcesParts {
+interface ResourcesParts {
   config: CapstanConfig;
   directory: Directory;
   entities: LiveEntities;

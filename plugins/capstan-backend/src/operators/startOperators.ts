@@ -15,7 +15,7 @@ import { Resources } from './Resources';
 import { OPERATOR_PATHS, operatorsRouter } from './router';
 import { Upgrades, type UpgradesParts } from './Upgrades';
 
-export interface OperatorServices
+interface OperatorServices
   extends ReadersParts, Pick<UpgradesParts, 'auth' | 'catalog' | 'config'> {
   access: Access;
   entities: LiveEntities;

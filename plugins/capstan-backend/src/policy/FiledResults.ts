@@ -13,7 +13,7 @@ import type { Fleet, FleetChange } from '../workloads/Fleet';
 import { ClusterWatches, type WatchOptions } from './ClusterWatches';
 import { Owners } from './Owners';
 
-export interface FilingChange {
+interface FilingChange {
   changes: ResultChange[];
   /** Set when any placement may be affected. Changes of `sources` are signalled anyway. */
   sweep?: 'times' | 'sources' | 'news';

@@ -11,7 +11,7 @@ interface Entry {
   timer?: NodeJS.Timeout;
 }
 
-export interface RegistryOptions {
+interface RegistryOptions {
   logger: LoggerService;
   retired: string[];
   pollMs: number;

@@ -1,6 +1,6 @@
 import type { ClusterConnection } from './types';
 
-export type Credential = Pick<ClusterConnection, 'token' | 'cert' | 'key'>;
+type Credential = Pick<ClusterConnection, 'token' | 'cert' | 'key'>;
 
 export type CredentialSource = (refresh: boolean) => Promise<Credential>;
 

@@ -2,7 +2,7 @@ import { stringAt } from '@capstan-gitops/core';
 import { execFile, type ExecFileException } from 'node:child_process';
 import { cachedCredential, type CredentialSource } from './cachedCredential';
 
-export interface ExecPlugin {
+interface ExecPlugin {
   command: string;
   args: string[];
   env: Record<string, string>;

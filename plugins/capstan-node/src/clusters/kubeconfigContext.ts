@@ -11,7 +11,7 @@ import { execCredential, type ExecLimits } from './execPlugin';
 import { readPem, readText } from './files';
 import type { ClusterConnection, SuppliedCluster } from './types';
 
-export interface KubeconfigContext {
+interface KubeconfigContext {
   cluster: Fields;
   user: Fields;
   /** The folder of the kubeconfig, where relative paths start. */

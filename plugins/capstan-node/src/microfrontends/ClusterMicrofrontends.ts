@@ -24,7 +24,7 @@ import type {
 import { ClassWatch } from './ClassWatch';
 import type { MicrofrontendCluster } from './types';
 
-export interface ClusterOptions {
+interface ClusterOptions {
   cluster: MirroredCluster;
   mirror: MirrorService;
   kinds: PolyfeaKinds;

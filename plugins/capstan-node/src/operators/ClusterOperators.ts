@@ -54,7 +54,7 @@ export function changedBeyond<T>(
   return !isDeepStrictEqual({ ...before, ...blanks }, { ...after, ...blanks });
 }
 
-export interface ClusterOperatorsOptions {
+interface ClusterOperatorsOptions {
   name: string;
   isWatched: boolean;
   config: CapstanConfig;

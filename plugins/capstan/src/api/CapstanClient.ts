@@ -31,13 +31,13 @@ import { FormsClient } from '../forms/FormsClient';
 import { RequestError, SwitchedOffError } from './RequestError';
 import { entityPath, field, hasLists, toParams } from './requests';
 
-export interface ProblemsQuery {
+interface ProblemsQuery {
   cluster?: string;
   offset: number;
   limit: number;
 }
 
-export interface ActionRequest {
+interface ActionRequest {
   entityRef: string;
   rollout: ObjectRef;
   action: RolloutAction;

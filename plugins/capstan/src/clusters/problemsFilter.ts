@@ -2,7 +2,7 @@ import { readPage } from '../shared/readPage';
 
 export const PAGE_SIZE = 25;
 
-export interface ProblemsFilter {
+interface ProblemsFilter {
   cluster?: string;
   /** Counted from 1. */
   page: number;
@@ -14,11 +14,4 @@ export function readFilter(params: URLSearchParams): ProblemsFilter {
     cluster: params.get('cluster')?.trim() || undefined,
     page: readPage(params),
   };
-}
-
-export function writeFilter(filter: ProblemsFilter): URLSearchParams {
-  const params = new URLSearchParams();
-  if (filter.cluster) params.set('cluster', filter.cluster);
-  if (filter.page > 1) params.set('page', String(filter.page));
-  return params;
 }

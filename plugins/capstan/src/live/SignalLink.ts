@@ -5,13 +5,13 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 
 /** A longer wait between heartbeats may have hidden a reconnection. */
-export const GAP_MS = HEARTBEAT_INTERVAL_MS + 1_000;
+const GAP_MS = HEARTBEAT_INTERVAL_MS + 1_000;
 /** Two missed heartbeats mean that the socket is not delivering. */
 export const SILENCE_MS = HEARTBEAT_INTERVAL_MS * 2.5;
 
 export type LinkState = 'connecting' | 'live' | 'interrupted';
 
-export interface LinkListener {
+interface LinkListener {
   channel: string;
   /** A signal came, or one may have been missed. */
   onChange(): void;

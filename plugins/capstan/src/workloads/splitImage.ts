@@ -1,5 +1,5 @@
 /** The parts of an image reference, with their separators: joined, they give it back. */
-export interface ImageParts {
+interface ImageParts {
   /** The registry and folders: `registry.example:5000/shop/`. */
   path: string;
   name: string;

@@ -17,7 +17,7 @@ export function imagesInUse({ rollout, images }: Placement): string[] {
   return [...new Set([...sides.flatMap(side => side.images), ...images])];
 }
 
-export interface ImageDifference {
+interface ImageDifference {
   name: string;
   environments: { environment: string | undefined; versions: string[] }[];
 }

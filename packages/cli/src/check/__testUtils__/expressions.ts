@@ -40,7 +40,7 @@ const TEXTS = [
   'A-b.C',
 ];
 
-export const LEAVES = {
+const LEAVES = {
   bool: words('true false'),
   int: words(
     '0 1 2 3 -1 -5 10 255 0x10 9223372036854775807 -9223372036854775808',
@@ -144,7 +144,7 @@ const FORMATS = words(
 const arithmetic = (type, operators) =>
   words(operators).map(op => `($${type} ${op} $${type})`);
 
-export const FORMS = {
+const FORMS = {
   bool: [
     ...ORDERED.flatMap(type => arithmetic(type, '< >= ==')),
     ...words(

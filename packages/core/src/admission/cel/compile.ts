@@ -23,7 +23,7 @@ import {
 } from './values';
 
 /** What an expression runs against. */
-export interface Frame {
+interface Frame {
   meter: Meter;
   /** Reads one of the names that the expression was compiled with. */
   read(name: string): Value;

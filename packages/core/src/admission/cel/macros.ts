@@ -21,7 +21,7 @@ import {
 /** A macro's argument, as a function of its one or two variables. */
 export type Body = (first: Value, second: Value) => Value;
 
-export interface Macro {
+interface Macro {
   name: string;
   variables: 1 | 2;
   bodies: 1 | 2;

@@ -3,14 +3,14 @@ import table from './builtInTypes.json';
 // The table is generated from an API server. A kind is `plural scope type`. A type
 // is a row of `field:type`, with `!` on a field that is present even when empty.
 
-export interface BuiltInKind {
+interface BuiltInKind {
   plural: string;
   namespaced: boolean;
   /** The name of its type in each served version. */
   versions: Map<string, string>;
 }
 
-export interface FieldType {
+interface FieldType {
   type: string;
   isAlwaysThere: boolean;
 }

@@ -6,7 +6,7 @@ import type { Made } from './expand';
 import { ChildFault } from './fill';
 import { OWNER_LABEL } from './metadata';
 
-export type MadeService = Made<ServiceEntry>;
+type MadeService = Made<ServiceEntry>;
 
 /** All of the resource's pods, unless just one of several Deployments fits the Service. */
 function selectorFor(service: MadeService, all: MadeDeployment[]): StringMap {

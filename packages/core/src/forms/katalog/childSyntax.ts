@@ -200,5 +200,5 @@ export const childLists = section({
 
 export type DeploymentEntry = z.output<typeof deployment>;
 export type ServiceEntry = z.output<typeof service>;
-export type ConfigMapEntry = z.output<typeof configMap>;
+type ConfigMapEntry = z.output<typeof configMap>;
 export type ChildEntry = DeploymentEntry | ServiceEntry | ConfigMapEntry;

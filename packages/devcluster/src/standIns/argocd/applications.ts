@@ -31,7 +31,7 @@ export interface Source {
   plugin: { name: string; parameters: Parameter[] };
 }
 
-export interface ApplicationSpec {
+interface ApplicationSpec {
   project: string;
   source: Source;
   destination: { name: string; namespace: string };

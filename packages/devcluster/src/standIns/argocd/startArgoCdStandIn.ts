@@ -20,7 +20,7 @@ import { failedToCompare, prune, resourceKey, resourceOf, sync } from './sync';
 const TICK_MS = 250;
 const RETRY_MS = 5_000;
 
-export interface ArgoCdOptions {
+interface ArgoCdOptions {
   git: GitServer;
   /** The Applications are kept in the last one. */
   clusters: ControlPlane[];

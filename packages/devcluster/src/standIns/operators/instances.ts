@@ -1,7 +1,7 @@
 import type { KubeObject } from '../../kubernetes/objects';
 import { CERTS, STREAMS } from './apis';
 
-export interface SampleInstance {
+interface SampleInstance {
   object: KubeObject;
   ready: { status: string; reason: string; message: string };
 }

@@ -46,7 +46,7 @@ export interface BlueGreen {
   postPromotionAnalysis?: Analysis;
 }
 
-export interface RolloutSpec {
+interface RolloutSpec {
   replicas?: number;
   paused?: boolean;
   restartAt?: string;

@@ -1,7 +1,7 @@
 /** The group that deploy/opt-in grants. */
 const GRANTED = 'platform.myorg.io';
 
-export const KINDS = {
+const KINDS = {
   shop: { kind: 'Shop', group: GRANTED },
   cache: { kind: 'Cache', group: GRANTED },
   queue: { kind: 'Queue', group: 'other.example.com' },

@@ -10,7 +10,7 @@ const RESTRICTIONS = {
   'other-plugin': { plugin: 'catalog' },
 };
 
-export const serviceToken = name => `${name}-token-of-the-rollout-tests`;
+const serviceToken = name => `${name}-token-of-the-rollout-tests`;
 
 /**
  * A catalog stack in which only owners may read and act. Production has Argo's

@@ -19,7 +19,7 @@ import {
 
 const MAX_EVENT_LENGTH = 1_000;
 
-export type Versioned = LiveChild & { resourceVersion?: string };
+type Versioned = LiveChild & { resourceVersion?: string };
 
 export interface Notice {
   reason: 'Invalid' | 'NotOwned' | 'WriteFailed' | 'Contested' | 'Reconciled';

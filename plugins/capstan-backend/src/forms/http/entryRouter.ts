@@ -23,7 +23,7 @@ export const ENTRY_PATHS = {
 
 const PREVIEWS_PER_MINUTE = 600;
 
-export interface EntryRouterParts {
+interface EntryRouterParts {
   access: Access;
   auditor: AuditorService;
   config: CapstanConfig;

@@ -26,7 +26,7 @@ export const READ_PATHS = {
 /** Each may ask a Git remote or a cluster. */
 const READS_PER_MINUTE = 1_200;
 
-export interface ReadRouterParts {
+interface ReadRouterParts {
   access: Access;
   forms: Forms;
   katalogs: Pick<KatalogStore, 'statuses'>;

@@ -15,7 +15,7 @@ import { Records } from './Records';
 import { MICROFRONTENDS_PATH, portalRouter } from './router';
 import { Views, type ViewsParts } from './Views';
 
-export interface PortalServices extends ReadableParts, ViewsParts {
+interface PortalServices extends ReadableParts, ViewsParts {
   announcer: Announcer;
   auth: AuthService;
   catalog: CatalogService;

@@ -28,7 +28,7 @@ const PWA_ROUTES = [
 ];
 
 /** A request, and the class that it came to. */
-export interface Visit extends ChosenBase {
+interface Visit extends ChosenBase {
   request: IncomingMessage;
   registry: Registry;
   /** Empty, or starting with `?`. */

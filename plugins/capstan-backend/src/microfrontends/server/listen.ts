@@ -16,7 +16,7 @@ const IDLE_MS = 60_000;
 /** Longer than ingresses keep theirs, so that they never reuse a closed connection. */
 const KEEP_ALIVE_MS = 95_000;
 
-export interface ServerOptions {
+interface ServerOptions {
   settings: ServerSettings;
   logger: LoggerService;
   /** The cluster's last known state, or nothing before it has been read. */

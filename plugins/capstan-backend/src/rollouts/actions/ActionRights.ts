@@ -13,7 +13,7 @@ import type { Access } from '../../http/Access';
 import type { Fleet, Placed } from '../../workloads/Fleet';
 
 /** A caller, in relation to one entity. */
-export interface Actor {
+interface Actor {
   entity: Entity;
   isPermitted: boolean;
   /** Absent for a service, which is bound by its access restrictions alone. */

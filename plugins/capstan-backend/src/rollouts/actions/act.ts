@@ -23,7 +23,7 @@ import {
   type WorkloadSettings,
 } from '@capstan-gitops/core';
 
-export interface ActionOrder {
+interface ActionOrder {
   action: RolloutAction;
   object: ObjectRef;
   /** The Rollout as it was when the right to act on it was decided. */

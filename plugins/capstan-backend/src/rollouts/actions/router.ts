@@ -41,7 +41,7 @@ const actionBody = z.object({
 
 const readJson = promisify(json({ limit: '4kb' }));
 
-export interface ActionServices {
+interface ActionServices {
   access: Access;
   auditor: AuditorService;
   fleet: Fleet;

@@ -1,6 +1,6 @@
 import type { FormPreviewResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 
-export interface PreviewState<Question> {
+interface PreviewState<Question> {
   /** The newest answer, which is to an earlier question while `checking`. */
   answer?: { question: Question; preview: FormPreviewResponse };
   phase: 'checking' | 'dry-run' | 'settled' | 'failed';

@@ -11,7 +11,7 @@ export interface Input extends Omit<FormFieldSchema, 'bucket'> {
 /** What a control holds: a checkbox's state, or else text. */
 export type Entry = string | boolean;
 
-export interface InputSection {
+interface InputSection {
   heading?: string;
   inputs: Input[];
 }

@@ -39,7 +39,7 @@ function refuse(type: string): never {
 }
 
 /** Go's exponents have at least two digits. */
-export function padExponent(text: string): string {
+function padExponent(text: string): string {
   return text.replace(/e([+-])(\d)$/, (_, sign, digit) => `e${sign}0${digit}`);
 }
 

@@ -24,7 +24,7 @@ const STRATEGIES = {
 };
 
 /** What the shell needs to start, which the worker keeps unasked. */
-export const SHELL_FILES = [
+const SHELL_FILES = [
   './',
   'polyfea/boot.mjs',
   'polyfea/register.mjs',
