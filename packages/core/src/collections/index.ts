@@ -1,2 +1,3 @@
 export * from './SetMap';
+export * from './sortedSet';
 export * from './stableJson';

@@ -26,5 +26,4 @@ export type { WorkloadRuntime } from './runtime';
 export * from './schema/openApi';
 export * from './schema/tree';
 export * from './settings';
-export { sortedSet } from './text';
 export * from './upgrades';

@@ -1,10 +1,6 @@
-import { compareText, listAt, stringAt } from '../kubernetes';
+import { stringAt } from '../kubernetes';
 import { description, line } from '../workloads/annotations/formats';
 import { clean } from '../workloads/names';
-
-export function stringsAt(root: unknown, ...path: string[]): string[] {
-  return listAt(root, ...path).filter(item => typeof item === 'string');
-}
 
 export function lineAt(root: unknown, max: number, ...path: string[]) {
   const text = clean(stringAt(root, ...path) ?? '');
@@ -14,11 +10,6 @@ export function lineAt(root: unknown, max: number, ...path: string[]) {
 /** Text in which a Markdown renderer finds no link, image or HTML. */
 export function inertMarkdown(text: string): string | undefined {
   return description.parse(text).value;
-}
-
-/** @public */
-export function sortedSet(items: Iterable<string>): string[] {
-  return [...new Set(items)].sort(compareText);
 }
 
 export function joinWords(words: string[]): string {

@@ -2,8 +2,9 @@ import type {
   OperatorPackage,
   UpgradeConcern,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../collections';
 import { newestFirst, type CrdSummary } from './kinds/crds';
-import { joinWords, sortedSet } from './text';
+import { joinWords } from './text';
 
 /**
  * One operator in one cluster.

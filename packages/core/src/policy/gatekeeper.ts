@@ -9,7 +9,7 @@ import {
   type KindSpec,
   type Requirement,
 } from '../kubernetes';
-import { timeAt } from '../rollouts/text';
+import { stringsAt, timeAt } from '../kubernetes/text';
 import type { Check, Report } from './model';
 import { nobodyIn, readSubject, toResultSet } from './subjects';
 import { nameAt, proseAt } from './text';
@@ -47,17 +47,14 @@ export interface Constraint extends Report {
   totalViolations: number;
 }
 
-const textsAt = (root: unknown, field: string) =>
-  listAt(root, field).filter(item => typeof item === 'string');
-
 function readMatch(raw: unknown): ConstraintMatch {
   return {
     kinds: listAt(raw, 'kinds').map(item => ({
-      apiGroups: textsAt(item, 'apiGroups'),
-      kinds: textsAt(item, 'kinds'),
+      apiGroups: stringsAt(item, 'apiGroups'),
+      kinds: stringsAt(item, 'kinds'),
     })),
-    namespaces: textsAt(raw, 'namespaces'),
-    excludedNamespaces: textsAt(raw, 'excludedNamespaces'),
+    namespaces: stringsAt(raw, 'namespaces'),
+    excludedNamespaces: stringsAt(raw, 'excludedNamespaces'),
     name: stringAt(raw, 'name'),
     scope: stringAt(raw, 'scope'),
     labelSelector: readSelector(valueAt(raw, 'labelSelector')),
@@ -67,7 +64,7 @@ function readMatch(raw: unknown): ConstraintMatch {
 
 function checkOf(violation: unknown, pass: Check, fallback: string): Check {
   const action = nameAt(violation, 'enforcementAction') ?? fallback;
-  const scoped = textsAt(violation, 'enforcementActions');
+  const scoped = stringsAt(violation, 'enforcementActions');
   const actions = action === 'scoped' && scoped.length > 0 ? scoped : [action];
   const isLenient = actions.every(it => it === 'warn' || it === 'dryrun');
   return {

@@ -12,13 +12,13 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../kubernetes';
+import { messageAt, timeAt } from '../kubernetes/text';
 import {
   controllerOf,
   podHashOf,
   revisionOf,
   type Controller,
 } from './ownership';
-import { messageAt, timeAt } from './text';
 
 // Only a few fields of the status are read. A run's spec and the metadata of
 // its measurements hold resolved queries, arguments and headers.

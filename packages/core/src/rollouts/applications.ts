@@ -11,8 +11,8 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../kubernetes';
+import { messageAt, timeAt } from '../kubernetes/text';
 import { ARGO_KIND } from './analysis';
-import { messageAt, timeAt } from './text';
 
 /** @public */
 export interface Application extends KubeObject {

@@ -6,13 +6,13 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../kubernetes';
+import { timeAt } from '../kubernetes/text';
 import {
   controllerOf,
   podHashOf,
   revisionOf,
   type Controller,
 } from './ownership';
-import { timeAt } from './text';
 
 /** @public */
 export interface ReplicaSet extends KubeObject {

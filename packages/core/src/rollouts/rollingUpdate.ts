@@ -1,6 +1,6 @@
 import type { RollingUpdate } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { listAt, numberAt, stringAt, valueAt } from '../kubernetes';
-import { messageAt } from './text';
+import { messageAt } from '../kubernetes/text';
 
 function failedCondition(raw: unknown): string | undefined {
   const conditions = listAt(raw, 'status', 'conditions');

@@ -4,10 +4,10 @@ import type {
   RolloutPause,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isFields, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import { messageAt, timeAt } from '../kubernetes/text';
 import { revisionOf } from './ownership';
 import { rolloutPhase } from './phase';
 import { describeStep, durationSeconds, type StepDefinition } from './steps';
-import { messageAt, timeAt } from './text';
 
 /** A run as the Rollout's own status reports it. */
 export type ReportedRun = Pick<

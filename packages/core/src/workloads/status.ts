@@ -1,8 +1,8 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import { withoutCredentials } from '../kubernetes/text';
 import { rolloutPhase } from '../rollouts/phase';
 import { rollingUpdateOf } from '../rollouts/rollingUpdate';
-import { withoutCredentials } from '../rollouts/text';
 import type { WorkloadStatus } from './model';
 
 type Verdict = Omit<WorkloadStatus, 'images'>;

@@ -3,8 +3,8 @@ import {
   RESOURCE_TYPE_FRONTEND_CLASS,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../../collections';
 import { compareText, objectKey } from '../../kubernetes';
-import { sortedSet } from '../../operators/text';
 import * as formats from '../../workloads/annotations/formats';
 import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
 import { mergeTraits } from '../../workloads/components/mergeTraits';

@@ -12,9 +12,9 @@ import {
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../../collections';
 import { stringAt } from '../../kubernetes';
 import type { Relation } from '../../operators/entities/facts';
-import { sortedSet } from '../../operators/text';
 import { ownerOf, statusItem } from '../../workloads/entities/facts';
 import type { WorkloadSettings } from '../../workloads/settings';
 import { mayJoin, refusal } from './Attacher';

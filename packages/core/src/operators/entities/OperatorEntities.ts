@@ -1,10 +1,11 @@
 import type { Entity } from '@backstage/catalog-model';
 import { OPERATOR_COMPONENT_TYPE } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../../collections';
 import { compareText } from '../../kubernetes';
 import { splitRef } from '../../workloads/names';
 import type { ApiDefinition } from '../schema/openApi';
 import { matchesGroup, type OperatorSettings } from '../settings';
-import { inertMarkdown, sortedSet } from '../text';
+import { inertMarkdown } from '../text';
 import { chooseEntities, type CatalogChoice, type KnownCrd } from './choose';
 import type { OperatorFacts } from './facts';
 import type { CrdUse } from './remember';

@@ -15,13 +15,13 @@ import {
   ANNOTATION_OPERATOR,
   ANNOTATION_USES_CRDS,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../../collections';
 import { objectKey } from '../../kubernetes';
 import { admitClaims } from '../../workloads/components/admission';
 import { ownerOf } from '../../workloads/entities/facts';
 import type { Claim } from '../../workloads/model';
 import type { WorkloadSettings } from '../../workloads/settings';
 import { mayUse } from '../links/InstanceIndex';
-import { sortedSet } from '../text';
 import type { CrdUse } from './remember';
 
 /**

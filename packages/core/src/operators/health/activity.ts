@@ -9,7 +9,7 @@ import {
   stringAt,
   valueAt,
 } from '../../kubernetes';
-import { messageAt, timeAt } from '../../rollouts/text';
+import { messageAt, timeAt } from '../../kubernetes/text';
 import type { ManagerRef } from '../attribution/model';
 import { lineAt, pathOf } from '../text';
 

@@ -3,7 +3,7 @@ import type {
   ResourceInstance,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { listAt, numberAt, stringAt } from '../../kubernetes';
-import { messageAt, timeAt } from '../../rollouts/text';
+import { messageAt, timeAt } from '../../kubernetes/text';
 import { lineAt } from '../text';
 
 const MAX_CONDITIONS = 20;

@@ -4,6 +4,7 @@ import type {
   OperatorManager,
   OperatorPackage,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../../collections';
 import { distinctManagers, managerKey } from '../attribution/attribute';
 import type {
   Attribution,
@@ -11,7 +12,7 @@ import type {
   KindedWorkload,
 } from '../attribution/model';
 import type { CrdSummary } from '../kinds/crds';
-import { pathOf, sortedSet } from '../text';
+import { pathOf } from '../text';
 import { packagesOf, releasesOf } from './packages';
 import { webhooksOf, type WebhookContext } from './webhooks';
 

@@ -11,9 +11,9 @@ import {
   type KubeObject,
   type StringMap,
 } from '../../kubernetes';
-import { messageAt } from '../../rollouts/text';
+import { messageAt, stringsAt } from '../../kubernetes/text';
 import { helmReleaseOf } from '../runtime';
-import { lineAt, stringsAt } from '../text';
+import { lineAt } from '../text';
 import { webhookClientOf, type WebhookClient } from './webhooks';
 
 /**

@@ -1,3 +1,4 @@
+import { sortedSet } from '../../collections';
 import {
   identityOf,
   listAt,
@@ -7,10 +8,10 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { messageAt } from '../../rollouts/text';
+import { messageAt, stringsAt } from '../../kubernetes/text';
 import { httpUrl } from '../../workloads/annotations/formats';
 import { clean } from '../../workloads/names';
-import { lineAt, sortedSet, stringsAt } from '../text';
+import { lineAt } from '../text';
 import { admissionHookOf, type AdmissionHook } from './webhooks';
 
 /**

@@ -1,3 +1,4 @@
+import { sortedSet } from '../../collections';
 import {
   identityOf,
   listAt,
@@ -5,7 +6,7 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { sortedSet, stringsAt } from '../text';
+import { stringsAt } from '../../kubernetes/text';
 import type { WebhookRule } from './webhooks';
 
 /**

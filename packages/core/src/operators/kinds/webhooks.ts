@@ -6,7 +6,7 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { stringsAt } from '../text';
+import { stringsAt } from '../../kubernetes/text';
 
 const MAX_CA_BUNDLE_LENGTH = 32 * 1024;
 

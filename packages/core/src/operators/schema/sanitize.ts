@@ -1,3 +1,4 @@
+import { sortedSet } from '../../collections';
 import {
   isFields,
   listAt,
@@ -6,7 +7,8 @@ import {
   valueAt,
   type Fields,
 } from '../../kubernetes';
-import { inertMarkdown, sortedSet, stringsAt } from '../text';
+import { stringsAt } from '../../kubernetes/text';
+import { inertMarkdown } from '../text';
 
 /** How much of a schema to keep. The root is at depth 0. */
 export interface Detail {

@@ -3,7 +3,7 @@ import type {
   SchemaResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isFields, listAt, stringAt, valueAt } from '../../kubernetes';
-import { stringsAt } from '../text';
+import { stringsAt } from '../../kubernetes/text';
 import { propertiesOf, schemaOfVersion, shortened } from './sanitize';
 
 const MAX_FIELDS = 10_000;

@@ -1,10 +1,12 @@
-import { compareText, type StringMap } from '../../kubernetes';
+import { sortedSet } from '../../collections';
+import type { StringMap } from '../../kubernetes';
 import { STOCK } from '../annotations/stock';
 import type { Claim } from '../model';
 import { splitRef } from '../names';
 
+/** The values that are neither absent nor empty, once each and in order. */
 export function distinct(values: (string | undefined)[]): string[] {
-  return [...new Set(values.flatMap(value => value || []))].sort(compareText);
+  return sortedSet(values.flatMap(value => value || []));
 }
 
 /** The value, if all agree on one. */

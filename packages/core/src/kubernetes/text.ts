@@ -1,4 +1,4 @@
-import { stringAt } from '../kubernetes';
+import { listAt, stringAt } from './fields';
 
 const MAX_MESSAGE_LENGTH = 1000;
 /** Go quotes a URL as it was typed, so there a query can hold spaces and escaped quotes. */
@@ -28,4 +28,8 @@ export function timeAt(root: unknown, ...path: string[]): string | undefined {
   return /^\d{4}-\d\d-\d\dT/.test(text) && !Number.isNaN(Date.parse(text))
     ? text
     : undefined;
+}
+
+export function stringsAt(root: unknown, ...path: string[]): string[] {
+  return listAt(root, ...path).filter(item => typeof item === 'string');
 }
