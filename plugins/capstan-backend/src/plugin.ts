@@ -11,14 +11,13 @@ import { notificationService } from '@backstage/plugin-notifications-node';
 import { signalsServiceRef } from '@backstage/plugin-signals-node';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  capstanClustersExtensionPoint,
   microfrontendFleetServiceRef,
   mirrorServiceRef,
   observeMirror,
   operatorFleetServiceRef,
   readCapstanConfig,
-  type ClusterSupplier,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { collectSuppliers } from './clusters/collectSuppliers';
 import { observeProblems } from './clusters/observeProblems';
 import { ProblemList } from './clusters/ProblemList';
 import { clustersRouter } from './clusters/router';
@@ -32,9 +31,9 @@ import { startController } from './microfrontends/controller/startController';
 import { startMicrofrontendPortal } from './microfrontends/portal/startPortal';
 import { startOperators } from './operators/startOperators';
 import { startPolicy } from './policy/startPolicy';
-import { Roster } from './rollouts/lists/Roster';
-import { Visibility } from './rollouts/lists/Visibility';
 import { startRollouts } from './rollouts/startRollouts';
+import { Roster } from './roster/Roster';
+import { Visibility } from './roster/Visibility';
 import { Announcer } from './signals/Announcer';
 import { Audience } from './signals/Audience';
 import { signalChanges } from './signals/signalChanges';
@@ -52,10 +51,7 @@ import { Writer } from './writer/Writer';
 export const capstanPlugin = createBackendPlugin({
   pluginId: 'capstan',
   register(env) {
-    const suppliers: ClusterSupplier[] = [];
-    env.registerExtensionPoint(capstanClustersExtensionPoint, {
-      addClusterSupplier: supplier => void suppliers.push(supplier),
-    });
+    const addSuppliersTo = collectSuppliers(env);
 
     env.registerInit({
       deps: {
@@ -87,7 +83,7 @@ export const capstanPlugin = createBackendPlugin({
         const { auth, catalog, httpRouter, lifecycle, logger, mirror } =
           services;
         const config = readCapstanConfig(services.rootConfig);
-        for (const supplier of suppliers) mirror.addClusterSupplier(supplier);
+        addSuppliersTo(mirror);
         services.permissionsRegistry.addPermissions(capstanPermissions);
 
         const access = new Access(

@@ -1,3 +1,7 @@
+import {
+  parseEntityRef,
+  type CompoundEntityRef,
+} from '@backstage/catalog-model';
 import { InputError } from '@backstage/errors';
 import { z } from 'zod';
 
@@ -20,6 +24,19 @@ export const entityParams = z.object({
   namespace: refPart,
   name: refPart,
 });
+
+/** Reads a full or short ref. A bare name is that of a Component in `default`. */
+export function parseComponentRef(
+  field: string,
+  text: string,
+): CompoundEntityRef {
+  const ref = text.trim();
+  if (!/^([^\s:/]+:)?([^\s:/]+\/)?[^\s:/]+$/.test(ref))
+    throw new InputError(
+      `${field}: expected an entity ref such as component:default/cart`,
+    );
+  return parseEntityRef(ref, { defaultKind: 'component' });
+}
 
 /** A filter. Left blank, it filters nothing. */
 export const filterText = z

@@ -10,10 +10,9 @@ import type {
 import { objectKey, SetMap } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { Announcer } from '../signals/Announcer';
-import type { Audience } from '../signals/Audience';
+import { INTEREST_MS, type Audience } from '../signals/Audience';
 import type { Fleet } from '../workloads/Fleet';
 
-const INTEREST_MS = 5 * 60_000;
 /** Leases and Events are not watched, and the catalog sends no word of its changes. */
 const TICK_MS = 15_000;
 const COMPARE_MS = 200;

@@ -28,7 +28,8 @@ import {
   type AttributedCrd,
 } from '@capstan-gitops/core';
 import type { Access } from '../http/Access';
-import { Recent } from '../rollouts/lists/Recent';
+import { Recent } from '../roster/Recent';
+import { REF_FIELDS } from '../roster/Roster';
 import type { Fleet } from '../workloads/Fleet';
 import type { LiveEntity } from '../workloads/LiveEntities';
 import {
@@ -41,7 +42,6 @@ import { usageGaps } from './gaps';
 import type { Readers } from './Readers';
 import { ownInstances } from './ties';
 
-const NAME_FIELDS = ['kind', 'metadata.namespace', 'metadata.name'];
 /** A component with none of these has no workload and no instance. */
 const LINKING_ANNOTATIONS = [
   ANNOTATION_USES_CRDS,
@@ -177,7 +177,7 @@ export class Upgrades {
       .sort((a, b) => compareText(a.entityRef, b.entityRef));
     if (users.length === 0) return [];
     const { items } = await this.parts.catalog.getEntitiesByRefs(
-      { entityRefs: users.map(it => it.entityRef), fields: NAME_FIELDS },
+      { entityRefs: users.map(it => it.entityRef), fields: REF_FIELDS },
       await this.parts.access.forCatalog(credentials),
     );
     return users.filter((_, index) => items[index]);
@@ -195,7 +195,7 @@ export class Upgrades {
           kind: 'component',
           [`metadata.annotations.${key}`]: CATALOG_FILTER_EXISTS,
         })),
-        fields: [...NAME_FIELDS, 'metadata.annotations', 'spec.owner'],
+        fields: [...REF_FIELDS, 'metadata.annotations', 'spec.owner'],
       },
       { credentials: await auth.getOwnServiceCredentials() },
     );

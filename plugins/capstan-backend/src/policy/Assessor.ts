@@ -19,7 +19,7 @@ import {
   type Declared,
   type Finding,
 } from '@capstan-gitops/core';
-import { borrowedBy } from '../rollouts/status/Details';
+import { borrowedBy } from '../workloads/borrowedBy';
 import type { Fleet, Placed } from '../workloads/Fleet';
 import type { FiledResults } from './FiledResults';
 import { gapsOf, hasEngine } from './gaps';

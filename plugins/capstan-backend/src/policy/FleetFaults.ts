@@ -11,7 +11,7 @@ import {
   policyVerdictOf,
   type Fault,
 } from '@capstan-gitops/core';
-import type { Rows } from '../rollouts/lists/Roster';
+import type { Rows } from '../roster/Roster';
 import type { Fleet } from '../workloads/Fleet';
 import type { Assessed, Assessor, Place } from './Assessor';
 

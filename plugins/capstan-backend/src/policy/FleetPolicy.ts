@@ -22,14 +22,13 @@ import {
   type EntityFaults,
 } from '@capstan-gitops/core';
 import type { Access } from '../http/Access';
-import type { Roster, Rows } from '../rollouts/lists/Roster';
-import type { Visibility } from '../rollouts/lists/Visibility';
+import type { Roster, Rows } from '../roster/Roster';
+import type { Visibility } from '../roster/Visibility';
+import { INTEREST_MS } from '../signals/Audience';
 import type { Fleet } from '../workloads/Fleet';
 import type { Assessor } from './Assessor';
 import type { Paging } from './EntityPolicy';
 import { FleetFaults, type JudgedEntity } from './FleetFaults';
-
-const INTEREST_MS = 5 * 60_000;
 
 const pageOf = <T>(items: T[], { offset, limit }: Paging) =>
   items.slice(offset, offset + limit);

@@ -18,9 +18,9 @@ import {
   type Requirement,
   type Surroundings,
 } from '@capstan-gitops/core';
-import { OwnedKind } from '../rollouts/status/OwnedKind';
 import type { Fleet } from '../workloads/Fleet';
 import type { Held } from '../workloads/labelIndex';
+import { OwnedKind } from '../workloads/OwnedKind';
 
 /** Says what owns what, from the mirror's Pods, Jobs, ReplicaSets and workloads. */
 export class Owners implements Surroundings {

@@ -3,9 +3,8 @@ import {
   POLICY_RESULTS,
   POLICY_SEVERITIES,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { parseInput } from '../http/input';
-import { parseComponentRef } from '../rollouts/lists/farmRouter';
-import { CAUTION, READ_ONLY, UNREAD } from '../rollouts/registerActions';
+import { parseComponentRef } from '../http/input';
+import { CAUTION, parseAsQuery, READ_ONLY, UNREAD } from '../http/mcpActions';
 import type { EntityPolicy } from './EntityPolicy';
 import { policyQuery } from './queries';
 
@@ -51,13 +50,10 @@ export function registerAction(
     },
     async action({ input, credentials }) {
       const { entityRef, result = 'fail', ...others } = input;
-      const asText = Object.entries({ ...others, result }).map(
-        ([key, value]) => [key, value?.toString()],
-      );
       const answer = await policy.page(
         credentials,
         parseComponentRef('entityRef', entityRef),
-        parseInput(policyQuery, Object.fromEntries(asText)),
+        parseAsQuery(policyQuery, { ...others, result }),
       );
       return {
         output: {

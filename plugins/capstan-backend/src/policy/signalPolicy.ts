@@ -3,7 +3,7 @@ import {
   HEARTBEAT_INTERVAL_MS,
   POLICY_CHANNEL,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Roster } from '../rollouts/lists/Roster';
+import type { Roster } from '../roster/Roster';
 import type { Announcer } from '../signals/Announcer';
 import type { Audience } from '../signals/Audience';
 import type { Fleet } from '../workloads/Fleet';

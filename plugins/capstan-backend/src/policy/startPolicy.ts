@@ -10,8 +10,8 @@ import type {
 import { Router } from 'express';
 import type { Access } from '../http/Access';
 import { switchedOff } from '../http/switchedOff';
-import type { Roster } from '../rollouts/lists/Roster';
-import type { Visibility } from '../rollouts/lists/Visibility';
+import type { Roster } from '../roster/Roster';
+import type { Visibility } from '../roster/Visibility';
 import type { Announcer } from '../signals/Announcer';
 import type { Audience } from '../signals/Audience';
 import type { Deployments } from '../workloads/Deployments';
@@ -25,7 +25,7 @@ import { registerAction } from './registerAction';
 import { ENTITY_POLICY_PATH, policyRouter } from './router';
 import { signalPolicy } from './signalPolicy';
 
-export interface PolicyServices {
+interface PolicyServices {
   access: Access;
   actionsRegistry: ActionsRegistryService;
   announcer: Announcer;

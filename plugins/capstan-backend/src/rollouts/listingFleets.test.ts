@@ -1,11 +1,11 @@
 import { Router } from 'express';
+import { Visibility } from '../roster/Visibility';
 import {
   configOf,
   standInFleet,
   standInMirror,
 } from './__testUtils__/standIns';
 import { Environments } from './lists/Environments';
-import { Visibility } from './lists/Visibility';
 import { startRollouts } from './startRollouts';
 import { Details } from './status/Details';
 

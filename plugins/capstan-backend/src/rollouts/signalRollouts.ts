@@ -5,11 +5,11 @@ import {
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { Roster } from '../roster/Roster';
 import type { Announcer } from '../signals/Announcer';
 import type { Audience } from '../signals/Audience';
 import type { Fleet } from '../workloads/Fleet';
 import type { Environments } from './lists/Environments';
-import type { Roster } from './lists/Roster';
 import type { Details } from './status/Details';
 
 /** Signals changes of placements' details and of the Environments list. Returns the function that stops it. */

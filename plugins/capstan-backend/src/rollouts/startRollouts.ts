@@ -16,6 +16,8 @@ import type {
 import { Router } from 'express';
 import type { Access } from '../http/Access';
 import { switchedOff } from '../http/switchedOff';
+import type { Roster } from '../roster/Roster';
+import type { Visibility } from '../roster/Visibility';
 import type { Announcer } from '../signals/Announcer';
 import type { Audience } from '../signals/Audience';
 import type { Deployments } from '../workloads/Deployments';
@@ -27,8 +29,6 @@ import { actionsRouter } from './actions/router';
 import { Environments } from './lists/Environments';
 import { environmentsRouter } from './lists/environmentsRouter';
 import { farmRolloutsRouter } from './lists/farmRouter';
-import type { Roster } from './lists/Roster';
-import type { Visibility } from './lists/Visibility';
 import { Episodes } from './notifications/Episodes';
 import { Notifier } from './notifications/Notifier';
 import { registerActions } from './registerActions';
@@ -36,7 +36,7 @@ import { signalRollouts } from './signalRollouts';
 import { Details } from './status/Details';
 import { withDetails } from './status/withDetails';
 
-export interface RolloutServices {
+interface RolloutServices {
   access: Access;
   actionsRegistry: ActionsRegistryService;
   announcer: Announcer;

@@ -8,7 +8,7 @@ import {
 } from '@capstan-gitops/core';
 
 /** An open page reads at least every 30 s, though not always from the same replica. */
-const INTEREST_MS = 5 * 60_000;
+export const INTEREST_MS = 5 * 60_000;
 
 interface Interest {
   until: number;

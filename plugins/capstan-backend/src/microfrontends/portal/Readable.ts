@@ -6,7 +6,7 @@ import { catalogEntityReadPermission } from '@backstage/plugin-catalog-common/al
 import { AuthorizeResult } from '@backstage/plugin-permission-common';
 import { capstanEntityReadPermission } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Access } from '../../http/Access';
-import type { Visibility } from '../../rollouts/lists/Visibility';
+import type { Visibility } from '../../roster/Visibility';
 
 /** Whether the caller may read an object, given the entity that it is attached to. */
 export type MayRead = (entityRef: string | undefined) => boolean;

@@ -6,11 +6,11 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { createHash } from 'node:crypto';
 import type { Announcer } from '../../signals/Announcer';
+import { INTEREST_MS } from '../../signals/Audience';
 import type { ClusterView } from './ClusterView';
 import { rowsOf, type Rows } from './rows';
 import type { FleetView, Views } from './Views';
 
-const INTEREST_MS = 5 * 60_000;
 const COMPARE_MS = 100;
 /** How often the catalog is looked at while it is behind the clusters. */
 const SETTLE_MS = 1_500;

@@ -9,8 +9,8 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { ownerOf } from '@capstan-gitops/core';
 import { recordedRegistrations } from '@capstan-gitops/core/microfrontends';
-import { Recent } from '../../rollouts/lists/Recent';
-import { REF_FIELDS } from '../../rollouts/lists/Roster';
+import { Recent } from '../../roster/Recent';
+import { REF_FIELDS } from '../../roster/Roster';
 
 const FIELD = `metadata.annotations.${ANNOTATION_MICROFRONTENDS}`;
 

@@ -4,12 +4,11 @@ import {
 } from '@backstage/backend-plugin-api';
 import { InputError } from '@backstage/errors';
 import {
-  capstanClustersExtensionPoint,
-  type ClusterSupplier,
   microfrontendFleetServiceRef,
   mirrorServiceRef,
   readCapstanConfig,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { collectSuppliers } from '../../clusters/collectSuppliers';
 import { startMicrofrontendServer } from './startMicrofrontendServer';
 
 /**
@@ -21,10 +20,7 @@ import { startMicrofrontendServer } from './startMicrofrontendServer';
 export const capstanMicrofrontendServer = createBackendPlugin({
   pluginId: 'capstan',
   register(env) {
-    const suppliers: ClusterSupplier[] = [];
-    env.registerExtensionPoint(capstanClustersExtensionPoint, {
-      addClusterSupplier: supplier => void suppliers.push(supplier),
-    });
+    const addSuppliersTo = collectSuppliers(env);
     env.registerInit({
       deps: {
         lifecycle: coreServices.lifecycle,
@@ -40,7 +36,7 @@ export const capstanMicrofrontendServer = createBackendPlugin({
             'Invalid configuration. capstan.microfrontends.server.enabled: expected true, as this backend runs nothing else',
           );
         }
-        for (const supplier of suppliers) mirror.addClusterSupplier(supplier);
+        addSuppliersTo(mirror);
         await startMicrofrontendServer({ ...services, config });
       },
     });

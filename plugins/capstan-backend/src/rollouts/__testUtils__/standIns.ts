@@ -1,7 +1,7 @@
 import { ConfigReader } from '@backstage/config';
 import { readCapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Roster } from '../../roster/Roster';
 import { Fleet } from '../../workloads/Fleet';
-import { Roster } from '../lists/Roster';
 
 export const configOf = (capstan = {}) =>
   readCapstanConfig(new ConfigReader({ capstan }));

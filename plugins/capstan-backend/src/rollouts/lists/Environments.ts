@@ -9,9 +9,10 @@ import type {
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { orderEnvironments, type Workload } from '@capstan-gitops/core';
 import type { Access } from '../../http/Access';
+import type { Visibility, VisibleRow } from '../../roster/Visibility';
+import { INTEREST_MS } from '../../signals/Audience';
 import type { Fleet } from '../../workloads/Fleet';
 import type { Details } from '../status/Details';
-import type { Visibility, VisibleRow } from './Visibility';
 
 /** Trouble first. */
 export const PHASES = [
@@ -23,7 +24,6 @@ export const PHASES = [
 ] as const satisfies Health[];
 
 const FACETS = ['environment', 'cluster', 'phase'] as const;
-const INTEREST_MS = 5 * 60_000;
 
 type Query = EnvironmentsQuery & { offset: number; limit: number };
 

@@ -1,9 +1,6 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
-import {
-  parseEntityRef,
-  type CompoundEntityRef,
-} from '@backstage/catalog-model';
-import { InputError, NotFoundError } from '@backstage/errors';
+import type { CompoundEntityRef } from '@backstage/catalog-model';
+import { NotFoundError } from '@backstage/errors';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import type {
   FarmRollout,
@@ -16,11 +13,11 @@ import createRouter from 'express-promise-router';
 import { z } from 'zod';
 import type { Access } from '../../http/Access';
 import { sendFarmList } from '../../http/farmApi';
-import { filterText, parseInput } from '../../http/input';
+import { filterText, parseComponentRef, parseInput } from '../../http/input';
+import { REF_FIELDS } from '../../roster/Roster';
+import type { Visibility } from '../../roster/Visibility';
 import type { Fleet } from '../../workloads/Fleet';
 import type { Details } from '../status/Details';
-import { REF_FIELDS } from './Roster';
-import type { Visibility } from './Visibility';
 
 const rolloutsQuery = z.object({
   cluster: filterText,
@@ -30,26 +27,13 @@ const rolloutsQuery = z.object({
 
 const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-export interface FarmServices {
+interface FarmServices {
   access: Access;
   catalog: CatalogService;
   details: Details;
   fleet: Fleet;
   mirror: MirrorService;
   visibility: Visibility;
-}
-
-/** Reads a full or short ref. A bare name is that of a Component in `default`. */
-export function parseComponentRef(
-  field: string,
-  text: string,
-): CompoundEntityRef {
-  const ref = text.trim();
-  if (!/^([^\s:/]+:)?([^\s:/]+\/)?[^\s:/]+$/.test(ref))
-    throw new InputError(
-      `${field}: expected an entity ref such as component:default/cart`,
-    );
-  return parseEntityRef(ref, { defaultKind: 'component' });
 }
 
 async function nameOf(

@@ -14,8 +14,8 @@ import {
   type Term,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { episodeOf, objectKey, type Episode } from '@capstan-gitops/core';
+import type { Roster } from '../../roster/Roster';
 import type { Fleet } from '../../workloads/Fleet';
-import type { Roster } from '../lists/Roster';
 import type { Episodes } from './Episodes';
 import { notificationOf } from './notificationOf';
 
@@ -23,7 +23,7 @@ const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 60_000;
 const MISSING_PLUGIN_MS = 5 * 60_000;
 
-export interface NotifierServices {
+interface NotifierServices {
   fleet: Fleet;
   logger: LoggerService;
   mirror: MirrorService;

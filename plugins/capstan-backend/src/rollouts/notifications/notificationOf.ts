@@ -1,7 +1,7 @@
 import { parseEntityRef } from '@backstage/catalog-model';
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
 import { describeObject, type Episode } from '@capstan-gitops/core';
-import type { Row } from '../lists/Roster';
+import type { Row } from '../../roster/Roster';
 
 const MAX_TITLE_LENGTH = 255;
 

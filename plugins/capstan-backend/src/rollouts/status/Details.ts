@@ -20,13 +20,14 @@ import {
   type Run,
   type Workload,
 } from '@capstan-gitops/core';
+import { borrowedBy } from '../../workloads/borrowedBy';
 import { toPlacement } from '../../workloads/deploymentsOf';
 import type { Fleet, Placed } from '../../workloads/Fleet';
+import { OwnedKind } from '../../workloads/OwnedKind';
 import { Applications } from './Applications';
 import { gapOf } from './gaps';
-import { OwnedKind } from './OwnedKind';
 
-export interface DetailChange {
+interface DetailChange {
   /** Workloads, or what {@link Details.relatedTo} gives for them. */
   objects: ObjectRef[];
   /** Whether it can show in a row of the Environments list. */
@@ -34,16 +35,6 @@ export interface DetailChange {
 }
 
 const KINDS_WITH_HISTORY = ['Deployment', 'Rollout'];
-
-/** The workload whose pod template a Rollout borrows. */
-export function borrowedBy({
-  object,
-  workload,
-}: Pick<Placed, 'object' | 'workload'>): ObjectRef | undefined {
-  const ref = workload?.declaration.workloadRef;
-  // A Rollout that named a Rollout could otherwise hide it, or itself.
-  return ref && ref.kind !== 'Rollout' ? { ...object, ...ref } : undefined;
-}
 
 /** Joins a placement with its ReplicaSets, analysis and Argo CD Application. */
 export class Details {

@@ -1,7 +1,8 @@
 import { objectKey } from '@capstan-gitops/core';
+import { borrowedBy } from '../../workloads/borrowedBy';
 import type { DeploymentsDecorator } from '../../workloads/Deployments';
 import type { ActionRights } from '../actions/ActionRights';
-import { borrowedBy, type Details } from './Details';
+import type { Details } from './Details';
 
 /** Adds rollouts, revisions, Applications and the caller's actions to an entity's placements. */
 export function withDetails(

@@ -12,9 +12,9 @@ import {
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { compareText, objectKey, ownerOf } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
-import type { Fleet } from '../../workloads/Fleet';
-import { borrowedBy } from '../status/Details';
+import { borrowedBy } from '../workloads/borrowedBy';
 import { Recent } from './Recent';
+import type { Fleet } from '../workloads/Fleet';
 
 /** The slow-changing facts of one workload. Its status is read from the mirror when needed. */
 export interface Row {

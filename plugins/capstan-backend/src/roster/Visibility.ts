@@ -15,7 +15,7 @@ import {
   capstanEntityReadPermission,
   capstanUncataloguedReadPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Access } from '../../http/Access';
+import type { Access } from '../http/Access';
 import { toCatalogQuery } from './catalogQuery';
 import { Recent } from './Recent';
 import { REF_FIELDS, type Roster, type Row } from './Roster';

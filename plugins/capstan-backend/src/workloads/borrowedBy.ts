@@ -1,0 +1,12 @@
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Placed } from './Fleet';
+
+/** The workload whose pod template a Rollout borrows. */
+export function borrowedBy({
+  object,
+  workload,
+}: Pick<Placed, 'object' | 'workload'>): ObjectRef | undefined {
+  const ref = workload?.declaration.workloadRef;
+  // A Rollout that named a Rollout could otherwise hide it, or itself.
+  return ref && ref.kind !== 'Rollout' ? { ...object, ...ref } : undefined;
+}
