@@ -17,7 +17,8 @@ import { Pager } from '../shared/Pager';
 import { Placeholder } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
 import { SteadyList } from '../shared/SteadyList';
-import { PAGE_SIZE, readFilter, writeFilter } from './problemsFilter';
+import { writeFilter } from '../shared/writeFilter';
+import { PAGE_SIZE, readFilter } from './problemsFilter';
 
 /** The problems of every cluster, paged, with the filter kept in the URL. */
 export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {

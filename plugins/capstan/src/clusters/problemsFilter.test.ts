@@ -1,4 +1,5 @@
-import { readFilter, writeFilter } from './problemsFilter';
+import { writeFilter } from '../shared/writeFilter';
+import { readFilter } from './problemsFilter';
 
 it.each(['', 'page=0', 'page=-2', 'page=1e9', 'page=x', 'cluster=+'])(
   'reads "%s" as the first page of all clusters',

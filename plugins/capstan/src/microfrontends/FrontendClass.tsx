@@ -4,14 +4,15 @@ import type {
   Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Duration } from 'luxon';
-import { CatalogLink } from '../operators/labels';
 import { Code } from '../shared/Code';
 import { Fold } from '../shared/Fold';
+import { CatalogLink } from '../shared/labels';
 import { Note } from '../shared/Note';
 import { count } from '../shared/words';
 import styles from './Microfrontends.module.css';
 import { Address, Facts, idOf } from './parts';
-import { Conditions, Doubts, Origin, Phase } from './Status';
+import { RegistrationFrame } from './RegistrationFrame';
+import { Conditions, Doubts, Phase } from './Status';
 
 /** A longer list starts folded. */
 const FEW_MEMBERS = 25;
@@ -34,16 +35,7 @@ function pwaOf({ pwa }: ClassRow): string {
 export function FrontendClass(row: ClassRow & { staleMembers?: Staleness }) {
   const stale = row.staleMembers ?? row.stale;
   return (
-    <div
-      role="group"
-      aria-label={`MicroFrontendClass ${idOf(row)}`}
-      className={`${styles.stack} ${styles.registration}`}
-    >
-      <div className={styles.line}>
-        <h4 className={styles.heading}>{idOf(row)}</h4>
-        <Phase {...row} />
-        <Origin {...row} />
-      </div>
+    <RegistrationFrame kind="MicroFrontendClass" row={row}>
       <Doubts {...row} />
       <Facts
         facts={{
@@ -57,7 +49,7 @@ export function FrontendClass(row: ClassRow & { staleMembers?: Staleness }) {
       <Conditions {...row} />
       <Members title="Rejected" {...row.rejected} stale={stale} />
       <Members title="Accepted" {...row.accepted} stale={stale} />
-    </div>
+    </RegistrationFrame>
   );
 }
 

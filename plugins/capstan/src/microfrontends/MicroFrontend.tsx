@@ -4,13 +4,14 @@ import type {
   Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiAlertLine } from '@remixicon/react';
-import { CatalogLink, Mark } from '../operators/labels';
 import { Callout } from '../shared/Callout';
 import { Code } from '../shared/Code';
+import { CatalogLink, Mark } from '../shared/labels';
 import { Note } from '../shared/Note';
 import styles from './Microfrontends.module.css';
-import { Address, Facts, idOf } from './parts';
-import { Conditions, Doubts, Origin, Phase } from './Status';
+import { Address, Facts } from './parts';
+import { RegistrationFrame } from './RegistrationFrame';
+import { Conditions, Doubts } from './Status';
 import { WebComponents } from './WebComponents';
 
 const DEPENDENCY_LABELS: Record<DependencyRow['state'], string> = {
@@ -29,16 +30,7 @@ export function MicroFrontend(
     row;
   const noComponents = row.staleComponents ? 'Not known' : 'None';
   return (
-    <div
-      role="group"
-      aria-label={`MicroFrontend ${idOf(row)}`}
-      className={`${styles.stack} ${styles.registration}`}
-    >
-      <div className={styles.line}>
-        <h4 className={styles.heading}>{idOf(row)}</h4>
-        <Phase {...row} />
-        <Origin {...row} />
-      </div>
+    <RegistrationFrame kind="MicroFrontend" row={row}>
       <Obstacle {...row} />
       <Doubts {...row} />
       <Facts
@@ -70,7 +62,7 @@ export function MicroFrontend(
         }}
       />
       <Conditions {...row} />
-    </div>
+    </RegistrationFrame>
   );
 }
 

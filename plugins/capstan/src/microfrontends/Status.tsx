@@ -4,9 +4,9 @@ import {
   RiErrorWarningLine,
   RiHistoryLine,
 } from '@remixicon/react';
-import { Mark } from '../operators/labels';
 import { Callout } from '../shared/Callout';
 import { Fold } from '../shared/Fold';
+import { Mark } from '../shared/labels';
 import { Note } from '../shared/Note';
 import type { Status } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';

@@ -8,6 +8,7 @@ import { useCallback, useState } from 'react';
 import type { CapstanClient } from '../api/CapstanClient';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
+import { useLastAnswer } from '../live/useLastAnswer';
 import { useLiveData } from '../live/useLiveData';
 import { ErrorsAlert } from '../shared/ErrorsAlert';
 import { Pager } from '../shared/Pager';
@@ -21,7 +22,6 @@ import styles from './Policy.module.css';
 import { PolicyFilters } from './PolicyFilters';
 import { Rankings } from './Rankings';
 import { ResultList } from './ResultList';
-import { useLastAnswer } from './useLastAnswer';
 import { PAGE_SIZE, usePolicyFilter } from './usePolicyFilter';
 
 const FEW_RANKS = 6;

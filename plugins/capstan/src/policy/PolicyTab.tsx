@@ -6,6 +6,7 @@ import { useCallback } from 'react';
 import type { CapstanClient } from '../api/CapstanClient';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
+import { useLastAnswer } from '../live/useLastAnswer';
 import { useLiveData } from '../live/useLiveData';
 import { Pager } from '../shared/Pager';
 import { Loading } from '../shared/Placeholder';
@@ -18,7 +19,6 @@ import { LoadFailure } from './LoadFailure';
 import styles from './Policy.module.css';
 import { PolicyFilters } from './PolicyFilters';
 import { ResultList } from './ResultList';
-import { useLastAnswer } from './useLastAnswer';
 import { PAGE_SIZE, usePolicyFilter } from './usePolicyFilter';
 
 export function PolicyTab() {

@@ -6,14 +6,11 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { useCallback, useMemo } from 'react';
 import { readPage } from '../shared/readPage';
-import { writeFilter } from '../rollouts/environments/filter';
+import { writeFilter } from '../shared/writeFilter';
 
 export const PAGE_SIZE = 25;
 
-export interface PolicyFilter extends Omit<
-  FleetPolicyQuery,
-  'offset' | 'limit'
-> {
+interface PolicyFilter extends Omit<FleetPolicyQuery, 'offset' | 'limit'> {
   /** Which list the fleet page shows. */
   view?: 'unattached';
   page: number;

@@ -5,8 +5,8 @@ import {
   isCurrent,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { CatalogLink, Mark } from '../../operators/labels';
 import { Code } from '../../shared/Code';
+import { CatalogLink, Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Panel, PanelGrid } from '../../shared/Panel';
 import { count } from '../../shared/words';

@@ -6,12 +6,12 @@ import { RiQuestionLine } from '@remixicon/react';
 import { useCallback } from 'react';
 import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
+import { useLastAnswer } from '../../live/useLastAnswer';
 import { useLiveData } from '../../live/useLiveData';
-import { useParameters } from '../../operators/useParameters';
-import { useLastAnswer } from '../../policy/useLastAnswer';
 import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { Section } from '../../shared/Section';
+import { useParameters } from '../../shared/useParameters';
 import { Answer } from './Answer';
 import { QuestionForm } from './QuestionForm';
 

@@ -5,9 +5,9 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiArrowRightSLine } from '@remixicon/react';
 import { useState } from 'react';
+import { CatalogLink, Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { count, listSome } from '../../shared/words';
-import { CatalogLink, Mark, StaleMark } from '../labels';
 import styles from '../Operators.module.css';
 import { Instances } from './Instances';
 import { Schema } from './Schema';

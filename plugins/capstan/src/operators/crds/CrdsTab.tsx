@@ -17,12 +17,12 @@ import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { SearchFilter } from '../../shared/SearchFilter';
 import { Section } from '../../shared/Section';
+import { useParameters } from '../../shared/useParameters';
 import { count, listSome } from '../../shared/words';
 import { SourceAlerts } from '../../sources/SourceAlerts';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
 import { matcher } from '../search';
-import { useParameters } from '../useParameters';
 import { CrdTable } from './CrdTable';
 
 const PAGE_SIZE = 25;

@@ -10,10 +10,10 @@ import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { Code } from '../../shared/Code';
+import { Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Age } from '../../shared/Time';
 import { GapAlerts } from '../GapAlerts';
-import { Mark, StaleMark } from '../labels';
 import styles from '../Operators.module.css';
 
 const TONES = { good: 'success', bad: 'danger', neutral: 'neutral' } as const;

@@ -7,8 +7,8 @@ import { useCallback, useState } from 'react';
 import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
+import { Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
-import { Mark } from '../labels';
 import styles from '../Operators.module.css';
 import { SchemaTree } from './SchemaTree';
 

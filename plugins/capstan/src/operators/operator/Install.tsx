@@ -7,13 +7,13 @@ import { type ReactNode, useState } from 'react';
 import { Button } from '@backstage/ui';
 import { Callout } from '../../shared/Callout';
 import { Fold } from '../../shared/Fold';
+import { Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
 import { Age } from '../../shared/Time';
 import { count, listSome } from '../../shared/words';
 import { PlacementStatus } from '../../workloads/PlacementStatus';
 import { GapAlerts } from '../GapAlerts';
-import { Mark } from '../labels';
 import styles from '../Operators.module.css';
 import { Api, Manager, Package, Webhook } from './parts';
 

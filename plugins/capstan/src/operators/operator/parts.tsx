@@ -9,11 +9,11 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { DateTime } from 'luxon';
 import { Fold } from '../../shared/Fold';
+import { CatalogLink, Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Moment } from '../../shared/Time';
 import { count } from '../../shared/words';
 import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
-import { CatalogLink, Mark } from '../labels';
 import styles from '../Operators.module.css';
 import { METHODS } from '../words';
 

@@ -19,13 +19,13 @@ import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { SearchFilter } from '../../shared/SearchFilter';
 import { Section } from '../../shared/Section';
+import { useParameters } from '../../shared/useParameters';
 import { count } from '../../shared/words';
 import { SourceAlerts } from '../../sources/SourceAlerts';
 import { GapAlerts } from '../GapAlerts';
 import { OperatorView } from '../operator/OperatorView';
 import styles from '../Operators.module.css';
 import { matcher } from '../search';
-import { useParameters } from '../useParameters';
 import { UpgradePanel } from './UpgradePanel';
 
 const PAGE_SIZE = 20;

@@ -6,10 +6,10 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ReactNode } from 'react';
 import { Fold } from '../../shared/Fold';
+import { CatalogLink, Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
 import { count, listSome } from '../../shared/words';
-import { CatalogLink, Mark, StaleMark } from '../labels';
 import styles from '../Operators.module.css';
 import { METHODS } from '../words';
 

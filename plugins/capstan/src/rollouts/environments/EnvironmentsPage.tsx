@@ -17,13 +17,9 @@ import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { Section } from '../../shared/Section';
 import { count } from '../../shared/words';
+import { writeFilter } from '../../shared/writeFilter';
 import { SourceAlerts } from '../../sources/SourceAlerts';
-import {
-  type EnvironmentsFilter,
-  PAGE_SIZE,
-  readFilter,
-  writeFilter,
-} from './filter';
+import { type EnvironmentsFilter, PAGE_SIZE, readFilter } from './filter';
 import { Filters } from './Filters';
 import { WorkloadTable } from './WorkloadTable';
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { PHASES, readFilter, writeFilter } from './filter';
+import { writeFilter } from '../../shared/writeFilter';
+import { PHASES, readFilter } from './filter';
 
 it.each([
   ['', { page: 1 }],

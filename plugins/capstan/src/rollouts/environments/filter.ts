@@ -34,12 +34,3 @@ export function readFilter(params: URLSearchParams): EnvironmentsFilter {
     page: readPage(params),
   };
 }
-
-export function writeFilter<T extends { page: number }>(filter: T) {
-  const { page, ...filters } = filter;
-  return new URLSearchParams(
-    Object.entries({ ...filters, page: page > 1 && page })
-      .filter(([, value]) => value)
-      .map(([key, value]) => [key, String(value)]),
-  );
-}

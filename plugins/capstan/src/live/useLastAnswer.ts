@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { LiveData } from '../live/useLiveData';
+import type { LiveData } from './useLiveData';
 
 /** Keeps an answer while another filter's loads, so that the page holds still. A failure drops it. */
 export function useLastAnswer<T>({ loaded, failure }: LiveData<T>) {

@@ -7,7 +7,7 @@ import {
   RiInformationLine,
   RiSubtractLine,
 } from '@remixicon/react';
-import { type Status, StatusLabel } from '../shared/StatusLabel';
+import { type Status, StatusLabel } from './StatusLabel';
 import { describeSource } from '../sources/sourceStatus';
 
 const ICONS = {

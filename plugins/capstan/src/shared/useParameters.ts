@@ -1,6 +1,6 @@
 import { useCallback } from 'react';
 import { useSearchParams } from 'react-router-dom';
-import { readPage } from '../shared/readPage';
+import { readPage } from './readPage';
 
 type Change = Record<string, string | number | undefined>;
 
