@@ -25,9 +25,9 @@ export {
   type CapstanClustersExtensionPoint,
 } from './clusters/extensionPoint';
 export { kubernetesModuleCapstanClusters } from './clusters/stockLocatorsModule';
-export { openDatabase, type Migrations } from './writing/migrate';
-export { leaseMigration, WriterLease, type Term } from './writing/WriterLease';
-export { WorkLoop } from './writing/WorkLoop';
+export { openDatabase, type Migrations } from './writer/migrate';
+export { leaseMigration, WriterLease, type Term } from './writer/WriterLease';
+export { WorkLoop } from './writer/WorkLoop';
 export { readObject, type Reading } from './operators/readObject';
 export { operatorFleetServiceRef } from './operators/service';
 export { SETTLE_MS } from './operators/settled';
