@@ -25,14 +25,17 @@ export async function requestsDuring(
 }
 
 const CHECKED_PATHS = ['/version', '/apis'];
+const REVIEW_PATH = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
+/** The operator evidence that the default roles leave out. Their reviews share a path. */
+const REFUSED_KINDS = 6;
 const SECONDS_PER_UPKEEP = 4;
 
 const pathOf = ({ uri }: ClusterRequest) => uri.split('?')[0];
 
 /**
  * Leaves out what the mirror does on timers: it checks the server's version and API
- * groups, and reopens the watches that it had `before`. Each is excused only at a
- * pace far below that of the pages' requests.
+ * groups, asks whether refused kinds still are, and reopens the watches that it had
+ * `before`. Each is excused only at a pace far below that of the pages' requests.
  */
 export function beyondUpkeep(
   requests: ClusterRequest[],
@@ -45,9 +48,12 @@ export function beyondUpkeep(
     const path = pathOf(request);
     const isReopened =
       request.verb === 'watch' && watched.has(path) && !isList(request);
-    if (!isReopened && !CHECKED_PATHS.includes(path)) return true;
+    const isReview = path === REVIEW_PATH;
+    if (!isReopened && !isReview && !CHECKED_PATHS.includes(path)) return true;
     const count = (counts.get(path) ?? 0) + 1;
     counts.set(path, count);
-    return count > seconds / SECONDS_PER_UPKEEP;
+    return (
+      count > ((isReview ? REFUSED_KINDS : 1) * seconds) / SECONDS_PER_UPKEEP
+    );
   });
 }

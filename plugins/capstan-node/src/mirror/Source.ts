@@ -1,5 +1,6 @@
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { KindSpec, KubeObject } from '@capstan-gitops/core';
+import { isDenied } from './accessReview';
 import type { Api } from './api';
 import { Collection } from './Collection';
 import type { Discovery } from './Discovery';
@@ -39,6 +40,8 @@ export class Source<T extends KubeObject = KubeObject> {
   private forgiven = false;
   /** Watches in a row that were accepted and then said nothing. */
   private silences = 0;
+  /** The 403 that ended the last attempt. */
+  private refusal?: ReadFailure;
   private notBefore = 0;
   private nudged = false;
   private wake?: () => void;
@@ -146,6 +149,11 @@ export class Source<T extends KubeObject = KubeObject> {
       return Infinity;
     }
 
+    const { refusal, options } = this;
+    if (refusal && !collection.isSole) {
+      if (await isDenied(options.api, options, signal)) throw refusal;
+    }
+
     if (collection.resumable) {
       const { current, condition, outageMs } = this.status;
       if (!current && outageMs >= this.options.settings.longOutageMs) {
@@ -251,6 +259,7 @@ export class Source<T extends KubeObject = KubeObject> {
       return 0;
     }
     const { type, retryAfterMs } = failure;
+    this.refusal = type === 'forbidden' ? failure : undefined;
     if (type === 'expired') this.collection?.forgetPosition();
     if (type === 'silent') {
       this.silences++;
@@ -286,6 +295,7 @@ export class Source<T extends KubeObject = KubeObject> {
   private confirm(condition: 'live' | 'not-installed', signal: AbortSignal) {
     signal.throwIfAborted();
     this.forgiven = false;
+    this.refusal = undefined;
     this.endGrace();
     this.status.confirm(condition);
   }

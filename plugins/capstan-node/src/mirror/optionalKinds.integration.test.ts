@@ -74,6 +74,8 @@ async function start({ token, capstan, settings, prepare } = {}) {
   return { proxy, mirror, seen: observe(mirror, widgets(), 'default') };
 }
 
+const isReview = it => it.path.endsWith('/selfsubjectaccessreviews');
+
 describe('a CRD', () => {
   it('is followed through install, change and deletion by its watch alone', async () => {
     const { mirror, seen } = await start({
@@ -121,9 +123,9 @@ describe('a CRD', () => {
     await seen.reaches('not-installed');
     await install();
     await seen.reaches('forbidden');
-    const refusals = () => proxy.requests.filter(it => it.status === 403);
-    const before = refusals().length;
-    await until(() => refusals().length > before + 6);
+    const retries = () => proxy.requests.filter(isReview);
+    const before = retries().length;
+    await until(() => retries().length > before + 6);
     expect(listsAt(proxy).map(it => it.path.split('/').at(-1))).toEqual([
       'customresourcedefinitions',
       'widgets',
@@ -339,4 +341,43 @@ it('an open watch turns forbidden when its role is withdrawn, without a list', a
   await grant(plane, 'brief', []);
   await maps.reaches('forbidden', /cannot watch resource "configmaps"/);
   expect(listsAt(proxy)).toHaveLength(lists);
+});
+
+describe('a refused kind', () => {
+  const isRead = it => it.path.endsWith('/configmaps');
+
+  async function refused(user, rules, prepare = _proxy => {}) {
+    const proxy = await proxyTo(plane);
+    prepare(proxy);
+    const { mirror } = await mirrorWith({
+      kubernetes: locator(entry(proxy, await grant(plane, user, rules))),
+    });
+    const maps = observe(mirror, CONFIG_MAPS);
+    await maps.reaches('forbidden');
+    return { proxy, maps };
+  }
+
+  it.each([
+    ['neither', []],
+    ['list', [{ ...reading('', 'configmaps'), verbs: ['list'] }]],
+    ['watch', [{ ...reading('', 'configmaps'), verbs: ['watch'] }]],
+  ])('is not read again while it may do only %s', async (may, rules) => {
+    const { proxy, maps } = await refused(`only-${may}`, rules);
+    const { reason } = maps.source();
+    await until(() => proxy.requests.filter(isReview).length >= 6);
+    const reads = proxy.requests.filter(isRead);
+    expect(reads.filter(it => it.status === 403)).toHaveLength(1);
+    expect(maps.source()).toMatchObject({ state: 'forbidden', reason });
+
+    await grant(plane, `only-${may}`, [reading('', 'configmaps')]);
+    await maps.reaches('live');
+  });
+
+  it('is tried where a proxy lets no review through', async () => {
+    const { maps } = await refused('unreviewed', [], proxy =>
+      proxy.answer({ when: isReview, status: 403 }),
+    );
+    await grant(plane, 'unreviewed', [reading('', 'configmaps')]);
+    await maps.reaches('live');
+  });
 });

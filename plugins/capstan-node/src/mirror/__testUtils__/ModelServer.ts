@@ -61,6 +61,7 @@ export class ModelServer {
 
   async open({ path, signal }) {
     signal.throwIfAborted();
+    if (path.endsWith('reviews')) return answer(404, {});
     const fault = this.faults.shift();
     if (fault === 'refuse') throw new ReadFailure('unreachable', 'refused');
     if (fault?.retryAfter) return { ...answer(429, {}), ...fault };
