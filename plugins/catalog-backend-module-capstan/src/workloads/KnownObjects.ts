@@ -164,7 +164,10 @@ export class KnownObjects {
     const known = this.#counts(declaration)
       ? { object, declaration }
       : undefined;
-    if (!stored.set(objectKey(object), known)) return;
+    const key = objectKey(object);
+    // Comparing the contents is costly, and mostly the very same object is held.
+    if (stored.values.get(key)?.declaration === known?.declaration) return;
+    if (!stored.set(key, known)) return;
     index.set(object, known?.declaration);
     onChange();
   }

@@ -3,14 +3,25 @@ import { chunks } from '../store/JsonTable';
 import type { StoredMap } from '../store/StoredMap';
 import type { CatalogView } from './CatalogView';
 import type { Wish } from './Contribution';
-import type { EntityWriter } from './EntityWriter';
+import type { EntityWriter, Lag } from './EntityWriter';
 
 /** Long enough for an idle catalog to process and stitch a write. */
 const RECHECK_MS = 3_000;
 const REFS_PER_STEP = 500;
-/** With more entities than this still to appear, a Group may only be queued behind them. */
+/** With more writes than this still to appear, the catalog is taken to have a queue. */
 const BACKLOG = 20;
 const EXPLANATIONS_PER_AUDIT = 5;
+
+const allOf = ({ outdated, missing }: Lag) => [...outdated, ...missing];
+
+interface Audit {
+  steps: string[][];
+  missing: string[];
+  /** Awaited refs on which the catalog is still behind. */
+  late: string[];
+  /** Whether it has caught up on any awaited ref. */
+  isCatchingUp: boolean;
+}
 
 export interface AuditorOptions {
   writer: EntityWriter;
@@ -35,7 +46,9 @@ export class Auditor {
   #auditAt = 0;
   /** The audit at start-up comes before other providers have had their turn. */
   #hasAudited = false;
-  #audit?: { steps: string[][]; missing: string[] };
+  #audit?: Audit;
+  /** Written and not yet seen, so perhaps only queued in the catalog. */
+  #awaited = new Set<string>();
   #missingBefore = new Set<string>();
   readonly #explained = new Set<string>();
 
@@ -61,10 +74,10 @@ export class Auditor {
     if (this.#recent[0]?.at <= now) {
       await this.#recheck(now);
     } else if (this.#audit?.steps.length) {
-      this.#audit.missing.push(
-        ...(await writer.repair(this.#audit.steps[0], 'outdated-and-missing')),
-      );
-      this.#audit.steps.shift();
+      await this.#compareNext(this.#audit);
+    } else if (this.#audit?.late.length) {
+      await writer.repair(this.#audit.late.slice(0, REFS_PER_STEP), allOf);
+      this.#audit.late.splice(0, REFS_PER_STEP);
     } else if (this.#audit) {
       await this.#conclude(this.#audit.missing);
       this.#audit = undefined;
@@ -72,8 +85,30 @@ export class Auditor {
     } else if (this.#auditAt <= now) {
       const justWritten = new Set(this.#recent.flatMap(({ refs }) => refs));
       const refs = writer.refs().filter(ref => !justWritten.has(ref));
-      this.#audit = { steps: [...chunks(refs, REFS_PER_STEP)], missing: [] };
+      const steps = [...chunks(refs, REFS_PER_STEP)];
+      this.#awaited = new Set(refs.filter(ref => this.#awaited.has(ref)));
+      this.#audit = { steps, missing: [], late: [], isCatchingUp: false };
     }
+  }
+
+  async #compareNext(audit: Audit): Promise<void> {
+    const [refs] = audit.steps;
+    const awaited = this.#awaited;
+    const lag = await this.options.writer.repair(refs, found =>
+      allOf(found).filter(ref => !awaited.has(ref)),
+    );
+    audit.steps.shift();
+    audit.missing.push(...lag.missing);
+    const behind = new Set(allOf(lag));
+    for (const ref of refs) {
+      if (!behind.has(ref)) {
+        if (awaited.delete(ref)) audit.isCatchingUp = true;
+      } else if (awaited.has(ref)) audit.late.push(ref);
+      else awaited.add(ref);
+    }
+    // Writing a queued entity again makes the catalog process it twice.
+    const isQueued = audit.isCatchingUp && audit.late.length > BACKLOG;
+    if (audit.steps.length === 0 && isQueued) audit.late = [];
   }
 
   async #recheck(now: number): Promise<void> {
@@ -86,10 +121,13 @@ export class Auditor {
     ) {
       for (const ref of this.#recent[taken++].refs) refs.add(ref);
     }
-    const missing = await this.options.writer.repair([...refs], 'outdated');
+    const lag = await this.options.writer.repair([...refs], ({ outdated }) =>
+      outdated.length > BACKLOG ? [] : outdated,
+    );
     this.#recent.splice(0, taken);
+    for (const ref of allOf(lag)) this.#awaited.add(ref);
     const isIdle =
-      missing.length === 0 &&
+      lag.missing.length === 0 &&
       this.#recent.flatMap(write => write.refs).length <= BACKLOG;
     await this.#checkOwners([...refs], { flag: isIdle });
   }

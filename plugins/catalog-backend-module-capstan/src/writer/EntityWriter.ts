@@ -43,6 +43,12 @@ function stamped(entity: Entity, revision: string): Entity {
   ) as Entity;
 }
 
+/** The refs on which the catalog is behind the ledger. */
+export interface Lag {
+  missing: string[];
+  outdated: string[];
+}
+
 interface Change {
   ref: string;
   revision: string;
@@ -93,12 +99,9 @@ export class EntityWriter {
   /**
    * Writes again what the catalog lacks or holds in another version: it remembers no
    * entity that lost to another source, and can process two versions out of order.
-   * Returns the refs that it lacks.
+   * `choose` says which of those are due. Returns all of them.
    */
-  async repair(
-    refs: string[],
-    scope: 'outdated' | 'outdated-and-missing',
-  ): Promise<string[]> {
+  async repair(refs: string[], choose: (lag: Lag) => string[]): Promise<Lag> {
     const holdings = await this.options.view.holdings(refs);
     for (const ref of refs) {
       if (holdings.get(ref)?.isOurs) this.#provided.add(ref);
@@ -113,9 +116,9 @@ export class EntityWriter {
         holding && (holding.isOurs || this.options.wanted(ref)?.facts);
       return isOurConcern && holding.revision !== this.revisions.get(ref);
     });
-    const due = scope === 'outdated' ? outdated : [...outdated, ...missing];
+    const due = choose({ missing, outdated });
     if (due.length > 0) await this.#apply(this.#changesOf(due), holdings);
-    return missing;
+    return { missing, outdated };
   }
 
   /**
