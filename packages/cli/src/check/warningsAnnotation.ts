@@ -1,5 +1,5 @@
 import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isFields, valueAt } from '@capstan-gitops/core';
+import { isFields, shortened, valueAt } from '@capstan-gitops/core';
 import type { Manifest } from '../manifests';
 
 interface PolicyWarning {
@@ -10,12 +10,6 @@ interface PolicyWarning {
 
 const MAX_MESSAGE_LENGTH = 500;
 const MAX_ANNOTATION_BYTES = 8192;
-
-function shorten(message: string): string {
-  return message.length > MAX_MESSAGE_LENGTH
-    ? `${message.slice(0, MAX_MESSAGE_LENGTH - 1).toWellFormed()}…`
-    : message;
-}
 
 /** If they do not all fit, the last entry says how many are left out. */
 function encode(warnings: PolicyWarning[]): string {
@@ -30,7 +24,10 @@ function encode(warnings: PolicyWarning[]): string {
     return JSON.stringify([...kept, { ...next, message }]);
   };
   for (const warning of warnings) {
-    const entry = { ...warning, message: shorten(warning.message) };
+    const entry = {
+      ...warning,
+      message: shortened(warning.message, MAX_MESSAGE_LENGTH),
+    };
     const size = Buffer.byteLength(withRest([...entries, entry]));
     if (size > MAX_ANNOTATION_BYTES) break;
     entries.push(entry);

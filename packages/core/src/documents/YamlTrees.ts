@@ -15,6 +15,7 @@ import {
   type SchemaOptions,
   type YAMLMap,
 } from 'yaml';
+import { headOf } from '../kubernetes/shortening';
 import { pasteMistake } from './pasteMistake';
 
 const MAX_DEPTH = 64;
@@ -29,7 +30,7 @@ const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
 const tooMany = (limit: number, what: string) =>
   `the file has more than ${limit.toLocaleString('en-US')} ${what}`;
 const shorten = (text: string) =>
-  text.length > 200 ? `${text.slice(0, 200)}…` : text;
+  text.length > 200 ? `${headOf(text, 200)}…` : text;
 
 interface Measured {
   node: unknown;

@@ -1,4 +1,4 @@
-import { isFields, type Fields } from '../kubernetes';
+import { headOf, isFields, type Fields } from '../kubernetes';
 import { LIMITS } from './limits';
 
 export const isEmpty = (value: unknown): boolean =>
@@ -101,7 +101,7 @@ export function keyPath(path: readonly PropertyKey[]): string {
 }
 
 export const quoted = (text: string): string =>
-  JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+  JSON.stringify(text.length > 80 ? `${headOf(text, 80)}…` : text);
 
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);

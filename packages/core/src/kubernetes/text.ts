@@ -1,3 +1,4 @@
+import { headOf } from './shortening';
 import { listAt, stringAt } from './fields';
 
 const MAX_MESSAGE_LENGTH = 1000;
@@ -19,7 +20,7 @@ export function withoutCredentials(message: string): string {
 /** A controller's message, fit to keep and to send. */
 export function messageAt(root: unknown, ...path: string[]) {
   const message = stringAt(root, ...path);
-  return message && withoutCredentials(message).slice(0, MAX_MESSAGE_LENGTH);
+  return message && headOf(withoutCredentials(message), MAX_MESSAGE_LENGTH);
 }
 
 /** An ISO time, or nothing if the field holds no time. */

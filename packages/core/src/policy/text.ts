@@ -1,4 +1,4 @@
-import { stringAt, type StringMap } from '../kubernetes';
+import { shortened, stringAt, type StringMap } from '../kubernetes';
 
 const MAX_NAME_LENGTH = 320;
 const MAX_MESSAGE_LENGTH = 1000;
@@ -8,19 +8,18 @@ const MAX_PROPERTY_LENGTH = 256;
 const MAX_URL_LENGTH = 500;
 const USEFUL_PROPERTY = /version|exception|score/i;
 
-function cut(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
-}
-
 /** One trimmed line, so that it can be a part of a key. */
 export function nameAt(root: unknown, ...path: string[]): string | undefined {
-  const text = cut(stringAt(root, ...path)?.trim() ?? '', MAX_NAME_LENGTH);
+  const text = shortened(
+    stringAt(root, ...path)?.trim() ?? '',
+    MAX_NAME_LENGTH,
+  );
   return text.replace(/[\s\p{Cc}]+/gu, ' ').trim() || undefined;
 }
 
 export function proseAt(root: unknown, ...path: string[]): string | undefined {
   const text = stringAt(root, ...path)?.trim();
-  return text ? cut(text, MAX_MESSAGE_LENGTH) : undefined;
+  return text ? shortened(text, MAX_MESSAGE_LENGTH) : undefined;
 }
 
 export function wordAt<T extends string>(
@@ -47,6 +46,6 @@ export function bounded(properties: StringMap): StringMap | undefined {
     .filter(([key, value]) => value && key.length <= MAX_PROPERTY_KEY_LENGTH)
     .sort((a, b) => rank(a) - rank(b))
     .slice(0, MAX_PROPERTIES)
-    .map(([key, value]) => [key, cut(value, MAX_PROPERTY_LENGTH)]);
+    .map(([key, value]) => [key, shortened(value, MAX_PROPERTY_LENGTH)]);
   return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }

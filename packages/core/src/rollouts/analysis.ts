@@ -4,6 +4,7 @@ import type {
   Measurement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  headOf,
   identityOf,
   listAt,
   numberAt,
@@ -54,7 +55,7 @@ const phaseOf = (fields: unknown) => stringAt(fields, 'phase') ?? 'Pending';
 
 function measurementOf(raw: unknown): Measurement {
   const whole = stringAt(raw, 'value')?.trim() ?? '';
-  const text = whole.slice(0, MAX_VALUE_LENGTH);
+  const text = headOf(whole, MAX_VALUE_LENGTH);
   const value = Number(text === whole ? NUMBER.exec(text)?.[1] : undefined);
   const shown = text === whole ? text : `${text}…`;
   return {

@@ -1,5 +1,12 @@
 import type { RolloutStep } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isFields, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import {
+  headOf,
+  isFields,
+  listAt,
+  numberAt,
+  stringAt,
+  valueAt,
+} from '../kubernetes';
 
 export type StepDefinition = Omit<RolloutStep, 'state'>;
 
@@ -120,5 +127,5 @@ function describe(step: unknown, max: number): StepDefinition {
 
 export function describeStep(step: unknown, max: number): StepDefinition {
   const { type, label } = describe(step, max);
-  return { type, label: label.slice(0, MAX_LABEL_LENGTH) };
+  return { type, label: headOf(label, MAX_LABEL_LENGTH) };
 }

@@ -1,5 +1,12 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import {
+  headOf,
+  imagesOf,
+  listAt,
+  numberAt,
+  stringAt,
+  valueAt,
+} from '../kubernetes';
 import { withoutCredentials } from '../kubernetes/text';
 import { rolloutPhase } from '../rollouts/phase';
 import { rollingUpdateOf } from '../rollouts/rollingUpdate';
@@ -206,7 +213,7 @@ export function statusOf(kind: string, raw: unknown): WorkloadStatus {
     ...verdict,
     message:
       verdict.message &&
-      withoutCredentials(verdict.message).slice(0, MAX_MESSAGE_LENGTH),
+      headOf(withoutCredentials(verdict.message), MAX_MESSAGE_LENGTH),
     update: rollingUpdateOf(kind, raw),
     images: imagesOf(podTemplateOf(raw)),
   };

@@ -1,3 +1,4 @@
+import { headOf } from '../../kubernetes/shortening';
 import { isFields, type Fields } from '../../kubernetes/fields';
 import { requireTextFits, TEMPLATE_LIMITS, type Budget } from './limits';
 import { Fault } from './TemplateError';
@@ -18,7 +19,7 @@ export function describe(value: unknown): string {
   if (isNil(value)) return 'a missing value';
   if (Array.isArray(value)) return 'a list';
   if (typeof value === 'string') {
-    const shown = value.length > 40 ? `${value.slice(0, 40)}…` : value;
+    const shown = value.length > 40 ? `${headOf(value, 40)}…` : value;
     return `the string ${JSON.stringify(shown)}`;
   }
   if (isNumber(value)) return `the number ${value}`;

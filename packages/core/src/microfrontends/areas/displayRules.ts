@@ -1,3 +1,4 @@
+import { headOf } from '../../kubernetes';
 import type { DisplayRule, Matcher, PolyfeaShape } from '../resources/model';
 import type { AreaRequest, RuleMiss, RulesVerdict } from './model';
 import { patternOf } from './patterns';
@@ -14,7 +15,7 @@ const MAX_QUOTED = 300;
 
 function excerpt(value: unknown): string {
   const json = JSON.stringify(value);
-  return json.length > MAX_QUOTED ? `${json.slice(0, MAX_QUOTED)}…` : json;
+  return json.length > MAX_QUOTED ? `${headOf(json, MAX_QUOTED)}…` : json;
 }
 
 function keyTests(matcher: Matcher, request: AreaRequest): KeyTest[] {

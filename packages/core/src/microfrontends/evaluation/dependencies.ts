@@ -1,3 +1,4 @@
+import { headOf } from '../../kubernetes';
 import type { Dependency, EvaluatedMicroFrontend } from './model';
 
 type Node = EvaluatedMicroFrontend;
@@ -92,7 +93,9 @@ function linkAll(nodes: ReadonlyMap<string, Node>): void {
 function reportUnmet(node: Node): void {
   const unmet = node.dependencies.filter(it => it.state !== 'resolved');
   if (unmet.length === 0) return;
-  const named = unmet.slice(0, MAX_NAMED).map(it => it.message?.slice(0, 600));
+  const named = unmet
+    .slice(0, MAX_NAMED)
+    .map(it => headOf(it.message ?? '', 600));
   const more = unmet.length > MAX_NAMED ? '; and more' : '';
   const message = `Dependency ${named.join('; ')}${more}`;
   const has = (...states: Dependency['state'][]) =>

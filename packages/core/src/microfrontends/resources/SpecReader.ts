@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { valueAt } from '../../kubernetes';
+import { headOf, valueAt } from '../../kubernetes';
 
 const MAX_FAULTS = 5;
 const MAX_FAULT_LENGTH = 300;
@@ -25,7 +25,7 @@ export class SpecReader {
 
   fault(message: string): void {
     if (this.faults.length < MAX_FAULTS)
-      this.faults.push(message.slice(0, MAX_FAULT_LENGTH));
+      this.faults.push(headOf(message, MAX_FAULT_LENGTH));
   }
 
   /** `undefined` if the field is unset or wrong. */

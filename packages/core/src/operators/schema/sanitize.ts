@@ -3,6 +3,7 @@ import {
   isFields,
   listAt,
   numberAt,
+  shortened,
   stringAt,
   valueAt,
   type Fields,
@@ -44,10 +45,6 @@ export function schemaOfVersion(crd: unknown, version: string): unknown {
 export function propertiesOf(schema: unknown): [string, unknown][] {
   const properties = valueAt(schema, 'properties');
   return isFields(properties) ? Object.entries(properties) : [];
-}
-
-export function shortened(text: string, max: number): string {
-  return text.length > max ? `${text.slice(0, max - 1)}…`.toWellFormed() : text;
 }
 
 // A viewer would fetch what `$ref` names, and the catalog what `$text` does.

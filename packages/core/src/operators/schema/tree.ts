@@ -2,9 +2,15 @@ import type {
   SchemaField,
   SchemaResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isFields, listAt, stringAt, valueAt } from '../../kubernetes';
+import {
+  isFields,
+  listAt,
+  shortened,
+  stringAt,
+  valueAt,
+} from '../../kubernetes';
 import { stringsAt } from '../../kubernetes/text';
-import { propertiesOf, schemaOfVersion, shortened } from './sanitize';
+import { propertiesOf, schemaOfVersion } from './sanitize';
 
 const MAX_FIELDS = 10_000;
 const MAX_DEPTH = 40;

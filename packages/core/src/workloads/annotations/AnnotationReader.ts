@@ -2,7 +2,7 @@ import type {
   ObjectRef,
   Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { compareText, type StringMap } from '../../kubernetes';
+import { compareText, headOf, type StringMap } from '../../kubernetes';
 import { clean, type Parsed } from '../names';
 
 export const MAX_ANNOTATION_LENGTH = 8192;
@@ -18,7 +18,7 @@ export interface ValueFormat<T = string> {
 /** Quotes a tenant's text in a message, short and without a URL's password. */
 export function quote(text: string): string {
   const head = text.slice(0, 400).replace(/\/\/[^/\s]*@/g, '//');
-  return JSON.stringify(head.length > 100 ? `${head.slice(0, 100)}…` : head);
+  return JSON.stringify(head.length > 100 ? `${headOf(head, 100)}…` : head);
 }
 
 // `depends-on`, `dependsOn` and `Depends_On` are the same key.

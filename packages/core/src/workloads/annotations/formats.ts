@@ -1,5 +1,5 @@
 import type { EntityLink } from '@backstage/catalog-model';
-import { stringAt } from '../../kubernetes';
+import { shortened, stringAt } from '../../kubernetes';
 import { clean, parseName, parseOwner, parseRef, parseTag } from '../names';
 import { jsonItems, type ValueFormat } from './AnnotationReader';
 
@@ -36,12 +36,6 @@ export const dependency: ValueFormat = {
 };
 
 const CONTROL_CHARACTERS = /(?![\n\t])\p{Cc}/gu;
-
-function shortened(text: string, max: number): string {
-  return (
-    text.length > max ? `${text.slice(0, max - 1)}…` : text
-  ).toWellFormed();
-}
 
 export function line(max: number): ValueFormat {
   return {

@@ -5,7 +5,7 @@ import type {
   MirrorService,
   WriterLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { isFields, stringAt, valueAt } from '@capstan-gitops/core';
+import { headOf, isFields, stringAt, valueAt } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import { collectionPath, messageIn, objectPath, type Answer } from '../cluster';
 import { digestOf, type ChildRef, type Desired } from './desired';
@@ -155,7 +155,7 @@ export class ClusterWriter {
         },
         type: reason === 'Reconciled' ? 'Normal' : 'Warning',
         reason,
-        message: message.slice(0, MAX_EVENT_LENGTH),
+        message: headOf(message, MAX_EVENT_LENGTH),
         source: { component: FIELD_MANAGER },
         firstTimestamp: now,
         lastTimestamp: now,

@@ -1,6 +1,6 @@
 import { parseEntityRef } from '@backstage/catalog-model';
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
-import { describeObject, type Episode } from '@capstan-gitops/core';
+import { describeObject, headOf, type Episode } from '@capstan-gitops/core';
 import type { Row } from '../../roster/Roster';
 
 const MAX_TITLE_LENGTH = 255;
@@ -22,7 +22,7 @@ export function notificationOf(
   return {
     recipients: { type: 'entity', entityRef: recipient },
     payload: {
-      title: title.slice(0, MAX_TITLE_LENGTH),
+      title: headOf(title, MAX_TITLE_LENGTH),
       description: plain(`${describeObject(object)}: ${reason ?? type}`),
       link: `/catalog/${namespace}/${kind}/${name}/deployments`,
       severity: type === 'degraded' ? 'high' : 'normal',
