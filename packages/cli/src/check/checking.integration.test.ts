@@ -204,6 +204,14 @@ describe('policy files', () => {
     expect(withPolicy(messy).stdout).toBe(withPolicy(POLICY).stdout);
   });
 
+  it('reads UTF-16, stray spaces and accents', () => {
+    const accented = POLICY.replace('Run two replicas', 'Deux répliques');
+    const spaced = accented.replaceAll(':\n', ':  \n');
+    const { stdout } = withPolicy(Buffer.from(`\uFEFF${spaced}`, 'utf16le'));
+    expect(stdout).toContain('Deux répliques, not ');
+    expect(stdout).toBe(withPolicy(accented).stdout);
+  });
+
   it.each([
     [
       POLICY.replace('validations:', 'validation:'),

@@ -70,6 +70,12 @@ describe('loading a Katalog', () => {
     expect(describeForm(read)).toEqual(describeForm(load(WEB_SHOP)));
   });
 
+  it.each(['utf8', 'utf16le'] as const)('keeps accents in %s', encoding => {
+    const text = `\uFEFF${WEB_SHOP.replace('label: Team', 'label: Équipe')}`;
+    const [read] = parseKatalog(FILE, Buffer.from(text, encoding)).targets;
+    expect(JSON.stringify(describeForm(read))).toContain('"label":"Équipe"');
+  });
+
   it('names the file, the line and the key', () => {
     expect(errorsOf(WEB_SHOP.replace('link:', 'Link:'))).toEqual([
       'shop.yaml:19: spec.crds.shop.validation.rules[0].Link: Capstan does not support the key "Link"; write link',

@@ -15,6 +15,7 @@ const UNLISTED_HOST = 'http://127.0.0.1:9/apps';
 
 const stack = catalogStack({
   clusters: ['production'],
+  env: { NODE_OPTIONS: '--max-old-space-size=512' },
   config: () => ({
     capstan: {
       workloads: {
@@ -268,6 +269,34 @@ it('leaves a usable entity and a visible reason when the file cannot be used', a
   await stack.eventually('missing', found =>
     expect([found.spec.owner, found.status]).toEqual(['payments', undefined]),
   );
+});
+
+it('refuses the costliest files and annotations within its capped heap', async () => {
+  const merges = Array.from(
+    { length: 30 },
+    (_, n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}, *a${n}]}\n`,
+  );
+  const cases = [
+    ['dense', `x: [${'a,'.repeat(490_000)}]`, /more than 250,000 keys/],
+    ['deep', `x: ${'['.repeat(50_000)}${']'.repeat(50_000)}`, /64 levels/],
+    ['merging', `a0: &a0 {}\n${merges.join('')}`, /expand to more than 10 MB/],
+    ['blank', '---\n'.repeat(60_000), /more than 10,000 documents/],
+  ] as const;
+  await stack.git.commit(
+    Object.fromEntries(
+      cases.map(([name, text]) => [`apps/${name}.yaml`, text]),
+    ),
+  );
+  await stack.clusters.production.admin.apply(
+    workload('shop/wordy', { component: 'wordy', tags: 'a,'.repeat(120_000) }),
+  );
+  for (const [name] of cases) await point(name);
+  for (const [name, , reason] of cases) await withProblem(name, reason);
+  await withProblem('wordy', /8,?192/);
+
+  // They would be read again every second.
+  for (const [name] of cases)
+    await stack.clusters.production.admin.delete(workload(`shop/${name}`, {}));
 });
 
 it('keeps the last good version through every later failure, and a restart', async () => {

@@ -22,6 +22,7 @@ const pathOf = (ref: string) =>
 export function catalogStack(options: {
   clusters: string[];
   config?(): object;
+  env?: Record<string, string>;
   prepare?(): Promise<unknown>;
 }) {
   const stack = {
@@ -153,7 +154,10 @@ export function catalogStack(options: {
       }),
     );
     await options.prepare?.();
-    stack.backstage = await startBackstage({ config: stack.config() });
+    stack.backstage = await startBackstage({
+      config: stack.config(),
+      env: options.env,
+    });
     for (const team of TEAMS)
       await stack.eventually(`user:default/${team}-dev`);
   });
