@@ -131,8 +131,10 @@ describe('problems', () => {
   it('appear on the Clusters page with their fix, and on the entity', async () => {
     const { page, cluster } = stack;
     await stack.open('/capstan/clusters');
-    await expectText(syncState(), /Deployment\s+Live/);
-    await expectText(syncState(), /Rollout\s+Not installed/);
+    await expectText(
+      syncState(),
+      /CronJob\s+Live[^]*Deployment\s+Live[^]*StatefulSet\s+Live[^]*Rollout\s+Not installed/,
+    );
 
     await cluster.admin.apply(
       deployment('gifts', { 'farm.io/component': 'Gift Cards' }),

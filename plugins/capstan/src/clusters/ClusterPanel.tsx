@@ -20,6 +20,15 @@ const WORST_FIRST: SourceStatus[] = [
 ];
 const NAMESPACES_NAMED = 5;
 
+/** A cluster has dozens of sources, so those in trouble come first and absent ones last. */
+function worstFirst(a: SourceState, b: SourceState): number {
+  const order = [...WORST_FIRST, 'not-installed'];
+  return (
+    order.indexOf(statusOf(a)) - order.indexOf(statusOf(b)) ||
+    a.kind.localeCompare(b.kind, 'en')
+  );
+}
+
 export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
   const { name, environment, namespaces, sources } = cluster;
   const worst = WORST_FIRST.find(status =>
@@ -54,7 +63,7 @@ export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
           </tr>
         </thead>
         <tbody>
-          {sources.map(source => (
+          {[...sources].sort(worstFirst).map(source => (
             <SourceRow
               key={[source.group, source.kind, source.namespace].join('/')}
               source={source}
@@ -80,7 +89,7 @@ function SourceRow({ source }: { source: SourceState }) {
       <td title={source.reason} className={styles.state}>
         <StatusLabel {...describeSource(statusOf(source))} />
       </td>
-      <td className={styles.note}>
+      <td className={`${styles.note} ${styles.state}`}>
         <Age time={source.since} />
       </td>
       <td className={styles.number}>
