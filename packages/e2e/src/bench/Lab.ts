@@ -11,12 +11,33 @@ import { messageOf, progress } from './progress';
  */
 const REPROCESS_SECONDS_EACH = 0.1;
 
+type SideName = 'capstan' | 'bare';
+
+function configFor(fleets: Fleet[]): object {
+  const clusters = fleets.map(({ cluster, access }) =>
+    cluster.locatorEntry(access.token),
+  );
+  return {
+    kubernetes: {
+      serviceLocatorMethod: { type: 'multiTenant' },
+      clusterLocatorMethods: [{ type: 'config', clusters }],
+    },
+    capstan: {
+      clusters: clusters.map(({ name }) => ({
+        name,
+        environment: 'production',
+      })),
+    },
+  };
+}
+
 /** What the scenarios share. Each part starts when it is first asked for. */
 export class Lab {
   readonly #cleanUps: (() => unknown)[] = [];
   #fleet?: Promise<Fleet>;
   #capstan?: Promise<Catalog>;
   #bare?: Promise<Catalog>;
+  readonly #shelved = new Map<SideName, Catalog>();
 
   constructor(readonly workloads: number) {}
 
@@ -59,27 +80,19 @@ export class Lab {
 
   /** Another Backstage with Capstan, which the caller stops. */
   startCapstan(fleets: Fleet[], config: object = {}): Promise<Catalog> {
-    const clusters = fleets.map(({ cluster, access }) =>
-      cluster.locatorEntry(access.token),
-    );
-    const base = {
-      kubernetes: {
-        serviceLocatorMethod: { type: 'multiTenant' },
-        clusterLocatorMethods: [{ type: 'config', clusters }],
-      },
-      capstan: {
-        clusters: clusters.map(({ name }) => ({
-          name,
-          environment: 'production',
-        })),
-      },
-    };
-    return this.#startCatalog({ config: [base, config] });
+    return this.#startCatalog({ config: [configFor(fleets), config] });
   }
 
   /** The same Backstage without Capstan, which the caller stops. */
   startBare(): Promise<Catalog> {
     return this.#startCatalog({ capstan: false });
+  }
+
+  /** Ends a catalog that has all of `fleet()`, and keeps its data to spare `capstan()` or `bare()` a sync. */
+  async shelve(side: SideName, catalog: Catalog): Promise<void> {
+    await this.#shelved.get(side)?.stop();
+    await catalog.backstage.kill('SIGTERM');
+    this.#shelved.set(side, catalog);
   }
 
   /** Runs when the benchmark ends, however it does. It must be safe to run twice. */
@@ -104,10 +117,26 @@ export class Lab {
     return starting;
   }
 
+  get #reprocessSeconds(): number {
+    return Math.max(100, this.workloads * REPROCESS_SECONDS_EACH);
+  }
+
+  #withPace(config: CatalogOptions['config']): object[] {
+    const processingInterval = { seconds: this.#reprocessSeconds };
+    return [{ catalog: { processingInterval } }, config ?? []].flat();
+  }
+
+  async #unshelve(side: SideName, config?: object) {
+    const catalog = this.#shelved.get(side);
+    this.#shelved.delete(side);
+    await catalog?.backstage.restart({ config: this.#withPace(config) });
+    // Or all that fell due on the shelf would be processed at once.
+    await catalog?.probe('spreadProcessing', this.#reprocessSeconds);
+    return catalog;
+  }
+
   async #startCatalog(options: CatalogOptions): Promise<Catalog> {
-    const seconds = Math.max(100, this.workloads * REPROCESS_SECONDS_EACH);
-    const pace = { catalog: { processingInterval: { seconds } } };
-    const config = [pace, options.config ?? []].flat();
+    const config = this.#withPace(options.config);
     const catalog = await this.#own(Catalog.start({ ...options, config }));
     await catalog.addTeams();
     return catalog;
@@ -116,13 +145,17 @@ export class Lab {
   async #syncCapstan(): Promise<Catalog> {
     const fleet = await this.fleet();
     progress('Starting Backstage with Capstan');
-    const catalog = await this.startCapstan([fleet]);
+    const catalog =
+      (await this.#unshelve('capstan', configFor([fleet]))) ??
+      (await this.startCapstan([fleet]));
     await catalog.untilComponents(this.workloads);
     await untilMirrored(catalog);
     return catalog;
   }
 
   async #syncBare(): Promise<Catalog> {
+    const shelved = await this.#unshelve('bare');
+    if (shelved) return shelved;
     const entities = await (await this.capstan()).components();
     progress('Starting a bare catalog with the same entities');
     const catalog = await this.startBare();

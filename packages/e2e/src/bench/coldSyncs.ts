@@ -17,6 +17,7 @@ const PATIENT_MIRROR = { capstan: { mirror: { stallSeconds: 600 } } };
 interface Side {
   start(): Promise<Catalog>;
   feed?: Entity[];
+  end(catalog: Catalog): Promise<void>;
 }
 
 /** A sync that ended with half-made entities would look faster than it is. */
@@ -64,9 +65,11 @@ async function timeSync(fleets: Fleet[], side: Side, delayMs: number) {
     if (!side.feed) await untilMirrored(catalog);
     await sleep(AFTERMATH_MS);
     const mebibytes = (await catalog.probe<number>('peakRss')) / 2 ** 20;
+    await side.end(catalog);
     return { ms, cpuMs, mebibytes, entities };
-  } finally {
+  } catch (error) {
     await catalog?.stop();
+    throw error;
   }
 }
 
@@ -78,18 +81,24 @@ export async function timeColdSyncs(
   lab: Lab,
   fleets: Fleet[],
   count: number,
+  { shelve = false } = {},
 ): Promise<Round[]> {
+  const end = (side: 'capstan' | 'bare') => (catalog: Catalog) =>
+    shelve ? lab.shelve(side, catalog) : catalog.stop();
   const rounds: Round[] = [];
   for (const phase of evenlyRandom(count, seededRandom(1))) {
     const delayMs = (1 + phase) * CATALOG_POLL_MS;
     const { entities, ...capstan } = await timeSync(
       fleets,
-      { start: () => lab.startCapstan(fleets, PATIENT_MIRROR) },
+      {
+        start: () => lab.startCapstan(fleets, PATIENT_MIRROR),
+        end: end('capstan'),
+      },
       delayMs,
     );
     const { entities: _same, ...bare } = await timeSync(
       fleets,
-      { start: () => lab.startBare(), feed: entities },
+      { start: () => lab.startBare(), feed: entities, end: end('bare') },
       delayMs,
     );
     rounds.push({ capstan, bare });

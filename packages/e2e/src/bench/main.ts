@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { Lab } from './Lab';
 import { readOptions, UsageError } from './options';
 import { messageOf, progress } from './progress';
-import { asJson, asTable, type Outcome } from './report';
+import { asJson, asTable, describeValue, type Outcome } from './report';
 import { SCENARIOS } from './scenarios';
 
 let lab: Lab | undefined;
@@ -24,7 +24,10 @@ async function main(): Promise<number> {
     progress(`== ${scenario.name}`);
     try {
       if (!scenario.usesBare) await lab.stopBare();
-      outcome.figures.push(...(await scenario.run(lab)));
+      for (const figure of await scenario.run(lab)) {
+        outcome.figures.push(figure);
+        progress(`${figure.key}: ${describeValue(figure)} (${figure.basis})`);
+      }
     } catch (error) {
       await stopping;
       outcome.failures[scenario.name] = messageOf(error);

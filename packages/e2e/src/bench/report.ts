@@ -19,7 +19,7 @@ function describeTarget(target: Target): string {
 }
 
 /** Rounds away from the target, so that a narrow miss never reads as met. */
-function describeValue({ value, target }: Figure): string {
+export function describeValue({ value, target }: Figure): string {
   if (Number.isInteger(value)) return String(value);
   const round = target && 'atLeast' in target ? Math.floor : Math.ceil;
   return (round(Number((value * 100).toFixed(6))) / 100).toFixed(2);

@@ -16,6 +16,7 @@ import { WriteRecorder } from './WriteRecorder';
 
 export type ProbeCommand =
   | 'provide'
+  | 'spreadProcessing'
   | 'peakRss'
   | 'cpuMs'
   | 'watchStalls'
@@ -70,6 +71,16 @@ export default createBackendModule({
               added: (entities as Entity[]).map(entity => ({ entity })),
               removed: [],
             }),
+          // The catalog waits between one interval and one and a half.
+          async spreadProcessing(intervalSeconds) {
+            const knex = await database.getClient();
+            await knex('refresh_state').update({
+              next_update_at: knex.raw(
+                "datetime('now', (rowid * 7919 % ?) || ' seconds')",
+                [Math.round(Number(intervalSeconds) * 1.25)],
+              ),
+            });
+          },
           peakRss: peakRssBytes,
           cpuMs,
           watchStalls() {

@@ -7,8 +7,10 @@ const MOST_WORKLOADS_TO_REPEAT = 3_000;
 export const coldSync: Scenario = {
   name: 'cold-sync',
   async run(lab) {
-    const count = lab.workloads > MOST_WORKLOADS_TO_REPEAT ? 1 : 3;
-    const rounds = await timeColdSyncs(lab, [await lab.fleet()], count);
+    const count = lab.workloads > MOST_WORKLOADS_TO_REPEAT ? 1 : 5;
+    const rounds = await timeColdSyncs(lab, [await lab.fleet()], count, {
+      shelve: true,
+    });
     return [
       {
         key: 'coldSyncRatio',
