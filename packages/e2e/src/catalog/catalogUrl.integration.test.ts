@@ -292,7 +292,9 @@ it('refuses the costliest files and annotations within its capped heap', async (
   );
   for (const [name] of cases) await point(name);
   for (const [name, , reason] of cases) await withProblem(name, reason);
-  await withProblem('wordy', /8,?192/);
+  await stack.eventually('wordy', found =>
+    expect(problemsOf(found)).toMatch(/8,?192/),
+  );
 
   // They would be read again every second.
   for (const [name] of cases)

@@ -374,10 +374,13 @@ describe('a refused kind', () => {
   });
 
   it('is tried where a proxy lets no review through', async () => {
-    const { maps } = await refused('unreviewed', [], proxy =>
-      proxy.answer({ when: isReview, status: 403 }),
+    const { maps, proxy } = await refused('unreviewed', [], it =>
+      it.answer({ when: isReview, status: 403 }),
     );
+    await until(() => proxy.requests.some(isReview));
     await grant(plane, 'unreviewed', [reading('', 'configmaps')]);
     await maps.reaches('live');
+    const answers = proxy.requests.filter(isReview).map(it => it.status);
+    expect(new Set(answers)).toEqual(new Set([403]));
   });
 });

@@ -137,7 +137,7 @@ export function polyfeaLab() {
       stack.clusters.lab
         .requests(user)
         .filter(({ verb }) => !['get', 'list', 'watch'].includes(verb))
-        .filter(({ resource }) => resource !== 'selfsubjectaccessreviews')
+        .filter(it => it.resource !== 'selfsubjectaccessreviews')
         .map(({ uri }) => uri.split('?')[0].split('/').slice(-3).join('/')),
   };
 }

@@ -193,11 +193,12 @@ export function statusTests(stack) {
         }
         expect(socket.count(CHANNEL)).toBe(signalled);
         // By itself, the mirror checks that a quiet cluster answers, looks for
-        // absent kinds in discovery, and retries watches that are forbidden.
+        // absent kinds in discovery, and asks whether refused ones may be read.
         expect(
           stack
             .proxy()
             .requests.slice(asked)
+            .filter(({ path }) => !path.endsWith('/selfsubjectaccessreviews'))
             .filter(
               ({ path, isWatch }) =>
                 !isWatch && /^\/(api|apis\/[^/]+)\/[^/]+\//.test(path),
