@@ -7,10 +7,11 @@ import {
   upstreamOf,
 } from '@capstan-gitops/core/microfrontends';
 import { LRUCache } from 'lru-cache';
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { plain, type Reply } from '../Reply';
 import type { ProxySettings } from '../settings';
-import { type Download, Downloader, DownloadError } from './download';
+import { BufferBudget } from './BufferBudget';
+import { type Download, Downloader, DownloadError, NO_ROOM } from './download';
 import {
   cacheControlOf,
   forwardedHeaders,
@@ -21,6 +22,7 @@ import {
 
 const MEGABYTE = 2 ** 20;
 const CACHE_BYTES = 64 * MEGABYTE;
+const UNDER_WAY_MEGABYTES = 256;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 const folderOf = (root: URL) => root.pathname.replace(/\/?$/, '/');
@@ -59,7 +61,8 @@ function failure(error: unknown): Reply {
 
 /** Fetches MicroFrontends' files for the browser, from where the operator allows. */
 export class ModuleProxy {
-  private readonly downloader = new Downloader();
+  private readonly budget: BufferBudget;
+  private readonly downloader: Downloader;
   private readonly cache = new LRUCache<string, { reply: Reply; at: number }>({
     max: 5_000,
     maxSize: CACHE_BYTES,
@@ -67,7 +70,11 @@ export class ModuleProxy {
       reply.body.length + JSON.stringify(reply.defaults).length + key.length,
   });
 
-  constructor(private readonly settings: ProxySettings) {}
+  constructor(private readonly settings: ProxySettings) {
+    const megabytes = Math.max(UNDER_WAY_MEGABYTES, 4 * settings.maxMegabytes);
+    this.budget = new BufferBudget(megabytes * MEGABYTE);
+    this.downloader = new Downloader(this.budget);
+  }
 
   /** Answers `polyfea/proxy/…`, with its query. */
   async get(
@@ -114,6 +121,16 @@ export class ModuleProxy {
     const url = externalUpstream(address, this.settings);
     if ('status' in url) return plain(url.status, url.message);
     return this.#download(url, {}).then(relay, failure);
+  }
+
+  /** Counts a proxied file until its request ends. Gives the reply to send. */
+  admit(request: IncomingMessage, reply: Reply): Reply {
+    if (typeof reply.body === 'string' || request.destroyed) return reply;
+    const release = this.budget.hold(reply.body);
+    if (!release) return plain(503, NO_ROOM);
+    // An unread request closes once it is answered. A pipelined response may never close.
+    request.once('close', release);
+    return reply;
   }
 
   close() {

@@ -1,5 +1,6 @@
 import http, { type IncomingHttpHeaders } from 'node:http';
 import https from 'node:https';
+import type { BufferBudget } from './BufferBudget';
 
 export interface Download {
   status: number;
@@ -21,6 +22,8 @@ export class DownloadError extends Error {
   }
 }
 
+export const NO_ROOM = 'The proxy holds too much for other downloads.';
+
 /** Further requests to the same service wait their turn, within their time limit. */
 const POOL = { keepAlive: true, maxSockets: 32, timeout: 4_000 };
 
@@ -31,13 +34,16 @@ export class Downloader {
     https: new https.Agent(POOL),
   };
 
+  constructor(private readonly budget: BufferBudget) {}
+
   /** Follows no redirect. Rejects with a `DownloadError`. */
   get(
     url: URL,
     headers: IncomingHttpHeaders,
     { timeoutMs, maxBytes }: Limits,
   ): Promise<Download> {
-    return new Promise((resolve, reject) => {
+    const releases: (() => void)[] = [];
+    return new Promise<Download>((resolve, reject) => {
       const request =
         url.protocol === 'https:'
           ? https.get(url, { headers, agent: this.agents.https })
@@ -46,10 +52,13 @@ export class Downloader {
         () => fail(504, `did not finish within ${timeoutMs / 1000} seconds`),
         timeoutMs,
       );
-      function fail(status: number, what: string) {
+      function abandon(error: DownloadError) {
         clearTimeout(timer);
-        reject(new DownloadError(status, `The service ${what}.`));
+        reject(error);
         request.destroy();
+      }
+      function fail(status: number, what: string) {
+        abandon(new DownloadError(status, `The service ${what}.`));
       }
       const tooLarge = () => fail(502, `sent more than ${maxBytes} bytes`);
       // Only the code: the message would show addresses inside the cluster.
@@ -64,7 +73,15 @@ export class Downloader {
         response.on('data', (chunk: Buffer) => {
           size += chunk.length;
           if (size > maxBytes) tooLarge();
-          else chunks.push(chunk);
+          // A chunk can still arrive after the holds have been ended.
+          if (request.destroyed) return;
+          const release = this.budget.hold(chunk);
+          if (release) {
+            releases.push(release);
+            chunks.push(chunk);
+          } else {
+            abandon(new DownloadError(503, NO_ROOM));
+          }
         });
         response.on('end', () => {
           clearTimeout(timer);
@@ -76,7 +93,7 @@ export class Downloader {
         const announced = Number(response.headers['content-length']);
         if (announced > maxBytes && response.statusCode !== 304) tooLarge();
       });
-    });
+    }).finally(() => releases.forEach(release => release()));
   }
 
   close() {
