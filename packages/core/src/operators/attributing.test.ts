@@ -198,13 +198,14 @@ describe('entities', () => {
     ...known('stray', 'group'),
   ];
   const choose = settings => {
-    const { apis, operators, leftOut } = chooseEntities(crds, {
+    const { apis, operators, notices } = chooseEntities(crds, {
       excludedGroups: [],
       maxApis: 200,
       catalogNamespace: 'default',
       ...settings,
     });
-    return [[...operators.keys()], apis.size, leftOut];
+    const leftOut = /(\d+) CRDs are not in/.exec(notices.join())?.[1] ?? 0;
+    return [[...operators.keys()], apis.size, Number(leftOut)];
   };
 
   it('are few by default, and never more than the limit', () => {

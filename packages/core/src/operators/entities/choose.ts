@@ -31,8 +31,6 @@ export interface CatalogChoice {
   apis: Map<string, string>;
   /** The ref of each operator that becomes a Component, by id. */
   operators: Map<string, string>;
-  /** How many CRDs were wanted, but are past the limit. */
-  leftOut: number;
   /** Why wanted CRDs are left out, for a log or a page. */
   notices: string[];
 }
@@ -91,5 +89,5 @@ export function chooseEntities(
     notices.push(
       `${leftOut} CRDs are not in the catalog, because capstan.operators.maxApis is ${maxApis}.`,
     );
-  return { apis, operators, leftOut, notices };
+  return { apis, operators, notices };
 }
