@@ -9,7 +9,7 @@ import {
   type MicrofrontendCluster,
   type MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { objectKey } from '@capstan-gitops/core';
+import { objectKey, type Declared } from '@capstan-gitops/core';
 import {
   polyfeaId,
   polyfeaKinds,
@@ -17,7 +17,7 @@ import {
   type KnownRegistration,
 } from '@capstan-gitops/core/microfrontends';
 import type { StoredMap } from '../store/StoredMap';
-import { Absences } from '../workloads/Absences';
+import { Absences } from '../writer/Absences';
 
 const isSettled = (source: SourceState) =>
   isCurrent(source) && Date.now() - Date.parse(source.since) >= SETTLE_MS;
@@ -36,7 +36,7 @@ function sourcesOf(
 export class KnownRegistrations {
   /** Those that this replica's mirror has held, so that their absence is a deletion. */
   readonly #seen = new Set<string>();
-  readonly #absences: Absences;
+  readonly #absences: Absences<Declared>;
 
   constructor(
     private readonly stored: StoredMap<KnownRegistration>,
@@ -51,7 +51,7 @@ export class KnownRegistrations {
     }
     this.#absences = new Absences({
       mirror,
-      counts: declaration => declaration !== undefined,
+      counts: found => found?.declaration !== undefined,
       onConfirmed: object => {
         if (stored.set(objectKey(object), undefined)) onForgotten();
       },

@@ -58,7 +58,13 @@ export class OperatorContribution implements Contribution {
         for (const key of map.values.keys()) map.set(key, undefined);
       }
     }
-    this.#crds = new KnownCrds(operators, stored.crds, config.retiredClusters);
+    this.#crds = new KnownCrds(
+      operators,
+      stored.crds,
+      config.retiredClusters,
+      mirror,
+      cluster => this.#onChange({ reattributed: cluster }),
+    );
     this.#uses = new KnownUses(operators, workloads.index, stored.uses);
     this.#definitions = new Definitions({
       ...options,
@@ -73,7 +79,9 @@ export class OperatorContribution implements Contribution {
     if (!operators.isEnabled) return;
 
     workloads.onClaimsChange(ref => this.#uses.markComponent(ref));
+    const checker = setInterval(() => this.#crds.check(), SETTLE_MS);
     this.#stops.push(
+      () => clearInterval(checker),
       operators.onChange(change => this.#onChange(change)),
       mirror.onSourcesChange(() => this.#onSourcesChange()),
     );
@@ -113,6 +121,7 @@ export class OperatorContribution implements Contribution {
   stop(): void {
     for (const stop of this.#stops) stop();
     for (const timer of this.#timers) clearTimeout(timer);
+    this.#crds.stop();
     this.#definitions.stop();
   }
 

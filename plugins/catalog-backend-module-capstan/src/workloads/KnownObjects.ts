@@ -17,7 +17,7 @@ import {
 } from '@capstan-gitops/core';
 import type { StoredMap } from '../store/StoredMap';
 import type { KnownObject } from '../store/tables';
-import { Absences } from './Absences';
+import { Absences } from '../writer/Absences';
 
 const TICK_MS = 1_000;
 /** How long a cluster's first objects wait for other kinds whose lists make no progress. */
@@ -60,12 +60,12 @@ export class KnownObjects {
   /** For each current source, how many ticks it has been so. */
   readonly #currentTicks = new Map<string, number>();
 
-  readonly #absences: Absences;
+  readonly #absences: Absences<Declared>;
 
   constructor(private readonly options: KnownObjectsOptions) {
     this.#absences = new Absences({
       mirror: options.mirror,
-      counts: declaration => this.#counts(declaration),
+      counts: found => this.#counts(found?.declaration),
       onConfirmed: object => this.#accept(object, undefined),
     });
   }

@@ -2,31 +2,30 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   objectKey,
-  type Declaration,
-  type Declared,
   type KindSpec,
+  type KubeObject,
 } from '@capstan-gitops/core';
 import pLimit, { type Limit } from 'p-limit';
 
 const READS_PER_CLUSTER = 8;
 const RETRY_MS = 3_000;
 
-interface Doubt {
-  spec: KindSpec<Declared>;
+interface Doubt<T extends KubeObject> {
+  spec: KindSpec<T>;
   object: ObjectRef;
   /** Infinity while a read is queued or running. */
   dueAt: number;
 }
 
-export interface AbsencesOptions {
+export interface AbsencesOptions<T> {
   mirror: Pick<MirrorService, 'request'>;
-  /** Whether an object with this declaration matters to the catalog. */
-  counts(declaration: Declaration | undefined): boolean;
+  /** Whether an object that the cluster has matters to the catalog. */
+  counts(found: T | undefined): boolean;
   onConfirmed(object: ObjectRef): void;
 }
 
 /** A list of one name, since the roles allow no `get`. */
-function pathOf({ spec, object }: Doubt, version: string): string {
+function pathOf({ spec, object }: Doubt<KubeObject>, version: string): string {
   const root = spec.group ? `/apis/${spec.group}` : '/api';
   const scope = spec.namespaced ? `/namespaces/${object.namespace}` : '';
   const selector = encodeURIComponent(`metadata.name=${object.name}`);
@@ -43,13 +42,13 @@ function itemsOf(body: unknown): unknown[] | undefined {
  * Objects that an earlier writer stored and this replica's mirror lacks. A watch
  * can lag and still look live, so the cluster is asked before one is forgotten.
  */
-export class Absences {
-  readonly #doubts = new Map<string, Doubt>();
+export class Absences<T extends KubeObject> {
+  readonly #doubts = new Map<string, Doubt<T>>();
   readonly #clusters = new Map<string, Limit>();
 
-  constructor(private readonly options: AbsencesOptions) {}
+  constructor(private readonly options: AbsencesOptions<T>) {}
 
-  doubt(spec: KindSpec<Declared>, object: ObjectRef): void {
+  doubt(spec: KindSpec<T>, object: ObjectRef): void {
     const key = objectKey(object);
     if (this.#doubts.has(key)) return;
     const doubt = { spec, object, dueAt: 0 };
@@ -72,7 +71,7 @@ export class Absences {
     this.#doubts.clear();
   }
 
-  #ask(doubt: Doubt): void {
+  #ask(doubt: Doubt<T>): void {
     const { object } = doubt;
     const isOpen = () => this.#doubts.get(objectKey(object)) === doubt;
     const limit =
@@ -88,7 +87,7 @@ export class Absences {
     });
   }
 
-  async #isGone(doubt: Doubt): Promise<boolean> {
+  async #isGone(doubt: Doubt<T>): Promise<boolean> {
     const { mirror, counts } = this.options;
     for (const version of doubt.spec.versions) {
       const { status, body } = await mirror.request(doubt.object.cluster, {
@@ -96,8 +95,7 @@ export class Absences {
         path: pathOf(doubt, version),
       });
       const items = status === 200 && itemsOf(body);
-      if (items)
-        return !items.some(raw => counts(doubt.spec.project(raw)?.declaration));
+      if (items) return !items.some(raw => counts(doubt.spec.project(raw)));
     }
     return false;
   }

@@ -75,6 +75,16 @@ export function outageTests(stack) {
     await stack.gone(`api:default/${QUEUES}`);
   });
 
+  it('forgets a CRD that was deleted while it was down', async () => {
+    const { staging } = stack.clusters;
+    await staging.admin.apply(crd(QUEUES, 'Queue'));
+    await stack.eventually(`api:default/${QUEUES}`);
+    await stack.backstage.kill();
+    await staging.admin.delete(crd(QUEUES, 'Queue'));
+    await stack.backstage.restart();
+    await stack.gone(`api:default/${QUEUES}`);
+  });
+
   it('watches nothing and withdraws its entities when switched off', async () => {
     const { staging } = stack.clusters;
     await stack.backstage.kill();

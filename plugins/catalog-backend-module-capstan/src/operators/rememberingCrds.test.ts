@@ -1,0 +1,72 @@
+import { StoredMap } from '../store/StoredMap';
+import { KnownCrds } from './KnownCrds';
+
+const NAME = 'queues.example.com';
+const QUEUES = {
+  cluster: 'lab',
+  name: NAME,
+  kind: 'Queue',
+  group: 'example.com',
+  revision: 'a/1',
+  operator: { id: 'queues' },
+  evidence: 'olm',
+};
+const PRESENT = {
+  status: 200,
+  body: { items: [{ metadata: { name: NAME } }] },
+};
+const ABSENT = { status: 200, body: { items: [] } };
+
+/** A new writer, with what an earlier one stored. `answer` is the cluster's own. */
+async function writer(answer, { isWatched = true } = {}) {
+  const stored = await StoredMap.load({
+    all: async () => new Map([[`lab/${NAME}`, QUEUES]]),
+  });
+  let mirrored = [];
+  const cluster = {
+    isWatched,
+    hasSettled: () => true,
+    sources: () => [],
+    knownCrds: () => mirrored,
+  };
+  const request = jest.fn(async () => answer);
+  const known = new KnownCrds(
+    { cluster: () => cluster },
+    stored,
+    [],
+    { request },
+    name => known.update(name),
+  );
+  return {
+    request,
+    async namesAfter(crds) {
+      mirrored = crds;
+      known.update('lab');
+      await new Promise(setImmediate);
+      return known.all().map(crd => crd.name);
+    },
+  };
+}
+
+it.each([
+  ['has it', PRESENT, [NAME]],
+  ['fails', { status: 503 }, [NAME]],
+  ['lacks it too', ABSENT, []],
+])(
+  'asks about a CRD that its mirror lacks, and the cluster %s',
+  async (_, answer, expected) => {
+    expect(await (await writer(answer)).namesAfter([])).toEqual(expected);
+  },
+);
+
+it('believes a deletion that it has seen', async () => {
+  const { namesAfter, request } = await writer(PRESENT);
+  await namesAfter([QUEUES]);
+  expect(await namesAfter([])).toEqual([]);
+  expect(request).not.toHaveBeenCalled();
+});
+
+it('forgets the CRDs of a cluster where they are no longer watched', async () => {
+  const { namesAfter } = await writer(PRESENT, { isWatched: false });
+  expect(await namesAfter([])).toEqual([]);
+});
