@@ -1,4 +1,6 @@
 const NONE: ReadonlySet<never> = new Set();
+/** Most keys have a value or two, and an array of those is a third of a Set's size. */
+const MOST_IN_ARRAY = 4;
 
 /**
  * A map from keys to sets that keeps no empty set.
@@ -6,10 +8,12 @@ const NONE: ReadonlySet<never> = new Set();
  * @public
  */
 export class SetMap<T> {
-  readonly #sets = new Map<string, Set<T>>();
+  readonly #sets = new Map<string, T[] | Set<T>>();
 
+  /** Valid until the key's next change. */
   get(key: string): ReadonlySet<T> {
-    return this.#sets.get(key) ?? NONE;
+    const held = this.#sets.get(key);
+    return Array.isArray(held) ? new Set(held) : (held ?? NONE);
   }
 
   keys(): IterableIterator<string> {
@@ -17,12 +21,24 @@ export class SetMap<T> {
   }
 
   add(key: string, value: T): void {
-    const set = this.#sets.get(key) ?? new Set<T>();
-    this.#sets.set(key, set.add(value));
+    const held = this.#sets.get(key) ?? [];
+    if (!Array.isArray(held)) {
+      held.add(value);
+    } else if (!held.includes(value)) {
+      const all = held.concat([value]);
+      this.#sets.set(key, all.length > MOST_IN_ARRAY ? new Set(all) : all);
+    }
   }
 
   delete(key: string, value: T): void {
-    const set = this.#sets.get(key);
-    if (set?.delete(value) && set.size === 0) this.#sets.delete(key);
+    const held = this.#sets.get(key) ?? [];
+    if (Array.isArray(held)) {
+      const rest = held.filter(other => other !== value);
+      // The copy drops the spare room that `filter` leaves.
+      if (rest.length > 0) this.#sets.set(key, rest.slice());
+      else this.#sets.delete(key);
+    } else if (held.delete(value) && held.size === 0) {
+      this.#sets.delete(key);
+    }
   }
 }

@@ -1,3 +1,4 @@
 export * from './SetMap';
+export * from './shareParts';
 export * from './sortedSet';
 export * from './stableJson';

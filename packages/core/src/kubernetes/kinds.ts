@@ -39,7 +39,7 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
    * for which this gives `undefined` is not kept.
    */
   project(raw: unknown): T | undefined;
-  /** May swap parts of the kept copy for equal ones that other objects hold, to save memory. */
+  /** Swaps parts of the kept copy for equal ones that other objects hold. Default: `shareParts`. */
   share?(kept: T): void;
 }
 

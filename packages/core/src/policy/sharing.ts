@@ -1,25 +1,8 @@
+import { Pool } from '../collections/Pool';
 import type { Check, ResultSet } from './model';
 
 const POOLED_CHECKS = 2_000;
 const POOLED_TEXTS = 10_000;
-
-/** Remembers the values used lately. One that is forgotten is merely held twice. */
-class Pool<T> {
-  #young = new Map<string, T>();
-  #old = new Map<string, T>();
-
-  constructor(private readonly size: number) {}
-
-  get(key: string, make: () => T): T {
-    const known = this.#young.get(key);
-    if (known !== undefined) return known;
-    const value = this.#old.get(key) ?? make();
-    if (this.#young.size >= this.size)
-      [this.#old, this.#young] = [this.#young, new Map()];
-    this.#young.set(key, value);
-    return value;
-  }
-}
 
 /** Gives the function that makes reports share their equal checks and texts. */
 export function resultSharer(): (results: ResultSet) => void {

@@ -1,5 +1,6 @@
 import {
   identityOf,
+  shareParts,
   type KindSpec,
   type KubeObject,
 } from '@capstan-gitops/core';
@@ -12,7 +13,7 @@ export interface StoreOptions<T extends KubeObject> {
   onProjectionError(key: string, error: unknown): void;
 }
 
-const keyOf = (namespace: string, name: string) => `${namespace}/${name}`;
+const keyOf = (namespace: string, name: string) => [namespace, name].join('/');
 
 /** The kept fields of one source's objects. */
 export class ObjectStore<T extends KubeObject> {
@@ -74,7 +75,7 @@ export class ObjectStore<T extends KubeObject> {
       // The copy shares no memory with the response: a slice of a string
       // would keep the whole of it alive.
       const object: T = JSON.parse(JSON.stringify(projected));
-      this.options.spec.share?.(object);
+      (this.options.spec.share ?? shareParts)(object);
       return [key, isDeepStrictEqual(held, object) ? held : object];
     } catch (error) {
       this.options.onProjectionError(key, error);

@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { SetMap } from '../../collections';
+import { SetMap, shareParts } from '../../collections';
 import {
   equalTo,
   matchesSelector,
@@ -72,11 +72,8 @@ export class Site {
       this.members.delete(key);
       return;
     }
-    const reading = readWorkload(
-      object,
-      declaration,
-      this.inheritance,
-      this.settings,
+    const reading = shareParts(
+      readWorkload(object, declaration, this.inheritance, this.settings),
     );
     const member = { object, declaration, reading };
     this.members.set(key, member);
