@@ -78,6 +78,7 @@ export class KnownCrds {
     for (const [key, crd] of this.stored.values) {
       if (crd.cluster !== name || found.has(key)) continue;
       if (this.#seen.delete(key) || !cluster.isWatched) {
+        this.#absences.drop(objectOf(crd));
         this.stored.set(key, undefined);
         hasChanged = true;
       } else {

@@ -18,13 +18,13 @@ const PRESENT = {
 const ABSENT = { status: 200, body: { items: [] } };
 
 /** A new writer, with what an earlier one stored. `answer` is the cluster's own. */
-async function writer(answer, { isWatched = true } = {}) {
+async function writer(answer) {
   const stored = await StoredMap.load({
     all: async () => new Map([[`lab/${NAME}`, QUEUES]]),
   });
   let mirrored = [];
   const cluster = {
-    isWatched,
+    isWatched: true,
     hasSettled: () => true,
     sources: () => [],
     knownCrds: () => mirrored,
@@ -38,6 +38,8 @@ async function writer(answer, { isWatched = true } = {}) {
     name => known.update(name),
   );
   return {
+    cluster,
+    known,
     request,
     async namesAfter(crds) {
       mirrored = crds;
@@ -67,6 +69,15 @@ it('believes a deletion that it has seen', async () => {
 });
 
 it('forgets the CRDs of a cluster where they are no longer watched', async () => {
-  const { namesAfter } = await writer(PRESENT, { isWatched: false });
+  const { cluster, known, namesAfter, request } = await writer({ status: 403 });
+  expect(await namesAfter([])).toEqual([NAME]);
+  cluster.isWatched = false;
   expect(await namesAfter([])).toEqual([]);
+
+  const later = performance.now() + 60_000;
+  const clock = jest.spyOn(performance, 'now').mockReturnValue(later);
+  known.check();
+  clock.mockRestore();
+  await new Promise(setImmediate);
+  expect(request).toHaveBeenCalledTimes(1);
 });

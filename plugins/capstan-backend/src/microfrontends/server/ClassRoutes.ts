@@ -83,8 +83,15 @@ export class ClassRoutes {
 
   async #route(visit: Visit): Promise<Reply> {
     const { route, registry, query, request } = visit;
-    if (route.startsWith('polyfea/proxy/'))
-      return this.proxy.get(registry, visit, route + query, request.headers);
+    if (route.startsWith('polyfea/proxy/')) {
+      const reply = await this.proxy.get(
+        registry,
+        visit,
+        route + query,
+        request.headers,
+      );
+      return this.proxy.admit(request, reply);
+    }
     const area = /^polyfea\/context-area\/([^/]+)$/.exec(route);
     if (area) return this.#contextArea(visit, decoded(area[1]));
     if (route === 'polyfea/boot.mjs') return this.boot;

@@ -67,7 +67,7 @@ export async function listen({ settings, logger, cluster }: ServerOptions) {
 
   const server = createServer(async (request, response) => {
     try {
-      send(response, proxy.admit(request, await answer(request)));
+      send(response, await answer(request));
     } catch (error) {
       logger.error(`The microfrontend server failed a request: ${error}`);
       response.destroy();
