@@ -105,12 +105,17 @@ async function capstanToken(admin: AdminClient, access: CapstanAccess) {
   const { serviceAccount = 'capstan', namespaces } = access;
   const token = await createToken(admin, CAPSTAN_NAMESPACE, serviceAccount);
   const user = `system:serviceaccount:${CAPSTAN_NAMESPACE}:${serviceAccount}`;
-  await admin.apply(capstanRoles(access));
+  // The authorizer learns of roles in order, so the last one speaks for all.
+  const roles = capstanRoles(access);
+  const last = roles.filter(it => it.metadata.name.includes('-workloads'));
+  await admin.apply(roles.filter(it => !last.includes(it)));
+  await admin.apply(last);
   for (const namespace of namespaces ?? ['']) {
     const resourceAttributes = {
       namespace,
       verb: 'list',
-      resource: 'services',
+      group: 'batch',
+      resource: 'cronjobs',
     };
     await waitFor(
       async () => {
