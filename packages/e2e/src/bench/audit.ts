@@ -24,7 +24,8 @@ export async function requestsDuring(
   return cluster.requests(access.user).slice(before.length);
 }
 
-const CHECKED_PATHS = ['/version', '/apis'];
+/** The last is a group's resources, which a reconnecting watch looks up again. */
+const CHECKED_PATH = /^\/(version|apis|apis\/[^/]+\/[^/]+)$/;
 const REVIEW_PATH = '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews';
 /** The operator evidence that the default roles leave out. Their reviews share a path. */
 const REFUSED_KINDS = 6;
@@ -49,7 +50,7 @@ export function beyondUpkeep(
     const isReopened =
       request.verb === 'watch' && watched.has(path) && !isList(request);
     const isReview = path === REVIEW_PATH;
-    if (!isReopened && !isReview && !CHECKED_PATHS.includes(path)) return true;
+    if (!isReopened && !isReview && !CHECKED_PATH.test(path)) return true;
     const count = (counts.get(path) ?? 0) + 1;
     counts.set(path, count);
     return (

@@ -65,7 +65,8 @@ describe('counting requests', () => {
 
   it('excuses upkeep only at the pace of a timer', () => {
     const check = request('get', '/version');
-    const upkeep = [check, check, renewal, renewal];
+    const discovery = request('get', '/apis/apps/v1');
+    const upkeep = [check, check, discovery, renewal, renewal];
     expect(beyondUpkeep(upkeep, [renewal], 8)).toEqual([]);
     expect(beyondUpkeep(upkeep, [renewal], 4)).toEqual([check, renewal]);
   });
@@ -74,6 +75,7 @@ describe('counting requests', () => {
     const requests = [
       request('get', '/api/v1/namespaces/shop'),
       request('list', '/api/v1/services?limit=1'),
+      request('list', '/apis/apps/v1/deployments'),
       request('watch', '/api/v1/services?resourceVersion=0'),
       request('watch', '/api/v1/pods?resourceVersion=7'),
     ];
