@@ -22,6 +22,7 @@ export {
 } from './kubernetes/startControlPlane';
 export { describeWithFixtures, fixturesPath } from './support/fixtures';
 export { repoPath } from './support/paths';
+export { describeWithPrograms, missingPrograms } from './support/programs';
 export { freePort } from './support/ports';
 export { isolatedEnv, startDaemon } from './support/processes';
 export { messageOf, waitFor } from './support/waitFor';
