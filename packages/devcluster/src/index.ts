@@ -8,7 +8,15 @@ export type { BackstageClient } from './backstage/backstageClient';
 export { type Replicas, startReplicas } from './backstage/startReplicas';
 export { type Relay, startRelay } from './network/startRelay';
 export { type Postgres, startPostgres } from './postgres/startPostgres';
+export type { GitHost } from './git/GitHost';
 export { type GitServer, startGitServer } from './git/startGitServer';
+export { GITEA_PROGRAMS, type Gitea, startGitea } from './real/gitea';
+export { ARGOCD_PROGRAMS, startArgoCd } from './real/argocd/startArgoCd';
+export {
+  REPO_SERVER_PROGRAMS,
+  type RepoServer,
+  startRepoServer,
+} from './real/argocd/startRepoServer';
 export { type AdminClient, KubeError } from './kubernetes/AdminClient';
 export { kubeconfigFor } from './kubernetes/kubeconfig';
 export {

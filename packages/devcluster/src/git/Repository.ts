@@ -18,13 +18,20 @@ const data = (content: string | Buffer) => [
 export class Repository {
   #lastCommit: Promise<unknown> = Promise.resolve();
 
-  private constructor(readonly path: string) {}
+  private constructor(
+    readonly path: string,
+    private readonly remote?: string,
+  ) {}
 
-  /** Creates the repository, or opens the one that is there. */
-  static async open(path: string): Promise<Repository> {
+  /**
+   * Creates the repository, or opens the one that is there.
+   *
+   * @param remote - Each commit is made on top of this repository's `main`, and pushed to it.
+   */
+  static async open(path: string, remote?: string): Promise<Repository> {
     const args = ['init', '--quiet', '--bare', '--initial-branch=main', path];
     await run('git', args, { env: GIT_ENV });
-    return new Repository(path);
+    return new Repository(path, remote);
   }
 
   /** The id of the object that a revision names, if there is one. */
@@ -59,7 +66,19 @@ export class Repository {
 
   /** Commits to `main`, after any commit still under way, and gives the commit's id. */
   commit(files: FileChanges, message: string): Promise<string> {
-    const commit = this.#lastCommit.then(() => this.#import(files, message));
+    const commit = this.#lastCommit.then(async () => {
+      const { remote } = this;
+      if (remote)
+        await this.#git([
+          'fetch',
+          '--prune',
+          remote,
+          '+refs/heads/*:refs/heads/*',
+        ]);
+      const id = await this.#import(files, message);
+      if (remote) await this.#git(['push', remote, 'main']);
+      return id;
+    });
     this.#lastCommit = commit.catch(() => {});
     return commit;
   }

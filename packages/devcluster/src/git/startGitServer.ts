@@ -6,42 +6,23 @@ import {
   STATUS_CODES,
 } from 'node:http';
 import { join } from 'node:path';
-import { readTree, workDir } from '../support/paths';
+import { workDir } from '../support/paths';
 import { freePort, LOOPBACK } from '../support/ports';
 import { messageOf } from '../support/waitFor';
-import { type FileChanges, Repository } from './Repository';
+import {
+  commitFirstFiles,
+  encodePath,
+  type GitHost,
+  type GitHostOptions,
+} from './GitHost';
+import { Repository } from './Repository';
 import { serveSmartHttp } from './smartHttp';
 
-interface GitServerOptions {
-  /** A folder whose files make the first commit. */
-  dir?: string;
-  /** Files for the first commit, on top of those in `dir`. */
-  files?: FileChanges;
-  /** Keeps the repository here, across runs. Default: a temporary folder. */
-  dataDir?: string;
-  port?: number;
-}
-
-export interface GitServer {
-  /** For `git clone` and `git push`. The branch is `main`. */
-  cloneUrl: string;
-  /** The repository's page: `cloneUrl` without `.git`. */
-  url: string;
-  /** Host and port, as `backend.reading.allow` wants them. */
-  host: string;
-  port: number;
-  /** The URL of a file's raw content, which is served with an ETag. */
-  fileUrl(path: string, revision?: string): string;
-  commitUrl(id: string): string;
-  /** Commits to `main` and gives the commit's id. A null deletes the file. */
-  commit(files: FileChanges, message?: string): Promise<string>;
-  /** Calls the listener after each commit or push. Returns the function that unsubscribes. */
-  onChange(listener: () => unknown): () => void;
+export interface GitServer extends GitHost {
   /** Answers every request with this status, until called without one. */
   failWith(status?: number): void;
   /** The requests so far: all of them, or those for one file on `main`. */
   requestCount(path?: string): number;
-  stop(): Promise<void>;
 }
 
 const NAME = 'shop';
@@ -62,14 +43,11 @@ function sendText(
 
 /** Serves a real Git repository on loopback, with no authentication. */
 export async function startGitServer(
-  options: GitServerOptions = {},
+  options: GitHostOptions = {},
 ): Promise<GitServer> {
   const dir = workDir('git', options.dataDir);
   const repository = await Repository.open(join(dir.path, `${NAME}.git`));
-  const files = { ...(options.dir && readTree(options.dir)), ...options.files };
-  if (Object.keys(files).length > 0) {
-    await repository.commit(files, 'Add the first files');
-  }
+  await commitFirstFiles(repository, options);
 
   const port = options.port ?? (await freePort());
   const host = `${LOOPBACK}:${port}`;
@@ -115,11 +93,15 @@ export async function startGitServer(
 
   return {
     cloneUrl: `${url}.git`,
+    pushUrl: `${url}.git`,
     url,
     host,
     port,
     fileUrl: (path, revision = 'main') =>
-      `${url}/raw/${revision}/${path.split('/').map(encodeURIComponent).join('/')}`,
+      `${url}/raw/${revision}/${encodePath(path)}`,
+    catalogUrlSettings: {
+      CAPSTAN_CATALOG_URL_PATTERN: `${url}/raw/{branch}/{path}`,
+    },
     commitUrl: id => `${url}/commit/${id}`,
     commit: (changed, message = 'Update files') =>
       repository.commit(changed, message).finally(() => changes.emit('change')),

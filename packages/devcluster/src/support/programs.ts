@@ -13,12 +13,16 @@ function isExecutable(path: string): boolean {
   }
 }
 
+export function findProgram(program: string): string | undefined {
+  return (process.env.PATH ?? '')
+    .split(delimiter)
+    .map(folder => join(folder, program))
+    .find(isExecutable);
+}
+
 /** Those of the programs that are not on PATH. */
 export function missingPrograms(programs: readonly string[]): string[] {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  return programs.filter(
-    program => !folders.some(folder => isExecutable(join(folder, program))),
-  );
+  return programs.filter(program => !findProgram(program));
 }
 
 /** Like `describe`, but reported as skipped unless all the programs are on PATH. */

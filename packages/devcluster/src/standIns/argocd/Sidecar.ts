@@ -1,10 +1,11 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
+import { pathWithCapstan } from '../../support/capstanCommand';
 import { repoPath } from '../../support/paths';
-import { isolatedEnv, run } from '../../support/processes';
+import { isolatedEnv } from '../../support/processes';
 import type { Application, Parameter } from './applications';
 
 const command = z.object({
@@ -31,18 +32,13 @@ export class Sidecar {
     binFolder: string,
     settings: Record<string, string>,
   ): Promise<Sidecar> {
-    // This builds the command, if need be.
-    await run(repoPath('scripts/capstan'), ['--help']);
-    symlinkSync(
-      repoPath('packages/cli/bin/capstan.js'),
-      join(binFolder, 'capstan'),
-    );
+    const PATH = await pathWithCapstan(binFolder);
     const { spec } = pluginFile.parse(
       parse(readFileSync(repoPath('deploy/argocd/plugin.yaml'), 'utf8')),
     );
     return new Sidecar(spec, {
       ...settings,
-      PATH: `${binFolder}${delimiter}${process.env.PATH}`,
+      PATH,
     });
   }
 

@@ -8,10 +8,22 @@ export const ARGOCD_NAMESPACE = 'argocd';
 /** The Katalog that expands what forms write, by its path in the repository. */
 export const KATALOG_PATH = 'forms/katalog.yaml';
 
-const NAME_PREFIXES: Record<string, string> = {
-  apps: 'team',
-  'self-service': 'forms',
-};
+interface FolderLayout {
+  pattern: string;
+  namePrefix: string;
+  katalog?: string;
+}
+
+/** The folders of the repository that are each an Application. */
+export const FOLDER_LAYOUTS: FolderLayout[] = [
+  { pattern: 'apps/CLUSTER/NAMESPACE', namePrefix: 'team-' },
+  { pattern: 'services/NAMESPACE/CLUSTER', namePrefix: '' },
+  {
+    pattern: 'self-service/CLUSTER/NAMESPACE',
+    namePrefix: 'forms-',
+    katalog: KATALOG_PATH,
+  },
+];
 
 export const APPLICATION: StandInKind = {
   apiVersion: 'argoproj.io/v1alpha1',
@@ -35,6 +47,7 @@ interface ApplicationSpec {
   project: string;
   source: Source;
   destination: { name: string; namespace: string };
+  syncPolicy: object;
 }
 
 export interface Resource {
@@ -56,7 +69,7 @@ export interface ApplicationStatus {
     source: Source;
     deployedAt: string;
   }[];
-  operationState?: object;
+  operationState?: { finishedAt?: string; [field: string]: unknown };
   /** Not Argo CD's: a digest of the manifests that were last applied. */
   standInDigest?: string;
 }
@@ -65,51 +78,54 @@ export type Application = KubeObject<ApplicationSpec, ApplicationStatus> & {
   spec: ApplicationSpec;
 };
 
-/**
- * What an ApplicationSet with three directory generators would make of a checkout:
- * one Application for each `apps/CLUSTER/NAMESPACE`, `services/NAME/CLUSTER` and
- * `self-service/CLUSTER/NAMESPACE`.
- */
+export function sampleApplication(
+  { namePrefix, katalog }: FolderLayout,
+  folder: { repoURL: string; path: string; cluster: string; namespace: string },
+): Application {
+  const { repoURL, path, cluster, namespace } = folder;
+  const parameters: Parameter[] = [{ name: 'environment', string: cluster }];
+  if (katalog) parameters.push({ name: 'katalog', array: [`/${katalog}`] });
+  const plugin = { name: 'capstan', parameters };
+  return {
+    apiVersion: APPLICATION.apiVersion,
+    kind: APPLICATION.kind,
+    metadata: {
+      name: `${namePrefix}${namespace}-${cluster}`,
+      namespace: ARGOCD_NAMESPACE,
+      labels: { 'capstan/stand-in': 'true' },
+    },
+    spec: {
+      project: 'default',
+      source: { repoURL, path, targetRevision: 'HEAD', plugin },
+      destination: { name: cluster, namespace },
+      syncPolicy: {
+        automated: { prune: true },
+        syncOptions: ['CreateNamespace=true'],
+      },
+    },
+  };
+}
+
+/** What ApplicationSets with directory generators make of a checkout. */
 export function applicationsIn(
   checkout: string,
   repoURL: string,
   clusters: string[],
 ): Application[] {
-  const folders = globSync(['apps/*/*', 'services/*/*', 'self-service/*/*'], {
-    cwd: checkout,
-  })
-    .filter(path =>
-      statSync(join(checkout, path), { throwIfNoEntry: false })?.isDirectory(),
-    )
-    .sort();
-  return folders.flatMap(path => {
-    const [root, first, second] = path.split('/');
-    const [cluster, namespace] =
-      root === 'services' ? [second, first] : [first, second];
-    if (
-      !clusters.includes(cluster) ||
-      !/^[a-z0-9]([a-z0-9-]{0,40}[a-z0-9])?$/.test(namespace)
-    )
-      return [];
-    const parameters: Parameter[] = [{ name: 'environment', string: cluster }];
-    if (root === 'self-service')
-      parameters.push({ name: 'katalog', array: [`/${KATALOG_PATH}`] });
-    const plugin = { name: 'capstan', parameters };
-    return {
-      apiVersion: APPLICATION.apiVersion,
-      kind: APPLICATION.kind,
-      metadata: {
-        name: [NAME_PREFIXES[root], namespace, cluster]
-          .filter(Boolean)
-          .join('-'),
-        namespace: ARGOCD_NAMESPACE,
-        labels: { 'capstan/stand-in': 'true' },
-      },
-      spec: {
-        project: 'default',
-        source: { repoURL, path, targetRevision: 'HEAD', plugin },
-        destination: { name: cluster, namespace },
-      },
-    };
-  });
+  const isFolder = (path: string) =>
+    statSync(join(checkout, path), { throwIfNoEntry: false })?.isDirectory();
+  return FOLDER_LAYOUTS.flatMap(layout =>
+    globSync(layout.pattern.replace(/[A-Z]+/g, '*'), { cwd: checkout })
+      .filter(isFolder)
+      .sort()
+      .flatMap(path => {
+        const [cluster, namespace] = ['CLUSTER', 'NAMESPACE'].map(
+          name => path.split('/')[layout.pattern.split('/').indexOf(name)],
+        );
+        return clusters.includes(cluster) &&
+          /^[a-z0-9]([a-z0-9-]{0,40}[a-z0-9])?$/.test(namespace)
+          ? sampleApplication(layout, { repoURL, path, cluster, namespace })
+          : [];
+      }),
+  );
 }

@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { GitHost } from '../../git/GitHost';
 import { GIT_ENV } from '../../git/Repository';
-import type { GitServer } from '../../git/startGitServer';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
 import { workDir } from '../../support/paths';
 import { run } from '../../support/processes';
@@ -20,8 +20,8 @@ import { failedToCompare, prune, resourceKey, resourceOf, sync } from './sync';
 const TICK_MS = 250;
 const RETRY_MS = 5_000;
 
-interface ArgoCdOptions {
-  git: GitServer;
+export interface ArgoCdOptions {
+  git: GitHost;
   /** The Applications are kept in the last one. */
   clusters: ControlPlane[];
   /** More environment variables for the plugin's sidecar. */
@@ -40,7 +40,7 @@ export async function startArgoCdStandIn({
   const home = clusters[clusters.length - 1];
   const dir = workDir('argocd');
   const sidecar = await Sidecar.prepare(dir.path, {
-    CAPSTAN_CATALOG_URL_PATTERN: `${git.url}/raw/{branch}/{path}`,
+    ...git.catalogUrlSettings,
     ...settings,
   });
   await installStandInCrds(home, [APPLICATION]);
@@ -91,11 +91,9 @@ export async function startArgoCdStandIn({
   async function syncAll(): Promise<boolean> {
     const checkout = join(dir.path, 'checkout');
     await rm(checkout, { recursive: true, force: true });
-    await run(
-      'git',
-      ['clone', '--quiet', '--depth=1', git.cloneUrl, checkout],
-      { env: GIT_ENV },
-    );
+    await run('git', ['clone', '--quiet', '--depth=1', git.pushUrl, checkout], {
+      env: GIT_ENV,
+    });
     const revision = String(
       await run('git', ['-C', checkout, 'rev-parse', 'HEAD'], { env: GIT_ENV }),
     ).trim();
