@@ -25,6 +25,11 @@ spec:
             templates:
               - templateName: success-rate
               - templateName: latency-ms
+            args:
+              - name: image
+                valueFrom:
+                  fieldRef:
+                    fieldPath: spec.template.spec.containers[0].image
         - pause: {}
         - setWeight: 50
         - pause: {}
@@ -87,3 +92,22 @@ spec:
   ports:
     - port: 80
       targetPort: 8080
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: checkout
+  namespace: checkout
+spec:
+  ingressClassName: nginx
+  rules:
+    - host: checkout.shop.example.com
+      http:
+        paths:
+          - path: /
+            pathType: Prefix
+            backend:
+              service:
+                name: checkout
+                port:
+                  number: 80

@@ -27,10 +27,20 @@ spec:
       prePromotionAnalysis:
         templates:
           - templateName: smoke-test-pass-rate
+        args:
+          - name: image
+            valueFrom:
+              fieldRef:
+                fieldPath: spec.template.spec.containers[0].image
       postPromotionAnalysis:
         templates:
           - templateName: success-rate
           - templateName: latency-ms
+        args:
+          - name: image
+            valueFrom:
+              fieldRef:
+                fieldPath: spec.template.spec.containers[0].image
   selector:
     matchLabels:
       app.kubernetes.io/name: storefront

@@ -19,6 +19,11 @@ spec:
         - analysis:
             templates:
               - templateName: success-rate
+            args:
+              - name: image
+                valueFrom:
+                  fieldRef:
+                    fieldPath: spec.template.spec.containers[0].image
         - pause: { duration: 10s }
   selector:
     matchLabels:

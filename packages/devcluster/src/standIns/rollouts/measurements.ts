@@ -9,8 +9,16 @@ const GOOD_AT_FIRST = 4;
 export const isFinished = (run: Run) =>
   !['Pending', 'Running'].includes(run.status?.phase ?? 'Pending');
 
+/** Whether an image's measurement is a bad one, after so many earlier ones. */
+export const measuresBadly = (image: string, earlier: number) =>
+  image.endsWith('flaky') && earlier >= GOOD_AT_FIRST;
+
 /** A latency in milliseconds, or else a success rate. The same seed gives the same value. */
-function madeUpValue(metric: string, seed: string, bad: boolean): string {
+export function madeUpValue(
+  metric: string,
+  seed: string,
+  bad: boolean,
+): string {
   const noise = createHash('sha256').update(seed).digest()[0] / 255;
   return metric.includes('latency')
     ? ((bad ? 900 : 170) + noise * 40).toFixed(0)
@@ -20,8 +28,7 @@ function madeUpValue(metric: string, seed: string, bad: boolean): string {
 function measure(run: Run, name: string, now: number): MetricResult {
   const before = run.status?.metricResults?.find(it => it.name === name);
   const earlier = before?.measurements ?? [];
-  const flaky = run.spec.args?.some(({ value }) => value.endsWith('flaky'));
-  const bad = Boolean(flaky) && earlier.length >= GOOD_AT_FIRST;
+  const bad = measuresBadly(run.spec.args?.[0]?.value ?? '', earlier.length);
   const count = earlier.length + 1;
   const failed = (before?.failed ?? 0) + Number(bad);
   const latest = {

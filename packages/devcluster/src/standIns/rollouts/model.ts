@@ -19,6 +19,11 @@ export const ARGO_KINDS: StandInKind[] = [
     plural: 'analysisruns',
     columns: { Phase: '.status.phase' },
   },
+  {
+    apiVersion: ARGO_API,
+    kind: 'AnalysisTemplate',
+    plural: 'analysistemplates',
+  },
 ];
 
 export interface PodTemplate {
