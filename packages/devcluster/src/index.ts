@@ -58,3 +58,5 @@ export {
   type CodeHostStandIn,
   startCodeHostStandIn,
 } from './standIns/startCodeHostStandIn';
+export { ARGO_ROLLOUTS_PROGRAMS, startArgoRollouts } from './real/rollouts';
+export { giveRolloutsAPast } from './real/rolloutsPast';
