@@ -58,14 +58,17 @@ function toEntity({ value, line }: YamlDocument): Entity {
  *
  * @public
  */
-export function parseCatalogInfo(bytes: Uint8Array): Entity[] {
+export function parseCatalogInfo(
+  bytes: Uint8Array,
+  options: { allowRepeats?: boolean } = {},
+): Entity[] {
   const firstLines = new Map<string, number>();
   return parseYamlDocuments(decodeText(bytes)).map(document => {
     const entity = toEntity(document);
     // Not stringifyEntityRef, whose package would slow every `capstan render`.
     const { namespace = 'default', name } = entity.metadata;
     const ref = `${entity.kind}:${namespace}/${name}`.toLowerCase();
-    if (firstLines.has(ref)) {
+    if (firstLines.has(ref) && !options.allowRepeats) {
       throw new Error(
         `line ${document.line}: ${ref} is already defined on line ${firstLines.get(ref)}`,
       );
