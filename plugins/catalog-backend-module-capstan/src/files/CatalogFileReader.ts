@@ -29,6 +29,18 @@ export class FileFailure extends Error {
   }
 }
 
+class MissingFile extends FileFailure {}
+
+/** What a URL leads to. */
+export interface FileContents {
+  entities: Entity[];
+  etag?: string;
+  /** The first target of a Location that could not be read. */
+  unread?: FileFailure;
+  /** The files that were read, or were optional and are missing. */
+  settled: Set<string>;
+}
+
 function explain(
   url: string,
   thrown: unknown,
@@ -37,7 +49,7 @@ function explain(
   if (thrown instanceof FileFailure) return thrown;
   const { name, message } = toError(thrown);
   if (name === 'NotFoundError') {
-    return new FileFailure(
+    return new MissingFile(
       `${url} was not found.`,
       'Correct the URL, or commit the file.',
     );
@@ -109,16 +121,22 @@ export class CatalogFileReader {
    * would follow a Location outside the prefixes, and let its entities displace others.
    * Gives `undefined` if the file still has the given ETag. Throws {@link FileFailure}.
    */
-  async read(
-    url: string,
-    etag?: string,
-  ): Promise<{ entities: Entity[]; etag?: string } | undefined> {
+  async read(url: string, etag?: string): Promise<FileContents | undefined> {
     const entities = new Map<string, Entity>();
     const urls = new Set([url]);
+    const required = new Set<string>();
+    const failures = new Map<string, FileFailure>();
     let newEtag: string | undefined;
     for (const next of urls) {
+      const refusal = this.refusalOf(next);
+      if (refusal) throw refusal;
       const file = await this.#readOne(next, next === url ? etag : undefined);
       if (!file) return undefined;
+      if (file instanceof FileFailure) {
+        if (next === url) throw file;
+        failures.set(next, file);
+        continue;
+      }
       newEtag = file.etag;
       for (const entity of file.entities) {
         const ref = stringifyEntityRef(entity);
@@ -129,7 +147,11 @@ export class CatalogFileReader {
           );
         }
         if (entity.kind === 'Location') {
-          for (const target of this.#targetsOf(entity, next)) urls.add(target);
+          for (const target of this.#targetsOf(entity, next)) {
+            urls.add(target);
+            if (stringAt(entity.spec, 'presence') !== 'optional')
+              required.add(target);
+          }
         } else if (!entities.has(ref)) {
           entities.set(ref, this.#located(entity, next));
         }
@@ -141,15 +163,19 @@ export class CatalogFileReader {
         );
       }
     }
+    for (const [target, failure] of failures) {
+      if (failure instanceof MissingFile && !required.has(target))
+        failures.delete(target);
+    }
     return {
       entities: [...entities.values()],
+      unread: [...failures.values()][0],
+      settled: new Set([...urls].filter(it => !failures.has(it))),
       etag: urls.size === 1 ? newEtag : undefined,
     };
   }
 
   async #readOne(url: string, etag: string | undefined) {
-    const refusal = this.refusalOf(url);
-    if (refusal) throw refusal;
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
     let response: UrlReaderServiceReadUrlResponse;
     let bytes: Buffer;
@@ -161,13 +187,13 @@ export class CatalogFileReader {
       bytes = await abortable(readBounded(url, response), signal);
     } catch (error) {
       if (etag && toError(error).name === 'NotModifiedError') return undefined;
-      throw explain(url, error, signal);
+      return explain(url, error, signal);
     }
     try {
       return { entities: parseCatalogInfo(bytes), etag: response.etag };
     } catch (error) {
       const reason = toError(error).message.slice(0, 300);
-      throw new FileFailure(
+      return new FileFailure(
         `${url} is not a valid catalog-info file: ${reason}.`,
         'Correct the file.',
       );

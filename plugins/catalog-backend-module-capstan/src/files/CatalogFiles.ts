@@ -1,9 +1,17 @@
-import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import {
+  ANNOTATION_LOCATION,
+  stringifyEntityRef,
+  type Entity,
+} from '@backstage/catalog-model';
 import { toError } from '@backstage/errors';
 import { SetMap, stableJson, type CatalogFile } from '@capstan-gitops/core';
 import pLimit, { type Limit } from 'p-limit';
 import type { StoredMap } from '../store/StoredMap';
-import { FileFailure, type CatalogFileReader } from './CatalogFileReader';
+import {
+  FileFailure,
+  type CatalogFileReader,
+  type FileContents,
+} from './CatalogFileReader';
 import { storageFault } from './storageFault';
 
 const READS_PER_HOST = 6;
@@ -147,7 +155,7 @@ export class CatalogFiles {
     try {
       const result = await this.options.reader.read(url, reading.etag);
       if (!result) return undefined;
-      const file = await this.#nextVersion(url, result.entities);
+      const file = await this.#nextVersion(url, result);
       // An entity can be invalid for a reason outside the file, such as a placeholder.
       reading.etag = file.invalid.length === 0 ? result.etag : undefined;
       return file;
@@ -164,7 +172,10 @@ export class CatalogFiles {
     }
   }
 
-  async #nextVersion(url: string, read: Entity[]): Promise<CatalogFile> {
+  async #nextVersion(
+    url: string,
+    { entities: read, unread, settled }: FileContents,
+  ): Promise<CatalogFile> {
     const previous = this.files.get(url) ?? NO_FILE;
     const lastGood = new Map(
       [...previous.withdrawn, ...previous.entities].map(entity => [
@@ -184,6 +195,19 @@ export class CatalogFiles {
       if (reason) file.invalid.push({ entityRef, reason });
       const usable = reason ? known : entity;
       if (usable) file.entities.push(usable);
+    }
+    if (unread) {
+      // A file that cannot be read withdraws nothing, and nor do the files behind it.
+      const { message, fix } = unread;
+      file.failure = { message, fix, isPartial: true };
+      for (const entity of previous.entities) {
+        const source = entity.metadata.annotations?.[ANNOTATION_LOCATION] ?? '';
+        if (
+          !settled.has(source.replace(/^url:/, '')) &&
+          lastGood.delete(stringifyEntityRef(entity))
+        )
+          file.entities.push(entity);
+      }
     }
     const users = this.#users.get(url);
     file.withdrawn = [...lastGood]

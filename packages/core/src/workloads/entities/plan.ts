@@ -26,7 +26,12 @@ export interface CatalogFile {
   /** Those that the catalog refuses. Their last good versions are in `entities`. */
   invalid: { entityRef: string; reason: string }[];
   /** Why the latest read failed, and what to do about it. */
-  failure?: { message: string; fix: string };
+  failure?: {
+    message: string;
+    fix: string;
+    /** Only a file that a Location names failed. */
+    isPartial?: boolean;
+  };
 }
 
 /**
@@ -146,7 +151,10 @@ function readDefinition(
     );
   }
   if (file.failure) {
-    report(`${file.failure.message} ${meanwhile}`, file.failure.fix);
+    const { message, fix, isPartial } = file.failure;
+    const outcome =
+      isPartial && present ? 'The other files are used.' : meanwhile;
+    report(`${message} ${outcome}`, fix);
   } else if (!present && !invalid.has(claim.entityRef)) {
     report(
       `${url} does not define ${claim.entityRef}. ${meanwhile}`,
