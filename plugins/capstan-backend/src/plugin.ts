@@ -108,7 +108,7 @@ export const capstanPlugin = createBackendPlugin({
         );
         httpRouter.use(barrier);
         httpRouter.use(workloadsRouter(access, deployments));
-        const problems = new ProblemList(fleet, catalog, auth);
+        const problems = new ProblemList(fleet, catalog, auth, mirror);
         httpRouter.use(clustersRouter(access, mirror, config, problems));
         observeMirror(mirror, services.metrics);
         observeProblems(problems, mirror, services.metrics);

@@ -23,7 +23,9 @@ export type ProblemType =
   | 'claim-refused'
   | 'unknown-owner'
   /** The catalog-info file, or an entity in it, could not be used. */
-  | 'catalog-url';
+  | 'catalog-url'
+  /** The selector that Capstan gave the Kubernetes plugin misses pods, or finds others'. */
+  | 'selector';
 
 /**
  * Something about an object that its owner should fix.

@@ -9,7 +9,16 @@ export { byAge } from './components/precedence';
 export * from './entities/facts';
 export { catalogUrlsOf, type CatalogFile } from './entities/plan';
 export * from './entities/WantedEntities';
-export * from './entities/recorded';
+export {
+  lookupOf,
+  matchesLookup,
+  type RecordedPlacement,
+  recordedPlacements,
+  recordedProblems,
+  type WorkloadLookup,
+} from './entities/recorded';
+export * from './entities/SelectorCheck';
+export * from './jobs';
 export * from './kinds';
 export * from './model';
 export { parseOwner, parseRef, parseTag, type Parsed } from './names';

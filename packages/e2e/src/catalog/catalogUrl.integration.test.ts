@@ -141,6 +141,84 @@ it('follows a Location in the file', async () => {
   expect(await stack.has('location:default/all')).toBe(false);
 });
 
+it('passes over a missing optional target of a Location', async () => {
+  await commit(
+    'lenient',
+    entity('Location', 'extras', {
+      target: './none.yaml',
+      presence: 'optional',
+    }),
+    entity('Component', 'lenient'),
+  );
+  await point('lenient');
+  const found = await stack.eventually('lenient', {
+    spec: { owner: 'payments' },
+  });
+  expect(problemsOf(found)).toBe('');
+});
+
+it('uses the other files while a required target fails, and keeps what that one gave', async () => {
+  const location = entity('Location', 'parts', {
+    targets: ['./flaky-api.yaml'],
+  });
+  await commit('flaky-api', entity('API', 'flaky'));
+  await commit('sturdy', location, entity('Component', 'sturdy'));
+  await point('sturdy');
+  await stack.eventually('api:default/flaky');
+
+  await stack.git.commit({
+    'apps/flaky-api.yaml': null,
+    'apps/sturdy.yaml': catalogInfo(
+      location,
+      entity('Component', 'sturdy', { type: 'library' }),
+    ),
+  });
+  await stack.eventually('sturdy', { spec: { type: 'library' } });
+  await withProblem(
+    'sturdy',
+    /flaky-api.yaml was not found. The other files are used/,
+  );
+  expect(await stack.has('api:default/flaky')).toBe(true);
+
+  await commit('sturdy', entity('Component', 'sturdy'));
+  await stack.gone('api:default/flaky');
+});
+
+it('says why an annotated object makes no entity, and when a selector finds strangers', async () => {
+  await stack.clusters.production.admin.apply([
+    workload('guest/migrate', { component: 'migrate' }, { kind: 'Job' }),
+    workload('guest/plain', {}, { kind: 'Job' }),
+    workload('guest/nameless', { owner: 'retail' }),
+    workload(
+      'guest/twin',
+      { component: 'twin', owner: 'retail' },
+      { app: 'backend' },
+    ),
+    workload('guest/stranger', {}, { app: 'backend' }),
+  ]);
+  const strangers = /selector, app=backend, also finds another workload's pods/;
+  await waitFor(async () => {
+    const { items } = await stack.json('/api/capstan/problems?limit=200');
+    expect(
+      items
+        .filter(({ object }) =>
+          /^(migrate|plain|nameless|twin|stranger)$/.test(object.name),
+        )
+        .map(({ object, message }) => [object.name, message]),
+    ).toEqual([
+      ['nameless', 'The workload names no component, so it makes no entity.'],
+      ['twin', expect.stringMatching(strangers)],
+      ['migrate', 'Jobs are not read as workloads, so it makes no entity.'],
+    ]);
+  });
+  const { problems } = await stack.json(
+    '/api/capstan/entities/component/default/twin/deployments',
+  );
+  expect(problems).toMatchObject([
+    { type: 'selector', message: expect.stringMatching(strangers) },
+  ]);
+});
+
 it("never displaces a registered entity, or another namespace's component", async () => {
   await stack.git.commit({
     'registered.yaml': catalogInfo(

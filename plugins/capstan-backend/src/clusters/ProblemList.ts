@@ -8,6 +8,10 @@ import {
   type Problem,
   type ProblemType,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  MirroredKind,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   admitClaims,
   compareText,
@@ -15,6 +19,9 @@ import {
   objectKey,
   problemsOf,
   recordedProblems,
+  strayJobKind,
+  strayJobProblem,
+  type KubeObject,
 } from '@capstan-gitops/core';
 import type { Fleet } from '../workloads/Fleet';
 
@@ -34,16 +41,21 @@ interface Findings {
 
 /** Every problem in the fleet. */
 export class ProblemList {
+  readonly #jobs?: MirroredKind<KubeObject>;
   #live?: Problem[];
+  #doubtedSelectors?: string[];
   #recorded?: { until: number; findings: Promise<Findings> };
 
   constructor(
     private readonly fleet: Fleet,
     private readonly catalog: CatalogService,
     private readonly auth: AuthService,
+    mirror: MirrorService,
   ) {
+    const spec = fleet.settings.enabled && strayJobKind(fleet.settings);
+    if (spec) this.#jobs = mirror.watch(spec);
     fleet.onChange(({ declarations }) => {
-      if (declarations) this.#live = undefined;
+      if (declarations) this.#live = this.#doubtedSelectors = undefined;
     });
   }
 
@@ -56,7 +68,16 @@ export class ProblemList {
     }
     const { problems: recorded, errors } = await this.#recorded.findings;
     this.#live ??= this.#readIndex();
-    const problems = distinctProblems([...this.#live, ...recorded]).sort(
+    const jobs = Array.from(
+      this.#jobs?.entries() ?? [],
+      ({ cluster, object }) =>
+        strayJobProblem(cluster, object, this.fleet.settings),
+    );
+    const problems = distinctProblems([
+      ...this.#live,
+      ...jobs,
+      ...recorded,
+    ]).sort(
       (a, b) =>
         compareText(objectKey(a.object), objectKey(b.object)) ||
         compareText(a.message, b.message),
@@ -79,6 +100,7 @@ export class ProblemList {
 
   async #readCatalog(): Promise<Findings> {
     try {
+      const credentials = await this.auth.getOwnServiceCredentials();
       const { items } = await this.catalog.getEntities(
         {
           filter: {
@@ -87,7 +109,7 @@ export class ProblemList {
           },
           fields: ['kind', 'metadata.namespace', 'metadata.name', 'status'],
         },
-        { credentials: await this.auth.getOwnServiceCredentials() },
+        { credentials },
       );
       const problems = items.flatMap(entity =>
         recordedProblems(entity)
@@ -97,13 +119,24 @@ export class ProblemList {
             entityRef: stringifyEntityRef(entity),
           })),
       );
+      // Only the entity knows whether someone set a selector by hand.
+      this.#doubtedSelectors ??= this.fleet.selectors.doubtedRefs();
+      const doubted = await this.catalog.getEntitiesByRefs(
+        {
+          entityRefs: this.#doubtedSelectors,
+          fields: ['kind', 'metadata', 'spec.owner'],
+        },
+        { credentials },
+      );
+      for (const entity of doubted.items)
+        if (entity) problems.push(...this.fleet.selectors.problemsOf(entity));
       return { problems, errors: [] };
     } catch (error) {
       const cause = toError(error).message;
       return {
         problems: [],
         errors: [
-          `Unknown owners and catalog-info files are not listed, because the catalog could not be read: ${cause}`,
+          `Unknown owners, pod selectors and catalog-info files are not listed, because the catalog could not be read: ${cause}`,
         ],
       };
     }

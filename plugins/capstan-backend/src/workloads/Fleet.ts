@@ -18,6 +18,7 @@ import {
   objectKey,
   ownerOf,
   recordedPlacements,
+  SelectorCheck,
   workloadKinds,
   type Admission,
   type Declared,
@@ -50,6 +51,7 @@ export interface FleetChange {
 /** This replica's live view of all workloads, grouped into components. */
 export class Fleet {
   readonly index: ComponentIndex;
+  readonly selectors: SelectorCheck;
   readonly #kinds = new Map<string, MirroredKind<Workload>>();
   readonly #namespaces?: MirroredKind<Declared>;
   readonly #listeners = new Set<(change: FleetChange) => void>();
@@ -64,6 +66,7 @@ export class Fleet {
     readonly settings: WorkloadSettings & { enabled: boolean },
   ) {
     this.index = new ComponentIndex(settings);
+    this.selectors = new SelectorCheck(this.index, settings);
     if (!settings.enabled) return;
     this.#namespaces = this.#follow(mirror.watch(namespaceKind(settings)));
     for (const spec of workloadKinds(settings))

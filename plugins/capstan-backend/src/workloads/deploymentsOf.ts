@@ -70,6 +70,7 @@ export function deploymentsOf(
     problems: distinctProblems([
       ...recorded,
       ...problemsOf(fleet.admissionOf(entity), fleet.settings),
+      ...fleet.selectors.problemsOf(entity),
     ]),
   };
 }

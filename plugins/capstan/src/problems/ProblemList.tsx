@@ -12,6 +12,7 @@ import {
   RiGitMergeLine,
   RiLockLine,
   RiPencilLine,
+  RiPriceTag3Line,
   RiUserSearchLine,
 } from '@remixicon/react';
 import { Code } from '../shared/Code';
@@ -33,6 +34,7 @@ const PROBLEM_STATUS: Record<ProblemType, Status> = {
     icon: RiFileWarningLine,
     label: 'Catalog file',
   },
+  selector: { tone: 'warning', icon: RiPriceTag3Line, label: 'Pod selector' },
 };
 
 const OTHER_PROBLEM: Status = {

@@ -57,6 +57,11 @@ function nameFrom(
   return value;
 }
 
+/** The keys that describe an entity. */
+const ENTITY_KEYS = WORKLOAD_KEYS.filter(
+  key => key !== 'environment' && key !== 'ignore',
+);
+
 function explainMissingComponent(
   farm: AnnotationReader,
   declaration: Declaration,
@@ -71,8 +76,14 @@ function explainMissingComponent(
         ? 'as a label'
         : 'on the pod template';
     farm.reject('component', `It has no effect ${place}.`, fix);
-  } else if (farm.has('catalog-url')) {
-    farm.reject('catalog-url', 'The workload names no component.', fix);
+  } else {
+    const key = ENTITY_KEYS.find(it => farm.has(it));
+    if (key)
+      farm.reject(
+        key,
+        'The workload names no component, so it makes no entity.',
+        fix,
+      );
   }
 }
 
@@ -146,7 +157,13 @@ export function readWorkload(
     if (name)
       link = { entityRef: `component:default/${name}`, linkedBy: 'adoption' };
   }
-  if (!link && !ignored && !namesComponent)
+  // An adopted Service goes with the workload that it selects.
+  if (
+    !link &&
+    !ignored &&
+    !namesComponent &&
+    !(mayFollow && !declaration.misplacedKey)
+  )
     explainMissingComponent(farm, declaration);
 
   const stock = link && readStockAnnotations(declaration, object);

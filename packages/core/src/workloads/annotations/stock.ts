@@ -92,13 +92,19 @@ const isLabel = (key: string, value: string) =>
   KubernetesValidatorFunctions.isValidLabelKey(key) &&
   KubernetesValidatorFunctions.isValidLabelValue(value);
 
-/** The labels that find both the workload and its pods, from release to release. */
+/**
+ * The labels that find the workload's pods, from release to release. A part of its
+ * selector would find its neighbours' too, so the whole is taken.
+ */
 export function matchLabelsOf({
   labels,
   podLabels,
   selector,
 }: Declaration): StringMap {
-  if (labels[STOCK.id]) return { [STOCK.id]: labels[STOCK.id] };
+  const onPods = { ...selector, ...podLabels };
+  // A Rollout that borrows its pod template tells nothing of its pods.
+  const id = (Object.keys(onPods).length > 0 ? onPods : labels)[STOCK.id];
+  if (id && id === labels[STOCK.id]) return { [STOCK.id]: id };
   const candidates = [selector, podLabels, labels]
     .map(map =>
       Object.entries(map).filter(
@@ -107,6 +113,5 @@ export function matchLabelsOf({
       ),
     )
     .find(entries => entries.length > 0);
-  const shared = candidates?.filter(([key, value]) => labels[key] === value);
-  return Object.fromEntries((shared?.length ? shared : candidates) ?? []);
+  return Object.fromEntries(candidates ?? []);
 }

@@ -106,14 +106,21 @@ export class ComponentIndex {
     );
   }
 
+  *workloads(): Iterable<{ object: ObjectRef; declaration: Declaration }> {
+    for (const site of this.#sites.values()) yield* site.members.values();
+  }
+
+  declarationOf(object: ObjectRef): Declaration | undefined {
+    return this.#memberOf(object)?.declaration;
+  }
+
   /** Changes with every `set`. */
   get revision(): number {
     return this.#revision;
   }
 
   readingOf(object: ObjectRef): WorkloadReading | undefined {
-    const site = this.#sites.get(objectKey(siteRefOf(object)));
-    return site?.members.get(objectKey(object))?.reading;
+    return this.#memberOf(object)?.reading;
   }
 
   /** Every corrected or rejected annotation, whether or not an entity came of it. */
@@ -126,6 +133,11 @@ export class ComponentIndex {
         }
       }
     }
+  }
+
+  #memberOf(object: ObjectRef) {
+    const site = this.#sites.get(objectKey(siteRefOf(object)));
+    return site?.members.get(objectKey(object));
   }
 
   #settle(): void {

@@ -79,6 +79,11 @@ export interface WorkloadLookup {
   namespace?: string;
 }
 
+const LOOKUP_KEYS = [STOCK.id, STOCK.labelSelector, STOCK.namespace];
+
+const isDerived = (annotations: StringMap, key: string) =>
+  annotations[ANNOTATION_DERIVED]?.split(',').includes(key);
+
 /**
  * Where the entity's stock Kubernetes annotations say to look for workloads,
  * if the user set any of them.
@@ -87,12 +92,27 @@ export interface WorkloadLookup {
  */
 export function lookupOf(entity: Entity): WorkloadLookup | undefined {
   const annotations = entity.metadata.annotations ?? {};
-  const derived = annotations[ANNOTATION_DERIVED]?.split(',') ?? [];
-  const keys = [STOCK.id, STOCK.labelSelector, STOCK.namespace];
-  if (!keys.some(key => annotations[key] && !derived.includes(key)))
-    return undefined;
+  return LOOKUP_KEYS.some(
+    key => annotations[key] && !isDerived(annotations, key),
+  )
+    ? parseLookup(annotations)
+    : undefined;
+}
 
-  const [id, text, namespace] = keys.map(
+/** The same, if Capstan chose the selector. */
+export function derivedLookupOf(entity: Entity): WorkloadLookup | undefined {
+  const annotations = entity.metadata.annotations ?? {};
+  return [STOCK.id, STOCK.labelSelector].some(key =>
+    isDerived(annotations, key),
+  )
+    ? parseLookup(annotations)
+    : undefined;
+}
+
+export function parseLookup(
+  annotations: StringMap,
+): WorkloadLookup | undefined {
+  const [id, text, namespace] = LOOKUP_KEYS.map(
     key => annotations[key]?.trim() || undefined,
   );
   const byId = id ? equalTo({ [STOCK.id]: id }) : undefined;

@@ -1,0 +1,131 @@
+import { type Entity, stringifyEntityRef } from '@backstage/catalog-model';
+import type {
+  ObjectRef,
+  Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { SetMap } from '../../collections';
+import { objectKey, type StringMap } from '../../kubernetes';
+import { STOCK } from '../annotations/stock';
+import { admitClaims } from '../components/admission';
+import type { ComponentIndex } from '../components/ComponentIndex';
+import type { Claim } from '../model';
+import type { WorkloadSettings } from '../settings';
+import { ownerOf } from './facts';
+import {
+  derivedLookupOf,
+  matchesLookup,
+  parseLookup,
+  type WorkloadLookup,
+} from './recorded';
+import { missingStockAnnotations } from './stockAnnotations';
+
+const describe = ({ selector }: WorkloadLookup) =>
+  selector
+    .map(({ key, values }) =>
+      values.length === 1
+        ? `${key}=${values[0]}`
+        : `${key} in (${values.join(',')})`,
+    )
+    .join(',');
+
+/**
+ * Tries the selector that Capstan gives Backstage's Kubernetes plugin on every
+ * workload's pods, annotated or not.
+ *
+ * @public
+ */
+export class SelectorCheck {
+  readonly #byLabel = new Map<string, SetMap<ObjectRef>>();
+  #revision?: number;
+
+  constructor(
+    private readonly index: ComponentIndex,
+    private readonly settings: WorkloadSettings,
+  ) {}
+
+  problemsOf(entity: Entity): Problem[] {
+    const entityRef = stringifyEntityRef(entity);
+    return this.#check(
+      derivedLookupOf(entity),
+      this.#claimsOn(entityRef, ownerOf(entity)),
+    ).map(problem => ({ ...problem, entityRef }));
+  }
+
+  /** The components that have a problem, unless their entity sets a selector of its own. */
+  doubtedRefs(): string[] {
+    return this.index.entityRefs().filter(ref => {
+      const claims = this.#claimsOn(ref);
+      if (claims.length === 0) return false;
+      const prefix = this.settings.annotationPrefix;
+      const lookup = parseLookup(missingStockAnnotations(claims, {}, prefix));
+      return this.#check(lookup, claims).length > 0;
+    });
+  }
+
+  #claimsOn(entityRef: string, owner?: string): Claim[] {
+    return admitClaims(this.index.claimsOn(entityRef), this.settings, owner)
+      .claims;
+  }
+
+  #check(lookup: WorkloadLookup | undefined, claims: Claim[]): Problem[] {
+    const own = claims
+      .map(({ object }) => object)
+      .filter(({ kind }) => kind !== 'Service');
+    if (!lookup || own.length === 0) return [];
+    const finds = (object: ObjectRef) =>
+      matchesLookup(lookup, object, this.#podLabelsOf(object) ?? {});
+    const problem = (object: ObjectRef, outcome: string): Problem => ({
+      type: 'selector',
+      object,
+      message: `The Kubernetes tab's selector, ${describe(lookup)}, ${outcome}.`,
+      fix: `Give each of the component's workloads, and its pod template, the label ${STOCK.id} with a value of its own.`,
+    });
+
+    const problems = own
+      .filter(object => this.#podLabelsOf(object) && !finds(object))
+      .map(object => problem(object, "misses this workload's pods"));
+    const ownKeys = new Set(
+      own.flatMap(object => [object, this.#templateOf(object)].map(objectKey)),
+    );
+    const [{ key, values }] = lookup.selector;
+    // They are not named, since the reader may have no right to know of them.
+    const findsOthers = values.some(value =>
+      [...this.#labelled(key).get(value)].some(
+        object => !ownKeys.has(objectKey(object)) && finds(object),
+      ),
+    );
+    if (findsOthers)
+      problems.push(problem(own[0], "also finds another workload's pods"));
+    return problems;
+  }
+
+  /** The object that holds a workload's pod template. */
+  #templateOf(object: ObjectRef): ObjectRef {
+    return { ...object, ...this.index.declarationOf(object)?.workloadRef };
+  }
+
+  /** Nothing where they cannot be known, as for a custom kind with no pod template. */
+  #podLabelsOf(object: ObjectRef): StringMap | undefined {
+    if (object.kind === 'Service') return undefined;
+    const declaration = this.index.declarationOf(this.#templateOf(object));
+    const labels = { ...declaration?.selector, ...declaration?.podLabels };
+    return Object.keys(labels).length > 0 || object.kind === 'CronJob'
+      ? labels
+      : undefined;
+  }
+
+  /** The workloads by the value that their pods have for a label. */
+  #labelled(key: string): SetMap<ObjectRef> {
+    if (this.#revision !== this.index.revision) this.#byLabel.clear();
+    this.#revision = this.index.revision;
+    const known = this.#byLabel.get(key);
+    if (known) return known;
+    const byValue = new SetMap<ObjectRef>();
+    for (const { object, declaration } of this.index.workloads()) {
+      const value = declaration.podLabels[key] ?? declaration.selector[key];
+      if (value) byValue.add(value, object);
+    }
+    this.#byLabel.set(key, byValue);
+    return byValue;
+  }
+}
