@@ -1,6 +1,13 @@
 import http from 'node:http';
 import https from 'node:https';
-import { createSecureContext, type ConnectionOptions } from 'node:tls';
+import { isIPv6 } from 'node:net';
+import {
+  checkServerIdentity,
+  createSecureContext,
+  type PeerCertificate,
+} from 'node:tls';
+import { urlToHttpOptions } from 'node:url';
+import { bareHost, proxyFor } from '../clusters/proxies';
 import type { ClusterConnection } from '../clusters/types';
 
 /** What decides whether two connections can share sockets. */
@@ -10,63 +17,109 @@ export function transportKey(connection: ClusterConnection): string {
   return [url, ca, cert, key, tlsServerName, skipTLSVerify, proxyUrl].join('|');
 }
 
-// The messages leave the URL out, as it may hold a password.
-function parseUrl(text: string, what: string, schemes: string[]): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && schemes.includes(url.protocol.slice(0, -1))) return url;
-  throw new Error(`The ${what} must start with one of: ${schemes.join(', ')}`);
+/** How requests travel. `path` goes before each request's own. */
+interface Way extends https.RequestOptions {
+  agent: http.Agent;
+  path: string;
+  headers?: http.OutgoingHttpHeaders;
 }
 
-async function createAgent(
-  secure: boolean,
-  proxyUrl: string | undefined,
-  timeout: number,
-): Promise<http.Agent> {
+const moduleFor = (protocol: unknown) => (protocol === 'https:' ? https : http);
+const prefixOf = (url: URL) => url.pathname.replace(/\/+$/, '');
+
+function tlsOf(connection: ClusterConnection) {
+  const { ca, cert, key, tlsServerName, skipTLSVerify } = connection;
+  return {
+    // One context for all sockets, as each would hold its own certificates.
+    secureContext: createSecureContext({ ca, cert, key }),
+    // Always given, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
+    rejectUnauthorized: skipTLSVerify !== true,
+    ...(tlsServerName && { servername: tlsServerName }),
+  };
+}
+
+/** Plain HTTP is handed to the proxy, since many allow tunnels only to port 443. */
+function forwarded(url: URL, proxy: URL, pool: http.AgentOptions): Way {
+  const { auth, hostname, port, protocol } = urlToHttpOptions(proxy);
+  const basic = auth && `Basic ${Buffer.from(auth).toString('base64')}`;
+  return {
+    hostname,
+    port,
+    protocol,
+    // The certificate to check is the proxy's, whatever the Host header says.
+    checkServerIdentity: (_, cert) =>
+      checkServerIdentity(bareHost(proxy.hostname), cert),
+    agent: new (moduleFor(protocol).Agent)(pool),
+    path: url.origin + prefixOf(url),
+    headers: { host: url.host, ...(basic && { 'proxy-authorization': basic }) },
+  };
+}
+
+async function wayTo(
+  url: URL,
+  proxy: URL | undefined,
+  connection: ClusterConnection,
+  idleMs: number,
+): Promise<Way> {
   // The timeout closes only idle sockets and unanswered proxy handshakes.
-  const options = { keepAlive: true, maxFreeSockets: 4, timeout };
-  if (!proxyUrl) return new (secure ? https : http).Agent(options);
-  const proxy = parseUrl(proxyUrl, 'proxy URL', ['http', 'https', 'socks5']);
-  if (proxy.protocol === 'socks5:') {
+  const pool = { keepAlive: true, maxFreeSockets: 4, timeout: idleMs };
+  const isSecure = url.protocol === 'https:';
+  const server = {
+    ...urlToHttpOptions(url),
+    ...(isSecure && tlsOf(connection)),
+    path: prefixOf(url),
+    headers: {},
+  };
+  if (!proxy)
+    return { ...server, agent: new (moduleFor(url.protocol).Agent)(pool) };
+  if (proxy.protocol.startsWith('socks5')) {
     const { SocksProxyAgent } = await import('socks-proxy-agent');
     // As with kubectl, the proxy looks the name up.
-    return new SocksProxyAgent(proxy.href.replace('socks5:', 'socks5h:'), {
-      keepAlive: true,
-    });
+    const address = proxy.href.replace(/^socks5:/, 'socks5h:');
+    const agent = new SocksProxyAgent(address, { keepAlive: true });
+    return { ...server, agent };
   }
-  const { HttpProxyAgent, HttpsProxyAgent } = await import('hpagent');
-  return new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });
+  if (!isSecure) return forwarded(url, proxy, pool);
+
+  const { HttpsProxyAgent } = await import('hpagent');
+  const host = bareHost(url.hostname);
+  const proxyRequestOptions = { hostname: bareHost(proxy.hostname) };
+  return {
+    ...server,
+    agent: new HttpsProxyAgent({ ...pool, proxy, proxyRequestOptions }),
+    // CONNECT needs the brackets, and the certificate's check must not see them.
+    ...(isIPv6(host) && {
+      hostname: url.hostname,
+      checkServerIdentity: (_: string, cert: PeerCertificate) =>
+        checkServerIdentity(connection.tlsServerName ?? host, cert),
+    }),
+  };
 }
 
 /** The sockets and TLS settings for one address and one set of certificates. */
 export class Transport {
   readonly url: URL;
-  private readonly agent: http.Agent;
-  private readonly tls: ConnectionOptions;
+  /** For messages: the server's host, and the proxy's if there is one. */
+  readonly peer: string;
+  private readonly way: Way;
 
   static async create(
     connection: ClusterConnection,
     idleMs: number,
   ): Promise<Transport> {
-    const url = parseUrl(connection.url, "cluster's URL", ['https', 'http']);
-    const { ca, cert, key, tlsServerName, skipTLSVerify, proxyUrl } =
-      connection;
-    const secure = url.protocol === 'https:';
-    const tls = {
-      // One context for all sockets, as each would hold its own certificates.
-      secureContext: secure
-        ? createSecureContext({ ca, cert, key })
-        : undefined,
-      // Always given, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
-      rejectUnauthorized: skipTLSVerify !== true,
-      ...(tlsServerName && { servername: tlsServerName }),
-    };
-    return new Transport(url, await createAgent(secure, proxyUrl, idleMs), tls);
+    const url = URL.parse(connection.url);
+    // The message leaves the URL out, as it may hold a password.
+    if (!url || !['https:', 'http:'].includes(url.protocol))
+      throw new Error("The cluster's URL must start with one of: https, http");
+    const proxy = proxyFor(url, connection.proxyUrl, process.env);
+    const way = await wayTo(url, proxy, connection, idleMs);
+    return new Transport(url, proxy, way);
   }
 
-  private constructor(url: URL, agent: http.Agent, tls: ConnectionOptions) {
+  private constructor(url: URL, proxy: URL | undefined, way: Way) {
     this.url = url;
-    this.agent = agent;
-    this.tls = tls;
+    this.peer = url.host + (proxy ? ` (through the proxy ${proxy.host})` : '');
+    this.way = way;
   }
 
   request(
@@ -74,18 +127,17 @@ export class Transport {
     path: string,
     headers: http.OutgoingHttpHeaders,
   ): http.ClientRequest {
-    const { protocol, pathname } = this.url;
-    return (protocol === 'https:' ? https : http).request(this.url, {
-      ...this.tls,
-      agent: this.agent,
+    const { way } = this;
+    return moduleFor(way.protocol).request({
+      ...way,
       method,
-      path: pathname.replace(/\/+$/, '') + path,
-      headers,
+      path: way.path + path,
+      headers: { ...headers, ...way.headers },
     });
   }
 
   closeIdleSockets(): void {
-    for (const socket of Object.values(this.agent.freeSockets).flat()) {
+    for (const socket of Object.values(this.way.agent.freeSockets).flat()) {
       socket?.destroy();
     }
   }

@@ -45,7 +45,7 @@ export async function exchange(
 ): Promise<ApiResponse> {
   const { signal, method = 'GET', path, silenceMs } = call;
   signal.throwIfAborted();
-  const { host, href } = transport.url;
+  const { peer, url } = transport;
   const request = transport.request(method, path, headersOf(call, connection));
 
   let cause: unknown;
@@ -68,7 +68,7 @@ export async function exchange(
     timer = setTimeout(() => {
       // Whatever swallowed this connection has likely had the idle ones too.
       transport.closeIdleSockets();
-      fail(new ReadFailure(type, `${host} has stopped answering`));
+      fail(new ReadFailure(type, `${peer} has stopped answering`));
     }, ms);
   }
 
@@ -78,7 +78,7 @@ export async function exchange(
     expectProgress('stalled', stallMs);
     request.on('response', resolve);
     request.on('error', error => {
-      const failure = connectionFailure(error, host);
+      const failure = connectionFailure(error, peer);
       fail(
         request.reusedSocket
           ? new ClosedWhileIdle(failure.type, failure.message)
@@ -102,7 +102,7 @@ export async function exchange(
       }
       complete = !cause;
     } catch (error) {
-      cause ??= connectionFailure(error, host);
+      cause ??= connectionFailure(error, peer);
     } finally {
       finish();
       if (!complete) request.destroy();
@@ -114,7 +114,7 @@ export async function exchange(
   return {
     status,
     retryAfter: response.headers['retry-after'],
-    origin: `${href} ${response.headers[FLOW_SCHEMA_HEADER] ?? ''}`,
+    origin: `${url.href} ${response.headers[FLOW_SCHEMA_HEADER] ?? ''}`,
     body: body(),
     redact: text => (token ? text.replaceAll(token, '…') : text),
   };
