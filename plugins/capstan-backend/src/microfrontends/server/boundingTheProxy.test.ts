@@ -17,14 +17,6 @@ let server;
 let web;
 let readers = [];
 
-const holdCart = (spec = {}) =>
-  server.hold(
-    frontendClass(),
-    microFrontend('a/cart', {
-      service: { uri: `http://${web.host}` },
-      ...spec,
-    }),
-  );
 const statusOf = async () => (await server.get(PATH)).status;
 
 /** Asks `count` times on one connection, and reads no more than the first status. */
@@ -36,6 +28,24 @@ async function stallingReader(count = 1) {
   return Number(`${socket.read(12)}`.split(' ')[1]);
 }
 
+/** Lets a reader go on, and says whether it gets the whole file. */
+async function getsAll(socket) {
+  let size = 0;
+  for await (const chunk of socket) {
+    size += chunk.length;
+    if (size > FILE.length) return true;
+  }
+  return false;
+}
+
+/** No two answers are equal, so none can share a buffer. */
+function answerDifferently() {
+  web.answer = (_, response) => {
+    response.write(Buffer.of(web.requests.length));
+    response.end(FILE.subarray(1));
+  };
+}
+
 function dropReaders() {
   readers.forEach(socket => socket.destroy());
   readers = [];
@@ -45,7 +55,10 @@ beforeEach(async () => {
   web = await startService();
   web.answer = (_, response) => response.end(FILE);
   server = await startServer({ proxy: { allowedHosts: [web.host] } });
-  holdCart();
+  server.hold(
+    frontendClass(),
+    microFrontend('a/cart', { service: { uri: `http://${web.host}` } }),
+  );
 });
 afterEach(async () => {
   dropReaders();
@@ -55,18 +68,17 @@ afterEach(async () => {
 
 jest.setTimeout(60_000);
 
-it('refuses a file while readers that stall hold its room', async () => {
+it('serves others while readers stall, by dropping the one that has stalled longest', async () => {
+  answerDifferently();
   for (let count = 0; count < ROOM; count++)
     expect(await stallingReader()).toBe(200);
-  expect(await server.get(PATH)).toMatchObject({
-    status: 503,
-    body: 'The proxy holds too much for other downloads.',
-  });
-  dropReaders();
-  await waitFor(async () => (await statusOf()) === 200);
+  const { status, body } = await server.get(PATH);
+  expect([status, body.length]).toEqual([200, FILE.length]);
+  expect(await getsAll(readers[0])).toBe(false);
+  expect(await getsAll(readers[ROOM - 1])).toBe(true);
 });
 
-it('refuses a file while services that stall hold its room', async () => {
+it('serves others while a service stalls', async () => {
   const unfinished = [];
   web.answer = (_, response) => {
     unfinished.push(response);
@@ -75,25 +87,24 @@ it('refuses a file while services that stall hold its room', async () => {
   const statuses = Array.from({ length: ROOM + 1 }, statusOf);
   expect(await Promise.race(statuses)).toBe(503);
 
-  unfinished.forEach(response => response.destroy());
-  await Promise.all(statuses);
   web.answer = (_, response) => response.end(FILE);
   expect(await statusOf()).toBe(200);
+  unfinished.forEach(response => response.destroy());
+  await Promise.all(statuses);
 });
 
-it('has all its room again after answers and broken pipelines', async () => {
-  await statusOf();
+it('holds a file once, however many read it slowly', async () => {
+  for (let count = 0; count < ROOM + 2; count++)
+    expect(await stallingReader()).toBe(200);
+  expect(await getsAll(readers[0])).toBe(true);
+});
+
+it('drops nobody for the room of answers and pipelines that have ended', async () => {
+  answerDifferently();
+  await stallingReader();
   await stallingReader(4);
   await waitFor(() => web.requests.length === 5);
-  await waitFor(async () => {
-    dropReaders();
-    for (let count = 0; count < ROOM; count++)
-      expect(await stallingReader()).toBe(200);
-  });
-});
-
-it('counts a cached file once', async () => {
-  holdCart({ cacheStrategy: 'cache', cacheControl: 'max-age=600' });
-  for (let count = 0; count < 2 * ROOM; count++)
-    expect(await stallingReader()).toBe(200);
+  readers[1].destroy();
+  for (let count = 0; count < ROOM; count++) await statusOf();
+  expect(await getsAll(readers[0])).toBe(true);
 });

@@ -11,7 +11,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { plain, type Reply } from '../Reply';
 import type { ProxySettings } from '../settings';
 import { BufferBudget } from './BufferBudget';
-import { type Download, Downloader, DownloadError, NO_ROOM } from './download';
+import { type Download, Downloader, DownloadError } from './download';
 import {
   cacheControlOf,
   forwardedHeaders,
@@ -126,11 +126,12 @@ export class ModuleProxy {
   /** Counts a proxied file until its request ends. Gives the reply to send. */
   admit(request: IncomingMessage, reply: Reply): Reply {
     if (typeof reply.body === 'string' || request.destroyed) return reply;
-    const release = this.budget.hold(reply.body);
-    if (!release) return plain(503, NO_ROOM);
+    const body = this.budget.shared(reply.body);
+    const hold = this.budget.open(() => request.socket.destroy());
+    hold.add(body);
     // An unread request closes once it is answered. A pipelined response may never close.
-    request.once('close', release);
-    return reply;
+    request.once('close', hold.release);
+    return { ...reply, body };
   }
 
   close() {

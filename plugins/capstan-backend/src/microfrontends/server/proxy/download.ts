@@ -1,6 +1,6 @@
 import http, { type IncomingHttpHeaders } from 'node:http';
 import https from 'node:https';
-import type { BufferBudget } from './BufferBudget';
+import type { BufferBudget, Hold } from './BufferBudget';
 
 export interface Download {
   status: number;
@@ -22,7 +22,7 @@ export class DownloadError extends Error {
   }
 }
 
-export const NO_ROOM = 'The proxy holds too much for other downloads.';
+const NO_ROOM = 'The service was too slow while the proxy was full.';
 
 /** Further requests to the same service wait their turn, within their time limit. */
 const POOL = { keepAlive: true, maxSockets: 32, timeout: 4_000 };
@@ -42,7 +42,7 @@ export class Downloader {
     headers: IncomingHttpHeaders,
     { timeoutMs, maxBytes }: Limits,
   ): Promise<Download> {
-    const releases: (() => void)[] = [];
+    let hold: Hold | undefined;
     return new Promise<Download>((resolve, reject) => {
       const request =
         url.protocol === 'https:'
@@ -69,19 +69,15 @@ export class Downloader {
       request.on('response', response => {
         const chunks: Buffer[] = [];
         let size = 0;
+        const own = this.budget.open(() =>
+          abandon(new DownloadError(503, NO_ROOM)),
+        );
+        hold = own;
         response.on('error', broke);
         response.on('data', (chunk: Buffer) => {
           size += chunk.length;
           if (size > maxBytes) tooLarge();
-          // A chunk can still arrive after the holds have been ended.
-          if (request.destroyed) return;
-          const release = this.budget.hold(chunk);
-          if (release) {
-            releases.push(release);
-            chunks.push(chunk);
-          } else {
-            abandon(new DownloadError(503, NO_ROOM));
-          }
+          else if (own.add(chunk)) chunks.push(chunk);
         });
         response.on('end', () => {
           clearTimeout(timer);
@@ -93,7 +89,7 @@ export class Downloader {
         const announced = Number(response.headers['content-length']);
         if (announced > maxBytes && response.statusCode !== 304) tooLarge();
       });
-    }).finally(() => releases.forEach(release => release()));
+    }).finally(() => hold?.release());
   }
 
   close() {
