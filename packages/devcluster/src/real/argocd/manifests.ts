@@ -67,6 +67,9 @@ export function installation(
       metadata: metadata('argocd-cm'),
       data: {
         'cluster.inClusterEnabled': 'false',
+        // No ingress controller runs that would give one an address.
+        'resource.customizations.health.networking.k8s.io_Ingress':
+          'return {status = "Healthy"}',
         'resource.exclusions': JSON.stringify([
           { apiGroups: UNWATCHED_GROUPS },
         ]),

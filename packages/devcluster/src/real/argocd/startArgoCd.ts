@@ -48,11 +48,16 @@ function requireGenerated({ metadata, status }: ApplicationSet): void {
     throw new Error(`${metadata.name}: ${condition?.message ?? 'not read'}`);
 }
 
+const renderErrorOf = ({ status }: Application) =>
+  status?.conditions?.find(({ type }) => type === 'ComparisonError')?.message;
+
 /** One that a user's commit broke has been tried too, and must not hold up a restart. */
-const hasBeenTried = ({ status }: Application) =>
-  Boolean(status?.operationState?.finishedAt) ||
-  status?.sync?.status === 'Synced' ||
-  Boolean(status?.conditions?.some(({ type }) => type === 'ComparisonError'));
+const hasBeenTried = (application: Application) =>
+  application.status?.sync?.status === 'Synced' ||
+  Boolean(
+    application.status?.operationState?.finishedAt ??
+    renderErrorOf(application),
+  );
 
 /**
  * Starts the real Argo CD, without its API server and UI. ApplicationSets make an Application
@@ -155,6 +160,10 @@ export async function startArgoCd(
   } catch (error) {
     await stop();
     throw error;
+  }
+  for (const application of await list<Application>(APPLICATION)) {
+    const error = renderErrorOf(application);
+    if (error) console.error(`${application.metadata.name}: ${error}`);
   }
   return { stop };
 }

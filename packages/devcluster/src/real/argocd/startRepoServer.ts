@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathWithCapstan } from '../../support/capstanCommand';
 import { repoPath, workDir } from '../../support/paths';
@@ -60,6 +60,13 @@ export async function startRepoServer(
     });
 
   const PATH = await pathWithCapstan(scratch.path);
+  // The repo-server runs this script of its image for every commit. Only a project with
+  // signature keys uses the answer.
+  writeFileSync(
+    join(scratch.path, 'git-verify-wrapper.sh'),
+    '#!/bin/sh\ngit verify-commit "$1" 2>&1 || true\n',
+    { mode: 0o755 },
+  );
   const redis = startDaemon({
     name: 'Redis',
     command: 'redis-server',
@@ -72,17 +79,21 @@ export async function startRepoServer(
     [`--config-dir-path=${repoPath('deploy/argocd')}`],
     { ...options.settings, PATH },
   );
-  const repoServer = server('repo-server', [
-    `--address=${LOOPBACK}`,
-    `--port=${port}`,
-    `--metrics-address=${LOOPBACK}`,
-    `--metrics-port=${metricsPort}`,
-    `--redis=${LOOPBACK}:${redisPort}`,
-    '--disable-tls',
-    '--client-ca-path=',
-    '--parallelismlimit=3',
-    ...(options.repoServerArgs ?? []),
-  ]);
+  const repoServer = server(
+    'repo-server',
+    [
+      `--address=${LOOPBACK}`,
+      `--port=${port}`,
+      `--metrics-address=${LOOPBACK}`,
+      `--metrics-port=${metricsPort}`,
+      `--redis=${LOOPBACK}:${redisPort}`,
+      '--disable-tls',
+      '--client-ca-path=',
+      '--parallelismlimit=3',
+      ...(options.repoServerArgs ?? []),
+    ],
+    { PATH },
+  );
   const daemons: Daemon[] = [redis, sidecar, repoServer];
 
   async function stop() {
