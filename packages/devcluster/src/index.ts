@@ -60,3 +60,14 @@ export {
 } from './standIns/startCodeHostStandIn';
 export { ARGO_ROLLOUTS_PROGRAMS, startArgoRollouts } from './real/rollouts';
 export { giveRolloutsAPast } from './real/rolloutsPast';
+export {
+  applyGatekeeperPolicies,
+  GATEKEEPER_PROGRAMS,
+  startGatekeeper,
+} from './real/gatekeeper';
+export {
+  applyKyvernoPolicies,
+  KYVERNO_PROGRAMS,
+  startKyverno,
+} from './real/kyverno';
+export { keepPolicyRecord, policyRecord } from './standIns/policy/records';

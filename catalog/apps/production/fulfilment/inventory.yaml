@@ -5,6 +5,7 @@ metadata:
   namespace: fulfilment
   labels:
     app.kubernetes.io/name: inventory
+    cost-centre: warehouse
   annotations:
     farm.io/component: inventory
     farm.io/title: Inventory
