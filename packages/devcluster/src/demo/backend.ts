@@ -8,7 +8,7 @@ import {
 } from '../backstage/startBackstage';
 import { startReplicas } from '../backstage/startReplicas';
 import { startPostgres } from '../postgres/startPostgres';
-import type { DemoOptions } from './options';
+import type { DemoOptions, OnStop } from './options';
 
 /** The demo's Backstage: one process on SQLite, or replicas on PostgreSQL. */
 export interface DemoBackend extends BackstageClient {
@@ -31,7 +31,7 @@ const describe = ({ url, pid }: Backstage) => ({ url, pid });
 export async function startBackend(
   { postgres: onPostgres, splitCatalog }: DemoOptions,
   options: BackstageOptions & { dir: string },
-  onStop: (cleanUp: () => unknown) => void,
+  onStop: OnStop,
 ): Promise<DemoBackend> {
   const database = join(options.dir, onPostgres ? 'postgres' : 'db');
   const isNew = !existsSync(database);

@@ -22,6 +22,7 @@ function runToEnd(script, args, env = process.env) {
 describe('the scripts', () => {
   it.each([
     [['--prot', '1'], 'Unknown option: --prot'],
+    [['--real', '--bare'], 'cannot be combined with --bare'],
     [['--port'], '--port needs a value'],
     [['--port', '70000'], 'from 1 to 65535, not "70000"'],
     [['--config', 'absent.yaml'], 'cannot read the file absent.yaml'],

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { GitServer } from '../git/startGitServer';
+import type { GitHost } from '../git/GitHost';
 import { parseManifests } from '../kubernetes/objects';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 import { KATALOG_PATH } from '../standIns/argocd/applications';
@@ -16,7 +16,7 @@ export async function installSampleCrd({ admin }: ControlPlane) {
 }
 
 /** The `capstan.forms` of the sample. */
-export function sampleForms(git: GitServer, cluster = FORMS_CLUSTER) {
+export function sampleForms(git: GitHost, cluster = FORMS_CLUSTER) {
   return {
     katalogs: [{ url: git.fileUrl(KATALOG_PATH) }],
     refreshSeconds: 5,
@@ -37,7 +37,7 @@ export function sampleForms(git: GitServer, cluster = FORMS_CLUSTER) {
 }
 
 /** The Git server's port is not known beforehand, so `--config` could not name it. */
-export function formsConfig(git: GitServer, { mode }: DemoOptions) {
+export function formsConfig(git: GitHost, { mode }: DemoOptions) {
   const forms =
     mode === 'sample'
       ? sampleForms(git)

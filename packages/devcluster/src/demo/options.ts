@@ -4,12 +4,19 @@ import { parseArgs } from 'node:util';
 import { parse } from 'yaml';
 import { repoPath } from '../support/paths';
 import { messageOf } from '../support/waitFor';
+import { type System, systemsOnPath } from './programs';
+
+/** Takes what to do at shutdown. The last one given runs first. */
+export type OnStop = (cleanUp: () => unknown) => void;
 
 export interface DemoOptions {
   port: number;
   dir: string;
-  /** Each mode keeps its data in its own folder, so a bare run never shows the sample. */
   mode: 'sample' | 'bare' | 'kubeconfig';
+  /** With `--real`: the systems that run in place of their stand-ins. */
+  real?: System[];
+  /** Each mode keeps its data in its own folder, so a bare run never shows the sample. */
+  dataDir: string;
   configs: { path: string; content: unknown }[];
   kubeconfig?: string;
   postgres: boolean;
@@ -32,6 +39,7 @@ export function readOptions(args: string[]): DemoOptions {
       port: { type: 'string', default: '7007' },
       dir: { type: 'string', default: repoPath('.demo') },
       config: { type: 'string', multiple: true, default: [] },
+      real: { type: 'boolean' },
       bare: { type: 'boolean' },
       postgres: { type: 'boolean', default: false },
       'split-catalog': { type: 'boolean', default: false },
@@ -39,10 +47,13 @@ export function readOptions(args: string[]): DemoOptions {
     },
   });
   const modeWithClusters = values.bare ? 'bare' : 'sample';
+  const mode = values.kubeconfig ? 'kubeconfig' : modeWithClusters;
   return {
     port: Number(values.port),
     dir: resolve(values.dir),
-    mode: values.kubeconfig ? 'kubeconfig' : modeWithClusters,
+    mode,
+    real: values.real ? systemsOnPath() : undefined,
+    dataDir: resolve(values.dir, values.real ? 'real' : mode),
     postgres: values.postgres || values['split-catalog'],
     splitCatalog: values['split-catalog'],
     configs: values.config.map(readConfig),

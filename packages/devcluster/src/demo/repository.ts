@@ -1,11 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type GitServer, startGitServer } from '../git/startGitServer';
+import type { GitHost } from '../git/GitHost';
+import { GIT_ENV } from '../git/Repository';
+import { startGitServer } from '../git/startGitServer';
+import { startGitea } from '../real/gitea';
 import { portProblem } from '../support/ports';
+import { run } from '../support/processes';
+import type { DemoOptions } from './options';
 import { type Files, sampleFiles } from './sample';
 
 export interface DemoRepository {
-  git: GitServer;
+  git: GitHost;
   files: Files;
   /** Those that are new since the last run in this folder, or have changed in catalog/. */
   changed: Files;
@@ -14,23 +19,29 @@ export interface DemoRepository {
 }
 
 /** Serves the sample's repository. What was pushed during earlier runs stays. */
-export async function startRepository(
-  dir: string,
-  withSamples: boolean,
-): Promise<DemoRepository> {
-  const record = join(dir, 'sample.json');
+export async function startRepository({
+  dataDir,
+  mode,
+  real,
+}: DemoOptions): Promise<DemoRepository> {
+  const isGitea = real?.includes('Gitea');
+  const record = join(dataDir, isGitea ? 'gitea.json' : 'sample.json');
   const last: { port?: number; files: Files } = existsSync(record)
     ? JSON.parse(readFileSync(record, 'utf8'))
     : { files: {} };
 
   // Annotations and clones hold the address, so keep it if possible.
   const portIsFree = last.port && !(await portProblem(last.port));
-  const git = await startGitServer({
-    dataDir: join(dir, 'git'),
+  const git = await (isGitea ? startGitea : startGitServer)({
+    dataDir: join(dataDir, isGitea ? 'gitea' : 'git'),
     port: portIsFree ? last.port : undefined,
   });
 
-  const files = sampleFiles(git.url, withSamples);
+  // Under root, Gitea's data is saved only when the demo stops in order.
+  const refs = await run('git', ['ls-remote', git.pushUrl], { env: GIT_ENV });
+  if (refs.length === 0) last.files = {};
+
+  const files = sampleFiles(git, mode === 'sample');
   const changed = Object.entries(files).filter(
     ([path, text]) => last.files[path] !== text,
   );

@@ -1,3 +1,4 @@
+import type { GitHost } from '../git/GitHost';
 import { type KubeObject, parseManifests } from '../kubernetes/objects';
 import { readTree, repoPath } from '../support/paths';
 
@@ -13,17 +14,16 @@ const REGISTERED = [
   'components/payments/catalog-info.yaml',
 ];
 
-/** The files of catalog/ for a repository at this URL. Without samples, only the people. */
-export function sampleFiles(
-  repositoryUrl: string,
-  withSamples: boolean,
-): Files {
+/** The files of catalog/ for a repository on this host. Without samples, only the people. */
+export function sampleFiles(git: GitHost, withSamples: boolean): Files {
   return Object.fromEntries(
     Object.entries(readTree(repoPath('catalog')))
       .filter(([path]) => withSamples || PEOPLE.includes(path))
       .map(([path, text]) => [
         path,
-        text.replaceAll(REPOSITORY_PLACEHOLDER, repositoryUrl),
+        text
+          .replaceAll(`${REPOSITORY_PLACEHOLDER}/raw/main/`, git.fileUrl(''))
+          .replaceAll(REPOSITORY_PLACEHOLDER, git.url),
       ]),
   );
 }
@@ -33,7 +33,7 @@ export function registeredPaths(files: Files): string[] {
   return REGISTERED.filter(path => path in files);
 }
 
-function objectsIn(files: Files, prefix: string): KubeObject[] {
+export function objectsIn(files: Files, prefix: string): KubeObject[] {
   return Object.entries(files)
     .filter(([path]) => path.startsWith(prefix) && path.endsWith('.yaml'))
     .flatMap(([, text]) => parseManifests(text));

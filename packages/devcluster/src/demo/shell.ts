@@ -69,7 +69,7 @@ export async function prepareShell(options: DemoOptions, port: number) {
     ...(last(it => it.server?.proxy?.addresses) ?? []),
     ...(modules?.addresses ?? []),
   ];
-  const configFile = join(options.dir, options.mode, 'app-config.shell.yaml');
+  const configFile = join(options.dataDir, 'app-config.shell.yaml');
   const server = { proxy: { addresses } };
   writeFileSync(
     configFile,

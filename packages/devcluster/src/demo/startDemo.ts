@@ -12,27 +12,19 @@ import {
   type ControlPlane,
   startControlPlane,
 } from '../kubernetes/startControlPlane';
-import { startArgoCdStandIn } from '../standIns/argocd/startArgoCdStandIn';
-import { startOperatorStandIns } from '../standIns/operators/startOperatorStandIns';
-import { startPolicyStandIn } from '../standIns/policy/startPolicyStandIn';
-import { startRolloutStandIn } from '../standIns/rollouts/startRolloutStandIn';
-import { installPolyfeaCrds } from '../standIns/startModuleStandIn';
-import { startPodStandIn } from '../standIns/startPodStandIn';
 import { tryLock } from '../support/lock';
-import { repoPath } from '../support/paths';
-import { LOOPBACK, portProblem } from '../support/ports';
+import { portProblem } from '../support/ports';
 import { messageOf } from '../support/waitFor';
 import { type DemoBackend, startBackend } from './backend';
 import { registerLocations, waitForEntities } from './catalog';
 import { clusterConfig, configFiles, kubeconfigEnv } from './config';
-import { FORMS_CLUSTER, formsConfig, installSampleCrd } from './forms';
-import type { DemoOptions } from './options';
+import { deploySample } from './controllers';
+import { formsConfig } from './forms';
+import type { DemoOptions, OnStop } from './options';
+import { describeSystems } from './programs';
 import { type DemoRepository, startRepository } from './repository';
 import { expectedEntities, registeredPaths } from './sample';
 import { chooseShellPort, prepareShell } from './shell';
-
-/** Takes what to do at shutdown. The last one given runs first. */
-type OnStop = (cleanUp: () => unknown) => void;
 
 const CLUSTERS = ['staging', 'production'];
 
@@ -61,44 +53,16 @@ async function startCluster(
   options: DemoOptions,
   onStop: OnStop,
 ) {
-  const dir = join(options.dir, options.mode, name);
+  const dir = join(options.dataDir, name);
   const cluster = await startControlPlane({
     name,
     dir,
     controllerManager: true,
   });
   onStop(cluster.stop);
-  if (options.mode === 'sample') {
-    onStop((await startPodStandIn(cluster)).stop);
-    onStop((await startRolloutStandIn(cluster)).stop);
-    await installPolyfeaCrds(cluster);
-    if (name === FORMS_CLUSTER) await installSampleCrd(cluster);
-  }
   const kubeconfig = join(options.dir, `${name}.kubeconfig`);
   copyFileSync(cluster.kubeconfig, kubeconfig);
   return { ...cluster, kubeconfig };
-}
-
-async function deploySample(
-  clusters: ControlPlane[],
-  { git }: DemoRepository,
-  { port }: DemoOptions,
-  onStop: OnStop,
-) {
-  console.log('Syncing the sample from Git...');
-  const settings = {
-    CAPSTAN_BACKSTAGE_URL: `http://${LOOPBACK}:${port}`,
-    CAPSTAN_POLICY_PATH: repoPath('catalog/policies'),
-  };
-  onStop((await startArgoCdStandIn({ git, clusters, settings })).stop);
-  for (const cluster of clusters)
-    onStop((await startPolicyStandIn(cluster)).stop);
-  await Promise.all(
-    clusters.map(async cluster => {
-      const isAhead = cluster.name === 'staging';
-      onStop((await startOperatorStandIns(cluster, { isAhead })).stop);
-    }),
-  );
 }
 
 async function fillCatalog(
@@ -133,7 +97,7 @@ async function fillCatalog(
 }
 
 function announce(
-  dir: string,
+  { dir, real = [] }: DemoOptions,
   backstage: DemoBackend,
   gitUrl: string,
   clusters: ControlPlane[],
@@ -144,6 +108,7 @@ function announce(
     token: backstage.token,
     shellUrl,
     gitUrl,
+    real,
     ...backstage.summary,
     clusters: clusters.map(({ name, kubeconfig, pid }) => ({
       name,
@@ -182,15 +147,17 @@ export async function startDemo(
 ): Promise<DemoBackend> {
   await claimPortAndFolder(options, onStop);
   const shellPort = options.kubeconfig ? 0 : await chooseShellPort(options);
-  const dir = join(options.dir, options.mode);
+  const dir = options.dataDir;
   if (existsSync(dir))
     console.log(`Resuming from ${dir}. Delete it to start afresh.`);
+
+  if (options.real) console.log(`With --real:\n${describeSystems()}`);
 
   await buildFrontend(() =>
     console.log('Building the frontend, which takes about half a minute...'),
   );
 
-  const repository = await startRepository(dir, options.mode === 'sample');
+  const repository = await startRepository(options);
   onStop(repository.git.stop);
 
   const names = options.kubeconfig ? [] : CLUSTERS;
@@ -217,6 +184,7 @@ export async function startDemo(
       port: options.port,
       frontend: true,
       config: [
+        { integrations: repository.git.integrations },
         formsConfig(repository.git, options),
         ...(shell
           ? [await clusterConfig(clusters, options), shell.config]
@@ -234,9 +202,9 @@ export async function startDemo(
   await fillCatalog(backstage, repository, options);
   repository.markApplied();
   announce(
-    options.dir,
+    options,
     backstage,
-    repository.git.cloneUrl,
+    repository.git.pushUrl,
     clusters,
     shell?.url ?? null,
   );

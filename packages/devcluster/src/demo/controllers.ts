@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import type { ControlPlane } from '../kubernetes/startControlPlane';
+import { startArgoCd } from '../real/argocd/startArgoCd';
+import { startArgoRollouts } from '../real/rollouts';
+import { giveRolloutsAPast } from '../real/rolloutsPast';
+import { startArgoCdStandIn } from '../standIns/argocd/startArgoCdStandIn';
+import { startOperatorStandIns } from '../standIns/operators/startOperatorStandIns';
+import { startPolicyStandIn } from '../standIns/policy/startPolicyStandIn';
+import { startRolloutStandIn } from '../standIns/rollouts/startRolloutStandIn';
+import { installPolyfeaCrds } from '../standIns/startModuleStandIn';
+import { startPodStandIn } from '../standIns/startPodStandIn';
+import { repoPath } from '../support/paths';
+import { LOOPBACK } from '../support/ports';
+import { FORMS_CLUSTER, installSampleCrd } from './forms';
+import type { DemoOptions, OnStop } from './options';
+import type { DemoRepository } from './repository';
+import { objectsIn } from './sample';
+
+/** Starts what a cluster needs before the sample can be applied to it. */
+async function prepareCluster(
+  cluster: ControlPlane,
+  { files }: DemoRepository,
+  { real, dataDir }: DemoOptions,
+  onStop: OnStop,
+) {
+  onStop((await startPodStandIn(cluster)).stop);
+  if (real?.includes('Argo Rollouts')) {
+    const dir = join(dataDir, cluster.name);
+    onStop((await startArgoRollouts(cluster, { dir })).stop);
+    await giveRolloutsAPast(cluster, objectsIn(files, `apps/${cluster.name}/`));
+  } else {
+    onStop((await startRolloutStandIn(cluster)).stop);
+  }
+  await installPolyfeaCrds(cluster);
+  if (cluster.name === FORMS_CLUSTER) await installSampleCrd(cluster);
+}
+
+/** Starts the sample's controllers, real or stand-ins, and has them deploy it. */
+export async function deploySample(
+  clusters: ControlPlane[],
+  repository: DemoRepository,
+  options: DemoOptions,
+  onStop: OnStop,
+): Promise<void> {
+  const { port, real, dataDir } = options;
+  await Promise.all(
+    clusters.map(it => prepareCluster(it, repository, options, onStop)),
+  );
+
+  console.log('Syncing the sample from Git...');
+  const argoCd = {
+    git: repository.git,
+    clusters,
+    dir: join(dataDir, 'argocd'),
+    settings: {
+      CAPSTAN_BACKSTAGE_URL: `http://${LOOPBACK}:${port}`,
+      CAPSTAN_POLICY_PATH: repoPath('catalog/policies'),
+    },
+  };
+  const start = real?.includes('Argo CD') ? startArgoCd : startArgoCdStandIn;
+  onStop((await start(argoCd)).stop);
+
+  await Promise.all(
+    clusters.map(async cluster => {
+      onStop((await startPolicyStandIn(cluster)).stop);
+      const isAhead = cluster.name === 'staging';
+      onStop((await startOperatorStandIns(cluster, { isAhead })).stop);
+    }),
+  );
+}
