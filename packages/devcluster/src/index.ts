@@ -29,7 +29,7 @@ export {
   startControlPlane,
 } from './kubernetes/startControlPlane';
 export { describeWithFixtures, fixturesPath } from './support/fixtures';
-export { repoPath } from './support/paths';
+export { readTree, repoPath } from './support/paths';
 export { describeWithPrograms, missingPrograms } from './support/programs';
 export { freePort } from './support/ports';
 export { isolatedEnv, startDaemon } from './support/processes';

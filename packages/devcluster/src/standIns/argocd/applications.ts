@@ -101,6 +101,8 @@ export function sampleApplication(
       syncPolicy: {
         automated: { prune: true },
         syncOptions: ['CreateNamespace=true'],
+        // While Argo CD retries, it syncs no later commit. By default that takes minutes.
+        retry: { limit: 1, backoff: { duration: '5s' } },
       },
     },
   };
