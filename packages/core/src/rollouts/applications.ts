@@ -11,8 +11,14 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../kubernetes';
-import { messageAt, timeAt } from '../kubernetes/text';
 import { ARGO_KIND } from './analysis';
+import {
+  errorOf,
+  lastDeployment,
+  partialDeployment,
+  revisionsIn,
+  syncedResources,
+} from './syncs';
 
 /** @public */
 export interface Application extends KubeObject {
@@ -24,6 +30,11 @@ export interface Application extends KubeObject {
   defines: string[];
   /** The workloads that carry its mark, but are not in its sources. */
   prunes: string[];
+  /** The workloads that an incomplete sync has applied, and from where. */
+  ahead?: {
+    workloads: string[];
+    state: Pick<ArgoApplication, 'sources' | 'deployedAt'>;
+  };
   state: Omit<ArgoApplication, 'name' | 'namespace' | 'cluster' | 'url'>;
 }
 
@@ -67,27 +78,8 @@ function sourcesIn(holder: unknown): unknown[] {
   return stringAt(one, 'repoURL') ? [one] : [];
 }
 
-/** The last sync that succeeded. `status.sync.revision` is only what was compared. */
-function lastDeployment(status: unknown): { record?: unknown; at?: string } {
-  // A sync of chosen resources leaves no history, and does not deploy the commit as a whole.
-  const entry = listAt(status, 'history').at(-1);
-  if (entry) return { record: entry, at: timeAt(entry, 'deployedAt') };
-  const operation = valueAt(status, 'operationState');
-  const isDryRun = valueAt(operation, 'operation', 'sync', 'dryRun') === true;
-  if (stringAt(operation, 'phase') === 'Succeeded' && !isDryRun) {
-    const record = valueAt(operation, 'syncResult');
-    if (record) return { record, at: timeAt(operation, 'finishedAt') };
-  }
-  // Without any record, only being in sync shows that the compared revision runs.
-  return stringAt(status, 'sync', 'status') === 'Synced'
-    ? { record: valueAt(status, 'sync') }
-    : {};
-}
-
 function deployedSources(raw: unknown, record: unknown): DeployedSource[] {
-  const several = listAt(record, 'revisions');
-  const revisions =
-    several.length > 0 ? several : [valueAt(record, 'revision')];
+  const revisions = revisionsIn(record);
   const hydrator = valueAt(raw, 'spec', 'sourceHydrator');
   if (hydrator) {
     const dry = valueAt(hydrator, 'drySource');
@@ -114,27 +106,6 @@ function deployedSources(raw: unknown, record: unknown): DeployedSource[] {
   );
 }
 
-function errorOf(status: unknown): ArgoApplication['error'] {
-  const condition = listAt(status, 'conditions').find(item =>
-    stringAt(item, 'type')?.endsWith('Error'),
-  );
-  if (condition) {
-    return {
-      message: messageAt(condition, 'message') ?? stringAt(condition, 'type')!,
-      at: timeAt(condition, 'lastTransitionTime'),
-    };
-  }
-  const failed = [
-    valueAt(status, 'operationState'),
-    valueAt(status, 'sourceHydrator', 'currentOperation'),
-  ].find(it => ['Failed', 'Error'].includes(stringAt(it, 'phase') ?? ''));
-  if (!failed) return undefined;
-  return {
-    message: messageAt(failed, 'message') ?? 'The last sync failed',
-    at: timeAt(failed, 'finishedAt'),
-  };
-}
-
 /**
  * @param workloadKinds - The kinds that can be placements. An Application's other resources are not kept.
  * @public
@@ -148,6 +119,12 @@ export function applicationKind(
         kind === stringAt(resource, 'kind') &&
         group === (stringAt(resource, 'group') ?? ''),
     );
+  const keysOf = (resources: unknown[]) =>
+    resources
+      .filter(isWorkload)
+      .map(it =>
+        ['kind', 'namespace', 'name'].map(f => stringAt(it, f)).join('/'),
+      );
   return {
     ...ARGO_KIND,
     kind: 'Application',
@@ -155,13 +132,16 @@ export function applicationKind(
     project(raw) {
       const status = valueAt(raw, 'status');
       const destination = valueAt(raw, 'spec', 'destination');
-      const workloads = listAt(status, 'resources').filter(isWorkload);
-      const keysOf = (pruned: boolean) =>
-        workloads
-          .filter(it => (valueAt(it, 'requiresPruning') === true) === pruned)
-          .map(it =>
-            ['kind', 'namespace', 'name'].map(f => stringAt(it, f)).join('/'),
-          );
+      const resources = listAt(status, 'resources');
+      const [pruned, defined] = [true, false].map(wanted =>
+        resources.filter(
+          it => (valueAt(it, 'requiresPruning') === true) === wanted,
+        ),
+      );
+      // While it cannot render, Argo CD marks every resource for pruning.
+      if (stringAt(status, 'sync', 'status') === 'Unknown')
+        defined.push(...syncedResources(status, ['Synced', 'SyncFailed']));
+      const partial = partialDeployment(status);
       const { record, at } = lastDeployment(status);
       return {
         ...identityOf(raw),
@@ -171,8 +151,15 @@ export function applicationKind(
           name: stringAt(destination, 'name'),
           namespace: stringAt(destination, 'namespace'),
         },
-        defines: keysOf(false),
-        prunes: keysOf(true),
+        defines: keysOf(defined),
+        prunes: keysOf(pruned),
+        ahead: partial && {
+          workloads: keysOf(syncedResources(status, ['Synced'])),
+          state: {
+            sources: deployedSources(raw, partial.record),
+            deployedAt: partial.at,
+          },
+        },
         state: {
           sync: stringAt(status, 'sync', 'status') ?? 'Unknown',
           health: stringAt(status, 'health', 'status') ?? 'Unknown',

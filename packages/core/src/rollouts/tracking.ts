@@ -42,6 +42,9 @@ export interface TrackingMark {
 
 const IN_CLUSTER = /^kubernetes\.default(\.svc(\.cluster\.local)?)?$/;
 
+const keyOf = ({ kind, namespace, name }: ObjectRef) =>
+  `${kind}/${namespace}/${name}`;
+
 /** @public */
 export function trackingMarks(
   object: ObjectRef,
@@ -112,7 +115,7 @@ export function confirmedApplication(
   mark: TrackingMark,
   candidates: HeldApplication[],
 ): HeldApplication | undefined {
-  const key = `${object.kind}/${object.namespace}/${object.name}`;
+  const key = keyOf(object);
   // The oldest wins, so that a look-alike cannot displace an Application.
   const byAge = candidates.toSorted(
     (a, b) =>
@@ -131,12 +134,17 @@ export function confirmedApplication(
   );
 }
 
-/** @public */
+/**
+ * An Application as it concerns one of its workloads.
+ *
+ * @public
+ */
 export function describeApplication(
   held: HeldApplication,
+  workload: ObjectRef,
   instances: ArgoInstance[],
 ): ArgoApplication {
-  const { name, namespace, state } = held.application;
+  const { name, namespace, state, ahead } = held.application;
   const base = instancesOf(held, instances).find(it => it.url)?.url;
   const path = [namespace, name].map(encodeURIComponent).join('/');
   return {
@@ -144,6 +152,7 @@ export function describeApplication(
     namespace,
     cluster: held.cluster,
     ...state,
+    ...(ahead?.workloads.includes(keyOf(workload)) && ahead.state),
     url: base && `${base.replace(/\/$/, '')}/applications/${path}`,
   };
 }

@@ -56,6 +56,7 @@ export interface Resource {
   kind: string;
   namespace: string;
   name: string;
+  requiresPruning?: boolean;
 }
 
 export interface ApplicationStatus {
@@ -70,8 +71,8 @@ export interface ApplicationStatus {
     deployedAt: string;
   }[];
   operationState?: { finishedAt?: string; [field: string]: unknown };
-  /** Not Argo CD's: a digest of the manifests that were last applied. */
-  standInDigest?: string;
+  /** Not Argo CD's: a digest of what was last applied, by resource. */
+  standInDigests?: Record<string, string | undefined>;
 }
 
 export type Application = KubeObject<ApplicationSpec, ApplicationStatus> & {

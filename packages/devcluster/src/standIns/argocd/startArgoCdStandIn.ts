@@ -58,8 +58,8 @@ export async function startArgoCdStandIn({
   );
   const published = new Map<string, string>();
   const healths = new Map<string, string>();
-  const adminOf = ({ spec }: Application) =>
-    clusters.find(({ name }) => name === spec.destination.name)!.admin;
+  const clusterOf = ({ spec }: Application) =>
+    clusters.find(({ name }) => name === spec.destination.name)!;
 
   async function syncOne(
     wanted: Application,
@@ -74,14 +74,17 @@ export async function startArgoCdStandIn({
       .generate(application, checkout, revision)
       .then(
         manifests =>
-          sync(adminOf(application), application, manifests, revision),
-        error => failedToCompare(application.status ?? {}, revision, error),
+          sync(clusterOf(application), application, manifests, revision),
+        error => failedToCompare(application, error),
       );
     known.set(application.metadata.name, application);
   }
 
   async function remove(application: Application) {
-    await prune(adminOf(application), application.status?.resources ?? []);
+    await prune(
+      clusterOf(application).admin,
+      application.status?.resources ?? [],
+    );
     await home.admin.delete(application);
     known.delete(application.metadata.name);
     published.delete(application.metadata.name);

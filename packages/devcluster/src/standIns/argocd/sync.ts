@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { KubeError, type AdminClient } from '../../kubernetes/AdminClient';
 import { type KubeObject, parseManifests } from '../../kubernetes/objects';
+import type { ControlPlane } from '../../kubernetes/startControlPlane';
 import { messageOf } from '../../support/waitFor';
 import type { Application, ApplicationStatus, Resource } from './applications';
 
@@ -41,100 +42,146 @@ export async function prune(
   }
 }
 
-async function ensureNamespace(
-  admin: AdminClient,
-  name: string,
-): Promise<void> {
-  await admin
+/** Gives whether it had to be created. */
+function ensureNamespace(admin: AdminClient, name: string): Promise<boolean> {
+  return admin
     .request('POST', '/api/v1/namespaces', { body: { metadata: { name } } })
-    .catch(error => {
-      if (!(error instanceof KubeError && error.status === 409)) throw error;
+    .then(Boolean, error => {
+      if (error instanceof KubeError && error.status === 409) return false;
+      throw error;
     });
 }
 
 /** The status after the plugin failed: nothing is applied, and nothing pruned. */
 export function failedToCompare(
-  before: ApplicationStatus,
-  revision: string,
+  { spec, status: before = {} }: Application,
   error: unknown,
 ): ApplicationStatus {
   const message = `Failed to load target state: ${messageOf(error)}`;
   return {
     ...before,
-    sync: { status: 'Unknown', revision },
+    sync: { status: 'Unknown', revision: spec.source.targetRevision },
+    resources: before.resources?.map(it => ({ ...it, requiresPruning: true })),
     conditions: [{ type: 'ComparisonError', message }],
   };
 }
 
 /**
+ * Applies client-side, as Argo CD does, which leaves other controllers' fields alone. One
+ * refused object holds up no other. Gives the refusals.
+ */
+function apply(cluster: ControlPlane, objects: KubeObject[]): Promise<string> {
+  const input = JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'List',
+    items: objects,
+  });
+  return cluster
+    .kubectl(['apply', '--validate=false', '-f', '-'], { input })
+    .then(
+      () => '',
+      error => {
+        const refusals = messageOf(error).match(
+          /^.*(invalid|no matches|Error from server).*$/gm,
+        );
+        // Anything else is an outage, after which the sync is tried again.
+        if (!refusals) throw error;
+        return refusals.join('\n');
+      },
+    );
+}
+
+/**
  * Applies and prunes, if the manifests have changed. Like Argo CD without self-healing,
- * it leaves edits made with kubectl alone until then.
+ * it leaves edits made with kubectl alone until then. It does not retry a refusal.
  */
 export async function sync(
-  admin: AdminClient,
+  cluster: ControlPlane,
   { metadata, spec, status: before = {} }: Application,
   manifests: string,
   revision: string,
 ): Promise<ApplicationStatus> {
-  const standInDigest = createHash('sha256').update(manifests).digest('hex');
+  const { namespace } = spec.destination;
+  const objects = parseManifests(manifests);
+  const resources = objects.map(object => resourceOf(object, namespace));
+  const digests = objects.map(object =>
+    createHash('sha256').update(JSON.stringify(object)).digest('hex'),
+  );
+  const keys = resources.map(resourceKey);
+  const leftOver =
+    before.resources?.filter(it => !keys.includes(resourceKey(it))) ?? [];
   const synced = {
     ...before,
     sync: { status: 'Synced', revision },
     conditions: [],
+    resources,
   };
-  if (standInDigest === before.standInDigest) return synced;
+  const isApplied = (key: string, index: number) =>
+    before.standInDigests?.[key] === digests[index];
+  if (leftOver.length === 0 && keys.every(isApplied)) return synced;
 
-  const { namespace } = spec.destination;
-  const objects = parseManifests(manifests);
-  const resources = objects.map(object => resourceOf(object, namespace));
-  const tracked = objects.map((object, index) => ({
-    ...object,
-    metadata: {
-      ...object.metadata,
-      namespace: resources[index].namespace,
-      annotations: {
-        ...object.metadata.annotations,
-        'argocd.argoproj.io/tracking-id': `${metadata.name}:${resourceKey(resources[index])}`,
+  const isNewNamespace = await ensureNamespace(cluster.admin, namespace);
+  const refusals = await apply(
+    cluster,
+    objects.map((object, index) => ({
+      ...object,
+      metadata: {
+        ...object.metadata,
+        namespace: resources[index].namespace,
+        annotations: {
+          ...object.metadata.annotations,
+          'argocd.argoproj.io/tracking-id': `${metadata.name}:${keys[index]}`,
+        },
       },
-    },
-  }));
-  const keys = new Set(resources.map(resourceKey));
-  const leftOver =
-    before.resources?.filter(resource => !keys.has(resourceKey(resource))) ??
-    [];
+    })),
+  );
+  await prune(cluster.admin, leftOver);
 
+  const isRefused = ({ kind, name }: Resource) =>
+    refusals
+      .split('\n')
+      .some(line => line.includes(kind) && line.includes(`"${name}"`));
+  const standInDigests = Object.fromEntries(
+    keys.map((key, index) => [
+      key,
+      isRefused(resources[index])
+        ? before.standInDigests?.[key]
+        : digests[index],
+    ]),
+  );
   const now = new Date().toISOString();
+  const results = [
+    ...(isNewNamespace
+      ? [{ kind: 'Namespace', name: namespace, status: 'Synced' }]
+      : []),
+    ...leftOver.map(it => ({ ...it, status: 'Pruned' })),
+    ...resources.map(it => ({
+      ...it,
+      status: isRefused(it) ? 'SyncFailed' : 'Synced',
+    })),
+  ];
   const operation = {
     startedAt: now,
     finishedAt: now,
-    syncResult: { revision, source: spec.source },
+    syncResult: { revision, source: spec.source, resources: results },
   };
-  await ensureNamespace(admin, namespace);
-  try {
-    await admin.apply(tracked);
-    await prune(admin, leftOver);
-  } catch (error) {
+  if (refusals) {
     return {
       ...synced,
       sync: { status: 'OutOfSync', revision },
-      resources: [...resources, ...leftOver],
-      operationState: {
-        ...operation,
-        phase: 'Failed',
-        message: messageOf(error),
-      },
-      standInDigest: undefined,
+      conditions: [{ type: 'SyncError', message: refusals }],
+      operationState: { ...operation, phase: 'Failed', message: refusals },
+      standInDigests,
     };
   }
   const id = (before.history?.at(-1)?.id ?? -1) + 1;
   return {
     ...synced,
-    resources,
     history: [
       ...(before.history ?? []),
       { id, revision, source: spec.source, deployedAt: now },
     ].slice(-HISTORY_LENGTH),
     operationState: { ...operation, phase: 'Succeeded', message: 'Synced' },
-    standInDigest,
+    standInDigests,
   };
 }

@@ -19,16 +19,28 @@ const sample = Object.fromEntries(
     text,
   ]),
 );
-const tagged = (tag: string) => ({ [OVERLAY]: sample[OVERLAY].replace('1.3.0', tag) });
+const tagged = (tag: string) => ({
+  [OVERLAY]: sample[OVERLAY].replace('1.3.0', tag),
+});
 const badPort = { [BASE]: sample[BASE].replace('port: 80\n', 'port: 99999\n') };
 const goodPort = { [BASE]: sample[BASE] };
 
-const ref = (apiVersion: string, kind: string, name: string, namespace = 'wishlist') => ({
+const ref = (
+  apiVersion: string,
+  kind: string,
+  name: string,
+  namespace = 'wishlist',
+) => ({
   apiVersion,
   kind,
   metadata: { name, namespace },
 });
-const APPLICATION = ref('argoproj.io/v1alpha1', 'Application', 'wishlist-staging', 'argocd');
+const APPLICATION = ref(
+  'argoproj.io/v1alpha1',
+  'Application',
+  'wishlist-staging',
+  'argocd',
+);
 const DEPLOYMENT = ref('apps/v1', 'Deployment', 'wishlist');
 const SERVICE = ref('v1', 'Service', 'wishlist');
 
@@ -43,7 +55,11 @@ const synced = { sync: 'Synced', health: 'Healthy' };
  */
 export const STEPS = [
   { name: 'first sync', until: { ...synced, operation: 'Succeeded' } },
-  { name: 'release', files: tagged('1.4.0'), until: { ...synced, deployed: commitId(2) } },
+  {
+    name: 'release',
+    files: tagged('1.4.0'),
+    until: { ...synced, deployed: commitId(2) },
+  },
   { name: "neighbour's commit", files: { 'README.md': 'Shop' }, until: synced },
   {
     name: 'render error',
@@ -57,12 +73,20 @@ export const STEPS = [
     until: { operation: 'Running', isRetrying: true },
     realOnly: true,
   },
-  { name: 'refused Service, failed', until: { sync: 'OutOfSync', operation: 'Failed' } },
+  {
+    name: 'refused Service, failed',
+    until: { sync: 'OutOfSync', operation: 'Failed' },
+  },
   { name: 'refused Service, reverted', files: goodPort, until: synced },
   {
     name: 'release beside a refused Service',
     files: { ...badPort, ...tagged('1.5.0') },
-    until: { sync: 'OutOfSync', health: 'Healthy', operation: 'Failed', attempted: commitId(8) },
+    until: {
+      sync: 'OutOfSync',
+      health: 'Healthy',
+      operation: 'Failed',
+      attempted: commitId(8),
+    },
   },
   {
     name: 'Service pruned',
@@ -92,7 +116,9 @@ export function outline({ application, deployment, hasService }) {
     operation: operation?.phase,
     isRetrying: operation?.phase === 'Running' && operation.retryCount > 0,
     attempted: operation?.syncResult?.revision,
-    applied: operation?.syncResult?.resources?.map(it => `${it.kind} ${it.status}`).sort(),
+    applied: operation?.syncResult?.resources
+      ?.map(it => `${it.kind} ${it.status}`)
+      .sort(),
     resources: status.resources?.map(it => it.kind).sort(),
     image: deployment?.image,
     trackingId: deployment?.trackingId,
@@ -103,7 +129,10 @@ export function outline({ application, deployment, hasService }) {
 /** Gives a test file a cluster and a Git host, with some Argo CD between them. */
 export function syncStory(
   startGit: (options: { files: Record<string, string> }) => Promise<GitHost>,
-  startArgoCd: (options: { git: GitHost; clusters: ControlPlane[] }) => Promise<{ stop(): Promise<void> }>,
+  startArgoCd: (options: {
+    git: GitHost;
+    clusters: ControlPlane[];
+  }) => Promise<{ stop(): Promise<void> }>,
 ) {
   let cluster: ControlPlane;
   let git: GitHost;
@@ -111,7 +140,10 @@ export function syncStory(
   const parts = [];
 
   beforeAll(async () => {
-    cluster = await startControlPlane({ name: 'staging', controllerManager: true });
+    cluster = await startControlPlane({
+      name: 'staging',
+      controllerManager: true,
+    });
     parts.unshift(cluster);
     parts.unshift(await startPodStandIn(cluster));
     git = await startGit({ files: {} });
@@ -133,7 +165,8 @@ export function syncStory(
   async function observe() {
     const application = await find(APPLICATION);
     const deployment = await find(DEPLOYMENT);
-    const { name, namespace, uid, creationTimestamp } = application?.metadata ?? {};
+    const { name, namespace, uid, creationTimestamp } =
+      application?.metadata ?? {};
     let text = JSON.stringify({
       application: application && {
         metadata: { name, namespace, uid, creationTimestamp },
@@ -142,18 +175,23 @@ export function syncStory(
       },
       deployment: deployment && {
         image: deployment.spec.template.spec.containers[0].image,
-        trackingId: deployment.metadata.annotations['argocd.argoproj.io/tracking-id'],
+        trackingId:
+          deployment.metadata.annotations['argocd.argoproj.io/tracking-id'],
       },
       hasService: Boolean(await find(SERVICE)),
     })
       .replaceAll(git.url, 'https://git.example.com/shop')
       .replace(/\/(tmp|dev\/shm)\/[\w./-]+/g, 'TEMPORARY');
-    for (const [index, id] of commits.entries()) text = text.replaceAll(id, commitId(index + 1));
+    for (const [index, id] of commits.entries())
+      text = text.replaceAll(id, commitId(index + 1));
     return JSON.parse(text);
   }
 
   /** Takes the step, and gives the first observation that passes the check. */
-  return async function take({ name, files }, check: (outlined: ReturnType<typeof outline>) => void) {
+  return async function take(
+    { name, files },
+    check: (outlined: ReturnType<typeof outline>) => void,
+  ) {
     if (files) commits.push(await git.commit(files));
     return waitFor(
       async () => {

@@ -84,7 +84,7 @@ export class Applications {
       if (!held) continue;
       const { cluster, application } = held;
       return {
-        argo: describeApplication(held, this.#settings.instances),
+        argo: describeApplication(held, object, this.#settings.instances),
         gap: gapOf('argo', [
           this.#mirrored.sourceOf(cluster, application.namespace),
         ]),
