@@ -25,9 +25,13 @@ spec:
       - name: catalog-info
         title: Catalog file
         tooltip: "By its path from the source, or from the repository's root if it starts with /. Default: the nearest catalog-info.yaml"
+      - name: allow-unstamped
+        title: Allow unstamped
+        tooltip: Succeed even if the catalog-info file may not have been sent, or no workload matches its components
+        itemType: boolean
       - name: branch
         title: Catalog branch
-        tooltip: 'The branch in the catalog URL. Default: CAPSTAN_BRANCH, else main'
+        tooltip: 'The branch in the catalog URL. Default: CAPSTAN_BRANCH, else the default branch'
       - name: allow-empty
         title: Allow empty
         tooltip: Succeed even with no objects, which lets Argo CD prune them all
@@ -35,6 +39,10 @@ spec:
       - name: katalog
         title: Katalogs
         tooltip: A Katalog file or a folder of them, whose resources are expanded into their children. By its path from the source, or from the repository's root if it starts with /
+        collectionType: array
+      - name: unexpanded
+        title: Unexpanded kinds
+        tooltip: A kind that needs no Katalog here, as an operator in the cluster makes its children
         collectionType: array
       - name: children-only
         title: Children only
@@ -86,6 +94,10 @@ spec:
         title: 'Kustomize: force common labels'
         tooltip: Replace the kustomization's labels of the same key
         itemType: boolean
+      - name: common-annotations-envsubst
+        title: 'Kustomize: variables in common annotations'
+        tooltip: Replace $ARGOCD_APP_NAME and the like in the parameter common-annotations
+        itemType: boolean
       - name: common-annotations
         title: 'Kustomize: common annotations'
         tooltip: Add an annotation to every object
@@ -98,6 +110,10 @@ spec:
         title: 'Kustomize: components'
         tooltip: Add a Kustomize component, by its path from the source
         collectionType: array
+      - name: ignore-missing-components
+        title: 'Kustomize: ignore missing components'
+        tooltip: Skip a component that does not exist
+        itemType: boolean
       - name: patches
         title: 'Kustomize: patches'
         tooltip: A list to add to the kustomization's patches
@@ -106,7 +122,7 @@ spec:
         tooltip: 'Default: the Application''s name, else "release-name"'
       - name: values
         title: 'Helm: value files'
-        tooltip: A value file, by its path from the chart, or from the repository's root if it starts with /
+        tooltip: A value file or a glob of them, by its path from the chart, or from the repository's root if it starts with /
         collectionType: array
       - name: ignore-missing-value-files
         title: 'Helm: ignore missing value files'
@@ -130,13 +146,6 @@ spec:
       - name: helm-namespace
         title: 'Helm: namespace'
         tooltip: "The release's namespace. Default: the destination namespace"
-      - name: kube-version
-        title: 'Helm: Kubernetes version'
-        tooltip: 'Default: KUBE_VERSION'
-      - name: api-versions
-        title: 'Helm: API versions'
-        tooltip: 'An API that the cluster has. Default: KUBE_API_VERSIONS'
-        collectionType: array
       - name: skip-crds
         title: 'Helm: skip CRDs'
         tooltip: Leave out the chart's crds directory
@@ -149,3 +158,10 @@ spec:
         title: 'Helm: skip schema validation'
         tooltip: Do not check the values against values.schema.json
         itemType: boolean
+      - name: kube-version
+        title: 'Helm: Kubernetes version'
+        tooltip: 'Default: KUBE_VERSION'
+      - name: api-versions
+        title: 'Helm: API versions'
+        tooltip: 'An API that the cluster has. Default: KUBE_API_VERSIONS'
+        collectionType: array

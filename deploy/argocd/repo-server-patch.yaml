@@ -15,8 +15,6 @@ spec:
           env:
             - name: CAPSTAN_BACKSTAGE_URL
               value: https://backstage.example.com
-            - name: CAPSTAN_BRANCH
-              value: main
             # Uncomment to enforce the policies in the ConfigMap capstan-policies.
             # - name: CAPSTAN_POLICY_PATH
             #   value: /etc/capstan/policies

@@ -10,7 +10,8 @@ import { toBoolean } from './options/Option';
  */
 export const SETTINGS = {
   CAPSTAN_BACKSTAGE_URL: "Backstage's address, for the link from Argo CD",
-  CAPSTAN_BRANCH: 'The branch in catalog URLs. Default: main',
+  CAPSTAN_BRANCH:
+    "The branch in catalog URLs. Default: each repository's default branch",
   CAPSTAN_ENVIRONMENT: 'The environment, unless an option names one',
   CAPSTAN_GIT_HOSTS:
     'The software of self-hosted Git servers, such as git.example.com=gitlab; separate with commas',

@@ -30,12 +30,20 @@ export interface Report {
   findings: Finding[];
 }
 
+export interface Checked {
+  report: Report;
+  /** For stderr. */
+  warnings: string[];
+}
+
 /** A policy's name cannot have a slash, so these cannot clash with one. */
 export const OWN_RULES = {
   catalogInfo: 'capstan/catalog-info',
   annotations: 'capstan/annotations',
   katalog: 'capstan/katalog',
   validation: 'capstan/katalog-rules',
+  policies: 'capstan/policies',
+  render: 'capstan/render',
 } as const;
 
 export function subjectOf(object: Fields, namespace?: string): Subject {

@@ -24,6 +24,7 @@ import {
   componentsOf,
 } from '@capstan-gitops/core';
 import { messageOf } from '../errors';
+import { EMPTY_FILE, misspeltComponent } from '../stamp/readComponents';
 import { OWN_RULES, subjectOf, type Finding } from './Finding';
 
 const VALIDATORS = new Map<string, KindValidator>([
@@ -76,14 +77,22 @@ async function judge(
   written: Entity,
 ): Promise<Pick<Finding, 'outcome' | 'message'>> {
   try {
+    const slip = misspeltComponent(written);
+    if (slip) return { outcome: 'fail', message: slip };
     const entity = withPlaceholdersAsText(written);
     await ENTITY_POLICY.enforce(entity);
     const validator = VALIDATORS.get(entity.kind);
     const isStockApi = entity.apiVersion.startsWith('backstage.io/');
     if (await validator?.check(entity)) {
       checkDependencies(entity);
-
-      componentsOf([entity]);
+      const [component] = componentsOf([entity]);
+      const owner = written.spec?.owner;
+      if (component && !component.owner && typeof owner === 'string') {
+        // Throws for a ref with an empty part, as the catalog does.
+        parseEntityRef(owner, { defaultKind: 'group' });
+        const message = `spec.owner: "${owner}" is not stamped, as by default no Group or User can have that name.`;
+        return { outcome: 'warn', message };
+      }
     } else if (validator && isStockApi) {
       throw new Error('apiVersion must be backstage.io/v1alpha1');
     } else if (validator) {
@@ -95,7 +104,11 @@ async function judge(
     }
     return { outcome: 'pass' };
   } catch (error) {
-    return { outcome: 'fail', message: messageOf(error) };
+    const text = JSON.stringify(withPlaceholdersAsText(written));
+    if (!/\{"\$(json|yaml)":/.test(text))
+      return { outcome: 'fail', message: messageOf(error) };
+    const message = `It has a placeholder that only the catalog fills in. Without that: ${messageOf(error)}`;
+    return { outcome: 'unknown', message };
   }
 }
 
@@ -108,6 +121,7 @@ export async function checkCatalogInfo(
   let entities: Entity[];
   try {
     entities = parseCatalogInfo(bytes);
+    if (entities.length === 0) throw new Error(EMPTY_FILE);
   } catch (error) {
     const [place = '', number] = /^line (\d+): /.exec(messageOf(error)) ?? [];
     const line = number ? Number(number) : undefined;

@@ -1,6 +1,8 @@
+import { stringAt } from '@capstan-gitops/core';
 import type { KatalogProblem } from '@capstan-gitops/core/forms';
 import type { Expansion } from '../forms/expand';
 import type { Katalogs } from '../forms/loadKatalogs';
+import type { Unmatched } from '../forms/unmatched';
 import { OWN_RULES, subjectOf, type Finding } from './Finding';
 
 const judged = (isError: boolean) =>
@@ -41,4 +43,22 @@ export function findingsOfExpansion(expansion: Expansion): Finding[] {
     ...judged(severity === 'error'),
     message: `${field}: ${message}`,
   }));
+}
+
+/** `mayHaveOther`: whether a Katalog that was not given could be the resource's. */
+export function findingOfUnmatched(
+  { resource, target, message }: Unmatched,
+  mayHaveOther: boolean,
+): Finding {
+  const { object, file, line } = resource;
+  const blocks = target !== undefined || !mayHaveOther;
+  return {
+    policy: OWN_RULES.validation,
+    outcome: blocks ? 'fail' : 'unknown',
+    blocks,
+    message,
+    file,
+    line,
+    subject: subjectOf(object, stringAt(object, 'metadata', 'namespace')),
+  };
 }

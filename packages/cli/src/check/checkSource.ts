@@ -1,13 +1,12 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { stringAt } from '@capstan-gitops/core';
 import type { Environment } from '../commands';
 import { CliError } from '../errors';
 import { expand } from '../forms/expand';
-import { givenKatalogs, holdsKatalog, katalogsIn } from '../forms/findKatalogs';
+import { givenKatalogs, katalogsIn } from '../forms/findKatalogs';
 import { isKatalog } from '../forms/isKatalog';
 import { loadKatalogs, type Katalogs } from '../forms/loadKatalogs';
+import { findUnmatched } from '../forms/unmatched';
 import { ManifestError } from '../manifests';
-import { readFile } from '../repository/readFile';
 import { mountedPaths } from '../settings';
 import {
   destinationOf,
@@ -15,48 +14,23 @@ import {
   type Rendering,
   type Source,
 } from '../sources';
-import { CATALOG_INFO_NAMES } from '../sources/backstageDocuments';
-import {
-  findCatalogInfo,
-  MAX_CATALOG_INFO_BYTES,
-  prepareStamping,
-  type Stamping,
-} from '../stamp/prepareStamping';
+import { prepareStamping, withoutStamps } from '../stamp/prepareStamping';
 import { requireAppliable } from '../stamp/requireAppliable';
 import { stampSettings } from '../stamp/stampSettings';
+import type { Unstamped } from '../stamp/unstamped';
 import { checkAnnotations } from './checkAnnotations';
-import { checkCatalogInfo } from './checkCatalogInfo';
-import { findingsOfExpansion, findingsOfKatalogs } from './checkKatalogs';
-import { subjectOf, type Finding, type Report } from './Finding';
-import { loadPolicies } from './loadPolicies';
+import { checkCatalogFiles } from './checkCatalogFiles';
+import {
+  findingOfUnmatched,
+  findingsOfExpansion,
+  findingsOfKatalogs,
+} from './checkKatalogs';
+import { checkResourcesElsewhere } from './checkResourcesElsewhere';
+import { OWN_RULES, subjectOf, type Checked, type Finding } from './Finding';
+import { loadPolicies, type Gap } from './loadPolicies';
 import type { CheckOptions } from './options';
 import { reviewAll, type Review } from './review';
 import { withWarnings } from './warningsAnnotation';
-
-function* catalogFilesBelow(directory: string): Generator<string> {
-  for (const entry of readdirSync(directory, { withFileTypes: true })) {
-    const path = join(directory, entry.name);
-    if (CATALOG_INFO_NAMES.includes(entry.name)) yield path;
-    else if (entry.isDirectory() && !/^\.|^node_modules$/.test(entry.name))
-      yield* catalogFilesBelow(path);
-  }
-}
-
-async function checkCatalogFiles(source: Source, options: CheckOptions) {
-  const nearest = findCatalogInfo(source, options['catalog-info']?.trim());
-  const below = options.recurse ? [...catalogFilesBelow(source.directory)] : [];
-  const paths = [nearest, ...below.sort().map(path => source.confine(path))];
-  const findings: Finding[] = [];
-  let canStamp = true;
-  for (const path of new Set(paths.filter(it => it !== undefined))) {
-    const file = source.show(path);
-    const bytes = readFile(path, file, MAX_CATALOG_INFO_BYTES);
-    const found = await checkCatalogInfo(bytes, file);
-    if (path === nearest) canStamp = !found.some(it => it.blocks);
-    findings.push(...found);
-  }
-  return { findings, canStamp };
-}
 
 function findingsOf({ manifest, namespace, verdicts }: Review): Finding[] {
   const { object, file, line } = manifest;
@@ -70,12 +44,35 @@ function findingsOf({ manifest, namespace, verdicts }: Review): Finding[] {
   }));
 }
 
-const strictly = (findings: Finding[], { strict }: CheckOptions) =>
-  findings.map(finding =>
-    strict && finding.outcome !== 'pass'
-      ? { ...finding, blocks: true }
-      : finding,
-  );
+/** With `isSidecar`, what would keep the sidecar from rendering blocks too. */
+function findingOfGap(gap: Gap, isSidecar: boolean): Finding {
+  const { object, cause, ...place } = gap;
+  return {
+    ...place,
+    policy: OWN_RULES.policies,
+    outcome: 'unknown',
+    subject: object && subjectOf(object),
+    blocks: cause === 'mistake' || (isSidecar && cause === 'unsupported'),
+  };
+}
+
+function findingOfUnstamped(
+  { manifest, reason, blocks }: Unstamped,
+  namespace: string,
+): Finding {
+  const { object, ...origin } = manifest;
+  return {
+    ...origin,
+    policy: OWN_RULES.render,
+    outcome: blocks ? 'fail' : 'warn',
+    message: `It is not stamped, as ${reason}`,
+    subject: subjectOf(
+      object,
+      stringAt(object, 'metadata', 'namespace') ?? namespace,
+    ),
+    blocks,
+  };
+}
 
 async function renderObjects(
   source: Source,
@@ -97,37 +94,12 @@ async function renderObjects(
   }
 }
 
-/** Checks one file of the source's directory, which must be a Katalog. */
-export function checkKatalogFile(
-  name: string,
-  source: Source,
-  options: CheckOptions,
-  env: Environment,
-): { report: Report; warnings: string[] } {
-  const [file] = givenKatalogs([name], source, {});
-  if (!holdsKatalog(file))
-    throw new CliError(
-      `${file.file} is not a directory or a Katalog; to check manifests, name their directory`,
-    );
-  if (options.policy)
-    throw new CliError(
-      `${file.file} has no objects for the policies; name a directory of resources, and the Katalog with --katalog`,
-    );
-  const others = givenKatalogs(options.katalog ?? [], source, env);
-  const katalogs = loadKatalogs([file, ...others]);
-  const findings = strictly(findingsOfKatalogs(katalogs), options);
-  return {
-    report: { checked: katalogs.files.length, policies: 0, findings },
-    warnings: [],
-  };
-}
-
 /** Renders, expands and stamps a directory as `render` would, and checks what comes of it. */
 export async function checkSource(
   source: Source,
   options: CheckOptions,
   env: Environment,
-): Promise<{ report: Report; warnings: string[] }> {
+): Promise<Checked> {
   const paths = options.policy ?? mountedPaths(env, 'CAPSTAN_POLICY_PATH');
   const policies = paths.length > 0 ? loadPolicies(paths) : undefined;
   const catalog = await checkCatalogFiles(source, options);
@@ -154,12 +126,9 @@ export async function checkSource(
   requireAppliable(rendered.manifests);
   const namespace = destinationOf(options, env);
   const settings = stampSettings(options, env);
-  const stamp: Stamping = catalog.canStamp
+  const stamp = catalog.canStamp
     ? await prepareStamping(source, options, env)
-    : manifests => ({
-        manifests,
-        warnings: ['nothing is stamped, as the catalog-info file is not valid'],
-      });
+    : withoutStamps;
   const expanded = expand(rendered.manifests, katalogs.targets, {
     namespace,
     annotationPrefix: settings.annotationPrefix,
@@ -173,26 +142,52 @@ export async function checkSource(
   const reviews = policies
     ? reviewAll(manifests, policies, { namespace, believe })
     : [];
+  const isLoaded = katalogs.errors.length === 0;
+  const unmatched = isLoaded
+    ? findUnmatched(rendered.manifests, katalogs.targets, options)
+    : [];
+  const covered = new Set(rendered.manifests.map(it => it.file));
+  // A change to a folder's Katalogs reaches the rest of the repository.
+  const elsewhere =
+    isLoaded && ownKatalogs.length > 0
+      ? checkResourcesElsewhere(katalogs, covered, source, options, env)
+      : { checked: 0, findings: [] };
+  const isSidecar = !options.policy || !believe;
   const findings = [
     ...catalog.findings,
     ...findingsOfKatalogs(katalogs),
     ...expanded.expansions.flatMap(findingsOfExpansion),
+    ...unmatched.map(it => findingOfUnmatched(it, katalogs.files.length === 0)),
+    ...elsewhere.findings,
+    ...stamped.unstamped.map(it => findingOfUnstamped(it, namespace)),
     ...checkAnnotations(manifests, settings, namespace),
+    ...(policies?.gaps ?? []).map(gap => findingOfGap(gap, isSidecar)),
     ...reviews.flatMap(findingsOf),
   ];
+  const isBare = manifests.length === 0 && ownKatalogs.length === 0;
+  const bare = `${source.show(source.directory)} has no Kubernetes objects`;
+  if (isBare && policies)
+    findings.push({
+      policy: OWN_RULES.policies,
+      outcome: 'unknown',
+      message: `${bare}, so no policy was evaluated`,
+      file: source.show(source.directory),
+      blocks: false,
+    });
   return {
     report: {
-      checked: manifests.length + others,
+      checked: manifests.length + others + elsewhere.checked,
       policies: new Set(policies?.bindings.map(it => it.policy)).size,
-      findings: strictly(findings, options),
+      findings,
     },
     warnings: [
       ...(policies?.notices ?? []),
       ...rendered.warnings,
       ...stamped.warnings,
-      ...(manifests.length === 0 && ownKatalogs.length === 0
-        ? [`${source.show(source.directory)} has no Kubernetes objects`]
-        : []),
+      ...(catalog.canStamp
+        ? []
+        : ['nothing is stamped, as the catalog-info file is not valid']),
+      ...(isBare ? [bare] : []),
     ],
   };
 }

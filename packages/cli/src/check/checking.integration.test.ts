@@ -241,14 +241,17 @@ describe('policy files', () => {
     expect(refusal({ cwd }, ['check', 'app', '-p', 'p.yaml'])).toMatch(message);
   });
 
-  it('says which have no effect', () => {
-    const { stderr } = withPolicy(
-      POLICY.replace('policyName: replicas', 'policyName: replica'),
+  it('refuses a misspelt policyName, which leaves nothing to evaluate', () => {
+    const policy = POLICY.replace(
+      'policyName: replicas',
+      'policyName: replica',
     );
-    expect(stderr).toContain(
-      'p.yaml:1: ValidatingAdmissionPolicy replicas: no binding names it',
+    const cwd = folder({ ...APP, 'p.yaml': policy });
+    expect(
+      refusal({ cwd }, ['check', 'app', '-p', 'p.yaml', '--strict']),
+    ).toMatch(
+      /p.yaml:1: ValidatingAdmissionPolicy replicas: no binding names it.*\n.*there is no policy replica,/,
     );
-    expect(stderr).toContain('there is no policy replica,');
   });
 
   it.each([
@@ -259,8 +262,8 @@ describe('policy files', () => {
       '"Deployments" in a rule matches nothing',
     ],
     ['[apps]', '[apps/v1]', '"apps/v1" in a rule matches nothing'],
-  ])('warns of a rule with, for %s, %s', (right, wrong, warning) => {
-    expect(withPolicy(POLICY.replace(right, wrong)).stderr).toContain(warning);
+  ])('reports a rule with, for %s, %s', (right, wrong, message) => {
+    expect(withPolicy(POLICY.replace(right, wrong)).stdout).toContain(message);
   });
 
   it('refuses a directory with nothing to check', () => {
@@ -283,7 +286,7 @@ describe('catalog-info files', () => {
     ],
     [`${entity}owner: a\n`, /^fail .*owner/],
     [`${entity}  dependsOn: [db]\n`, /^fail .*"db" must be a ref with a kind/],
-    [component('cart', 'Team A'), /^fail .*spec.owner/],
+    [component('cart', '"group:"'), /^fail .*"group:"/],
     [entity.replace('v1alpha1', 'v1'), /^fail .*apiVersion must be/],
     [
       `${entity}  type: twice\n`,
@@ -293,6 +296,14 @@ describe('catalog-info files', () => {
     expect(complaints({ ...APP, 'app/catalog-info.yaml': text })).toEqual([
       1,
       expect.stringMatching(message),
+    ]);
+  });
+
+  it('warns of an owner that the catalog takes, but cannot find', () => {
+    const text = component('cart', 'Team A');
+    expect(complaints({ ...APP, 'app/catalog-info.yaml': text })).toEqual([
+      0,
+      expect.stringMatching(/^warn .*spec.owner: "Team A" is not stamped/),
     ]);
   });
 
@@ -308,12 +319,12 @@ describe('catalog-info files', () => {
     const api = `${entity.replace('Component', 'API')}  definition: {$text: ./api.yaml}\n`;
     const files = {
       ...APP,
-      'app/more/catalog-info.yaml': `${api}---\n${entity.replace('Component', 'Compnent')}`,
+      'app/more/catalog-info.yaml': `${api}---\n${entity.replace('Component', 'Squad')}`,
     };
     expect(complaints(files)).toEqual([
       0,
       expect.stringMatching(
-        /^warn app\/more\/catalog-info.yaml:11 .*no kind Compnent/,
+        /^warn app\/more\/catalog-info.yaml:11 .*no kind Squad/,
       ),
     ]);
   });

@@ -1,20 +1,27 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isatty } from 'node:tty';
-import type { Command } from '../commands';
+import type { Command, Environment } from '../commands';
 import { EXIT, type ExitCode } from '../errors';
 import { KATALOG_OPTIONS } from '../forms/options';
 import { describeOptions, directoryOf, parseFlags } from '../options';
+import { withAppName, withOverrides } from '../overrides/withOverrides';
 import { describeSettings } from '../settings';
-import { describeSourceOptions, locateSource } from '../sources';
+import { describeSourceOptions, locateSource, type Source } from '../sources';
 import { STAMP_OPTIONS } from '../stamp/options';
-import { checkKatalogFile, checkSource } from './checkSource';
-import type { Finding } from './Finding';
+import { checkKatalogFile } from './checkKatalogFile';
+import { checkSource } from './checkSource';
+import { OWN_RULES, type Checked, type Finding } from './Finding';
 import { toJsonReport } from './formats/json';
 import { toPolicyReports } from './formats/policyReport';
 import { toSarif } from './formats/sarif';
 import { toText } from './formats/text';
-import { CHECK_OPTIONS, OWN_OPTIONS, type Format } from './options';
+import {
+  CHECK_OPTIONS,
+  OWN_OPTIONS,
+  type CheckOptions,
+  type Format,
+} from './options';
 
 export const help =
   () => `Usage: capstan check [DIR] [--policy PATH] [OPTION...]
@@ -27,6 +34,9 @@ does, and checks it without a cluster:
   - the farm.io annotations, as Capstan reads them
   - the Katalogs in DIR and in --katalog, and their resources against their rules
 
+A Katalog in DIR, or given as the file, is also run on its resources elsewhere
+in the repository.
+
 An outcome is pass, warn, fail, or "could not evaluate" where it depends on
 something that only the cluster knows, such as the user or a Namespace's labels.
 
@@ -37,7 +47,7 @@ ${describeSourceOptions()}
 ${describeSettings()}
 Exit status: 0 if clean or there are only warnings, 1 for a violation, 2 for an
 error. "Could not evaluate" gives 2 if the policy denies and its failurePolicy is
-Fail, unless there is also a violation.
+Fail, or if a binding or a rule can match nothing, unless there is also a violation.
 
 Examples:
   capstan check apps/cart
@@ -55,14 +65,35 @@ function exitCodeOf(findings: Finding[]): ExitCode {
   return blocking.length > 0 ? EXIT.error : EXIT.ok;
 }
 
-export const run: Command['run'] = async (args, env) => {
+async function checkDirectory(
+  source: Source,
+  flags: CheckOptions,
+  env: Environment,
+): Promise<Checked> {
+  const { options, conflict } = withOverrides(source, [], env);
+  const checked = await checkSource(source, { ...options, ...flags }, env);
+  if (conflict)
+    checked.report.findings.push({
+      ...conflict,
+      policy: OWN_RULES.render,
+      outcome: 'warn',
+      blocks: false,
+    });
+  return checked;
+}
+
+export const run: Command['run'] = async (args, ownEnv) => {
   const { values: options, positionals } = parseFlags(CHECK_OPTIONS, args);
+  const env = withAppName(ownEnv, options);
   const path = directoryOf(positionals);
   const isFile = existsSync(path) && statSync(path).isFile();
   const source = locateSource(isFile ? dirname(path) : path, options, env);
   const { report, warnings } = isFile
     ? checkKatalogFile(basename(path), source, options, env)
-    : await checkSource(source, options, env);
+    : await checkDirectory(source, options, env);
+  if (options.strict)
+    for (const finding of report.findings)
+      finding.blocks ||= finding.outcome !== 'pass';
   const writers: Record<Format, () => string> = {
     text: () =>
       toText(report, {

@@ -4,7 +4,7 @@ import { CliError, EXIT, firstFew } from '../errors';
 import { nameOf, placeOf, type Manifest } from '../manifests';
 import { mountedPaths } from '../settings';
 import type { Rendering } from '../sources';
-import { loadPolicies } from './loadPolicies';
+import { describeGap, loadPolicies } from './loadPolicies';
 import { reviewAll } from './review';
 import { withWarnings } from './warningsAnnotation';
 
@@ -22,10 +22,15 @@ export function enforceMounted(
   env: Environment,
 ): Rendering {
   const policies = loadPolicies(mountedPaths(env, 'CAPSTAN_POLICY_PATH'));
-  if (policies.bindings.length === 0) {
-    const problem = 'no policy in CAPSTAN_POLICY_PATH has a binding';
-    throw new CliError([problem, ...policies.notices].join('\n'));
-  }
+  // Nobody would see a warning, and the operator takes these to be enforced.
+  const faults = policies.gaps.filter(it => it.cause !== 'dormant');
+  if (faults.length > 0)
+    throw new CliError(
+      firstFew(
+        'CAPSTAN_POLICY_PATH has rules that would not be enforced; correct or remove them:',
+        faults.map(describeGap),
+      ),
+    );
   const reviews = reviewAll(manifests, policies, { namespace, believe: false });
   const linesFor = (isWanted: (verdict: Verdict) => boolean) =>
     reviews.flatMap(({ manifest, verdicts }) =>
@@ -51,6 +56,10 @@ export function enforceMounted(
         })),
       ),
     ),
-    warnings: [...policies.notices, ...linesFor(isWarning)],
+    warnings: [
+      ...policies.gaps.map(describeGap),
+      ...policies.notices,
+      ...linesFor(isWarning),
+    ],
   };
 }

@@ -1,22 +1,27 @@
+import type { Fields } from '@capstan-gitops/core';
 import {
   PolicyError,
   readPolicySet,
+  type Omission,
   type PolicySet,
+  type PolicySource,
 } from '@capstan-gitops/core/admission';
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { CliError } from '../errors';
+import { CliError, firstFew } from '../errors';
 import {
   ManifestError,
+  nameOf,
   placeOf,
   readManifests,
   type Manifest,
+  type Origin,
 } from '../manifests';
 import { DocumentParser } from '../manifests/parseDocument';
 import { decodeFile } from '../manifests/readManifests';
 import { MAX_SOURCE_BYTES, readFile } from '../repository/readFile';
 
-const MANIFEST_NAME = /\.(ya?ml|json)$/i;
+const CANDIDATE_NAME = /\.(ya?ml|json|rego)$/i;
 const NEVER_POLICIES = /^(kustomization|catalog-info)\.ya?ml$|\.md$/i;
 const LOOKS_LIKE_MANIFEST =
   /ValidatingAdmissionPolicy|^["'{ ]?(apiVersion|kind)"?\s*:/im;
@@ -32,11 +37,11 @@ function* filesIn(directory: string, seen: Set<string>): Generator<string> {
     seen.add(real);
     if (statSync(path).isDirectory()) yield* filesIn(path, seen);
     // A ConfigMap's key need not have an extension.
-    else if (MANIFEST_NAME.test(name) || !name.includes('.')) yield path;
+    else if (CANDIDATE_NAME.test(name) || !name.includes('.')) yield path;
   }
 }
 
-function readPath(path: string, notices: string[]): Manifest[] {
+function readPath(path: string, notices: string[], gaps: Gap[]): Manifest[] {
   if (!existsSync(path))
     throw new CliError(`the policy path ${path} does not exist`);
   const isDirectory = statSync(path).isDirectory();
@@ -44,6 +49,14 @@ function readPath(path: string, notices: string[]): Manifest[] {
   const parser = new DocumentParser();
   let total = 0;
   const manifests = files.flatMap(file => {
+    if (/\.rego$/i.test(file)) {
+      gaps.push({
+        file,
+        cause: 'unsupported',
+        message: 'Rego is not evaluated',
+      });
+      return [];
+    }
     const bytes = readFile(file, file);
     total += bytes.length;
     if (total > MAX_SOURCE_BYTES)
@@ -66,22 +79,48 @@ function readPath(path: string, notices: string[]): Manifest[] {
   return manifests;
 }
 
-/** A path that gives no policy is an error, since everything would pass. */
-export function loadPolicies(paths: string[]): PolicySet {
-  const notices: string[] = [];
-  const sources = paths
-    .flatMap(path => readPath(path, notices))
-    .map(manifest => ({ object: manifest.object, place: placeOf(manifest) }));
+export interface Policies extends PolicySet {
+  /** The omissions, each with its file. */
+  gaps: Gap[];
+}
+
+export interface Gap extends Origin {
+  /** Absent for a file that holds no manifests. */
+  object?: Fields;
+  cause: Omission['cause'];
+  message: string;
+}
+
+export function describeGap(gap: Gap): string {
+  const subject = gap.object ? `${nameOf(gap.object)}: ` : '';
+  return `${placeOf(gap)}: ${subject}${gap.message}`;
+}
+
+/** A path that gives no bound policy is an error, since everything would pass. */
+export function loadPolicies(paths: string[]): Policies {
+  const [notices, gaps]: [string[], Gap[]] = [[], []];
+  const origins = new Map<PolicySource, Manifest>(
+    paths
+      .flatMap(path => readPath(path, notices, gaps))
+      .map(it => [{ object: it.object, place: placeOf(it) }, it]),
+  );
+  let set: PolicySet;
   try {
-    const set = readPolicySet(sources);
-    notices.push(...set.notices);
-    if (set.policies.length > 0) return { ...set, notices };
+    set = readPolicySet([...origins.keys()]);
   } catch (error) {
     throw error instanceof PolicyError ? new CliError(error.message) : error;
   }
+  notices.push(...set.notices);
+  for (const { source, ...omission } of set.omissions)
+    gaps.push({ ...origins.get(source)!, ...omission });
+  if (set.bindings.length > 0) return { ...set, notices, gaps };
+  const place = paths.join(', ');
   throw new CliError(
-    [`there is no ValidatingAdmissionPolicy in ${paths.join(', ')}`, ...notices]
-      .slice(0, 10)
-      .join('\n'),
+    firstFew(
+      set.policies.length > 0
+        ? `no policy in ${place} has a binding`
+        : `there is no ValidatingAdmissionPolicy in ${place}`,
+      [...gaps.map(describeGap), ...notices],
+    ),
   );
 }

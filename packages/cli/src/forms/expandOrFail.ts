@@ -9,6 +9,7 @@ import { expand } from './expand';
 import { givenKatalogs } from './findKatalogs';
 import { loadKatalogs } from './loadKatalogs';
 import type { KatalogOptions } from './options';
+import { requireMatched, typeOfTarget } from './unmatched';
 
 export function expandOrFail(
   rendered: Manifest[],
@@ -24,6 +25,7 @@ export function expandOrFail(
     throw new CliError(
       firstFew('a Katalog is not valid:', errors.map(describeKatalogProblem)),
     );
+  requireMatched(rendered, targets, options);
   const { manifests, expansions } = expand(rendered, targets, {
     namespace: destinationOf(options, env),
     annotationPrefix: stampSettings({}, env).annotationPrefix,
@@ -45,7 +47,7 @@ export function expandOrFail(
       firstFew('the Katalogs refuse this application:', denials),
       EXIT.violation,
     );
-  const kinds = targets.map(({ kind, group }) => `${kind}.${group}`);
+  const kinds = targets.map(typeOfTarget);
   const isIdle = options.katalog?.length && expansions.length === 0;
   return {
     manifests,

@@ -7,6 +7,12 @@ export const KATALOG_OPTIONS = {
     title: 'Katalogs',
     help: "A Katalog file or a folder of them, whose resources are expanded into their children. By its path from the source, or from the repository's root if it starts with /",
   },
+  unexpanded: {
+    type: 'array',
+    value: 'KIND.GROUP',
+    title: 'Unexpanded kinds',
+    help: 'A kind that needs no Katalog here, as an operator in the cluster makes its children',
+  },
   'children-only': {
     type: 'boolean',
     title: 'Children only',

@@ -6,6 +6,7 @@ import type { Stamping } from '../stamp/prepareStamping';
 import { requireAppliable } from '../stamp/requireAppliable';
 import { isKatalog } from './isKatalog';
 import type { KatalogOptions } from './options';
+import { requireMatched } from './unmatched';
 
 /** Expands the resources of the given Katalogs, and drops Katalogs, which no cluster takes. */
 export async function withChildren(
@@ -33,6 +34,7 @@ export async function withChildren(
     throw new CliError(
       '"children-only" needs a Katalog; name one in "katalog"',
     );
+  requireMatched(objects, [], options);
   const unused = rendered.manifests
     .filter(it => isKatalog(it.object))
     .map(

@@ -16,8 +16,8 @@ export interface Option {
   choices?: readonly string[];
   /** Its label in Argo CD. An option without one is not a plugin parameter. */
   title?: string;
-  /** Whether a parameter's `$ARGOCD_APP_NAME` and the like are replaced, as by the built-in source. */
-  expands?: boolean;
+  /** Whether a parameter's `$ARGOCD_APP_NAME` and the like are replaced, or the option that switches that on. */
+  expands?: boolean | string;
 }
 
 export type OptionTable = Readonly<Record<string, Option>>;

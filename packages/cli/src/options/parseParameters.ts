@@ -1,7 +1,6 @@
 import { isFields, type Fields } from '@capstan-gitops/core';
 import type { Environment } from '../commands';
 import { CliError, messageOf } from '../errors';
-import { printable } from '../terminal';
 import {
   accumulate,
   type Option,
@@ -9,23 +8,17 @@ import {
   type Value,
   type Values,
 } from './Option';
+import {
+  expandVariables,
+  OTHER_SOURCE,
+  OTHER_SOURCE_ADVICE,
+} from './variables';
 
-const BUILD_VARIABLE =
-  /^(ARGOCD_APP_(NAME|NAMESPACE|PROJECT_NAME|REVISION(_SHORT(_8)?)?|SOURCE_(PATH|REPO_URL|TARGET_REVISION))|KUBE_(VERSION|API_VERSIONS))$/;
-
-/** Replaces Argo CD's build variables, and no others: the sidecar's own may be secret. */
-function expand(text: string, env: Environment): string {
-  return text.replace(/\$(?:\$|\{(\w+)\}|(\w+))/g, (match, braced, bare) => {
-    if (match === '$$') return '$';
-    const name = braced ?? bare;
-    return BUILD_VARIABLE.test(name) ? printable(env[name] ?? '') : match;
-  });
-}
-
-function entriesOf(json: string | undefined): Fields[] {
+/** The entries of ARGOCD_APP_PARAMETERS. */
+export function givenParameters(env: Environment): Fields[] {
   let entries: unknown;
   try {
-    entries = JSON.parse(json?.trim() || 'null') ?? [];
+    entries = JSON.parse(env.ARGOCD_APP_PARAMETERS?.trim() || 'null') ?? [];
   } catch {
     // The parser's message would quote the text, which may hold a secret.
   }
@@ -60,31 +53,47 @@ function textsOf({ string, array, map }: Fields, option: Option): string[] {
   ];
 }
 
+/** A map's key stays as it is. */
+function expand(text: string, option: Option, env: Environment): string {
+  const start = option.type === 'map' ? text.indexOf('=') + 1 : 0;
+  const value = text.slice(start);
+  if (option.value?.endsWith('FILE') && OTHER_SOURCE.test(value))
+    throw new Error(`has "${value}", which ${OTHER_SOURCE_ADVICE}`);
+  return text.slice(0, start) + expandVariables(value, env);
+}
+
+export const parameterName = (entry: Fields) =>
+  String(entry.name ?? '')
+    .trim()
+    .toLowerCase();
+
 /**
- * Reads ARGOCD_APP_PARAMETERS. A repeated name adds to a list or a map, and
+ * Reads plugin parameters. A repeated name adds to a list or a map, and
  * replaces a single value, as a repeated flag does.
  */
 export function parseParameters<Table extends OptionTable>(
   table: Table,
   env: Environment,
   unknownNames: 'refuse' | 'ignore',
+  entries = givenParameters(env),
 ): Values<Table> {
   const names = Object.keys(table).filter(name => table[name].title);
+  const unknown = entries.find(it => !names.includes(parameterName(it)));
+  if (unknown && unknownNames === 'refuse')
+    throw new CliError(
+      `"${unknown.name ?? ''}" is not a plugin parameter; use one of: ${names.join(', ')}`,
+    );
   const values: Record<string, Value> = {};
-  for (const entry of entriesOf(env.ARGOCD_APP_PARAMETERS)) {
-    const name = String(entry.name ?? '')
-      .trim()
-      .toLowerCase();
-    if (!names.includes(name)) {
-      if (unknownNames === 'ignore') continue;
-      throw new CliError(
-        `"${entry.name ?? ''}" is not a plugin parameter; use one of: ${names.join(', ')}`,
-      );
-    }
+  const byName = Map.groupBy(entries, parameterName);
+  // In the table's order, where a switch comes before the option that it makes expand.
+  for (const name of names) {
     const option = table[name];
+    const { expands } = option;
+    const isExpanded = typeof expands === 'string' ? values[expands] : expands;
     try {
-      for (const raw of textsOf(entry, option)) {
-        const text = option.expands ? expand(raw, env) : raw;
+      const texts = (byName.get(name) ?? []).flatMap(it => textsOf(it, option));
+      for (const raw of texts) {
+        const text = isExpanded ? expand(raw, option, env) : raw;
         values[name] = accumulate(option, values[name], text);
       }
     } catch (error) {

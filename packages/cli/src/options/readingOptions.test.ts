@@ -93,18 +93,18 @@ it('adds repeated lists and maps together, and takes the last of a single value'
   });
 });
 
-it("replaces Argo CD's build variables, and no others", () => {
+it("replaces Argo CD's build variables, and refuses any other", () => {
   const env = {
     ARGOCD_APP_NAME: 'cart',
     TOKEN: 'secret',
     ARGOCD_APP_SOURCE_REPO_URL: 'https://u:p@example.com/a',
   };
-  const map = {
-    a: '${ARGOCD_APP_NAME} $$ARGOCD_APP_NAME $TOKEN $ARGOCD_APP_SOURCE_REPO_URL',
-  };
-  expect(parameters([{ name: 'set', map }], env).set).toEqual([
-    ['a', 'cart $ARGOCD_APP_NAME $TOKEN https://example.com/a'],
+  const set = a => parameters([{ name: 'set', map: { a } }], env).set;
+  expect(set('${ARGOCD_APP_NAME} $$ARGOCD_APP_NAME')).toEqual([
+    ['a', 'cart $ARGOCD_APP_NAME'],
   ]);
+  expect(() => set('$TOKEN')).toThrow('write $$ for a dollar sign');
+  expect(() => set('$ARGOCD_APP_SOURCE_REPO_URL')).toThrow('credentials');
 });
 
 it.each([

@@ -3,9 +3,10 @@ import { KATALOG_OPTIONS } from '../forms/options';
 import {
   describeOptions,
   directoryOf,
+  givenParameters,
   parseFlags,
-  parseParameters,
 } from '../options';
+import { withAppName, withOverrides } from '../overrides/withOverrides';
 import { describeSettings } from '../settings';
 import {
   describeSourceOptions,
@@ -24,8 +25,9 @@ with Helm, or as plain manifests. Then adds the children of resources that a
 Katalog describes, stamps the workloads from the nearest catalog-info.yaml,
 enforces the mounted policies, and prints the objects.
 
-Under Argo CD, options come from plugin parameters of the same names. A flag
-overrules a parameter. Switch a flag off with --NAME=false.
+Under Argo CD, options come from plugin parameters of the same names, and
+the .argocd-source files in DIR overrule those. A flag overrules both.
+Switch a flag off with --NAME=false.
 
 ${describeOptions('Stamping', STAMP_OPTIONS)}
 ${describeOptions('Output', OUTPUT_OPTIONS)}
@@ -44,13 +46,16 @@ Examples:
   capstan render apps/cart --output json | kubectl diff -f -
 `;
 
-export const run: Command['run'] = async (args, env) => {
+export const run: Command['run'] = async (args, ownEnv) => {
   const { values, positionals } = parseFlags(RENDER_OPTIONS, args);
-  const options = {
-    ...parseParameters(RENDER_OPTIONS, env, 'refuse'),
-    ...values,
-  };
-  const source = locateSource(directoryOf(positionals), options, env);
+  const env = withAppName(ownEnv, values);
+  const source = locateSource(directoryOf(positionals), values, env);
+  const { options: parameters, conflict } = withOverrides(
+    source,
+    givenParameters(env),
+    env,
+  );
+  const options = { ...parameters, ...values };
   const whyEmpty = () => {
     const isFlat =
       sourceTypeOf(source, options) === 'directory' && !options.recurse;
@@ -61,5 +66,7 @@ export const run: Command['run'] = async (args, env) => {
     return `${place} gives no Kubernetes objects${hint}.`;
   };
   const rendering = renderSource(source, options, env);
-  return deliver({ rendering, whyEmpty }, source, options, env);
+  const result = await deliver({ rendering, whyEmpty }, source, options, env);
+  if (conflict) result.warnings?.push(`${conflict.file}: ${conflict.message}`);
+  return result;
 };

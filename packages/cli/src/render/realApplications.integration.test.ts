@@ -35,7 +35,7 @@ const STAMP = {
   'farm.io/owner': 'retail',
   'farm.io/environment': 'production',
   'farm.io/catalog-url':
-    'https://github.com/example/gitops/blob/main/catalog-info.yaml',
+    'https://github.com/example/gitops/blob/HEAD/catalog-info.yaml',
   'link.argocd.argoproj.io/backstage':
     'Backstage|https://backstage.example.com/catalog/default/component/shop',
 };

@@ -38,6 +38,16 @@ export class Source {
     private readonly rootPath: string[] = [],
   ) {}
 
+  /** Whether the repository has files that Argo CD did not send. */
+  get isSubtree(): boolean {
+    return this.rootPath.length > 0;
+  }
+
+  /** Ends the message about a path that lies outside the subtree. */
+  get notSent(): string {
+    return `Argo CD sent the plugin only ${this.rootPath.join('/')}. Add the path to the Application's annotation argocd.argoproj.io/manifest-generate-paths.`;
+  }
+
   /** A path for a message: from the working directory, unless that is far away. */
   show(path: string): string {
     const cwd = process.cwd();
@@ -61,6 +71,8 @@ export class Source {
     const hint = this.hasRepository
       ? ''
       : `. No Git repository was found, so ${this.root} stands for it; name another with --root`;
+    if (this.isSubtree && !isWithin(this.root, path))
+      throw new CliError(`${subject} cannot be read, as ${this.notSent}`);
     if (!isWithin(this.root, path))
       throw new CliError(`${subject} is outside the repository${hint}`);
     if (!existsSync(path)) return undefined;
@@ -73,7 +85,13 @@ export class Source {
   }
 
   /** A file that an option names. As in Argo CD, a leading slash means the root. */
-  resolveFile(name: string): string {
+  resolveFile(name: string, subject = `"${name}"`): string {
+    if (this.isSubtree) {
+      const top = join(sep, ...this.rootPath);
+      const path = resolve(top, relative(this.root, this.directory), name);
+      if (isWithin(top, path)) return join(this.root, relative(top, path));
+      throw new CliError(`${subject} cannot be read, as ${this.notSent}`);
+    }
     return isAbsolute(name) && !isWithin(this.root, name)
       ? join(this.root, name)
       : resolve(this.directory, name);

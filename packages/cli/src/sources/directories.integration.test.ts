@@ -10,7 +10,7 @@ import {
   refusal,
   render,
 } from '../__testUtils__/capstan';
-import { compileGlob } from './directory/glob';
+import { compileGlob } from './glob';
 
 const app = (files, parameters = {}) =>
   asArgo(folder(files), 'app', parameters);

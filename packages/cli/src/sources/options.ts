@@ -18,7 +18,12 @@ export const PLACE_OPTIONS = {
   },
 } as const satisfies OptionTable;
 
-const TYPE_OPTION = {
+const APPLICATION_OPTIONS = {
+  'app-name': {
+    type: 'string',
+    value: 'NAME',
+    help: "The Application's name, which picks its .argocd-source-NAME.yaml. Default: ARGOCD_APP_NAME",
+  },
   'source-type': {
     type: 'string',
     choices: SOURCE_TYPES,
@@ -101,8 +106,14 @@ const KUSTOMIZE_OPTIONS = {
     title: 'Kustomize: force common labels',
     help: "Replace the kustomization's labels of the same key",
   },
+  'common-annotations-envsubst': {
+    type: 'boolean',
+    title: 'Kustomize: variables in common annotations',
+    help: 'Replace $ARGOCD_APP_NAME and the like in the parameter common-annotations',
+  },
   'common-annotations': {
     type: 'map',
+    expands: 'common-annotations-envsubst',
     title: 'Kustomize: common annotations',
     help: 'Add an annotation to every object',
   },
@@ -116,6 +127,11 @@ const KUSTOMIZE_OPTIONS = {
     value: 'DIR',
     title: 'Kustomize: components',
     help: 'Add a Kustomize component, by its path from the source',
+  },
+  'ignore-missing-components': {
+    type: 'boolean',
+    title: 'Kustomize: ignore missing components',
+    help: 'Skip a component that does not exist',
   },
   patches: {
     type: 'string',
@@ -138,7 +154,7 @@ const HELM_OPTIONS = {
     value: 'FILE',
     expands: true,
     title: 'Helm: value files',
-    help: "A value file, by its path from the chart, or from the repository's root if it starts with /",
+    help: "A value file or a glob of them, by its path from the chart, or from the repository's root if it starts with /",
   },
   'ignore-missing-value-files': {
     type: 'boolean',
@@ -176,18 +192,6 @@ const HELM_OPTIONS = {
     title: 'Helm: namespace',
     help: "The release's namespace. Default: the destination namespace",
   },
-  'kube-version': {
-    type: 'string',
-    value: 'VERSION',
-    title: 'Helm: Kubernetes version',
-    help: 'Default: KUBE_VERSION',
-  },
-  'api-versions': {
-    type: 'array',
-    value: 'API',
-    title: 'Helm: API versions',
-    help: 'An API that the cluster has. Default: KUBE_API_VERSIONS',
-  },
   'skip-crds': {
     type: 'boolean',
     title: 'Helm: skip CRDs',
@@ -205,6 +209,23 @@ const HELM_OPTIONS = {
   },
 } as const satisfies OptionTable;
 
+/** For a chart, and for the `helmCharts` of a kustomization. */
+const CAPABILITY_OPTIONS = {
+  'kube-version': {
+    type: 'string',
+    value: 'VERSION',
+    title: 'Helm: Kubernetes version',
+    help: 'Default: KUBE_VERSION',
+  },
+  'api-versions': {
+    type: 'array',
+    value: 'API',
+    title: 'Helm: API versions',
+    help: 'An API that the cluster has. Default: KUBE_API_VERSIONS',
+  },
+} as const satisfies OptionTable;
+
+/** The options that only one type of source takes. */
 export const OPTIONS_BY_TYPE: Record<SourceType, OptionTable> = {
   directory: DIRECTORY_OPTIONS,
   kustomize: KUSTOMIZE_OPTIONS,
@@ -214,19 +235,21 @@ export const OPTIONS_BY_TYPE: Record<SourceType, OptionTable> = {
 /** Everything that decides which objects a directory gives. */
 export const SOURCE_OPTIONS = {
   ...PLACE_OPTIONS,
-  ...TYPE_OPTION,
+  ...APPLICATION_OPTIONS,
   ...DIRECTORY_OPTIONS,
   ...KUSTOMIZE_OPTIONS,
   ...HELM_OPTIONS,
+  ...CAPABILITY_OPTIONS,
 } as const;
 
 export type SourceOptions = Values<typeof SOURCE_OPTIONS>;
 
 export function describeSourceOptions(): string {
   return [
-    describeOptions('Source', { ...PLACE_OPTIONS, ...TYPE_OPTION }),
+    describeOptions('Source', { ...PLACE_OPTIONS, ...APPLICATION_OPTIONS }),
     describeOptions('Plain directories', DIRECTORY_OPTIONS),
     describeOptions('Kustomize', KUSTOMIZE_OPTIONS),
     describeOptions('Helm', HELM_OPTIONS),
+    describeOptions('Helm, also under Kustomize', CAPABILITY_OPTIONS),
   ].join('\n');
 }

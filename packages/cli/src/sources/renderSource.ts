@@ -42,6 +42,13 @@ function refuseForeignOptions(
   type: SourceType,
   options: SourceOptions,
 ): void {
+  const capability = (['kube-version', 'api-versions'] as const).find(
+    name => options[name],
+  );
+  if (capability && type === 'directory')
+    throw new CliError(
+      `"${capability}" is for a Helm chart or a kustomization, but ${source.show(source.directory)} is ${DESCRIPTIONS[type]}. Remove the option.`,
+    );
   for (const other of SOURCE_TYPES.filter(name => name !== type)) {
     for (const [name, value] of Object.entries(options)) {
       if (value && Object.hasOwn(OPTIONS_BY_TYPE[other], name))

@@ -52,7 +52,7 @@ function urlPattern(env: Environment): string | undefined {
 
 function branchOf(options: StampOptions, env: Environment): string {
   const branch =
-    options.branch?.trim() || textSetting(env, 'CAPSTAN_BRANCH') || 'main';
+    options.branch?.trim() || textSetting(env, 'CAPSTAN_BRANCH') || 'HEAD';
   // With "..", the URL could name a file in another repository.
   if (/\.\.|[\s~^:?*[\\]|^[/.]|\/$/.test(branch))
     throw new CliError(`"${branch}" is not a valid name for a branch`);
@@ -94,6 +94,10 @@ export async function catalogUrlOf(
     env.ARGOCD_APP_SOURCE_REPO_URL ||
     (await originOf(source, env));
   const repository = address ? parseRepositoryUrl(address, hosts) : undefined;
+  if (!pattern && repository?.host === 'bitbucket' && file.branch.includes('/'))
+    throw new CliError(
+      `Backstage cannot read the branch "${file.branch}", as Bitbucket Cloud's API takes no slash in its name. Name another, or none for the default branch.`,
+    );
   const url = fileUrl(repository, file, pattern);
   if (url) return { url };
   // The address itself is never quoted, as it may hold a password.

@@ -6,6 +6,7 @@ import { withChildren } from '../forms/withChildren';
 import { writeManifests } from '@capstan-gitops/core/manifests';
 import { destinationOf, type Rendering, type Source } from '../sources';
 import type { OutputOptions, StampOptions } from './options';
+import { warnOrFail } from './unstamped';
 
 /** The steps that `render` and `stamp` share: from objects to what Argo CD reads. */
 export async function deliver(
@@ -32,6 +33,7 @@ export async function deliver(
       ].join('\n'),
     );
   const stamped = stamp(rendered.manifests);
+  const leftOut = warnOrFail(stamped.unstamped);
   const namespace = destinationOf(options, env);
   const checked = await enforcePolicies(stamped.manifests, namespace, env);
   return {
@@ -39,6 +41,11 @@ export async function deliver(
       checked.manifests.map(({ object }) => object),
       options.output,
     ),
-    warnings: [...rendered.warnings, ...stamped.warnings, ...checked.warnings],
+    warnings: [
+      ...rendered.warnings,
+      ...stamped.warnings,
+      ...leftOut,
+      ...checked.warnings,
+    ],
   };
 }

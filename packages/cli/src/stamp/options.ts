@@ -21,11 +21,16 @@ export const STAMP_OPTIONS = {
     title: 'Catalog file',
     help: "By its path from the source, or from the repository's root if it starts with /. Default: the nearest catalog-info.yaml",
   },
+  'allow-unstamped': {
+    type: 'boolean',
+    title: 'Allow unstamped',
+    help: 'Succeed even if the catalog-info file may not have been sent, or no workload matches its components',
+  },
   branch: {
     type: 'string',
     value: 'NAME',
     title: 'Catalog branch',
-    help: 'The branch in the catalog URL. Default: CAPSTAN_BRANCH, else main',
+    help: 'The branch in the catalog URL. Default: CAPSTAN_BRANCH, else the default branch',
   },
   'repo-url': {
     type: 'string',

@@ -1,8 +1,8 @@
-import { parseCatalogInfo, Stamper, pasteMistake } from '@capstan-gitops/core';
+import { Stamper, type StampSettings } from '@capstan-gitops/core';
 import { join } from 'node:path';
 import type { Environment } from '../commands';
-import { CliError, messageOf } from '../errors';
-import { nameOf, placeOf, type Manifest } from '../manifests';
+import { CliError } from '../errors';
+import type { Manifest } from '../manifests';
 import { readFile } from '../repository/readFile';
 import { isPresent, upwards, type Source } from '../repository/Source';
 import { booleanSetting } from '../settings';
@@ -10,11 +10,15 @@ import type { Rendering } from '../sources';
 import { CATALOG_INFO_NAMES } from '../sources/backstageDocuments';
 import { catalogUrlOf } from './catalogUrl';
 import type { StampOptions } from './options';
+import { readComponents } from './readComponents';
 import { stampSettings } from './stampSettings';
+import { marked, type Unstamped } from './unstamped';
 
 export const MAX_CATALOG_INFO_BYTES = 1_000_000;
 
-export type Stamping = (manifests: Manifest[]) => Rendering;
+export type Stamping = (
+  manifests: Manifest[],
+) => Rendering & { unstamped: Unstamped[] };
 
 /** The real path of the file, which for a link is what a Git server can serve. */
 export function findCatalogInfo(
@@ -34,15 +38,51 @@ export function findCatalogInfo(
   );
 }
 
-function unstamped(reason: string, isRequired: boolean): Stamping {
-  if (isRequired)
-    throw new CliError(
-      `${reason}, and CAPSTAN_REQUIRE_CATALOG_INFO asks for one`,
-    );
-  return manifests => ({
-    manifests,
-    warnings: [`nothing is stamped, as ${reason}`],
-  });
+export const withoutStamps: Stamping = manifests => ({
+  manifests,
+  warnings: [],
+  unstamped: [],
+});
+
+/** For want of a Component. `blocks` is unset where the repository plainly has no file. */
+function stampNothing(
+  reason: string,
+  settings: StampSettings,
+  blocks?: boolean,
+): Stamping {
+  const stamper = new Stamper([], settings);
+  return rendered => {
+    const unstamped: Unstamped[] = [];
+    const manifests = rendered.map(manifest => {
+      if (blocks === undefined || !stamper.needsFile(manifest.object))
+        return manifest;
+      unstamped.push({ manifest, reason, blocks });
+      return marked(manifest, 'its catalog-info file defines no Component');
+    });
+    const warnings =
+      unstamped.length > 0 ? [] : [`nothing is stamped, as ${reason}`];
+    return { manifests, warnings, unstamped };
+  };
+}
+
+function stampWith(
+  stamper: Stamper,
+  warnings: string[],
+  mayLeaveOut: boolean,
+): Stamping {
+  return rendered => {
+    const results = rendered.map(it => stamper.stamp(it.object));
+    // An extra workload is usual; an application with no match has lost its component.
+    const blocks = !results.some(it => it.isMatched);
+    const unstamped: Unstamped[] = [];
+    const manifests = results.map(({ object, warning: reason }, at) => {
+      const manifest = { ...rendered[at], object };
+      if (!reason || mayLeaveOut) return manifest;
+      unstamped.push({ manifest, reason, blocks });
+      return marked(manifest, reason);
+    });
+    return { manifests, warnings, unstamped };
+  };
 }
 
 /** Does all that needs no manifests, so that it can run while they are rendered. */
@@ -53,51 +93,39 @@ export async function prepareStamping(
 ): Promise<Stamping> {
   const settings = stampSettings(options, env);
   const isRequired = booleanSetting(env, 'CAPSTAN_REQUIRE_CATALOG_INFO');
-  const path = findCatalogInfo(source, options['catalog-info']?.trim());
-  if (!path) {
-    const place = source.pathInRepository(source.directory);
-    const reason = `there is no catalog-info.yaml in ${place ? `${place} or above it` : source.show(source.directory)}`;
+  const mayLeaveOut = options['allow-unstamped'] ?? false;
+  const without = (reason: string, blocks?: boolean) => {
     if (settings.component)
       throw new CliError(
         `the component "${settings.component}" was asked for, but ${reason}`,
       );
-    return unstamped(reason, isRequired);
+    if (isRequired)
+      throw new CliError(
+        `CAPSTAN_REQUIRE_CATALOG_INFO asks for a Component, but ${reason}`,
+      );
+    return stampNothing(reason, settings, mayLeaveOut ? undefined : blocks);
+  };
+
+  const named = options['catalog-info']?.trim();
+  const path = findCatalogInfo(source, named);
+  if (!path && source.isSubtree)
+    return without(
+      `no catalog-info.yaml was found, and ${source.notSent}`,
+      true,
+    );
+  if (!path) {
+    const place = source.pathInRepository(source.directory);
+    return without(
+      `there is no catalog-info.yaml in ${place ? `${place} or above it` : source.show(source.directory)}`,
+    );
   }
 
   const file = source.show(path);
   const bytes = readFile(path, file, MAX_CATALOG_INFO_BYTES);
   const { url, whyNot } = await catalogUrlOf(path, source, options, env);
-  let stamper: Stamper;
-  try {
-    stamper = new Stamper(parseCatalogInfo(bytes), {
-      ...settings,
-      catalogUrl: url,
-    });
-  } catch (error) {
-    const message = messageOf(error);
-    const isLocated = /^line \d+:/.test(message);
-    const mistake = isLocated && pasteMistake(String(bytes));
-    if (mistake)
-      throw new CliError(
-        `${file}:${mistake.linesBefore + 1}: ${mistake.message}`,
-      );
-    throw new CliError(
-      `${file}:${isLocated ? message.slice('line '.length) : ` ${message}`}`,
-    );
-  }
+  const stamper = readComponents(bytes, file, { ...settings, catalogUrl: url });
   if (!stamper.hasComponents)
-    return unstamped(`${file} defines no Component`, isRequired);
-
-  return rendered => {
-    const warnings = whyNot ? [`no catalog URL is stamped, as ${whyNot}`] : [];
-    const manifests = rendered.map(manifest => {
-      const { object, warning } = stamper.stamp(manifest.object);
-      if (warning)
-        warnings.push(
-          `${placeOf(manifest)}: ${nameOf(object)} is not stamped, as ${warning}`,
-        );
-      return { ...manifest, object };
-    });
-    return { manifests, warnings };
-  };
+    return without(`${file} defines no Component`, Boolean(named));
+  const warnings = whyNot ? [`no catalog URL is stamped, as ${whyNot}`] : [];
+  return stampWith(stamper, warnings, mayLeaveOut);
 }

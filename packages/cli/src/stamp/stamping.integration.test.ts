@@ -31,7 +31,7 @@ it('uses the nearest catalog-info.yaml, or the one that is named', () => {
     'farm.io/component': 'cart',
     'farm.io/owner': 'retail',
     'farm.io/catalog-url':
-      'https://github.com/example/gitops/blob/main/apps/cart/catalog-info.yaml',
+      'https://github.com/example/gitops/blob/HEAD/apps/cart/catalog-info.yaml',
   });
   const settings = {
     CAPSTAN_ANNOTATION_PREFIX: 'Example.com/',
@@ -81,7 +81,7 @@ it('never looks above the repository, and fails there only if the operator asks'
 it('finds the root when DIR leads on from the source path', () => {
   const stamp = stampOf(asArgo(folder(CART), 'apps/cart'), 'prod');
   expect(stamp['farm.io/catalog-url']).toMatch(
-    /main\/apps\/cart\/catalog-info\.yaml$/,
+    /HEAD\/apps\/cart\/catalog-info\.yaml$/,
   );
 });
 
@@ -99,7 +99,7 @@ it('keeps the whole path in the URL when Argo CD sends only a subtree', () => {
         { ARGOCD_APP_SOURCE_PATH: './apps/cart/prod/' },
       ),
     ),
-  ).toMatch(/main\/apps\/cart\/catalog-info\.yaml$/);
+  ).toMatch(/HEAD\/apps\/cart\/catalog-info\.yaml$/);
 });
 
 it('finds the root when the source path is a symbolic link', () => {
@@ -109,7 +109,7 @@ it('finds the root when the source path is a symbolic link', () => {
     'envs/prod/a.yaml': deployment('web'),
     prod: { link: 'envs/prod' },
   });
-  expect(urlOf(asArgo(root, 'prod'))).toMatch(/main\/catalog-info\.yaml$/);
+  expect(urlOf(asArgo(root, 'prod'))).toMatch(/HEAD\/catalog-info\.yaml$/);
 });
 
 it('takes the root and the URL from Git in a terminal, without the password', () => {
@@ -119,7 +119,7 @@ it('takes the root and the URL from Git in a terminal, without the password', ()
   git('remote', 'add', 'origin', 'https://user:secret@gitlab.com/a/b/c.git');
   const terminal = { cwd: join(cwd, 'apps/cart/prod') };
   const expected =
-    'https://gitlab.com/a/b/c/-/blob/main/apps/cart/catalog-info.yaml';
+    'https://gitlab.com/a/b/c/-/blob/HEAD/apps/cart/catalog-info.yaml';
   expect(urlOf(terminal)).toBe(expected);
   // Git puts this one in quotes.
   git(
@@ -158,21 +158,7 @@ it("stamps no URL for an unknown host, until it is told the host's software or a
         { ...env, CAPSTAN_CATALOG_URL_PATTERN: '{url}/raw/{branch}/{path}' },
       ),
     ),
-  ).toBe('https://git.example.com/a/b/raw/main/apps/cart/catalog-info.yaml');
-});
-
-it('warns of a file with no Component, and of a workload that matches none of several', () => {
-  const withFile = text =>
-    capstan(['render'], app({ ...CART, 'apps/cart/catalog-info.yaml': text }));
-  expect(withFile('')).toMatchObject({
-    status: 0,
-    stderr: expect.stringContaining('defines no Component'),
-  });
-  expect(
-    withFile(`${component('cart')}---\n${component('till')}`).stderr,
-  ).toContain(
-    'a.yaml:1: Deployment web is not stamped, as it matches none of the components (cart, till)',
-  );
+  ).toBe('https://git.example.com/a/b/raw/HEAD/apps/cart/catalog-info.yaml');
 });
 
 it.each([

@@ -7,6 +7,7 @@
 export {
   PolicyError,
   readPolicySet,
+  type Omission,
   type PolicySet,
   type PolicySource,
 } from './readPolicySet';

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { isFields, stringAt, type Fields } from '../kubernetes';
 import { deadRules } from './lint';
 import { mapValues } from './objects/data';
+import { isAdmissionRule } from './otherEngines';
 import { Policy } from './Policy';
 import { bindingSchema, policySchema, type BindingSpec } from './schema';
 
@@ -29,8 +30,21 @@ export interface PolicySet {
   bindings: Binding[];
   /** The other objects: params, Namespaces and CRDs. */
   context: Fields[];
-  /** What has no effect, or does not compile. */
+  /** What is meant as a rule, but is not evaluated. */
+  omissions: Omission[];
+  /** What else has no effect, or does not compile. */
   notices: string[];
+}
+
+/** @public */
+export interface Omission {
+  source: PolicySource;
+  /**
+   * `mistake`: a cluster would not apply it either. `unsupported`: it is another
+   * engine's. `dormant`: no binding names it, or it does not cover CREATE.
+   */
+  cause: 'mistake' | 'unsupported' | 'dormant';
+  message: string;
 }
 
 /**
@@ -104,25 +118,35 @@ function readAll<T extends { metadata: { name: string } }>(
  */
 export function readPolicySet(sources: PolicySource[]): PolicySet {
   const notices: string[] = [];
+  const omissions: Omission[] = [];
+  const omit = (
+    source: PolicySource,
+    cause: Omission['cause'],
+    message: string,
+  ) => omissions.push({ source, cause, message });
+
   const given = readAll(sources, BINDING, bindingSchema);
   const policies = readAll(sources, POLICY, policySchema).map(
     ({ name, value, source }) => {
       const policy = new Policy(name, value.spec);
-      const remarks = [
-        ...policy.compileProblems,
-        ...deadRules(value.spec.matchConstraints),
-      ];
+      const notice = (text: string) =>
+        notices.push(`${describe(source)}: ${text}`);
+      policy.compileProblems.forEach(notice);
+      const { matchConstraints } = value.spec;
+      for (const remark of deadRules(matchConstraints))
+        omit(source, 'mistake', remark);
       if (!given.some(it => it.value.spec.policyName === name))
-        remarks.push('no binding names it, so it has no effect');
-      const seesCreation = value.spec.matchConstraints.resourceRules.some(
-        ({ operations }) =>
-          operations.some(it => it === 'CREATE' || it === '*'),
+        omit(source, 'dormant', 'no binding names it, so it has no effect');
+      const operations = matchConstraints.resourceRules.flatMap(
+        it => it.operations,
       );
-      if (!seesCreation)
-        remarks.push(
-          'it does not cover CREATE, so only the cluster applies it',
-        );
-      notices.push(...remarks.map(text => `${describe(source)}: ${text}`));
+      if (!operations.some(it => it === 'CREATE' || it === '*')) {
+        const remark =
+          'it does not cover CREATE, so only the cluster applies it';
+        // A policy for deletions has nothing to say about a manifest.
+        if (operations.includes('UPDATE')) omit(source, 'dormant', remark);
+        else notice(remark);
+      }
       return policy;
     },
   );
@@ -130,10 +154,12 @@ export function readPolicySet(sources: PolicySource[]): PolicySet {
   const bindings = given.flatMap(({ name, value: { spec }, source }) => {
     const policy = policies.find(it => it.name === spec.policyName);
     for (const remark of deadRules(spec.matchResources))
-      notices.push(`${describe(source)}: ${remark}`);
+      omit(source, 'mistake', remark);
     if (policy) return [{ name, spec, policy }];
-    notices.push(
-      `${describe(source)}: there is no policy ${spec.policyName}, so it has no effect`,
+    omit(
+      source,
+      'mistake',
+      `there is no policy ${spec.policyName}, so it has no effect`,
     );
     return [];
   });
@@ -147,9 +173,11 @@ export function readPolicySet(sources: PolicySource[]): PolicySet {
   ];
   for (const source of others) {
     if (useful.includes(String(source.object.kind))) continue;
-    notices.push(
-      `${describe(source)}: it is not a ${POLICY}, a binding or a param, so it has no effect`,
-    );
+    const remark = `it is not a ${POLICY}, a binding or a param`;
+    if (isAdmissionRule(source.object))
+      omit(source, 'unsupported', `${remark}, so it is not evaluated`);
+    else notices.push(`${describe(source)}: ${remark}, so it has no effect`);
   }
-  return { policies, bindings, context: others.map(it => it.object), notices };
+  const context = others.map(it => it.object);
+  return { policies, bindings, context, omissions, notices };
 }

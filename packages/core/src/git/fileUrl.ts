@@ -15,8 +15,34 @@ export const FILE_URL_PATTERNS: Readonly<Record<GitHost, string>> = {
   azure: '{url}?path=/{path}&version=GB{branch}',
 };
 
-const encodePath = (path: string) =>
-  path.toWellFormed().split('/').map(encodeURIComponent).join('/');
+/** For the hosts whose API does not take `HEAD`, but does take no branch. */
+const DEFAULT_BRANCH_PATTERNS: Partial<Record<GitHost, string>> = {
+  'bitbucket-server': '{url}/browse/{path}',
+  // Backstage counts the slashes, and Gitea's pages redirect.
+  gitea: '{url}/src///{path}',
+  azure: '{url}?path=/{path}',
+};
+
+const encode = (text: string) => encodeURIComponent(text.toWellFormed());
+const encodePath = (path: string) => path.split('/').map(encode).join('/');
+
+/** Backstage's reader for a host takes one segment for the branch. */
+function encodeFor(host: GitHost, { branch, path }: GitFile): GitFile {
+  const once = { branch: encode(branch), path: encodePath(path) };
+  if (host !== 'github' && host !== 'bitbucket') return once;
+  // These two readers decode the whole address, and do not encode the parts again.
+  return {
+    branch: once.branch.replace(/%(?=2[356BF])/g, '%25'),
+    path: once.path.replace(/%(?=2[35]|3F)/g, '%25'),
+  };
+}
+
+/** @public */
+export interface GitFile {
+  /** `HEAD` stands for the default branch. */
+  branch: string;
+  path: string;
+}
 
 /**
  * The URL of a file on a branch, or nothing if the pattern needs a repository
@@ -27,8 +53,24 @@ const encodePath = (path: string) =>
  */
 export function fileUrl(
   repository: Repository | undefined,
-  file: { branch: string; path: string },
-  pattern = repository?.host && FILE_URL_PATTERNS[repository.host],
+  file: GitFile,
+  pattern?: string,
+): string | undefined {
+  if (pattern) {
+    const [branch, path] = [file.branch, file.path].map(encodePath);
+    return fill(pattern, repository, { branch, path });
+  }
+  if (!repository?.host) return undefined;
+  const { host } = repository;
+  const forDefault = file.branch === 'HEAD' && DEFAULT_BRANCH_PATTERNS[host];
+  const form = forDefault || FILE_URL_PATTERNS[host];
+  return fill(form, repository, encodeFor(host, file));
+}
+
+function fill(
+  pattern: string,
+  repository: Repository | undefined,
+  encoded: GitFile,
 ): string | undefined {
   const [host, ...repo] = repository?.label.split('/') ?? [];
   const values = new Map([
@@ -38,11 +80,11 @@ export function fileUrl(
     ],
     ['{host}', host],
     ['{repo}', repo.join('/')],
-    ['{branch}', encodePath(file.branch)],
-    ['{path}', encodePath(file.path)],
+    ['{branch}', encoded.branch],
+    ['{path}', encoded.path],
   ]);
   const parts = pattern
-    ?.split(/(\{\w+\})/)
+    .split(/(\{\w+\})/)
     .map(part => (values.has(part) ? values.get(part) || undefined : part));
-  return parts?.includes(undefined) ? undefined : parts?.join('');
+  return parts.includes(undefined) ? undefined : parts.join('');
 }

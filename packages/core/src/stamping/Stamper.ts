@@ -33,6 +33,8 @@ export interface Stamped {
   object: Fields;
   /** Why a workload was left as it was. */
   warning?: string;
+  /** Whether it belongs to one of the file's components. */
+  isMatched?: boolean;
 }
 
 const shortName = ({ name, namespace }: Component) =>
@@ -67,39 +69,38 @@ export class Stamper {
     private readonly settings: StampSettings,
   ) {
     const all = componentsOf(entities);
+    // Of two with one name, the catalog keeps the last.
     this.#components = new Map(all.map(item => [item.ref, item]));
     const chosen = this.#find(settings.component);
     if (settings.component && !chosen)
       throw new Error(
         `there is no Component ${JSON.stringify(settings.component)}; the file has ${listOf(all) || 'none'}`,
       );
-    this.#matcher = new ComponentMatcher(chosen ? [chosen] : all);
+    this.#matcher = new ComponentMatcher(
+      chosen ? [chosen] : [...this.#components.values()],
+    );
   }
 
   get hasComponents(): boolean {
     return this.#components.size > 0;
   }
 
+  /** Whether the catalog needs a file to know the workload's component or owner. */
+  needsFile(object: Fields): boolean {
+    const explicit = this.#annotationsOf(object);
+    if (!explicit) return false;
+    const isOwned = explicit.has('owner') || explicit.has('catalog-url');
+    return !(explicit.has('component') && isOwned);
+  }
+
   stamp(object: Fields): Stamped {
-    const { annotationPrefix: prefix, extraKinds } = this.settings;
-    const isExtra = isOneOf(extraKinds, object);
+    const prefix = this.settings.annotationPrefix;
+    const explicit = this.#annotationsOf(object);
     const { metadata } = object;
-    if (
-      !(isExtra || isOneOf(BUILT_IN_WORKLOAD_KINDS, object)) ||
-      !isFields(metadata)
-    )
-      return { object };
+    if (!explicit || !isFields(metadata)) return { object };
 
     const own = stringMapAt(metadata, 'annotations');
-    const place = { cluster: '', namespace: '', kind: '', name: '' };
-    const explicit = new AnnotationReader(own, prefix, place);
     const namesComponent = explicit.has('component');
-    // A Service only fronts a workload, and a hook is gone or made anew at each sync.
-    const isBystander =
-      (object.kind === 'Service' && !isExtra) || HOOKS.some(key => key in own);
-    if (isIgnored(explicit) || (isBystander && !namesComponent))
-      return { object };
-
     const matches = namesComponent ? [] : this.#matcher.match(object);
     if (!namesComponent && matches.length !== 1) {
       const candidates =
@@ -118,11 +119,31 @@ export class Stamper {
     const link = component && this.#linkTo(component);
     if (link && !Object.keys(own).some(key => key.toLowerCase() === LINK))
       added[LINK] = link;
-    if (Object.keys(added).length === 0) return { object };
+    const isMatched = component !== undefined;
+    if (Object.keys(added).length === 0) return { object, isMatched };
 
     const existing = valueAt(metadata, 'annotations');
     const annotations = { ...(isFields(existing) && existing), ...added };
-    return { object: { ...object, metadata: { ...metadata, annotations } } };
+    return {
+      object: { ...object, metadata: { ...metadata, annotations } },
+      isMatched,
+    };
+  }
+
+  /** Nothing for an object that is never stamped. */
+  #annotationsOf(object: Fields): AnnotationReader | undefined {
+    const { annotationPrefix, extraKinds } = this.settings;
+    const isExtra = isOneOf(extraKinds, object);
+    if (!isExtra && !isOneOf(BUILT_IN_WORKLOAD_KINDS, object)) return undefined;
+    const own = stringMapAt(object, 'metadata', 'annotations');
+    const place = { cluster: '', namespace: '', kind: '', name: '' };
+    const explicit = new AnnotationReader(own, annotationPrefix, place);
+    // A Service only fronts a workload, and a hook is gone or made anew at each sync.
+    const isBystander =
+      (object.kind === 'Service' && !isExtra) || HOOKS.some(key => key in own);
+    const isLeft =
+      isIgnored(explicit) || (isBystander && !explicit.has('component'));
+    return isLeft ? undefined : explicit;
   }
 
   #find(name: string | undefined): Component | undefined {

@@ -1,5 +1,5 @@
 import type { Entity } from '@backstage/catalog-model';
-import { stringAt, valueAt } from '../kubernetes';
+import { isFields, stringAt, valueAt } from '../kubernetes';
 import { clean, parseOwner, parseRef, splitRef } from '../workloads/names';
 
 /** What stamping needs of a Component in a catalog-info file. */
@@ -20,17 +20,23 @@ export function componentRef(text: string): string | undefined {
     .value;
 }
 
+/** Such as `{$text: ./OWNER}`, which the catalog fills in. */
+const isPlaceholder = (value: unknown) =>
+  isFields(value) && /^\$[^,]*$/.test(Object.keys(value).join());
+
+/** Nothing, if an annotation cannot say the same: the catalog then takes the owner from the file. */
 function ownerOf(entity: Entity, namespace: string): string | undefined {
   const written = valueAt(entity, 'spec', 'owner') ?? '';
-  const text = typeof written === 'string' ? clean(written) : undefined;
-  if (text === '') return undefined;
-  const { value, corrected } = parseOwner(text ?? '', namespace);
-  if (corrected)
+  if (isPlaceholder(written)) return undefined;
+  if (typeof written !== 'string')
     throw new Error(
       `spec.owner of ${entity.metadata.name} must be the name of a Group, or a ref such as group:default/payments`,
     );
+  const text = clean(written);
+  const { value, corrected } = parseOwner(text, namespace);
+  if (corrected) return undefined;
   // An annotation's short name means the default namespace, but an entity's means its own.
-  return value === parseOwner(text ?? '').value ? text : value;
+  return value === parseOwner(text).value ? text : value;
 }
 
 /** Throws if the catalog would refuse a Component's name or owner. */

@@ -166,10 +166,20 @@ it('refuses a name or an owner that the catalog would not take', () => {
   expect(() => stamp([component('cart', {}, ['a'])], {})).toThrow(
     'spec.owner of cart must be',
   );
-  expect(() => stamp([component('cart', {}, 'system:a')], {})).toThrow(
-    'spec.owner of cart must be',
-  );
 });
+
+it.each([
+  { $text: './OWNER' },
+  'user:sam@example.com',
+  'system:a',
+  'Team Cart',
+])('leaves the owner %j, which the catalog takes, to the file', owner =>
+  expect(annotationsOf([component('cart', {}, owner)], workload('a'))).toEqual({
+    'farm.io/component': 'cart',
+    'farm.io/environment': 'staging',
+    'farm.io/catalog-url': SETTINGS.catalogUrl,
+  }),
+);
 
 it('only adds annotations, and adds none the second time', () => {
   const key = fc.oneof(

@@ -10,6 +10,9 @@ import {
   type Report,
 } from '../Finding';
 
+/** Their subjects are not among the application's objects. */
+const ABOUT_FILES: string[] = [OWN_RULES.catalogInfo, OWN_RULES.policies];
+
 /** From the path, so that two applications in one namespace have two reports. */
 function reportName(source: Source): string {
   const path =
@@ -20,7 +23,7 @@ function reportName(source: Source): string {
 
 function resultOf(finding: Finding) {
   const { outcome, policy, binding, message, subject } = finding;
-  const isObject = subject && policy !== OWN_RULES.catalogInfo;
+  const isObject = subject && !ABOUT_FILES.includes(policy);
   return {
     source: 'capstan',
     policy,
@@ -45,9 +48,7 @@ export function toPolicyReports(
 ): string {
   const destination = destinationOf(options, env);
   const groups = Map.groupBy(findings, ({ policy, subject }) =>
-    !subject || policy === OWN_RULES.catalogInfo
-      ? destination
-      : subject.namespace,
+    !subject || ABOUT_FILES.includes(policy) ? destination : subject.namespace,
   );
   if (groups.size === 0) groups.set(destination, []);
   return writeManifests(

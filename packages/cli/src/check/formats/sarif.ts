@@ -15,6 +15,8 @@ const DESCRIPTIONS = new Map<string, string>([
   [OWN_RULES.annotations, 'Capstan can read the annotations as written'],
   [OWN_RULES.katalog, 'The Katalog is valid'],
   [OWN_RULES.validation, "The resource meets its Katalog's rules"],
+  [OWN_RULES.policies, 'Every policy that was given is evaluated'],
+  [OWN_RULES.render, 'The plugin renders and stamps the application'],
 ]);
 
 function resultOf(finding: Finding, ruleIndex: number, source: Source) {

@@ -1,9 +1,10 @@
-import { readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { CliError } from '../../errors';
 import { ManifestError, nameOf, placeOf, readManifests } from '../../manifests';
 import { DocumentParser } from '../../manifests/parseDocument';
 import { decodeFile } from '../../manifests/readManifests';
+import { entriesOf } from '../../repository/entriesOf';
 import { MAX_SOURCE_BYTES, readFile } from '../../repository/readFile';
 import type { Source } from '../../repository/Source';
 import {
@@ -14,7 +15,7 @@ import {
 import type { SourceOptions } from '../options';
 import type { Renderer, Rendering } from '../Renderer';
 
-const SKIP_MARKER = '+argocd:skip-file-rendering';
+export const SKIP_MARKER = '+argocd:skip-file-rendering';
 const KUBERNETES_API = /^(v1$|([a-z]+|[\w.]+\.k8s\.io|argoproj\.io)\/)/;
 const ENVELOPE = ['apiVersion', 'kind', 'metadata'];
 
@@ -24,12 +25,7 @@ function* walk(
   folder: string,
   recurse: boolean,
 ): Generator<string> {
-  const entries = readdirSync(join(source.directory, folder), {
-    withFileTypes: true,
-  })
-    .map(entry => ({ entry, bytes: Buffer.from(entry.name) }))
-    .sort((a, b) => Buffer.compare(a.bytes, b.bytes));
-  for (const { entry } of entries) {
+  for (const entry of entriesOf(join(source.directory, folder))) {
     const path = folder + entry.name;
     if (!entry.isDirectory()) {
       if (/\.(ya?ml|json|jsonnet)$/.test(path)) yield path;
@@ -46,7 +42,7 @@ export async function selectFiles(
   const paths = [...walk(source, '', options.recurse ?? false)];
   const [include, exclude] = [options.include?.trim(), options.exclude?.trim()];
   if (!include && !exclude) return paths;
-  const { compileGlob } = await import('./glob');
+  const { compileGlob } = await import('../glob');
   const isIncluded = include ? compileGlob(include, 'include') : () => true;
   const isExcluded = exclude ? compileGlob(exclude, 'exclude') : () => false;
   return paths.filter(path => isIncluded(path) && !isExcluded(path));

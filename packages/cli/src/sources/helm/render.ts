@@ -42,7 +42,7 @@ export const renderChart: Renderer = async (source, options, ownEnv) => {
   const check = (chart: string) =>
     checkChart(source, chart, !options['skip-schema-validation'], env);
   check(source.directory);
-  const args = templateArguments(source, options, env);
+  const args = await templateArguments(source, options, env);
   const template = (cwd: string) =>
     runProgram('helm', args, { cwd, env, input: options['inline-values'] });
 

@@ -1,10 +1,10 @@
-import { statSync } from 'node:fs';
 import type { Environment } from '../../commands';
 import { CliError } from '../../errors';
 import type { Source } from '../../repository/Source';
+import { capabilityFlags } from '../capabilities';
 import type { SourceOptions } from '../options';
-import { requireAllowedRemote } from '../remotes';
 import { destinationOf } from '../Renderer';
+import { locate, missing, valueFiles } from './valueFiles';
 
 function releaseName(options: SourceOptions, env: Environment): string {
   const name =
@@ -19,54 +19,26 @@ function releaseName(options: SourceOptions, env: Environment): string {
   return name;
 }
 
-/** The real path or allowed URL of a file for Helm; `undefined` if it does not exist. */
-function locate(
-  name: string,
-  option: string,
-  source: Source,
-  env: Environment,
-): string | undefined {
-  const subject = `${option}: "${name}"`;
-  if (/^[a-z][\w+.-]*:\/\//i.test(name)) {
-    requireAllowedRemote(name, subject, env);
-    return name;
-  }
-  const path = source.confine(source.resolveFile(name), subject);
-  if (path && !statSync(path).isFile())
-    throw new CliError(`${subject} is not a file`);
-  return path;
-}
-
-function missing(name: string, option: string): never {
-  const base = name.startsWith('/')
-    ? "the repository's root"
-    : "the chart's directory";
-  throw new CliError(
-    `${option}: "${name}" does not exist; the path starts at ${base}`,
-  );
-}
-
 /** As Argo CD does: a comma is part of the value, unless the value is a `{list}`. */
 const escapeCommas = (value: string) =>
   /^\{.*\}$/s.test(value) ? value : value.replace(/(?<!\\),/g, '\\,');
 
-/** Helm reads `--values` and `--api-versions` as lines of CSV. */
+/** Helm reads `--values` as a line of CSV. */
 const csv = (value: string) => `"${value.replaceAll('"', '""')}"`;
 
 /** Every value is joined to its flag, so that none can be taken for a flag. */
-export function templateArguments(
+export async function templateArguments(
   source: Source,
   options: SourceOptions,
   env: Environment,
-): string[] {
+): Promise<string[]> {
   const args = [
     'template',
     '.',
     `--name-template=${releaseName(options, env)}`,
     `--namespace=${options['helm-namespace']?.trim() || destinationOf(options, env)}`,
+    ...capabilityFlags('--', options, env),
   ];
-  const version = options['kube-version']?.trim() || env.KUBE_VERSION;
-  if (version) args.push(`--kube-version=${version}`);
 
   for (const flag of ['set', 'set-string'] as const) {
     for (const [key, value] of options[flag] ?? [])
@@ -80,17 +52,10 @@ export function templateArguments(
       locate(name.trim(), 'set-file', source, env) ?? missing(name, 'set-file');
     args.push(`--set-file=${key}=${path.replace(/[\\,]/g, '\\$&')}`);
   }
-  for (const name of options.values ?? []) {
-    const path = locate(name, 'values', source, env);
-    if (path) args.push(`--values=${csv(path)}`);
-    else if (!options['ignore-missing-value-files']) missing(name, 'values');
-  }
+  for (const path of await valueFiles(source, options, env))
+    args.push(`--values=${csv(path)}`);
   if (options['inline-values']) args.push('--values=-');
 
-  const apis =
-    options['api-versions'] ?? env.KUBE_API_VERSIONS?.split(',') ?? [];
-  for (const api of apis.filter(Boolean))
-    args.push(`--api-versions=${csv(api)}`);
   if (!options['skip-crds']) args.push('--include-crds');
   if (options['skip-tests']) args.push('--skip-tests');
   if (options['skip-schema-validation']) args.push('--skip-schema-validation');

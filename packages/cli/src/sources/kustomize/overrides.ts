@@ -41,13 +41,21 @@ function editsOf(options: SourceOptions): string[][] {
     .map(([command, values]) => ['edit', ...command, '--', ...values]);
 }
 
-function additionsOf(options: SourceOptions): Record<string, unknown[]> {
+function additionsOf(
+  source: Source,
+  options: SourceOptions,
+): Record<string, unknown[]> {
   const patches = parseConfig(options.patches ?? '', 'patches').flat();
   if (!patches.every(isFields))
     throw new CliError(
       'patches must be a list of maps, each with "patch" or "path"',
     );
-  return { patches, components: options.components ?? [] };
+  const exists = (name: string) =>
+    source.confine(join(source.directory, name), `components: "${name}"`);
+  const components = (options.components ?? []).filter(
+    name => !options['ignore-missing-components'] || exists(name),
+  );
+  return { patches, components };
 }
 
 /**
@@ -62,7 +70,7 @@ export async function applyOverrides(
   check: ReferenceCheck,
   kustomize: (args: string[], cwd: string) => Promise<unknown>,
 ): Promise<string> {
-  const additions = additionsOf(options);
+  const additions = additionsOf(source, options);
   await check.kustomization(additions, source.directory, 'the options');
 
   const [content = {}] = readConfig(source, kustomization);

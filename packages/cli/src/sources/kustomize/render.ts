@@ -1,6 +1,7 @@
 import { CliError } from '../../errors';
 import { readManifests } from '../../manifests';
 import { listSetting, textSetting } from '../../settings';
+import { capabilityFlags } from '../capabilities';
 import { OPTIONS_BY_TYPE } from '../options';
 import { runProgram } from '../programs';
 import type { Renderer } from '../Renderer';
@@ -25,6 +26,8 @@ export const renderKustomization: Renderer = async (source, options, env) => {
     runProgram('kustomize', args, { cwd, env: childEnv });
   const flags =
     textSetting(env, 'CAPSTAN_KUSTOMIZE_BUILD_OPTIONS')?.split(/\s+/) ?? [];
+  if (flags.some(flag => flag.startsWith('--enable-helm')))
+    flags.push(...capabilityFlags('--helm-', options, env));
   const build = (directory: string) =>
     kustomize(['build', '.', ...flags], directory);
 

@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import { CliError } from '../../errors';
+import { CliError } from '../errors';
 
 const TOKEN = /\\(.)|\[(!?)([^\]]+)\]|(.)/gsu;
 

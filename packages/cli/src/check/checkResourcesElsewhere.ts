@@ -1,0 +1,56 @@
+import { parseKatalog, targetOf } from '@capstan-gitops/core/forms';
+import type { Environment } from '../commands';
+import { expand } from '../forms/expand';
+import type { Katalogs } from '../forms/loadKatalogs';
+import { surveyRepository } from '../forms/surveyRepository';
+import { findUnmatched } from '../forms/unmatched';
+import { destinationOf, type Source } from '../sources';
+import { withoutStamps } from '../stamp/prepareStamping';
+import { stampSettings } from '../stamp/stampSettings';
+import { findingOfUnmatched, findingsOfExpansion } from './checkKatalogs';
+import type { Finding } from './Finding';
+import type { CheckOptions } from './options';
+
+/**
+ * A Katalog that loads can still refuse resources that it took before, and then
+ * nothing in their folders deploys. `covered` has the files that are checked anyway.
+ */
+export function checkResourcesElsewhere(
+  { targets, files }: Katalogs,
+  covered: Set<string>,
+  source: Source,
+  options: CheckOptions,
+  env: Environment,
+): { checked: number; findings: Finding[] } {
+  const survey = surveyRepository(source, targets);
+  const rivals = survey.katalogs
+    .filter(it => !files.includes(it.file))
+    .flatMap(it => parseKatalog(it.file, it.bytes).targets);
+  const settings = {
+    namespace: destinationOf(options, env),
+    annotationPrefix: stampSettings(options, env).annotationPrefix,
+    stamp: withoutStamps,
+  };
+  const isElsewhere = ({ file }: { file: string }) => !covered.has(file);
+
+  // One by one, as two environments may each have a resource of one name.
+  const expansions = survey.manifests
+    .filter(isElsewhere)
+    .flatMap(it => expand([it], targets, settings).expansions);
+  const judged = expansions.flatMap(expansion => {
+    const rival = targetOf(rivals, expansion.resource.object);
+    return findingsOfExpansion(expansion).map((finding): Finding => {
+      if (!rival || !finding.blocks) return finding;
+      const message = `${finding.message} (unless its Application uses ${rival.file})`;
+      return { ...finding, outcome: 'unknown', blocks: false, message };
+    });
+  });
+  const unmatched = findUnmatched(survey.manifests, targets, options).filter(
+    ({ resource }) =>
+      isElsewhere(resource) && !targetOf(rivals, resource.object),
+  );
+  return {
+    checked: expansions.length + unmatched.length,
+    findings: [...judged, ...unmatched.map(it => findingOfUnmatched(it, true))],
+  };
+}

@@ -1,0 +1,69 @@
+import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Target } from '@capstan-gitops/core/forms';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { CliError } from '../errors';
+import { readManifests, type Manifest } from '../manifests';
+import { entriesOf } from '../repository/entriesOf';
+import { MAX_SOURCE_BYTES, readFile } from '../repository/readFile';
+import { isPresent, type Source } from '../repository/Source';
+import { SKIP_MARKER } from '../sources/directory/render';
+import { findKustomization } from '../sources/kustomize/findKustomization';
+import { holdsKatalog, type KatalogFile } from './findKatalogs';
+import { formOf } from './unmatched';
+
+export interface Survey {
+  katalogs: KatalogFile[];
+  /** What forms made, and the plain manifests of files that mention a target. */
+  manifests: Manifest[];
+}
+
+/** `isPartial`: under a kustomization or a chart, where a file may be a patch or a template. */
+function* filesIn(
+  folder: string,
+  isUnderRenderer = false,
+): Generator<{ path: string; isPartial: boolean }> {
+  const isPartial =
+    isUnderRenderer ||
+    findKustomization(folder) !== undefined ||
+    isPresent(join(folder, 'Chart.yaml'));
+  for (const entry of entriesOf(folder)) {
+    const path = join(folder, entry.name);
+    if (/^\.|^node_modules$/.test(entry.name)) continue;
+    if (entry.isDirectory()) yield* filesIn(path, isPartial);
+    else if (entry.isFile() && /\.(ya?ml|json)$/.test(entry.name))
+      yield { path, isPartial };
+  }
+}
+
+function manifestsIn({ file, bytes }: KatalogFile): Manifest[] {
+  try {
+    return readManifests(bytes, file);
+  } catch (error) {
+    // No change to a Katalog broke this file, and a check of its folder reports it.
+    if (error instanceof CliError) return [];
+    throw error;
+  }
+}
+
+/** Finds, anywhere in the repository, what a change to these targets can affect. */
+export function surveyRepository(source: Source, targets: Target[]): Survey {
+  const clues = targets.flatMap(it => [it.kind, it.group]);
+  const survey: Survey = { katalogs: [], manifests: [] };
+  for (const { path, isPartial } of filesIn(source.root)) {
+    if (statSync(path).size > MAX_SOURCE_BYTES) continue;
+    const file = source.show(path);
+    const found = { file, bytes: readFile(path, file) };
+    // Without its NULs, UTF-16 reads as ASCII.
+    const roughly = found.bytes.toString('latin1').replaceAll('\0', '');
+    if (holdsKatalog(found)) survey.katalogs.push(found);
+    else if (
+      [...clues, ANNOTATION_FORM].some(clue => roughly.includes(clue)) &&
+      !roughly.includes(SKIP_MARKER)
+    )
+      survey.manifests.push(
+        ...manifestsIn(found).filter(it => !isPartial || formOf(it.object)),
+      );
+  }
+  return survey;
+}

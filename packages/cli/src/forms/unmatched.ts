@@ -1,0 +1,88 @@
+import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { stringAt, type Fields } from '@capstan-gitops/core';
+import type { Target } from '@capstan-gitops/core/forms';
+import leven from 'leven';
+import { CliError, firstFew } from '../errors';
+import { nameOf, placeOf, type Manifest } from '../manifests';
+import type { KatalogOptions } from './options';
+
+/** A resource that seems to be a Katalog's, but that none expands. */
+export interface Unmatched {
+  resource: Manifest;
+  /** The entry that was probably meant for it. */
+  target?: Target;
+  message: string;
+}
+
+const MAX_SLIPS = 2;
+
+export const formOf = (object: Fields) =>
+  stringAt(object, 'metadata', 'annotations', ANNOTATION_FORM);
+
+const groupOf = (object: Fields) =>
+  (stringAt(object, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
+
+/** Such as `Shop.acme.dev`. */
+export const typeOf = (object: Fields) => `${object.kind}.${groupOf(object)}`;
+export const typeOfTarget = ({ kind, group }: Target) => `${kind}.${group}`;
+
+const isNear = (target: Target, object: Fields) =>
+  leven(typeOfTarget(target).toLowerCase(), typeOf(object).toLowerCase()) <=
+  MAX_SLIPS;
+
+function explain(object: Fields, target?: Target): string {
+  const [form, type] = [formOf(object), typeOf(object)];
+  const fault = form
+    ? `the form ${form} made it, but no Katalog defines ${type}`
+    : `no Katalog defines ${type}`;
+  const fix = target
+    ? `${placeOf(target)} has ${typeOfTarget(target)} in ${target.key}.apiTypes; make the two agree`
+    : 'Name its Katalog in "katalog"';
+  return `${fault}. ${fix}, or put ${type} in "unexpanded" if an operator runs it.`;
+}
+
+/**
+ * Those that a form made, and those whose type is nearly that of an entry
+ * with no resource. Argo CD would prune their children.
+ */
+export function findUnmatched(
+  manifests: Manifest[],
+  targets: Target[],
+  options: KatalogOptions,
+): Unmatched[] {
+  const present = new Set(manifests.map(it => typeOf(it.object)));
+  const idle = targets.filter(it => !present.has(typeOfTarget(it)));
+  const settled = new Set([
+    ...targets.map(typeOfTarget),
+    ...(options.unexpanded ?? []),
+  ]);
+  // An Application that names Katalogs, and uses none, more likely meant to.
+  const isInVain = options.katalog?.length && idle.length === targets.length;
+  return manifests.flatMap(resource => {
+    const { object } = resource;
+    const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(groupOf(object));
+    if (isBuiltIn || settled.has(typeOf(object))) return [];
+    const form = formOf(object);
+    const target =
+      targets.find(it => it.name === form) ??
+      idle.find(it => isNear(it, object)) ??
+      idle.find(it => isInVain && it.kind === object.kind);
+    if (!form && !target) return [];
+    return [{ resource, target, message: explain(object, target) }];
+  });
+}
+
+export function requireMatched(
+  manifests: Manifest[],
+  targets: Target[],
+  options: KatalogOptions,
+): void {
+  const lines = findUnmatched(manifests, targets, options).map(
+    ({ resource, message }) =>
+      `${placeOf(resource)}: ${nameOf(resource.object)}: ${message}`,
+  );
+  if (lines.length > 0)
+    throw new CliError(
+      firstFew('these resources would lose their children:', lines),
+    );
+}

@@ -1,0 +1,47 @@
+import type { Entity } from '@backstage/catalog-model';
+import {
+  parseCatalogInfo,
+  pasteMistake,
+  Stamper,
+  type StampSettings,
+} from '@capstan-gitops/core';
+import leven from 'leven';
+import { CliError, messageOf } from '../errors';
+
+export const EMPTY_FILE =
+  'the file is empty, so its components would leave the catalog. Restore it, or delete it if that is meant.';
+
+/** The catalog would refuse the entity, and the workloads would lose their stamps. */
+export function misspeltComponent({ apiVersion, kind }: Entity) {
+  const isSlip =
+    apiVersion.startsWith('backstage.io/') &&
+    kind !== 'Component' &&
+    leven(kind.toLowerCase(), 'component') <= 2;
+  return isSlip ? `the kind ${kind} must be spelt Component` : undefined;
+}
+
+/** Throws, naming the file and the line, unless the catalog would take its Components. */
+export function readComponents(
+  bytes: Buffer,
+  file: string,
+  settings: StampSettings,
+): Stamper {
+  try {
+    const entities = parseCatalogInfo(bytes, { allowRepeats: true });
+    if (entities.length === 0) throw new Error(EMPTY_FILE);
+    const slip = entities.map(misspeltComponent).find(Boolean);
+    if (slip) throw new Error(slip);
+    return new Stamper(entities, settings);
+  } catch (error) {
+    const message = messageOf(error);
+    const isLocated = /^line \d+:/.test(message);
+    const mistake = isLocated && pasteMistake(String(bytes));
+    if (mistake)
+      throw new CliError(
+        `${file}:${mistake.linesBefore + 1}: ${mistake.message}`,
+      );
+    throw new CliError(
+      `${file}:${isLocated ? message.slice('line '.length) : ` ${message}`}`,
+    );
+  }
+}

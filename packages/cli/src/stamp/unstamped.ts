@@ -1,0 +1,41 @@
+import { isFields, stringMapAt } from '@capstan-gitops/core';
+import { CliError, firstFew } from '../errors';
+import { nameOf, placeOf, type Manifest } from '../manifests';
+
+/** Argo CD hides stderr after a success, but shows this in the diff. */
+const NOT_STAMPED = 'capstan/not-stamped';
+
+/** A workload that gets no stamps, though it may have had them before. */
+export interface Unstamped {
+  manifest: Manifest;
+  /** Follows "as". */
+  reason: string;
+  /** Whether the render fails for it. */
+  blocks: boolean;
+}
+
+const describe = ({ manifest, reason }: Unstamped) =>
+  `${placeOf(manifest)}: ${nameOf(manifest.object)} is not stamped, as ${reason}`;
+
+export function marked(manifest: Manifest, reason: string): Manifest {
+  const { object } = manifest;
+  const metadata = isFields(object.metadata) ? object.metadata : {};
+  const own = stringMapAt(metadata, 'annotations');
+  const annotations = { ...own, [NOT_STAMPED]: reason };
+  return {
+    ...manifest,
+    object: { ...object, metadata: { ...metadata, annotations } },
+  };
+}
+
+/** Throws if any of them blocks, and otherwise gives their warnings. */
+export function warnOrFail(unstamped: Unstamped[]): string[] {
+  const lines = unstamped.map(describe);
+  if (!unstamped.some(it => it.blocks)) return lines;
+  throw new CliError(
+    firstFew(
+      'these workloads would leave the catalog; if that is meant, set allow-unstamped:',
+      lines,
+    ),
+  );
+}

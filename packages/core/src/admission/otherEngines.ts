@@ -1,0 +1,18 @@
+import { stringAt, type Fields } from '../kubernetes';
+
+const POLICY_GROUPS = [
+  'admissionregistration.k8s.io',
+  'constraints.gatekeeper.sh',
+  'mutations.gatekeeper.sh',
+  'templates.gatekeeper.sh',
+];
+
+/** Whether an object is meant to judge others, as Kyverno's and Gatekeeper's are. */
+export function isAdmissionRule(object: Fields): boolean {
+  const group = (stringAt(object, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
+  return (
+    POLICY_GROUPS.includes(group) ||
+    (/Policy(Group)?$/.test(String(object.kind)) &&
+      group !== 'networking.k8s.io')
+  );
+}
