@@ -1,0 +1,339 @@
+import type { Case } from './Case';
+
+const DIRECTORY: Case[] = [
+  { name: 'a directory', path: 'plain' },
+  { name: 'YAML as people spell it', path: 'spelling' },
+  {
+    name: 'recurse',
+    path: 'plain',
+    builtIn: { directory: { recurse: true } },
+    parameters: { recurse: 'true' },
+  },
+  {
+    name: 'include and exclude',
+    path: 'plain',
+    builtIn: {
+      directory: { recurse: true, include: '{a,[!a-c]?n}*', exclude: 'a.*' },
+    },
+    parameters: { recurse: 'true', include: '{a,[!a-c]?n}*', exclude: 'a.*' },
+  },
+  {
+    name: 'a directory that looks like more',
+    path: 'both',
+    builtIn: { directory: { include: '*.yml' } },
+    parameters: { 'source-type': 'directory', include: '*.yml' },
+  },
+  { name: 'Jsonnet', path: 'jsonnet', refusal: /Jsonnet is not supported/ },
+  { name: 'a misspelt key', path: 'slip', refusal: /b.yaml:1: .*no kind/ },
+  { name: 'no objects', path: 'nested', refusal: /set allow-empty/ },
+  {
+    name: 'no objects, on purpose',
+    path: 'nested',
+    parameters: { 'allow-empty': 'true' },
+  },
+  {
+    name: 'a subtree with its catalog-info file',
+    path: 'apps/cart/plain',
+    subtree: 'apps/cart',
+  },
+  {
+    name: 'a subtree below its catalog-info file',
+    path: 'apps/cart/plain',
+    subtree: 'apps/cart/plain',
+    refusal:
+      /Deployment cart is not stamped.*only apps\/cart\/plain.*manifest-generate-paths/,
+  },
+];
+
+const overlay = (name, kustomize, parameters, more = {}): Case => ({
+  name,
+  path: 'overlay',
+  builtIn: { kustomize },
+  parameters,
+  ...more,
+});
+const REPLACE = '- {op: replace, path: /spec/minReadySeconds, value: 2}';
+const VARIABLES = { docs: '$ARGOCD_APP_NAME, $$5' };
+
+const KUSTOMIZE: Case[] = [
+  { name: 'a kustomization', path: 'overlay' },
+  { name: 'a kustomization beside a chart', path: 'both' },
+  overlay(
+    'names, images and replicas',
+    {
+      namePrefix: 'new-',
+      nameSuffix: '-b',
+      namespace: 'other',
+      images: ['cart=example.com/${ARGOCD_APP_PROJECT_NAME}:2'],
+      replicas: [{ name: 'cart', count: { intVal: 3 } }],
+    },
+    {
+      'name-prefix': 'new-',
+      'name-suffix': '-b',
+      'kustomize-namespace': 'other',
+      images: ['cart=example.com/${ARGOCD_APP_PROJECT_NAME}:2'],
+      replicas: { cart: '3' },
+    },
+  ),
+  overlay(
+    'forced labels and annotations',
+    {
+      commonLabels: { tier: '$ARGOCD_APP_NAME' },
+      forceCommonLabels: true,
+      commonAnnotations: VARIABLES,
+      forceCommonAnnotations: true,
+    },
+    {
+      'common-labels': { tier: '$ARGOCD_APP_NAME' },
+      'force-common-labels': 'true',
+      'common-annotations': VARIABLES,
+      'force-common-annotations': 'true',
+    },
+  ),
+  overlay(
+    'a label that is taken',
+    { commonLabels: { tier: 'new' } },
+    { 'common-labels': { tier: 'new' } },
+    { refusal: /tier already in/, bothFail: true },
+  ),
+  overlay(
+    'labels outside selectors, and variables in annotations',
+    {
+      commonLabels: { a: 'b' },
+      labelWithoutSelector: true,
+      labelIncludeTemplates: true,
+      commonAnnotations: VARIABLES,
+      commonAnnotationsEnvsubst: true,
+      forceCommonAnnotations: true,
+    },
+    {
+      'common-labels': { a: 'b' },
+      'label-without-selector': 'true',
+      'label-include-templates': 'true',
+      'common-annotations': VARIABLES,
+      'common-annotations-envsubst': 'true',
+      'force-common-annotations': 'true',
+    },
+  ),
+  overlay(
+    'patches and components',
+    {
+      patches: [
+        { path: 'patch.yaml' },
+        { target: { id: { name: 'cart' } }, patch: REPLACE },
+      ],
+      components: ['../gone', '../extra'],
+      ignoreMissingComponents: true,
+    },
+    {
+      patches: `[{path: patch.yaml}, {target: {name: cart}, patch: "${REPLACE}"}]`,
+      components: ['../gone', '../extra'],
+      'ignore-missing-components': 'true',
+    },
+  ),
+  overlay(
+    'a missing component',
+    { components: ['../gone'] },
+    { components: ['../gone'] },
+    { refusal: /gone/, bothFail: true },
+  ),
+  overlay(
+    'a base outside the subtree',
+    {},
+    {},
+    {
+      subtree: 'overlay',
+      refusal: /"..\/base" cannot be read.*manifest-generate-paths/,
+    },
+  ),
+  { name: "helmCharts with the cluster's capabilities", path: 'inflated' },
+  {
+    name: 'helmCharts with other capabilities',
+    path: 'inflated',
+    builtIn: {
+      kustomize: {
+        kubeVersion: 'v1.29.1-eks.2',
+        apiVersions: ['example.com/v1'],
+      },
+    },
+    parameters: {
+      'kube-version': 'v1.29.1-eks.2',
+      'api-versions': ['example.com/v1'],
+    },
+  },
+];
+
+const chart = (name, helm, parameters, more = {}): Case => ({
+  name,
+  path: 'apps/cart/chart',
+  builtIn: { helm },
+  parameters,
+  ...more,
+});
+const values = (name, files, more = {}) =>
+  chart(
+    name,
+    { valueFiles: files, ignoreMissingValueFiles: true },
+    { values: files, 'ignore-missing-value-files': 'true' },
+    more,
+  );
+const set = (name, map, more = {}) =>
+  chart(
+    name,
+    {
+      parameters: Object.entries(map).map(([key, value]) => ({
+        name: key,
+        value,
+      })),
+    },
+    { set: map },
+    more,
+  );
+
+const HELM: Case[] = [
+  { name: 'a chart with a dependency, CRDs and a test', path: 'full' },
+  {
+    name: 'a chart beside a kustomization',
+    path: 'both',
+    builtIn: { helm: {} },
+    parameters: { 'source-type': 'helm' },
+  },
+  {
+    name: 'skipped CRDs, tests and schema',
+    path: 'full',
+    builtIn: {
+      helm: {
+        skipCrds: true,
+        skipTests: true,
+        skipSchemaValidation: true,
+        values: 'from: 1',
+      },
+    },
+    parameters: {
+      'skip-crds': 'true',
+      'skip-tests': 'true',
+      'skip-schema-validation': 'true',
+      'inline-values': 'from: 1',
+    },
+  },
+  chart('no destination namespace', {}, {}, { application: { namespace: '' } }),
+  chart(
+    "the release's name, namespace and APIs",
+    {
+      releaseName: 'other',
+      namespace: 'elsewhere',
+      apiVersions: ['v1,example.com/v1'],
+    },
+    {
+      'release-name': 'other',
+      'helm-namespace': 'elsewhere',
+      'api-versions': ['v1,example.com/v1'],
+    },
+  ),
+  ...['1.28+', 'v1.30.7-gke.100'].map(version =>
+    chart(
+      `the version ${version}`,
+      { kubeVersion: version },
+      { 'kube-version': version },
+    ),
+  ),
+  chart(
+    'a version that is none',
+    { kubeVersion: '1' },
+    { 'kube-version': '1' },
+    { refusal: /version "1" must start like/, bothFail: true },
+  ),
+  chart(
+    'every kind of value, in order',
+    {
+      valueFiles: ['/prod.yaml'],
+      valuesObject: { raw: Buffer.from('{"from": "inline", "a": "inline"}') },
+      parameters: [
+        { name: 'a', value: '1' },
+        { name: 'b', value: '2', forceString: true },
+      ],
+      fileParameters: [{ name: 'c', path: 'note.txt' }],
+    },
+    {
+      values: ['/prod.yaml'],
+      'inline-values': '{from: inline, a: inline}',
+      set: { a: '1' },
+      'set-string': { b: '2' },
+      'set-file': { c: 'note.txt' },
+    },
+  ),
+  set('commas, lists and variables', {
+    commas: 'x,y=z\\,w',
+    list: '{x,y}',
+    blank: '',
+    from: 'null',
+    $ARGOCD_APP_NAME:
+      '${ARGOCD_APP_NAME} $ARGOCD_APP_SOURCE_PATH $$HOME $(id) 5$',
+  }),
+  ...['pa$word', '$KUBE_VERSION', 'a$-b'].map(text =>
+    set(
+      `the value ${text}`,
+      { a: text },
+      { refusal: /"set" has a "\$".*\$\$/ },
+    ),
+  ),
+  values('a glob', ['env/*.yaml']),
+  values('a glob of any depth', ['env/**/*.yaml']),
+  values('globs with sets and choices', [
+    'e?v/{b,a}*.yaml',
+    '/apps/*/chart/env/[^a-b].yaml',
+    'none/*',
+  ]),
+  values('a file that is both matched and named', ['env/*.yaml', 'env/Z.yaml']),
+  values('a file that is named again', [
+    'same.yaml',
+    'env/b.yaml',
+    'env/a.yaml',
+  ]),
+  values('a variable in a path, and a missing file', [
+    '$ARGOCD_APP_PROJECT_NAME.yaml',
+    'gone.yaml',
+  ]),
+  chart(
+    'a glob with no match',
+    { valueFiles: ['none/*'] },
+    { values: ['none/*'] },
+    { refusal: /"none\/\*" matches no file/, bothFail: true },
+  ),
+  values('a choice of paths', ['{env/a,env}/?.yaml'], {
+    refusal: /no slash inside/,
+  }),
+  values("another source's file", ['$values/prod.yaml'], {
+    reference: '$values',
+    refusal: /"\$values\/prod.yaml", which names another source.*inline-values/,
+  }),
+  values('a path from the root, inside the subtree', ['/apps/cart/prod.yaml'], {
+    subtree: 'apps/cart',
+  }),
+  ...['/prod.yaml', '../prod.yaml', '/apps/*/prod.yaml'].map(path =>
+    values(`${path}, outside the subtree`, [path], {
+      subtree: 'apps/cart/chart',
+      refusal:
+        /cannot be read.*only apps\/cart\/chart.*manifest-generate-paths/,
+    }),
+  ),
+];
+
+const OVERRIDE_FILES: Case[] = [
+  {
+    name: 'files that override a kustomization',
+    path: 'updated-overlay',
+    builtIn: { kustomize: { images: ['cart:9'], commonLabels: { c: 'd' } } },
+    parameters: { images: ['cart:9'], 'common-labels': { c: 'd' } },
+    excludesPlugin: true,
+  },
+  {
+    name: 'a file that overrides a chart',
+    path: 'updated-chart',
+    builtIn: { helm: { parameters: [{ name: 'replaced', value: '1' }] } },
+    parameters: { set: { replaced: '1' } },
+    excludesPlugin: true,
+  },
+];
+
+export const CASES = [...DIRECTORY, ...KUSTOMIZE, ...HELM, ...OVERRIDE_FILES];
