@@ -1,4 +1,5 @@
 import type { SourceState } from '../sources';
+import type { ModuleLoading } from './registrations';
 
 /**
  * A class in one cluster. `id` is its name, after `namespace/` if it has one.
@@ -45,6 +46,8 @@ export interface AppearingElement extends ExplainedElement {
   /** The first display rule that matches: its index, and its JSON. */
   rule: number;
   matcher: string;
+  /** That of its MicroFrontend. If that `fails`, the element is on the page but shows nothing. */
+  loading?: ModuleLoading;
 }
 
 /** @public */

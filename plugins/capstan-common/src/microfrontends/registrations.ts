@@ -39,6 +39,19 @@ export interface Registration extends ObjectRef {
 }
 
 /**
+ * Whether the proxy can give a browser a MicroFrontend's files. A phase does
+ * not say that.
+ *
+ * @public
+ */
+export interface ModuleLoading {
+  /** `fails` is about the module, and `incomplete` about a static file. */
+  state: 'loads' | 'fails' | 'incomplete' | 'checking' | 'unchecked';
+  /** Whole sentences: why it fails, is incomplete or is unchecked. */
+  message?: string;
+}
+
+/**
  * One entry of `dependsOn`, as Capstan resolves it.
  *
  * @public
@@ -58,6 +71,8 @@ export interface DependencyRow {
   /** Absent while it is missing. */
   namespace?: string;
   entityRef?: string;
+  /** Without its message. Absent unless it is served. */
+  loading?: ModuleLoading;
 }
 
 /** @public */
@@ -72,6 +87,8 @@ export interface WebComponentRow extends Registration {
   displayRules: string[];
   /** What is valid, but is unlikely to do what was meant. */
   warnings: string[];
+  /** That of its MicroFrontend, without its message. */
+  loading?: ModuleLoading;
 }
 
 /** @public */
@@ -84,6 +101,8 @@ export interface MicroFrontendRow extends Registration {
   frontendClass: { name: string; entityRef?: string };
   /** Why, by Capstan's evaluation, it is not served. */
   obstacle?: string;
+  /** Absent unless it is served. */
+  loading?: ModuleLoading;
   dependencies: DependencyRow[];
   webComponents: WebComponentRow[];
 }
@@ -100,6 +119,8 @@ export interface ClassMember {
   phase: string;
   /** Why it was rejected or, though accepted, is not served. */
   reason?: string;
+  /** Absent unless it is served. */
+  loading?: ModuleLoading;
 }
 
 /** @public */

@@ -1,4 +1,5 @@
 import type {
+  ClassMember,
   ClassMembers,
   ClassRow,
   Staleness,
@@ -9,6 +10,7 @@ import { Fold } from '../shared/Fold';
 import { CatalogLink } from '../shared/labels';
 import { Note } from '../shared/Note';
 import { count } from '../shared/words';
+import { isFaulty } from './Loading';
 import styles from './Microfrontends.module.css';
 import { Address, Facts, idOf } from './parts';
 import { RegistrationFrame } from './RegistrationFrame';
@@ -16,6 +18,9 @@ import { Conditions, Doubts, Phase } from './Status';
 
 /** A longer list starts folded. */
 const FEW_MEMBERS = 25;
+
+const isTroubled = ({ reason, loading }: ClassMember) =>
+  Boolean(reason) || isFaulty(loading);
 
 function policyOf({ namespace, namespacePolicy }: ClassRow): string {
   const { from, namespaces } = namespacePolicy;
@@ -64,19 +69,23 @@ function Members(props: ClassMembers & { title: string; stale?: Staleness }) {
     );
   return (
     <Fold
-      open={items.length <= FEW_MEMBERS}
+      open={items.length <= FEW_MEMBERS || items.some(isTroubled)}
       summary={<b>{`${title} (${total.toLocaleString('en-US')})`}</b>}
     >
       <ul className={styles.list} aria-label={title}>
-        {items.map(member => (
+        {[
+          ...items.filter(isTroubled),
+          ...items.filter(it => !isTroubled(it)),
+        ].map(member => (
           <li key={idOf(member)}>
             <div className={styles.line}>
               <CatalogLink entityRef={member.entityRef}>
                 {idOf(member)}
               </CatalogLink>
-              <Phase phase={member.phase} stale={stale} />
+              <Phase {...member} stale={stale} />
             </div>
             {member.reason && `Not served: ${member.reason}`}
+            {isFaulty(member.loading) && member.loading?.message}
           </li>
         ))}
         {hidden > 0 && (

@@ -8,6 +8,7 @@ import { Callout } from '../shared/Callout';
 import { Code } from '../shared/Code';
 import { CatalogLink, Mark } from '../shared/labels';
 import { Note } from '../shared/Note';
+import { isFaulty, LoadingFault, LoadingMark } from './Loading';
 import styles from './Microfrontends.module.css';
 import { Address, Facts } from './parts';
 import { RegistrationFrame } from './RegistrationFrame';
@@ -32,6 +33,7 @@ export function MicroFrontend(
   return (
     <RegistrationFrame kind="MicroFrontend" row={row}>
       <Obstacle {...row} />
+      <LoadingFault {...row} />
       <Doubts {...row} />
       <Facts
         facts={{
@@ -45,12 +47,7 @@ export function MicroFrontend(
           ) : (
             'None'
           ),
-          Module: (
-            <>
-              <Code>{row.modulePath}</Code>{' '}
-              <Note>{row.proxy ? 'through the proxy' : 'loaded directly'}</Note>
-            </>
-          ),
+          Module: <Module {...row} />,
           'Depends on':
             dependencies.length > 0 ? <Dependencies {...row} /> : 'Nothing',
           'Web components':
@@ -63,6 +60,17 @@ export function MicroFrontend(
       />
       <Conditions {...row} />
     </RegistrationFrame>
+  );
+}
+
+function Module({ modulePath, proxy, loading, stale }: MicroFrontendRow) {
+  return (
+    <div className={styles.line}>
+      <Code>{modulePath}</Code>
+      <Note>{proxy ? 'through the proxy' : 'loaded directly'}</Note>
+      {!isFaulty(loading) && <LoadingMark loading={loading} stale={stale} />}
+      {loading?.state === 'unchecked' && <Note>{loading.message}</Note>}
+    </div>
   );
 }
 
@@ -85,17 +93,22 @@ function Dependencies(props: {
 }) {
   return (
     <ul className={styles.plain} aria-label="Dependencies">
-      {props.dependencies.map(({ name, state, message, entityRef }, at) => (
-        <li key={at} className={styles.line}>
-          <CatalogLink entityRef={entityRef}>{name}</CatalogLink>
-          <Mark
-            tone={state === 'resolved' ? 'success' : 'danger'}
-            label={DEPENDENCY_LABELS[state] ?? state}
-            stale={props.stale}
-          />
-          {message && <Note>{message}</Note>}
-        </li>
-      ))}
+      {props.dependencies.map(
+        ({ name, state, message, entityRef, loading }, at) => (
+          <li key={at} className={styles.line}>
+            <CatalogLink entityRef={entityRef}>{name}</CatalogLink>
+            <Mark
+              tone={state === 'resolved' ? 'success' : 'danger'}
+              label={DEPENDENCY_LABELS[state] ?? state}
+              stale={props.stale}
+            />
+            {isFaulty(loading) && (
+              <LoadingMark loading={loading} stale={props.stale} />
+            )}
+            {message && <Note>{message}</Note>}
+          </li>
+        ),
+      )}
     </ul>
   );
 }

@@ -3,6 +3,8 @@ import type {
   MicroFrontendRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ReactNode } from 'react';
+import { Note } from '../shared/Note';
+import { isFaulty } from './Loading';
 import styles from './Microfrontends.module.css';
 import { idOf } from './parts';
 import { Origin, Phase } from './Status';
@@ -23,7 +25,11 @@ export function RegistrationFrame(props: {
       <div className={styles.line}>
         <h4 className={styles.heading}>{idOf(row)}</h4>
         <Phase {...row} />
-        <Origin {...row} />
+        {'loading' in row && isFaulty(row.loading) ? (
+          <Note>Its phase is {row.phase}</Note>
+        ) : (
+          <Origin {...row} />
+        )}
       </div>
       {children}
     </div>

@@ -1,4 +1,7 @@
-import type { Registration } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  ModuleLoading,
+  Registration,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   RiAlertLine,
   RiErrorWarningLine,
@@ -11,6 +14,7 @@ import { Note } from '../shared/Note';
 import type { Status } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
 import { count } from '../shared/words';
+import { isFaulty, LoadingMark } from './Loading';
 import styles from './Microfrontends.module.css';
 
 const TONES = new Map<string, Status['tone']>([
@@ -22,7 +26,12 @@ const TONES = new Map<string, Status['tone']>([
   ['MicroFrontendNotFound', 'danger'],
 ]);
 
-export function Phase({ phase, stale }: Pick<Registration, 'phase' | 'stale'>) {
+/** A phase, unless files that do not load belie it. */
+export function Phase(
+  props: Pick<Registration, 'phase' | 'stale'> & { loading?: ModuleLoading },
+) {
+  const { phase, stale, loading } = props;
+  if (phase === 'Ready' && isFaulty(loading)) return <LoadingMark {...props} />;
   return (
     <Mark tone={TONES.get(phase) ?? 'neutral'} label={phase} stale={stale} />
   );

@@ -17,6 +17,11 @@ export function proxyPrefix(microFrontend: EvaluatedMicroFrontend): string {
   return proxyScope(microFrontend) + (hash ? `${hash}/` : '');
 }
 
+/**
+ * A file's address at the proxy, relative to the base.
+ *
+ * @public
+ */
 export const proxiedPath = (of: EvaluatedMicroFrontend, path: string) =>
   proxyPrefix(of) + withoutRoot(path);
 

@@ -1,3 +1,4 @@
+export { proxiedPath } from './addresses';
 export * from './cachingRules';
 export * from './chooseBase';
 export * from './contextArea';

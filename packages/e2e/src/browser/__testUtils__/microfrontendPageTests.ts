@@ -1,6 +1,6 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { expectText, watchForReload } from './browserStack';
-import type { microfrontendStack } from './microfrontendStack';
+import { type microfrontendStack, SHOP } from './microfrontendStack';
 
 const NOT_ALLOWED =
   'Namespace not allowed by MicroFrontendClass namespace policy';
@@ -63,6 +63,30 @@ export function microfrontendPageTests(
     );
     await stack.admit('storefront', 'checkout');
     await expectText(byRole('list', 'Accepted'), 'checkout/shop-cart');
+  });
+
+  it('says that a MicroFrontend does not load, and why', async () => {
+    const registration = SHOP.find(it => it.metadata.name === 'shop-cart');
+    const { modulePath, service } = registration.spec;
+    const change = spec => stack.cluster.admin.patch(registration, { spec });
+    await stack.openComponent('cart', 'microfrontends');
+    const cart = byRole('group', 'MicroFrontend checkout/shop-cart');
+    const failing = byRole('list', 'Elements that do not load');
+    await expectText(cart, /through the proxy\s+Loads/);
+    try {
+      await change({ modulePath: 'gone.js' });
+      await expectText(cart, /shop-cart\s+Does not load\s+Its phase is Ready/);
+      await expectText(cart, /<cart-badge>\s+Does not load/);
+      await expectText(failing, /<cart-badge>[^]*gone.js: .* answers 404/);
+      expect(await byRole('list', 'Shown elements').innerText()).not.toContain(
+        '<cart-badge>',
+      );
+      await change({ service: { name: null, uri: 'http://127.0.0.1:1' } });
+      await expectText(cart, "is not among the proxy's allowedHosts");
+    } finally {
+      await change({ modulePath, service: { ...service, uri: null } });
+    }
+    await expectText(byRole('list', 'Shown elements'), '<cart-badge>');
   });
 
   it('explains an area by keyboard, and keeps the question in the address', async () => {

@@ -2,6 +2,7 @@ import type {
   ClassMember,
   ClassRow,
   MicroFrontendRow,
+  ModuleLoading,
   SourceState,
   WebComponentRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -13,6 +14,7 @@ import {
   type PolyfeaKindName,
   type Registry,
 } from '@capstan-gitops/core/microfrontends';
+import type { ModuleChecks } from '../server/ModuleChecks';
 import { safeAddress, safeMessage } from './credentials';
 import { registrationOf, shownStatus } from './registration';
 import { areasOf, pathWarningsOf } from './rules';
@@ -32,7 +34,19 @@ export class ClusterView {
     readonly registry: Registry,
     readonly sources: SourceState[],
     readonly entityOf: EntityOf,
+    readonly checks: Pick<ModuleChecks, 'loadingOf' | 'version'>,
   ) {}
+
+  loadingOf(microFrontendId = ''): ModuleLoading | undefined {
+    const found = this.registry.microFrontends.get(microFrontendId);
+    return found && this.checks.loadingOf(this.name, this.registry, found);
+  }
+
+  /** For a caller who may not be allowed to read that MicroFrontend. */
+  bareLoadingOf(microFrontendId?: string): ModuleLoading | undefined {
+    const loading = this.loadingOf(microFrontendId);
+    return loading && { state: loading.state };
+  }
 
   /** What is attached to an entity, in the order of the ids. */
   holdingsOf(entityRef: string) {
@@ -60,6 +74,7 @@ export class ClusterView {
       areas: areasOf(object),
       displayRules: object.displayRules.map(rule => JSON.stringify(rule)),
       warnings: pathWarningsOf(object),
+      loading: this.bareLoadingOf(component.microFrontendId),
     };
   }
 
@@ -80,6 +95,7 @@ export class ClusterView {
         entityRef: classId && this.entityOf('MicroFrontendClass', classId),
       },
       obstacle: obstacle && safeMessage(obstacle),
+      loading: this.loadingOf(evaluated.id),
       dependencies: evaluated.dependencies.map(
         ({ name, state, message, id = '' }) => ({
           name,
@@ -87,6 +103,7 @@ export class ClusterView {
           message,
           namespace: this.registry.microFrontends.get(id)?.object.namespace,
           entityRef: this.entityOf('MicroFrontend', id),
+          loading: this.bareLoadingOf(id),
         }),
       ),
       webComponents: components.map(it => this.webComponent(it)),
@@ -126,6 +143,7 @@ export class ClusterView {
       entityRef: this.entityOf('MicroFrontend', id),
       phase: status.phase,
       reason: reason && safeMessage(reason),
+      loading: this.loadingOf(id),
     };
   }
 }

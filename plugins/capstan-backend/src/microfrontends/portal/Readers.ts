@@ -29,6 +29,7 @@ function statesOf(clusters: ClusterView[]) {
 function outlineOf(view: ClusterView) {
   const { classes, microFrontends, webComponents } = view.registry;
   return [
+    view.checks.version,
     Array.from(classes.values(), ({ id, object }) => [
       object.uid,
       object.generation,

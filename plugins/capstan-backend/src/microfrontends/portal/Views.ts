@@ -10,6 +10,7 @@ import {
   type Registry,
 } from '@capstan-gitops/core/microfrontends';
 import type { Fleet } from '../../workloads/Fleet';
+import type { ModuleChecks } from '../server/ModuleChecks';
 import { attachments } from './attachments';
 import { ClusterView, type EntityOf } from './ClusterView';
 import type { Records } from './Records';
@@ -37,6 +38,7 @@ export class Views {
   constructor(
     private readonly parts: ViewsParts,
     private readonly records: Records,
+    private readonly checks: ModuleChecks,
   ) {}
 
   /** To be called when the workloads' claims have changed. */
@@ -71,7 +73,7 @@ export class Views {
     return {
       clusters: clusters.map(
         ({ name, registry, sources }) =>
-          new ClusterView(name, registry, sources, entityIn(name)),
+          new ClusterView(name, registry, sources, entityIn(name), this.checks),
       ),
       isSettled: () => objects.every(isRecorded),
     };

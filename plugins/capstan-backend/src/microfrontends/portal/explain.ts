@@ -122,6 +122,11 @@ export function explain(
       position,
       rule,
       matcher: JSON.stringify(component.object.displayRules[rule]),
+      loading: mayRead(
+        view.entityOf('MicroFrontend', component.microFrontendId ?? ''),
+      )
+        ? view.loadingOf(component.microFrontendId)
+        : view.bareLoadingOf(component.microFrontendId),
     })),
     excluded: [0, 1, 2, 3]
       .flatMap(rank => ranked.get(rank) ?? [])

@@ -9,6 +9,7 @@ import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-nod
 import { Router } from 'express';
 import { switchedOff } from '../../http/switchedOff';
 import type { Announcer } from '../../signals/Announcer';
+import { ModuleChecks } from '../server/ModuleChecks';
 import { Readable, type ReadableParts } from './Readable';
 import { Readers } from './Readers';
 import { Records } from './Records';
@@ -36,7 +37,11 @@ export function startMicrofrontendPortal(services: PortalServices): void {
   }
 
   const records = new Records(services.catalog, services.auth);
-  const views = new Views(services, records);
+  const checks: ModuleChecks = new ModuleChecks({
+    server: services.config.microfrontends.server,
+    onChange: () => readers.noteChange(),
+  });
+  const views = new Views(services, records, checks);
   const readers = new Readers(views, services.announcer, services.logger);
   const readable = new Readable(services);
   httpRouter.use(portalRouter({ ...services, readable, readers, views }));
@@ -50,6 +55,7 @@ export function startMicrofrontendPortal(services: PortalServices): void {
       readers.noteChange();
     }),
     () => readers.stop(),
+    () => checks.close(),
   ];
   services.lifecycle.addShutdownHook(() => stops.forEach(stop => stop()));
 }

@@ -1,5 +1,6 @@
 import {
   type AbsentElement,
+  type AppearingElement,
   type ExplainedElement,
   type Explanation,
   isCurrent,
@@ -10,6 +11,7 @@ import { CatalogLink, Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Panel, PanelGrid } from '../../shared/Panel';
 import { count } from '../../shared/words';
+import { LoadingFault, LoadingMark } from '../Loading';
 import styles from '../Microfrontends.module.css';
 import { idOf } from '../parts';
 import { Warnings } from '../Status';
@@ -29,7 +31,9 @@ const BY_DESIGN = ['display-rules', 'take', 'other-class'];
 
 export function Answer(props: Explanation & { sources: SourceState[] }) {
   const { id, cluster, request, elements, excluded, hidden } = props;
-  const appearing = elements.length + hidden.elements;
+  const failing = elements.filter(it => it.loading?.state === 'fails');
+  const shown = elements.filter(it => !failing.includes(it));
+  const appearing = shown.length + hidden.elements;
   const absent = props.totalExcluded + hidden.excluded;
   const isUncertain = props.sources.some(
     source => source.cluster === cluster && !isCurrent(source),
@@ -43,6 +47,8 @@ export function Answer(props: Explanation & { sources: SourceState[] }) {
           {request.roles.length > 0
             ? `the roles ${request.roles.join(', ')}`
             : 'no roles'}
+          {failing.length > 0 &&
+            `, and ${failing.length} more whose module does not load`}
           . <Note>{`Class ${id} in ${cluster}, by Capstan’s evaluation`}</Note>
         </span>
         {isUncertain && (
@@ -53,20 +59,20 @@ export function Answer(props: Explanation & { sources: SourceState[] }) {
           />
         )}
       </div>
+      {failing.length > 0 && (
+        <Panel title={`Selected, but not loading (${failing.length})`}>
+          <ol className={styles.list} aria-label="Elements that do not load">
+            {failing.map(element => (
+              <Selected key={idOf(element)} {...element} />
+            ))}
+          </ol>
+        </Panel>
+      )}
       <PanelGrid>
         <Panel title={`Shown (${appearing})`}>
           <ol className={styles.list} aria-label="Shown elements">
-            {elements.map(element => (
-              <li key={idOf(element)} value={element.position}>
-                <div className={styles.line}>
-                  <b>{element.position}.</b>
-                  <Element {...element} />
-                </div>
-                <span>
-                  Matches <b>displayRules[{element.rule}]</b>{' '}
-                  <Code>{element.matcher}</Code>
-                </span>
-              </li>
+            {shown.map(element => (
+              <Selected key={idOf(element)} {...element} />
             ))}
             <Remainder total={appearing} hidden={hidden.elements} />
           </ol>
@@ -91,6 +97,24 @@ function Element(element: ExplainedElement) {
       <CatalogLink entityRef={element.entityRef}>{idOf(element)}</CatalogLink>
       <Note>priority {element.priority}</Note>
     </>
+  );
+}
+
+function Selected(element: AppearingElement) {
+  const { position, rule, matcher, loading } = element;
+  return (
+    <li value={position}>
+      <div className={styles.line}>
+        <b>{position}.</b>
+        <Element {...element} />
+        {loading?.state === 'unchecked' && <Note>loading not checked</Note>}
+        {loading?.state === 'checking' && <LoadingMark loading={loading} />}
+      </div>
+      <span>
+        Matches <b>displayRules[{rule}]</b> <Code>{matcher}</Code>
+      </span>
+      <LoadingFault loading={loading} />
+    </li>
   );
 }
 

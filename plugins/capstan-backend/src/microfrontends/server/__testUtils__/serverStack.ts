@@ -66,7 +66,7 @@ export function settingsFrom(server, env = {}, portal: object = PORTAL) {
   return serverSettings(readCapstanConfig(root), root, env);
 }
 
-function registryOf(objects) {
+export function registryOf(objects) {
   const kinds = polyfeaKinds(readCapstanConfig(new ConfigReader({})).workloads);
   const read = ({ kind, project }) =>
     objects.filter(it => it.kind === kind).map(it => project(it));

@@ -70,7 +70,10 @@ export class ModuleProxy {
       reply.body.length + JSON.stringify(reply.defaults).length + key.length,
   });
 
-  constructor(private readonly settings: ProxySettings) {
+  constructor(
+    private readonly settings: ProxySettings,
+    private readonly options = { keepsCopies: true },
+  ) {
     const megabytes = Math.max(UNDER_WAY_MEGABYTES, 4 * settings.maxMegabytes);
     this.budget = new BufferBudget(megabytes * MEGABYTE);
     this.downloader = new Downloader(this.budget);
@@ -79,7 +82,7 @@ export class ModuleProxy {
   /** Answers `polyfea/proxy/…`, with its query. */
   async get(
     registry: Registry,
-    { frontendClass, base }: ChosenBase,
+    { frontendClass, base }: Pick<ChosenBase, 'frontendClass' | 'base'>,
     address: string,
     headers: IncomingHttpHeaders = {},
   ): Promise<Reply> {
@@ -109,7 +112,8 @@ export class ModuleProxy {
         return redirect(download, { from: url, root, prefix });
       }
       const reply = relay(download, cacheControlOf(object, download.status));
-      if (object.cacheStrategy === 'cache') this.#keep(key, reply);
+      if (object.cacheStrategy === 'cache' && this.options.keepsCopies)
+        this.#keep(key, reply);
       return reply;
     } catch (error) {
       return failure(error);
