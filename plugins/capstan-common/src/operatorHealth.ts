@@ -22,7 +22,10 @@ export interface OperatorPackage {
   /** The object that stands for the package, such as `etcdoperator.v0.9.4`. */
   name?: string;
   namespace?: string;
+  /** Without OLM, that of the manager's ready pods. */
   version?: string;
+  /** That of the manager's spec, while it is not known to be the one that serves. */
+  wantedVersion?: string;
   /** OLM's own word, such as `Succeeded`, `Installing` or `Failed`. Absent without OLM. */
   phase?: string;
   /** What the phase amounts to. Absent without OLM. */
@@ -36,7 +39,13 @@ export interface OperatorPackage {
     /** Whether a person must approve it. */
     needsApproval: boolean;
     failed: boolean;
+    /** Why it has failed or stopped. */
+    message?: string;
   };
+  /** Why OLM cannot look for upgrades. */
+  upgradeObstacle?: string;
+  /** What its catalog says, if the package, channel or release is deprecated. */
+  deprecation?: string;
 }
 
 /**
@@ -76,7 +85,10 @@ export interface OperatorManager {
   health: Health;
   message?: string;
   replicas?: { ready: number; desired: number };
+  /** Those of its ready pods. */
   images: string[];
+  /** Those of its spec that no ready pod is known to run. */
+  wantedImages: string[];
   /** Where it offers Prometheus metrics. Absent if it declares no such port. */
   metricsPort?: number;
   leader: ManagerLeader;
@@ -185,11 +197,18 @@ export interface OperatorResponse extends OperatorName {
  */
 export interface UpgradeConcern {
   type:
+    /** The operator is degraded in a cluster. */
+    | 'degraded'
+    | 'instances-not-ready'
     /** Clusters run different releases of the operator. */
     | 'version-drift'
     /** Clusters serve different versions of one CRD. */
     | 'api-drift'
     | 'pending-upgrade'
+    /** OLM cannot look for upgrades. */
+    | 'upgrade-blocked'
+    /** Its catalog has deprecated the package, channel or release. */
+    | 'deprecated-release'
     /** A version that a later release may remove is still served. */
     | 'deprecated-served'
     /** Instances may still be saved in an old version, which blocks its removal. */
@@ -199,6 +218,8 @@ export interface UpgradeConcern {
   clusters: string[];
   /** The name of the CRD that it is about, if it is about one. */
   crd?: string;
+  /** Set if something is broken now, rather than a risk. */
+  isFault?: boolean;
 }
 
 /**
@@ -213,6 +234,21 @@ export interface AffectedComponent {
   /** The names of the CRDs that it uses. Match them with a concern's `crd`. */
   crds: string[];
   clusters: string[];
+  /** How many of its instances are not ready. */
+  notReady: number;
+}
+
+/**
+ * The instances of an operator's CRDs, in one namespace, that belong to no component.
+ *
+ * @public
+ */
+export interface UnattachedInstances {
+  cluster: string;
+  /** Empty for the whole cluster's. Absent without `capstanUncataloguedReadPermission`. */
+  namespace?: string;
+  instances: number;
+  notReady: number;
 }
 
 /**
@@ -227,13 +263,20 @@ export interface OperatorUpgrade extends OperatorName {
     method: OperatorPackage['method'];
     /** Its releases there. Usually one; none if unknown. */
     versions: string[];
+    /** The releases that are asked for, but not known to serve. */
+    wantedVersions: string[];
+    health: Health;
     stale?: Staleness;
   }[];
   /** How many CRDs it offers. */
   crds: number;
+  /** Faults first. */
   concerns: UpgradeConcern[];
   /** Only those that the catalog shows to the caller. */
   components: AffectedComponent[];
+  /** How many more there are. */
+  hiddenComponents: number;
+  unattached: UnattachedInstances[];
   /** The distinct owners of `components`. */
   teams: string[];
   /** False if the instances of some of its CRDs are not known, so that more may be affected. */
@@ -250,7 +293,7 @@ export interface OperatorUpgrade extends OperatorName {
 export interface UpgradesResponse {
   /** Every cluster, in the order of environments: the columns of the view. */
   clusters: { name: string; environment?: string }[];
-  /** Those with concerns first, then by title. */
+  /** Those with faults first, then those with other concerns, then by title. */
   items: OperatorUpgrade[];
   /** The sources of the CRDs. Unless all are `live`, operators may be old or missing. */
   sources: SourceState[];

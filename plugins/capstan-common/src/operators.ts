@@ -37,6 +37,8 @@ export const EVIDENCE_LABELS = {
   helm: 'Helm release',
   labels: 'Labels',
   'well-known': 'Well-known group',
+  'other-cluster': 'Its operator in another cluster',
+  'unused-account': 'Account left by a manager',
   group: 'Group name only',
 } as const;
 
@@ -135,6 +137,7 @@ export const INSTANCE_LINK_LABELS = {
   annotation: 'Names the component',
   'owns-workload': 'Owns one of its workloads',
   'owned-by-workload': 'Owned by one of its workloads',
+  'is-workload': 'Is one of its workloads',
   'argo-application': 'Same Argo CD Application',
 } as const;
 
@@ -155,6 +158,10 @@ export interface ResourceRow extends Pick<
   instances: number;
   /** False where instances are not looked for, so that a 0 above proves nothing. */
   instancesWatched: boolean;
+  /** The clusters in which some of those instances are not ready. */
+  notReady: { cluster: string; instances: number }[];
+  /** The clusters in which its operator is degraded, going by all but its leases. */
+  operatorDegradedIn: string[];
   /** Each cluster that has it. Never empty. They may differ in version or operator. */
   clusters: Pick<
     ClusterCrd,
@@ -175,7 +182,7 @@ export interface ResourcesResponse {
    * where it is installed. If there are none, there are no rows.
    */
   clusters: string[];
-  /** All rows, to be filtered in the page: those in use first, then by group and kind. */
+  /** All rows, to be filtered in the page: those in use first, trouble before the rest, then by group and kind. */
   items: ResourceRow[];
   /** The sources of the CRDs. Unless all are `live`, rows may be old or missing. */
   sources: SourceState[];
@@ -257,20 +264,24 @@ export interface ResourceInstance {
   conditions?: InstanceCondition[];
   /** A one-word state, which some operators report instead of conditions. */
   phase?: string;
+  /** Set if a condition or its phase says that it is failing or not ready. */
+  notReady?: boolean;
   error?: string;
   stale?: Staleness;
 }
 
 /**
- * The answer of `GET /entities/:kind/:namespace/:name/resources/:crd/instances`:
+ * The answer of `GET /entities/:kind/:namespace/:name/resources/:crd/instances?offset=&limit=`:
  * the entity's own instances. Changes are signalled by `resources.updated`.
  *
  * @public
  */
 export interface InstancesResponse {
-  /** The first 50, by cluster, namespace and name. */
+  /** Up to 50: those that are not ready first, then by cluster, namespace and name. */
   items: ResourceInstance[];
   total: number;
+  /** How many of `total` are not ready. */
+  notReady: number;
   /** False if the CRD's group is not in `capstan.operators.instances.groups`. */
   watched: boolean;
   gaps: OperatorGap[];

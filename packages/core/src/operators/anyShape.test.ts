@@ -8,6 +8,7 @@ import fc from 'fast-check';
 import {
   clientOf,
   clusterOf,
+  installsOf,
   crd,
   grant,
   hook,
@@ -17,7 +18,6 @@ import {
 import { OperatorEntities } from './entities/OperatorEntities';
 import { eventReadingOf, leaseReadingOf } from './health/activity';
 import { instanceStatusOf } from './health/conditions';
-import { installPartsOf } from './health/install';
 import {
   apiDefinitionOf,
   MAX_DEFINITION_BYTES,
@@ -97,17 +97,10 @@ it('gives valid entities and health, whatever a field of any object holds', asyn
         [instanceStatusOf, eventReadingOf, leaseReadingOf].forEach(read =>
           read(raw, 0),
         );
-      const { offers, evidence } = clusterOf(changed);
-      const context = {
-        evidence,
-        knows: () => true,
-        expiryOf: () => undefined,
-        now: 0,
-      };
-      const { packages } = installPartsOf(offers, context);
       upgradeConcerns([
-        { cluster: 'a', packages, crds: offers.map(it => it.crd) },
+        ...installsOf(changed).map(it => ({ ...it, cluster: 'a' })),
       ]);
+      const { offers } = clusterOf(changed);
       const entities = new OperatorEntities(
         offers.map(it => ({ ...it.crd, operator: it.operator, cluster: 'a' })),
         settings,

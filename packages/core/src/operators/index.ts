@@ -1,3 +1,4 @@
+export * from './attribution/acrossClusters';
 export { attributeCrds } from './attribution/attribute';
 export { operatorId } from './attribution/identity';
 export { farmOperatorName } from './attribution/knownOperators';
@@ -9,6 +10,9 @@ export * from './entities/remember';
 export * from './health/activity';
 export * from './health/conditions';
 export * from './health/install';
+export * from './health/presences';
+export type { ServingContext } from './health/serving';
+export * from './health/verdict';
 export type { WebhookContext } from './health/webhooks';
 export * from './kinds/crds';
 export * from './kinds/instances';
@@ -21,6 +25,7 @@ export {
   type WebhookConfiguration,
   type WebhookRule,
 } from './kinds/webhooks';
+export * from './links/affected';
 export * from './links/InstanceIndex';
 export type { WorkloadRuntime } from './runtime';
 export * from './schema/openApi';

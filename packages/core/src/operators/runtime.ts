@@ -1,4 +1,4 @@
-import { listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
 
 /**
  * What ties a workload to an operator or to custom resources. It changes
@@ -13,12 +13,17 @@ export interface WorkloadRuntime {
   /** `namespace/name`. */
   helmRelease?: string;
   metricsPort?: number;
+  /** Which of its images is not a sidecar's, if that is not the first. */
+  mainImage?: number;
 }
 
 const METRICS_FLAG =
   /^--(?:metrics-(?:bind-address|addr|listen-address|port)|secure-listen-address|prometheus-port)=(?:\S*:)?(\d{1,5})$/;
 /** The defaults of controller-runtime, Kyverno, Gatekeeper and cert-manager. */
 const USUAL_METRICS_PORTS = [8080, 8443, 8000, 8888, 9402];
+
+const SIDECAR =
+  /rbac-proxy|oauth2?-proxy|istio-proxy|linkerd-proxy|sql-proxy|vault-agent|reloader|sidecar/;
 
 export function ownerUidsOf(raw: unknown): string[] | undefined {
   const uids = listAt(raw, 'metadata', 'ownerReferences').flatMap(
@@ -53,6 +58,36 @@ function metricsPortOf(template: unknown): number | undefined {
     .find(port => Number.isInteger(port) && port > 0 && port < 65_536);
 }
 
+function mainImageOf(raw: unknown, template: unknown): number | undefined {
+  const images = imagesOf(template);
+  if (images.length < 2) return undefined;
+  const workload = stringAt(raw, 'metadata', 'name') ?? '';
+  const chosen = stringAt(
+    template,
+    'metadata',
+    'annotations',
+    'kubectl.kubernetes.io/default-container',
+  );
+  const containers = listAt(template, 'spec', 'containers').map(it => {
+    const image = stringAt(it, 'image') ?? '';
+    // Without its registry and project, which a sidecar may share.
+    const [program] = image.slice(image.lastIndexOf('/') + 1).split(/[:@]/);
+    return { name: stringAt(it, 'name') ?? '', image, program };
+  });
+  const own = containers.filter(
+    it => !SIDECAR.test(`${it.name} ${it.program}`),
+  );
+  const main =
+    containers.find(it => it.name === chosen) ??
+    own.find(it => ['manager', workload].includes(it.name)) ??
+    own.find(it => /operator|controller|manager/.test(it.name + it.program)) ??
+    own.find(
+      it => workload.includes(it.name) || workload.includes(it.program),
+    ) ??
+    own[0];
+  return Math.max(images.indexOf(main?.image), 0) || undefined;
+}
+
 export function runtimeOf(
   raw: unknown,
   template: unknown,
@@ -62,6 +97,7 @@ export function runtimeOf(
     serviceAccount: stringAt(template, 'spec', 'serviceAccountName'),
     helmRelease: helmReleaseOf(raw),
     metricsPort: metricsPortOf(template),
+    mainImage: mainImageOf(raw, template),
   };
   return Object.values(runtime).some(Boolean) ? runtime : undefined;
 }

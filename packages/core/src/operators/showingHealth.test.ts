@@ -1,14 +1,13 @@
 import {
-  clusterOf,
   crd,
   grant,
   hook,
+  installsOf,
   object,
   running,
 } from './__testUtils__/cluster';
 import { leaderOf, leaseReadingOf } from './health/activity';
 import { instanceStatusOf } from './health/conditions';
-import { installedPackages, installPartsOf } from './health/install';
 import { preferredVersion } from './kinds/crds';
 
 const NOW = Date.parse('2030-01-01T00:00:00Z');
@@ -54,66 +53,6 @@ describe('a leader', () => {
   });
 });
 
-describe('a package', () => {
-  const release = (version: string, phase: string) =>
-    object('ClusterServiceVersion', `a/w.v${version}`, {
-      spec: {
-        version,
-        customresourcedefinitions: { owned: [{ name: 'widgets.acme.io' }] },
-      },
-      status: { phase },
-    });
-  const packagesIn = (...objects) => {
-    const { offers, evidence } = clusterOf(objects);
-    return installedPackages(offers, evidence);
-  };
-
-  it('counts once while two releases coexist, and shows the one that runs', () => {
-    expect(
-      packagesIn(
-        widgets,
-        release('1.0.0', 'Replacing'),
-        release('2.0.0', 'Failed'),
-      ),
-    ).toMatchObject([
-      { version: '1.0.0', pendingUpgrade: { to: 'w.v2.0.0', failed: true } },
-    ]);
-  });
-
-  it.each([
-    ['Succeeded', undefined],
-    ['Blocked', { needsApproval: false, failed: true }],
-  ])(
-    'of OLM v1 that is Progressing for the reason %s',
-    (reason, pendingUpgrade) => {
-      const labels = {
-        'olm.operatorframework.io/owner-kind': 'ClusterExtension',
-        'olm.operatorframework.io/owner-name': 'w',
-      };
-      const status = {
-        install: { bundle: { version: '1.0.0' } },
-        conditions: [
-          { type: 'Installed', status: 'True' },
-          { type: 'Progressing', status: 'True', reason },
-        ],
-      };
-      expect(
-        packagesIn(
-          crd('widgets.acme.io', 'Widget', {}, { labels }),
-          object('ClusterExtension', 'w', { status }),
-        ),
-      ).toMatchObject([
-        {
-          method: 'olm-v1',
-          version: '1.0.0',
-          health: 'healthy',
-          pendingUpgrade,
-        },
-      ]);
-    },
-  );
-});
-
 it.each([
   ['2029-12-31T00:00:00Z', true, 'expired', 'no'],
   ['2030-01-20T00:00:00Z', true, 'expiring', 'no'],
@@ -121,20 +60,19 @@ it.each([
 ])(
   'judges a webhook whose CA ends on %s',
   (caBundle, isKnown, state, served) => {
-    const { offers, evidence } = clusterOf([
+    const objects = [
       widgets,
       running('a/op'),
       grant('a/op', { apiGroups: ['acme.io'], resources: ['widgets/status'] }),
       running('a/op-webhook'),
       hook('a/op-webhook', ['acme.io'], { caBundle }),
-    ]);
+    ];
     const context = {
-      evidence,
       knows: () => isKnown,
       expiryOf: it => it,
       now: NOW,
     };
-    expect(installPartsOf(offers, context)).toMatchObject({
+    expect(installsOf(objects, context)[0]).toMatchObject({
       webhooks: [{ ca: { state }, served }],
       managers: [
         { name: 'op-webhook', reconciles: [] },
@@ -160,6 +98,18 @@ it('tells good conditions from bad, and old from new', () => {
     { tone: 'bad', outdated: undefined, message: 'amqp://mq is down' },
     { tone: 'neutral' },
   ]);
+});
+
+it.each([
+  [{ conditions: [{ type: 'Ready', status: 'False' }] }, true],
+  [{ conditions: [{ type: 'FailoverReady', status: 'True' }] }, undefined],
+  [{ conditions: [{ type: 'Warning', status: 'True' }] }, undefined],
+  [{ phase: 'Failed' }, true],
+  [{ state: 'error' }, true],
+  [{ health: { status: 'Degraded' } }, true],
+  [{ phase: 'Running' }, undefined],
+])('finds an instance with %j not ready: %s', (status, notReady) => {
+  expect(instanceStatusOf({ status }).notReady).toBe(notReady);
 });
 
 it('prefers the newest stable version that is served and not deprecated', () => {

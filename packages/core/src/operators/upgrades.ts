@@ -1,10 +1,12 @@
 import type {
+  Health,
   OperatorPackage,
   UpgradeConcern,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../collections';
+import { describeUpgrade } from './health/packages';
 import { newestFirst, type CrdSummary } from './kinds/crds';
-import { joinWords } from './text';
+import { joinWords, sentence } from './text';
 
 /**
  * One operator in one cluster.
@@ -14,6 +16,11 @@ import { joinWords } from './text';
 export interface UpgradeSubject {
   cluster: string;
   packages: OperatorPackage[];
+  health: Health;
+  /** Whole sentences, the gravest first. */
+  findings: string[];
+  /** How many instances of its CRDs are not ready. */
+  notReady: number;
   crds: CrdSummary[];
   /** Whether its list of CRDs is current, so that an absence means something. */
   isCurrent: boolean;
@@ -47,25 +54,58 @@ function drift(
   ];
 }
 
+/** A release that does not serve must not pass for the same as one that does. */
+function releaseOf({ version, wantedVersion }: OperatorPackage) {
+  return version ?? (wantedVersion ? `${wantedVersion} (only wanted)` : []);
+}
+
 function* packageConcerns(
   subjects: UpgradeSubject[],
 ): Iterable<UpgradeConcern> {
   const releases = subjects.flatMap(({ cluster, packages }) =>
-    releaseVersions(packages).map((it): [string, string] => [it, cluster]),
+    sortedSet(packages.flatMap(releaseOf)).map((it): [string, string] => [
+      it,
+      cluster,
+    ]),
   );
   for (const found of drift('Releases differ', releases))
     yield { type: 'version-drift', ...found };
   for (const { cluster, packages } of subjects) {
-    for (const { name, pendingUpgrade } of packages) {
-      if (!pendingUpgrade) continue;
-      const { to, failed, needsApproval } = pendingUpgrade;
-      const waiting = needsApproval ? 'waits for approval' : 'is pending';
-      yield {
-        type: 'pending-upgrade',
-        message: `The upgrade of ${name}${to ? ` to ${to}` : ''} ${failed ? 'has failed' : waiting}.`,
-        clusters: [cluster],
-      };
+    const clusters = [cluster];
+    for (const it of packages) {
+      const { name, pendingUpgrade, upgradeObstacle, deprecation } = it;
+      if (pendingUpgrade) {
+        const isFault = pendingUpgrade.failed || undefined;
+        const message = describeUpgrade(it);
+        yield { type: 'pending-upgrade', message, clusters, isFault };
+      }
+      if (upgradeObstacle) {
+        const message = sentence(`${name} cannot be upgraded`, upgradeObstacle);
+        yield { type: 'upgrade-blocked', message, clusters };
+      }
+      if (deprecation) {
+        const message = sentence(`${name} is deprecated`, deprecation);
+        yield { type: 'deprecated-release', message, clusters };
+      }
     }
+  }
+}
+
+function* healthConcerns(subject: UpgradeSubject): Iterable<UpgradeConcern> {
+  const { cluster, packages, health, findings, notReady } = subject;
+  const fault = { clusters: [cluster], isFault: true };
+  // A failed upgrade is a concern of its own.
+  const upgrades = packages.map(describeUpgrade);
+  const [message] = findings;
+  if (health === 'degraded' && !upgrades.includes(message))
+    yield { type: 'degraded', message, ...fault };
+  if (notReady > 0) {
+    const many = notReady === 1 ? '1 instance is' : `${notReady} instances are`;
+    yield {
+      type: 'instances-not-ready',
+      message: `${many} not ready.`,
+      ...fault,
+    };
   }
 }
 
@@ -121,6 +161,7 @@ export function upgradeConcerns(subjects: UpgradeSubject[]): UpgradeConcern[] {
   }));
   const names = sortedSet(indexed.flatMap(it => [...it.byName.keys()]));
   return [
+    ...subjects.flatMap(subject => [...healthConcerns(subject)]),
     ...packageConcerns(subjects),
     ...names.flatMap(name => [
       ...crdConcerns(
@@ -130,5 +171,5 @@ export function upgradeConcerns(subjects: UpgradeSubject[]): UpgradeConcern[] {
           .map(({ cluster, byName }) => ({ cluster, crd: byName.get(name) })),
       ),
     ]),
-  ];
+  ].sort((a, b) => Number(b.isFault ?? false) - Number(a.isFault ?? false));
 }

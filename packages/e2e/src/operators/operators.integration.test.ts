@@ -3,6 +3,7 @@ import { fixtureTests } from './__testUtils__/fixtureTests';
 import { operatorStack } from './__testUtils__/operatorStack';
 import { outageTests } from './__testUtils__/outageTests';
 import { routeTests } from './__testUtils__/routeTests';
+import { troubleTests } from './__testUtils__/troubleTests';
 
 // The suites share one stack, and later ones use the objects of earlier ones.
 describe('operators, on real API servers', () => {
@@ -10,5 +11,6 @@ describe('operators, on real API servers', () => {
   entityTests(stack);
   routeTests(stack);
   fixtureTests(stack);
+  troubleTests(stack);
   outageTests(stack);
 });

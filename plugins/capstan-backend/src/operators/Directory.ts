@@ -9,6 +9,7 @@ import type {
   OperatorFleetService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  acrossClusters,
   chooseEntities,
   newestFirst,
   preferredVersion,
@@ -36,7 +37,7 @@ export class Directory {
       from.every((crds, index) => crds === previous.from[index]);
     if (isSame) return previous.choice;
     const crds = clusters.flatMap(cluster => cluster.knownCrds());
-    const choice = chooseEntities(crds, this.config.operators);
+    const choice = chooseEntities(acrossClusters(crds), this.config.operators);
     this.#chosen = { from, choice };
     return choice;
   }
@@ -74,17 +75,4 @@ export class Directory {
 
 export function crdStaleness(cluster: OperatorCluster): Staleness | undefined {
   return stalenessOf(cluster.sources('crds'));
-}
-
-/** A cluster's CRDs, by their operator's id. */
-export function offersIn(
-  cluster: OperatorCluster,
-): Map<string, AttributedCrd[]> {
-  return Map.groupBy(cluster.crds().values(), it => it.operator.id);
-}
-
-/** Only a package describes itself. Otherwise the last cluster speaks, as in the catalog. */
-export function identityAmong(offers: AttributedCrd[]): OperatorIdentity {
-  const described = offers.findLast(it => it.evidence.type === 'olm');
-  return (described ?? offers[offers.length - 1]).operator;
 }

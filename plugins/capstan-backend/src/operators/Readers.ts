@@ -4,10 +4,11 @@ import {
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
+  MirroredKind,
   MirrorService,
   OperatorFleetService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { objectKey, SetMap } from '@capstan-gitops/core';
+import { objectKey, SetMap, type ReplicaSet } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { Announcer } from '../signals/Announcer';
 import { INTEREST_MS, type Audience } from '../signals/Audience';
@@ -23,6 +24,7 @@ export interface ReadersParts {
   fleet: Fleet;
   mirror: MirrorService;
   operators: OperatorFleetService;
+  replicaSets?: MirroredKind<ReplicaSet>;
 }
 
 /** Signals changes of operators and resources to those who have read them here lately. */
@@ -53,7 +55,7 @@ export class Readers {
 
   /** Returns the function that stops it. */
   start(): () => void {
-    const { audience, fleet, mirror, operators } = this.parts;
+    const { audience, fleet, mirror, operators, replicaSets } = this.parts;
     const timer = setInterval(() => this.#tick(), TICK_MS);
     const stops = [
       () => clearInterval(timer),
@@ -62,7 +64,8 @@ export class Readers {
         const { reattributed, isOperatorPart, tieKeys, detailKeys, workload } =
           change;
         if (reattributed) this.#compareSoon(reattributed);
-        if (isOperatorPart || tieKeys) this.#announceOperators();
+        if (isOperatorPart) this.#announceAll();
+        if (tieKeys) this.#announceOperators();
         for (const key of tieKeys ?? detailKeys ?? [])
           this.#announceEntities(this.#byKey.get(key));
         if (workload) this.#announceEntities(audience.concernedBy(workload));
@@ -70,10 +73,15 @@ export class Readers {
       fleet.onChange(({ objects, entityRefs }) => {
         this.#announceEntities(entityRefs);
         if (objects.some(object => this.#shown.has(objectKey(object))))
-          this.#announceOperators();
+          this.#announceAll();
+      }),
+      replicaSets?.subscribe(({ cluster, after }) => {
+        if (!after?.owner) return;
+        const owner = { ...after.owner, cluster, namespace: after.namespace };
+        if (this.#shown.has(objectKey(owner))) this.#announceOperators();
       }),
     ];
-    return () => stops.forEach(stop => stop());
+    return () => stops.forEach(stop => stop?.());
   }
 
   /** Any new workload might run a CRD. Nearly none does, and then no page should refetch. */

@@ -34,8 +34,9 @@ import {
 } from '@capstan-gitops/core';
 import type { Fleet } from '../workloads/Fleet';
 import type { LiveEntities } from '../workloads/LiveEntities';
-import { crdStaleness, offersIn, type Directory } from './Directory';
+import { crdStaleness, type Directory } from './Directory';
 import { linkGaps, sourceGaps, stalenessOf, usageGaps } from './gaps';
+import type { Installs } from './Installs';
 import type { Readers } from './Readers';
 import type { Reads } from './Reads';
 import { ownInstances } from './ties';
@@ -49,6 +50,7 @@ interface ResourcesParts {
   directory: Directory;
   entities: LiveEntities;
   fleet: Fleet;
+  installs: Installs;
   operators: OperatorFleetService;
   readers: Readers;
   reads: Reads;
@@ -69,12 +71,23 @@ function mayBeInstalledIn(entity: Entity, cluster: OperatorCluster): boolean {
   if (!(id || crd) || !/^(component|api)$/i.test(entity.kind)) return false;
   return (
     cluster.sources('crds').some(source => !source.listed) ||
-    (id ? offersIn(cluster).has(id) : cluster.crds().has(crd))
+    (id
+      ? [...cluster.crds().values()].some(it => it.operator.id === id)
+      : cluster.crds().has(crd))
   );
 }
 
 const pathOfTie = ({ cluster, instance }: InstanceTie) =>
   `${cluster} ${instance.namespace} ${instance.name}`;
+
+const notReadyAmong = (ties: InstanceTie[]) =>
+  ties.filter(tie => tie.instance.notReady);
+
+/** A failure of the entity's own, then one of an operator that it needs, then of any other. */
+const urgencyOf = (row: ResourceRow) =>
+  4 * Math.sign(row.instances) +
+  2 * Math.sign(row.notReady.length) +
+  Math.sign(row.operatorDegradedIn.length);
 
 /** Answers the CRDs tab. */
 export class Resources {
@@ -119,6 +132,7 @@ export class Resources {
       clusters.flatMap(it => directory.describe(it, it.crds().values())),
       crd => crd.name,
     );
+    const degraded = this.#degradedIn(clusters);
     const items = Array.from(copies, ([name, same]): ResourceRow => {
       const [{ kind, group, scope, version, operator, ...first }] = same;
       return {
@@ -133,6 +147,13 @@ export class Resources {
         instancesWatched: clusters.every(
           it => !it.crds().has(name) || this.#showsInstances(it, name, group),
         ),
+        notReady: Array.from(
+          Map.groupBy(notReadyAmong(used.get(name) ?? []), it => it.cluster),
+          ([cluster, failing]) => ({ cluster, instances: failing.length }),
+        ),
+        operatorDegradedIn: same
+          .filter(it => degraded.has(`${it.cluster} ${it.operator.id}`))
+          .map(it => it.cluster),
         clusters: same.map(it => ({
           cluster: it.cluster,
           version: it.version,
@@ -144,7 +165,7 @@ export class Resources {
       };
     }).sort(
       (a, b) =>
-        Math.sign(b.instances) - Math.sign(a.instances) ||
+        urgencyOf(b) - urgencyOf(a) ||
         compareText(a.group, b.group) ||
         compareText(a.kind, b.kind),
     );
@@ -196,16 +217,27 @@ export class Resources {
     };
   }
 
-  async instances(subject: Subject, name: string): Promise<InstancesResponse> {
+  async instances(
+    subject: Subject,
+    name: string,
+    { offset = 0, limit = MAX_INSTANCES } = {},
+  ): Promise<InstancesResponse> {
     const holders = this.#holdersOf(name, subject.clusters, subject);
     const ties = subject.ties
       .filter(tie => tie.crd === name)
-      .sort((a, b) => compareText(pathOfTie(a), pathOfTie(b)));
+      .sort(
+        (a, b) =>
+          Number(!a.instance.notReady) - Number(!b.instance.notReady) ||
+          compareText(pathOfTie(a), pathOfTie(b)),
+      );
     return {
       items: await Promise.all(
-        ties.slice(0, MAX_INSTANCES).map(tie => this.#instance(tie)),
+        ties
+          .slice(offset, offset + Math.min(limit, MAX_INSTANCES))
+          .map(tie => this.#instance(tie)),
       ),
       total: ties.length,
+      notReady: notReadyAmong(ties).length,
       watched: holders.some(it => it.instanceSources(name).length > 0),
       gaps: subject.clusters.flatMap(it =>
         crdStaleness(it)
@@ -216,6 +248,17 @@ export class Resources {
             ],
       ),
     };
+  }
+
+  /** Each as `cluster operator`. */
+  #degradedIn(clusters: OperatorCluster[]): Set<string> {
+    const { installs } = this.parts;
+    const found = [...installs.locate().values()].flatMap(everywhere =>
+      everywhere
+        .filter(it => clusters.includes(it.cluster))
+        .filter(it => installs.glance(it, everywhere).health === 'degraded'),
+    );
+    return new Set(found.map(it => `${it.cluster.name} ${it.operator.id}`));
   }
 
   #showsInstances(cluster: OperatorCluster, name: string, group: string) {
@@ -242,7 +285,8 @@ export class Resources {
   }
 
   async #instance(tie: InstanceTie): Promise<ResourceInstance> {
-    const { namespace, name, createdAt, resourceVersion } = tie.instance;
+    const { namespace, name, createdAt, notReady, resourceVersion } =
+      tie.instance;
     const cluster = this.parts.operators.cluster(tie.cluster);
     const stale = stalenessOf(
       (cluster?.instanceSources(tie.crd) ?? []).filter(
@@ -256,6 +300,7 @@ export class Resources {
       name,
       createdAt,
       linkedBy,
+      notReady,
     };
     const crd = cluster?.crds().get(tie.crd)?.crd;
     const version = crd && readableVersion(crd);

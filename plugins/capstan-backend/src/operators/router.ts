@@ -11,7 +11,7 @@ import type { Request, Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
 import type { Access } from '../http/Access';
-import { entityParams, filterText, parseInput } from '../http/input';
+import { entityParams, filterText, pageQuery, parseInput } from '../http/input';
 import type { OperatorPages } from './OperatorPages';
 import type { Resources } from './Resources';
 import type { Upgrades } from './Upgrades';
@@ -77,7 +77,8 @@ export function operatorsRouter(parts: {
     .get(OPERATOR_PATHS.instances, async (request, response) => {
       const subject = await subjectOf(request);
       const { crd } = parseInput(crdParams, request.params);
-      response.json(await resources.instances(subject, crd));
+      const page = parseInput(pageQuery, request.query);
+      response.json(await resources.instances(subject, crd, page));
     })
     .get(OPERATOR_PATHS.entityOperator, async (request, response) => {
       const credentials = await access.credentialsOf(request);

@@ -2,22 +2,23 @@ import type {
   HttpRouterService,
   LifecycleService,
 } from '@backstage/backend-plugin-api';
+import { replicaSetKind } from '@capstan-gitops/core';
 import { Router } from 'express';
-import type { Access } from '../http/Access';
 import { switchedOff } from '../http/switchedOff';
 import type { LiveEntities } from '../workloads/LiveEntities';
+import { Activity } from './Activity';
 import { Directory } from './Directory';
 import { FARM_CRD_PATHS, farmCrdsRouter } from './farmRouter';
+import { Installs } from './Installs';
 import { OperatorPages } from './OperatorPages';
 import { Readers, type ReadersParts } from './Readers';
 import { Reads } from './Reads';
 import { Resources } from './Resources';
 import { OPERATOR_PATHS, operatorsRouter } from './router';
-import { Upgrades, type UpgradesParts } from './Upgrades';
+import { Upgrades } from './Upgrades';
+import { Usage, type UsageParts } from './Usage';
 
-interface OperatorServices
-  extends ReadersParts, Pick<UpgradesParts, 'auth' | 'catalog' | 'config'> {
-  access: Access;
+interface OperatorServices extends ReadersParts, UsageParts {
   entities: LiveEntities;
   farmApi: Router;
   httpRouter: HttpRouterService;
@@ -35,12 +36,22 @@ export function startOperators(services: OperatorServices): void {
     return;
   }
 
-  const parts = {
+  const reads = new Reads(mirror);
+  // Only the roles of these features grant them.
+  const replicaSets =
+    config.rollouts.enabled || config.policy.enabled
+      ? mirror.watch(replicaSetKind)
+      : undefined;
+  const base = {
     ...services,
+    activity: new Activity({ mirror, reads }),
     directory: new Directory(operators, config),
-    readers: new Readers(services),
-    reads: new Reads(mirror),
+    readers: new Readers({ ...services, replicaSets }),
+    reads,
+    replicaSets,
+    usage: new Usage(services),
   };
+  const parts = { ...base, installs: new Installs(base) };
   httpRouter.use(
     operatorsRouter({
       access,

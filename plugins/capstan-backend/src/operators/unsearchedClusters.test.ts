@@ -17,6 +17,7 @@ async function tabWith(unsearched) {
     directory: { describe: () => [] },
     entities: { read: async () => ({ entity, placements: [] }) },
     fleet: { unsearchedFor: () => unsearched },
+    installs: { locate: () => new Map() },
     operators: {
       clusters: () => [
         cluster('staging', { cluster: 'staging', state: 'live' }),

@@ -83,7 +83,10 @@ async function wayTo(
 
   const { HttpsProxyAgent } = await import('hpagent');
   const host = bareHost(url.hostname);
-  const proxyRequestOptions = { hostname: bareHost(proxy.hostname) };
+  const proxyRequestOptions = {
+    hostname: bareHost(proxy.hostname),
+    rejectUnauthorized: true,
+  };
   return {
     ...server,
     agent: new HttpsProxyAgent({ ...pool, proxy, proxyRequestOptions }),

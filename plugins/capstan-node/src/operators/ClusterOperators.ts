@@ -4,6 +4,7 @@ import {
   bindingKinds,
   clusterExtensionKind,
   compareText,
+  copiesToFollow,
   crdKind,
   instanceKind,
   kindId,
@@ -61,6 +62,8 @@ interface ClusterOperatorsOptions {
   mirror: MirrorService;
   workloads: ReadonlyMap<string, MirroredKind<Workload>>;
   instances: InstanceIndex;
+  /** Every cluster, this one included. */
+  clusters(): OperatorCluster[];
   emit(change: OperatorChange): void;
 }
 
@@ -78,6 +81,9 @@ export class ClusterOperators implements OperatorCluster {
   #pending?: NodeJS.Timeout;
   #evidence?: ClusterEvidence;
   #attributed?: Map<string, AttributedCrd>;
+  #known?: KnownCrd[];
+  #followed?: { from: KnownCrd[][]; crds: Map<string, AttributedCrd> };
+  #unlisted = '';
 
   constructor(private readonly options: ClusterOperatorsOptions) {
     this.name = options.name;
@@ -96,8 +102,18 @@ export class ClusterOperators implements OperatorCluster {
     this.#evidence = undefined;
     if (!mayReattribute) return;
     this.#attributed = undefined;
+    this.#known = undefined;
     if (this.#hasCrds() || this.#pending)
       this.options.emit({ reattributed: this.name });
+  }
+
+  /** An account counts as unused only where all workloads have been listed. */
+  onSourcesChange(): void {
+    const unlisted = this.#unlistedWorkloads()
+      .map(it => `${it.kind} ${it.namespace}`)
+      .join();
+    if (unlisted !== this.#unlisted) this.touch(true);
+    this.#unlisted = unlisted;
   }
 
   stop(): void {
@@ -108,6 +124,26 @@ export class ClusterOperators implements OperatorCluster {
   }
 
   crds(): ReadonlyMap<string, AttributedCrd> {
+    const from = this.options.clusters().map(it => it.knownCrds());
+    const held = this.#followed;
+    const isSame =
+      held?.from.length === from.length &&
+      from.every((crds, index) => crds === held.from[index]);
+    if (isSame) return held.crds;
+    const copyOf = copiesToFollow(from.flat());
+    const crds = new Map(this.#ownCrds());
+    for (const [name, own] of crds) {
+      const copy = copyOf(name, own.evidence.type);
+      if (!copy) continue;
+      const detail = `Nothing here runs it that Capstan can see. In ${copy.cluster} it belongs to ${copy.operator.title}.`;
+      const evidence = { type: 'other-cluster', detail } as const;
+      crds.set(name, { ...own, operator: copy.operator, evidence });
+    }
+    this.#followed = { from, crds };
+    return crds;
+  }
+
+  #ownCrds(): Map<string, AttributedCrd> {
     if (this.#attributed) return this.#attributed;
     const crds = this.#summaries();
     const { knownOperators } = this.options.config.operators;
@@ -122,15 +158,19 @@ export class ClusterOperators implements OperatorCluster {
   }
 
   knownCrds(): KnownCrd[] {
-    return Array.from(this.crds().values(), ({ crd, operator, evidence }) => ({
-      cluster: this.name,
-      name: crd.name,
-      kind: crd.kind,
-      group: crd.group,
-      revision: `${crd.uid}/${crd.generation}`,
-      operator,
-      evidence: evidence.type,
-    }));
+    this.#known ??= Array.from(
+      this.#ownCrds().values(),
+      ({ crd, operator, evidence }) => ({
+        cluster: this.name,
+        name: crd.name,
+        kind: crd.kind,
+        group: crd.group,
+        revision: `${crd.uid}/${crd.generation}`,
+        operator,
+        evidence: evidence.type,
+      }),
+    );
+    return this.#known;
   }
 
   evidence(): ClusterEvidence {
@@ -149,6 +189,7 @@ export class ClusterOperators implements OperatorCluster {
       ),
       service: (namespace, name) =>
         workloads.get('Service')?.get(this.name, namespace, name),
+      isUnused: this.#unusedAccounts(),
     };
     return this.#evidence;
   }
@@ -174,6 +215,38 @@ export class ClusterOperators implements OperatorCluster {
 
   hasSettled(topic: OperatorTopic): boolean {
     return this.sources(topic).every(isSettled);
+  }
+
+  #workloadSources(): SourceState[] {
+    return [...this.options.workloads.values()]
+      .flatMap(kind => kind.sources())
+      .filter(it => it.cluster === this.name && it.state !== 'not-installed');
+  }
+
+  #unlistedWorkloads(): SourceState[] {
+    return this.#workloadSources().filter(it => !it.listed);
+  }
+
+  #unusedAccounts(): ClusterEvidence['isUnused'] {
+    let used: Set<string> | undefined;
+    const sources = this.#workloadSources();
+    return account => {
+      used ??= new Set(
+        [...this.options.workloads.values()]
+          .flatMap(kind => [...kind.entries()])
+          .filter(({ cluster }) => cluster === this.name)
+          .map(
+            ({ object: { namespace, runtime } }) =>
+              `${namespace}/${runtime?.serviceAccount ?? 'default'}`,
+          ),
+      );
+      if (used.has(account)) return false;
+      const [namespace] = account.split('/');
+      const own = sources.filter(
+        it => (it.namespace ?? namespace) === namespace,
+      );
+      return own.length > 0 && own.every(it => it.listed);
+    };
   }
 
   #hasCrds(): boolean {

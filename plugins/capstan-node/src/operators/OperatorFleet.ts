@@ -120,7 +120,9 @@ export class OperatorFleet implements OperatorFleetService {
       const { cluster, before, after } = change;
       const { namespace, name } = (after ?? before)!;
       const isSlow = changedBeyond(change, 'status', 'rollout');
-      if (MANAGER_KINDS.includes(kind))
+      const hasNewAccount =
+        before?.runtime?.serviceAccount !== after?.runtime?.serviceAccount;
+      if (MANAGER_KINDS.includes(kind) || hasNewAccount)
         this.#clusters.get(cluster)?.touch(isSlow);
       if (isSlow) this.#emit({ workload: { cluster, namespace, kind, name } });
     });
@@ -144,9 +146,11 @@ export class OperatorFleet implements OperatorFleetService {
         mirror: this.mirror,
         workloads: this.#workloads,
         instances: this.instances,
+        clusters: () => [...this.#clusters.values()],
         emit: change => this.#emit(change),
       });
       this.#clusters.set(name, cluster);
     }
+    for (const cluster of this.#clusters.values()) cluster.onSourcesChange();
   }
 }

@@ -21,7 +21,7 @@ export interface OperatorChange {
   reattributed?: string;
   /** Set when a package or a webhook changed. */
   isOperatorPart?: boolean;
-  /** The keys, in `InstanceIndex`, of instances that came, went or were tied anew. */
+  /** The keys, in `InstanceIndex`, of instances that came, went, were tied anew or changed their readiness. */
   tieKeys?: string[];
   /** The keys of an instance of which only the details changed. */
   detailKeys?: string[];
@@ -38,8 +38,9 @@ export interface OperatorCluster {
   readonly name: string;
   /** False for a cluster that is limited to namespaces and has not opted in. */
   readonly isWatched: boolean;
-  /** By name. It is the same map until something in it may have changed. */
+  /** By name. It is the same map until something in it, or in another cluster's, may have changed. */
   crds(): ReadonlyMap<string, AttributedCrd>;
+  /** By this cluster's own evidence. See `acrossClusters`. */
   knownCrds(): KnownCrd[];
   evidence(): ClusterEvidence;
   sources(topic: OperatorTopic): SourceState[];

@@ -158,8 +158,13 @@ export class CapstanClient {
     return this.get<SchemaResponse>(path, ['fields', 'versions'], signal);
   }
 
-  getInstances(entityRef: string, crd: string, signal: AbortSignal) {
-    const path = `${crdPath(entityRef, crd)}/instances`;
+  getInstances(
+    entityRef: string,
+    crd: string,
+    { offset, limit }: { offset: number; limit: number },
+    signal: AbortSignal,
+  ) {
+    const path = `${crdPath(entityRef, crd)}/instances?offset=${offset}&limit=${limit}`;
     return this.get<InstancesResponse>(path, ['items', 'gaps'], signal);
   }
 

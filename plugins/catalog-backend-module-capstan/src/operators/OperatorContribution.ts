@@ -6,7 +6,11 @@ import {
   type OperatorChange,
   type OperatorFleetService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { byEnvironment, OperatorEntities } from '@capstan-gitops/core';
+import {
+  acrossClusters,
+  byEnvironment,
+  OperatorEntities,
+} from '@capstan-gitops/core';
 import { StoredMap } from '../store/StoredMap';
 import type { Tables } from '../store/tables';
 import type { WorkloadContribution } from '../workloads/WorkloadContribution';
@@ -136,7 +140,7 @@ export class OperatorContribution implements Contribution {
     this.#uses.markDoubtful();
 
     const entities = new OperatorEntities(
-      this.#crds.all(),
+      acrossClusters(this.#crds.all()),
       config.operators,
       byEnvironment(config.workloads),
     );

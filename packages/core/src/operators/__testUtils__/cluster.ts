@@ -1,6 +1,10 @@
 import { settingsWith } from '../../workloads/__testUtils__/fleet';
 import { workloadKinds } from '../../workloads/kinds';
+import { replicaSetKind } from '../../rollouts/replicaSets';
 import { attributeCrds } from '../attribution/attribute';
+import { absencesOf, installPartsOf } from '../health/install';
+import { presencesOf } from '../health/presences';
+import { verdictOf } from '../health/verdict';
 import { crdKind } from '../kinds/crds';
 import {
   clusterExtensionKind,
@@ -12,6 +16,7 @@ import { webhookKinds } from '../kinds/webhooks';
 
 export const SPECS = [
   crdKind,
+  replicaSetKind,
   serviceVersionKind,
   subscriptionKind,
   clusterExtensionKind,
@@ -103,9 +108,36 @@ export function clusterOf(objects, known = []) {
     workloads: all(/Deployment|StatefulSet/),
     service: (namespace, name) =>
       services.find(it => it.namespace === namespace && it.name === name),
+    isUnused: account =>
+      !all(/Deployment|StatefulSet|DaemonSet|CronJob/).some(
+        it => `${it.namespace}/${it.runtime?.serviceAccount}` === account,
+      ),
   };
   const crds = all(/Definition/);
   const found = attributeCrds(crds, evidence, known);
   const offers = crds.map(it => ({ crd: it, ...found.get(it.name) }));
-  return { evidence, offers };
+  return { evidence, offers, replicaSets: all(/ReplicaSet/) };
+}
+
+/** The verdict on each operator among some objects. */
+export function installsOf(objects, { runsIn = undefined, ...more } = {}) {
+  const { offers, evidence, replicaSets } = clusterOf(objects);
+  const context = {
+    evidence,
+    knows: () => true,
+    replicaSetsOf: () => replicaSets,
+    expiryOf: () => undefined,
+    now: 0,
+    ...more,
+  };
+  return Array.from(presencesOf(offers, evidence).values(), presence => {
+    const parts = installPartsOf(presence, context);
+    const absences = absencesOf(presence, parts, { ...context, runsIn });
+    return {
+      id: presence.operator.id,
+      crds: presence.offers.map(it => it.crd),
+      ...parts,
+      ...verdictOf({ ...parts, apis: [], gaps: [] }, absences),
+    };
+  });
 }

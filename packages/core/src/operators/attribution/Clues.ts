@@ -17,6 +17,18 @@ export interface Clue {
   isDecisive?: boolean;
 }
 
+/** A ServiceAccount that may write a CRD's status. */
+export interface Grant {
+  /** `namespace/name`. */
+  account: string;
+  binding: AccountBinding;
+  roleName: string;
+  /** What the role allows, such as `write its status`. */
+  right: string;
+  /** The lowest is the strongest. */
+  rank: number;
+}
+
 const POLICY_ENGINE = /kyverno|gatekeeper|kubewarden|jspolicy/;
 const PRODUCT_LABELS = ['app.kubernetes.io/part-of', 'app.kubernetes.io/name'];
 const INSTANCE_LABEL = 'app.kubernetes.io/instance';
@@ -102,24 +114,30 @@ export class Clues {
     yield this.#labels(crd);
   }
 
-  *#statusWriters(crd: CrdSummary): Iterable<Clue> {
+  *grants(crd: CrdSummary): Iterable<Grant> {
     for (const role of this.#rolesByGroup.get(crd.group)) {
       const match = roleMatch(role, crd);
       if (match < 0) continue;
       const roleName = `${role.namespace ? 'Role' : 'ClusterRole'} ${pathOf(role)}`;
       for (const binding of this.#bindingsByRole.get(pathOf(role))) {
-        const isLocal = binding.namespace !== '';
-        for (const workload of binding.accounts.flatMap(account =>
-          this.#with('account', account),
-        )) {
-          const detail = `${roleName} lets ${describe(workload)} ${ROLE_MATCHES[match]}.`;
-          yield {
-            workload,
-            evidence: { type: 'status-writer', detail },
-            rank: 2 * match + Number(isLocal),
-            isDecisive: match === 0 && !isLocal,
-          };
-        }
+        const rank = 2 * match + Number(binding.namespace !== '');
+        const right = ROLE_MATCHES[match];
+        for (const account of binding.accounts)
+          yield { account, binding, roleName, right, rank };
+      }
+    }
+  }
+
+  *#statusWriters(crd: CrdSummary): Iterable<Clue> {
+    for (const { account, roleName, right, rank } of this.grants(crd)) {
+      for (const workload of this.#with('account', account)) {
+        const detail = `${roleName} lets ${describe(workload)} ${right}.`;
+        yield {
+          workload,
+          evidence: { type: 'status-writer', detail },
+          rank,
+          isDecisive: rank === 0,
+        };
       }
     }
   }

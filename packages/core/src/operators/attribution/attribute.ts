@@ -3,13 +3,14 @@ import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import type { KnownOperator } from '../settings';
 import { pathOf } from '../text';
-import { Clues, type Clue } from './Clues';
+import { Clues, type Clue, type Grant } from './Clues';
 import {
+  namedIdentity,
+  namesOf,
   operatorId,
   packageIdentity,
   resembles,
   serviceVersionIdentity,
-  workloadIdentity,
 } from './identity';
 import {
   isSharedGroup,
@@ -80,7 +81,7 @@ function byPackage(
   };
 }
 
-const extensionNameOf = (labels: CrdSummary['labels']) =>
+export const extensionNameOf = (labels: CrdSummary['labels']) =>
   labels[OWNER_KIND] === 'ClusterExtension' ? labels[OWNER_NAME] : undefined;
 
 function byExtension(
@@ -129,9 +130,9 @@ function identify(
   );
   if (csv) return serviceVersionIdentity(csv, evidence);
   // A well-known name is also the same in clusters that show less evidence.
-  return known && resembles(workload, known)
+  return known && resembles(namesOf(workload), known)
     ? { id: known.id, title: known.title }
-    : workloadIdentity(workload);
+    : namedIdentity(namesOf(workload));
 }
 
 function byManager(
@@ -141,7 +142,9 @@ function byManager(
 ): Attribution | undefined {
   for (const all of found) {
     // Others write a well-known operator's kinds too, as Flagger does Istio's.
-    const alike = all.filter(it => !known || resembles(it.workload, known));
+    const alike = all.filter(
+      it => !known || resembles(namesOf(it.workload), known),
+    );
     const clues = alike.length > 0 ? alike : all.filter(it => it.isDecisive);
     const [best] = clues.toSorted(byStrength);
     if (!best) continue;
@@ -184,6 +187,78 @@ function byGroup(
   };
 }
 
+const namesOfGrant = ({ account, binding }: Grant) => [
+  ...binding.productNames,
+  ...account.split('/').reverse(),
+];
+
+/** The right that a manager has left behind, unless a workload beside it has one as good. */
+function abandonedGrant(
+  grants: Grant[],
+  known: BuiltInOperator | undefined,
+  managers: ManagerRef[],
+  evidence: ClusterEvidence,
+): Grant | undefined {
+  const isBeside = ({ account }: Grant) =>
+    managers.length === 0 ||
+    managers.some(it => account.startsWith(`${it.namespace}/`));
+  // A configured operator resembles anything.
+  const isNamedAfter = known !== undefined && known.word !== '';
+  const candidates = grants
+    .filter(it => !known || resembles(namesOfGrant(it), known))
+    .filter(isBeside)
+    .map(grant => ({ grant, isUnused: evidence.isUnused(grant.account) }))
+    // Accounts are also made for people, pipelines and jobs.
+    .filter(
+      ({ grant, isUnused }) =>
+        !isUnused || isNamedAfter || MANAGER_NAME.test(grant.account),
+    )
+    .sort(
+      (a, b) =>
+        a.grant.rank - b.grant.rank ||
+        Number(a.isUnused) - Number(b.isUnused) ||
+        compareText(a.grant.account, b.grant.account) ||
+        compareText(pathOf(a.grant.binding), pathOf(b.grant.binding)),
+    );
+  // A well-known operator may have several controllers, and needs each.
+  const gone = candidates.find(
+    ({ grant, isUnused }, index) =>
+      isUnused &&
+      (index === 0 || (isNamedAfter && grant.account.endsWith('-controller'))),
+  );
+  return gone?.grant;
+}
+
+function byAbandonedGrant(grant: Grant): Attribution {
+  const { account, right, roleName } = grant;
+  const detail = `${roleName} lets the ServiceAccount ${account} ${right}, but nothing runs as that.`;
+  return {
+    operator: namedIdentity(namesOfGrant(grant)),
+    evidence: { type: 'unused-account', detail },
+    managers: [],
+  };
+}
+
+function withoutPackage(
+  crd: CrdSummary,
+  known: BuiltInOperator | undefined,
+  clues: Clues,
+  evidence: ClusterEvidence,
+): Attribution {
+  if (isSharedGroup(crd.group)) return byGroup(crd, known);
+  const running = byManager(clues.about(crd), known, evidence);
+  const managers = running?.managers ?? [];
+  const left = abandonedGrant(
+    [...clues.grants(crd)],
+    known,
+    managers,
+    evidence,
+  );
+  const found =
+    running ?? (left && !known ? byAbandonedGrant(left) : byGroup(crd, known));
+  return left ? { ...found, unusedAccount: left.account } : found;
+}
+
 /**
  * Finds the operator of each of a cluster's CRDs, by the CRD's name.
  *
@@ -203,13 +278,11 @@ export function attributeCrds(
   return new Map(
     crds.map(crd => {
       const known = knownOperatorOf(crd, configured);
-      const found = isSharedGroup(crd.group) ? [] : clues.about(crd);
       return [
         crd.name,
         byPackage(crd, evidence) ??
           byExtension(crd, evidence) ??
-          byManager(found, known, evidence) ??
-          byGroup(crd, known),
+          withoutPackage(crd, known, clues, evidence),
       ];
     }),
   );

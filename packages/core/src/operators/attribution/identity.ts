@@ -5,7 +5,7 @@ import type { KindedWorkload, OperatorIdentity } from './model';
 
 /** Scaffolded projects use these for the part, not the product. */
 const GENERIC =
-  /^(deployment|operator|manager|controller|controller-manager|webhook|server)$/;
+  /^(deployment|operator|manager|controller|controller-manager|webhook|server|(cluster)?rolebinding)$/;
 const PART_SUFFIX = /-(controller-manager|controller|webhook|system)$/;
 
 /**
@@ -55,7 +55,11 @@ export function serviceVersionIdentity(
   return packageIdentity((subscription ?? csv).packageName, csv.about);
 }
 
-function namesOf({ declaration: { labels }, ...workload }: KindedWorkload) {
+/** What a workload is called, the most telling first. */
+export function namesOf({
+  declaration: { labels },
+  ...workload
+}: KindedWorkload) {
   return [
     labels['app.kubernetes.io/name'],
     labels['app.kubernetes.io/part-of'],
@@ -65,14 +69,15 @@ function namesOf({ declaration: { labels }, ...workload }: KindedWorkload) {
   ].filter((name): name is string => Boolean(name));
 }
 
-export function workloadIdentity(workload: KindedWorkload): OperatorIdentity {
-  const name = namesOf(workload).find(it => !GENERIC.test(it)) ?? workload.name;
+/** @param names - They end with an object's own name and its namespace. */
+export function namedIdentity(names: string[]): OperatorIdentity {
+  const name = names.find(it => !GENERIC.test(it)) ?? names.at(-2) ?? '';
   const title = name.replace(PART_SUFFIX, '') || name;
   return { id: operatorId(title), title };
 }
 
-/** Whether a workload looks like a part of a well-known operator. */
-export function resembles(workload: KindedWorkload, known: BuiltInOperator) {
+/** Whether these are the names of a part of a well-known operator. */
+export function resembles(names: string[], known: BuiltInOperator) {
   const word = known.word ?? known.id.split('-')[0];
-  return namesOf(workload).some(name => name.toLowerCase().includes(word));
+  return names.some(name => name.toLowerCase().includes(word));
 }

@@ -29,6 +29,8 @@ export interface ClusterEvidence {
   /** Deployments, StatefulSets and DaemonSets. */
   workloads: KindedWorkload[];
   service(namespace: string, name: string): Workload | undefined;
+  /** Whether it is known that no workload of any kind runs as `namespace/name`. */
+  isUnused(account: string): boolean;
 }
 
 /** @public */
@@ -53,4 +55,6 @@ export interface Attribution {
   operator: OperatorIdentity;
   evidence: Evidence;
   managers: ManagerRef[];
+  /** The ServiceAccount, as `namespace/name`, of a manager that is gone. */
+  unusedAccount?: string;
 }

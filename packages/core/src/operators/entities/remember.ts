@@ -21,8 +21,19 @@ const RESTS_ON: Record<EvidenceType, EvidenceTopic[]> = {
   helm: ['packages', 'managers'],
   labels: ['packages', 'managers'],
   'well-known': [],
+  'other-cluster': [],
+  'unused-account': ['packages', 'managers', 'roles'],
   group: [],
 };
+
+/**
+ * What must be readable for a type of evidence to be found.
+ *
+ * @public
+ */
+export function topicsBehind(evidence: EvidenceType): EvidenceTopic[] {
+  return RESTS_ON[evidence];
+}
 
 /**
  * What to hold of a CRD that exists. Evidence that cannot be read now still

@@ -8,9 +8,11 @@ import { lineAt } from '../text';
 
 const MAX_CONDITIONS = 20;
 const BAD_WHEN_TRUE =
-  /^Not[A-Z]|Unavailable|Unhealthy|Unready|Degraded|Fail|Error|Stalled|Invalid|Denied|Warning/;
+  /^Not[A-Z]|Unavailable|Unhealthy|Unready|Degraded|Fail(?!over)|Error|Stalled|Invalid|Denied|Warning/;
 const GOOD_WHEN_TRUE =
   /Ready|Available|Healthy|Synced|Accepted|Established|Succeeded|Reconciled|Approved|Programmed|Installed|Valid/;
+
+const BAD_PHASE = /^(Not.?Ready|Failed|Failure|Error|Degraded|Unhealthy)/i;
 
 function toneOf(type: string, status: InstanceCondition['status']) {
   if (status === 'Unknown') return 'neutral';
@@ -26,7 +28,8 @@ function toneOf(type: string, status: InstanceCondition['status']) {
  */
 export function instanceStatusOf(
   raw: unknown,
-): Required<Pick<ResourceInstance, 'conditions'>> & { phase?: string } {
+): Required<Pick<ResourceInstance, 'conditions'>> &
+  Pick<ResourceInstance, 'phase' | 'notReady'> {
   const generation = numberAt(raw, 'metadata', 'generation') ?? 0;
   const conditions = listAt(raw, 'status', 'conditions').flatMap(item => {
     const type = lineAt(item, 100, 'type');
@@ -49,8 +52,22 @@ export function instanceStatusOf(
     };
     return [condition];
   });
+  const phase =
+    lineAt(raw, 100, 'status', 'phase') ??
+    lineAt(raw, 100, 'status', 'state') ??
+    lineAt(raw, 100, 'status', 'health', 'status');
+  const bad = conditions.filter(it => it.tone === 'bad');
+  const rest = conditions.filter(it => it.tone !== 'bad');
   return {
-    conditions: conditions.slice(0, MAX_CONDITIONS),
-    phase: lineAt(raw, 100, 'status', 'phase'),
+    conditions:
+      conditions.length > MAX_CONDITIONS
+        ? [...bad, ...rest].slice(0, MAX_CONDITIONS)
+        : conditions,
+    phase,
+    // A warning, such as of a deprecated field, stops nothing.
+    notReady:
+      bad.some(it => !it.type.includes('Warning')) ||
+      BAD_PHASE.test(phase ?? '') ||
+      undefined,
   };
 }

@@ -1,37 +1,55 @@
 import type {
-  Health,
   OperatorInstall,
   OperatorManager,
-  OperatorPackage,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
-import { distinctManagers, managerKey } from '../attribution/attribute';
+import {
+  distinctManagers,
+  extensionNameOf,
+  managerKey,
+} from '../attribution/attribute';
 import type {
-  Attribution,
   ClusterEvidence,
   KindedWorkload,
+  ManagerRef,
 } from '../attribution/model';
-import type { CrdSummary } from '../kinds/crds';
-import { pathOf } from '../text';
-import { packagesOf, releasesOf } from './packages';
+import { extensionsOf, packagesOf, releasesOf } from './packages';
+import type { Presence } from './presences';
+import { servingRevisions, type ServingContext } from './serving';
 import { webhooksOf, type WebhookContext } from './webhooks';
 
 /** @public */
-export interface AttributedCrd extends Attribution {
-  crd: CrdSummary;
+export type InstallContext = WebhookContext & ServingContext;
+
+/** @public */
+export type InstallParts = Pick<
+  OperatorInstall,
+  'packages' | 'requires' | 'managers' | 'webhooks'
+>;
+
+/** Once for each CRD that a manager reconciles. Without CRDs, those of its package. */
+function namedManagers(
+  { operator: { id }, offers }: Presence,
+  evidence: ClusterEvidence,
+): ManagerRef[] {
+  if (offers.length > 0) return offers.flatMap(it => it.managers);
+  const extensions = extensionsOf(id, evidence);
+  return [
+    ...releasesOf(id, evidence).flatMap(({ namespace, deployments }) =>
+      deployments.map(name => ({ kind: 'Deployment', namespace, name })),
+    ),
+    ...evidence.workloads.filter(({ namespace, declaration }) =>
+      extensions.some(
+        it =>
+          it.name === extensionNameOf(declaration.labels) &&
+          it.installNamespace === namespace,
+      ),
+    ),
+  ];
 }
 
-const WORST_FIRST: Health[] = [
-  'degraded',
-  'progressing',
-  'paused',
-  'unknown',
-  'healthy',
-];
-
 /** Those that exist, the one that reconciles the most CRDs first. */
-function managersOf(offers: AttributedCrd[], evidence: ClusterEvidence) {
-  const refs = offers.flatMap(it => it.managers);
+function existing(refs: ManagerRef[], evidence: ClusterEvidence) {
   const mentions = Map.groupBy(refs, managerKey);
   const names = new Set(refs.map(it => it.name));
   const count = (it: KindedWorkload) =>
@@ -41,52 +59,48 @@ function managersOf(offers: AttributedCrd[], evidence: ClusterEvidence) {
     .sort((a, b) => count(b) - count(a) || a.name.length - b.name.length);
 }
 
-/**
- * How the operator of some CRDs is installed in their cluster.
- *
- * @public
- */
-export function installedPackages(
-  offers: AttributedCrd[],
-  evidence: ClusterEvidence,
-): OperatorPackage[] {
-  const { id } = offers[0].operator;
-  return packagesOf(id, managersOf(offers, evidence), evidence);
+function healthOf(
+  workload: KindedWorkload | undefined,
+  isKnown: boolean,
+): Pick<OperatorManager, 'health' | 'message'> {
+  if (!isKnown) return { health: 'unknown', message: 'It cannot be read now' };
+  if (!workload) return { health: 'degraded', message: 'It does not exist' };
+  const { health = 'unknown', message } = workload.status;
+  return { health, message };
 }
 
 /**
- * All that the mirror shows of the operator of some CRDs. Leaders are left unknown.
+ * All that the mirror shows of an operator in one cluster. Leaders are left unknown.
  *
  * @public
  */
 export function installPartsOf(
-  offers: AttributedCrd[],
-  context: WebhookContext,
-): Pick<OperatorInstall, 'packages' | 'requires' | 'managers' | 'webhooks'> {
+  presence: Presence,
+  context: InstallContext,
+): InstallParts {
+  const { operator, offers } = presence;
   const { evidence, knows } = context;
-  const [csv] = releasesOf(offers[0].operator.id, evidence);
-  const named = offers.flatMap(it => it.managers);
+  const [csv] = releasesOf(operator.id, evidence);
+  const named = namedManagers(presence, evidence);
   const { webhooks, servers } = webhooksOf(
-    { crds: offers.map(it => it.crd), managers: named, csv },
+    { id: operator.id, crds: offers.map(it => it.crd), managers: named, csv },
     context,
   );
-  const found = [...managersOf(offers, evidence), ...servers];
+  const reconcilers = existing(named, evidence);
   const managers = distinctManagers([...named, ...servers]).map(
     (ref): OperatorManager => {
-      const isIt = (it: typeof ref) => managerKey(it) === managerKey(ref);
-      const workload = found.find(isIt);
-      const missing = knows(ref.namespace)
-        ? ({ health: 'degraded', message: 'It does not exist' } as const)
-        : ({ health: 'unknown', message: 'It cannot be read now' } as const);
-      const status = workload?.status;
+      const isIt = (it: ManagerRef) => managerKey(it) === managerKey(ref);
+      const workload = [...reconcilers, ...servers].find(isIt);
+      const serving = workload && servingRevisions(workload, context);
+      const images = [...new Set(serving?.flat())];
+      const wanted = workload?.status.images ?? [];
       return {
         ...ref,
         found: workload !== undefined,
-        ...(status
-          ? { health: status.health ?? 'unknown', message: status.message }
-          : missing),
-        replicas: status?.replicas,
-        images: status?.images ?? [],
+        ...healthOf(workload, knows(ref.namespace)),
+        replicas: workload?.status.replicas,
+        images,
+        wantedImages: wanted.filter(it => !images.includes(it)),
         metricsPort: workload?.runtime?.metricsPort,
         leader: { state: 'unknown' },
         reconciles: offers
@@ -96,69 +110,32 @@ export function installPartsOf(
     },
   );
   return {
-    packages: installedPackages(offers, evidence),
+    packages: packagesOf(operator.id, reconcilers, context),
     requires: sortedSet(csv?.required ?? []),
     managers,
     webhooks,
   };
 }
 
-type Parts = Omit<OperatorInstall, 'health' | 'findings'>;
-type Finding = [Health, string];
-
-const sentence = (subject: string, cause: string | undefined) =>
-  cause ? `${subject}: ${cause.replace(/\.$/, '')}.` : `${subject}.`;
-
-function* findingsOf(install: Parts): Iterable<Finding> {
-  for (const it of install.packages) {
-    if (it.health && it.health !== 'healthy')
-      yield [it.health, sentence(`${it.name} is ${it.phase}`, it.message)];
-    if (it.pendingUpgrade?.failed)
-      yield ['degraded', `The upgrade of ${it.name} has failed.`];
-  }
-  for (const it of install.managers) {
-    const name = `${it.kind} ${pathOf(it)}`;
-    if (it.health !== 'healthy')
-      yield [it.health, sentence(`${name} is ${it.health}`, it.message)];
-    else if (it.replicas?.desired === 0)
-      yield ['paused', `${name} is scaled to zero.`];
-    if (it.leader.state === 'stale')
-      yield ['degraded', `The leader lease of ${name} has run out.`];
-  }
-  for (const it of install.webhooks) {
-    const name = `the ${it.type} webhook ${it.name}`;
-    if (it.served === 'no')
-      yield ['degraded', `Nothing serves ${name}. ${it.servedDetail}`];
-    if (it.ca.state === 'expired')
-      yield ['degraded', `The certificate authority of ${name} has expired.`];
-  }
-  for (const { name, fault } of install.apis) {
-    if (fault) yield ['degraded', sentence(`${name} is at fault`, fault)];
-  }
-  if (install.packages[0].method === 'unknown')
-    yield ['unknown', 'Only its CRDs were found, and nothing that runs it.'];
-}
-
 /**
- * Sums up an install's parts.
+ * Whole sentences on the signs that a manager is gone.
  *
+ * @param runsIn - A cluster that has the manager which this one should have too.
  * @public
  */
-export function verdictOf(
-  install: Parts,
-): Pick<OperatorInstall, 'health' | 'findings'> {
-  if (install.stale) {
-    const subject = 'What is shown is the last that was known';
-    return {
-      health: 'unknown',
-      findings: [sentence(subject, install.stale.reason)],
-    };
-  }
-  const findings = [...findingsOf(install)].sort(
-    ([a], [b]) => WORST_FIRST.indexOf(a) - WORST_FIRST.indexOf(b),
-  );
-  return {
-    health: findings[0]?.[0] ?? 'healthy',
-    findings: findings.map(([, text]) => text),
-  };
+export function absencesOf(
+  { offers }: Presence,
+  { managers, packages }: InstallParts,
+  { knows, runsIn }: Pick<InstallContext, 'knows'> & { runsIn?: string },
+): string[] {
+  const accounts = sortedSet(offers.flatMap(it => it.unusedAccount ?? []))
+    .filter(account => knows(account.split('/')[0]))
+    .map(it => `A manager is gone: nothing runs as the ServiceAccount ${it}.`);
+  if (accounts.length > 0 || managers.length > 0) return accounts;
+  const [{ method, name, namespace = '', phase }] = packages;
+  if (method === 'olm-v1' && phase === 'Installed' && knows(namespace))
+    return [`${name} is Installed, but has no manager in ${namespace}.`];
+  return method === 'unknown' && runsIn
+    ? [`Its CRDs are here, but not the manager that it has in ${runsIn}.`]
+    : [];
 }

@@ -9,7 +9,13 @@ import {
   subscriptionOf,
 } from '../attribution/identity';
 import type { ClusterEvidence, KindedWorkload } from '../attribution/model';
-import type { ClusterExtension, ServiceVersion } from '../kinds/packages';
+import type {
+  ClusterExtension,
+  ServiceVersion,
+  Subscription,
+} from '../kinds/packages';
+import { sentence } from '../text';
+import { plainPackage, type ServingContext } from './serving';
 
 const PHASES = new Map<string | undefined, Health>([
   ['Succeeded', 'healthy'],
@@ -40,12 +46,13 @@ function olmPackage(
     releases.find(csv => csv.status.phase === 'Replacing') ??
     releases.find(csv => csv.name === subscription?.installed) ??
     newest;
-  const { state, fault } = subscription?.status ?? {};
+  const { state, failure, obstacle, deprecation } = subscription?.status ?? {};
   const to = [subscription?.target, newest.name].find(
     name => name && name !== running.name && name !== running.replaces,
   );
   const hasBegun = releases.some(csv => csv.name === to);
   const { phase, message } = running.status;
+  const hasFailed = newest !== running && newest.status.phase === 'Failed';
   return {
     method: 'olm',
     name: running.name,
@@ -53,51 +60,82 @@ function olmPackage(
     version: running.version,
     phase: phase ?? 'Unknown',
     health: PHASES.get(phase) ?? 'unknown',
-    message: (phase === 'Succeeded' ? fault : message) ?? fault ?? message,
+    message: phase === 'Succeeded' ? undefined : (message ?? failure),
     channel: subscription?.channel,
     pendingUpgrade:
-      to || state?.startsWith('Upgrade')
+      to || failure || state?.startsWith('Upgrade')
         ? {
             to,
             needsApproval: Boolean(subscription?.isManual) && !hasBegun,
-            failed:
-              state === 'UpgradeFailed' ||
-              (newest !== running && newest.status.phase === 'Failed'),
+            failed: hasFailed || Boolean(failure) || state === 'UpgradeFailed',
+            message: failure ?? (hasBegun ? newest.status.message : undefined),
           }
         : undefined,
+    upgradeObstacle: obstacle,
+    deprecation,
   };
 }
 
+/** A Subscription that has no ClusterServiceVersion to show for itself. */
+function wishedPackage(subscription: Subscription): OperatorPackage {
+  const { name, namespace, channel, installed, isManual, status } =
+    subscription;
+  const known = { method: 'olm', name, namespace, channel } as const;
+  const fault = status.failure ?? status.obstacle;
+  if (fault)
+    return { ...known, phase: 'Failed', health: 'degraded', message: fault };
+  if (installed) {
+    const message = `The ClusterServiceVersion ${installed} was not found`;
+    return { ...known, phase: 'Unknown', health: 'unknown', message };
+  }
+  const waits = isManual && status.state === 'UpgradePending';
+  const message = waits ? 'Its install waits for approval' : undefined;
+  return { ...known, phase: 'Pending', health: 'progressing', message };
+}
+
 function extensionPackage(extension: ClusterExtension): OperatorPackage {
-  const { version, isInstalled, progress, message } = extension.status;
-  const isSettled = (progress ?? 'Succeeded') === 'Succeeded';
-  const isStuck = progress === 'Blocked' || progress === 'Retrying';
-  const unfinished = isStuck ? 'degraded' : 'progressing';
-  return {
+  const { version, isInstalled, progress, message, unavailable, deprecation } =
+    extension.status;
+  const failed = progress === 'failed';
+  const known = {
     method: 'olm-v1',
     name: extension.name,
     namespace: extension.installNamespace,
     version,
-    phase: isInstalled ? 'Installed' : (progress ?? 'Pending'),
-    health: isInstalled ? 'healthy' : unfinished,
-    message,
     channel: extension.channel,
+    deprecation,
+  } as const;
+  if (!isInstalled) {
+    return failed
+      ? { ...known, phase: 'Failed', health: 'degraded', message }
+      : { ...known, phase: 'Pending', health: 'progressing', message };
+  }
+  return {
+    ...known,
+    phase: unavailable ? 'Unavailable' : 'Installed',
+    health: unavailable ? 'degraded' : 'healthy',
+    message: unavailable,
     pendingUpgrade:
-      isInstalled && !isSettled
-        ? { needsApproval: false, failed: isStuck }
-        : undefined,
+      progress === 'done'
+        ? undefined
+        : {
+            needsApproval: false,
+            failed,
+            message: failed ? message : undefined,
+          },
   };
 }
 
-function versionOf({ declaration, status }: KindedWorkload) {
-  const image = status.images.find(it => !it.includes('rbac-proxy'));
-  const tag = /:(\w[\w.-]{0,127})$/.exec(image?.split('@')[0] ?? '')?.[1];
-  // A tag such as `latest` names no release. The label may lag an image that was set by hand.
-  const version = /^v?\d+\.\d/.test(tag ?? '')
-    ? tag
-    : declaration.labels['app.kubernetes.io/version'] || tag;
-  return version?.replace(/^v(?=\d)/, '');
+/** A whole sentence about a package's `pendingUpgrade`. */
+export function describeUpgrade({ name, pendingUpgrade }: OperatorPackage) {
+  const { to, failed, needsApproval, message } = pendingUpgrade ?? {};
+  const waiting = needsApproval ? 'waits for approval' : 'is pending';
+  const subject = `The upgrade${name ? ` of ${name}` : ''}${to ? ` to ${to}` : ''}`;
+  return sentence(`${subject} ${failed ? 'has failed' : waiting}`, message);
 }
+
+export const extensionsOf = (id: string, evidence: ClusterEvidence) =>
+  evidence.extensions.filter(it => packageIdentity(it.packageName).id === id);
 
 /**
  * How an operator is installed in a cluster.
@@ -108,24 +146,19 @@ function versionOf({ declaration, status }: KindedWorkload) {
 export function packagesOf(
   id: string,
   managers: KindedWorkload[],
-  evidence: ClusterEvidence,
+  context: ServingContext & { evidence: ClusterEvidence },
 ): OperatorPackage[] {
+  const { evidence } = context;
   const byNamespace = Map.groupBy(releasesOf(id, evidence), it => it.namespace);
   const packages = [
     ...[...byNamespace.values()].map(it => olmPackage(it, evidence)),
-    ...evidence.extensions
+    ...evidence.subscriptions
       .filter(it => packageIdentity(it.packageName).id === id)
-      .map(extensionPackage),
+      .filter(it => !byNamespace.has(it.namespace))
+      .map(wishedPackage),
+    ...extensionsOf(id, evidence).map(extensionPackage),
   ];
   if (packages.length > 0) return packages;
   const [main] = managers;
-  if (!main) return [{ method: 'unknown' }];
-  return [
-    {
-      method: 'plain',
-      name: main.runtime?.helmRelease?.split('/')[1],
-      namespace: main.namespace,
-      version: versionOf(main),
-    },
-  ];
+  return [main ? plainPackage(main, context) : { method: 'unknown' }];
 }

@@ -99,10 +99,15 @@ function promisedHooks(
 
 /** The hooks that name an operator's CRDs or that its managers serve, and who serves them. */
 export function webhooksOf(
-  parts: { crds: CrdSummary[]; managers: ManagerRef[]; csv?: ServiceVersion },
+  parts: {
+    id: string;
+    crds: CrdSummary[];
+    managers: ManagerRef[];
+    csv?: ServiceVersion;
+  },
   context: WebhookContext,
 ): { webhooks: OperatorWebhook[]; servers: KindedWorkload[] } {
-  const { crds, csv } = parts;
+  const { id, crds, csv } = parts;
   const managers = new Set(parts.managers.map(managerKey));
   const homes = new Set(parts.managers.map(it => it.namespace));
   const webhooks: OperatorWebhook[] = [];
@@ -111,6 +116,12 @@ export function webhooksOf(
     client.service && homes.has(client.service.namespace)
       ? workloadsBehind(client, context.evidence)
       : [];
+  // Without its server, only its name and place say whose a hook for all kinds is.
+  const isDeserted = (client: WebhookClient) =>
+    client.service !== undefined &&
+    homes.has(client.service.namespace) &&
+    client.service.name.includes(id) &&
+    localServers(client).length === 0;
   const add = (
     hook: Pick<OperatorWebhook, 'type' | 'name' | 'failurePolicy'>,
     named: CrdSummary[],
@@ -136,6 +147,7 @@ export function webhooksOf(
       );
       const isOwn =
         named.length > 0 ||
+        isDeserted(hook.client) ||
         localServers(hook.client).some(it => managers.has(managerKey(it)));
       if (isOwn) add(hook, named, hook.client);
     }

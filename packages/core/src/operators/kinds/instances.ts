@@ -9,6 +9,7 @@ import { trackingMarks, type TrackingMark } from '../../rollouts/tracking';
 import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../../workloads/annotations/farm';
 import { refTo } from '../../workloads/annotations/formats';
+import { instanceStatusOf } from '../health/conditions';
 import { ownerUidsOf } from '../runtime';
 import type { CrdSummary } from './crds';
 
@@ -25,6 +26,7 @@ export interface Instance extends KubeObject {
   /** The uids of its owners. */
   owners?: string[];
   marks: TrackingMark[];
+  notReady?: boolean;
 }
 
 /** @public */
@@ -48,7 +50,8 @@ export function instanceKind(
     namespaced: scope === 'Namespaced',
     optional: true,
     discretionary: true,
-    metadataOnly: true,
+    // The server cannot send a status without its spec.
+    maxPageSize: 100,
     project(raw) {
       const identity = identityOf(raw);
       const object = { ...identity, cluster: '', kind };
@@ -73,6 +76,7 @@ export function instanceKind(
         component: reader.value('component', refTo('component')),
         owners: ownerUidsOf(raw),
         marks: trackingMarks(object, declaration, instanceLabelKeys),
+        notReady: instanceStatusOf(raw).notReady,
       };
     },
   };

@@ -2,6 +2,7 @@ import { sortedSet } from '../../collections';
 import {
   identityOf,
   listAt,
+  numberAt,
   stringAt,
   stringMapAt,
   valueAt,
@@ -51,7 +52,14 @@ export interface Subscription extends KubeObject {
   isManual: boolean;
   installed?: string;
   target?: string;
-  status: { state?: string; fault?: string };
+  status: {
+    state?: string;
+    /** Why the release that it wants was not installed. */
+    failure?: string;
+    /** Why it cannot tell which release it wants. */
+    obstacle?: string;
+    deprecation?: string;
+  };
 }
 
 /** @public */
@@ -62,20 +70,23 @@ export interface ClusterExtension extends KubeObject {
   status: {
     version?: string;
     isInstalled: boolean;
-    /** The reason of the condition Progressing. */
-    progress?: string;
+    /** How far the last change of its spec or catalog has got. */
+    progress: 'done' | 'under-way' | 'failed';
     message?: string;
+    /** Why what is installed does not pass OLM's probes. */
+    unavailable?: string;
+    deprecation?: string;
   };
 }
 
 const COPY_LABEL = 'olm.copiedFrom';
 const PACKAGE_LABEL = 'operators.coreos.com/';
-const SUBSCRIPTION_FAULTS = [
-  'ResolutionFailed',
-  'CatalogSourcesUnhealthy',
+const INSTALL_FAILURES = [
   'InstallPlanFailed',
   'BundleUnpackFailed',
+  'InstallPlanMissing',
 ];
+const UPGRADE_OBSTACLES = ['ResolutionFailed', 'CatalogSourcesUnhealthy'];
 
 /** The first paragraph of prose in a page of Markdown, without its links. */
 function summaryOf(markdown: string | undefined): string | undefined {
@@ -166,6 +177,30 @@ function conditionOf(raw: unknown, types: string[], status?: string) {
   );
 }
 
+/** What the first such condition says. */
+function conditionText(raw: unknown, types: string[], status = 'True') {
+  const found = conditionOf(raw, types, status);
+  return (
+    messageAt(found, 'message') ??
+    lineAt(found, 100, 'reason') ??
+    stringAt(found, 'type')
+  );
+}
+
+function progressOf(raw: unknown): ClusterExtension['status']['progress'] {
+  const condition = conditionOf(raw, ['Progressing']);
+  const reason = stringAt(condition, 'reason');
+  const generation = numberAt(raw, 'metadata', 'generation') ?? 0;
+  const observed = numberAt(condition, 'observedGeneration') ?? generation;
+  if (observed < generation) return 'under-way';
+  if (reason === 'Succeeded') return 'done';
+  // False is final whatever the reason, and Retrying follows an error.
+  return stringAt(condition, 'status') === 'False' ||
+    ['Retrying', 'Blocked'].includes(reason ?? '')
+    ? 'failed'
+    : 'under-way';
+}
+
 const OLM = {
   group: 'operators.coreos.com',
   versions: ['v1alpha1'],
@@ -191,7 +226,6 @@ export const subscriptionKind: KindSpec<Subscription> = {
   plural: 'subscriptions',
   project(raw) {
     const identity = identityOf(raw);
-    const fault = conditionOf(raw, SUBSCRIPTION_FAULTS, 'True');
     return {
       ...identity,
       packageName: lineAt(raw, 253, 'spec', 'name') ?? identity.name,
@@ -201,7 +235,9 @@ export const subscriptionKind: KindSpec<Subscription> = {
       target: lineAt(raw, 253, 'status', 'currentCSV'),
       status: {
         state: stringAt(raw, 'status', 'state'),
-        fault: messageAt(fault, 'message') ?? stringAt(fault, 'type'),
+        failure: conditionText(raw, INSTALL_FAILURES),
+        obstacle: conditionText(raw, UPGRADE_OBSTACLES),
+        deprecation: conditionText(raw, ['Deprecated']),
       },
     };
   },
@@ -227,8 +263,12 @@ export const clusterExtensionKind: KindSpec<ClusterExtension> = {
       status: {
         version: lineAt(raw, 100, 'status', 'install', 'bundle', 'version'),
         isInstalled: conditionOf(raw, ['Installed'], 'True') !== undefined,
-        progress: lineAt(progressing, 40, 'reason'),
-        message: messageAt(progressing, 'message'),
+        progress: progressOf(raw),
+        message:
+          messageAt(progressing, 'message') ??
+          lineAt(progressing, 100, 'reason'),
+        unavailable: conditionText(raw, ['Available'], 'False'),
+        deprecation: conditionText(raw, ['Deprecated']),
       },
     };
   },

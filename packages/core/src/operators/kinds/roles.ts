@@ -7,6 +7,7 @@ import {
   type KubeObject,
 } from '../../kubernetes';
 import { stringsAt } from '../../kubernetes/text';
+import { helmReleaseOf } from '../runtime';
 import type { WebhookRule } from './webhooks';
 
 /**
@@ -28,6 +29,8 @@ export interface AccountBinding extends KubeObject {
   role: string;
   /** Each as `namespace/name`. */
   accounts: string[];
+  /** What its labels and Helm release call the product that it came with. */
+  productNames: string[];
 }
 
 const WRITE_VERBS = ['update', 'patch', '*'];
@@ -75,6 +78,11 @@ function bindingOf(raw: unknown): AccountBinding | undefined {
     ...identity,
     role: isLocal ? `${identity.namespace}/${name}` : name,
     accounts: sortedSet(accounts),
+    productNames: [
+      stringAt(raw, 'metadata', 'labels', 'app.kubernetes.io/name'),
+      stringAt(raw, 'metadata', 'labels', 'app.kubernetes.io/part-of'),
+      helmReleaseOf(raw)?.split('/')[1],
+    ].flatMap(it => it ?? []),
   };
 }
 

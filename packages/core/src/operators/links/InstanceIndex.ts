@@ -100,6 +100,10 @@ export class InstanceIndex {
     return this.#held.size;
   }
 
+  all(): Iterable<HeldInstance> {
+    return this.#held.values();
+  }
+
   /** Returns the keys of the instance. */
   add(held: HeldInstance): string[] {
     const keys = keysOfInstance(held);
@@ -127,6 +131,7 @@ export class InstanceIndex {
     return [
       componentKey(entityRef),
       ...workloads.flatMap(({ object, workload }) => [
+        uidKey(object.cluster, workload.uid),
         ownerKey(object.cluster, workload.uid),
         ...(workload.runtime?.owners ?? []).map(uid =>
           uidKey(object.cluster, uid),
@@ -165,6 +170,7 @@ export class InstanceIndex {
       via,
     });
     return [
+      ...this.#under(uidKey(cluster, workload.uid)).map(tie('is-workload')),
       ...owners.map(tie('owns-workload')),
       ...owned.map(tie('owned-by-workload')),
     ];

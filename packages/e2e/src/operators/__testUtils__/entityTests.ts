@@ -227,7 +227,9 @@ export function entityTests(stack) {
         lease('widget-system/old', `other-${round}`),
         widget(`shop/basket-${round}`, { component: 'cart' }),
       ]);
-      await setStatus(staging, manager(WIDGET_MANAGER), { replicas: round });
+      await setStatus(staging, manager(WIDGET_MANAGER), {
+        replicas: round + 1,
+      });
       await setStatus(staging, queueRelease('mq', '1.1.0'), {
         phase: round % 2 ? 'Succeeded' : 'Installing',
       });

@@ -11,6 +11,7 @@ import {
   QUEUES,
   subscription,
   widget,
+  WIDGET_MANAGER,
   widgetCrd,
   widgetOperator,
 } from './manifests';
@@ -53,6 +54,18 @@ export function optIn(name: string) {
 export const setStatus = (cluster, object, status) =>
   cluster.admin.patch(object, { status }, { subresource: 'status' });
 
+/** The status of a Deployment of one pod, since no controller runs here. */
+export async function setReady(cluster, path: string, more = {}) {
+  const { metadata } = await cluster.admin.get(manager(path));
+  await setStatus(cluster, manager(path), {
+    observedGeneration: metadata.generation,
+    replicas: 1,
+    updatedReplicas: 1,
+    readyReplicas: 1,
+    ...more,
+  });
+}
+
 export const related = (entity, type: string) =>
   entity.relations.filter(it => it.type === type).map(it => it.targetRef);
 
@@ -73,6 +86,8 @@ async function install(cluster, version: string) {
     workload('shop/cart', { component: 'cart' }),
     widget('shop/basket', { component: ' Cart ' }),
   ]);
+  await setReady(cluster, WIDGET_MANAGER);
+  await setReady(cluster, 'mq/queue-operator');
   await setStatus(cluster, queueRelease('mq', version), { phase: 'Succeeded' });
   await setStatus(cluster, subscription('mq/queues'), {
     installedCSV: `queueoperator.v${version}`,

@@ -3,14 +3,18 @@ import { X509Certificate } from 'node:crypto';
 import { workload } from '../../catalog/__testUtils__/manifests';
 import {
   lease,
-  manager,
   metadataOf,
   widget,
   WIDGET_MANAGER,
   widgetCrd,
   WIDGETS,
 } from './manifests';
-import { CAPSTAN, ENTITY_READER_TOKEN, setStatus } from './operatorStack';
+import {
+  CAPSTAN,
+  ENTITY_READER_TOKEN,
+  setReady,
+  setStatus,
+} from './operatorStack';
 
 export const CART = '/entities/component/default/cart/resources';
 const PAGE = '/entities/component/default/widget-operator/operator';
@@ -165,12 +169,8 @@ export function routeTests(stack) {
     await staging.admin.apply(
       workload('widget-system/hook', {}, { kind: 'Service', app }),
     );
-    await setStatus(staging, manager(WIDGET_MANAGER), {
-      observedGeneration: 1,
-      replicas: 1,
-      updatedReplicas: 1,
-      readyReplicas: 1,
-    });
+    await setReady(staging, WIDGET_MANAGER);
+    await setReady(production, WIDGET_MANAGER);
     await stack.answers(PAGE, {
       installs: [{ health: 'healthy', webhooks: [{ served: 'yes' }] }, {}],
     });
@@ -190,6 +190,8 @@ export function routeTests(stack) {
       ({ items: [{ concerns, usageKnown }] }) => {
         expect(usageKnown).toBe(true);
         expect(concerns.map(it => it.message)).toEqual([
+          expect.stringMatching(/lease .* has run out/),
+          '1 instance is not ready.',
           'Releases differ: 1.1.0 in staging; 1.0.0 in production.',
           'The served versions of Widget differ: v1 in staging; v1 and v1beta1 in production.',
           'Widget v1beta1 is deprecated but still served.',
@@ -206,6 +208,7 @@ export function routeTests(stack) {
       owner: 'group:default/retail',
       crds: [WIDGETS],
       clusters: ['production', 'staging'],
+      notReady: 1,
     });
     await stack.answers('/operators?operator=queues', {
       items: [

@@ -71,6 +71,14 @@ function CrdRow({ row, entityRef, clusters }: Subject & { row: ResourceRow }) {
                 label={`Uses ${count(row.instances, 'instance')}`}
               />
             )}
+            {row.notReady.map(({ cluster, instances }) => (
+              <Mark
+                key={cluster}
+                tone="danger"
+                label={`${instances} not ready in ${cluster}`}
+                stale={row.clusters.find(it => it.cluster === cluster)?.stale}
+              />
+            ))}
             {row.clusters.some(it => it.fault) && (
               <Mark tone="danger" label="Faulty" />
             )}
@@ -93,6 +101,12 @@ function CrdRow({ row, entityRef, clusters }: Subject & { row: ResourceRow }) {
               <CatalogLink entityRef={it.entityRef}>{it.title}</CatalogLink>
             </div>
           ))}
+          {row.operatorDegradedIn.length > 0 && (
+            <Mark
+              tone="danger"
+              label={`Degraded in ${listSome(row.operatorDegradedIn, 2)}`}
+            />
+          )}
         </td>
         <td data-label="Version">
           {versions.size > 1

@@ -5,17 +5,19 @@ import {
   type ResourceInstance,
   type ResourceRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { useCallback } from 'react';
+import { useCallback, useState } from 'react';
 import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { Code } from '../../shared/Code';
 import { Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
+import { Pager } from '../../shared/Pager';
 import { Age } from '../../shared/Time';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
 
+const PAGE_SIZE = 10;
 const TONES = { good: 'success', bad: 'danger', neutral: 'neutral' } as const;
 
 /** The component's own instances of one CRD. */
@@ -26,10 +28,16 @@ export function Instances({
   entityRef: string;
   row: ResourceRow;
 }) {
+  const [page, setPage] = useState(1);
   const load = useCallback(
     (client: CapstanClient, signal: AbortSignal) =>
-      client.getInstances(entityRef, row.name, signal),
-    [entityRef, row.name],
+      client.getInstances(
+        entityRef,
+        row.name,
+        { offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE },
+        signal,
+      ),
+    [entityRef, row.name, page],
   );
   const live = useLiveData(entityChannel(entityRef), load);
   return (
@@ -43,11 +51,17 @@ export function Instances({
           </>
         )}
       </LiveContent>
+      <Pager
+        page={page}
+        pageSize={PAGE_SIZE}
+        total={live.loaded?.data.total}
+        onChange={setPage}
+      />
     </section>
   );
 }
 
-function InstanceList({ items, total, watched, gaps }: InstancesResponse) {
+function InstanceList({ items, watched, gaps }: InstancesResponse) {
   if (!watched) {
     return (
       <div>
@@ -60,18 +74,11 @@ function InstanceList({ items, total, watched, gaps }: InstancesResponse) {
   if (items.length === 0)
     return <div>{gaps.length > 0 ? 'Not known.' : 'None.'}</div>;
   return (
-    <>
-      <ul className={styles.list}>
-        {items.map(it => (
-          <Instance key={`${it.cluster}/${it.namespace}/${it.name}`} {...it} />
-        ))}
-      </ul>
-      {total > items.length && (
-        <Note>
-          The first {items.length} of {total.toLocaleString('en-US')}.
-        </Note>
-      )}
-    </>
+    <ul className={styles.list}>
+      {items.map(it => (
+        <Instance key={`${it.cluster}/${it.namespace}/${it.name}`} {...it} />
+      ))}
+    </ul>
   );
 }
 
@@ -84,6 +91,9 @@ function Instance(instance: ResourceInstance) {
         <span>
           <b>{namespace ? `${namespace}/${name}` : name}</b> in {cluster}
         </span>
+        {instance.notReady && (
+          <Mark tone="danger" label="Not ready" stale={stale} />
+        )}
         {phase && <Mark tone="neutral" label={phase} stale={stale} />}
         <StaleMark stale={stale} />
       </div>

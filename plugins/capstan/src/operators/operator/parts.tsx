@@ -49,6 +49,7 @@ export function Package(props: OperatorPackage & Context) {
     name,
     namespace,
     version,
+    wantedVersion,
     phase,
     health = 'unknown',
     channel,
@@ -58,11 +59,15 @@ export function Package(props: OperatorPackage & Context) {
   return (
     <li>
       <div className={styles.line}>
-        <b>{version ?? 'Version unknown'}</b>
+        <b>
+          {version ??
+            (wantedVersion ? 'None seen to serve' : 'Version unknown')}
+        </b>
         {phase && (
           <Mark tone={HEALTH_STATUS[health].tone} label={phase} stale={stale} />
         )}
       </div>
+      {wantedVersion && !upgrade && <div>{wantedVersion} is wanted</div>}
       {name && <div>{name}</div>}
       <Note>
         {facts(
@@ -87,7 +92,20 @@ export function Package(props: OperatorPackage & Context) {
               upgrade.needsApproval && 'needs approval',
             )}
           </div>
+          {upgrade.message && <Note>{upgrade.message}</Note>}
         </>
+      )}
+      {props.upgradeObstacle && (
+        <div>
+          <Mark tone="warning" label="Upgrades blocked" stale={stale} />{' '}
+          {props.upgradeObstacle}
+        </div>
+      )}
+      {props.deprecation && (
+        <div>
+          <Mark tone="warning" label="Deprecated" stale={stale} />{' '}
+          {props.deprecation}
+        </div>
       )}
     </li>
   );
@@ -151,7 +169,11 @@ export function Manager(props: OperatorManager & Context) {
         <Mark {...LEADER[leader.state]} stale={stale} />
       </div>
       {props.message && <div>{props.message}</div>}
-      {kinds && <div>Reconciles {kinds}</div>}
+      {kinds && (
+        <div>
+          {replicas?.ready ? 'Reconciles' : 'Should reconcile'} {kinds}
+        </div>
+      )}
       {leader.pod && (
         <Note title={leader.lease}>
           {leader.state === 'held' ? 'Led by' : 'Last led by'} {leader.pod}
@@ -169,6 +191,7 @@ export function Manager(props: OperatorManager & Context) {
         {facts(
           props.kind,
           ...props.images,
+          ...props.wantedImages.map(image => `wants ${image}`),
           metricsPort && `metrics on port ${metricsPort}`,
         )}
       </Note>

@@ -63,12 +63,13 @@ function Upgrades() {
   const live = useLiveData(OPERATORS_CHANNEL, loadUpgrades);
   const items = live.loaded?.data.items ?? [];
   const concerned = items.filter(it => it.concerns.length > 0).length;
+  const faulty = items.filter(it => it.concerns.some(({ isFault }) => isFault));
   return (
     <Section
       title="Upgrades"
       summary={
         items.length > 0
-          ? `${count(items.length, 'operator')}, ${concerned} with concerns`
+          ? `${count(items.length, 'operator')}, ${concerned} with concerns${faulty.length > 0 ? `, ${faulty.length} failing` : ''}`
           : undefined
       }
       aside={<LiveIndicator live={live} />}

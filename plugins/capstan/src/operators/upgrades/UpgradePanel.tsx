@@ -2,6 +2,7 @@ import { parseEntityRef } from '@backstage/catalog-model';
 import { Button } from '@backstage/ui';
 import type {
   OperatorUpgrade,
+  UnattachedInstances,
   UpgradeConcern,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ReactNode } from 'react';
@@ -10,11 +11,16 @@ import { CatalogLink, Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
 import { count, listSome } from '../../shared/words';
+import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
 import styles from '../Operators.module.css';
 import { METHODS } from '../words';
 
 const SHOWN = 6;
 const CONCERNS: Record<UpgradeConcern['type'], string> = {
+  degraded: 'Degraded',
+  'instances-not-ready': 'Not ready',
+  'upgrade-blocked': 'Upgrades blocked',
+  'deprecated-release': 'Deprecated release',
   'version-drift': 'Version drift',
   'api-drift': 'API drift',
   'pending-upgrade': 'Upgrade pending',
@@ -31,6 +37,8 @@ export function UpgradePanel(props: {
 }) {
   const { operator, clusters, unread, onOpen } = props;
   const { title, entityRef, installs, concerns } = operator;
+  const isJudged =
+    unread.size === 0 && installs.every(it => it.health !== 'unknown');
   return (
     <Panel
       title={title}
@@ -56,35 +64,76 @@ export function UpgradePanel(props: {
           {clusters.map(cluster => {
             const install = installs.find(it => it.cluster === cluster);
             const absent = unread.has(cluster) ? 'not known' : 'not installed';
-            return (
+            return install ? (
+              <Release key={cluster} {...install} />
+            ) : (
               <li key={cluster}>
                 <div>
-                  {cluster}:{' '}
-                  {install?.versions.length ? (
-                    <b>{install.versions.join(', ')}</b>
-                  ) : (
-                    <Note>{install ? 'version unknown' : absent}</Note>
-                  )}{' '}
-                  <StaleMark stale={install?.stale} />
+                  {cluster}: <Note>{absent}</Note>
                 </div>
-                {install && <Note>{METHODS[install.method]}</Note>}
               </li>
             );
           })}
         </Column>
-        <Column title="Concerns" none="None found.">
+        <Column
+          title="Concerns"
+          none={
+            isJudged
+              ? 'None found.'
+              : 'None found, but not all of it could be checked.'
+          }
+        >
           {concerns.map((it, at) => (
-            <li key={at}>
-              <div>
-                <Mark tone="warning" label={CONCERNS[it.type] ?? it.type} />{' '}
-                {it.message}
-              </div>
-            </li>
+            <Concern key={at} {...it} />
           ))}
         </Column>
         <Affected {...operator} />
       </div>
     </Panel>
+  );
+}
+
+function Release(install: OperatorUpgrade['installs'][number]) {
+  const { cluster, versions, wantedVersions, health, method, stale } = install;
+  const isWanted = wantedVersions.length > 0;
+  const { tone, label } = HEALTH_STATUS[health];
+  return (
+    <li>
+      <div>
+        {cluster}:{' '}
+        {versions.length > 0 ? (
+          <b>{versions.join(', ')}</b>
+        ) : (
+          <Note>{isWanted ? 'none seen to serve' : 'version unknown'}</Note>
+        )}
+      </div>
+      <div className={styles.line}>
+        {stale ? (
+          <StaleMark stale={stale} />
+        ) : (
+          <Mark tone={tone} label={label} />
+        )}
+        <Note>
+          {METHODS[method]}
+          {isWanted && ` · wants ${wantedVersions.join(', ')}`}
+        </Note>
+      </div>
+    </li>
+  );
+}
+
+function Concern({ type, message, clusters, isFault }: UpgradeConcern) {
+  const hasFailed = type === 'pending-upgrade' && isFault;
+  const label = hasFailed ? 'Upgrade failed' : (CONCERNS[type] ?? type);
+  // A drift's message names its clusters.
+  const place = type.endsWith('-drift') ? '' : ` in ${listSome(clusters, 2)}`;
+  return (
+    <li>
+      <div>
+        <Mark tone={isFault ? 'danger' : 'warning'} label={label + place} />{' '}
+        {message}
+      </div>
+    </li>
   );
 }
 
@@ -94,26 +143,75 @@ const linkTo = (ref: string) => (
   </CatalogLink>
 );
 
-function Affected({ components, teams, usageKnown }: OperatorUpgrade) {
+function NotReady({ instances }: { instances: number }) {
+  if (instances === 0) return null;
+  return <Mark tone="danger" label={`${instances} not ready`} />;
+}
+
+function Unattached({
+  cluster,
+  namespace,
+  instances,
+  notReady,
+}: UnattachedInstances) {
+  return (
+    <li>
+      <div className={styles.line}>
+        <span>
+          {count(instances, 'instance')} in{' '}
+          {namespace && (
+            <>
+              <b>{namespace}</b> of{' '}
+            </>
+          )}
+          {cluster}
+        </span>
+        <NotReady instances={notReady} />
+      </div>
+    </li>
+  );
+}
+
+function Affected(operator: OperatorUpgrade) {
+  const { components, hiddenComponents, unattached, teams, usageKnown } =
+    operator;
   const title =
     components.length > 0
       ? `Affects ${count(components.length, 'component')} of ${count(teams.length, 'team')}`
       : 'Affects';
+  const loose = unattached.reduce((sum, it) => sum + it.instances, 0);
+  const none = usageKnown ? 'Nothing: it has no instances.' : 'Not known.';
   return (
     <div className={styles.stack}>
-      <Column title={title} none={usageKnown ? 'No component.' : 'Not known.'}>
-        {components.map(({ entityRef, owner, crds, clusters }) => (
-          <li key={entityRef}>
-            <div>
-              <b>{linkTo(entityRef)}</b>
-              {owner && <> of {linkTo(owner)}</>}
-            </div>
-            <Note>
-              {listSome(crds, 3)} in {listSome(clusters, 3)}
-            </Note>
-          </li>
-        ))}
-      </Column>
+      {(components.length > 0 || loose === 0) && (
+        <Column title={title} none={hiddenComponents > 0 ? undefined : none}>
+          {components.map(({ entityRef, owner, crds, clusters, notReady }) => (
+            <li key={entityRef}>
+              <div>
+                <b>{linkTo(entityRef)}</b>
+                {owner && <> of {linkTo(owner)}</>}{' '}
+                <NotReady instances={notReady} />
+              </div>
+              <Note>
+                {listSome(crds, 3)}
+                {clusters.length > 0 && ` in ${listSome(clusters, 3)}`}
+              </Note>
+            </li>
+          ))}
+        </Column>
+      )}
+      {hiddenComponents > 0 && (
+        <Note>
+          {count(hiddenComponents, 'component')} that you may not read.
+        </Note>
+      )}
+      {loose > 0 && (
+        <Column title={`Affects ${count(loose, 'instance')} of no component`}>
+          {unattached.map((it, at) => (
+            <Unattached key={at} {...it} />
+          ))}
+        </Column>
+      )}
       {!usageKnown && (
         <Note>
           Some of its instances are not watched or cannot be read, so more may

@@ -1,0 +1,46 @@
+import {
+  EVIDENCE_LABELS,
+  type EvidenceType,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { compareText } from '../../kubernetes';
+import type { KnownCrd } from '../entities/choose';
+import { isSharedGroup } from './knownOperators';
+
+const STRONGEST_FIRST = Object.keys(EVIDENCE_LABELS);
+const NAMELESS: EvidenceType[] = ['unused-account', 'group'];
+
+/**
+ * Gives a CRD that its own cluster ties to no manager the operator that it has
+ * in another. So an operator that loses its manager stays the same operator.
+ *
+ * @returns A function that finds the copy to follow, for a CRD that needs one.
+ * @public
+ */
+export function copiesToFollow(
+  all: KnownCrd[],
+): (name: string, evidence: EvidenceType) => KnownCrd | undefined {
+  const strength = (crd: KnownCrd) => STRONGEST_FIRST.indexOf(crd.evidence);
+  const strongestLast = all
+    .filter(it => !NAMELESS.includes(it.evidence) && !isSharedGroup(it.group))
+    .sort(
+      (a, b) => strength(b) - strength(a) || compareText(b.cluster, a.cluster),
+    );
+  const byName = new Map(strongestLast.map(crd => [crd.name, crd]));
+  return (name, evidence) =>
+    NAMELESS.includes(evidence) ? byName.get(name) : undefined;
+}
+
+/**
+ * The CRDs of all clusters, after `copiesToFollow`.
+ *
+ * @public
+ */
+export function acrossClusters(all: KnownCrd[]): KnownCrd[] {
+  const copyOf = copiesToFollow(all);
+  return all.map(crd => {
+    const copy = copyOf(crd.name, crd.evidence);
+    return copy
+      ? { ...crd, operator: copy.operator, evidence: 'other-cluster' }
+      : crd;
+  });
+}

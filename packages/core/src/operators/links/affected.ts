@@ -1,0 +1,109 @@
+import type {
+  AffectedComponent,
+  OperatorUpgrade,
+  UnattachedInstances,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../../collections';
+import { compareText } from '../../kubernetes';
+
+/** @public */
+export interface CensusedInstance {
+  crd: string;
+  cluster: string;
+  namespace: string;
+  notReady: boolean;
+}
+
+/** @public */
+export interface CrdUser {
+  entityRef: string;
+  owner?: string;
+  instances: CensusedInstance[];
+  /** Those that the catalog remembers, in clusters that may be unread. */
+  recordedCrds: string[];
+}
+
+/**
+ * All instances and the components that they belong to, for one caller.
+ *
+ * @public
+ */
+export interface InstanceCensus {
+  instances: CensusedInstance[];
+  /** Those that belong to a component, be it hidden. */
+  attached: Set<CensusedInstance>;
+  users: CrdUser[];
+  hiddenUsers: CrdUser[];
+  /** Whether the caller may know the namespaces of what has no component. */
+  namesNamespaces: boolean;
+}
+
+const countNotReady = (instances: CensusedInstance[]) =>
+  instances.filter(it => it.notReady).length;
+
+const troubleFirst = (a: { notReady: number }, b: { notReady: number }) =>
+  Math.sign(b.notReady) - Math.sign(a.notReady);
+
+function byPlace(
+  instances: CensusedInstance[],
+  namesNamespaces: boolean,
+): UnattachedInstances[] {
+  const places = Map.groupBy(
+    instances,
+    it => `${it.cluster} ${namesNamespaces ? it.namespace : ''}`,
+  );
+  return [...places]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, same]) => ({
+      cluster: same[0].cluster,
+      namespace: namesNamespaces ? same[0].namespace : undefined,
+      instances: same.length,
+      notReady: countNotReady(same),
+    }))
+    .sort(troubleFirst);
+}
+
+/**
+ * Who has instances of an operator's CRDs.
+ *
+ * @param offered - The names of its CRDs, by cluster.
+ * @public
+ */
+export function affectedBy(
+  offered: Map<string, Set<string>>,
+  census: InstanceCensus,
+): Pick<OperatorUpgrade, 'components' | 'hiddenComponents' | 'unattached'> & {
+  notReadyIn(cluster: string): number;
+} {
+  const isOffered = (it: CensusedInstance) =>
+    offered.get(it.cluster)?.has(it.crd);
+  const describe = (user: CrdUser): AffectedComponent[] => {
+    const own = user.instances.filter(isOffered);
+    const unseen = user.recordedCrds.filter(
+      crd =>
+        !user.instances.some(it => it.crd === crd) &&
+        [...offered.values()].some(crds => crds.has(crd)),
+    );
+    if (own.length + unseen.length === 0) return [];
+    return [
+      {
+        entityRef: user.entityRef,
+        owner: user.owner,
+        crds: sortedSet([...own.map(it => it.crd), ...unseen]),
+        clusters: sortedSet(own.map(it => it.cluster)),
+        notReady: countNotReady(own),
+      },
+    ];
+  };
+  const all = census.instances.filter(isOffered);
+  return {
+    components: census.users.flatMap(describe).sort(troubleFirst),
+    hiddenComponents: census.hiddenUsers.flatMap(describe).length,
+    unattached: byPlace(
+      all.filter(it => !census.attached.has(it)),
+      census.namesNamespaces,
+    ),
+    notReadyIn: cluster =>
+      countNotReady(all.filter(it => it.cluster === cluster)),
+  };
+}
