@@ -5,6 +5,7 @@ import {
   waitFor,
 } from '@capstan-gitops/devcluster';
 import { browserStack, expectText } from './__testUtils__/browserStack';
+import { expectReadable } from './__testUtils__/contrast';
 import { deployment } from './__testUtils__/manifests';
 
 const standIns = [];
@@ -105,4 +106,58 @@ it('shows what an upgrade must settle, and whom it affects', async () => {
   const operator = byRole('group', 'Stream Operator');
   for (const text of ['Deprecated version', 'Unmigrated storage', 'checkout'])
     await expectText(operator, text);
+});
+
+it('shows an instance that is not ready first, and pages through the rest', async () => {
+  const { admin } = stack.cluster;
+  const topics = Array.from({ length: 12 }, (_, index) => ({
+    apiVersion: 'streams.example.com/v1',
+    kind: 'Topic',
+    metadata: {
+      namespace: 'default',
+      name: `t${10 + index}`,
+      annotations: index > 0 ? { 'farm.io/component': 'yard' } : {},
+    },
+    spec: { replicas: 1 },
+  }));
+  await admin.apply([deployment('yard'), ...topics]);
+  const condition = { type: 'Ready', status: 'False', reason: 'NoBroker' };
+  await admin.patch(
+    topics[11],
+    { status: { conditions: [condition] } },
+    { subresource: 'status' },
+  );
+  await stack.openComponent('yard', 'crds');
+  await expectText(
+    byRole('table', 'CRDs').locator('tbody tr').first(),
+    /Topic[^]*1 not ready in production/,
+  );
+  await byRole('button', 'Topic').press('Enter');
+  const instances = byRole('region', 'Instances of Topic');
+  const first = instances.getByRole('listitem').first();
+  await expectText(first, /default\/t21 in production\s+Not ready/);
+  await expectReadable(byRole('region', 'Custom resources'));
+  await instances.getByRole('button', { name: /next/i }).press('Enter');
+  await expectText(first, 'default/t20');
+
+  await stack.open('/capstan/operators');
+  await expectText(
+    byRole('group', 'Stream Operator'),
+    /Not ready in production[^]*yard[^]*1 instance in default of production/,
+  );
+  await expectReadable(byRole('region', 'Upgrades'));
+});
+
+it.each([
+  ['/catalog/default/component/checkout/deployments', /Healthy/],
+  ['/capstan/operators?operator=stream-operator', /Leader elected/],
+  ['/capstan/environments', /checkout/],
+  ['/capstan/policy', /Policy/],
+  ['/capstan/clusters', /production/],
+])('has readable text on %s', async (path, content) => {
+  await stack.waitForComponent('checkout');
+  await stack.open(path);
+  const regions = stack.page.getByRole('region');
+  await regions.filter({ hasText: content }).first().waitFor();
+  await expectReadable(regions);
 });

@@ -1,5 +1,6 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { expectText, watchForReload } from './browserStack';
+import { expectReadable } from './contrast';
 import { type microfrontendStack, SHOP } from './microfrontendStack';
 
 const NOT_ALLOWED =
@@ -81,6 +82,7 @@ export function microfrontendPageTests(
       expect(await byRole('list', 'Shown elements').innerText()).not.toContain(
         '<cart-badge>',
       );
+      await expectReadable(stack.page.getByRole('region'));
       await change({ service: { name: null, uri: 'http://127.0.0.1:1' } });
       await expectText(cart, "is not among the proxy's allowedHosts");
     } finally {

@@ -1,0 +1,35 @@
+import { waitFor } from '@capstan-gitops/devcluster';
+import axe from 'axe-core';
+import type { Locator } from 'playwright-core';
+
+/** Runs in the page, after axe has been put there. */
+function measure(roots: Element[]) {
+  // Colours that are still changing are not those that people read.
+  for (const animation of document.getAnimations()) {
+    if (animation instanceof CSSTransition) animation.finish();
+  }
+  return (window as any).axe
+    .run(roots, { runOnly: ['color-contrast'] })
+    .then(({ passes, violations }) => ({
+      measured: passes[0]?.nodes.length ?? 0,
+      faint: (violations[0]?.nodes ?? []).map(
+        node => `${node.html.slice(0, 120)}: ${node.any[0].message}`,
+      ),
+    }));
+}
+
+/** Measures all text within some elements against WCAG's 4.5:1, in dark and light mode. */
+export async function expectReadable(roots: Locator) {
+  const page = roots.page();
+  await page.evaluate(axe.source);
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.locator(`body[data-theme-mode=${colorScheme}]`).waitFor();
+    const { faint } = await waitFor(async () => {
+      const result = await roots.evaluateAll(measure);
+      expect(result.measured).toBeGreaterThan(0);
+      return result;
+    });
+    expect({ colorScheme, faint }).toEqual({ colorScheme, faint: [] });
+  }
+}
