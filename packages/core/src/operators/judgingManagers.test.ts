@@ -148,6 +148,15 @@ describe('a manager', () => {
     expect(judge(manager(image), foreign).health).toBe('healthy');
   });
 
+  it.each([
+    ['keeper/keeper', []],
+    ['tools/keeper', [hook('tools/check', ['acme.io'])]],
+  ])('that is deleted is known by its account %s', (account, more) => {
+    expect(installsOf([widgets, grant(account, STATUS), more])).toMatchObject([
+      { id: 'keeper', health: 'degraded' },
+    ]);
+  });
+
   it('is not missed for the account of a pipeline, or of a DaemonSet', () => {
     expect(installsOf([widgets, grant('ci/deployer', STATUS)])).toMatchObject([
       { id: 'acme.io', health: 'unknown' },

@@ -128,6 +128,18 @@ export class Clues {
     }
   }
 
+  /** Where the Services of its webhooks are. */
+  hookNamespaces(crd: CrdSummary): string[] {
+    const admission = this.evidence.webhooks.flatMap(({ name, hooks }) =>
+      hooks.filter(
+        it => hookNames(it, crd) && !isForeignPolicyHook(name, it.client, crd),
+      ),
+    );
+    return [crd.conversion, ...admission.map(it => it.client)].flatMap(
+      client => client?.service?.namespace ?? [],
+    );
+  }
+
   *#statusWriters(crd: CrdSummary): Iterable<Clue> {
     for (const { account, roleName, right, rank } of this.grants(crd)) {
       for (const workload of this.#with('account', account)) {

@@ -3,8 +3,9 @@ import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import type { KnownOperator } from '../settings';
 import { pathOf } from '../text';
-import { Clues, type Clue, type Grant } from './Clues';
+import { Clues, type Clue } from './Clues';
 import {
+  MANAGER_NAME,
   namedIdentity,
   namesOf,
   operatorId,
@@ -17,6 +18,7 @@ import {
   knownOperatorOf,
   type BuiltInOperator,
 } from './knownOperators';
+import { abandonedGrant, byAbandonedGrant } from './leftovers';
 import type {
   Attribution,
   ClusterEvidence,
@@ -27,7 +29,6 @@ import type {
 
 const OWNER_KIND = 'olm.operatorframework.io/owner-kind';
 const OWNER_NAME = 'olm.operatorframework.io/owner-name';
-const MANAGER_NAME = /operator|controller|manager/;
 const MAX_MANAGERS = 20;
 
 const releaseOrder = new Intl.Collator('en', { numeric: true });
@@ -187,58 +188,6 @@ function byGroup(
   };
 }
 
-const namesOfGrant = ({ account, binding }: Grant) => [
-  ...binding.productNames,
-  ...account.split('/').reverse(),
-];
-
-/** The right that a manager has left behind, unless a workload beside it has one as good. */
-function abandonedGrant(
-  grants: Grant[],
-  known: BuiltInOperator | undefined,
-  managers: ManagerRef[],
-  evidence: ClusterEvidence,
-): Grant | undefined {
-  const isBeside = ({ account }: Grant) =>
-    managers.length === 0 ||
-    managers.some(it => account.startsWith(`${it.namespace}/`));
-  // A configured operator resembles anything.
-  const isNamedAfter = known !== undefined && known.word !== '';
-  const candidates = grants
-    .filter(it => !known || resembles(namesOfGrant(it), known))
-    .filter(isBeside)
-    .map(grant => ({ grant, isUnused: evidence.isUnused(grant.account) }))
-    // Accounts are also made for people, pipelines and jobs.
-    .filter(
-      ({ grant, isUnused }) =>
-        !isUnused || isNamedAfter || MANAGER_NAME.test(grant.account),
-    )
-    .sort(
-      (a, b) =>
-        a.grant.rank - b.grant.rank ||
-        Number(a.isUnused) - Number(b.isUnused) ||
-        compareText(a.grant.account, b.grant.account) ||
-        compareText(pathOf(a.grant.binding), pathOf(b.grant.binding)),
-    );
-  // A well-known operator may have several controllers, and needs each.
-  const gone = candidates.find(
-    ({ grant, isUnused }, index) =>
-      isUnused &&
-      (index === 0 || (isNamedAfter && grant.account.endsWith('-controller'))),
-  );
-  return gone?.grant;
-}
-
-function byAbandonedGrant(grant: Grant): Attribution {
-  const { account, right, roleName } = grant;
-  const detail = `${roleName} lets the ServiceAccount ${account} ${right}, but nothing runs as that.`;
-  return {
-    operator: namedIdentity(namesOfGrant(grant)),
-    evidence: { type: 'unused-account', detail },
-    managers: [],
-  };
-}
-
 function withoutPackage(
   crd: CrdSummary,
   known: BuiltInOperator | undefined,
@@ -248,12 +197,7 @@ function withoutPackage(
   if (isSharedGroup(crd.group)) return byGroup(crd, known);
   const running = byManager(clues.about(crd), known, evidence);
   const managers = running?.managers ?? [];
-  const left = abandonedGrant(
-    [...clues.grants(crd)],
-    known,
-    managers,
-    evidence,
-  );
+  const left = abandonedGrant(crd, known, managers, { clues, evidence });
   const found =
     running ?? (left && !known ? byAbandonedGrant(left) : byGroup(crd, known));
   return left ? { ...found, unusedAccount: left.account } : found;

@@ -6,6 +6,7 @@ import type { KindedWorkload, OperatorIdentity } from './model';
 /** Scaffolded projects use these for the part, not the product. */
 const GENERIC =
   /^(deployment|operator|manager|controller|controller-manager|webhook|server|(cluster)?rolebinding)$/;
+export const MANAGER_NAME = /operator|controller|manager/;
 const PART_SUFFIX = /-(controller-manager|controller|webhook|system)$/;
 
 /**
