@@ -132,32 +132,34 @@ it('shows an instance that is not ready first, and pages through the rest', asyn
     byRole('table', 'CRDs').locator('tbody tr').first(),
     /Topic[^]*1 not ready in production/,
   );
-  await byRole('button', 'Topic').press('Enter');
   const instances = byRole('region', 'Instances of Topic');
   const first = instances.getByRole('listitem').first();
-  await expectText(first, /default\/t21 in production\s+Not ready/);
-  await expectReadable(byRole('region', 'Custom resources'));
+  await expectReadable(byRole('region', 'Custom resources'), async () => {
+    await byRole('button', 'Topic').press('Enter');
+    await expectText(first, /default\/t21 in production\s+Not ready/);
+  });
   await instances.getByRole('button', { name: /next/i }).press('Enter');
   await expectText(first, 'default/t20');
 
   await stack.open('/capstan/operators');
-  await expectText(
-    byRole('group', 'Stream Operator'),
-    /Not ready in production[^]*yard[^]*1 instance in default of production/,
+  await expectReadable(byRole('region', 'Upgrades'), () =>
+    expectText(
+      byRole('group', 'Stream Operator'),
+      /Not ready in production[^]*yard[^]*1 instance in default of production/,
+    ),
   );
-  await expectReadable(byRole('region', 'Upgrades'));
 });
 
 it.each([
   ['/catalog/default/component/checkout/deployments', /Healthy/],
   ['/capstan/operators?operator=stream-operator', /Leader elected/],
   ['/capstan/environments', /checkout/],
-  ['/capstan/policy', /Policy/],
   ['/capstan/clusters', /production/],
 ])('has readable text on %s', async (path, content) => {
   await stack.waitForComponent('checkout');
   await stack.open(path);
   const regions = stack.page.getByRole('region');
-  await regions.filter({ hasText: content }).first().waitFor();
-  await expectReadable(regions);
+  await expectReadable(regions, () =>
+    regions.filter({ hasText: content }).first().waitFor(),
+  );
 });

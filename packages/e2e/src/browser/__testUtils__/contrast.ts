@@ -1,4 +1,3 @@
-import { waitFor } from '@capstan-gitops/devcluster';
 import axe from 'axe-core';
 import type { Locator } from 'playwright-core';
 
@@ -18,18 +17,23 @@ function measure(roots: Element[]) {
     }));
 }
 
-/** Measures all text within some elements against WCAG's 4.5:1, in dark and light mode. */
-export async function expectReadable(roots: Locator) {
+/**
+ * Measures all text within some elements against WCAG's 4.5:1, in dark and light mode.
+ *
+ * @param show - Brings up what is to be measured, as a change of mode draws the page anew.
+ */
+export async function expectReadable(
+  roots: Locator,
+  show: () => Promise<unknown>,
+) {
   const page = roots.page();
   await page.evaluate(axe.source);
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
     await page.locator(`body[data-theme-mode=${colorScheme}]`).waitFor();
-    const { faint } = await waitFor(async () => {
-      const result = await roots.evaluateAll(measure);
-      expect(result.measured).toBeGreaterThan(0);
-      return result;
-    });
+    await show();
+    const { faint, measured } = await roots.evaluateAll(measure);
     expect({ colorScheme, faint }).toEqual({ colorScheme, faint: [] });
+    expect(measured).toBeGreaterThan(0);
   }
 }

@@ -68,7 +68,7 @@ export function microfrontendPageTests(
 
   it('says that a MicroFrontend does not load, and why', async () => {
     const registration = SHOP.find(it => it.metadata.name === 'shop-cart');
-    const { modulePath, service } = registration.spec;
+    const { modulePath } = registration.spec;
     const change = spec => stack.cluster.admin.patch(registration, { spec });
     await stack.openComponent('cart', 'microfrontends');
     const cart = byRole('group', 'MicroFrontend checkout/shop-cart');
@@ -82,11 +82,16 @@ export function microfrontendPageTests(
       expect(await byRole('list', 'Shown elements').innerText()).not.toContain(
         '<cart-badge>',
       );
-      await expectReadable(stack.page.getByRole('region'));
-      await change({ service: { name: null, uri: 'http://127.0.0.1:1' } });
-      await expectText(cart, "is not among the proxy's allowedHosts");
+      await expectReadable(stack.page.getByRole('region'), () =>
+        Promise.all([cart.waitFor(), failing.waitFor()]),
+      );
+      await change({ service: { domain: 'localhost' } });
+      await expectText(
+        cart,
+        /proxy refuses it.* not under the proxy's clusterDomain/,
+      );
     } finally {
-      await change({ modulePath, service: { ...service, uri: null } });
+      await change({ modulePath, service: { domain: null } });
     }
     await expectText(byRole('list', 'Shown elements'), '<cart-badge>');
   });
