@@ -1,4 +1,9 @@
-import { decodeText, isFields, stringAt } from '@capstan-gitops/core';
+import {
+  decodeText,
+  isFields,
+  stringAt,
+  type Fields,
+} from '@capstan-gitops/core';
 import { CliError, messageOf } from '../errors';
 import type { Manifest } from './Manifest';
 import { DocumentParser, LimitProblem, SyntaxProblem } from './parseDocument';
@@ -24,6 +29,10 @@ export function decodeFile(bytes: Uint8Array, file: string): string {
     throw new CliError(`${file}: ${messageOf(error)}`);
   }
 }
+
+/** Argo CD's own test: a custom resource may have a field named items too. */
+const isNullList = (object: Fields) =>
+  object.items === null && !('spec' in object || 'status' in object);
 
 function* objectsIn(
   value: unknown,
@@ -58,7 +67,7 @@ function* objectsIn(
         true,
       );
     }
-  } else if (!(value.items === null && kind.endsWith('List'))) {
+  } else if (!isNullList(value)) {
     yield { object: value, line: ownLine };
   }
 }

@@ -23,7 +23,25 @@ const DIRECTORY: Case[] = [
     builtIn: { directory: { include: '*.yml' } },
     parameters: { 'source-type': 'directory', include: '*.yml' },
   },
+  {
+    name: 'a glob whose ends overlap',
+    path: 'plain',
+    builtIn: { directory: { exclude: 'a*a.yaml' } },
+    parameters: { exclude: 'a*a.yaml' },
+  },
+  ...['[a-bZ].*', 'a.yaml '].map(include => ({
+    name: `the glob "${include}"`,
+    path: 'plain',
+    builtIn: { directory: { include } },
+    parameters: { include },
+    refusal: /Argo CD would misread/,
+  })),
   { name: 'Jsonnet', path: 'jsonnet', refusal: /Jsonnet is not supported/ },
+  {
+    name: 'a control character',
+    path: 'control',
+    refusal: /a.yaml:1: .*U\+0085/,
+  },
   { name: 'a misspelt key', path: 'slip', refusal: /b.yaml:1: .*no kind/ },
   { name: 'no objects', path: 'nested', refusal: /set allow-empty/ },
   {
@@ -300,6 +318,9 @@ const HELM: Case[] = [
     { values: ['none/*'] },
     { refusal: /"none\/\*" matches no file/, bothFail: true },
   ),
+  values('a choice at any depth', ['env/**/{b,z}.yaml'], {
+    refusal: /no \*\* beside/,
+  }),
   values('a choice of paths', ['{env/a,env}/?.yaml'], {
     refusal: /no slash inside/,
   }),

@@ -58,7 +58,7 @@ export const REPOSITORY = {
   }),
   ...under('spelling', {
     'scalars.yaml': `${configMap('scalars')}x: &x {on: yes, mode: 0644, n: 1e3, day: 2024-01-01, t: 12:30, v: 1.10}\ny: {<<: *x, t: ~}\n`,
-    'lists.yaml': `apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]\n---\napiVersion: v1\nkind: SecretList\nitems: null\n---\n`,
+    'lists.yaml': `apiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]\n---\napiVersion: v1\nkind: SecretList\nitems: null\n---\n{apiVersion: a.io/v1, kind: AllowList, metadata: {name: kept}, spec: {}, items: null}\n---\n`,
     'windows.yaml': Buffer.from(
       `\uFEFF${configMap('windows').replaceAll('\n', '\r\n')}`,
       'utf16le',
@@ -66,6 +66,7 @@ export const REPOSITORY = {
   }),
   'jsonnet/a.jsonnet':
     "{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'a' } }",
+  'control/a.yaml': `${configMap('a')}data: {a: "b\\Nc"}\n`,
   'slip/a.yaml': configMap('a'),
   'slip/b.yaml': configMap('b').replace('kind', 'knd'),
   'nested/sub/a.yaml': configMap('a'),

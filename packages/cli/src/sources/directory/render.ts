@@ -1,3 +1,4 @@
+import { toJson } from '@capstan-gitops/core/manifests';
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { CliError } from '../../errors';
@@ -40,11 +41,11 @@ export async function selectFiles(
   options: SourceOptions,
 ): Promise<string[]> {
   const paths = [...walk(source, '', options.recurse ?? false)];
-  const [include, exclude] = [options.include?.trim(), options.exclude?.trim()];
+  const { include, exclude } = options;
   if (!include && !exclude) return paths;
-  const { compileGlob } = await import('../glob');
-  const isIncluded = include ? compileGlob(include, 'include') : () => true;
-  const isExcluded = exclude ? compileGlob(exclude, 'exclude') : () => false;
+  const { compileFilter } = await import('./compileFilter');
+  const isIncluded = include ? compileFilter(include, 'include') : () => true;
+  const isExcluded = exclude ? compileFilter(exclude, 'exclude') : () => false;
   return paths.filter(path => isIncluded(path) && !isExcluded(path));
 }
 
@@ -107,7 +108,19 @@ function readCatalogFileInto(
   }
 }
 
-export const renderDirectory: Renderer = async (source, options) => {
+/** Argo CD reads a plugin's JSON as YAML, which makes U+0085 a space and refuses its neighbours. */
+function refuseControlCharacters({ manifests }: Rendering): void {
+  for (const manifest of manifests) {
+    const [found] = /[\u007f-\u009f]/.exec(toJson(manifest.object)) ?? [];
+    if (!found) continue;
+    const code = found.charCodeAt(0).toString(16).toUpperCase();
+    throw new CliError(
+      `${placeOf(manifest)}: ${nameOf(manifest.object)} has the control character U+00${code}, which Argo CD cannot take from a plugin. Remove it, or put the text in binaryData.`,
+    );
+  }
+}
+
+export const renderDirectory: Renderer = async (source, options, env) => {
   const rendering: Rendering = { manifests: [], warnings: [] };
   const parser = new DocumentParser();
   let total = 0;
@@ -138,5 +151,6 @@ export const renderDirectory: Renderer = async (source, options) => {
       readCatalogFileInto(rendering, text, file, parser);
     else readInto(rendering, text, file, parser);
   }
+  if (env.ARGOCD_APP_NAME) refuseControlCharacters(rendering);
   return rendering;
 };

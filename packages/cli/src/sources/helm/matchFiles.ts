@@ -21,9 +21,12 @@ export function matchFiles(
   source.confine(pattern, subject);
   const parts = relative(source.root, pattern).split(sep);
   // For these, Argo CD's order is not by name.
-  if (parts.some(part => /\{[^}]*$|\{.*\{/.test(part)))
+  if (
+    parts.some(part => /\{[^}]*$|\{.*\{/.test(part)) ||
+    (glob.includes('**') && glob.includes('{'))
+  )
     throw new CliError(
-      `${subject} may have only one {a,b} between two slashes, and no slash inside it. List the choices as entries of their own.`,
+      `${subject} may have one {a,b} between two slashes, with no slash inside it and no ** beside it. List the choices as entries of their own.`,
     );
   const tests = parts.map(part =>
     compileGlob(part.replaceAll('[^', '[!'), 'values'),
