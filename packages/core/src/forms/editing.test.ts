@@ -87,10 +87,7 @@ describe('editing', () => {
       locked: 2,
     };
     expect(submit(serve, input, current).resource).toEqual(
-      shop(spec, {
-        labels: { team: 'b', own: 'x' },
-        annotations: { trial: 'false' },
-      }),
+      shop(spec, { labels: { team: 'b', own: 'x' } }),
     );
   });
 

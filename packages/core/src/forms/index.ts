@@ -24,5 +24,5 @@ export type * from './model';
 export { DNS_LABEL, DNS_SUBDOMAIN, type NameRule } from './names';
 export { reviewInput, reviewResource } from './review';
 export type { Katalog, Target } from './Target';
-export { isError } from './validate';
+export { isError, violationOn } from './validate';
 export { isTooDeep } from './values';

@@ -64,6 +64,13 @@ export interface FormField extends Guard {
   label: string;
   type: FormFieldType;
   required: boolean;
+  /**
+   * The optional object that holds it, such as `spec.backup`. Only an answer
+   * makes that object: a default or an unchecked box applies once it is there.
+   */
+  group?: string;
+  /** Whether its group cannot do without it. */
+  requiredInGroup?: boolean;
   /** 0 if unset. */
   order: number;
   placeholder?: string;
@@ -101,6 +108,8 @@ export interface Form {
   required: string[];
   /** Whether the input needs `name`, because the Katalog has no `serve.name`. */
   asksName: boolean;
+  /** What a name must be, to follow "It must be". */
+  nameRule: string;
   /** The Katalog's own notes, if a field's condition is a template. */
   notes?: { name: string; expression: string }[];
 }
@@ -181,4 +190,6 @@ export interface InputReview extends ResourceReview {
   namespace: string;
   /** The keys of the fields that this input hides. */
   hidden: string[];
+  /** The fields' groups that the resource has. */
+  groups: string[];
 }

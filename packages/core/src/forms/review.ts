@@ -2,6 +2,7 @@ import { identityOf, valueAt, type Fields } from '../kubernetes';
 import { childrenOf } from './children/childrenOf';
 import { describeForm } from './input/describeForm';
 import { Draft } from './input/Draft';
+import { lacksGroup } from './input/groups';
 import { nameDraft } from './input/identity';
 import { inputOf, rememberedInput } from './input/inputOf';
 import { shownFields } from './input/visibility';
@@ -17,7 +18,7 @@ import type {
 } from './model';
 import { Evaluation } from './Scope';
 import type { Target } from './Target';
-import { fieldOf, isError, storageViolations, validate } from './validate';
+import { isError, storageViolations, validate } from './validate';
 import { copyOf, messageOf, scalarOf, setAt } from './values';
 
 const error = (field: string, message: string): Violation => ({
@@ -154,6 +155,7 @@ export function reviewInput(
   violations.push(
     ...unexplained(storageViolations(shown, resource), violations),
   );
+  violations.push(...unexplained(identity.misfits, violations));
   const isInvalid = violations.some(isError);
   const refusals = unexplained(identity.refusals, violations);
   const isRefused = refusals.some(({ key }) => !isInvalid || key === 'name');
@@ -162,14 +164,11 @@ export function reviewInput(
 
   const made = violations.some(isError)
     ? undefined
-    : childrenOf(target, judged.scope);
-  // A script finds the input by `field`, which here would be a key of the Katalog.
-  for (const violation of made?.violations ?? []) {
-    const blamed = fields.find(({ key }) => key === violation.key);
-    violations.push(
-      blamed ? { ...violation, field: fieldOf(blamed) } : violation,
-    );
-  }
+    : childrenOf(target, judged.scope, fields);
+  violations.push(...(made?.violations ?? []));
+  const groups = fields.flatMap(it =>
+    it.group && !lacksGroup(it, resource) ? it.group : [],
+  );
   const verdict = violations.some(isError) ? 'invalid' : 'accepted';
   return {
     outcome: isRefused ? 'refused' : verdict,
@@ -177,6 +176,7 @@ export function reviewInput(
     name,
     namespace,
     hidden: fields.filter(it => !shown.includes(it)).map(({ key }) => key),
+    groups: [...new Set(groups)],
     violations,
     children: made?.children ?? [],
   };

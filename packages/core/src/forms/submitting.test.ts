@@ -178,7 +178,7 @@ describe('submitting', () => {
       'canary.myorg.io',
       'must be true or false',
     ],
-    [{ image: '' }, 'invalid', 'image', 'image: it is required'],
+    [{ image: '' }, 'invalid', 'image', 'Image is required'],
     [
       { image: 'x'.repeat(65_537) },
       'invalid',

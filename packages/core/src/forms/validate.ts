@@ -1,6 +1,7 @@
 import { valueAt, type Fields } from '../kubernetes';
 import { matchesRegex } from './conditions/comparisons';
 import { guardHolds, ruleHolds } from './conditions/evaluate';
+import { impliedValue, lacksGroup } from './input/groups';
 import type { Rule } from './katalog/conditionSyntax';
 import { pathsOf } from './katalog/definition';
 import type { FormField, Violation } from './model';
@@ -16,7 +17,11 @@ export const isError = ({ severity }: Violation) => severity === 'error';
 export const fieldOf = ({ key, path }: FormField): string =>
   path.join('.') === `spec.${key}` ? `spec.${key}` : key;
 
-/** `fault` reads on from the field's label. */
+/**
+ * `fault` reads on from the field's label.
+ *
+ * @public
+ */
 export function violationOn(field: FormField, fault: string): Violation {
   const { key, label } = field;
   return {
@@ -84,6 +89,15 @@ export function storageViolations(fields: FormField[], resource: Fields) {
   });
 }
 
+function requiredWith(field: FormField, shown: FormField[], resource: Fields) {
+  const other = shown.find(it => {
+    const text = textOf(valueAt(resource, ...it.path));
+    const isAnswer = text !== '' && text !== textOf(impliedValue(it));
+    return isAnswer && it.path.join('.').startsWith(`${field.group}.`);
+  });
+  return `is required with ${other?.label ?? field.group}`;
+}
+
 /**
  * Every `required`, then every enum, then the Katalog's rules. `inputs` has
  * what was entered in the fields that are translated, where it is known.
@@ -108,6 +122,8 @@ export function validate(
     // Nobody could put right a field that is disabled.
     if (form.required && isBlank && !field.disabled)
       missing.push(violationOn(form, 'is required'));
+    if (form.requiredInGroup && isBlank && !lacksGroup(form, scope.data))
+      missing.push(violationOn(form, requiredWith(form, shown, scope.data)));
     if (form.enum && !isEmpty(value) && !form.enum.includes(textOf(value)))
       unlisted.push(
         violationOn(form, `must be one of: ${form.enum.join(', ')}`),

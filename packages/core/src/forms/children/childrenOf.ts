@@ -1,7 +1,8 @@
 import type { Fields } from '../../kubernetes';
-import type { Child, ResourceReview, Violation } from '../model';
+import type { Child, FormField, ResourceReview, Violation } from '../model';
 import type { Scope } from '../Scope';
 import type { Target } from '../Target';
+import { fieldOf } from '../validate';
 import { copyOf, withoutGaps } from '../values';
 import { deploymentBody } from './deployment';
 import { expand, requireRoomFor, type Made } from './expand';
@@ -89,8 +90,15 @@ function build(target: Target, scope: Scope): ResourceReview {
   return { children, violations };
 }
 
-/** The one source of children: for the preview, for `render` and for the controller. */
-export function childrenOf(target: Target, scope: Scope): ResourceReview {
+/**
+ * The one source of children: for the preview, for `render` and for the controller.
+ * With a form's `fields`, a fault that one of them causes is told in the form's words.
+ */
+export function childrenOf(
+  target: Target,
+  scope: Scope,
+  fields?: FormField[],
+): ResourceReview {
   try {
     return build(target, scope);
   } catch (error) {
@@ -100,11 +108,19 @@ export function childrenOf(target: Target, scope: Scope): ResourceReview {
       error.source.includes('.metadata.name') &&
       !target.definition.entry.serve?.name;
     const place = error.key.slice(target.key.length + 1);
+    const key =
+      scope.keyReadBy(error.source) ?? (blamesName ? 'name' : undefined);
+    const input = fields?.find(it => it.key === key);
+    const label = input?.label ?? (fields && blamesName ? 'Name' : undefined);
     const violation = withoutGaps<Violation>({
-      field: error.key,
-      message: `${place}: ${error.message}`,
+      // A script finds the input by `field`.
+      field: input ? fieldOf(input) : error.key,
+      message:
+        label && error.fault
+          ? `${label} ${error.fault}`
+          : `${place}: ${error.message}`,
       severity: 'error',
-      key: scope.keyReadBy(error.source) ?? (blamesName ? 'name' : undefined),
+      key,
     });
     return { children: [], violations: [violation] };
   }

@@ -1,7 +1,7 @@
 import type { Fields, StringMap } from '../../kubernetes';
 import { parseNamespace } from '../../workloads/names';
 import type { DeploymentEntry } from '../katalog/childSyntax';
-import { withoutGaps } from '../values';
+import { quoted, withoutGaps } from '../values';
 import type { Made } from './expand';
 import { ChildFault, type Filled } from './fill';
 import { asLabel, DEPLOYMENT_LABEL, OWNER_LABEL } from './metadata';
@@ -32,6 +32,7 @@ function resourcesOf(
     `${key}.resources.profile`,
     unknownProfile(name, profiles),
     entry.resources?.profile?.source,
+    `gives ${quoted(name)}, which must be one of: ${[...profiles.keys()].join(', ')}`,
   );
 }
 

@@ -21,10 +21,14 @@ type Lists = Required<
 >;
 type ListName = keyof Lists;
 
-const NAMING = {
-  deployments: { suffix: 'deployment', rule: DNS_SUBDOMAIN },
-  services: { suffix: 'svc', rule: SERVICE_NAME },
-  configMaps: { suffix: 'config', rule: DNS_SUBDOMAIN },
+export const NAMING = {
+  deployments: {
+    kind: 'Deployment',
+    suffix: 'deployment',
+    rule: DNS_SUBDOMAIN,
+  },
+  services: { kind: 'Service', suffix: 'svc', rule: SERVICE_NAME },
+  configMaps: { kind: 'ConfigMap', suffix: 'config', rule: DNS_SUBDOMAIN },
 };
 
 /** One child of an entry, with its templates filled in. */
@@ -83,14 +87,15 @@ function make<Entry extends ChildEntry>(
   const values = fill(entry, key, scope);
   const common = values as Filled<ChildEntry>;
   const parent = identityOf(scope.data);
-  const { suffix, rule } = NAMING[list];
+  const { kind, suffix, rule } = NAMING[list];
   const { name = `${parent.name}-${suffix}`, namespace = parent.namespace } =
     common;
   if (!rule.test(name))
     throw new ChildFault(
       `${key}.name`,
       `${quoted(name)} must be ${rule.expected}`,
-      '.metadata.name',
+      entry.name?.source ?? '.metadata.name',
+      `would name a ${kind} ${quoted(name)}, but that name must be ${rule.expected}`,
     );
   return {
     key,

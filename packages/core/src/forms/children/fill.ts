@@ -19,6 +19,8 @@ export class ChildFault extends Error {
     message: string,
     /** The template at fault, which may point to an input. */
     readonly source = '',
+    /** The same for a form's user. It reads on from that input's label. */
+    readonly fault?: string,
   ) {
     super(message);
   }
@@ -36,7 +38,12 @@ function fillSlot(
     throw new ChildFault(key, messageOf(error), source);
   }
   if (text === '' && isRequired)
-    throw new ChildFault(key, 'it is required, but has no value', source);
+    throw new ChildFault(
+      key,
+      'it is required, but has no value',
+      source,
+      'is required',
+    );
   if (text === '' && !type.keepsEmpty) return undefined;
   const value = type.parse(text);
   if (value === undefined)
@@ -44,6 +51,7 @@ function fillSlot(
       key,
       `${quoted(text)} must be ${type.expected}`,
       source,
+      `gives ${quoted(text)}, which must be ${type.expected}`,
     );
   return value;
 }

@@ -6,10 +6,11 @@ import type { Evaluation, Scope } from '../Scope';
 import type { Target } from '../Target';
 import { isTemplate } from '../templates';
 import { violationOn } from '../validate';
-import { copyOf, messageOf, scalarOf, setAt, textOf } from '../values';
+import { copyOf, isEmpty, messageOf, scalarOf, setAt, textOf } from '../values';
 import { coerce, type Coerced } from './coerce';
 import { schemaAt, typeOfSchema } from './crdSchema';
 import { describeForm, schemaOfInput } from './describeForm';
+import { dropEmptiedGroup, lacksGroup } from './groups';
 import {
   digestOfOutputs,
   INPUT_PATH,
@@ -36,6 +37,8 @@ export class Draft {
   readonly #pathsInUse: Set<string>;
   /** Before an edit. What a field held while it was hidden is not the edit's to clear. */
   readonly #shownBefore: FormField[];
+  /** The flat input before an edit. */
+  readonly #present: FormInput;
 
   constructor(
     target: Target,
@@ -50,6 +53,7 @@ export class Draft {
     );
     this.fields = describeForm(target, schema).fields;
     const present = current ? inputOf(target, current, schema) : {};
+    this.#present = present;
 
     const entered = { ...input };
     for (const { key, disabled } of this.fields)
@@ -75,7 +79,7 @@ export class Draft {
       });
     this.#fill(inputs);
     this.#remember(target.definition.fields);
-    this.resource.spec ??= {};
+    if (!current || current.spec) this.resource.spec ??= {};
   }
 
   /** Templates see the flat input and the resource so far. */
@@ -94,15 +98,30 @@ export class Draft {
     if (form.disabled) return true;
     if (!this.shown.includes(form)) return false;
     const given = valueAt(this.input, field.key);
-    if (!field.outputs)
-      return (
-        form.type === 'string' && present !== undefined && given === present
-      );
+    const stored = pathsOf(field).map(path => valueAt(current, ...path));
+    if (isEmpty(present) && stored.every(isEmpty))
+      return isEmpty(given) && !this.#asksAnew(form, current);
+    if (textOf(given) !== textOf(present)) return false;
     // Translating what is already translated would spoil it.
+    if (field.outputs) return rememberedInput(field, current) === undefined;
+    // Without the CRD, only the input tells 3 from "3".
+    if (
+      form.type === 'string' &&
+      given !== present &&
+      typeof given !== 'object'
+    )
+      return false;
+    // The cluster would refuse a value of the wrong type, and typing it again would not mend it.
+    const type = typeOfSchema(schemaOfInput(field, this.context.schema));
+    return !type || typeof coerce(stored[0], type).value === typeof stored[0];
+  }
+
+  /** Whether an edit fills in a field that the resource leaves out, as a new form would. */
+  #asksAnew(form: FormField, current: Fields): boolean {
     return (
-      rememberedInput(field, current) === undefined &&
-      pathsOf(field).some(path => valueAt(current, ...path) !== undefined) &&
-      textOf(given) === textOf(present)
+      form.required ||
+      !this.#shownBefore.includes(form) ||
+      lacksGroup(form, current)
     );
   }
 
@@ -116,29 +135,46 @@ export class Draft {
         this.#clear(field, this.#pathsInUse);
 
     // What is typed comes first, so that templates can read it.
-    const computed: [Input, string][] = [];
-    for (const it of active) {
+    const blank = active.filter(it => {
       const { field, form } = it;
       const given = form.disabled
         ? {}
         : this.#typed(it, valueAt(this.input, field.key));
+      const isAnswer = given.value !== undefined || given.fault;
+      if (isAnswer || form.group) this.#set(it, given);
+      return !isAnswer;
+    });
+    for (const { form } of blank)
+      if (form.requiredInGroup && this.#wasFilled(form))
+        dropEmptiedGroup(form, this.shown, this.resource);
+
+    const computed: [Input, string][] = [];
+    const fillBlank = (it: Input) => {
+      const { field, form } = it;
       const fallback = field.override ?? form.default ?? field.default;
-      const isUnchecked = form.type === 'boolean' && !form.disabled;
-      if (given.value !== undefined || given.fault) this.#set(it, given);
-      else if (form.default === undefined && isTemplate(textOf(fallback)))
+      const isUnchecked =
+        form.type === 'boolean' && !form.disabled && !this.#wasFilled(form);
+      if (form.default === undefined && isTemplate(textOf(fallback)))
         computed.push([it, textOf(fallback)]);
       else
         this.#set(
           it,
           this.#typed(it, fallback ?? (isUnchecked ? false : undefined)),
         );
-    }
+    };
+    blank.filter(({ form }) => !form.group).forEach(fillBlank);
+    for (const it of blank)
+      if (it.form.group && !lacksGroup(it.form, this.resource)) fillBlank(it);
     for (const [it, source] of computed)
       this.#attempt(it, () =>
         this.#set(it, this.#typed(it, this.scope.render(source))),
       );
     for (const it of active)
       if (it.field.outputs) this.#attempt(it, () => this.#translate(it));
+  }
+
+  #wasFilled({ key }: FormField): boolean {
+    return valueAt(this.#present, key) !== undefined;
   }
 
   #typed({ field, form }: Input, raw: unknown): Coerced {
@@ -187,6 +223,7 @@ export class Draft {
     const scope = this.scope.with({ value });
     for (const { path, template } of field.outputs ?? []) {
       const text = scope.render(template);
+      if (text === this.#translatedBefore(field, template)) continue;
       const type = typeOfSchema(schemaAt(this.context.schema, path));
       const guess = typeof value === 'string' ? text : scalarOf(text);
       const result = coerce(type ? text : guess, type);
@@ -195,6 +232,22 @@ export class Draft {
           violationOn(form, `sets ${path.join('.')}, which ${result.fault}`),
         );
       setAt(this.resource, path, result.value);
+    }
+  }
+
+  /** What a template makes of the input before an edit. A newer Katalog alone rewrites nothing. */
+  #translatedBefore(field: FieldDefinition, template: string) {
+    const { current } = this.context;
+    const value = current && rememberedInput(field, current);
+    if (!current || value === undefined) return undefined;
+    const request = this.#present;
+    try {
+      return this.evaluation
+        .scope(current, { request, ...request })
+        .with({ value })
+        .render(template);
+    } catch {
+      return undefined;
     }
   }
 

@@ -21,11 +21,31 @@ export function schemaAt(schema: unknown, path: readonly string[]): unknown {
 export const typeOfSchema = (node: unknown): FormFieldType | undefined =>
   TYPES.find(type => type === stringAt(node, 'type'));
 
-/** Whether every resource needs a value at this path under `spec`. */
-export function isRequiredBy(schema: unknown, path: readonly string[]) {
+const isListed = (schema: unknown, path: readonly string[]) =>
+  listAt(schemaAt(schema, path.slice(0, -1)), 'required').includes(path.at(-1));
+
+/** Whether the object at the first `from` steps of the path needs a value at its end. */
+export function isRequiredBy(
+  schema: unknown,
+  path: readonly string[],
+  from = 1,
+) {
   return path.every(
-    (key, depth) =>
-      depth === 0 ||
-      listAt(schemaAt(schema, path.slice(0, depth)), 'required').includes(key),
+    (_, depth) => depth < from || isListed(schema, path.slice(0, depth + 1)),
   );
+}
+
+/** The innermost object on the way to a value that a resource may leave out as a whole. */
+export function optionalParent(schema: unknown, path: readonly string[]) {
+  return path
+    .map((_, length) => path.slice(0, length))
+    .slice(2)
+    .findLast(parent => {
+      const node = schemaAt(schema, parent);
+      return (
+        node !== undefined &&
+        valueAt(node, 'default') === undefined &&
+        !isListed(schema, parent)
+      );
+    });
 }

@@ -5,7 +5,13 @@ import type { Target } from '../Target';
 import { isTemplate } from '../templates';
 import { textOf, withoutGaps } from '../values';
 import { coerce } from './coerce';
-import { isRequiredBy, schemaAt, typeOfSchema } from './crdSchema';
+import { nameRuleOf } from './nameRule';
+import {
+  isRequiredBy,
+  optionalParent,
+  schemaAt,
+  typeOfSchema,
+} from './crdSchema';
 
 /** The CRD describes what is stored, so it says nothing of an input that is translated. */
 export function schemaOfInput(field: FieldDefinition, schema: unknown) {
@@ -43,6 +49,13 @@ function describeField(field: FieldDefinition, schema: unknown): FormField {
   const isFixed = field.override !== undefined;
   const isNeeded =
     node !== undefined && given === undefined && isRequiredBy(schema, path);
+  const required = field.required ?? isNeeded;
+  const group =
+    bucket === 'fields' && !field.values && !required && !isFixed
+      ? optionalParent(schema, path)
+      : undefined;
+  const isNeededInGroup =
+    group && given === undefined && isRequiredBy(schema, path, group.length);
 
   return withoutGaps({
     key,
@@ -51,7 +64,9 @@ function describeField(field: FieldDefinition, schema: unknown): FormField {
     label: field.label ?? key,
     // Until the CRD gives the choices, any text will do.
     type: type === 'enum' && !isChoice ? 'string' : type,
-    required: field.required ?? isNeeded,
+    required,
+    group: group?.join('.'),
+    requiredInGroup: isNeededInGroup || undefined,
     order: field.order ?? 0,
     placeholder,
     hint: field.hint ?? stringAt(node, 'description'),
@@ -86,6 +101,7 @@ export function describeForm(target: Target, schema?: unknown): Form {
     fields,
     required: fields.filter(it => it.required).map(it => it.key),
     asksName: entry.serve?.name === undefined,
+    nameRule: nameRuleOf(target).expected,
     notes: isTemplate(guards) ? notes : undefined,
   });
 }

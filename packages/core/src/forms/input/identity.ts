@@ -1,10 +1,11 @@
 import { identityOf, valueAt, type Fields } from '../../kubernetes';
 import type { FormInput, Violation } from '../model';
-import { DNS_LABEL, DNS_SUBDOMAIN } from '../names';
+import { DNS_LABEL, DNS_SUBDOMAIN, type NameRule } from '../names';
 import type { Target } from '../Target';
 import { messageOf, quoted, setAt, textOf, withoutGaps } from '../values';
 import { coerce } from './coerce';
 import type { Draft } from './Draft';
+import { nameRuleOf } from './nameRule';
 
 const RULES = { name: DNS_SUBDOMAIN, namespace: DNS_LABEL };
 type Part = keyof typeof RULES;
@@ -16,38 +17,49 @@ export interface Identity {
   violations: Violation[];
   /** A part is not valid, or its template fails. */
   refusals: Violation[];
+  /** Kubernetes takes the name, but not for the resource's children. */
+  misfits: Violation[];
 }
 
-function resolve(part: Part, source: string, draft: Draft) {
+function resolve(part: Part, rule: NameRule, source: string, draft: Draft) {
   try {
-    return check(part, draft.scope.render(source, 'error'));
+    return check(part, rule, draft.scope.render(source, 'error'));
   } catch (error) {
     return { fault: `${part} could not be worked out: ${messageOf(error)}` };
   }
 }
 
-function check(part: Part, text: string): { text?: string; fault?: string } {
-  const { test, expected } = RULES[part];
-  return test(text)
-    ? { text }
-    : { fault: `${part} ${quoted(text)} is not valid: it must be ${expected}` };
+/** The text, if Kubernetes takes it. A fault states the whole of the rule. */
+function check(
+  part: Part,
+  rule: NameRule,
+  text: string,
+): { text?: string; fault?: string } {
+  if (rule.test(text)) return { text };
+  return {
+    text: RULES[part].test(text) ? text : undefined,
+    fault: `${part} ${quoted(text)} is not valid: it must be ${rule.expected}`,
+  };
 }
 
 /** Works out the name and the namespace, and puts them in the draft. */
 export function nameDraft(
-  { definition, namespaced }: Target,
+  target: Target,
   input: FormInput,
   draft: Draft,
   current: Fields | undefined,
 ): Identity {
+  const { definition, namespaced } = target;
   const identity: Identity = {
     name: '',
     namespace: '',
     violations: [],
     refusals: [],
+    misfits: [],
   };
   const parts: Part[] = namespaced ? ['name', 'namespace'] : ['name'];
   for (const part of parts) {
+    const rule = part === 'name' ? nameRuleOf(target) : RULES[part];
     const source = definition.entry.serve?.[part];
     const key = source ? draft.scope.keyReadBy(source) : part;
     const violation = (
@@ -59,8 +71,8 @@ export function nameDraft(
       'string',
     );
     const { text, fault } = source
-      ? resolve(part, source, draft)
-      : check(part, textOf(given.value));
+      ? resolve(part, rule, source, draft)
+      : check(part, rule, textOf(given.value));
 
     if (current) {
       identity[part] = identityOf(current)[part];
@@ -74,6 +86,7 @@ export function nameDraft(
     } else if (text) {
       identity[part] = text;
       setAt(draft.resource, ['metadata', part], text);
+      if (fault) identity.misfits.push(violation(fault));
     } else if (!source && given.value === undefined && !given.fault) {
       identity.violations.push(violation(`${part} is required`));
     } else {

@@ -5,14 +5,9 @@ import { Evaluation, Templates, type Scope } from '../Scope';
 import { defineNotes } from '../templates';
 import { copyOf, setAt, textOf } from '../values';
 import { coerce } from './coerce';
+import { impliedValue, lacksGroup } from './groups';
 
 const MAX_ROUNDS = 20;
-
-function valueOf(field: FormField, input: FormInput): unknown {
-  const { value } = coerce(valueAt(input, field.key), field.type);
-  const unchecked = field.type === 'boolean' ? false : undefined;
-  return value ?? field.default ?? unchecked;
-}
 
 function isShown(field: FormField, scope: Scope): boolean {
   try {
@@ -39,8 +34,14 @@ export function shownFields(
     const flat: Fields = { name: valueAt(input, 'name') };
     if (flat.name) setAt(draft, ['metadata', 'name'], flat.name);
     for (const { path } of fields) setAt(draft, path, undefined);
-    for (const field of shown) {
-      const value = valueOf(field, input);
+    const answerTo = ({ key, type }: FormField) =>
+      coerce(valueAt(input, key), type).value;
+    const answered = shown.filter(field => answerTo(field) !== undefined);
+    // Answers come first, as they decide which groups there are.
+    for (const field of new Set([...answered, ...shown])) {
+      const value =
+        answerTo(field) ??
+        (lacksGroup(field, draft) ? undefined : impliedValue(field));
       if (value === undefined) continue;
       setAt(flat, [field.key], value);
       setAt(
