@@ -22,6 +22,7 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { changesBetween, type Change } from '../stores/changes';
+import { splice } from './splice';
 
 /** Every scalar stays text, so `on` and `0644` are written back as they were typed. */
 const AS_TYPED = {
@@ -142,9 +143,15 @@ export class ManifestFile {
     const expected = this.values.map((value, at) =>
       at === index ? wanted : value,
     );
-    for (const isExpanded of [false, true]) {
+    // From the one that touches least to the one that touches most.
+    const ways = [
+      () => this.#splice(index, wanted),
+      () => this.#edit(index, wanted, false),
+      () => this.#edit(index, wanted, true),
+    ];
+    for (const way of ways) {
       try {
-        const text = this.#edit(index, wanted, isExpanded);
+        const text = way();
         if (
           isDeepStrictEqual(
             new ManifestFile(Buffer.from(text)).values,
@@ -153,10 +160,29 @@ export class ManifestFile {
         )
           return text.replaceAll('\n', this.#lineEnd);
       } catch {
-        // An alias has lost its anchor. The second try has no aliases.
+        // An alias has lost its anchor. The last way has no aliases.
       }
     }
     throw new Error('its anchors or merge keys do not allow the change');
+  }
+
+  #splice(index: number, wanted: Fields): string {
+    const hasLastBreak = this.#text.endsWith('\n');
+    const [old, fresh] = [
+      hasLastBreak ? this.#text : `${this.#text}\n`,
+      this.#edit(index, wanted, false),
+    ].map(text => {
+      const map = parseAllDocuments(text, AS_TYPED)[index].contents;
+      if (!isMap(map)) throw new Error('it is not a map');
+      return { text, map };
+    });
+    const changes = changesBetween(Object(this.values[index]), wanted);
+    const text = splice(
+      old,
+      fresh,
+      changes.map(it => it.path),
+    );
+    return hasLastBreak ? text : text.slice(0, -1);
   }
 
   #edit(index: number, wanted: Fields, isExpanded: boolean): string {

@@ -69,6 +69,54 @@ it.each([
   expect(edit(text, newImage)).toBe(text.replace('shop:1', 'shop:2'));
 });
 
+describe('a file with a layout of its own', () => {
+  const ODD = `kind:   Shop
+metadata:
+    labels: { team: a,  tier: web }
+spec:
+  image:    shop:1     # pinned
+  note: >
+    A folded text,
+    on two lines.
+  hosts:
+      - a
+
+
+  size: 'small'
+---
+data: {long: "\\u00e9",   other: 1}`;
+
+  it.each<[string, (value: Editable) => void, string, string]>([
+    ['a value', newImage, 'shop:1', 'shop:2'],
+    [
+      'a value in flow style',
+      ({ metadata }) => void (metadata.labels.team = 'b'),
+      'team: a',
+      'team: b',
+    ],
+    [
+      'a new key',
+      ({ spec }) => void (spec.port = 80),
+      "'small'\n",
+      "'small'\n  port: 80\n",
+    ],
+    [
+      'a key that goes',
+      ({ spec }) => void delete spec.hosts,
+      '  hosts:\n      - a\n',
+      '',
+    ],
+    [
+      'a list',
+      ({ spec }) => void (spec.hosts = ['a', 'b']),
+      '- a\n',
+      '- a\n      - b\n',
+    ],
+  ])('keeps every byte but those of %s', (_, change, before, after) => {
+    expect(edit(ODD, change)).toBe(ODD.replace(before, after));
+  });
+});
+
 it('saves a file with a byte order mark, or in UTF-16, as plain UTF-8', () => {
   for (const encoding of ['utf8', 'utf16le'] as const)
     expect(edit(Buffer.from(`\uFEFF${TYPED}`, encoding), newImage)).toBe(
