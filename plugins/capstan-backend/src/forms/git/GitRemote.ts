@@ -15,6 +15,10 @@ const ATTEMPTS_WITHOUT_MOVE = 3;
 /** Each change of the branch adds objects, so the copy is started afresh now and then. */
 const CHANGES_PER_COPY = 100;
 
+const isRefusal = (error: Error) =>
+  error instanceof git.Errors.GitPushError ||
+  error instanceof git.Errors.PushRejectedError;
+
 /** A branch of an HTTP(S) remote, through a shallow copy in a temporary folder. */
 export class GitRemote {
   readonly #inTurn = pLimit(1);
@@ -47,7 +51,8 @@ export class GitRemote {
       let snapshot = await this.#snapshotSince(since);
       let refusals = 0;
       for (let attempt = 1; ; attempt++) {
-        const commit = await snapshot.commit(await plan(snapshot));
+        const change = await plan(snapshot);
+        const commit = await snapshot.commit(change);
         const failure = await this.#send(snapshot, commit).catch(toError);
         if (!failure) return commit;
 
@@ -56,6 +61,7 @@ export class GitRemote {
         snapshot = await this.#snapshotSince(performance.now());
         // Only the answer was lost.
         if (snapshot.head === commit) return commit;
+        if (!isRefusal(failure) && (await snapshot.has(change))) return commit;
         if (snapshot.head === head) refusals++;
         if (refusals === ATTEMPTS_WITHOUT_MOVE || attempt === MAX_ATTEMPTS)
           throw this.#explain('did not take the commit', failure);
@@ -167,14 +173,28 @@ export class GitRemote {
     const { gitdir } = this.#copy!;
     const ref = 'refs/capstan/outgoing';
     await git.writeRef({ fs, gitdir, ref, value: commit, force: true });
-    await git.push({
-      ...this.#connection(),
-      fs,
-      gitdir,
-      remote: 'origin',
-      ref,
-      remoteRef: `refs/heads/${branch}`,
-    });
+    // A host gives its reason, such as a protected branch, only in these.
+    const said: string[] = [];
+    await git
+      .push({
+        ...this.#connection(),
+        fs,
+        gitdir,
+        remote: 'origin',
+        ref,
+        remoteRef: `refs/heads/${branch}`,
+        onMessage: line => void said.push(line),
+      })
+      .catch(error => {
+        if (error instanceof git.Errors.GitPushError) {
+          const verdicts = Object.values(error.data.result.refs);
+          error.message = [...said, ...verdicts.map(it => it.error)]
+            .map(line => line.replace(/^error:/, '').trim())
+            .filter(Boolean)
+            .join('; ');
+        }
+        throw error;
+      });
     await this.#moveTo(branch, commit);
   }
 
@@ -187,7 +207,11 @@ export class GitRemote {
 
   #connection() {
     const onAuth = async () => {
-      const { username = '', password } = await this.credentials();
+      const { username = '', password, bearer } = await this.credentials();
+      if (bearer) {
+        this.#secrets.add(bearer);
+        return { headers: { Authorization: `Bearer ${bearer}` } };
+      }
       if (!password)
         throw new Error(
           'it asks for credentials; set git.password, or add an integration',

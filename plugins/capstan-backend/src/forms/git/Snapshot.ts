@@ -76,6 +76,12 @@ export class Snapshot {
     return (await git.readBlob({ ...this.#repository, oid })).blob;
   }
 
+  /** Whether the file is as the change leaves it. */
+  async has({ path, content }: FileChange): Promise<boolean> {
+    const { oid } = await git.hashBlob({ object: content });
+    return (await this.fileAt(path))?.oid === oid;
+  }
+
   /** Makes a commit on top of this one, and gives its id. */
   async commit({
     path,

@@ -1,22 +1,43 @@
 import {
   DefaultAzureDevOpsCredentialsProvider,
   DefaultGithubCredentialsProvider,
+  getBitbucketCloudOAuthToken,
+  type BitbucketCloudIntegrationConfig,
   type ScmIntegrations,
 } from '@backstage/integration';
 import type { GitSettings } from '@capstan-gitops/backstage-plugin-capstan-node';
 
+/** Asked each time, since tokens of apps and OAuth clients expire. */
 export type GitCredentials = () => Promise<{
   username?: string;
   password?: string;
+  /** Sent in place of the other two. */
+  bearer?: string;
 }>;
 
-/** The configured password, or else that of the integration of the remote's host. */
+/** For hosts that take a token as the password of any user. */
+const ANY_USER = 'capstan';
+
+async function bitbucketCloud(config: BitbucketCloudIntegrationConfig) {
+  const { clientId, clientSecret, username, token, appPassword } = config;
+  if (clientId && clientSecret) {
+    const password = await getBitbucketCloudOAuthToken(clientId, clientSecret);
+    return { username: 'x-token-auth', password };
+  }
+  if (!token) return { username, password: appPassword };
+  return {
+    username: username ? 'x-bitbucket-api-token-auth' : 'x-token-auth',
+    password: token,
+  };
+}
+
+/** The configured password, or else what Backstage's own actions push with to the remote's host. */
 export function gitCredentials(
   { url, username, password }: GitSettings,
   integrations: ScmIntegrations,
 ): GitCredentials {
   if (password)
-    return async () => ({ username: username ?? 'capstan', password });
+    return async () => ({ username: username ?? ANY_USER, password });
 
   if (integrations.github.byUrl(url)) {
     const provider =
@@ -30,7 +51,7 @@ export function gitCredentials(
     const provider =
       DefaultAzureDevOpsCredentialsProvider.fromIntegrations(integrations);
     return async () => ({
-      username: 'capstan',
+      username: ANY_USER,
       password: (await provider.getCredentials({ url }))?.token,
     });
   }
@@ -39,27 +60,30 @@ export function gitCredentials(
   if (gitlab)
     return async () => ({ username: 'oauth2', password: gitlab.token });
   const cloud = integrations.bitbucketCloud.byUrl(url)?.config;
-  if (cloud?.token) {
-    const user = cloud.username ? 'x-bitbucket-api-token-auth' : 'x-token-auth';
-    return async () => ({ username: user, password: cloud.token });
-  }
-  if (cloud)
-    return async () => ({
-      username: cloud.username,
-      password: cloud.appPassword,
-    });
+  if (cloud) return () => bitbucketCloud(cloud);
   const server = integrations.bitbucketServer.byUrl(url)?.config;
+  // As a password, its token needs the name of the user who has it.
   if (server?.token)
+    return async () =>
+      username
+        ? { username, password: server.token }
+        : { bearer: server.token };
+  const harness = integrations.harness.byUrl(url)?.config;
+  if (harness)
     return async () => ({
-      username: username ?? 'x-token-auth',
-      password: server.token,
+      username: username ?? ANY_USER,
+      password: harness.apiKey ?? harness.token,
     });
 
-  const other =
-    server ??
-    (integrations.gitea.byUrl(url) ?? integrations.gerrit.byUrl(url))?.config;
+  // Gerrit may serve Git under another host than its API.
+  const gerrit =
+    integrations.gerrit.byUrl(url) ??
+    integrations.gerrit
+      .list()
+      .find(({ config }) => url.startsWith(`${config.cloneUrl}/`));
+  const other = server ?? (integrations.gitea.byUrl(url) ?? gerrit)?.config;
   return async () => ({
-    username: other?.username ?? 'capstan',
+    username: other?.username ?? username ?? ANY_USER,
     password: other?.password,
   });
 }
