@@ -19,6 +19,8 @@ interface ProposedChange {
   base: string;
   commitMessage: string;
   files: Record<string, string>;
+  /** Set it to take the pull request out of the list of open ones. */
+  isClosed?: boolean;
 }
 
 export interface CodeHostStandIn {
@@ -59,7 +61,8 @@ const decode = (base64 = '') => Buffer.from(base64, 'base64').toString();
 
 /**
  * A stand-in for GitHub or GitLab in front of a real Git server. It answers only the
- * calls with which Backstage's actions open a pull request, and records one at a time.
+ * calls with which Backstage's actions open a pull request and Capstan lists the open ones,
+ * and records one at a time.
  */
 export async function startCodeHostStandIn(
   flavour: 'github' | 'gitlab',
@@ -85,6 +88,8 @@ export async function startCodeHostStandIn(
     return url;
   }
 
+  const stillOpen = () => pullRequests.filter(it => !it.isClosed);
+
   const github: Routes = {
     'GET ': () => ({ default_branch: 'main', permissions: { push: true } }),
     'GET /commits': () => [
@@ -107,6 +112,8 @@ export async function startCodeHostStandIn(
     },
     'POST /graphql': () => ({ data: { repository: { ref: null } } }),
     'POST /git/refs': () => ({}),
+    'GET /pulls': () =>
+      stillOpen().map(it => ({ html_url: it.url, head: { ref: it.branch } })),
     'POST /pulls': ({ title, head, base }) => ({
       html_url: open(title, head, base),
       number: 1,
@@ -128,6 +135,8 @@ export async function startCodeHostStandIn(
       };
       return { id: 'commit' };
     },
+    'GET /merge_requests': () =>
+      stillOpen().map(it => ({ web_url: it.url, source_branch: it.branch })),
     'POST /merge_requests': body => ({
       iid: 1,
       web_url: open(body.title, body.source_branch, body.target_branch),

@@ -1,6 +1,7 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { deliveryTests } from './__testUtils__/deliveryTests';
 import { reloadingTests } from './__testUtils__/reloadingTests';
+import { stoppingTests } from './__testUtils__/stoppingTests';
 import { pathOf, submittingStack } from './__testUtils__/submittingStack';
 
 const forms = submittingStack();
@@ -134,6 +135,24 @@ describe('POST /v1/apply', () => {
       });
     },
   );
+
+  it('refuses an owner who is not in the catalog, and names the nearest', async () => {
+    const message =
+      'Team paymnets is not a group in the catalog. Did you mean payments?';
+    for (const route of ['apply', 'preview'])
+      expect(
+        (await send(route, { name: 'lost', team: 'paymnets' }, 'retail')).body
+          .violations,
+      ).toMatchObject([{ key: 'team', severity: 'error', message }]);
+    expect(await file(pathOf('lost'))).toBeUndefined();
+
+    await send('apply', { name: 'kept' });
+    const moved = await send('apply?update=true', {
+      name: 'kept',
+      team: 'paymnets',
+    });
+    expect(moved.status).toBe(422);
+  });
 
   it('writes nothing on a dry run', async () => {
     expect(
@@ -299,9 +318,32 @@ describe('an edit', () => {
     expect((await edit(made.version, 'payments')).status).toBe(409);
     expect((await edit(opened.version, 'payments')).status).toBe(200);
     expect(await file(made.path)).toBe(byHand.replace('shop:1', 'shop:2'));
+
+    // As after a lost answer.
+    expect(await edit(opened.version, 'payments')).toMatchObject({
+      status: 200,
+      body: { changed: false, repeated: true },
+    });
+  });
+
+  it('writes neither false nor a default that the resource leaves out', async () => {
+    const text = `apiVersion: platform.myorg.io/v1
+kind: Shop
+metadata: {name: terse, namespace: apps, labels: {team: payments}}
+spec:
+  image:   shop:1
+`;
+    await stack.git.commit({ [pathOf('terse')]: text });
+    const edit = (image: string) =>
+      send('apply?update=true', { name: 'terse', image });
+    expect((await edit('shop:1')).body.changed).toBe(false);
+    await edit('shop:2');
+    expect(await file(pathOf('terse'))).toBe(text.replace('shop:1', 'shop:2'));
   });
 });
 
 deliveryTests(forms);
+
+stoppingTests(forms);
 
 reloadingTests(forms);

@@ -8,6 +8,7 @@ import type {
 import { describeForm, inputOf } from '@capstan-gitops/core/forms';
 import type { Fleet } from '../workloads/Fleet';
 import type { ComponentTies } from './component';
+import type { Deliveries } from './delivery/Deliveries';
 import type { Forms, ServedForm } from './Forms';
 import type { Caller, Rights } from './Rights';
 import {
@@ -23,6 +24,7 @@ const MAX_AGE_MS = 5_000;
 export class FormResources {
   constructor(
     private readonly parts: {
+      deliveries: Deliveries;
       fleet: Fleet;
       forms: Forms;
       rights: Rights;
@@ -31,10 +33,13 @@ export class FormResources {
   ) {}
 
   async ofEntity(caller: Caller, entity: Entity): Promise<EntityFormsResponse> {
-    const forms =
-      entity.kind.toLowerCase() === 'component'
-        ? await this.parts.forms.all()
-        : [];
+    if (entity.kind.toLowerCase() !== 'component')
+      return { resources: [], problems: [] };
+    const { deliveries, ties } = this.parts;
+    const forms = await this.parts.forms.all();
+    const orphans = deliveries.ofOrphans(
+      it => ties.entityRefOf(it) === stringifyEntityRef(entity),
+    );
     const answers = await Promise.all(
       forms.map(form =>
         this.#ofForm(caller, entity, form).catch(error => ({
@@ -48,6 +53,7 @@ export class FormResources {
     return {
       resources: answers.flatMap(it => it.resources),
       problems: answers.flatMap(it => it.problems),
+      stoppages: await orphans,
     };
   }
 
@@ -56,7 +62,7 @@ export class FormResources {
     form: ServedForm,
     identity: Identity,
   ): Promise<FormResourceStatus> {
-    const { fleet, rights, ties } = this.parts;
+    const { deliveries, fleet, rights, ties } = this.parts;
     const { target, store } = form;
     if (!isValidIdentity(target, identity))
       throw new InputError(
@@ -77,6 +83,7 @@ export class FormResources {
       phase: runs ? 'deployed' : 'written',
       entityRef,
       path: found.path,
+      stoppages: await deliveries.ofFile(form, found),
     } as const;
     if (await rights.refusalToEdit(caller, target, found)) return status;
     const { schema } = await form.crd.get();

@@ -13,6 +13,8 @@ import type { Target } from '@capstan-gitops/core/forms';
 import { CrdSchema } from './CrdSchema';
 import { gitCredentials } from './git/gitCredentials';
 import { GitRemote } from './git/GitRemote';
+import { openPullRequests } from './git/openPullRequests';
+import { Proposals } from './Proposals';
 import { ClusterStore } from './stores/ClusterStore';
 import { GitStore } from './stores/GitStore';
 import type { ResourceStore } from './stores/ResourceStore';
@@ -27,6 +29,8 @@ export interface ServedForm {
   crd: CrdSchema;
   /** Absent if it has nowhere to write to. */
   store?: ResourceStore;
+  /** Only if it opens pull requests. */
+  proposals?: Proposals;
 }
 
 interface FormsParts {
@@ -88,9 +92,15 @@ export class Forms {
       settings,
       crd: this.#schemaOf(target, cluster),
     };
-    if (git) form.store = new GitStore(target, git, this.#remoteOf(git));
+    if (git) form.store = new GitStore(target, git, this.remoteOf(git));
     else if (delivery === 'apply' && cluster)
       form.store = new ClusterStore(target, cluster, mirror);
+    if (git && (delivery === 'github' || delivery === 'gitlab'))
+      form.proposals = new Proposals(
+        target,
+        git,
+        openPullRequests(delivery, git.url, this.#integrations()),
+      );
     this.#served.set(target, form);
     return form;
   }
@@ -106,7 +116,7 @@ export class Forms {
   }
 
   /** Targets that share a branch take turns at it. */
-  #remoteOf(git: GitSettings): GitRemote {
+  remoteOf(git: GitSettings): GitRemote {
     const key = JSON.stringify([
       git.url,
       git.branch,
@@ -115,11 +125,12 @@ export class Forms {
     ]);
     const remote =
       this.#remotes.get(key) ??
-      new GitRemote(
-        git,
-        gitCredentials(git, ScmIntegrations.fromConfig(this.parts.rootConfig)),
-      );
+      new GitRemote(git, gitCredentials(git, this.#integrations()));
     this.#remotes.set(key, remote);
     return remote;
+  }
+
+  #integrations(): ScmIntegrations {
+    return ScmIntegrations.fromConfig(this.parts.rootConfig);
   }
 }

@@ -1,3 +1,4 @@
+import { ConflictError, ServiceUnavailableError } from '@backstage/errors';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   listAt,
@@ -13,11 +14,12 @@ import {
 import { isDeepStrictEqual } from 'node:util';
 import { childPath, describeObject, objectPath } from './cluster';
 import type { ComponentTies } from './component';
+import type { Deliveries } from './delivery/Deliveries';
 import type { Draft } from './Drafts';
 import { MAX_OBJECTS, type Verdict } from './dryRun';
 import type { ServedForm } from './Forms';
 import type { Rights } from './Rights';
-import { describeResource } from './stores/ResourceStore';
+import { describeResource, existsAlready } from './stores/ResourceStore';
 import { within } from './within';
 
 const LOOK_UP_MS = 10_000;
@@ -46,18 +48,37 @@ function addedChildren({ target }: ServedForm, draft: Draft): Fields[] {
   return children.map(it => it.object).filter(it => !paths.has(childPath(it)));
 }
 
-/** Finds what a valid draft would share a name with, outside the form's own store. */
+/** Finds what a draft would share a name with. */
 export class Namesakes {
   constructor(
     private readonly parts: {
+      deliveries: Deliveries;
       mirror: MirrorService;
       rights: Rights;
       ties: ComponentTies;
     },
   ) {}
 
+  /** Throws unless the name is free in the form's store, and among its open pull requests. */
+  async requireFreeName(form: ServedForm, draft: Draft, maxAgeMs: number) {
+    if (draft.base) return;
+    const { proposals, store, target } = form;
+    // In this order, a pull request that is merged meanwhile is seen by one of the two.
+    const [open] = (await proposals?.about(draft, maxAgeMs)) ?? [];
+    const found = await store?.find(draft, maxAgeMs);
+    if (found) throw existsAlready(target, found, draft.resource);
+    if (proposals && open) throw proposals.taken(draft, open);
+  }
+
+  /** Throws unless a valid draft leaves alone what others have, in the folder and the cluster. */
+  async requireNoTakeover(form: ServedForm, draft: Draft): Promise<void> {
+    const takeover = await this.#takeover(form, draft);
+    if (takeover) throw new ConflictError(takeover);
+    await this.parts.deliveries.requireDeliverable(form, draft);
+  }
+
   /** Says what a commit would take over, as far as Capstan may read the cluster. */
-  async takeover(form: ServedForm, draft: Draft): Promise<string | undefined> {
+  async #takeover(form: ServedForm, draft: Draft): Promise<string | undefined> {
     const { target, settings } = form;
     const clusters = this.parts.mirror.clusters();
     const cluster =
@@ -114,6 +135,11 @@ export class Namesakes {
         .request(cluster, { method: 'GET', path })
         .catch(() => undefined),
     );
-    return answer?.status === 200 ? answer.body : undefined;
+    if (answer?.status === 200) return answer.body;
+    // What Capstan may not read is left to the dry run.
+    if (answer?.status === 404 || answer?.status === 403) return undefined;
+    throw new ServiceUnavailableError(
+      `${cluster} could not say whether the name is free. Try again.`,
+    );
   }
 }

@@ -1,3 +1,4 @@
+import { ConflictError } from '@backstage/errors';
 import type {
   FormPreviewResponse,
   FormViolation,
@@ -7,14 +8,10 @@ import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-nod
 import { stringAt, type Fields } from '@capstan-gitops/core';
 import { describeForm, isError } from '@capstan-gitops/core/forms';
 import { toYaml } from '@capstan-gitops/core/manifests';
-import type { Draft, Drafts, Entry } from './Drafts';
+import type { Drafts, Entry } from './Drafts';
 import { dryRun, violationsOnInputs, type Verdict } from './dryRun';
 import type { Namesakes } from './Namesakes';
-import {
-  existsAlready,
-  identityOf,
-  isValidIdentity,
-} from './stores/ResourceStore';
+import { identityOf, isValidIdentity } from './stores/ResourceStore';
 import { within } from './within';
 
 const MAX_AGE_MS = 5_000;
@@ -48,20 +45,17 @@ function onName(
 /** Says early what a submission would, if it can be known without holding up the typing. */
 async function takenName(
   entry: Entry,
-  draft: Draft,
-  namesakes?: Namesakes,
+  checks: Promise<void>[],
 ): Promise<FormViolation[]> {
-  const { form } = entry;
-  const [found, takeover] = await Promise.all([
-    form.store &&
-      !draft.base &&
+  const refusals = await Promise.all(
+    checks.map(check =>
       within(
         NAME_CHECK_MS,
-        form.store.find(draft, MAX_AGE_MS).catch(() => undefined),
+        check.catch(error => error instanceof ConflictError && error.message),
       ),
-    namesakes && within(NAME_CHECK_MS, namesakes.takeover(form, draft)),
-  ]);
-  const message = found ? existsAlready(form.target, found).message : takeover;
+    ),
+  );
+  const message = refusals.find(Boolean);
   return message ? [onName(entry, 'error', message)] : [];
 }
 
@@ -84,7 +78,12 @@ export class Previews {
     const violations = [
       ...draft.violations,
       ...(isNamed
-        ? await takenName(entry, draft, looksAround ? namesakes : undefined)
+        ? await takenName(entry, [
+            namesakes.requireFreeName(entry.form, draft, MAX_AGE_MS),
+            ...(looksAround
+              ? [namesakes.requireNoTakeover(entry.form, draft)]
+              : []),
+          ])
         : []),
     ];
     const passes = !violations.some(isError);
@@ -118,6 +117,7 @@ export class Previews {
     const visible = describeForm(target)
       .fields.map(({ key }) => key)
       .filter(key => !draft.hidden.includes(key));
-    return { valid, violations, visible, resource, children, cluster };
+    const { groups } = draft;
+    return { valid, violations, visible, groups, resource, children, cluster };
   }
 }

@@ -3,6 +3,7 @@ import type {
   DiscoveryService,
 } from '@backstage/backend-plugin-api';
 import {
+  ConflictError,
   NotAllowedError,
   ResponseError,
   ServiceUnavailableError,
@@ -14,7 +15,6 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { stringAt, valueAt } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
-import { randomBytes } from 'node:crypto';
 import type { FileChange } from './git/Snapshot';
 import type { Caller } from './Rights';
 import type { Write } from './stores/ResourceStore';
@@ -24,8 +24,8 @@ const TIMEOUT_SECONDS = 90;
 /** The inputs that the stock GitHub and GitLab actions share. */
 export function pullRequestOf(
   remoteUrl: string,
-  target: Target,
-  { name, submitter }: Write,
+  branchName: string,
+  { submitter }: Write,
   { path, content, message, branch }: FileChange & { branch: string },
 ) {
   const { host, pathname } = new URL(remoteUrl);
@@ -39,8 +39,7 @@ export function pullRequestOf(
     path,
     content,
     repoUrl: `${host}?${new URLSearchParams({ owner: owners.join('/'), repo })}`,
-    // A branch of its own, so that no submission replaces another's.
-    branchName: `capstan/${target.name}-${name.slice(0, 60)}-${randomBytes(4).toString('hex')}`,
+    branchName,
     targetBranchName: branch,
     // GitLab's action makes it the whole of the commit's message.
     title: `${subject} for ${submitter.ref}`,
@@ -54,7 +53,7 @@ export class PullRequests {
     private readonly parts: { auth: AuthService; discovery: DiscoveryService },
   ) {}
 
-  /** Gives its URL. */
+  /** Gives its URL, or nothing if the resource has become like that meanwhile. */
   async open(
     caller: Caller,
     target: Target,
@@ -86,6 +85,8 @@ export class PullRequests {
     if (valueAt(outcome, 'output') && !valueAt(outcome, 'error')) return url;
     const reason =
       stringAt(outcome, 'error', 'message') ?? stringAt(outcome, 'message');
+    if (stringAt(outcome, 'error', 'name') === 'ConflictError')
+      throw new ConflictError(reason);
     throw new ServiceUnavailableError(
       `The scaffolder's task ${task} opened no pull request: ${reason}`,
     );

@@ -6,7 +6,6 @@ import {
 import type {
   ApplyAccepted,
   FormProposal,
-  FormViolation,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Fields } from '@capstan-gitops/core';
@@ -15,17 +14,17 @@ import {
   isError,
   reviewResource,
 } from '@capstan-gitops/core/forms';
-import { isDeepStrictEqual } from 'node:util';
-import { describeObject, RejectedError } from './cluster';
+import { askServer } from './askServer';
+import { RejectedError } from './cluster';
 import type { ComponentTies } from './component';
-import type { Draft, Drafts, Entry } from './Drafts';
-import { dryRun, violationsOnInputs } from './dryRun';
+import type { Deliveries } from './delivery/Deliveries';
+import { isChange, type Draft, type Drafts, type Entry } from './Drafts';
+import { InvalidEntryError, rejection } from './InvalidEntryError';
 import type { Namesakes } from './Namesakes';
 import { pullRequestOf, type PullRequests } from './PullRequests';
 import type { Rights } from './Rights';
 import { GitStore } from './stores/GitStore';
 import {
-  existsAlready,
   isValidIdentity,
   OvertakenError,
   type Write,
@@ -35,29 +34,10 @@ const UPDATE_ATTEMPTS = 5;
 /** The check before it has asked the remote. */
 const JUST_READ_MS = 60_000;
 
-/** The 422 of a form. */
-export class InvalidEntryError extends Error {
-  override name = 'InvalidEntryError';
-
-  /** Errors come first, as the message repeats the first violation. */
-  readonly violations: FormViolation[];
-
-  constructor(violations: FormViolation[]) {
-    const errors = violations.filter(isError);
-    super(errors[0]?.message);
-    this.violations = [...errors, ...violations.filter(it => !isError(it))];
-  }
-}
-
-const rejection = (message: string): FormViolation => ({
-  field: 'spec',
-  message,
-  severity: 'error',
-});
-
 interface SubmissionsParts {
   /** Of this plugin, as callers reach it. */
   baseUrl: string;
+  deliveries: Deliveries;
   drafts: Drafts;
   mirror: MirrorService;
   namesakes: Namesakes;
@@ -73,14 +53,21 @@ export class Submissions {
   async apply(entry: Entry, isDryRun: boolean): Promise<ApplyAccepted> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.#apply(entry, isDryRun);
+        const accepted = await this.#apply(entry, isDryRun);
+        const { deliveries } = this.parts;
+        return {
+          ...accepted,
+          stoppages: await deliveries.ofFile(entry.form, accepted),
+        };
       } catch (error) {
         if (error instanceof RejectedError)
           throw new InvalidEntryError([rejection(error.message)]);
-        const takesAnyVersion = entry.update && !entry.version;
+        // A second look may find that an edit has been saved, and needs no more.
+        const attempts = entry.version ? 2 : UPDATE_ATTEMPTS;
+        const isEdit = entry.update || entry.version;
         if (
-          !(error instanceof OvertakenError && takesAnyVersion) ||
-          attempt === UPDATE_ATTEMPTS
+          !(error instanceof OvertakenError && isEdit) ||
+          attempt === attempts
         )
           throw error;
       }
@@ -88,31 +75,35 @@ export class Submissions {
   }
 
   /** Writes nothing: the scaffolder's own actions open the pull request. */
-  async propose(entry: Entry): Promise<FormProposal> {
-    const { target, settings, store } = entry.form;
-    if (
-      !(store instanceof GitStore) ||
-      !settings.git ||
-      settings.delivery === 'push'
-    )
+  async propose(entry: Entry, isDryRun: boolean): Promise<FormProposal> {
+    const { target, settings, store, proposals } = entry.form;
+    if (!(store instanceof GitStore) || !settings.git || !proposals)
       throw new InputError(
         `The target ${target.name} does not open pull requests.`,
       );
-    const { accepted, write } = await this.#check(entry, false);
+    const { accepted, write, twin } = await this.#check(entry, false);
+    if (twin)
+      throw new ConflictError(
+        `An open pull request makes this change already: ${twin}`,
+      );
     const change = await store.propose(write, 0);
+    const branch = proposals.branchFor(write);
+    if (!isDryRun) proposals.hold(write, branch);
     return {
       ...accepted,
-      ...pullRequestOf(settings.git.url, target, write, change),
+      ...pullRequestOf(settings.git.url, branch, write, change),
+      stoppages: await this.parts.deliveries.ofFile(entry.form, {
+        ...write,
+        path: change.path,
+      }),
     };
   }
 
   async #apply(entry: Entry, isDryRun: boolean): Promise<ApplyAccepted> {
-    const { target, settings, store } = entry.form;
-    const { accepted, write } = await this.#check(entry, isDryRun);
-    const opensPullRequest =
-      settings.delivery === 'github' || settings.delivery === 'gitlab';
+    const { target, store, proposals } = entry.form;
+    const { accepted, write, twin } = await this.#check(entry, isDryRun);
     const plan =
-      (isDryRun || opensPullRequest) && store instanceof GitStore
+      (isDryRun || proposals) && store instanceof GitStore
         ? await store.propose(write, JUST_READ_MS)
         : undefined;
     if (isDryRun) return { ...accepted, dryRun: true, path: plan?.path };
@@ -121,29 +112,46 @@ export class Submissions {
       throw new ServiceUnavailableError(
         `The target ${target.name} has nowhere to write to. Set capstan.forms.git.url, or directApply for it.`,
       );
-    if (!accepted.changed)
+    if (!accepted.changed) {
+      const { path, version } = write.base ?? {};
+      const isRepeat =
+        entry.version &&
+        entry.version !== version &&
+        Object.keys(entry.input).length > 0;
       return {
         ...accepted,
-        path: write.base?.path,
-        version: write.base?.version,
+        path,
+        version,
+        ...(isRepeat && { repeated: true }),
       };
-    if (!opensPullRequest)
-      return { ...accepted, ...(await store.write(write)) };
+    }
+    if (!proposals) return { ...accepted, ...(await store.write(write)) };
+    const path = plan?.path;
+    if (twin)
+      return { ...accepted, path, pullRequestUrl: twin, repeated: true };
     const value = { values: entry.input, version: write.base?.version };
     const pullRequestUrl = await this.parts.pullRequests.open(
       entry.caller,
       target,
       value,
     );
-    return { ...accepted, path: plan?.path, pullRequestUrl };
+    // Seeing it listed ends the hold on its name.
+    await proposals.about(write, 0).catch(() => undefined);
+    return {
+      ...accepted,
+      path,
+      pullRequestUrl,
+      changed: Boolean(pullRequestUrl),
+    };
   }
 
+  /** `twin` is the URL of an open pull request that makes the same edit. */
   async #check(
     entry: Entry,
     isDryRun: boolean,
-  ): Promise<{ accepted: ApplyAccepted; write: Write }> {
-    const { baseUrl, drafts, rights, ties } = this.parts;
-    const { target, settings } = entry.form;
+  ): Promise<{ accepted: ApplyAccepted; write: Write; twin?: string }> {
+    const { baseUrl, drafts, namesakes, rights, ties } = this.parts;
+    const { target, settings, proposals } = entry.form;
     const draft = await drafts.of(entry, 0);
     const { name, namespace, resource, base, violations } = draft;
     if (draft.outcome === 'invalid') throw new InvalidEntryError(violations);
@@ -153,12 +161,19 @@ export class Submissions {
           'The name or the namespace is not valid.',
       );
     this.#requireKnownTypes(entry, draft);
-    await this.#requireUnused(entry, draft);
+    await namesakes.requireFreeName(entry.form, draft, 0);
+    await namesakes.requireNoTakeover(entry.form, draft);
+    const open =
+      (base && isChange(draft) && (await proposals?.about(draft, 0))) || [];
+    const twin = open.find(it => proposals?.isSameChange(it, draft));
 
     const warnings = [
       ...violations.map(({ message }) => message),
       ...this.#unwatched(draft),
-      ...(await this.#askServer(entry, draft, isDryRun)),
+      ...open
+        .filter(it => it !== twin)
+        .map(({ url }) => `Another open pull request changes it too: ${url}`),
+      ...(await askServer(this.parts, entry.form, draft, isDryRun)),
     ];
     const query = namespace && `?namespace=${namespace}`;
     const checkAmong = (instances: Fields[]) => {
@@ -180,11 +195,9 @@ export class Submissions {
         warnings: warnings.length > 0 ? warnings : undefined,
         delivery: settings.delivery,
         entityRef: ties.entityRefOf(resource),
-        changed: !isDeepStrictEqual(
-          base?.resource,
-          JSON.parse(JSON.stringify(resource)),
-        ),
+        changed: isChange(draft),
       },
+      twin: twin?.url,
       write: {
         name,
         namespace,
@@ -217,51 +230,5 @@ export class Submissions {
           `Capstan does not watch the namespace ${namespace} in ${crd.cluster}, so neither its catalog nor its controller will see this resource.`,
         ]
       : [];
-  }
-
-  async #requireUnused({ form }: Entry, draft: Draft): Promise<void> {
-    const found = !draft.base && (await form.store?.find(draft, 0));
-    if (found) throw existsAlready(form.target, found);
-    const takeover = await this.parts.namesakes.takeover(form, draft);
-    if (takeover) throw new ConflictError(takeover);
-  }
-
-  /** Throws what the API server refuses, and gives warnings of what it could not judge. */
-  async #askServer(
-    { form }: Entry,
-    draft: Draft,
-    isDryRun: boolean,
-  ): Promise<string[]> {
-    const { crd } = draft;
-    const { mirror, namesakes } = this.parts;
-    const warnings = crd.complete
-      ? []
-      : [
-          `The CRD's types, defaults and bounds were not applied: ${crd.reason}`,
-        ];
-    // A commit does not wait for a cluster that is known not to answer.
-    if (crd.state === 'stale' && !isDryRun)
-      return [
-        ...warnings,
-        `No dry run was made: ${crd.reason}`,
-        ...(await namesakes.warnings(draft, [])),
-      ];
-
-    const objects = [draft.resource, ...draft.children.map(it => it.object)];
-    const verdicts = await dryRun(mirror, crd.cluster, form.target, objects);
-    const rejections = violationsOnInputs(form.target, verdicts[0]);
-    const isExplained =
-      rejections.length === verdicts[0].causes?.length && rejections.length > 0;
-    verdicts.forEach(({ state, message }, index) => {
-      const subject = describeObject(objects[index]);
-      if (index === 0 && isExplained) return;
-      if (state === 'rejected')
-        rejections.push(rejection(`${subject}: ${message}`));
-      else if (state !== 'passed' && isDryRun)
-        warnings.push(`${subject} had no dry run. ${message}`);
-    });
-    if (rejections.length > 0)
-      throw new InvalidEntryError([...rejections, ...draft.violations]);
-    return [...warnings, ...(await namesakes.warnings(draft, verdicts))];
   }
 }

@@ -8,10 +8,19 @@ import {
   type Fields,
   type StringMap,
 } from '@capstan-gitops/core';
-import { inputOf, type Child } from '@capstan-gitops/core/forms';
+import {
+  inputOf,
+  reviewResource,
+  type Child,
+  type ReviewContext,
+} from '@capstan-gitops/core/forms';
 import type { ServedForm } from './Forms';
 
 const OWNER_FIELDS = ['owner', 'team'];
+
+/** The keys of the fields that may name the owner. The first with a value does. */
+export const ownerFieldsOf = ({ settings }: ServedForm): string[] =>
+  settings.ownerField ? [settings.ownerField] : OWNER_FIELDS;
 
 const annotationOf = (object: unknown, key: string) =>
   stringAt(object, 'metadata', 'annotations', key)?.trim() || undefined;
@@ -75,10 +84,13 @@ export class ComponentTies {
     before: Fields,
     after: Fields,
     children: Child[],
+    context: ReviewContext,
   ): Fields {
+    const earlier = reviewResource(form.target, before, context).children;
     const inherited = (key: string) => {
       const [own, theirs] = [annotationOf(after, key), agreedBy(children, key)];
-      return own && theirs !== own ? theirs : undefined;
+      const isNews = theirs !== own && theirs !== agreedBy(earlier, key);
+      return own && isNews ? theirs : undefined;
     };
     const old = enteredOwner(form, before);
     const followsField = old && annotationOf(after, this.#owner) === old;
@@ -101,12 +113,9 @@ function agreedBy(children: Child[], key: string): string | undefined {
   return values.size === 1 ? [...values][0] : undefined;
 }
 
-function enteredOwner(
-  { target, settings }: ServedForm,
-  resource: Fields,
-): string | undefined {
-  const input = inputOf(target, resource);
-  return (settings.ownerField ? [settings.ownerField] : OWNER_FIELDS)
+function enteredOwner(form: ServedForm, resource: Fields): string | undefined {
+  const input = inputOf(form.target, resource);
+  return ownerFieldsOf(form)
     .map(key => stringAt(input, key))
     .find(value => value && parseOwner(value).value);
 }

@@ -30,7 +30,7 @@ spec:
     },
     edit(current: Fields, value: string) {
       const { resource, children } = review(value, current);
-      return ties.restamp(form, current, resource, children);
+      return ties.restamp(form, current, resource, children, {});
     },
   };
 }
@@ -53,4 +53,12 @@ it.each([
     owners.map(name => `group:default/${name}`),
   );
   expect(ties.entityRefOf(made)).toBe('component:default/till');
+});
+
+it('leaves an owner that was set by hand, while the Katalog says nothing new', () => {
+  const form = formWith('tier', 'farm.io/owner: platform');
+  const byHand = JSON.parse(
+    JSON.stringify(form.create('web')).replace('"platform"', '"stores"'),
+  );
+  expect(ties.ownerOf(form.edit(byHand, 'api'))).toBe('group:default/stores');
 });

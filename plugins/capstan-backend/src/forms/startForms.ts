@@ -30,12 +30,15 @@ import type { Announcer } from '../signals/Announcer';
 import type { Fleet } from '../workloads/Fleet';
 import { migrations } from '../writer/Writer';
 import { ComponentTies } from './component';
+import { ArgoErrors } from './delivery/ArgoErrors';
+import { Deliveries } from './delivery/Deliveries';
 import { Drafts } from './Drafts';
 import { FormResources } from './FormResources';
 import { Forms } from './Forms';
 import { ENTRY_PATHS, entryRouter } from './http/entryRouter';
 import { READ_PATHS, readRouter } from './http/readRouter';
 import { Namesakes } from './Namesakes';
+import { Owners } from './Owners';
 import { formResourceRef, isTarget } from './permissionRules';
 import { Previews } from './Previews';
 import { PullRequests } from './PullRequests';
@@ -98,10 +101,14 @@ export async function startForms(
 
   const ties = new ComponentTies(config.workloads.annotationPrefix);
   const rights = new Rights({ ...services, ties });
-  const drafts = new Drafts({ config, rights, ties });
-  const namesakes = new Namesakes({ ...services, rights, ties });
+  const owners = new Owners({ ...services, ties });
+  const drafts = new Drafts({ config, owners, rights, ties });
+  const argoErrors = new ArgoErrors(services.mirror, config);
+  const deliveries = new Deliveries({ argoErrors, config, forms, katalogs });
+  const namesakes = new Namesakes({ ...services, deliveries, rights, ties });
   const parts = {
     ...services,
+    deliveries,
     drafts,
     forms,
     katalogs,

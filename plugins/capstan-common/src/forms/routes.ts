@@ -1,4 +1,4 @@
-import type { FormDelivery, FormValues } from './schema';
+import type { FormDelivery, FormValues, KatalogProblem } from './schema';
 
 /** @public */
 export interface FormViolation {
@@ -39,6 +39,10 @@ export interface ApplyAccepted {
   entityRef?: string;
   /** False if the resource was like this already. */
   changed?: boolean;
+  /** The edit had been saved or proposed before, as when its answer was lost. */
+  repeated?: true;
+  /** What may keep it from reaching the cluster. */
+  stoppages?: KatalogProblem[];
   /** What the next edit starts from. */
   version?: string;
   /** The file in the repository. */
@@ -93,6 +97,8 @@ export interface FormPreviewResponse {
   violations: FormViolation[];
   /** The keys of the fields to show, in order. */
   visible: string[];
+  /** The fields' groups that the resource has. */
+  groups: string[];
   /** Absent until it has a name and a namespace. */
   resource?: PreviewedObject;
   children: PreviewedObject[];
@@ -128,6 +134,8 @@ export interface EntityFormsResponse {
   resources: EditableResource[];
   /** The targets whose resources could not be read, so that some may be missing. */
   problems: Array<{ target: string; message: string }>;
+  /** Its resources that no Katalog matches any more. */
+  stoppages?: KatalogProblem[];
 }
 
 /**
@@ -148,6 +156,8 @@ export interface FormResourceStatus {
   version?: string;
   path?: string;
   values?: FormValues;
+  /** What may keep its present version from reaching the cluster. */
+  stoppages?: KatalogProblem[];
 }
 
 /**

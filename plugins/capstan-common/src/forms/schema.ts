@@ -33,6 +33,13 @@ export interface FormFieldSchema {
   enum?: Array<string | number | boolean>;
   /** To prefill. It has the field's type, and may be `false` or `0`. */
   default?: unknown;
+  /**
+   * The optional object that holds it, such as `spec.backup`. Its default
+   * applies only once an answer has made that object.
+   */
+  group?: string;
+  /** Whether it names the owner, who must be in the catalog. */
+  namesOwner?: boolean;
   placeholder?: string;
   hint?: string;
   /** The heading of its section. */
@@ -65,8 +72,24 @@ export interface KatalogProblem {
   message: string;
 }
 
-/** @public */
-export interface KatalogStatus {
+/**
+ * Whether what forms have written still reaches a cluster.
+ *
+ * @public
+ */
+export interface DeliveryState {
+  /** Why it does not. `file` is a Katalog, or a path in the form's repository. */
+  stoppages: KatalogProblem[];
+  /** Why there may be more. */
+  unchecked: string[];
+}
+
+/**
+ * In an answer, it has the delivery state of its forms.
+ *
+ * @public
+ */
+export interface KatalogStatus extends Partial<DeliveryState> {
   file: string;
   /** `stale`: its last good version is in use. `failed`: it has none. */
   state: 'live' | 'stale' | 'failed';
@@ -126,6 +149,8 @@ export interface FormSchemaResponse extends FormSummary {
   required: string[];
   /** Whether the caller sends `name`. If `fields` has no such key, the form adds an input. */
   asksForName: boolean;
+  /** What a name must be, to follow "It must be". */
+  nameRule: string;
   /** Whether the caller has the permission to preview and submit. */
   canSubmit: boolean;
   /** The Katalog's own notes, if a field's condition is a template. */

@@ -16,6 +16,7 @@ import type { Knex } from 'knex';
 import { isDeepStrictEqual } from 'node:util';
 import type { FormsConfig } from '../config/forms';
 import { katalogFiles, type KatalogFile } from './katalogFiles';
+import { unusedSettings } from './unusedSettings';
 import { KatalogMemory, type KatalogVersion } from './KatalogMemory';
 
 /** What is left of an entity's name after the template's prefix. */
@@ -56,6 +57,7 @@ export class KatalogStore {
     const knex = files.length > 0 ? await options.openDatabase() : undefined;
     const store = new KatalogStore(
       files,
+      options.config.targets,
       knex && new KatalogMemory(knex),
       options.logger,
     );
@@ -68,6 +70,7 @@ export class KatalogStore {
   }
 
   readonly #entries: Entry[];
+  readonly #settings: FormsConfig['targets'];
   readonly #memory?: KatalogMemory;
   readonly #logger?: LoggerService;
   readonly #listeners = new Set<() => void>();
@@ -78,9 +81,11 @@ export class KatalogStore {
 
   private constructor(
     files: KatalogFile[],
+    settings: FormsConfig['targets'],
     memory?: KatalogMemory,
     logger?: LoggerService,
   ) {
+    this.#settings = settings;
     this.#memory = memory;
     this.#logger = logger;
     this.#entries = files.map(file => ({ file, errors: [], isRead: false }));
@@ -93,6 +98,12 @@ export class KatalogStore {
 
   statuses(): KatalogStatus[] {
     return this.#statuses;
+  }
+
+  /** The errors in a file's present text. A file that cannot be read has none. */
+  faultsOf(file: string): KatalogProblem[] {
+    const entry = this.#entries.find(it => it.file.name === file);
+    return entry?.bytes ? entry.errors : [];
   }
 
   /** Resolves when each file has been tried once. */
@@ -211,6 +222,13 @@ export class KatalogStore {
       };
     });
     this.#targets = targets;
+    // Until every file has loaded, any of them may hold the target.
+    if (this.#entries.every(it => it.good))
+      for (const status of this.#statuses)
+        status.warnings = [
+          ...status.warnings,
+          ...unusedSettings(this.#settings, targets, status.file),
+        ];
 
     this.#statuses.forEach(({ errors }, index) => {
       if (
@@ -219,7 +237,7 @@ export class KatalogStore {
       )
         return;
       for (const error of errors)
-        this.#logger?.warn(describeKatalogProblem({ key: '', ...error }));
+        this.#logger?.error(describeKatalogProblem({ key: '', ...error }));
     });
   }
 }

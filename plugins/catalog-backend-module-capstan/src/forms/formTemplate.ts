@@ -49,7 +49,12 @@ function workOf(target: string, delivery: FormDelivery | undefined) {
         { id: 'submit', name: 'Submit', action: 'capstan:form:submit', input },
       ],
       output: {
-        text: [{ title: 'Submitted', content: output('submit', 'summary') }],
+        text: [
+          {
+            title: 'Submitted',
+            content: `${output('submit', 'summary')}\n\n${output('submit', 'caveats')}`,
+          },
+        ],
         links: [
           {
             if: entityRef,
@@ -64,6 +69,7 @@ function workOf(target: string, delivery: FormDelivery | undefined) {
 
   const { action, noun, url } = PUBLISHERS[delivery];
   const changed = output('propose', 'changed');
+  const caveats = output('propose', 'caveats');
   const passedOn = [
     'repoUrl',
     'branchName',
@@ -98,6 +104,7 @@ function workOf(target: string, delivery: FormDelivery | undefined) {
     ],
     output: {
       pullRequestUrl: output('publish', url),
+      text: [{ if: caveats, title: 'Before you merge', content: caveats }],
       links: [
         { if: changed, title: `Open the ${noun}`, url: output('publish', url) },
       ],

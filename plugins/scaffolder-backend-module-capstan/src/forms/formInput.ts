@@ -18,3 +18,6 @@ export const formInput = {
         .describe('Lines for the Review step, which are ignored'),
     }),
 };
+
+export const caveatsOutput = (z: typeof Zod) =>
+  z.string().describe('Warnings, and why delivery has stopped, as Markdown');

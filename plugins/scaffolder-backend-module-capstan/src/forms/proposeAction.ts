@@ -2,8 +2,9 @@ import { resolveSafeChildPath } from '@backstage/backend-plugin-api';
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { formInput } from './formInput';
+import { caveatsOutput, formInput } from './formInput';
 import type { FormsClient } from './FormsClient';
+import { caveatsOf } from './summaryOf';
 
 const PASSED_ON = [
   'repoUrl',
@@ -29,6 +30,7 @@ export function proposeAction(client: FormsClient) {
         title: z => z.string(),
         description: z => z.string(),
         path: z => z.string(),
+        caveats: caveatsOutput,
         changed: z =>
           z.boolean().describe('False if there is nothing to propose'),
       },
@@ -39,6 +41,7 @@ export function proposeAction(client: FormsClient) {
       await mkdir(dirname(file), { recursive: true });
       await writeFile(file, proposal.content);
       for (const key of PASSED_ON) context.output(key, proposal[key]);
+      context.output('caveats', caveatsOf(proposal));
       context.output('changed', proposal.changed !== false);
       if (proposal.changed === false)
         context.logger.info(`${proposal.path} is like this already.`);

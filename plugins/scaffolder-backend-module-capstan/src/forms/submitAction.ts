@@ -1,6 +1,7 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
-import { formInput } from './formInput';
+import { caveatsOutput, formInput } from './formInput';
 import type { FormsClient } from './FormsClient';
+import { caveatsOf, summaryOf } from './summaryOf';
 
 export function submitAction(client: FormsClient) {
   return createTemplateAction({
@@ -14,6 +15,7 @@ export function submitAction(client: FormsClient) {
         name: z => z.string(),
         namespace: z => z.string(),
         summary: z => z.string().describe('What was done, in a sentence'),
+        caveats: caveatsOutput,
         entityRef: z => z.string().optional(),
         commit: z => z.string().optional(),
         pullRequestUrl: z => z.string().optional(),
@@ -21,19 +23,14 @@ export function submitAction(client: FormsClient) {
     },
     async handler(context) {
       const result = await client.apply(context);
-      const { kind, name, path, commit, pullRequestUrl } = result;
-      let outcome = 'was applied to the cluster';
-      if (commit)
-        outcome = `was committed to \`${path}\` in ${commit.slice(0, 7)}`;
-      if (pullRequestUrl) outcome = 'awaits review';
-      if (result.changed === false) outcome = 'was like this already';
-      if (result.dryRun) outcome = 'is valid. Nothing was written';
-      const summary = `${kind} \`${name}\` ${outcome}.`;
+      const { name, commit, pullRequestUrl } = result;
+      const summary = summaryOf(result);
 
       context.logger.info(summary);
       context.output('name', name);
       context.output('namespace', result.namespace);
       context.output('summary', summary);
+      context.output('caveats', caveatsOf(result));
       context.output('entityRef', result.entityRef);
       context.output('commit', commit);
       context.output('pullRequestUrl', pullRequestUrl);

@@ -101,7 +101,25 @@ export function deliveryTests(forms: ReturnType<typeof submittingStack>) {
         ]);
         expect(await file(path)).toBeUndefined();
         expect(stack.backstage.logs()).not.toContain(hosts[flavour].token);
+
+        const again = () =>
+          send('apply', { target, name: 'jobs', image: 'shop:2' }, 'retail');
+        expect(await again()).toMatchObject({
+          status: 409,
+          body: { message: expect.stringContaining(body.pullRequestUrl) },
+        });
+        hosts[flavour].pullRequests[0].isClosed = true;
+        expect((await again()).status).toBe(200);
       },
     );
+
+    it('lets only one of two simultaneous proposals have a name', async () => {
+      const answers = await Promise.all(
+        ['payments', 'retail'].map(team =>
+          send('proposals', { target: 'queue', name: 'raced' }, team),
+        ),
+      );
+      expect(answers.map(it => it.status).sort()).toEqual([200, 409]);
+    });
   });
 }

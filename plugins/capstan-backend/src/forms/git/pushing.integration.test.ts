@@ -16,6 +16,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { GitStore } from '../stores/GitStore';
+import giteaRecord from './__testUtils__/gitea.record.json';
+import { observeHost } from './__testUtils__/observeHost';
+import { gitHttp } from './gitHttp';
 import { GitRemote } from './GitRemote';
 
 const [target] = parseKatalog(
@@ -76,6 +79,15 @@ const run = (...args: string[]) =>
       },
     },
   );
+
+function refusePushes(dataDir: string, reason: string): string {
+  const hook = join(dataDir, 'shop.git/hooks/pre-receive');
+  mkdirSync(join(hook, '..'), { recursive: true });
+  writeFileSync(hook, `#!/bin/sh\necho '${reason}' >&2\nexit 1\n`, {
+    mode: 0o755,
+  });
+  return hook;
+}
 
 beforeAll(async () => {
   git = await startGitServer({ dataDir: join(scratch, 'server') });
@@ -188,12 +200,52 @@ it('reports a missing branch, an outage and a refusing hook, and recovers', asyn
   );
   git.failWith();
 
-  const hook = join(scratch, 'server/shop.git/hooks/pre-receive');
-  mkdirSync(join(hook, '..'), { recursive: true });
-  writeFileSync(hook, '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  const hook = refusePushes(join(scratch, 'server'), 'Frozen');
   await expect(store.write(shop('late'))).rejects.toThrow(
-    /did not take the commit.*hook declined/,
+    /did not take the commit: Frozen.*hook declined/,
   );
   rmSync(hook);
   expect((await store.write(shop('late'))).path).toBe('apps/web/late.yaml');
+});
+
+it('knows its own commit when the answer is lost and another push follows', async () => {
+  const { request } = gitHttp;
+  const spy = jest.spyOn(gitHttp, 'request').mockImplementation(async sent => {
+    const answer = await request(sent);
+    if (!sent.url.endsWith('/git-receive-pack')) return answer;
+    await git.commit({ 'later.txt': 'By someone else' });
+    throw new Error('socket hang up');
+  });
+  const written = await replica()
+    .write(shop('unheard'))
+    .finally(() => spy.mockRestore());
+  const commit = await fetch(git.commitUrl(written.commit!));
+  expect(await commit.text()).toContain('Add Shop web/unheard');
+});
+
+it('gets from the stand-ins what it got from Gitea', async () => {
+  const dataDir = join(scratch, 'host');
+  const server = await startGitServer({ dataDir, files: { 'a.txt': '' } });
+  const host = await startCodeHostStandIn('github', server);
+  const { apiBaseUrl } = host.integration;
+  const seen = await observeHost({
+    ...host,
+    apiBaseUrl,
+    async open(head) {
+      await fetch(`${apiBaseUrl}/repos/acme/shop/pulls`, {
+        method: 'POST',
+        headers: { authorization: `token ${host.token}` },
+        body: JSON.stringify({ head, base: 'main' }),
+      });
+      const [made] = host.pullRequests;
+      return { url: made.url, close: async () => (made.isClosed = true) };
+    },
+    // Gitea's protection is such a hook too.
+    protectBranch: async () =>
+      refusePushes(
+        dataDir,
+        'error: Not allowed to push to protected branch main',
+      ),
+  }).finally(() => Promise.all([host.stop(), server.stop()]));
+  expect(seen).toEqual(giteaRecord);
 });

@@ -1,7 +1,7 @@
 import { toError } from '@backstage/errors';
 import type { ApplyRefused } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Response } from 'express';
-import { InvalidEntryError } from '../Submissions';
+import { InvalidEntryError } from '../InvalidEntryError';
 import { TooManyRequestsError } from '../../http/RateLimit';
 
 const STATUSES = new Map([

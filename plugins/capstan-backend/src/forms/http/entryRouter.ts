@@ -91,7 +91,7 @@ export function entryRouter(parts: EntryRouterParts): Router {
       );
       const result = await (actionType === 'apply'
         ? submissions.apply(entry, isDryRun)
-        : submissions.propose(entry));
+        : submissions.propose(entry, isDryRun));
       const {
         name,
         namespace,

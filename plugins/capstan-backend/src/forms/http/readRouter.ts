@@ -11,6 +11,8 @@ import createRouter from 'express-promise-router';
 import { z } from 'zod';
 import type { Access } from '../../http/Access';
 import { entityParams, filterText, parseInput } from '../../http/input';
+import { ownerFieldsOf } from '../component';
+import type { Deliveries } from '../delivery/Deliveries';
 import type { FormResources } from '../FormResources';
 import type { Forms, ServedForm } from '../Forms';
 import type { Rights } from '../Rights';
@@ -28,6 +30,7 @@ const READS_PER_MINUTE = 1_200;
 
 interface ReadRouterParts {
   access: Access;
+  deliveries: Deliveries;
   forms: Forms;
   katalogs: Pick<KatalogStore, 'statuses'>;
   resources: FormResources;
@@ -50,6 +53,7 @@ function summaryOf({ target, settings }: ServedForm): FormSummary {
 
 export function readRouter({
   access,
+  deliveries,
   forms,
   katalogs,
   resources,
@@ -59,7 +63,11 @@ export function readRouter({
 
   async function list(): Promise<FormListResponse> {
     const items = (await forms.all()).map(summaryOf);
-    return { items, total: items.length, katalogs: katalogs.statuses() };
+    return {
+      items,
+      total: items.length,
+      katalogs: await deliveries.ofKatalogs(),
+    };
   }
 
   async function schemaOf(
@@ -67,20 +75,37 @@ export function readRouter({
     canSubmit: boolean,
   ): Promise<FormSchemaResponse> {
     const { target } = form;
-    const { crd, schema } = await form.crd.get();
-    const { fields, required, asksName, notes } = describeForm(target, schema);
+    const [{ crd, schema }, delivery] = await Promise.all([
+      form.crd.get(),
+      deliveries.ofForm(form),
+    ]);
+    const { fields, required, asksName, nameRule, notes } = describeForm(
+      target,
+      schema,
+    );
     const statuses = katalogs.statuses();
     return {
       ...summaryOf(form),
-      fields: Object.fromEntries(fields.map(field => [field.key, field])),
+      fields: Object.fromEntries(
+        fields.map(field => [
+          field.key,
+          ownerFieldsOf(form).includes(field.key)
+            ? { ...field, namesOwner: true }
+            : field,
+        ]),
+      ),
       order: fields.map(({ key }) => key),
       required,
       asksForName: asksName,
+      nameRule,
       canSubmit,
       notes,
       crd,
-      katalog:
-        statuses.find(it => it.targets.includes(target.name)) ?? statuses[0],
+      katalog: {
+        ...(statuses.find(it => it.targets.includes(target.name)) ??
+          statuses[0]),
+        ...delivery,
+      },
     };
   }
 

@@ -86,7 +86,8 @@ export class ClusterStore implements ResourceStore {
       path: `${objectPath(this.target, write)}?${APPLY_QUERY}`,
       body: { ...resource, metadata },
     });
-    if (answer.status === 409) throw existsAlready(this.target, write);
+    if (answer.status === 409)
+      throw existsAlready(this.target, write, resource);
     if (stringAt(answer.body, 'details', 'kind') === 'namespaces')
       throw new InputError(`${this.cluster}: ${messageIn(answer)}.`);
     return answer;

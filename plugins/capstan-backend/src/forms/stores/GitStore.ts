@@ -1,11 +1,11 @@
 import { ConflictError, InputError, toError } from '@backstage/errors';
 import type { GitSettings } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { decodeText, isFields } from '@capstan-gitops/core';
 import { targetOf, type Target } from '@capstan-gitops/core/forms';
 import { toYaml } from '@capstan-gitops/core/manifests';
 import { isDeepStrictEqual } from 'node:util';
 import type { GitRemote } from '../git/GitRemote';
 import { ManifestFile } from '../git/ManifestFile';
+import { ManifestFolder } from '../git/ManifestFolder';
 import type { FileChange, GitFile, Snapshot } from '../git/Snapshot';
 import {
   describeResource,
@@ -20,17 +20,10 @@ import {
   type Written,
 } from './ResourceStore';
 
-const MAX_FILE_BYTES = 256 * 1024;
-
 interface InFile extends Stored {
   file: GitFile;
   /** Of its document. */
   index: number;
-}
-
-interface Reading {
-  resources: InFile[];
-  fault?: { path: string; message: string };
 }
 
 const isSame = (a: Identity, b: Identity) =>
@@ -38,14 +31,22 @@ const isSame = (a: Identity, b: Identity) =>
 
 /** A target's resources in a folder of a repository, whichever files hold them. */
 export class GitStore implements ResourceStore {
-  /** By path and blob, so that only changed files are read again. */
-  #files = new Map<string, Reading>();
+  readonly #folder: ManifestFolder<InFile>;
 
   constructor(
     private readonly target: Target,
     private readonly settings: GitSettings,
     private readonly remote: GitRemote,
-  ) {}
+  ) {
+    this.#folder = new ManifestFolder(
+      settings.folder,
+      [target.kind],
+      (object, file, index) =>
+        targetOf([target], object)
+          ? [{ ...stored(object, file.path), file, index }]
+          : [],
+    );
+  }
 
   find(identity: Identity, maxAgeMs: number): Promise<Stored | undefined> {
     return this.remote.read(maxAgeMs, snapshot =>
@@ -58,7 +59,9 @@ export class GitStore implements ResourceStore {
   }
 
   faults(): { path: string; message: string }[] {
-    return [...this.#files.values()].flatMap(it => it.fault ?? []);
+    return this.#folder.readings.flatMap(({ file, fault }) =>
+      fault ? { path: file.path, message: fault } : [],
+    );
   }
 
   async write(write: Write): Promise<Written> {
@@ -102,7 +105,7 @@ export class GitStore implements ResourceStore {
     const { target } = this;
     const { base, resource, submitter } = write;
     const found = await this.#find(snapshot, write);
-    if (found && !base) throw existsAlready(target, found);
+    if (found && !base) throw existsAlready(target, found, resource);
     // A version leaves out keys such as finalizers, which the write would put back.
     if (!isDeepStrictEqual(found?.resource, base?.resource))
       throw movedOn(target, write);
@@ -146,46 +149,14 @@ export class GitStore implements ResourceStore {
   }
 
   async #list(snapshot: Snapshot): Promise<InFile[]> {
-    const files = new Map<string, Reading>();
-    for (const file of await snapshot.filesUnder(this.settings.folder)) {
-      if (!/\.ya?ml$/i.test(file.path)) continue;
-      const key = `${file.oid} ${file.path}`;
-      files.set(
-        key,
-        this.#files.get(key) ??
-          this.#resourcesIn(file, await snapshot.read(file)),
-      );
-    }
-    this.#files = files;
-
+    const readings = await this.#folder.read(snapshot);
     // Of several copies, the one in the file that a form would write.
     const resources = new Map<string, InFile>();
-    for (const found of [...files.values()].flatMap(it => it.resources)) {
+    for (const found of readings.flatMap(it => it.found)) {
       const key = `${found.namespace}/${found.name}`;
       if (!resources.has(key) || found.path === this.#pathOf(found))
         resources.set(key, found);
     }
     return [...resources.values()];
-  }
-
-  #resourcesIn(file: GitFile, bytes: Uint8Array): Reading {
-    try {
-      if (!decodeText(bytes).includes(this.target.kind))
-        return { resources: [] };
-      if (bytes.length > MAX_FILE_BYTES)
-        throw new Error(`it is larger than ${MAX_FILE_BYTES / 1024} KiB`);
-      const resources = new ManifestFile(bytes).values.flatMap(
-        (value, index) =>
-          isFields(value) && targetOf([this.target], value)
-            ? [{ ...stored(value, file.path), file, index }]
-            : [],
-      );
-      return { resources };
-    } catch (error) {
-      return {
-        resources: [],
-        fault: { path: file.path, message: toError(error).message },
-      };
-    }
   }
 }

@@ -109,13 +109,25 @@ export function stored(resource: Fields, path?: string): Stored {
   };
 }
 
+/** `wanted` is the resource that was to be created. */
 export function existsAlready(
   target: Target,
-  found: Identity & { path?: string },
+  found: Identity & { path?: string; version?: string },
+  wanted: Fields,
 ): OvertakenError {
   const place = found.path ? ` in ${found.path}` : '';
+  const rest =
+    found.version === versionOf(wanted)
+      ? ', with exactly these values. If you have submitted it before, nothing is left to do.'
+      : ". Choose another name, or change that one on its component's page.";
   return new OvertakenError(
-    `${describeResource(target, found)} exists already${place}. Choose another name, or edit it from its component's page (a script adds ?update=true).`,
+    `${describeResource(target, found)} exists already${place}${rest}`,
+  );
+}
+
+export function removed(target: Target, identity: Identity): OvertakenError {
+  return new OvertakenError(
+    `${describeResource(target, identity)} was removed after this edit began.`,
   );
 }
 

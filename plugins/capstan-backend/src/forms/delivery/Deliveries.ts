@@ -1,0 +1,206 @@
+import { ConflictError, toError } from '@backstage/errors';
+import type {
+  DeliveryState,
+  KatalogProblem,
+  KatalogStatus,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  targetSettings,
+  type CapstanConfig,
+  type GitSettings,
+  type KatalogStore,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { Fields } from '@capstan-gitops/core';
+import { describeObject } from '../cluster';
+import type { Draft } from '../Drafts';
+import type { Forms, ServedForm } from '../Forms';
+import { within } from '../within';
+import { liesIn, type ArgoErrors } from './ArgoErrors';
+import { FolderCheck, type Stoppage } from './FolderCheck';
+
+const MAX_AGE_MS = 5_000;
+/** A form must open while its repository is down. */
+const PATIENCE_MS = 3_000;
+const MAX_STOPPAGES = 50;
+
+const keyOf = ({ url, branch, folder }: GitSettings) =>
+  JSON.stringify([url, branch, folder]);
+
+function stateOf(found: Stoppage[], unchecked: string[]): DeliveryState {
+  const all = found.map(({ file, line, key, message }) => ({
+    file,
+    line,
+    key,
+    message,
+  }));
+  const distinct = [
+    ...new Map(all.map(it => [JSON.stringify(it), it])).values(),
+  ];
+  const stoppages = distinct.slice(0, MAX_STOPPAGES);
+  const rest = distinct.slice(MAX_STOPPAGES);
+  if (rest.length > 0)
+    stoppages.push({
+      ...rest[0],
+      message: `${rest[0].message} (and ${rest.length - 1} more)`,
+    });
+  return { stoppages, unchecked: [...new Set(unchecked)] };
+}
+
+/** Says what keeps the forms' resources from reaching a cluster. */
+export class Deliveries {
+  readonly #checks = new Map<string, FolderCheck>();
+
+  constructor(
+    private readonly parts: {
+      argoErrors: Pick<ArgoErrors, 'of'>;
+      config: CapstanConfig;
+      forms: Pick<Forms, 'all' | 'remoteOf'>;
+      katalogs: Pick<KatalogStore, 'faultsOf' | 'statuses' | 'targets'>;
+    },
+  ) {}
+
+  async ofForm(form: ServedForm): Promise<DeliveryState> {
+    const { stoppages, unchecked } = await this.#ofForm(form);
+    const { git } = form.settings;
+    const reported = git ? this.parts.argoErrors.of(git) : [];
+    // Argo CD's message would repeat the others.
+    return stateOf(stoppages.length > 0 ? stoppages : reported, unchecked);
+  }
+
+  /** For one resource that has just been written, whose own faults Argo CD may still report. */
+  async ofFile(
+    form: ServedForm,
+    { name, path }: { name: string; path?: string },
+  ): Promise<KatalogProblem[] | undefined> {
+    const { git } = form.settings;
+    if (!git || !path) return undefined;
+    const { stoppages } = await this.#ofForm(form);
+    const reported = this.parts.argoErrors
+      .of(git)
+      .filter(it => liesIn(path, it.file) && !it.message.includes(` ${name}:`));
+    const state = stateOf(stoppages.length > 0 ? stoppages : reported, []);
+    return state.stoppages.length > 0 ? state.stoppages : undefined;
+  }
+
+  /** Of the resources that no Katalog matches, and that therefore no form lists. */
+  async ofOrphans(
+    isWanted: (resource: Fields) => boolean,
+  ): Promise<KatalogProblem[]> {
+    const served = await this.parts.forms.all();
+    const found = await Promise.all([
+      ...served.map(async ({ settings: { git } }) =>
+        git ? (await this.#attempt(git)).stoppages : [],
+      ),
+      this.#strays(served),
+    ]);
+    const own = found.flat().filter(it => it.orphan && isWanted(it.orphan));
+    return stateOf(own, []).stoppages;
+  }
+
+  async ofKatalogs(): Promise<KatalogStatus[]> {
+    const { forms, katalogs } = this.parts;
+    const served = await forms.all();
+    const [states, strays] = await Promise.all([
+      Promise.all(served.map(form => this.ofForm(form))),
+      this.#strays(served),
+    ]);
+    return katalogs.statuses().map(status => {
+      const own = states.filter(
+        (_, at) => served[at].target.file === status.file,
+      );
+      const left = strays.filter(
+        ({ target }) => (target?.file ?? status.file) === status.file,
+      );
+      return {
+        ...status,
+        ...stateOf(
+          [...own.flatMap(it => it.stoppages), ...left],
+          own.flatMap(it => it.unchecked),
+        ),
+      };
+    });
+  }
+
+  /** Refuses a draft that would itself stop delivery. */
+  async requireDeliverable(form: ServedForm, draft: Draft): Promise<void> {
+    const { git } = form.settings;
+    if (!git) return;
+    const { stoppages, parentOf } = await this.#run(git);
+    const orphan = stoppages.find(it => it.orphan && it.target === form.target);
+    if (orphan && !draft.base)
+      throw new ConflictError(
+        `This form takes nothing new until its Katalog is put right, or ${orphan.file} is. ${orphan.message}.`,
+      );
+    for (const { object } of draft.children) {
+      const other = parentOf(object);
+      if (other && other.file !== draft.base?.path)
+        throw new ConflictError(
+          `${describeObject(object)} belongs to ${other.subject}, in ${other.file}. Choose another name.`,
+        );
+    }
+  }
+
+  async #ofForm({ crd, settings, target }: ServedForm) {
+    const { git, delivery } = settings;
+    if (delivery === 'apply') {
+      const { state, reason = '' } = (await crd.get()).crd;
+      const { file, line, key } = target;
+      const stoppage = { file, line, key: `${key}.apiTypes`, message: reason };
+      return {
+        stoppages: state === 'not-installed' ? [stoppage] : [],
+        unchecked: state === 'stale' ? [reason] : [],
+      };
+    }
+    if (!git) return { stoppages: [], unchecked: [] };
+    const { stoppages, unchecked } = await this.#attempt(git);
+    const faults = this.parts.katalogs.faultsOf(target.file);
+    return { stoppages: [...faults, ...stoppages], unchecked };
+  }
+
+  /** Resources left in a configured folder to which no form writes any more. */
+  async #strays(served: ServedForm[]): Promise<Stoppage[]> {
+    const { config, katalogs } = this.parts;
+    // Without its Katalog loaded, every resource would seem to be left over.
+    const statuses = katalogs.statuses();
+    if (statuses.length === 0 || statuses.some(it => it.state === 'failed'))
+      return [];
+    const inUse = served.flatMap(({ settings }) =>
+      settings.git ? keyOf(settings.git) : [],
+    );
+    // No target has the empty name, so it gets the settings of all forms.
+    const checks = ['', ...config.forms.targets.map(it => it.target)]
+      .flatMap(name => targetSettings(config.forms, name).git ?? [])
+      .filter(git => !inUse.includes(keyOf(git)))
+      .map(git => this.#attempt(git));
+    return (await Promise.all(checks))
+      .flatMap(it => it.stoppages)
+      .filter(it => it.orphan);
+  }
+
+  async #attempt(git: GitSettings) {
+    const failed = (reason: string) => ({ stoppages: [], unchecked: [reason] });
+    const run = this.#run(git).catch(error => failed(toError(error).message));
+    return (
+      (await within(PATIENCE_MS, run)) ??
+      failed(`The repository ${git.url} has not answered yet.`)
+    );
+  }
+
+  #run(git: GitSettings) {
+    const { config, forms, katalogs } = this.parts;
+    const targets = katalogs.targets();
+    const known = this.#checks.get(keyOf(git));
+    const check =
+      known?.targets === targets
+        ? known
+        : new FolderCheck(
+            git.folder,
+            targets,
+            config.workloads.annotationPrefix,
+          );
+    this.#checks.set(keyOf(git), check);
+    return forms
+      .remoteOf(git)
+      .read(MAX_AGE_MS, snapshot => check.run(snapshot));
+  }
+}
