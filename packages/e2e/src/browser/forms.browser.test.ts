@@ -163,7 +163,14 @@ describe('a web service', () => {
     expect(await textbox('Region').isDisabled()).toBe(true);
 
     await textbox('Name').fill('reviews');
-    await textbox('Team').fill('team-checkout');
+    await textbox('Team').fill('team-chekout');
+    await expectAnnounced(textbox('Team'), {
+      invalid: true,
+      description: expect.stringContaining('Did you mean team-checkout?'),
+    });
+    await textbox('Team').fill('team-check');
+    await press('team-checkout');
+    expect(await textbox('Team').inputValue()).toBe('team-checkout');
     await press('Review');
     await expectAnnounced(textbox('Image'), {
       invalid: true,
@@ -219,6 +226,8 @@ describe('a web service', () => {
     expect(await textbox('Image').inputValue()).toBe(IMAGE);
     expect(await textbox('Name').isDisabled()).toBe(true);
     expect(await checkbox('Canary').isChecked()).toBe(true);
+    await textbox('Image').fill('reviews:tried');
+    await textbox('Image').fill(IMAGE);
     await toggle('Canary');
     await expectText(
       preview(),
@@ -241,12 +250,71 @@ describe('a web service', () => {
     await expectDeployment({ replicas: 3, image: newImage });
   });
 
+  it('names a clash, and is saved though the answer is lost', async () => {
+    const { page } = stack;
+    const path = `${FOLDER}/webservice-reviews.yaml`;
+    const dialog = page.getByRole('dialog');
+    await stack.openComponent('reviews');
+    await press('Edit WebService reviews');
+    await textbox('Port').fill('9090');
+    await expectText(preview(), /Ready to submit[^]*port: 9090/);
+    const theirs = (await inGit(path)).replace('port: 8080', 'port: 7070');
+    await git.commit({ [path]: theirs });
+    await press('Save');
+    await expectText(
+      dialog,
+      'Port: they saved “7070”, and you entered “9090”.',
+    );
+
+    await page.route(
+      '**/v1/apply?*',
+      async route => {
+        await route.fetch();
+        await route.abort();
+      },
+      { times: 1 },
+    );
+    await press('Save');
+    await expectText(dialog, 'The change was not confirmed');
+    await press('Save');
+    await expectText(page.getByRole('group', { name: 'Settings' }), 'Saved');
+    expect(await inGit(path)).toBe(theirs.replace('7070', '9090'));
+  });
+
   it('cannot be reopened by others', async () => {
     await stack.open('/catalog/default/component/reviews?user=visitor');
     const card = stack.page.getByRole('group', { name: 'Settings' });
     await expectText(card, /WebService reviews[^]*owner/);
     expect(await card.getByRole('button').count()).toBe(0);
   });
+
+  it('says that delivery has stopped, in a window of any width', async () => {
+    const { page } = stack;
+    const katalog = sample('forms/katalog.yaml');
+    await git.commit({
+      'forms/katalog.yaml': katalog.replace('platform.myorg', 'platfrom.myorg'),
+    });
+    const reason =
+      /Delivery has stopped[^]*WebService reviews of platform.myorg.io\/v1 matches no Katalog/;
+    await stack.open('/capstan/clusters');
+    const katalogs = page.getByRole('region', { name: 'Katalogs' });
+    await expectText(katalogs, reason);
+    await expectText(katalogs, 'Delivery stopped');
+
+    await stack.openComponent('reviews');
+    await expectText(page.getByRole('group', { name: 'Settings' }), reason);
+
+    await page.setViewportSize({ width: 390, height: 800 });
+    await stack.open('/create/templates/default/capstan-webservice');
+    await expectText(body(), reason);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(
+      390,
+    );
+  });
+
+  afterAll(() =>
+    git.commit({ 'forms/katalog.yaml': sample('forms/katalog.yaml') }),
+  );
 });
 
 describe('a form with defaults from its CRD', () => {
@@ -262,6 +330,11 @@ describe('a form with defaults from its CRD', () => {
     await expectText(size(), 'small');
     expect(await checkbox('Backup').isChecked()).toBe(true);
     expect(await textbox('Replicas').inputValue()).toBe('2');
+
+    expect(await textbox('Days').inputValue()).toBe('');
+    await textbox('Bucket').fill('vault');
+    await waitFor(async () => (await textbox('Days').inputValue()) === '7');
+    await textbox('Bucket').fill('');
 
     await textbox('Name').fill('ledger');
     await toggle('Backup');

@@ -4,6 +4,7 @@ import {
   type KatalogStatus,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  RiAlertLine,
   RiCheckboxCircleLine,
   RiCloseCircleLine,
   RiHistoryLine,
@@ -15,6 +16,7 @@ import { Panel } from '../shared/Panel';
 import { Section } from '../shared/Section';
 import { type Status, StatusLabel } from '../shared/StatusLabel';
 import { Moment } from '../shared/Time';
+import { DeliveryAlerts, otherErrors } from './DeliveryAlerts';
 import { isOutage } from './isOutage';
 import { KatalogProblems } from './KatalogProblems';
 
@@ -24,19 +26,42 @@ const STATES: Record<KatalogStatus['state'], Status> = {
   failed: { tone: 'danger', icon: RiCloseCircleLine, label: 'Not loaded' },
 };
 
+function statusOf({
+  state,
+  errors,
+  stoppages,
+  unchecked,
+}: KatalogStatus): Status {
+  if (state === 'failed') return STATES.failed;
+  if (stoppages?.length) return { ...STATES.failed, label: 'Delivery stopped' };
+  if (state === 'stale') return STATES.stale;
+  const doubt = { tone: 'warning', icon: RiAlertLine } as const;
+  if (errors.length > 0) return { ...doubt, label: 'Partly loaded' };
+  return unchecked?.length
+    ? { ...doubt, label: 'Delivery not checked' }
+    : STATES.live;
+}
+
 const load = (client: CapstanClient, signal: AbortSignal) =>
   client.forms.list(signal);
 
 function Katalog({ katalog }: { katalog: KatalogStatus }) {
-  const { file, state, loadedAt, targets, errors, warnings } = katalog;
+  const { file, state, loadedAt, targets, warnings } = katalog;
+  const errors = otherErrors(katalog);
   return (
-    <Panel title={file} aside={<StatusLabel {...STATES[state]} />}>
+    <Panel title={file} aside={<StatusLabel {...statusOf(katalog)} />}>
       {loadedAt && (
         <Text as="p" color="secondary">
           Forms: {targets.join(', ') || 'none'}. In use since{' '}
           <Moment time={loadedAt} />.
         </Text>
       )}
+      <DeliveryAlerts
+        {...katalog}
+        note={
+          state === 'stale' ? 'Its forms use the last good version.' : undefined
+        }
+      />
       {errors.length > 0 && (
         <Alert
           role="status"
@@ -59,7 +84,7 @@ function Katalog({ katalog }: { katalog: KatalogStatus }) {
   );
 }
 
-/** Whether each Katalog loads. It is left out where there are no forms. */
+/** Whether each Katalog loads, and delivers. It is left out where there are no forms. */
 export function KatalogsSection() {
   const live = useLiveData(FORMS_CHANNEL, load);
   const isRelevant = live.loaded

@@ -20,6 +20,16 @@ spec:
                 size: { type: string, enum: [small, large], default: small }
                 backup: { type: boolean, default: true }
                 replicas: { type: integer, default: 2, minimum: 0, maximum: 5 }
+                archive:
+                  type: object
+                  required: [bucket]
+                  properties:
+                    bucket: { type: string }
+                    keepDays: { type: integer, default: 7 }
+                tls:
+                  type: object
+                  properties:
+                    enabled: { type: boolean }
 `;
 
 export const DATABASE_KATALOG = `
@@ -36,6 +46,9 @@ spec:
           size: { label: Size, order: 1 }
           backup: { label: Backup, order: 2 }
           replicas: { label: Replicas, order: 3 }
+          bucket: { label: Bucket, path: archive.bucket }
+          keepDays: { label: Days, path: archive.keepDays }
+          tls: { label: TLS, path: tls.enabled }
         annotations:
           example.com/audited: { label: Audited, type: boolean, order: 4 }
       validation:

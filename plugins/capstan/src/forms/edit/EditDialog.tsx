@@ -12,9 +12,11 @@ import type {
   ApplyAccepted,
   EditableResource,
   FormSchemaResponse,
+  FormValues,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   type FormEvent,
+  type ReactNode,
   useCallback,
   useEffect,
   useId,
@@ -25,9 +27,10 @@ import { capstanApiRef } from '../../api/CapstanClient';
 import { RequestError } from '../../api/RequestError';
 import { LiveContent } from '../../live/LiveContent';
 import { FormView } from '../form/FormView';
-import { useForm } from '../form/useForm';
+import { type FormStart, useForm } from '../form/useForm';
 import { useGate } from '../form/useGate';
 import { useFormSchema } from '../useFormSchema';
+import { catchUp, type Clash, describeClash } from './catchUp';
 
 interface EditProps {
   resource: EditableResource;
@@ -38,26 +41,45 @@ interface EditProps {
 }
 
 interface Failure {
-  status: 'warning' | 'danger';
+  status: 'info' | 'warning' | 'danger';
   title: string;
-  description: string;
+  description: ReactNode;
 }
 
-const MOVED_ON: Failure = {
-  status: 'warning',
-  title: 'Someone else changed this meanwhile',
-  description:
-    'Nothing was saved. The form now has their values, with your changes on top. Look it over, and save again.',
+const OWN_SAVE: Failure = {
+  status: 'info',
+  title: 'Your earlier change was saved',
+  description: 'Save again for anything that you have changed since.',
 };
+
+function movedOn(clashes: Clash[]): Failure {
+  return {
+    status: 'warning',
+    title: 'Someone else changed this meanwhile',
+    description: (
+      <>
+        The form now has their values, with your changes on top. Look it over,
+        and save again.
+        {clashes.map(clash => (
+          <div key={clash.key} style={{ overflowWrap: 'anywhere' }}>
+            <strong>{describeClash(clash)}</strong> Saving replaces theirs.
+          </div>
+        ))}
+      </>
+    ),
+  };
+}
 
 const statusOf = (error: unknown) =>
   error instanceof RequestError ? error.status : undefined;
 
+const isRefusal = (error: unknown) =>
+  error instanceof RequestError && error.status < 500;
+
 function failureOf(error: unknown): Failure {
-  const isRefusal = error instanceof RequestError && error.status < 500;
   return {
     status: 'danger',
-    title: isRefusal
+    title: isRefusal(error)
       ? 'The change was refused'
       : 'The change was not confirmed',
     description: error instanceof Error ? error.message : String(error),
@@ -73,7 +95,10 @@ function Editor(
   },
 ) {
   const { forms } = useApi(capstanApiRef);
-  const [start, setStart] = useState(props.resource);
+  const [start, setStart] = useState<FormStart>({
+    ...props.resource,
+    isStored: true,
+  });
   const [failure, setFailure] = useState<Failure>();
   const form = useForm(props.schema, start);
   const root = useRef<HTMLDivElement>(null);
@@ -83,20 +108,41 @@ function Editor(
     [failure],
   );
 
+  const unconfirmed = useRef<FormValues>();
+  const clashes = useRef<Clash[]>([]);
+  // The user may go on typing while the present version is fetched.
+  const latest = useRef({ form, start });
+  latest.current = { form, start };
+
   /** Puts the user's changes on top of the present version, if that is a new one. */
-  const { reload } = props;
-  const catchUp = useCallback(async () => {
-    const now = await reload(start).catch(() => undefined);
-    if (!now || now.version === start.version) return false;
-    setStart(now);
-    setFailure(MOVED_ON);
+  const { reload, resource } = props;
+  const followLatest = useCallback(async () => {
+    const asked = latest.current.start;
+    const now = await reload(resource).catch(() => undefined);
+    const { form: current, start: before } = latest.current;
+    if (!now || now.version === before.version) return before !== asked;
+    const moved = catchUp(current.allInputs, current.typed, {
+      before: before.values,
+      after: now.values,
+      unconfirmed: unconfirmed.current,
+    });
+    // An earlier clash stands until the user has saved over it or given way.
+    const standing = clashes.current.filter(
+      ({ key, yours }) =>
+        moved.typed.get(key) === yours &&
+        !moved.clashes.some(it => it.key === key),
+    );
+    clashes.current = [...standing, ...moved.clashes];
+    current.setTyped(moved.typed);
+    setStart({ ...now, isStored: true });
+    setFailure(moved.isOwnSave ? OWN_SAVE : movedOn(clashes.current));
     return true;
-  }, [reload, start]);
+  }, [reload, resource]);
 
   // A preview may be the first to learn of it.
   useEffect(() => {
-    if (statusOf(form.failure) === 409) catchUp();
-  }, [form.failure, catchUp]);
+    if (statusOf(form.failure) === 409) followLatest();
+  }, [form.failure, followLatest]);
 
   async function save() {
     props.setSaving(true);
@@ -104,8 +150,9 @@ function Editor(
     try {
       props.onSaved(await forms.apply(form.submission));
     } catch (error) {
+      if (!isRefusal(error)) unconfirmed.current = form.submission.values;
       if (statusOf(error) === 422) form.checkNow();
-      const hasMoved = statusOf(error) === 409 && (await catchUp());
+      const hasMoved = statusOf(error) === 409 && (await followLatest());
       if (!hasMoved) setFailure(failureOf(error));
       props.setSaving(false);
     }

@@ -16,6 +16,7 @@ import { ErrorsAlert } from '../../shared/ErrorsAlert';
 import { ExternalLink } from '../../shared/ExternalLink';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
+import { DeliveryAlerts } from '../DeliveryAlerts';
 import { isOutage } from '../isOutage';
 import { EditDialog } from './EditDialog';
 import { describeOutcome } from './outcome';
@@ -30,7 +31,7 @@ function Outcome({ outcome }: { outcome: ApplyAccepted }) {
   return (
     <Alert
       role="status"
-      status="success"
+      status={outcome.stoppages ? 'warning' : 'success'}
       icon
       title={title}
       description={
@@ -106,12 +107,17 @@ export function FormsCard() {
 
   const found = live.loaded?.data;
   const isRelevant = found
-    ? found.resources.length + found.problems.length > 0
+    ? [found.resources, found.problems, found.stoppages].some(it => it?.length)
     : isOutage(live.failure);
   if (!isRelevant && !editing) return null;
   return (
     <Panel large title="Settings">
       {outcome && <Outcome outcome={outcome} />}
+      <DeliveryAlerts
+        stoppages={
+          found?.stoppages?.length ? found.stoppages : outcome?.stoppages
+        }
+      />
       <LiveContent live={live} subject="settings">
         {({ resources, problems }) => (
           <>

@@ -2,7 +2,9 @@ import type { ApplyAccepted } from '@capstan-gitops/backstage-plugin-capstan-com
 
 /** What became of a change, and what is still to happen. */
 export function describeOutcome(outcome: ApplyAccepted) {
-  const { changed, delivery, commit, path } = outcome;
+  const { changed, delivery, commit, path, repeated, stoppages } = outcome;
+  if (changed === false && repeated)
+    return { title: 'Saved', detail: 'It has your values.' };
   if (changed === false)
     return { title: 'Nothing changed', detail: 'It had these values already.' };
   if (delivery === 'github' || delivery === 'gitlab') {
@@ -15,6 +17,8 @@ export function describeOutcome(outcome: ApplyAccepted) {
     return { title: 'Applied', detail: 'The cluster has the change.' };
   return {
     title: `Committed as ${commit.slice(0, 7)}`,
-    detail: `The change to ${path} reaches the cluster with the next sync.`,
+    detail: stoppages
+      ? `The change is in ${path}.`
+      : `The change to ${path} reaches the cluster with the next sync.`,
   };
 }

@@ -1,6 +1,7 @@
 import { Alert, Button } from '@backstage/ui';
 import type { FormCrdState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { ErrorsAlert } from '../../shared/ErrorsAlert';
+import { DeliveryAlerts, otherErrors } from '../DeliveryAlerts';
 import { KatalogProblems } from '../KatalogProblems';
 import styles from './Form.module.css';
 import type { Form } from './useForm';
@@ -23,6 +24,7 @@ export function FormAlerts({ form }: { form: Form }) {
       .filter(it => it.severity === severity)
       .map(it => it.message);
   const errors = messages('error');
+  const isStale = katalog.state === 'stale';
   return (
     <div className={styles.alerts} data-form-alerts tabIndex={-1}>
       {!canSubmit && (
@@ -33,13 +35,19 @@ export function FormAlerts({ form }: { form: Form }) {
           title="You do not have permission to submit this form"
         />
       )}
-      {katalog.state === 'stale' && (
+      <DeliveryAlerts
+        {...katalog}
+        note={
+          isStale ? 'This is the last good version of the form.' : undefined
+        }
+      />
+      {isStale && otherErrors(katalog).length > 0 && (
         <Alert
           role="status"
           status="warning"
           icon
           title="This is the last good version of the form"
-          description={<KatalogProblems problems={katalog.errors} />}
+          description={<KatalogProblems problems={otherErrors(katalog)} />}
         />
       )}
       <ErrorsAlert

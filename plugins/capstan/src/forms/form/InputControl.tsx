@@ -1,8 +1,9 @@
 import { Checkbox, Select, TextAreaField, TextField } from '@backstage/ui';
 import type { FormViolation } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiAlertLine, RiErrorWarningLine } from '@remixicon/react';
-import { useId, useState } from 'react';
+import { useId, useRef, useState } from 'react';
 import styles from './Form.module.css';
+import { GroupChoices } from './GroupChoices';
 import { describeInput, type Entry, type Input } from './inputs';
 
 interface ControlProps {
@@ -19,7 +20,9 @@ const PREFIX = '=';
 function optionsOf(input: Input, entry: string) {
   const choices = new Set([...(input.enum ?? []).map(String), entry]);
   choices.delete('');
-  const mayBeEmpty = !input.required && input.default === undefined;
+  const mayBeEmpty =
+    !input.required &&
+    (input.default === undefined || input.group !== undefined);
   return [
     ...(mayBeEmpty ? [{ id: PREFIX, label: 'Not set' }] : []),
     ...[...choices].map(label => ({ id: PREFIX + label, label })),
@@ -30,6 +33,7 @@ function optionsOf(input: Input, entry: string) {
 export function InputControl(props: ControlProps) {
   const { input, entry, violations, isLocked, onChange } = props;
   const id = useId();
+  const root = useRef<HTMLDivElement>(null);
   const [hadLines] = useState(String(entry).includes('\n'));
   const description = describeInput(input) || undefined;
   const isInvalid = violations.some(it => it.severity === 'error');
@@ -94,23 +98,35 @@ export function InputControl(props: ControlProps) {
     );
   }
 
+  function choose(name: string) {
+    onChange(name);
+    // The button that had the focus is about to go.
+    root.current?.querySelector('input')?.focus();
+  }
+
   return (
-    <div className={styles.field} data-faulty={isInvalid || undefined}>
-      {control()}
-      <div id={`${id}-violations`} aria-live="polite">
-        {violations.map(({ severity, message }, at) => {
-          const Icon = severity === 'error' ? RiErrorWarningLine : RiAlertLine;
-          return (
-            <p key={at} className={styles.violation} data-severity={severity}>
-              <Icon size={14} aria-hidden />
-              <span>
-                {severity === 'warning' && 'Warning: '}
-                {message}
-              </span>
-            </p>
-          );
-        })}
+    <div ref={root}>
+      <div className={styles.field} data-faulty={isInvalid || undefined}>
+        {control()}
+        <div id={`${id}-violations`} aria-live="polite">
+          {violations.map(({ severity, message }, at) => {
+            const Icon =
+              severity === 'error' ? RiErrorWarningLine : RiAlertLine;
+            return (
+              <p key={at} className={styles.violation} data-severity={severity}>
+                <Icon size={14} aria-hidden />
+                <span>
+                  {severity === 'warning' && 'Warning: '}
+                  {message}
+                </span>
+              </p>
+            );
+          })}
+        </div>
       </div>
+      {input.namesOwner && input.type === 'string' && !common.isDisabled && (
+        <GroupChoices text={String(entry)} onChoose={choose} />
+      )}
     </div>
   );
 }

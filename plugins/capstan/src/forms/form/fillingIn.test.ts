@@ -1,12 +1,13 @@
 import fc from 'fast-check';
+import { catchUp, describeClash } from '../edit/catchUp';
 import { describeOutcome } from '../edit/outcome';
 import { reviewOf } from '../review';
+import { changesOf, valuesOf } from './answers';
 import {
   describeInput,
   inputsOf,
   sectionsOf,
   valueOf,
-  valuesOf,
   visibleInputs,
 } from './inputs';
 import { placeViolations, withRejections } from './violations';
@@ -104,6 +105,68 @@ describe('the values of a form', () => {
       }),
       { seed: 7 },
     );
+  });
+});
+
+it('sends nothing of an optional group but its answers', () => {
+  const inputs = [
+    input('days', 'integer', { group: 'spec.backup', default: 7 }),
+    input('tls', 'boolean', { group: 'spec.tls' }),
+  ];
+  expect(valuesOf(inputs, {}, typed({}))).toEqual({});
+  expect(valuesOf(inputs, {}, typed({ tls: false }))).toEqual({});
+  expect(valuesOf(inputs, {}, typed({ days: '7', tls: true }))).toEqual({
+    days: 7,
+    tls: true,
+  });
+});
+
+describe('an edit', () => {
+  const inputs = [
+    input('image', 'string', { label: 'Image' }),
+    input('port', 'integer', { default: 8080 }),
+    input('debug', 'boolean'),
+  ];
+  const before = { image: 'a' };
+  function saved(entries, after, unconfirmed = undefined) {
+    const moved = catchUp(inputs, typed(entries), {
+      before,
+      after,
+      unconfirmed,
+    });
+    return {
+      sent: changesOf(inputs, after, moved.typed),
+      clashes: moved.clashes.map(describeClash),
+      isOwnSave: moved.isOwnSave,
+    };
+  }
+
+  it('sends no default, unchecked box or value that was put back', () => {
+    const entries = typed({ image: 'b', port: '8080', debug: false });
+    expect(changesOf(inputs, before, entries)).toEqual({ image: 'b' });
+  });
+
+  it('does not undo another’s change with a value that was put back', () => {
+    expect(saved({ image: 'a', port: '90' }, { image: 'b' })).toEqual({
+      sent: { port: 90 },
+      clashes: [],
+      isOwnSave: false,
+    });
+  });
+
+  it('names the field and both values of a clash', () => {
+    expect(saved({ image: 'c' }, { image: 'b' }).clashes).toEqual([
+      'Image: they saved “b”, and you entered “c”.',
+    ]);
+    expect(saved({ image: 'b' }, { image: 'b' }).clashes).toEqual([]);
+  });
+
+  it('knows its own save, whose answer was lost', () => {
+    expect(saved({ image: 'a' }, { image: 'b' }, { image: 'b' })).toEqual({
+      sent: { image: 'a' },
+      clashes: [],
+      isOwnSave: true,
+    });
   });
 });
 
@@ -233,6 +296,7 @@ it('reviews the answers by label, with false and 0 but no empty one', () => {
 it.each([
   [{ changed: false, delivery: 'github' }, 'Nothing changed'],
   [{ delivery: 'gitlab' }, 'A pull request is open'],
+  [{ changed: false, repeated: true }, 'Saved'],
   [{ delivery: 'apply' }, 'Applied'],
   [{ delivery: 'push', commit: '0123456789' }, 'Committed as 0123456'],
 ])('tells the outcome %j as %j', (outcome, title) => {

@@ -18,12 +18,21 @@ interface InputSection {
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
+const isConditional = ({ when, or }: Pick<Input, 'when' | 'or'>) =>
+  Boolean(when?.length || or?.length);
+
 /** The form's inputs, in order. An edit cannot change the name. */
 export function inputsOf(schema: FormSchemaResponse, isEdit: boolean): Input[] {
-  const inputs: Input[] = schema.order.map(key => ({
-    ...schema.fields[key],
-    key,
-  }));
+  const inputs = schema.order.map((key): Input => {
+    const field = schema.fields[key];
+    // An edit adds no label or annotation that nobody asked for, so it shows none.
+    const isLeftOut =
+      isEdit &&
+      field.bucket !== 'fields' &&
+      !field.required &&
+      !isConditional(field);
+    return { ...field, key, ...(isLeftOut && { default: undefined }) };
+  });
   if (!schema.asksForName || schema.order.includes('name')) return inputs;
   const name: Input = {
     key: 'name',
@@ -32,12 +41,18 @@ export function inputsOf(schema: FormSchemaResponse, isEdit: boolean): Input[] {
     required: true,
     hint: isEdit
       ? undefined
-      : 'Lower-case letters, digits and hyphens. It cannot be changed later.',
+      : `It must be ${schema.nameRule}. It cannot be changed later.`,
   };
   return [name, ...inputs];
 }
 
-const presentValue = ({ key }: Input, present: FormValues) =>
+/** A default in an optional group shows only while the resource has that group. */
+export const withinGroups = (input: Input, groups: string[] = []): Input =>
+  input.group && !groups.includes(input.group)
+    ? { ...input, default: undefined }
+    : input;
+
+export const presentValue = ({ key }: Input, present: FormValues) =>
   Object.hasOwn(present, key) ? present[key] : undefined;
 
 /** What was typed, or else the present value, or else the default. */
@@ -64,34 +79,16 @@ export function valueOf(input: Input, entry: Entry): unknown {
   return isExact ? Number(text) : text;
 }
 
-export function valuesOf(
-  inputs: Input[],
-  present: FormValues,
-  typed: ReadonlyMap<string, Entry>,
-): FormValues {
-  function currentValue(input: Input) {
-    // What nobody touched keeps its type, even if the CRD cannot say what that is.
-    const isKept = !typed.has(input.key) && input.type !== 'boolean';
-    const kept = isKept ? presentValue(input, present) : undefined;
-    return kept ?? valueOf(input, entryOf(input, present, typed));
-  }
-  return Object.fromEntries(
-    inputs
-      .filter(input => !input.disabled)
-      .map(input => [input.key, currentValue(input)]),
-  );
-}
-
 /** Until the server has said which are visible, those with conditions are not. */
 export function visibleInputs(
   inputs: Input[],
   schema: Pick<FormSchemaResponse, 'order'>,
   visible: string[] | undefined,
 ): Input[] {
-  return inputs.filter(({ key, when, or }) =>
-    visible && schema.order.includes(key)
-      ? visible.includes(key)
-      : !when?.length && !or?.length,
+  return inputs.filter(input =>
+    visible && schema.order.includes(input.key)
+      ? visible.includes(input.key)
+      : !isConditional(input),
   );
 }
 

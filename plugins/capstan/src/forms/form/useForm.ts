@@ -11,13 +11,14 @@ import {
 } from 'react';
 import { capstanApiRef } from '../../api/CapstanClient';
 import type { Submission } from '../FormsClient';
+import { changesOf, type Typed, valuesOf } from './answers';
 import {
   type Entry,
   entryOf,
   type Input,
   inputsOf,
-  valuesOf,
   visibleInputs,
+  withinGroups,
 } from './inputs';
 import { Previewer } from './Previewer';
 import { placeViolations, withRejections } from './violations';
@@ -26,6 +27,8 @@ import { placeViolations, withRejections } from './violations';
 export interface FormStart {
   values: FormValues;
   version?: string;
+  /** The resource has these values, so they need not be sent. */
+  isStored?: boolean;
 }
 
 interface Question extends Submission {
@@ -40,20 +43,22 @@ export function useForm(fresh: FormSchemaResponse, start: FormStart) {
   // A refresh that brings the same schema must not ask again.
   const text = JSON.stringify(fresh);
   const schema = useMemo((): FormSchemaResponse => JSON.parse(text), [text]);
-  const { values: present, version } = start;
+  const { values: present, version, isStored } = start;
   const isEdit = version !== undefined;
   const inputs = useMemo(() => inputsOf(schema, isEdit), [schema, isEdit]);
-  const [typed, setTyped] = useState<ReadonlyMap<string, Entry>>(new Map());
+  const [typed, setTyped] = useState<Typed>(new Map());
   const [showsAll, setShowsAll] = useState(isEdit);
 
   const question = useMemo(
     (): Question => ({
       target: schema.target,
-      values: valuesOf(inputs, present, typed),
+      values: isEdit
+        ? { ...(!isStored && present), ...changesOf(inputs, present, typed) }
+        : valuesOf(inputs, present, typed),
       version,
       touched: new Set(typed.keys()),
     }),
-    [schema, inputs, present, typed, version],
+    [schema, inputs, present, typed, version, isEdit, isStored],
   );
   const previewer = useMemo(
     () =>
@@ -71,11 +76,16 @@ export function useForm(fresh: FormSchemaResponse, start: FormStart) {
     previewer.getSnapshot,
   );
 
-  const shown = visibleInputs(inputs, schema, answer?.preview.visible);
+  const shown = visibleInputs(inputs, schema, answer?.preview.visible).map(
+    input => withinGroups(input, answer?.preview.groups),
+  );
   return {
     schema,
     isEdit,
     inputs: shown,
+    allInputs: inputs,
+    typed,
+    setTyped,
     submission: question satisfies Submission,
     preview: answer?.preview,
     phase,

@@ -1,0 +1,49 @@
+import { Alert } from '@backstage/ui';
+import type {
+  DeliveryState,
+  KatalogProblem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { ErrorsAlert } from '../shared/ErrorsAlert';
+import { KatalogProblems } from './KatalogProblems';
+
+/** A Katalog's errors, less those that its stoppages state. */
+export const otherErrors = (katalog: {
+  errors: KatalogProblem[];
+  stoppages?: KatalogProblem[];
+}) =>
+  katalog.errors.filter(
+    ({ key, message }) =>
+      !katalog.stoppages?.some(it => it.key === key && it.message === message),
+  );
+
+/** Why what forms commit no longer reaches a cluster, or why that is not known. */
+export function DeliveryAlerts(
+  props: Partial<DeliveryState> & { note?: string },
+) {
+  const { stoppages = [], unchecked = [], note } = props;
+  return (
+    <>
+      {stoppages.length > 0 && (
+        <Alert
+          role="status"
+          status="danger"
+          icon
+          title="Delivery has stopped"
+          description={
+            <>
+              <div style={{ marginBottom: 'var(--bui-space-2)' }}>
+                Until this is put right, nothing that is deployed together with
+                these files reaches the cluster. {note}
+              </div>
+              <KatalogProblems problems={stoppages} />
+            </>
+          }
+        />
+      )}
+      <ErrorsAlert
+        title="Could not tell whether delivery works"
+        errors={unchecked}
+      />
+    </>
+  );
+}

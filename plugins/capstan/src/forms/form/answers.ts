@@ -1,0 +1,67 @@
+import type { FormValues } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  type Entry,
+  entryOf,
+  type Input,
+  presentValue,
+  valueOf,
+  withinGroups,
+} from './inputs';
+
+export type Typed = ReadonlyMap<string, Entry>;
+
+const NOTHING: Typed = new Map();
+
+/** What a control holds before anyone touches it. */
+export const firstEntry = (input: Input, present: FormValues): Entry =>
+  entryOf(withinGroups(input), present, NOTHING);
+
+/** Something that was changed and then put back is no change. */
+export function isChanged(input: Input, present: FormValues, typed: Typed) {
+  if (!typed.has(input.key)) return false;
+  // Such a box starts checked or not, as its group comes and goes.
+  const hasNoStart =
+    input.group &&
+    input.default === true &&
+    presentValue(input, present) === undefined;
+  return hasNoStart || typed.get(input.key) !== firstEntry(input, present);
+}
+
+/** All that an edit sends, so that it writes nothing else. */
+export function changesOf(
+  inputs: Input[],
+  present: FormValues,
+  typed: Typed,
+): FormValues {
+  return Object.fromEntries(
+    inputs
+      .filter(input => !input.disabled && isChanged(input, present, typed))
+      .map(input => [
+        input.key,
+        valueOf(input, entryOf(input, present, typed)),
+      ]),
+  );
+}
+
+/** All that a new resource's form shows. The server fills in an optional group, once an answer makes it. */
+export function valuesOf(
+  inputs: Input[],
+  present: FormValues,
+  typed: Typed,
+): FormValues {
+  return Object.fromEntries(
+    inputs.flatMap(input => {
+      const value = valueOf(input, entryOf(input, present, typed));
+      const isUnasked =
+        input.group &&
+        (typed.has(input.key)
+          ? value === false && input.default !== true
+          : presentValue(input, present) === undefined);
+      if (input.disabled || isUnasked) return [];
+      // What nobody touched keeps its type, even if the CRD cannot say what that is.
+      const isKept = !typed.has(input.key) && input.type !== 'boolean';
+      const kept = isKept ? presentValue(input, present) : undefined;
+      return [[input.key, kept ?? value]];
+    }),
+  );
+}
