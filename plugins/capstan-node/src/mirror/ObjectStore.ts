@@ -9,6 +9,8 @@ import { inSlices } from './waiting';
 
 export interface StoreOptions<T extends KubeObject> {
   spec: KindSpec<T>;
+  /** Set when only this namespace, or its own Namespace object, was asked for. */
+  namespace?: string;
   onChange(before: T | undefined, after: T | undefined): void;
   onProjectionError(key: string, error: unknown): void;
 }
@@ -68,14 +70,18 @@ export class ObjectStore<T extends KubeObject> {
   private reduce(raw: unknown): [string, T | undefined] {
     const { namespace, name, uid } = identityOf(raw);
     const key = keyOf(namespace, name);
+    const { spec, namespace: scope } = this.options;
+    // An aggregated server, such as Kyverno's for reports, may send every namespace's.
+    if (scope && scope !== (spec.namespaced ? namespace : name))
+      return [key, undefined];
     const held = this.objects.get(key);
     try {
-      const projected = this.options.spec.project(raw);
+      const projected = spec.project(raw);
       if (!projected) return [key, undefined];
       // The copy shares no memory with the response: a slice of a string
       // would keep the whole of it alive.
       const object: T = JSON.parse(JSON.stringify(projected));
-      (this.options.spec.share ?? shareParts)(object);
+      (spec.share ?? shareParts)(object);
       return [key, isDeepStrictEqual(held, object) ? held : object];
     } catch (error) {
       this.options.onProjectionError(key, error);

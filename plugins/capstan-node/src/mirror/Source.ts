@@ -55,6 +55,7 @@ export class Source<T extends KubeObject = KubeObject> {
     this.status = new SourceStatus(options);
     this.store = new ObjectStore({
       spec: options.spec,
+      namespace: options.namespace,
       onChange: options.onObject,
       onProjectionError: (key, error) => {
         this.unreadable++;
@@ -136,7 +137,10 @@ export class Source<T extends KubeObject = KubeObject> {
 
   /** The cluster answered a request that was sent at this time. */
   vouch(at: number): void {
-    if (this.watching && this.silences === 0) this.status.vouch(at);
+    // A kind that is absent has no watch, and is as current as its cluster.
+    const isAbsent = this.status.condition === 'not-installed';
+    if (isAbsent || (this.watching && this.silences === 0))
+      this.status.vouch(at);
   }
 
   /** One attempt. Resolves with the time to wait before the next. */

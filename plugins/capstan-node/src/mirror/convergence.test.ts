@@ -33,7 +33,7 @@ const step = fc.oneof(
   fc.tuple(fc.constant('wait'), fc.constantFrom(0, 100, 300, 6_000, 40_000)),
 );
 
-function sourceFor(server, onObject = () => {}) {
+function sourceFor(server, onObject = () => {}, more = {}) {
   return new Source({
     cluster: 'model',
     spec,
@@ -48,6 +48,7 @@ function sourceFor(server, onObject = () => {}) {
     },
     onChange: () => {},
     onObject,
+    ...more,
   });
 }
 
@@ -137,6 +138,42 @@ describe('on a fake clock', () => {
     expect(source.state().reason).toMatch(/429/);
     await jest.advanceTimersByTimeAsync(10_000);
     expect(source.state().state).toBe('live');
+    source.stop();
+  });
+
+  it("a namespace's source keeps nothing else, though the server lists and watches all", async () => {
+    const server = new ModelServer();
+    const seen = [];
+    const put = name =>
+      ['shop', 'till'].forEach(it => server.put(`${name}-${it}`, 0, it));
+    put('listed');
+    const source = sourceFor(server, (_, after) => seen.push(after?.name), {
+      namespace: 'shop',
+      spec: { ...spec, namespaced: true },
+    });
+    source.run();
+    await jest.advanceTimersByTimeAsync(1_000);
+    put('watched');
+    server.remove('listed-till');
+    await jest.advanceTimersByTimeAsync(1_000);
+    expect(seen).toEqual(['listed-shop', 'watched-shop']);
+    expect(source.state()).toMatchObject({ state: 'live', objects: 2 });
+    source.stop();
+  });
+
+  it('a kind that is not installed goes stale as of when its cluster last answered', async () => {
+    const discovery = { locate: async () => undefined };
+    const source = sourceFor(new ModelServer(), undefined, { discovery });
+    source.run();
+    await jest.advanceTimersByTimeAsync(3_600_000);
+    const answeredAt = new Date();
+    source.vouch(answeredAt.getTime());
+    await jest.advanceTimersByTimeAsync(30_000);
+    source.interrupt(new ReadFailure('stalled', 'stalled'));
+    expect(source.state()).toMatchObject({
+      state: 'stale',
+      since: answeredAt.toISOString(),
+    });
     source.stop();
   });
 

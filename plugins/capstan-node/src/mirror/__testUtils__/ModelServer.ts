@@ -22,12 +22,12 @@ export class ModelServer {
   private snapshots = new Map();
   private watches = new Set();
 
-  put(name, value) {
+  put(name, value, namespace) {
     const held = this.objects.get(name);
     const resourceVersion = String(++this.version);
     const uid = held?.metadata.uid ?? `uid-${resourceVersion}`;
     const object = {
-      metadata: { name, uid, resourceVersion },
+      metadata: { name, namespace, uid, resourceVersion },
       data: { value },
     };
     this.objects.set(name, object);
