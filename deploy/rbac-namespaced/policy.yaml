@@ -11,6 +11,15 @@ rules:
   - apiGroups: [openreports.io]
     resources: [reports]
     verbs: [list, watch]
+  # Trivy Operator's. Capstan drops the matched text of an exposed secret.
+  - apiGroups: [aquasecurity.github.io]
+    resources:
+      - vulnerabilityreports
+      - exposedsecretreports
+      - configauditreports
+      - rbacassessmentreports
+      - infraassessmentreports
+    verbs: [list, watch]
   # These lead from a result to its workload. Of Pods and Jobs, Capstan asks
   # for the metadata alone, though the right covers all of them.
   - apiGroups: ['']

@@ -10,6 +10,26 @@ rules:
   - apiGroups: [openreports.io]
     resources: [reports, clusterreports]
     verbs: [list, watch]
+  # Trivy Operator's. Capstan drops the matched text of an exposed secret.
+  - apiGroups: [aquasecurity.github.io]
+    resources:
+      - vulnerabilityreports
+      - exposedsecretreports
+      - configauditreports
+      - rbacassessmentreports
+      - infraassessmentreports
+      - clustervulnerabilityreports
+      - clusterconfigauditreports
+      - clusterrbacassessmentreports
+      - clusterinfraassessmentreports
+    verbs: [list, watch]
+  # These say what Gatekeeper's audit leaves out.
+  - apiGroups: [templates.gatekeeper.sh]
+    resources: [constrainttemplates]
+    verbs: [list, watch]
+  - apiGroups: [config.gatekeeper.sh]
+    resources: [configs]
+    verbs: [list, watch]
   # Each ConstraintTemplate adds a resource to this group.
   - apiGroups: [constraints.gatekeeper.sh]
     resources: ['*']

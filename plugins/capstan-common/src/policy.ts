@@ -53,7 +53,7 @@ export type PolicyStatus =
   | 'warning'
   /** No cluster of it has a policy engine. */
   | 'no-engine'
-  /** It has no result but `skip`. For an entity: one of its workloads has none, or it has no workload. */
+  /** It has no result but `skip`, or a `not-evaluated` gap. For an entity also: one of its workloads has none, or it has no workload. */
   | 'not-evaluated'
   | 'passing';
 
@@ -63,8 +63,11 @@ export type PolicyStatus =
  * @public
  */
 export interface PolicyGap {
-  /** `truncated`: the engine lists only some violations, as Gatekeeper does past 20. */
-  type: 'unavailable' | 'truncated';
+  /**
+   * `truncated`: the engine lists only some violations, as Gatekeeper does past 20.
+   * `not-evaluated`: it cannot load a policy, or has yet to apply it.
+   */
+  type: 'unavailable' | 'truncated' | 'not-evaluated';
   cluster: string;
   /** A whole sentence, which names the kind or the constraint but not the cluster. */
   reason: string;
@@ -104,8 +107,10 @@ export interface PolicyPlacement extends ObjectRef, PolicyVerdict {
  */
 export interface PolicyObject extends ObjectRef {
   environment?: string;
-  /** The workload above a Pod, ReplicaSet or Job. */
+  /** The workload above a Pod, ReplicaSet or Job, or that a Service or custom resource goes with. */
   workload?: { kind: string; name: string };
+  /** Those whose images have the finding. */
+  containers?: string[];
   /** Set where it differs from the row's. */
   message?: string;
   /** Set when the result comes from a source that cannot be read now. */
@@ -151,8 +156,8 @@ export interface PolicyRow {
 
 /**
  * Filters that every policy route takes. A blank one filters nothing, and
- * letter case does not matter. With `environment` or `cluster`, a row keeps
- * only its objects there.
+ * letter case does not matter. A row keeps only the objects that match them
+ * all, and has the severity and category of those.
  *
  * @public
  */
@@ -255,7 +260,7 @@ export interface FleetPolicyQuery extends PolicyQuery {
 }
 
 /**
- * A failure is one `fail` row of one entity.
+ * A failure is one `fail` row of one entity, or of a team's other objects.
  *
  * @public
  */
@@ -277,8 +282,13 @@ export interface PolicyRank {
 export interface FleetPolicyResponse extends PolicyCoverage {
   /** Of the rows that match the filters. */
   counts: PolicyCounts;
-  /** How many entities have each status. Only `owner`, `entityRef` and `mine` narrow it. */
+  /**
+   * How many entities have each status, judged by the placements and results that
+   * match the filters. One of which nothing matches is not counted.
+   */
   statuses: Record<PolicyStatus, number>;
+  /** The entities with a workload that the caller may read, whatever the filters. */
+  readable: { entities: number; isAll: boolean };
   /** Those with a failure or a warning, most failures first. */
   policies: (PolicyRank & { engine: string; policy: string })[];
   totalPolicies: number;
@@ -286,13 +296,14 @@ export interface FleetPolicyResponse extends PolicyCoverage {
   teams: (PolicyRank & { owner?: string })[];
   totalTeams: number;
   facets: PolicyFacets;
-  /** Of the results that belong to no entity, unfiltered. Absent if the caller may not read them. */
+  /** Of the results that belong to no entity and match the filters. Absent if the caller may not read them. */
   unattached?: PolicyCounts;
 }
 
 /** @public */
 export interface FleetPolicyRow extends PolicyRow {
-  entityRef: string;
+  /** Absent for a team's Namespaces, and for what lies in them and is no entity's. */
+  entityRef?: string;
   owner?: string;
 }
 
@@ -326,7 +337,10 @@ export interface PolicyExportQuery extends Omit<
   FleetPolicyQuery,
   'offset' | 'limit'
 > {
-  /** Default: `all`, which has the unattached results only if the caller may read them. */
+  /**
+   * `entities` has the rows of `GET /policy/results`. Default: `all`, which adds the
+   * other unattached results if the caller may read them.
+   */
   scope?: 'all' | 'entities' | 'unattached';
 }
 

@@ -13,7 +13,11 @@ export interface Surroundings extends Lineage {
     namespace: string,
     selector: Requirement[],
   ): ObjectRef[];
+  /** The workloads that a Service is in front of, or that a custom resource is of. */
+  holdersOf(object: ObjectRef, uid: string | undefined): ObjectRef[];
 }
+
+type Filing = Pick<Entry, 'homes' | 'hasHolders' | 'asked' | 'unread'>;
 
 /**
  * The results of one top owner changed or, without `home`, those of nothing that exists.
@@ -28,6 +32,7 @@ export interface ResultChange {
 
 const NO_HOME = '';
 const SOURCES = 'sources';
+const tiesKey = (cluster: string) => `ties ${cluster}`;
 const homeKey = (home?: ObjectRef) => (home ? objectKey(home) : NO_HOME);
 const scopeKey = (cluster: string, namespace: string) =>
   `${cluster}/${namespace}//`;
@@ -92,6 +97,11 @@ export class ResultIndex {
     this.#soil(scopeKey(cluster, ''));
   }
 
+  /** Custom resources may now be of other workloads. */
+  touchTies(cluster: string): void {
+    this.#soil(tiesKey(cluster));
+  }
+
   /** What can be read has changed. */
   touchSources(): void {
     this.#soil(SOURCES);
@@ -114,19 +124,25 @@ export class ResultIndex {
     );
   }
 
-  /** The findings of no object, and those of the owners that `isLeft` picks. */
+  /** The findings of no object, and those of the top owners that `isLeft` picks. */
   leftOver(
     isLeft: (key: string) => boolean,
     environmentOf: (object: ObjectRef) => string | undefined,
-  ): Finding[] {
+  ): { home?: ObjectRef; findings: Finding[] }[] {
+    const isOnlyAt = (key: string, { homes, hasHolders }: Entry) =>
+      !hasHolders ||
+      (homeKey(homes[0]) === key && homes.every(it => isLeft(homeKey(it))));
     return [...this.#homes]
       .filter(([key, home]) => !home || isLeft(key))
-      .flatMap(([key, home]) =>
-        [...this.#byHome.get(key)].flatMap(entry => {
-          const place = home ?? refOf(entry.feed.cluster, entry.part.subject);
-          return findingsOf(entry, home, environmentOf(place));
-        }),
-      );
+      .map(([key, home]) => ({
+        home,
+        findings: [...this.#byHome.get(key)]
+          .filter(entry => isOnlyAt(key, entry))
+          .flatMap(entry => {
+            const place = home ?? refOf(entry.feed.cluster, entry.part.subject);
+            return findingsOf(entry, home, environmentOf(place));
+          }),
+      }));
   }
 
   /** The kinds for want of which results in a namespace found no owner. */
@@ -159,7 +175,7 @@ export class ResultIndex {
       this.#changes.set(key, { home, isNews });
   }
 
-  #trace({ feed, part }: Entry): Pick<Entry, 'homes' | 'asked' | 'unread'> {
+  #trace({ feed, part }: Entry): Filing {
     const { surroundings } = this;
     const { namespace, selector } = part.subject;
     if (selector) {
@@ -181,12 +197,25 @@ export class ResultIndex {
         return surroundings.isKnownAbsent(object);
       },
     });
-    const homes = trace.isRetired ? [] : [trace.home];
-    return { homes, unread: trace.unread, asked: [...asked] };
+    const { home, unread } = trace;
+    const { kind, uid } = part.subject;
+    const isService = kind === 'Service';
+    let holders: ObjectRef[] = [];
+    if (home && (isService || surroundings.groupOf(kind) === undefined)) {
+      const { cluster } = feed;
+      asked.add(isService ? scopeKey(cluster, namespace) : tiesKey(cluster));
+      holders = surroundings.holdersOf(home, uid);
+    }
+    return {
+      homes: trace.isRetired ? [] : [home, ...holders],
+      hasHolders: holders.length > 0,
+      unread,
+      asked: [...asked],
+    };
   }
 
-  #file(entry: Entry, next: Pick<Entry, 'homes' | 'asked' | 'unread'>): void {
-    const { homes, asked, unread } = next;
+  #file(entry: Entry, next: Filing): void {
+    const { homes, hasHolders, asked, unread } = next;
     const [before, after] = [entry.homes, homes].map(
       list => new Map(list.map(home => [homeKey(home), home])),
     );
@@ -209,6 +238,6 @@ export class ResultIndex {
       const scope = scopeKey(entry.feed.cluster, entry.part.subject.namespace);
       this.#unread[unread ? 'add' : 'delete'](scope, entry);
     }
-    Object.assign(entry, { homes, asked, unread });
+    Object.assign(entry, { homes, hasHolders, asked, unread });
   }
 }

@@ -51,6 +51,19 @@ it("does not take another group's Service for a core one", () => {
   ]);
 });
 
+it('files a result on a Service under its workloads too, and leaves it over once or not at all', () => {
+  const { index, ...lab } = world();
+  lab.object('Service/front', { holders: ['Deployment/a', 'Deployment/b'] });
+  lab.report('r', [on('Service/front')]);
+  expect(lab.rowsOf('Deployment/b')).toMatchObject([
+    { objects: [{ kind: 'Service', workload: { name: 'b' } }] },
+  ]);
+  const left = isLeft =>
+    index.leftOver(isLeft, () => undefined).flatMap(it => it.findings);
+  expect(left(() => true)).toHaveLength(1);
+  expect(left(key => !key.endsWith('/a'))).toHaveLength(0);
+});
+
 it.each([
   ['a running one', 2, 1, true, false],
   ['an earlier one at zero', 0, 1, false, true],

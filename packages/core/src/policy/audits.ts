@@ -5,6 +5,7 @@ import type {
 import { matchesSelector, type StringMap } from '../kubernetes';
 import type { Workload } from '../workloads/model';
 import type { Constraint, ConstraintMatch } from './gatekeeper';
+import type { ConstraintTemplate } from './gatekeeperSetup';
 import type { Check, Finding } from './model';
 
 /**
@@ -18,6 +19,19 @@ export interface Audited {
   /** Absent, like the next, while it cannot be read. */
   workload?: Workload;
   namespaceLabels?: StringMap;
+}
+
+/**
+ * What bears on a cluster's audit.
+ *
+ * @public
+ */
+export interface Audit {
+  constraints: Constraint[];
+  /** The templates that do not compile. */
+  broken: ConstraintTemplate[];
+  /** Patterns of the namespaces that it leaves out. */
+  exempted: string[];
 }
 
 /** The workload itself, or what it makes. */
@@ -63,6 +77,8 @@ function matches(match: ConstraintMatch, of: Audited, target: Target): Answer {
   const isHere = (pattern: string) => matchesGlob(pattern, of.object.namespace);
   const answers: Answer[] = [
     match.scope !== 'Cluster',
+    // Whether Gatekeeper expands a workload into what it makes is not known.
+    match.source === 'Generated' ? undefined : true,
     kinds.length === 0 ||
       kinds.some(
         item =>
@@ -82,50 +98,94 @@ function matches(match: ConstraintMatch, of: Audited, target: Target): Answer {
   return answers.includes(undefined) ? undefined : true;
 }
 
+const titleOf = ({ pass }: Constraint) => `${pass.rule} ${pass.policy}`;
+
+const notEvaluated = (cluster: string, reason: string): PolicyGap => ({
+  type: 'not-evaluated',
+  cluster,
+  reason: reason.replace(/\.?$/, '.'),
+});
+
+const templateGap = (cluster: string, { name, error }: ConstraintTemplate) =>
+  notEvaluated(
+    cluster,
+    `Gatekeeper cannot load the template ${name}: ${error}`,
+  );
+
+/** Why a constraint's list of violations is no proof of anything that it lacks. */
+function gapOf(
+  cluster: string,
+  constraint: Constraint,
+  { broken }: Audit,
+): PolicyGap | undefined {
+  const { error, pass, listedViolations, totalViolations } = constraint;
+  const title = titleOf(constraint);
+  const template = broken.find(({ defines }) => defines === pass.rule);
+  if (template) return templateGap(cluster, template);
+  if (error)
+    return notEvaluated(cluster, `Gatekeeper cannot load ${title}: ${error}`);
+  if (!constraint.isForAudit) return undefined;
+  if (totalViolations > listedViolations) {
+    const reason = `Gatekeeper lists only ${listedViolations} of the ${totalViolations} violations of ${title}.`;
+    return { type: 'truncated', cluster, reason };
+  }
+  return constraint.auditedAt > 0
+    ? undefined
+    : notEvaluated(
+        cluster,
+        `Gatekeeper has not audited ${title} since it was written`,
+      );
+}
+
 /**
- * The gap of a constraint that lists only some of its violations.
+ * What a cluster's audit has left out, whichever objects that concerns.
  *
  * @public
  */
-export function truncationOf(
-  cluster: string,
-  { checks, totalViolations, pass }: Constraint,
-): PolicyGap | undefined {
-  if (totalViolations <= checks.length) return undefined;
-  return {
-    type: 'truncated',
-    cluster,
-    reason: `Gatekeeper lists only ${checks.length} of the ${totalViolations} violations of ${pass.rule} ${pass.policy}.`,
-  };
+export function gapsOfAudit(cluster: string, audit: Audit): PolicyGap[] {
+  const gaps = [
+    ...audit.broken.map(template => templateGap(cluster, template)),
+    ...audit.constraints.flatMap(it => gapOf(cluster, it, audit) ?? []),
+  ];
+  return [...new Map(gaps.map(gap => [gap.reason, gap])).values()];
 }
 
 const isBy = ({ check }: Finding, { engine, policy, rule }: Check) =>
   check.policy === policy && check.rule === rule && check.engine === engine;
 
 /**
- * Gatekeeper reports no passes. A placement passes a constraint that surely
- * covered it in a complete audit, and is unknown if a cut list may have left it out.
+ * Gatekeeper reports no passes. A placement passes a constraint that surely covered
+ * it in a complete audit. Where it may be covered and that is not so, it has a gap.
  *
  * @public
  */
 export function judgeUnlisted(
   audited: Audited,
   listed: readonly Finding[],
-  constraints: Iterable<Constraint>,
+  audit: Audit,
 ): { passed: Constraint[]; gaps: PolicyGap[] } {
-  const targets = targetsOf(audited);
-  const createdAt = Date.parse(audited.workload?.createdAt ?? '') / 1000;
+  const { cluster, namespace, kind, name } = audited.object;
   const passed: Constraint[] = [];
   const gaps: PolicyGap[] = [];
-  for (const constraint of constraints) {
+  if (audit.exempted.some(pattern => matchesGlob(pattern, namespace)))
+    return { passed, gaps };
+  const targets = targetsOf(audited);
+  const createdAt = Date.parse(audited.workload?.createdAt ?? '') / 1000;
+  for (const constraint of audit.constraints) {
     const answers = targets.map(it => matches(constraint.match, audited, it));
     if (answers.every(answer => answer === false)) continue;
     if (listed.some(finding => isBy(finding, constraint.pass))) continue;
-    const gap = truncationOf(audited.object.cluster, constraint);
-    const wasSeen = targets.some(({ exists }, at) => exists && answers[at]);
+    const gap = gapOf(cluster, constraint, audit);
     if (gap) gaps.push(gap);
-    else if (wasSeen && createdAt <= constraint.auditedAt)
+    const isSure = targets.some(({ exists }, at) => exists && answers[at]);
+    if (gap || !isSure || !constraint.isForAudit) continue;
+    // Times are in whole seconds, so the same one may be too late.
+    if (createdAt < constraint.auditedAt) {
       passed.push(constraint);
+    } else {
+      const reason = `Gatekeeper has not audited the ${kind} ${name} yet`;
+      gaps.push(notEvaluated(cluster, reason));
+    }
   }
   return { passed, gaps };
 }

@@ -7,12 +7,14 @@ import type { Check } from './model';
 import { bounded, httpUrl, nameAt, proseAt, wordAt } from './text';
 
 export const FALCO = 'Falco';
+export const TRIVY = 'Trivy';
+export const VULNERABILITY_SCAN = 'Vulnerability Scan';
 export const UNNAMED_POLICY = 'Unnamed policy';
 
 const ENGINES: [RegExp, string][] = [
   [/^kyverno/i, 'Kyverno'],
   [/^(validating|mutating)AdmissionPolicy$/i, 'Admission policy'],
-  [/^trivy/i, 'Trivy'],
+  [/^trivy/i, TRIVY],
   [/^falco/i, FALCO],
   [/^gatekeeper/i, 'Gatekeeper'],
   [/^kube-?bench/i, 'kube-bench'],
@@ -21,6 +23,7 @@ const AUTOGEN_PREFIX = /^autogen-(cronjob-)?/;
 /** Kyverno cuts the name of a generated rule here. */
 const MAX_RULE_LENGTH = 63;
 const VULNERABILITY_ID = /^(CVE|GHSA)-/i;
+const SECRET_SCAN = /^trivy.*secret/i;
 
 function engineOf(source: string | undefined): string {
   if (!source) return 'Unknown';
@@ -41,13 +44,16 @@ type Naming = Partial<
 function namingOf(raw: unknown, details: StringMap, source = ''): Naming {
   const policy = nameAt(raw, 'policy');
   const category = nameAt(raw, 'category');
-  const message = proseAt(raw, 'message');
+  // Trivy's adapter gives the line that holds a secret as the message.
+  const message = SECRET_SCAN.test(source)
+    ? undefined
+    : proseAt(raw, 'message');
   // Trivy's first adapter puts the title in `policy` and the package in `category`.
   const id = nameAt(details, 'VulnerabilityID');
   if (id) {
     return {
       policy: id,
-      category: 'Vulnerability Scan',
+      category: VULNERABILITY_SCAN,
       package: category,
       message: message ?? policy,
     };

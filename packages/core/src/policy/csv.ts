@@ -1,4 +1,5 @@
 import type { PolicyGap } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { narrowed } from './faults';
 import type { EntityFaults } from './ranking';
 import { isoTime, objectsOf } from './rows';
 
@@ -42,8 +43,8 @@ function lineOf(cells: Partial<Record<(typeof COLUMNS)[number], string>>) {
 }
 
 /**
- * One line for each object of each fault. The gaps come first, so that a
- * file which lacks results does not pass for a clean one.
+ * One line for each object of each fault. The gaps and the workloads without
+ * results come first, so that a file which lacks results does not pass for a clean one.
  *
  * @public
  */
@@ -57,11 +58,22 @@ export function* csvLines(
     const result = type === 'truncated' ? 'unknown' : type;
     yield lineOf({ result, cluster, message: reason, time: since });
   }
+  for (const { entityRef: entity, owner, silent = [] } of all) {
+    for (const { object, environment, status: result, reason } of silent)
+      yield lineOf({
+        result,
+        entity,
+        owner,
+        environment,
+        ...object,
+        message: reason,
+      });
+  }
   for (const { entityRef, owner, faults } of all) {
     for (const fault of faults) {
       for (const affected of objectsOf(fault, environmentOrder)) {
         yield lineOf({
-          ...fault,
+          ...narrowed(fault, affected.findings),
           ...affected.object,
           entity: entityRef,
           owner,

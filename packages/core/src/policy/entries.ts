@@ -20,6 +20,8 @@ export interface Entry {
   part: ResultSet['parts'][number];
   /** Several for a selector, none if retired, and `undefined` for no object. */
   homes: (ObjectRef | undefined)[];
+  /** Set when the first home is the subject, and the others are workloads that it goes with. */
+  hasHolders?: boolean;
   unread?: ObjectRef;
   /** The keys of all that was asked to find the homes. */
   asked: string[];
@@ -40,7 +42,7 @@ export function refOf(
 }
 
 export function findingsOf(
-  { feed, namespace, results, part }: Entry,
+  { feed, namespace, results, part, hasHolders }: Entry,
   home: ObjectRef | undefined,
   environment: string | undefined,
 ): Finding[] {
@@ -56,6 +58,9 @@ export function findingsOf(
   return indexes.map(index => ({
     check: results.checks[index],
     time: results.times[index],
+    position: index,
+    container: subject.container,
+    isBeside: isBelow && hasHolders,
     object,
   }));
 }

@@ -60,6 +60,27 @@ function ruleCompleter(checks: Check[]): (check: Check) => string | undefined {
   };
 }
 
+/** Where checks disagree, the choice must not depend on their order. */
+function heed(fault: Fault, { severity, category }: Check): void {
+  if (severityRank(severity) < severityRank(fault.severity))
+    fault.severity = severity;
+  if (category && category < (fault.category ?? `${category}.`))
+    fault.category = category;
+}
+
+/** A fault as it is among some of its findings. */
+export function narrowed(fault: Fault, findings: Finding[]): Fault {
+  if (findings.length === fault.findings.length) return fault;
+  const part: Fault = {
+    ...fault,
+    severity: 'none',
+    category: undefined,
+    findings,
+  };
+  for (const { check } of findings) heed(part, check);
+  return part;
+}
+
 function join(faults: Map<string, Fault>, check: Check, rule?: string): Fault {
   const key = keyOf(check, rule);
   const { result, severity, engine, policy, category } = check;
@@ -75,11 +96,7 @@ function join(faults: Map<string, Fault>, check: Check, rule?: string): Fault {
     findings: [],
   };
   faults.set(key, fault);
-  // Where checks disagree, the choice must not depend on their order.
-  if (severityRank(severity) < severityRank(fault.severity))
-    fault.severity = severity;
-  if (category && category < (fault.category ?? `${category}.`))
-    fault.category = category;
+  heed(fault, check);
   return fault;
 }
 

@@ -4,43 +4,47 @@ import {
   type Facet,
   type PolicyFacets,
   type PolicyFilters,
+  type PolicyGap,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText } from '../kubernetes';
 import { orderEnvironments } from '../workloads/entities/facts';
-import type { Fault } from './faults';
+import { compareFaults, narrowed, type Fault } from './faults';
+import { GATEKEEPER } from './gatekeeper';
 import type { Finding } from './model';
 
 const MAX_FACET_VALUES = 100;
-const OWN_FACETS = ['result', 'severity', 'engine', 'category'] as const;
-const PLACE_FACETS = ['environment', 'cluster'] as const;
+const FACETS = [
+  'result',
+  'severity',
+  'engine',
+  'category',
+  'environment',
+  'cluster',
+] as const;
 
-type FacetName = (typeof OWN_FACETS)[number] | (typeof PLACE_FACETS)[number];
+type FacetName = (typeof FACETS)[number];
 type Counts = Map<string, number>;
 
 const admits = (wanted: string | undefined, value: string | undefined) =>
   !wanted || wanted === value?.toLowerCase();
 
-function mentions(fault: Fault, search: string): boolean {
-  const has = (text?: string) => text?.toLowerCase().includes(search);
-  return (
-    [fault.policy, fault.rule, fault.package].some(has) ||
-    fault.findings.some(
-      ({ check, object }) =>
-        has(check.message) || has(`${object.namespace}/${object.name}`),
-    )
-  );
+function valueOf({ check, object }: Finding, name: FacetName) {
+  return name === 'environment' || name === 'cluster'
+    ? object[name]
+    : check[name];
 }
 
-/** One finding for each environment and cluster. */
-function onePerPlace(findings: Finding[]): Finding[] {
+/** Of one fault's findings, whether two have the same value in every facet. */
+const areAlike = (a: Finding, b: Finding) =>
+  a.check.severity === b.check.severity &&
+  a.check.category === b.check.category &&
+  a.object.environment === b.object.environment &&
+  a.object.cluster === b.object.cluster;
+
+function oneOfEach(findings: Finding[]): Finding[] {
   const picked: Finding[] = [];
   for (const finding of findings) {
-    const { cluster, environment } = finding.object;
-    const isNew = picked.every(
-      ({ object }) =>
-        object.cluster !== cluster || object.environment !== environment,
-    );
-    if (isNew) picked.push(finding);
+    if (!picked.some(other => areAlike(finding, other))) picked.push(finding);
   }
   return picked;
 }
@@ -60,7 +64,7 @@ function commonest(counts: Counts): string[] {
 }
 
 /**
- * Picks the faults that match some filters, and counts the facets of all that it is shown.
+ * Picks the findings that match some filters, and counts the facets of all that it is shown.
  *
  * @public
  */
@@ -76,15 +80,45 @@ export class FaultFilter {
   };
 
   constructor(filters: PolicyFilters) {
-    const names = [...OWN_FACETS, ...PLACE_FACETS, 'policy', 'search'] as const;
+    const names = [...FACETS, 'policy', 'search'] as const;
     this.#wanted = Object.fromEntries(
       names.map(name => [name, filters[name]?.toLowerCase()]),
     );
   }
 
-  /** The faults that match, each with only its objects in the wanted places. */
+  /** Whether it asks for more than a place. */
+  get picksResults(): boolean {
+    const { environment, cluster, ...others } = this.#wanted;
+    return Object.values(others).some(Boolean);
+  }
+
+  /** Whether it asks for results that are neither failures nor warnings. */
+  get picksUnfailed(): boolean {
+    return this.#wanted.result === 'pass' || this.#wanted.result === 'skip';
+  }
+
+  /** A cluster without an environment of its own can hold any. */
+  admitsCluster(name: string, environment: string | undefined): boolean {
+    return this.admitsPlace(name, environment ?? this.#wanted.environment);
+  }
+
+  admitsPlace(cluster: string, environment: string | undefined): boolean {
+    const wanted = this.#wanted;
+    return (
+      admits(wanted.cluster, cluster) && admits(wanted.environment, environment)
+    );
+  }
+
+  /** Whether what a gap hides could match. Only an outage concerns every engine. */
+  admitsGap({ type }: PolicyGap): boolean {
+    return type === 'unavailable' || admits(this.#wanted.engine, GATEKEEPER);
+  }
+
+  /** The faults that match, each as it is among its matching findings alone. */
   pick(faults: readonly Fault[]): Fault[] {
-    return faults.flatMap(fault => this.#pickOne(fault) ?? []);
+    return faults
+      .flatMap(fault => this.#pickOne(fault) ?? [])
+      .sort(compareFaults);
   }
 
   facets(environmentOrder: string[]): PolicyFacets {
@@ -104,43 +138,50 @@ export class FaultFilter {
   }
 
   #pickOne(fault: Fault): Fault | undefined {
-    const wanted = this.#wanted;
-    const isIn = ({ object }: Finding, apartFrom?: FacetName) =>
-      PLACE_FACETS.every(
-        name => name === apartFrom || admits(wanted[name], object[name]),
-      );
-    const findings =
-      wanted.environment || wanted.cluster
-        ? fault.findings.filter(finding => isIn(finding))
-        : fault.findings;
-    const isSought =
-      admits(wanted.policy, fault.policy) &&
-      (!wanted.search || mentions(fault, wanted.search));
-    const failed = OWN_FACETS.filter(it => !admits(wanted[it], fault[it]));
-    const passesOwn = isSought && failed.length === 0;
-
-    // A filter's own choice does not narrow its other choices.
-    for (const name of OWN_FACETS) {
-      const passesOthers = isSought && failed.every(other => other === name);
-      this.#count(name, fault[name], passesOthers && findings.length > 0);
-    }
-    const places = onePerPlace(fault.findings);
-    for (const name of PLACE_FACETS) {
-      const counted = new Set<string | undefined>();
-      for (const finding of places) {
-        const value = finding.object[name];
-        if (counted.has(value)) continue;
-        const isCounted = passesOwn && isIn(finding, name);
-        if (isCounted) counted.add(value);
-        this.#count(name, value, isCounted);
+    const sought = this.#sought(fault);
+    const kinds = oneOfEach(fault.findings);
+    const soughtKinds = sought === fault.findings ? kinds : oneOfEach(sought);
+    for (const name of FACETS) {
+      const counts = this.#counts[name];
+      for (const finding of kinds) {
+        const value = valueOf(finding, name);
+        if (value && !counts.has(value)) counts.set(value, 0);
+      }
+      const counted: string[] = [];
+      for (const finding of soughtKinds) {
+        const value = valueOf(finding, name);
+        // A filter's own choice does not narrow its other choices.
+        if (!value || counted.includes(value) || !this.#admits(finding, name))
+          continue;
+        counted.push(value);
+        counts.set(value, counts.get(value)! + 1);
       }
     }
-    if (!passesOwn || findings.length === 0) return undefined;
-    return findings === fault.findings ? fault : { ...fault, findings };
+    const findings = soughtKinds.every(it => this.#admits(it))
+      ? sought
+      : sought.filter(it => this.#admits(it));
+    return findings.length > 0 ? narrowed(fault, findings) : undefined;
   }
 
-  #count(name: FacetName, value: string | undefined, isCounted: boolean) {
-    const counts = this.#counts[name];
-    if (value) counts.set(value, (counts.get(value) ?? 0) + Number(isCounted));
+  /** The findings that match the filters which have no facet. */
+  #sought(fault: Fault): Finding[] {
+    const { policy, search } = this.#wanted;
+    if (!admits(policy, fault.policy)) return [];
+    const has = (text?: string) => text?.toLowerCase().includes(search!);
+    if (!search || [fault.policy, fault.rule, fault.package].some(has))
+      return fault.findings;
+    return fault.findings.filter(
+      ({ check, object }) =>
+        has(check.message) || has(`${object.namespace}/${object.name}`),
+    );
+  }
+
+  #admits(finding: Finding, apartFrom?: FacetName): boolean {
+    return FACETS.every(name => {
+      const wanted = this.#wanted[name];
+      return (
+        !wanted || name === apartFrom || admits(wanted, valueOf(finding, name))
+      );
+    });
   }
 }

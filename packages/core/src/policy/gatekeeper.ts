@@ -9,13 +9,16 @@ import {
   type KindSpec,
   type Requirement,
 } from '../kubernetes';
-import { stringsAt, timeAt } from '../kubernetes/text';
+import { stringsAt } from '../kubernetes/text';
+import { loadErrorOf } from './gatekeeperSetup';
 import type { Check, Report } from './model';
-import { nobodyIn, readSubject, toResultSet } from './subjects';
-import { nameAt, proseAt } from './text';
+import { namespaceOf, nobodyIn, readSubject, toResultSet } from './subjects';
+import { nameAt, proseAt, secondsAt } from './text';
 
 /** @public */
 export const CONSTRAINTS_GROUP = 'constraints.gatekeeper.sh';
+
+export const GATEKEEPER = 'Gatekeeper';
 
 /**
  * A constraint's `spec.match`. An empty list narrows nothing.
@@ -28,6 +31,7 @@ export interface ConstraintMatch {
   excludedNamespaces: string[];
   name?: string;
   scope?: string;
+  source?: string;
   labelSelector?: Requirement[];
   namespaceSelector?: Requirement[];
 }
@@ -41,8 +45,13 @@ export interface Constraint extends Report {
   match: ConstraintMatch;
   /** What is said of an object that it covers and does not list. */
   pass: Check;
-  /** Seconds since 1970, or 0 if no audit has evaluated it. */
+  /** False if it is scoped to admission alone. */
+  isForAudit: boolean;
+  /** Seconds since 1970, or 0 if no audit has evaluated it as it is now. */
   auditedAt: number;
+  /** Why Gatekeeper has not loaded it. */
+  error?: string;
+  listedViolations: number;
   /** Can be more than are listed. */
   totalViolations: number;
 }
@@ -57,6 +66,7 @@ function readMatch(raw: unknown): ConstraintMatch {
     excludedNamespaces: stringsAt(raw, 'excludedNamespaces'),
     name: stringAt(raw, 'name'),
     scope: stringAt(raw, 'scope'),
+    source: stringAt(raw, 'source'),
     labelSelector: readSelector(valueAt(raw, 'labelSelector')),
     namespaceSelector: readSelector(valueAt(raw, 'namespaceSelector')),
   };
@@ -83,44 +93,74 @@ function isForAudit(raw: unknown): boolean {
     .some(name => name === 'audit.gatekeeper.sh' || name === '*');
 }
 
-function readConstraint(kind: string, raw: unknown): Constraint {
+/** When it was made, or its spec was last written. */
+function writtenAt(raw: unknown): number {
+  const writes = listAt(raw, 'metadata', 'managedFields')
+    .filter(entry => valueAt(entry, 'fieldsV1', 'f:spec'))
+    .map(entry => secondsAt(entry, 'time'));
+  return Math.max(secondsAt(raw, 'metadata', 'creationTimestamp'), ...writes);
+}
+
+/** Whether the pods that audit have taken in this generation. */
+function isLoaded(raw: unknown): boolean {
+  const generation = numberAt(raw, 'metadata', 'generation') ?? 0;
+  return listAt(raw, 'status', 'byPod')
+    .filter(pod => stringsAt(pod, 'operations').includes('audit'))
+    .every(
+      pod =>
+        valueAt(pod, 'enforced') === true &&
+        (numberAt(pod, 'observedGeneration') ?? generation) >= generation,
+    );
+}
+
+function readConstraint(
+  kind: string,
+  raw: unknown,
+  scope?: string[],
+): Constraint {
   const identity = identityOf(raw);
   const pass: Check = {
     result: 'pass',
     severity: 'none',
-    engine: 'Gatekeeper',
+    engine: GATEKEEPER,
     policy: identity.name || kind,
     rule: kind,
   };
   const action = nameAt(raw, 'spec', 'enforcementAction') ?? 'deny';
-  const audit = timeAt(raw, 'status', 'auditTimestamp');
-  const auditedAt = audit ? Math.max(Date.parse(audit) / 1000, 0) : 0;
+  // An audit ends by stamping every constraint with its start, evaluated or not.
+  const stamp = secondsAt(raw, 'status', 'auditTimestamp');
   const violations = listAt(raw, 'status', 'violations').filter(isFields);
   return {
     ...identity,
     ...toResultSet(
-      violations.map(violation => ({
-        check: checkOf(violation, pass, action),
-        time: auditedAt,
-        subjects: [readSubject(violation, '') ?? nobodyIn('')],
-      })),
+      violations.flatMap(violation => {
+        const subject = readSubject(violation, '') ?? nobodyIn('');
+        if (scope && !scope.includes(namespaceOf(subject))) return [];
+        const check = checkOf(violation, pass, action);
+        return { check, time: stamp, subjects: [subject] };
+      }),
     ),
     match: readMatch(valueAt(raw, 'spec', 'match')),
     pass,
-    auditedAt: action !== 'scoped' || isForAudit(raw) ? auditedAt : 0,
+    isForAudit: action !== 'scoped' || isForAudit(raw),
+    auditedAt: writtenAt(raw) < stamp && isLoaded(raw) ? stamp : 0,
+    error: loadErrorOf(raw),
+    listedViolations: violations.length,
     totalViolations:
       numberAt(raw, 'status', 'totalViolations') ?? violations.length,
   };
 }
 
 /**
- * The kind that one ConstraintTemplate defines.
+ * The kind that one ConstraintTemplate defines. Given namespaces, it keeps only
+ * the violations in them.
  *
  * @public
  */
 export function constraintKind(
   kind: string,
   plural: string,
+  namespaces?: string[],
 ): KindSpec<Constraint> {
   return {
     kind,
@@ -129,6 +169,6 @@ export function constraintKind(
     plural,
     namespaced: false,
     optional: true,
-    project: raw => readConstraint(kind, raw),
+    project: raw => readConstraint(kind, raw, namespaces),
   };
 }

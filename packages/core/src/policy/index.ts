@@ -2,12 +2,31 @@ export * from './ResultIndex';
 export * from './audits';
 export { csvLines } from './csv';
 export type { Feed } from './entries';
-export * from './faults';
+export { compareFaults, faultsOf, type Fault } from './faults';
 export * from './filters';
-export * from './gatekeeper';
+export {
+  constraintKind,
+  CONSTRAINTS_GROUP,
+  type Constraint,
+  type ConstraintMatch,
+} from './gatekeeper';
+export {
+  constraintTemplateKind,
+  gatekeeperConfigKind,
+  type ConstraintTemplate,
+  type GatekeeperConfig,
+} from './gatekeeperSetup';
 export { isRetired, ownedKinds, type Lineage, type Owned } from './lineage';
 export * from './model';
+export * from './narrowing';
 export * from './ranking';
 export { reportKinds } from './reports';
 export { toRow } from './rows';
-export { countFaults, policyVerdictOf, type Assessment } from './verdicts';
+export { namespaceOf } from './subjects';
+export { trivyKinds } from './trivy';
+export {
+  countFaults,
+  policyVerdictOf,
+  silenceOf,
+  type Assessment,
+} from './verdicts';

@@ -41,6 +41,8 @@ export interface Subject {
   group?: string;
   uid?: string;
   selector?: Requirement[];
+  /** The one whose image was scanned. */
+  container?: string;
 }
 
 /**
@@ -67,5 +69,10 @@ export interface Report extends KubeObject, ResultSet {}
 export interface Finding {
   check: Check;
   time: number;
-  object: Omit<PolicyObject, 'message'>;
+  /** Its place in its report. A log grows at its end. */
+  position?: number;
+  container?: string;
+  /** Set when it is about a Service or custom resource that goes with the workload. */
+  isBeside?: boolean;
+  object: Omit<PolicyObject, 'message' | 'containers'>;
 }

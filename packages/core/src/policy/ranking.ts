@@ -1,6 +1,7 @@
 import {
   POLICY_SEVERITIES,
   type FleetPolicyResponse,
+  type ObjectRef,
   type PolicyRank,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText } from '../kubernetes';
@@ -8,7 +9,7 @@ import type { Fault } from './faults';
 import { zeros } from './verdicts';
 
 /**
- * The faults of one entity or, without a ref, of none.
+ * The faults of one entity or, without a ref, those of no entity: a team's or nobody's.
  *
  * @public
  */
@@ -16,6 +17,13 @@ export interface EntityFaults {
   entityRef?: string;
   owner?: string;
   faults: Fault[];
+  /** Its workloads that have no result. */
+  silent?: {
+    object: ObjectRef;
+    environment?: string;
+    status: string;
+    reason: string;
+  }[];
 }
 
 function compareRanks(a: PolicyRank, b: PolicyRank): number {
@@ -56,7 +64,7 @@ function rankBy<Names extends object>(
         failed.add(rank);
       }
     }
-    for (const rank of failed) rank.entities++;
+    if (entity.entityRef) for (const rank of failed) rank.entities++;
   }
   return [...ranks]
     .sort(

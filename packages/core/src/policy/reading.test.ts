@@ -17,6 +17,12 @@ const CART = {
   kind: 'Deployment',
   name: 'cart',
 };
+const auditOf = (constraints, more = {}) => ({
+  constraints,
+  broken: [],
+  exempted: [],
+  ...more,
+});
 const audited = {
   object: CART,
   group: 'apps',
@@ -90,7 +96,7 @@ it('reads, groups and exports any shape without throwing', () => {
   fc.assert(
     fc.property(raw, object => {
       const constraint = readConstraint(object);
-      judgeUnlisted(audited, [], [constraint]);
+      judgeUnlisted(audited, [], auditOf([constraint]));
       const warnings = { checks: policyWarningsOf(object) ?? [], times: [] };
       for (const set of [readReport(object), constraint, warnings]) {
         const findings = set.checks.map((check, at) => ({
@@ -141,19 +147,58 @@ it('holds a check that two reports have once', () => {
 
 describe('a Gatekeeper constraint', () => {
   const PODS = [{ apiGroups: [''], kinds: ['Pod'] }];
-  const judge = (match, status, of = audited) => {
-    const { passed, gaps } = judgeUnlisted(
-      of,
-      [],
-      [
-        readConstraint({
-          spec: { match },
-          status: { auditTimestamp: '2026-01-02T00:00:00Z', ...status },
-        }),
-      ],
-    );
-    return (passed.length && 'pass') || (gaps.length && 'unknown') || 'nothing';
+  const judge = (match, status, of = audited, metadata = {}) => {
+    const constraint = readConstraint({
+      metadata,
+      spec: { match },
+      status: { auditTimestamp: '2026-01-02T00:00:00Z', ...status },
+    });
+    const { passed, gaps } = judgeUnlisted(of, [], auditOf([constraint]));
+    return passed.length > 0 ? 'pass' : (gaps[0]?.type ?? 'nothing');
   };
+
+  const pod = fields => ({
+    byPod: [
+      {
+        operations: ['audit'],
+        enforced: true,
+        observedGeneration: 2,
+        ...fields,
+      },
+    ],
+  });
+  const written = (time, field) => ({
+    managedFields: [{ time, fieldsV1: { [field]: {} } }],
+  });
+
+  it.each([
+    [pod({}), { generation: 2 }, 'pass'],
+    [pod({}), { generation: 3 }, 'not-evaluated'],
+    [pod({ enforced: undefined }), {}, 'not-evaluated'],
+    [
+      pod({ errors: [{ message: 'could not cache constraint: no' }] }),
+      {},
+      'not-evaluated',
+    ],
+    [
+      pod({
+        errors: [
+          { message: 'could not get ValidatingAdmissionPolicyBinding: no' },
+        ],
+      }),
+      {},
+      'pass',
+    ],
+    [{}, { creationTimestamp: '2026-01-01T23:59:59Z' }, 'pass'],
+    [{}, { creationTimestamp: '2026-01-02T00:00:00Z' }, 'not-evaluated'],
+    [{}, written('2026-01-02T00:00:09Z', 'f:spec'), 'not-evaluated'],
+    [{}, written('2026-01-02T00:00:09Z', 'f:status'), 'pass'],
+  ])(
+    'with the status %j and metadata %j gives %s',
+    (status, metadata, outcome) => {
+      expect(judge({}, status, audited, metadata)).toBe(outcome);
+    },
+  );
 
   it.each([
     ['scoped', 'validation.gatekeeper.sh', 0],
@@ -170,9 +215,9 @@ describe('a Gatekeeper constraint', () => {
       },
       status: { auditTimestamp: '2026-01-02T00:00:00Z', totalViolations: 0 },
     });
-    expect(judgeUnlisted(audited, [], [constraint]).passed).toHaveLength(
-      passes,
-    );
+    expect(
+      judgeUnlisted(audited, [], auditOf([constraint])).passed,
+    ).toHaveLength(passes);
   });
 
   it.each([
@@ -187,7 +232,7 @@ describe('a Gatekeeper constraint', () => {
     [{ namespaceSelector: { matchLabels: { tier: 'two' } } }, false],
   ])('that matches %j covers the workload: %s', (match, covers) => {
     expect([judge(match), judge(match, { totalViolations: 21 })]).toEqual(
-      covers ? ['pass', 'unknown'] : ['nothing', 'nothing'],
+      covers ? ['pass', 'truncated'] : ['nothing', 'nothing'],
     );
   });
 
@@ -198,7 +243,8 @@ describe('a Gatekeeper constraint', () => {
       judge({}, { auditTimestamp: '2025-01-01T00:00:00Z' }),
       judge({ kinds: PODS }, {}, idle),
       judge({ namespaceSelector: {} }, {}, unread),
-    ]).toEqual(['nothing', 'nothing', 'nothing']);
+      judge({ source: 'Generated' }),
+    ]).toEqual(['not-evaluated', 'nothing', 'nothing', 'nothing']);
   });
 
   it.each([

@@ -9,24 +9,28 @@ import {
 import { readCheck } from './checks';
 import type { Report, Subject } from './model';
 import { resultSharer } from './sharing';
-import { nobodyIn, readSubject, selectorAt, toResultSet } from './subjects';
-import { nameAt } from './text';
+import {
+  nobodyIn,
+  ownerAt,
+  readSubject,
+  selectorAt,
+  toResultSet,
+} from './subjects';
+import { nameAt, secondsAt } from './text';
 
 const ENGINE_LABELS = [
   'policy.kubernetes.io/engine',
   'app.kubernetes.io/managed-by',
   'app.kubernetes.io/created-by',
 ];
+const MAX_SECOND_OF_MINUTE = 60;
 const YEAR_10000 = 253_402_300_800;
 
 function scopeOf(raw: unknown, within: string): Subject {
-  const owners = listAt(raw, 'metadata', 'ownerReferences');
-  const owner =
-    owners.find(item => valueAt(item, 'controller') === true) ?? owners[0];
   return (
     readSubject(valueAt(raw, 'scope'), within) ??
     selectorAt(raw, 'scopeSelector', within) ??
-    readSubject(owner, within) ??
+    ownerAt(raw, within) ??
     nobodyIn(within)
   );
 }
@@ -40,10 +44,24 @@ function subjectsOf(result: unknown, within: string, scope: Subject) {
     : [selectorAt(result, 'resourceSelector', within) ?? scope];
 }
 
-/** The nanoseconds are left out, as producers write nonsense there. */
+/** When a Falco event happened, if its rule's output has that field. */
+function eventTimeOf(result: unknown): number {
+  const fields = valueAt(result, 'properties');
+  const nanoseconds = nameAt(fields, 'evt.time') ?? '';
+  return /^\d{19}$/.test(nanoseconds)
+    ? Number(nanoseconds.slice(0, -9))
+    : Math.floor(secondsAt(fields, 'evt.time.iso8601'));
+}
+
+/**
+ * The nanoseconds are left out, as producers write nonsense there. Falcosidekick
+ * gives the second of the minute as `seconds`, which is no time.
+ */
 function timeOf(result: unknown): number {
   const seconds = Math.floor(numberAt(result, 'timestamp', 'seconds') ?? 0);
-  return seconds > 0 && seconds < YEAR_10000 ? seconds : 0;
+  return seconds > MAX_SECOND_OF_MINUTE && seconds < YEAR_10000
+    ? seconds
+    : eventTimeOf(result);
 }
 
 /** A report's `summary` is not read, since it need not match the results. */

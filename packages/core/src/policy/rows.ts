@@ -11,18 +11,25 @@ const MAX_MESSAGES_OF_OBJECT = 10;
 /** One object of a row. */
 export interface Affected {
   object: Finding['object'];
+  findings: Finding[];
   /** Its latest finding. */
   latest: Finding;
   message?: string;
+  containers?: string[];
 }
 
 export function isoTime(seconds: number): string | undefined {
   return seconds > 0 ? new Date(seconds * 1000).toISOString() : undefined;
 }
 
+/** Falco's entries may have no time, but they are in order. */
+const positionOf = ({ check, position = 0 }: Finding) =>
+  check.engine === FALCO ? position : 0;
+
 function latestFirst(a: Finding, b: Finding): number {
   return (
     b.time - a.time ||
+    positionOf(b) - positionOf(a) ||
     Number(a.object.stale ?? false) - Number(b.object.stale ?? false) ||
     compareText(JSON.stringify(a.check), JSON.stringify(b.check))
   );
@@ -34,7 +41,14 @@ function affectedBy(findings: Finding[]): Affected {
   const told = latest.check.engine === FALCO ? [latest] : findings;
   const messages = new Set(told.flatMap(({ check }) => check.message ?? []));
   const message = [...messages].slice(0, MAX_MESSAGES_OF_OBJECT).join('\n');
-  return { object: latest.object, latest, message: message || undefined };
+  const containers = [...new Set(findings.flatMap(it => it.container ?? []))];
+  return {
+    object: latest.object,
+    findings,
+    latest,
+    message: message || undefined,
+    containers: containers.length > 0 ? containers.sort() : undefined,
+  };
 }
 
 function depthOf({ workload, kind }: Finding['object']): number {
@@ -69,7 +83,7 @@ export function toRow(fault: Fault, order: string[]): PolicyRow {
   const { key, findings, ...names } = fault;
   const affected = objectsOf(fault, order);
   const newest = affected.reduce((a, b) =>
-    b.latest.time > a.latest.time ? b : a,
+    latestFirst(b.latest, a.latest) < 0 ? b : a,
   );
   const isLog = fault.engine === FALCO;
   const { latest, message } = isLog ? newest : affected[0];
@@ -87,6 +101,7 @@ export function toRow(fault: Fault, order: string[]): PolicyRow {
     ),
     objects: affected.slice(0, MAX_ROW_OBJECTS).map(item => ({
       ...item.object,
+      containers: item.containers,
       message: item.message === message ? undefined : item.message,
     })),
     objectCount: affected.length,

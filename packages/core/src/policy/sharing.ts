@@ -5,8 +5,10 @@ const POOLED_CHECKS = 2_000;
 const POOLED_TEXTS = 10_000;
 
 /** Gives the function that makes reports share their equal checks and texts. */
-export function resultSharer(): (results: ResultSet) => void {
-  const checks = new Pool<Check>(POOLED_CHECKS);
+export function resultSharer(
+  size = POOLED_CHECKS,
+): (results: ResultSet) => void {
+  const checks = new Pool<Check>(size);
   const texts = new Pool<string>(POOLED_TEXTS);
   const shareTexts = <T extends object>(fields: T): T => {
     for (const [key, value] of Object.entries(fields)) {

@@ -1,4 +1,4 @@
-import { readSelector, valueAt } from '../kubernetes';
+import { listAt, readSelector, valueAt } from '../kubernetes';
 import type { Check, ResultSet, Subject } from './model';
 import { nameAt } from './text';
 
@@ -7,6 +7,17 @@ const MAX_SELECTORS = 100;
 
 export function nobodyIn(namespace: string): Subject {
   return { namespace, kind: '', name: '' };
+}
+
+/**
+ * The namespace that an object lies in, or is.
+ *
+ * @public
+ */
+export function namespaceOf(
+  object: Pick<Subject, 'namespace' | 'kind' | 'name'>,
+): string {
+  return object.kind === 'Namespace' ? object.name : object.namespace;
 }
 
 /** Reads an object reference. `within` is the report's namespace, if it has one. */
@@ -25,6 +36,13 @@ export function readSubject(raw: unknown, within: string): Subject | undefined {
     group: version ? group : nameAt(raw, 'group'),
     uid: nameAt(raw, 'uid'),
   };
+}
+
+/** The owner of a report. */
+export function ownerAt(report: unknown, within: string): Subject | undefined {
+  const owners = listAt(report, 'metadata', 'ownerReferences');
+  const owner = owners.find(item => valueAt(item, 'controller') === true);
+  return readSubject(owner ?? owners[0], within);
 }
 
 export function selectorAt(

@@ -1,4 +1,5 @@
 import { shortened, stringAt, type StringMap } from '../kubernetes';
+import { timeAt } from '../kubernetes/text';
 
 const MAX_NAME_LENGTH = 320;
 const MAX_MESSAGE_LENGTH = 1000;
@@ -20,6 +21,12 @@ export function nameAt(root: unknown, ...path: string[]): string | undefined {
 export function proseAt(root: unknown, ...path: string[]): string | undefined {
   const text = stringAt(root, ...path)?.trim();
   return text ? shortened(text, MAX_MESSAGE_LENGTH) : undefined;
+}
+
+/** An ISO time as seconds since 1970, or 0 if there is none. */
+export function secondsAt(root: unknown, ...path: string[]): number {
+  const time = timeAt(root, ...path);
+  return time ? Math.max(Date.parse(time) / 1000, 0) : 0;
 }
 
 export function wordAt<T extends string>(

@@ -36,6 +36,25 @@ export function countFaults(faults: Iterable<Fault>): PolicyCounts {
   return { results, severities };
 }
 
+/**
+ * Why a workload has no results, where it has none and no gap says so.
+ *
+ * @public
+ */
+export function silenceOf({ kind, findings, gaps, hasEngine }: Assessment) {
+  const hasResults = findings.some(it => !it.isBeside);
+  if (kind === 'Service' || hasResults || gaps.length > 0) return undefined;
+  return hasEngine
+    ? ({
+        status: 'not-evaluated',
+        reason: 'No policy has a result for it.',
+      } as const)
+    : ({
+        status: 'no-engine',
+        reason: 'Its cluster has no policy engine.',
+      } as const);
+}
+
 function statusOf(
   assessments: Assessment[],
   { results }: PolicyCounts,
@@ -43,14 +62,16 @@ function statusOf(
 ): PolicyStatus {
   if (gaps.some(({ type }) => type === 'unavailable')) return 'unavailable';
   if (results.fail > 0) return 'failing';
-  if (gaps.length > 0) return 'unknown';
+  if (gaps.some(({ type }) => type === 'truncated')) return 'unknown';
   if (results.warn + results.error > 0) return 'warning';
+  if (gaps.length > 0) return 'not-evaluated';
   if (assessments.length > 0 && !assessments.some(it => it.hasEngine))
     return 'no-engine';
   // Few policies look at Services, so one without results spoils nothing.
   const areAllEvaluated = assessments.every(
     ({ kind, findings }) =>
-      kind === 'Service' || findings.some(it => it.check.result === 'pass'),
+      kind === 'Service' ||
+      findings.some(it => it.check.result === 'pass' && !it.isBeside),
   );
   return results.pass > 0 && areAllEvaluated ? 'passing' : 'not-evaluated';
 }

@@ -1,5 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import {
+  constraint,
+  constraintCrd,
   openCrd,
   refTo,
   report,
@@ -100,6 +102,7 @@ it('ranks the fleet, lists what belongs to no component, and exports it', async 
     '5,000 failures',
   );
   await expectText(region('Across the fleet'), 'Not evaluated: 1');
+  await expectText(region('Across the fleet'), 'This counts the 3 components');
 
   await press('Of no component (1 failure)');
   await expectText(rows().first(), 'anonymous-auth');
@@ -120,6 +123,26 @@ it('ranks the fleet, lists what belongs to no component, and exports it', async 
   await page
     .getByText('Nothing was exported. The backend answered 502.')
     .waitFor();
+});
+
+it('says why a constraint was not evaluated', async () => {
+  const { admin } = stack.cluster;
+  const crd = constraintCrd('K8sRule');
+  const byPod = [{ errors: [{ message: 'could not cache constraint' }] }];
+  await admin.apply(crd);
+  try {
+    await admin.apply(
+      constraint('K8sRule', 'odd', { name: 'cart' }, { byPod }),
+    );
+    await stack.openComponent('cart', 'policy');
+    await expectText(status(), 'Not evaluated');
+    await expectText(
+      region('Policy results'),
+      /not evaluated\s+production: Gatekeeper cannot load K8sRule odd: could not cache/,
+    );
+  } finally {
+    await admin.delete(crd);
+  }
 });
 
 it('shows a new failure as it arrives, and "unavailable" once the role is withdrawn', async () => {

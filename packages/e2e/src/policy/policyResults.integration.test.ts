@@ -1,4 +1,5 @@
 import { attributionTests } from './__testUtils__/attributionTests';
+import { belongingTests } from './__testUtils__/belongingTests';
 import { fixtureTests } from './__testUtils__/fixtureTests';
 import { fleetTests } from './__testUtils__/fleetTests';
 import { policyStack } from './__testUtils__/policyStack';
@@ -11,4 +12,5 @@ describe('policy results, on real API servers', () => {
   statusTests(stack);
   fleetTests(stack);
   fixtureTests(stack);
+  belongingTests(stack);
 });

@@ -10,13 +10,16 @@ import type {
   MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  gapsOfAudit,
   judgeUnlisted,
+  mayClaim,
   namespaceKind,
+  namespaceOf,
   objectKey,
-  readNamespace,
-  truncationOf,
   type Assessment,
+  type Audit,
   type Declared,
+  type FaultFilter,
   type Finding,
 } from '@capstan-gitops/core';
 import { borrowedBy } from '../workloads/borrowedBy';
@@ -29,7 +32,7 @@ export type Assessed = Place & Assessment;
 
 type Reach = Pick<Assessment, 'gaps' | 'hasEngine'>;
 
-const STARTED_AT = new Date().toISOString();
+const NO_AUDIT: Audit = { constraints: [], broken: [], exempted: [] };
 
 /**
  * Says what is known of placements. An assessment is the same object for as
@@ -39,6 +42,7 @@ export class Assessor {
   #version = 0;
   readonly #assessed = new Map<string, Assessed>();
   readonly #reaches = new Map<string, Reach>();
+  readonly #audits = new Map<string, Audit>();
   readonly #namespaces: MirroredKind<Declared>;
 
   constructor(
@@ -97,24 +101,23 @@ export class Assessor {
     );
   }
 
-  /** The findings of no workload, and of those that `isLeft` picks by key. */
-  leftOver(isLeft: (key: string) => boolean): Finding[] {
+  /** The findings of no object, and of the top owners that `isLeft` picks by key. */
+  leftOver(
+    isLeft: (key: string) => boolean,
+  ): { team?: string; findings: Finding[] }[] {
     this.results.settle();
-    const inherited = new Map<string, string | undefined>();
-    return this.results.attribution.leftOver(isLeft, object => {
-      const name = object.kind === 'Namespace' ? object.name : object.namespace;
-      const ref = { ...object, namespace: '', kind: 'Namespace', name };
-      const key = objectKey(ref);
-      if (!inherited.has(key)) {
-        const { declaration } =
-          this.#namespaces.get(object.cluster, '', name) ?? {};
-        const read = readNamespace(ref, declaration, this.fleet.settings);
-        inherited.set(key, read.environment);
-      }
-      return (
-        this.fleet.index.readingOf(object)?.environment ?? inherited.get(key)
-      );
-    });
+    const { index } = this.fleet;
+    return this.results.attribution
+      .leftOver(
+        isLeft,
+        object =>
+          index.readingOf(object)?.environment ??
+          index.inheritanceOf(object).environment,
+      )
+      .map(({ home, findings }) => ({
+        team: home && this.#teamOf(home),
+        findings,
+      }));
   }
 
   sourcesOf(places: readonly Place[]): SourceState[] {
@@ -127,26 +130,34 @@ export class Assessor {
     return [...new Map(sources.map(it => [keyOf(it), it])).values()];
   }
 
-  /** The state of all clusters. `more` are the gaps of the placements that the caller sees. */
-  coverage(more: PolicyGap[] = []): PolicyCoverage {
+  /** Whether a cluster can hold results that match a filter. */
+  mayMatch(cluster: string, filter: FaultFilter): boolean {
+    const environment = this.fleet.settings.clusterEnvironments.get(cluster);
+    return filter.admitsCluster(cluster, environment);
+  }
+
+  /** The state of the clusters that a filter concerns. `more` are the gaps of the placements that the caller sees. */
+  coverage(filter: FaultFilter, more: PolicyGap[] = []): PolicyCoverage {
+    this.results.settle();
     const gaps: PolicyGap[] = [];
-    const clusters = this.mirror.clusters().map(({ name }) => {
-      const watches = this.results.watchesOf(name);
-      const sources = watches?.sources() ?? [];
-      const unavailable = gapsOf(sources);
-      gaps.push(
-        ...unavailable,
-        ...(watches?.constraints() ?? []).flatMap(
-          constraint => truncationOf(name, constraint) ?? [],
-        ),
-      );
-      const state = hasEngine(sources) ? 'live' : 'no-engine';
-      return {
-        name,
-        environment: this.fleet.settings.clusterEnvironments.get(name),
-        state: unavailable.length > 0 ? ('unavailable' as const) : state,
-      } as const;
-    });
+    const clusters = this.mirror
+      .clusters()
+      .filter(({ name }) => this.mayMatch(name, filter))
+      .map(({ name }) => {
+        const sources = this.results.watchesOf(name)?.sources() ?? [];
+        const unavailable = gapsOf(sources);
+        const ofAudit = gapsOfAudit(name, this.#auditOf(name));
+        gaps.push(
+          ...unavailable,
+          ...ofAudit.filter(it => filter.admitsGap(it)),
+        );
+        const state = hasEngine(sources) ? 'live' : 'no-engine';
+        return {
+          name,
+          environment: this.fleet.settings.clusterEnvironments.get(name),
+          state: unavailable.length > 0 ? ('unavailable' as const) : state,
+        } as const;
+      });
     // One gap of a type for each cluster says enough of what its namespaces lack.
     for (const gap of more) {
       if (!gaps.some(it => it.cluster === gap.cluster && it.type === gap.type))
@@ -155,10 +166,31 @@ export class Assessor {
     return { clusters, gaps, errors: this.mirror.supplierErrors() };
   }
 
+  /** An object's own owner, else its Namespace's. */
+  #teamOf(object: ObjectRef): string | undefined {
+    const { index, settings } = this.fleet;
+    const { traits, teraskyOwner, ignored } = index.inheritanceOf(object);
+    const team = index.readingOf(object)?.owner ?? traits.owner ?? teraskyOwner;
+    const place = { ...object, namespace: namespaceOf(object) };
+    return place.namespace && !ignored && mayClaim(settings.claims, team, place)
+      ? team
+      : undefined;
+  }
+
+  #auditOf(cluster: string): Audit {
+    const audit =
+      this.#audits.get(cluster) ??
+      this.results.watchesOf(cluster)?.gatekeeper?.audit() ??
+      NO_AUDIT;
+    this.#audits.set(cluster, audit);
+    return audit;
+  }
+
   #forgetAll(): void {
     this.#version++;
     this.#assessed.clear();
     this.#reaches.clear();
+    this.#audits.clear();
   }
 
   #assessOne({ object, environment }: Place): Assessed {
@@ -166,20 +198,10 @@ export class Assessor {
     const known = this.#assessed.get(key);
     if (known && known.environment === environment) return known;
 
-    const { cluster, namespace, kind } = object;
+    const { kind } = object;
     const listed = this.results.attribution.findingsOf(object, environment);
     const reach = this.#reachOf(object);
-    const { passed, gaps } = judgeUnlisted(
-      {
-        object,
-        group: this.results.owners.groupOf(kind) ?? '',
-        workload: this.fleet.workload(object),
-        namespaceLabels: this.#namespaces.get(cluster, '', namespace)
-          ?.declaration.labels,
-      },
-      listed,
-      this.results.watchesOf(cluster)?.constraints() ?? [],
-    );
+    const { passed, gaps } = this.#judgeUnlisted(object, listed);
     const stale = reach.gaps.length > 0 || undefined;
     const passes = passed.map(({ pass, auditedAt }) => ({
       check: pass,
@@ -198,6 +220,39 @@ export class Assessor {
     return assessed;
   }
 
+  #judgeUnlisted(object: ObjectRef, listed: Finding[]) {
+    const { cluster, namespace } = object;
+    const { owners } = this.results;
+    const audit = this.#auditOf(cluster);
+    const namespaceLabels = this.#namespaces.get(cluster, '', namespace)
+      ?.declaration.labels;
+    const judge = (of: ObjectRef, findings: Finding[]) =>
+      judgeUnlisted(
+        {
+          object: of,
+          group: owners.groupOf(of.kind) ?? '',
+          workload: this.fleet.workload(of),
+          namespaceLabels,
+        },
+        findings,
+        audit,
+      );
+    const own = judge(
+      object,
+      listed.filter(it => !it.isBeside),
+    );
+    // A list that is cut may have left out a Service in front of the workload.
+    if (
+      audit.constraints.some(it => it.totalViolations > it.listedViolations)
+    ) {
+      for (const service of owners.holders.servicesOf(object)) {
+        const { gaps } = judge(service.object, listed);
+        own.gaps.push(...gaps.filter(({ type }) => type === 'truncated'));
+      }
+    }
+    return own;
+  }
+
   /** How well the results of an object's namespace can be read. */
   #reachOf({ cluster, namespace }: ObjectRef): Reach {
     const key = `${cluster}/${namespace}`;
@@ -212,7 +267,7 @@ export class Assessor {
     if (!watches?.covers(namespace)) {
       const reason = 'Capstan no longer watches this namespace or its cluster.';
       return {
-        gaps: [{ type: 'unavailable', cluster, reason, since: STARTED_AT }],
+        gaps: [{ type: 'unavailable', cluster, reason }],
         hasEngine: false,
       };
     }

@@ -11,13 +11,11 @@ import type {
 import {
   ownedKinds,
   type ResultIndex,
-  type Constraint,
   type KindSpec,
   type Owned,
   type Report,
 } from '@capstan-gitops/core';
-import { isDeepStrictEqual } from 'node:util';
-import { ConstraintKinds } from './ConstraintKinds';
+import { GatekeeperWatches } from './GatekeeperWatches';
 
 export interface WatchOptions {
   mirror: MirrorService;
@@ -30,20 +28,9 @@ export interface WatchOptions {
   onSweep(isNews: boolean): void;
 }
 
-function withoutTimes(constraint: Constraint | undefined) {
-  return (
-    constraint && {
-      match: constraint.match,
-      listed: constraint.checks.length,
-      total: constraint.totalViolations,
-      isAudited: constraint.auditedAt > 0,
-    }
-  );
-}
-
 /** What is watched in one cluster for the sake of policy results. */
 export class ClusterWatches {
-  readonly constraintKinds?: ConstraintKinds;
+  readonly gatekeeper?: GatekeeperWatches;
   readonly #reports: StoppableKind<Report>[];
   readonly #owned = new Map<string, StoppableKind<Owned>>();
 
@@ -58,28 +45,15 @@ export class ClusterWatches {
       .map(spec => mirror.watchIn(cluster.name, spec));
     for (const kind of this.#reports) this.#feedFrom(kind);
     if (!options.readsGatekeeper) return;
-    this.constraintKinds = new ConstraintKinds(mirror, cluster.name, {
-      change: () => onSweep(true),
-      kind: kind => {
-        this.#feedFrom(kind);
-        kind.subscribe(({ before, after }) =>
-          onSweep(
-            !isDeepStrictEqual(withoutTimes(before), withoutTimes(after)),
-          ),
-        );
-      },
+    this.gatekeeper = new GatekeeperWatches(mirror, cluster, {
+      kind: kind => this.#feedFrom(kind),
+      sweep: onSweep,
     });
   }
 
   /** Pods or Jobs, while they are watched. */
   owned(kind: string): MirroredKind<Owned> | undefined {
     return this.#owned.get(kind);
-  }
-
-  constraints(): Constraint[] {
-    return (this.constraintKinds?.kinds() ?? []).flatMap(kind =>
-      Array.from(kind.entries(), ({ object }) => object),
-    );
   }
 
   /** Those that could hold a result of a namespace or, given none, of any. */
@@ -90,7 +64,7 @@ export class ClusterWatches {
           ? (kind.sourceOf(this.cluster.name, namespace) ?? [])
           : kind.sources(),
       ),
-      ...(this.constraintKinds?.sources() ?? []),
+      ...(this.gatekeeper?.sources() ?? []),
     ];
   }
 
@@ -100,7 +74,7 @@ export class ClusterWatches {
 
   /** Watches Pods and Jobs only while there is an engine that could name them. */
   refresh(): void {
-    this.constraintKinds?.refresh();
+    this.gatekeeper?.constraintKinds.refresh();
     const states = this.sources().map(({ state }) => state);
     if (states.every(state => state === 'not-installed')) {
       for (const kind of this.#owned.values()) kind.stop();
@@ -111,7 +85,7 @@ export class ClusterWatches {
   }
 
   stop(): void {
-    this.constraintKinds?.stop();
+    this.gatekeeper?.stop();
     for (const kind of [...this.#reports, ...this.#owned.values()]) kind.stop();
   }
 

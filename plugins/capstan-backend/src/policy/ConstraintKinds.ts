@@ -1,6 +1,7 @@
 import { toError } from '@backstage/errors';
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
+  MirroredCluster,
   MirrorService,
   StoppableKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -36,7 +37,7 @@ export class ConstraintKinds {
 
   constructor(
     private readonly mirror: MirrorService,
-    private readonly cluster: string,
+    private readonly cluster: MirroredCluster,
     private readonly on: {
       kind(kind: StoppableKind<Constraint>): void;
       change(): void;
@@ -53,11 +54,11 @@ export class ConstraintKinds {
     const reason = this.#whyIncomplete();
     if (!reason) return sources;
     return sources.concat({
-      cluster: this.cluster,
+      cluster: this.cluster.name,
       kind: 'Constraint',
       group: CONSTRAINTS_GROUP,
       state: 'stale',
-      since: this.#knownAt,
+      since: this.#since(),
       reason,
       listed: false,
       connecting: reason === 'Connecting',
@@ -95,7 +96,18 @@ export class ConstraintKinds {
   }
 
   #seesCrds(): boolean {
-    return this.mirror.crds().sourceOf(this.cluster, '')?.state === 'live';
+    return this.#crdSource()?.state === 'live';
+  }
+
+  #crdSource(): SourceState | undefined {
+    return this.mirror.crds().sourceOf(this.cluster.name, '');
+  }
+
+  /** The kinds were known for as long as the CRDs were. */
+  #since(): string {
+    const crds = this.#crdSource();
+    const lostAt = crds?.listed && crds.state !== 'live' ? crds.since : '';
+    return lostAt > this.#knownAt ? lostAt : this.#knownAt;
   }
 
   #unwatched(): string[] {
@@ -129,7 +141,7 @@ export class ConstraintKinds {
   }
 
   async #discover(): Promise<unknown[]> {
-    const { status, body } = await this.mirror.request(this.cluster, {
+    const { status, body } = await this.mirror.request(this.cluster.name, {
       method: 'GET',
       path: DISCOVERY_PATH,
     });
@@ -143,8 +155,8 @@ export class ConstraintKinds {
     const [plural, name] = ['name', 'kind'].map(key => stringAt(resource, key));
     if (!plural || !name || plural.includes('/')) return;
     if (this.#isStopped || this.#watched.has(plural)) return;
-    const spec = constraintKind(name, plural);
-    const kind = this.mirror.watchIn(this.cluster, spec);
+    const spec = constraintKind(name, plural, this.cluster.namespaces);
+    const kind = this.mirror.watchIn(this.cluster.name, spec);
     this.#watched.set(plural, kind);
     this.on.kind(kind);
   }

@@ -2,10 +2,12 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type {
   CapstanConfig,
   MirrorService,
+  OperatorFleetService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   ResultIndex,
   reportKinds,
+  trivyKinds,
   type ResultChange,
   type Feed,
 } from '@capstan-gitops/core';
@@ -36,16 +38,17 @@ export class FiledResults {
   constructor(
     private readonly mirror: MirrorService,
     private readonly fleet: Fleet,
+    operators: OperatorFleetService,
     config: CapstanConfig['policy'],
   ) {
-    this.owners = new Owners(mirror, fleet, ({ cluster, kind }) =>
+    this.owners = new Owners(mirror, fleet, operators, ({ cluster, kind }) =>
       this.#clusters.get(cluster)?.owned(kind),
     );
     this.attribution = new ResultIndex(this.owners);
     this.#options = {
       mirror,
       attribution: this.attribution,
-      reportKinds: reportKinds(),
+      reportKinds: [...reportKinds(), ...trivyKinds()],
       readsGatekeeper: config.gatekeeper.enabled,
       onWork: () => this.#schedule(),
       onSweep: isNews => this.#schedule(isNews ? 'news' : 'times'),
@@ -54,14 +57,22 @@ export class FiledResults {
       this.attribution.touch(object);
       this.#schedule();
     });
-    for (const { object } of fleet.workloads()) this.#fileWarnings(object);
     this.#onSources();
+    for (const { object } of fleet.workloads()) this.#onWorkload(object);
     this.#unsubscribe = [
       fleet.onChange(change => this.#onWorkloads(change)),
       mirror.onSourcesChange(() => this.#onSources()),
       mirror.crds().subscribe(({ cluster, before, after }) => {
         const { name } = (after ?? before)!;
-        this.watchesOf(cluster)?.constraintKinds?.noteCrd(name, !!after);
+        this.watchesOf(cluster)?.gatekeeper?.constraintKinds.noteCrd(
+          name,
+          !!after,
+        );
+      }),
+      operators.onChange(({ tieKeys, workload }) => {
+        if (workload) this.#retie(workload.cluster);
+        if (tieKeys)
+          for (const name of this.#clusters.keys()) this.#retie(name);
       }),
     ];
   }
@@ -120,8 +131,23 @@ export class FiledResults {
     for (const object of objects) {
       this.attribution.touch(object);
       if (declarations) this.attribution.touchLabels(object);
-      this.#fileWarnings(object);
+      this.#onWorkload(object);
     }
+    if (declarations)
+      for (const name of new Set(objects.map(it => it.cluster)))
+        this.#retie(name);
+    this.#schedule();
+  }
+
+  #onWorkload(object: ObjectRef): void {
+    const createdAt = this.fleet.workload(object)?.createdAt ?? '';
+    this.watchesOf(object.cluster)?.gatekeeper?.noteWorkload(createdAt);
+    this.#fileWarnings(object);
+  }
+
+  #retie(cluster: string): void {
+    this.owners.holders.forgetTies(cluster);
+    this.attribution.touchTies(cluster);
     this.#schedule();
   }
 

@@ -1,25 +1,24 @@
 import { stringifyEntityRef } from '@backstage/catalog-model';
-import type {
-  PolicyGap,
-  PolicyVerdict,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { PolicyGap } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   compareText,
   faultsOf,
   objectKey,
   ownerOf,
   policyVerdictOf,
+  type EntityFaults,
   type Fault,
+  type JudgedEntity,
 } from '@capstan-gitops/core';
 import type { Rows } from '../roster/Roster';
 import type { Fleet } from '../workloads/Fleet';
-import type { Assessed, Assessor, Place } from './Assessor';
+import type { Assessor, Place } from './Assessor';
 
-export interface JudgedEntity {
-  entityRef: string;
-  owner?: string;
+/** The results of no entity. */
+interface Unattached {
   faults: Fault[];
-  verdict: PolicyVerdict;
+  /** The same findings, by the team whose objects they are about, if any. */
+  byTeam: EntityFaults[];
 }
 
 interface Member {
@@ -27,17 +26,14 @@ interface Member {
   owner?: string;
   places: Place[];
   unsearched: PolicyGap[];
-  last?: { assessed: Assessed[]; judged: JudgedEntity };
+  last?: JudgedEntity;
 }
 
 /** The faults of every entity and of none, for one state of the roster. Only what changed is worked out again. */
 export class FleetFaults {
   readonly #members: Member[];
   readonly #placed: Set<string>;
-  readonly #unattached = new Map<
-    boolean,
-    { version: number; faults: Fault[] }
-  >();
+  readonly #unattached = new Map<boolean, Unattached & { version: number }>();
 
   constructor(
     private readonly roster: Rows,
@@ -64,6 +60,10 @@ export class FleetFaults {
     );
   }
 
+  entityRefs(): string[] {
+    return this.#members.map(({ entityRef }) => entityRef);
+  }
+
   entities(
     isWanted: (member: Pick<Member, 'entityRef' | 'owner'>) => boolean,
   ): JudgedEntity[] {
@@ -71,19 +71,23 @@ export class FleetFaults {
   }
 
   /** What names a component is about to be someone's, so only those who read all entities see it. */
-  unattached(readsAll: boolean): Fault[] {
+  unattached(readsAll: boolean): Unattached {
     const version = this.assessor.version();
     const known = this.#unattached.get(readsAll);
-    if (known?.version === version) return known.faults;
-    const faults = faultsOf(
-      this.assessor.leftOver(
-        key =>
-          !this.#placed.has(key) &&
-          (readsAll || !this.roster.rows.get(key)?.isClaiming),
-      ),
+    if (known?.version === version) return known;
+    const left = this.assessor.leftOver(
+      key =>
+        !this.#placed.has(key) &&
+        (readsAll || !this.roster.rows.get(key)?.isClaiming),
     );
-    this.#unattached.set(readsAll, { version, faults });
-    return faults;
+    const faultsIn = (groups: typeof left) =>
+      faultsOf(groups.flatMap(({ findings }) => findings));
+    const byTeam = [...Map.groupBy(left, ({ team }) => team)]
+      .map(([owner, groups]) => ({ owner, faults: faultsIn(groups) }))
+      .sort((a, b) => compareText(a.owner ?? '', b.owner ?? ''));
+    const unattached = { version, faults: faultsIn(left), byTeam };
+    this.#unattached.set(readsAll, unattached);
+    return unattached;
   }
 
   #judge(member: Member): JudgedEntity {
@@ -92,10 +96,10 @@ export class FleetFaults {
     const isSame =
       last?.assessed.length === assessed.length &&
       assessed.every((item, index) => item === last.assessed[index]);
-    if (isSame) return last.judged;
+    if (isSame) return last;
     const faults = faultsOf(assessed.flatMap(({ findings }) => findings));
     const verdict = policyVerdictOf(assessed, faults, unsearched);
-    member.last = { assessed, judged: { entityRef, owner, faults, verdict } };
-    return member.last.judged;
+    member.last = { entityRef, owner, assessed, unsearched, faults, verdict };
+    return member.last;
   }
 }

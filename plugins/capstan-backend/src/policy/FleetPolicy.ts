@@ -9,6 +9,7 @@ import {
   type PolicyExportQuery,
   type PolicyFilters,
   type PolicyStatus,
+  type PolicyVerdict,
   type UnattachedPolicyResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
@@ -16,6 +17,7 @@ import {
   countFaults,
   csvLines,
   FaultFilter,
+  narrowEntity,
   objectKey,
   rankFaults,
   toRow,
@@ -28,12 +30,12 @@ import { INTEREST_MS } from '../signals/Audience';
 import type { Fleet } from '../workloads/Fleet';
 import type { Assessor } from './Assessor';
 import type { Paging } from './EntityPolicy';
-import { FleetFaults, type JudgedEntity } from './FleetFaults';
+import { FleetFaults } from './FleetFaults';
 
 const pageOf = <T>(items: T[], { offset, limit }: Paging) =>
   items.slice(offset, offset + limit);
 
-function countStatuses(entities: JudgedEntity[]) {
+function countStatuses(entities: { verdict?: PolicyVerdict }[]) {
   const counts: Record<PolicyStatus, number> = {
     unavailable: 0,
     failing: 0,
@@ -43,12 +45,12 @@ function countStatuses(entities: JudgedEntity[]) {
     'not-evaluated': 0,
     passing: 0,
   };
-  for (const { verdict } of entities) counts[verdict.status]++;
+  for (const { verdict } of entities) if (verdict) counts[verdict.status]++;
   return counts;
 }
 
 function countLines(all: EntityFaults[]): number {
-  let lines = 0;
+  let lines = all.flatMap(({ silent = [] }) => silent).length;
   for (const { findings } of all.flatMap(({ faults }) => faults))
     lines += new Set(findings.map(({ object }) => objectKey(object))).size;
   return lines;
@@ -80,18 +82,22 @@ export class FleetPolicy {
     query: FleetPolicyQuery & Paging,
   ): Promise<FleetPolicyResponse> {
     const view = await this.#view(credentials, query);
-    const { entities, coverage, filter } = view.attached();
-    const { policies, teams } = rankFaults(entities);
+    const { entities, ofTeams, coverage, filter } = view.attached();
+    const all = [...entities, ...ofTeams];
+    const { policies, teams } = rankFaults(all);
     return {
       ...coverage,
-      counts: countFaults(entities.flatMap(({ faults }) => faults)),
+      counts: countFaults(all.flatMap(({ faults }) => faults)),
       statuses: countStatuses(entities),
+      readable: view.readable,
       policies: pageOf(policies, query),
       totalPolicies: policies.length,
       teams: pageOf(teams, query),
       totalTeams: teams.length,
       facets: filter.facets(this.#order),
-      unattached: view.unattached && countFaults(view.unattached()),
+      unattached:
+        view.unattached &&
+        countFaults(new FaultFilter(query).pick(view.unattached().faults)),
     };
   }
 
@@ -100,14 +106,19 @@ export class FleetPolicy {
     query: FleetPolicyQuery & Paging,
   ): Promise<FleetPolicyResultsResponse> {
     const view = await this.#view(credentials, query);
-    const { entities, coverage, filter } = view.attached();
-    const rows = entities
+    const { entities, ofTeams, coverage, filter } = view.attached();
+    const rows = [...entities, ...ofTeams]
       .flatMap(entity => entity.faults.map(fault => ({ entity, fault })))
       .sort((a, b) => compareFaults(a.fault, b.fault));
     const items = pageOf(rows, query).map(({ entity, fault }) => {
       const { entityRef, owner } = entity;
       const row = toRow(fault, this.#order);
-      return { ...row, id: `${entityRef} ${row.id}`, entityRef, owner };
+      return {
+        ...row,
+        id: `${entityRef ?? `of ${owner}`} ${row.id}`,
+        entityRef,
+        owner,
+      };
     });
     const facets = filter.facets(this.#order);
     return { ...coverage, items, total: rows.length, facets };
@@ -120,9 +131,9 @@ export class FleetPolicy {
     await this.access.require(credentials, unattachedPermission);
     const view = await this.#view(credentials, {});
     const filter = new FaultFilter(query);
-    const faults = filter.pick(view.unattached?.() ?? []);
+    const faults = filter.pick(view.unattached?.().faults ?? []);
     return {
-      ...this.assessor.coverage(),
+      ...this.assessor.coverage(filter),
       items: pageOf(faults, query).map(fault => toRow(fault, this.#order)),
       total: faults.length,
       facets: filter.facets(this.#order),
@@ -137,12 +148,12 @@ export class FleetPolicy {
     if (scope === 'unattached')
       await this.access.require(credentials, unattachedPermission);
     const view = await this.#view(credentials, query);
-    const { entities, coverage, filter } = view.attached();
-    const all: EntityFaults[] = scope === 'unattached' ? [] : entities;
-    const isOfEntities =
-      scope === 'entities' || (scope === 'all' && (owner || entityRef || mine));
-    if (view.unattached && !isOfEntities)
-      all.push({ faults: filter.pick(view.unattached()) });
+    const { entities, ofTeams, coverage, filter } = view.attached();
+    const all = scope === 'unattached' ? ofTeams : [...entities, ...ofTeams];
+    if (scope !== 'entities' && !owner && !entityRef && !mine) {
+      const ofNobody = view.unattached?.().byTeam.find(it => !it.owner);
+      all.push({ faults: filter.pick(ofNobody?.faults ?? []) });
+    }
     const lines = countLines(all);
     if (lines > MAX_POLICY_CSV_LINES) {
       throw new InputError(
@@ -168,7 +179,9 @@ export class FleetPolicy {
           return undefined;
         throw error;
       }),
-      query.mine ? this.access.ownershipOf(credentials) : undefined,
+      query.mine || !readsUnattached
+        ? this.access.ownershipOf(credentials)
+        : undefined,
       this.roster.read(),
     ]);
     const readable = rights
@@ -179,21 +192,41 @@ export class FleetPolicy {
       new FleetFaults(rows, this.fleet, this.assessor);
     this.#faults.set(rows, all);
 
+    const isReadable = (ref: string) => readable?.has(ref) ?? true;
+    const isMine = (owner: string) => mine?.includes(owner) ?? false;
+    const isWanted = (entityRef: string | undefined, owner = 'none') =>
+      (query.entityRef ?? entityRef) === entityRef &&
+      (query.owner ?? owner) === owner &&
+      (!query.mine || isMine(owner));
+    const unattached = () => all.unattached(readable === undefined);
     const attached = () => {
       const filter = new FaultFilter(query);
+      const mayMatch = (name: string) => this.assessor.mayMatch(name, filter);
       const entities = all
         .entities(
-          ({ entityRef, owner = 'none' }) =>
-            (readable?.has(entityRef) ?? true) &&
-            (query.entityRef ?? entityRef) === entityRef &&
-            (query.owner ?? owner) === owner &&
-            (!query.mine || (mine ?? []).includes(owner)),
+          it => isReadable(it.entityRef) && isWanted(it.entityRef, it.owner),
         )
-        .map(entity => ({ ...entity, faults: filter.pick(entity.faults) }));
-      const gaps = entities.flatMap(({ verdict }) => verdict.gaps);
-      return { entities, filter, coverage: this.assessor.coverage(gaps) };
+        .map(entity => narrowEntity(entity, filter, mayMatch));
+      const ofTeams: EntityFaults[] = unattached()
+        .byTeam.filter(
+          ({ owner }) =>
+            owner &&
+            (readsUnattached || isMine(owner)) &&
+            isWanted(undefined, owner),
+        )
+        .map(({ owner, faults }) => ({ owner, faults: filter.pick(faults) }));
+      const gaps = entities.flatMap(({ verdict }) => verdict?.gaps ?? []);
+      const coverage = this.assessor.coverage(filter, gaps);
+      return { entities, ofTeams, filter, coverage };
     };
-    const unattached = () => all.unattached(readable === undefined);
-    return { attached, unattached: readsUnattached ? unattached : undefined };
+    const refs = all.entityRefs();
+    return {
+      attached,
+      unattached: readsUnattached ? unattached : undefined,
+      readable: {
+        entities: refs.filter(isReadable).length,
+        isAll: readable === undefined,
+      },
+    };
   }
 }

@@ -6,6 +6,7 @@ import {
 import type {
   MirroredKind,
   MirrorService,
+  OperatorFleetService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   isRetired,
@@ -21,9 +22,11 @@ import {
 import type { Fleet } from '../workloads/Fleet';
 import type { Held } from '../workloads/labelIndex';
 import { OwnedKind } from '../workloads/OwnedKind';
+import { Holders } from './Holders';
 
 /** Says what owns what, from the mirror's Pods, Jobs, ReplicaSets and workloads. */
 export class Owners implements Surroundings {
+  readonly holders: Holders;
   readonly #replicaSets: OwnedKind<ReplicaSet>;
   readonly #groups: Map<string, string>;
   #byNamespace?: Map<string, Map<string, Held[]>>;
@@ -31,10 +34,14 @@ export class Owners implements Surroundings {
   constructor(
     mirror: MirrorService,
     private readonly fleet: Fleet,
+    operators: OperatorFleetService,
     private readonly owned: (
       object: ObjectRef,
     ) => MirroredKind<Owned> | undefined,
   ) {
+    this.holders = new Holders(fleet, operators, (cluster, namespace) =>
+      this.#heldIn(cluster, namespace),
+    );
     this.#replicaSets = new OwnedKind(mirror.watch(replicaSetKind), () => {});
     const kinds = [replicaSetKind, ...ownedKinds];
     this.#groups = new Map(
@@ -84,6 +91,10 @@ export class Owners implements Surroundings {
     return { uid, owner, isRetired: isRetired(set, siblings, ownerWantsPods) };
   }
 
+  holdersOf(object: ObjectRef, uid: string | undefined): ObjectRef[] {
+    return this.holders.of(object, uid);
+  }
+
   /** Of a Pod, ReplicaSet or Job. */
   sourceOf(object: ObjectRef): SourceState | undefined {
     const kind =
@@ -100,17 +111,7 @@ export class Owners implements Surroundings {
 
   /** A report's selector names no kind, so it is tried on a workload and on its pods. */
   select(cluster: string, namespace: string, selector: Requirement[]) {
-    this.#byNamespace ??= new Map(
-      Array.from(
-        Map.groupBy(this.fleet.workloads(), it => it.object.cluster),
-        ([name, held]) => [name, Map.groupBy(held, it => it.object.namespace)],
-      ),
-    );
-    const namespaces = this.#byNamespace.get(cluster);
-    const candidates = namespace
-      ? (namespaces?.get(namespace) ?? [])
-      : [...(namespaces?.values() ?? [])].flat();
-    return candidates
+    return this.#heldIn(cluster, namespace)
       .filter(
         ({ object, workload: { declaration } }) =>
           matchesSelector(selector, declaration.labels) ||
@@ -118,5 +119,19 @@ export class Owners implements Surroundings {
             matchesSelector(selector, declaration.podLabels)),
       )
       .map(({ object }) => object);
+  }
+
+  /** The workloads of a namespace or, given none, of a cluster. */
+  #heldIn(cluster: string, namespace: string): Held[] {
+    this.#byNamespace ??= new Map(
+      Array.from(
+        Map.groupBy(this.fleet.workloads(), it => it.object.cluster),
+        ([name, held]) => [name, Map.groupBy(held, it => it.object.namespace)],
+      ),
+    );
+    const namespaces = this.#byNamespace.get(cluster);
+    return namespace
+      ? (namespaces?.get(namespace) ?? [])
+      : [...(namespaces?.values() ?? [])].flat();
   }
 }

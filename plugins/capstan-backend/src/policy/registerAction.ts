@@ -2,11 +2,23 @@ import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha
 import {
   POLICY_RESULTS,
   POLICY_SEVERITIES,
+  type PolicyPlacement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { parseComponentRef } from '../http/input';
 import { CAUTION, parseAsQuery, READ_ONLY, UNREAD } from '../http/mcpActions';
 import type { EntityPolicy } from './EntityPolicy';
 import { policyQuery } from './queries';
+
+/** A failure elsewhere hides from an entity's status that one workload was not checked. */
+function describeUnchecked(placement: PolicyPlacement): string[] {
+  const { cluster, namespace, kind, name, status, gaps } = placement;
+  const isUnchecked = status === 'not-evaluated' || status === 'no-engine';
+  return isUnchecked && kind !== 'Service' && gaps.length === 0
+    ? [
+        `In ${cluster}: no policy has evaluated the ${kind} ${namespace}/${name}.`,
+      ]
+    : [];
+}
 
 /** A read-only answer for MCP clients, through the same checks as the route. */
 export function registerAction(
@@ -38,7 +50,7 @@ export function registerAction(
           status: z
             .string()
             .describe(
-              'unavailable, failing, unknown, warning, no-engine, not-evaluated or passing.',
+              'Of the whole entity, whatever the filters: unavailable, failing, unknown, warning, no-engine, not-evaluated or passing.',
             ),
           counts: z.record(z.unknown()),
           failures: z
@@ -62,10 +74,13 @@ export function registerAction(
           counts: { ...answer.counts },
           failures: answer.items.map(row => ({ ...row })),
           total: answer.total,
-          unread: answer.gaps.map(
-            ({ cluster, since, reason }) =>
-              `In ${cluster}${since ? `, since ${since}` : ''}: ${reason}`,
-          ),
+          unread: [
+            ...answer.gaps.map(
+              ({ cluster, since, reason }) =>
+                `In ${cluster}${since ? `, since ${since}` : ''}: ${reason}`,
+            ),
+            ...answer.placements.flatMap(describeUnchecked),
+          ],
         },
       };
     },

@@ -6,6 +6,7 @@ import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha
 import type {
   CapstanConfig,
   MirrorService,
+  OperatorFleetService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
 import type { Access } from '../http/Access';
@@ -37,6 +38,7 @@ interface PolicyServices {
   httpRouter: HttpRouterService;
   lifecycle: LifecycleService;
   mirror: MirrorService;
+  operators: OperatorFleetService;
   roster: Roster;
   visibility: Visibility;
 }
@@ -51,7 +53,12 @@ export function startPolicy(services: PolicyServices): void {
     return;
   }
 
-  const results = new FiledResults(mirror, fleet, config.policy);
+  const results = new FiledResults(
+    mirror,
+    fleet,
+    services.operators,
+    config.policy,
+  );
   const assessor = new Assessor(mirror, fleet, results);
   const entityPolicy = new EntityPolicy(
     services.entities,

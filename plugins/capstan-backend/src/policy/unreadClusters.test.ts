@@ -16,7 +16,6 @@ const results = {
   watchesOf: () => ({
     covers: () => true,
     sources: () => [{ state: 'live' }],
-    constraints: () => [],
   }),
 };
 

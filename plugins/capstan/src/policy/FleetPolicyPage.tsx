@@ -28,7 +28,7 @@ const FEW_RANKS = 6;
 const MANY_RANKS = 200;
 
 const VIEWS = [
-  { id: undefined, label: 'Of components' },
+  { id: undefined, label: 'Of teams' },
   { id: 'unattached', label: 'Of no component' },
 ] as const;
 
@@ -106,7 +106,13 @@ export function FleetPolicyPage() {
                 errors={fleet.errors}
               />
               <GapAlerts gaps={fleet.gaps} />
-              {!view && <Rankings data={fleet} change={change} />}
+              {!view && (
+                <Rankings
+                  data={fleet}
+                  isFiltered={Boolean(state.clear)}
+                  change={change}
+                />
+              )}
               {!view && hasMore && (
                 <div>
                   <Button
@@ -136,6 +142,7 @@ export function FleetPolicyPage() {
                 page={page}
                 state={state}
                 isIncomplete={fleet.gaps.length + fleet.errors.length > 0}
+                isPartial={!view && !fleet.readable.isAll}
               />
             )}
             {live.loaded && !page && (

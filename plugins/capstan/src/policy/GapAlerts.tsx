@@ -14,19 +14,24 @@ export function GapAlerts({ gaps }: { gaps: PolicyGap[] }) {
       <GapAlert
         status="unavailable"
         title="Some results are unavailable. Those shown are the last known"
-        gaps={gaps.filter(gap => gap.type !== 'truncated')}
+        gaps={gaps.filter(gap => gap.type === 'unavailable')}
       />
       <GapAlert
         status="unknown"
         title="Some failures are unknown"
         gaps={gaps.filter(gap => gap.type === 'truncated')}
       />
+      <GapAlert
+        status="not-evaluated"
+        title="Some policies were not evaluated"
+        gaps={gaps.filter(gap => gap.type === 'not-evaluated')}
+      />
     </>
   );
 }
 
 function GapAlert(props: {
-  status: 'unavailable' | 'unknown';
+  status: 'unavailable' | 'unknown' | 'not-evaluated';
   title: string;
   gaps: PolicyGap[];
 }) {

@@ -8,35 +8,36 @@ import { Panel, PanelGrid } from '../shared/Panel';
 import { StatusLabel } from '../shared/StatusLabel';
 import { count, listSome } from '../shared/words';
 import { Counts } from './Counts';
+import { describeCounted, whyNoFailures } from './counted';
 import styles from './Policy.module.css';
 import type { ChangeFilter } from './usePolicyFilter';
-import { describeSeverities, number, STATUSES } from './words';
+import { describeSeverities, number, STATUSES, teamName } from './words';
 
 const CLUSTERS_NAMED = 6;
 
 /** The fleet's counts, and its policies and teams by failures. Choosing one filters the page. */
 export function Rankings({
   data,
+  isFiltered,
   change,
 }: {
   data: FleetPolicyResponse;
+  isFiltered: boolean;
   change: ChangeFilter;
 }) {
   const amounts = new Map(Object.entries(data.statuses));
   const bare = data.clusters
     .filter(it => it.state === 'no-engine')
     .map(it => it.name);
-  const empty =
-    data.gaps.length + data.errors.length > 0
-      ? 'None is known, but some results are missing.'
-      : 'No failure or warning has been reported.';
+  const empty = whyNoFailures(data, isFiltered);
   return (
     <>
       <Card>
         <div className={styles.summary}>
           <div className={styles.verdict}>
+            <Note>{describeCounted(data, isFiltered)}</Note>
             <div className={styles.line}>
-              Components
+              {[...amounts.values()].some(Boolean) && 'Components'}
               {Object.entries(STATUSES).map(
                 ([status, { tone, icon, label }]) => {
                   const amount = amounts.get(status);
@@ -81,7 +82,7 @@ export function Rankings({
           lines={data.teams.map(({ owner, ...rank }) => ({
             ...rank,
             id: owner ?? 'none',
-            name: owner?.replace(/^group:(default\/)?/, '') ?? 'No owner',
+            name: owner ? teamName(owner) : 'No owner',
             choose: () => change({ owner: owner ?? 'none' }),
           }))}
         />

@@ -12,6 +12,8 @@ export function ResultList(props: {
   page: PolicyPage<Row>;
   state: FilterState;
   isIncomplete: boolean;
+  /** Set when the list holds only what the caller may read. */
+  isPartial?: boolean;
 }) {
   const { key, filter, clear } = props.state;
   if (props.page.total > 0) {
@@ -49,6 +51,13 @@ export function ResultList(props: {
       action={action}
     />
   ) : (
-    <Placeholder icon={RiInboxLine} title="No results have been reported" />
+    <Placeholder
+      icon={RiInboxLine}
+      title={
+        props.isPartial
+          ? 'There are no results that you may read'
+          : 'No results have been reported'
+      }
+    />
   );
 }

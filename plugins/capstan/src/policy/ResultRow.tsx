@@ -12,15 +12,15 @@ import { StatusLabel } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
 import { count } from '../shared/words';
 import styles from './Policy.module.css';
-import { RESULTS, SEVERITIES, STATUSES } from './words';
+import { RESULTS, SEVERITIES, STATUSES, teamName } from './words';
 
-export type Row = PolicyRow & { entityRef?: string };
+export type Row = PolicyRow & { entityRef?: string; owner?: string };
 
 const joined = (parts: unknown[]) => parts.filter(Boolean).join(' · ');
 
 /** One fault. `brief` leaves out its objects. */
 export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
-  const { policy, rule, severity, occurrences, entityRef } = row;
+  const { policy, rule, severity, occurrences, entityRef, owner } = row;
   const { fixedVersion } = row.properties;
   const linkTo = useEntityRefLink();
   return (
@@ -47,6 +47,7 @@ export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
               {parseEntityRef(entityRef).name}
             </Link>
           )}
+          {!entityRef && owner && <b title={owner}>{teamName(owner)}</b>}
           <b>
             <ExternalLink href={row.url}>{policy}</ExternalLink>
           </b>
@@ -72,7 +73,7 @@ export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
         <Note>{joined([row.engine, !brief && row.category])}</Note>
         <Note>
           {occurrences && occurrences > 1
-            ? `${count(occurrences, 'time')}, last `
+            ? count(occurrences, 'time') + (row.time ? ', last ' : '')
             : ''}
           {row.time && (
             <>
@@ -105,6 +106,7 @@ function Affected({ objects, objectCount, environments, properties }: Row) {
             <Note>
               {joined([
                 it.workload && `of ${it.workload.kind} ${it.workload.name}`,
+                it.containers && `container ${it.containers.join(', ')}`,
                 it.environment !== it.cluster && it.environment,
                 [it.cluster, it.namespace].filter(Boolean).join(' / '),
                 it.stale && 'last known',

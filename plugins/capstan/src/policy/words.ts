@@ -69,7 +69,7 @@ export const STATUSES: Record<PolicyStatus, Status & { meaning: string }> = {
     icon: RiEyeOffLine,
     label: 'Not evaluated',
     meaning:
-      'Not every workload has been checked by a policy, which is not the same as passing.',
+      'A workload or a policy has not been checked, which is not the same as passing.',
   },
   passing: {
     ...RESULTS.pass,
@@ -79,6 +79,9 @@ export const STATUSES: Record<PolicyStatus, Status & { meaning: string }> = {
 };
 
 export const number = (amount: number) => amount.toLocaleString('en-US');
+
+export const teamName = (owner: string) =>
+  owner.replace(/^group:(default\/)?/, '');
 
 /** The status with its count. One that a newer backend added reads as unknown. */
 export function describeVerdict({

@@ -28,6 +28,8 @@ export function world() {
     find: object => objects.get(objectKey(object)),
     isKnownAbsent: () => !isBlind,
     groupOf: kind => GROUPS[kind],
+    holdersOf: object =>
+      objects.get(objectKey(object))?.holders?.map(ref) ?? [],
     select: (_, __, selector) =>
       [...objects.values()]
         .filter(({ labels }) => labels && matchesSelector(selector, labels))
@@ -60,10 +62,12 @@ export function world() {
     homeless() {
       index.settle();
       return rows(
-        index.leftOver(
-          () => false,
-          () => undefined,
-        ),
+        index
+          .leftOver(
+            () => false,
+            () => undefined,
+          )
+          .flatMap(it => it.findings),
       );
     },
   };

@@ -96,7 +96,7 @@ export function attributionTests(stack) {
       await stack.apply(report('shop', 'falco', [event(9), event(3)]));
       await expectPolicy(
         'cart',
-        { items: [{ occurrences: 2, message: 'Shell at 9', objectCount: 1 }] },
+        { items: [{ occurrences: 2, message: 'Shell at 3', objectCount: 1 }] },
         '?engine=falco',
       );
     });

@@ -54,6 +54,7 @@ export function policyStack() {
       const roles = { serviceAccount: 'limited', namespaces: ['till'] };
       const { token } = await limited.capstanToken(roles);
       stack.locators.limited = limited.locatorEntry(token);
+      await production.capstanToken({ optIn: ['operator-instances'] });
       proxy = await startFaultProxy({ target: production });
       Object.assign(stack.locators.production, {
         url: proxy.url,

@@ -61,7 +61,8 @@ export function statusTests(stack) {
       const audit = (names, totalViolations = names.length) =>
         staging().apply(
           constraint('K8sReplicas', 'two', match, {
-            auditTimestamp: new Date().toISOString(),
+            // Later than this write, which is also one of the spec.
+            auditTimestamp: new Date(Date.now() + 60_000).toISOString(),
             totalViolations,
             violations: names.map(name => ({
               kind: 'Deployment',
