@@ -2,7 +2,6 @@ import type { ControlPlane } from '../../kubernetes/startControlPlane';
 import { installStandInCrds, type StandInKind } from '../crds';
 
 export const REPORTS_API = 'wgpolicyk8s.io/v1alpha2';
-export const CONSTRAINTS_API = 'constraints.gatekeeper.sh/v1beta1';
 
 export const REPORT_KINDS: StandInKind[] = [
   {
@@ -20,10 +19,17 @@ export const REPORT_KINDS: StandInKind[] = [
 ];
 
 export const CONSTRAINT_KIND: StandInKind = {
-  apiVersion: CONSTRAINTS_API,
+  apiVersion: 'constraints.gatekeeper.sh/v1beta1',
   kind: 'K8sRequiredLabels',
   plural: 'k8srequiredlabels',
   clusterScoped: true,
+  statusSubresource: true,
+};
+
+export const VULNERABILITY_KIND: StandInKind = {
+  apiVersion: 'aquasecurity.github.io/v1alpha1',
+  kind: 'VulnerabilityReport',
+  plural: 'vulnerabilityreports',
 };
 
 /** Serves PolicyReports, with stand-in CRDs where the real ones are absent. */
