@@ -4,10 +4,16 @@ export {
   type BackstageOptions,
   startBackstage,
 } from './backstage/startBackstage';
-export type { BackstageClient } from './backstage/backstageClient';
+export {
+  type BackstageClient,
+  backstageClient,
+} from './backstage/backstageClient';
 export { type Replicas, startReplicas } from './backstage/startReplicas';
 export { type Relay, startRelay } from './network/startRelay';
 export { type Postgres, startPostgres } from './postgres/startPostgres';
+export { REAL_PROGRAMS } from './demo/programs';
+export { runDemo } from './demo/runDemo';
+export { GIT_ENV } from './git/Repository';
 export type { GitHost } from './git/GitHost';
 export { type GitServer, startGitServer } from './git/startGitServer';
 export { GITEA_PROGRAMS, type Gitea, startGitea } from './real/gitea';
@@ -29,10 +35,10 @@ export {
   startControlPlane,
 } from './kubernetes/startControlPlane';
 export { describeWithFixtures, fixturesPath } from './support/fixtures';
-export { readTree, repoPath } from './support/paths';
+export { readTree, repoPath, workDir } from './support/paths';
 export { describeWithPrograms, missingPrograms } from './support/programs';
 export { freePort } from './support/ports';
-export { isolatedEnv, startDaemon } from './support/processes';
+export { isolatedEnv, run, startDaemon } from './support/processes';
 export { messageOf, waitFor } from './support/waitFor';
 export { startRolloutStandIn } from './standIns/rollouts/startRolloutStandIn';
 export { startPodStandIn } from './standIns/startPodStandIn';

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 import { startArgoCd } from '../real/argocd/startArgoCd';
+import { applyGatekeeperPolicies, startGatekeeper } from '../real/gatekeeper';
+import { applyKyvernoPolicies, startKyverno } from '../real/kyverno';
 import { startArgoRollouts } from '../real/rollouts';
 import { giveRolloutsAPast } from '../real/rolloutsPast';
 import { startArgoCdStandIn } from '../standIns/argocd/startArgoCdStandIn';
@@ -35,6 +37,27 @@ async function prepareCluster(
   if (cluster.name === FORMS_CLUSTER) await installSampleCrd(cluster);
 }
 
+async function startPolicyEngines(
+  cluster: ControlPlane,
+  { real = [], dataDir }: DemoOptions,
+  onStop: OnStop,
+) {
+  const dir = join(dataDir, cluster.name);
+  const standIns = {
+    kyverno: !real.includes('Kyverno'),
+    gatekeeper: !real.includes('Gatekeeper'),
+  };
+  if (!standIns.kyverno) {
+    onStop((await startKyverno(cluster, { dir })).stop);
+    onStop((await applyKyvernoPolicies(cluster)).stop);
+  }
+  if (!standIns.gatekeeper) {
+    onStop((await startGatekeeper(cluster, { dir })).stop);
+    await applyGatekeeperPolicies(cluster);
+  }
+  onStop((await startPolicyStandIn(cluster, standIns)).stop);
+}
+
 /** Starts the sample's controllers, real or stand-ins, and has them deploy it. */
 export async function deploySample(
   clusters: ControlPlane[],
@@ -62,7 +85,7 @@ export async function deploySample(
 
   await Promise.all(
     clusters.map(async cluster => {
-      onStop((await startPolicyStandIn(cluster)).stop);
+      await startPolicyEngines(cluster, options, onStop);
       const isAhead = cluster.name === 'staging';
       onStop((await startOperatorStandIns(cluster, { isAhead })).stop);
     }),

@@ -1,11 +1,12 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { repoPath, workDir } from '../support/paths';
 import { freePort, portProblem } from '../support/ports';
 import { run } from '../support/processes';
 import { waitFor } from '../support/waitFor';
+import { runDemo } from './runDemo';
 
 const cwd = workDir('demo');
 const summaryPath = join(cwd.path, 'data/demo.json');
@@ -63,19 +64,9 @@ describe('the demo', () => {
   let summary;
 
   async function start() {
-    child = spawn(
-      repoPath('scripts/demo'),
-      ['--port', `${port}`, '--dir', 'data'],
-      { cwd: cwd.path },
-    );
-    let output = '';
-    child.stdout.on('data', chunk => (output += chunk));
-    child.stderr.on('data', chunk => (output += chunk));
-    await waitFor(() => output.includes('Ready: ') || child.exitCode !== null, {
-      timeoutMs: 400_000,
-    });
-    expect(output).toContain(`\nReady: http://127.0.0.1:${port}\n`);
-    summary = JSON.parse(readFileSync(summaryPath, 'utf8'));
+    const demo = await runDemo(cwd.path, ['--port', `${port}`], 400_000);
+    ({ child, summary } = demo);
+    expect(demo.output).toContain(`\nReady: http://127.0.0.1:${port}\n`);
   }
 
   const kubectl = async (...args) =>

@@ -1,5 +1,7 @@
 import { ARGOCD_PROGRAMS } from '../real/argocd/startArgoCd';
+import { GATEKEEPER_PROGRAMS } from '../real/gatekeeper';
 import { GITEA_PROGRAMS } from '../real/gitea';
+import { KYVERNO_PROGRAMS } from '../real/kyverno';
 import { ARGO_ROLLOUTS_PROGRAMS } from '../real/rollouts';
 import { missingPrograms } from '../support/programs';
 
@@ -7,6 +9,8 @@ import { missingPrograms } from '../support/programs';
 const SYSTEMS = {
   'Argo CD': ARGOCD_PROGRAMS,
   'Argo Rollouts': ARGO_ROLLOUTS_PROGRAMS,
+  Kyverno: KYVERNO_PROGRAMS,
+  Gatekeeper: GATEKEEPER_PROGRAMS,
   Gitea: GITEA_PROGRAMS,
 };
 
