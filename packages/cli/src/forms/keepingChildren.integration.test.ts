@@ -41,6 +41,11 @@ describe('a render', () => {
       /katalog.yaml:\d+ has Shop.platform.example.com in spec.crds.shop.apiTypes/,
     ],
     [
+      'is switched off',
+      `${KATALOG}      enabled: false\n${OTHER_ENTRY.split('crds:\n')[1]}`,
+      /no Katalog defines Shop.acme.dev/,
+    ],
+    [
       'is gone',
       OTHER_ENTRY,
       /the form shop made it, but no Katalog defines Shop.acme.dev/,

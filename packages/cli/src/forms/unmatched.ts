@@ -61,8 +61,8 @@ export function findUnmatched(
   return manifests.flatMap(resource => {
     const { object } = resource;
     const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(groupOf(object));
-    if (isBuiltIn || settled.has(typeOf(object))) return [];
     const form = formOf(object);
+    if ((isBuiltIn && !form) || settled.has(typeOf(object))) return [];
     const target =
       targets.find(it => it.name === form) ??
       idle.find(it => isNear(it, object)) ??
