@@ -198,13 +198,17 @@ export class ResultIndex {
       },
     });
     const { home, unread } = trace;
-    const { kind, uid } = part.subject;
-    const isService = kind === 'Service';
+    const isService = home?.kind === 'Service';
     let holders: ObjectRef[] = [];
-    if (home && (isService || surroundings.groupOf(kind) === undefined)) {
+    if (home && (isService || surroundings.groupOf(home.kind) === undefined)) {
       const { cluster } = feed;
       asked.add(isService ? scopeKey(cluster, namespace) : tiesKey(cluster));
-      holders = surroundings.holdersOf(home, uid);
+      // A custom resource can also be the top owner of a Pod.
+      const { kind, uid } = part.subject;
+      holders = surroundings.holdersOf(
+        home,
+        kind === home.kind ? uid : undefined,
+      );
     }
     return {
       homes: trace.isRetired ? [] : [home, ...holders],

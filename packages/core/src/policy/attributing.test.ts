@@ -64,6 +64,16 @@ it('files a result on a Service under its workloads too, and leaves it over once
   expect(left(key => !key.endsWith('/a'))).toHaveLength(0);
 });
 
+it("gives a workload the results of its custom resource's Pods", () => {
+  const lab = world();
+  lab.object('Database/db', { holders: ['Deployment/a'] });
+  lab.object('Pod/db-1', { owner: 'Database/db' });
+  lab.report('r', [on('Pod/db-1')]);
+  expect(lab.rowsOf('Deployment/a')).toMatchObject([
+    { objects: [{ name: 'db-1' }] },
+  ]);
+});
+
 it.each([
   ['a running one', 2, 1, true, false],
   ['an earlier one at zero', 0, 1, false, true],

@@ -36,22 +36,24 @@ export function Rankings({
         <div className={styles.summary}>
           <div className={styles.verdict}>
             <Note>{describeCounted(data, isFiltered)}</Note>
-            <div className={styles.line}>
-              {[...amounts.values()].some(Boolean) && 'Components'}
-              {Object.entries(STATUSES).map(
-                ([status, { tone, icon, label }]) => {
-                  const amount = amounts.get(status);
-                  return amount ? (
-                    <StatusLabel
-                      key={status}
-                      tone={tone}
-                      icon={icon}
-                      label={`${label}: ${number(amount)}`}
-                    />
-                  ) : null;
-                },
-              )}
-            </div>
+            {[...amounts.values()].some(Boolean) && (
+              <div className={styles.line}>
+                Components
+                {Object.entries(STATUSES).map(
+                  ([status, { tone, icon, label }]) => {
+                    const amount = amounts.get(status);
+                    return amount ? (
+                      <StatusLabel
+                        key={status}
+                        tone={tone}
+                        icon={icon}
+                        label={`${label}: ${number(amount)}`}
+                      />
+                    ) : null;
+                  },
+                )}
+              </div>
+            )}
             <Counts counts={data.counts} />
             {bare.length > 0 && (
               <Note>

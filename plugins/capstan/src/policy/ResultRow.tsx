@@ -47,7 +47,7 @@ export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
               {parseEntityRef(entityRef).name}
             </Link>
           )}
-          {!entityRef && owner && <b title={owner}>{teamName(owner)}</b>}
+          {!entityRef && owner && <span title={owner}>{teamName(owner)}:</span>}
           <b>
             <ExternalLink href={row.url}>{policy}</ExternalLink>
           </b>

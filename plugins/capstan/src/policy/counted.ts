@@ -24,7 +24,7 @@ export function describeCounted(
     return `${none}, so this counts only ${namespaces}.`;
   }
   const part = isFiltered ? 'what matches the filters, in ' : '';
-  return `This counts ${part}${componentsOf(data)} and ${namespaces}.`;
+  return `This counts ${part}${componentsOf(data)}, and ${namespaces}.`;
 }
 
 /** Why a ranking is empty, which is good news only if something passed. */
