@@ -7,6 +7,28 @@ const linkOf = url => {
   return repository && commitUrl(repository, SHA)?.replace(SHA, 'SHA');
 };
 
+it.each([
+  ['s3://charts', 's3://charts'],
+  ['gs://key:hunter2@charts/stable?token=x', 'gs://charts/stable'],
+  ['harbor:5000/charts', 'harbor:5000/charts'],
+  ['harbor/charts', 'harbor/charts'],
+  ['oci://registry.example.com:5000/shop', 'registry.example.com:5000/shop'],
+  ['git@host:5000/ops.git', 'host/5000/ops'],
+  [
+    'https://dev.azure.com/org/My Shop/_git/ops',
+    'dev.azure.com/org/My Shop/_git/ops',
+  ],
+  [
+    'git@ssh.dev.azure.com:v3/org/My%20Shop/ops',
+    'dev.azure.com/org/My Shop/_git/ops',
+  ],
+  ['https://github.com/shop/%E2%80%AEops%', 'github.com/shop/%E2%80%AEops%'],
+  ['https://github.com/shop/%E2%80%AEops', 'github.com/shop/%E2%80%AEops'],
+  ['not a repository', undefined],
+])('names %j %j', (url, label) =>
+  expect(parseRepositoryUrl(url)?.label).toBe(label),
+);
+
 describe('links to commits', () => {
   it.each([
     [
@@ -59,6 +81,11 @@ describe('links to commits', () => {
       'https://dev.azure.com/org/shop/_git/ops/commit/SHA',
     ],
     ['http://127.0.0.1:8080/shop.git', 'http://127.0.0.1:8080/shop/commit/SHA'],
+    [
+      'https://dev.azure.com/org/My Shop/_git/ops',
+      'https://dev.azure.com/org/My%20Shop/_git/ops/commit/SHA',
+    ],
+    ['s3://github.com/shop/ops', undefined],
     ['git@git.example.com:shop/ops.git', undefined],
     ['file:///srv/ops.git', undefined],
     ['data:text/html,hello', undefined],

@@ -17,9 +17,9 @@ export interface Repository {
 }
 
 const MAX_URL_LENGTH = 2048;
-const SCHEMES = ['http:', 'https:', 'ssh:', 'git+ssh:', 'git:', 'oci:'];
+const GIT_SCHEMES = ['http:', 'https:', 'ssh:', 'git+ssh:', 'git:'];
 const SCP_FORM = /^(?:[^/]*@)?([a-z0-9.-]+):\/?([^@]+)$/i;
-const SCHEMELESS = /^[a-z0-9.-]+\.[a-z0-9-]+(:\d+)?(\/[^@]*)?$/i;
+const SCHEMELESS = /^[a-z0-9.-]+(:\d+)?(\/[^@]*)?$/i;
 
 /** Hosts that serve SSH under another name than their pages. */
 const WEB_HOSTS = new Map([
@@ -29,7 +29,7 @@ const WEB_HOSTS = new Map([
 ]);
 
 function toUrl(text: string): URL | undefined {
-  if (text.length > MAX_URL_LENGTH || /\s/.test(text)) return undefined;
+  if (text.length > MAX_URL_LENGTH || /[^\S ]/.test(text)) return undefined;
   let full = text;
   if (!text.includes('://')) {
     const [, host, path] = SCP_FORM.exec(text) ?? [];
@@ -40,10 +40,19 @@ function toUrl(text: string): URL | undefined {
   const url = URL.canParse(full) ? new URL(full) : undefined;
   // An @ after the host means that a password held a slash and was taken for the path.
   return url?.hostname &&
-    SCHEMES.includes(url.protocol) &&
     !`${url.pathname}${url.search}${url.hash}`.includes('@')
     ? url
     : undefined;
+}
+
+/** As people write it, with spaces and accents. What could disguise a name stays encoded. */
+function readable(segment: string): string {
+  try {
+    const text = decodeURIComponent(segment);
+    return /[\p{C}/@]/u.test(text) ? segment : text;
+  } catch {
+    return segment;
+  }
 }
 
 function hostOf(hostname: string, path: string[]): GitHost | undefined {
@@ -74,7 +83,7 @@ function bitbucketServerPath(path: string[]): string[] {
 }
 
 /**
- * Reads an HTTP(S), SSH or `git@host:path` URL. Gives nothing for other text.
+ * Reads a URL, `git@host:path` or a registry's `host/path`. Gives nothing for other text.
  * `knownHosts` gives the software of servers whose names do not show it.
  *
  * @public
@@ -85,15 +94,19 @@ export function parseRepositoryUrl(
 ): Repository | undefined {
   const url = toUrl(text.trim());
   if (!url) return undefined;
-  const isHttp = url.protocol.startsWith('http');
+  const isHttp = ['http:', 'https:'].includes(url.protocol);
   const given = url.hostname.toLowerCase();
   let hostname = WEB_HOSTS.get(given) ?? given;
   let path = url.pathname.split('/').filter(Boolean);
   if (path.length > 0) path.push(path.pop()!.replace(/\.git$/i, ''));
-  const host =
-    url.protocol === 'oci:'
-      ? undefined
-      : (knownHosts?.get(hostname) ?? hostOf(hostname, path));
+  // Helm's plugins add schemes such as s3, which are no Git hosts.
+  if (!GIT_SCHEMES.includes(url.protocol)) {
+    const scheme = url.protocol === 'oci:' ? '' : `${url.protocol}//`;
+    return {
+      label: scheme + [url.host.toLowerCase(), ...path.map(readable)].join('/'),
+    };
+  }
+  const host = knownHosts?.get(hostname) ?? hostOf(hostname, path);
 
   if (host === 'azure' && !isHttp && path[0] === 'v3' && path.length === 4) {
     hostname = 'dev.azure.com';
@@ -101,7 +114,7 @@ export function parseRepositoryUrl(
   }
   // An SSH port says nothing about the port of the pages.
   const authority = isHttp && url.port ? `${hostname}:${url.port}` : hostname;
-  const label = [authority, ...path].join('/');
+  const label = [authority, ...path.map(readable)].join('/');
   if (path.length === 0 || (!isHttp && !host)) return { label, host };
 
   const isServerPath = host === 'bitbucket-server' && path.length >= 2;
