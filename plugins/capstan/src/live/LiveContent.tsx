@@ -1,5 +1,9 @@
 import { Alert, Button, Flex } from '@backstage/ui';
-import { RiErrorWarningLine, RiLockLine } from '@remixicon/react';
+import {
+  RiDeleteBinLine,
+  RiErrorWarningLine,
+  RiLockLine,
+} from '@remixicon/react';
 import type { ReactNode } from 'react';
 import { Loading, Placeholder } from '../shared/Placeholder';
 import { Moment } from '../shared/Time';
@@ -13,7 +17,7 @@ interface LiveContentProps<T> {
   children(data: T): ReactNode;
 }
 
-/** Shows live data, or that it is loading, switched off, refused, failed or out of date. */
+/** Shows live data, or that it is loading, switched off, gone, refused, failed or out of date. */
 export function LiveContent<T>(props: LiveContentProps<T>) {
   const { loaded, failure, refresh } = props.live;
   const retry = (
@@ -46,6 +50,13 @@ export function LiveContent<T>(props: LiveContentProps<T>) {
   }
   if (!failure) return <Loading subject={props.subject} />;
   if (failure.switchedOff) return <SwitchedOff live={props.live} />;
+  if (failure.gone) {
+    return (
+      <Placeholder icon={RiDeleteBinLine} title="This component is gone">
+        It is no longer in the catalog. If it comes back, it shows here again.
+      </Placeholder>
+    );
+  }
   if (failure.forbidden) {
     return (
       <Placeholder

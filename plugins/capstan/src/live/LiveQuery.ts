@@ -7,11 +7,20 @@ export const POLL_MS = 10_000;
 /** Also renews the backend's interest in the channel. */
 export const REFRESH_MS = 30_000;
 
+/** Tells the backend's own 404 for an entity from that of a proxy. */
+const NOT_IN_CATALOG = ' is not in the catalog';
+
 export interface LiveSnapshot<T> {
   /** The last answer, and the ISO time at which it was asked for. */
   loaded?: { data: T; at: string };
   /** Why the last request failed, if it did. */
-  failure?: { reason: string; forbidden: boolean; switchedOff?: true };
+  failure?: {
+    reason: string;
+    forbidden: boolean;
+    switchedOff?: true;
+    /** The entity has left the catalog. */
+    gone?: true;
+  };
   link: LinkState;
 }
 
@@ -106,6 +115,14 @@ export class LiveQuery<T> {
       this.settle({ failure: { reason, forbidden, switchedOff: true } });
       return;
     }
+    if (
+      error instanceof RequestError &&
+      error.status === 404 &&
+      reason.endsWith(NOT_IN_CATALOG)
+    ) {
+      this.settle({ failure: { reason, forbidden, gone: true } });
+      return;
+    }
     this.settle({
       loaded: forbidden ? undefined : this.snapshot.loaded,
       failure: { reason, forbidden },
@@ -133,7 +150,7 @@ export class LiveQuery<T> {
   private scheduleNext() {
     const { failure, link } = this.snapshot;
     let interval = link === 'live' ? REFRESH_MS : POLL_MS;
-    if (failure && !failure.forbidden && !failure.switchedOff)
+    if (failure && !failure.forbidden && !failure.switchedOff && !failure.gone)
       interval = RETRY_MS;
     // The wall clock can be set back, which must not postpone the request.
     const waited = Math.max(0, Date.now() - this.settledAt);

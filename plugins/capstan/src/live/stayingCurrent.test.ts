@@ -157,6 +157,19 @@ describe('a failed request', () => {
     expect(view.snapshot().failure).toEqual({ reason: 'No', forbidden: true });
   });
 
+  it('clears the data when the entity is gone, but not on any 404', async () => {
+    const view = await openLiveView();
+    view.query.refresh();
+    await view.answer(new RequestError('The backend answered 404.', 404));
+    expect(view.snapshot().loaded).toBeDefined();
+    view.query.refresh();
+    await view.answer(
+      new RequestError('component:default/cart is not in the catalog', 404),
+    );
+    expect(view.snapshot().loaded).toBeUndefined();
+    expect(view.snapshot().failure?.gone).toBe(true);
+  });
+
   it('clears the data and is not retried early when the feature is switched off', async () => {
     const view = await openLiveView();
     view.query.refresh();
