@@ -36,12 +36,18 @@ export interface EnvironmentItem
     ObjectRef,
     Pick<
       Placement,
-      'environment' | 'images' | 'replicas' | 'message' | 'update' | 'stale'
+      | 'environment'
+      | 'images'
+      | 'versions'
+      | 'replicas'
+      | 'message'
+      | 'update'
+      | 'stale'
     > {
   health: Health;
   /** Absent for a workload that belongs to no entity. */
   entityRef?: string;
-  /** A full ref: the workload's own or inherited owner, else its entity's. */
+  /** A full ref: who answers for the workload. */
   owner?: string;
   /** For an Argo Rollout. */
   rollout?: Pick<
@@ -103,9 +109,16 @@ export interface FarmRollout {
   message?: string;
   /** Percent of the traffic. Absent without a traffic router. */
   canaryWeight?: number;
+  /** Whether the router has confirmed that weight. Absent for one that cannot. */
+  canaryWeightVerified?: boolean;
   blueGreenActive?: string;
   blueGreenPreview?: string;
-  analysisRunResults?: { name: string; phase: string; message?: string }[];
+  analysisRunResults?: {
+    name: string;
+    phase: string;
+    message?: string;
+    stoppedEarly?: boolean;
+  }[];
   /** ISO time at which the item was last known to be current. */
   updatedAt: string;
   /** Set when its cluster cannot be read now. */

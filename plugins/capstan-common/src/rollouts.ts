@@ -17,6 +17,27 @@ export interface RollingUpdate {
 }
 
 /**
+ * What a workload's available pods run, beside what its spec asks for.
+ *
+ * @public
+ */
+export interface Versions {
+  /**
+   * The images that get traffic, apart from `next`. Empty if there are none, and
+   * absent if older pods are left whose images are not known.
+   */
+  serving?: string[];
+  /** The spec's images, until they have replaced all others. */
+  next?: {
+    images: string[];
+    /** `idle` is scaled to zero. */
+    state: 'coming' | 'failed' | 'idle';
+    /** Whether they get traffic, as a canary does. Absent if that is not known. */
+    serves?: boolean;
+  };
+}
+
+/**
  * `current` is the newest revision of a Deployment; the rest are a Rollout's.
  *
  * @public
@@ -38,7 +59,10 @@ export interface Revision {
   roles: RevisionRole[];
   images: string[];
   replicas: { available: number; desired: number };
-  createdAt: string;
+  /** ISO time. Absent for a rollback, whose time Kubernetes does not record. */
+  createdAt?: string;
+  /** For a rollback: the number of the revision that it brought back. */
+  rollbackTo?: number;
   /** ISO time at which its pods will be removed. */
   scaleDownAt?: string;
 }
@@ -71,14 +95,20 @@ export interface RolloutStep {
 export interface CanaryWeight {
   /** What the steps ask for, from 0 to `max`. */
   target: number;
-  /** What is observed. Absent when the pods cannot be counted. */
+  /** What is observed. Absent when the pods cannot be counted, or the router has reported nothing. */
   actual?: number;
   /** Usually 100, but weights are percent only then. */
   max: number;
   /** Whether a router splits the traffic, or the weight is a share of the pods. */
   basis: 'traffic' | 'pods';
-  /** True when the router has reported nothing, so `actual` repeats `target`. */
+  /** True when the router has reported nothing, so only `target` is known. */
   assumed?: boolean;
+  /** Whether the router has confirmed the weights. Absent for one that cannot. */
+  verified?: boolean;
+  /** The shares of neither the canary nor the stable revision, such as an experiment's. */
+  others?: { name: string; weight: number }[];
+  /** With `others`: the share that is left for the stable revision. */
+  stable?: number;
 }
 
 /** @public */
@@ -132,6 +162,8 @@ export interface AnalysisRun {
   name: string;
   phase: AnalysisPhase;
   message?: string;
+  /** It was ended before its verdict, so its phase `Successful` is none. */
+  stoppedEarly?: boolean;
   purpose:
     | 'step'
     | 'background'
@@ -156,6 +188,8 @@ export interface RolloutExperiment {
   name: string;
   phase: AnalysisPhase;
   message?: string;
+  /** It was ended before its verdict, so its phase `Successful` is none. */
+  stoppedEarly?: boolean;
   revision?: number;
   /** Whether it judges the newest revision. */
   current: boolean;
@@ -214,7 +248,7 @@ export interface RolloutDetails {
   borrows?: { kind: string; name: string };
   /** Those that apply now and that the caller may take, in the order to offer them. */
   actions: RolloutAction[];
-  /** Why `actions` is empty although some apply. Absent while actions are switched off. */
+  /** Why actions that apply are missing from `actions`. Absent while actions are switched off. */
   actionsWithheld?: string;
   /** Send back the value that was shown when the person chose the action. */
   resourceVersion: string;
@@ -226,8 +260,9 @@ export interface RolloutDetails {
  *
  * Errors have Backstage's usual form, with a message for a person: 403 when
  * the caller may not act or actions are off, 404 when the rollout is not the
- * entity's, 409 when it moved on or the action no longer applies, and 503 when
- * the cluster gives no answer or refuses Capstan. Never retry a 409 unasked.
+ * entity's, 409 when it changed in a way that matters or the action no longer
+ * applies, and 503 when the cluster gives no answer or refuses Capstan. Never
+ * retry a 409 unasked.
  *
  * @public
  */

@@ -6,6 +6,7 @@ import type {
   Revision,
   RollingUpdate,
   RolloutDetails,
+  Versions,
 } from './rollouts';
 import type { SourceState } from './sources';
 
@@ -34,7 +35,10 @@ export interface Placement extends ObjectRef {
    */
   observed: boolean;
   createdAt?: string;
+  /** Those that the spec asks for. */
   images: string[];
+  /** What runs. Absent for kinds that keep no pods running, and while rollouts are switched off. */
+  versions?: Versions;
   replicas?: { ready: number; desired: number };
   /** Absent for kinds that have no health, such as a Service. */
   health?: Health;

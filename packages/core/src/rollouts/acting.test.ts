@@ -1,12 +1,14 @@
 import { pausedBy, rollout } from './__testUtils__/objects';
 import { applicableActions, patchesFor } from './actions';
 import { episodeOf } from './episodes';
-import { refusalToAct } from './rightToAct';
+import { ownerMismatches } from './ownerMismatch';
+import { refusalToAct, stewardOf } from './rightToAct';
 
 const steps = [{ setWeight: 20 }, { pause: {} }, { pause: { duration: 9 } }];
 const canary = (status, spec = {}) =>
   rollout({ canary: { steps } }, status, spec);
 const waiting = { currentStepIndex: 1, ...pausedBy('CanaryPauseStep') };
+const aborted = { abort: true, abortedAt: '2026-01-01T00:00:00Z' };
 
 describe('which actions apply', () => {
   it.each([
@@ -18,29 +20,38 @@ describe('which actions apply', () => {
       {},
       'promote-full abort pause restart',
     ],
-    ['aborted', { abort: true }, {}, 'promote-full retry restart'],
+    ['just aborted', { abort: true }, {}, 'promote-full restart'],
+    ['aborted', aborted, {}, 'promote-full retry restart'],
+    ['on its first release', { stableRS: undefined }, {}, 'restart'],
     [
       'paused by a person',
       {},
       { paused: true },
       'promote promote-full abort resume restart',
     ],
-    ['being promoted fully', { promoteFull: true }, {}, 'abort pause restart'],
+    ['being promoted fully', { promoteFull: true }, {}, 'abort restart'],
     ['finished', { stableRS: 'new', currentStepIndex: 3 }, {}, 'restart'],
   ])('%s', (_, status, spec, actions) =>
-    expect(applicableActions(canary(status, spec).rollout).join(' ')).toBe(
-      actions,
-    ),
+    expect(
+      applicableActions(canary(status, spec).rollout).actions.join(' '),
+    ).toBe(actions),
   );
+
+  it('are none of a paused Rollout, if Capstan may not end the pause', () => {
+    const { actions, obstacles } = applicableActions(
+      canary(waiting, { paused: true }).rollout,
+      { isStatusOnly: true },
+    );
+    expect(actions).toEqual([]);
+    expect(obstacles.get('abort')).toContain('must be resumed first');
+  });
 
   it('moves the index only where the controller would not', () => {
     const promote = status =>
       patchesFor('promote', canary(status).rollout, new Date());
     const run = { name: 'run', status: 'Inconclusive' };
     expect(promote(waiting)).toEqual([{ status: { pauseConditions: null } }]);
-    expect(promote({})).toEqual([
-      { status: { pauseConditions: null, currentStepIndex: 1 } },
-    ]);
+    expect(promote({})).toMatchObject([{ status: { currentStepIndex: 1 } }]);
     expect(
       promote({ ...waiting, canary: { currentStepAnalysisRunStatus: run } }),
     ).toEqual([
@@ -142,6 +153,48 @@ describe('the right to act on a placement', () => {
       'farm.io',
     );
     expect(refusal === undefined).toBe(isGranted);
+  });
+
+  describe('after a handover in a catalog-info file alone', () => {
+    const OLD = 'group:default/old';
+    const object = { kind: 'Rollout' };
+    const inherited = { owner: OLD };
+
+    it.each([
+      ['that it names', fromFile, { catalogUrl: URL }, RETAIL],
+      [
+        'that it names, beside an owner',
+        fromFile,
+        { catalogUrl: URL, owner: OLD },
+        OLD,
+      ],
+      ['that anyone may have registered', git, {}, OLD],
+    ])('%s', (_, owned, own, steward) => {
+      const held = {
+        owner: OLD,
+        claim: claim({ object, own, inherited }),
+        knowsNamespace: true,
+      };
+      const refusalOf = team => refusalToAct(owned, held, [team], 'farm.io');
+      expect(stewardOf(owned, held)).toBe(steward);
+      expect(refusalOf(steward)).toBeUndefined();
+      expect(refusalOf(RETAIL) === undefined).toBe(steward === RETAIL);
+      expect(refusalOf('group:default/x')).toBe(
+        `Ask its owner, ${steward.split('/')[1]}, to act on this rollout.`,
+      );
+      expect(ownerMismatches(owned, [held.claim], 'farm.io')).toMatchObject([
+        {
+          fix: expect.stringContaining(
+            `Set farm.io/owner to ${RETAIL} on the Rollout`,
+          ),
+        },
+      ]);
+    });
+
+    it('is no problem once the Namespace agrees', () => {
+      const agreeing = claim({ object, inherited: { owner: RETAIL } });
+      expect(ownerMismatches(fromFile, [agreeing], 'farm.io')).toEqual([]);
+    });
   });
 });
 

@@ -3,37 +3,92 @@ import {
   type RolloutAction,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Fields } from '../kubernetes';
-import { hasCurrentStep, isPromoted, type RolloutState } from './state';
+import { obstacleTo, type ActionContext } from './obstacles';
+import { hasCurrentStep, type RolloutState } from './state';
 
 const isUnderWay = ({ currentHash, stableHash }: RolloutState) =>
-  currentHash !== stableHash;
+  stableHash !== undefined && currentHash !== stableHash;
 
 function mayPromote(rollout: RolloutState): boolean {
-  if (rollout.aborted || rollout.promoteFull) return false;
+  if (!isUnderWay(rollout) || rollout.aborted || rollout.promoteFull)
+    return false;
+  // After an inconclusive analysis of a blue-green, the same patch only runs it again.
+  if (rollout.strategy === 'blue-green')
+    return rollout.pause?.reason === 'BlueGreenPause';
   if (rollout.pause) return true;
   // The controller has yet to act on the last promotion, so another would skip a step.
   if (rollout.controllerPause) return false;
-  return (
-    rollout.stepIndex !== undefined &&
-    hasCurrentStep(rollout) &&
-    !isPromoted(rollout)
-  );
+  return rollout.stepIndex !== undefined && hasCurrentStep(rollout);
+}
+
+/** Past its last step or its switch, a revision becomes stable whether paused or not. */
+function mayPause(rollout: RolloutState): boolean {
+  const { aborted, pausedByPerson, promoteFull, steps, weight } = rollout;
+  if (!isUnderWay(rollout) || aborted || pausedByPerson || promoteFull)
+    return false;
+  if (rollout.strategy === 'blue-green')
+    return rollout.activeHash !== rollout.currentHash;
+  return hasCurrentStep(rollout) || (steps.length === 0 && !weight?.hasRouter);
 }
 
 const APPLIES: Record<RolloutAction, (rollout: RolloutState) => boolean> = {
   promote: mayPromote,
   'promote-full': rollout => isUnderWay(rollout) && !rollout.promoteFull,
-  abort: rollout => isUnderWay(rollout) && !rollout.aborted,
-  retry: rollout => rollout.aborted,
-  pause: rollout =>
-    isUnderWay(rollout) && !rollout.aborted && !rollout.pausedByPerson,
+  // A person's pause keeps the controller from finishing an abort.
+  abort: rollout =>
+    isUnderWay(rollout) && (!rollout.aborted || rollout.pausedByPerson),
+  // Until the controller has seen the abort, a retry would go on from the same step.
+  retry: rollout =>
+    rollout.aborted && rollout.abortedAt !== undefined && !rollout.promoteFull,
+  pause: mayPause,
   resume: rollout => rollout.pausedByPerson,
   restart: () => true,
 };
 
-/** @public */
-export function applicableActions(rollout: RolloutState): RolloutAction[] {
-  return ROLLOUT_ACTIONS.filter(action => APPLIES[action](rollout));
+/**
+ * The actions that the controller would carry out now, and why it would not
+ * carry out those others that a person would look for.
+ *
+ * @public
+ */
+export function applicableActions(
+  rollout: RolloutState,
+  context: ActionContext = {},
+): { actions: RolloutAction[]; obstacles: Map<RolloutAction, string> } {
+  const sought = ROLLOUT_ACTIONS.filter(action => APPLIES[action](rollout));
+  const obstacles = new Map<RolloutAction, string>();
+  for (const action of sought) {
+    const obstacle = obstacleTo(action, rollout, context);
+    if (obstacle) obstacles.set(action, obstacle);
+  }
+  return { actions: sought.filter(it => !obstacles.has(it)), obstacles };
+}
+
+/**
+ * What a person relies on in choosing an action. While it stays the same,
+ * other changes of the Rollout, such as its scale, do not matter.
+ *
+ * @public
+ */
+export function basisOf(action: RolloutAction, rollout: RolloutState): string {
+  const { specDigest, currentHash, stableHash, aborted, pause } = rollout;
+  const release = [specDigest, currentHash, stableHash, aborted];
+  const bases: Record<RolloutAction, unknown[]> = {
+    promote: [
+      ...release,
+      rollout.stepIndex,
+      pause,
+      rollout.controllerPause,
+      rollout.pausedByPerson,
+    ],
+    'promote-full': [...release, rollout.pausedByPerson],
+    abort: release,
+    retry: [...release, rollout.abortedAt],
+    pause: [...release, rollout.pausedByPerson],
+    resume: [...release, rollout.pausedByPerson],
+    restart: [specDigest, rollout.restartAt],
+  };
+  return JSON.stringify(bases[action]);
 }
 
 /**
@@ -43,21 +98,46 @@ export function applicableActions(rollout: RolloutState): RolloutAction[] {
  */
 export type RolloutPatch = { status: Fields } | { spec: Fields };
 
-function promotion(rollout: RolloutState): Fields {
-  const { steps, stepIndex, pause, controllerPause, runs } = rollout;
-  const currentStepIndex = Math.min((stepIndex ?? 0) + 1, steps.length);
-  const isInconclusive = runs.some(
-    ({ purpose, phase }) => purpose === 'step' && phase === 'Inconclusive',
+const RESUME = { spec: { paused: false } };
+const END_PAUSE = { status: { pauseConditions: null } };
+
+function promotion(rollout: RolloutState): RolloutPatch[] {
+  const { steps, stepIndex = 0, pause, pausedByPerson, runs } = rollout;
+  const resume = pausedByPerson ? [RESUME] : [];
+  // A paused controller forgets that a pause was ended, and enters it again.
+  if (rollout.strategy === 'blue-green') return [...resume, END_PAUSE];
+  const isStepInconclusive =
+    pause?.reason === 'InconclusiveExperiment' ||
+    runs.some(it => it.purpose === 'step' && it.phase === 'Inconclusive');
+  const leavesStep =
+    !pause ||
+    isStepInconclusive ||
+    (pausedByPerson && pause.reason === 'CanaryPauseStep');
+  if (!leavesStep) return [END_PAUSE, ...resume];
+  const currentStepIndex = Math.min(stepIndex + 1, steps.length);
+  const status = {
+    pauseConditions: null,
+    controllerPause: false,
+    currentStepIndex,
+  };
+  return [{ status }, ...resume];
+}
+
+function fullPromotion({ strategy, runs }: RolloutState): Fields {
+  const hasBadVerdict = runs.some(({ phase }) =>
+    ['Failed', 'Error', 'Inconclusive'].includes(phase),
   );
-  if (pause && controllerPause && isInconclusive)
-    return { pauseConditions: null, controllerPause: false, currentStepIndex };
-  // The controller leaves a pause step by itself once its condition is gone.
-  if (pause) return { pauseConditions: null };
-  return { pauseConditions: null, currentStepIndex };
+  if (strategy !== 'blue-green' || !hasBadVerdict) return { promoteFull: true };
+  // Else the controller applies that verdict again, to the revision that is then stable.
+  const blueGreen = {
+    prePromotionAnalysisRunStatus: null,
+    postPromotionAnalysisRunStatus: null,
+  };
+  return { promoteFull: true, blueGreen };
 }
 
 /**
- * The patches that carry out an action that applies, in order, as Argo's own client sends them.
+ * The patches that carry out an action that applies, in order.
  *
  * @public
  */
@@ -66,16 +146,16 @@ export function patchesFor(
   rollout: RolloutState,
   now: Date,
 ): RolloutPatch[] {
-  const resume = { spec: { paused: false } };
-  const thenResume = rollout.pausedByPerson ? [resume] : [];
+  const thenResume = rollout.pausedByPerson ? [RESUME] : [];
   const restartAt = now.toISOString().replace(/\.\d+Z$/, 'Z');
   const patches: Record<RolloutAction, RolloutPatch[]> = {
-    promote: [{ status: promotion(rollout) }, ...thenResume],
-    'promote-full': [{ status: { promoteFull: true } }, ...thenResume],
-    abort: [{ status: { abort: true } }],
-    retry: [{ status: { abort: false } }],
+    promote: promotion(rollout),
+    'promote-full': [{ status: fullPromotion(rollout) }, ...thenResume],
+    // The controller erases an abort for as long as a full promotion is asked for.
+    abort: [{ status: { abort: true, promoteFull: false } }, ...thenResume],
+    retry: [{ status: { abort: false } }, ...thenResume],
     pause: [{ spec: { paused: true } }],
-    resume: [resume],
+    resume: [RESUME],
     restart: [{ spec: { restartAt } }],
   };
   return patches[action];

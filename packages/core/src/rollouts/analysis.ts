@@ -29,6 +29,7 @@ export interface Experiment extends KubeObject {
   owner: Controller;
   phase: string;
   message?: string;
+  stoppedEarly?: boolean;
   revision?: number;
   hash?: string;
 }
@@ -85,6 +86,11 @@ function metricOf(raw: unknown): AnalysisMetric {
   };
 }
 
+/** Argo calls a run successful that it ended before the verdict, even with no measurement. */
+const wasStoppedEarly = (raw: unknown) =>
+  valueAt(raw, 'spec', 'terminate') === true &&
+  stringAt(raw, 'status', 'phase') === 'Successful';
+
 function ownedBy(kinds: string[], raw: unknown): Experiment | undefined {
   const owner = controllerOf(raw);
   if (!owner || !kinds.includes(owner.kind)) return undefined;
@@ -93,6 +99,7 @@ function ownedBy(kinds: string[], raw: unknown): Experiment | undefined {
     owner,
     phase: phaseOf(valueAt(raw, 'status')),
     message: messageAt(raw, 'status', 'message'),
+    stoppedEarly: wasStoppedEarly(raw) || undefined,
     revision: revisionOf(raw),
     hash: podHashOf(raw),
   };

@@ -115,7 +115,9 @@ describe('objects of any shape', () => {
         expect(details.weight?.actual).not.toBeNaN();
         expect(revisionsOf(replicaSets, workload.rollout)).toHaveLength(1);
         expect(episodeOf(workload)).toBeTruthy();
-        for (const action of applicableActions(workload.rollout))
+        for (const action of applicableActions(workload.rollout, {
+          replicaSets,
+        }).actions)
           expect(patchesFor(action, workload.rollout, new Date())).not.toEqual(
             [],
           );

@@ -1,6 +1,5 @@
 import type {
   AnalysisRun,
-  CanaryWeight,
   RolloutDetails,
   RolloutPause,
   RolloutSide,
@@ -9,7 +8,8 @@ import type {
 import type { Experiment, Run } from './analysis';
 import type { ReplicaSet } from './replicaSets';
 import { newestFirst } from './revisions';
-import { hasCurrentStep, isPromoted, type RolloutState } from './state';
+import { isPromoted, type RolloutState } from './state';
+import { weightOf } from './weight';
 
 const MAX_PAST_RUNS = 10;
 
@@ -25,34 +25,6 @@ export interface RolloutParts {
   experiments: readonly Experiment[];
   /** Those of its pod template, its own or borrowed. */
   images: string[];
-}
-
-function weightOf(
-  rollout: RolloutState,
-  replicaSets: RolloutParts['replicaSets'],
-): CanaryWeight | undefined {
-  if (!rollout.weight) return undefined;
-  const { target, max, hasRouter, routed } = rollout.weight;
-  const weight = {
-    target,
-    max,
-    basis: hasRouter ? 'traffic' : 'pods',
-  } as const;
-  if (!hasCurrentStep(rollout)) return { ...weight, actual: max };
-  if (rollout.available <= 0) return { ...weight, actual: 0 };
-  if (hasRouter) {
-    return routed === undefined
-      ? { ...weight, actual: target, assumed: true }
-      : { ...weight, actual: routed };
-  }
-  if (!replicaSets) return weight;
-  const canary = replicaSets.find(
-    ({ hash }) =>
-      hash && hash === rollout.currentHash && hash !== rollout.stableHash,
-  );
-  // The two counts come from different objects, and one may be ahead.
-  const pods = Math.min(canary?.available ?? 0, rollout.available);
-  return { ...weight, actual: Math.floor((pods * max) / rollout.available) };
 }
 
 function stepsOf(rollout: RolloutState): RolloutStep[] {
@@ -111,6 +83,7 @@ function runsOf(rollout: RolloutState, parts: RolloutParts): AnalysisRun[] {
       name: run.name,
       phase: run.phase,
       message: run.message,
+      stoppedEarly: run.stoppedEarly,
       purpose: reported?.purpose ?? run.purpose,
       stepIndex: run.stepIndex,
       experiment: experiment?.name,
@@ -163,6 +136,7 @@ export function rolloutDetails(
         name: experiment.name,
         phase: experiment.phase,
         message: experiment.message,
+        stoppedEarly: experiment.stoppedEarly,
         revision: experiment.revision,
         current: judgesNewest(experiment, rollout),
         createdAt: experiment.createdAt,

@@ -8,9 +8,12 @@ export {
 export { applicationKind, type Application } from './applications';
 export * from './details';
 export * from './episodes';
+export { ownerMismatches } from './ownerMismatch';
 export type { Controller } from './ownership';
-export * from './replicaSets';
+export type { ActionContext } from './obstacles';
+export { replicaSetKind, type ReplicaSet } from './replicaSets';
 export { revisionsOf } from './revisions';
 export * from './rightToAct';
 export { rolloutStateOf, type RolloutState } from './state';
 export * from './tracking';
+export { versionsOf } from './versions';

@@ -21,14 +21,23 @@ export function controllerOf(raw: unknown): Controller | undefined {
   return kind && name && uid ? { kind, name, uid } : undefined;
 }
 
-/** The revision that Argo Rollouts or the Deployment controller gave an object. */
-export function revisionOf(raw: unknown): number | undefined {
+/** An annotation that Argo Rollouts and the Deployment controller each have. */
+function annotationOf(raw: unknown, name: string): string | undefined {
   const annotations = valueAt(raw, 'metadata', 'annotations');
-  const text =
-    stringAt(annotations, 'rollout.argoproj.io/revision') ??
-    stringAt(annotations, 'deployment.kubernetes.io/revision');
-  return /^\d{1,15}$/.test(text ?? '') ? Number(text) : undefined;
+  return (
+    stringAt(annotations, `rollout.argoproj.io/${name}`) ??
+    stringAt(annotations, `deployment.kubernetes.io/${name}`)
+  );
 }
+
+const toRevision = (text = '') =>
+  /^\d{1,15}$/.test(text) ? Number(text) : undefined;
+
+export const revisionOf = (raw: unknown) =>
+  toRevision(annotationOf(raw, 'revision'));
+
+export const earlierRevisionOf = (raw: unknown) =>
+  toRevision(annotationOf(raw, 'revision-history')?.split(',').at(-1));
 
 export function podHashOf(raw: unknown): string | undefined {
   const labels = valueAt(raw, 'metadata', 'labels');

@@ -16,14 +16,22 @@ function wholeNumber(value: unknown): number | undefined {
   return /^\d+$/.test(String(value)) ? Number(value) : undefined;
 }
 
+/** The generation that the controller last saw, and whether the spec has changed since. */
+export function observationOf(rollout: unknown) {
+  const observed = wholeNumber(
+    valueAt(rollout, 'status', 'observedGeneration'),
+  );
+  const generation = numberAt(rollout, 'metadata', 'generation') ?? 0;
+  return {
+    observed,
+    isBehind: observed !== undefined && observed < generation,
+  };
+}
+
 /** Why `status.phase` cannot be believed yet, if it cannot. */
 function unobserved(rollout: unknown): RolloutPhase | undefined {
   const status = valueAt(rollout, 'status');
-  const observed = wholeNumber(valueAt(status, 'observedGeneration'));
-  if (
-    observed !== undefined &&
-    observed < (numberAt(rollout, 'metadata', 'generation') ?? 0)
-  ) {
+  if (observationOf(rollout).isBehind) {
     return progressing('waiting for rollout spec update to be observed');
   }
   if (

@@ -9,6 +9,7 @@ import {
 import { timeAt } from '../kubernetes/text';
 import {
   controllerOf,
+  earlierRevisionOf,
   podHashOf,
   revisionOf,
   type Controller,
@@ -19,6 +20,8 @@ export interface ReplicaSet extends KubeObject {
   owner?: Controller;
   /** 0 if unknown. */
   revision: number;
+  /** The revision that it was before a rollback brought it back. */
+  earlierRevision?: number;
   hash?: string;
   images: string[];
   /** How many pods are wanted. */
@@ -45,6 +48,7 @@ export const replicaSetKind: KindSpec<ReplicaSet> = {
     ...identityOf(raw),
     owner: controllerOf(raw),
     revision: revisionOf(raw) ?? 0,
+    earlierRevision: earlierRevisionOf(raw),
     hash: podHashOf(raw),
     images: imagesOf(valueAt(raw, 'spec', 'template')),
     desired: numberAt(raw, 'spec', 'replicas') ?? 1,
@@ -53,3 +57,8 @@ export const replicaSetKind: KindSpec<ReplicaSet> = {
     scaleDownAt: timeAt(raw, 'metadata', 'annotations', 'scale-down-deadline'),
   }),
 };
+
+export const sumOf = (
+  sets: readonly ReplicaSet[],
+  field: 'desired' | 'available',
+) => sets.reduce((sum, set) => sum + set[field], 0);

@@ -51,7 +51,9 @@ export function revisionsOf(
         roles: rollout ? rolesOf(set, rollout) : plainRoles,
         images: set.images,
         replicas: { available: set.available, desired: set.desired },
-        createdAt: set.createdAt,
+        // Nothing records when a ReplicaSet was brought back.
+        createdAt: set.earlierRevision ? undefined : set.createdAt,
+        rollbackTo: set.earlierRevision,
         scaleDownAt: set.desired > 0 ? set.scaleDownAt : undefined,
       };
     })

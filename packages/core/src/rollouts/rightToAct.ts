@@ -24,16 +24,50 @@ export interface Stewardship {
   knowsNamespace: boolean;
 }
 
+/** Whether the entity is read from the file that the placement itself names. */
+function isFromOwnFile(entity: Entity, claim: Claim | undefined): boolean {
+  const catalogUrl = claim?.own.catalogUrl ?? claim?.inherited.catalogUrl;
+  return (
+    catalogUrl !== undefined &&
+    claim?.entityRef === stringifyEntityRef(entity) &&
+    entity.metadata.annotations?.[ANNOTATION_LOCATION] === `url:${catalogUrl}`
+  );
+}
+
 /** Whether the entity's owner is the word of Git or of this placement, and not of another placement. */
 function vouchesForOwner(entity: Entity, claim: Claim | undefined): boolean {
   if (claim && claim.entityRef !== stringifyEntityRef(entity)) return false;
   const annotations = entity.metadata.annotations ?? {};
   if (annotations[ANNOTATION_ORIGIN_LOCATION] !== PROVIDED) return true;
   if (!claim) return false;
-  const location = annotations[ANNOTATION_LOCATION];
-  const catalogUrl = claim.own.catalogUrl ?? claim.inherited.catalogUrl;
-  if (catalogUrl && location === `url:${catalogUrl}`) return true;
-  return ownerOf(entity) === claim.defaults.owner;
+  return (
+    isFromOwnFile(entity, claim) || ownerOf(entity) === claim.defaults.owner
+  );
+}
+
+/**
+ * Who answers for a placement. The owner in the file that it names comes
+ * before one that it only inherits, so a component is handed over in Git.
+ *
+ * @public
+ */
+export function stewardOf(
+  entity: Entity,
+  { owner, claim }: Pick<Stewardship, 'owner' | 'claim'>,
+): string | undefined {
+  return !claim?.own.owner && isFromOwnFile(entity, claim)
+    ? (ownerOf(entity) ?? owner)
+    : (owner ?? ownerOf(entity));
+}
+
+/**
+ * Tells a person whom to turn to.
+ *
+ * @public
+ */
+export function askOwner(owner: string): string {
+  const name = owner.replace(/^\w+:(default\/)?/, '');
+  return `Ask its owner, ${name}, to act on this rollout.`;
 }
 
 /**
@@ -53,9 +87,10 @@ export function refusalToAct(
   if (!claim?.own.owner && !knowsNamespace)
     return "The rollout's Namespace cannot be read now, so its owner is not known.";
   if (owner) {
-    return ownershipRefs.includes(owner)
+    const steward = stewardOf(entity, { owner, claim }) ?? owner;
+    return [owner, steward].some(it => ownershipRefs.includes(it))
       ? undefined
-      : `Only ${owner} may act on this rollout.`;
+      : askOwner(steward);
   }
   return vouchesForOwner(entity, claim)
     ? undefined

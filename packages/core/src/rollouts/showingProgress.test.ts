@@ -73,12 +73,44 @@ describe('a canary', () => {
       ...asked,
       actual: 0,
     });
-    expect(weightAt({})).toEqual({ ...asked, actual: 50, assumed: true });
+    expect(weightAt({})).toEqual({ ...asked, assumed: true });
+  });
+
+  it.each([
+    ['during a full promotion', { promoteFull: true }, 5, undefined],
+    ['after the last step', {}, 50, undefined],
+    ['that is not verified', {}, 100, false],
+  ])("gives the router's weight %s", (_, status, weight, verified) => {
+    const canary = { weights: { canary: { weight }, verified } };
+    const past = rollout(routed, { ...status, currentStepIndex: 2, canary });
+    expect(detailsOf(past).weight).toEqual({
+      target: 100,
+      max: 100,
+      basis: 'traffic',
+      actual: weight,
+      verified,
+    });
+  });
+
+  it("does not give a canary its predecessor's traffic", () => {
+    const weights = { canary: { weight: 20, podTemplateHash: 'other' } };
+    expect(
+      detailsOf(rollout(routed, { canary: { weights } }), {
+        replicaSets: [{ hash: 'other' }],
+      }).weight,
+    ).toMatchObject({
+      actual: 0,
+      stable: 80,
+      others: [{ name: 'Earlier canary other', weight: 20 }],
+    });
   });
 
   it('gives a share of pods without a router, and none when they cannot be counted', () => {
     const workload = rollout({ canary: { steps } });
-    const replicaSets = [{ hash: 'new', available: 1, images: [] }];
+    const replicaSets = [
+      { hash: 'new', available: 1, images: [] },
+      { hash: 'old', available: 3, images: [] },
+    ];
     const asked = { target: 50, max: 100, basis: 'pods' };
     expect(detailsOf(workload, { replicaSets }).weight).toEqual({
       ...asked,

@@ -6,8 +6,9 @@ import type {
 import { isFields, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
 import { messageAt, timeAt } from '../kubernetes/text';
 import { revisionOf } from './ownership';
-import { rolloutPhase } from './phase';
+import { observationOf, rolloutPhase } from './phase';
 import { describeStep, durationSeconds, type StepDefinition } from './steps';
+import { routingOf, type Routing } from './weight';
 
 /** A run as the Rollout's own status reports it. */
 export type ReportedRun = Pick<
@@ -26,18 +27,38 @@ export interface RolloutState extends Pick<
 > {
   /** `status.phase` and `status.message`, which can lag behind the spec. */
   reported: { phase?: string; message?: string };
+  /** The generation that the controller last saw. */
+  observed?: number;
+  isBehind: boolean;
   revision?: number;
   currentHash?: string;
   stableHash?: string;
   activeHash?: string;
   previewHash?: string;
-  available: number;
+  /** Changes with the pod template and the strategy, and not with the scale. */
+  specDigest: number;
+  /** Whether the controller has refused the spec, and so does nothing. */
+  isInvalid: boolean;
+  /** When the controller took up the abort. */
+  abortedAt?: string;
+  desired: number;
+  /** Pods of the newest revision. */
+  updated: number;
+  /** To how many earlier revisions it goes back without steps. */
+  rollbackWindow: number;
+  restartAt?: string;
+  restartsAtOnce: number;
   steps: StepDefinition[];
   stepIndex?: number;
-  /** Canary only. `routed` is the weight that the traffic router was given. */
-  weight?: { target: number; max: number; hasRouter: boolean; routed?: number };
+  /** Canary only. */
+  weight?: {
+    target: number;
+    max: number;
+    hasRouter: boolean;
+    routing?: Routing;
+  };
   /** The pause that the controller is in. */
-  pause?: RolloutPause & { needsPerson: boolean };
+  pause?: RolloutPause & { reason: string; needsPerson: boolean };
   /** Stays set after a promotion, until the controller has seen it. */
   controllerPause: boolean;
   pausedByPerson: boolean;
@@ -112,12 +133,39 @@ function pauseOf(
   if (seconds !== undefined) {
     const until =
       since && new Date(Date.parse(since) + seconds * 1000).toISOString();
-    return { label: 'Timed pause', since, until, needsPerson: false };
+    return { label: 'Timed pause', reason, since, until, needsPerson: false };
   }
   const label = ['CanaryPauseStep', 'BlueGreenPause'].includes(reason)
     ? 'Waiting for promotion'
     : (INCONCLUSIVE.get(reason) ?? reason.slice(0, 63));
-  return { label, since, needsPerson: true };
+  return { label, reason, since, needsPerson: true };
+}
+
+const isHealthyAndStable = (status: unknown) =>
+  stringAt(status, 'phase') === 'Healthy' &&
+  stringAt(status, 'stableRS') === stringAt(status, 'currentPodHash');
+
+/** The strategy's `maxUnavailable`, which is a quarter by default, and at least one. */
+function restartsAtOnce(strategies: unknown, desired: number): number {
+  const given =
+    valueAt(strategies, 'canary', 'maxUnavailable') ??
+    valueAt(strategies, 'blueGreen', 'maxUnavailable') ??
+    '25%';
+  const text = typeof given === 'string' ? given : '';
+  const amount = typeof given === 'number' ? given : parseInt(text, 10);
+  const pods = text.endsWith('%') ? (amount * desired) / 100 : amount;
+  return Math.max(Math.floor(pods) || 0, 1);
+}
+
+/** FNV-1a, since the spec itself can hold credentials and is not kept. */
+function specDigestOf(raw: unknown): number {
+  const parts = ['template', 'workloadRef', 'strategy'].map(field =>
+    valueAt(raw, 'spec', field),
+  );
+  let digest = 0x811c9dc5;
+  for (const character of JSON.stringify(parts))
+    digest = Math.imul(digest ^ character.charCodeAt(0), 0x01000193);
+  return digest;
 }
 
 /** @public */
@@ -132,12 +180,16 @@ export function rolloutStateOf(raw: unknown): RolloutState {
   const index = Math.min(Math.max(Math.trunc(given ?? 0), 0), steps.length);
   const limit = numberAt(canary, 'trafficRouting', 'maxTrafficWeight') ?? 0;
   const max = limit > 0 ? limit : 100;
-  const aborted = valueAt(status, 'abort') === true;
+  // A blue-green that was promoted fully past a failed analysis keeps the flag.
+  const aborted =
+    valueAt(status, 'abort') === true && !isHealthyAndStable(status);
+  const desired = numberAt(raw, 'spec', 'replicas') ?? 1;
   const pauses = listAt(status, 'pauseConditions').map(condition =>
     pauseOf(condition, steps[index], valueAt(strategies, 'blueGreen')),
   );
   return {
     ...strategy,
+    ...observationOf(raw),
     resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
     phase: rolloutPhase(raw).phase,
     reported: {
@@ -150,7 +202,16 @@ export function rolloutStateOf(raw: unknown): RolloutState {
     stableHash: stringAt(status, 'stableRS'),
     activeHash: stringAt(status, 'blueGreen', 'activeSelector'),
     previewHash: stringAt(status, 'blueGreen', 'previewSelector'),
-    available: numberAt(status, 'availableReplicas') ?? 0,
+    specDigest: specDigestOf(raw),
+    isInvalid: listAt(status, 'conditions').some(
+      condition => stringAt(condition, 'type') === 'InvalidSpec',
+    ),
+    abortedAt: timeAt(status, 'abortedAt'),
+    desired,
+    updated: numberAt(status, 'updatedReplicas') ?? 0,
+    rollbackWindow: numberAt(raw, 'spec', 'rollbackWindow', 'revisions') ?? 0,
+    restartAt: timeAt(raw, 'spec', 'restartAt'),
+    restartsAtOnce: restartsAtOnce(strategies, desired),
     steps: steps.map(step => describeStep(step, max)),
     stepIndex: steps.length > 0 && given !== undefined ? index : undefined,
     weight: canary
@@ -158,10 +219,7 @@ export function rolloutStateOf(raw: unknown): RolloutState {
           target: aborted ? 0 : targetWeight(steps, index, max),
           max,
           hasRouter: isFields(valueAt(canary, 'trafficRouting')),
-          // A weight of zero is left out of the status.
-          routed: isFields(valueAt(status, 'canary', 'weights'))
-            ? (numberAt(status, 'canary', 'weights', 'canary', 'weight') ?? 0)
-            : undefined,
+          routing: routingOf(status),
         }
       : undefined,
     pause: pauses.find(pause => pause.needsPerson) ?? pauses[0],

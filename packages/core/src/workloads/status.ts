@@ -16,6 +16,8 @@ type Verdict = Omit<WorkloadStatus, 'images'>;
 
 const MAX_MESSAGE_LENGTH = 1000;
 
+export const UNOBSERVED = 'Waiting for the controller to see the change';
+
 export function podTemplateOf(raw: unknown): unknown {
   return (
     valueAt(raw, 'spec', 'template') ??
@@ -57,7 +59,7 @@ function rollingUpdate(
     count(raw, 'observedGeneration') <
     (numberAt(raw, 'metadata', 'generation') ?? 0)
   ) {
-    return progressing('Waiting for the controller to see the change');
+    return progressing(UNOBSERVED);
   }
   if (update.updated < update.wanted) {
     return progressing(`${update.updated} of ${update.wanted} pods updated`);
@@ -142,7 +144,10 @@ function cronJob(raw: unknown): Verdict {
     return { health: 'healthy', message: `Running. ${schedule}` };
   }
   const scheduled = stringAt(raw, 'status', 'lastScheduleTime') ?? '';
-  return scheduled > (stringAt(raw, 'status', 'lastSuccessfulTime') ?? '')
+  const succeeded = stringAt(raw, 'status', 'lastSuccessfulTime') ?? '';
+  if (!scheduled && !succeeded)
+    return { health: 'unknown', message: `Has not run yet. ${schedule}` };
+  return scheduled > succeeded
     ? {
         health: 'degraded',
         message: `The last run did not succeed. ${schedule}`,
@@ -183,6 +188,9 @@ function otherKind(raw: unknown): Verdict {
     numberAt(raw, 'spec', 'replicas') === undefined
       ? undefined
       : replicasOf(raw);
+  const observed = numberAt(raw, 'status', 'observedGeneration') ?? Infinity;
+  if (observed < (numberAt(raw, 'metadata', 'generation') ?? 0))
+    return { replicas, health: 'progressing', message: UNOBSERVED };
   const failed = conditionOf(raw, 'Failed');
   if (failed.status === 'True')
     return { replicas, health: 'degraded', message: failed.text };

@@ -25,6 +25,7 @@ const canary = {
   ],
 };
 const blueGreen = {
+  abortScaleDownDelaySeconds: 1,
   autoPromotionEnabled: false,
   prePromotionAnalysis: analysis,
   postPromotionAnalysis: analysis,
@@ -169,6 +170,7 @@ describe('a canary', () => {
     expect(
       await placement.getByRole('group', { name: 'Actions' }).count(),
     ).toBe(0);
+    await expectText(placement, 'Ask its owner, keeper, to act');
 
     const { backstage, cluster } = stack;
     const { resourceVersion } = (await cluster.admin.get(search)).metadata;
@@ -206,7 +208,10 @@ describe('the overview', () => {
     });
     await stack.openComponent('search');
     const card = page.getByRole('group', { name: 'Deployments' });
-    await expectText(card, /production[^]*Paused[^]*20% of traffic/);
+    await expectText(
+      card,
+      /production[^]*Paused[^]*20% of traffic[^]*app:1\.0\s+Coming, serving in part:\s+app:2\.0/,
+    );
 
     await card.getByRole('link', { name: 'See details' }).press('Enter');
     const argo = page.getByRole('group', { name: 'Argo CD' });
@@ -273,7 +278,10 @@ describe('the Environments page', () => {
 
     await page.reload();
     await expectNames(['search']);
-    await expectText(table(), 'Step 3 of 7 · 20% of traffic');
+    await expectText(
+      table(),
+      /Step 3 of 7 · 20% of traffic[^]*app:1\.0\s+Coming[^]*app:2\.0/,
+    );
     await expectText(page.getByRole('search'), 'Paused (1)');
     expect(await page.getByRole('switch').isChecked()).toBe(true);
     expect(await page.getByRole('searchbox').inputValue()).toBe('sea');

@@ -96,6 +96,21 @@ describe('the Deployments tab', () => {
     expect(await placement('ledger').count()).toBe(0);
   });
 
+  it('says that its component is gone', async () => {
+    await deployAndOpen(deployment('brief'));
+    await expectText(placement('brief'), /Nothing serves\s+Coming:\s+app:1\.0/);
+
+    await stack.cluster.admin.delete(deployment('brief'));
+    const entity = '/api/catalog/entities/by-name/component/default/brief';
+    await waitFor(
+      async () => (await stack.backstage.fetch(entity)).status === 404,
+    );
+    // Spares the wait for the periodic refresh.
+    await stack.page.evaluate("dispatchEvent(new Event('online'))");
+    await expectText(tab(), 'This component is gone');
+    expect(await tab().innerText()).not.toContain('404');
+  });
+
   it('claims that nothing runs only when every source is current', async () => {
     let changes = {};
     await stack.page.route(DEPLOYMENTS_ROUTE, async route => {

@@ -83,6 +83,12 @@ function summaryOf(file) {
   };
 }
 
+/** Where Argo's plugin gives the target as the actual weight, with no router's word or no pod. */
+const UNOBSERVED = {
+  'canary/canary-rollout6.yaml': { actualWeight: null },
+  'rollout-invalid/rollout-invalid.yaml': { actualWeight: 0 },
+};
+
 describeWithFixtures("Argo's own examples", () => {
   it('give the expected phase and message', () => {
     const actual = filesIn('health').map(file => {
@@ -102,7 +108,7 @@ describeWithFixtures("Argo's own examples", () => {
       .map(file => [file, summaryOf(file)]);
     const expected = read('info', 'expected.json').map(it => [
       it.file,
-      { ...it, assertedUpstream: undefined },
+      { ...it, assertedUpstream: undefined, ...UNOBSERVED[it.file] },
     ]);
     expect(Object.fromEntries(actual)).toEqual(Object.fromEntries(expected));
   });

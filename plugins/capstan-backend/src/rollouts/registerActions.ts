@@ -9,6 +9,9 @@ import type { Deployments } from '../workloads/Deployments';
 import { PHASES, type Environments } from './lists/Environments';
 import { environmentsQuery } from './lists/environmentsRouter';
 
+const VERSIONS =
+  '`images` is what the spec asks for; `versions` says what serves, and what is coming or has failed.';
+
 function unread(sources: SourceState[]): string[] {
   return sources
     .filter(source => !isCurrent(source))
@@ -27,7 +30,7 @@ export function registerActions(
   registry.register({
     name: 'get-deployments',
     title: 'Get where an entity runs',
-    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit that Argo CD deployed. ${CAUTION}`,
+    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit that Argo CD deployed. ${VERSIONS} ${CAUTION}`,
     attributes: READ_ONLY,
     schema: {
       input: z =>
@@ -64,7 +67,7 @@ export function registerActions(
   registry.register({
     name: 'list-rollouts',
     title: 'List rollouts',
-    description: `Lists the Kubernetes workloads and Argo Rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${CAUTION}`,
+    description: `Lists the Kubernetes workloads and Argo Rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${VERSIONS} ${CAUTION}`,
     attributes: READ_ONLY,
     schema: {
       input: z =>

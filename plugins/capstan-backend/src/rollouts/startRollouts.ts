@@ -26,6 +26,7 @@ import type { LiveEntities } from '../workloads/LiveEntities';
 import type { Writer } from '../writer/Writer';
 import { ActionRights } from './actions/ActionRights';
 import { actionsRouter } from './actions/router';
+import { SeenVersions } from './actions/SeenVersions';
 import { Environments } from './lists/Environments';
 import { environmentsRouter } from './lists/environmentsRouter';
 import { farmRolloutsRouter } from './lists/farmRouter';
@@ -73,7 +74,13 @@ export function startRollouts(services: RolloutServices): void {
   }
 
   const details = new Details(mirror, fleet, config);
-  const rights = new ActionRights(access, fleet, config.rollouts.actions);
+  const rights = new ActionRights(
+    { ...services, details },
+    config.rollouts.actions,
+  );
+  const versions = new SeenVersions();
+  if (rights.isEnabled)
+    fleet.onEachVersion('Rollout', (object, it) => versions.note(object, it));
   const environments = new Environments(
     access,
     mirror,
@@ -86,6 +93,7 @@ export function startRollouts(services: RolloutServices): void {
     details,
     environments,
     rights,
+    versions,
   };
 
   services.entities.alsoFollow(placed => details.relatedTo(placed));

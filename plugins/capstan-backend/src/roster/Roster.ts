@@ -1,6 +1,10 @@
 import type { AuthService } from '@backstage/backend-plugin-api';
 import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
-import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import {
+  ANNOTATION_LOCATION,
+  stringifyEntityRef,
+  type Entity,
+} from '@backstage/catalog-model';
 import { ServiceUnavailableError, toError } from '@backstage/errors';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
@@ -10,7 +14,12 @@ import {
   type PlacementLink,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { compareText, objectKey, ownerOf } from '@capstan-gitops/core';
+import {
+  compareText,
+  objectKey,
+  ownerOf,
+  stewardOf,
+} from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { borrowedBy } from '../workloads/borrowedBy';
 import { Recent } from './Recent';
@@ -23,7 +32,13 @@ export interface Row {
   /** Its own owner, else its Namespace's. */
   owner?: string;
   /** Those that it is a placement of. The one that it claims comes first. */
-  entities: { ref: string; owner?: string; linkedBy: PlacementLink }[];
+  entities: {
+    ref: string;
+    owner?: string;
+    /** Who answers for the workload, as a placement of this entity. */
+    steward?: string;
+    linkedBy: PlacementLink;
+  }[];
   /** Whether it names a component, which the catalog may not hold yet. */
   isClaiming: boolean;
   /** The Rollout that borrows its pod template. */
@@ -45,6 +60,7 @@ const LINKING = [
 const READ = [
   ...LINKING,
   ANNOTATION_DERIVED,
+  ANNOTATION_LOCATION,
   'backstage.io/kubernetes-namespace',
 ];
 const fieldOf = (annotation: string) => `metadata.annotations.${annotation}`;
@@ -137,7 +153,9 @@ export class Roster {
         const row = rowOf(object);
         row.environment = environment ?? row.environment;
         const insert = linkedBy === 'selector' ? 'push' : 'unshift';
-        row.entities[insert]({ ref, owner, linkedBy });
+        const claim = fleet.index.claimBy(object);
+        const steward = stewardOf(entity, { owner: row.owner, claim });
+        row.entities[insert]({ ref, owner, steward, linkedBy });
       }
     }
     for (const held of fleet.workloads()) {

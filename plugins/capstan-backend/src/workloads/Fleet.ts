@@ -79,6 +79,17 @@ export class Fleet {
     return () => void this.#listeners.delete(listener);
   }
 
+  /** Unlike `onChange`, it passes over no version. The listener gets nothing for a removal. */
+  onEachVersion(
+    kind: string,
+    listener: (object: ObjectRef, workload: Workload | undefined) => void,
+  ): void {
+    this.#kinds.get(kind)?.subscribe(({ cluster, before, after }) => {
+      const { namespace, name } = (after ?? before)!;
+      listener({ cluster, namespace, kind, name }, after);
+    });
+  }
+
   workload({
     cluster,
     namespace,

@@ -9,6 +9,7 @@ import {
   distinctProblems,
   objectKey,
   orderEnvironments,
+  ownerMismatches,
   problemsOf,
   recordedProblems,
 } from '@capstan-gitops/core';
@@ -59,6 +60,7 @@ export function deploymentsOf(
       problem.type === 'unknown-owner' ||
       placements.some(placement => !placement.observed),
   );
+  const admission = fleet.admissionOf(entity);
   return {
     entityRef: stringifyEntityRef(entity),
     environments: orderEnvironments(
@@ -69,8 +71,13 @@ export function deploymentsOf(
     sources: fleet.sources(),
     problems: distinctProblems([
       ...recorded,
-      ...problemsOf(fleet.admissionOf(entity), fleet.settings),
+      ...problemsOf(admission, fleet.settings),
       ...fleet.selectors.problemsOf(entity),
+      ...ownerMismatches(
+        entity,
+        admission.claims,
+        fleet.settings.annotationPrefix,
+      ),
     ]),
   };
 }

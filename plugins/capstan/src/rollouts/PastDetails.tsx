@@ -15,6 +15,7 @@ import { Steps } from './Steps';
 export function PastDetails({ placement }: { placement: Placement }) {
   const { rollout, revisions = [] } = placement;
   const isPast = (it: { current: boolean }) => rollout?.promoted || !it.current;
+  // A first release, a rollback and a full promotion skip them, so none is marked as done.
   const steps = rollout?.promoted ? rollout.steps : [];
   const runs = rollout?.analysisRuns.filter(isPast) ?? [];
   const experiments = rollout?.experiments.filter(isPast) ?? [];
@@ -28,8 +29,8 @@ export function PastDetails({ placement }: { placement: Placement }) {
   return (
     <div>
       {steps.length > 0 && (
-        <Fold summary={title('Steps', `${steps.length} done`)}>
-          <Steps steps={steps} />
+        <Fold summary={title('Steps', 'of each release')}>
+          <Steps steps={steps.map(it => ({ ...it, state: 'pending' }))} />
         </Fold>
       )}
       {analyses > 0 && (
@@ -52,6 +53,7 @@ export function PastDetails({ placement }: { placement: Placement }) {
 
 function RevisionRow(revision: Revision) {
   const { name, number, roles, replicas, scaleDownAt } = revision;
+  const { createdAt, rollbackTo } = revision;
   return (
     <li className={styles.revision}>
       <div title={name}>
@@ -59,7 +61,12 @@ function RevisionRow(revision: Revision) {
         {roles.length > 0 && <b> · {roles.join(', ')}</b>}
         <div>
           <Note>
-            <Age time={revision.createdAt} /> old
+            {createdAt && (
+              <>
+                <Age time={createdAt} /> old
+              </>
+            )}
+            {rollbackTo !== undefined && `Rollback to revision ${rollbackTo}`}
             {replicas.desired + replicas.available > 0 &&
               ` · ${replicas.available} of ${count(replicas.desired, 'pod')}`}
             {scaleDownAt && (

@@ -1,10 +1,14 @@
-import type { EnvironmentItem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  EnvironmentItem,
+  Health,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Note } from '../shared/Note';
 import { Countdown } from '../shared/Time';
 import styles from './ProgressSummary.module.css';
 import { WeightMeter } from './WeightBar';
 import {
   describeReady,
+  describeShares,
   describeStep,
   describeUpdate,
   describeWeight,
@@ -14,12 +18,14 @@ import {
 type Subject = Pick<
   EnvironmentItem,
   'rollout' | 'update' | 'replicas' | 'message'
->;
+> & { health?: Health };
 
-function headlineOf({ rollout, update, replicas }: Subject) {
-  if (rollout?.aborted) return 'Aborted';
+function headlineOf({ rollout, update, replicas, health }: Subject) {
+  if (rollout?.aborted)
+    return rollout.pause ? 'Aborted, but paused' : 'Aborted';
   if (rollout?.pause) return rollout.pause.label;
-  if (rollout && !rollout.promoted) return 'Rolling out';
+  if (rollout && !rollout.promoted)
+    return health === 'degraded' ? 'Stalled' : 'Rolling out';
   if (update?.stalled) return 'Stalled';
   if (update && isUpdating(update)) return describeUpdate(update);
   return replicas && `${describeReady(replicas)} ready`;
@@ -33,6 +39,7 @@ export function ProgressSummary(subject: Subject) {
   const position = [
     isMoving && rollout.step && describeStep(rollout.step),
     weight && describeWeight(weight),
+    ...(weight ? describeShares(weight) : []),
   ].filter(Boolean);
   const reason = rollout?.pause ? undefined : (update?.stalled ?? message);
   const detail = position.length > 0 ? position.join(' · ') : reason;

@@ -11,7 +11,7 @@ import { Age, Countdown } from '../shared/Time';
 export function Situation({ placement }: { placement: Placement }) {
   const { health, message, rollout, update, stale } = placement;
   const tone = <T extends string>(live: T) => (stale ? 'neutral' : live);
-  if (health === 'degraded' || update?.stalled) {
+  if (health === 'degraded' || update?.stalled || rollout?.aborted) {
     const stalled = update?.stalled;
     const isRepeat = message && stalled?.includes(message);
     const isUnsaid = rollout?.aborted && !message?.includes('Aborted');
@@ -24,6 +24,11 @@ export function Situation({ placement }: { placement: Placement }) {
       >
         {title && <b>{title}. </b>}
         {stalled ?? message}
+        {rollout?.aborted && rollout.pause && (
+          <div>
+            <b>A person’s pause keeps the abort from finishing.</b>
+          </div>
+        )}
         {stalled && !isRepeat && !message?.includes(stalled) && (
           <div>
             <Note>{message}</Note>

@@ -2,9 +2,10 @@ import type { CanaryWeight } from '@capstan-gitops/backstage-plugin-capstan-comm
 import { Note } from '../shared/Note';
 import { Bar } from './Bar';
 import styles from './Progress.module.css';
-import { describeWeight, formatWeight } from './words';
+import { describeShares, describeWeight, formatWeight } from './words';
 
-function basisOf({ basis, actual, assumed }: CanaryWeight): string {
+function basisOf({ basis, actual, assumed, verified }: CanaryWeight): string {
+  if (verified) return 'Verified by the router';
   if (basis === 'traffic')
     return assumed ? 'The router has not reported yet' : 'Split by a router';
   return actual === undefined
@@ -14,12 +15,12 @@ function basisOf({ basis, actual, assumed }: CanaryWeight): string {
 
 /** The bar alone: filled to the observed weight, and marked at the target. */
 export function WeightMeter({ weight }: { weight: CanaryWeight }) {
-  const { actual, target, max, assumed } = weight;
+  const { actual, target, max } = weight;
   return (
     <Bar
       label="Canary weight"
       text={`${describeWeight(weight)}, target ${formatWeight(target, max)}`}
-      value={assumed ? 0 : (actual ?? 0)}
+      value={actual ?? 0}
       target={target}
       max={max}
     />
@@ -38,6 +39,9 @@ export function WeightBar({ weight }: { weight: CanaryWeight }) {
         </Note>
       </div>
       <WeightMeter weight={weight} />
+      {weight.others && (
+        <Note>The rest: {describeShares(weight).join(' · ')}</Note>
+      )}
     </div>
   );
 }

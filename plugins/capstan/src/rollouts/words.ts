@@ -11,10 +11,18 @@ export function formatWeight(value: number, max: number): string {
 
 /** "20% of traffic", "25% of pods". It never passes a target off as observed. */
 export function describeWeight(weight: CanaryWeight): string {
-  const { actual, target, max, basis, assumed } = weight;
-  return actual === undefined || assumed
-    ? `${formatWeight(target, max)} of ${basis} asked for`
-    : `${formatWeight(actual, max)} of ${basis}`;
+  const { actual, target, max, basis, verified } = weight;
+  if (actual === undefined)
+    return `${formatWeight(target, max)} of ${basis} asked for`;
+  const doubt = verified === false ? ', not verified' : '';
+  return `${formatWeight(actual, max)} of ${basis}${doubt}`;
+}
+
+/** "Stable 60%", and each further share beside the canary's. Nothing if there are only the two. */
+export function describeShares({ others, stable = 0, max }: CanaryWeight) {
+  return (others ? [{ name: 'Stable', weight: stable }, ...others] : []).map(
+    ({ name, weight }) => `${name} ${formatWeight(weight, max)}`,
+  );
 }
 
 export function describeStep({

@@ -14,15 +14,10 @@ import styles from './DeploymentsCard.module.css';
 import { groupByEnvironment } from './groupByEnvironment';
 import { NoPlacements } from './NoPlacements';
 import { PlacementStatus } from './PlacementStatus';
-import { ShortImages } from './ShortImages';
-import { splitImage } from './splitImage';
+import { RunningImages } from './RunningImages';
 import { useDeployments } from './useDeployments';
-import { imagesInUse } from './versions';
 
 const ROWS_SHOWN = 6;
-
-const byName = (a: string, b: string) =>
-  splitImage(a).name.localeCompare(splitImage(b).name);
 
 /** One line for each workload, on the entity's overview. */
 export function DeploymentsCard() {
@@ -100,7 +95,7 @@ function Row({ placement }: { placement: Placement }) {
         rollout={rollout && { ...rollout, step }}
       />
       <div>
-        <ShortImages images={imagesInUse(placement).sort(byName)} />
+        <RunningImages {...placement} />
       </div>
     </li>
   );

@@ -17,10 +17,13 @@ export function ImageDifferences({ groups }: { groups: EnvironmentGroup[] }) {
         {differences.map(({ name, environments }) => (
           <div key={name}>
             The image <b>{name}</b> differs:{' '}
-            {environments.map(({ environment, versions }, index) => (
+            {environments.map(({ environment, versions, others }, index) => (
               <Fragment key={environment ?? ''}>
                 {index > 0 && ' · '}
-                <Code>{listSome(versions, VERSIONS_NAMED)}</Code>{' '}
+                {versions.length > 0 && (
+                  <Code>{listSome(versions, VERSIONS_NAMED)}</Code>
+                )}
+                {others.length > 0 && ` (${listSome(others, VERSIONS_NAMED)})`}{' '}
                 {environment ? `in ${environment}` : 'elsewhere'}
               </Fragment>
             ))}

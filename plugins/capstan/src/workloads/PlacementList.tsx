@@ -10,9 +10,9 @@ import { sidesOf } from '../rollouts/sides';
 import { Situation } from '../rollouts/Situation';
 import { describeReady } from '../rollouts/words';
 import { Age, Moment } from '../shared/Time';
-import { ImageName } from './ImageName';
 import styles from './PlacementList.module.css';
 import { PlacementStatus } from './PlacementStatus';
+import { RunningImages } from './RunningImages';
 
 export function PlacementList({ placements }: { placements: Placement[] }) {
   return (
@@ -34,7 +34,6 @@ function PlacementItem({ placement }: { placement: Placement }) {
   const { kind, name, cluster, health, message, rollout, stale } = placement;
   // A rollout that has sides shows its images with them.
   const hasSides = rollout && sidesOf(rollout).length > 0;
-  const images = hasSides ? [] : [...new Set(placement.images)];
   return (
     <li
       aria-label={`${kind} ${name} in ${cluster}`}
@@ -52,11 +51,9 @@ function PlacementItem({ placement }: { placement: Placement }) {
       </div>
       {!health && message && <p className={styles.message}>{message}</p>}
       {health ? <Facts {...placement} /> : <Whereabouts {...placement} />}
-      {images.length > 0 && (
+      {!hasSides && placement.images.length > 0 && (
         <div className={styles.images}>
-          {images.map(image => (
-            <ImageName key={image} image={image} />
-          ))}
+          <RunningImages {...placement} whole />
         </div>
       )}
       {health && <Situation placement={placement} />}

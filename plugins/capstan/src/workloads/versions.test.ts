@@ -31,13 +31,28 @@ it('tells two digests of one tag apart', () => {
   ]);
 });
 
-it('counts the stable side until a canary is promoted', () => {
-  const rollout = {
-    strategy: 'canary',
-    stable: { hash: 'a', images: ['cart:1'] },
-    canary: { hash: 'b', images: ['cart:2'] },
+it.each([
+  ['coming', false, '2 coming'],
+  ['coming', true, '2 coming, serving in part'],
+  ['failed', false, '2 failed'],
+])('tells what serves from what is %s', (state, serves, other) => {
+  const versions = {
+    serving: ['cart:1', 'proxy:1'],
+    next: { images: ['cart:2', 'proxy:1'], state, serves },
   };
-  expect(differences(['cart:2'], { images: ['cart:2'], rollout })).toEqual([
-    ['cart', ['2'], ['1', '2']],
+  const groups = [{ images: ['cart:2', 'proxy:1'] }, { versions }].map(
+    (placement, index) => ({
+      environment: `e${index}`,
+      placements: [placement],
+    }),
+  );
+  expect(imageDifferences(groups)).toEqual([
+    {
+      name: 'cart',
+      environments: [
+        { environment: 'e0', versions: ['2'], others: [] },
+        { environment: 'e1', versions: ['1'], others: [other] },
+      ],
+    },
   ]);
 });

@@ -1,5 +1,4 @@
-import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { sidesOf } from '../rollouts/sides';
+import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { EnvironmentGroup } from './groupByEnvironment';
 import { splitImage } from './splitImage';
 
@@ -11,15 +10,26 @@ export function shortImage(image: string): string {
   return name + tag + digest.slice(0, DIGEST_SHOWN);
 }
 
-/** Those of both sides while a rollout is under way, the older first. */
-export function imagesInUse({ rollout, images }: Placement): string[] {
-  const sides = rollout ? sidesOf(rollout) : [];
-  return [...new Set([...sides.flatMap(side => side.images), ...images])];
+/** The spec's images that do not serve as well in an older revision. */
+export function newImages({ serving = [], next }: Versions): string[] {
+  return next?.images.filter(image => !serving.includes(image)) ?? [];
+}
+
+export function describeNext({ state, serves }: NonNullable<Versions['next']>) {
+  if (state === 'idle') return 'Scaled to zero';
+  if (state === 'failed') return serves ? 'Failed, still serving' : 'Failed';
+  return serves ? 'Coming, serving in part' : 'Coming';
 }
 
 interface ImageDifference {
   name: string;
-  environments: { environment: string | undefined; versions: string[] }[];
+  environments: {
+    environment: string | undefined;
+    /** Those that serve. */
+    versions: string[];
+    /** Those that are coming or have failed, each with its state in words. */
+    others: string[];
+  }[];
 }
 
 function versionOf(image: string): string {
@@ -27,6 +37,16 @@ function versionOf(image: string): string {
   return (
     (tag.slice(1) + digest.slice(0, DIGEST_SHOWN)).replace(/^@/, '') || 'latest'
   );
+}
+
+function usesOf({ placements }: EnvironmentGroup) {
+  return placements.flatMap(({ images, versions = { serving: images } }) => {
+    const state = versions.next && describeNext(versions.next).toLowerCase();
+    return [
+      ...(versions.serving ?? []).map(image => ({ image, state: undefined })),
+      ...newImages(versions).map(image => ({ image, state })),
+    ];
+  });
 }
 
 /**
@@ -37,21 +57,25 @@ export function imageDifferences(
   groups: EnvironmentGroup[],
 ): ImageDifference[] {
   const byName = new Map<string, ImageDifference['environments']>();
-  for (const { environment, placements } of groups) {
-    for (const image of placements.flatMap(imagesInUse)) {
+  for (const group of groups) {
+    const { environment } = group;
+    for (const { image, state } of usesOf(group)) {
       const { name } = splitImage(image);
       const uses = byName.get(name) ?? [];
       byName.set(name, uses);
       if (!uses.some(use => use.environment === environment))
-        uses.push({ environment, versions: [] });
-      const { versions } = uses[uses.length - 1];
-      if (!versions.includes(versionOf(image))) versions.push(versionOf(image));
+        uses.push({ environment, versions: [], others: [] });
+      const list = uses[uses.length - 1][state ? 'others' : 'versions'];
+      const text = state ? `${versionOf(image)} ${state}` : versionOf(image);
+      if (!list.includes(text)) list.push(text);
     }
   }
   return [...byName]
     .map(([name, environments]) => ({ name, environments }))
     .filter(({ environments }) => {
-      const sets = environments.map(it => [...it.versions].sort().join());
+      const sets = environments.map(it =>
+        [...it.versions, ...it.others].sort().join(),
+      );
       return new Set(sets).size > 1;
     });
 }

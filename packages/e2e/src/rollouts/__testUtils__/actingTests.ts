@@ -7,6 +7,7 @@ import {
 import { canary, create, RUNNING, setStatus, WAITING } from './argo';
 
 const CART = 'production/shop/cart';
+const ABORTED = { ...RUNNING, abort: true, abortedAt: '2026-01-01T00:00:00Z' };
 
 export function actingTests(stack) {
   const cart = canary('shop/cart');
@@ -49,6 +50,26 @@ export function actingTests(stack) {
       expect((await stored()).status).toEqual(next);
     });
 
+    it('abort the same revision after it was scaled', async () => {
+      const { metadata } = await setStatus(production(), cart, WAITING);
+      const seen = { resourceVersion: metadata.resourceVersion };
+      const scale = replicas =>
+        production().admin.patch(cart, { spec: { replicas } });
+      await scale(5);
+      await stack.placement('retail', 'cart', CART, {
+        replicas: { desired: 5 },
+      });
+      stack.proxy().before(() => scale(4), {
+        when: ({ method }) => method === 'PATCH',
+        times: 1,
+      });
+      expect(await statusOf('retail', 'cart', CART, 'abort', seen)).toBe(200);
+      expect(await stored()).toMatchObject({
+        spec: { replicas: 4 },
+        status: { abort: true },
+      });
+    });
+
     it.each([
       ['promote', { status: { currentStepIndex: 1 } }],
       ['abort', { status: { abort: true } }],
@@ -63,6 +84,7 @@ export function actingTests(stack) {
       ],
     ])('carry out %s', async (action, expected) => {
       if (action === 'promote') await setStatus(production(), cart, RUNNING);
+      if (action === 'retry') await setStatus(production(), cart, ABORTED);
       const { body } = await stack.act('retail', 'cart', CART, action);
       const after = await stored();
       expect(body).toEqual({
@@ -196,6 +218,58 @@ export function actingTests(stack) {
           status,
         ]),
       );
+    });
+
+    it("stays with a rollout's own team when the entity is another's", async () => {
+      const restart = name =>
+        statusOf('stores', 'squatted', `production/commons/${name}`, 'restart');
+      expect(await restart('owned')).toBe(200);
+      expect(await restart('ownerless')).toBe(403);
+    });
+
+    it('goes with the owner in the file that the rollout names', async () => {
+      const path = 'production/shop/handed';
+      await stack.git.commit({
+        'handed.yaml': catalogInfo(entity('Component', 'handed')),
+      });
+      const handed = canary('shop/handed', {
+        component: 'handed',
+        'catalog-url': stack.git.fileUrl('handed.yaml'),
+      });
+      await production().admin.apply(handed);
+      await stack.eventually('handed', { spec: { owner: 'payments' } });
+      await waitFor(async () => {
+        const { body } = await stack.ask(
+          'admin',
+          '/api/capstan/environments?search=handed',
+        );
+        expect(body.items).toMatchObject([{ owner: 'group:default/payments' }]);
+      });
+      await setStatus(production(), handed, WAITING);
+      await waitFor(async () => {
+        const { body } = await stack.ask(
+          'payments',
+          '/api/notifications?search=handed',
+        );
+        expect(body.notifications).toHaveLength(1);
+      });
+
+      expect(await statusOf('payments', 'handed', path, 'abort')).toBe(200);
+      const { body } = await stack.ask(
+        'payments',
+        '/api/capstan/entities/component/default/handed/deployments',
+      );
+      expect(body.problems).toMatchObject([
+        {
+          message: expect.stringContaining(
+            'its Namespace says group:default/retail',
+          ),
+          fix: expect.stringContaining(
+            'Set farm.io/owner to group:default/payments',
+          ),
+        },
+      ]);
+      await production().admin.delete(handed);
     });
 
     it('leaves every attempt in the audit log', () => {

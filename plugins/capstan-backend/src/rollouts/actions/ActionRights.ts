@@ -1,5 +1,13 @@
-import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import type {
+  BackstageCredentials,
+  PermissionsService,
+} from '@backstage/backend-plugin-api';
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import {
+  AuthorizeResult,
+  type PermissionCondition,
+  type PermissionCriteria,
+} from '@backstage/plugin-permission-common';
 import {
   capstanRolloutActPermission,
   type ObjectRef,
@@ -8,14 +16,28 @@ import {
   type RolloutDetails,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { CapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { applicableActions, refusalToAct } from '@capstan-gitops/core';
+import {
+  applicableActions,
+  askOwner,
+  ownerOf,
+  refusalToAct,
+  stewardOf,
+  type ActionContext,
+  type Workload,
+} from '@capstan-gitops/core';
 import type { Access } from '../../http/Access';
 import type { Fleet, Placed } from '../../workloads/Fleet';
+import type { Details } from '../status/Details';
+import { holdsForOwner } from './holdsForOwner';
+
+const SPEC_ACTIONS: RolloutAction[] = ['pause', 'resume', 'restart'];
 
 /** A caller, in relation to one entity. */
 interface Actor {
   entity: Entity;
   isPermitted: boolean;
+  /** For a user who is not permitted: on what the policy would permit them. */
+  conditions?: PermissionCriteria<PermissionCondition>;
   /** Absent for a service, which is bound by its access restrictions alone. */
   ownershipRefs?: string[];
 }
@@ -23,8 +45,12 @@ interface Actor {
 /** Decides who may act on a rollout, both for the buttons and for the route. */
 export class ActionRights {
   constructor(
-    private readonly access: Access,
-    private readonly fleet: Fleet,
+    private readonly services: {
+      access: Access;
+      details: Details;
+      fleet: Fleet;
+      permissions: PermissionsService;
+    },
     private readonly settings: CapstanConfig['rollouts']['actions'],
   ) {}
 
@@ -40,34 +66,62 @@ export class ActionRights {
     credentials: BackstageCredentials,
     entity: Entity,
   ): Promise<Actor> {
+    const { access, permissions } = this.services;
+    const permission = capstanRolloutActPermission;
+    const resourceRef = stringifyEntityRef(entity);
     const [isPermitted, ownershipRefs] = await Promise.all([
-      this.access.allows(credentials, {
-        permission: capstanRolloutActPermission,
-        resourceRef: stringifyEntityRef(entity),
-      }),
-      this.access.ownershipOf(credentials),
+      access.allows(credentials, { permission, resourceRef }),
+      access.ownershipOf(credentials),
     ]);
-    return { entity, isPermitted, ownershipRefs };
+    const actor = { entity, isPermitted, ownershipRefs };
+    if (isPermitted || !ownershipRefs) return actor;
+    const [decision] = await permissions.authorizeConditional(
+      [{ permission }],
+      { credentials },
+    );
+    return decision.result === AuthorizeResult.CONDITIONAL
+      ? { ...actor, conditions: decision.conditions }
+      : actor;
+  }
+
+  /**
+   * Under a policy that permits owners, a Rollout's own team keeps its right
+   * when the entity is another's, whose team has none over the Rollout.
+   */
+  mayActAsSteward(actor: Actor, object: ObjectRef): boolean {
+    const { entity, conditions, ownershipRefs } = actor;
+    const steward = stewardOf(entity, this.#stewardship(object));
+    return Boolean(
+      conditions &&
+      steward &&
+      steward !== ownerOf(entity) &&
+      ownershipRefs?.includes(steward) &&
+      holdsForOwner(conditions, entity.kind, steward),
+    );
   }
 
   /** Why the actor may not act on one of the entity's placements. */
   refusal(actor: Actor, object: ObjectRef): string | undefined {
     const { entity, isPermitted, ownershipRefs } = actor;
-    if (!isPermitted)
-      return `You lack the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`;
-    if (!ownershipRefs) return undefined;
-    const { index, settings } = this.fleet;
-    const stewardship = {
-      owner: index.readingOf(object)?.owner,
-      claim: index.claimBy(object),
-      knowsNamespace: this.fleet.knowsNamespaceOf(object),
-    };
-    return refusalToAct(
-      entity,
-      stewardship,
-      ownershipRefs,
-      settings.annotationPrefix,
+    const stewardship = this.#stewardship(object);
+    if (!isPermitted && !this.mayActAsSteward(actor, object)) {
+      const steward = stewardOf(entity, stewardship);
+      return steward && ownershipRefs && !ownershipRefs.includes(steward)
+        ? askOwner(steward)
+        : `Ask whoever runs Backstage for the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`;
+    }
+    const { annotationPrefix } = this.services.fleet.settings;
+    return (
+      ownershipRefs &&
+      refusalToAct(entity, stewardship, ownershipRefs, annotationPrefix)
     );
+  }
+
+  contextOf(object: ObjectRef, workload: Workload): ActionContext {
+    return {
+      replicaSets: this.services.details.replicaSetsOf(object, workload),
+      isStatusOnly: !SPEC_ACTIONS.some(action => this.isAllowed(action)),
+    };
   }
 
   offer(
@@ -75,14 +129,36 @@ export class ActionRights {
     { object, workload }: Placed,
     stale: Placement['stale'],
   ): Pick<RolloutDetails, 'actions' | 'actionsWithheld'> {
-    const actions = (
-      workload?.rollout ? applicableActions(workload.rollout) : []
-    ).filter(action => this.isAllowed(action));
-    const actionsWithheld =
+    if (!workload?.rollout) return { actions: [] };
+    const applicable = applicableActions(
+      workload.rollout,
+      this.contextOf(object, workload),
+    );
+    const actions = applicable.actions.filter(it => this.isAllowed(it));
+    const refusal =
       this.refusal(actor, object) ??
       (stale && `${object.cluster} cannot be read now.`);
-    return actionsWithheld && actions.length > 0
-      ? { actions: [], actionsWithheld }
-      : { actions };
+    if (refusal && actions.length > 0)
+      return { actions: [], actionsWithheld: refusal };
+    // Every release is short of pods for a while, which is not worth a word on restarts.
+    const isWorthSaying = (action: RolloutAction) =>
+      this.isAllowed(action) &&
+      (action !== 'restart' || workload.status.health === 'degraded');
+    const obstacles = [...applicable.obstacles]
+      .filter(([action]) => isWorthSaying(action))
+      .map(([, obstacle]) => obstacle);
+    return {
+      actions,
+      actionsWithheld: [...new Set(obstacles)].join(' ') || undefined,
+    };
+  }
+
+  #stewardship(object: ObjectRef) {
+    const { fleet } = this.services;
+    return {
+      owner: fleet.index.readingOf(object)?.owner,
+      claim: fleet.index.claimBy(object),
+      knowsNamespace: fleet.knowsNamespaceOf(object),
+    };
   }
 }

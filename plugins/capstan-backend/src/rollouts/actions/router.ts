@@ -8,6 +8,7 @@ import {
   toError,
 } from '@backstage/errors';
 import {
+  capstanRolloutActPermission,
   ROLLOUT_ACTIONS,
   type RolloutActionResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -22,6 +23,8 @@ import { entityParams, parseInput } from '../../http/input';
 import type { Fleet } from '../../workloads/Fleet';
 import { act } from './act';
 import type { ActionRights } from './ActionRights';
+import { RolloutClient } from './RolloutClient';
+import type { SeenVersions } from './SeenVersions';
 
 const actionParams = entityParams.extend({
   cluster: z.string().max(512),
@@ -47,10 +50,11 @@ interface ActionServices {
   fleet: Fleet;
   mirror: MirrorService;
   rights: ActionRights;
+  versions: SeenVersions;
 }
 
 async function carryOut(
-  { access, fleet, mirror, rights }: ActionServices,
+  { access, fleet, mirror, rights, versions }: ActionServices,
   request: Request,
   response: Response,
 ): Promise<RolloutActionResponse> {
@@ -79,25 +83,29 @@ async function carryOut(
     .placementsOf(entity)
     .find(item => objectKey(item.object) === objectKey(object));
   // Without the permission, a caller does not learn what the entity's rollouts are.
-  if (!placed && actor.isPermitted)
+  if (!actor.isPermitted && !(placed && rights.mayActAsSteward(actor, object)))
+    throw new NotAllowedError(
+      `You lack the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`,
+    );
+  if (!placed)
     throw new NotFoundError(
       `${describeObject(object)} is not a placement of ${stringifyEntityRef(entity)}.`,
     );
-  const refusal = rights.refusal(actor, object);
-  if (refusal && (placed?.workload || !actor.isPermitted))
-    throw new NotAllowedError(refusal);
-  if (!placed?.workload)
+  const refusal = placed.workload && rights.refusal(actor, object);
+  if (refusal) throw new NotAllowedError(refusal);
+  if (!placed.workload)
     throw new ServiceUnavailableError(
       `The Rollouts of ${cluster} have not been read yet. Nothing was changed.`,
     );
 
-  const order = {
+  const basis = versions.basisAt(object, resourceVersion, action);
+  const result = await act(new RolloutClient(mirror, fleet.settings, object), {
     action,
-    object,
     authorised: placed.workload,
-    resourceVersion,
-  };
-  return { action, resourceVersion: await act(mirror, fleet.settings, order) };
+    seen: { resourceVersion, basis },
+    context: rights.contextOf(object, placed.workload),
+  });
+  return { action, resourceVersion: result };
 }
 
 export function actionsRouter(services: ActionServices): Router {

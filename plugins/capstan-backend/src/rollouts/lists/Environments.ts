@@ -135,21 +135,23 @@ export class Environments {
 
   #describe({ row, entity }: VisibleRow): EnvironmentItem {
     const { object, environment } = row;
-    const { images, replicas, health, message, update, stale, rollout, argo } =
-      this.details.describe({
-        object,
-        environment,
-        linkedBy: entity?.linkedBy ?? 'selector',
-        workload: this.fleet.workload(object),
-      });
+    const placement = this.details.describe({
+      object,
+      environment,
+      linkedBy: entity?.linkedBy ?? 'selector',
+      workload: this.fleet.workload(object),
+    });
+    const { images, versions, replicas, health, message } = placement;
+    const { update, stale, rollout, argo } = placement;
     return {
       ...object,
       environment,
       entityRef: entity?.ref,
-      owner: row.owner ?? entity?.owner,
+      owner: entity?.steward ?? row.owner,
       health: health ?? 'unknown',
       message,
       images,
+      versions,
       replicas,
       update,
       stale,

@@ -97,17 +97,20 @@ function toFarmRollout(
   });
   const runs = (rollout?.analysisRuns ?? [])
     .filter(({ current }) => current)
-    .map(({ name, phase, message }) => ({ name, phase, message }));
+    .map(({ name, phase, message, stoppedEarly }) => ({
+      name,
+      phase,
+      message,
+      stoppedEarly,
+    }));
   return {
     cluster: object.cluster,
     name: object.name,
     namespace: object.namespace,
     phase: reported.phase ?? 'Unknown',
     message: reported.message,
-    canaryWeight:
-      weight?.routed === undefined
-        ? undefined
-        : (weight.routed * 100) / weight.max,
+    canaryWeight: weight?.routing && (weight.routing.canary * 100) / weight.max,
+    canaryWeightVerified: weight?.routing?.verified,
     blueGreenActive: activeHash,
     blueGreenPreview: previewHash,
     analysisRunResults: runs.length > 0 ? runs : undefined,

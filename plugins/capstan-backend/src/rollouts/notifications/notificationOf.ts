@@ -11,10 +11,10 @@ const plain = (text: string) =>
 
 /** Nothing while the workload has no entity to link to, or nobody to tell. */
 export function notificationOf(
-  { object, environment, owner, entities: [entity] }: Row,
+  { object, environment, entities: [entity] }: Row,
   { type, reason }: Episode,
 ): NotificationSendOptions | undefined {
-  const recipient = owner ?? entity?.owner;
+  const recipient = entity?.steward;
   if (!entity || !recipient) return undefined;
   const { kind, namespace, name } = parseEntityRef(entity.ref);
   const state = type === 'degraded' ? 'is degraded' : 'is waiting for you';

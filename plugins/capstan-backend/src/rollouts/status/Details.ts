@@ -13,6 +13,7 @@ import {
   replicaSetKind,
   revisionsOf,
   rolloutDetails,
+  versionsOf,
   type Controller,
   type Experiment,
   type ReplicaSet,
@@ -62,7 +63,7 @@ export class Details {
     this.#replicaSets = new OwnedKind(
       mirror.watch(replicaSetKind),
       (cluster, namespace, owner) =>
-        this.#ownerChanged(cluster, namespace, owner, owner.kind === 'Rollout'),
+        this.#ownerChanged(cluster, namespace, owner, true),
     );
     if (config.rollouts.argocd.enabled) {
       this.#applications = new Applications(mirror, config, objects =>
@@ -101,6 +102,16 @@ export class Details {
     ].flat();
   }
 
+  /** Nothing while they cannot be read. */
+  replicaSetsOf(
+    { cluster, namespace }: ObjectRef,
+    workload: Workload,
+  ): readonly ReplicaSet[] | undefined {
+    return this.#replicaSets.mirrored.sourceOf(cluster, namespace)?.listed
+      ? this.#replicaSets.ownedBy(cluster, workload)
+      : undefined;
+  }
+
   describe(placed: Placed): Placement {
     const placement = toPlacement(this.fleet, placed);
     const { object, workload } = placed;
@@ -111,11 +122,9 @@ export class Details {
     const gaps = [gap];
     placement.argo = argo;
 
+    const replicaSets = this.replicaSetsOf(object, workload);
     if (KINDS_WITH_HISTORY.includes(kind)) {
       const source = this.#replicaSets.mirrored.sourceOf(cluster, namespace);
-      const replicaSets = source?.listed
-        ? this.#replicaSets.ownedBy(cluster, workload)
-        : undefined;
       placement.revisions =
         replicaSets && revisionsOf(replicaSets, workload.rollout);
       gaps.push(gapOf('revisions', [source]));
@@ -130,6 +139,7 @@ export class Details {
         gaps.push(gapOf('analysis', sources));
       }
     }
+    placement.versions = versionsOf(workload, placement.images, replicaSets);
     const present = gaps.filter(one => one !== undefined);
     return { ...placement, gaps: present.length > 0 ? present : undefined };
   }

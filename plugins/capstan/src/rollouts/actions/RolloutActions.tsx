@@ -74,6 +74,7 @@ export function RolloutActions(props: {
           />
         )}
       </span>
+      {rollout.actionsWithheld && <Note>{rollout.actionsWithheld}</Note>}
       {intent && (
         <ActionDialog
           intent={intent}

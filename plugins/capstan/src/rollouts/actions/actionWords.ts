@@ -15,11 +15,13 @@ interface ActionWords {
 }
 
 function promotionEffect(rollout: RolloutDetails): string {
-  const { strategy, steps, stepIndex = 0 } = rollout;
+  const { strategy, steps, stepIndex = 0, pause } = rollout;
   if (strategy === 'blue-green')
     return 'The preview becomes active, and receives all live traffic.';
   const [current, next] = steps.slice(stepIndex);
   if (!current) return 'The rollout goes on from its pause.';
+  if (current.type !== 'analysis' && pause?.label.includes('analysis'))
+    return 'The rollout goes on, and its background analysis starts anew.';
   const leaving =
     current.type === 'pause'
       ? 'The pause ends'
@@ -45,8 +47,8 @@ export const ACTION_WORDS: Record<RolloutAction, ActionWords> = {
   },
   abort: {
     label: 'Abort',
-    effect: () =>
-      'All traffic returns to the stable revision. The rollout stays degraded until it is retried or a new version is deployed.',
+    effect: ({ pause }) =>
+      `${pause ? 'The pause ends, and all' : 'All'} traffic returns to the stable revision. The rollout stays degraded until it is retried or a new version is deployed.`,
     accepted: 'Abort requested',
     risky: true,
   },
@@ -63,8 +65,8 @@ export const ACTION_WORDS: Record<RolloutAction, ActionWords> = {
   },
   resume: {
     label: 'Resume',
-    effect: () =>
-      'The pause that a person set ends. A pause among the steps still holds.',
+    effect: ({ aborted }) =>
+      `The pause that a person set ends. ${aborted ? 'The abort then finishes.' : 'A pause among the steps still holds.'}`,
     accepted: 'Resumption requested',
     primary: true,
   },

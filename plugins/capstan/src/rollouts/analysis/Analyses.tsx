@@ -10,6 +10,7 @@ import {
   RiMoreLine,
   RiQuestionLine,
   RiRefreshLine,
+  RiStopCircleLine,
 } from '@remixicon/react';
 import { Fold } from '../../shared/Fold';
 import { Note } from '../../shared/Note';
@@ -27,7 +28,18 @@ const PHASES = new Map<string, Omit<Status, 'label'>>([
   ['Inconclusive', { tone: 'warning', icon: RiQuestionLine }],
 ]);
 
-function Phase({ phase }: { phase: string }) {
+function Phase({
+  phase,
+  stoppedEarly,
+}: Pick<AnalysisRun, 'phase' | 'stoppedEarly'>) {
+  if (stoppedEarly)
+    return (
+      <StatusLabel
+        tone="neutral"
+        icon={RiStopCircleLine}
+        label="Stopped early"
+      />
+    );
   const look = PHASES.get(phase) ?? { tone: 'neutral', icon: RiQuestionLine };
   return <StatusLabel {...look} label={phase} />;
 }
@@ -60,9 +72,9 @@ export function Analyses(props: {
   if (runs.length + experiments.length === 0) return null;
   return (
     <div className={styles.analyses}>
-      {experiments.map(({ name, phase, message }) => (
+      {experiments.map(({ name, message, ...outcome }) => (
         <div key={name}>
-          Experiment <Phase phase={phase} />{' '}
+          Experiment <Phase {...outcome} />{' '}
           <Note>{message ? `${name}: ${message}` : name}</Note>
         </div>
       ))}
@@ -72,7 +84,7 @@ export function Analyses(props: {
           open={openNewest && (index === 0 || run.phase === 'Running')}
           summary={
             <>
-              {titleOf(run)} <Phase phase={run.phase} /> <Note>{run.name}</Note>
+              {titleOf(run)} <Phase {...run} /> <Note>{run.name}</Note>
             </>
           }
         >
@@ -93,7 +105,7 @@ function Metric({ metric }: { metric: AnalysisMetric }) {
     .filter(([, amount]) => amount > 0)
     .map(([outcome, amount]) => `${amount} ${outcome}`);
   // Beside a tally of successes alone, the phase would only repeat it.
-  const isPlain = phase === 'Successful' && tally.length === 1;
+  const isPlain = phase === 'Successful' && tally.length <= 1;
   const facts = [!isPlain && phase, tally.join(', '), dryRun && 'dry run'];
   const last = measurements.at(-1);
   const latest = last?.text ?? last?.value;

@@ -7,7 +7,7 @@ import { memo, useState } from 'react';
 import { Note } from '../../shared/Note';
 import { StatusLabel } from '../../shared/StatusLabel';
 import { PlacementStatus } from '../../workloads/PlacementStatus';
-import { ShortImages } from '../../workloads/ShortImages';
+import { RunningImages } from '../../workloads/RunningImages';
 import { Commit, syncStatus } from '../ArgoLine';
 import { ProgressSummary } from '../ProgressSummary';
 import styles from './Environments.module.css';
@@ -117,7 +117,7 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
         <ProgressSummary {...item} />
       </td>
       <td>
-        <ShortImages images={item.images} />
+        <RunningImages {...item} />
         {argo && (
           <div className={styles.argo}>
             {argo.sources.slice(0, 1).map(source => (

@@ -1,0 +1,85 @@
+import type { CanaryWeight } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { isFields, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import { sumOf, type ReplicaSet } from './replicaSets';
+import type { RolloutState } from './state';
+
+const MAX_OTHERS = 20;
+
+/** What the Rollout's status says of its traffic router. */
+export interface Routing extends Pick<CanaryWeight, 'verified'> {
+  canary: number;
+  canaryHash?: string;
+  others: NonNullable<CanaryWeight['others']>;
+}
+
+export function routingOf(status: unknown): Routing | undefined {
+  const weights = valueAt(status, 'canary', 'weights');
+  if (!isFields(weights)) return undefined;
+  const { verified } = weights;
+  // A weight of zero is left out of the status.
+  return {
+    canary: numberAt(weights, 'canary', 'weight') ?? 0,
+    canaryHash: stringAt(weights, 'canary', 'podTemplateHash'),
+    verified: typeof verified === 'boolean' ? verified : undefined,
+    others: listAt(weights, 'additional')
+      .slice(0, MAX_OTHERS)
+      .map(other => ({
+        name: (
+          stringAt(other, 'serviceName') ??
+          stringAt(other, 'podTemplateHash') ??
+          'unnamed'
+        ).slice(0, 63),
+        weight: numberAt(other, 'weight') ?? 0,
+      })),
+  };
+}
+
+function byRouter(
+  routing: Routing,
+  earlier: readonly ReplicaSet[],
+  max: number,
+) {
+  const { canary, canaryHash, verified } = routing;
+  // The router can still point at the canary that this one replaces.
+  const isEarlier =
+    canary > 0 && earlier.some(({ hash }) => hash && hash === canaryHash);
+  const actual = isEarlier ? 0 : canary;
+  const others = isEarlier
+    ? [
+        { name: `Earlier canary ${canaryHash}`, weight: canary },
+        ...routing.others,
+      ]
+    : routing.others;
+  if (others.length === 0) return { actual, verified };
+  const stable = others.reduce((rest, it) => rest - it.weight, max - actual);
+  return { actual, verified, others, stable: Math.max(stable, 0) };
+}
+
+export function weightOf(
+  rollout: RolloutState,
+  replicaSets: readonly ReplicaSet[] | undefined,
+): CanaryWeight | undefined {
+  if (!rollout.weight) return undefined;
+  const { currentHash, stableHash } = rollout;
+  const { target, max, hasRouter, routing } = rollout.weight;
+  const weight = {
+    target,
+    max,
+    basis: hasRouter ? 'traffic' : 'pods',
+  } as const;
+  if (stableHash !== undefined && stableHash === currentHash)
+    return { ...weight, actual: max };
+  if (hasRouter) {
+    const earlier =
+      replicaSets?.filter(({ hash }) => hash !== currentHash) ?? [];
+    return routing
+      ? { ...weight, ...byRouter(routing, earlier, max) }
+      : { ...weight, assumed: true };
+  }
+  if (!replicaSets) return weight;
+  const all = sumOf(replicaSets, 'available');
+  const canary = replicaSets.find(({ hash }) => hash && hash === currentHash);
+  const pods = canary?.available ?? 0;
+  const share = pods > 0 && all > 0 ? Math.min(pods / all, 1) : 0;
+  return { ...weight, actual: Math.round(share * max) };
+}

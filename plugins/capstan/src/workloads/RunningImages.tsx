@@ -1,0 +1,52 @@
+import type {
+  Placement,
+  Versions,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Note } from '../shared/Note';
+import { ImageName } from './ImageName';
+import { ShortImages } from './ShortImages';
+import { describeNext, newImages } from './versions';
+
+function ImageList({ images, whole }: { images: string[]; whole?: boolean }) {
+  if (!whole) return <ShortImages images={images} />;
+  return (
+    <>
+      {[...new Set(images)].map(image => (
+        <ImageName key={image} image={image} />
+      ))}
+    </>
+  );
+}
+
+function describeServing({ serving, next }: Versions): string | undefined {
+  if (!serving) return 'What serves is not known';
+  const isDown = serving.length === 0 && !next?.serves;
+  return isDown && next?.state !== 'idle' ? 'Nothing serves' : undefined;
+}
+
+/** The images that serve and, under them, those that are coming or have failed. */
+export function RunningImages({
+  images,
+  versions = { serving: images },
+  whole,
+}: Pick<Placement, 'images' | 'versions'> & { whole?: boolean }) {
+  const { serving = [], next } = versions;
+  const lack = describeServing(versions);
+  const added = newImages(versions);
+  return (
+    <>
+      {lack && (
+        <div>
+          <Note>{lack}</Note>
+        </div>
+      )}
+      <ImageList images={serving} whole={whole} />
+      {next && added.length > 0 && (
+        <div>
+          <Note>{describeNext(next)}:</Note>
+          <ImageList images={added} whole={whole} />
+        </div>
+      )}
+    </>
+  );
+}
