@@ -77,3 +77,5 @@ export {
   startKyverno,
 } from './real/kyverno';
 export { keepPolicyRecord, policyRecord } from './standIns/policy/records';
+export { keepWatching } from './standIns/keepWatching';
+export { decide as decideAsRolloutStandIn } from './standIns/rollouts/decide';

@@ -10,6 +10,8 @@ import {
 } from './model';
 import { newRun } from './ownedObjects';
 
+const INCONCLUSIVE = 'InconclusiveAnalysisRun';
+
 export interface Observed {
   rollout: Rollout;
   /** Holds one for the Rollout's present template, whose hash and revision follow. */
@@ -29,7 +31,9 @@ export class Pass {
   readonly scale = new Map<string, number>();
   /** The runs that should be going on, some of which may not exist yet. */
   readonly runs: Run[] = [];
-  /** When a timed pause ends. */
+  /** Until when the pods of an aborted revision are kept. */
+  scaleDownAt?: string;
+  /** When a timed pause ends, or those pods go. */
   wakeAt = Infinity;
 
   constructor(readonly observed: Observed) {
@@ -43,14 +47,30 @@ export class Pass {
     this.desired = rollout.spec.replicas ?? 1;
   }
 
-  /** Whether a person's pause, or an abort, keeps it from going on. */
-  get isHeld(): boolean {
-    return Boolean(this.observed.rollout.spec.paused || this.status.abort);
+  /** Whether Services and canary pods stay as they are, even after an abort. */
+  get isHalted(): boolean {
+    const isInconclusive = this.status.pauseConditions?.some(
+      ({ reason }) => reason === INCONCLUSIVE,
+    );
+    return Boolean(this.observed.rollout.spec.paused || isInconclusive);
+  }
+
+  setOf(hash: string | undefined): ReplicaSet | undefined {
+    return this.observed.replicaSets.find(it => hashOf(it) === hash);
   }
 
   available(hash: string | undefined): number {
-    const set = this.observed.replicaSets.find(it => hashOf(it) === hash);
-    return set?.status?.availableReplicas ?? 0;
+    return this.setOf(hash)?.status?.availableReplicas ?? 0;
+  }
+
+  /** How many pods an aborted revision keeps, for a while, where they get no traffic. */
+  abortedPods({ abortScaleDownDelaySeconds = 30 }): number {
+    const abortedAt = Date.parse(this.status.abortedAt ?? '');
+    const end = abortedAt + abortScaleDownDelaySeconds * 1000;
+    if (this.observed.now >= end) return 0;
+    this.wakeAt = end;
+    this.scaleDownAt = new Date(end).toISOString();
+    return this.setOf(this.hash)?.spec.replicas ?? 0;
   }
 
   unpause(): void {
@@ -77,7 +97,10 @@ export class Pass {
     return true;
   }
 
-  /** Starts a run or follows the reported one. A failed run aborts the Rollout. */
+  /**
+   * Starts a run or follows the reported one. A failed run aborts the Rollout, and an
+   * inconclusive one pauses it, to be run again once that pause is ended.
+   */
   analyse(
     analysis: Analysis,
     reported: RunStatus | undefined,
@@ -99,6 +122,8 @@ export class Pass {
       });
     this.runs.push(run);
     if (run.status?.phase === 'Failed') this.abort(run.status.message);
+    if (run.status?.phase === 'Inconclusive' && this.pause(INCONCLUSIVE))
+      return this.analyse(analysis, undefined, suffix, labels);
     return { name, status: run.status?.phase ?? 'Pending' };
   }
 

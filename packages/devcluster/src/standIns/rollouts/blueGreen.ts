@@ -1,4 +1,4 @@
-import type { BlueGreen } from './model';
+import { type BlueGreen, SCALE_DOWN_AT } from './model';
 import type { Pass } from './Pass';
 
 function passesAnalysis(pass: Pass, strategy: BlueGreen, when: 'pre' | 'post') {
@@ -27,14 +27,28 @@ export function advanceBlueGreen(pass: Pass, strategy: BlueGreen): void {
   const { status, hash, desired } = pass;
   const { blueGreen, stableRS = hash } = status;
   blueGreen.previewSelector = hash;
-  if (status.abort || blueGreen.activeSelector !== hash)
-    blueGreen.activeSelector = stableRS;
-  pass.scale.set(hash, status.abort ? 0 : desired).set(stableRS, desired);
-  if (stableRS === hash || pass.isHeld || pass.available(hash) < desired)
+  // A newer template takes the traffic from one that had been switched to.
+  if (blueGreen.activeSelector !== hash) blueGreen.activeSelector = stableRS;
+  pass.scale
+    .set(hash, status.abort ? pass.abortedPods(strategy) : desired)
+    .set(stableRS, desired);
+  if (stableRS === hash) blueGreen.activeSelector = hash;
+  if (status.promoteFull && blueGreen.activeSelector === hash)
+    status.stableRS = hash;
+  // Not even an abort moves the active Service while the new revision lacks pods.
+  if (stableRS === hash || pass.isHalted || pass.available(hash) < desired)
     return;
 
-  if (blueGreen.activeSelector !== hash) {
-    if (passesAnalysis(pass, strategy, 'pre') && isReleased(pass, strategy))
+  if (status.abort) {
+    blueGreen.activeSelector = stableRS;
+  } else if (blueGreen.activeSelector !== hash) {
+    // The controller takes pods that await their end for a rollback, and hurries.
+    if (pass.setOf(hash)?.metadata.annotations?.[SCALE_DOWN_AT])
+      status.stableRS = blueGreen.activeSelector = hash;
+    else if (
+      passesAnalysis(pass, strategy, 'pre') &&
+      isReleased(pass, strategy)
+    )
       blueGreen.activeSelector = hash;
   } else if (passesAnalysis(pass, strategy, 'post')) {
     status.stableRS = hash;

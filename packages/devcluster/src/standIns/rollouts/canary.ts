@@ -1,4 +1,4 @@
-import type { Canary } from './model';
+import { type Canary, hashOf } from './model';
 import type { Pass } from './Pass';
 
 const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, ms: 0.001 };
@@ -11,8 +11,18 @@ function secondsOf(duration: string | number | undefined) {
   );
 }
 
+function route({ status }: Pass, { trafficRouting }: Canary, weight: number) {
+  if (!trafficRouting) return;
+  const max = trafficRouting.maxTrafficWeight ?? 100;
+  status.canary.weights = {
+    canary: { weight },
+    stable: { weight: max - weight },
+  };
+}
+
 /** Scales both sides for the present step, and says whether they have got there. */
-function shiftWeight(pass: Pass, { steps = [], trafficRouting }: Canary) {
+function shiftWeight(pass: Pass, canary: Canary) {
+  const { steps = [], trafficRouting } = canary;
   const { status, hash, desired } = pass;
   const max = trafficRouting?.maxTrafficWeight ?? 100;
   const index = status.currentStepIndex ?? 0;
@@ -27,13 +37,14 @@ function shiftWeight(pass: Pass, { steps = [], trafficRouting }: Canary) {
   const stablePods = trafficRouting
     ? desired
     : Math.max(rest, desired - pass.available(hash));
-  pass.scale.set(hash, pods).set(status.stableRS ?? hash, stablePods);
-  if (trafficRouting && isUp) {
-    status.canary.weights = {
-      canary: { weight },
-      stable: { weight: max - weight },
-    };
+  const kept = status.abort && trafficRouting ? pass.abortedPods(canary) : pods;
+  pass.scale.set(hash, kept).set(status.stableRS ?? hash, stablePods);
+  if (pass.isHalted) {
+    for (const set of pass.observed.replicaSets)
+      pass.scale.set(hashOf(set), set.spec.replicas);
   }
+  if (pass.available(hash) === 0) route(pass, canary, 0);
+  else if (isUp && !status.promoteFull) route(pass, canary, weight);
   return isUp && pass.available(status.stableRS) === stablePods;
 }
 
@@ -64,16 +75,17 @@ export function advanceCanary(pass: Pass, canary: Canary): void {
     delete status.canary.currentStepAnalysisRunStatus;
   if (isPromoted) {
     pass.scale.set(hash, desired);
-    delete status.canary.weights;
+    route(pass, canary, 0);
     return;
   }
 
   const isSettled = shiftWeight(pass, canary);
-  if (pass.isHeld) return;
+  if (status.abort) return;
   if (index >= count) {
     if (pass.available(hash) >= desired) status.stableRS = hash;
     return;
   }
+  if (pass.isHalted) return;
   const waitsForPods = canary.steps?.[index].setWeight !== undefined;
   if ((isSettled || !waitsForPods) && isStepDone(pass, canary, index))
     status.currentStepIndex = index + 1;

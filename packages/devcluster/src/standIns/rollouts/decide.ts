@@ -42,7 +42,10 @@ function countPods({ status, observed, hash }: Pass) {
       .reduce((total, set) => total + (set.status?.[field] ?? 0), 0);
   status.replicas = sum('replicas');
   status.updatedReplicas = sum('replicas', hash);
-  status.availableReplicas = sum('availableReplicas');
+  status.availableReplicas = sum(
+    'availableReplicas',
+    status.blueGreen.activeSelector,
+  );
   status.readyReplicas = status.availableReplicas;
 }
 
@@ -81,6 +84,8 @@ export function decide(observed: Observed): Pass {
   obey(pass);
   if (spec.strategy?.blueGreen) advanceBlueGreen(pass, spec.strategy.blueGreen);
   else advanceCanary(pass, spec.strategy?.canary ?? {});
+  // An ended pause that could not be acted on is forgotten, and entered again.
+  if (!status.pauseConditions?.length) pass.unpause();
   countPods(pass);
   [status.phase, status.message] = phaseOf(pass);
   status.observedGeneration = String(metadata.generation);

@@ -3,6 +3,7 @@ import type { StandInKind } from '../crds';
 
 export const ARGO_API = 'argoproj.io/v1alpha1';
 export const HASH_LABEL = 'rollouts-pod-template-hash';
+export const SCALE_DOWN_AT = 'scale-down-deadline';
 export const REVISION = 'rollout.argoproj.io/revision';
 
 export const ARGO_KINDS: StandInKind[] = [
@@ -41,10 +42,12 @@ export interface Canary {
     pause?: { duration?: string | number };
     analysis?: Analysis;
   }[];
+  abortScaleDownDelaySeconds?: number;
   trafficRouting?: { maxTrafficWeight?: number };
 }
 
 export interface BlueGreen {
+  abortScaleDownDelaySeconds?: number;
   autoPromotionEnabled?: boolean;
   autoPromotionSeconds?: number;
   prePromotionAnalysis?: Analysis;

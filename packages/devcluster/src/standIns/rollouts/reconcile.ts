@@ -12,6 +12,7 @@ import {
   revisionOf,
   type Rollout,
   type Run,
+  SCALE_DOWN_AT,
 } from './model';
 import { earlierTemplates, newReplicaSet, templateHash } from './ownedObjects';
 import type { Pass } from './Pass';
@@ -40,8 +41,13 @@ async function listOwned<T extends KubeObject>(
   );
 }
 
-const setRevision = (revision: number) => ({
-  metadata: { annotations: { [REVISION]: String(revision) } },
+const setRevision = (revision: number, earlier?: number) => ({
+  metadata: {
+    annotations: {
+      [REVISION]: String(revision),
+      [`${REVISION}-history`]: earlier?.toString(),
+    },
+  },
 });
 
 /** Gives the ReplicaSets, oldest first, after making the present template's the newest. */
@@ -65,7 +71,7 @@ async function ensureReplicaSets(
     revision++;
     // A rollback reuses the old ReplicaSet under a new revision.
     const old = sets.find(set => hashOf(set) === templateHash(each));
-    if (old) await admin.patch(old, setRevision(revision));
+    if (old) await admin.patch(old, setRevision(revision, revisionOf(old)));
     else await admin.apply(newReplicaSet(rollout, each, revision));
   }
   return list();
@@ -101,7 +107,11 @@ async function driveRuns(admin: AdminClient, pass: Pass, intervalMs: number) {
     const isWanted =
       pass.runs.includes(run) || (rollout.spec.paused && !pass.status.abort);
     // An AnalysisRun has no status subresource.
-    if (!isWanted) await admin.patch(run, { status: terminated(run) });
+    if (!isWanted)
+      await admin.patch(run, {
+        spec: { terminate: true },
+        status: terminated(run),
+      });
     else if (now >= due) await admin.patch(run, { status: measured(run, now) });
     else next = Math.min(next, due);
   }
@@ -150,8 +160,14 @@ export async function reconcile(
   }
   for (const set of replicaSets) {
     const replicas = pass.scale.get(hashOf(set)) ?? 0;
-    if (replicas !== set.spec.replicas)
-      await admin.patch(set, { spec: { replicas } });
+    const deadline = hashOf(set) === pass.hash ? pass.scaleDownAt : undefined;
+    if (
+      replicas !== set.spec.replicas ||
+      deadline !== set.metadata.annotations?.[SCALE_DOWN_AT]
+    ) {
+      const annotations = { [SCALE_DOWN_AT]: deadline ?? null };
+      await admin.patch(set, { metadata: { annotations }, spec: { replicas } });
+    }
   }
   return Math.min(
     pass.wakeAt,

@@ -111,6 +111,7 @@ describe(`the Rollout stand-in, with ${realCrds.length ? 'the real' : 'its own'}
     const rollout = await deploy('routed', {
       canary: {
         trafficRouting: {},
+        abortScaleDownDelaySeconds: 1,
         steps: [{ setWeight: 10 }, { pause: {} }],
       },
     });

@@ -1,0 +1,111 @@
+import { readRecord } from './__testUtils__/record';
+import { settings, toWorkload } from './__testUtils__/product';
+import { act } from './act';
+import { RolloutClient } from './RolloutClient';
+import { SeenVersions } from './SeenVersions';
+
+jest.mock('node:timers/promises', () => ({ setTimeout: async () => {} }));
+
+const object = {
+  cluster: 'lab',
+  namespace: 'default',
+  kind: 'Rollout',
+  name: 'cart',
+};
+const TAKEN_UP = { phase: 'Degraded', abortedAt: '2026-01-01T00:00:00Z' };
+
+/** A stand-in for the API server that holds a recorded Rollout. `onPatch` plays the controller. */
+function holding(state, onPatch = (_patch, _write) => {}) {
+  const { rollout } = readRecord().find(
+    it => it.sample === 'canary by pods' && it.state === state,
+  ).objects;
+  const versions = new SeenVersions();
+  const write = ({ spec = {}, status = {} }) => {
+    Object.assign(rollout.spec, spec);
+    Object.assign(rollout.status, status);
+    rollout.metadata.resourceVersion = String(
+      Number(rollout.metadata.resourceVersion) + 1,
+    );
+    versions.note(object, toWorkload(rollout));
+  };
+  write({});
+  async function request(_cluster, { body }) {
+    if (!body) return { status: 200, body: structuredClone(rollout) };
+    if (body.metadata.resourceVersion !== rollout.metadata.resourceVersion)
+      return { status: 409, body: {} };
+    write(body);
+    const answer = { status: 200, body: structuredClone(rollout) };
+    onPatch(body, write);
+    return answer;
+  }
+  const authorised = toWorkload(rollout);
+  const { resourceVersion } = rollout.metadata;
+  const send = action =>
+    act(new RolloutClient({ request }, settings, object), {
+      action,
+      authorised,
+      seen: {
+        resourceVersion,
+        basis: versions.basisAt(object, resourceVersion, action),
+      },
+      context: {},
+    });
+  return { rollout, write, send };
+}
+
+describe('an action that was chosen before a change', () => {
+  const scaled = [{ spec: { replicas: 9 } }];
+  const nextStep = [{ status: { currentStepIndex: 1 } }];
+  const newTemplate = [{ spec: { template: {} } }];
+  const retried = [{ status: { abort: true } }, { status: { abort: false } }];
+
+  it.each([
+    ['abort', 'of the scale', scaled, true],
+    ['promote', 'of the scale', scaled, true],
+    ['abort', 'of the step', nextStep, true],
+    ['promote', 'of the step', nextStep, false],
+    ['abort', 'of the template', newTemplate, false],
+    ['promote-full', 'to aborted', retried.slice(0, 1), false],
+    ['abort', 'to aborted and back', retried, false],
+  ])('%s, %s', async (action, _, changes, isCarriedOut) => {
+    const { write, send } = holding('waiting');
+    changes.forEach(write);
+    expect(await send(action).then(Boolean, error => error.name)).toBe(
+      isCarriedOut || 'ConflictError',
+    );
+  });
+});
+
+describe('an abort', () => {
+  it('ends a pause, although the controller writes in between', async () => {
+    const { rollout, send } = holding('paused while waiting', (patch, write) =>
+      write({ status: patch.spec ? { message: 'Aborted' } : TAKEN_UP }),
+    );
+    await send('abort');
+    expect([rollout.status.abort, rollout.spec.paused]).toEqual([true, false]);
+  });
+
+  it('is brought to the notice of a controller that missed it', async () => {
+    const { rollout, send } = holding('waiting', ({ status }, write) => {
+      if (status.message)
+        write({ status: { ...TAKEN_UP, message: 'Aborted' } });
+    });
+    await send('abort');
+    expect(rollout.status).toMatchObject({ ...TAKEN_UP, message: 'Aborted' });
+  });
+
+  it('says so, and leaves no mark, if the revision became stable first', async () => {
+    const { rollout, send } = holding('waiting', (_, write) =>
+      write({ status: { stableRS: rollout.status.currentPodHash } }),
+    );
+    await expect(send('abort')).rejects.toThrow('came too late');
+    expect(rollout.status.abort).toBe(false);
+  });
+
+  it('says so if the controller erases it', async () => {
+    const { send } = holding('waiting', (_, write) =>
+      write({ status: { abort: false } }),
+    );
+    await expect(send('abort')).rejects.toThrow('was undone');
+  });
+});
