@@ -15,6 +15,9 @@ const FAILURE_LIFE_MS = 3_000;
 const PAGE_SIZE = 500;
 const MAX_PAGES = 10;
 
+/** For a read whose variant holds the object's version, so that this only frees memory. */
+export const VERSIONED_LIFE_MS = 10 * 60_000;
+
 export interface Read<T> {
   cluster: string;
   path: string;

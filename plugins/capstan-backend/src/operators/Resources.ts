@@ -11,7 +11,6 @@ import {
   ANNOTATION_USES_CRDS,
   isCurrent,
   type InstancesResponse,
-  type ResourceInstance,
   type ResourceRow,
   type ResourcesResponse,
   type SchemaResponse,
@@ -24,26 +23,23 @@ import type {
 import {
   compareText,
   crdPath,
-  instanceStatusOf,
   matchesGroup,
   newestFirst,
   preferredVersion,
-  readableVersion,
   schemaTreeOf,
   type InstanceTie,
 } from '@capstan-gitops/core';
 import type { Fleet } from '../workloads/Fleet';
 import type { LiveEntities } from '../workloads/LiveEntities';
 import { crdStaleness, type Directory } from './Directory';
-import { linkGaps, sourceGaps, stalenessOf, usageGaps } from './gaps';
+import { linkGaps, sourceGaps, usageGaps } from './gaps';
 import type { Installs } from './Installs';
 import type { Readers } from './Readers';
-import type { Reads } from './Reads';
+import { readInstance } from './readInstance';
+import { VERSIONED_LIFE_MS, type Reads } from './Reads';
 import { ownInstances } from './ties';
 
 const MAX_INSTANCES = 50;
-/** The cache's keys hold the version of what was read, so this only frees memory. */
-const VERSIONED_LIFE_MS = 10 * 60_000;
 
 interface ResourcesParts {
   config: CapstanConfig;
@@ -234,7 +230,7 @@ export class Resources {
       items: await Promise.all(
         ties
           .slice(offset, offset + Math.min(limit, MAX_INSTANCES))
-          .map(tie => this.#instance(tie)),
+          .map(tie => readInstance(tie, this.parts)),
       ),
       total: ties.length,
       notReady: notReadyAmong(ties).length,
@@ -282,44 +278,5 @@ export class Resources {
     throw new NotFoundError(
       `No such cluster of ${subject.entityRef} has a CRD named ${name}`,
     );
-  }
-
-  async #instance(tie: InstanceTie): Promise<ResourceInstance> {
-    const { namespace, name, createdAt, notReady, resourceVersion } =
-      tie.instance;
-    const cluster = this.parts.operators.cluster(tie.cluster);
-    const stale = stalenessOf(
-      (cluster?.instanceSources(tie.crd) ?? []).filter(
-        source => (source.namespace ?? namespace) === namespace,
-      ),
-    );
-    const { linkedBy } = tie;
-    const known = {
-      cluster: tie.cluster,
-      namespace,
-      name,
-      createdAt,
-      linkedBy,
-      notReady,
-    };
-    const crd = cluster?.crds().get(tie.crd)?.crd;
-    const version = crd && readableVersion(crd);
-    if (!version) return { ...known, error: 'Its CRD is no longer served' };
-
-    const scope = namespace ? ['namespaces', namespace] : [];
-    const segments = [crd.group, version, ...scope, crd.plural, name];
-    const read = {
-      cluster: tie.cluster,
-      path: `/apis/${segments.map(encodeURIComponent).join('/')}`,
-      variant: resourceVersion,
-      lifeMs: VERSIONED_LIFE_MS,
-      project: instanceStatusOf,
-    };
-    // Asking a cluster that is down would hold up the answer about the others.
-    const { reads } = this.parts;
-    const status = stale ? reads.cached(read) : await reads.object(read);
-    return status?.ok
-      ? { ...known, ...status.value, stale }
-      : { ...known, error: status?.reason ?? stale?.reason, stale };
   }
 }

@@ -32,6 +32,7 @@ import type {
   MirrorService,
   StoppableKind,
 } from '../mirror/types';
+import { unusedAccounts, workloadSources } from './accounts';
 import { isSettled } from './settled';
 import type { OperatorChange, OperatorCluster, OperatorTopic } from './types';
 
@@ -107,9 +108,10 @@ export class ClusterOperators implements OperatorCluster {
       this.options.emit({ reattributed: this.name });
   }
 
-  /** An account counts as unused only where all workloads have been listed. */
+  /** Which accounts are unused depends on which workloads have been listed. */
   onSourcesChange(): void {
-    const unlisted = this.#unlistedWorkloads()
+    const unlisted = workloadSources(this.options.workloads, this.name)
+      .filter(it => !it.listed)
       .map(it => `${it.kind} ${it.namespace}`)
       .join();
     if (unlisted !== this.#unlisted) this.touch(true);
@@ -189,7 +191,7 @@ export class ClusterOperators implements OperatorCluster {
       ),
       service: (namespace, name) =>
         workloads.get('Service')?.get(this.name, namespace, name),
-      isUnused: this.#unusedAccounts(),
+      isUnused: unusedAccounts(workloads, this.name),
     };
     return this.#evidence;
   }
@@ -215,38 +217,6 @@ export class ClusterOperators implements OperatorCluster {
 
   hasSettled(topic: OperatorTopic): boolean {
     return this.sources(topic).every(isSettled);
-  }
-
-  #workloadSources(): SourceState[] {
-    return [...this.options.workloads.values()]
-      .flatMap(kind => kind.sources())
-      .filter(it => it.cluster === this.name && it.state !== 'not-installed');
-  }
-
-  #unlistedWorkloads(): SourceState[] {
-    return this.#workloadSources().filter(it => !it.listed);
-  }
-
-  #unusedAccounts(): ClusterEvidence['isUnused'] {
-    let used: Set<string> | undefined;
-    const sources = this.#workloadSources();
-    return account => {
-      used ??= new Set(
-        [...this.options.workloads.values()]
-          .flatMap(kind => [...kind.entries()])
-          .filter(({ cluster }) => cluster === this.name)
-          .map(
-            ({ object: { namespace, runtime } }) =>
-              `${namespace}/${runtime?.serviceAccount ?? 'default'}`,
-          ),
-      );
-      if (used.has(account)) return false;
-      const [namespace] = account.split('/');
-      const own = sources.filter(
-        it => (it.namespace ?? namespace) === namespace,
-      );
-      return own.length > 0 && own.every(it => it.listed);
-    };
   }
 
   #hasCrds(): boolean {
