@@ -120,6 +120,7 @@ export function routeTests(stack) {
 
   it("shows an operator's managers, leaders, Events and webhooks", async () => {
     const { staging, production } = stack.clusters;
+    await setReady(staging, WIDGET_MANAGER);
     const { cert } = await selfSignedCertificate('widgets');
     await production.admin.apply(lease('widget-system/abc', `${POD}_1`, 700));
     await staging.admin.apply([
@@ -169,8 +170,6 @@ export function routeTests(stack) {
     await staging.admin.apply(
       workload('widget-system/hook', {}, { kind: 'Service', app }),
     );
-    await setReady(staging, WIDGET_MANAGER);
-    await setReady(production, WIDGET_MANAGER);
     await stack.answers(PAGE, {
       installs: [{ health: 'healthy', webhooks: [{ served: 'yes' }] }, {}],
     });
