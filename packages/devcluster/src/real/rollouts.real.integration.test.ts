@@ -37,13 +37,11 @@ describeWithPrograms(ARGO_ROLLOUTS_PROGRAMS, "the sample's Rollouts", () => {
     await cluster?.stop();
   });
 
-  it('start with a blue-green that has passed its analysis and waits', () =>
-    reaches(storefront, {
-      status: {
-        message: 'BlueGreenPause',
-        blueGreen: { prePromotionAnalysisRunStatus: { status: 'Successful' } },
-      },
-    }));
+  it('start with a blue-green that has passed its analysis and waits', async () => {
+    await reaches(storefront, { status: { message: 'BlueGreenPause' } });
+    const { blueGreen } = (await cluster.admin.get(storefront)).status;
+    expect(blueGreen.prePromotionAnalysisRunStatus.status).toBe('Successful');
+  });
 
   it('start with a canary that waits at 20%, and abort a flaky release', async () => {
     const routes = weight =>

@@ -54,7 +54,7 @@ export function ProgressSummary(subject: Subject) {
       )}
       {detail && (
         <div className={styles.detail}>
-          <Note title={reason}>{detail}</Note>
+          <Note title={reason ?? detail}>{detail}</Note>
         </div>
       )}
       {weight && <WeightMeter weight={weight} />}

@@ -42,6 +42,7 @@ describeWithPrograms(ARGO_ROLLOUTS_PROGRAMS, 'under Argo Rollouts', () => {
   describe.each(Object.keys(STATES))('a %s', sample => {
     const from = (state, work) => Trial.run(lab, sample, state, work);
 
+    /** Gives the outcomes, and those on record. */
     async function tryEachAction(state) {
       const actions = {};
       const take = async (trial, before, action) => {
@@ -57,10 +58,8 @@ describeWithPrograms(ARGO_ROLLOUTS_PROGRAMS, 'under Argo Rollouts', () => {
         from(state, (trial, before) => take(trial, before, action)),
       );
       const ordered = Object.fromEntries(offered.map(it => [it, actions[it]]));
-      expect([state, outcomesIn(actions)]).toEqual([
-        state,
-        recorded('actions', { sample, state, objects, actions: ordered }),
-      ]);
+      const entry = { sample, state, objects, actions: ordered };
+      return [outcomesIn(actions), recorded('actions', entry)];
     }
 
     /** Gives the trials of the pairs that start with an action, by name. */
@@ -88,7 +87,10 @@ describeWithPrograms(ARGO_ROLLOUTS_PROGRAMS, 'under Argo Rollouts', () => {
     it(
       'does what each offered action says, in every state',
       async () => {
-        await each(Object.keys(STATES[sample]), tryEachAction);
+        await each(Object.keys(STATES[sample]), async state => {
+          const [outcomes, known] = await tryEachAction(state);
+          expect([state, outcomes]).toEqual([state, known]);
+        });
       },
       TIMEOUT_MS,
     );

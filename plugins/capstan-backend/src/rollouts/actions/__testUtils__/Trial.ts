@@ -1,5 +1,6 @@
 import { applicableActions } from '@capstan-gitops/core';
 import { waitFor } from '@capstan-gitops/devcluster';
+import { strictEqual } from 'node:assert';
 import { act } from '../act';
 import { RolloutClient } from '../RolloutClient';
 import { SeenVersions } from '../SeenVersions';
@@ -226,7 +227,7 @@ export class Trial {
       throw new Error(
         `${description} did not last: ${JSON.stringify(outcomeOf(objects))}`,
       );
-    await this.#expectTraffic(objects);
+    await this.#checkTraffic(objects);
     return objects;
   }
 
@@ -240,7 +241,7 @@ export class Trial {
   }
 
   /** The outcome's traffic is read from the status. The Service and the Ingress must agree. */
-  async #expectTraffic(objects) {
+  async #checkTraffic(objects) {
     const { spec, status } = objects.rollout;
     const { traffic } = outcomeOf(objects);
     const get = (apiVersion, kind, name) =>
@@ -251,15 +252,17 @@ export class Trial {
       (spec.strategy.canary.trafficRouting && isPromoted)
     ) {
       const { selector } = (await get('v1', 'Service', this.name)).spec;
-      expect(hashOf({ metadata: { labels: selector } })).toBe(
+      strictEqual(
+        hashOf({ metadata: { labels: selector } }),
         traffic === 100 ? status.currentPodHash : status.stableRS,
       );
     } else if (spec.strategy.canary.trafficRouting?.nginx) {
       const name = `${this.name}-${this.name}-canary`;
       const { metadata } = await get('networking.k8s.io/v1', 'Ingress', name);
-      expect(
+      strictEqual(
         metadata.annotations['nginx.ingress.kubernetes.io/canary-weight'],
-      ).toBe(String(traffic));
+        String(traffic),
+      );
     }
   }
 }
