@@ -18,44 +18,31 @@ import type { DemoOptions, OnStop } from './options';
 import type { DemoRepository } from './repository';
 import { objectsIn } from './sample';
 
-/** Starts what a cluster needs before the sample can be applied to it. */
+/** Comes before Argo CD, which would read every schema again for each new CRD. */
 async function prepareCluster(
   cluster: ControlPlane,
   { files }: DemoRepository,
   { real, dataDir }: DemoOptions,
   onStop: OnStop,
 ) {
+  const dir = join(dataDir, cluster.name);
   onStop((await startPodStandIn(cluster)).stop);
   if (real?.includes('Argo Rollouts')) {
-    const dir = join(dataDir, cluster.name);
     onStop((await startArgoRollouts(cluster, { dir })).stop);
     await giveRolloutsAPast(cluster, objectsIn(files, `apps/${cluster.name}/`));
   } else {
     onStop((await startRolloutStandIn(cluster)).stop);
   }
-  await installPolyfeaCrds(cluster);
-  if (cluster.name === FORMS_CLUSTER) await installSampleCrd(cluster);
-}
-
-async function startPolicyEngines(
-  cluster: ControlPlane,
-  { real = [], dataDir }: DemoOptions,
-  onStop: OnStop,
-) {
-  const dir = join(dataDir, cluster.name);
-  const standIns = {
-    kyverno: !real.includes('Kyverno'),
-    gatekeeper: !real.includes('Gatekeeper'),
-  };
-  if (!standIns.kyverno) {
+  if (real?.includes('Kyverno')) {
     onStop((await startKyverno(cluster, { dir })).stop);
     onStop((await applyKyvernoPolicies(cluster)).stop);
   }
-  if (!standIns.gatekeeper) {
+  if (real?.includes('Gatekeeper')) {
     onStop((await startGatekeeper(cluster, { dir })).stop);
     await applyGatekeeperPolicies(cluster);
   }
-  onStop((await startPolicyStandIn(cluster, standIns)).stop);
+  await installPolyfeaCrds(cluster);
+  if (cluster.name === FORMS_CLUSTER) await installSampleCrd(cluster);
 }
 
 /** Starts the sample's controllers, real or stand-ins, and has them deploy it. */
@@ -85,7 +72,11 @@ export async function deploySample(
 
   await Promise.all(
     clusters.map(async cluster => {
-      await startPolicyEngines(cluster, options, onStop);
+      const engines = {
+        kyverno: !real?.includes('Kyverno'),
+        gatekeeper: !real?.includes('Gatekeeper'),
+      };
+      onStop((await startPolicyStandIn(cluster, engines)).stop);
       const isAhead = cluster.name === 'staging';
       onStop((await startOperatorStandIns(cluster, { isAhead })).stop);
     }),

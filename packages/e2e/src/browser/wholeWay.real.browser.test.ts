@@ -174,11 +174,13 @@ describeWithPrograms(REAL_PROGRAMS, 'scripts/demo --real', () => {
         await page.getByRole('dialog').waitFor({ state: 'detached' });
       }
 
+      const waitsAt20 = (stable, canary) =>
+        new RegExp(
+          `Waiting for promotion[^]*20% of traffic[^]*Stable[^]*checkout:${stable}[^]*Canary\\s+1 of 1 pod[^]*checkout:${canary}[^]*step 2\\s+Successful`,
+        );
+
       const commit = await release('2.9.0');
-      await shows(
-        placement,
-        /Waiting for promotion[^]*20% of traffic[^]*Canary[^]*checkout:2\.9\.0/,
-      );
+      await shows(placement, waitsAt20('2.7.3', '2.9.0'));
       const link = await placement
         .getByRole('link', { name: commit.slice(0, 7) })
         .getAttribute('href');
@@ -202,10 +204,7 @@ describeWithPrograms(REAL_PROGRAMS, 'scripts/demo --real', () => {
       });
 
       await release('2.10.0');
-      await shows(
-        placement,
-        /Waiting for promotion[^]*20% of traffic[^]*Stable[^]*checkout:2\.9\.0[^]*Canary[^]*checkout:2\.10\.0/,
-      );
+      await shows(placement, waitsAt20('2.9.0', '2.10.0'));
       await routed('20');
       await act('Abort');
       await shows(placement, /Aborted/);

@@ -111,7 +111,7 @@ export class ProblemList {
         },
         { credentials },
       );
-      const problems = items.flatMap(entity =>
+      const problems: Problem[] = items.flatMap(entity =>
         recordedProblems(entity)
           .filter(({ type }) => FOUND_BY_WRITER.includes(type))
           .map(problem => ({
