@@ -197,7 +197,9 @@ describe("Trivy Operator's reports", () => {
     });
     const kind = fc.constantFrom(...trivyKinds().map(it => it.kind));
     fc.assert(
-      fc.property(kind, report, (...args) => rowsOf(scan(...args)).length > 0),
+      fc.property(kind, report, (...args) => {
+        expect(rowsOf(scan(...args))).not.toEqual([]);
+      }),
       { seed: 4, numRuns: 100 },
     );
   });

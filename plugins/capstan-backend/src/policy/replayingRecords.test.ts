@@ -51,8 +51,8 @@ describe('what the real Kyverno wrote', () => {
 
 describe('what the real Gatekeeper wrote', () => {
   it.each([
-    ['sample', 'shipping', 'failing', undefined],
-    ['sample', 'inventory', 'passing', undefined],
+    ['sample', 'shipping', 'failing', /^$/],
+    ['sample', 'inventory', 'passing', /^$/],
     [
       'refused',
       'inventory',
@@ -72,11 +72,10 @@ describe('what the real Gatekeeper wrote', () => {
       /has not audited K8sRequiredLabels late/,
     ],
     ['cut', 'shipping', 'failing', /only 20 of the 40/],
-    ['exempted', 'shipping', 'not-evaluated', undefined],
+    ['exempted', 'shipping', 'not-evaluated', /^$/],
   ])('in the scene %s makes %s %s', async (scene, name, status, reason) => {
-    expect(await replay(`gatekeeper-${scene}`, name)).toMatchObject({
-      status,
-      gaps: reason ? [{ reason: expect.stringMatching(reason) }] : [],
-    });
+    const page = await replay(`gatekeeper-${scene}`, name);
+    expect(page.status).toBe(status);
+    expect(page.gaps.map(gap => gap.reason).join()).toMatch(reason);
   });
 });

@@ -169,7 +169,7 @@ export function realGatekeeperTests(stack) {
       await expectPolicy('inventory', { status: 'failing' });
     });
 
-    it('is unknown where the list of violations is cut', async () => {
+    it('says so where a cut list of violations leaves a workload out', async () => {
       const labels = Array.from({ length: 20 }, (_, at) => `label-${at}`);
       await create(constraint('many', { parameters: { labels } }));
       await expectPolicy('shipping', {
