@@ -92,10 +92,7 @@ export class Submissions {
     return {
       ...accepted,
       ...pullRequestOf(settings.git.url, branch, write, change),
-      stoppages: await this.parts.deliveries.ofFile(entry.form, {
-        ...write,
-        path: change.path,
-      }),
+      stoppages: await this.parts.deliveries.ofFile(entry.form, change),
     };
   }
 

@@ -113,6 +113,25 @@ export function deliveryTests(forms: ReturnType<typeof submittingStack>) {
       },
     );
 
+    it('opens no second pull request for a repeated edit, and tells another edit of the first', async () => {
+      const entry = { target: 'queue', name: 'merged' };
+      const { body: preview } = await send('preview', entry);
+      await stack.git.commit({
+        [pathOf('merged', 'queue')]: preview.resource.yaml,
+      });
+      const edit = async (image: string) =>
+        (await send('apply?update=true', { ...entry, image }, 'payments')).body;
+
+      const { pullRequestUrl } = await edit('shop:2');
+      expect(await edit('shop:2')).toMatchObject({
+        pullRequestUrl,
+        repeated: true,
+      });
+      expect((await edit('shop:3')).warnings).toEqual([
+        `Another open pull request changes it too: ${pullRequestUrl}`,
+      ]);
+    });
+
     it('lets only one of two simultaneous proposals have a name', async () => {
       const answers = await Promise.all(
         ['payments', 'retail'].map(team =>

@@ -17,6 +17,8 @@ export function stoppingTests(forms: ReturnType<typeof submittingStack>) {
         expected(katalog.stoppages);
       }
     });
+  const expectDelivery = () =>
+    expectStoppages(stoppages => expect(stoppages).toEqual([]));
   const expectStoppage = (path: string, words: string) =>
     expectStoppages(stoppages =>
       expect(stoppages).toContainEqual(
@@ -31,7 +33,7 @@ export function stoppingTests(forms: ReturnType<typeof submittingStack>) {
     beforeAll(() => send('apply', { name: 'elder' }));
     afterEach(async () => {
       writeFileSync(katalogPath, GOOD);
-      await expectStoppages(stoppages => expect(stoppages).toEqual([]));
+      await expectDelivery();
     });
 
     it('stops when a Katalog requires what older resources lack, and a submission says so', async () => {

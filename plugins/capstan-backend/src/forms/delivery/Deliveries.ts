@@ -11,6 +11,7 @@ import {
   type KatalogStore,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Fields } from '@capstan-gitops/core';
+import { posix } from 'node:path';
 import { describeObject } from '../cluster';
 import type { Draft } from '../Drafts';
 import type { Forms, ServedForm } from '../Forms';
@@ -70,14 +71,15 @@ export class Deliveries {
   /** For one resource that has just been written, whose own faults Argo CD may still report. */
   async ofFile(
     form: ServedForm,
-    { name, path }: { name: string; path?: string },
+    { path }: { path?: string },
   ): Promise<KatalogProblem[] | undefined> {
     const { git } = form.settings;
     if (!git || !path) return undefined;
     const { stoppages } = await this.#ofForm(form);
+    const file = posix.basename(path);
     const reported = this.parts.argoErrors
       .of(git)
-      .filter(it => liesIn(path, it.file) && !it.message.includes(` ${name}:`));
+      .filter(it => liesIn(path, it.file) && !it.message.includes(file));
     const state = stateOf(stoppages.length > 0 ? stoppages : reported, []);
     return state.stoppages.length > 0 ? state.stoppages : undefined;
   }

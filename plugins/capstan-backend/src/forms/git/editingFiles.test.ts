@@ -1,6 +1,8 @@
-import type { Fields } from '@capstan-gitops/core';
+import { valueAt, type Fields } from '@capstan-gitops/core';
 import { toYaml } from '@capstan-gitops/core/manifests';
+import { describeWithFixtures, fixturesPath } from '@capstan-gitops/devcluster';
 import fc from 'fast-check';
+import { globSync, readFileSync } from 'node:fs';
 import { ManifestFile } from './ManifestFile';
 
 type Editable = { spec: Fields; metadata: Record<string, Fields> };
@@ -11,7 +13,8 @@ function edit(
   index = 0,
 ): string {
   const file = new ManifestFile(Buffer.from(text));
-  const value = structuredClone(file.values[index]) as Editable;
+  // Under Jest, the lists of a structuredClone would all count as changed.
+  const value: Editable = JSON.parse(JSON.stringify(file.values[index]));
   change(value);
   return file.with(index, value);
 }
@@ -189,4 +192,26 @@ it('turns any spec into any other', () => {
     }),
     { seed: 7, numRuns: 150 },
   );
+});
+
+describeWithFixtures('manifests that others wrote', () => {
+  it('differ in one line after one label is added', () => {
+    const pattern = '{online-boutique/base,podinfo-webapp}/**/*.yaml';
+    const labelled = globSync(`${fixturesPath('apps')}/${pattern}`)
+      .map(file => readFileSync(file, 'utf8'))
+      .flatMap(text =>
+        new ManifestFile(Buffer.from(text)).values.flatMap((value, index) =>
+          valueAt(value, 'metadata', 'labels') ? { text, index } : [],
+        ),
+      );
+    expect(labelled.length).toBeGreaterThan(20);
+    for (const { text, index } of labelled) {
+      const edited = edit(
+        text,
+        it => void (it.metadata.labels.added = 'x'),
+        index,
+      );
+      expect(edited.replace(/^ +added: x\n/m, '')).toBe(text);
+    }
+  });
 });
