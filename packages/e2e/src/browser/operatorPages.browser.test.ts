@@ -154,6 +154,7 @@ it.each([
   ['/catalog/default/component/checkout/deployments', /Healthy/],
   ['/capstan/operators?operator=stream-operator', /Leader elected/],
   ['/capstan/environments', /checkout/],
+  ['/capstan/policy', /\w/],
   ['/capstan/clusters', /production/],
 ])('has readable text on %s', async (path, content) => {
   await stack.waitForComponent('checkout');

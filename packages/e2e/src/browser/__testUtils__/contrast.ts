@@ -28,7 +28,14 @@ export async function expectReadable(
 ) {
   const page = roots.page();
   await page.evaluate(axe.source);
-  for (const colorScheme of ['dark', 'light'] as const) {
+  // The present mode goes first, as an app that is still starting misses a change.
+  const isDark = await page.evaluate(
+    "matchMedia('(prefers-color-scheme: dark)').matches",
+  );
+  const modes = isDark
+    ? (['dark', 'light'] as const)
+    : (['light', 'dark'] as const);
+  for (const colorScheme of modes) {
     await page.emulateMedia({ colorScheme });
     await page.locator(`body[data-theme-mode=${colorScheme}]`).waitFor();
     await show();
