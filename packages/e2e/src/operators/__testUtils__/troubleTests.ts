@@ -54,17 +54,22 @@ export function troubleTests(stack) {
       await setReady(production, PATH, { replicas: 2 });
       await staging.admin.apply(pumpManager('2.0.0'));
       await setReady(staging, PATH);
-      await stack.answers(LIST, {
-        items: [
-          {
-            installs: [
-              { versions: ['2.0.0'], health: 'healthy' },
-              { versions: ['1.0.0'], wantedVersions: ['2.0.0'] },
-            ],
-            concerns: [{ type: 'version-drift' }, { type: 'pending-upgrade' }],
-          },
-        ],
-      });
+      await stack.answers(LIST, body =>
+        expect(body).toMatchObject({
+          items: [
+            {
+              installs: [
+                { versions: ['2.0.0'], health: 'healthy' },
+                { versions: ['1.0.0'], wantedVersions: ['2.0.0'] },
+              ],
+              concerns: [
+                { type: 'version-drift' },
+                { type: 'pending-upgrade' },
+              ],
+            },
+          ],
+        }),
+      );
     });
 
     it('stays one operator, degraded where its manager is deleted', async () => {
@@ -155,13 +160,15 @@ export function troubleTests(stack) {
       rollout('shop/canary', { component: 'canary' }),
       rollout('shop/nameless'),
     ]);
-    await stack.answers('/operators?operator=argo-rollouts', {
-      items: [
-        {
-          components: [{ entityRef: 'component:default/canary' }],
-          unattached: [{ namespace: 'shop', instances: 1 }],
-        },
-      ],
-    });
+    await stack.answers('/operators?operator=argo-rollouts', body =>
+      expect(body).toMatchObject({
+        items: [
+          {
+            components: [{ entityRef: 'component:default/canary' }],
+            unattached: [{ namespace: 'shop', instances: 1 }],
+          },
+        ],
+      }),
+    );
   });
 }

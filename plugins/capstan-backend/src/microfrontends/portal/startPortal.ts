@@ -37,12 +37,10 @@ export function startMicrofrontendPortal(services: PortalServices): void {
   }
 
   const records = new Records(services.catalog, services.auth);
-  const checks: ModuleChecks = new ModuleChecks({
-    server: services.config.microfrontends.server,
-    onChange: () => readers.noteChange(),
-  });
+  const checks = new ModuleChecks(services.config.microfrontends.server);
   const views = new Views(services, records, checks);
   const readers = new Readers(views, services.announcer, services.logger);
+  checks.onChange = () => readers.noteChange();
   const readable = new Readable(services);
   httpRouter.use(portalRouter({ ...services, readable, readers, views }));
 

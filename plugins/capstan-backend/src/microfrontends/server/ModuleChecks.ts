@@ -31,15 +31,17 @@ interface Subject {
   microFrontend: EvaluatedMicroFrontend;
 }
 
-export interface ModuleChecksOptions {
-  server: { enabled: boolean; cluster?: string; proxy: ProxySettings };
-  onChange(): void;
+interface Server {
+  enabled: boolean;
+  cluster?: string;
+  proxy: ProxySettings;
 }
 
 /** Fetches a MicroFrontend's files as the server would, while someone is looking at it. */
 export class ModuleChecks {
   /** Grows with each result that differs from the last. */
   version = 0;
+  onChange?: () => void;
   readonly #proxy: ModuleProxy;
   readonly #limit = pLimit(PARALLEL_CHECKS);
   readonly #running = new Set<string>();
@@ -48,8 +50,8 @@ export class ModuleChecks {
     ttl: RESULT_LIFE_MS,
   });
 
-  constructor(private readonly options: ModuleChecksOptions) {
-    this.#proxy = new ModuleProxy(options.server.proxy, { keepsCopies: false });
+  constructor(private readonly server: Server) {
+    this.#proxy = new ModuleProxy(server.proxy, { keepsCopies: false });
   }
 
   /** Answers at once, and starts a check if one is due. Nothing for what is not served. */
@@ -58,7 +60,7 @@ export class ModuleChecks {
     registry: Registry,
     microFrontend: EvaluatedMicroFrontend,
   ): ModuleLoading | undefined {
-    const { server } = this.options;
+    const { server } = this;
     const { object, isServed, classId = '' } = microFrontend;
     const frontendClass = registry.classes.get(classId);
     if (!isServed || !frontendClass) return undefined;
@@ -95,7 +97,7 @@ export class ModuleChecks {
         this.#running.delete(key);
         if (JSON.stringify(former) === JSON.stringify(is)) return;
         this.version++;
-        this.options.onChange();
+        this.onChange?.();
       });
   }
 

@@ -36,9 +36,12 @@ function asking(spec, server = {}) {
   const { proxy } = settingsFrom({ proxy: { allowedHosts: [web.host] } });
   onChange = jest.fn();
   checks = new ModuleChecks({
-    server: { enabled: true, cluster: 'lab', proxy, ...server },
-    onChange,
+    enabled: true,
+    cluster: 'lab',
+    proxy,
+    ...server,
   });
+  checks.onChange = onChange;
   const registry = registryOf([
     frontendClass(),
     microFrontend('a/cart', {
