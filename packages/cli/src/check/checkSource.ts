@@ -157,7 +157,9 @@ export async function checkSource(
     ...catalog.findings,
     ...findingsOfKatalogs(katalogs),
     ...expanded.expansions.flatMap(findingsOfExpansion),
-    ...unmatched.map(it => findingOfUnmatched(it, katalogs.files.length === 0)),
+    ...unmatched.map(it =>
+      findingOfUnmatched(it, believe && katalogs.files.length === 0),
+    ),
     ...elsewhere.findings,
     ...stamped.unstamped.map(it => findingOfUnstamped(it, namespace)),
     ...checkAnnotations(manifests, settings, namespace),

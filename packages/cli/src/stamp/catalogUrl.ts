@@ -77,6 +77,31 @@ async function originOf(
   );
 }
 
+/** As far as the checkout tells. Argo CD's has the remote's branches, but not its `HEAD`. */
+async function defaultBranchOf(
+  source: Source,
+  env: Environment,
+): Promise<string | undefined> {
+  if (!isPresent(join(source.root, '.git'))) return undefined;
+  const refs = ['HEAD', 'main', 'master'].map(
+    it => `refs/remotes/origin/${it}`,
+  );
+  const args = [
+    'for-each-ref',
+    '--format=%(if)%(symref)%(then)%(symref:lstrip=3)%(else)%(refname:lstrip=3)%(end)',
+    ...refs,
+  ];
+  const branches = await runProgram('git', args, {
+    cwd: source.root,
+    env,
+  }).then(
+    ({ stdout }) => String(stdout).split('\n').filter(Boolean),
+    () => [],
+  );
+  // `HEAD` sorts first. Without it, `main` beside `master` leaves it open.
+  return branches.join() === 'main,master' ? undefined : branches[0];
+}
+
 /** The URL from which Backstage can read a file, or else why there is none. */
 export async function catalogUrlOf(
   path: string,
@@ -98,6 +123,9 @@ export async function catalogUrlOf(
     throw new CliError(
       `Backstage cannot read the branch "${file.branch}", as Bitbucket Cloud's API takes no slash in its name. Name another, or none for the default branch.`,
     );
+  // On Gitea, Backstage reads a file without a branch, but no folder, as TechDocs needs.
+  if (!pattern && repository?.host === 'gitea' && file.branch === 'HEAD')
+    file.branch = (await defaultBranchOf(source, env)) ?? 'HEAD';
   const url = fileUrl(repository, file, pattern);
   if (url) return { url };
   // The address itself is never quoted, as it may hold a password.

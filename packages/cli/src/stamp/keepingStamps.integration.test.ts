@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import {
   asArgo,
   capstan,
@@ -60,6 +61,47 @@ it('marks a workload that is left out beside others, or whose file has no Compon
     refusal(app(SYSTEM, { 'catalog-info': 'catalog-info.yaml' })),
   ).toContain('defines no Component');
 });
+
+it('renders an application that a shared file above it does not cover', () => {
+  const root = folder({
+    'catalog-info.yaml': TWO,
+    'redis/a.yaml': deployment('redis'),
+  });
+  expect(annotationsOf(asArgo(root, 'redis'))).toEqual([
+    { 'capstan/not-stamped': expect.stringContaining('matches none') },
+  ]);
+});
+
+it.each([
+  [['master'], 'branch/master'],
+  [['main', 'feature'], 'branch/main'],
+  [['main', 'master'], '/'],
+])(
+  'on Gitea, with the branches %j, has the catalog URL name %s',
+  (branches, expected) => {
+    const root = folder({
+      'catalog-info.yaml': component('web'),
+      'app/a.yaml': deployment('web'),
+    });
+    const git = (...args) =>
+      execFileSync(
+        'git',
+        ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args],
+        {
+          cwd: root,
+          env: { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null' },
+        },
+      );
+    git('init', '--quiet');
+    git('commit', '--allow-empty', '-m', 'First');
+    for (const branch of branches)
+      git('update-ref', `refs/remotes/origin/${branch}`, 'HEAD');
+    const env = { ARGOCD_APP_SOURCE_REPO_URL: 'https://gitea.example.com/a/b' };
+    expect(
+      annotationsOf(asArgo(root, 'app', {}, env))[0]['farm.io/catalog-url'],
+    ).toBe(`https://gitea.example.com/a/b/src/${expected}/catalog-info.yaml`);
+  },
+);
 
 it('leaves workloads as they are with allow-unstamped', () => {
   expect(annotationsOf(app(TWO, { 'allow-unstamped': 'true' }))).toEqual([

@@ -1,5 +1,5 @@
 import { Stamper, type StampSettings } from '@capstan-gitops/core';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Environment } from '../commands';
 import { CliError } from '../errors';
 import type { Manifest } from '../manifests';
@@ -68,12 +68,13 @@ function stampNothing(
 function stampWith(
   stamper: Stamper,
   warnings: string[],
-  mayLeaveOut: boolean,
+  { mayLeaveOut, isOwnFile }: { mayLeaveOut: boolean; isOwnFile: boolean },
 ): Stamping {
   return rendered => {
     const results = rendered.map(it => stamper.stamp(it.object));
-    // An extra workload is usual; an application with no match has lost its component.
-    const blocks = !results.some(it => it.isMatched);
+    // An extra workload is usual, and so is an application that a file above it does not
+    // cover. One that matches nothing in its own file has lost its component.
+    const blocks = isOwnFile && !results.some(it => it.isMatched);
     const unstamped: Unstamped[] = [];
     const manifests = results.map(({ object, warning: reason }, at) => {
       const manifest = { ...rendered[at], object };
@@ -127,5 +128,6 @@ export async function prepareStamping(
   if (!stamper.hasComponents)
     return without(`${file} defines no Component`, Boolean(named));
   const warnings = whyNot ? [`no catalog URL is stamped, as ${whyNot}`] : [];
-  return stampWith(stamper, warnings, mayLeaveOut);
+  const isOwnFile = Boolean(named) || dirname(path) === source.directory;
+  return stampWith(stamper, warnings, { mayLeaveOut, isOwnFile });
 }

@@ -5,6 +5,7 @@ import { csvCell, csvLines } from './csv';
 import { faultsOf } from './faults';
 import { FaultFilter } from './filters';
 import { constraintKind } from './gatekeeper';
+import { gatekeeperConfigKind } from './gatekeeperSetup';
 import { readReport, reportKinds } from './reports';
 import { toRow } from './rows';
 import { policyWarningsOf } from './warnings';
@@ -300,3 +301,22 @@ it("counts each facet beside the other filters, and keeps a row's objects in the
     ],
   });
 });
+
+it.each([
+  ['gatekeeper-system', undefined, ['*']],
+  ['opa', { byPod: [{ id: 'gatekeeper-audit' }] }, ['*']],
+  ['team-a', undefined, undefined],
+])(
+  "takes a Config in %s, with the status %j, for Gatekeeper's own or not",
+  (namespace, status, exempted) => {
+    const spec = {
+      match: [{ processes: ['audit'], excludedNamespaces: ['*'] }],
+    };
+    const config = gatekeeperConfigKind.project({
+      metadata: { name: 'config', namespace },
+      spec,
+      status,
+    });
+    expect(config?.exempted).toEqual(exempted);
+  },
+);

@@ -20,8 +20,10 @@ export function revisionsIn(record: unknown): unknown[] {
 const isSameRevision = (a: unknown, b: unknown) =>
   revisionsIn(a).join() === revisionsIn(b).join();
 
+const FAILED = ['Failed', 'Error'];
+
 const hasFailed = (operation: unknown) =>
-  ['Failed', 'Error'].includes(stringAt(operation, 'phase') ?? '');
+  FAILED.includes(stringAt(operation, 'phase') ?? '');
 
 /** The last sync, unless it was a dry run. */
 function lastOperation(status: unknown): unknown {
@@ -35,8 +37,15 @@ function lastOperation(status: unknown): unknown {
 function isFailureMended(status: unknown): boolean {
   const [sync, operation] = [valueAt(status, 'sync'), lastOperation(status)];
   const result = valueAt(operation, 'syncResult');
+  // Being in sync says nothing of a hook, such as a smoke test, which has not run again.
+  const hasFailedHook = listAt(result, 'resources').some(
+    it =>
+      stringAt(it, 'hookType') &&
+      FAILED.includes(stringAt(it, 'hookPhase') ?? ''),
+  );
   return (
     hasFailed(operation) &&
+    !hasFailedHook &&
     stringAt(sync, 'status') === 'Synced' &&
     !isSameRevision(sync, result)
   );

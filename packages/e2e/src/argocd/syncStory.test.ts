@@ -62,6 +62,15 @@ describe('what the real Argo CD wrote', () => {
     ).toMatchObject([{ revision: commitId(2) }]);
   });
 
+  it('keeps the failure of a hook, which a later commit does not run again', () => {
+    const argo = shown('refused Service, reverted', 'Deployment', raw => {
+      raw.status.operationState.syncResult.resources[0].hookType = 'PostSync';
+      return raw;
+    });
+    expect(argo.error.message).toMatch(refusal);
+    expect(argo.sources).toMatchObject([{ revision: commitId(6) }]);
+  });
+
   it('keeps an Application with no destination namespace, and its error, while it cannot render', () => {
     const anywhere = raw => {
       delete raw.spec.destination.namespace;

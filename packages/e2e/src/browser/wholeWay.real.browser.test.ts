@@ -118,7 +118,10 @@ describeWithPrograms(REAL_PROGRAMS, 'scripts/demo --real', () => {
       );
       await eventually(async () => {
         expect(await entity('wishlist')).toMatchObject({
-          metadata: { title: 'Wishlist' },
+          metadata: {
+            title: 'Wishlist',
+            k8sCatalogUrl: expect.stringContaining('/src/branch/main/'),
+          },
           spec: { owner: expect.stringContaining('team-discovery') },
         });
         const { placements, problems } = await read(
