@@ -26,6 +26,13 @@ export interface Application extends KubeObject {
   controllerNamespace?: string;
   /** `server` is the host and path alone. */
   destination: { server?: string; name?: string; namespace?: string };
+  /** Its spec's sources. A flat one reads no subfolder. */
+  follows: {
+    repository: string;
+    path?: string;
+    revision: string;
+    isFlat: boolean;
+  }[];
   /** The workloads that its sources define, as `Kind/namespace/name`. */
   defines: string[];
   /** The workloads that carry its mark, but are not in its sources. */
@@ -106,6 +113,27 @@ function deployedSources(raw: unknown, record: unknown): DeployedSource[] {
   );
 }
 
+function followedSources(raw: unknown): Application['follows'] {
+  const types = [
+    valueAt(raw, 'status', 'sourceType'),
+    ...listAt(raw, 'status', 'sourceTypes'),
+  ];
+  const isDetectedTool = types.some(type => type && type !== 'Directory');
+  return sourcesIn(valueAt(raw, 'spec')).map(source => {
+    const { repository, path } = deployedSource(source, undefined);
+    const revision = stringAt(source, 'targetRevision') || 'HEAD';
+    const isTool =
+      isDetectedTool ||
+      ['plugin', 'kustomize', 'helm'].some(it => valueAt(source, it));
+    return {
+      repository,
+      path,
+      revision: revision.replace(/^refs\/heads\//, '').slice(0, 200),
+      isFlat: !isTool && valueAt(source, 'directory', 'recurse') !== true,
+    };
+  });
+}
+
 /**
  * @param workloadKinds - The kinds that can be placements. An Application's other resources are not kept.
  * @public
@@ -151,6 +179,7 @@ export function applicationKind(
           name: stringAt(destination, 'name'),
           namespace: stringAt(destination, 'namespace'),
         },
+        follows: followedSources(raw),
         defines: keysOf(defined),
         prunes: keysOf(pruned),
         ahead: partial && {

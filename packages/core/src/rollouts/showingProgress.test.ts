@@ -105,6 +105,23 @@ describe('a canary', () => {
     });
   });
 
+  it('shows the traffic that a canary keeps during a rollback to the stable revision', () => {
+    const weights = {
+      canary: { weight: 80, podTemplateHash: 'bad' },
+      verified: false,
+    };
+    const status = {
+      stableRS: 'old',
+      currentPodHash: 'old',
+      canary: { weights },
+    };
+    expect(detailsOf(rollout(routed, status)).weight).toMatchObject({
+      actual: 20,
+      verified: false,
+      others: [{ name: 'Earlier canary bad', weight: 80 }],
+    });
+  });
+
   it('gives a share of pods without a router, and none when they cannot be counted', () => {
     const workload = rollout({ canary: { steps } });
     const replicaSets = [

@@ -67,8 +67,15 @@ export function weightOf(
     max,
     basis: hasRouter ? 'traffic' : 'pods',
   } as const;
-  if (stableHash !== undefined && stableHash === currentHash)
-    return { ...weight, actual: max };
+  if (stableHash !== undefined && stableHash === currentHash) {
+    const { canary = 0, canaryHash = currentHash, verified } = routing ?? {};
+    if (!hasRouter || canary === 0 || canaryHash === currentHash)
+      return { ...weight, actual: max };
+    // With dynamicStableScale, a rollback takes traffic from the canary only as stable pods come up.
+    const others = [{ name: `Earlier canary ${canaryHash}`, weight: canary }];
+    const rest = max - canary;
+    return { ...weight, actual: rest, stable: rest, verified, others };
+  }
   if (hasRouter) {
     const earlier =
       replicaSets?.filter(({ hash }) => hash !== currentHash) ?? [];

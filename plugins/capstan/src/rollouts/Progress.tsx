@@ -12,7 +12,7 @@ import styles from './Progress.module.css';
 import { ownImages, sharedImages, type Side, sidesOf } from './sides';
 import { Steps } from './Steps';
 import { WeightBar } from './WeightBar';
-import { describeUpdate, isUpdating } from './words';
+import { describeShares, describeUpdate, isUpdating } from './words';
 
 /** How far a release has come. Next to nothing once it is through. */
 export function Progress({ placement }: { placement: Placement }) {
@@ -54,6 +54,9 @@ function RolloutProgress(props: { rollout: RolloutDetails; images: string[] }) {
   return (
     <>
       {weight && !promoted && <WeightBar weight={weight} />}
+      {weight?.others && promoted && (
+        <Note>Traffic: {describeShares(weight).join(' · ')}</Note>
+      )}
       {(showsSteps || sides.length > 0) && (
         <div className={styles.columns}>
           {showsSteps && <Steps steps={steps} />}

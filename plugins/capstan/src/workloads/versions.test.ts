@@ -56,3 +56,10 @@ it.each([
     },
   ]);
 });
+
+it('sees no difference where the same version is scaled to zero', () => {
+  const next = { images: ['web:1'], state: 'idle', serves: false };
+  expect(differences({ versions: { serving: [], next } }, ['web:1'])).toEqual(
+    [],
+  );
+});

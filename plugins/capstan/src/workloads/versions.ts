@@ -76,6 +76,10 @@ export function imageDifferences(
       const sets = environments.map(it =>
         [...it.versions, ...it.others].sort().join(),
       );
-      return new Set(sets).size > 1;
+      // One version in several states, such as scaled to zero, is no difference.
+      const versions = environments.flatMap(it =>
+        [...it.versions, ...it.others].map(text => text.split(' ')[0]),
+      );
+      return new Set(sets).size > 1 && new Set(versions).size > 1;
     });
 }

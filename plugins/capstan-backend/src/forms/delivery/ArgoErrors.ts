@@ -32,17 +32,19 @@ export class ArgoErrors {
   }
 
   /** Each one's `file` is its Application's path. */
-  of({ url, folder }: GitSettings): KatalogProblem[] {
+  of({ url, folder, branch }: GitSettings): KatalogProblem[] {
     const label = parseRepositoryUrl(url)?.label.toLowerCase();
+    const revisions = ['HEAD', ...(branch ? [branch] : ['main', 'master'])];
     return [...(this.#applications?.entries() ?? [])].flatMap(({ object }) => {
-      const { error, sources } = object.state;
+      const { error } = object.state;
       const source =
         error &&
-        sources.find(
-          ({ repository, path }) =>
+        object.follows.find(
+          ({ repository, path, revision, isFlat }) =>
             repository.toLowerCase() === label &&
             path !== undefined &&
-            (liesIn(path, folder) || liesIn(folder, path)),
+            revisions.includes(revision) &&
+            (liesIn(path, folder) || (!isFlat && liesIn(folder, path))),
         );
       if (!error || !source?.path) return [];
       const message = `Argo CD's Application ${object.name} last reported: ${error.message}`;

@@ -28,6 +28,8 @@ interface Judged {
   target?: Target;
   stoppages: Stoppage[];
   children: Fields[];
+  /** Why it could not be judged. */
+  unchecked?: string;
 }
 
 /** Stands for the Application's destination, which is not known here. */
@@ -39,7 +41,7 @@ function orphaned(object: Fields, form: string, targets: Target[]) {
     targets.find(it => it.kind === object.kind);
   const now = target
     ? `${target.key}.apiTypes in ${target.file} says ${target.kind} of ${target.apiVersion}`
-    : `the form ${form} is gone`;
+    : `the form ${form} is gone. If an operator runs it now, remove its annotation ${ANNOTATION_FORM}`;
   const message = `${describeObject(object)} of ${stringAt(object, 'apiVersion')} matches no Katalog: ${now}`;
   return { message, target, orphan: object };
 }
@@ -87,7 +89,10 @@ export class FolderCheck {
     const unread = readings.filter(it => it.fault === TOO_LARGE);
     return {
       stoppages,
-      unchecked: unread.map(({ file }) => `${file.path}: ${TOO_LARGE}`),
+      unchecked: [
+        ...unread.map(({ file }) => `${file.path}: ${TOO_LARGE}`),
+        ...new Set(resources.flatMap(it => it.unchecked ?? [])),
+      ],
       parentOf: (child: Fields) => parents.get(childPath(child)),
     };
   }
@@ -101,6 +106,14 @@ export class FolderCheck {
       const stoppages = [{ file, ...orphaned(object, form, this.targets) }];
       return [{ file, subject, stoppages, children: [] }];
     }
+    const unrepeatable =
+      target.definition.clockKey ?? target.definition.instancesKey;
+    if (unrepeatable) {
+      const unchecked = `${target.file}: ${unrepeatable} reads the clock or other instances, so capstan render refuses every ${target.kind}, and only a controller can deliver one`;
+      return [
+        { file, subject, target, stoppages: [], children: [], unchecked },
+      ];
+    }
     const isPlaced = !target.namespaced || identityOf(object).namespace !== '';
     const metadata = { ...Object(object.metadata), namespace: DESTINATION };
     const { violations, children } = reviewResource(
@@ -108,8 +121,6 @@ export class FolderCheck {
       isPlaced ? object : { ...object, metadata },
       {
         annotationPrefix: this.annotationPrefix,
-        now: new Date(),
-        instances: [],
       },
     );
     const stoppages = violations.filter(isError).map(({ message }) => ({

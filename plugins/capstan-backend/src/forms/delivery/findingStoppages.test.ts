@@ -8,9 +8,7 @@ import type { Snapshot } from '../git/Snapshot';
 import { ArgoErrors } from './ArgoErrors';
 import { FolderCheck } from './FolderCheck';
 
-const { targets } = parseKatalog(
-  'katalog.yaml',
-  `apiVersion: orkestra.orkspace.io/v1
+const KATALOG = `apiVersion: orkestra.orkspace.io/v1
 kind: Katalog
 spec:
   crds:
@@ -19,13 +17,13 @@ spec:
       operatorBox:
         onReconcile:
           deployments: [{name: '{{ .spec.app }}', image: shop}]
-`,
-);
+`;
 
 const shop = (metadata: string, app: string) =>
   `{apiVersion: acme.dev/v1, kind: Shop, metadata: {${metadata}}, spec: {app: ${app}}}`;
 
-async function check(files: Record<string, string>) {
+async function check(files: Record<string, string>, katalog = KATALOG) {
+  const { targets } = parseKatalog('katalog.yaml', katalog);
   const snapshot: Pick<Snapshot, 'filesUnder' | 'read'> = {
     filesUnder: async () =>
       Object.keys(files).map(path => ({ path, oid: path })),
@@ -70,22 +68,45 @@ it('has nothing against other kinds, other namespaces or a namespace that is lef
   ).toEqual({ stoppages: [], unchecked: [] });
 });
 
+it('says that the plugin cannot deliver under a Katalog with a unique rule', async () => {
+  const unique = `${KATALOG}      validation:
+        rules: [{field: spec.app, operator: unique, message: Taken}]
+`;
+  expect(
+    await check({ 'a.yaml': shop('name: a, namespace: web', 'till') }, unique),
+  ).toEqual({
+    stoppages: [],
+    unchecked: [expect.stringContaining('capstan render refuses every Shop')],
+  });
+});
+
 it('passes on the errors of the Applications that deploy from a folder', () => {
   const application = (
     name: string,
     repository: string,
     path: string,
     type = 'ComparisonError',
+    source = {},
   ) => ({
     metadata: { name, namespace: 'argocd' },
     spec: {
-      source: { repoURL: `git@github.com:acme/${repository}.git`, path },
+      source: {
+        repoURL: `git@github.com:acme/${repository}.git`,
+        path,
+        ...source,
+      },
     },
     status: { conditions: [{ type, message: 'exit status 1' }] },
   });
   const applications = [
     application('within', 'gitops', 'forms/staging/web'),
-    application('above', 'gitops', '.'),
+    application('above', 'gitops', '.', undefined, {
+      directory: { recurse: true },
+    }),
+    application('flat', 'gitops', '.'),
+    application('preview', 'gitops', 'forms/staging', undefined, {
+      targetRevision: 'pr-17',
+    }),
     application('beside', 'gitops', 'forms/staging-2'),
     application('elsewhere', 'other', 'forms/staging'),
     application(

@@ -14,12 +14,14 @@ import {
   isMap,
   isNode,
   isScalar,
+  isSeq,
   parseAllDocuments,
   parseDocument,
   visit,
   type Document,
   type Node,
   type YAMLMap,
+  type YAMLSeq,
 } from 'yaml';
 import { changesBetween, type Change } from '../stores/changes';
 import { splice } from './splice';
@@ -82,6 +84,14 @@ function remove(map: YAMLMap, index: number): void {
   else map.comment = joined(...comments, map.comment);
 }
 
+/** Items that stay in a list keep their comments. */
+function keepItems(old: YAMLSeq, fresh: YAMLSeq): void {
+  const unused = Map.groupBy(old.items, item => JSON.stringify(item));
+  fresh.items = fresh.items.map(
+    item => unused.get(JSON.stringify(item))?.shift() ?? item,
+  );
+}
+
 function change(map: YAMLMap, { path: [key, ...rest], value }: Change): void {
   const index = map.items.findIndex(
     pair => isScalar(pair.key) && pair.key.value === key,
@@ -106,6 +116,8 @@ function change(map: YAMLMap, { path: [key, ...rest], value }: Change): void {
       };
       Object.assign(fresh.value, { comment, commentBefore, anchor });
     }
+    if (isSeq(pair.value) && isSeq(fresh.value))
+      keepItems(pair.value, fresh.value);
     pair.value = fresh.value;
   }
 }

@@ -215,3 +215,20 @@ describeWithFixtures('manifests that others wrote', () => {
     }
   });
 });
+
+it.each([
+  [['a', 'b', 'c'], '  - a # first\n  - b # second\n  - c\n'],
+  [['c', 'a', 'b'], '  - c\n  - a # first\n  - b # second\n'],
+  [['a'], '  - a # first\n'],
+])(
+  'keeps each comment with its item when a list becomes %j',
+  (hosts, lines) => {
+    const text = TYPED.replace(
+      '  - a\n  - b\n',
+      '  - a # first\n  - b # second\n',
+    );
+    expect(edit(text, ({ spec }) => void (spec.hosts = hosts))).toBe(
+      TYPED.replace('  - a\n  - b\n', lines),
+    );
+  },
+);

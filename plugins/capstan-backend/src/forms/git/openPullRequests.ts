@@ -3,7 +3,7 @@ import {
   DefaultGithubCredentialsProvider,
   type ScmIntegrations,
 } from '@backstage/integration';
-import { stringAt } from '@capstan-gitops/core';
+import { stringAt, valueAt } from '@capstan-gitops/core';
 
 const TIMEOUT_SECONDS = 20;
 const PAGE_SIZE = 100;
@@ -32,7 +32,10 @@ async function readPages(first: string, token?: string): Promise<unknown[]> {
   throw new Error(`there are more than ${items.length}`);
 }
 
-/** Lists a repository's open pull requests, with the integration that the scaffolder opens them with. */
+/**
+ * Lists a repository's open pull requests, with the integration that the scaffolder opens
+ * them with. Those from forks are left out, as anyone can name a branch there.
+ */
 export function openPullRequests(
   host: 'github' | 'gitlab',
   url: string,
@@ -51,19 +54,31 @@ export function openPullRequests(
         `${config.apiBaseUrl}/projects/${encodeURIComponent(path)}/merge_requests?state=opened`,
         config.token,
       );
-      return items.map(it => ({
-        url: stringAt(it, 'web_url') ?? '',
-        branch: stringAt(it, 'source_branch') ?? '',
-      }));
+      return items
+        .filter(
+          it =>
+            valueAt(it, 'source_project_id') ===
+            valueAt(it, 'target_project_id'),
+        )
+        .map(it => ({
+          url: stringAt(it, 'web_url') ?? '',
+          branch: stringAt(it, 'source_branch') ?? '',
+        }));
     }
     const items = await readPages(
       `${config.apiBaseUrl}/repos/${path}/pulls?state=open`,
       (await github.getCredentials({ url })).token,
     );
-    return items.map(it => ({
-      url: stringAt(it, 'html_url') ?? '',
-      branch: stringAt(it, 'head', 'ref') ?? '',
-    }));
+    return items
+      .filter(
+        it =>
+          valueAt(it, 'head', 'repo', 'id') ===
+          valueAt(it, 'base', 'repo', 'id'),
+      )
+      .map(it => ({
+        url: stringAt(it, 'html_url') ?? '',
+        branch: stringAt(it, 'head', 'ref') ?? '',
+      }));
   }
 
   return () =>

@@ -4,6 +4,7 @@ import {
   isNode,
   isPair,
   isScalar,
+  isSeq,
   type Pair,
   type YAMLMap,
 } from 'yaml';
@@ -39,10 +40,16 @@ function endOf(text: string, node: unknown): number {
   return text.slice(0, rangeOf(node)[1]).trimEnd().length;
 }
 
+/** The comment on a list's last line is its last item's, and goes with it. */
+function endOfPair(text: string, pair: Pair): number {
+  const end = endOf(text, pair);
+  return isSeq(pair.value) && !pair.value.flow ? nextLine(text, end) - 1 : end;
+}
+
 function textOfPair(text: string, pair: Pair, column: number): string {
   const indent = new RegExp(`\\n {${columnOf(text, startOf(pair))}}`, 'g');
   return text
-    .slice(startOf(pair), endOf(text, pair))
+    .slice(startOf(pair), endOfPair(text, pair))
     .replace(indent, `\n${' '.repeat(column)}`);
 }
 
@@ -79,7 +86,7 @@ function editFor(
     return { from: at, to: at, text: `${' '.repeat(column)}${text}\n` };
   }
   const [from, to] = [startOf(was), endOf(old.text, was)];
-  if (text) return { from, to, text };
+  if (text) return { from, to: endOfPair(old.text, was), text };
   const end = nextLine(old.text, to);
   const comment = old.text.slice(to, end).trimStart();
   return comment

@@ -55,8 +55,12 @@ export async function act(
     );
   }
 
-  const [first, second] = patchesFor(action, start.rollout, new Date());
+  const [first, planned] = patchesFor(action, start.rollout, new Date());
   let result = await client.patchIf(start, first, isStillMeant);
+  // A pause that came in between does not refuse these two, but would keep them from working.
+  const second = ['abort', 'retry'].includes(action)
+    ? patchesFor(action, result.rollout, new Date())[1]
+    : planned;
   if (second) {
     result = await client
       .patchIf(result, second, fresh => isSameRelease(start, fresh))

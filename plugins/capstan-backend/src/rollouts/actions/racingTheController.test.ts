@@ -85,6 +85,22 @@ describe('an abort', () => {
     expect([rollout.status.abort, rollout.spec.paused]).toEqual([true, false]);
   });
 
+  it('ends a pause that came between its read and its patch', async () => {
+    const { rollout, write, send } = holding('waiting', (_, next) =>
+      next({ status: TAKEN_UP }),
+    );
+    const { read } = RolloutClient.prototype;
+    jest
+      .spyOn(RolloutClient.prototype, 'read')
+      .mockImplementationOnce(async function readThenPause() {
+        const seen = await read.call(this);
+        write({ spec: { paused: true } });
+        return seen;
+      });
+    await send('abort');
+    expect([rollout.status.abort, rollout.spec.paused]).toEqual([true, false]);
+  });
+
   it('is brought to the notice of a controller that missed it', async () => {
     const { rollout, send } = holding('waiting', ({ status }, write) => {
       if (status.message)
