@@ -179,7 +179,7 @@ describeWithPrograms(REAL_PROGRAMS, 'scripts/demo --real', () => {
 
       const waitsAt20 = (stable, canary) =>
         new RegExp(
-          `Waiting for promotion[^]*20% of traffic[^]*Stable[^]*checkout:${stable}[^]*Canary\\s+1 of 1 pod[^]*checkout:${canary}[^]*step 2\\s+Successful`,
+          `Waiting for promotion[^]*20% of traffic[^]*Stable[^]*checkout:${stable}[^]*Canary\\s+1 of 1 pod\\s+Revision.*\\s+\\S*checkout:${canary}[^]*step 2\\s+Successful`,
         );
 
       const commit = await release('2.9.0');
