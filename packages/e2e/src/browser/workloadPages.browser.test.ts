@@ -148,7 +148,7 @@ describe('problems', () => {
     await stack.open('/capstan/clusters');
     await expectText(
       syncState(),
-      /CronJob\s+Live[^]*Deployment\s+Live[^]*StatefulSet\s+Live[^]*Rollout\s+Not installed/,
+      /CronJob\s+Live[^]*Deployment\s+Live[^]*StatefulSet\s+Live[^]*Not installed: .*Rollout/,
     );
 
     await cluster.admin.apply(

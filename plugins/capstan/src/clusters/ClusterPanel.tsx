@@ -20,11 +20,10 @@ const WORST_FIRST: SourceStatus[] = [
 ];
 const NAMESPACES_NAMED = 5;
 
-/** A cluster has dozens of sources, so those in trouble come first and absent ones last. */
+/** A cluster has dozens of sources, so those in trouble come first. */
 function worstFirst(a: SourceState, b: SourceState): number {
-  const order = [...WORST_FIRST, 'not-installed'];
   return (
-    order.indexOf(statusOf(a)) - order.indexOf(statusOf(b)) ||
+    WORST_FIRST.indexOf(statusOf(a)) - WORST_FIRST.indexOf(statusOf(b)) ||
     a.kind.localeCompare(b.kind, 'en')
   );
 }
@@ -35,6 +34,9 @@ export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
     sources.some(source => statusOf(source) === status),
   );
   const objects = sources.reduce((sum, source) => sum + source.objects, 0);
+  const isAbsent = (source: SourceState) =>
+    statusOf(source) === 'not-installed';
+  const absent = new Set(sources.filter(isAbsent).map(({ kind }) => kind));
   const facts = [
     environment && `Environment ${environment}`,
     namespaces?.length
@@ -63,21 +65,29 @@ export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
           </tr>
         </thead>
         <tbody>
-          {[...sources].sort(worstFirst).map(source => (
-            <SourceRow
-              key={[source.group, source.kind, source.namespace].join('/')}
-              source={source}
-            />
-          ))}
+          {sources
+            .filter(it => !isAbsent(it))
+            .sort(worstFirst)
+            .map(source => (
+              <SourceRow
+                key={[source.group, source.kind, source.namespace].join('/')}
+                source={source}
+              />
+            ))}
         </tbody>
       </table>
+      {absent.size > 0 && (
+        <Text as="p" variant="body-small" color="secondary">
+          Not installed: {[...absent].sort().join(', ')}
+        </Text>
+      )}
     </Panel>
   );
 }
 
 function SourceRow({ source }: { source: SourceState }) {
   // Zero would claim that there are none, when nobody has been able to look.
-  const counted = source.listed && source.state !== 'not-installed';
+  const counted = source.listed;
   return (
     <tr>
       <th scope="row" title={source.group}>
