@@ -20,7 +20,11 @@ const SYNC_MS = 180_000;
 const TEST_MS = 900_000;
 
 describeWithPrograms(REAL_PROGRAMS, 'scripts/demo --real', () => {
-  let dir, demo, backstage, browser, page;
+  let dir;
+  let demo;
+  let backstage;
+  let browser;
+  let page;
 
   const git = async (...args) =>
     String(
