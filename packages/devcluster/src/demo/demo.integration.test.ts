@@ -176,6 +176,7 @@ describe('the demo', () => {
       expect(concerns('stream-operator').sort()).toEqual([
         'api-drift',
         'deprecated-served',
+        'instances-not-ready',
         'pending-upgrade',
         'unmigrated-storage',
         'version-drift',

@@ -15,7 +15,9 @@ export function Situation({ placement }: { placement: Placement }) {
     const stalled = update?.stalled;
     const isRepeat = message && stalled?.includes(message);
     const isUnsaid = rollout?.aborted && !message?.includes('Aborted');
-    const title = isUnsaid ? 'Aborted' : stalled && 'Stalled';
+    const abort =
+      health === 'degraded' ? 'Aborted' : 'The abort is not carried out yet';
+    const title = isUnsaid ? abort : stalled && 'Stalled';
     if (!title && !message) return null;
     return (
       <Callout

@@ -156,7 +156,13 @@ describeWithPrograms(ARGO_ROLLOUTS_PROGRAMS, 'under Argo Rollouts', () => {
                 await trial.patch({ spec: { replicas: 4 - (index % 2) * 2 } });
             };
             await scale(writes);
-            await Promise.all([scale(6), trial.act('abort', before)]);
+            const aborting = trial.act('abort', before).then(
+              () => 'done',
+              error => error.message,
+            );
+            const [, answer] = await Promise.all([scale(6), aborting]);
+            expect(answer).toMatch(/^done$|has not carried it out/);
+            if (answer !== 'done') await trial.endScaleDownDelay();
             const after = await trial.reaches(
               objects => keepsPromise('abort', before, objects),
               'the promise of abort',

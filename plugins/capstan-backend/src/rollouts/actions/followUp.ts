@@ -1,4 +1,4 @@
-import { ConflictError } from '@backstage/errors';
+import { ConflictError, ServiceUnavailableError } from '@backstage/errors';
 import type { RolloutAction } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { describeObject, stableJson } from '@capstan-gitops/core';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -16,6 +16,12 @@ const POLLS_TO_REMINDER = 5;
 function reportOf({ rollout }: Rollout): string {
   const { reported, abortedAt, stepIndex, stableHash, observed } = rollout;
   return stableJson([reported, abortedAt, stepIndex, stableHash, observed]);
+}
+
+/** A pass that only scales, as for an autoscaler, notes the abort's time and does nothing else about it. */
+function hasAborted({ rollout }: Rollout): boolean {
+  const { abortedAt, pause, reported } = rollout;
+  return abortedAt !== undefined && !pause && reported.phase === 'Degraded';
 }
 
 /** The controller resets the status on a new template, and with it an action taken just before. */
@@ -63,7 +69,8 @@ export async function followUp(
   // No controller has ever looked at it.
   if (stored.rollout.observed === undefined) return stored;
   let latest = stored;
-  for (let poll = 1; poll <= POLLS; poll++) {
+  const polls = action === 'abort' ? 2 * POLLS : POLLS;
+  for (let poll = 1; poll <= polls; poll++) {
     await sleep(POLL_MS);
     // The action is stored, whether or not the cluster still answers.
     const fresh = await client.read().catch(() => undefined);
@@ -71,7 +78,7 @@ export async function followUp(
     const hasReacted = reportOf(fresh) !== reportOf(latest);
     latest = fresh;
     if (action === 'abort') await checkAbort(client, fresh);
-    if (hasReacted && (action !== 'abort' || fresh.rollout.abortedAt)) break;
+    if (action === 'abort' ? hasAborted(fresh) : hasReacted) break;
     if (poll % POLLS_TO_REMINDER === 0) {
       const message = `Waiting for the controller to take up ${action} (reminder ${poll / POLLS_TO_REMINDER})`;
       const reminded = await client
@@ -79,6 +86,10 @@ export async function followUp(
         .catch(() => undefined);
       latest = reminded ?? fresh;
     }
+    if (poll === polls && action === 'abort' && fresh.rollout.abortedAt)
+      throw new ServiceUnavailableError(
+        `The abort is stored, but Argo Rollouts has not carried it out, so the new revision of ${describeObject(client.object)} keeps its traffic. If the Rollout was scaled at that moment, the controller waits for abortScaleDownDelaySeconds, by default 30.`,
+      );
   }
   return latest;
 }

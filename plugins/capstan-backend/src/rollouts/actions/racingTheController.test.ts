@@ -12,7 +12,8 @@ const object = {
   kind: 'Rollout',
   name: 'cart',
 };
-const TAKEN_UP = { phase: 'Degraded', abortedAt: '2026-01-01T00:00:00Z' };
+const abortedAt = '2026-01-01T00:00:00Z';
+const TAKEN_UP = { phase: 'Degraded', abortedAt, pauseConditions: null };
 
 /** A stand-in for the API server that holds a recorded Rollout. `onPatch` plays the controller. */
 function holding(state, onPatch = (_patch, _write) => {}) {
@@ -108,6 +109,21 @@ describe('an abort', () => {
     });
     await send('abort');
     expect(rollout.status).toMatchObject({ ...TAKEN_UP, message: 'Aborted' });
+  });
+
+  it('is brought up again if the controller only noted its time', async () => {
+    const { rollout, send } = holding('waiting', ({ status }, write) =>
+      write({ status: status.message ? TAKEN_UP : { abortedAt } }),
+    );
+    await send('abort');
+    expect(rollout.status).toMatchObject(TAKEN_UP);
+  });
+
+  it('says so if the controller notes its time and never carries it out', async () => {
+    const { send } = holding('waiting', (_, write) =>
+      write({ status: { abortedAt } }),
+    );
+    await expect(send('abort')).rejects.toThrow('has not carried it out');
   });
 
   it('says so, and leaves no mark, if the revision became stable first', async () => {

@@ -157,6 +157,19 @@ export class Trial {
     );
   }
 
+  /** Lets abortScaleDownDelaySeconds pass for the newest revision. */
+  async endScaleDownDelay() {
+    const { rollout, replicaSets } = this.lab.objectsOf(this.name);
+    const { metadata } = replicaSets.find(
+      set => hashOf(set) === rollout.status.currentPodHash,
+    );
+    const annotations = { 'scale-down-deadline': '2000-01-01T00:00:00Z' };
+    await this.lab.cluster.admin.patch(
+      { apiVersion: 'apps/v1', kind: 'ReplicaSet', metadata },
+      { metadata: { annotations } },
+    );
+  }
+
   #nudge() {
     if (this.#nudges === MAX_NUDGES) throw new Error('It does not settle');
     return this.patch({ spec: { revisionHistoryLimit: 10 + ++this.#nudges } });
