@@ -47,7 +47,7 @@ const SERVICE = ref('v1', 'Service', 'wishlist');
 /** The id that the story's nth commit has in a record. */
 export const commitId = (n: number) => n.toString(16).repeat(40);
 
-const synced = { sync: 'Synced', health: 'Healthy' };
+const synced = { sync: 'Synced', health: 'Healthy', conditions: [] };
 
 /**
  * What happens to the sample's Wishlist. Each step commits its files, if it has any, and
@@ -58,7 +58,7 @@ export const STEPS = [
   {
     name: 'release',
     files: tagged('1.4.0'),
-    until: { ...synced, deployed: commitId(2) },
+    until: { ...synced, deployed: commitId(2), operation: 'Succeeded' },
   },
   { name: "neighbour's commit", files: { 'README.md': 'Shop' }, until: synced },
   {
@@ -75,7 +75,11 @@ export const STEPS = [
   },
   {
     name: 'refused Service, failed',
-    until: { sync: 'OutOfSync', operation: 'Failed' },
+    until: {
+      sync: 'OutOfSync',
+      operation: 'Failed',
+      conditions: ['SyncError'],
+    },
   },
   { name: 'refused Service, reverted', files: goodPort, until: synced },
   {
@@ -85,13 +89,19 @@ export const STEPS = [
       sync: 'OutOfSync',
       health: 'Healthy',
       operation: 'Failed',
+      conditions: ['SyncError'],
       attempted: commitId(8),
     },
   },
   {
     name: 'Service pruned',
     files: { [BASE]: sample[BASE].split('---')[0] },
-    until: { ...synced, deployed: commitId(9), resources: ['Deployment'] },
+    until: {
+      ...synced,
+      deployed: commitId(9),
+      operation: 'Succeeded',
+      resources: ['Deployment'],
+    },
   },
   {
     name: 'folder removed',
