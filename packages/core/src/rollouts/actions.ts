@@ -106,9 +106,9 @@ function promotion(rollout: RolloutState): RolloutPatch[] {
   const resume = pausedByPerson ? [RESUME] : [];
   // A paused controller forgets that a pause was ended, and enters it again.
   if (rollout.strategy === 'blue-green') return [...resume, END_PAUSE];
-  const isStepInconclusive =
-    pause?.reason === 'InconclusiveExperiment' ||
-    runs.some(it => it.purpose === 'step' && it.phase === 'Inconclusive');
+  const isStepInconclusive = runs.some(
+    it => it.purpose === 'step' && it.phase === 'Inconclusive',
+  );
   const leavesStep =
     !pause ||
     isStepInconclusive ||

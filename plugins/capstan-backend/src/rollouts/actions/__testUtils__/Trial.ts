@@ -33,7 +33,13 @@ function isQuiet({ rollout, replicaSets, runs, experiments, pods }) {
     (it.analyses[0].name === 'running'
       ? result?.analysisRuns?.[0].phase === 'Running'
       : !['Pending', 'Running'].includes(result?.phase ?? 'Pending'));
+  const isAboutToBeStable =
+    status?.blueGreen?.activeSelector === status?.currentPodHash &&
+    status?.phase === 'Progressing' &&
+    !isStuck(rollout) &&
+    runs.every(run => run.status?.phase === 'Successful');
   return (
+    !isAboutToBeStable &&
     status?.observedGeneration === String(metadata.generation) &&
     (status.conditions.some(({ type }) => type === 'InvalidSpec') ||
       (status.restartedAt === spec.restartAt &&
