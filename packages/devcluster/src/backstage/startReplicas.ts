@@ -51,6 +51,7 @@ const sharedConfig = (url: string, { connection }: Postgres) => ({
     },
   },
   catalog: { stitchingStrategy: { stitchTimeout: { seconds: 10 } } },
+  events: { useEventBus: 'always' },
   host: { replicated: true },
 });
 

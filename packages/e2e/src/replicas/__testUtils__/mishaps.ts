@@ -32,11 +32,24 @@ function loseFirstAnswer() {
   };
 }
 
+/** Answers the first subscription to the event bus as a replica does that has yet to mount it. */
+function subscribeTooEarly() {
+  const send = globalThis.fetch;
+  let hasAnswered = false;
+  globalThis.fetch = async (url, init) => {
+    if (hasAnswered || !String(url).includes('/bus/v1/subscriptions/signals.'))
+      return send(url, init);
+    hasAnswered = true;
+    return new Response(null, { status: 404 });
+  };
+}
+
 /** A backend feature that brings about what chance would only rarely. */
 export default createBackendFeatureLoader({
   loader() {
     freezeBeforeMutation();
     loseFirstAnswer();
+    subscribeTooEarly();
     return [];
   },
 });
