@@ -166,4 +166,11 @@ describe('a check', () => {
     });
     expect(check(two, 'forms')).toEqual(unknown('uses old/katalog.yaml'));
   });
+
+  it("fails, as the sidecar would, for a form's resource without its Katalog", () => {
+    expect(check(repository(KATALOG), 'app', '--as-render')).toEqual([
+      1,
+      expect.stringMatching(/^fail app\/cart.yaml .*Name its Katalog/),
+    ]);
+  });
 });
