@@ -8,24 +8,22 @@ import { LiveIndicator } from '../live/LiveIndicator';
 import { ProblemList } from '../problems/ProblemList';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Section } from '../shared/Section';
-import { count } from '../shared/words';
 import { SourceAlerts } from '../sources/SourceAlerts';
 import { groupByEnvironment } from './groupByEnvironment';
 import { ImageDifferences } from './ImageDifferences';
 import { NoPlacements } from './NoPlacements';
 import { PlacementList } from './PlacementList';
+import { summarize } from './summarize';
 import { useDeployments } from './useDeployments';
 
 export function DeploymentsTab() {
   const live = useDeployments();
   const { placements = [], problems = [] } = live.loaded?.data ?? {};
-  const clusters = new Set(placements.map(placement => placement.cluster));
-  const summary = `${count(placements.length, 'workload')} in ${count(clusters.size, 'cluster')}`;
   return (
     <Flex direction="column" gap="6">
       <Section
         title="Where it runs"
-        summary={placements.length > 0 ? summary : undefined}
+        summary={summarize(placements)}
         aside={<LiveIndicator live={live} />}
       >
         <LiveContent live={live} subject="deployments">

@@ -1,0 +1,15 @@
+import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { count } from '../shared/words';
+
+/** "2 workloads and 1 Service in 2 clusters". */
+export function summarize(placements: Placement[]): string | undefined {
+  if (placements.length === 0) return undefined;
+  const services = placements.filter(it => it.kind === 'Service').length;
+  const workloads = placements.length - services;
+  const clusters = new Set(placements.map(it => it.cluster));
+  const parts = [
+    ...(workloads > 0 ? [count(workloads, 'workload')] : []),
+    ...(services > 0 ? [count(services, 'Service')] : []),
+  ];
+  return `${parts.join(' and ')} in ${count(clusters.size, 'cluster')}`;
+}
