@@ -101,18 +101,22 @@ export type RolloutPatch = { status: Fields } | { spec: Fields };
 const RESUME = { spec: { paused: false } };
 const END_PAUSE = { status: { pauseConditions: null } };
 
+const timeOf = (date: Date) => date.toISOString().replace(/\.\d+Z$/, 'Z');
+
 function promotion(rollout: RolloutState): RolloutPatch[] {
   const { steps, stepIndex = 0, pause, pausedByPerson, runs } = rollout;
   const resume = pausedByPerson ? [RESUME] : [];
   // A paused controller forgets that a pause was ended, and enters it again.
   if (rollout.strategy === 'blue-green') return [...resume, END_PAUSE];
-  const isStepInconclusive = runs.some(
-    it => it.purpose === 'step' && it.phase === 'Inconclusive',
-  );
+  const type = steps[stepIndex]?.type;
+  const isStepInconclusive =
+    (pause?.reason === 'InconclusiveExperiment' && type === 'experiment') ||
+    runs.some(it => it.purpose === 'step' && it.phase === 'Inconclusive');
+  const endsByItself = !pausedByPerson && type === 'pause';
   const leavesStep =
     !pause ||
     isStepInconclusive ||
-    (pausedByPerson && pause.reason === 'CanaryPauseStep');
+    (pause.reason === 'CanaryPauseStep' && !endsByItself);
   if (!leavesStep) return [END_PAUSE, ...resume];
   const currentStepIndex = Math.min(stepIndex + 1, steps.length);
   const status = {
@@ -121,6 +125,38 @@ function promotion(rollout: RolloutState): RolloutPatch[] {
     currentStepIndex,
   };
   return [{ status }, ...resume];
+}
+
+/**
+ * The pause that the controller must have seen before a promotion leaves a
+ * step that is still measuring. It writes without a version, so a pause for an
+ * inconclusive verdict could land on the next step, and there end a manual one.
+ *
+ * @public
+ */
+export function holdBefore(
+  action: RolloutAction,
+  { pause, steps, stepIndex = 0 }: RolloutState,
+  now: Date,
+): RolloutPatch | undefined {
+  const type = steps[stepIndex]?.type;
+  const isMeasuring = !pause && (type === 'analysis' || type === 'experiment');
+  if (action !== 'promote' || !isMeasuring) return undefined;
+  // The one reason that the controller drops if the step ends meanwhile.
+  const condition = { reason: 'CanaryPauseStep', startTime: timeOf(now) };
+  return { status: { pauseConditions: [condition], controllerPause: true } };
+}
+
+/**
+ * Takes a hold away, and keeps a pause that the controller has added to it.
+ *
+ * @public
+ */
+export function liftingOfHold({ pause }: RolloutState): RolloutPatch {
+  if (!pause?.needsPerson)
+    return { status: { pauseConditions: null, controllerPause: false } };
+  const { reason, since: startTime } = pause;
+  return { status: { pauseConditions: [{ reason, startTime }] } };
 }
 
 function fullPromotion({ strategy, runs }: RolloutState): Fields {
@@ -147,7 +183,6 @@ export function patchesFor(
   now: Date,
 ): RolloutPatch[] {
   const thenResume = rollout.pausedByPerson ? [RESUME] : [];
-  const restartAt = now.toISOString().replace(/\.\d+Z$/, 'Z');
   const patches: Record<RolloutAction, RolloutPatch[]> = {
     promote: promotion(rollout),
     'promote-full': [{ status: fullPromotion(rollout) }, ...thenResume],
@@ -156,7 +191,7 @@ export function patchesFor(
     retry: [{ status: { abort: false } }, ...thenResume],
     pause: [{ spec: { paused: true } }],
     resume: [RESUME],
-    restart: [{ spec: { restartAt } }],
+    restart: [{ spec: { restartAt: timeOf(now) } }],
   };
   return patches[action];
 }

@@ -40,14 +40,10 @@ function lacksNewPods(rollout: RolloutState, sets: readonly ReplicaSet[]) {
 }
 
 const OBSTACLES: Partial<Record<RolloutAction, Obstacle>> = {
-  promote(rollout, sets) {
-    // The controller keeps writing this pause, and a late write ends the next step's.
-    if (rollout.pause?.reason === 'InconclusiveExperiment')
-      return 'Past an inconclusive experiment, Argo Rollouts can skip the next pause too. Promote it fully, or abort it and retry.';
-    return lacksNewPods(rollout, sets)
+  promote: (rollout, sets) =>
+    lacksNewPods(rollout, sets)
       ? 'The preview cannot be promoted until all its pods are available.'
-      : undefined;
-  },
+      : undefined,
 
   abort(rollout, sets) {
     if (isWithinRollbackWindow(rollout, sets))

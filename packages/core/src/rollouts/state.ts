@@ -61,6 +61,8 @@ export interface RolloutState extends Pick<
   pause?: RolloutPause & { reason: string; needsPerson: boolean };
   /** Stays set after a promotion, until the controller has seen it. */
   controllerPause: boolean;
+  /** Whether a promotion has paused an analysis or experiment step, to leave it. */
+  isHeld: boolean;
   pausedByPerson: boolean;
   promoteFull: boolean;
   runs: ReportedRun[];
@@ -122,6 +124,11 @@ function pauseSeconds(reason: string, step: unknown, blueGreen: unknown) {
   return isAutomatic && delay ? delay : undefined;
 }
 
+/** The controller has no such pause of its own. */
+const isHold = (condition: unknown, step: unknown) =>
+  stringAt(condition, 'reason') === 'CanaryPauseStep' &&
+  isFields(valueAt(step, 'analysis') ?? valueAt(step, 'experiment'));
+
 function pauseOf(
   condition: unknown,
   step: unknown,
@@ -129,6 +136,8 @@ function pauseOf(
 ): NonNullable<RolloutState['pause']> {
   const reason = stringAt(condition, 'reason') ?? 'Paused';
   const since = timeAt(condition, 'startTime');
+  if (isHold(condition, step))
+    return { label: 'Held for a promotion', reason, since, needsPerson: false };
   const seconds = pauseSeconds(reason, step, blueGreen);
   if (seconds !== undefined) {
     const until =
@@ -184,7 +193,8 @@ export function rolloutStateOf(raw: unknown): RolloutState {
   const aborted =
     valueAt(status, 'abort') === true && !isHealthyAndStable(status);
   const desired = numberAt(raw, 'spec', 'replicas') ?? 1;
-  const pauses = listAt(status, 'pauseConditions').map(condition =>
+  const conditions = listAt(status, 'pauseConditions');
+  const pauses = conditions.map(condition =>
     pauseOf(condition, steps[index], valueAt(strategies, 'blueGreen')),
   );
   return {
@@ -224,6 +234,7 @@ export function rolloutStateOf(raw: unknown): RolloutState {
       : undefined,
     pause: pauses.find(pause => pause.needsPerson) ?? pauses[0],
     controllerPause: valueAt(status, 'controllerPause') === true,
+    isHeld: conditions.some(condition => isHold(condition, steps[index])),
     pausedByPerson: valueAt(raw, 'spec', 'paused') === true,
     promoteFull: valueAt(status, 'promoteFull') === true,
     runs: reportedRuns(status),

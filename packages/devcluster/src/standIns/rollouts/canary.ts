@@ -87,6 +87,8 @@ export function advanceCanary(pass: Pass, canary: Canary): void {
   }
   if (pass.isHalted) return;
   const waitsForPods = canary.steps?.[index].setWeight !== undefined;
-  if ((isSettled || !waitsForPods) && isStepDone(pass, canary, index))
+  if ((isSettled || !waitsForPods) && isStepDone(pass, canary, index)) {
     status.currentStepIndex = index + 1;
+    pass.unpause();
+  }
 }

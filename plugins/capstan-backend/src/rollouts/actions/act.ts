@@ -4,11 +4,13 @@ import {
   applicableActions,
   basisOf,
   describeObject,
+  holdBefore,
   patchesFor,
   type ActionContext,
   type Workload,
 } from '@capstan-gitops/core';
 import { followUp, onceObserved } from './followUp';
+import { leaveHeldStep } from './leaveHeldStep';
 import {
   isSameObject,
   isSameRelease,
@@ -56,7 +58,9 @@ export async function act(
   }
 
   const [first, planned] = patchesFor(action, start.rollout, new Date());
-  let result = await client.patchIf(start, first, isStillMeant);
+  const hold = holdBefore(action, start.rollout, new Date());
+  let result = await client.patchIf(start, hold ?? first, isStillMeant);
+  if (hold) result = await leaveHeldStep(client, result, first);
   // A pause that came in between does not refuse these two, but would keep them from working.
   const second = ['abort', 'retry'].includes(action)
     ? patchesFor(action, result.rollout, new Date())[1]
@@ -74,5 +78,6 @@ export async function act(
         throw error;
       });
   }
-  return (await followUp(client, action, result)).rollout.resourceVersion;
+  const { latest } = await followUp(client, action, result);
+  return latest.rollout.resourceVersion;
 }

@@ -3,6 +3,7 @@ import {
   ARGO_ROLLOUTS_PROGRAMS,
   describeWithPrograms,
 } from '@capstan-gitops/devcluster';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Lab } from './__testUtils__/Lab';
 import { keepsPromise, outcomeOf } from './__testUtils__/outcomes';
 import { addToRecord, compact, readRecord } from './__testUtils__/record';
@@ -175,6 +176,35 @@ describeWithPrograms(ARGO_ROLLOUTS_PROGRAMS, 'under Argo Rollouts', () => {
       TIMEOUT_MS,
     );
   });
+
+  it.each([
+    ['analysing', 'Inconclusive'],
+    ['analysing', 'Successful'],
+    ['experimenting', 'Inconclusive'],
+    ['experimenting', 'Successful'],
+  ])(
+    'a promotion stops at the next pause, although %s ends as %s just then',
+    async (state, verdict) => {
+      const delays = Array.from({ length: 32 }, (_, index) => index ** 2);
+      const ends = await each(delays, delayMs =>
+        Trial.run(lab, 'canary by pods', state, async (trial, before) => {
+          const [answer] = await Promise.all([
+            trial.act('promote', before).then(
+              () => 'done',
+              error => error.message,
+            ),
+            sleep(delayMs).then(() => trial.conclude(before, verdict)),
+          ]);
+          expect(answer).toMatch(/^done$|has changed since you saw it/);
+          const { step, pause } = outcomeOf(await trial.settle());
+          // A verdict that came first refuses it.
+          return answer === 'done' ? [`${step} ${pause}`] : [];
+        }),
+      );
+      expect(new Set(ends.flat())).toEqual(new Set(['2 CanaryPauseStep']));
+    },
+    TIMEOUT_MS,
+  );
 
   // Why Capstan sends other patches than Argo's own client, or offers no action.
   it(

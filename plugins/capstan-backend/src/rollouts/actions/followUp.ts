@@ -65,9 +65,10 @@ export async function followUp(
   client: RolloutClient,
   action: RolloutAction,
   stored: Rollout,
-): Promise<Rollout> {
+): Promise<{ latest: Rollout; isUnanswered: boolean }> {
   // No controller has ever looked at it.
-  if (stored.rollout.observed === undefined) return stored;
+  if (stored.rollout.observed === undefined)
+    return { latest: stored, isUnanswered: false };
   let latest = stored;
   const polls = action === 'abort' ? 2 * POLLS : POLLS;
   for (let poll = 1; poll <= polls; poll++) {
@@ -78,7 +79,8 @@ export async function followUp(
     const hasReacted = reportOf(fresh) !== reportOf(latest);
     latest = fresh;
     if (action === 'abort') await checkAbort(client, fresh);
-    if (action === 'abort' ? hasAborted(fresh) : hasReacted) break;
+    if (action === 'abort' ? hasAborted(fresh) : hasReacted)
+      return { latest, isUnanswered: false };
     if (poll % POLLS_TO_REMINDER === 0) {
       const message = `Waiting for the controller to take up ${action} (reminder ${poll / POLLS_TO_REMINDER})`;
       const reminded = await client
@@ -91,5 +93,5 @@ export async function followUp(
         `The abort is stored, but Argo Rollouts has not carried it out, so the new revision of ${describeObject(client.object)} keeps its traffic. If the Rollout was scaled at that moment, the controller waits for abortScaleDownDelaySeconds, by default 30.`,
       );
   }
-  return latest;
+  return { latest, isUnanswered: true };
 }

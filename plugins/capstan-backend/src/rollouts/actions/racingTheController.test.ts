@@ -1,3 +1,4 @@
+import { episodeOf, patchesFor } from '@capstan-gitops/core';
 import { readRecord } from './__testUtils__/record';
 import { settings, toWorkload } from './__testUtils__/product';
 import { act } from './act';
@@ -74,6 +75,94 @@ describe('an action that was chosen before a change', () => {
     expect(await send(action).then(Boolean, error => error.name)).toBe(
       isCarriedOut || 'ConflictError',
     );
+  });
+});
+
+describe('a promotion past a running analysis', () => {
+  const PAUSED = { phase: 'Paused', message: 'CanaryPauseStep' };
+  const INCONCLUSIVE = {
+    phase: 'Paused',
+    controllerPause: true,
+    pauseConditions: [{ reason: 'InconclusiveAnalysisRun' }],
+  };
+  /** The controller's write, decided before the first patch, lands right after it. */
+  function overtakenBy(status) {
+    const pending = [{ status }];
+    return holding('analysing', (_, write) => pending.splice(0).forEach(write));
+  }
+
+  it.each([
+    ['nothing else happens', PAUSED],
+    ['the verdict is inconclusive just then', INCONCLUSIVE],
+    ['the step ends just then', { currentStepIndex: 2 }],
+  ])('leaves the next pause still to come, if %s', async (_, status) => {
+    const { rollout, send } = overtakenBy(status);
+    await send('promote');
+    expect(rollout.status).toMatchObject({
+      currentStepIndex: 2,
+      controllerPause: false,
+      pauseConditions: null,
+    });
+  });
+
+  it('gives way to an abort', async () => {
+    const { rollout, send } = overtakenBy({ abort: true, currentStepIndex: 0 });
+    await expect(send('promote')).rejects.toThrow('has changed');
+    expect(rollout.status.currentStepIndex).toBe(0);
+  });
+
+  it('is refused by an inconclusive background analysis, whose pause stays', async () => {
+    const verdict = { reason: 'InconclusiveAnalysisRun', startTime: abortedAt };
+    const run = { name: 'background', status: 'Inconclusive' };
+    const { rollout, send } = overtakenBy({
+      ...PAUSED,
+      pauseConditions: [{ reason: 'CanaryPauseStep' }, verdict],
+      canary: { currentBackgroundAnalysisRunStatus: run },
+    });
+    await expect(send('promote')).rejects.toThrow('has changed');
+    expect(rollout.status).toMatchObject({
+      currentStepIndex: 1,
+      controllerPause: true,
+      pauseConditions: [{ reason: verdict.reason }],
+    });
+  });
+
+  it.each([
+    ['the controller is silent', {}],
+    ['the template changes', { spec: { template: {} } }],
+  ])('lifts its hold and skips nothing, if %s', async (_, change) => {
+    const { rollout, send } = holding('analysing', (_patch, write) =>
+      write(change),
+    );
+    await expect(send('promote')).rejects.toThrow('was not skipped');
+    expect(rollout.status).toMatchObject({
+      currentStepIndex: 1,
+      controllerPause: false,
+      pauseConditions: null,
+    });
+  });
+
+  it("only ends a pause that an earlier step's experiment left behind", () => {
+    const { rollout, write } = holding('analysing');
+    write({
+      status: { pauseConditions: [{ reason: 'InconclusiveExperiment' }] },
+    });
+    expect(
+      patchesFor('promote', toWorkload(rollout).rollout, new Date()),
+    ).toEqual([{ status: { pauseConditions: null } }]);
+  });
+
+  it('notifies nobody of its hold, and can be repeated if it is cut off there', async () => {
+    const { rollout, send } = holding('analysing', ({ status }) => {
+      if (status.controllerPause) throw new Error('socket hang up');
+    });
+    await expect(send('promote')).rejects.toThrow('socket hang up');
+    const held = toWorkload(rollout);
+    expect(held.rollout.pause.label).toBe('Held for a promotion');
+    expect(episodeOf(held)).toBe('over');
+    expect(patchesFor('promote', held.rollout, new Date())).toMatchObject([
+      { status: { currentStepIndex: 2, controllerPause: false } },
+    ]);
   });
 });
 

@@ -1,5 +1,6 @@
 import {
   applicableActions,
+  holdBefore,
   patchesFor,
   rolloutDetails,
   versionsOf,
@@ -39,16 +40,18 @@ it('has a record of every state', () =>
 describe.each(record)('a $sample, $state', ({ objects, actions }) => {
   it('is offered the actions that worked, by the patches that worked', () => {
     const { workload, replicaSets } = mirrored(objects);
-    const restartAt = actions.restart?.patches[0].spec.restartAt;
+    const patchesOf = action => {
+      const [{ spec, status } = {}] = actions[action]?.patches ?? [];
+      const time = spec?.restartAt ?? status?.pauseConditions?.[0].startTime;
+      const args = [action, workload.rollout, new Date(time ?? 0)];
+      return [holdBefore(...args) ?? [], patchesFor(...args)].flat();
+    };
     const offered = applicableActions(workload.rollout, {
       replicaSets,
     }).actions;
-    expect(
-      offered.map(it => [
-        it,
-        patchesFor(it, workload.rollout, new Date(restartAt ?? 0)),
-      ]),
-    ).toEqual(Object.keys(actions).map(it => [it, actions[it].patches]));
+    expect(offered.map(it => [it, patchesOf(it)])).toEqual(
+      Object.keys(actions).map(it => [it, actions[it].patches]),
+    );
   });
 
   it('is shown with the traffic that it had', () => {

@@ -21,6 +21,7 @@ let count = 0;
 /** Whether pods, measurements and timers have nothing more in store for the controller. */
 function isQuiet({ rollout, replicaSets, runs, experiments, pods }) {
   const { metadata, spec, status } = rollout;
+  const step = spec.strategy.canary?.steps[status?.currentStepIndex];
   const isSoon = set =>
     Date.parse(set.metadata.annotations['scale-down-deadline']) <
       Date.now() + 5_000 && set.spec.replicas > 0;
@@ -33,13 +34,21 @@ function isQuiet({ rollout, replicaSets, runs, experiments, pods }) {
     (it.analyses[0].name === 'running'
       ? result?.analysisRuns?.[0].phase === 'Running'
       : !['Pending', 'Running'].includes(result?.phase ?? 'Pending'));
-  const isAboutToBeStable =
-    status?.blueGreen?.activeSelector === status?.currentPodHash &&
+  // An experiment can be ended and made anew before the Rollout takes up its verdict.
+  const awaitsVerdict =
+    step?.experiment?.analyses[0].name === 'inconclusive' &&
+    !status.pauseConditions;
+  const awaitsShares =
+    step?.experiment?.templates[0].weight && !status.canary.weights?.additional;
+  const isAboutToMoveOn =
+    spec.strategy.blueGreen &&
     status?.phase === 'Progressing' &&
     !isStuck(rollout) &&
     runs.every(run => run.status?.phase === 'Successful');
   return (
-    !isAboutToBeStable &&
+    !awaitsVerdict &&
+    !awaitsShares &&
+    !isAboutToMoveOn &&
     status?.observedGeneration === String(metadata.generation) &&
     (status.conditions.some(({ type }) => type === 'InvalidSpec') ||
       (status.restartedAt === spec.restartAt &&
@@ -173,6 +182,18 @@ export class Trial {
     await this.lab.cluster.admin.patch(
       { apiVersion: 'apps/v1', kind: 'ReplicaSet', metadata },
       { metadata: { annotations } },
+    );
+  }
+
+  /** Ends the current step's experiment or analysis at once, as its last measurement would. */
+  async conclude({ rollout }, phase) {
+    const { currentExperiment, currentStepAnalysisRunStatus } =
+      rollout.status.canary;
+    const name = currentExperiment ?? currentStepAnalysisRunStatus.name;
+    const kind = currentExperiment ? 'Experiment' : 'AnalysisRun';
+    await this.lab.cluster.admin.patch(
+      { apiVersion: rollout.apiVersion, kind, metadata: { name } },
+      { status: { phase } },
     );
   }
 

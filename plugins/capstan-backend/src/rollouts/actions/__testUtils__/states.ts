@@ -115,6 +115,10 @@ export const STATES = {
   },
   'canary by pods': {
     ...ANY,
+    experimenting: {
+      edit: withSteps(steps => steps.with(1, experiment('running'))),
+      isBeyondStandIn: true,
+    },
     'inconclusive experiment': {
       edit: withSteps(steps => steps.with(1, experiment('inconclusive'))),
       isBeyondStandIn: true,
