@@ -100,6 +100,8 @@ export type RolloutPatch = { status: Fields } | { spec: Fields };
 
 const RESUME = { spec: { paused: false } };
 const END_PAUSE = { status: { pauseConditions: null } };
+/** Unlike END_PAUSE, this does not tell the controller that a pause step is done. */
+const NEVER_PAUSED = { pauseConditions: null, controllerPause: false };
 
 const timeOf = (date: Date) => date.toISOString().replace(/\.\d+Z$/, 'Z');
 
@@ -112,19 +114,14 @@ function promotion(rollout: RolloutState): RolloutPatch[] {
   const isStepInconclusive =
     (pause?.reason === 'InconclusiveExperiment' && type === 'experiment') ||
     runs.some(it => it.purpose === 'step' && it.phase === 'Inconclusive');
-  const endsByItself = !pausedByPerson && type === 'pause';
+  const controllerMovesOn = !pausedByPerson && type === 'pause';
   const leavesStep =
     !pause ||
     isStepInconclusive ||
-    (pause.reason === 'CanaryPauseStep' && !endsByItself);
+    (pause.reason === 'CanaryPauseStep' && !controllerMovesOn);
   if (!leavesStep) return [END_PAUSE, ...resume];
   const currentStepIndex = Math.min(stepIndex + 1, steps.length);
-  const status = {
-    pauseConditions: null,
-    controllerPause: false,
-    currentStepIndex,
-  };
-  return [{ status }, ...resume];
+  return [{ status: { ...NEVER_PAUSED, currentStepIndex } }, ...resume];
 }
 
 /**
@@ -153,8 +150,7 @@ export function holdBefore(
  * @public
  */
 export function liftingOfHold({ pause }: RolloutState): RolloutPatch {
-  if (!pause?.needsPerson)
-    return { status: { pauseConditions: null, controllerPause: false } };
+  if (!pause?.needsPerson) return { status: NEVER_PAUSED };
   const { reason, since: startTime } = pause;
   return { status: { pauseConditions: [{ reason, startTime }] } };
 }
