@@ -33,6 +33,7 @@ import { startOperators } from './operators/startOperators';
 import { startPolicy } from './policy/startPolicy';
 import { startRollouts } from './rollouts/startRollouts';
 import { Roster } from './roster/Roster';
+import { Sights } from './roster/Sights';
 import { Visibility } from './roster/Visibility';
 import { Announcer } from './signals/Announcer';
 import { Audience } from './signals/Audience';
@@ -109,11 +110,12 @@ export const capstanPlugin = createBackendPlugin({
         httpRouter.use(barrier);
         httpRouter.use(workloadsRouter(access, deployments));
         const problems = new ProblemList(fleet, catalog, auth, mirror);
-        httpRouter.use(clustersRouter(access, mirror, config, problems));
         observeMirror(mirror, services.metrics);
         observeProblems(problems, mirror, services.metrics);
 
         const roster = new Roster(mirror, fleet, catalog, auth);
+        const { permissions } = services;
+        const visibility = new Visibility(access, roster, permissions, catalog);
         const writer = new Writer();
         const shared = {
           ...services,
@@ -126,14 +128,11 @@ export const capstanPlugin = createBackendPlugin({
           farmApi: mountFarmApi(httpRouter, services.rootHttpRouter, barrier),
           fleet,
           roster,
-          visibility: new Visibility(
-            access,
-            roster,
-            services.permissions,
-            catalog,
-          ),
+          sights: new Sights({ access, permissions, visibility }),
+          visibility,
           writer,
         };
+        httpRouter.use(clustersRouter(shared, problems));
         startRollouts(shared);
         startPolicy(shared);
         startOperators(shared);

@@ -257,6 +257,8 @@ export interface UnattachedInstances {
  * @public
  */
 export interface OperatorUpgrade extends OperatorName {
+  /** The caller may not read the operator, so `installs`, `concerns` and `unattached` are empty. */
+  restricted: boolean;
   /** One for each cluster that has it, in the order of `UpgradesResponse.clusters`. */
   installs: {
     cluster: string;
@@ -272,7 +274,7 @@ export interface OperatorUpgrade extends OperatorName {
   crds: number;
   /** Faults first. */
   concerns: UpgradeConcern[];
-  /** Only those that the catalog shows to the caller. */
+  /** Only those whose live data the caller may read. */
   components: AffectedComponent[];
   /** How many more there are. */
   hiddenComponents: number;

@@ -50,7 +50,10 @@ export interface Problem {
  */
 export interface ProblemsResponse {
   items: Problem[];
+  /** Of those that the caller may see. */
   total: number;
+  /** Whether other teams' problems, if there are any, are left out. */
+  restricted: boolean;
   /** Why the list may be incomplete. */
   errors: string[];
 }

@@ -38,3 +38,18 @@ export interface OperatorSettings {
 export function matchesGroup(patterns: string[], group: string): boolean {
   return matchesPattern(patterns, group) || patterns.includes(`*.${group}`);
 }
+
+/**
+ * The owner of an operator or an API, by the groups of its CRDs.
+ *
+ * @public
+ */
+export function configuredOwnerOf(
+  groups: string[],
+  { owners, defaultOwner }: OperatorSettings,
+): string {
+  const rule = owners.find(it =>
+    groups.some(group => matchesGroup(it.groups, group)),
+  );
+  return rule?.owner ?? defaultOwner;
+}

@@ -4,6 +4,7 @@ import { editingTests } from './__testUtils__/editingTests';
 import { reloadingTests } from './__testUtils__/reloadingTests';
 import { stoppingTests } from './__testUtils__/stoppingTests';
 import { pathOf, submittingStack } from './__testUtils__/submittingStack';
+import { tenancyTests } from './__testUtils__/tenancyTests';
 
 const forms = submittingStack();
 const { stack, schemaOf, call, send, file, committed, auditLines } = forms;
@@ -273,6 +274,8 @@ describe('POST /v1/apply', () => {
 });
 
 editingTests(forms);
+
+tenancyTests(forms);
 
 deliveryTests(forms);
 

@@ -11,7 +11,10 @@ import type { Router } from 'express';
 import createRouter from 'express-promise-router';
 import type { Access } from '../http/Access';
 import { filterText, pageQuery, parseInput } from '../http/input';
+import type { Sights } from '../roster/Sights';
+import type { Fleet } from '../workloads/Fleet';
 import type { ProblemList } from './ProblemList';
+import { problemsFor } from './problemsFor';
 
 const problemsQuery = pageQuery.extend({ cluster: filterText });
 
@@ -39,11 +42,16 @@ function describeClusters(
 }
 
 export function clustersRouter(
-  access: Access,
-  mirror: MirrorService,
-  config: CapstanConfig,
+  parts: {
+    access: Access;
+    config: CapstanConfig;
+    fleet: Fleet;
+    mirror: MirrorService;
+    sights: Sights;
+  },
   problemList: ProblemList,
 ): Router {
+  const { access, config, mirror } = parts;
   return createRouter()
     .get('/clusters', async (request, response) => {
       await access.require(
@@ -53,21 +61,22 @@ export function clustersRouter(
       response.json(describeClusters(mirror, config));
     })
     .get('/problems', async (request, response) => {
-      await access.require(
-        await access.credentialsOf(request),
-        capstanClustersReadPermission,
-      );
+      const credentials = await access.credentialsOf(request);
+      await access.require(credentials, capstanClustersReadPermission);
       const { cluster, offset, limit } = parseInput(
         problemsQuery,
         request.query,
       );
       const { problems, errors } = await problemList.list();
-      const matching = problems.filter(
-        ({ object }) => !cluster || object.cluster === cluster,
+      const { visible, restricted } = await problemsFor(
+        credentials,
+        problems.filter(({ object }) => !cluster || object.cluster === cluster),
+        parts,
       );
       const page: ProblemsResponse = {
-        items: matching.slice(offset, offset + limit),
-        total: matching.length,
+        items: visible.slice(offset, offset + limit),
+        total: visible.length,
+        restricted,
         errors,
       };
       response.json(page);

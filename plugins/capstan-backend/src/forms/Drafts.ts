@@ -161,7 +161,7 @@ export class Drafts {
     if (version && base?.version !== version && maxAgeMs > 0)
       base = await store.find(identity, 0);
     const refusal =
-      base && (await this.parts.rights.refusalToEdit(caller, target, base));
+      base && (await this.parts.rights.refusalToEdit(caller, form, base));
     if (refusal) throw new NotAllowedError(refusal);
     if (version && !base) throw removed(target, identity);
 

@@ -38,6 +38,7 @@ export class FormResources {
     const { deliveries, ties } = this.parts;
     const forms = await this.parts.forms.all();
     const orphans = deliveries.ofOrphans(
+      caller.credentials,
       it => ties.entityRefOf(it) === stringifyEntityRef(entity),
     );
     const answers = await Promise.all(
@@ -83,9 +84,9 @@ export class FormResources {
       phase: runs ? 'deployed' : 'written',
       entityRef,
       path: found.path,
-      stoppages: await deliveries.ofFile(form, found),
+      stoppages: await deliveries.ofFile({ form, caller }, found),
     } as const;
-    if (await rights.refusalToEdit(caller, target, found)) return status;
+    if (await rights.refusalToEdit(caller, form, found)) return status;
     const { schema } = await form.crd.get();
     return {
       ...status,
@@ -136,7 +137,7 @@ export class FormResources {
     const { schema } = await form.crd.get();
     const reason = isValidIdentity(target, found)
       ? ((await rights.refusalToSubmit(caller, target)) ??
-        (await rights.refusalToEdit(caller, target, found)))
+        (await rights.refusalToEdit(caller, form, found)))
       : 'Its file gives it no valid name and namespace.';
     return {
       target: target.name,

@@ -13,12 +13,10 @@ import {
 } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
 import { childPath, describeObject, objectPath } from './cluster';
-import type { ComponentTies } from './component';
 import type { Deliveries } from './delivery/Deliveries';
 import type { Draft } from './Drafts';
 import { MAX_OBJECTS, type Verdict } from './dryRun';
 import type { ServedForm } from './Forms';
-import type { Rights } from './Rights';
 import { describeResource, existsAlready } from './stores/ResourceStore';
 import { within } from './within';
 
@@ -54,8 +52,6 @@ export class Namesakes {
     private readonly parts: {
       deliveries: Deliveries;
       mirror: MirrorService;
-      rights: Rights;
-      ties: ComponentTies;
     },
   ) {}
 
@@ -104,19 +100,12 @@ export class Namesakes {
   }
 
   /** `verdicts` are those of the resource and its children, if they had a dry run. */
-  async warnings(draft: Draft, verdicts: Verdict[]): Promise<string[]> {
+  warnings(draft: Draft, verdicts: Verdict[]): string[] {
     const { base, children, crd, resource } = draft;
     if (base) return [];
-    const { rights, ties } = this.parts;
-    const warnings = [resource, ...children.map(it => it.object)]
+    return [resource, ...children.map(it => it.object)]
       .filter((_, index) => verdicts[index]?.exists)
       .map(it => `${describeObject(it)} exists already in ${crd.cluster}.`);
-    const owner = await rights.componentOwner(resource).catch(() => undefined);
-    if (owner && owner !== ties.ownerOf(resource))
-      warnings.push(
-        `The catalog has ${ties.entityRefOf(resource)} already, which ${owner} owns.`,
-      );
-    return warnings;
   }
 
   /** By a list, since the read roles have no `get`. */

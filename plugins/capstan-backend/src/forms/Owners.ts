@@ -12,7 +12,30 @@ import type { Caller } from './Rights';
 
 const MAX_GROUPS = 5_000;
 
-const short = (ref: string) => ref.replace(/^group:(default\/)?/, '');
+export const shortName = (ref: string) =>
+  ref.replace(/^group:(default\/)?/, '');
+
+/** Blames the field that names the owner, if one does. */
+export function onOwner(
+  form: ServedForm,
+  resource: Fields,
+  owner: string,
+  fault: string,
+): FormViolation {
+  const { fields } = describeForm(form.target);
+  const input = inputOf(form.target, resource);
+  const key = [...ownerFieldsOf(form), ...fields.map(it => it.key)].find(
+    it => parseOwner(stringAt(input, it) ?? '').value === owner,
+  );
+  const field = fields.find(it => it.key === key);
+  return field
+    ? violationOn(field, fault)
+    : {
+        field: 'metadata.annotations',
+        message: `The owner ${fault}`,
+        severity: 'error',
+      };
+}
 
 function nearest(name: string, names: string[]): string | undefined {
   const [best] = names
@@ -60,31 +83,21 @@ export class Owners {
     const state = await this.#stateOf(owner);
     if (state === 'known') return [];
 
-    const keys = [...ownerFieldsOf(form), ...fields.map(it => it.key)];
-    const key = keys.find(it => refIn(it) === owner);
-    const field = fields.find(it => it.key === key);
-    const violation = (fault: string): FormViolation =>
-      field
-        ? violationOn(field, fault)
-        : {
-            field: 'metadata.annotations',
-            message: `The owner ${fault}`,
-            severity: 'error',
-          };
+    const violation = (fault: string) => onOwner(form, resource, owner, fault);
     if (state === 'no-groups')
       return [
         {
           ...violation(
-            `${short(owner)} could not be checked, as the catalog has no groups`,
+            `${shortName(owner)} could not be checked, as the catalog has no groups`,
           ),
           severity: 'warning',
         },
       ];
-    const alike = nearest(short(owner), await this.#groupsSeenBy(caller));
+    const alike = nearest(shortName(owner), await this.#groupsSeenBy(caller));
     const kind = owner.split(':')[0];
     return [
       violation(
-        `${short(owner)} is not a ${kind} in the catalog${alike ? `. Did you mean ${alike}?` : ''}`,
+        `${shortName(owner)} is not a ${kind} in the catalog${alike ? `. Did you mean ${alike}?` : ''}`,
       ),
     ];
   }
@@ -101,7 +114,7 @@ export class Owners {
       return items.length > 0 ? 'unknown' : 'no-groups';
     } catch (error) {
       throw new ServiceUnavailableError(
-        `The catalog could not say whether ${short(owner)} exists: ${toError(error).message}`,
+        `The catalog could not say whether ${shortName(owner)} exists: ${toError(error).message}`,
       );
     }
   }
@@ -118,6 +131,6 @@ export class Owners {
         { credentials },
       )
       .catch(() => undefined);
-    return (answer?.items ?? []).map(it => short(stringifyEntityRef(it)));
+    return (answer?.items ?? []).map(it => shortName(stringifyEntityRef(it)));
   }
 }

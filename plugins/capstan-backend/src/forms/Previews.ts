@@ -1,4 +1,4 @@
-import { ConflictError } from '@backstage/errors';
+import { ConflictError, ServiceUnavailableError } from '@backstage/errors';
 import type {
   FormPreviewResponse,
   FormViolation,
@@ -8,9 +8,10 @@ import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-nod
 import { stringAt, type Fields } from '@capstan-gitops/core';
 import { describeForm, isError } from '@capstan-gitops/core/forms';
 import { toYaml } from '@capstan-gitops/core/manifests';
-import type { Drafts, Entry } from './Drafts';
+import type { Draft, Drafts, Entry } from './Drafts';
 import { dryRun, violationsOnInputs, type Verdict } from './dryRun';
 import type { Namesakes } from './Namesakes';
+import type { OtherTeams } from './OtherTeams';
 import { identityOf, isValidIdentity } from './stores/ResourceStore';
 import { within } from './within';
 
@@ -66,6 +67,7 @@ export class Previews {
       drafts: Drafts;
       mirror: MirrorService;
       namesakes: Namesakes;
+      otherTeams: OtherTeams;
     },
   ) {}
 
@@ -86,6 +88,11 @@ export class Previews {
           ])
         : []),
     ];
+    if (
+      isNamed &&
+      !violations.some(it => it.field === 'metadata.name' && isError(it))
+    )
+      violations.push(...(await this.#againstOthers(entry, draft)));
     const passes = !violations.some(isError);
 
     const objects = isNamed
@@ -97,11 +104,7 @@ export class Previews {
         ? await dryRun(mirror, cluster, target, objects)
         : [];
     if (asksServer && passes) {
-      const warnings = await within(
-        NAME_CHECK_MS,
-        namesakes.warnings(draft, verdicts),
-      );
-      for (const message of warnings ?? [])
+      for (const message of namesakes.warnings(draft, verdicts))
         violations.push(onName(entry, 'warning', message));
     }
     violations.push(...violationsOnInputs(target, verdicts[0]));
@@ -119,5 +122,21 @@ export class Previews {
       .filter(key => !draft.hidden.includes(key));
     const { groups } = draft;
     return { valid, violations, visible, groups, resource, children, cluster };
+  }
+
+  /** What cannot be asked now is left to the submission. */
+  async #againstOthers(entry: Entry, draft: Draft): Promise<FormViolation[]> {
+    const { otherTeams } = this.parts;
+    try {
+      await otherTeams.requireFreeComponents(entry, draft);
+      return draft.outcome === 'accepted'
+        ? await otherTeams.trespasses(entry, draft)
+        : [];
+    } catch (error) {
+      if (error instanceof ConflictError)
+        return [onName(entry, 'error', error.message)];
+      if (error instanceof ServiceUnavailableError) return [];
+      throw error;
+    }
   }
 }

@@ -10,6 +10,8 @@ import { ownerOf, stringAt, type Fields } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import type { Access } from '../http/Access';
 import type { ComponentTies } from './component';
+import type { ServedForm } from './Forms';
+import type { Namespaces } from './Namespaces';
 import {
   describeResource,
   type Stored,
@@ -39,6 +41,7 @@ export class Rights {
       access: Access;
       auth: AuthService;
       catalog: CatalogService;
+      namespaces: Namespaces;
       ties: ComponentTies;
     },
   ) {}
@@ -68,16 +71,17 @@ export class Rights {
     if (refusal) throw new NotAllowedError(refusal);
   }
 
-  /** The resource's own owner counts first: anyone may register a component of its name. */
+  /** Its own owner counts first, then its Namespace's: anyone may register a component of its name. */
   async refusalToEdit(
     { ownershipRefs }: Caller,
-    target: Target,
+    { target, settings }: ServedForm,
     found: Stored,
   ): Promise<string | undefined> {
     if (!ownershipRefs) return undefined;
     const owner =
       this.parts.ties.ownerOf(found.resource) ??
-      (await this.componentOwner(found.resource));
+      this.parts.namespaces.ownersOf(found.namespace, settings.cluster).at(0) ??
+      (await this.#componentOwner(found.resource));
     if (owner && ownershipRefs.includes(owner)) return undefined;
     const subject = describeResource(target, found);
     return owner
@@ -86,7 +90,7 @@ export class Rights {
   }
 
   /** The owner of the resource's component, if the catalog has it. */
-  async componentOwner(resource: Fields): Promise<string | undefined> {
+  async #componentOwner(resource: Fields): Promise<string | undefined> {
     const entityRef = this.parts.ties.entityRefOf(resource);
     const entity = entityRef ? await this.#entity(entityRef) : undefined;
     return entity && ownerOf(entity);

@@ -1,6 +1,7 @@
 import {
   ConflictError,
   InputError,
+  NotAllowedError,
   ServiceUnavailableError,
 } from '@backstage/errors';
 import type {
@@ -21,6 +22,7 @@ import type { Deliveries } from './delivery/Deliveries';
 import { isChange, type Draft, type Drafts, type Entry } from './Drafts';
 import { InvalidEntryError, rejection } from './InvalidEntryError';
 import type { Namesakes } from './Namesakes';
+import type { OtherTeams } from './OtherTeams';
 import { pullRequestOf, type PullRequests } from './PullRequests';
 import type { Rights } from './Rights';
 import { GitStore } from './stores/GitStore';
@@ -41,6 +43,7 @@ interface SubmissionsParts {
   drafts: Drafts;
   mirror: MirrorService;
   namesakes: Namesakes;
+  otherTeams: OtherTeams;
   pullRequests: PullRequests;
   rights: Rights;
   ties: ComponentTies;
@@ -57,7 +60,7 @@ export class Submissions {
         const { deliveries } = this.parts;
         return {
           ...accepted,
-          stoppages: await deliveries.ofFile(entry.form, accepted),
+          stoppages: await deliveries.ofFile(entry, accepted),
         };
       } catch (error) {
         if (error instanceof RejectedError)
@@ -92,7 +95,7 @@ export class Submissions {
     return {
       ...accepted,
       ...pullRequestOf(settings.git.url, branch, write, change),
-      stoppages: await this.parts.deliveries.ofFile(entry.form, change),
+      stoppages: await this.parts.deliveries.ofFile(entry, change),
     };
   }
 
@@ -147,7 +150,7 @@ export class Submissions {
     entry: Entry,
     isDryRun: boolean,
   ): Promise<{ accepted: ApplyAccepted; write: Write; twin?: string }> {
-    const { baseUrl, drafts, namesakes, rights, ties } = this.parts;
+    const { baseUrl, drafts, namesakes, otherTeams, rights, ties } = this.parts;
     const { target, settings, proposals } = entry.form;
     const draft = await drafts.of(entry, 0);
     const { name, namespace, resource, base, violations } = draft;
@@ -159,6 +162,9 @@ export class Submissions {
       );
     this.#requireKnownTypes(entry, draft);
     await namesakes.requireFreeName(entry.form, draft, 0);
+    await otherTeams.requireFreeComponents(entry, draft);
+    const [trespass] = await otherTeams.trespasses(entry, draft);
+    if (trespass) throw new NotAllowedError(trespass.message);
     await namesakes.requireNoTakeover(entry.form, draft);
     const open =
       (base && isChange(draft) && (await proposals?.about(draft, 0))) || [];

@@ -22,7 +22,6 @@ export async function askServer(
     return [
       ...warnings,
       `No dry run was made, nor was the name looked up in the cluster: ${crd.reason}`,
-      ...(await namesakes.warnings(draft, [])),
     ];
 
   const objects = [draft.resource, ...draft.children.map(it => it.object)];
@@ -42,5 +41,5 @@ export async function askServer(
   });
   if (rejections.length > 0)
     throw new InvalidEntryError([...rejections, ...draft.violations]);
-  return [...warnings, ...(await namesakes.warnings(draft, verdicts))];
+  return [...warnings, ...namesakes.warnings(draft, verdicts)];
 }

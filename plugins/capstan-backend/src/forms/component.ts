@@ -54,6 +54,11 @@ export class ComponentTies {
     );
   }
 
+  /** Unlike a resource, a child is no component by its name alone. */
+  namedComponentOf(child: Fields): string | undefined {
+    return annotationOf(child, this.#component) && this.entityRefOf(child);
+  }
+
   /** A full ref, if the resource names an owner. */
   ownerOf(resource: Fields): string | undefined {
     const owner = annotationOf(resource, this.#owner);

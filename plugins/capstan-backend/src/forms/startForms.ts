@@ -13,6 +13,7 @@ import type {
 } from '@backstage/backend-plugin-api';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
+  capstanFormAssignPermission,
   capstanFormSubmitPermission,
   capstanFormsReadPermission,
   FORMS_CHANNEL,
@@ -26,18 +27,22 @@ import {
 import { Router } from 'express';
 import type { Access } from '../http/Access';
 import { switchedOff } from '../http/switchedOff';
+import type { Sights } from '../roster/Sights';
 import type { Announcer } from '../signals/Announcer';
 import type { Fleet } from '../workloads/Fleet';
 import { migrations } from '../writer/Writer';
 import { ComponentTies } from './component';
 import { ArgoErrors } from './delivery/ArgoErrors';
 import { Deliveries } from './delivery/Deliveries';
+import { Screen } from './delivery/Screen';
 import { Drafts } from './Drafts';
 import { FormResources } from './FormResources';
 import { Forms } from './Forms';
 import { ENTRY_PATHS, entryRouter } from './http/entryRouter';
 import { READ_PATHS, readRouter } from './http/readRouter';
 import { Namesakes } from './Namesakes';
+import { Namespaces } from './Namespaces';
+import { OtherTeams } from './OtherTeams';
 import { Owners } from './Owners';
 import { formResourceRef, isTarget } from './permissionRules';
 import { Previews } from './Previews';
@@ -62,6 +67,7 @@ interface FormServices {
   permissionsRegistry: PermissionsRegistryService;
   rootConfig: RootConfigService;
   rootLifecycle: RootLifecycleService;
+  sights: Sights;
   urlReader: UrlReaderService;
 }
 
@@ -71,7 +77,10 @@ export async function startForms(
 ): Promise<KatalogStore | undefined> {
   const { announcer, config, httpRouter, lifecycle, permissionsRegistry } =
     services;
-  permissionsRegistry.addPermissions([capstanFormsReadPermission]);
+  permissionsRegistry.addPermissions([
+    capstanFormAssignPermission,
+    capstanFormsReadPermission,
+  ]);
   permissionsRegistry.addResourceType({
     resourceRef: formResourceRef,
     permissions: [capstanFormSubmitPermission],
@@ -100,12 +109,20 @@ export async function startForms(
   });
 
   const ties = new ComponentTies(config.workloads.annotationPrefix);
-  const rights = new Rights({ ...services, ties });
+  const namespaces = new Namespaces(services);
+  const rights = new Rights({ ...services, namespaces, ties });
   const owners = new Owners({ ...services, ties });
   const drafts = new Drafts({ config, owners, rights, ties });
   const argoErrors = new ArgoErrors(services.mirror, config);
-  const deliveries = new Deliveries({ argoErrors, config, forms, katalogs });
-  const namesakes = new Namesakes({ ...services, deliveries, rights, ties });
+  const screen = new Screen({ ...services, namespaces, ties });
+  const deliveries = new Deliveries({
+    argoErrors,
+    config,
+    forms,
+    katalogs,
+    screen,
+  });
+  const namesakes = new Namesakes({ ...services, deliveries });
   const parts = {
     ...services,
     deliveries,
@@ -113,6 +130,8 @@ export async function startForms(
     forms,
     katalogs,
     namesakes,
+    namespaces,
+    otherTeams: new OtherTeams({ ...services, namespaces, ties }),
     rights,
     ties,
   };

@@ -43,8 +43,6 @@ describe('a cluster that gives no verdict', () => {
     const namesakes = new Namesakes({
       deliveries: { requireDeliverable: async () => {} },
       mirror,
-      rights: { componentOwner: async () => undefined },
-      ties,
     });
     return { mirror, namesakes };
   }
@@ -116,6 +114,7 @@ describe('what only the folder or the CRD shows', () => {
       config: { workloads: { annotationPrefix: 'farm.io' } },
       forms: { remoteOf: () => ({ read: (_, use) => use(snapshot) }) },
       katalogs: { targets: () => targets },
+      screen: { show: async (_, stoppages) => stoppages },
     });
 
   it("refuses a child that another file's resource has, before any cluster does", async () => {
@@ -139,11 +138,14 @@ describe('what only the folder or the CRD shows', () => {
     'judges direct delivery by a CRD that is %s',
     async (state, stoppages, unchecked) => {
       expect(
-        await deliveries().ofForm({
-          ...form,
-          settings: { delivery: 'apply' },
-          crd: { get: async () => ({ crd: { state, reason: 'why' } }) },
-        }),
+        await deliveries().ofForm(
+          {},
+          {
+            ...form,
+            settings: { delivery: 'apply' },
+            crd: { get: async () => ({ crd: { state, reason: 'why' } }) },
+          },
+        ),
       ).toMatchObject({ stoppages, unchecked });
     },
   );

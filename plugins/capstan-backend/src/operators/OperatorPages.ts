@@ -1,9 +1,17 @@
-import type { OperatorResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import { NotAllowedError } from '@backstage/errors';
+import {
+  capstanEntityReadPermission,
+  capstanUncataloguedReadPermission,
+  type OperatorResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
   CapstanConfig,
   OperatorFleetService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { OperatorIdentity } from '@capstan-gitops/core';
+import type { Sights } from '../roster/Sights';
+import { belongingOf } from './belonging';
 import type { Directory } from './Directory';
 import { evidenceGaps } from './gaps';
 import { identityAmong, type Installs } from './Installs';
@@ -15,11 +23,26 @@ interface OperatorPagesParts {
   installs: Installs;
   operators: OperatorFleetService;
   readers: Readers;
+  sights: Sights;
 }
 
 /** Answers an operator's page. */
 export class OperatorPages {
   constructor(private readonly parts: OperatorPagesParts) {}
+
+  /** The fleet's page shows no more than the operator's own tab would. */
+  async requireReadable(credentials: BackstageCredentials, id: string) {
+    const { config, directory, installs, sights } = this.parts;
+    const everywhere = installs.locate().get(id);
+    if (!everywhere) return;
+    const entityRef = directory.choice().operators.get(id);
+    const belonging = belongingOf(entityRef, everywhere, config.operators);
+    if ((await sights.among(credentials, [belonging])).sees(belonging)) return;
+    const lacking = entityRef
+      ? `${capstanEntityReadPermission.name} on ${entityRef}`
+      : capstanUncataloguedReadPermission.name;
+    throw new NotAllowedError(`You lack the permission ${lacking}`);
+  }
 
   /** Without installs, it knows no more of the operator than its id. */
   async read(id: string, mayReadEvents: boolean): Promise<OperatorResponse> {

@@ -17,6 +17,8 @@ import {
   upgradeConcerns,
   type InstanceCensus,
 } from '@capstan-gitops/core';
+import type { Sights } from '../roster/Sights';
+import { belongingOf } from './belonging';
 import type { Directory } from './Directory';
 import { usageGaps } from './gaps';
 import { identityAmong, type Installs, type Located } from './Installs';
@@ -30,6 +32,7 @@ interface UpgradesParts {
   mirror: MirrorService;
   operators: OperatorFleetService;
   readers: Readers;
+  sights: Sights;
   usage: Usage;
 }
 
@@ -56,10 +59,18 @@ export class Upgrades {
     readers.noteOperators();
     const census = await usage.census(credentials);
     const clusters = operators.clusters();
+    const located = [...installs.locate()].filter(
+      ([id]) => (only ?? id) === id,
+    );
+    const refs = directory.choice().operators;
+    const belongings = located.map(([id, everywhere]) =>
+      belongingOf(refs.get(id), everywhere, config.operators),
+    );
+    const sight = await this.parts.sights.among(credentials, belongings);
     const items = await Promise.all(
-      [...installs.locate()]
-        .filter(([id]) => (only ?? id) === id)
-        .map(([, everywhere]) => this.#describe(everywhere, census)),
+      located.map(([, everywhere], at) =>
+        this.#describe(everywhere, census, !sight.sees(belongings[at])),
+      ),
     );
     return {
       clusters: clusters.map(({ name }) => ({
@@ -80,6 +91,7 @@ export class Upgrades {
   async #describe(
     everywhere: Located[],
     census: InstanceCensus,
+    restricted: boolean,
   ): Promise<OperatorUpgrade> {
     const { directory, installs, operators } = this.parts;
     const offered = new Map(
@@ -90,7 +102,7 @@ export class Upgrades {
     );
     const { notReadyIn, ...affected } = affectedBy(offered, census);
     const subjects = await Promise.all(
-      everywhere.map(async here => {
+      (restricted ? [] : everywhere).map(async here => {
         const install = await installs.examine(here, everywhere, false);
         return {
           ...install,
@@ -102,6 +114,7 @@ export class Upgrades {
     );
     return {
       ...directory.nameOf(identityAmong(everywhere)),
+      restricted,
       installs: subjects.map(({ cluster, packages, health, stale }) => ({
         cluster,
         method: packages[0].method,
@@ -115,6 +128,7 @@ export class Upgrades {
       crds: new Set([...offered.values()].flatMap(it => [...it])).size,
       concerns: upgradeConcerns(subjects),
       ...affected,
+      unattached: restricted ? [] : affected.unattached,
       teams: sortedSet(affected.components.flatMap(it => it.owner ?? [])),
       // A cluster that has never been read may have the operator too.
       usageKnown:

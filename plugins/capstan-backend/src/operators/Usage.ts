@@ -26,6 +26,7 @@ import {
 import type { Access } from '../http/Access';
 import { Recent } from '../roster/Recent';
 import { REF_FIELDS } from '../roster/Roster';
+import type { Sights } from '../roster/Sights';
 import type { Fleet } from '../workloads/Fleet';
 import type { LiveEntity } from '../workloads/LiveEntities';
 import { ownInstances } from './ties';
@@ -45,6 +46,7 @@ export interface UsageParts {
   config: CapstanConfig;
   fleet: Fleet;
   operators: OperatorFleetService;
+  sights: Sights;
 }
 
 const keyOf = (cluster: string, { uid }: { uid: string }) =>
@@ -57,7 +59,7 @@ export class Usage {
   constructor(private readonly parts: UsageParts) {}
 
   async census(credentials: BackstageCredentials): Promise<InstanceCensus> {
-    const { access, catalog } = this.parts;
+    const { access, sights } = this.parts;
     const instances = this.#instances();
     const candidates = await this.#candidates.get(() =>
       this.#findCandidates(instances.size > 0),
@@ -66,17 +68,12 @@ export class Usage {
       .map(candidate => this.#userOf(candidate, instances))
       .filter(user => user.instances.length + user.recordedCrds.length > 0)
       .sort((a, b) => compareText(a.entityRef, b.entityRef));
-    const visible =
-      users.length > 0
-        ? await catalog.getEntitiesByRefs(
-            { entityRefs: users.map(it => it.entityRef), fields: REF_FIELDS },
-            await access.forCatalog(credentials),
-          )
-        : { items: [] };
+    const refs = users.map(({ entityRef }) => ({ entityRef }));
+    const sight = await sights.among(credentials, refs);
     const attached = new Set(users.flatMap(it => it.instances));
     return {
-      users: users.filter((_, index) => visible.items[index]),
-      hiddenUsers: users.filter((_, index) => !visible.items[index]),
+      users: users.filter((_, index) => sight.sees(refs[index])),
+      hiddenUsers: users.filter((_, index) => !sight.sees(refs[index])),
       instances: [...instances.values()],
       attached,
       namesNamespaces: await access.allows(credentials, {

@@ -101,6 +101,7 @@ export function operatorsRouter(parts: {
     .get(OPERATOR_PATHS.operator, async (request, response) => {
       const credentials = await fleetReader(request);
       const { id } = parseInput(operatorParams, request.params);
+      await pages.requireReadable(credentials, id);
       const page = await pageOf(credentials, id);
       if (page.installs.length === 0 && page.sources.every(isCurrent))
         throw new NotFoundError(`No cluster has an operator named ${id}`);

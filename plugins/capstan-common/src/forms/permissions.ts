@@ -1,3 +1,4 @@
+import { RESOURCE_TYPE_CATALOG_ENTITY } from '@backstage/plugin-catalog-common/alpha';
 import { createPermission } from '@backstage/plugin-permission-common';
 
 /**
@@ -17,6 +18,18 @@ export const capstanFormSubmitPermission = createPermission({
   name: 'capstan.form.submit',
   attributes: { action: 'create' },
   resourceType: RESOURCE_TYPE_CAPSTAN_FORM,
+});
+
+/**
+ * Naming, in a form, an owner that one does not belong to, or choosing a
+ * Namespace of that owner. Its resource is the Group or User.
+ *
+ * @public
+ */
+export const capstanFormAssignPermission = createPermission({
+  name: 'capstan.form.assign',
+  attributes: { action: 'update' },
+  resourceType: RESOURCE_TYPE_CATALOG_ENTITY,
 });
 
 /**

@@ -13,6 +13,7 @@ import { useLiveData } from '../live/useLiveData';
 import { ProblemList } from '../problems/ProblemList';
 import { ErrorsAlert } from '../shared/ErrorsAlert';
 import { FilterSelect } from '../shared/FilterSelect';
+import { Note } from '../shared/Note';
 import { Pager } from '../shared/Pager';
 import { Placeholder } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
@@ -61,6 +62,12 @@ export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
               title="This list may be incomplete"
               errors={data.errors}
             />
+            {data.restricted && (
+              <Note>
+                Only the problems of your teams, and of entities that you may
+                read, are listed.
+              </Note>
+            )}
             {data.total > 0 ? (
               <SteadyList
                 key={`${cluster}/${page}`}
@@ -76,6 +83,7 @@ export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
             ) : (
               <NoProblems
                 cluster={cluster}
+                restricted={data.restricted}
                 certain={allRead && data.errors.length === 0}
               />
             )}
@@ -94,8 +102,12 @@ export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
   );
 }
 
-function NoProblems(props: { cluster: string | undefined; certain: boolean }) {
-  const where = props.cluster ? ` in ${props.cluster}` : '';
+function NoProblems(props: {
+  cluster: string | undefined;
+  certain: boolean;
+  restricted: boolean;
+}) {
+  const where = `${props.restricted ? ' for you' : ''}${props.cluster ? ` in ${props.cluster}` : ''}`;
   return props.certain ? (
     <Placeholder icon={RiCheckboxCircleLine} title={`No problems${where}`}>
       Annotations that are rejected, corrected or in conflict appear here, each

@@ -4,7 +4,7 @@ import { sortedSet } from '../../collections';
 import { compareText } from '../../kubernetes';
 import { splitRef } from '../../workloads/names';
 import type { ApiDefinition } from '../schema/openApi';
-import { matchesGroup, type OperatorSettings } from '../settings';
+import { configuredOwnerOf, type OperatorSettings } from '../settings';
 import { inertMarkdown } from '../text';
 import { chooseEntities, type CatalogChoice, type KnownCrd } from './choose';
 import type { OperatorFacts } from './facts';
@@ -111,7 +111,7 @@ export class OperatorEntities {
       spec: {
         type: OPERATOR_COMPONENT_TYPE,
         lifecycle: 'production',
-        owner: this.#ownerOf(groups),
+        owner: configuredOwnerOf(groups, this.settings),
         providesApis: this.#refsOf(offered),
       },
     };
@@ -131,7 +131,7 @@ export class OperatorEntities {
       spec: {
         type: 'openapi',
         lifecycle: definition.lifecycle,
-        owner: this.#ownerOf([group]),
+        owner: configuredOwnerOf([group], this.settings),
         definition: definition.text,
       },
     };
@@ -139,12 +139,5 @@ export class OperatorEntities {
 
   #refsOf(crds: KnownCrd[]): string[] {
     return sortedSet(crds.map(crd => this.choice.apis.get(crd.name)!));
-  }
-
-  #ownerOf(groups: string[]): string {
-    const rule = this.settings.owners.find(it =>
-      groups.some(group => matchesGroup(it.groups, group)),
-    );
-    return rule?.owner ?? this.settings.defaultOwner;
   }
 }

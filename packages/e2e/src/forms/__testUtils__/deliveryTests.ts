@@ -64,7 +64,7 @@ export function deliveryTests(forms: ReturnType<typeof submittingStack>) {
       const ticket = '${{ 1 + 1 }}';
       const { output } = await runTemplate(
         'shop',
-        { name: 'made', 'canary.myorg.io': true, ticket },
+        { name: 'made', team: 'stores', 'canary.myorg.io': true, ticket },
         'stores',
       );
       expect(output.links).toMatchObject([
@@ -103,7 +103,7 @@ export function deliveryTests(forms: ReturnType<typeof submittingStack>) {
         expect(stack.backstage.logs()).not.toContain(hosts[flavour].token);
 
         const again = () =>
-          send('apply', { target, name: 'jobs', image: 'shop:2' }, 'retail');
+          send('apply', { target, name: 'jobs', team: 'retail' }, 'retail');
         expect(await again()).toMatchObject({
           status: 409,
           body: { message: expect.stringContaining(body.pullRequestUrl) },
@@ -135,7 +135,7 @@ export function deliveryTests(forms: ReturnType<typeof submittingStack>) {
     it('lets only one of two simultaneous proposals have a name', async () => {
       const answers = await Promise.all(
         ['payments', 'retail'].map(team =>
-          send('proposals', { target: 'queue', name: 'raced' }, team),
+          send('proposals', { target: 'queue', name: 'raced', team }, team),
         ),
       );
       expect(answers.map(it => it.status).sort()).toEqual([200, 409]);

@@ -28,9 +28,7 @@ export function editingTests(forms: ReturnType<typeof submittingStack>) {
         canEdit: true,
         values: { name: 'cart', image: 'shop:1' },
       });
-      expect((await formsOf('retail')).resources).toMatchObject([
-        { canEdit: false },
-      ]);
+      expect((await formsOf('retail')).error.name).toBe('NotAllowedError');
 
       const edit = (version: string, team: string) =>
         send(

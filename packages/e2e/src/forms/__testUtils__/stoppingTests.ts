@@ -5,7 +5,7 @@ import { pathOf, type submittingStack } from './submittingStack';
 
 /** What stops the delivery of a whole folder. Each test puts its fault right again. */
 export function stoppingTests(forms: ReturnType<typeof submittingStack>) {
-  const { stack, katalogPath, schemaOf, send, file, runTemplate } = forms;
+  const { stack, katalogPath, schemaOf, call, send, file, runTemplate } = forms;
   const GOOD = katalogOf(['shop']);
 
   /** Waits until the form and the list of Katalogs both give these reasons. */
@@ -40,6 +40,13 @@ export function stoppingTests(forms: ReturnType<typeof submittingStack>) {
       const labels = { team: {}, tier: { label: 'Tier', required: true } };
       writeFileSync(katalogPath, katalogOf(['shop'], { labels }));
       await expectStoppage(pathOf('elder'), 'Shop elder: Tier is required');
+
+      const shownTo = async (team: string) =>
+        (await call('/api/capstan/v1/schema', team)).body.katalogs[0].stoppages;
+      expect(JSON.stringify(await shownTo('payments'))).toContain('elder');
+      expect(await shownTo('no-team')).toEqual([
+        { file: 'resources', message: expect.stringContaining('may not read') },
+      ]);
 
       const values = { name: 'younger', tier: 'web' };
       const { output } = await runTemplate('shop', values, 'payments');

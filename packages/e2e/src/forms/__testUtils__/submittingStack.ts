@@ -45,6 +45,7 @@ export function submittingStack() {
     },
     config: () => ({
       host: {
+        ownersOnly: true,
         scaffolder: true,
         pullRequests: true,
         reservedForms: [{ target: 'cache', group: 'group:default/payments' }],

@@ -246,6 +246,73 @@ export function routeTests(stack) {
     }
   });
 
+  it('shows on the fleet page no more of an entity than its own tab would', async () => {
+    const viewOf = async (user: string) => {
+      const token = await stack.backstage.signIn(user);
+      const { items } = await stack.json(
+        '/api/capstan/operators?operator=widget-operator',
+        { token },
+      );
+      const statuses = await Promise.all(
+        ['widget-operator', 'nobody.example.com'].map(id =>
+          statusOf(`/api/capstan/operators/${id}`, token),
+        ),
+      );
+      return { ...items[0], statuses };
+    };
+    const withheld = {
+      restricted: true,
+      installs: [],
+      concerns: [],
+      unattached: [],
+      statuses: [403, 403],
+    };
+    expect(await viewOf('visitor')).toMatchObject({
+      ...withheld,
+      components: [],
+      teams: [],
+    });
+    expect(await viewOf('retail-dev')).toMatchObject({
+      ...withheld,
+      teams: ['group:default/retail'],
+    });
+    expect(await viewOf('stores-dev')).toMatchObject({
+      restricted: false,
+      installs: [{ cluster: 'staging' }, { cluster: 'production' }],
+      components: [],
+      statuses: [200, 200],
+    });
+  });
+
+  it("lists only the problems of a caller's own teams", async () => {
+    await stack.clusters.staging.admin.apply([
+      workload('shop/untidy', { component: 'untidy', tags: 'Vue.js' }),
+      workload('shop/nameless', { component: '///' }),
+      workload('mq/nobodys', { component: '///' }),
+    ]);
+    const names = ['nobodys', 'nameless', 'untidy'];
+    const namesIn = ({ items }) =>
+      names.filter(name => items.some(it => it.object.name === name));
+    await stack.answers('/problems', all => {
+      expect(namesIn(all)).toEqual(names);
+      expect(all.restricted).toBe(false);
+    });
+    const listFor = async (user: string) =>
+      stack.json('/api/capstan/problems', {
+        token: await stack.backstage.signIn(user),
+      });
+    expect(namesIn(await listFor('retail-dev'))).toEqual([
+      'nameless',
+      'untidy',
+    ]);
+    expect(await listFor('visitor')).toEqual({
+      items: [],
+      total: 0,
+      restricted: true,
+      errors: [],
+    });
+  });
+
   it("keeps an entity's resources and the fleet from those whom the policy refuses", async () => {
     const [owner, other] = await Promise.all(
       ['retail-dev', 'stores-dev'].map(stack.backstage.signIn),

@@ -1,4 +1,3 @@
-import type { KatalogProblem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
   CapstanConfig,
   GitSettings,
@@ -12,6 +11,7 @@ import {
   type Application,
 } from '@capstan-gitops/core';
 import { posix } from 'node:path';
+import type { Stoppage } from './FolderCheck';
 
 /** Whether a path of a repository is the other, or lies under it. */
 export const liesIn = (path: string, folder: string): boolean =>
@@ -32,7 +32,7 @@ export class ArgoErrors {
   }
 
   /** Each one's `file` is its Application's path. */
-  of({ url, folder, branch }: GitSettings): KatalogProblem[] {
+  of({ url, folder, branch }: GitSettings): Stoppage[] {
     const label = parseRepositoryUrl(url)?.label.toLowerCase();
     const revisions = ['HEAD', ...(branch ? [branch] : ['main', 'master'])];
     return [...(this.#applications?.entries() ?? [])].flatMap(({ object }) => {
@@ -48,7 +48,7 @@ export class ArgoErrors {
         );
       if (!error || !source?.path) return [];
       const message = `Argo CD's Application ${object.name} last reported: ${error.message}`;
-      return { file: source.path, message };
+      return { file: source.path, folder, message };
     });
   }
 }

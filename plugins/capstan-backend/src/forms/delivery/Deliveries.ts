@@ -1,3 +1,4 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { ConflictError, toError } from '@backstage/errors';
 import type {
   DeliveryState,
@@ -13,11 +14,12 @@ import {
 import type { Fields } from '@capstan-gitops/core';
 import { posix } from 'node:path';
 import { describeObject } from '../cluster';
-import type { Draft } from '../Drafts';
+import type { Draft, Entry } from '../Drafts';
 import type { Forms, ServedForm } from '../Forms';
 import { within } from '../within';
 import { liesIn, type ArgoErrors } from './ArgoErrors';
 import { FolderCheck, type Stoppage } from './FolderCheck';
+import type { Screen } from './Screen';
 
 const MAX_AGE_MS = 5_000;
 /** A form must open while its repository is down. */
@@ -57,20 +59,28 @@ export class Deliveries {
       config: CapstanConfig;
       forms: Pick<Forms, 'all' | 'remoteOf'>;
       katalogs: Pick<KatalogStore, 'faultsOf' | 'statuses' | 'targets'>;
+      screen: Pick<Screen, 'show'>;
     },
   ) {}
 
-  async ofForm(form: ServedForm): Promise<DeliveryState> {
+  async ofForm(
+    credentials: BackstageCredentials,
+    form: ServedForm,
+  ): Promise<DeliveryState> {
     const { stoppages, unchecked } = await this.#ofForm(form);
     const { git } = form.settings;
     const reported = git ? this.parts.argoErrors.of(git) : [];
     // Argo CD's message would repeat the others.
-    return stateOf(stoppages.length > 0 ? stoppages : reported, unchecked);
+    return this.#stateFor(
+      credentials,
+      stoppages.length > 0 ? stoppages : reported,
+      unchecked,
+    );
   }
 
   /** For one resource that has just been written, whose own faults Argo CD may still report. */
   async ofFile(
-    form: ServedForm,
+    { form, caller }: Pick<Entry, 'form' | 'caller'>,
     { path }: { path?: string },
   ): Promise<KatalogProblem[] | undefined> {
     const { git } = form.settings;
@@ -80,12 +90,16 @@ export class Deliveries {
     const reported = this.parts.argoErrors
       .of(git)
       .filter(it => liesIn(path, it.file) && !it.message.includes(file));
-    const state = stateOf(stoppages.length > 0 ? stoppages : reported, []);
+    const state = await this.#stateFor(
+      caller.credentials,
+      stoppages.length > 0 ? stoppages : reported,
+    );
     return state.stoppages.length > 0 ? state.stoppages : undefined;
   }
 
   /** Of the resources that no Katalog matches, and that therefore no form lists. */
   async ofOrphans(
+    credentials: BackstageCredentials,
     isWanted: (resource: Fields) => boolean,
   ): Promise<KatalogProblem[]> {
     const served = await this.parts.forms.all();
@@ -96,22 +110,25 @@ export class Deliveries {
       this.#strays(served),
     ]);
     const own = found.flat().filter(it => it.orphan && isWanted(it.orphan));
-    return stateOf(own, []).stoppages;
+    return (await this.#stateFor(credentials, own)).stoppages;
   }
 
-  async ofKatalogs(): Promise<KatalogStatus[]> {
-    const { forms, katalogs } = this.parts;
+  async ofKatalogs(
+    credentials: BackstageCredentials,
+  ): Promise<KatalogStatus[]> {
+    const { forms, katalogs, screen } = this.parts;
     const served = await forms.all();
     const [states, strays] = await Promise.all([
-      Promise.all(served.map(form => this.ofForm(form))),
+      Promise.all(served.map(form => this.ofForm(credentials, form))),
       this.#strays(served),
     ]);
+    const shown = await screen.show(credentials, strays);
     return katalogs.statuses().map(status => {
       const own = states.filter(
         (_, at) => served[at].target.file === status.file,
       );
-      const left = strays.filter(
-        ({ target }) => (target?.file ?? status.file) === status.file,
+      const left = shown.filter(
+        (_, at) => (strays[at].target?.file ?? status.file) === status.file,
       );
       return {
         ...status,
@@ -131,7 +148,7 @@ export class Deliveries {
     const orphan = stoppages.find(it => it.orphan && it.target === form.target);
     if (orphan && !draft.base)
       throw new ConflictError(
-        `This form takes nothing new until its Katalog is put right, or ${orphan.file} is. ${orphan.message}.`,
+        `This form takes nothing new until its Katalog is put right, or the resources that it no longer matches are.`,
       );
     for (const { object } of draft.children) {
       const other = parentOf(object);
@@ -140,6 +157,14 @@ export class Deliveries {
           `${describeObject(object)} belongs to ${other.subject}, in ${other.file}. Choose another name.`,
         );
     }
+  }
+
+  async #stateFor(
+    credentials: BackstageCredentials,
+    found: Stoppage[],
+    unchecked: string[] = [],
+  ): Promise<DeliveryState> {
+    return stateOf(await this.parts.screen.show(credentials, found), unchecked);
   }
 
   async #ofForm({ crd, settings, target }: ServedForm) {

@@ -19,9 +19,14 @@ export interface Stoppage extends KatalogProblem {
   target?: Target;
   /** The resource, if no Katalog matches it any more. */
   orphan?: Fields;
+  /** Set when it tells of what tenants wrote, in this folder. */
+  folder?: string;
+  /** The resource at fault, if one is known. */
+  resource?: Fields;
 }
 
 interface Judged {
+  object: Fields;
   file: string;
   /** Such as `Shop cart`. */
   subject: string;
@@ -51,7 +56,7 @@ export class FolderCheck {
   readonly #folder: ManifestFolder<Judged>;
 
   constructor(
-    folder: string,
+    private readonly folder: string,
     readonly targets: Target[],
     private readonly annotationPrefix: string,
   ) {
@@ -70,7 +75,9 @@ export class FolderCheck {
       ...readings.flatMap(({ file, fault }) =>
         fault && fault !== TOO_LARGE ? { file: file.path, message: fault } : [],
       ),
-      ...resources.flatMap(it => it.stoppages),
+      ...resources.flatMap(({ object, stoppages: own }) =>
+        own.map(it => ({ ...it, resource: object })),
+      ),
     ];
     const parents = new Map<string, Judged>();
     for (const resource of resources) {
@@ -82,13 +89,17 @@ export class FolderCheck {
           stoppages.push({
             file,
             target,
+            resource: resource.object,
             message: `${subject} has the child ${describeObject(child)}, as does ${other.subject} in ${other.file}`,
           });
       }
     }
     const unread = readings.filter(it => it.fault === TOO_LARGE);
     return {
-      stoppages,
+      stoppages: stoppages.map((it): Stoppage => ({
+        ...it,
+        folder: this.folder,
+      })),
       unchecked: [
         ...unread.map(({ file }) => `${file.path}: ${TOO_LARGE}`),
         ...new Set(resources.flatMap(it => it.unchecked ?? [])),
@@ -104,14 +115,22 @@ export class FolderCheck {
       const form = stringAt(object, 'metadata', 'annotations', ANNOTATION_FORM);
       if (!form) return [];
       const stoppages = [{ file, ...orphaned(object, form, this.targets) }];
-      return [{ file, subject, stoppages, children: [] }];
+      return [{ object, file, subject, stoppages, children: [] }];
     }
     const unrepeatable =
       target.definition.clockKey ?? target.definition.instancesKey;
     if (unrepeatable) {
       const unchecked = `${target.file}: ${unrepeatable} reads the clock or other instances, so capstan render refuses every ${target.kind}, and only a controller can deliver one`;
       return [
-        { file, subject, target, stoppages: [], children: [], unchecked },
+        {
+          object,
+          file,
+          subject,
+          target,
+          stoppages: [],
+          children: [],
+          unchecked,
+        },
       ];
     }
     const isPlaced = !target.namespaced || identityOf(object).namespace !== '';
@@ -129,6 +148,6 @@ export class FolderCheck {
       message: `${subject}: ${message}`,
     }));
     const placed = isPlaced ? children.map(it => it.object) : [];
-    return [{ file, subject, target, stoppages, children: placed }];
+    return [{ object, file, subject, target, stoppages, children: placed }];
   }
 }

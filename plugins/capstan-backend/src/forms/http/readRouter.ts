@@ -1,3 +1,4 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import {
   capstanFormsReadPermission,
   type FormListResponse,
@@ -61,23 +62,26 @@ export function readRouter({
 }: ReadRouterParts): Router {
   const limit = new RateLimit(READS_PER_MINUTE, 'reads of resources');
 
-  async function list(): Promise<FormListResponse> {
+  async function list(
+    credentials: BackstageCredentials,
+  ): Promise<FormListResponse> {
     const items = (await forms.all()).map(summaryOf);
     return {
       items,
       total: items.length,
-      katalogs: await deliveries.ofKatalogs(),
+      katalogs: await deliveries.ofKatalogs(credentials),
     };
   }
 
   async function schemaOf(
     form: ServedForm,
+    credentials: BackstageCredentials,
     canSubmit: boolean,
   ): Promise<FormSchemaResponse> {
     const { target } = form;
     const [{ crd, schema }, delivery] = await Promise.all([
       form.crd.get(),
-      deliveries.ofForm(form),
+      deliveries.ofForm(credentials, form),
     ]);
     const { fields, required, asksName, nameRule, notes } = describeForm(
       target,
@@ -118,7 +122,7 @@ export function readRouter({
         request.query,
       );
       if (!target) {
-        response.json(await list());
+        response.json(await list(credentials));
         return;
       }
       const form = await forms.named(target);
@@ -126,7 +130,7 @@ export function readRouter({
         { credentials },
         form.target,
       );
-      response.json(await schemaOf(form, !refusal));
+      response.json(await schemaOf(form, credentials, !refusal));
     })
     .get(READ_PATHS.status, async (request, response) => {
       const caller = await rights.callerOf(await access.credentialsOf(request));

@@ -7,16 +7,19 @@ import type {
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
+import type { Access } from '../../http/Access';
 import { switchedOff } from '../../http/switchedOff';
+import type { Sights } from '../../roster/Sights';
 import type { Announcer } from '../../signals/Announcer';
 import { ModuleChecks } from '../server/ModuleChecks';
-import { Readable, type ReadableParts } from './Readable';
+import { Readable } from './Readable';
 import { Readers } from './Readers';
 import { Records } from './Records';
 import { MICROFRONTENDS_PATH, portalRouter } from './router';
 import { Views, type ViewsParts } from './Views';
 
-interface PortalServices extends ReadableParts, ViewsParts {
+interface PortalServices extends ViewsParts {
+  access: Access;
   announcer: Announcer;
   auth: AuthService;
   catalog: CatalogService;
@@ -24,6 +27,7 @@ interface PortalServices extends ReadableParts, ViewsParts {
   lifecycle: LifecycleService;
   logger: LoggerService;
   mirror: MirrorService;
+  sights: Sights;
 }
 
 const answerOff = switchedOff('Microfrontends', ['microfrontends']);
@@ -41,7 +45,7 @@ export function startMicrofrontendPortal(services: PortalServices): void {
   const views = new Views(services, records, checks);
   const readers = new Readers(views, services.announcer, services.logger);
   checks.onChange = () => readers.noteChange();
-  const readable = new Readable(services);
+  const readable = new Readable(services.sights);
   httpRouter.use(portalRouter({ ...services, readable, readers, views }));
 
   const stops = [

@@ -64,13 +64,18 @@ function Upgrades() {
   const items = live.loaded?.data.items ?? [];
   const concerned = items.filter(it => it.concerns.length > 0).length;
   const faulty = items.filter(it => it.concerns.some(({ isFault }) => isFault));
+  const restricted = items.filter(it => it.restricted).length;
+  const summary = [
+    count(items.length, 'operator'),
+    restricted < items.length && `${concerned} with concerns`,
+    faulty.length > 0 && `${faulty.length} failing`,
+    restricted > 0 && `${restricted} that you may not read`,
+  ];
   return (
     <Section
       title="Upgrades"
       summary={
-        items.length > 0
-          ? `${count(items.length, 'operator')}, ${concerned} with concerns${faulty.length > 0 ? `, ${faulty.length} failing` : ''}`
-          : undefined
+        items.length > 0 ? summary.filter(Boolean).join(', ') : undefined
       }
       aside={<LiveIndicator live={live} />}
     >

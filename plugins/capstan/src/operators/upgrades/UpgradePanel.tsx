@@ -36,7 +36,7 @@ export function UpgradePanel(props: {
   onOpen(): void;
 }) {
   const { operator, clusters, unread, onOpen } = props;
-  const { title, entityRef, installs, concerns } = operator;
+  const { title, entityRef, installs, concerns, restricted } = operator;
   const isJudged =
     unread.size === 0 && installs.every(it => it.health !== 'unknown');
   return (
@@ -48,45 +48,57 @@ export function UpgradePanel(props: {
           {entityRef && (
             <CatalogLink entityRef={entityRef}>Catalog entry</CatalogLink>
           )}
-          <Button
-            variant="secondary"
-            size="small"
-            aria-label={`Health of ${title}`}
-            onPress={onOpen}
-          >
-            Health
-          </Button>
+          {!restricted && (
+            <Button
+              variant="secondary"
+              size="small"
+              aria-label={`Health of ${title}`}
+              onPress={onOpen}
+            >
+              Health
+            </Button>
+          )}
         </div>
       }
     >
       <div className={styles.upgrade}>
-        <Column title="Versions">
-          {clusters.map(cluster => {
-            const install = installs.find(it => it.cluster === cluster);
-            const absent = unread.has(cluster) ? 'not known' : 'not installed';
-            return install ? (
-              <Release key={cluster} {...install} />
-            ) : (
-              <li key={cluster}>
-                <div>
-                  {cluster}: <Note>{absent}</Note>
-                </div>
-              </li>
-            );
-          })}
-        </Column>
-        <Column
-          title="Concerns"
-          none={
-            isJudged
-              ? 'None found.'
-              : 'None found, but not all of it could be checked.'
-          }
-        >
-          {concerns.map((it, at) => (
-            <Concern key={at} {...it} />
-          ))}
-        </Column>
+        {restricted ? (
+          <Note>
+            You may not read this operator's versions, health or concerns.
+          </Note>
+        ) : (
+          <>
+            <Column title="Versions">
+              {clusters.map(cluster => {
+                const install = installs.find(it => it.cluster === cluster);
+                const absent = unread.has(cluster)
+                  ? 'not known'
+                  : 'not installed';
+                return install ? (
+                  <Release key={cluster} {...install} />
+                ) : (
+                  <li key={cluster}>
+                    <div>
+                      {cluster}: <Note>{absent}</Note>
+                    </div>
+                  </li>
+                );
+              })}
+            </Column>
+            <Column
+              title="Concerns"
+              none={
+                isJudged
+                  ? 'None found.'
+                  : 'None found, but not all of it could be checked.'
+              }
+            >
+              {concerns.map((it, at) => (
+                <Concern key={at} {...it} />
+              ))}
+            </Column>
+          </>
+        )}
         <Affected {...operator} />
       </div>
     </Panel>
@@ -180,7 +192,10 @@ function Affected(operator: OperatorUpgrade) {
       ? `Affects ${count(components.length, 'component')} of ${count(teams.length, 'team')}`
       : 'Affects';
   const loose = unattached.reduce((sum, it) => sum + it.instances, 0);
-  const none = usageKnown ? 'Nothing: it has no instances.' : 'Not known.';
+  const nothing = operator.restricted
+    ? 'No component that you may read.'
+    : 'Nothing: it has no instances.';
+  const none = usageKnown ? nothing : 'Not known.';
   return (
     <div className={styles.stack}>
       {(components.length > 0 || loose === 0) && (

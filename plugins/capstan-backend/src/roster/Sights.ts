@@ -1,0 +1,96 @@
+import type {
+  BackstageCredentials,
+  PermissionsService,
+} from '@backstage/backend-plugin-api';
+import { parseEntityRef } from '@backstage/catalog-model';
+import { NotAllowedError } from '@backstage/errors';
+import { catalogEntityReadPermission } from '@backstage/plugin-catalog-common/alpha';
+import { AuthorizeResult } from '@backstage/plugin-permission-common';
+import { capstanEntityReadPermission } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Access } from '../http/Access';
+import type { Visibility } from './Visibility';
+
+/** Whose something is. */
+export interface Belonging {
+  /** The entity on whose tabs it shows. */
+  entityRef?: string;
+  /** The owner that it names, and its Namespace's. */
+  owners?: (string | undefined)[];
+  /** Who looks after it, although it counts as nobody's. */
+  keeper?: string;
+}
+
+/** What one caller may see of other teams. */
+export interface Sight {
+  seesAll: boolean;
+  sees(belonging: Belonging): boolean;
+}
+
+/** Keeps a request to the permission backend within its limit of 100 kB. */
+const MAX_ASKED_BY_NAME = 100;
+
+export interface SightsParts {
+  access: Access;
+  permissions: PermissionsService;
+  visibility: Visibility;
+}
+
+function entityNamed(ref: string) {
+  const { kind, ...metadata } = parseEntityRef(ref);
+  return { apiVersion: '', kind, metadata };
+}
+
+/** Holds a page about many teams to what their entities' own tabs would show. */
+export class Sights {
+  constructor(private readonly parts: SightsParts) {}
+
+  /** The answer holds for the given things only. */
+  async among(
+    credentials: BackstageCredentials,
+    things: Belonging[],
+  ): Promise<Sight> {
+    const { access, visibility } = this.parts;
+    const [groups = [], rights] = await Promise.all([
+      access.ownershipOf(credentials),
+      // Such a caller still sees what is their own team's.
+      visibility.rightsOf(credentials).catch(error => {
+        if (error instanceof NotAllowedError) return undefined;
+        throw error;
+      }),
+    ]);
+    const { readsAll = false, readsUncatalogued = false } = rights ?? {};
+    const refs = [...new Set(things.flatMap(it => it.entityRef ?? []))];
+    let readable: Set<string> | undefined;
+    if (rights && !readsAll && refs.length > 0) {
+      readable = await (refs.length > MAX_ASKED_BY_NAME
+        ? visibility.readableAmong(refs.map(entityNamed), credentials, rights)
+        : this.#askByName(credentials, refs));
+    }
+    return {
+      seesAll: readsAll && readsUncatalogued,
+      sees({ entityRef, owners = [], keeper }) {
+        if ([...owners, keeper].some(it => it && groups.includes(it)))
+          return true;
+        if (entityRef) return readsAll || Boolean(readable?.has(entityRef));
+        return readsUncatalogued && (readsAll || !owners.some(Boolean));
+      },
+    };
+  }
+
+  async #askByName(credentials: BackstageCredentials, refs: string[]) {
+    const { access, permissions } = this.parts;
+    const needed = access.isService(credentials)
+      ? [capstanEntityReadPermission]
+      : [capstanEntityReadPermission, catalogEntityReadPermission];
+    const queries = refs.flatMap(resourceRef =>
+      needed.map(permission => ({ permission, resourceRef })),
+    );
+    const decisions = await permissions.authorize(queries, { credentials });
+    const allowed = new Set(refs);
+    for (const [index, { result }] of decisions.entries()) {
+      if (result !== AuthorizeResult.ALLOW)
+        allowed.delete(queries[index].resourceRef);
+    }
+    return allowed;
+  }
+}
