@@ -21,6 +21,8 @@ export type ProblemType =
   | 'conflict'
   /** A workload may not claim the component from its namespace. */
   | 'claim-refused'
+  /** The component's name is another team's, so the workload got another. */
+  | 'name-taken'
   | 'unknown-owner'
   /** The catalog-info file, or an entity in it, could not be used. */
   | 'catalog-url'

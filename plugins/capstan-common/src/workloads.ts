@@ -30,6 +30,11 @@ export interface Placement extends ObjectRef {
   environment?: string;
   linkedBy: PlacementLink;
   /**
+   * Set when it runs in a Namespace that is not the team's. It then gives the
+   * entity nothing. `namespaceOwner` is absent if the Namespace names none.
+   */
+  guest?: { namespaceOwner?: string };
+  /**
    * False when only the catalog remembers the workload, because its cluster
    * has not been read since the backend started.
    */

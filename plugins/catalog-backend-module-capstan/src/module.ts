@@ -125,7 +125,7 @@ export const catalogModuleCapstan = createBackendModule({
           mirror,
           operators,
           tables,
-          view: new CatalogView(catalog, auth),
+          view: new CatalogView(catalog, auth, settings.annotationPrefix),
         };
         lifecycle.addStartupHook(() => {
           // A provider that is disabled in catalog.providerOptions is never connected.

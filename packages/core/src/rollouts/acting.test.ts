@@ -84,6 +84,7 @@ describe('the right to act on a placement', () => {
   const fromFile = entity('capstan:clusters', `url:${URL}`);
   const claim = (rest = {}) => ({
     entityRef: 'component:default/cart',
+    linkedBy: 'annotation',
     own: {},
     inherited: {},
     defaults: { owner: 'group:default/shop' },
@@ -136,7 +137,14 @@ describe('the right to act on a placement', () => {
       { claim: claim({ own: { catalogUrl: `${URL}2` } }) },
       false,
     ],
-    ['a selector in Git', git, {}, true],
+    ['a selector in Git', git, {}, false],
+    [
+      'registering the name that it was adopted under',
+      git,
+      { claim: claim({ linkedBy: 'adoption' }) },
+      false,
+    ],
+    ["a host's owner", git, { claim: claim({ guest: true }) }, false],
     ['a selector on another placement', derived, {}, false],
     ["a selector in another placement's file", fromFile, {}, false],
     [

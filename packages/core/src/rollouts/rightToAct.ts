@@ -30,18 +30,23 @@ function isFromOwnFile(entity: Entity, claim: Claim | undefined): boolean {
   return (
     catalogUrl !== undefined &&
     claim?.entityRef === stringifyEntityRef(entity) &&
+    !claim.guest &&
     entity.metadata.annotations?.[ANNOTATION_LOCATION] === `url:${catalogUrl}`
   );
 }
 
-/** Whether the entity's owner is the word of Git or of this placement, and not of another placement. */
+/**
+ * Whether the placement has itself put its trust in the entity's owner. Anyone can
+ * register a selector, or the name under which a workload happens to be adopted.
+ */
 function vouchesForOwner(entity: Entity, claim: Claim | undefined): boolean {
-  if (claim && claim.entityRef !== stringifyEntityRef(entity)) return false;
-  const annotations = entity.metadata.annotations ?? {};
-  if (annotations[ANNOTATION_ORIGIN_LOCATION] !== PROVIDED) return true;
-  if (!claim) return false;
+  if (claim?.entityRef !== stringifyEntityRef(entity) || claim.guest)
+    return false;
+  const origin = entity.metadata.annotations?.[ANNOTATION_ORIGIN_LOCATION];
   return (
-    isFromOwnFile(entity, claim) || ownerOf(entity) === claim.defaults.owner
+    (origin !== PROVIDED && claim.linkedBy === 'annotation') ||
+    isFromOwnFile(entity, claim) ||
+    ownerOf(entity) === claim.defaults.owner
   );
 }
 

@@ -106,20 +106,44 @@ describe('bad annotations', () => {
   it.each([
     [
       { owner: 'Team A' },
-      'farm.io/owner: "Team A" was changed to "group:default/team-a"',
+      'farm.io/owner: A value was changed to "group:default/team-a"',
     ],
-    [{ owner: 'api:orders' }, 'farm.io/owner: "api:orders" was dropped'],
+    [{ owner: 'api:orders' }, 'farm.io/owner: A value was dropped'],
     [{ ownr: 'payments' }, 'farm.io/ownr: The key has no meaning here'],
-    [{ links: '[{"url": ' }, 'farm.io/links: "[{\\"url\\":" was dropped'],
+    [{ links: '[{"url": ' }, 'farm.io/links: A value was dropped'],
     [{ tags: 'a,'.repeat(5000) }, 'longer than 8192 characters'],
     [{ tags: 'a,'.repeat(101) }, 'Only the first 100 of 101'],
-    [
-      { 'catalog-url': 'https://sam:hunter2@git.example/x' },
-      '"https://git.example/x" was dropped',
-    ],
   ])('explains %#', (keys, message) => {
     expect(messagesOf(cart(keys))).toEqual([expect.stringContaining(message)]);
   });
+
+  it.each([
+    ['links', 'db|postgres://db/cart?password=hunter2', 'hunter2'],
+    ['depends-on', 'a:b:hunter2,a:c:hunter2', 'hunter2'],
+    ['owner', 'api:hunter2', 'hunter2'],
+    ['catalog-url', 'ftp://git.example/x?token=hunter2', 'git.example'],
+    [
+      'catalog-url',
+      'https://sam:hunter2@git.example/x',
+      '"https://git.example/x" was dropped',
+    ],
+  ])(
+    'keeps a rejected %s for its team, out of the catalog',
+    (key, value, kept) => {
+      const { index, sync } = modelCatalog();
+      const { object, declaration } = declared('shop/web', {
+        component: 'cart',
+        [key]: value,
+      });
+      index.set(object, declaration);
+      const entity = sync()['component:default/cart'];
+      expect(messagesOf(entity)).toEqual([
+        expect.stringContaining(`farm.io/${key}: A value was dropped`),
+      ]);
+      expect(JSON.stringify(entity)).not.toContain('hunter2');
+      expect(index.claimBy(object).problems[0].message).toContain(kept);
+    },
+  );
 
   it('keeps a description from becoming a link, an image or HTML', () => {
     expect(
@@ -310,7 +334,7 @@ describe('the TeraSky mode', () => {
       ['backstage.io/Kubernetes-Label-Selector', 'a=b'],
     ]);
     expect(messagesOf(entity)).toContainEqual(
-      expect.stringMatching(/nul=.* was dropped/),
+      expect.stringMatching(/component-annotations: A value was dropped/),
     );
   });
 
@@ -337,6 +361,6 @@ describe('the TeraSky mode', () => {
         /managed-by|view-url/.test(key),
       ),
     ).toEqual([]);
-    expect(messagesOf(entity)).toHaveLength(4);
+    expect(messagesOf(entity)).toHaveLength(2);
   });
 });

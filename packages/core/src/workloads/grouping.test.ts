@@ -5,9 +5,7 @@ import {
   messagesOf,
   modelCatalog,
   placedNames,
-  settingsWith,
 } from './__testUtils__/fleet';
-import { withFacts } from './entities/facts';
 
 const CART = 'component:default/cart';
 const space = (name: string, keys) =>
@@ -137,27 +135,23 @@ describe('adoption', () => {
     ]);
   });
 
-  it("does not join Git's entity of another owner", () => {
-    const { index } = modelCatalog({ adoption: true });
-    const { object, declaration } = declared('shop/cart', { owner: 'retail' });
-    index.set(object, declaration);
-    const inGit = owner => ({
+  it.each([
+    ['retail', CART],
+    ['payments', `${CART}-retail`],
+  ])("joins Git's entity only if it is its own team's: %s", (owner, ref) => {
+    const { index, world, sync } = modelCatalog({ adoption: true });
+    world.registered.set(CART, {
       apiVersion: 'v1',
       kind: 'Component',
       metadata: { name: 'cart' },
       spec: { owner },
     });
-    const process = owner =>
-      withFacts(
-        inGit(owner),
-        { claims: index.claimsOn(CART), problems: [] },
-        settingsWith(),
-      );
-    expect(process('retail').metadata.k8sAnnotationSync).toBe(true);
-    expect(process('payments').metadata.k8sAnnotationSync).toBeUndefined();
-    expect(messagesOf(process('payments'))).toEqual([
-      expect.stringContaining('was not adopted'),
-    ]);
+    const { object, declaration } = declared('shop/cart', { owner: 'retail' });
+    index.set(object, declaration);
+    const placed = Object.entries(sync()).filter(
+      ([, entity]) => entity.metadata.k8sAnnotationSync,
+    );
+    expect(placed.map(([it]) => it)).toEqual([ref]);
   });
 });
 
@@ -288,13 +282,14 @@ describe('any history of changes', () => {
     ]),
   );
 
-  it('ends in the catalog that the final state gives, in any order', () => {
+  it('before every cluster is read, ends in the catalog that the final state gives', () => {
     fc.assert(
       fc.property(
         fc.array(step, { maxLength: 60, size: 'max' }),
         options,
         (steps, settings) => {
           const catalog = modelCatalog(settings, files);
+          catalog.world.isComplete = false;
           const state = new Map();
           for (const { item, removes, syncs } of steps) {
             catalog.index.set(
@@ -305,9 +300,13 @@ describe('any history of changes', () => {
             if (!removes) state.set(JSON.stringify(item.object), item);
             if (syncs) catalog.sync();
           }
-          expect(catalog.sync()).toEqual(
-            catalogOf([...state.values()].reverse(), settings, files),
-          );
+          const atOnce = modelCatalog(settings, files);
+          atOnce.world.isComplete = false;
+          for (const { object, declaration } of [...state.values()].reverse())
+            atOnce.index.set(object, declaration);
+          expect(catalog.sync()).toEqual(atOnce.sync());
+          catalog.world.isComplete = atOnce.world.isComplete = true;
+          expect(catalog.sync()).toEqual(atOnce.sync());
         },
       ),
       { seed: 1, numRuns: 300 },

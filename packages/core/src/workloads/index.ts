@@ -10,6 +10,7 @@ export * from './entities/facts';
 export { catalogUrlsOf, type CatalogFile } from './entities/plan';
 export * from './entities/WantedEntities';
 export {
+  FOUND_BY_WRITER,
   lookupOf,
   matchesLookup,
   type RecordedPlacement,
@@ -23,3 +24,14 @@ export * from './kinds';
 export * from './model';
 export { parseOwner, parseRef, parseTag, type Parsed } from './names';
 export * from './settings';
+export type {
+  Registered,
+  Reservation,
+  TenantSource,
+  Tenure,
+  TenureStore,
+} from './tenancy/model';
+export { tenantOf, vouchedFor } from './tenancy/tenant';
+export * from './tenancy/TenantIndex';
+export * from './tenancy/Tenures';
+export { sharedWithOf } from './tenancy/word';

@@ -88,6 +88,8 @@ export interface Traits extends SingleTraits {
   dependsOn?: string[];
   providesApis?: string[];
   consumesApis?: string[];
+  /** The other teams with which it is willing to run the component. */
+  sharedWith?: string[];
   /** Entity annotations that the user set by hand. */
   annotations?: StringMap;
 }
@@ -111,6 +113,10 @@ export interface GeneratedSystem {
  */
 export interface Claim {
   entityRef: string;
+  /** The component that it asked for, if that is another team's. */
+  requested?: string;
+  /** Set when it only shows on the entity, and has no say in it. */
+  guest?: true;
   object: ObjectRef;
   createdAt: string;
   linkedBy: Exclude<PlacementLink, 'selector'>;

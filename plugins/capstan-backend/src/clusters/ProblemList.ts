@@ -16,8 +16,8 @@ import {
   admitClaims,
   compareText,
   distinctProblems,
+  FOUND_BY_WRITER,
   objectKey,
-  problemsOf,
   recordedProblems,
   strayJobKind,
   strayJobProblem,
@@ -27,12 +27,8 @@ import type { Fleet } from '../workloads/Fleet';
 
 const CATALOG_CACHE_MS = 2_000;
 
-/** These depend on what else the catalog holds, so only its writer finds them. */
-const FOUND_BY_WRITER: ProblemType[] = [
-  'catalog-url',
-  'unknown-owner',
-  'claim-refused',
-];
+/** Workloads that ask for one name may be on different entities, so conflicts are the writer's too. */
+const RECORDED: ProblemType[] = [...FOUND_BY_WRITER, 'conflict'];
 
 interface Findings {
   problems: Problem[];
@@ -87,15 +83,10 @@ export class ProblemList {
 
   #readIndex(): Problem[] {
     const { index, settings } = this.fleet;
-    const betweenWorkloads = index
+    const refusals = index
       .entityRefs()
-      .flatMap(entityRef =>
-        problemsOf(
-          admitClaims(index.claimsOn(entityRef), settings),
-          settings,
-        ).map(problem => ({ ...problem, entityRef })),
-      );
-    return [...index.annotationProblems(), ...betweenWorkloads];
+      .flatMap(ref => admitClaims(index.claimsOn(ref), settings).problems);
+    return [...index.annotationProblems(), ...refusals];
   }
 
   async #readCatalog(): Promise<Findings> {
@@ -113,7 +104,7 @@ export class ProblemList {
       );
       const problems: Problem[] = items.flatMap(entity =>
         recordedProblems(entity)
-          .filter(({ type }) => FOUND_BY_WRITER.includes(type))
+          .filter(({ type }) => RECORDED.includes(type))
           .map(problem => ({
             ...problem,
             entityRef: stringifyEntityRef(entity),

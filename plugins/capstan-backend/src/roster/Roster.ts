@@ -31,6 +31,8 @@ export interface Row {
   environment?: string;
   /** Its own owner, else its Namespace's. */
   owner?: string;
+  /** Its Namespace's owner. */
+  tenant?: string;
   /** Those that it is a placement of. The one that it claims comes first. */
   entities: {
     ref: string;
@@ -38,6 +40,7 @@ export interface Row {
     /** Who answers for the workload, as a placement of this entity. */
     steward?: string;
     linkedBy: PlacementLink;
+    guest?: true;
   }[];
   /** Whether it names a component, which the catalog may not hold yet. */
   isClaiming: boolean;
@@ -64,6 +67,14 @@ const READ = [
   'backstage.io/kubernetes-namespace',
 ];
 const fieldOf = (annotation: string) => `metadata.annotations.${annotation}`;
+
+/** The caller's team that a workload belongs to, by its own word or its Namespace's. */
+export function teamAmong(
+  ownershipRefs: string[] | undefined,
+  { owner, tenant }: Row,
+): string | undefined {
+  return [owner, tenant].find(team => team && ownershipRefs?.includes(team));
+}
 
 export const REF_FIELDS = ['kind', 'metadata.namespace', 'metadata.name'];
 
@@ -137,6 +148,7 @@ export class Roster {
         object,
         environment: reading?.environment,
         owner: reading?.owner,
+        tenant: fleet.index.inheritanceOf(object).traits.owner,
         entities: [],
         isClaiming: fleet.index.claimBy(object) !== undefined,
       };
@@ -148,14 +160,14 @@ export class Roster {
     for (const entity of entities) {
       const ref = stringifyEntityRef(entity);
       const owner = ownerOf(entity);
-      for (const { object, environment, linkedBy } of placementsOf(entity)) {
+      for (const placed of placementsOf(entity)) {
+        const { object, environment, linkedBy, guest, claim } = placed;
         if (object.kind === 'Service') continue;
         const row = rowOf(object);
         row.environment = environment ?? row.environment;
         const insert = linkedBy === 'selector' ? 'push' : 'unshift';
-        const claim = fleet.index.claimBy(object);
         const steward = stewardOf(entity, { owner: row.owner, claim });
-        row.entities[insert]({ ref, owner, steward, linkedBy });
+        row.entities[insert]({ ref, owner, steward, linkedBy, guest });
       }
     }
     for (const held of fleet.workloads()) {

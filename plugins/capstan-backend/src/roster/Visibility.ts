@@ -18,7 +18,7 @@ import {
 import type { Access } from '../http/Access';
 import { toCatalogQuery } from './catalogQuery';
 import { Recent } from './Recent';
-import { REF_FIELDS, type Roster, type Row } from './Roster';
+import { REF_FIELDS, teamAmong, type Roster, type Row } from './Roster';
 
 /** A row that the caller may see, and the entity through which. */
 export interface VisibleRow {
@@ -84,14 +84,19 @@ export class Visibility {
     const { readsAll, readsUncatalogued } = rights;
     const { rows, entities } = await this.roster.read();
     const readable = await this.readableAmong(entities, credentials, rights);
+    const mine =
+      readsAll && readsUncatalogued
+        ? undefined
+        : await this.access.ownershipOf(credentials);
     const view = (row: Row): VisibleRow | undefined => {
-      if (row.entities.length === 0) {
-        // What names a component is about to be, or wants to be, someone's.
-        const isOpen = readsUncatalogued && (readsAll || !row.isClaiming);
-        return isOpen ? { row } : undefined;
-      }
       const entity = row.entities.find(({ ref }) => readable?.has(ref) ?? true);
-      return entity && { row, entity };
+      if (entity) return { row, entity };
+      // What names a component is about to be, or wants to be, someone's.
+      const isOpen =
+        row.entities.length === 0 &&
+        readsUncatalogued &&
+        (readsAll || !row.isClaiming);
+      return isOpen || teamAmong(mine, row) ? { row } : undefined;
     };
     const visible: VisibleRow[] = [];
     for (const row of rows.values()) {

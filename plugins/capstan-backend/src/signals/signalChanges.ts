@@ -26,7 +26,15 @@ export function signalChanges(
   let echoes = { next: new Set<string>(), due: new Set<string>() };
 
   fleet.onChange(({ objects, entityRefs, declarations }) => {
-    const reclaimed = [...entityRefs].filter(ref => audience.has(ref));
+    // Workloads that ask for one name may show on several entities.
+    const reclaimed = [...entityRefs]
+      .flatMap(ref => [
+        ref,
+        ...fleet.index
+          .claimsOn(ref)
+          .flatMap(claim => [...audience.concernedBy(claim.object)]),
+      ])
+      .filter(ref => audience.has(ref));
     const concerned = objects.flatMap(object => [
       ...audience.concernedBy(
         object,

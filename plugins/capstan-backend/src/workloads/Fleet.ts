@@ -9,7 +9,6 @@ import type {
   MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  admitClaims,
   ComponentIndex,
   lookupOf,
   matchesLookup,
@@ -20,8 +19,10 @@ import {
   recordedPlacements,
   SelectorCheck,
   workloadKinds,
-  type Admission,
+  tenantOf,
+  type Claim,
   type Declared,
+  type RecordedPlacement,
   type Workload,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
@@ -33,6 +34,10 @@ export interface Placed {
   object: ObjectRef;
   environment?: string;
   linkedBy: PlacementLink;
+  /** Set when it is in another team's Namespace, and gives the entity nothing. */
+  guest?: true;
+  /** Absent when a selector finds it, or only the catalog remembers it. */
+  claim?: Claim;
   /** Absent when only the catalog remembers the placement. */
   workload?: Workload;
 }
@@ -145,69 +150,74 @@ export class Fleet {
     return this.sources().filter(it => isUnread(it) && isInReach(it));
   }
 
-  admissionOf(entity: Entity): Admission {
-    return admitClaims(
-      this.index.claimsOn(stringifyEntityRef(entity)),
-      this.settings,
-      ownerOf(entity),
-    );
-  }
-
   placementsOf(entity: Entity): Placed[] {
-    return this.#place(entity, this.isBlind(), () => this.workloads());
+    return this.#place(entity, () => this.workloads());
   }
 
   /** A quicker `placementsOf` for many entities, valid until the next `await`. */
   placer(): (entity: Entity) => Placed[] {
-    const isBlind = this.isBlind();
     const candidates = labelIndex([...this.workloads()]);
-    return entity => this.#place(entity, isBlind, candidates);
+    return entity => this.#place(entity, candidates);
   }
 
-  /**
-   * Which owner holds an adopted name depends on every cluster. While one is
-   * unread, the catalog's record knows more than this replica does.
-   */
+  /** While a cluster is unread, the catalog's record knows more than this replica does. */
   isBlind(): boolean {
     return [...this.sources(), ...(this.#namespaces?.sources() ?? [])].some(
       isUnread,
     );
   }
 
-  #place(entity: Entity, isBlind: boolean, candidates: Candidates): Placed[] {
+  /** Whose a name is, only the catalog's writer knows. So its record decides, as far as it goes. */
+  #place(entity: Entity, candidates: Candidates): Placed[] {
+    const entityRef = stringifyEntityRef(entity);
     const placements = new Map<string, Placed>();
-    const add = (
-      object: ObjectRef,
-      linkedBy: PlacementLink,
-      environment: string | undefined,
-    ) => {
-      const key = objectKey(object);
-      if (!placements.has(key))
-        placements.set(key, {
-          object,
-          linkedBy,
-          environment,
-          workload: this.workload(object),
-        });
+    const add = (placed: Omit<Placed, 'workload'>) => {
+      const key = objectKey(placed.object);
+      const workload = this.workload(placed.object);
+      if (!placements.has(key)) placements.set(key, { ...placed, workload });
+    };
+    const addClaim = (claim: Claim) => {
+      const { object, linkedBy, environment, guest } = claim;
+      add({ object, linkedBy, environment, guest, claim });
     };
 
-    for (const { object, linkedBy, environment } of this.admissionOf(entity)
-      .claims) {
-      if (!isBlind || linkedBy !== 'adoption')
-        add(object, linkedBy, environment);
-    }
-    for (const { linkedBy, environment, ...object } of recordedPlacements(
-      entity,
-    )) {
+    const recorded = recordedPlacements(entity);
+    for (const record of recorded) {
+      const { linkedBy, environment, requested, guest, ...object } = record;
+      const claim = this.index.claimBy(object);
       const source = this.sourceOf(object);
-      const isAdopted =
-        isBlind && linkedBy === 'adoption' && this.workload(object);
-      if (isAdopted || !source || isUnread(source))
-        add(object, linkedBy, environment);
+      if (claim?.entityRef === (requested ?? entityRef))
+        addClaim({ ...claim, entityRef, requested, guest });
+      else if (!source || isUnread(source))
+        add({ object, linkedBy, environment, guest });
     }
-    for (const object of this.#lookUp(entity, candidates))
-      add(object, 'selector', this.index.readingOf(object)?.environment);
+    for (const claim of this.#unrecorded(entity, recorded)) addClaim(claim);
+    for (const object of this.#lookUp(entity, candidates)) {
+      const tenant = this.index.inheritanceOf(object).traits.owner;
+      add({
+        object,
+        linkedBy: 'selector',
+        environment: this.index.readingOf(object)?.environment,
+        guest: (tenant && tenant !== ownerOf(entity)) || undefined,
+      });
+    }
     return [...placements.values()];
+  }
+
+  /** The claims that are plainly the owner's need not wait for the catalog. */
+  #unrecorded(entity: Entity, recorded: RecordedPlacement[]): Claim[] {
+    const owner = ownerOf(entity);
+    const isAtHome = ({ namespace }: ObjectRef) =>
+      recorded.some(it => !it.guest && it.namespace === namespace);
+    return this.index.claimsOn(stringifyEntityRef(entity)).filter(claim => {
+      const tenant = tenantOf(claim);
+      return (
+        !claim.follows &&
+        mayClaim(this.settings.claims, owner, claim.object) &&
+        (claim.own.owner ?? owner) === owner &&
+        (tenant ? tenant === owner : isAtHome(claim.object))
+      );
+    });
   }
 
   /** Anyone can write a selector, so it finds nothing that is known to be someone else's. */

@@ -5,11 +5,14 @@ import {
   type Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  admitClaims,
   compareText,
   distinctProblems,
+  FOUND_BY_WRITER,
   objectKey,
   orderEnvironments,
   ownerMismatches,
+  ownerOf,
   problemsOf,
   recordedProblems,
 } from '@capstan-gitops/core';
@@ -35,6 +38,9 @@ export function toPlacement(fleet: Fleet, placed: Placed): Placement {
     ...object,
     environment,
     linkedBy,
+    guest: placed.guest && {
+      namespaceOwner: fleet.index.inheritanceOf(object).traits.owner,
+    },
     observed: workload !== undefined,
     createdAt: workload?.createdAt,
     ...(workload?.status ?? {
@@ -54,13 +60,16 @@ export function deploymentsOf(
     .map(item => toPlacement(fleet, item))
     .sort((a, b) => compareText(objectKey(a), objectKey(b)));
   // The mirror knows sooner than the catalog that an annotation is fixed, where it can see.
+  const isBlind = placements.some(placement => !placement.observed);
+  const claims = placed.flatMap(({ claim }) => claim ?? []);
+  const admission = admitClaims(claims, fleet.settings, ownerOf(entity));
+  const live = problemsOf(admission, fleet.settings);
+  const known = new Set(live.map(it => `${objectKey(it.object)} ${it.type}`));
   const recorded = recordedProblems(entity).filter(
-    problem =>
-      problem.type === 'catalog-url' ||
-      problem.type === 'unknown-owner' ||
-      placements.some(placement => !placement.observed),
+    ({ type, object }) =>
+      FOUND_BY_WRITER.includes(type) ||
+      (isBlind && !known.has(`${objectKey(object)} ${type}`)),
   );
-  const admission = fleet.admissionOf(entity);
   return {
     entityRef: stringifyEntityRef(entity),
     environments: orderEnvironments(
@@ -71,7 +80,7 @@ export function deploymentsOf(
     sources: fleet.sources(),
     problems: distinctProblems([
       ...recorded,
-      ...problemsOf(admission, fleet.settings),
+      ...live,
       ...fleet.selectors.problemsOf(entity),
       ...ownerMismatches(
         entity,

@@ -24,6 +24,7 @@ const PROBLEM_STATUS: Record<ProblemType, Status> = {
   rejected: { tone: 'danger', icon: RiCloseCircleLine, label: 'Rejected' },
   conflict: { tone: 'warning', icon: RiGitMergeLine, label: 'Conflict' },
   'claim-refused': { tone: 'danger', icon: RiLockLine, label: 'Claim refused' },
+  'name-taken': { tone: 'warning', icon: RiLockLine, label: 'Name taken' },
   'unknown-owner': {
     tone: 'warning',
     icon: RiUserSearchLine,

@@ -1,5 +1,6 @@
 import { processingResult } from '@backstage/plugin-catalog-node';
 import { withOperatorFacts, type WorkloadSettings } from '@capstan-gitops/core';
+import { factsFor } from '../workloads/workloadFacts';
 import type { FactsApplier } from '../writer/FactsProcessor';
 
 /** Marks operators and their APIs, and relates components to them. */
@@ -10,7 +11,7 @@ export function operatorFacts(settings: WorkloadSettings): FactsApplier {
       const { entity, relations } = withOperatorFacts(
         original,
         operators,
-        workloads?.claims ?? [],
+        factsFor(original, workloads)?.claims ?? [],
         settings,
       );
       for (const relation of relations)

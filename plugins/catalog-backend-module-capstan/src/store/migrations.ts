@@ -37,4 +37,5 @@ export const migrations: Migrations = {
   ),
   '0004_katalogs': katalogsMigration,
   '0005_microfrontends': jsonTables('capstan_registrations'),
+  '0006_names': jsonTables('capstan_names'),
 };

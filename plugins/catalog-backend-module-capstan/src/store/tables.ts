@@ -7,6 +7,7 @@ import type {
   Declaration,
   KnownCrd,
   OperatorFacts,
+  Tenure,
 } from '@capstan-gitops/core';
 import type {
   KnownRegistration,
@@ -43,6 +44,8 @@ export function openTables(knex: Knex) {
   return {
     /** The last known workloads and Namespaces, by object key. */
     objects: new JsonTable<KnownObject>(knex, 'capstan_objects'),
+    /** Which team has each name, by entity ref. */
+    names: new JsonTable<Tenure>(knex, 'capstan_names'),
     /** By URL. */
     files: new JsonTable<CatalogFile>(knex, 'capstan_files'),
     /** By entity ref. */

@@ -5,10 +5,13 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   catalogUrlsOf,
-  ComponentIndex,
+  TenantIndex,
+  Tenures,
   WantedEntities,
   type CatalogFile,
   type Declared,
+  type Reservation,
+  type Tenure,
 } from '@capstan-gitops/core';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { CatalogFileReader } from '../files/CatalogFileReader';
@@ -18,11 +21,14 @@ import type { StoredMap } from '../store/StoredMap';
 import type { KnownObject } from '../store/tables';
 import type { CatalogView } from '../writer/CatalogView';
 import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import { CatalogAnswers } from './CatalogAnswers';
 import { KnownObjects } from './KnownObjects';
 
 const BATCH_SIZE = 250;
 /** Lets the objects of one `kubectl apply` share a write. */
 const GATHER_MS = 10;
+
+type Reserver = (entityRef: string) => Reservation | undefined;
 
 export interface WorkloadContributionOptions {
   config: CapstanConfig;
@@ -32,6 +38,7 @@ export interface WorkloadContributionOptions {
   view: CatalogView;
   storedObjects: StoredMap<KnownObject>;
   storedFiles: StoredMap<CatalogFile>;
+  storedNames: StoredMap<Tenure>;
   isUnknownOwner(owner: string): boolean;
   request: RequestPlan;
 }
@@ -39,7 +46,11 @@ export interface WorkloadContributionOptions {
 /** Workloads and their catalog-info files, to Components and what comes with them. */
 export class WorkloadContribution implements Contribution {
   readonly stores: Contribution['stores'];
-  readonly index: ComponentIndex;
+  readonly index: TenantIndex;
+  readonly #answers: CatalogAnswers;
+  readonly #reservers: Reserver[] = [];
+  #askAgainAt = 0;
+  #heardAll = false;
   readonly #wanted: WantedEntities;
   readonly #objects: KnownObjects;
   readonly #files: CatalogFiles;
@@ -49,11 +60,30 @@ export class WorkloadContribution implements Contribution {
   readonly #claimListeners: ((entityRef: string) => void)[] = [];
 
   constructor(private readonly options: WorkloadContributionOptions) {
-    const { storedObjects, storedFiles, request, view } = options;
+    const { storedObjects, storedFiles, storedNames, request, view } = options;
     const settings = options.config.workloads;
-    this.stores = [storedObjects, storedFiles];
-    this.index = new ComponentIndex(settings);
-    this.#wanted = new WantedEntities(settings, options.isUnknownOwner);
+    this.stores = [storedObjects, storedFiles, storedNames];
+    const answers = new CatalogAnswers({
+      view,
+      stored: storedNames.values,
+      onRegisteredChange: ref => this.reconsider(ref),
+      onGroupsChange: groups => {
+        for (const ref of this.index.refsNear(groups)) this.reconsider(ref);
+      },
+    });
+    this.#answers = answers;
+    const known = {
+      knows: (refs: string[]) => answers.knows(refs),
+      registered: (ref: string) => answers.registered(ref),
+      isGroup: (ref: string) => answers.isGroup(ref),
+      reservation: (ref: string) =>
+        this.#reservers.map(reserver => reserver(ref)).find(Boolean),
+      files: () => this.#files.files,
+      isUnknownOwner: options.isUnknownOwner,
+    };
+    const tenures = new Tenures(storedNames, () => this.#hasHeardAll());
+    this.index = new TenantIndex(settings, tenures, known);
+    this.#wanted = new WantedEntities(settings, tenures, known);
     this.#objects = new KnownObjects({
       ...options,
       stored: storedObjects,
@@ -66,7 +96,10 @@ export class WorkloadContribution implements Contribution {
       refreshMs: settings.catalogUrl.refreshSeconds * 1000,
       validate: entity => view.refusalOf(entity),
       onChange: refs => {
-        for (const ref of refs) this.#toPlan.add(ref);
+        for (const ref of refs) {
+          this.#toPlan.add(ref);
+          this.index.reconsider(ref);
+        }
         request(GATHER_MS);
       },
     });
@@ -86,14 +119,21 @@ export class WorkloadContribution implements Contribution {
     this.#claimListeners.push(listener);
   }
 
+  /** Keeps other teams' workloads and files from the names that another feature provides. */
+  reserveWith(reserver: Reserver): void {
+    this.#reservers.push(reserver);
+  }
+
+  /** To be called when something other than its workloads has changed who may have a name. */
+  reconsider(entityRef: string): void {
+    this.index.reconsider(entityRef);
+    this.options.request(GATHER_MS);
+  }
+
   async plan(touch: (entityRef: string) => void): Promise<void> {
     const [files, toPlan] = [this.#files, this.#toPlan];
     const settings = this.options.config.workloads;
-    for (const ref of this.index.takeChangedRefs()) {
-      files.hasten(ref);
-      toPlan.add(ref);
-      for (const listener of this.#claimListeners) listener(ref);
-    }
+    await this.#settleNames();
     if (toPlan.size === 0) return;
     for (const refs of chunks([...toPlan], BATCH_SIZE)) {
       for (const ref of refs) {
@@ -102,10 +142,11 @@ export class WorkloadContribution implements Contribution {
         this.#undecided.add(ref);
         if (!files.use(ref, catalogUrlsOf(claims, settings))) continue;
         this.#undecided.delete(ref);
-        this.#wanted.update(ref, claims, files.files).forEach(touch);
+        this.#wanted.update(ref, claims, files.files);
       }
       await yieldToEventLoop();
     }
+    this.#wanted.takeChangedRefs().forEach(touch);
     if (this.#undecided.size === 0) files.prune();
   }
 
@@ -134,5 +175,32 @@ export class WorkloadContribution implements Contribution {
   stop(): void {
     this.#objects.stop();
     this.#files.stop();
+    this.#answers.stop();
+  }
+
+  async #settleNames(): Promise<void> {
+    const { index } = this;
+    if (performance.now() >= this.#askAgainAt) {
+      await this.#answers.askAgain(index.refusedRefs());
+      const { auditSeconds } = this.options.config.workloads;
+      this.#askAgainAt = performance.now() + auditSeconds * 1000;
+    }
+    do {
+      await this.#answers.ask();
+      for (const ref of index.takeChangedRefs()) {
+        if (!index.isAskedFor(ref)) this.#answers.forget(ref);
+        this.#files.hasten(ref);
+        this.#toPlan.add(ref);
+        for (const listener of this.#claimListeners) listener(ref);
+      }
+    } while (index.isWaiting);
+  }
+
+  /** Until then, an older workload of any name may be on its way. */
+  #hasHeardAll(): boolean {
+    this.#heardAll ||= this.options.kinds
+      .flatMap(kind => kind.sources())
+      .every(it => !it.connecting && !this.awaitsLists(it.cluster));
+    return this.#heardAll;
   }
 }

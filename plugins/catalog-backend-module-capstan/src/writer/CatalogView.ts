@@ -8,7 +8,8 @@ import {
 } from '@backstage/catalog-model';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isProvidedByCapstan, ORIGIN } from '../origin';
+import { ownerOf, sharedWithOf, type Registered } from '@capstan-gitops/core';
+import { isProvidedByCapstan, ORIGIN, originOf } from '../origin';
 import { chunks } from '../store/JsonTable';
 
 const REFS_PER_REQUEST = 500;
@@ -18,6 +19,13 @@ const NO_FILE = 'url:https://capstan.invalid/';
 /** The catalog takes requests of up to 100 KiB. */
 const MAX_CHECKED_BYTES = 90_000;
 const SHORTENED_TEXT = 1_000;
+
+const HOLDING_FIELDS = [
+  'metadata.name',
+  'metadata.namespace',
+  'metadata.annotations',
+  'spec.owner',
+];
 
 const PROVIDED = {
   [`metadata.annotations.${ANNOTATION_ORIGIN_LOCATION}`]: ORIGIN,
@@ -53,23 +61,40 @@ export interface Holding {
   /** Whether Capstan provides the entity. */
   isOurs: boolean;
   revision?: string;
+  /** Set when something else provides it, with an owner. */
+  registered?: Registered;
 }
+
+type HoldingsListener = (
+  refs: string[],
+  holdings: Map<string, Holding>,
+) => void;
 
 /** What the catalog holds, as its API tells. A provider's connection cannot say. */
 export class CatalogView {
+  readonly #listeners = new Set<HoldingsListener>();
+
   constructor(
     private readonly catalog: CatalogService,
     private readonly auth: AuthService,
+    private readonly annotationPrefix: string,
   ) {}
+
+  /** Tells the listener of every answer, whoever asked. Returns the function that unsubscribes. */
+  onHoldings(listener: HoldingsListener): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
 
   /** Refs that the catalog lacks are left out. */
   async holdings(refs: string[]): Promise<Map<string, Holding>> {
-    const credentials = await this.auth.getOwnServiceCredentials();
     const holdings = new Map<string, Holding>();
+    if (refs.length === 0) return holdings;
+    const credentials = await this.auth.getOwnServiceCredentials();
     for (const entityRefs of chunks(refs, REFS_PER_REQUEST)) {
       const { items } = await inTime(
         this.catalog.getEntitiesByRefs(
-          { entityRefs, fields: ['metadata.name', 'metadata.annotations'] },
+          { entityRefs, fields: HOLDING_FIELDS },
           { credentials },
         ),
       );
@@ -79,9 +104,11 @@ export class CatalogView {
         holdings.set(entityRefs[index], {
           isOurs: isProvidedByCapstan(entity),
           revision,
+          registered: this.#registered(entity),
         });
       });
     }
+    for (const listener of this.#listeners) listener(refs, holdings);
     return holdings;
   }
 
@@ -131,5 +158,15 @@ export class CatalogView {
       .pop()!
       .slice(0, 400)
       .replace(/\.$/, '');
+  }
+
+  #registered(entity: Entity): Registered | undefined {
+    const owner = !isProvidedByCapstan(entity) && ownerOf(entity);
+    if (!owner) return undefined;
+    return {
+      location: originOf(entity),
+      owner,
+      sharedWith: sharedWithOf(entity, this.annotationPrefix),
+    };
   }
 }

@@ -54,6 +54,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
   const settings = config.workloads;
   const storedObjects = await StoredMap.load(tables.objects);
   const storedFiles = await StoredMap.load(tables.files);
+  const storedNames = await StoredMap.load(tables.names);
   const unknownOwners = await StoredMap.load(tables.unknownOwners);
   const operatorStores = await loadOperatorStores(tables);
   const registrations = await StoredMap.load(tables.registrations);
@@ -89,6 +90,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
     ...shared,
     storedObjects,
     storedFiles,
+    storedNames,
     isUnknownOwner: owner => unknownOwners.values.has(owner),
   });
   contributions.push(

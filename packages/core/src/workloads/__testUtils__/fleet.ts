@@ -1,6 +1,8 @@
-import { ComponentIndex } from '../components/ComponentIndex';
-import { withFacts } from '../entities/facts';
+import { ownerOf, withFacts } from '../entities/facts';
 import { WantedEntities } from '../entities/WantedEntities';
+import { TenantIndex } from '../tenancy/TenantIndex';
+import { Tenures } from '../tenancy/Tenures';
+import { sharedWithOf } from '../tenancy/word';
 
 export function settingsWith({
   adoption = false,
@@ -54,20 +56,64 @@ export function declared(
   };
 }
 
-/** A catalog that is kept by changes alone, as the writer keeps the real one. */
-export function modelCatalog(options = {}, files = new Map()) {
+/**
+ * A catalog that is kept by changes alone, as the writer keeps the real one.
+ * `world` is all that outlasts a restart.
+ */
+export function modelCatalog(
+  options = {},
+  files = new Map(),
+  world = {
+    names: new Map(),
+    registered: new Map(),
+    reserved: new Map(),
+    groups: new Set(),
+    now: 0,
+    isComplete: true,
+  },
+) {
   const settings = settingsWith(options);
-  const index = new ComponentIndex(settings);
-  const wanted = new WantedEntities(settings, () => false);
+  const store = {
+    values: world.names,
+    set: (ref, tenure) =>
+      tenure
+        ? world.names.set(ref, JSON.parse(JSON.stringify(tenure)))
+        : world.names.delete(ref),
+  };
+  const tenures = new Tenures(
+    store,
+    () => world.isComplete,
+    () => world.now,
+  );
+  const known = {
+    knows: () => true,
+    registered(ref) {
+      const entity = world.registered.get(ref);
+      return (
+        entity && {
+          location: entity.metadata.annotations?.location ?? 'url:git',
+          owner: ownerOf(entity),
+          sharedWith: sharedWithOf(entity, 'farm.io'),
+        }
+      );
+    },
+    isGroup: ref => world.groups.has(ref),
+    reservation: ref => world.reserved.get(ref),
+    files: () => files,
+    isUnknownOwner: () => false,
+  };
+  const index = new TenantIndex(settings, tenures, known);
+  const wanted = new WantedEntities(settings, tenures, known);
   const entities = {};
   return {
     index,
+    world,
     sync() {
-      const touched = [...index.takeChangedRefs()].flatMap(ref =>
-        wanted.update(ref, index.claimsOn(ref), files),
-      );
-      for (const ref of touched) {
-        const { entity, facts } = wanted.get(ref) ?? {};
+      for (const ref of index.takeChangedRefs())
+        wanted.update(ref, index.claimsOn(ref), files);
+      for (const ref of wanted.takeChangedRefs()) {
+        const { entity: provided, facts } = wanted.get(ref) ?? {};
+        const entity = world.registered.get(ref) ?? provided;
         if (entity)
           entities[ref] = JSON.parse(
             JSON.stringify(withFacts(entity, facts, settings)),

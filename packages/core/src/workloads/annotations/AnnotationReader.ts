@@ -21,6 +21,11 @@ export function quote(text: string): string {
   return JSON.stringify(head.length > 100 ? `${headOf(head, 100)}…` : head);
 }
 
+/** A problem's message without the value that it starts by quoting. */
+export function withoutValue({ message }: Problem): string {
+  return message.replace(/^"(?:[^"\\]|\\.)*"/, 'A value');
+}
+
 // `depends-on`, `dependsOn` and `Depends_On` are the same key.
 const canonical = (name: string) => name.toLowerCase().replace(/[-_.]/g, '');
 

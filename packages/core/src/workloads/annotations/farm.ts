@@ -18,6 +18,7 @@ export const WORKLOAD_KEYS = [
   'depends-on',
   'provides-apis',
   'consumes-apis',
+  'shared-with',
   'ignore',
 ] as const;
 
@@ -56,6 +57,7 @@ export function readTraits(reader: AnnotationReader): Traits {
     type: reader.value('type', formats.keyword),
     catalogUrl: reader.value('catalog-url', formats.url)?.replace(/#.*/, ''),
     tags: reader.list('tags', formats.tag),
+    sharedWith: reader.list('shared-with', formats.owner),
   };
 }
 

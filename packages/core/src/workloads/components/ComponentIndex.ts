@@ -13,7 +13,6 @@ import { readNamespace, type Inheritance } from '../annotations/readNamespace';
 import type { WorkloadReading } from '../annotations/readWorkload';
 import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
-import { separateOwners } from './adoption';
 import { byAge } from './precedence';
 import { Site } from './Site';
 
@@ -23,24 +22,20 @@ function siteRefOf(object: ObjectRef): ObjectRef {
 }
 
 /**
- * Groups the fleet's workloads into components. The grouping depends only on
- * what is held now, and a change costs work in proportion to what it touches.
+ * Groups the fleet's workloads by the component that they ask for, which may be
+ * another team's. A change costs work in proportion to what it touches.
  *
  * @public
  */
 export class ComponentIndex {
   readonly #sites = new Map<string, Site>();
   readonly #dirtySites = new Set<string>();
-  // Adoption can give a claim another name than it wanted, hence two stages.
-  readonly #wanted = new Map<string, Claim>();
-  readonly #byWantedRef = new SetMap<Claim>();
-  readonly #placed = new Map<string, Claim>();
-  readonly #placedByWantedRef = new Map<string, Claim[]>();
+  readonly #claims = new Map<string, Claim>();
   readonly #byEntityRef = new SetMap<Claim>();
   #changedRefs = new Set<string>();
   #revision = 0;
 
-  constructor(private readonly settings: WorkloadSettings) {}
+  constructor(protected readonly settings: WorkloadSettings) {}
 
   /** Records a workload or a Namespace; without a declaration, that it is gone. */
   set(object: ObjectRef, declaration: Declaration | undefined): void {
@@ -75,7 +70,7 @@ export class ComponentIndex {
 
   claimBy(object: ObjectRef): Claim | undefined {
     this.#settle();
-    return this.#placed.get(objectKey(object));
+    return this.#claims.get(objectKey(object));
   }
 
   /** The claims of the workloads whose pods a Service selects, oldest first. */
@@ -141,50 +136,23 @@ export class ComponentIndex {
   }
 
   #settle(): void {
-    if (this.#dirtySites.size === 0) return;
-    const wantedRefs = new Set<string>();
     for (const siteKey of this.#dirtySites) {
       const site = this.#sites.get(siteKey)!;
       for (const [key, claim] of site.takeChanges()) {
-        const previous = this.#wanted.get(key);
+        const previous = this.#claims.get(key);
         if (previous) {
-          wantedRefs.add(previous.entityRef);
-          this.#byWantedRef.delete(previous.entityRef, previous);
-          this.#wanted.delete(key);
+          this.#changedRefs.add(previous.entityRef);
+          this.#byEntityRef.delete(previous.entityRef, previous);
+          this.#claims.delete(key);
         }
         if (claim) {
-          wantedRefs.add(claim.entityRef);
-          this.#byWantedRef.add(claim.entityRef, claim);
-          this.#wanted.set(key, claim);
+          this.#changedRefs.add(claim.entityRef);
+          this.#byEntityRef.add(claim.entityRef, claim);
+          this.#claims.set(key, claim);
         }
       }
       if (site.isEmpty) this.#sites.delete(siteKey);
     }
     this.#dirtySites.clear();
-    // All are withdrawn before any is placed, since a workload can move between names.
-    for (const ref of wantedRefs) this.#withdraw(ref);
-    for (const ref of wantedRefs) this.#place(ref);
-  }
-
-  #withdraw(wantedRef: string): void {
-    for (const claim of this.#placedByWantedRef.get(wantedRef) ?? []) {
-      this.#placed.delete(objectKey(claim.object));
-      this.#byEntityRef.delete(claim.entityRef, claim);
-      this.#changedRefs.add(claim.entityRef);
-    }
-    this.#placedByWantedRef.delete(wantedRef);
-  }
-
-  #place(wantedRef: string): void {
-    const claims = separateOwners(
-      [...this.#byWantedRef.get(wantedRef)],
-      this.settings,
-    );
-    if (claims.length > 0) this.#placedByWantedRef.set(wantedRef, claims);
-    for (const claim of claims) {
-      this.#placed.set(objectKey(claim.object), claim);
-      this.#byEntityRef.add(claim.entityRef, claim);
-      this.#changedRefs.add(claim.entityRef);
-    }
   }
 }

@@ -40,6 +40,8 @@ export function mayClaim(
 export interface Admission {
   /** Oldest first. */
   claims: Claim[];
+  /** Those that show on the entity, and give it nothing. */
+  guests: Claim[];
   /** Absent when no claim was admitted and nothing defines the component. */
   owner?: string;
   /** One for each claim that was not admitted. */
@@ -70,7 +72,7 @@ function ownerAmong(claims: Claim[], rules: ClaimRule[]): string | undefined {
  */
 export function admitClaims(
   allClaims: Claim[],
-  { claims: rules, annotationPrefix }: WorkloadSettings,
+  { claims: rules }: WorkloadSettings,
   definedOwner?: string,
 ): Admission {
   const problems: Problem[] = [];
@@ -93,23 +95,19 @@ export function admitClaims(
   const candidates = [...allClaims]
     .sort(byAge)
     .filter(claim => permits(claim, declaredOwner(claim)));
-  const owner = definedOwner ?? ownerAmong(candidates, rules);
+  const members = candidates.filter(claim => !claim.guest);
+  const owner = definedOwner ?? ownerAmong(members, rules);
 
-  const sharesOwner = (claim: Claim) =>
-    claim.linkedBy !== 'adoption' ||
-    claim.follows !== undefined ||
-    (declaredOwner(claim) ?? owner) === owner ||
-    refuse(
-      claim,
-      `It belongs to ${declaredOwner(claim)}, so it was not adopted into ${claim.entityRef}, which belongs to ${owner}.`,
-      `Set ${annotationPrefix}/component on the workload.`,
-    );
-  const admitted = candidates.filter(
-    claim => permits(claim, owner) && sharesOwner(claim),
-  );
+  const admitted = candidates.filter(claim => permits(claim, owner));
   const keys = new Set(admitted.map(claim => objectKey(claim.object)));
-  const claims = admitted.filter(
+  const placed = admitted.filter(
     claim => !claim.follows || keys.has(claim.follows),
   );
-  return { claims, owner: claims.length > 0 ? owner : definedOwner, problems };
+  const claims = placed.filter(claim => !claim.guest);
+  return {
+    claims,
+    guests: placed.filter(claim => claim.guest),
+    owner: claims.length > 0 ? owner : definedOwner,
+    problems,
+  };
 }

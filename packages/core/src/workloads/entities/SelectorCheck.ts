@@ -8,13 +8,12 @@ import { objectKey, type StringMap } from '../../kubernetes';
 import { STOCK } from '../annotations/stock';
 import { admitClaims } from '../components/admission';
 import type { ComponentIndex } from '../components/ComponentIndex';
-import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
-import { ownerOf } from './facts';
 import {
   derivedLookupOf,
   matchesLookup,
   parseLookup,
+  recordedPlacements,
   type WorkloadLookup,
 } from './recorded';
 import { missingStockAnnotations } from './stockAnnotations';
@@ -45,32 +44,34 @@ export class SelectorCheck {
 
   problemsOf(entity: Entity): Problem[] {
     const entityRef = stringifyEntityRef(entity);
-    return this.#check(
-      derivedLookupOf(entity),
-      this.#claimsOn(entityRef, ownerOf(entity)),
-    ).map(problem => ({ ...problem, entityRef }));
+    const own = recordedPlacements(entity).flatMap(
+      ({ cluster, namespace, kind, name, guest }) =>
+        guest ? [] : { cluster, namespace, kind, name },
+    );
+    return this.#check(derivedLookupOf(entity), own).map(problem => ({
+      ...problem,
+      entityRef,
+    }));
   }
 
   /** The components that have a problem, unless their entity sets a selector of its own. */
   doubtedRefs(): string[] {
     return this.index.entityRefs().filter(ref => {
-      const claims = this.#claimsOn(ref);
+      const { claims } = admitClaims(this.index.claimsOn(ref), this.settings);
       if (claims.length === 0) return false;
       const prefix = this.settings.annotationPrefix;
       const lookup = parseLookup(missingStockAnnotations(claims, {}, prefix));
-      return this.#check(lookup, claims).length > 0;
+      return (
+        this.#check(
+          lookup,
+          claims.map(it => it.object),
+        ).length > 0
+      );
     });
   }
 
-  #claimsOn(entityRef: string, owner?: string): Claim[] {
-    return admitClaims(this.index.claimsOn(entityRef), this.settings, owner)
-      .claims;
-  }
-
-  #check(lookup: WorkloadLookup | undefined, claims: Claim[]): Problem[] {
-    const own = claims
-      .map(({ object }) => object)
-      .filter(({ kind }) => kind !== 'Service');
+  #check(lookup: WorkloadLookup | undefined, objects: ObjectRef[]): Problem[] {
+    const own = objects.filter(({ kind }) => kind !== 'Service');
     if (!lookup || own.length === 0) return [];
     const finds = (object: ObjectRef) =>
       matchesLookup(lookup, object, this.#podLabelsOf(object) ?? {});

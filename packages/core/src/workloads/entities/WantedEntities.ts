@@ -1,11 +1,12 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { SetMap } from '../../collections';
-import { isProtected } from '../components/admission';
-import { byAge, statementsOn } from '../components/precedence';
+import { statementsOn } from '../components/precedence';
 import type { Claim } from '../model';
-import type { ClaimRule, WorkloadSettings } from '../settings';
+import type { WorkloadSettings } from '../settings';
+import type { CatalogKnowledge } from '../tenancy/TenantIndex';
+import type { Tenures } from '../tenancy/Tenures';
 import { ownerOf, type ComponentFacts } from './facts';
+import { Offers } from './Offers';
 import {
   planComponent,
   type CatalogFile,
@@ -25,19 +26,6 @@ export interface Wanted {
   facts?: ComponentFacts;
 }
 
-function byRank(a: Companion, b: Companion, rules: ClaimRule[]): number {
-  const protection = ({ entity }: Companion) =>
-    Number(isProtected(rules, ownerOf(entity)));
-  return (
-    protection(b) - protection(a) ||
-    Number(b.defined) - Number(a.defined) ||
-    byAge(a.broughtBy, b.broughtBy)
-  );
-}
-
-const inSameNamespace = ({ object: a }: Claim, { object: b }: Claim) =>
-  a.cluster === b.cluster && a.namespace === b.namespace;
-
 /**
  * Joins all components' plans into one entity for each ref.
  *
@@ -48,39 +36,51 @@ export class WantedEntities {
     string,
     { plan: ComponentPlan; allClaims: Claim[] }
   >();
-  readonly #offers = new SetMap<Companion>();
+  readonly #offers: Offers;
+  readonly #touched = new Set<string>();
 
   constructor(
     private readonly settings: WorkloadSettings,
-    private readonly isUnknownOwner: (owner: string) => boolean,
-  ) {}
+    tenures: Tenures,
+    private readonly known: Pick<
+      CatalogKnowledge,
+      'registered' | 'reservation'
+    > & { isUnknownOwner(owner: string): boolean },
+  ) {
+    this.#offers = new Offers(settings.claims, tenures, ref =>
+      known.reservation(ref),
+    );
+  }
 
-  /** Replaces a component's claims. Returns the refs that this may have changed. */
+  /** Replaces a component's claims. */
   update(
     entityRef: string,
     allClaims: Claim[],
     files: ReadonlyMap<string, CatalogFile>,
-  ): string[] {
-    const touched = [entityRef];
-    const apply = (operation: 'add' | 'delete') => {
-      for (const companion of this.#components.get(entityRef)?.plan
-        .companions ?? []) {
-        const ref = stringifyEntityRef(companion.entity);
-        this.#offers[operation](ref, companion);
-        touched.push(ref);
-      }
-    };
-    apply('delete');
-    if (allClaims.length === 0) {
-      this.#components.delete(entityRef);
-    } else {
-      this.#components.set(entityRef, {
-        allClaims,
-        plan: planComponent(allClaims, files, this.settings),
-      });
-    }
-    apply('add');
-    return touched;
+  ): void {
+    const before = this.#components.get(entityRef)?.plan;
+    const plan =
+      allClaims.length > 0
+        ? planComponent(allClaims, files, this.settings)
+        : undefined;
+    if (plan) this.#components.set(entityRef, { allClaims, plan });
+    else this.#components.delete(entityRef);
+    for (const ref of [
+      entityRef,
+      ...this.#offers.change('delete', before?.companions),
+      ...this.#offers.change('add', plan?.companions),
+    ])
+      this.#touched.add(ref);
+  }
+
+  /** Settles the names of what comes along. Returns the refs that the updates may have changed. */
+  takeChangedRefs(): string[] {
+    const touched = [...this.#touched];
+    this.#touched.clear();
+    const offerers = touched
+      .filter(ref => !this.#components.get(ref)?.plan.entity)
+      .flatMap(ref => this.#offers.remember(ref));
+    return [...touched, ...offerers];
   }
 
   /** The owner of a component that is made from annotations. */
@@ -98,35 +98,40 @@ export class WantedEntities {
 
     const { plan, allClaims } = component;
     const owner = this.derivedOwner(entityRef);
-    const problems =
-      owner && this.isUnknownOwner(owner)
-        ? [...plan.problems, this.#unknownOwner(owner, plan.claims)]
-        : plan.problems;
+    const problems = [
+      ...plan.problems,
+      ...(owner && this.known.isUnknownOwner(owner)
+        ? [this.#unknownOwner(owner, plan.claims)]
+        : []),
+      ...plan.companions.flatMap(it => this.#takenName(it) ?? []),
+    ];
+    const registeredAt = this.known.registered(entityRef)?.location;
     return {
       entity: offered ?? plan.entity,
-      facts: { claims: allClaims, problems },
+      facts: { claims: allClaims, problems, registeredAt },
     };
   }
 
-  /**
-   * Another component's file defines a claimed component only from a namespace
-   * that runs it. Otherwise any tenant's file could take over any name.
-   */
   #bestOffer(entityRef: string): Companion | undefined {
     const plan = this.#components.get(entityRef)?.plan;
-    if (plan?.defined) return undefined;
-    let best: Companion | undefined;
-    for (const offer of this.#offers.get(entityRef)) {
-      const isEligible =
-        !plan?.entity ||
-        plan.claims.some(claim => inSameNamespace(claim, offer.broughtBy));
-      if (
-        isEligible &&
-        (!best || byRank(offer, best, this.settings.claims) < 0)
-      )
-        best = offer;
-    }
-    return best;
+    return plan?.defined
+      ? undefined
+      : this.#offers.best(entityRef, plan?.claims ?? []);
+  }
+
+  /** A file may well list components that run elsewhere. */
+  #takenName(offer: Companion): Problem | undefined {
+    const { entity, defined, broughtBy } = offer;
+    const isComponent = entity.kind.toLowerCase() === 'component';
+    if (!defined || isComponent || !this.#offers.isRefused(offer))
+      return undefined;
+    return {
+      type: 'name-taken',
+      object: broughtBy.object,
+      annotation: `${this.settings.annotationPrefix}/catalog-url`,
+      message: `Another team had the name ${stringifyEntityRef(entity)} first, so the file's entity of that name is left out.`,
+      fix: 'Give it another name.',
+    };
   }
 
   #unknownOwner(owner: string, claims: Claim[]): Problem {

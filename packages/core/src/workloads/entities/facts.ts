@@ -15,6 +15,7 @@ import {
   stringAt,
   type StringMap,
 } from '../../kubernetes';
+import { withoutValue } from '../annotations/AnnotationReader';
 import { admitClaims, type Admission } from '../components/admission';
 import { conflictsAmong, mergeTraits } from '../components/mergeTraits';
 import type { Claim } from '../model';
@@ -33,6 +34,8 @@ export interface ComponentFacts {
   claims: Claim[];
   /** Those that need more than the clusters to find, such as a missing file. */
   problems: Problem[];
+  /** The origin location of the registered entity that the claims were settled against. */
+  registeredAt?: string;
 }
 
 /**
@@ -90,7 +93,13 @@ export function distinctProblems(problems: Problem[]): Problem[] {
   return [...groups.values()].map(([first]) => first);
 }
 
-export function statusItem(problem: Problem) {
+/** Every signed-in user can read the catalog, and a value that was refused may be a password. */
+function redacted(problem: Problem): Problem {
+  return { ...problem, message: withoutValue(problem) };
+}
+
+export function statusItem(found: Problem) {
+  const problem = redacted(found);
   const place = [describeObject(problem.object), problem.annotation]
     .filter(Boolean)
     .join(', ');
@@ -116,14 +125,8 @@ function placementAnnotations(
     claims.map(claim => claim.environment),
     settings.environments,
   );
-  const placements = claims.map(({ object, environment, linkedBy }) => ({
-    ...object,
-    environment,
-    linkedBy,
-  }));
   return {
     ...stock,
-    [ANNOTATION_PLACEMENTS]: JSON.stringify(placements),
     [ANNOTATION_CLUSTERS]: distinct(
       claims.map(claim => claim.object.cluster),
     ).join(','),
@@ -161,7 +164,18 @@ export function withFacts(
   if (!facts) return result;
 
   const admission = admitClaims(facts.claims, settings, ownerOf(entity));
-  const { claims } = admission;
+  const { claims, guests } = admission;
+  const placements = [...claims, ...guests].map(
+    ({ object, environment, linkedBy, requested, guest }) => ({
+      ...object,
+      environment,
+      linkedBy,
+      requested,
+      guest,
+    }),
+  );
+  if (placements.length > 0)
+    annotations[ANNOTATION_PLACEMENTS] = JSON.stringify(placements);
   if (claims.length > 0) {
     Object.assign(
       annotations,
@@ -179,7 +193,8 @@ export function withFacts(
     );
   }
 
-  const items = [...facts.problems, ...problemsOf(admission, settings)]
+  const problems = [...facts.problems, ...problemsOf(admission, settings)];
+  const items = distinctProblems(problems.map(redacted))
     .slice(0, MAX_PROBLEMS_ON_ENTITY)
     .map(statusItem);
   if (items.length > 0) {

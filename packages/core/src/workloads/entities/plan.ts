@@ -9,6 +9,7 @@ import {
 } from '../components/admission';
 import { statementsOn, type Statement } from '../components/precedence';
 import type { Claim } from '../model';
+import { splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
 import { deriveComponent, deriveSystem } from './derive';
 import { ownerOf } from './facts';
@@ -132,8 +133,9 @@ function readDefinition(
     );
     return false;
   };
+  const entityRef = claim.requested ?? claim.entityRef;
   const isComponent = (entity: Entity) =>
-    stringifyEntityRef(entity) === claim.entityRef;
+    stringifyEntityRef(entity) === entityRef;
 
   const present = file.entities.find(isComponent);
   const entity = present ?? file.withdrawn.find(isComponent);
@@ -144,7 +146,7 @@ function readDefinition(
     file.invalid.map(item => [item.entityRef, item.reason]),
   );
   for (const [ref, reason] of invalid) {
-    const outcome = ref === claim.entityRef ? ` ${meanwhile}` : '';
+    const outcome = ref === entityRef ? ` ${meanwhile}` : '';
     report(
       `${ref} in ${url} is not valid: ${reason}.${outcome}`,
       'Correct the file.',
@@ -155,9 +157,9 @@ function readDefinition(
     const outcome =
       isPartial && present ? 'The other files are used.' : meanwhile;
     report(`${message} ${outcome}`, fix);
-  } else if (!present && !invalid.has(claim.entityRef)) {
+  } else if (!present && !invalid.has(entityRef)) {
     report(
-      `${url} does not define ${claim.entityRef}. ${meanwhile}`,
+      `${url} does not define ${entityRef}. ${meanwhile}`,
       `Make metadata.name in the file and ${settings.annotationPrefix}/component agree.`,
     );
   }
@@ -166,7 +168,11 @@ function readDefinition(
   const companions = file.entities
     .filter(other => other !== entity && isPermitted(other))
     .map(other => ({ entity: other, broughtBy: claim, defined: true }));
-  return { entity, companions, problems };
+  const { name } = splitRef(claim.entityRef);
+  const named = claim.requested
+    ? { ...entity, metadata: { ...entity.metadata, name } }
+    : entity;
+  return { entity: named, companions, problems };
 }
 
 /**

@@ -6,6 +6,7 @@ import {
   type ObjectRef,
   type PlacementLink,
   type Problem,
+  type ProblemType,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { z } from 'zod';
 import {
@@ -29,6 +30,9 @@ import { STOCK } from '../annotations/stock';
 export interface RecordedPlacement extends ObjectRef {
   environment?: string;
   linkedBy: PlacementLink;
+  /** The component that it asked for, if that is another team's. */
+  requested?: string;
+  guest?: true;
 }
 
 const objectRef = z.object({
@@ -41,6 +45,8 @@ const objectRef = z.object({
 const placement = objectRef.extend({
   environment: z.string().optional(),
   linkedBy: z.enum(['annotation', 'terasky', 'adoption']),
+  requested: z.string().optional(),
+  guest: z.literal(true).optional(),
 });
 
 const problem = z.object({
@@ -49,6 +55,7 @@ const problem = z.object({
     'rejected',
     'conflict',
     'claim-refused',
+    'name-taken',
     'unknown-owner',
     'catalog-url',
   ]),
@@ -60,11 +67,25 @@ const problem = z.object({
 
 /** @public */
 export function recordedPlacements(entity: Entity): RecordedPlacement[] {
+  // Only on a Component is the annotation Capstan's word, and not the file's.
+  if (entity.kind.toLowerCase() !== 'component') return [];
   const items = jsonItems(
     entity.metadata.annotations?.[ANNOTATION_PLACEMENTS] ?? '',
   );
   return items?.flatMap(item => placement.safeParse(item).data ?? []) ?? [];
 }
+
+/**
+ * These depend on what else the catalog holds, so only its writer finds them.
+ *
+ * @public
+ */
+export const FOUND_BY_WRITER: readonly ProblemType[] = [
+  'catalog-url',
+  'claim-refused',
+  'name-taken',
+  'unknown-owner',
+];
 
 /** @public */
 export function recordedProblems(entity: unknown): Problem[] {

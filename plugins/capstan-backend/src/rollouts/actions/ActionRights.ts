@@ -88,9 +88,9 @@ export class ActionRights {
    * Under a policy that permits owners, a Rollout's own team keeps its right
    * when the entity is another's, whose team has none over the Rollout.
    */
-  mayActAsSteward(actor: Actor, object: ObjectRef): boolean {
+  mayActAsSteward(actor: Actor, placed: Placed): boolean {
     const { entity, conditions, ownershipRefs } = actor;
-    const steward = stewardOf(entity, this.#stewardship(object));
+    const steward = stewardOf(entity, this.#stewardship(placed));
     return Boolean(
       conditions &&
       steward &&
@@ -101,10 +101,10 @@ export class ActionRights {
   }
 
   /** Why the actor may not act on one of the entity's placements. */
-  refusal(actor: Actor, object: ObjectRef): string | undefined {
+  refusal(actor: Actor, placed: Placed): string | undefined {
     const { entity, isPermitted, ownershipRefs } = actor;
-    const stewardship = this.#stewardship(object);
-    if (!isPermitted && !this.mayActAsSteward(actor, object)) {
+    const stewardship = this.#stewardship(placed);
+    if (!isPermitted && !this.mayActAsSteward(actor, placed)) {
       const steward = stewardOf(entity, stewardship);
       return steward && ownershipRefs && !ownershipRefs.includes(steward)
         ? askOwner(steward)
@@ -126,9 +126,10 @@ export class ActionRights {
 
   offer(
     actor: Actor,
-    { object, workload }: Placed,
+    placed: Placed,
     stale: Placement['stale'],
   ): Pick<RolloutDetails, 'actions' | 'actionsWithheld'> {
+    const { object, workload } = placed;
     if (!workload?.rollout) return { actions: [] };
     const applicable = applicableActions(
       workload.rollout,
@@ -136,7 +137,7 @@ export class ActionRights {
     );
     const actions = applicable.actions.filter(it => this.isAllowed(it));
     const refusal =
-      this.refusal(actor, object) ??
+      this.refusal(actor, placed) ??
       (stale && `${object.cluster} cannot be read now.`);
     if (refusal && actions.length > 0)
       return { actions: [], actionsWithheld: refusal };
@@ -153,11 +154,11 @@ export class ActionRights {
     };
   }
 
-  #stewardship(object: ObjectRef) {
+  #stewardship({ object, claim }: Placed) {
     const { fleet } = this.services;
     return {
       owner: fleet.index.readingOf(object)?.owner,
-      claim: fleet.index.claimBy(object),
+      claim,
       knowsNamespace: fleet.knowsNamespaceOf(object),
     };
   }

@@ -83,7 +83,7 @@ async function carryOut(
     .placementsOf(entity)
     .find(item => objectKey(item.object) === objectKey(object));
   // Without the permission, a caller does not learn what the entity's rollouts are.
-  if (!actor.isPermitted && !(placed && rights.mayActAsSteward(actor, object)))
+  if (!actor.isPermitted && !(placed && rights.mayActAsSteward(actor, placed)))
     throw new NotAllowedError(
       `You lack the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`,
     );
@@ -91,7 +91,7 @@ async function carryOut(
     throw new NotFoundError(
       `${describeObject(object)} is not a placement of ${stringifyEntityRef(entity)}.`,
     );
-  const refusal = placed.workload && rights.refusal(actor, object);
+  const refusal = placed.workload && rights.refusal(actor, placed);
   if (refusal) throw new NotAllowedError(refusal);
   if (!placed.workload)
     throw new ServiceUnavailableError(

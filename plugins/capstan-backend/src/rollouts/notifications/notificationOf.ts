@@ -11,10 +11,11 @@ const plain = (text: string) =>
 
 /** Nothing while the workload has no entity to link to, or nobody to tell. */
 export function notificationOf(
-  { object, environment, entities: [entity] }: Row,
+  { object, environment, tenant, entities: [entity] }: Row,
   { type, reason }: Episode,
 ): NotificationSendOptions | undefined {
-  const recipient = entity?.steward;
+  // Naming another team as the owner is no way to page it.
+  const recipient = entity?.guest ? tenant : entity?.steward;
   if (!entity || !recipient) return undefined;
   const { kind, namespace, name } = parseEntityRef(entity.ref);
   const state = type === 'degraded' ? 'is degraded' : 'is waiting for you';

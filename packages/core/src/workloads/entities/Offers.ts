@@ -1,0 +1,149 @@
+import {
+  ANNOTATION_LOCATION,
+  stringifyEntityRef,
+} from '@backstage/catalog-model';
+import { SetMap } from '../../collections';
+import { isProtected } from '../components/admission';
+import { byAge, declaredOwner } from '../components/precedence';
+import type { Claim } from '../model';
+import type { ClaimRule } from '../settings';
+import { hasLapsed, type Reservation, type Tenure } from '../tenancy/model';
+import { tenantOf } from '../tenancy/tenant';
+import type { Tenures } from '../tenancy/Tenures';
+import { ownerOf } from './facts';
+import type { Companion } from './plan';
+
+/** Its file or, if it is generated, its namespace. */
+function sourceOf({ entity, broughtBy: { object } }: Companion): string {
+  return (
+    entity.metadata.annotations?.[ANNOTATION_LOCATION] ??
+    `${object.cluster}/${object.namespace}`
+  );
+}
+
+function isBeside(claim: Claim, { broughtBy }: Companion): boolean {
+  const owner = declaredOwner(claim);
+  return (
+    claim.object.cluster === broughtBy.object.cluster &&
+    claim.object.namespace === broughtBy.object.namespace &&
+    (!owner || (declaredOwner(broughtBy) ?? owner) === owner)
+  );
+}
+
+/** The entities that come along with components. The first team to bring one keeps its name. */
+export class Offers {
+  readonly #byRef = new SetMap<Companion>();
+
+  constructor(
+    private readonly rules: ClaimRule[],
+    private readonly tenures: Tenures,
+    private readonly reservationOf: (ref: string) => Reservation | undefined,
+  ) {}
+
+  /** Returns their refs. */
+  change(operation: 'add' | 'delete', offers: Companion[] = []): string[] {
+    return offers.map(offer => {
+      const ref = stringifyEntityRef(offer.entity);
+      this.#byRef[operation](ref, offer);
+      return ref;
+    });
+  }
+
+  /**
+   * @param claims - Those of the workloads that run the entity, if any. Only a
+   * file from their own namespace may then define it.
+   */
+  best(entityRef: string, claims: Claim[]): Companion | undefined {
+    const tenure = this.#tenureOf(entityRef);
+    const merits = (offer: Companion) => [
+      isProtected(this.rules, ownerOf(offer.entity)),
+      offer.defined,
+      tenure.owner !== undefined && this.#teamOf(offer) === tenure.owner,
+      sourceOf(offer) === tenure.broughtBy,
+    ];
+    const beats = (a: Companion, b: Companion) => {
+      const [ofA, ofB] = [merits(a), merits(b)];
+      const at = ofA.findIndex((merit, index) => merit !== ofB[index]);
+      return at < 0 ? byAge(a.broughtBy, b.broughtBy) < 0 : ofA[at];
+    };
+    let best: Companion | undefined;
+    for (const offer of this.#byRef.get(entityRef)) {
+      const isEligible =
+        claims.length > 0
+          ? claims.some(claim => isBeside(claim, offer))
+          : !this.isRefused(offer);
+      if (isEligible && (!best || beats(offer, best))) best = offer;
+    }
+    return best;
+  }
+
+  /** Whether the name is another team's. */
+  isRefused(offer: Companion): boolean {
+    const ref = stringifyEntityRef(offer.entity);
+    const tenure = this.#tenureOf(ref);
+    if (tenure.holder ?? tenure.broughtBy)
+      return (
+        sourceOf(offer) !== tenure.broughtBy && !this.#mayTake(offer, tenure)
+      );
+    const reservation = this.reservationOf(ref);
+    return (
+      reservation !== undefined &&
+      reservation.owner !== this.#teamOf(offer) &&
+      !reservation.namespaces.includes(offer.broughtBy.object.namespace)
+    );
+  }
+
+  /**
+   * Notes who has the name of an entity that no workload runs. Returns the
+   * components that offer it, if that has changed.
+   */
+  remember(entityRef: string): string[] {
+    const { tenures } = this;
+    const before = this.#tenureOf(entityRef);
+    const best = this.best(entityRef, []);
+    if (best) {
+      // Anyone can point at a file, which makes nobody its team.
+      const takes = !before.holder || this.#mayTake(best, before);
+      tenures.set(entityRef, {
+        holder: takes ? this.#teamOf(best) : before.holder,
+        owner: ownerOf(best.entity),
+        broughtBy: sourceOf(best),
+        moved: before.moved,
+        registered: before.registered,
+      });
+    } else if (before.broughtBy) {
+      const leftAt = before.leftAt ?? tenures.now();
+      tenures.set(entityRef, { ...before, leftAt });
+    }
+    const after = this.#tenureOf(entityRef);
+    return after.holder === before.holder && after.owner === before.owner
+      ? []
+      : Array.from(this.#byRef.get(entityRef), it => it.broughtBy.entityRef);
+  }
+
+  #tenureOf(entityRef: string): Tenure {
+    const tenure = this.tenures.get(entityRef) ?? {};
+    return hasLapsed(tenure, this.tenures.now())
+      ? { moved: tenure.moved }
+      : tenure;
+  }
+
+  #mayTake(offer: Companion, { holder, owner }: Tenure): boolean {
+    const team = this.#teamOf(offer);
+    return (
+      [holder, owner].includes(team) ||
+      (isProtected(this.rules, ownerOf(offer.entity)) &&
+        !isProtected(this.rules, owner))
+    );
+  }
+
+  #teamOf({ broughtBy }: Companion): string {
+    const tenure = this.tenures.get(broughtBy.entityRef);
+    return (
+      tenure?.holder ??
+      tenantOf(broughtBy) ??
+      tenure?.owner ??
+      broughtBy.defaults.owner
+    );
+  }
+}

@@ -1,0 +1,303 @@
+import { isProtected, mayClaim, ruleCovers } from '../components/admission';
+import type { CatalogFile } from '../entities/plan';
+import type { WorkloadSettings } from '../settings';
+import {
+  hasLapsed,
+  type Registered,
+  type Reservation,
+  type TenantSource,
+  type Tenure,
+} from './model';
+import type { Party } from './tenant';
+import { wordOf, type Word } from './word';
+
+/**
+ * A member has a say in the entity. A guest only shows on it. A stranger needs
+ * another name.
+ */
+export type Standing = 'member' | 'guest' | 'stranger';
+
+export interface Circumstances {
+  before: Tenure | undefined;
+  registered: Registered | undefined;
+  reservation: Reservation | undefined;
+  files: ReadonlyMap<string, CatalogFile>;
+  settings: WorkloadSettings;
+  now: number;
+}
+
+const STRENGTH: TenantSource[] = ['nobody', 'workload', 'namespace'];
+
+const stronger = (a: TenantSource, b: TenantSource = a) =>
+  STRENGTH.indexOf(a) >= STRENGTH.indexOf(b) ? a : b;
+
+const isAdopted = ({ claim }: Party) => claim.linkedBy === 'adoption';
+
+const namespaceOf = ({ claim }: Party) => claim.object.namespace;
+
+/** Equal for the workloads of one team. Those without one go by their namespace. */
+const teamKey = (party: Party) =>
+  party.tenant ? `${party.tenant} ${party.voice}` : namespaceOf(party);
+
+/**
+ * Settles one name among the workloads that ask for it. A team's workload is on
+ * another team's entity only by its own word, and has a say only by theirs.
+ */
+export class Contest {
+  readonly #before: Tenure;
+  /** Those with a seat, then those that chose this very name, then the oldest. */
+  readonly #ranked: Party[];
+  readonly #movedTeams = new Map<string, string>();
+  readonly #seats: Map<string, TenantSource>;
+  #holder?: string;
+  /** The holder's own workloads. */
+  #own = new Set<Party>();
+  #word: Word;
+
+  /** Takes the parties oldest first. */
+  constructor(
+    private readonly parties: Party[],
+    private readonly at: Circumstances,
+  ) {
+    const { before = {}, now } = at;
+    this.#before = hasLapsed(before, now) ? { moved: before.moved } : before;
+    this.#holder = this.#before.holder;
+    this.#seats = new Map(Object.entries(this.#before.seats ?? {}));
+    for (const party of parties) {
+      const ref = before.moved?.[party.key];
+      if (ref) this.#movedTeams.set(teamKey(party), ref);
+    }
+    // A name that nobody chose, on a workload that nobody owns, is no one's to keep.
+    if (parties.some(it => !isAdopted(it) && !this.movedTo(it))) {
+      for (const party of parties)
+        if (isAdopted(party) && !party.tenant) this.#seats.delete(party.key);
+    }
+    const order = new Map([...this.#seats.keys()].map((key, i) => [key, i]));
+    const rank = (party: Party) =>
+      order.get(party.key) ??
+      order.size +
+        Number(isAdopted(party)) +
+        2 * Number(party.claim.requested !== undefined);
+    this.#ranked = parties.toSorted((a, b) => rank(a) - rank(b));
+
+    this.#findHolder();
+    this.#word = this.#findOwn();
+    const heir = this.#heir();
+    if (heir) {
+      if (this.#holder) this.#seats.clear();
+      this.#holder = heir;
+      this.#word = this.#findOwn();
+    }
+  }
+
+  get owner(): string | undefined {
+    const isKnown = this.#own.size > 0 && !this.#word.isPending;
+    return (
+      this.at.registered?.owner ??
+      (isKnown ? undefined : this.#before.owner) ??
+      this.#word.owner ??
+      this.#holder
+    );
+  }
+
+  /** Whether the holder's file has yet to say who owns the entity. */
+  get isPending(): boolean {
+    return this.#word.isPending && !this.at.registered;
+  }
+
+  /** The name that a party, or its team, was given before. */
+  movedTo(party: Party): string | undefined {
+    return (
+      this.#before.moved?.[party.key] ?? this.#movedTeams.get(teamKey(party))
+    );
+  }
+
+  standingOf(party: Party): Standing {
+    if (this.#own.has(party)) return 'member';
+    const { claim, tenant, voice } = party;
+    const { registered, settings } = this.at;
+    const { owner } = this;
+    const wasMoved = this.movedTo(party) !== undefined;
+    if (
+      settings.claims.some(
+        rule => rule.owner === owner && ruleCovers(rule, claim.object),
+      )
+    )
+      return 'member';
+    if (!tenant)
+      return wasMoved || isAdopted(party) ? 'stranger' : this.#asGuest();
+
+    // The holder can name any owner, so that alone brings back nobody who has left.
+    const hosts = wasMoved ? [this.#holder] : [this.#holder, owner];
+    const namesHost = voice !== tenant && hosts.includes(voice);
+    const sharedWith = registered?.sharedWith ?? this.#word.sharedWith;
+    const isShared =
+      sharedWith.includes(tenant) &&
+      (namesHost || claim.own.sharedWith?.some(it => hosts.includes(it)));
+    if (isShared) return 'member';
+    const namesFile =
+      !wasMoved &&
+      claim.own.catalogUrl !== undefined &&
+      claim.own.catalogUrl === this.#word.catalogUrl &&
+      owner !== tenant;
+    return (namesHost && voice === owner) || namesFile
+      ? this.#asGuest()
+      : 'stranger';
+  }
+
+  /** What is to be remembered, apart from who was moved. */
+  get tenure(): Tenure {
+    const { registered, now } = this.at;
+    const seats = this.#ranked
+      .filter(party => this.#own.has(party))
+      .map(({ key, source }) => [key, stronger(source, this.#seats.get(key))]);
+    const isVacant = seats.length === 0 && !registered;
+    const { broughtBy, leftAt } = this.#before;
+    if (isVacant && !this.#before.holder && !this.#before.owner) return {};
+    return {
+      holder: this.#holder ?? (isVacant ? this.owner : undefined),
+      owner: this.owner,
+      registered,
+      ...(isVacant
+        ? { broughtBy, leftAt: leftAt ?? (broughtBy ? undefined : now) }
+        : { seats: Object.fromEntries(seats) }),
+    };
+  }
+
+  /** While the holder is away, there is nobody's word for a guest's to override. */
+  #asGuest(): Standing {
+    const { registered, reservation } = this.at;
+    const isDefined = registered ?? reservation ?? this.#before.broughtBy;
+    return this.#own.size > 0 || isDefined ? 'guest' : 'member';
+  }
+
+  /** A seat that was taken on weaker evidence than there is now may have been a mistake. */
+  #keepsSeat({ key, source }: Party): boolean {
+    const seat = this.#seats.get(key);
+    return seat !== undefined && stronger(seat, source) === seat;
+  }
+
+  #findHolder(): void {
+    const { registered, reservation, settings } = this.at;
+    const before = this.#before;
+    if (registered) {
+      const isSameEntity =
+        before.registered?.location === registered.location ||
+        [before.holder, before.owner].includes(registered.owner);
+      if (!isSameEntity) this.#seats.clear();
+      this.#holder = registered.owner;
+      return;
+    }
+    const rules = settings.claims;
+    const champion = this.#ranked.find(it => isProtected(rules, it.tenant));
+    if (champion && !isProtected(rules, this.#holder)) {
+      this.#seats.clear();
+      this.#holder = champion.tenant;
+      return;
+    }
+    if (this.#holder && this.parties.some(it => it.tenant === this.#holder))
+      return;
+
+    const seated = this.#ranked.filter(it => this.#seats.has(it.key));
+    if (seated.length > 0) {
+      const successor = this.#holder ? seated.find(it => it.tenant) : seated[0];
+      this.#holder = successor?.tenant ?? this.#holder;
+    } else if (!this.#holder) {
+      const founder = this.#ranked.find(
+        it => !this.movedTo(it) && this.#mayFound(it),
+      );
+      this.#holder = founder ? founder.tenant : reservation?.owner;
+    }
+  }
+
+  #mayFound({ claim, tenant }: Party): boolean {
+    const { reservation } = this.at;
+    return (
+      !reservation ||
+      tenant === reservation.owner ||
+      reservation.namespaces.includes(claim.object.namespace)
+    );
+  }
+
+  #findOwn(): Word {
+    const { files, settings } = this.at;
+    const kept = this.#ranked.filter(party => this.#keepsSeat(party));
+    const teams = new Set([this.#holder, ...kept.map(party => party.tenant)]);
+    const ofTeams = this.#ranked.filter(
+      party => party.tenant !== undefined && teams.has(party.tenant),
+    );
+    const first = ofTeams.find(party => !this.movedTo(party));
+    const voices = new Set([
+      this.at.registered?.owner ?? this.#before.owner,
+      ...(kept.length > 0 ? kept : [first]).map(party => party?.voice),
+    ]);
+    // In a Namespace that its owner shares out, workloads tell their teams apart themselves.
+    const isOfSameTeam = (party: Party) =>
+      party.voice === party.tenant ||
+      voices.has(party.voice) ||
+      (voices.has(party.tenant) && !this.movedTo(party));
+    this.#own = new Set([...kept, ...ofTeams.filter(isOfSameTeam)]);
+    this.#addOwnerless();
+    return wordOf(
+      this.parties.filter(it => this.#own.has(it)).map(it => it.claim),
+      files,
+      settings.annotationPrefix,
+    );
+  }
+
+  /** Takes in the workloads without an owner that no team's can be mistaken for. */
+  #addOwnerless(): void {
+    const { registered, settings } = this.at;
+    const own = this.#own;
+    const namespaces = new Set([...own].map(namespaceOf));
+    const owners = new Set(
+      [...own].map(it => it.tenant ?? it.claim.defaults.owner),
+    );
+    const isTeamless = [...own].every(party => !party.tenant);
+    const isDefined = Boolean(registered ?? this.#before.broughtBy);
+    const belongs = (party: Party) => {
+      if (namespaces.has(namespaceOf(party))) return true;
+      if (this.movedTo(party)) return false;
+      if (isDefined) return isTeamless;
+      if (own.size === 0) return !this.#holder && this.#mayFound(party);
+      // Nobody chose an adopted name, so it says nothing of who is meant.
+      return isAdopted(party)
+        ? owners.has(party.claim.defaults.owner)
+        : isTeamless;
+    };
+    for (const party of this.#ranked) {
+      const { object, defaults } = party.claim;
+      const isAllowed = mayClaim(settings.claims, this.#holder, object);
+      if (party.tenant || !isAllowed || !belongs(party)) continue;
+      own.add(party);
+      namespaces.add(object.namespace);
+      owners.add(defaults.owner);
+    }
+  }
+
+  /**
+   * The team that takes the name over: the one that all of the holder's
+   * workloads call the owner, or the first to come while nobody has one.
+   */
+  #heir(): string | undefined {
+    if (this.at.registered || this.isPending) return undefined;
+    const { owner } = this;
+    const own = [...this.#own];
+    const newcomers = this.#ranked.filter(
+      party => party.tenant && !this.#own.has(party) && !this.movedTo(party),
+    );
+    if (!owner) {
+      const namespaces = new Set(own.map(namespaceOf));
+      return newcomers.find(
+        party =>
+          this.#mayFound(party) &&
+          (!isAdopted(party) || namespaces.has(namespaceOf(party))),
+      )?.tenant;
+    }
+    const isGiven =
+      this.#word.isFromFile ||
+      own.every(({ voice }) => (voice ?? owner) === owner);
+    const isAsked = newcomers.some(party => party.tenant === owner);
+    return owner !== this.#holder && isGiven && isAsked ? owner : undefined;
+  }
+}

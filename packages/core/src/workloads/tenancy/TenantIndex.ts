@@ -1,0 +1,236 @@
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { SetMap, stableJson } from '../../collections';
+import { objectKey } from '../../kubernetes';
+import { mayClaim } from '../components/admission';
+import { ComponentIndex } from '../components/ComponentIndex';
+import { byAge, declaredOwner } from '../components/precedence';
+import type { CatalogFile } from '../entities/plan';
+import type { Claim } from '../model';
+import type { WorkloadSettings } from '../settings';
+import { Contest } from './Contest';
+import type { Registered, Reservation } from './model';
+import { nameInstead, nameTaken } from './moving';
+import { namesakeGroupOf, partiesOf } from './tenant';
+import type { Tenures } from './Tenures';
+
+/** A workload that finds this many names taken makes no entity. */
+const MAX_ATTEMPTS = 20;
+
+/**
+ * What decides a name besides the clusters.
+ *
+ * @public
+ */
+export interface CatalogKnowledge {
+  /** Whether the catalog has been asked about all of these. If not, it will be. */
+  knows(refs: string[]): boolean;
+  registered(entityRef: string): Registered | undefined;
+  isGroup(ref: string): boolean;
+  reservation(entityRef: string): Reservation | undefined;
+  files(): ReadonlyMap<string, CatalogFile>;
+}
+
+interface Applicant {
+  claim: Claim;
+  /** How many names it has found taken. */
+  attempts: number;
+}
+
+const areSame = (a: unknown[], b: unknown[]) =>
+  a.length === b.length &&
+  a.every((it, at) => it === b[at] || stableJson(it) === stableJson(b[at]));
+
+/**
+ * The components as the catalog gets them: where teams ask for one name, the
+ * first keeps it and the others are given their own. Names change only in
+ * `takeChangedRefs`.
+ *
+ * @public
+ */
+export class TenantIndex extends ComponentIndex {
+  readonly #claims = new Map<string, Claim[]>();
+  readonly #placed = new Map<string, Claim>();
+  /** Those that each name has turned away. */
+  readonly #sent = new Map<string, Applicant[]>();
+  readonly #arrived = new SetMap<Applicant>();
+  readonly #due = new Set<string>();
+
+  constructor(
+    settings: WorkloadSettings,
+    private readonly tenures: Tenures,
+    private readonly known: CatalogKnowledge,
+  ) {
+    super(settings);
+    for (const ref of tenures.seatedRefs()) this.#due.add(ref);
+  }
+
+  /** To be called when what is known of a name has changed. */
+  reconsider(entityRef: string): void {
+    this.#due.add(entityRef);
+  }
+
+  /** Whether names wait for the catalog's answers. */
+  get isWaiting(): boolean {
+    return this.#due.size > 0;
+  }
+
+  /** The names that workloads ask for or are sent to, whether or not they get them. */
+  isAskedFor(entityRef: string): boolean {
+    return this.#applicantsFor(entityRef).length > 0;
+  }
+
+  /** The names that all their applicants were refused. */
+  refusedRefs(): string[] {
+    return [...this.#sent.keys()].filter(ref => !this.#claims.has(ref));
+  }
+
+  /** The names that are asked for from namespaces named like one of the Groups. */
+  refsNear(groups: ReadonlySet<string | undefined>): string[] {
+    return [...this.#claims.keys(), ...this.#sent.keys()].filter(ref =>
+      this.#applicantsFor(ref).some(({ claim }) =>
+        groups.has(namesakeGroupOf(claim, this.settings)),
+      ),
+    );
+  }
+
+  override takeChangedRefs(): Set<string> {
+    const due = this.#due;
+    for (const ref of [...super.takeChangedRefs(), ...this.tenures.takeDue()])
+      due.add(ref);
+    const changed = new Set<string>();
+    while (due.size > 0) {
+      // Short names first: a longer one may be where they send someone.
+      const refs = [...due].sort((a, b) => a.length - b.length);
+      // Not `some`, so that every question is asked at once.
+      if (refs.filter(ref => !this.#isKnown(ref)).length > 0) break;
+      for (const ref of refs) {
+        if (!this.#isKnown(ref)) continue;
+        due.delete(ref);
+        if (this.#settleName(ref)) changed.add(ref);
+      }
+    }
+    return changed;
+  }
+
+  override entityRefs(): string[] {
+    return [...this.#claims.keys()];
+  }
+
+  override claimsOn(entityRef: string): Claim[] {
+    return [...(this.#claims.get(entityRef) ?? [])];
+  }
+
+  override claimBy(object: ObjectRef): Claim | undefined {
+    return this.#placed.get(objectKey(object));
+  }
+
+  #applicantsFor(ref: string): Applicant[] {
+    return [
+      ...super.claimsOn(ref).map(claim => ({ claim, attempts: 0 })),
+      ...this.#arrived.get(ref),
+    ].sort((a, b) => byAge(a.claim, b.claim));
+  }
+
+  #isKnown(ref: string): boolean {
+    const applicants = this.#applicantsFor(ref);
+    const groups = applicants.flatMap(
+      ({ claim }) => namesakeGroupOf(claim, this.settings) ?? [],
+    );
+    return applicants.length === 0 || this.known.knows([ref, ...groups]);
+  }
+
+  /** Returns whether its entity may have changed. */
+  #settleName(ref: string): boolean {
+    const { known, settings, tenures } = this;
+    const applicants = this.#applicantsFor(ref);
+    const claims = applicants.map(({ claim }) => claim);
+    const parties = partiesOf(
+      claims.filter(
+        claim =>
+          !claim.follows &&
+          mayClaim(settings.claims, declaredOwner(claim), claim.object),
+      ),
+      settings,
+      group => known.isGroup(group),
+    );
+    const before = tenures.get(ref);
+    const registered = claims.length > 0 ? known.registered(ref) : undefined;
+    const contest = new Contest(parties, {
+      before,
+      registered,
+      reservation: known.reservation(ref),
+      files: known.files(),
+      settings,
+      now: tenures.now(),
+    });
+
+    const byKey = new Map(parties.map(party => [party.key, party]));
+    const placed: Claim[] = [];
+    const sent: Applicant[] = [];
+    const moved: Record<string, string> = {};
+    for (const { claim, attempts } of applicants) {
+      const party = byKey.get(claim.follows ?? objectKey(claim.object));
+      // What `claims` forbids stays as a guest, for `admitClaims` to refuse and report.
+      const standing =
+        party && mayClaim(settings.claims, contest.owner, claim.object)
+          ? contest.standingOf(party)
+          : 'guest';
+      if (!party || standing !== 'stranger') {
+        placed.push(this.#asPlaced(claim, standing === 'guest'));
+        continue;
+      }
+      const earlier = contest.movedTo(party);
+      // The file may turn out to name this very team.
+      if ((!earlier && contest.isPending) || attempts >= MAX_ATTEMPTS) continue;
+      const entityRef = earlier ?? nameInstead(party, attempts + 1);
+      moved[party.key] = entityRef;
+      sent.push({
+        claim: { ...claim, entityRef, requested: claim.requested ?? ref },
+        attempts: attempts + 1,
+      });
+    }
+    tenures.set(ref, {
+      ...contest.tenure,
+      ...(sent.length > 0 && { moved }),
+    });
+    this.#send(ref, sent);
+    const hasChanged = this.#place(ref, placed);
+    // Without claims, the name may have become free for a file's entity.
+    return (
+      hasChanged ||
+      placed.length === 0 ||
+      before?.registered?.location !== registered?.location
+    );
+  }
+
+  #asPlaced(claim: Claim, isGuest: boolean): Claim {
+    if (isGuest) return { ...claim, guest: true };
+    if (!claim.requested || claim.follows) return claim;
+    const problem = nameTaken(claim, this.settings.annotationPrefix);
+    return { ...claim, problems: [problem, ...claim.problems] };
+  }
+
+  #send(ref: string, sent: Applicant[]): void {
+    const previous = this.#sent.get(ref) ?? [];
+    if (areSame(previous, sent)) return;
+    for (const it of previous) this.#arrived.delete(it.claim.entityRef, it);
+    for (const it of sent) this.#arrived.add(it.claim.entityRef, it);
+    for (const it of [...previous, ...sent]) this.#due.add(it.claim.entityRef);
+    if (sent.length > 0) this.#sent.set(ref, sent);
+    else this.#sent.delete(ref);
+  }
+
+  #place(ref: string, claims: Claim[]): boolean {
+    const previous = this.#claims.get(ref) ?? [];
+    for (const claim of previous) {
+      const key = objectKey(claim.object);
+      // It may be on its next name already.
+      if (this.#placed.get(key) === claim) this.#placed.delete(key);
+    }
+    for (const claim of claims)
+      this.#placed.set(objectKey(claim.object), claim);
+    if (claims.length > 0) this.#claims.set(ref, claims.slice());
+    else this.#claims.delete(ref);
+    return !areSame(previous, claims);
+  }
+}

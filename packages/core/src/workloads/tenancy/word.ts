@@ -1,0 +1,61 @@
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import { AnnotationReader } from '../annotations/AnnotationReader';
+import * as formats from '../annotations/formats';
+import { statementsOn } from '../components/precedence';
+import { ownerOf } from '../entities/facts';
+import type { CatalogFile } from '../entities/plan';
+import type { Claim } from '../model';
+
+/** What a component's own workloads, and the file that they name, say about whose it is. */
+export interface Word {
+  owner?: string;
+  sharedWith: string[];
+  catalogUrl?: string;
+  /** Whether the owner is the file's. */
+  isFromFile: boolean;
+  /** Whether the file has yet to be read. */
+  isPending: boolean;
+}
+
+const NO_OBJECT = { cluster: '', namespace: '', kind: '', name: '' };
+
+/**
+ * The teams that an entity's definition lets run it.
+ *
+ * @public
+ */
+export function sharedWithOf(entity: Entity, prefix: string): string[] {
+  const key = `${prefix}/shared-with`;
+  const value: unknown = entity.metadata.annotations?.[key];
+  if (typeof value !== 'string') return [];
+  const reader = new AnnotationReader({ [key]: value }, prefix, NO_OBJECT);
+  return reader.list('shared-with', formats.owner) ?? [];
+}
+
+/** Takes the claims oldest first. */
+export function wordOf(
+  claims: Claim[],
+  files: ReadonlyMap<string, CatalogFile>,
+  prefix: string,
+): Word {
+  const [url] = statementsOn('catalogUrl', claims);
+  const file = url && files.get(url.value);
+  const defined = [...(file?.entities ?? []), ...(file?.withdrawn ?? [])].find(
+    entity =>
+      stringifyEntityRef(entity) ===
+      (url.claim.requested ?? url.claim.entityRef),
+  );
+  const fromFile = defined && ownerOf(defined);
+  const chosen = claims.filter(claim => claim.linkedBy !== 'adoption');
+  const [stated] = [chosen, claims].flatMap(it => statementsOn('owner', it));
+  return {
+    owner: fromFile ?? stated?.value,
+    sharedWith: [
+      ...claims.flatMap(claim => claim.own.sharedWith ?? []),
+      ...(defined ? sharedWithOf(defined, prefix) : []),
+    ],
+    catalogUrl: url?.value,
+    isFromFile: fromFile !== undefined,
+    isPending: url !== undefined && file === undefined,
+  };
+}
