@@ -17,6 +17,7 @@ import {
 } from 'yaml';
 import { headOf } from '../kubernetes/shortening';
 import { pasteMistake } from './pasteMistake';
+import { QuotingError, unquotedCause } from './quoting';
 
 const MAX_DEPTH = 64;
 const MAX_TOKENS = 250_000;
@@ -67,9 +68,14 @@ export class YamlTrees {
             `line ${mistake.linesBefore + 1}: ${mistake.message}`,
           );
         const { line } = this.#lines.linePos(error.pos[0]);
-        throw new Error(`line ${line}: ${shorten(error.message)}`, {
-          cause: error,
-        });
+        throw new QuotingError(
+          line,
+          shorten(error.message),
+          unquotedCause(error),
+          {
+            cause: error,
+          },
+        );
       }
       this.#anchors.clear();
       this.#inline(document.contents, 0);
@@ -186,9 +192,10 @@ export class YamlTrees {
     for (const { key } of map.items) {
       if (!isScalar(key)) continue;
       if (seen.has(key.value))
-        throw this.#fault(
-          key,
+        throw new QuotingError(
+          this.lineOf(key),
           `the key "${shorten(String(key.value))}" appears twice`,
+          'a key appears twice',
         );
       seen.add(key.value);
     }

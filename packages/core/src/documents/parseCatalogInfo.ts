@@ -2,6 +2,7 @@ import type { Entity } from '@backstage/catalog-model';
 import { isFields, stringAt, valueAt } from '../kubernetes';
 import { decodeText } from './decodeText';
 import { parseYamlDocuments, type YamlDocument } from './parseYaml';
+import { QuotingError } from './quoting';
 
 const STOCK_KINDS = [
   'API',
@@ -54,7 +55,32 @@ function toEntity({ value, line }: YamlDocument): Entity {
 }
 
 /**
- * The entities of a catalog-info file. An error's message starts with the line.
+ * The entities of a catalog-info file, each with the line on which it starts.
+ * An error's message starts with the line.
+ *
+ * @public
+ */
+export function parseCatalogDocuments(
+  bytes: Uint8Array,
+  options: { allowRepeats?: boolean } = {},
+): { entity: Entity; line: number }[] {
+  const firstLines = new Map<string, number>();
+  return parseYamlDocuments(decodeText(bytes)).map(document => {
+    const [entity, line] = [toEntity(document), document.line];
+    // Not stringifyEntityRef, whose package would slow every `capstan render`.
+    const { namespace = 'default', name } = entity.metadata;
+    const ref = `${entity.kind}:${namespace}/${name}`.toLowerCase();
+    if (firstLines.has(ref) && !options.allowRepeats) {
+      const fault = `is already defined on line ${firstLines.get(ref)}`;
+      throw new QuotingError(line, `${ref} ${fault}`, `the entity ${fault}`);
+    }
+    firstLines.set(ref, line);
+    return { entity, line };
+  });
+}
+
+/**
+ * The same without the lines.
  *
  * @public
  */
@@ -62,18 +88,5 @@ export function parseCatalogInfo(
   bytes: Uint8Array,
   options: { allowRepeats?: boolean } = {},
 ): Entity[] {
-  const firstLines = new Map<string, number>();
-  return parseYamlDocuments(decodeText(bytes)).map(document => {
-    const entity = toEntity(document);
-    // Not stringifyEntityRef, whose package would slow every `capstan render`.
-    const { namespace = 'default', name } = entity.metadata;
-    const ref = `${entity.kind}:${namespace}/${name}`.toLowerCase();
-    if (firstLines.has(ref) && !options.allowRepeats) {
-      throw new Error(
-        `line ${document.line}: ${ref} is already defined on line ${firstLines.get(ref)}`,
-      );
-    }
-    firstLines.set(ref, document.line);
-    return entity;
-  });
+  return parseCatalogDocuments(bytes, options).map(({ entity }) => entity);
 }

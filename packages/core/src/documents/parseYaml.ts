@@ -1,4 +1,5 @@
 import { stringAt } from '../kubernetes';
+import { QuotingError } from './quoting';
 import { YamlTrees } from './YamlTrees';
 
 /** @public */
@@ -9,8 +10,8 @@ export interface YamlDocument {
 
 /**
  * The documents of a YAML 1.2 stream, without the empty ones. An error's
- * message starts with the line. If it is the parser's, which may quote the
- * text, the parser's error is its `cause`.
+ * message starts with the line. If it is the parser's, the parser's error is its
+ * `cause`. It may quote the text, unlike {@link unquotedMessage}.
  *
  * @public
  */
@@ -32,7 +33,11 @@ export function parseYamlDocuments(
       );
       if (value !== null) documents.push({ value, line });
     } catch (error) {
-      throw new Error(`line ${line}: ${stringAt(error, 'message')}`);
+      throw new QuotingError(
+        line,
+        `${stringAt(error, 'message')}`,
+        'a merge key, set or ordered map is malformed',
+      );
     }
   }
   return documents;
