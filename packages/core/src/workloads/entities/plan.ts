@@ -13,6 +13,7 @@ import { splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
 import { deriveComponent, deriveSystem } from './derive';
 import { ownerOf } from './facts';
+import { isOthersDefinition } from './isOthersDefinition';
 
 /**
  * What is known of a catalog-info URL.
@@ -25,7 +26,7 @@ export interface CatalogFile {
   /** Components that an earlier version had and the present one lacks. */
   withdrawn: Entity[];
   /** Those that the catalog refuses. Their last good versions are in `entities`. */
-  invalid: { entityRef: string; reason: string }[];
+  invalid: { entityRef: string; reason: string; fix?: string }[];
   /** Why the latest read failed, and what to do about it. */
   failure?: {
     message: string;
@@ -107,6 +108,7 @@ function hidesOwner({ spec }: Entity): boolean {
 function readDefinition(
   { value: url, claim }: Statement,
   file: CatalogFile,
+  claims: Claim[],
   settings: WorkloadSettings,
 ): Definition {
   const problems: Problem[] = [];
@@ -139,17 +141,22 @@ function readDefinition(
 
   const present = file.entities.find(isComponent);
   const entity = present ?? file.withdrawn.find(isComponent);
+  if (entity && isOthersDefinition(entity, claim, claims)) {
+    report(
+      `${url} gives ${entityRef} to another team than this workload's, so it is not used under another name. The component is made from its annotations.`,
+      `Point at your own team's file. If this is it, set ${settings.annotationPrefix}/owner to the owner that it names.`,
+    );
+    return { companions: [], problems };
+  }
   const meanwhile = entity
     ? 'The last good version is kept.'
     : 'The component is made from its annotations.';
-  const invalid = new Map(
-    file.invalid.map(item => [item.entityRef, item.reason]),
-  );
-  for (const [ref, reason] of invalid) {
+  const invalid = new Map(file.invalid.map(item => [item.entityRef, item]));
+  for (const [ref, { reason, fix }] of invalid) {
     const outcome = ref === entityRef ? ` ${meanwhile}` : '';
     report(
       `${ref} in ${url} is not valid: ${reason}.${outcome}`,
-      'Correct the file.',
+      fix ?? 'Correct the file.',
     );
   }
   if (file.failure) {
@@ -190,7 +197,9 @@ export function planComponent(
   const definitions = urlStatements(admission.claims, settings).flatMap(
     statement => {
       const file = files.get(statement.value);
-      return file ? [readDefinition(statement, file, settings)] : [];
+      return file
+        ? [readDefinition(statement, file, admission.claims, settings)]
+        : [];
     },
   );
   const definition: Definition | undefined =

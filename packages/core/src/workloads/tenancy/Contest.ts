@@ -241,7 +241,7 @@ export class Contest {
     return wordOf(
       this.parties.filter(it => this.#own.has(it)).map(it => it.claim),
       files,
-      settings.annotationPrefix,
+      settings,
     );
   }
 

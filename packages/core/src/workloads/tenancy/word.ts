@@ -1,10 +1,13 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import { AnnotationReader } from '../annotations/AnnotationReader';
 import * as formats from '../annotations/formats';
+import { mayClaim } from '../components/admission';
 import { statementsOn } from '../components/precedence';
 import { ownerOf } from '../entities/facts';
+import { isOthersDefinition } from '../entities/isOthersDefinition';
 import type { CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
+import type { WorkloadSettings } from '../settings';
 
 /** What a component's own workloads, and the file that they name, say about whose it is. */
 export interface Word {
@@ -36,14 +39,16 @@ export function sharedWithOf(entity: Entity, prefix: string): string[] {
 export function wordOf(
   claims: Claim[],
   files: ReadonlyMap<string, CatalogFile>,
-  prefix: string,
+  { annotationPrefix: prefix, claims: rules }: WorkloadSettings,
 ): Word {
   const [url] = statementsOn('catalogUrl', claims);
   const file = url && files.get(url.value);
   const defined = [...(file?.entities ?? []), ...(file?.withdrawn ?? [])].find(
     entity =>
       stringifyEntityRef(entity) ===
-      (url.claim.requested ?? url.claim.entityRef),
+        (url.claim.requested ?? url.claim.entityRef) &&
+      mayClaim(rules, ownerOf(entity), url.claim.object) &&
+      !isOthersDefinition(entity, url.claim, claims),
   );
   const fromFile = defined && ownerOf(defined);
   const chosen = claims.filter(claim => claim.linkedBy !== 'adoption');
