@@ -105,6 +105,13 @@ export interface Config {
          * and `backend.reading.allow` permit; an empty list permits nothing.
          */
         allowedPrefixes?: string[];
+        /**
+         * Any file may pull in what is under these, and so publish it. Without
+         * them, a file reaches only its own repository.
+         */
+        sharedPrefixes?: string[];
+        /** Which of these kinds a file may define, if `catalog.rules` agree. Default: none. */
+        privilegedKinds?: Array<'Group' | 'User' | 'Template'>;
         /** How often each file is read again. Default: 120. */
         refreshSeconds?: number;
       };

@@ -112,7 +112,7 @@ export const catalogModuleCapstan = createBackendModule({
           fileReader: new CatalogFileReader(
             urlReader,
             rootConfig,
-            settings.catalogUrl.allowedPrefixes,
+            settings.catalogUrl,
           ),
           katalogs,
           kinds: [namespaceKind(settings), ...workloadKinds(settings)].map(

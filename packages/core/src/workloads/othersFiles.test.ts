@@ -32,10 +32,13 @@ it.each([
   );
 });
 
-it.each(['red', 'green'])('it gets no copy of a file of %s', owner => {
-  const catalog = catalogWith(owner);
-  expect(JSON.stringify(catalog)).not.toContain('From the file');
-  const moved = catalog['component:default/cart-blue'];
-  expect(moved.spec.owner).toBe('group:default/blue');
-  expect(messagesOf(moved).join()).toMatch(/not used under another name/);
-});
+it.each(['red', 'green'])(
+  'a second team gets no copy of a file of %s',
+  owner => {
+    const catalog = catalogWith(owner);
+    expect(JSON.stringify(catalog)).not.toContain('From the file');
+    const moved = catalog['component:default/cart-blue'];
+    expect(moved.spec.owner).toBe('group:default/blue');
+    expect(messagesOf(moved).join()).toMatch(/not used under another name/);
+  },
+);

@@ -17,10 +17,12 @@ const stack = catalogStack({
   clusters: ['production'],
   env: { NODE_OPTIONS: '--max-old-space-size=512' },
   config: () => ({
+    catalog: { rules: [{ allow: ['Component', 'API', 'Location', 'User'] }] },
     capstan: {
       workloads: {
         catalogUrl: {
           allowedPrefixes: [stack.git.fileUrl('apps'), UNLISTED_HOST],
+          sharedPrefixes: [stack.git.fileUrl('apps/shared')],
         },
         claims: [{ owner: 'stores', namespaces: ['stores'] }],
       },
@@ -30,6 +32,7 @@ const stack = catalogStack({
     stack.clusters.production.admin.apply([
       namespace('shop', { owner: 'retail' }),
       namespace('guest'),
+      namespace('kiosk', { owner: 'kiosks' }),
     ]),
 });
 
@@ -320,11 +323,7 @@ it('leaves a usable entity and a visible reason when the file cannot be used', a
       `${stack.git.fileUrl('apps')}/..%2Fapps-private/outside.yaml`,
     ],
     ['unlisted', /not allowed to read/, `${UNLISTED_HOST}/catalog-info.yaml`],
-    [
-      'local',
-      /"file:\/\/\/catalog-info.yaml" was dropped/,
-      'file:///catalog-info.yaml',
-    ],
+    ['local', /catalog-url: A value was dropped/, 'file:///catalog-info.yaml'],
   ] as const;
   for (const [name, , url] of cases) await point(name, url);
   for (const [name, reason] of cases) {
@@ -347,6 +346,80 @@ it('leaves a usable entity and a visible reason when the file cannot be used', a
   await stack.eventually('missing', found =>
     expect([found.spec.owner, found.status]).toEqual(['payments', undefined]),
   );
+});
+
+it('lets a file pull in only its own folder and the shared ones, and quotes none', async () => {
+  const pulling = (name: string, description: object) => ({
+    [`apps/mine/${name}.yaml`]: catalogInfo(
+      entity('Component', name, {}, { description }),
+    ),
+  });
+  await stack.git.commit({
+    'apps/theirs/notes.txt': 'hunter2',
+    'apps/theirs/api.yaml': catalogInfo(entity('API', 'theirs')),
+    'apps/shared/notes.txt': 'For all',
+    'apps/mine/values.txt': 'password: "hunter2\\q"',
+    'apps/mine/relay.txt': '$text: ../theirs/notes.txt',
+    ...pulling('sharing', { $text: '../shared/notes.txt' }),
+    ...pulling('taking', { $text: '../theirs/notes.txt' }),
+    ...pulling('relaying', { $yaml: './relay.txt' }),
+    ...pulling('garbled', { $yaml: './values.txt' }),
+    'apps/mine/labelled.yaml': catalogInfo(
+      entity('Component', 'labelled', {}, { labels: { key: 'hunter2!' } }),
+    ),
+    'apps/mine/locating.yaml': catalogInfo(
+      entity('Component', 'locating'),
+      entity('Location', 'more', { target: '../theirs/api.yaml' }),
+    ),
+    'apps/mine/joining.yaml': catalogInfo(
+      entity('Component', 'joining'),
+      entity('User', 'joiner', { memberOf: ['stores'] }),
+    ),
+  });
+  const outside = /theirs\/\S+ is outside the catalog-url's own repository/;
+  const cases = Object.entries({
+    taking: outside,
+    relaying: outside,
+    locating: outside,
+    garbled: /values\.txt cannot be parsed: line 1/,
+    labelled: /a key or value in metadata\.labels is not/,
+    joining: /may not define a User.*privilegedKinds/,
+  });
+  for (const name of ['sharing', ...cases.map(([it]) => it)])
+    await point(name, stack.git.fileUrl(`apps/mine/${name}.yaml`));
+  for (const [name, reason] of cases) {
+    const found = await withProblem(name, reason);
+    expect(JSON.stringify(found)).not.toContain('hunter2');
+  }
+  await stack.eventually('sharing', { metadata: { description: 'For all' } });
+  expect(await stack.has('user:default/joiner')).toBe(false);
+  for (const file of ['notes.txt', 'api.yaml'])
+    expect(stack.git.requestCount(`apps/theirs/${file}`)).toBe(0);
+});
+
+it("gives a team whose name was taken its own file, but no copy of another team's", async () => {
+  const owned = (owner: string, title: string) =>
+    entity('Component', 'till', { owner }, { title });
+  await commit('till', owned('retail', 'First'));
+  await commit('till-2', owned('kiosks', 'Second'));
+  await point('till');
+  await stack.eventually('till', { metadata: { title: 'First' } });
+  await point('till', stack.git.fileUrl('apps/till-2.yaml'), 'kiosk');
+  await stack.eventually('till-kiosks', { metadata: { title: 'Second' } });
+
+  await stack.git.commit({ 'apps/till-2.yaml': '' });
+  const kept = await withProblem('till-kiosks', /last good version is kept/);
+  expect(kept.metadata.title).toBe('Second');
+
+  await point('till', undefined, 'kiosk');
+  const found = await withProblem('till-kiosks', /not used under another name/);
+  expect([found.metadata.title, found.spec.owner]).toEqual([
+    undefined,
+    'group:default/kiosks',
+  ]);
+  expect(placementsOf(await stack.get('till'))).toEqual([
+    'production/shop/Deployment/till',
+  ]);
 });
 
 it('refuses the costliest files and annotations within its capped heap', async () => {

@@ -75,6 +75,12 @@ const workloads = z.strictObject({
       allowedPrefixes: z
         .array(text.pipe(z.url({ protocol: /^https?$/ })))
         .optional(),
+      sharedPrefixes: z
+        .array(text.pipe(z.url({ protocol: /^https?$/ })))
+        .default([]),
+      privilegedKinds: z
+        .array(z.enum(['Group', 'User', 'Template']))
+        .default([]),
       refreshSeconds: seconds.default(120),
     })
     .prefault({}),

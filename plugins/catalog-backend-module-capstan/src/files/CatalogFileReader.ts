@@ -1,7 +1,4 @@
-import type {
-  UrlReaderService,
-  UrlReaderServiceReadUrlResponse,
-} from '@backstage/backend-plugin-api';
+import type { UrlReaderService } from '@backstage/backend-plugin-api';
 import {
   ANNOTATION_LOCATION,
   stringifyEntityRef,
@@ -9,237 +6,217 @@ import {
 } from '@backstage/catalog-model';
 import type { Config } from '@backstage/config';
 import { toError } from '@backstage/errors';
-import { ScmIntegrations } from '@backstage/integration';
-import { listAt, parseCatalogInfo, stringAt } from '@capstan-gitops/core';
-import { readCatalogRules } from './catalogRules';
-import { isUnderPrefix, placeholderTargets } from './urlPrefixes';
+import {
+  isFields,
+  listAt,
+  parseCatalogDocuments,
+  stringAt,
+  unquotedMessage,
+} from '@capstan-gitops/core';
+import { confineDocumentation } from './documentation';
+import { download } from './download';
+import { FileFailure, MissingFile, shownUrl } from './FileFailure';
+import { FileRules, type FileSettings } from './FileRules';
+import { Inclusions } from './Inclusions';
 
-const MAX_BYTES = 1024 * 1024;
 const MAX_FILES = 25;
 const MAX_ENTITIES = 500;
-const TIMEOUT_SECONDS = 20;
 
-/** A reason that the workload's owner can act on. */
-export class FileFailure extends Error {
-  constructor(
-    message: string,
-    readonly fix: string,
-  ) {
-    super(message);
-  }
+/** An entity as a file gives it. */
+export interface ReadEntity {
+  /** Without placeholders, unless it has a fault. */
+  entity: Entity;
+  /** The other files that it came through or pulled in. */
+  sources: string[];
+  /** Where it starts, in words. */
+  place: string;
+  /** Why it cannot be used. */
+  fault?: FileFailure;
 }
-
-class MissingFile extends FileFailure {}
 
 /** What a URL leads to. */
 export interface FileContents {
-  entities: Entity[];
+  entities: Map<string, ReadEntity>;
   etag?: string;
-  /** The first target of a Location that could not be read. */
+  /** Why none of it may be used. */
+  refusal?: FileFailure;
+  /** The first part that is left out, such as a Location's target that could not be read. */
   unread?: FileFailure;
   /** The files that were read, or were optional and are missing. */
   settled: Set<string>;
 }
 
-function explain(
-  url: string,
-  thrown: unknown,
-  signal: AbortSignal,
-): FileFailure {
-  if (thrown instanceof FileFailure) return thrown;
-  const { name, message } = toError(thrown);
-  if (name === 'NotFoundError') {
-    return new MissingFile(
-      `${url} was not found.`,
-      'Correct the URL, or commit the file.',
-    );
-  }
-  if (name === 'NotAllowedError') {
-    return new FileFailure(
-      `Backstage is not allowed to read ${url}.`,
-      'Use a URL on a configured integration, or have the host added to backend.reading.allow.',
-    );
-  }
-  const cause = signal.aborted
-    ? `no answer within ${TIMEOUT_SECONDS} seconds`
-    : message.slice(0, 300);
-  return new FileFailure(
-    `${url} could not be read: ${cause}.`,
-    "Check that the server is up and that Backstage's credentials may read the file.",
-  );
-}
-
-async function readBounded(
-  url: string,
-  response: UrlReaderServiceReadUrlResponse,
-): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  let size = 0;
-  for await (const part of response.stream?.() ?? [await response.buffer()]) {
-    parts.push(Buffer.from(part));
-    size += parts[parts.length - 1].length;
-    if (size > MAX_BYTES)
-      throw new FileFailure(`${url} is larger than 1 MiB.`, 'Split the file.');
-  }
-  return Buffer.concat(parts);
-}
-
-/** Not every reader obeys the signal. */
-function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.addEventListener('abort', () => reject(signal.reason), {
-      once: true,
-    });
-    work.then(resolve, reject);
-  });
-}
-
 /** Reads catalog-info files under the same limits as a registered location, and Capstan's own. */
 export class CatalogFileReader {
-  readonly #integrations: ScmIntegrations;
-  readonly #isAllowed: ReturnType<typeof readCatalogRules>;
+  readonly rules: FileRules;
 
   constructor(
     private readonly urlReader: UrlReaderService,
     config: Config,
-    private readonly prefixes: string[] | undefined,
+    settings: FileSettings,
   ) {
-    this.#integrations = ScmIntegrations.fromConfig(config);
-    this.#isAllowed = readCatalogRules(config);
-  }
-
-  refusalOf(url: string): FileFailure | undefined {
-    if (isUnderPrefix(this.prefixes, url)) return undefined;
-    return new FileFailure(
-      `${url} is outside the allowed repositories.`,
-      'Use a URL under capstan.workloads.catalogUrl.allowedPrefixes.',
-    );
+    this.rules = new FileRules(config, settings);
   }
 
   /**
    * The entities at a URL, with those of the Locations that it holds. The catalog
-   * would follow a Location outside the prefixes, and let its entities displace others.
-   * Gives `undefined` if the file still has the given ETag. Throws {@link FileFailure}.
+   * would follow a Location anywhere, and let its entities displace others.
+   * Gives `undefined` if the file still has the given ETag. Throws a
+   * {@link FileFailure} if the URL itself cannot be read.
    */
-  async read(url: string, etag?: string): Promise<FileContents | undefined> {
-    const entities = new Map<string, Entity>();
-    const urls = new Set([url]);
+  async read(root: string, etag?: string): Promise<FileContents | undefined> {
+    const contents: FileContents = { entities: new Map(), settled: new Set() };
+    const { entities, settled } = contents;
+    const inclusions = new Inclusions(
+      root,
+      this.rules,
+      async (url, mebibytes) =>
+        (await download(this.urlReader, url, { mebibytes })).bytes!,
+    );
+    /** Each file, with the others through which it was reached. */
+    const routes = new Map<string, string[]>([[root, []]]);
     const required = new Set<string>();
     const failures = new Map<string, FileFailure>();
-    let newEtag: string | undefined;
-    for (const next of urls) {
-      const refusal = this.refusalOf(next);
-      if (refusal) throw refusal;
-      const file = await this.#readOne(next, next === url ? etag : undefined);
-      if (!file) return undefined;
-      if (file instanceof FileFailure) {
-        if (next === url) throw file;
-        failures.set(next, file);
+    for (const [url, route] of routes) {
+      let file;
+      try {
+        file = await this.#readOne(url, root, url === root ? etag : undefined);
+      } catch (error) {
+        if (url === root || !(error instanceof FileFailure)) throw error;
+        failures.set(url, error);
         continue;
       }
-      newEtag = file.etag;
-      for (const entity of file.entities) {
-        const ref = stringifyEntityRef(entity);
-        if (!this.#isAllowed(entity, url)) {
-          throw new FileFailure(
-            `${next} holds ${ref}, which catalog.rules does not allow there.`,
+      if (!file) return undefined;
+      contents.etag = file.etag;
+      for (const { entity: written, line } of file.documents) {
+        const ref = stringifyEntityRef(written);
+        const place = `line ${line}${url === root ? '' : ` of ${shownUrl(url)}`}`;
+        const read = await this.#fill(written, url, route, inclusions);
+        // What a placeholder failed to give could be its type.
+        if (!read.fault && !this.rules.catalogAllows(read.entity, root)) {
+          contents.refusal ??= new FileFailure(
+            `${shownUrl(url)} holds ${ref}, which catalog.rules does not allow there, so it`,
+            'cannot be used',
             'Remove that entity from the file, or have its kind added to catalog.rules.',
           );
-        }
-        if (entity.kind === 'Location') {
-          for (const target of this.#targetsOf(entity, next)) {
-            urls.add(target);
-            if (stringAt(entity.spec, 'presence') !== 'optional')
+        } else if (written.kind === 'Location') {
+          const targets = read.fault ?? this.#targetsOf(read.entity, url, line);
+          if (targets instanceof FileFailure) {
+            contents.refusal ??= targets;
+            continue;
+          }
+          for (const target of targets) {
+            if (!routes.has(target) && target !== new URL(root).href)
+              routes.set(target, [...read.sources, target]);
+            if (stringAt(read.entity.spec, 'presence') !== 'optional')
               required.add(target);
           }
         } else if (!entities.has(ref)) {
-          entities.set(ref, this.#located(entity, next));
+          const { entity, dropped } = confineDocumentation(
+            read.entity,
+            root,
+            this.rules,
+          );
+          if (dropped.length > 0) {
+            contents.unread ??= new FileFailure(
+              `The ${dropped[0]} of ${ref}`,
+              "is left out, as it leads outside the catalog-url's own repository",
+              'Move the documents there, or have their place added to capstan.workloads.catalogUrl.sharedPrefixes.',
+            );
+          }
+          const fault = this.rules.barsKindOf(entity)
+            ? new FileFailure(
+                'a catalog-url file',
+                `may not define a ${entity.kind}`,
+                'Register it as a catalog location, or have its kind added to capstan.workloads.catalogUrl.privilegedKinds.',
+              )
+            : read.fault;
+          entities.set(ref, { entity, sources: read.sources, place, fault });
+        }
+        if (routes.size > MAX_FILES || entities.size > MAX_ENTITIES) {
+          const refusal = new FileFailure(
+            shownUrl(root),
+            `leads to more than ${MAX_FILES} files or ${MAX_ENTITIES} entities`,
+            "Point at the component's own file, and register the rest as a catalog location.",
+          );
+          return { ...contents, refusal };
         }
       }
-      if (urls.size > MAX_FILES || entities.size > MAX_ENTITIES) {
+    }
+    for (const url of routes.keys()) {
+      const failure = failures.get(url);
+      if (!failure || (failure instanceof MissingFile && !required.has(url)))
+        settled.add(url);
+      else contents.unread ??= failure;
+    }
+    if (routes.size > 1 || !inclusions.isEmpty) contents.etag = undefined;
+    return contents;
+  }
+
+  async #readOne(url: string, root: string, known: string | undefined) {
+    const refusal = this.rules.refusalOf(url, root);
+    if (refusal) throw refusal;
+    const { bytes, etag } = await download(this.urlReader, url, {
+      etag: known,
+      mebibytes: 1,
+    });
+    try {
+      return bytes && { documents: parseCatalogDocuments(bytes), etag };
+    } catch (error) {
+      throw new FileFailure(
+        shownUrl(url),
+        `is not a valid catalog-info file: ${unquotedMessage(toError(error))}`,
+        'Correct the file.',
+      );
+    }
+  }
+
+  async #fill(
+    written: Entity,
+    url: string,
+    route: string[],
+    inclusions: Inclusions,
+  ): Promise<{ entity: Entity; sources: string[]; fault?: FileFailure }> {
+    const sources = new Set(route);
+    try {
+      // Its kind and name are text, so no placeholder stands for or above them.
+      const entity = (await inclusions.fill(written, url, sources)) as Entity;
+      const own = entity.metadata.annotations ?? {};
+      if (!isFields(own)) {
         throw new FileFailure(
-          `${url} leads to more than ${MAX_FILES} files or ${MAX_ENTITIES} entities.`,
-          "Point at the component's own file, and register the rest as a catalog location.",
+          shownUrl(url),
+          'has metadata.annotations that are not a map',
+          'Correct the file.',
         );
       }
-    }
-    for (const [target, failure] of failures) {
-      if (failure instanceof MissingFile && !required.has(target))
-        failures.delete(target);
-    }
-    return {
-      entities: [...entities.values()],
-      unread: [...failures.values()][0],
-      settled: new Set([...urls].filter(it => !failures.has(it))),
-      etag: urls.size === 1 ? newEtag : undefined,
-    };
-  }
-
-  async #readOne(url: string, etag: string | undefined) {
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    let response: UrlReaderServiceReadUrlResponse;
-    let bytes: Buffer;
-    try {
-      response = await abortable(
-        this.urlReader.readUrl(url, { etag, signal }),
-        signal,
-      );
-      bytes = await abortable(readBounded(url, response), signal);
-    } catch (error) {
-      if (etag && toError(error).name === 'NotModifiedError') return undefined;
-      return explain(url, error, signal);
-    }
-    try {
-      return { entities: parseCatalogInfo(bytes), etag: response.etag };
-    } catch (error) {
-      const reason = toError(error).message.slice(0, 300);
-      return new FileFailure(
-        `${url} is not a valid catalog-info file: ${reason}.`,
-        'Correct the file.',
-      );
+      const annotations = { ...own, [ANNOTATION_LOCATION]: `url:${url}` };
+      const metadata = { ...entity.metadata, annotations };
+      return { entity: { ...entity, metadata }, sources: [...sources] };
+    } catch (fault) {
+      if (!(fault instanceof FileFailure)) throw fault;
+      return { entity: written, sources: [], fault };
     }
   }
 
-  #resolve(target: string, base: string): string {
-    try {
-      return this.#integrations.resolveUrl({ url: target, base });
-    } catch {
-      throw new FileFailure(
-        `${base} refers to "${target.slice(0, 100)}", which is not a URL.`,
-        'Correct the file.',
-      );
-    }
-  }
-
-  #targetsOf(location: Entity, base: string): string[] {
+  #targetsOf(
+    location: Entity,
+    base: string,
+    line: number,
+  ): string[] | FileFailure {
     const targets = [
       stringAt(location.spec, 'target'),
       ...listAt(location.spec, 'targets'),
     ]
       .filter(target => typeof target === 'string')
-      .map(target => this.#resolve(target, base));
-    const isPlainUrl = (target: string) => /^https?:[^*]*$/.test(target);
-    if (
-      (stringAt(location.spec, 'type') ?? 'url') !== 'url' ||
-      !targets.every(isPlainUrl)
-    ) {
-      throw new FileFailure(
-        `${stringifyEntityRef(location)} in ${base} has a target that is not the URL of one file.`,
-        'List each file by its URL or relative path.',
-      );
-    }
-    return targets;
-  }
-
-  #located(entity: Entity, url: string): Entity {
-    for (const target of this.prefixes ? placeholderTargets(entity) : []) {
-      const refusal = this.refusalOf(this.#resolve(target, url));
-      if (refusal) throw refusal;
-    }
-    const annotations = {
-      ...entity.metadata.annotations,
-      [ANNOTATION_LOCATION]: `url:${url}`,
-    };
-    return { ...entity, metadata: { ...entity.metadata, annotations } };
+      .map(target => this.rules.resolve(target, base));
+    const isOneFile = (url: string | undefined): url is string =>
+      url !== undefined && !url.includes('*');
+    const type = stringAt(location.spec, 'type') ?? 'url';
+    if (type === 'url' && targets.every(isOneFile)) return targets;
+    return new FileFailure(
+      shownUrl(base),
+      `has a Location on line ${line} with a target that is not the URL of one file`,
+      'List each file by its URL or relative path.',
+    );
   }
 }

@@ -1,39 +1,43 @@
-import {
-  ANNOTATION_LOCATION,
-  stringifyEntityRef,
-  type Entity,
-} from '@backstage/catalog-model';
-import { toError } from '@backstage/errors';
-import { SetMap, stableJson, type CatalogFile } from '@capstan-gitops/core';
-import pLimit, { type Limit } from 'p-limit';
+import type { Entity } from '@backstage/catalog-model';
+import { SetMap, type CatalogFile } from '@capstan-gitops/core';
 import type { StoredMap } from '../store/StoredMap';
+import type { StoredFile } from '../store/tables';
+import type { CatalogFileReader } from './CatalogFileReader';
+import { FileFailure, ServerFailure, shownUrl } from './FileFailure';
+import { HostQueue, type Job } from './HostQueue';
+import { UnusedFiles } from './UnusedFiles';
+import type { Use } from './useOf';
 import {
-  FileFailure,
-  type CatalogFileReader,
-  type FileContents,
-} from './CatalogFileReader';
-import { storageFault } from './storageFault';
+  asShownTo,
+  confined,
+  nextVersion,
+  NO_FILE,
+  withFailure,
+  withoutUnparsed,
+} from './versions';
 
-const READS_PER_HOST = 6;
-/** How long a component waits for its file before it is made from annotations. */
+/** How long a component waits for its file's turn, and then for its answer, before it is made from annotations. */
 const FIRST_READ_GRACE_MS = 5_000;
 /** The least time between two reads of a file. */
 const MIN_INTERVAL_MS = 2_000;
-
-const NO_FILE: CatalogFile = { entities: [], withdrawn: [], invalid: [] };
+const SLOW_MS = 10_000;
 
 interface Reading {
   etag?: string;
   failures: number;
   finishedAt: number;
+  pace: Job['pace'];
   /** Absent while a read is queued or running. */
   next?: { timer: NodeJS.Timeout; at: number };
+  /** Present while a read is queued. */
+  job?: Job;
+  /** Present until a read has ended, if no version was stored. */
   grace?: NodeJS.Timeout;
 }
 
 export interface CatalogFilesOptions {
   reader: CatalogFileReader;
-  stored: StoredMap<CatalogFile>;
+  stored: StoredMap<StoredFile>;
   refreshMs: number;
   /** Why the catalog would refuse the entity, if it would. */
   validate(entity: Entity): Promise<string | undefined>;
@@ -43,75 +47,103 @@ export interface CatalogFilesOptions {
 /** Keeps the last good version of every catalog-info file that a component uses. */
 export class CatalogFiles {
   readonly #users = new SetMap<string>();
-  readonly #urlsOf = new Map<string, string[]>();
+  readonly #uses = new Map<string, Use>();
   readonly #readings = new Map<string, Reading>();
-  readonly #hosts = new Map<string, Limit>();
+  readonly #hosts = new Map<string, HostQueue>();
+  readonly #unused: UnusedFiles;
 
   constructor(private readonly options: CatalogFilesOptions) {
-    for (const url of [...options.stored.values.keys()]) {
-      if (options.reader.refusalOf(url)) options.stored.set(url, undefined);
-    }
+    const { stored, reader, onChange } = options;
+    for (const [url, file] of [...stored.values])
+      stored.set(url, confined(file, url, reader.rules));
+    this.#unused = new UnusedFiles(stored, () => onChange([]));
   }
 
   get files(): ReadonlyMap<string, CatalogFile> {
     return this.options.stored.values;
   }
 
+  /** The files that a component uses, as far as it may know them. */
+  shownTo(entityRef: string): ReadonlyMap<string, CatalogFile> {
+    const use = this.#uses.get(entityRef);
+    return new Map(
+      use?.urls.flatMap(url => {
+        const file = this.options.stored.values.get(url);
+        return file ? [[url, asShownTo(file, use.names)] as const] : [];
+      }),
+    );
+  }
+
   /** Sets the files that a component uses. Returns whether all of them have a result yet. */
-  use(entityRef: string, urls: string[]): boolean {
-    for (const url of this.#urlsOf.get(entityRef) ?? [])
+  use(entityRef: string, use: Use): boolean {
+    const { urls, tenants } = use;
+    for (const url of this.#uses.get(entityRef)?.urls ?? [])
       this.#users.delete(url, entityRef);
-    if (urls.length > 0) this.#urlsOf.set(entityRef, urls);
-    else this.#urlsOf.delete(entityRef);
+    if (urls.length > 0) this.#uses.set(entityRef, use);
+    else this.#uses.delete(entityRef);
     for (const url of urls) {
       this.#users.add(url, entityRef);
-      if (!this.#readings.has(url)) this.#begin(url);
+      const reading = this.#readings.get(url);
+      if (!reading) this.#begin(url);
+      else if (reading.job) this.#queueOf(url).add(reading.job, tenants);
     }
-    return urls.every(url => this.files.has(url));
+    return urls.every(url => this.options.stored.values.has(url));
   }
 
   /** A workload that changed probably came with a commit, so its file is read again soon. */
   hasten(entityRef: string): void {
-    for (const url of this.#urlsOf.get(entityRef) ?? []) {
+    for (const url of this.#uses.get(entityRef)?.urls ?? []) {
       const reading = this.#readings.get(url);
       if (reading?.next)
         this.#schedule(url, reading, reading.finishedAt + MIN_INTERVAL_MS);
     }
   }
 
-  /** Forgets the files that no component uses any more. */
+  /** Stops reading the files that no component uses any more. */
   prune(): void {
-    for (const url of new Set([
-      ...this.files.keys(),
-      ...this.#readings.keys(),
-    ])) {
-      if (this.#users.get(url).size > 0) continue;
-      this.#end(url);
-      this.options.stored.set(url, undefined);
-    }
+    const unused = [
+      ...new Set([
+        ...this.options.stored.values.keys(),
+        ...this.#readings.keys(),
+      ]),
+    ].filter(url => this.#users.get(url).size === 0);
+    for (const url of unused) this.#end(url);
+    this.#unused.keep(unused);
   }
 
   stop(): void {
     for (const url of this.#readings.keys()) this.#end(url);
+    this.#unused.stop();
   }
 
   #begin(url: string): void {
-    const reading: Reading = { failures: 0, finishedAt: 0 };
+    const reading: Reading = { failures: 0, finishedAt: 0, pace: 'unknown' };
     this.#readings.set(url, reading);
-    reading.grace = setTimeout(() => {
-      const failure = {
-        message: `${url} has not answered yet.`,
-        fix: 'Check that the server is up.',
-      };
-      if (!this.files.has(url)) this.#record(url, { ...NO_FILE, failure });
-    }, FIRST_READ_GRACE_MS);
+    this.#unused.reclaim(url);
+    if (!this.options.stored.values.has(url)) {
+      this.#sayAfterGrace(
+        url,
+        reading,
+        "has not been asked for yet: it waits in Capstan's queue behind other files",
+        "If this lasts, correct or remove your team's catalog-urls that do not answer.",
+      );
+    }
     this.#enqueue(url, reading);
+  }
+
+  #sayAfterGrace(url: string, reading: Reading, fault: string, fix: string) {
+    clearTimeout(reading.grace);
+    reading.grace = setTimeout(() => {
+      const failure = new FileFailure(shownUrl(url), fault, fix);
+      this.#record(url, withFailure(NO_FILE, url, failure));
+    }, FIRST_READ_GRACE_MS);
   }
 
   #end(url: string): void {
     const reading = this.#readings.get(url);
     clearTimeout(reading?.next?.timer);
     clearTimeout(reading?.grace);
+    if (reading?.job) this.#queueOf(url).remove(reading.job);
     this.#readings.delete(url);
   }
 
@@ -126,107 +158,88 @@ export class CatalogFiles {
   }
 
   // One queue for each host, so that a host that hangs delays only its own files.
+  #queueOf(url: string): HostQueue {
+    const { host } = new URL(url);
+    const queue =
+      this.#hosts.get(host) ?? new HostQueue(() => this.#hosts.delete(host));
+    this.#hosts.set(host, queue);
+    return queue;
+  }
+
   #enqueue(url: string, reading: Reading): void {
     reading.next = undefined;
-    const { host } = new URL(url);
-    const limit = this.#hosts.get(host) ?? pLimit(READS_PER_HOST);
-    this.#hosts.set(host, limit);
-    const isWanted = () => this.#readings.get(url) === reading;
-    void limit(async () => {
-      const file = isWanted() ? await this.#read(url, reading) : undefined;
-      if (!isWanted()) return;
-      if (file) this.#record(url, file);
-      reading.failures = file?.failure ? reading.failures + 1 : 0;
-      reading.finishedAt = performance.now();
-      const retryMs =
-        reading.failures > 0
-          ? MIN_INTERVAL_MS * 2 ** reading.failures
-          : Infinity;
-      this.#schedule(
-        url,
-        reading,
-        reading.finishedAt + Math.min(retryMs, this.options.refreshMs),
-      );
-    });
+    reading.job = {
+      pace: reading.pace,
+      run: () => this.#run(url, reading),
+    };
+    const tenants = this.#usesOf(url).flatMap(use => use.tenants);
+    this.#queueOf(url).add(reading.job, tenants);
+  }
+
+  #usesOf(url: string): Use[] {
+    return [...this.#users.get(url)].flatMap(ref => this.#uses.get(ref) ?? []);
+  }
+
+  async #run(url: string, reading: Reading): Promise<void> {
+    reading.job = undefined;
+    if (reading.grace) {
+      const fix = 'Check that the server is up.';
+      this.#sayAfterGrace(url, reading, 'has not answered yet', fix);
+    }
+    const startedAt = performance.now();
+    const file = await this.#read(url, reading);
+    if (this.#readings.get(url) !== reading) return;
+    clearTimeout(reading.grace);
+    reading.grace = undefined;
+    if (file) this.#record(url, file);
+    reading.failures = file?.failure ? reading.failures + 1 : 0;
+    reading.finishedAt = performance.now();
+    reading.pace = reading.finishedAt - startedAt < SLOW_MS ? 'quick' : 'slow';
+    const retryMs =
+      reading.failures > 0 ? MIN_INTERVAL_MS * 2 ** reading.failures : Infinity;
+    this.#schedule(
+      url,
+      reading,
+      reading.finishedAt + Math.min(retryMs, this.options.refreshMs),
+    );
   }
 
   /** Gives `undefined` if the file has not changed. */
-  async #read(url: string, reading: Reading): Promise<CatalogFile | undefined> {
+  async #read(url: string, reading: Reading): Promise<StoredFile | undefined> {
+    const { reader, stored, validate } = this.options;
+    const previous = () => stored.values.get(url) ?? NO_FILE;
     try {
-      const result = await this.options.reader.read(url, reading.etag);
-      if (!result) return undefined;
-      const file = await this.#nextVersion(url, result);
-      // An entity can be invalid for a reason outside the file, such as a placeholder.
-      reading.etag = file.invalid.length === 0 ? result.etag : undefined;
+      const read = await reader.read(url, reading.etag);
+      if (!read) return undefined;
+      const file = await nextVersion(
+        url,
+        withoutUnparsed(previous()),
+        read,
+        new Set(this.#usesOf(url).flatMap(use => use.names)),
+        validate,
+      );
+      // An entity can be invalid for a reason outside the file, such as a processor.
+      const isSound = file.invalid.length === 0 && !file.failure;
+      reading.etag = isSound ? read.etag : undefined;
       return file;
     } catch (error) {
       reading.etag = undefined;
+      // Any other error is the catalog's, and may repeat what it was sent.
       const failure =
         error instanceof FileFailure
-          ? { message: error.message, fix: error.fix }
-          : {
-              message: `${url} could not be checked: ${toError(error).message.slice(0, 300)}.`,
-              fix: 'Capstan will try again. If this lasts, check the health of the catalog.',
-            };
-      return { ...(this.files.get(url) ?? NO_FILE), failure };
+          ? error
+          : new ServerFailure(
+              shownUrl(url),
+              'could not be checked by the catalog',
+              'Capstan will try again. If this lasts, check the health of the catalog.',
+            );
+      const isOutage = failure instanceof ServerFailure;
+      const kept = isOutage ? previous() : withoutUnparsed(previous());
+      return withFailure(kept, url, failure);
     }
   }
 
-  async #nextVersion(
-    url: string,
-    { entities: read, unread, settled }: FileContents,
-  ): Promise<CatalogFile> {
-    const previous = this.files.get(url) ?? NO_FILE;
-    const lastGood = new Map(
-      [...previous.withdrawn, ...previous.entities].map(entity => [
-        stringifyEntityRef(entity),
-        entity,
-      ]),
-    );
-    const file: CatalogFile = { entities: [], withdrawn: [], invalid: [] };
-    for (const entity of read) {
-      const entityRef = stringifyEntityRef(entity);
-      const known = lastGood.get(entityRef);
-      lastGood.delete(entityRef);
-      const reason =
-        stableJson(known) === stableJson(entity)
-          ? undefined
-          : (storageFault(entity) ?? (await this.options.validate(entity)));
-      if (reason) file.invalid.push({ entityRef, reason });
-      const usable = reason ? known : entity;
-      if (usable) file.entities.push(usable);
-    }
-    if (unread) {
-      // A file that cannot be read withdraws nothing, and nor do the files behind it.
-      const { message, fix } = unread;
-      file.failure = { message, fix, isPartial: true };
-      for (const entity of previous.entities) {
-        const source = entity.metadata.annotations?.[ANNOTATION_LOCATION] ?? '';
-        if (
-          !settled.has(source.replace(/^url:/, '')) &&
-          lastGood.delete(stringifyEntityRef(entity))
-        )
-          file.entities.push(entity);
-      }
-    }
-    const users = this.#users.get(url);
-    file.withdrawn = [...lastGood]
-      .filter(([ref]) => users.has(ref))
-      .map(([, entity]) => entity);
-
-    // A version that defines none of its users, such as an empty file, withdraws nothing.
-    const definesAUser = read.some(entity =>
-      users.has(stringifyEntityRef(entity)),
-    );
-    if (!definesAUser && file.withdrawn.length > 0) {
-      file.entities = previous.entities.filter(
-        entity => !users.has(stringifyEntityRef(entity)),
-      );
-    }
-    return file;
-  }
-
-  #record(url: string, file: CatalogFile): void {
+  #record(url: string, file: StoredFile): void {
     if (this.options.stored.set(url, file))
       this.options.onChange(this.#users.get(url));
   }

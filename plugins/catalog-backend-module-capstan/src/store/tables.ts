@@ -21,6 +21,18 @@ export interface KnownObject {
   declaration: Declaration;
 }
 
+/** The fields beside the file's own are absent in rows that earlier releases wrote. */
+export interface StoredFile extends CatalogFile {
+  /** By entity ref: the other files that the entity came through or pulled in. */
+  sources?: Record<string, string[]>;
+  /** What the latest read found, whether or not it could be used. */
+  named?: string[];
+  /** The failure as it is told to a component that the file does not define. */
+  outsiderMessage?: string;
+  /** When the last component stopped using it, in milliseconds since 1970. */
+  unusedSince?: number;
+}
+
 export interface StoredDefinition {
   /** The cluster and revision that it was made from. Absent if no read has succeeded. */
   source?: string;
@@ -47,7 +59,7 @@ export function openTables(knex: Knex) {
     /** Which team has each name, by entity ref. */
     names: new JsonTable<Tenure>(knex, 'capstan_names'),
     /** By URL. */
-    files: new JsonTable<CatalogFile>(knex, 'capstan_files'),
+    files: new JsonTable<StoredFile>(knex, 'capstan_files'),
     /** By entity ref. */
     ledger: new JsonTable<LedgerRecord>(knex, 'capstan_entities'),
     /** By entity ref. */

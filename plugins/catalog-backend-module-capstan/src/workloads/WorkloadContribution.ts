@@ -4,11 +4,9 @@ import type {
   MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  catalogUrlsOf,
   TenantIndex,
   Tenures,
   WantedEntities,
-  type CatalogFile,
   type Declared,
   type Reservation,
   type Tenure,
@@ -16,9 +14,10 @@ import {
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { CatalogFileReader } from '../files/CatalogFileReader';
 import { CatalogFiles } from '../files/CatalogFiles';
+import { useOf } from '../files/useOf';
 import { chunks } from '../store/JsonTable';
 import type { StoredMap } from '../store/StoredMap';
-import type { KnownObject } from '../store/tables';
+import type { KnownObject, StoredFile } from '../store/tables';
 import type { CatalogView } from '../writer/CatalogView';
 import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
 import { CatalogAnswers } from './CatalogAnswers';
@@ -37,7 +36,7 @@ export interface WorkloadContributionOptions {
   mirror: MirrorService;
   view: CatalogView;
   storedObjects: StoredMap<KnownObject>;
-  storedFiles: StoredMap<CatalogFile>;
+  storedFiles: StoredMap<StoredFile>;
   storedNames: StoredMap<Tenure>;
   isUnknownOwner(owner: string): boolean;
   request: RequestPlan;
@@ -140,9 +139,9 @@ export class WorkloadContribution implements Contribution {
         toPlan.delete(ref);
         const claims = this.index.claimsOn(ref);
         this.#undecided.add(ref);
-        if (!files.use(ref, catalogUrlsOf(claims, settings))) continue;
+        if (!files.use(ref, useOf(claims, settings))) continue;
         this.#undecided.delete(ref);
-        this.#wanted.update(ref, claims, files.files);
+        this.#wanted.update(ref, claims, files.shownTo(ref));
       }
       await yieldToEventLoop();
     }
