@@ -24,7 +24,8 @@ export function ownerMismatches(
   return claims.flatMap((claim): Problem[] => {
     const { object, entityRef, own } = claim;
     const owner = declaredOwner(claim);
-    if (object.kind !== 'Rollout' || !owner || owner === defined) return [];
+    if (object.kind !== 'Rollout' || claim.partner) return [];
+    if (!owner || owner === defined) return [];
     const holder = own.owner ? 'the Rollout' : 'its Namespace';
     const effect =
       stewardOf(entity, { owner, claim }) === defined

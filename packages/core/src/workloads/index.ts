@@ -31,7 +31,7 @@ export type {
   Tenure,
   TenureStore,
 } from './tenancy/model';
-export { tenantOf, vouchedFor } from './tenancy/tenant';
+export { namesakeGroupOf, tenantOf, vouchedFor } from './tenancy/tenant';
 export * from './tenancy/TenantIndex';
 export * from './tenancy/Tenures';
 export { sharedWithOf } from './tenancy/word';

@@ -117,6 +117,8 @@ export interface Claim {
   requested?: string;
   /** Set when it only shows on the entity, and has no say in it. */
   guest?: true;
+  /** Set when the entity is only shared with its team, which has no say on the owner or the file. */
+  partner?: true;
   object: ObjectRef;
   createdAt: string;
   linkedBy: Exclude<PlacementLink, 'selector'>;

@@ -241,24 +241,18 @@ describe('annotated workloads', () => {
   });
 
   it('lets the oldest workload win, and names both on the entity', async () => {
-    const older = await apply(
-      workload('shop/z-old', { component: 'disputed', owner: 'retail' }),
-    );
+    const keys = { component: 'disputed', owner: 'retail' };
+    const older = await apply(workload('shop/z-old', { ...keys, type: 'old' }));
     await untilOlder(older);
-    await apply(
-      workload('shop-eu/a-new', { component: 'disputed', owner: 'payments' }),
-    );
+    await apply(workload('shop-eu/a-new', { ...keys, type: 'new' }));
     const found = await stack.eventually('disputed', item =>
       expect(problemsOf(item)).toMatch(/shop\/z-old.*shop-eu\/a-new/),
     );
-    expect(found.spec.owner).toBe('group:default/retail');
+    expect(found.spec.type).toBe('old');
 
     await remove(older);
     await stack.eventually('disputed', item =>
-      expect([item.spec.owner, item.status]).toEqual([
-        'group:default/payments',
-        undefined,
-      ]),
+      expect([item.spec.type, item.status]).toEqual(['new', undefined]),
     );
   });
 
@@ -320,7 +314,11 @@ describe('annotated workloads', () => {
       spec: { owner: 'group:default/retail' },
     });
     expect(found.metadata.links).toBeUndefined();
-    expect(problemsOf(found)).toContain('"Vue.js" was changed to "vue-js"');
+    expect(problemsOf(found)).toContain('A value was changed to "vue-js"');
+    expect(JSON.stringify(found)).not.toContain('javascript');
+    expect(
+      JSON.stringify((await stack.deployments(found.metadata.name)).problems),
+    ).toContain('Vue.js');
   });
 
   it('refuses a claim from a namespace that the owner has not allowed, even an older one', async () => {
@@ -387,7 +385,7 @@ describe('an entity that is registered from Git', () => {
     const object = await apply(
       workload('shop/git-first', {
         component: 'git-first',
-        owner: 'retail',
+        owner: 'payments',
         description: 'From the cluster',
       }),
     );
@@ -407,7 +405,10 @@ describe('an entity that is registered from Git', () => {
 
   it('takes over when it comes second, and hands back when it is unregistered', async () => {
     await apply(
-      workload('shop/git-second', { component: 'git-second', owner: 'retail' }),
+      workload('shop/git-second', {
+        component: 'git-second',
+        owner: 'payments',
+      }),
     );
     const derived = await stack.eventually('git-second');
     const unregister = await define('git-second');
@@ -417,7 +418,7 @@ describe('an entity that is registered from Git', () => {
 
     await unregister();
     await stack.eventually('git-second', {
-      spec: { owner: 'group:default/retail' },
+      spec: { type: 'service', owner: 'group:default/payments' },
     });
   });
 

@@ -105,7 +105,9 @@ it('adopts by label or name, never across owners, and joins a Service only to wh
   const other = await stack.eventually('redis-payments', {
     spec: { owner: 'group:default/payments' },
   });
-  expect(problemsOf(other)).toContain('belongs to group:default/retail');
+  expect(problemsOf(other)).toContain(
+    'had the name component:default/redis first',
+  );
   expect([await stack.has('coredns'), await stack.has('cache')]).toEqual([
     false,
     false,

@@ -115,7 +115,7 @@ export class Assessor {
           index.inheritanceOf(object).environment,
       )
       .map(({ home, findings }) => ({
-        team: home && this.#teamOf(home),
+        team: home && this.teamOf(home),
         findings,
       }));
   }
@@ -167,7 +167,7 @@ export class Assessor {
   }
 
   /** An object's own owner, else its Namespace's. */
-  #teamOf(object: ObjectRef): string | undefined {
+  teamOf(object: ObjectRef): string | undefined {
     const { index, settings } = this.fleet;
     const { traits, teraskyOwner, ignored } = index.inheritanceOf(object);
     const team = index.readingOf(object)?.owner ?? traits.owner ?? teraskyOwner;

@@ -10,7 +10,7 @@ import {
   type Fault,
   type JudgedEntity,
 } from '@capstan-gitops/core';
-import type { Rows } from '../roster/Roster';
+import { teamAmong, type Row, type Rows } from '../roster/Roster';
 import type { Fleet } from '../workloads/Fleet';
 import type { Assessor, Place } from './Assessor';
 
@@ -19,6 +19,14 @@ interface Unattached {
   faults: Fault[];
   /** The same findings, by the team whose objects they are about, if any. */
   byTeam: EntityFaults[];
+}
+
+/** What one caller may see. */
+export interface Sight {
+  /** Absent if that is every entity. */
+  readable?: ReadonlySet<string>;
+  readsUnattached: boolean;
+  ownershipRefs?: string[];
 }
 
 interface Member {
@@ -75,11 +83,7 @@ export class FleetFaults {
     const version = this.assessor.version();
     const known = this.#unattached.get(readsAll);
     if (known?.version === version) return known;
-    const left = this.assessor.leftOver(
-      key =>
-        !this.#placed.has(key) &&
-        (readsAll || !this.roster.rows.get(key)?.isClaiming),
-    );
+    const left = this.assessor.leftOver(key => this.#isLeft(key, readsAll));
     const faultsIn = (groups: typeof left) =>
       faultsOf(groups.flatMap(({ findings }) => findings));
     const byTeam = [...Map.groupBy(left, ({ team }) => team)]
@@ -88,6 +92,46 @@ export class FleetFaults {
     const unattached = { version, faults: faultsIn(left), byTeam };
     this.#unattached.set(readsAll, unattached);
     return unattached;
+  }
+
+  /** The faults that a caller sees under a team's name, and not an entity's. */
+  ofTeams(sight: Sight): EntityFaults[] {
+    const { readable, readsUnattached, ownershipRefs } = sight;
+    const isListed = (team?: string) =>
+      team !== undefined && (readsUnattached || ownershipRefs?.includes(team));
+    const faults = new Map(
+      this.unattached(!readable).byTeam.flatMap(it =>
+        isListed(it.owner) ? [[it.owner, it.faults]] : [],
+      ),
+    );
+    // A team sees its workloads, whatever became of their claims.
+    const isHidden = (key: string, { entities, object }: Row) =>
+      this.#isLeft(key, !readable)
+        ? !readsUnattached && !isListed(this.assessor.teamOf(object))
+        : !entities.some(({ ref }) => readable?.has(ref) ?? true);
+    const hidden = [...this.roster.rows].flatMap(([key, row]) =>
+      teamAmong(ownershipRefs, row) && isHidden(key, row) ? row : [],
+    );
+    const byTeam = Map.groupBy(hidden, row => teamAmong(ownershipRefs, row));
+    for (const [team, rows] of byTeam) {
+      const places = rows.map(({ object, environment }) => ({
+        object,
+        environment,
+      }));
+      const all = [
+        ...(faults.get(team) ?? []),
+        ...this.assessor.assess(places),
+      ];
+      faults.set(team, faultsOf(all.flatMap(({ findings }) => findings)));
+    }
+    return Array.from(faults, ([owner, found]) => ({ owner, faults: found }));
+  }
+
+  #isLeft(key: string, readsAll: boolean): boolean {
+    return (
+      !this.#placed.has(key) &&
+      (readsAll || !this.roster.rows.get(key)?.isClaiming)
+    );
   }
 
   #judge(member: Member): JudgedEntity {

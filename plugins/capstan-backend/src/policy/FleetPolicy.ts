@@ -179,9 +179,7 @@ export class FleetPolicy {
           return undefined;
         throw error;
       }),
-      query.mine || !readsUnattached
-        ? this.access.ownershipOf(credentials)
-        : undefined,
+      this.access.ownershipOf(credentials),
       this.roster.read(),
     ]);
     const readable = rights
@@ -207,13 +205,9 @@ export class FleetPolicy {
           it => isReadable(it.entityRef) && isWanted(it.entityRef, it.owner),
         )
         .map(entity => narrowEntity(entity, filter, mayMatch));
-      const ofTeams: EntityFaults[] = unattached()
-        .byTeam.filter(
-          ({ owner }) =>
-            owner &&
-            (readsUnattached || isMine(owner)) &&
-            isWanted(undefined, owner),
-        )
+      const ofTeams: EntityFaults[] = all
+        .ofTeams({ readable, readsUnattached, ownershipRefs: mine })
+        .filter(({ owner }) => isWanted(undefined, owner))
         .map(({ owner, faults }) => ({ owner, faults: filter.pick(faults) }));
       const gaps = entities.flatMap(({ verdict }) => verdict?.gaps ?? []);
       const coverage = this.assessor.coverage(filter, gaps);

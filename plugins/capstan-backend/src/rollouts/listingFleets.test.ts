@@ -23,7 +23,11 @@ function listUnder(conditions, { catalog, fleet, mirror, roster }) {
   };
   const details = new Details(mirror, fleet, configOf());
   const visibility = new Visibility(
-    { isService: () => false, allows: async () => false },
+    {
+      isService: () => false,
+      allows: async () => false,
+      ownershipOf: async () => [],
+    },
     roster,
     permissions,
     catalog,

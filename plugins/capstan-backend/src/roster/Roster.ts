@@ -16,9 +16,11 @@ import {
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   compareText,
+  namesakeGroupOf,
   objectKey,
   ownerOf,
   stewardOf,
+  type Claim,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { borrowedBy } from '../workloads/borrowedBy';
@@ -31,7 +33,7 @@ export interface Row {
   environment?: string;
   /** Its own owner, else its Namespace's. */
   owner?: string;
-  /** Its Namespace's owner. */
+  /** Its Namespace's owner, or the Group that would be by its name. */
   tenant?: string;
   /** Those that it is a placement of. The one that it claims comes first. */
   entities: {
@@ -141,16 +143,21 @@ export class Roster {
   #build(entities: Entity[]): Rows {
     const { fleet } = this;
     const rows = new Map<string, Row>();
+    const namesakeOf = (claim?: Claim) =>
+      claim && namesakeGroupOf(claim, fleet.settings);
     const rowOf = (object: ObjectRef): Row => {
       const key = objectKey(object);
       const reading = fleet.index.readingOf(object);
+      const claim = fleet.index.claimBy(object);
       const row = rows.get(key) ?? {
         object,
         environment: reading?.environment,
         owner: reading?.owner,
-        tenant: fleet.index.inheritanceOf(object).traits.owner,
+        tenant:
+          fleet.index.inheritanceOf(object).traits.owner ??
+          (reading?.owner ? undefined : namesakeOf(claim)),
         entities: [],
-        isClaiming: fleet.index.claimBy(object) !== undefined,
+        isClaiming: claim !== undefined,
       };
       rows.set(key, row);
       return row;
@@ -165,6 +172,7 @@ export class Roster {
         if (object.kind === 'Service') continue;
         const row = rowOf(object);
         row.environment = environment ?? row.environment;
+        if (guest) row.tenant ??= namesakeOf(claim);
         const insert = linkedBy === 'selector' ? 'push' : 'unshift';
         const steward = stewardOf(entity, { owner: row.owner, claim });
         row.entities[insert]({ ref, owner, steward, linkedBy, guest });

@@ -183,11 +183,12 @@ export class Fleet {
 
     const recorded = recordedPlacements(entity);
     for (const record of recorded) {
-      const { linkedBy, environment, requested, guest, ...object } = record;
+      const { linkedBy, environment, requested, guest, partner, ...object } =
+        record;
       const claim = this.index.claimBy(object);
       const source = this.sourceOf(object);
       if (claim?.entityRef === (requested ?? entityRef))
-        addClaim({ ...claim, entityRef, requested, guest });
+        addClaim({ ...claim, entityRef, requested, guest, partner });
       else if (!source || isUnread(source))
         add({ object, linkedBy, environment, guest });
     }

@@ -12,6 +12,7 @@ import { Panel } from '../shared/Panel';
 import { SourceAlerts } from '../sources/SourceAlerts';
 import styles from './DeploymentsCard.module.css';
 import { groupByEnvironment } from './groupByEnvironment';
+import { GuestMark } from './GuestMark';
 import { NoPlacements } from './NoPlacements';
 import { PlacementStatus } from './PlacementStatus';
 import { RunningImages } from './RunningImages';
@@ -86,6 +87,7 @@ function Row({ placement }: { placement: Placement }) {
       <div>
         <div className={styles.environment}>{environment || cluster}</div>
         <Note title={`${kind} in ${cluster}`}>{name}</Note>
+        <GuestMark guest={placement.guest} />
       </div>
       <div>
         <PlacementStatus placement={placement} />

@@ -10,6 +10,7 @@ import { sidesOf } from '../rollouts/sides';
 import { Situation } from '../rollouts/Situation';
 import { describeReady } from '../rollouts/words';
 import { Age, Moment } from '../shared/Time';
+import { GuestMark } from './GuestMark';
 import styles from './PlacementList.module.css';
 import { PlacementStatus } from './PlacementStatus';
 import { RunningImages } from './RunningImages';
@@ -49,6 +50,7 @@ function PlacementItem({ placement }: { placement: Placement }) {
         </span>
         <PlacementStatus placement={placement} />
       </div>
+      <GuestMark guest={placement.guest} />
       {!health && message && <p className={styles.message}>{message}</p>}
       {health ? <Facts {...placement} /> : <Whereabouts {...placement} />}
       {!hasSides && placement.images.length > 0 && (

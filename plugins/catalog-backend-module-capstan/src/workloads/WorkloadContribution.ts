@@ -146,6 +146,7 @@ export class WorkloadContribution implements Contribution {
       await yieldToEventLoop();
     }
     this.#wanted.takeChangedRefs().forEach(touch);
+    if (this.index.isWaiting) this.options.request(GATHER_MS);
     if (this.#undecided.size === 0) files.prune();
   }
 

@@ -1,4 +1,5 @@
 import { ownerOf, withFacts } from '../entities/facts';
+import { catalogUrlsOf } from '../entities/plan';
 import { WantedEntities } from '../entities/WantedEntities';
 import { TenantIndex } from '../tenancy/TenantIndex';
 import { Tenures } from '../tenancy/Tenures';
@@ -105,12 +106,23 @@ export function modelCatalog(
   const index = new TenantIndex(settings, tenures, known);
   const wanted = new WantedEntities(settings, tenures, known);
   const entities = {};
+  const toPlan = new Set();
   return {
     index,
     world,
-    sync() {
-      for (const ref of index.takeChangedRefs())
+    reconsider: ref => index.reconsider(ref),
+    reread(url) {
+      for (const ref of index.entityRefs()) {
+        if (!catalogUrlsOf(index.claimsOn(ref), settings).includes(url))
+          continue;
+        index.reconsider(ref);
+        toPlan.add(ref);
+      }
+    },
+    sync: function sync() {
+      for (const ref of new Set([...index.takeChangedRefs(), ...toPlan]))
         wanted.update(ref, index.claimsOn(ref), files);
+      toPlan.clear();
       for (const ref of wanted.takeChangedRefs()) {
         const { entity: provided, facts } = wanted.get(ref) ?? {};
         const entity = world.registered.get(ref) ?? provided;
@@ -120,7 +132,7 @@ export function modelCatalog(
           );
         else delete entities[ref];
       }
-      return entities;
+      return index.isWaiting ? sync() : entities;
     },
   };
 }

@@ -32,8 +32,10 @@ const siteOf = ({ object }: Claim) => `${object.cluster}/${object.namespace}`;
  */
 export function statementsOn(
   field: keyof SingleTraits,
-  claims: Claim[],
+  all: Claim[],
 ): Statement[] {
+  const isOwners = field === 'owner' || field === 'catalogUrl';
+  const claims = isOwners ? all.filter(claim => !claim.partner) : all;
   const explicitSites = new Set(
     claims.filter(claim => claim.own[field]).map(siteOf),
   );

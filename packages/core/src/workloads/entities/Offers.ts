@@ -103,10 +103,14 @@ export class Offers {
     const best = this.best(entityRef, []);
     if (best) {
       // Anyone can point at a file, which makes nobody its team.
-      const takes = !before.holder || this.#mayTake(best, before);
+      const owner = ownerOf(best.entity);
+      const takes =
+        !before.holder ||
+        this.#mayTake(best, before) ||
+        this.#teamOf(best) === owner;
       tenures.set(entityRef, {
         holder: takes ? this.#teamOf(best) : before.holder,
-        owner: ownerOf(best.entity),
+        owner,
         broughtBy: sourceOf(best),
         moved: before.moved,
         registered: before.registered,

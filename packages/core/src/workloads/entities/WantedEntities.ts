@@ -114,9 +114,9 @@ export class WantedEntities {
 
   #bestOffer(entityRef: string): Companion | undefined {
     const plan = this.#components.get(entityRef)?.plan;
-    return plan?.defined
-      ? undefined
-      : this.#offers.best(entityRef, plan?.claims ?? []);
+    if (plan?.defined) return undefined;
+    const claims = plan?.claims.filter(claim => !claim.partner);
+    return this.#offers.best(entityRef, claims ?? []);
   }
 
   /** A file may well list components that run elsewhere. */

@@ -166,12 +166,13 @@ export function withFacts(
   const admission = admitClaims(facts.claims, settings, ownerOf(entity));
   const { claims, guests } = admission;
   const placements = [...claims, ...guests].map(
-    ({ object, environment, linkedBy, requested, guest }) => ({
+    ({ object, environment, linkedBy, requested, guest, partner }) => ({
       ...object,
       environment,
       linkedBy,
       requested,
       guest,
+      partner,
     }),
   );
   if (placements.length > 0)

@@ -33,6 +33,7 @@ export interface RecordedPlacement extends ObjectRef {
   /** The component that it asked for, if that is another team's. */
   requested?: string;
   guest?: true;
+  partner?: true;
 }
 
 const objectRef = z.object({
@@ -47,6 +48,7 @@ const placement = objectRef.extend({
   linkedBy: z.enum(['annotation', 'terasky', 'adoption']),
   requested: z.string().optional(),
   guest: z.literal(true).optional(),
+  partner: z.literal(true).optional(),
 });
 
 const problem = z.object({

@@ -12,10 +12,10 @@ import type { Party } from './tenant';
 import { wordOf, type Word } from './word';
 
 /**
- * A member has a say in the entity. A guest only shows on it. A stranger needs
- * another name.
+ * A member has a say in the entity, and a partner too, but for its owner and
+ * file. A guest only shows on it. A stranger needs another name.
  */
-export type Standing = 'member' | 'guest' | 'stranger';
+export type Standing = 'member' | 'partner' | 'guest' | 'stranger';
 
 export interface Circumstances {
   before: Tenure | undefined;
@@ -39,6 +39,21 @@ const namespaceOf = ({ claim }: Party) => claim.object.namespace;
 const teamKey = (party: Party) =>
   party.tenant ? `${party.tenant} ${party.voice}` : namespaceOf(party);
 
+/** What counts of the stored tenure, now that time has passed or a registration has gone. */
+function stillStanding(
+  parties: Party[],
+  { before = {}, registered, now }: Circumstances,
+): Tenure {
+  if (hasLapsed(before, now)) return { moved: before.moved };
+  const { predecessor, seats = {} } = before;
+  if (registered || !predecessor || Object.keys(seats).length > 0)
+    return before;
+  const moved = { ...before.moved };
+  for (const { tenant, key } of parties)
+    if (tenant === predecessor) delete moved[key];
+  return { holder: predecessor, moved };
+}
+
 /**
  * Settles one name among the workloads that ask for it. A team's workload is on
  * another team's entity only by its own word, and has a say only by theirs.
@@ -55,16 +70,23 @@ export class Contest {
   #word: Word;
 
   /** Takes the parties oldest first. */
-  constructor(
+  static settle(parties: Party[], at: Circumstances): Contest {
+    const first = new Contest(parties, at);
+    if (parties.length < 2 || first.owner === at.before?.owner) return first;
+    // Who belongs depends on the stored owner, and a restart must find nothing to change.
+    const before = { ...first.tenure, moved: first.#before.moved };
+    return new Contest(parties, { ...at, before });
+  }
+
+  private constructor(
     private readonly parties: Party[],
     private readonly at: Circumstances,
   ) {
-    const { before = {}, now } = at;
-    this.#before = hasLapsed(before, now) ? { moved: before.moved } : before;
+    this.#before = stillStanding(parties, at);
     this.#holder = this.#before.holder;
     this.#seats = new Map(Object.entries(this.#before.seats ?? {}));
     for (const party of parties) {
-      const ref = before.moved?.[party.key];
+      const ref = this.#before.moved?.[party.key];
       if (ref) this.#movedTeams.set(teamKey(party), ref);
     }
     // A name that nobody chose, on a workload that nobody owns, is no one's to keep.
@@ -117,7 +139,6 @@ export class Contest {
     const { claim, tenant, voice } = party;
     const { registered, settings } = this.at;
     const { owner } = this;
-    const wasMoved = this.movedTo(party) !== undefined;
     if (
       settings.claims.some(
         rule => rule.owner === owner && ruleCovers(rule, claim.object),
@@ -125,23 +146,24 @@ export class Contest {
     )
       return 'member';
     if (!tenant)
-      return wasMoved || isAdopted(party) ? 'stranger' : this.#asGuest();
+      return this.movedTo(party) || isAdopted(party)
+        ? 'stranger'
+        : this.#asGuest(party);
 
     // The holder can name any owner, so that alone brings back nobody who has left.
+    const wasMoved = this.#before.moved?.[party.key] !== undefined;
     const hosts = wasMoved ? [this.#holder] : [this.#holder, owner];
     const namesHost = voice !== tenant && hosts.includes(voice);
     const sharedWith = registered?.sharedWith ?? this.#word.sharedWith;
     const isShared =
       sharedWith.includes(tenant) &&
-      (namesHost || claim.own.sharedWith?.some(it => hosts.includes(it)));
-    if (isShared) return 'member';
+      (namesHost ||
+        claim.own.sharedWith?.some(it => it !== tenant && hosts.includes(it)));
+    if (isShared) return 'partner';
     const namesFile =
-      !wasMoved &&
-      claim.own.catalogUrl !== undefined &&
-      claim.own.catalogUrl === this.#word.catalogUrl &&
-      owner !== tenant;
+      !wasMoved && owner !== tenant && this.#isOwnerIn(claim.own.catalogUrl);
     return (namesHost && voice === owner) || namesFile
-      ? this.#asGuest()
+      ? this.#asGuest(party)
       : 'stranger';
   }
 
@@ -158,17 +180,48 @@ export class Contest {
       holder: this.#holder ?? (isVacant ? this.owner : undefined),
       owner: this.owner,
       registered,
+      predecessor: registered && this.#predecessor,
       ...(isVacant
         ? { broughtBy, leftAt: leftAt ?? (broughtBy ? undefined : now) }
         : { seats: Object.fromEntries(seats) }),
     };
   }
 
+  get #predecessor(): string | undefined {
+    const { registered, predecessor, holder, seats } = this.#before;
+    const isSame = registered?.location === this.at.registered?.location;
+    if (isSame) return predecessor;
+    return predecessor ?? (seats && holder);
+  }
+
+  /** Anyone can point at a file, so it counts only if the owner is read from it. */
+  #isOwnerIn(url: string | undefined): boolean {
+    const { catalogUrl, isFromFile, owner } = this.#word;
+    return (
+      url !== undefined &&
+      (`url:${url}` === this.at.registered?.location ||
+        (url === catalogUrl && isFromFile && owner === this.owner))
+    );
+  }
+
+  /** Whether the seats pass to whichever owner the registered entity now names. */
+  #trusts({ location }: Registered): boolean {
+    const { registered, predecessor } = this.#before;
+    const namesIt = ({ key, claim }: Party) =>
+      this.#seats.has(key) && `url:${claim.own.catalogUrl}` === location;
+    return (
+      (registered?.location === location && !predecessor) ||
+      this.parties.some(namesIt)
+    );
+  }
+
   /** While the holder is away, there is nobody's word for a guest's to override. */
-  #asGuest(): Standing {
-    const { registered, reservation } = this.at;
+  #asGuest({ claim }: Party): Standing {
+    const { registered, reservation, files, settings } = this.at;
     const isDefined = registered ?? reservation ?? this.#before.broughtBy;
-    return this.#own.size > 0 || isDefined ? 'guest' : 'member';
+    if (this.#own.size > 0 || isDefined) return 'guest';
+    const { owner } = wordOf([claim], files, settings);
+    return (owner ?? this.owner) === this.owner ? 'member' : 'stranger';
   }
 
   /** A seat that was taken on weaker evidence than there is now may have been a mistake. */
@@ -181,10 +234,10 @@ export class Contest {
     const { registered, reservation, settings } = this.at;
     const before = this.#before;
     if (registered) {
-      const isSameEntity =
-        before.registered?.location === registered.location ||
-        [before.holder, before.owner].includes(registered.owner);
-      if (!isSameEntity) this.#seats.clear();
+      const isSameTeam = [before.holder, before.owner].includes(
+        registered.owner,
+      );
+      if (!isSameTeam && !this.#trusts(registered)) this.#seats.clear();
       this.#holder = registered.owner;
       return;
     }
@@ -297,7 +350,9 @@ export class Contest {
     const isGiven =
       this.#word.isFromFile ||
       own.every(({ voice }) => (voice ?? owner) === owner);
-    const isAsked = newcomers.some(party => party.tenant === owner);
+    const isAsked = newcomers.some(
+      it => it.tenant === owner && it.voice === owner,
+    );
     return owner !== this.#holder && isGiven && isAsked ? owner : undefined;
   }
 }

@@ -7,7 +7,7 @@ import { byAge, declaredOwner } from '../components/precedence';
 import type { CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
-import { Contest } from './Contest';
+import { Contest, type Standing } from './Contest';
 import type { Registered, Reservation } from './model';
 import { nameInstead, nameTaken } from './moving';
 import { namesakeGroupOf, partiesOf } from './tenant';
@@ -69,9 +69,9 @@ export class TenantIndex extends ComponentIndex {
     this.#due.add(entityRef);
   }
 
-  /** Whether names wait for the catalog's answers. */
+  /** Whether names have yet to be settled, as when they wait for the catalog's answers. */
   get isWaiting(): boolean {
-    return this.#due.size > 0;
+    return this.#due.size > 0 || this.tenures.hasReopened;
   }
 
   /** The names that workloads ask for or are sent to, whether or not they get them. */
@@ -155,7 +155,7 @@ export class TenantIndex extends ComponentIndex {
     );
     const before = tenures.get(ref);
     const registered = claims.length > 0 ? known.registered(ref) : undefined;
-    const contest = new Contest(parties, {
+    const contest = Contest.settle(parties, {
       before,
       registered,
       reservation: known.reservation(ref),
@@ -176,7 +176,7 @@ export class TenantIndex extends ComponentIndex {
           ? contest.standingOf(party)
           : 'guest';
       if (!party || standing !== 'stranger') {
-        placed.push(this.#asPlaced(claim, standing === 'guest'));
+        placed.push(this.#asPlaced(claim, standing));
         continue;
       }
       const earlier = contest.movedTo(party);
@@ -203,8 +203,9 @@ export class TenantIndex extends ComponentIndex {
     );
   }
 
-  #asPlaced(claim: Claim, isGuest: boolean): Claim {
-    if (isGuest) return { ...claim, guest: true };
+  #asPlaced(claim: Claim, standing: Standing): Claim {
+    if (standing === 'guest') return { ...claim, guest: true };
+    if (standing === 'partner') return { ...claim, partner: true };
     if (!claim.requested || claim.follows) return claim;
     const problem = nameTaken(claim, this.settings.annotationPrefix);
     return { ...claim, problems: [problem, ...claim.problems] };

@@ -49,6 +49,8 @@ export interface Tenure {
   /** The name that each of other teams' workloads was given instead, by key. */
   moved?: Record<string, string>;
   registered?: Registered;
+  /** The team that had the name when someone registered it. Anyone may have done so. */
+  predecessor?: string;
   /** When the holder's last workload or file went, in milliseconds. */
   leftAt?: number;
 }

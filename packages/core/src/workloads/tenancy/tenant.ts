@@ -32,7 +32,12 @@ export function vouchedFor(
   return claims.filter(claim => (tenantOf(claim) ?? owner) === owner);
 }
 
-/** The Group that owns a claim's Namespace by having its name, should the catalog hold it. */
+/**
+ * The Group that owns a claim's Namespace by having its name, should the
+ * catalog hold it.
+ *
+ * @public
+ */
 export function namesakeGroupOf(
   { inherited, object }: Claim,
   { defaultOwner }: WorkloadSettings,

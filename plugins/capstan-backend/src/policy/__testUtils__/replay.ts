@@ -1,5 +1,5 @@
 import { policyRecord, waitFor } from '@capstan-gitops/devcluster';
-import { configOf } from '../../rollouts/__testUtils__/standIns';
+import { configOf, recordOf } from '../../rollouts/__testUtils__/standIns';
 import { Fleet } from '../../workloads/Fleet';
 import { Assessor } from '../Assessor';
 import { EntityPolicy } from '../EntityPolicy';
@@ -63,7 +63,9 @@ export async function replay(scene: string, name: string) {
   };
   const results = new FiledResults(mirror, fleet, operators, config.policy);
   const assessor = new Assessor(mirror, fleet, results);
-  const entity = { kind: 'Component', metadata: { name } };
+  const claims = fleet.index.claimsOn(`component:default/${name}`);
+  const annotations = recordOf(claims.map(({ object }) => object));
+  const entity = { kind: 'Component', metadata: { name, annotations } };
   const read = async () => ({ entity, placements: fleet.placementsOf(entity) });
   const policy = new EntityPolicy({ read }, assessor, []);
   try {

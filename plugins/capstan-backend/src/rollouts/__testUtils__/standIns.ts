@@ -6,6 +6,13 @@ import { Fleet } from '../../workloads/Fleet';
 export const configOf = (capstan = {}) =>
   readCapstanConfig(new ConfigReader({ capstan }));
 
+/** The annotations with which the catalog's writer gives an entity these workloads. */
+export const recordOf = objects => ({
+  'capstan/placements': JSON.stringify(
+    objects.map(object => ({ ...object, linkedBy: 'annotation' })),
+  ),
+});
+
 /** A stand-in for the mirror: one live cluster that holds the given Deployments. */
 export function standInMirror(deployments) {
   const source = { cluster: 'prod', state: 'live', listed: true };
@@ -53,7 +60,12 @@ export function standInFleet(size, isStalled = _index => false) {
     kind: 'Component',
     metadata: {
       name,
-      annotations: index % 2 ? { 'backstage.io/kubernetes-id': name } : {},
+      annotations:
+        index % 2
+          ? { 'backstage.io/kubernetes-id': name }
+          : recordOf([
+              { cluster: 'prod', namespace: 'shop', kind: 'Deployment', name },
+            ]),
     },
     spec: { owner: 'retail' },
   }));

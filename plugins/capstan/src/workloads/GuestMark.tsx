@@ -1,0 +1,20 @@
+import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiUserSharedLine } from '@remixicon/react';
+import { StatusLabel } from '../shared/StatusLabel';
+
+/** Says that a placement runs where the entity's team has no say. */
+export function GuestMark({ guest }: Pick<Placement, 'guest'>) {
+  if (!guest) return null;
+  const team = guest.namespaceOwner?.replace(/^\w+:(default\/)?/, '');
+  return (
+    <div>
+      <StatusLabel
+        tone="warning"
+        icon={RiUserSharedLine}
+        label={
+          team ? `In a Namespace of ${team}` : 'Outside the team’s Namespaces'
+        }
+      />
+    </div>
+  );
+}
