@@ -208,6 +208,12 @@ describe('what is honest', () => {
     });
   });
 
+  it('needs the owner on one workload only, where no Namespace has one', () => {
+    fleet.apply('shop-stg/api@stg', api({ owner: 'red' }));
+    fleet.apply('shop/api', api());
+    expect(fleet.outline()).toEqual({ api: 'red: shop-stg/api@stg shop/api' });
+  });
+
   it.each([
     ['r', 'r@stg'],
     ['r@stg', 'r'],

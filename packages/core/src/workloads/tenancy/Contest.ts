@@ -306,17 +306,18 @@ export class Contest {
     const owners = new Set(
       [...own].map(it => it.tenant ?? it.claim.defaults.owner),
     );
-    const isTeamless = [...own].every(party => !party.tenant);
+    // Among shared Namespaces, a workload could as well name the owner and be believed.
+    const isAllShared = [...own].every(it => it.source !== 'namespace');
     const isDefined = Boolean(registered ?? this.#before.broughtBy);
     const belongs = (party: Party) => {
       if (namespaces.has(namespaceOf(party))) return true;
       if (this.movedTo(party)) return false;
-      if (isDefined) return isTeamless;
+      if (isDefined) return isAllShared;
       if (own.size === 0) return !this.#holder && this.#mayFound(party);
       // Nobody chose an adopted name, so it says nothing of who is meant.
       return isAdopted(party)
         ? owners.has(party.claim.defaults.owner)
-        : isTeamless;
+        : isAllShared;
     };
     for (const party of this.#ranked) {
       const { object, defaults } = party.claim;
