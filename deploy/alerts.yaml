@@ -36,6 +36,18 @@ groups:
         annotations:
           summary: Changes have waited {{ $value | humanizeDuration }} for the catalog
           description: Look for "Writing to the catalog failed" in the log.
+      - alert: CapstanRemovalsOnHold
+        expr: max by (cluster) (capstan_catalog_held_entities) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.cluster }} has lost what {{ $value }} entities are made from'
+          description: They are kept for now. Restore the cluster, or confirm their removal on the Clusters page.
+      - alert: CapstanRemovesMany
+        expr: sum(increase(capstan_catalog_removals_total[15m])) > 25
+        labels: { severity: warning }
+        annotations:
+          summary: Capstan has removed about {{ $value | humanize }} entities in 15 minutes
+          description: Look for "Removed from the catalog" in the log.
       - alert: CapstanRelistsOften
         expr: max by (cluster, kind) (increase(capstan_mirror_relists_total[30m])) > 5
         labels: { severity: info }

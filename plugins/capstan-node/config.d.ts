@@ -26,6 +26,13 @@ export interface Config {
      */
     retiredClusters?: string[];
 
+    removal?: {
+      /** How long a deleted object still counts, from 1 to 15. Default: 10. */
+      graceSeconds?: number;
+      /** How long entities are kept when a cluster is replaced, or loses most of them at once. Default: 86400. */
+      holdSeconds?: number;
+    };
+
     /** What one user or service may ask of one replica. Default: 12000. */
     requestsPerMinute?: number;
 

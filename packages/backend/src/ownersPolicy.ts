@@ -26,9 +26,9 @@ const OF_NO_ENTITY = [
 
 /**
  * Signed-in users may do everything, except that only an entity's owners may act on it
- * through Capstan. With `host.ownersOnly`, the same goes for reading its live data,
- * and lists leave out the workloads and policy results that have no entity. Each of
- * `host.reservedForms` keeps a form's target for one group.
+ * through Capstan. With `host.ownersOnly`, the same goes for reading its live data
+ * and for deleting it, and lists leave out the workloads and policy results that have no
+ * entity. Each of `host.reservedForms` keeps a form's target for one group.
  */
 export const ownersPolicy = createBackendModule({
   pluginId: 'permission',
@@ -47,9 +47,11 @@ export const ownersPolicy = createBackendModule({
         policy.setPolicy({
           async handle({ permission }, user) {
             if (!user) return { result: AuthorizeResult.DENY };
+            const isOwnersAlone = permission.name.startsWith('capstan.')
+              ? ownersOnly || !isReadPermission(permission)
+              : ownersOnly && permission.name === 'catalog.entity.delete';
             if (
-              permission.name.startsWith('capstan.') &&
-              (ownersOnly || !isReadPermission(permission)) &&
+              isOwnersAlone &&
               isResourcePermission(permission, RESOURCE_TYPE_CATALOG_ENTITY)
             ) {
               const info = await userInfo.getUserInfo(user.credentials);

@@ -31,6 +31,7 @@ import { startController } from './microfrontends/controller/startController';
 import { startMicrofrontendPortal } from './microfrontends/portal/startPortal';
 import { startOperators } from './operators/startOperators';
 import { startPolicy } from './policy/startPolicy';
+import { startRemoval } from './removal/startRemoval';
 import { startRollouts } from './rollouts/startRollouts';
 import { Roster } from './roster/Roster';
 import { Sights } from './roster/Sights';
@@ -135,6 +136,7 @@ export const capstanPlugin = createBackendPlugin({
         httpRouter.use(clustersRouter(shared, problems));
         startRollouts(shared);
         startPolicy(shared);
+        startRemoval(shared);
         startOperators(shared);
         startMicrofrontendPortal(shared);
         await startMicrofrontendServer(shared);

@@ -6,6 +6,7 @@
 export * from './annotations';
 export * from './environments';
 export * from './forms';
+export * from './holds';
 export * from './microfrontends/explanation';
 export * from './microfrontends/registrations';
 export * from './operatorHealth';

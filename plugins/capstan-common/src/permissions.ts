@@ -75,6 +75,17 @@ export const capstanOperatorEventsReadPermission = createPermission({
   attributes: { action: 'read' },
 });
 
+/**
+ * Confirming that the entities which a hold keeps are to be removed. They are
+ * any team's, so the caller also needs `catalog.entity.delete` without conditions.
+ *
+ * @public
+ */
+export const capstanRemovalConfirmPermission = createPermission({
+  name: 'capstan.removal.confirm',
+  attributes: { action: 'delete' },
+});
+
 /** @public */
 export const capstanPermissions = [
   capstanEntityReadPermission,
@@ -84,4 +95,5 @@ export const capstanPermissions = [
   capstanPolicyUnattachedReadPermission,
   capstanOperatorsReadPermission,
   capstanOperatorEventsReadPermission,
+  capstanRemovalConfirmPermission,
 ];

@@ -16,6 +16,13 @@ export function entityChannel(entityRef: string): string {
 export const CLUSTERS_CHANNEL = 'capstan:clusters';
 
 /**
+ * Carries `clusters.updated` when a hold on removals began, changed or ended.
+ *
+ * @public
+ */
+export const HOLDS_CHANNEL = 'capstan:holds';
+
+/**
  * Carries `rollout.updated` when a row of the Environments list changed. It is
  * published only while someone has read the list in the last few minutes.
  *

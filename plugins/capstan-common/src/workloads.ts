@@ -36,9 +36,11 @@ export interface Placement extends ObjectRef {
   guest?: { namespaceOwner?: string };
   /**
    * False when only the catalog remembers the workload, because its cluster
-   * has not been read since the backend started.
+   * has not been read since the backend started, or has lost it.
    */
   observed: boolean;
+  /** Set when its cluster has lost it, and a hold keeps it in the catalog. */
+  held?: true;
   createdAt?: string;
   /** Those that the spec asks for. */
   images: string[];

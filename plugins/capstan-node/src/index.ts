@@ -25,6 +25,7 @@ export {
   type CapstanClustersExtensionPoint,
 } from './clusters/extensionPoint';
 export { kubernetesModuleCapstanClusters } from './clusters/stockLocatorsModule';
+export { CATALOG_HOLDS_PATH, type PublishedHold } from './writer/holds';
 export { openDatabase, type Migrations } from './writer/migrate';
 export { leaseMigration, WriterLease, type Term } from './writer/WriterLease';
 export { WorkLoop } from './writer/WorkLoop';

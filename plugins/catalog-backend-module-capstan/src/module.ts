@@ -27,6 +27,7 @@ import { CatalogFileReader } from './files/CatalogFileReader';
 import { microfrontendFacts } from './microfrontends/microfrontendFacts';
 import { operatorFacts } from './operators/operatorFacts';
 import { PROVIDER_NAME } from './origin';
+import { holdsRouter } from './removal/holdsRouter';
 import { warnOfEndlessLocks } from './store/endlessLocks';
 import { migrations } from './store/migrations';
 import { openTables } from './store/tables';
@@ -50,6 +51,8 @@ export const catalogModuleCapstan = createBackendModule({
         auth: coreServices.auth,
         catalog: catalogServiceRef,
         database: coreServices.database,
+        httpAuth: coreServices.httpAuth,
+        httpRouter: coreServices.httpRouter,
         lifecycle: coreServices.lifecycle,
         metrics: metricsServiceRef,
         microfrontends: microfrontendFleetServiceRef,
@@ -64,6 +67,8 @@ export const catalogModuleCapstan = createBackendModule({
         auth,
         catalog,
         database,
+        httpAuth,
+        httpRouter,
         lifecycle,
         metrics,
         microfrontends,
@@ -97,6 +102,7 @@ export const catalogModuleCapstan = createBackendModule({
         });
         if (!settings.enabled) return;
 
+        httpRouter.use(holdsRouter(httpAuth, knex, tables));
         await warnOfEndlessLocks(knex, logger);
         observeMirror(mirror, metrics);
         const lease = new WriterLease(knex, logger);

@@ -8,6 +8,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { catalogStack, placementsOf } from './__testUtils__/catalogStack';
 import { namespace, workload } from './__testUtils__/manifests';
+import { removalTests } from './__testUtils__/removalTests';
 
 const EU = 'Prod_EU.1';
 const NAMES = ['one', 'two', 'three', 'both'];
@@ -58,6 +59,17 @@ const snapshot = (names: string[]) =>
       return [metadata.uid, metadata.etag];
     }),
   );
+
+const scrape = async () =>
+  (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
+const reading = async (name: string, ...labels: string[]) => {
+  const lines = (await scrape())
+    .split('\n')
+    .filter(line => line.startsWith(`capstan_${name}{`))
+    .filter(line => labels.every(label => line.includes(`"${label}"`)));
+  expect(lines).toHaveLength(1);
+  return Number(lines[0].split(' ').at(-1));
+};
 
 it('changes no entity through an outage, a restart during it and a partial list, then removes what a complete list lacks', async () => {
   const eu = stack.clusters[EU];
@@ -116,16 +128,6 @@ it('changes no entity through an outage, a restart during it and a partial list,
 });
 
 it('shows lag, staleness, relists and rejected objects in the metrics that the example alerts read', async () => {
-  const scrape = async () =>
-    (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
-  const reading = async (name: string, ...labels: string[]) => {
-    const lines = (await scrape())
-      .split('\n')
-      .filter(line => line.startsWith(`capstan_${name}{`))
-      .filter(line => labels.every(label => line.includes(`"${label}"`)));
-    expect(lines).toHaveLength(1);
-    return Number(lines[0].split(' ').at(-1));
-  };
   const until = (name: string, labels: string[], holds) =>
     waitFor(async () => holds(await reading(name, ...labels)), {
       description: name,
@@ -200,6 +202,8 @@ it('keeps entities and inherited owners while reading is forbidden', async () =>
   await stack.gone('both');
 });
 
+removalTests(stack, EU, reading);
+
 it('keeps the entities of a cluster that left the configuration, until it is retired', async () => {
   await stack.backstage.restart({ config: stack.config({}, ['staging']) });
   await flush();
@@ -215,6 +219,9 @@ it('keeps the entities of a cluster that left the configuration, until it is ret
   });
   await stack.gone('one');
   expect(await stack.has('marker-0')).toBe(true);
+  await waitFor(async () =>
+    expect((await stack.json('/api/capstan/holds')).holds).toEqual([]),
+  );
 });
 
 it('refuses to start with a wrong key, and names it', async () => {

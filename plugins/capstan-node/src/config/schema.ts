@@ -181,6 +181,12 @@ export const capstanSchema = z.strictObject({
   namespaces: namespaces.optional(),
   clusters: z.array(cluster).superRefine(uniqueBy('name')).default([]),
   retiredClusters: z.array(text).default([]),
+  removal: z
+    .strictObject({
+      graceSeconds: numberBetween(1, 15).default(10),
+      holdSeconds: numberBetween(1, 30 * 86_400).default(86_400),
+    })
+    .prefault({}),
   requestsPerMinute: numberBetween(1, 1_000_000).pipe(z.int()).default(12_000),
   mirror: z
     .strictObject({

@@ -16,8 +16,11 @@ import {
   registrationsOf,
   type KnownRegistration,
 } from '@capstan-gitops/core/microfrontends';
+import { Absences } from '../removal/Absences';
+import type { Bearing } from '../removal/ClusterLosses';
+import type { Removal } from '../removal/loadRemoval';
+import type { Losses } from '../removal/Losses';
 import type { StoredMap } from '../store/StoredMap';
-import { Absences } from '../writer/Absences';
 
 const isSettled = (source: SourceState) =>
   isCurrent(source) && Date.now() - Date.parse(source.since) >= SETTLE_MS;
@@ -32,50 +35,78 @@ function sourcesOf(
   return own.length > 0 ? own : ofKind;
 }
 
+/** Stands for a MicroFrontend's Service, which ties it to a component. */
+const serviceKeyOf = (object: ObjectRef) => `service ${objectKey(object)}`;
+
+export interface KnownRegistrationsOptions {
+  config: CapstanConfig;
+  mirror: Pick<MirrorService, 'request'>;
+  removal: Removal;
+  stored: StoredMap<KnownRegistration>;
+  entityRefOf(object: ObjectRef): string | undefined;
+  /** Asks for an `update` of the cluster. */
+  onDue(cluster: string): void;
+  onForgotten(): void;
+}
+
 /** Polyfea's resources: as the mirror shows them where it is current, and else as stored. */
 export class KnownRegistrations {
-  /** Those that this replica's mirror has held, so that their absence is a deletion. */
-  readonly #seen = new Set<string>();
+  readonly #losses: Losses;
   readonly #absences: Absences<Declared>;
+  /** The clusters in which a MicroFrontend keeps its Service only for now. */
+  readonly #lapsing = new Set<string>();
 
-  constructor(
-    private readonly stored: StoredMap<KnownRegistration>,
-    private readonly config: CapstanConfig,
-    mirror: Pick<MirrorService, 'request'>,
-    onForgotten: () => void,
-  ) {
+  constructor(private readonly options: KnownRegistrationsOptions) {
+    const { config, mirror, removal, stored } = options;
     const { microfrontends, retiredClusters } = config;
-    for (const [key, { object }] of stored.values) {
-      if (!microfrontends.enabled || retiredClusters.includes(object.cluster))
-        stored.set(key, undefined);
-    }
-    this.#absences = new Absences({
-      mirror,
-      counts: found => found?.declaration !== undefined,
-      onConfirmed: object => {
-        if (stored.set(objectKey(object), undefined)) onForgotten();
+    this.#losses = removal.open('registrations', {
+      bearingsIn: cluster => this.#bearingsIn(cluster),
+      onDue: cluster => {
+        this.#absences.check();
+        if (this.#lapsing.has(cluster)) options.onDue(cluster);
       },
     });
+    this.#absences = new Absences({
+      mirror,
+      losses: this.#losses,
+      counts: found => found?.declaration !== undefined,
+      onConfirmed: object => {
+        this.#forget(object);
+        options.onForgotten();
+      },
+    });
+    for (const { object } of stored.values.values()) {
+      if (!microfrontends.enabled || retiredClusters.includes(object.cluster))
+        this.#forget(object);
+    }
   }
 
   /** Returns whether anything changed. */
   update(cluster: MicrofrontendCluster): boolean {
+    const { removal, stored } = this.options;
     const sources = cluster.sources();
     const held = new Set<string>();
     let hasChanged = false;
+    this.#lapsing.delete(cluster.name);
     for (const fresh of registrationsOf(cluster.name, cluster.registry())) {
       const key = objectKey(fresh.object);
       held.add(key);
       if (!sourcesOf(sources, fresh.object).every(isCurrent)) continue;
-      this.#seen.add(key);
-      this.#absences.drop(fresh.object);
-      if (this.stored.set(key, this.#withLastSelector(fresh, sources)))
-        hasChanged = true;
+      const previous = stored.values.get(key);
+      this.#absences.find(fresh.object, !previous);
+      const known = {
+        ...this.#withLastSelector(fresh, previous, sources),
+        createdAt: removal.seniority.of(
+          key,
+          fresh.createdAt,
+          previous?.createdAt,
+        ),
+      };
+      if (stored.set(key, known)) hasChanged = true;
     }
-    for (const [key, { object }] of this.stored.values) {
-      if (object.cluster !== cluster.name || held.has(key)) continue;
-      if (this.#isGone(object, cluster))
-        hasChanged = this.stored.set(key, undefined);
+    for (const [key, known] of stored.values) {
+      if (known.object.cluster !== cluster.name || held.has(key)) continue;
+      if (this.#miss(known, cluster)) hasChanged = true;
     }
     return hasChanged;
   }
@@ -91,36 +122,84 @@ export class KnownRegistrations {
 
   #withLastSelector(
     fresh: KnownRegistration,
+    previous: KnownRegistration | undefined,
     sources: SourceState[],
   ): KnownRegistration {
-    const { service } = this.stored.values.get(objectKey(fresh.object)) ?? {};
-    if (!service || !fresh.service) return fresh;
-    if (polyfeaId(service) !== polyfeaId(fresh.service)) return fresh;
-    const own = sourcesOf(sources, { ...service, kind: 'Service' });
-    return own.length > 0 && own.every(isSettled)
-      ? fresh
-      : { ...fresh, service };
+    const { cluster } = fresh.object;
+    const key = serviceKeyOf(fresh.object);
+    const service = previous?.service;
+    const isSame =
+      service &&
+      fresh.service &&
+      polyfeaId(service) === polyfeaId(fresh.service);
+    if (isSame) {
+      const own = sourcesOf(sources, { ...service, kind: 'Service' });
+      if (own.length === 0 || !own.every(isSettled))
+        return { ...fresh, service };
+      const isLost = service.selector && !fresh.service?.selector;
+      if (isLost && !this.#losses.miss(cluster, key)) {
+        this.#lapsing.add(cluster);
+        return { ...fresh, service };
+      }
+    }
+    this.#losses.find(cluster, key);
+    return fresh;
   }
 
-  #isGone(object: ObjectRef, cluster: MicrofrontendCluster): boolean {
-    const sources = sourcesOf(cluster.sources(), object);
-    const { shape } = cluster.registry();
-    if (!sources.every(isSettled)) return false;
+  /** Returns whether it was forgotten at once. */
+  #miss(
+    { object, service }: KnownRegistration,
+    cluster: MicrofrontendCluster,
+  ): boolean {
     const { namespace } = object;
-    const isWatched = sources.some(
-      it => it.state === 'live' && (it.namespace ?? namespace) === namespace,
-    );
-    if (this.#seen.delete(objectKey(object)) || !isWatched) return true;
+    const covers = (it: SourceState) =>
+      (it.namespace ?? namespace) === namespace;
+    const sources = () => sourcesOf(cluster.sources(), object);
+    if (!sources().every(isSettled)) return false;
+    if (sources().length > 0 && !sources().some(covers)) {
+      // The configuration has dropped its namespace.
+      this.#forget(object);
+      return true;
+    }
     const { classes, microFrontends, webComponents } = polyfeaKinds(
-      this.config.workloads,
+      this.options.config.workloads,
     );
     const spec = [classes, microFrontends, webComponents].find(
       ({ kind }) => kind === object.kind,
     )!;
     // A class that was stored under the other scope went with its CRD.
-    if (spec === classes && (shape === 'v0.4') !== (namespace !== ''))
-      return cluster.isCurrent();
-    this.#absences.doubt({ ...spec, namespaced: namespace !== '' }, object);
+    const hasOtherScope = () =>
+      spec === classes &&
+      (cluster.registry().shape === 'v0.4') !== (namespace !== '') &&
+      cluster.isCurrent();
+    this.#absences.doubt(
+      { ...spec, namespaced: namespace !== '' },
+      object,
+      () =>
+        sources().every(it => it.state === 'not-installed') || hasOtherScope(),
+    );
+    if (service?.selector)
+      this.#losses.miss(cluster.name, serviceKeyOf(object));
     return false;
+  }
+
+  #forget(object: ObjectRef): void {
+    const { removal, stored } = this.options;
+    const key = objectKey(object);
+    const known = stored.values.get(key);
+    if (known) removal.seniority.bury(key, known.createdAt);
+    stored.set(key, undefined);
+    this.#absences.forget(object);
+    this.#losses.forget(object.cluster, serviceKeyOf(object));
+  }
+
+  *#bearingsIn(cluster: string): Iterable<Bearing> {
+    const { entityRefOf, stored } = this.options;
+    for (const [key, { object }] of stored.values) {
+      const entityRef = object.cluster === cluster && entityRefOf(object);
+      if (!entityRef) continue;
+      yield { key, entityRef, role: 'resource' };
+      yield { key: serviceKeyOf(object), entityRef, role: 'detail' };
+    }
   }
 }

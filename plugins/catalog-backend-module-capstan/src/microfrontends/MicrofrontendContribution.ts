@@ -9,6 +9,7 @@ import {
   MicrofrontendEntities,
   type KnownRegistration,
 } from '@capstan-gitops/core/microfrontends';
+import type { Removal } from '../removal/loadRemoval';
 import type { StoredMap } from '../store/StoredMap';
 import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
 import { KnownRegistrations } from './KnownRegistrations';
@@ -25,6 +26,7 @@ export interface MicrofrontendContributionOptions {
   awaitsLists(cluster: string): boolean;
   microfrontends: MicrofrontendFleetService;
   mirror: MirrorService;
+  removal: Removal;
   request: RequestPlan;
   stored: StoredMap<KnownRegistration>;
 }
@@ -43,11 +45,14 @@ export class MicrofrontendContribution implements Contribution {
   #isDue = true;
 
   constructor(private readonly options: MicrofrontendContributionOptions) {
-    const { config, microfrontends, mirror, stored } = options;
+    const { microfrontends, stored } = options;
     this.stores = [stored];
-    this.#known = new KnownRegistrations(stored, config, mirror, () =>
-      this.#replan(),
-    );
+    this.#known = new KnownRegistrations({
+      ...options,
+      entityRefOf: object => this.#entities?.entityRefOf(object),
+      onDue: cluster => this.#mark(cluster),
+      onForgotten: () => this.#replan(),
+    });
     if (!microfrontends.isEnabled) return;
     const checker = setInterval(() => this.#known.check(), SETTLE_MS);
     this.#stops.push(

@@ -4,6 +4,7 @@ import {
   evaluateRegistry,
   polyfeaKinds,
 } from '@capstan-gitops/core/microfrontends';
+import { graceless } from '../removal/__testUtils__/graceless';
 import { StoredMap } from '../store/StoredMap';
 import { KnownRegistrations } from './KnownRegistrations';
 
@@ -29,12 +30,22 @@ async function writer({ capstan = {}, items = [] } = {}) {
     all: async () => new Map([[KEY, REMEMBERED]]),
   });
   const mirror = { request: async () => ({ status: 200, body: { items } }) };
-  const known = new KnownRegistrations(stored, config, mirror, () => {});
+  const removal = graceless();
+  let cluster;
+  const known = new KnownRegistrations({
+    config,
+    mirror,
+    removal,
+    stored,
+    entityRefOf: () => undefined,
+    onDue: () => known.update(cluster),
+    onForgotten() {},
+  });
   const { microFrontends } = polyfeaKinds(config.workloads);
   return {
     stored: () => stored.values.get(KEY),
     async see(objects, states = {}) {
-      known.update({
+      cluster = {
         name: 'lab',
         sources: () =>
           ['MicroFrontend', 'Service'].map(kind => ({
@@ -49,8 +60,9 @@ async function writer({ capstan = {}, items = [] } = {}) {
             webComponents: [],
             service: () => ({ state: 'missing' }),
           }),
-      });
-      await new Promise(setImmediate);
+      };
+      known.update(cluster);
+      await removal.step();
     },
   };
 }

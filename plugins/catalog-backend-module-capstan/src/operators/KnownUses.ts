@@ -5,10 +5,16 @@ import {
   objectKey,
   rememberUses,
   SetMap,
+  stableJson,
   type ComponentIndex,
   type CrdUse,
 } from '@capstan-gitops/core';
+import type { Bearing } from '../removal/ClusterLosses';
+import type { Losses, OpenLosses } from '../removal/Losses';
 import type { StoredMap } from '../store/StoredMap';
+
+const keyOf = (entityRef: string, use: CrdUse) =>
+  `${entityRef} ${stableJson(use)}`;
 
 /** Which CRDs each component has instances of: as the mirror shows where it can, and else as stored. */
 export class KnownUses {
@@ -20,13 +26,24 @@ export class KnownUses {
   readonly #refsByKey = new SetMap<string>();
   /** Until there is an instance, components cost nothing here. */
   #isLinking = false;
+  /** Components that keep a use only for now. */
+  readonly #lapsing = new Set<string>();
+  readonly #losses: Losses;
 
   constructor(
     private readonly fleet: OperatorFleetService,
     private readonly components: ComponentIndex,
     private readonly stored: StoredMap<CrdUse[]>,
+    removal: { open: OpenLosses; onDue(): void },
   ) {
     this.#dirty = new Set(stored.values.keys());
+    this.#losses = removal.open('uses', {
+      bearingsIn: cluster => this.#bearingsIn(cluster),
+      onDue: () => {
+        for (const ref of this.#lapsing) this.#dirty.add(ref);
+        if (this.#lapsing.size > 0) removal.onDue();
+      },
+    });
   }
 
   get(entityRef: string): CrdUse[] {
@@ -95,10 +112,42 @@ export class KnownUses {
 
     this.#doubtful.delete(ref);
     const ties = fleet.instances.tiesOf(ref, workloads);
-    return rememberUses(ties, this.get(ref), use => {
-      const isCertain = fleet.isCertain(use);
-      if (!isCertain) this.#doubtful.add(ref);
-      return isCertain;
-    });
+    const isCertain = (use: CrdUse) => {
+      const answer = fleet.isCertain(use);
+      if (!answer) this.#doubtful.add(ref);
+      return answer;
+    };
+    const stored = new Set(this.get(ref).map(use => keyOf(ref, use)));
+    const found = new Set<string>();
+    for (const use of rememberUses(ties, [], isCertain)) {
+      const key = keyOf(ref, use);
+      found.add(key);
+      this.#losses.find(use.cluster, key, !stored.has(key));
+    }
+    this.#lapsing.delete(ref);
+    return rememberUses(
+      ties,
+      this.get(ref),
+      use =>
+        isCertain(use) &&
+        (found.has(keyOf(ref, use)) || this.#hasLapsed(ref, use)),
+    );
+  }
+
+  #hasLapsed(ref: string, use: CrdUse): boolean {
+    const key = keyOf(ref, use);
+    const isDue = this.#losses.miss(use.cluster, key);
+    if (isDue) this.#losses.forget(use.cluster, key);
+    else this.#lapsing.add(ref);
+    return isDue;
+  }
+
+  *#bearingsIn(cluster: string): Iterable<Bearing> {
+    for (const [entityRef, uses] of this.stored.values) {
+      for (const use of uses.filter(it => it.cluster === cluster)) {
+        const key = keyOf(entityRef, use);
+        yield { key, entityRef, role: 'detail' };
+      }
+    }
   }
 }

@@ -11,6 +11,7 @@ import {
   byEnvironment,
   OperatorEntities,
 } from '@capstan-gitops/core';
+import type { Removal } from '../removal/loadRemoval';
 import { StoredMap } from '../store/StoredMap';
 import type { Tables } from '../store/tables';
 import type { WorkloadContribution } from '../workloads/WorkloadContribution';
@@ -35,6 +36,7 @@ export interface OperatorContributionOptions {
   logger: LoggerService;
   mirror: MirrorService;
   operators: OperatorFleetService;
+  removal: Removal;
   request: RequestPlan;
   stored: Awaited<ReturnType<typeof loadOperatorStores>>;
   workloads: WorkloadContribution;
@@ -62,14 +64,20 @@ export class OperatorContribution implements Contribution {
         for (const key of map.values.keys()) map.set(key, undefined);
       }
     }
-    this.#crds = new KnownCrds(
-      operators,
-      stored.crds,
-      config.retiredClusters,
+    const { open } = options.removal;
+    this.#crds = new KnownCrds({
+      fleet: operators,
       mirror,
-      cluster => this.#onChange({ reattributed: cluster }),
-    );
-    this.#uses = new KnownUses(operators, workloads.index, stored.uses);
+      open,
+      retiredClusters: config.retiredClusters,
+      stored: stored.crds,
+      choice: () => this.#entities?.choice,
+      onDue: cluster => this.#onChange({ reattributed: cluster }),
+    });
+    this.#uses = new KnownUses(operators, workloads.index, stored.uses, {
+      open,
+      onDue: () => this.#gather(),
+    });
     this.#definitions = new Definitions({
       ...options,
       stored: stored.definitions,

@@ -1,3 +1,4 @@
+import { graceless } from '../removal/__testUtils__/graceless';
 import { StoredMap } from '../store/StoredMap';
 import { KnownCrds } from './KnownCrds';
 
@@ -30,13 +31,16 @@ async function writer(answer) {
     knownCrds: () => mirrored,
   };
   const request = jest.fn(async () => answer);
-  const known = new KnownCrds(
-    { cluster: () => cluster },
+  const removal = graceless();
+  const known = new KnownCrds({
+    fleet: { cluster: () => cluster },
+    mirror: { request },
+    open: removal.open,
+    retiredClusters: [],
     stored,
-    [],
-    { request },
-    name => known.update(name),
-  );
+    choice: () => undefined,
+    onDue: name => known.update(name),
+  });
   return {
     cluster,
     known,
@@ -44,7 +48,7 @@ async function writer(answer) {
     async namesAfter(crds) {
       mirrored = crds;
       known.update('lab');
-      await new Promise(setImmediate);
+      await removal.step();
       return known.all().map(crd => crd.name);
     },
   };
@@ -61,11 +65,14 @@ it.each([
   },
 );
 
-it('believes a deletion that it has seen', async () => {
-  const { namesAfter, request } = await writer(PRESENT);
-  await namesAfter([QUEUES]);
-  expect(await namesAfter([])).toEqual([]);
+it('keeps a deleted CRD until its grace is over', async () => {
+  const { known, namesAfter, request } = await writer(ABSENT);
+  known.update('lab');
+  known.check();
+  await new Promise(setImmediate);
   expect(request).not.toHaveBeenCalled();
+  expect(known.all()).toEqual([QUEUES]);
+  expect(await namesAfter([])).toEqual([]);
 });
 
 it('forgets the CRDs of a cluster where they are no longer watched', async () => {

@@ -38,4 +38,10 @@ export const migrations: Migrations = {
   '0004_katalogs': katalogsMigration,
   '0005_microfrontends': jsonTables('capstan_registrations'),
   '0006_names': jsonTables('capstan_names'),
+  '0007_removal': jsonTables(
+    'capstan_clusters',
+    'capstan_holds',
+    'capstan_confirmations',
+    'capstan_tombstones',
+  ),
 };

@@ -1,4 +1,5 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { PublishedHold } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type {
   ApiDefinition,
   CatalogFile,
@@ -14,6 +15,7 @@ import type {
   MicrofrontendFacts,
 } from '@capstan-gitops/core/microfrontends';
 import type { Knex } from 'knex';
+import type { LossRecord } from '../removal/ClusterLosses';
 import { JsonTable } from './JsonTable';
 
 export interface KnownObject {
@@ -37,6 +39,17 @@ export interface StoredDefinition {
   /** The cluster and revision that it was made from. Absent if no read has succeeded. */
   source?: string;
   definition: ApiDefinition;
+}
+
+export interface KnownCluster {
+  /** Of the Namespaces that identify it, by name. */
+  uids: Record<string, string>;
+  losses: LossRecord;
+}
+
+export interface Tombstone {
+  createdAt: string;
+  goneAt: number;
 }
 
 /** What each feature knows about an entity. */
@@ -75,6 +88,14 @@ export function openTables(knex: Knex) {
       knex,
       'capstan_registrations',
     ),
+    /** By name. */
+    clusters: new JsonTable<KnownCluster>(knex, 'capstan_clusters'),
+    /** By cluster. */
+    holds: new JsonTable<PublishedHold>(knex, 'capstan_holds'),
+    /** The id of the hold that was last confirmed, by cluster. Any replica writes it. */
+    confirmations: new JsonTable<string>(knex, 'capstan_confirmations'),
+    /** Objects that went lately, by object key. */
+    tombstones: new JsonTable<Tombstone>(knex, 'capstan_tombstones'),
   };
 }
 

@@ -15,9 +15,11 @@ import {
   type Declaration,
   type Declared,
 } from '@capstan-gitops/core';
+import { Absences } from '../removal/Absences';
+import type { Bearing } from '../removal/ClusterLosses';
+import type { Removal } from '../removal/loadRemoval';
 import type { StoredMap } from '../store/StoredMap';
 import type { KnownObject } from '../store/tables';
-import { Absences } from '../writer/Absences';
 
 const TICK_MS = 1_000;
 /** How long a cluster's first objects wait for other kinds whose lists make no progress. */
@@ -36,12 +38,16 @@ function sourceOf(
   );
 }
 
+const hasAnnotations = (declaration: Declaration | undefined) =>
+  Object.keys(declaration?.annotations ?? {}).length > 0;
+
 export interface KnownObjectsOptions {
   mirror: MirrorService;
   kinds: MirroredKind<Declared>[];
   stored: StoredMap<KnownObject>;
   index: ComponentIndex;
   config: CapstanConfig;
+  removal: Removal;
   onChange(): void;
 }
 
@@ -65,8 +71,14 @@ export class KnownObjects {
   constructor(private readonly options: KnownObjectsOptions) {
     this.#absences = new Absences({
       mirror: options.mirror,
-      counts: found => this.#counts(found?.declaration),
-      onConfirmed: object => this.#accept(object, undefined),
+      losses: options.removal.open('objects', {
+        bearingsIn: cluster => this.#bearingsIn(cluster),
+        onDue: () => this.#absences.check(),
+      }),
+      counts: (found, object) => this.#isWhole(object, found?.declaration),
+      isNeeded: object => this.#isNeeded(object),
+      onConfirmed: object =>
+        this.#accept(object, this.#mirrored(object)?.declaration),
     });
   }
 
@@ -103,6 +115,7 @@ export class KnownObjects {
         index.set(object, declaration);
       } else {
         stored.set(key, undefined);
+        this.#absences.forget(object);
       }
     }
   }
@@ -116,8 +129,10 @@ export class KnownObjects {
         if (forgotten) return;
         // What a stale mirror holds may be older than what the last writer stored.
         if (isReplaying && sourceOf(kind, object)?.state !== 'live') return;
-        if (isReplaying) this.#compare(kind, object, after?.declaration);
-        else this.#accept(object, after?.declaration);
+        const isEdit =
+          after && before?.uid === after.uid && !this.#absences.has(object);
+        if (isEdit) this.#accept(object, after.declaration);
+        else this.#compare(kind, object, after?.declaration, !isReplaying);
       },
     );
     isReplaying = false;
@@ -129,24 +144,73 @@ export class KnownObjects {
     return declaration !== undefined && concernsCatalog(declaration, workloads);
   }
 
-  /** Takes what the mirror holds, as opposed to a change that it has just heard of. */
+  /** Tools often create a Namespace bare, and annotate it a moment later. */
+  #isWhole(object: ObjectRef, declaration: Declaration | undefined): boolean {
+    if (!this.#counts(declaration)) return false;
+    if (object.kind !== 'Namespace' || hasAnnotations(declaration)) return true;
+    const known = this.options.stored.values.get(objectKey(object));
+    return !hasAnnotations(known?.declaration);
+  }
+
+  #mirrored({ cluster, namespace, kind, name }: ObjectRef) {
+    return this.options.kinds
+      .find(({ spec }) => spec.kind === kind)
+      ?.get(cluster, namespace, name);
+  }
+
+  *#bearingsIn(cluster: string): Iterable<Bearing> {
+    const { stored, index } = this.options;
+    for (const [key, { object }] of stored.values) {
+      const claim = object.cluster === cluster && index.claimBy(object);
+      if (claim) yield { key, entityRef: claim.entityRef, role: 'workload' };
+    }
+  }
+
+  /** A Namespace goes last, or the workloads that are kept would change owner. */
+  #isNeeded({ cluster, kind, name }: ObjectRef): boolean {
+    if (kind !== 'Namespace') return false;
+    const isMissing = !this.#mirrored({ cluster, namespace: '', kind, name });
+    for (const { object } of this.options.stored.values.values()) {
+      const isInside = object.namespace === name && object.cluster === cluster;
+      if (isInside && (isMissing || this.#absences.has(object))) return true;
+    }
+    return false;
+  }
+
+  /** Takes an object that has come or gone, as opposed to an edit of one. */
   #compare(
     kind: MirroredKind<Declared>,
     object: ObjectRef,
     declaration: Declaration | undefined,
+    isNew = false,
   ): void {
+    const key = objectKey(object);
     const wouldForget =
-      !this.#counts(declaration) &&
-      this.options.stored.values.has(objectKey(object)) &&
-      sourceOf(kind, object)?.state === 'live';
-    if (wouldForget) this.#absences.doubt(kind.spec, object);
-    else this.#accept(object, declaration);
+      !this.#isWhole(object, declaration) &&
+      this.options.stored.values.has(key) &&
+      // Otherwise the configuration has dropped its namespace.
+      sourceOf(kind, object) !== undefined;
+    if (!wouldForget) {
+      this.#accept(object, declaration, isNew);
+      return;
+    }
+    this.#held.get(object.cluster)?.changes.delete(key);
+    this.#absences.doubt(
+      kind.spec,
+      object,
+      () => sourceOf(kind, object)?.state === 'not-installed',
+    );
   }
 
   // Without the wait, entities would be written once before their Namespace's
   // owner is known, and again after.
-  #accept(object: ObjectRef, declaration: Declaration | undefined): void {
-    this.#absences.drop(object);
+  #accept(
+    object: ObjectRef,
+    declaration: Declaration | undefined,
+    isNew = false,
+  ): void {
+    if (this.#counts(declaration)) this.#absences.find(object, isNew);
+    else this.#absences.forget(object);
     if (this.#released.has(object.cluster)) {
       this.#set(object, declaration);
       return;
@@ -160,13 +224,23 @@ export class KnownObjects {
   }
 
   #set(object: ObjectRef, declaration: Declaration | undefined): void {
-    const { stored, index, onChange } = this.options;
-    const known = this.#counts(declaration)
-      ? { object, declaration }
-      : undefined;
+    const { stored, index, onChange, removal } = this.options;
     const key = objectKey(object);
+    const previous = stored.values.get(key)?.declaration;
     // Comparing the contents is costly, and mostly the very same object is held.
-    if (stored.values.get(key)?.declaration === known?.declaration) return;
+    if (previous === declaration) return;
+    let known: KnownObject | undefined;
+    if (this.#counts(declaration)) {
+      const own = declaration.createdAt;
+      const createdAt = removal.seniority.of(key, own, previous?.createdAt);
+      known = {
+        object,
+        declaration:
+          createdAt === own ? declaration : { ...declaration, createdAt },
+      };
+    } else if (previous) {
+      removal.seniority.bury(key, previous.createdAt);
+    }
     if (!stored.set(key, known)) return;
     index.set(object, known?.declaration);
     onChange();

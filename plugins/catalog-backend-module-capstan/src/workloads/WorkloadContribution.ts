@@ -15,6 +15,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { CatalogFileReader } from '../files/CatalogFileReader';
 import { CatalogFiles } from '../files/CatalogFiles';
 import { useOf } from '../files/useOf';
+import type { Removal } from '../removal/loadRemoval';
 import { chunks } from '../store/JsonTable';
 import type { StoredMap } from '../store/StoredMap';
 import type { KnownObject, StoredFile } from '../store/tables';
@@ -34,6 +35,7 @@ export interface WorkloadContributionOptions {
   fileReader: CatalogFileReader;
   kinds: MirroredKind<Declared>[];
   mirror: MirrorService;
+  removal: Removal;
   view: CatalogView;
   storedObjects: StoredMap<KnownObject>;
   storedFiles: StoredMap<StoredFile>;

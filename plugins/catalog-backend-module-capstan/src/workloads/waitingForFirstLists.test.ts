@@ -1,6 +1,7 @@
 import { workloadKinds } from '@capstan-gitops/core';
 import { ConfigReader } from '@backstage/config';
 import { readCapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { graceless } from '../removal/__testUtils__/graceless';
 import { KnownObjects } from './KnownObjects';
 
 const config = readCapstanConfig(new ConfigReader({}));
@@ -55,6 +56,7 @@ function start() {
     stored: { values: new Map(), set: () => true },
     index,
     config,
+    removal: graceless(),
     onChange() {},
   };
   objects = new KnownObjects(options);

@@ -23,6 +23,7 @@ export interface EntityWriterOptions {
   ledger: Tables['ledger'];
   wanted(entityRef: string): Wish | undefined;
   isUndecided(entityRef: string): boolean;
+  onRemoved?(entityRefs: string[]): void;
   /** The settings that the processor applies. When they change, every entity is processed again. */
   processorSettings: unknown;
 }
@@ -92,7 +93,10 @@ export class EntityWriter {
     const written = changes
       .filter(change => change.wanted)
       .map(change => change.ref);
-    await this.#apply(changes, await this.options.view.holdings(written));
+    const holdings = await this.options.view.holdings(
+      changes.map(({ ref }) => ref),
+    );
+    await this.#apply(changes, holdings);
     return written;
   }
 
@@ -132,7 +136,8 @@ export class EntityWriter {
     const strays = this.#changesOf(
       refs.filter(ref => !this.revisions.has(ref)),
     ).filter(({ wanted }) => !wanted);
-    if (strays.length > 0) await this.#apply(strays, new Map());
+    if (strays.length === 0) return;
+    await this.#apply(strays, await view.holdings(strays.map(it => it.ref)));
   }
 
   #changesOf(refs: string[]): Change[] {
@@ -180,6 +185,9 @@ export class EntityWriter {
       .map(({ ref }) => ({ entityRef: ref }));
     if (added.length + removed.length > 0)
       await connection.applyMutation({ type: 'delta', added, removed });
+    this.options.onRemoved?.(
+      removed.map(it => it.entityRef).filter(ref => holdings.get(ref)?.isOurs),
+    );
     const stale = changes.filter(
       ({ ref }) => holdings.has(ref) || hadRecord.has(ref),
     );

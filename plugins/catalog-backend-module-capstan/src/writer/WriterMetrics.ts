@@ -12,6 +12,8 @@ const secondsSince = (at: number) => (performance.now() - at) / 1000;
 export class WriterMetrics {
   readonly #lag: MetricsServiceHistogram;
   readonly #writes: MetricsServiceCounter;
+  readonly #removals: MetricsServiceCounter;
+  #held: ReadonlyMap<string, number> = new Map();
   #isElected = false;
   /** The oldest change that no pass has taken up. */
   #waitingSince = Infinity;
@@ -27,6 +29,19 @@ export class WriterMetrics {
     this.#writes = metrics.createCounter('capstan.catalog.writes', {
       description: 'Entities handed to the catalog because they changed',
     });
+    this.#removals = metrics.createCounter('capstan.catalog.removals', {
+      description: 'Entities removed from the catalog',
+    });
+    // An alert on an increase would miss the first, if that began the series.
+    this.#removals.add(0);
+    metrics
+      .createObservableGauge('capstan.catalog.held_entities', {
+        description: 'Entities of which a hold keeps all or a part',
+      })
+      .addCallback(result => {
+        for (const [cluster, count] of this.#held)
+          result.observe(count, { cluster });
+      });
     metrics
       .createObservableGauge('capstan.catalog.writer', {
         description: '1 on the replica that writes to the catalog',
@@ -46,6 +61,17 @@ export class WriterMetrics {
     this.#isElected = isElected;
     this.#waitingSince = isElected ? performance.now() : Infinity;
     this.#writingSince = Infinity;
+  }
+
+  /** A cluster that is left out has none. */
+  setHeld(counts: ReadonlyMap<string, number>): void {
+    // A gauge that is no longer observed goes on showing its last value.
+    const zeros = Array.from(this.#held.keys(), name => [name, 0] as const);
+    this.#held = new Map([...zeros, ...counts]);
+  }
+
+  countRemovals(count: number): void {
+    this.#removals.add(count);
   }
 
   noteChange(): void {

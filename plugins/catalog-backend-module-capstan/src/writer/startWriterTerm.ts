@@ -20,6 +20,8 @@ import {
   loadOperatorStores,
   OperatorContribution,
 } from '../operators/OperatorContribution';
+import { loadRemoval } from '../removal/loadRemoval';
+import { reportRemovals } from '../removal/reportRemovals';
 import { chunks } from '../store/JsonTable';
 import { StoredMap } from '../store/StoredMap';
 import type { Tables } from '../store/tables';
@@ -58,6 +60,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
   const unknownOwners = await StoredMap.load(tables.unknownOwners);
   const operatorStores = await loadOperatorStores(tables);
   const registrations = await StoredMap.load(tables.registrations);
+  const removal = await loadRemoval(context);
 
   /** In order of precedence, and of planning. */
   const contributions: Contribution[] = [];
@@ -66,6 +69,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
     ...context,
     ledger: tables.ledger,
     wanted,
+    onRemoved: refs => reportRemovals(refs, logger, metrics),
     isUndecided: ref => contributions.some(it => it.isUndecided(ref)),
     processorSettings: [
       settings.annotationPrefix,
@@ -81,6 +85,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
   const loop = new WorkLoop('Writing to the catalog', work, logger);
   const shared = {
     ...context,
+    removal,
     request(withinMs: number) {
       metrics.noteChange();
       loop.request(withinMs);
@@ -103,6 +108,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
       awaitsLists: cluster => workloads.awaitsLists(cluster),
     }),
     new FormContribution(shared),
+    removal.contribution(shared.request),
   );
 
   const auditor = new Auditor({

@@ -67,10 +67,11 @@ export function browserStack(stackOptions: StackOptions = {}) {
         { type: 'config', clusters: [stack.cluster.locatorEntry(token)] },
       ],
     };
+    const capstan = { removal: { graceSeconds: 1 } };
     stack.backstage = await startBackstage({
       ...options,
       frontend: true,
-      config: [{ kubernetes }, options.config ?? []].flat(),
+      config: [{ kubernetes, capstan }, options.config ?? []].flat(),
     });
     browser = await launchChromium();
   }, START_TIMEOUT_MS);

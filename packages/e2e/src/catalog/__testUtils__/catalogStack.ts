@@ -60,6 +60,7 @@ export function catalogStack(options: {
             name,
             environment: name.toLowerCase(),
           })),
+          removal: { graceSeconds: 1 },
           workloads: { auditSeconds: 2, catalogUrl: { refreshSeconds: 1 } },
         },
       };

@@ -1,0 +1,45 @@
+import {
+  compareText,
+  objectKey,
+  orderEnvironments,
+  recordedPlacements,
+} from '@capstan-gitops/core';
+import type { DeploymentsDecorator } from '../workloads/Deployments';
+import { toPlacement } from '../workloads/deploymentsOf';
+import type { Fleet } from '../workloads/Fleet';
+import type { Holds } from './Holds';
+
+/** Adds, as stale, the placements that a cluster has lost and a hold keeps. */
+export function withHeldPlacements(
+  fleet: Fleet,
+  holds: Holds,
+): DeploymentsDecorator {
+  return async (response, { entity }) => {
+    const shown = new Set(response.placements.map(objectKey));
+    const missing = recordedPlacements(entity).filter(
+      it => !shown.has(objectKey(it)) && !fleet.workload(it),
+    );
+    if (missing.length === 0) return response;
+    // What runs is known all the same, and the route of the holds reports the failure.
+    const own = await holds.list(response.entityRef).catch(() => []);
+    const held = missing.flatMap(record => {
+      const { linkedBy, environment, requested, guest, ...object } = record;
+      const hold = own.find(({ cluster }) => cluster === object.cluster);
+      if (!hold) return [];
+      const reason = `Cluster ${hold.cluster} no longer has it, and removals are on hold. ${hold.reason}`;
+      return {
+        ...toPlacement(fleet, { object, linkedBy, environment, guest }),
+        held: true as const,
+        stale: { since: hold.since, reason },
+      };
+    });
+    const placements = [...response.placements, ...held].sort((a, b) =>
+      compareText(objectKey(a), objectKey(b)),
+    );
+    const environments = orderEnvironments(
+      placements.map(({ environment }) => environment),
+      fleet.settings.environments,
+    );
+    return { ...response, environments, placements };
+  };
+}
