@@ -238,6 +238,42 @@ describe('a cluster that goes away', () => {
   });
 });
 
+describe('a cluster that loses most of its entities', () => {
+  it('shows them as kept, until their removal is confirmed by keyboard', async () => {
+    const { page, cluster } = stack;
+    const lost = Array.from({ length: 20 }, (_, i) => deployment(`lost-${i}`));
+    await cluster.admin.apply(lost);
+    for (const { metadata } of lost)
+      await stack.waitForComponent(metadata.name);
+    await stack.openComponent('lost-0', 'deployments');
+    await expectText(tab(), 'Live updates on');
+
+    await Promise.all(lost.map(it => cluster.admin.delete(it)));
+    await expectText(
+      tab(),
+      /Kept as stale: missing from cluster production[^]*not returned by \w/,
+    );
+    await expectText(placement('lost-0'), /Missing[^]*no longer has it/);
+
+    await stack.open('/capstan/clusters');
+    const holds = page.getByRole('region', { name: 'Removals on hold' });
+    await expectText(holds, /Cluster production: 2\d entities kept as stale/);
+    await holds.getByRole('button', { name: /Confirm removal/ }).press('Enter');
+    const remove = page
+      .getByRole('dialog')
+      .getByRole('button', { name: 'Remove' });
+    await remove.press('Enter');
+    await expectText(
+      holds.locator(':focus'),
+      'Removal confirmed in production',
+    );
+    const entity = '/api/catalog/entities/by-name/component/default/lost-0';
+    await waitFor(
+      async () => (await stack.backstage.fetch(entity)).status === 404,
+    );
+  });
+});
+
 describe('an app on the legacy frontend system', () => {
   it('has the card, the live tab and the pages', async () => {
     const { page } = stack;

@@ -12,6 +12,7 @@ import type {
   ExplanationResponse,
   FleetPolicyQuery,
   FleetPolicyResponse,
+  HoldsResponse,
   InstancesResponse,
   MicrofrontendsResponse,
   ObjectRef,
@@ -22,6 +23,7 @@ import type {
   PolicyResponse,
   PolicySummaryResponse,
   ProblemsResponse,
+  RemovalHold,
   ResourcesResponse,
   RolloutAction,
   SchemaResponse,
@@ -75,6 +77,21 @@ export class CapstanClient {
       '/clusters',
       ['clusters', 'errors'],
       signal,
+    );
+  }
+
+  /** Every hold, or those that keep a part of one entity. */
+  getHolds(entityRef: string | undefined, signal: AbortSignal) {
+    const path = `${entityRef ? entityPath(entityRef) : ''}/holds`;
+    return this.get<HoldsResponse>(path, ['holds'], signal);
+  }
+
+  /** Refused with status 409 if the hold is over. */
+  async confirmRemoval({ cluster, id }: RemovalHold): Promise<void> {
+    await this.request(
+      `/holds/${encodeURIComponent(cluster)}/${encodeURIComponent(id)}/confirm`,
+      { method: 'POST', signal: AbortSignal.timeout(ACTION_TIMEOUT_MS) },
+      (body): body is object => field(body, 'id') === id,
     );
   }
 

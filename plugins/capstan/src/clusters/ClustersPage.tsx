@@ -10,6 +10,7 @@ import { KatalogsSection } from '../forms/KatalogsSection';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { useLiveData } from '../live/useLiveData';
+import { HoldsSection } from '../removal/HoldsSection';
 import { Code } from '../shared/Code';
 import { ErrorsAlert } from '../shared/ErrorsAlert';
 import { PanelGrid } from '../shared/Panel';
@@ -33,6 +34,7 @@ export function ClustersPage() {
   return (
     <Container>
       <Flex direction="column" gap="6">
+        <HoldsSection />
         <Section
           title="Sync state"
           summary={summary.filter(Boolean).join(', ')}

@@ -12,6 +12,7 @@ import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
 import { useLiveData } from '../live/useLiveData';
+import { EntityHolds } from '../removal/EntityHolds';
 import { ErrorsAlert } from '../shared/ErrorsAlert';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Placeholder } from '../shared/Placeholder';
@@ -56,6 +57,7 @@ export function MicrofrontendsTab() {
                 title="Some clusters may be missing"
                 errors={data.errors}
               />
+              <EntityHolds />
               <SourceAlerts sources={data.sources} />
               <Clusters {...data} />
             </>

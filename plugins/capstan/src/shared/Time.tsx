@@ -58,3 +58,8 @@ export function Moment({ time }: { time: string }) {
 export function Countdown({ time }: { time: string }) {
   return <Time time={time} tickMs={1000} format={formatCountdown} />;
 }
+
+/** An ISO time to come: "Jan 2, 2027, 2:02 PM". */
+export function Deadline({ time }: { time: string }) {
+  return <Time time={time} format={formatMoment} />;
+}

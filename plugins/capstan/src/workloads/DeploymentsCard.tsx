@@ -7,6 +7,7 @@ import type {
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { ProgressSummary } from '../rollouts/ProgressSummary';
+import { EntityHolds } from '../removal/EntityHolds';
 import { Note } from '../shared/Note';
 import { Panel } from '../shared/Panel';
 import { SourceAlerts } from '../sources/SourceAlerts';
@@ -39,6 +40,7 @@ export function DeploymentsCard() {
       <LiveContent live={live} subject="deployments">
         {data => (
           <>
+            <EntityHolds />
             <SourceAlerts sources={data.sources} />
             <Rows {...data} />
           </>

@@ -6,6 +6,7 @@ import type {
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { ProblemList } from '../problems/ProblemList';
+import { EntityHolds } from '../removal/EntityHolds';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Section } from '../shared/Section';
 import { SourceAlerts } from '../sources/SourceAlerts';
@@ -29,6 +30,7 @@ export function DeploymentsTab() {
         <LiveContent live={live} subject="deployments">
           {data => (
             <>
+              <EntityHolds />
               <SourceAlerts sources={data.sources} />
               <Environments {...data} />
             </>

@@ -67,8 +67,10 @@ function PlacementItem({ placement }: { placement: Placement }) {
       <Gaps gaps={placement.gaps ?? []} />
       {!placement.observed && (
         <p className={styles.note}>
-          Only remembered by the catalog: its cluster has not been read since
-          Backstage started.
+          Only remembered by the catalog:{' '}
+          {placement.held
+            ? 'its cluster no longer has it.'
+            : 'its cluster has not been read since Backstage started.'}
         </p>
       )}
       {placement.observed && stale && (

@@ -21,7 +21,7 @@ export const HEALTH_STATUS: Record<Health, Status> = {
   unknown: { tone: 'neutral', icon: RiQuestionLine, label: 'Unknown' },
 };
 
-type Subject = Pick<Placement, 'health' | 'stale'> & {
+type Subject = Pick<Placement, 'health' | 'stale' | 'held'> & {
   observed?: boolean;
   rollout?: { strategy: string; phase?: string };
 };
@@ -38,9 +38,8 @@ function statusOf({ health, rollout }: Subject): Status | undefined {
 /** A placement's health, which is never shown as present fact once it is stale. */
 export function PlacementStatus({ placement }: { placement: Subject }) {
   if (placement.observed === false) {
-    return (
-      <StatusLabel tone="warning" icon={RiArchiveLine} label="Remembered" />
-    );
+    const label = placement.held ? 'Missing' : 'Remembered';
+    return <StatusLabel tone="warning" icon={RiArchiveLine} label={label} />;
   }
   const health = statusOf(placement);
   if (!placement.stale) return health ? <StatusLabel {...health} /> : null;

@@ -12,6 +12,7 @@ import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
+import { EntityHolds } from '../../removal/EntityHolds';
 import { FilterSelect } from '../../shared/FilterSelect';
 import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
@@ -50,6 +51,7 @@ export function CrdsTab() {
       <LiveContent live={live} subject="CRDs">
         {data => (
           <>
+            <EntityHolds />
             <SourceAlerts sources={data.sources} />
             <GapAlerts gaps={data.gaps} />
             {data.items.length > 0 ? (

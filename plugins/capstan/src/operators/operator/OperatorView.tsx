@@ -11,6 +11,7 @@ import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
+import { EntityHolds } from '../../removal/EntityHolds';
 import { ExternalLink } from '../../shared/ExternalLink';
 import { Placeholder } from '../../shared/Placeholder';
 import { Section } from '../../shared/Section';
@@ -56,6 +57,7 @@ export function OperatorView({
       <LiveContent live={live} subject="operator">
         {data => (
           <>
+            {entityRef && <EntityHolds />}
             <SourceAlerts sources={data.sources} />
             <GapAlerts gaps={data.gaps} />
             {data.installs.map(install => (

@@ -1,0 +1,86 @@
+import { Button } from '@backstage/ui';
+import type { RemovalHold } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { RiCheckLine } from '@remixicon/react';
+import { useEffect, useRef, useState } from 'react';
+import { isOutage } from '../forms/isOutage';
+import { LiveContent } from '../live/LiveContent';
+import { singleClick } from '../rollouts/actions/singleClick';
+import { Section } from '../shared/Section';
+import { StatusLabel } from '../shared/StatusLabel';
+import { ConfirmDialog } from './ConfirmDialog';
+import { HoldAlert } from './HoldAlert';
+import styles from './Holds.module.css';
+import { useHolds } from './useHolds';
+import { countEntities } from './words';
+
+/** The clusters whose removals are on hold. It is left out where there are none. */
+export function HoldsSection() {
+  const live = useHolds();
+  const [chosen, setChosen] = useState<RemovalHold>();
+  const [confirmed, setConfirmed] = useState<RemovalHold[]>([]);
+  const report = useRef<HTMLDivElement>(null);
+  // The button that had the focus is gone.
+  useEffect(() => report.current?.focus(), [confirmed]);
+
+  const holds = (live.loaded?.data.holds ?? []).filter(
+    hold => !confirmed.some(it => keyOf(it) === keyOf(hold)),
+  );
+  const hasNews = holds.length > 0 || confirmed.length > 0 || chosen;
+  if (live.loaded ? !hasNews : !isOutage(live.failure)) return null;
+  return (
+    <Section title="Removals on hold">
+      <LiveContent live={live} subject="holds">
+        {({ mayConfirm }) =>
+          holds.map(hold => (
+            <HoldAlert
+              key={keyOf(hold)}
+              hold={hold}
+              title={`Cluster ${hold.cluster}: ${countEntities(hold.entities)} kept as stale`}
+            >
+              <div className={styles.action}>
+                {mayConfirm ? (
+                  <Button
+                    size="small"
+                    variant="primary"
+                    aria-label={`Confirm removal in ${hold.cluster}`}
+                    onClick={singleClick(() => setChosen(hold))}
+                  >
+                    Confirm removal…
+                  </Button>
+                ) : (
+                  'An operator can confirm the removal sooner.'
+                )}
+              </div>
+            </HoldAlert>
+          ))
+        }
+      </LiveContent>
+      {confirmed.length > 0 && (
+        <div ref={report} role="status" tabIndex={-1} className={styles.report}>
+          {confirmed.map(hold => (
+            <StatusLabel
+              key={keyOf(hold)}
+              tone="success"
+              icon={RiCheckLine}
+              label={`Removal confirmed in ${hold.cluster}`}
+            />
+          ))}
+        </div>
+      )}
+      {chosen && (
+        <ConfirmDialog
+          hold={chosen}
+          onClose={() => setChosen(undefined)}
+          onAccepted={() => {
+            setChosen(undefined);
+            setConfirmed([...confirmed, chosen]);
+          }}
+        />
+      )}
+    </Section>
+  );
+}
+
+function keyOf({ cluster, id }: RemovalHold): string {
+  return `${id} ${cluster}`;
+}
