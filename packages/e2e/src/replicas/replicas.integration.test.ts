@@ -1,6 +1,6 @@
 import { installStandInCrds, waitFor } from '@capstan-gitops/devcluster';
 import { FAULT_KINDS } from '../soak/faults';
-import { runSoak, total } from '../soak/runSoak';
+import { runSoak } from '../soak/runSoak';
 import { replicaStack, until } from './__testUtils__/replicaStack';
 
 const stack = replicaStack();
@@ -136,11 +136,17 @@ describe('three replicas on PostgreSQL', () => {
 
   it('come through a short soak run with every kind of fault', async () => {
     const result = await runSoak(rig, { faults: 20, seed: 'short', pace: 0.3 });
-    expect(result).toMatchObject({ disappearances: [], differences: [] });
+    expect(result).toMatchObject({
+      disappearances: [],
+      uidChanges: [],
+      differences: [],
+    });
+    expect([...result.changes.keys()]).toEqual(
+      expect.arrayContaining(['recreate', 'empty a cluster']),
+    );
     expect([...result.faults.keys()].sort()).toEqual(
       FAULT_KINDS.map(kind => kind.name).sort(),
     );
-    expect(total(result.changes)).toBeGreaterThan(0);
     expect(result.polls).toBeGreaterThan(0);
   }, 600_000);
 });

@@ -1,16 +1,21 @@
 import { waitFor } from '@capstan-gitops/devcluster';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dice } from './Dice';
 import { type Copy, placeOf, PREFIX, type Service } from './record';
 import { CLUSTERS, NAMESPACE, type Rig, TEAMS } from './Rig';
 
 const FEWEST = 8;
 const MOST = 40;
+/** Enough that their loss is most of a cluster, whatever else runs there. */
+const FEWEST_TO_LOSE = 12;
+const LIFECYCLES = ['experimental', 'production', 'deprecated'];
 
 const CHANGES = [
   'create',
   'create',
   'delete',
-  'change owner',
+  'recreate',
+  'change lifecycle',
   'change description',
   'release',
   'move',
@@ -18,8 +23,13 @@ const CHANGES = [
 
 const fileOf = ({ name }: Service) => `apps/${name}.yaml`;
 
-function catalogInfoOf({ name, owner, description }: Service): string {
-  const shared = { lifecycle: 'production', owner };
+function catalogInfoOf({
+  name,
+  owner,
+  lifecycle,
+  description,
+}: Service): string {
+  const shared = { lifecycle, owner };
   return [
     { kind: 'Component', spec: { ...shared, type: 'service' } },
     { kind: 'API', spec: { ...shared, type: 'text', definition: 'None' } },
@@ -55,9 +65,9 @@ export class Generator {
     while (this.living.length < FEWEST * 2) await this.#create();
   }
 
-  async change(): Promise<void> {
+  async change(chosen = this.dice.pick(CHANGES)): Promise<void> {
     const { dice, living } = this;
-    let change = dice.pick(CHANGES);
+    let change = chosen;
     if (change === 'create' && living.length >= MOST) change = 'delete';
     if (change === 'delete' && living.length <= FEWEST) change = 'create';
     const service = dice.pick(living);
@@ -66,16 +76,18 @@ export class Generator {
       service.hasFile && change.startsWith('change')
         ? `${change} in Git`
         : change;
-    this.counts.set(label, (this.counts.get(label) ?? 0) + 1);
+    this.#count(label);
 
     if (change === 'create') await this.#create();
     else if (change === 'delete') await this.#delete(service);
     else if (change === 'move') await this.#move(service);
+    else if (change === 'recreate') await this.#recreate(service);
     else if (change === 'release') {
       service.image = `registry.example.com/app:${serial}`;
       await this.#apply(service);
     } else {
-      if (change === 'change owner') service.owner = dice.pick(TEAMS);
+      if (change === 'change lifecycle')
+        service.lifecycle = dice.pick(LIFECYCLES);
       else service.description = `Version ${serial}`;
       await (service.hasFile ? this.#commit(service) : this.#apply(service));
     }
@@ -94,11 +106,43 @@ export class Generator {
     return this.#moves.size;
   }
 
+  /** Deletes every workload of one cluster, and restores them after `meanwhile`. */
+  async emptyCluster(meanwhile: (cluster: string) => Promise<void>) {
+    const cluster = this.dice.pick(CLUSTERS);
+    const isThere = (copy: Copy) => copy.cluster === cluster;
+    const there = () => this.living.filter(it => it.copies.some(isThere));
+    while (there().length < FEWEST_TO_LOSE) await this.#create();
+    const sendAll = (verb: 'apply' | 'delete') =>
+      Promise.all(
+        there().flatMap(service =>
+          service.copies
+            .filter(isThere)
+            .map(copy => this.#send(verb, service, copy)),
+        ),
+      );
+    this.#count('empty a cluster');
+    await sendAll('delete');
+    await meanwhile(cluster);
+    await sendAll('apply');
+  }
+
+  #count(label: string): void {
+    this.counts.set(label, (this.counts.get(label) ?? 0) + 1);
+  }
+
+  async #recreate(service: Service): Promise<void> {
+    for (const copy of service.copies)
+      await this.#send('delete', service, copy);
+    await sleep(this.dice.between(0, 1_000));
+    await this.#apply(service);
+  }
+
   async #create(): Promise<void> {
     const { dice } = this;
     const service: Service = {
       name: `${PREFIX}${this.services.length + 1}`,
       owner: dice.pick(TEAMS),
+      lifecycle: dice.pick(LIFECYCLES),
       description: 'The first version',
       image: 'registry.example.com/app:0',
       hasFile: dice.between(1, 3) === 1,
@@ -156,10 +200,14 @@ export class Generator {
   }
 
   #manifestOf(service: Service, { name }: Copy) {
-    const { owner, description, image } = service;
+    const { owner, lifecycle, description, image } = service;
     const annotations: Record<string, string> = service.hasFile
       ? { 'farm.io/catalog-url': this.rig.git.fileUrl(fileOf(service)) }
-      : { 'farm.io/owner': owner, 'farm.io/description': description };
+      : {
+          'farm.io/owner': owner,
+          'farm.io/lifecycle': lifecycle,
+          'farm.io/description': description,
+        };
     annotations['farm.io/component'] = service.name;
     const labels = { app: name };
     return {

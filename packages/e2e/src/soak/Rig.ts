@@ -47,7 +47,10 @@ export class Rig {
   readonly #stops: (() => Promise<void>)[] = [];
 
   /** With `dir`, logs and data stay there. */
-  constructor(private readonly dir?: string) {}
+  constructor(
+    private readonly dir?: string,
+    readonly graceSeconds = 10,
+  ) {}
 
   async start(options: Pick<BackstageOptions, 'modules'> = {}): Promise<void> {
     this.git = this.#own(await startGitServer({ files: { 'org.yaml': ORG } }));
@@ -129,6 +132,7 @@ export class Rig {
         locations: [{ type: 'url', target: this.git.fileUrl('org.yaml') }],
       },
       capstan: {
+        removal: { graceSeconds: this.graceSeconds },
         workloads: { auditSeconds: 5, catalogUrl: { refreshSeconds: 5 } },
       },
     };

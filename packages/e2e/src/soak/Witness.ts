@@ -33,12 +33,13 @@ export async function recordRemovals(postgres: Postgres) {
   };
 }
 
-/** Watches for entities that disappear: through a trigger, and by polling each replica. */
+/** Watches for entities that disappear or change uid: through a trigger, and by polling each replica. */
 export class Witness {
   polls = 0;
   readonly #shownPlaces = new Set<string>();
   readonly #firstSeen = new Map<string, number>();
   readonly #missed = new Map<string, number>();
+  readonly #uids = new Map<string, Set<string | undefined>>();
   #polling: Promise<void>[] = [];
   #isStopped = false;
 
@@ -83,6 +84,9 @@ export class Witness {
     const missed = Array.from(this.#missed, ([ref, at]) => ({ ref, at }));
     return {
       rightfulRemovals: removals.filter(it => !isEarly(it)).length,
+      uidChanges: [...this.#uids]
+        .filter(([, uids]) => uids.size > 1)
+        .map(([ref, uids]) => `${ref} had the uids ${[...uids].join(', ')}`),
       disappearances: [
         ...describe(removals, "left the catalog's table"),
         ...describe(missed, "was missing from the catalog's API"),
@@ -92,13 +96,15 @@ export class Witness {
 
   async #poll(replica: BackstageClient): Promise<void> {
     const askedAt = Date.now();
-    const listed = await readCatalog(replica);
+    const { listed, uids } = await readCatalog(replica);
     const now = Date.now();
     this.polls++;
     for (const [ref, seenAt] of this.#firstSeen) {
       if (seenAt < askedAt && !listed.has(ref) && !this.#missed.has(ref))
         this.#missed.set(ref, now);
     }
+    for (const [ref, uid] of uids)
+      this.#uids.set(ref, (this.#uids.get(ref) ?? new Set()).add(uid));
     for (const [ref, { places }] of listed) {
       if (!this.#firstSeen.has(ref)) this.#firstSeen.set(ref, now);
       for (const place of places) this.#shownPlaces.add(place);

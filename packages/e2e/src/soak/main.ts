@@ -47,6 +47,7 @@ function report(result: SoakResult) {
   row('Components at the end', result.living);
   for (const [title, lines] of [
     ['Disappearances of an entity with a workload', result.disappearances],
+    ['Entities whose uid changed', result.uidChanges],
     ['Differences from the record at the end', result.differences],
   ] as const) {
     row(title, lines.length);
@@ -64,7 +65,8 @@ async function main(): Promise<number> {
   const result = await runSoak(rig, { faults: Number(faults), seed, progress });
   report(result);
   const hasPassed =
-    result.disappearances.length + result.differences.length === 0;
+    [result.disappearances, result.uidChanges, result.differences].flat()
+      .length === 0;
   progress(hasPassed ? 'Passed' : 'FAILED');
   return hasPassed ? 0 : 1;
 }

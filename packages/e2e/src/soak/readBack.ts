@@ -17,8 +17,13 @@ import {
 
 const TIMEOUT_MS = 10_000;
 
-async function read<T>(client: BackstageClient, path: string): Promise<T> {
+export async function read<T>(
+  client: BackstageClient,
+  path: string,
+  method = 'GET',
+): Promise<T> {
   const response = await client.fetch(path, {
+    method,
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   const text = await response.text();
@@ -28,6 +33,7 @@ async function read<T>(client: BackstageClient, path: string): Promise<T> {
 
 export interface Listed {
   owner: unknown;
+  lifecycle: unknown;
   description?: string;
   places: string[];
   problems: string[];
@@ -39,20 +45,23 @@ export async function readCatalog(client: BackstageClient) {
     (Entity & { status?: { items?: { message: string }[] } })[]
   >(client, '/api/catalog/entities?filter=kind=component&filter=kind=api');
   const listed = new Map<string, Listed>();
+  const uids = new Map<string, string | undefined>();
   for (const entity of entities) {
     const { metadata, spec, status } = entity;
     if (!metadata.name.startsWith(PREFIX)) continue;
     const copies: Copy[] = JSON.parse(
       metadata.annotations?.['capstan/placements'] ?? '[]',
     );
+    uids.set(stringifyEntityRef(entity), metadata.uid);
     listed.set(stringifyEntityRef(entity), {
       owner: String(spec?.owner).replace('group:default/', ''),
+      lifecycle: spec?.lifecycle,
       description: metadata.description,
       places: copies.map(placeOf).sort(),
       problems: (status?.items ?? []).map(item => item.message),
     });
   }
-  return listed;
+  return { listed, uids };
 }
 
 function differences(
@@ -75,13 +84,13 @@ export async function catalogDifferences(
 ): Promise<string[]> {
   const wanted = new Map<string, Listed>();
   for (const service of living) {
-    const { owner, description, copies } = service;
-    const shared = { owner, description, problems: [] };
+    const { owner, lifecycle, description, copies } = service;
+    const shared = { owner, lifecycle, description, problems: [] };
     const places = copies.map(placeOf).sort();
     wanted.set(componentRef(service), { ...shared, places });
     if (service.hasFile) wanted.set(apiRef(service), { ...shared, places: [] });
   }
-  return differences(await readCatalog(client), wanted);
+  return differences((await readCatalog(client)).listed, wanted);
 }
 
 /** How a replica's routes, which answer from its own mirror, differ from the record. */

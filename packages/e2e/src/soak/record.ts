@@ -1,4 +1,4 @@
-/** One Deployment. No name is used twice. */
+/** One Deployment. Its name is used again only to recreate it. */
 export interface Copy {
   cluster: string;
   name: string;
@@ -7,7 +7,9 @@ export interface Copy {
 /** What the generator has made of one component. Nothing in it comes from Capstan. */
 export interface Service {
   name: string;
+  /** It never changes: another team's workload would be another component. */
   owner: string;
+  lifecycle: string;
   description: string;
   image: string;
   /** Whether a catalog-info file in Git defines it, along with an API. */

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Dice } from './Dice';
 import { type Exclusively, type FaultKind, planWaves } from './faults';
 import { Generator } from './Generator';
+import { confirmHolds, untilHeld } from './holds';
 import { catalogDifferences, routeDifferences } from './readBack';
 import type { Rig } from './Rig';
 import { recordRemovals, Witness } from './Witness';
@@ -10,7 +11,8 @@ import { recordRemovals, Witness } from './Witness';
 const FAULT_EVERY_MS = 350;
 const CHANGE_EVERY_MS = 250;
 /** After a wave, the next one waits this long at most for the catalog to catch up. */
-const LONGEST_CALM_MS = 12_000;
+const LONGEST_CALM_MS = 20_000;
+const EMPTY_EVERY_WAVES = 3;
 const SETTLE_MS = 180_000;
 
 interface SoakOptions {
@@ -29,6 +31,7 @@ export interface SoakResult {
   rightfulRemovals: number;
   /** Entities that went while they had a workload. */
   disappearances: string[];
+  uidChanges: string[];
   /** How the replicas differed from the record at the end. */
   differences: string[];
 }
@@ -71,7 +74,10 @@ export async function runSoak(
 
   async function compareCatalog(): Promise<string[]> {
     const moving = await generator.finishMoves(witness.hasShown);
-    const found = await catalogDifferences(replicas[0], generator.living);
+    const found = [
+      ...(await confirmHolds(replicas[0])),
+      ...(await catalogDifferences(replicas[0], generator.living)),
+    ];
     return moving > 0 ? [...found, `${moving} moves are unfinished`] : found;
   }
 
@@ -88,7 +94,12 @@ export async function runSoak(
     return found;
   }
 
-  async function storm(wave: FaultKind[]): Promise<void> {
+  async function outlastGrace(cluster: string): Promise<void> {
+    await untilHeld(rig.backstage, cluster);
+    await sleep(rig.graceSeconds * 1000 + 2_000);
+  }
+
+  async function storm(wave: FaultKind[], empties: boolean): Promise<void> {
     const exclusively = oneAtATime();
     // The faults that take longest to mend come no later than halfway.
     const strikes = wave.map(async (kind, index) => {
@@ -99,6 +110,8 @@ export async function runSoak(
     });
     let isOver = false;
     const changing = async () => {
+      await generator.change('recreate');
+      if (empties) await generator.emptyCluster(outlastGrace);
       while (!isOver) {
         await generator.change();
         await generator.finishMoves(witness.hasShown);
@@ -116,8 +129,8 @@ export async function runSoak(
     await generator.populate();
     let differences = await settle(compareAll, SETTLE_MS);
     const waves = differences.length === 0 ? planWaves(dice, count) : [];
-    for (const wave of waves) {
-      await storm(wave);
+    for (const [index, wave] of waves.entries()) {
+      await storm(wave, index % EMPTY_EVERY_WAVES === 0);
       const behind = await settle(compareCatalog, LONGEST_CALM_MS);
       const state = behind.length > 0 ? `${behind.length} behind` : 'caught up';
       progress?.(

@@ -12,7 +12,7 @@ export const until = <T>(description: string, check: () => T | Promise<T>) =>
 
 /** Gives a test file the soak run's rig, with the mishaps installed in each replica. */
 export function replicaStack() {
-  const rig = new Rig();
+  const rig = new Rig(undefined, 5);
   const sockets: WebSocket[] = [];
   const titles: string[] = [];
   let removals;
