@@ -30,7 +30,6 @@ function isFromOwnFile(entity: Entity, claim: Claim | undefined): boolean {
   return (
     catalogUrl !== undefined &&
     claim?.entityRef === stringifyEntityRef(entity) &&
-    !claim.guest &&
     entity.metadata.annotations?.[ANNOTATION_LOCATION] === `url:${catalogUrl}`
   );
 }
@@ -40,12 +39,12 @@ function isFromOwnFile(entity: Entity, claim: Claim | undefined): boolean {
  * register a selector, or the name under which a workload happens to be adopted.
  */
 function vouchesForOwner(entity: Entity, claim: Claim | undefined): boolean {
+  if (isFromOwnFile(entity, claim)) return true;
   if (claim?.entityRef !== stringifyEntityRef(entity) || claim.guest)
     return false;
   const origin = entity.metadata.annotations?.[ANNOTATION_ORIGIN_LOCATION];
   return (
     (origin !== PROVIDED && claim.linkedBy === 'annotation') ||
-    isFromOwnFile(entity, claim) ||
     ownerOf(entity) === claim.defaults.owner
   );
 }

@@ -171,7 +171,10 @@ export function actingTests(stack) {
         'catalog-url': stack.git.fileUrl('filed.yaml'),
       };
       await production().admin.apply([
-        workload('till/a-squatter', { component: 'squatted' }),
+        workload('till/a-squatter', {
+          component: 'squatted',
+          'shared-with': 'stores',
+        }),
         workload('till/a-filer', file),
         workload('till/a-selector', {
           component: 'selecting',
@@ -184,13 +187,14 @@ export function actingTests(stack) {
       });
       await stack.eventually('filed', { spec: { type: 'website' } });
 
+      const partner = { owner: 'stores', 'shared-with': 'payments' };
       const cases = [
-        ['squatted', 'owned', { component: 'squatted', owner: 'stores' }, 403],
+        ['squatted', 'owned', { component: 'squatted', ...partner }, 403],
         ['squatted', 'ownerless', { component: 'squatted' }, 403],
         ['filed', 'unfiled', { component: 'filed' }, 403],
         ['filed', 'filed', file, 200],
         ['selecting', 'selected', {}, 403],
-        ['defined', 'selected', {}, 200],
+        ['defined', 'selected', {}, 403],
         ['defined', 'named', { component: 'defined' }, 200],
       ];
       // Claims are ranked by whole seconds of age, and then by name.

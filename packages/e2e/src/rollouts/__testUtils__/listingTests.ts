@@ -64,10 +64,12 @@ export function listingTests(stack) {
         { value: 'staging', count: 1 },
         { value: 'production', count: 2 },
       ]);
-      expect(await list('stores')).toMatchObject({
-        total: 0,
-        facets: { clusters: [], phases: [] },
-      });
+      // Its own workload, on an entity that it may not read.
+      const { items, facets } = await list('stores');
+      expect(items.map(it => [pathOf(it), it.entityRef])).toEqual([
+        ['production/commons/owned', undefined],
+      ]);
+      expect(facets.clusters).toEqual([{ value: 'production', count: 1 }]);
     });
 
     it('has plain workloads, those of Git-defined entities, and strays by permission', async () => {

@@ -41,6 +41,19 @@ export function notifyingTests(stack) {
       ]);
     });
 
+    it("go to the Namespace's team for a guest, whoever it names", async () => {
+      const before = await titlesFor('stores');
+      const guest = canary('till/guest', {
+        component: 'kiosk',
+        owner: 'stores',
+      });
+      await create(stack.clusters.staging, guest, DEGRADED);
+      await waitFor(async () =>
+        expect(await titlesFor('payments')).toContain(BROKE),
+      );
+      expect(await titlesFor('stores')).toEqual(before);
+    });
+
     it('are not repeated after a crash, and actions are off by default', async () => {
       const { staging } = stack.clusters;
       const before = await titlesFor('retail');
@@ -48,7 +61,7 @@ export function notifyingTests(stack) {
       // This one began unseen, and comes last in the order of the first list.
       await create(
         staging,
-        canary('till/late', { component: 'kiosk', owner: 'stores' }),
+        canary('commons/late', { component: 'kiosk', owner: 'stores' }),
         WAITING,
       );
       const config = stack.config().map(layer => ({
