@@ -207,7 +207,7 @@ export class ClusterLosses {
     }
     if (joinsSince(this.#lastHeldAt)) this.#keep(fresh, now);
     if (isInRun && this.#hasLostMost(bearings, now)) {
-      this.#begin('Most of its entities went at once', now);
+      this.#begin('The cluster lost most of its entities at once', now);
       this.#keep([...this.#waiting], now);
     }
     if (joinsSince(facts.listedAt)) this.#keep(fresh, now);

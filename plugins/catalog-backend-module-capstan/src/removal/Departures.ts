@@ -74,7 +74,7 @@ export class Departures {
     const [changed] = news.find(([name]) => known?.uids[name]) ?? [];
     const losses = this.#of(cluster);
     if (changed) {
-      const reason = `It is not the same cluster as before: Namespace ${changed} has a new uid`;
+      const reason = `The cluster is not the same one as before: Namespace ${changed} has a new uid`;
       logger.warn(`Cluster ${cluster}: ${reason}.`);
       losses.replace(reason, Date.now());
     }
