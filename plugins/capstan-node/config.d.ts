@@ -328,7 +328,7 @@ export interface Config {
           clusterDomain?: string;
           /** The hosts that a `uri` or an ExternalName Service may name. Default: none. */
           allowedHosts?: string[];
-          /** Whether a MicroFrontend may name a Service of another namespace. Default: true. */
+          /** Whether a MicroFrontend may name a Service of another namespace. Default: false. */
           crossNamespaceServices?: boolean;
           /** Where Services are reached from outside the cluster. */
           addresses?: Array<{

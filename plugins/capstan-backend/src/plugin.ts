@@ -35,6 +35,7 @@ import { startRemoval } from './removal/startRemoval';
 import { startRollouts } from './rollouts/startRollouts';
 import { Roster } from './roster/Roster';
 import { Sights } from './roster/Sights';
+import { Tenants } from './roster/Tenants';
 import { Visibility } from './roster/Visibility';
 import { Announcer } from './signals/Announcer';
 import { Audience } from './signals/Audience';
@@ -130,6 +131,7 @@ export const capstanPlugin = createBackendPlugin({
           fleet,
           roster,
           sights: new Sights({ access, permissions, visibility }),
+          tenants: new Tenants({ auth, catalog, fleet }),
           visibility,
           writer,
         };

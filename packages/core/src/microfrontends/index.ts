@@ -15,7 +15,7 @@ export { DEFAULT_CSP } from './resources/readClass';
 export { MAX_MATCHER_DEPTH, MAX_MATCHERS } from './resources/readDisplayRules';
 export { serviceUrl } from './resources/readMicroFrontend';
 export * from './serving';
-export { mayJoin, type MicrofrontendCatalogSettings } from './catalog/Attacher';
+export type { MicrofrontendCatalogSettings } from './catalog/applicants';
 export * from './catalog/facts';
 export * from './catalog/MicrofrontendEntities';
 export * from './catalog/registrations';

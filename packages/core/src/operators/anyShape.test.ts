@@ -15,6 +15,7 @@ import {
   object,
   running,
 } from './__testUtils__/cluster';
+import { namesBeside } from '../workloads/__testUtils__/names';
 import { OperatorEntities } from './entities/OperatorEntities';
 import { eventReadingOf, leaseReadingOf } from './health/activity';
 import { instanceStatusOf } from './health/conditions';
@@ -105,6 +106,7 @@ it('gives valid entities and health, whatever a field of any object holds', asyn
         offers.map(it => ({ ...it.crd, operator: it.operator, cluster: 'a' })),
         settings,
         () => 0,
+        { names: namesBeside().names, homesOf: () => [] },
       );
       for (const ref of entities.refs()) {
         const entity =

@@ -5,6 +5,7 @@ export { farmOperatorName } from './attribution/knownOperators';
 export type * from './attribution/model';
 export * from './entities/choose';
 export * from './entities/facts';
+export * from './entities/names';
 export * from './entities/OperatorEntities';
 export * from './entities/remember';
 export * from './health/activity';
@@ -25,6 +26,7 @@ export {
   type WebhookConfiguration,
   type WebhookRule,
 } from './kinds/webhooks';
+export * from './links/admitUse';
 export * from './links/affected';
 export * from './links/InstanceIndex';
 export type { WorkloadRuntime } from './runtime';

@@ -24,6 +24,15 @@ export * from './kinds';
 export * from './model';
 export { parseOwner, parseRef, parseTag, type Parsed } from './names';
 export * from './settings';
+export * from './tenancy/findHolder';
+export {
+  isOfTeam,
+  mayAddTo,
+  reservationOf,
+  type Holder,
+  type NameKnowledge,
+  type Occupancy,
+} from './tenancy/holders';
 export type {
   Registered,
   Reservation,
@@ -31,6 +40,7 @@ export type {
   Tenure,
   TenureStore,
 } from './tenancy/model';
+export * from './tenancy/sides';
 export { namesakeGroupOf, tenantOf, vouchedFor } from './tenancy/tenant';
 export * from './tenancy/TenantIndex';
 export * from './tenancy/Tenures';

@@ -1,7 +1,15 @@
 import { installPolyfeaCrds, waitFor } from '@capstan-gitops/devcluster';
 import { once } from 'node:events';
-import { catalogStack } from '../catalog/__testUtils__/catalogStack';
-import { namespace, workload } from '../catalog/__testUtils__/manifests';
+import {
+  catalogStack,
+  problemsOf,
+} from '../catalog/__testUtils__/catalogStack';
+import {
+  catalogInfo,
+  entity as defined,
+  namespace,
+  workload,
+} from '../catalog/__testUtils__/manifests';
 
 const CART = 'component/default/cart';
 const PORTAL = 'resource/default/portal';
@@ -258,6 +266,53 @@ it('adds a cluster that installs the older shape later', async () => {
   });
 });
 
+it('keeps a name with its team against workloads, older objects and Git, through a restart', async () => {
+  const { admin } = stack.clusters.staging;
+  const annotated = (id: string, keys: object) => {
+    const object = microFrontend(id, { frontendClass: 'none' });
+    return { ...object, metadata: { ...object.metadata, annotations: keys } };
+  };
+  const rowsOf = async (name: string) =>
+    (await stack.json(pathOf(`component/default/${name}`))).microFrontends.map(
+      it => `${it.namespace}/${it.name}`,
+    );
+  // Of objects made in one second, that in the first namespace counts as older.
+  await admin.apply([annotated('kiosk/elder', {}), annotated('shop/menu', {})]);
+  const { metadata } = await stack.eventually('menu');
+
+  await stack.backstage.kill();
+  await admin.apply([
+    annotated('kiosk/elder', {
+      'farm.io/component': 'menu',
+      'farm.io/title': 'Ours',
+      'farm.io/tags': 'hunter2 ///',
+    }),
+    workload('pay/menu', { component: 'menu' }),
+  ]);
+  await stack.backstage.restart();
+  await stack.eventually('menu-payments');
+  const elder = await stack.eventually('elder', found =>
+    expect(problemsOf(found)).toContain('Another team has the name'),
+  );
+  expect(problemsOf(elder)).toContain('farm.io/tags');
+  expect(problemsOf(elder)).not.toContain('hunter2 ///');
+  expect((await stack.get('menu')).metadata).toEqual(metadata);
+  expect(await rowsOf('menu')).toEqual(['shop/menu']);
+
+  await stack.git.commit({
+    'elder.yaml': catalogInfo(
+      defined('Component', 'elder', { owner: 'payments' }),
+    ),
+  });
+  await stack.register('elder.yaml');
+  await stack.eventually('elder', { spec: { owner: 'payments' } });
+  expect(await rowsOf('elder')).toEqual([]);
+  await stack.eventually('elder-kiosk', {
+    spec: { owner: 'group:default/stores' },
+  });
+  expect(await rowsOf('elder-kiosk')).toEqual(['kiosk/elder']);
+});
+
 it('signals a change of a dependency, and keeps its rows through an outage', async () => {
   const { staging } = stack.clusters;
   const url = `${stack.backstage.url.replace('http', 'ws')}/api/signals`;
@@ -271,6 +326,8 @@ it('signals a change of a dependency, and keeps its rows through an outage', asy
   const channel = 'capstan:entity:component:default/cart';
   socket.send(JSON.stringify({ action: 'subscribe', channel }));
 
+  // Only those who have read are signalled.
+  await stack.json(pathOf(CART));
   // Nothing confirms a subscription, so the dependency changes until one is heard.
   let round = 0;
   await waitFor(async () => {

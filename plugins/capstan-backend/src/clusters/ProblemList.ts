@@ -4,6 +4,7 @@ import { stringifyEntityRef } from '@backstage/catalog-model';
 import { toError } from '@backstage/errors';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
+  ANNOTATION_PLACEMENTS,
   ANNOTATION_PROBLEMS,
   type Problem,
   type ProblemType,
@@ -18,6 +19,7 @@ import {
   distinctProblems,
   FOUND_BY_WRITER,
   objectKey,
+  recordedPlacements,
   recordedProblems,
   strayJobKind,
   strayJobProblem,
@@ -35,12 +37,17 @@ interface Findings {
   errors: string[];
 }
 
+interface Recorded extends Findings {
+  /** The entities with problems, by the keys of their own workloads. */
+  homes: Map<string, string>;
+}
+
 /** Every problem in the fleet. */
 export class ProblemList {
   readonly #jobs?: MirroredKind<KubeObject>;
   #live?: Problem[];
   #doubtedSelectors?: string[];
-  #recorded?: { until: number; findings: Promise<Findings> };
+  #recorded?: { until: number; findings: Promise<Recorded> };
 
   constructor(
     private readonly fleet: Fleet,
@@ -62,7 +69,7 @@ export class ProblemList {
         findings: this.#readCatalog(),
       };
     }
-    const { problems: recorded, errors } = await this.#recorded.findings;
+    const { problems: recorded, errors, homes } = await this.#recorded.findings;
     this.#live ??= this.#readIndex();
     const jobs = Array.from(
       this.#jobs?.entries() ?? [],
@@ -70,7 +77,12 @@ export class ProblemList {
         strayJobProblem(cluster, object, this.fleet.settings),
     );
     const problems = distinctProblems([
-      ...this.#live,
+      // The name that a workload asks for may be another team's.
+      ...this.#live.map(it =>
+        it.type === 'claim-refused'
+          ? it
+          : { ...it, entityRef: homes.get(objectKey(it.object)) },
+      ),
       ...jobs,
       ...recorded,
     ]).sort(
@@ -89,7 +101,7 @@ export class ProblemList {
     return [...index.annotationProblems(), ...refusals];
   }
 
-  async #readCatalog(): Promise<Findings> {
+  async #readCatalog(): Promise<Recorded> {
     try {
       const credentials = await this.auth.getOwnServiceCredentials();
       const { items } = await this.catalog.getEntities(
@@ -98,7 +110,13 @@ export class ProblemList {
             [`metadata.annotations.${ANNOTATION_PROBLEMS}`]:
               CATALOG_FILTER_EXISTS,
           },
-          fields: ['kind', 'metadata.namespace', 'metadata.name', 'status'],
+          fields: [
+            'kind',
+            'metadata.namespace',
+            'metadata.name',
+            `metadata.annotations.${ANNOTATION_PLACEMENTS}`,
+            'status',
+          ],
         },
         { credentials },
       );
@@ -121,11 +139,19 @@ export class ProblemList {
       );
       for (const entity of doubted.items)
         if (entity) problems.push(...this.fleet.selectors.problemsOf(entity));
-      return { problems, errors: [] };
+      const homes = new Map(
+        items.flatMap(entity =>
+          recordedPlacements(entity)
+            .filter(it => !it.guest)
+            .map(it => [objectKey(it), stringifyEntityRef(entity)] as const),
+        ),
+      );
+      return { problems, errors: [], homes };
     } catch (error) {
       const cause = toError(error).message;
       return {
         problems: [],
+        homes: new Map(),
         errors: [
           `Unknown owners, pod selectors and catalog-info files are not listed, because the catalog could not be read: ${cause}`,
         ],

@@ -1,19 +1,30 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Belonging, Sights } from '../roster/Sights';
+import type { Tenants } from '../roster/Tenants';
 import type { Fleet } from '../workloads/Fleet';
 
 /** The problems of the caller's own teams, and those that an entity's tab would show them. */
 export async function problemsFor(
   credentials: BackstageCredentials,
   problems: Problem[],
-  { fleet: { index }, sights }: { fleet: Fleet; sights: Sights },
+  {
+    fleet: { index },
+    sights,
+    tenants,
+  }: { fleet: Fleet; sights: Sights; tenants: Tenants },
 ): Promise<{ visible: Problem[]; restricted: boolean }> {
+  // The list itself says when the catalog cannot be read.
+  const tenancy = await tenants.read().catch(() => undefined);
   const belongings = problems.map(({ object, entityRef }): Belonging => ({
     entityRef,
     owners: [
       index.readingOf(object)?.owner,
       index.inheritanceOf(object).traits.owner,
+      tenancy?.sideOf({
+        cluster: object.cluster,
+        namespace: object.kind === 'Namespace' ? object.name : object.namespace,
+      }).tenant,
     ],
   }));
   const sight = await sights.among(credentials, belongings);

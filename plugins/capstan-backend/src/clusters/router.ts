@@ -12,6 +12,7 @@ import createRouter from 'express-promise-router';
 import type { Access } from '../http/Access';
 import { filterText, pageQuery, parseInput } from '../http/input';
 import type { Sights } from '../roster/Sights';
+import type { Tenants } from '../roster/Tenants';
 import type { Fleet } from '../workloads/Fleet';
 import type { ProblemList } from './ProblemList';
 import { problemsFor } from './problemsFor';
@@ -48,6 +49,7 @@ export function clustersRouter(
     fleet: Fleet;
     mirror: MirrorService;
     sights: Sights;
+    tenants: Tenants;
   },
   problemList: ProblemList,
 ): Router {

@@ -1,4 +1,4 @@
-import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import type { Entity } from '@backstage/catalog-model';
 import { InputError, toError } from '@backstage/errors';
 import type {
   EditableResource,
@@ -7,6 +7,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { describeForm, inputOf } from '@capstan-gitops/core/forms';
 import type { Fleet } from '../workloads/Fleet';
+import type { Belongings, IsPart } from './Belongings';
 import type { ComponentTies } from './component';
 import type { Deliveries } from './delivery/Deliveries';
 import type { Forms, ServedForm } from './Forms';
@@ -24,6 +25,7 @@ const MAX_AGE_MS = 5_000;
 export class FormResources {
   constructor(
     private readonly parts: {
+      belongings: Belongings;
       deliveries: Deliveries;
       fleet: Fleet;
       forms: Forms;
@@ -35,15 +37,13 @@ export class FormResources {
   async ofEntity(caller: Caller, entity: Entity): Promise<EntityFormsResponse> {
     if (entity.kind.toLowerCase() !== 'component')
       return { resources: [], problems: [] };
-    const { deliveries, ties } = this.parts;
+    const { belongings, deliveries } = this.parts;
+    const isPart = await belongings.partsOf(entity);
     const forms = await this.parts.forms.all();
-    const orphans = deliveries.ofOrphans(
-      caller.credentials,
-      it => ties.entityRefOf(it) === stringifyEntityRef(entity),
-    );
+    const orphans = deliveries.ofOrphans(caller.credentials, isPart);
     const answers = await Promise.all(
       forms.map(form =>
-        this.#ofForm(caller, entity, form).catch(error => ({
+        this.#ofForm(caller, entity, form, isPart).catch(error => ({
           resources: [],
           problems: [
             { target: form.target.name, message: toError(error).message },
@@ -63,7 +63,7 @@ export class FormResources {
     form: ServedForm,
     identity: Identity,
   ): Promise<FormResourceStatus> {
-    const { deliveries, fleet, rights, ties } = this.parts;
+    const { belongings, deliveries, fleet, rights, ties } = this.parts;
     const { target, store } = form;
     if (!isValidIdentity(target, identity))
       throw new InputError(
@@ -73,16 +73,15 @@ export class FormResources {
     const found = await store?.find(identity, 0);
     if (!found) return { ...subject, phase: 'absent' };
 
-    const entityRef = ties.entityRefOf(found.resource);
-    const claims = entityRef ? [...fleet.index.claimsOn(entityRef)] : [];
-    const runs = claims.some(
+    const named = ties.entityRefOf(found.resource);
+    const running = (named ? fleet.index.claimsOn(named) : []).filter(
       ({ object }) =>
         !target.namespaced || object.namespace === identity.namespace,
     );
     const status = {
       ...subject,
-      phase: runs ? 'deployed' : 'written',
-      entityRef,
+      phase: running.length > 0 ? 'deployed' : 'written',
+      entityRef: (await belongings.entityAmong(running)) ?? named,
       path: found.path,
       stoppages: await deliveries.ofFile({ form, caller }, found),
     } as const;
@@ -99,13 +98,13 @@ export class FormResources {
     caller: Caller,
     entity: Entity,
     form: ServedForm,
+    isPart: IsPart,
   ): Promise<EntityFormsResponse> {
     const { store, target } = form;
     if (!store) return { resources: [], problems: [] };
-    const entityRef = stringifyEntityRef(entity);
     const list = async (maxAgeMs: number) =>
-      (await store.list(maxAgeMs)).filter(
-        it => this.parts.ties.entityRefOf(it.resource) === entityRef,
+      (await store.list(maxAgeMs)).filter(it =>
+        isPart(it.resource, form.settings.cluster),
       );
     // An edit must start from the present version.
     const found = (await list(MAX_AGE_MS)).length > 0 ? await list(0) : [];

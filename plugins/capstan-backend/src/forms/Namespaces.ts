@@ -1,5 +1,6 @@
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { sortedSet } from '@capstan-gitops/core';
+import type { Tenants } from '../roster/Tenants';
 import type { Fleet } from '../workloads/Fleet';
 
 /** Whose the Namespaces are to which forms write. */
@@ -8,28 +9,39 @@ export class Namespaces {
     private readonly parts: {
       fleet: Fleet;
       mirror: Pick<MirrorService, 'clusters'>;
+      tenants: Tenants;
     },
   ) {}
 
-  /** A form that names no cluster may deliver to any. */
-  ownersOf(namespace: string, cluster: string | undefined): string[] {
+  async ownersOf(
+    namespace: string,
+    cluster: string | undefined,
+  ): Promise<string[]> {
+    if (!namespace) return [];
+    const { sideOf } = await this.parts.tenants.read();
     const { index } = this.parts.fleet;
+    const places = this.placesOf(namespace, cluster);
+    // A name stands in for an owner only where no cluster states one.
+    const stated = places.flatMap(
+      it => index.inheritanceOf(it).traits.owner ?? [],
+    );
     return sortedSet(
-      this.#places(namespace, cluster).flatMap(
-        it => index.inheritanceOf(it).traits.owner ?? [],
-      ),
+      stated.length > 0
+        ? stated
+        : places.flatMap(it => sideOf(it).tenant ?? []),
     );
   }
 
   /** A cluster that has yet to say whose the Namespace is. */
   awaitedFor(namespace: string, cluster: string | undefined) {
-    return this.#places(namespace, cluster).find(it => {
+    return this.placesOf(namespace, cluster).find(it => {
       const source = this.parts.fleet.namespaceSourceOf(it);
       return source?.state === 'stale' && !source.listed;
     })?.cluster;
   }
 
-  #places(namespace: string, only: string | undefined) {
+  /** A form that names no cluster may deliver to any. */
+  placesOf(namespace: string, only: string | undefined) {
     return (namespace ? this.parts.mirror.clusters() : [])
       .filter(({ name }) => (only ?? name) === name)
       .map(({ name }) => ({ cluster: name, namespace, kind: '', name: '' }));

@@ -13,6 +13,7 @@ import {
 import { ownerOf, type Fields } from '@capstan-gitops/core';
 import { reviewResource, type Child } from '@capstan-gitops/core/forms';
 import type { Access } from '../http/Access';
+import { lackingToAssign } from './assigning';
 import type { ComponentTies } from './component';
 import type { Draft, Entry } from './Drafts';
 import type { ServedForm } from './Forms';
@@ -24,8 +25,6 @@ interface Written {
   resource: Fields;
   children: Child[];
 }
-
-const NEEDED = `needs the permission ${capstanFormAssignPermission.name} on it`;
 
 const objectsOf = ({ resource, children }: Written) => [
   resource,
@@ -94,8 +93,9 @@ export class OtherTeams {
       objectsOf(it).map(object => ties.ownerOf(object)),
     );
     for (const owner of owners) {
-      if (await this.#mayActFor(entry, owner)) continue;
-      const fault = `${shortName(owner)} is not one of your teams. Naming it ${NEEDED}`;
+      const needs = await this.#needsToActFor(entry, owner);
+      if (!needs) continue;
+      const fault = `${shortName(owner)} is not one of your teams. Naming it ${needs}`;
       found.push(onOwner(form, draft.resource, owner, fault));
     }
 
@@ -106,26 +106,32 @@ export class OtherTeams {
         throw new ServiceUnavailableError(
           `${awaited} could not say whose the namespace ${namespace} is. Try again.`,
         );
-      for (const owner of namespaces.ownersOf(namespace, cluster)) {
-        if (await this.#mayActFor(entry, owner)) continue;
+      for (const owner of await namespaces.ownersOf(namespace, cluster)) {
+        const needs = await this.#needsToActFor(entry, owner);
+        if (!needs) continue;
         found.push({
           field: 'metadata.namespace',
           severity: 'error',
-          message: `The namespace ${namespace} belongs to ${shortName(owner)}. Writing there for a team that is not yours ${NEEDED}`,
+          message: `The namespace ${namespace} belongs to ${shortName(owner)}. Writing there for a team that is not yours ${needs}`,
         });
       }
     }
     return found;
   }
 
-  async #mayActFor({ caller }: Entry, owner: string): Promise<boolean> {
-    return (
-      caller.ownershipRefs?.includes(owner) ||
-      this.parts.access.allows(caller.credentials, {
-        permission: capstanFormAssignPermission,
-        resourceRef: owner,
-      })
+  /** What the caller lacks, as the end of a sentence. */
+  async #needsToActFor({ caller }: Entry, owner: string) {
+    if (caller.ownershipRefs?.includes(owner)) return undefined;
+    const { name } = capstanFormAssignPermission;
+    const lacking = await lackingToAssign(
+      this.parts.access,
+      caller.credentials,
+      owner,
     );
+    if (!lacking) return undefined;
+    return lacking === name
+      ? `needs the permission ${name} on it`
+      : `needs the permission ${lacking} on it besides ${name}, since the policy allows permissions that it does not know`;
   }
 
   async #entity(ref: string) {

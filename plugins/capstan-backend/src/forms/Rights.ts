@@ -80,7 +80,9 @@ export class Rights {
     if (!ownershipRefs) return undefined;
     const owner =
       this.parts.ties.ownerOf(found.resource) ??
-      this.parts.namespaces.ownersOf(found.namespace, settings.cluster).at(0) ??
+      (
+        await this.parts.namespaces.ownersOf(found.namespace, settings.cluster)
+      ).at(0) ??
       (await this.#componentOwner(found.resource));
     if (owner && ownershipRefs.includes(owner)) return undefined;
     const subject = describeResource(target, found);

@@ -27,10 +27,13 @@ import {
 import { Router } from 'express';
 import type { Access } from '../http/Access';
 import { switchedOff } from '../http/switchedOff';
+import type { Roster } from '../roster/Roster';
 import type { Sights } from '../roster/Sights';
+import type { Tenants } from '../roster/Tenants';
 import type { Announcer } from '../signals/Announcer';
 import type { Fleet } from '../workloads/Fleet';
 import { migrations } from '../writer/Writer';
+import { Belongings } from './Belongings';
 import { ComponentTies } from './component';
 import { ArgoErrors } from './delivery/ArgoErrors';
 import { Deliveries } from './delivery/Deliveries';
@@ -67,7 +70,9 @@ interface FormServices {
   permissionsRegistry: PermissionsRegistryService;
   rootConfig: RootConfigService;
   rootLifecycle: RootLifecycleService;
+  roster: Roster;
   sights: Sights;
+  tenants: Tenants;
   urlReader: UrlReaderService;
 }
 
@@ -125,6 +130,7 @@ export async function startForms(
   const namesakes = new Namesakes({ ...services, deliveries });
   const parts = {
     ...services,
+    belongings: new Belongings({ ...services, namespaces, ties }),
     deliveries,
     drafts,
     forms,

@@ -18,15 +18,28 @@ import {
   type OperatorIdentity,
 } from '@capstan-gitops/core';
 import { stalenessOf } from './gaps';
+import type { Names, RecordedNames } from './RecordedNames';
 
 /** Names CRDs and operators as the API does, with the entities that they become. */
 export class Directory {
   #chosen?: { from: unknown[]; choice: CatalogChoice };
+  #recorded: Names = { apis: new Map(), operators: new Map() };
 
   constructor(
     private readonly operators: OperatorFleetService,
     private readonly config: CapstanConfig,
+    private readonly names: RecordedNames,
   ) {}
+
+  /** To be called before each answer. */
+  async refresh(): Promise<void> {
+    this.#recorded = await this.names.read();
+  }
+
+  /** Unlike a link, a right must not rest on the name that an operator is expected to get. */
+  recordedRefOf(id: string): string | undefined {
+    return this.#recorded.operators.get(id);
+  }
 
   choice(): CatalogChoice {
     const clusters = this.operators.clusters();
@@ -46,7 +59,11 @@ export class Directory {
     { id, title }: OperatorIdentity,
     choice = this.choice(),
   ): OperatorName {
-    return { id, title, entityRef: choice.operators.get(id) };
+    return {
+      id,
+      title,
+      entityRef: this.recordedRefOf(id) ?? choice.operators.get(id),
+    };
   }
 
   describe(
@@ -67,7 +84,7 @@ export class Directory {
       operator: this.nameOf(operator, choice),
       evidence,
       fault: crd.fault,
-      entityRef: choice.apis.get(crd.name),
+      entityRef: this.#recorded.apis.get(crd.name) ?? choice.apis.get(crd.name),
       stale,
     }));
   }

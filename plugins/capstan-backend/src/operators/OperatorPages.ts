@@ -35,9 +35,10 @@ export class OperatorPages {
     const { config, directory, installs, sights } = this.parts;
     const everywhere = installs.locate().get(id);
     if (!everywhere) return;
-    const entityRef = directory.choice().operators.get(id);
-    const belonging = belongingOf(entityRef, everywhere, config.operators);
+    const belonging = belongingOf(id, everywhere, directory, config.operators);
     if ((await sights.among(credentials, [belonging])).sees(belonging)) return;
+    const entityRef =
+      belonging.entityRef ?? directory.choice().operators.get(id);
     const lacking = entityRef
       ? `${capstanEntityReadPermission.name} on ${entityRef}`
       : capstanUncataloguedReadPermission.name;

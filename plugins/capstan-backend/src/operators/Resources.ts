@@ -29,6 +29,7 @@ import {
   schemaTreeOf,
   type InstanceTie,
 } from '@capstan-gitops/core';
+import type { Tenants } from '../roster/Tenants';
 import type { Fleet } from '../workloads/Fleet';
 import type { LiveEntities } from '../workloads/LiveEntities';
 import { crdStaleness, type Directory } from './Directory';
@@ -50,6 +51,7 @@ interface ResourcesParts {
   operators: OperatorFleetService;
   readers: Readers;
   reads: Reads;
+  tenants: Tenants;
 }
 
 /** An entity that the caller may read, with its clusters and instances. */
@@ -93,11 +95,13 @@ export class Resources {
     credentials: BackstageCredentials,
     name: CompoundEntityRef,
   ): Promise<Subject> {
-    const { config, entities, fleet, operators, readers } = this.parts;
-    const { entity, placements } = await entities.read(credentials, name);
+    const { config, entities, fleet, operators, readers, tenants } = this.parts;
+    const live = await entities.read(credentials, name);
+    const tenancy = await tenants.read();
+    const { entity, placements } = live;
     const entityRef = stringifyEntityRef(entity);
     const rules = config.workloads.claims;
-    const { ties, keys } = ownInstances(operators, rules, entity, placements);
+    const { ties, keys } = ownInstances(operators, rules, live, tenancy);
     readers.noteEntity(entityRef, keys);
     // A selector may find the component in a cluster that has not been read.
     const unsearched = fleet.unsearchedFor(entity);

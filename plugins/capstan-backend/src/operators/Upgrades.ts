@@ -62,9 +62,8 @@ export class Upgrades {
     const located = [...installs.locate()].filter(
       ([id]) => (only ?? id) === id,
     );
-    const refs = directory.choice().operators;
     const belongings = located.map(([id, everywhere]) =>
-      belongingOf(refs.get(id), everywhere, config.operators),
+      belongingOf(id, everywhere, directory, config.operators),
     );
     const sight = await this.parts.sights.among(credentials, belongings);
     const items = await Promise.all(

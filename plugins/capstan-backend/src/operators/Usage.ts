@@ -27,6 +27,7 @@ import type { Access } from '../http/Access';
 import { Recent } from '../roster/Recent';
 import { REF_FIELDS } from '../roster/Roster';
 import type { Sights } from '../roster/Sights';
+import type { Tenancy, Tenants } from '../roster/Tenants';
 import type { Fleet } from '../workloads/Fleet';
 import type { LiveEntity } from '../workloads/LiveEntities';
 import { ownInstances } from './ties';
@@ -47,6 +48,7 @@ export interface UsageParts {
   fleet: Fleet;
   operators: OperatorFleetService;
   sights: Sights;
+  tenants: Tenants;
 }
 
 const keyOf = (cluster: string, { uid }: { uid: string }) =>
@@ -59,13 +61,14 @@ export class Usage {
   constructor(private readonly parts: UsageParts) {}
 
   async census(credentials: BackstageCredentials): Promise<InstanceCensus> {
-    const { access, sights } = this.parts;
+    const { access, sights, tenants } = this.parts;
     const instances = this.#instances();
     const candidates = await this.#candidates.get(() =>
       this.#findCandidates(instances.size > 0),
     );
+    const tenancy = await tenants.read();
     const users = candidates
-      .map(candidate => this.#userOf(candidate, instances))
+      .map(candidate => this.#userOf(candidate, instances, tenancy))
       .filter(user => user.instances.length + user.recordedCrds.length > 0)
       .sort((a, b) => compareText(a.entityRef, b.entityRef));
     const refs = users.map(({ entityRef }) => ({ entityRef }));
@@ -123,16 +126,18 @@ export class Usage {
   }
 
   #userOf(
-    { entity, placements }: LiveEntity,
+    live: LiveEntity,
     instances: Map<string, CensusedInstance>,
+    tenancy: Tenancy,
   ): CrdUser {
+    const { entity, placements } = live;
     const { config, operators } = this.parts;
     const rules = config.workloads.claims;
-    const { ties } = ownInstances(operators, rules, entity, placements);
+    const { ties } = ownInstances(operators, rules, live, tenancy);
     const keys = new Set([
       ...ties.map(tie => keyOf(tie.cluster, tie.instance)),
-      ...placements.flatMap(({ object, workload }) =>
-        workload ? keyOf(object.cluster, workload) : [],
+      ...placements.flatMap(({ object, workload, guest }) =>
+        workload && !guest ? keyOf(object.cluster, workload) : [],
       ),
     ]);
     return {

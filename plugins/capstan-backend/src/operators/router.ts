@@ -12,6 +12,7 @@ import createRouter from 'express-promise-router';
 import { z } from 'zod';
 import type { Access } from '../http/Access';
 import { entityParams, filterText, pageQuery, parseInput } from '../http/input';
+import type { Directory } from './Directory';
 import type { OperatorPages } from './OperatorPages';
 import type { Resources } from './Resources';
 import type { Upgrades } from './Upgrades';
@@ -44,18 +45,24 @@ const upgradesQuery = z.object({ operator: lowerCaseFilter });
 
 export function operatorsRouter(parts: {
   access: Access;
+  directory: Directory;
   pages: OperatorPages;
   resources: Resources;
   upgrades: Upgrades;
 }): Router {
-  const { access, pages, resources, upgrades } = parts;
+  const { access, directory, pages, resources, upgrades } = parts;
+  const admit = async (request: Request) => {
+    const credentials = await access.credentialsOf(request);
+    await directory.refresh();
+    return credentials;
+  };
   const subjectOf = async (request: Request) =>
     resources.subject(
-      await access.credentialsOf(request),
+      await admit(request),
       parseInput(entityParams, request.params),
     );
   const fleetReader = async (request: Request) => {
-    const credentials = await access.credentialsOf(request);
+    const credentials = await admit(request);
     await access.require(credentials, capstanOperatorsReadPermission);
     return credentials;
   };
@@ -81,7 +88,7 @@ export function operatorsRouter(parts: {
       response.json(await resources.instances(subject, crd, page));
     })
     .get(OPERATOR_PATHS.entityOperator, async (request, response) => {
-      const credentials = await access.credentialsOf(request);
+      const credentials = await admit(request);
       const name = parseInput(entityParams, request.params);
       const entity = await access.readableEntity(credentials, name);
       const entityRef = stringifyEntityRef(entity);

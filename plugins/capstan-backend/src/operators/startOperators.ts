@@ -13,6 +13,7 @@ import { Installs } from './Installs';
 import { OperatorPages } from './OperatorPages';
 import { Readers, type ReadersParts } from './Readers';
 import { Reads } from './Reads';
+import { RecordedNames } from './RecordedNames';
 import { Resources } from './Resources';
 import { OPERATOR_PATHS, operatorsRouter } from './router';
 import { Upgrades } from './Upgrades';
@@ -45,7 +46,7 @@ export function startOperators(services: OperatorServices): void {
   const base = {
     ...services,
     activity: new Activity({ mirror, reads }),
-    directory: new Directory(operators, config),
+    directory: new Directory(operators, config, new RecordedNames(services)),
     readers: new Readers({ ...services, replicaSets }),
     reads,
     replicaSets,
@@ -55,6 +56,7 @@ export function startOperators(services: OperatorServices): void {
   httpRouter.use(
     operatorsRouter({
       access,
+      directory: parts.directory,
       pages: new OperatorPages(parts),
       resources: new Resources(parts),
       upgrades: new Upgrades(parts),

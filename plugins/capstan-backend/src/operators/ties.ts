@@ -1,33 +1,38 @@
-import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import { stringifyEntityRef } from '@backstage/catalog-model';
 import type { OperatorFleetService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  mayUse,
-  ownerOf,
+  admitUse,
+  useOf,
   type ClaimRule,
   type InstanceTie,
 } from '@capstan-gitops/core';
-import type { Placed } from '../workloads/Fleet';
+import type { Tenancy } from '../roster/Tenants';
+import type { LiveEntity } from '../workloads/LiveEntities';
 
 /** An entity's own instances, each once, and the keys under which they change. */
 export function ownInstances(
   operators: OperatorFleetService,
   rules: ClaimRule[],
-  entity: Entity,
-  placements: Placed[],
+  { entity, placements }: LiveEntity,
+  tenancy: Tenancy,
 ): { ties: InstanceTie[]; keys: string[] } {
-  const ref = stringifyEntityRef(entity);
-  const owner = ownerOf(entity);
-  const workloads = operators.workloads(placements.map(it => it.object));
-  const permitted = operators.instances
-    .tiesOf(ref, workloads)
-    .filter(({ cluster, instance: { namespace } }) =>
-      mayUse(rules, owner, { cluster, namespace }),
+  const entityRef = stringifyEntityRef(entity);
+  const holder = tenancy.holderOf(entity, placements);
+  const workloads = placements
+    .filter(it => !it.guest)
+    .flatMap(({ object, claim }) =>
+      operators
+        .workloads([object])
+        .map(it => ({ ...it, requested: claim?.requested })),
     );
+  const permitted = operators.instances
+    .tiesOf(entityRef, workloads)
+    .filter(tie => admitUse(useOf(tie), { entityRef, holder }, tenancy, rules));
   return {
     ties: Array.from(
       Map.groupBy(permitted, tie => tie.instance).values(),
       ([mostDirect]) => mostDirect,
     ),
-    keys: operators.instances.keysOf(ref, workloads),
+    keys: operators.instances.keysOf(entityRef, workloads),
   };
 }

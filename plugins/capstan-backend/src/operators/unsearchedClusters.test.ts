@@ -27,6 +27,7 @@ async function tabWith(unsearched) {
       workloads: () => [],
     },
     readers: { noteEntity() {} },
+    tenants: { read: async () => ({ holderOf() {} }) },
   });
   return resources.list(await resources.subject({}, entity.metadata));
 }

@@ -38,7 +38,7 @@ const proxy = z.strictObject({
       ),
     )
     .default([]),
-  crossNamespaceServices: flag.default(true),
+  crossNamespaceServices: flag.default(false),
   addresses: z.array(address).default([]),
   timeoutSeconds: numberBetween(0.1, 300).default(10),
   maxMegabytes: numberBetween(0.001, 500).default(20),

@@ -9,6 +9,7 @@ import {
   MicrofrontendEntities,
   type KnownRegistration,
 } from '@capstan-gitops/core/microfrontends';
+import { NameWatch, type NameWatchOptions } from '../names/NameWatch';
 import type { Removal } from '../removal/loadRemoval';
 import type { StoredMap } from '../store/StoredMap';
 import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
@@ -19,7 +20,7 @@ const GATHER_MS = 250;
 /** How long a cluster's first registrations wait for its other kinds. */
 const MAX_HOLD_MS = 10_000;
 
-export interface MicrofrontendContributionOptions {
+export interface MicrofrontendContributionOptions extends NameWatchOptions {
   config: CapstanConfig;
   index: ComponentIndex;
   /** Whether the index still lacks the cluster's workloads, which are being listed. */
@@ -35,6 +36,7 @@ export interface MicrofrontendContributionOptions {
 export class MicrofrontendContribution implements Contribution {
   readonly stores: Contribution['stores'];
   readonly #known: KnownRegistrations;
+  readonly #names: NameWatch;
   /** For each cluster to read, until when: a source may settle with no event. */
   readonly #dirtyUntil = new Map<string, number>();
   readonly #stops: (() => void)[] = [];
@@ -47,6 +49,7 @@ export class MicrofrontendContribution implements Contribution {
   constructor(private readonly options: MicrofrontendContributionOptions) {
     const { microfrontends, stored } = options;
     this.stores = [stored];
+    this.#names = new NameWatch(options, 'microfrontends');
     this.#known = new KnownRegistrations({
       ...options,
       entityRefOf: object => this.#entities?.entityRefOf(object),
@@ -63,20 +66,28 @@ export class MicrofrontendContribution implements Contribution {
   }
 
   async plan(touch: (entityRef: string) => void): Promise<void> {
-    const { config, index, stored } = this.options;
+    const { config, index, occupancies, stored } = this.options;
+    if ((await this.#names.changedRefs()).length > 0) this.#isDue = true;
     if (!this.#isDue) {
       if (stored.values.size > 0 && index.revision !== this.#plannedRevision)
         this.#gather();
       return;
     }
-    this.#isDue = false;
-    this.#plannedRevision = index.revision;
     const previous = this.#entities;
-    this.#entities = new MicrofrontendEntities(
-      stored.values.values(),
-      index,
-      config,
-    );
+    this.#entities = await this.#names.settle(names => {
+      this.#names.forget();
+      this.#plannedRevision = index.revision;
+      return new MicrofrontendEntities(
+        stored.values.values(),
+        index,
+        config,
+        names,
+      );
+    });
+    this.#isDue = false;
+    // A name that was given up may be wanted by another.
+    if (occupancies.replace('microfrontends', this.#entities.occupancies))
+      this.#replan();
     [...(previous?.refs() ?? []), ...this.#entities.refs()].forEach(touch);
   }
 

@@ -1,6 +1,7 @@
 import { processingResult } from '@backstage/plugin-catalog-node';
 import type { WorkloadSettings } from '@capstan-gitops/core';
 import { withMicrofrontendFacts } from '@capstan-gitops/core/microfrontends';
+import { isVouchedFor } from '../names/isVouchedFor';
 import type { FactsApplier } from '../writer/FactsProcessor';
 
 /** Lists an entity's registrations on it, and relates it to their classes and dependencies. */
@@ -8,9 +9,12 @@ export function microfrontendFacts(settings: WorkloadSettings): FactsApplier {
   return {
     kinds: ['component', 'resource'],
     apply(original, { microfrontends }, emit) {
+      const members = microfrontends?.members.filter(it =>
+        isVouchedFor(original, microfrontends.settledFor, [it.tenant]),
+      );
       const { entity, relations } = withMicrofrontendFacts(
         original,
-        microfrontends,
+        members && { members },
         settings,
       );
       for (const relation of relations)

@@ -98,9 +98,13 @@ export class KnownUses {
 
   #usesOf(ref: string): CrdUse[] {
     const { fleet, components } = this;
-    const workloads = fleet.workloads(
-      components.claimsOn(ref).map(claim => claim.object),
-    );
+    const workloads = components
+      .claimsOn(ref)
+      .flatMap(({ object, requested, guest }) =>
+        guest
+          ? []
+          : fleet.workloads([object]).map(it => ({ ...it, requested })),
+      );
     for (const key of this.#keysByRef.get(ref) ?? [])
       this.#refsByKey.delete(key, ref);
     this.#keysByRef.delete(ref);

@@ -11,12 +11,14 @@ import {
   byEnvironment,
   OperatorEntities,
 } from '@capstan-gitops/core';
+import { NameWatch, type NameWatchOptions } from '../names/NameWatch';
 import type { Removal } from '../removal/loadRemoval';
 import { StoredMap } from '../store/StoredMap';
 import type { Tables } from '../store/tables';
-import type { WorkloadContribution } from '../workloads/WorkloadContribution';
 import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import { AdmittedUses } from './AdmittedUses';
 import { Definitions } from './Definitions';
+import { Homes } from './Homes';
 import { KnownCrds } from './KnownCrds';
 import { KnownUses } from './KnownUses';
 
@@ -31,7 +33,7 @@ export async function loadOperatorStores(tables: Tables) {
   };
 }
 
-export interface OperatorContributionOptions {
+export interface OperatorContributionOptions extends NameWatchOptions {
   config: CapstanConfig;
   logger: LoggerService;
   mirror: MirrorService;
@@ -39,7 +41,6 @@ export interface OperatorContributionOptions {
   removal: Removal;
   request: RequestPlan;
   stored: Awaited<ReturnType<typeof loadOperatorStores>>;
-  workloads: WorkloadContribution;
 }
 
 /** CRDs to operators and APIs, and their instances to components' relations. */
@@ -47,12 +48,17 @@ export class OperatorContribution implements Contribution {
   readonly stores: Contribution['stores'];
   readonly #crds: KnownCrds;
   readonly #uses: KnownUses;
+  readonly #admitted: AdmittedUses;
+  readonly #homes: Homes;
+  readonly #names: NameWatch;
   readonly #definitions: Definitions;
   readonly #dirtyClusters = new Set<string>();
   readonly #redefined = new Set<string>();
   readonly #timers = new Set<NodeJS.Timeout>();
   readonly #stops: (() => void)[] = [];
   #entities?: OperatorEntities;
+  #areNamesDue = true;
+  #plannedHomes = '';
   #isGathering = false;
   #isDue = true;
 
@@ -78,6 +84,10 @@ export class OperatorContribution implements Contribution {
       open,
       onDue: () => this.#gather(),
     });
+    this.#admitted = new AdmittedUses(options, this.#uses);
+    this.#homes = new Homes(operators);
+    this.#names = new NameWatch(options, 'operators');
+    options.occupancies.findHomesWith(it => this.#homes.ofName(it));
     this.#definitions = new Definitions({
       ...options,
       stored: stored.definitions,
@@ -103,16 +113,19 @@ export class OperatorContribution implements Contribution {
   async plan(touch: (entityRef: string) => void): Promise<void> {
     if (this.#isDue) {
       this.#isDue = false;
-      this.#planCrds(touch);
+      this.#readCrds();
       this.#redefined.forEach(touch);
       this.#redefined.clear();
     }
-    this.#uses.update(touch);
+    if ((await this.#names.changedRefs()).length > 0) this.#areNamesDue = true;
+    if (this.#areNamesDue) await this.#planCrds(touch);
+    this.#uses.update(ref => this.#admitted.mark(ref));
+    await this.#admitted.update(touch);
   }
 
   get(entityRef: string): Wish | undefined {
     const entities = this.#entities;
-    const facts = entities?.factsOf(entityRef, this.#uses.get(entityRef));
+    const facts = entities?.factsOf(entityRef, this.#admitted.get(entityRef));
     if (!entities || !facts) return undefined;
     const definition = facts.crd && this.#definitions.get(entityRef);
     return {
@@ -137,22 +150,36 @@ export class OperatorContribution implements Contribution {
     this.#definitions.stop();
   }
 
-  #planCrds(touch: (entityRef: string) => void): void {
-    const { config, logger } = this.options;
+  #readCrds(): void {
     const clusters = [...this.#dirtyClusters];
     this.#dirtyClusters.clear();
     const changed = clusters.filter(name => this.#crds.update(name));
-    const previous = this.#entities;
-    if (previous && changed.length === 0) return;
+    const homes = JSON.stringify(
+      this.#crds.all().map(it => this.#homes.ofCrd(it)),
+    );
+    if (homes !== this.#plannedHomes) this.#areNamesDue = true;
+    this.#plannedHomes = homes;
+    if (this.#entities && changed.length === 0) return;
+    this.#areNamesDue = true;
     // An unwatched CRD has no source whose end would say that its uses are over.
     this.#uses.markDoubtful();
+  }
 
-    const entities = new OperatorEntities(
-      acrossClusters(this.#crds.all()),
-      config.operators,
-      byEnvironment(config.workloads),
-    );
+  async #planCrds(touch: (entityRef: string) => void): Promise<void> {
+    const { config, logger, occupancies } = this.options;
+    const previous = this.#entities;
+    const entities = await this.#names.settle(names => {
+      this.#names.forget();
+      return new OperatorEntities(
+        acrossClusters(this.#crds.all()),
+        config.operators,
+        byEnvironment(config.workloads),
+        { names, homesOf: crd => this.#homes.ofCrd(crd) },
+      );
+    });
+    this.#areNamesDue = false;
     this.#entities = entities;
+    occupancies.replace('operators', entities.occupancies);
     const { apis, notices } = entities.choice;
     for (const notice of notices) {
       if (!previous?.choice.notices.includes(notice)) logger.warn(notice);

@@ -44,4 +44,5 @@ export const migrations: Migrations = {
     'capstan_confirmations',
     'capstan_tombstones',
   ),
+  '0008_occupancies': jsonTables('capstan_occupancies'),
 };

@@ -7,6 +7,7 @@ import type {
   CrdUse,
   Declaration,
   KnownCrd,
+  Occupancy,
   OperatorFacts,
   Tenure,
 } from '@capstan-gitops/core';
@@ -52,6 +53,10 @@ export interface Tombstone {
   goneAt: number;
 }
 
+export interface StoredOccupancy extends Occupancy {
+  by: 'operators' | 'microfrontends';
+}
+
 /** What each feature knows about an entity. */
 export interface EntityFacts {
   workloads?: ComponentFacts;
@@ -71,6 +76,8 @@ export function openTables(knex: Knex) {
     objects: new JsonTable<KnownObject>(knex, 'capstan_objects'),
     /** Which team has each name, by entity ref. */
     names: new JsonTable<Tenure>(knex, 'capstan_names'),
+    /** The names that operators and microfrontends have, by entity ref. */
+    occupancies: new JsonTable<StoredOccupancy>(knex, 'capstan_occupancies'),
     /** By URL. */
     files: new JsonTable<StoredFile>(knex, 'capstan_files'),
     /** By entity ref. */

@@ -48,7 +48,8 @@ export interface WorkloadContributionOptions {
 export class WorkloadContribution implements Contribution {
   readonly stores: Contribution['stores'];
   readonly index: TenantIndex;
-  readonly #answers: CatalogAnswers;
+  readonly answers: CatalogAnswers;
+  readonly tenures: Tenures;
   readonly #reservers: Reserver[] = [];
   #askAgainAt = 0;
   #heardAll = false;
@@ -72,7 +73,7 @@ export class WorkloadContribution implements Contribution {
         for (const ref of this.index.refsNear(groups)) this.reconsider(ref);
       },
     });
-    this.#answers = answers;
+    this.answers = answers;
     const known = {
       knows: (refs: string[]) => answers.knows(refs),
       registered: (ref: string) => answers.registered(ref),
@@ -83,6 +84,7 @@ export class WorkloadContribution implements Contribution {
       isUnknownOwner: options.isUnknownOwner,
     };
     const tenures = new Tenures(storedNames, () => this.#hasHeardAll());
+    this.tenures = tenures;
     this.index = new TenantIndex(settings, tenures, known);
     this.#wanted = new WantedEntities(settings, tenures, known);
     this.#objects = new KnownObjects({
@@ -165,6 +167,10 @@ export class WorkloadContribution implements Contribution {
     };
   }
 
+  sourceOf(entityRef: string): ReturnType<WantedEntities['sourceOf']> {
+    return this.#wanted.sourceOf(entityRef);
+  }
+
   /** The owner of a component that is made from annotations. */
   derivedOwner(entityRef: string): string | undefined {
     return this.#wanted.derivedOwner(entityRef);
@@ -177,20 +183,20 @@ export class WorkloadContribution implements Contribution {
   stop(): void {
     this.#objects.stop();
     this.#files.stop();
-    this.#answers.stop();
+    this.answers.stop();
   }
 
   async #settleNames(): Promise<void> {
     const { index } = this;
     if (performance.now() >= this.#askAgainAt) {
-      await this.#answers.askAgain(index.refusedRefs());
+      await this.answers.askAgain(index.refusedRefs());
       const { auditSeconds } = this.options.config.workloads;
       this.#askAgainAt = performance.now() + auditSeconds * 1000;
     }
     do {
-      await this.#answers.ask();
+      await this.answers.ask();
       for (const ref of index.takeChangedRefs()) {
-        if (!index.isAskedFor(ref)) this.#answers.forget(ref);
+        if (!index.isAskedFor(ref)) this.answers.forget(ref);
         this.#files.hasten(ref);
         this.#toPlan.add(ref);
         for (const listener of this.#claimListeners) listener(ref);

@@ -16,6 +16,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { CatalogFileReader } from '../files/CatalogFileReader';
 import { FormContribution } from '../forms/FormContribution';
 import { MicrofrontendContribution } from '../microfrontends/MicrofrontendContribution';
+import { Occupancies } from '../names/Occupancies';
 import {
   loadOperatorStores,
   OperatorContribution,
@@ -57,6 +58,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
   const storedObjects = await StoredMap.load(tables.objects);
   const storedFiles = await StoredMap.load(tables.files);
   const storedNames = await StoredMap.load(tables.names);
+  const storedOccupancies = await StoredMap.load(tables.occupancies);
   const unknownOwners = await StoredMap.load(tables.unknownOwners);
   const operatorStores = await loadOperatorStores(tables);
   const registrations = await StoredMap.load(tables.registrations);
@@ -98,12 +100,20 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
     storedNames,
     isUnknownOwner: owner => unknownOwners.values.has(owner),
   });
+  const occupancies = new Occupancies(storedOccupancies, workloads);
   contributions.push(
     workloads,
-    new OperatorContribution({ ...shared, stored: operatorStores, workloads }),
+    new OperatorContribution({
+      ...shared,
+      stored: operatorStores,
+      occupancies,
+      workloads,
+    }),
     new MicrofrontendContribution({
       ...shared,
       stored: registrations,
+      occupancies,
+      workloads,
       index: workloads.index,
       awaitsLists: cluster => workloads.awaitsLists(cluster),
     }),
@@ -125,7 +135,11 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
   });
 
   async function save(): Promise<void> {
-    const stores = [unknownOwners, ...contributions.flatMap(it => it.stores)];
+    const stores = [
+      unknownOwners,
+      storedOccupancies,
+      ...contributions.flatMap(it => it.stores),
+    ];
     const saves = stores.flatMap(store => store.pendingSave() ?? []);
     if (saves.length === 0) return;
     await lease.transaction(async tx => {

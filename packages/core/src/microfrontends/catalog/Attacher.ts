@@ -1,31 +1,19 @@
-import type {
-  ObjectRef,
-  Problem,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
-import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
-import {
-  isIgnored,
-  readTraits,
-  WORKLOAD_KEYS,
-} from '../../workloads/annotations/farm';
-import * as formats from '../../workloads/annotations/formats';
-import {
-  admitClaims,
-  isProtected,
-  mayClaim,
-} from '../../workloads/components/admission';
+import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sortedSet } from '../../collections';
+import { admitClaims, isProtected } from '../../workloads/components/admission';
 import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
-import { declaredOwner } from '../../workloads/components/precedence';
 import type { Claim } from '../../workloads/model';
-import { parseName, parseOwner, shortHash } from '../../workloads/names';
 import type { WorkloadSettings } from '../../workloads/settings';
+import {
+  chooseName,
+  isOfTeam,
+  mayAddTo,
+  type Holder,
+  type NameKnowledge,
+  type Occupancy,
+} from '../../workloads/tenancy/holders';
+import { mayJoin, refusal, type Applicant } from './applicants';
 import type { KnownRegistration } from './registrations';
-
-/** @public */
-export interface MicrofrontendCatalogSettings {
-  workloads: WorkloadSettings;
-  microfrontends: { catalogNamespace: string; defaultOwner: string };
-}
 
 /** A registration's place in the catalog. */
 export interface Attachment {
@@ -34,204 +22,198 @@ export interface Attachment {
   /** Whether it can make the entity, should nothing else. */
   isFounder: boolean;
   owner: string;
+  tenant?: string;
 }
 
-type Draft = Omit<Claim, 'entityRef' | 'linkedBy'>;
-
-/** A registration that has been read, and has no entity yet. */
-interface Applicant {
-  known: KnownRegistration;
-  draft: Draft;
-  /** The component that its annotation names. */
-  named?: string;
-  owner: string;
+function holderAmong(founders: Applicant[]): Holder {
+  return {
+    owner: founders[0].owner,
+    members: founders.map(it => it.side),
+    sharedWith: founders.flatMap(it => it.side.sharedWith ?? []),
+    isOpen: founders.some(it => !it.side.namespace),
+  };
 }
 
-/** Whether an object may be shown on an owner's entity. A cluster-scoped one is no tenant's. */
-export function mayJoin(
-  { claims }: WorkloadSettings,
-  owner: string | undefined,
-  object: ObjectRef,
-): boolean {
-  return !object.namespace || mayClaim(claims, owner, object);
-}
-
-/** Finds each registration's entity. */
+/** Finds each registration's entity. The first team to use a name keeps it. */
 export class Attacher {
-  /** Who holds each name that was made from an object's own. */
-  readonly #holders = new Map<string, Draft>();
-  /** The owner that each entity has from its first founder. */
-  readonly #owners = new Map<string, string>();
+  /** Those who had each name before. Age cannot say: an old object can be given any name. */
+  readonly #seated = new Map<string, Applicant[]>();
+  /** Those of the name's own team who have it now. */
+  readonly #founders = new Map<string, Applicant[]>();
 
   constructor(
+    applicants: Applicant[],
     private readonly index: ComponentIndex,
-    private readonly settings: MicrofrontendCatalogSettings,
-  ) {}
+    private readonly settings: WorkloadSettings,
+    private readonly names: NameKnowledge,
+  ) {
+    const byKey = new Map(applicants.map(it => [it.key, it]));
+    for (const [ref, { seats, members }] of names.occupied) {
+      const seated = seats.flatMap((key, at) => {
+        const it = byKey.get(key);
+        // One that joined on its own word may turn out to be in another team's Namespace.
+        const isInDoubt = at > 0 && it?.side.isProven && !members[at].isProven;
+        return it && !isInDoubt ? it : [];
+      });
+      if (seated.length > 0) this.#seated.set(ref, seated);
+    }
+  }
 
   /**
-   * Protected owners go first, so that being older does not win their names.
-   * `parentOf` gives the entity that a WebComponent follows.
+   * Protected owners and administrators go first, so that being older does not
+   * win their names. `parentsOf` gives the entities that a WebComponent may follow.
    */
   attach(
-    oldestFirst: KnownRegistration[],
-    parentOf?: (known: KnownRegistration) => string | undefined,
+    oldestFirst: Applicant[],
+    parentsOf?: (known: KnownRegistration) => string[],
   ): Attachment[] {
-    const rank = ({ owner }: Applicant) =>
-      isProtected(this.settings.workloads.claims, owner) ? 0 : 1;
+    const rank = (it: Applicant) =>
+      this.#isProtected(it.owner) || !it.side.namespace ? 0 : 1;
     return oldestFirst
-      .flatMap(known => this.#read(known) ?? [])
-      .sort((a, b) => rank(a) - rank(b))
-      .flatMap(it => this.#place(it, parentOf?.(it.known)) ?? []);
+      .toSorted((a, b) => rank(a) - rank(b))
+      .flatMap(it => this.#place(it, parentsOf?.(it.known) ?? []) ?? []);
   }
 
-  #read(known: KnownRegistration): Applicant | undefined {
-    const { object, annotations } = known;
-    const { workloads, microfrontends } = this.settings;
-    const reader = new AnnotationReader(
-      annotations,
-      workloads.annotationPrefix,
-      object,
+  /** What is to be remembered of the names. */
+  occupancies(): Map<string, Occupancy> {
+    return new Map(
+      Array.from(this.#founders, ([ref, founders]) => {
+        const stayed = this.#seated
+          .get(ref)
+          ?.filter(it => founders.includes(it));
+        const ranked = [...new Set([...(stayed ?? []), ...founders])];
+        const members = ranked.map(it => it.side);
+        const seats = ranked.map(it => it.key);
+        return [ref, { owner: ranked[0].owner, members, seats }];
+      }),
     );
-    const inheritance = this.index.inheritanceOf(object);
-    const isClass = object.kind === 'MicroFrontendClass';
-    const named = isClass
-      ? undefined
-      : reader.value('component', formats.refTo('component'));
-    if (isIgnored(reader) || (inheritance.ignored && !named)) return undefined;
-    if (workloads.terasky.annotationPrefix !== workloads.annotationPrefix)
-      reader.rejectUnknownKeys(WORKLOAD_KEYS);
-
-    const neighbours =
-      parseOwner(object.namespace).value ?? 'group:default/unknown';
-    const fallback = isClass
-      ? microfrontends.defaultOwner
-      : (workloads.defaultOwner ?? neighbours);
-    const draft: Draft = {
-      object,
-      createdAt: known.createdAt,
-      own: readTraits(reader),
-      inherited: inheritance.traits,
-      defaults: { owner: fallback, type: 'website' },
-      matchLabels: {},
-      problems: reader.problems,
-    };
-    const declared = draft.own.owner ?? draft.inherited.owner;
-    const owner =
-      [declared, fallback, neighbours].find(
-        it => it && this.#mayHave(it, draft),
-      ) ?? 'group:default/unknown';
-    return { known, draft, named, owner };
   }
 
-  #place(
-    { known, draft, named, owner }: Applicant,
-    parent?: string,
-  ): Attachment | undefined {
-    const { object } = known;
+  #place(applicant: Applicant, parents: string[]): Attachment | undefined {
+    const { known, draft, named, owner, side } = applicant;
     const placed = (entityRef: string, isFounder: boolean): Attachment => {
-      if (isFounder && !this.#owners.has(entityRef))
-        this.#owners.set(entityRef, owner);
+      if (isFounder) this.#seat(applicant, entityRef);
       const claim: Claim = { ...draft, entityRef, linkedBy: 'annotation' };
-      return { known, claim, isFounder, owner };
+      return { known, claim, isFounder, owner, tenant: side.tenant };
     };
+    const mayEnter = (ref: string) =>
+      this.#stateOf(ref, applicant, true) !== 'taken';
 
-    if (object.kind === 'MicroFrontendClass') {
-      const scope = `resource:${this.settings.microfrontends.catalogNamespace}`;
-      return placed(this.#ownRef(scope, draft), true);
+    if (named) {
+      const ref = this.#movedWithTeam(named, applicant) ?? named;
+      if (mayEnter(ref)) return placed(ref, true);
+      draft.problems.push(this.#refusal(named, applicant));
     }
-    if (named && this.#mayEnter(named, draft)) return placed(named, true);
-    const behind = parent ?? this.#behindService(known);
-    if (behind && this.#mayEnter(behind, draft)) return placed(behind, false);
-    return object.kind === 'MicroFrontend'
-      ? placed(this.#ownRef('component:default', draft), true)
-      : undefined;
+    const behind = [...parents, ...this.#behindService(known)].find(mayEnter);
+    if (behind) return placed(behind, false);
+    return known.object.kind === 'WebComponent'
+      ? undefined
+      : placed(this.#ownRef(applicant), true);
   }
 
-  #admission(entityRef: string) {
-    return admitClaims(this.index.claimsOn(entityRef), this.settings.workloads);
+  /** One that is only let in keeps no name: what let it in may be withdrawn. */
+  #seat(applicant: Applicant, ref: string): void {
+    const holder = this.#holderOf(ref, applicant);
+    const isOwn =
+      !holder ||
+      this.#keepsSeat(ref, applicant) ||
+      isOfTeam(applicant.side, holder) ||
+      !applicant.side.namespace;
+    if (!isOwn) return;
+    if (!holder) this.#seated.delete(ref);
+    this.#founders.set(ref, [...(this.#founders.get(ref) ?? []), applicant]);
   }
 
-  #ownerOf(entityRef: string): string | undefined {
-    return this.#admission(entityRef).owner ?? this.#owners.get(entityRef);
+  #isSeated(ref: string, applicant: Applicant): boolean {
+    return this.#seated.get(ref)?.includes(applicant) ?? false;
   }
 
-  /** Whose something is, for telling namesakes apart. A refused owner does not count. */
-  #teamOf({ own, inherited, object }: Draft): string {
-    const owner = own.owner ?? inherited.owner;
-    return owner && mayJoin(this.settings.workloads, owner, object)
-      ? owner
-      : object.namespace;
+  /** A seat outlasts a change of owner, which tells a handover from a namesake. */
+  #keepsSeat(ref: string, applicant: Applicant): boolean {
+    const other = this.names.holderOf(ref);
+    return this.#isSeated(ref, applicant) && (!other || other.isAway === true);
   }
 
-  #mayHave(owner: string, draft: Draft): boolean {
-    if (mayJoin(this.settings.workloads, owner, draft.object)) return true;
-    if (owner === (draft.own.owner ?? draft.inherited.owner))
-      draft.problems.push(refusal(draft.object, `speak for ${owner}`));
-    return false;
-  }
-
-  #mayEnter(entityRef: string, draft: Draft): boolean {
-    const owner = this.#ownerOf(entityRef);
-    if (mayJoin(this.settings.workloads, owner, draft.object)) return true;
-    draft.problems.push(
-      refusal(draft.object, `join ${entityRef}, of ${owner}`),
+  #holderOf(ref: string, { owner }: Applicant): Holder | undefined {
+    const other = this.names.holderOf(ref);
+    if (other) return other;
+    const seated = (this.#seated.get(ref) ?? []).filter(
+      it => this.#isProtected(it.owner) || !this.#isProtected(owner),
     );
-    return false;
+    const founders = [...seated, ...(this.#founders.get(ref) ?? [])];
+    return founders.length > 0 ? holderAmong(founders) : undefined;
+  }
+
+  #stateOf(ref: string, applicant: Applicant, isMeant: boolean) {
+    const { side, draft } = applicant;
+    const holder = this.#holderOf(ref, applicant);
+    if (!holder) return 'free';
+    if (!mayJoin(this.settings, holder.owner, draft.object)) return 'taken';
+    const { cluster } = draft.object;
+    const isOwn =
+      this.#keepsSeat(ref, applicant) ||
+      (!side.namespace && holder.isOpen && holder.members.length > 0) ||
+      mayAddTo(holder, { cluster, side }, this.settings.claims, isMeant);
+    return isOwn ? 'own' : 'taken';
+  }
+
+  /** The name that its team's workloads were given for one that they asked for. */
+  #movedWithTeam(wanted: string, { side }: Applicant): string | undefined {
+    const given = this.index
+      .claimsAskingFor(wanted)
+      .flatMap(({ object }) => this.index.claimBy(object)?.entityRef ?? []);
+    if (given.every(ref => ref === wanted)) return undefined;
+    return [wanted, ...sortedSet(given)].find(ref => {
+      const holder = this.names.holderOf(ref);
+      return holder && isOfTeam(side, holder);
+    });
   }
 
   /** The Service's own component, else that of the oldest workload that it selects. */
-  #behindService({ object, service }: KnownRegistration): string | undefined {
-    if (!service) return undefined;
+  #behindService({ object, service }: KnownRegistration): string[] {
+    if (!service) return [];
     const { namespace, name, selector = {} } = service;
     const ref = { cluster: object.cluster, namespace, kind: 'Service', name };
     const own = this.index.claimBy(ref);
     const selected = this.index.claimsSelectedBy(ref, selector);
-    return [...(own ? [own] : []), ...selected].find(claim =>
-      this.#admission(claim.entityRef).claims.includes(claim),
-    )?.entityRef;
+    const isAdmitted = (claim: Claim) =>
+      admitClaims(
+        this.index.claimsOn(claim.entityRef),
+        this.settings,
+      ).claims.includes(claim);
+    const found = [...(own ? [own] : []), ...selected].find(isAdmitted);
+    return found ? [found.entityRef] : [];
   }
 
   /** The object's own name, unless that is another team's. */
-  #ownRef(scope: string, draft: Draft): string {
-    const { namespace, name } = draft.object;
-    const isAlly = (other: Draft) =>
-      !namespace ||
-      !other.object.namespace ||
-      other.object.namespace === namespace ||
-      this.#teamOf(other) === this.#teamOf(draft);
-    const isFree = (ref: string) => {
-      const holder = this.#holders.get(ref);
-      const { claims } = this.#admission(ref);
-      const isWelcome =
-        claims.length === 0 ||
-        claims.some(
-          it =>
-            isAlly(it) &&
-            mayJoin(this.settings.workloads, declaredOwner(it), draft.object),
-        );
-      return (
-        isWelcome &&
-        (!holder || isAlly(holder)) &&
-        mayJoin(this.settings.workloads, this.#ownerOf(ref), draft.object)
-      );
-    };
-    const qualified = `${name}-${namespace}`;
-    const refs = [
-      name,
-      qualified,
-      `${qualified}-${shortHash(`${namespace}/${name}`)}`,
-    ].map(text => `${scope}/${parseName(text).value}`);
-    const ref = refs.find(isFree) ?? refs[2];
-    if (!this.#holders.has(ref)) this.#holders.set(ref, draft);
-    return ref;
+  #ownRef(applicant: Applicant): string {
+    const { ownRefs } = applicant;
+    return (
+      this.#movedWithTeam(ownRefs[0], applicant) ??
+      chooseName(
+        ownRefs,
+        ref => this.#isSeated(ref, applicant),
+        ref => this.#stateOf(ref, applicant, false),
+      )
+    );
   }
-}
 
-export function refusal(object: ObjectRef, deed: string): Problem {
-  return {
-    type: 'claim-refused',
-    object,
-    message: `This namespace may not ${deed}.`,
-    fix: 'Choose another component or owner, or have the namespace added to capstan.workloads.claims.',
-  };
+  #isProtected(owner: string): boolean {
+    return isProtected(this.settings.claims, owner);
+  }
+
+  #refusal(ref: string, applicant: Applicant): Problem {
+    const { object } = applicant.draft;
+    const { owner } = this.#holderOf(ref, applicant) ?? {};
+    if (!mayJoin(this.settings, owner, object))
+      return refusal(object, `join ${ref}, of ${owner}`);
+    const prefix = this.settings.annotationPrefix;
+    return {
+      type: 'name-taken',
+      object,
+      annotation: `${prefix}/component`,
+      message: `Another team has the name ${ref}, so this ${object.kind} is not part of it.`,
+      fix: `Name one of your own components. To run one together, each team names the other in ${prefix}/shared-with.`,
+    };
+  }
 }

@@ -10,12 +10,10 @@ import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
 import { mergeTraits } from '../../workloads/components/mergeTraits';
 import { deriveComponent } from '../../workloads/entities/derive';
 import { clean, splitRef } from '../../workloads/names';
+import type { NameKnowledge, Occupancy } from '../../workloads/tenancy/holders';
 import type { PolyfeaKindName } from '../resources/kinds';
-import {
-  Attacher,
-  type Attachment,
-  type MicrofrontendCatalogSettings,
-} from './Attacher';
+import { readApplicant, type MicrofrontendCatalogSettings } from './applicants';
+import { Attacher, type Attachment } from './Attacher';
 import type { MicrofrontendFacts } from './facts';
 import { linksAmong } from './links';
 import type { KnownRegistration } from './registrations';
@@ -29,8 +27,8 @@ function byAge(a: KnownRegistration, b: KnownRegistration): number {
   );
 }
 
-function deriveClass(founders: Attachment[]): Entity {
-  const [{ known, claim, owner }] = founders;
+function deriveClass(founders: Attachment[], owner: string): Entity {
+  const [{ known, claim }] = founders;
   const traits = mergeTraits(founders.map(it => it.claim));
   const { description, tags, links, system } = traits;
   const title =
@@ -44,8 +42,8 @@ function deriveClass(founders: Attachment[]): Entity {
 }
 
 /**
- * A WebComponent follows its MicroFrontend. While that is missing it goes to a
- * neighbour's entity, where its team can see why it is not displayed.
+ * A WebComponent follows its MicroFrontend. While that is missing or another
+ * team's, it goes to a neighbour's entity, where its team can see it.
  */
 function parentsAmong(
   microFrontends: KnownRegistration[],
@@ -58,16 +56,17 @@ function parentsAmong(
   );
   const byPlace = Map.groupBy(attachments, it => placeOf(it.known.object));
   return ({ object, microFrontend }: KnownRegistration) => {
-    if (!microFrontend) return undefined;
+    if (!microFrontend) return [];
     const key = objectKey({
       ...object,
       ...microFrontend,
       kind: 'MicroFrontend',
     });
-    const parent = existing.has(key)
-      ? byKey.get(key)
-      : byPlace.get(placeOf(object))?.[0];
-    return parent?.claim.entityRef;
+    const parent = byKey.get(key);
+    if (!parent && existing.has(key)) return [];
+    return [parent, byPlace.get(placeOf(object))?.[0]].flatMap(
+      it => it?.claim.entityRef ?? [],
+    );
   };
 }
 
@@ -77,21 +76,34 @@ function parentsAmong(
  * @public
  */
 export class MicrofrontendEntities {
+  readonly occupancies: Map<string, Occupancy>;
   readonly #byObject = new Map<string, Attachment>();
   readonly #byEntity: Map<string, Attachment[]>;
+  readonly #owners = new Map<string, string | undefined>();
   readonly #links: Map<string, ObjectRef[]>;
 
   constructor(
     registrations: Iterable<KnownRegistration>,
     workloads: ComponentIndex,
     settings: MicrofrontendCatalogSettings,
+    names: NameKnowledge,
   ) {
-    const attacher = new Attacher(workloads, settings);
     const sorted = [...registrations].sort(byAge);
+    const applicants = sorted.flatMap(
+      known => readApplicant(known, workloads, settings, names) ?? [],
+    );
+    const attacher = new Attacher(
+      applicants,
+      workloads,
+      settings.workloads,
+      names,
+    );
     const ofKind = (kind: PolyfeaKindName) =>
-      sorted.filter(({ object }) => object.kind === kind);
-    const microFrontends = ofKind('MicroFrontend');
-    const attachments = attacher.attach(microFrontends);
+      applicants.filter(({ known }) => known.object.kind === kind);
+    const microFrontends = sorted.filter(
+      it => it.object.kind === 'MicroFrontend',
+    );
+    const attachments = attacher.attach(ofKind('MicroFrontend'));
     for (const it of [
       ...attacher.attach(ofKind('MicroFrontendClass')),
       ...attachments,
@@ -106,6 +118,9 @@ export class MicrofrontendEntities {
       ({ claim }) => claim.entityRef,
     );
     this.#links = linksAmong(sorted);
+    this.occupancies = attacher.occupancies();
+    for (const ref of this.#byEntity.keys())
+      this.#owners.set(ref, names.holderOf(ref)?.owner);
   }
 
   refs(): Iterable<string> {
@@ -121,17 +136,21 @@ export class MicrofrontendEntities {
   entity(entityRef: string): Entity | undefined {
     const founders = this.#byEntity.get(entityRef)?.filter(it => it.isFounder);
     if (!founders?.length) return undefined;
-    if (entityRef.startsWith('resource:')) return deriveClass(founders);
+    const { owner } = this.occupancies.get(entityRef) ?? founders[0];
     const claims = founders.map(({ claim }) => claim);
-    return deriveComponent(claims, founders[0].owner);
+    return entityRef.startsWith('resource:')
+      ? deriveClass(founders, owner)
+      : deriveComponent(claims, owner);
   }
 
   factsOf(entityRef: string): MicrofrontendFacts | undefined {
     const attachments = this.#byEntity.get(entityRef);
     return (
       attachments && {
-        members: attachments.map(({ known: { object }, claim }) => ({
+        settledFor: this.#owners.get(entityRef),
+        members: attachments.map(({ known: { object }, claim, tenant }) => ({
           object,
+          tenant,
           dependsOn: sortedSet(
             (this.#links.get(objectKey(object)) ?? []).flatMap(
               target => this.entityRefOf(target) ?? [],

@@ -1,43 +1,13 @@
 import fc from 'fast-check';
-import { declared, settingsWith } from '../../workloads/__testUtils__/fleet';
-import { ComponentIndex } from '../../workloads/components/ComponentIndex';
+import { declared } from '../../workloads/__testUtils__/fleet';
 import { clusters, RUNS } from '../__testUtils__/arbitraries';
+import { plan } from '../__testUtils__/plan';
 import {
   frontendClass,
   microFrontend,
-  registryOf,
   webComponent,
 } from '../__testUtils__/resources';
 import { recordedRegistrations, withMicrofrontendFacts } from './facts';
-import { MicrofrontendEntities } from './MicrofrontendEntities';
-import { registrationsOf } from './registrations';
-
-/** Each Service selects the workload of its own name. */
-function plan(objects, workloads = [], options = {}) {
-  const settings = settingsWith(options);
-  const index = new ComponentIndex(settings);
-  for (const { object, declaration } of workloads)
-    index.set(object, declaration);
-  const registry = registryOf(objects, {
-    service: ({ name }) => ({ state: 'found', selector: { app: name } }),
-  });
-  const entities = new MicrofrontendEntities(
-    registrationsOf('prod', registry),
-    index,
-    {
-      workloads: settings,
-      microfrontends: {
-        catalogNamespace: 'default',
-        defaultOwner: 'group:default/platform',
-      },
-    },
-  );
-  const refOf = (id: string, kind = 'MicroFrontend') => {
-    const [name, namespace = ''] = id.split('/').reverse();
-    return entities.entityRefOf({ cluster: 'prod', namespace, kind, name });
-  };
-  return { entities, refOf, registry, settings };
-}
 
 const shop = declared('a/web', { component: 'shop', owner: 'retail' });
 const cart = (keys = {}) => microFrontend('a/cart', {}, { keys });
@@ -147,11 +117,7 @@ describe('a protected owner', () => {
     const { entity } = withMicrofrontendFacts(defined, facts, settings);
     expect(facts.members).toHaveLength(1);
     expect(recordedRegistrations(entity)).toEqual([]);
-    expect(entity.status.items).toMatchObject([
-      {
-        message: expect.stringContaining('may not join component:default/git'),
-      },
-    ]);
+    expect(entity.status).toBeUndefined();
   });
 
   describe.each([

@@ -17,7 +17,7 @@ import { stringAt } from '../../kubernetes';
 import type { Relation } from '../../operators/entities/facts';
 import { ownerOf, statusItem } from '../../workloads/entities/facts';
 import type { WorkloadSettings } from '../../workloads/settings';
-import { mayJoin, refusal } from './Attacher';
+import { mayJoin } from './applicants';
 
 const MAX_PROBLEMS = 20;
 
@@ -27,9 +27,11 @@ const MAX_PROBLEMS = 20;
  * @public
  */
 export interface MicrofrontendFacts {
-  /** Before they are checked against the entity's owner. */
+  /** The owner that the members were checked against, if something else has the name. */
+  settledFor?: string;
   members: {
     object: ObjectRef;
+    tenant?: string;
     /** The refs of its class and its dependencies. */
     dependsOn: string[];
     problems: Problem[];
@@ -62,16 +64,7 @@ export function withMicrofrontendFacts(
     const objects = members.map(({ object }) => object);
     annotations[ANNOTATION_MICROFRONTENDS] = JSON.stringify(objects);
   }
-  const refusals = facts.members
-    .filter(({ object }) => !mayJoin(settings, owner, object))
-    .map(({ object }) => ({
-      ...refusal(object, `join ${ownRef}, of ${owner}`),
-      entityRef: ownRef,
-    }));
-  const problems = [...members.flatMap(it => it.problems), ...refusals].slice(
-    0,
-    MAX_PROBLEMS,
-  );
+  const problems = members.flatMap(it => it.problems).slice(0, MAX_PROBLEMS);
   if (problems.length > 0) {
     const earlier = Number(annotations[ANNOTATION_PROBLEMS]) || 0;
     annotations[ANNOTATION_PROBLEMS] = String(earlier + problems.length);

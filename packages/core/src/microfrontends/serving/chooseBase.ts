@@ -1,3 +1,4 @@
+import { admitsNamespace } from '../evaluation/binding';
 import type { EvaluatedClass, Registry } from '../evaluation/model';
 
 /**
@@ -43,9 +44,20 @@ export interface ChosenBase {
   route: string;
 }
 
+function mayDisplace(
+  { object: { namespace } }: EvaluatedClass,
+  { object: older }: EvaluatedClass,
+): boolean {
+  return (
+    ['', older.namespace].includes(namespace) ||
+    admitsNamespace(older, namespace)
+  );
+}
+
 /**
  * The valid class with the longest base. Among equals, one that names the
- * host wins, and then the oldest.
+ * host wins, and then the oldest. A namespaced class takes addresses from an
+ * older one only if that admits its namespace, and so its code.
  *
  * @public
  */
@@ -64,6 +76,7 @@ export function chooseBase(
     if (base.hostname !== undefined && base.hostname !== hostname) continue;
     const rank = base.path.length * 2 + (base.hostname ? 1 : 0);
     if (rank <= best || !subject.startsWith(base.path)) continue;
+    if (chosen && !mayDisplace(frontendClass, chosen.frontendClass)) continue;
     best = rank;
     const route = path.slice(base.path.length);
     chosen = { frontendClass, base: base.path, route };

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { baseOf } from './chooseBase';
+import { frontendClass, registryOf } from '../__testUtils__/resources';
+import { baseOf, chooseBase } from './chooseBase';
 import { segmentsOf } from './proxyRoute';
 import { externalUpstream, upstreamOf } from './upstream';
 
@@ -96,3 +97,20 @@ it("finds a Service in the cluster's DNS, and in another namespace only if allow
     upstreamOf({ ...subject, service: { state: 'unknown' } }, POLICY),
   ).toMatchObject({ status: 404 });
 });
+
+it.each([
+  ['/checkout', 'Same', 'a/shop'],
+  ['https://shop.test', 'Same', 'a/shop'],
+  ['/checkout', 'All', 'z/late'],
+])(
+  "gives a newer class at %s an older one's page only under its policy (%s)",
+  (baseUri, from, expected) => {
+    const registry = registryOf([
+      frontendClass('a/shop', { baseUri: '/', namespacePolicy: { from } }),
+      frontendClass('z/late', { baseUri }, { born: 1 }),
+    ]);
+    expect(
+      chooseBase(registry, 'shop.test', '/checkout/pay').frontendClass.id,
+    ).toBe(expected);
+  },
+);

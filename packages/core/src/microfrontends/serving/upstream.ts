@@ -81,7 +81,9 @@ export function upstreamOf(
   if (plainName(domain) !== policy.clusterDomain)
     return refuse(`${what} is not under the proxy's clusterDomain.`);
   if (namespace !== object.namespace && !policy.crossNamespaceServices)
-    return refuse(`${what} is in another namespace.`);
+    return refuse(
+      `${what} is in another namespace, and the proxy's crossNamespaceServices is off.`,
+    );
   if (sighting?.state !== 'found')
     return { status: 404, message: `${what} is not known to exist.` };
 

@@ -191,7 +191,8 @@ export class Clues {
         type: 'helm',
         detail: `The Helm release ${helmRelease} holds both it and ${describe(workload)}.`,
       },
-      rank: 0,
+      // Anyone can copy a release's annotations into another namespace.
+      rank: Number(!helmRelease?.startsWith(`${workload.namespace}/`)),
     }));
   }
 

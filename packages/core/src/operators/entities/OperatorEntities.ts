@@ -3,12 +3,14 @@ import { OPERATOR_COMPONENT_TYPE } from '@capstan-gitops/backstage-plugin-capsta
 import { sortedSet } from '../../collections';
 import { compareText } from '../../kubernetes';
 import { splitRef } from '../../workloads/names';
+import type { Occupancy } from '../../workloads/tenancy/holders';
+import type { AdmittedUse } from '../links/admitUse';
 import type { ApiDefinition } from '../schema/openApi';
 import { configuredOwnerOf, type OperatorSettings } from '../settings';
 import { inertMarkdown } from '../text';
 import { chooseEntities, type CatalogChoice, type KnownCrd } from './choose';
 import type { OperatorFacts } from './facts';
-import type { CrdUse } from './remember';
+import { nameEntities, type OperatorNaming } from './names';
 
 /**
  * Orders clusters by their environments. Those without a listed one come first.
@@ -34,6 +36,8 @@ export function byEnvironment(settings: {
  */
 export class OperatorEntities {
   readonly choice: CatalogChoice;
+  readonly occupancies: Map<string, Occupancy>;
+  readonly #holders = new Map<string, string | undefined>();
   readonly #byName: Map<string, KnownCrd[]>;
   readonly #apis = new Map<string, KnownCrd[]>();
   readonly #operators = new Map<string, KnownCrd[]>();
@@ -42,12 +46,18 @@ export class OperatorEntities {
     crds: KnownCrd[],
     private readonly settings: OperatorSettings,
     clusterOrder: (a: string, b: string) => number,
+    naming: OperatorNaming,
   ) {
     const sorted = crds.toSorted(
       (a, b) =>
         clusterOrder(b.cluster, a.cluster) || compareText(a.name, b.name),
     );
-    this.choice = chooseEntities(sorted, settings);
+    const wanted = chooseEntities(sorted, settings);
+    const named = nameEntities(wanted, sorted, settings, naming);
+    this.choice = named.choice;
+    this.occupancies = named.occupancies;
+    for (const ref of this.occupancies.keys())
+      this.#holders.set(ref, naming.names.holderOf(ref)?.owner);
     this.#byName = Map.groupBy(sorted, crd => crd.name);
     const offers = Map.groupBy(
       sorted.filter(crd => this.choice.apis.has(crd.name)),
@@ -68,7 +78,11 @@ export class OperatorEntities {
     return this.#apis.get(entityRef);
   }
 
-  factsOf(entityRef: string, uses: CrdUse[]): OperatorFacts | undefined {
+  /** @param admitted - The entity's uses, and the owner that they were admitted for. */
+  factsOf(
+    entityRef: string,
+    { uses, owner }: { uses: AdmittedUse[]; owner?: string },
+  ): OperatorFacts | undefined {
     const crd = this.#apis.get(entityRef)?.[0].name;
     const offered = this.#operators.get(entityRef);
     if (!crd && !offered && uses.length === 0) return undefined;
@@ -78,6 +92,10 @@ export class OperatorEntities {
         id: offered[0].operator.id,
         apis: this.#refsOf(offered),
       },
+      settledFor: this.#holders.get(entityRef) ?? owner,
+      teams: this.occupancies
+        .get(entityRef)
+        ?.members.flatMap(it => it.tenant ?? []),
       uses: uses.map(use => {
         const copies = this.#byName.get(use.crd);
         const id = copies?.find(it => it.cluster === use.cluster)?.operator.id;

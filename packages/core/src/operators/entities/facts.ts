@@ -21,8 +21,8 @@ import { admitClaims } from '../../workloads/components/admission';
 import { ownerOf } from '../../workloads/entities/facts';
 import type { Claim } from '../../workloads/model';
 import type { WorkloadSettings } from '../../workloads/settings';
+import type { AdmittedUse } from '../links/admitUse';
 import { mayUse } from '../links/InstanceIndex';
-import type { CrdUse } from './remember';
 
 /**
  * What the clusters' CRDs say about an entity, as the writer stores it.
@@ -34,8 +34,12 @@ export interface OperatorFacts {
   crd?: string;
   /** For an operator: its id, and the refs of its APIs. */
   operator?: { id: string; apis: string[] };
-  /** Before claims are checked. Each has the refs of those that are entities. */
-  uses?: (CrdUse & { api?: string; operator?: string })[];
+  /** The teams of the operator or the API. */
+  teams?: string[];
+  /** Each has the refs of those that are entities. */
+  uses?: (AdmittedUse & { api?: string; operator?: string })[];
+  /** The owner that all this was checked against, if something else has the name. */
+  settledFor?: string;
 }
 
 /** @public */

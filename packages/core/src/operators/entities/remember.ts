@@ -65,6 +65,18 @@ export interface CrdUse {
   namespace: string;
   via?: ObjectRef;
   needsApplication?: boolean;
+  requested?: string;
+  /** From the annotations of an instance that is not beside the workload. */
+  team?: string;
+  sharedWith?: string[];
+}
+
+/** @public */
+export function useOf(tie: InstanceTie): CrdUse {
+  const { crd, cluster, via, needsApplication, requested } = tie;
+  const { namespace, team, sharedWith } = tie.instance;
+  const use = { crd, cluster, namespace, via, needsApplication, requested };
+  return via?.namespace === namespace ? use : { ...use, team, sharedWith };
 }
 
 /**
@@ -78,15 +90,7 @@ export function rememberUses(
   stored: CrdUse[],
   isCertain: (use: CrdUse) => boolean,
 ): CrdUse[] {
-  const found = ties.map(
-    ({ crd, cluster, instance: { namespace }, via, needsApplication }) => ({
-      crd,
-      cluster,
-      namespace,
-      via,
-      needsApplication,
-    }),
-  );
+  const found = ties.map(useOf);
   const distinct = (uses: CrdUse[]) =>
     [...new Map(uses.map(use => [stableJson(use), use]))]
       .sort(([a], [b]) => compareText(a, b))

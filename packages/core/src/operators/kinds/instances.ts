@@ -8,7 +8,7 @@ import {
 import { trackingMarks, type TrackingMark } from '../../rollouts/tracking';
 import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../../workloads/annotations/farm';
-import { refTo } from '../../workloads/annotations/formats';
+import { owner, refTo } from '../../workloads/annotations/formats';
 import { instanceStatusOf } from '../health/conditions';
 import { ownerUidsOf } from '../runtime';
 import type { CrdSummary } from './crds';
@@ -23,6 +23,9 @@ export interface Instance extends KubeObject {
   resourceVersion: string;
   /** The full ref that its annotation names. */
   component?: string;
+  /** The team that its annotation names. */
+  team?: string;
+  sharedWith?: string[];
   /** The uids of its owners. */
   owners?: string[];
   marks: TrackingMark[];
@@ -74,6 +77,8 @@ export function instanceKind(
         ...identity,
         resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
         component: reader.value('component', refTo('component')),
+        team: reader.value('owner', owner),
+        sharedWith: reader.list('shared-with', owner),
         owners: ownerUidsOf(raw),
         marks: trackingMarks(object, declaration, instanceLabelKeys),
         notReady: instanceStatusOf(raw).notReady,

@@ -28,12 +28,16 @@ export interface InstanceTie extends HeldInstance {
   via?: ObjectRef;
   /** Set when the tie holds only because an Application bears it out. */
   needsApplication?: boolean;
+  /** The name that it gives, if the component asked for that and was given another. */
+  requested?: string;
 }
 
 /** @public */
 export interface LinkedWorkload {
   object: ObjectRef;
   workload: Workload;
+  /** The component that it asked for, if that is another team's. */
+  requested?: string;
 }
 
 const COMPONENT = 'component ';
@@ -68,6 +72,12 @@ export function mayUse(
 ): boolean {
   const place = { cluster, namespace, kind: '', name: '' };
   return namespace === '' || mayClaim(rules, owner, place);
+}
+
+function namesOf(entityRef: string, workloads: LinkedWorkload[]): string[] {
+  return [
+    ...new Set([entityRef, ...workloads.flatMap(it => it.requested ?? [])]),
+  ];
 }
 
 function keysOfInstance({ cluster, instance }: HeldInstance): string[] {
@@ -129,7 +139,7 @@ export class InstanceIndex {
 
   keysOf(entityRef: string, workloads: LinkedWorkload[]): string[] {
     return [
-      componentKey(entityRef),
+      ...namesOf(entityRef, workloads).map(componentKey),
       ...workloads.flatMap(({ object, workload }) => [
         uidKey(object.cluster, workload.uid),
         ownerKey(object.cluster, workload.uid),
@@ -146,10 +156,13 @@ export class InstanceIndex {
   /** An instance may be tied several times. The most direct ties come first. */
   tiesOf(entityRef: string, workloads: LinkedWorkload[]): InstanceTie[] {
     return [
-      ...this.#under(componentKey(entityRef)).map(held => ({
-        ...held,
-        linkedBy: 'annotation' as const,
-      })),
+      ...namesOf(entityRef, workloads).flatMap(name =>
+        this.#under(componentKey(name)).map(held => ({
+          ...held,
+          linkedBy: 'annotation' as const,
+          requested: name === entityRef ? undefined : name,
+        })),
+      ),
       ...workloads.flatMap(linked => this.#byOwnership(linked)),
       ...workloads.flatMap(linked => this.#byApplication(entityRef, linked)),
     ];
@@ -185,7 +198,7 @@ export class InstanceIndex {
       return this.#under(applicationKey(via.cluster, mark.name)).flatMap(
         held => {
           const { component = entityRef, namespace, marks } = held.instance;
-          if (component !== entityRef) return [];
+          if (![entityRef, linked.requested].includes(component)) return [];
           const tie = { ...held, linkedBy: 'argo-application' as const, via };
           const isAnnotated = marks[0].by === 'annotation';
           const isNear = namespace === via.namespace;

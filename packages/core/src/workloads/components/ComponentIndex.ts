@@ -64,6 +64,11 @@ export class ComponentIndex {
 
   /** All claims on a component, oldest first, before admission. */
   claimsOn(entityRef: string): Claim[] {
+    return this.claimsAskingFor(entityRef);
+  }
+
+  /** The claims that ask for a name, oldest first, whichever they are given. */
+  claimsAskingFor(entityRef: string): Claim[] {
     this.#settle();
     return [...this.#byEntityRef.get(entityRef)].sort(byAge);
   }

@@ -91,6 +91,13 @@ export class WantedEntities {
     return isDerived ? ownerOf(plan.entity!) : undefined;
   }
 
+  /** The entity to provide and, if it only comes along, the workload that brings it. */
+  sourceOf(entityRef: string): { entity?: Entity; broughtBy?: Claim } {
+    const { entity = this.#components.get(entityRef)?.plan.entity, broughtBy } =
+      this.#bestOffer(entityRef) ?? {};
+    return { entity, broughtBy };
+  }
+
   get(entityRef: string): Wanted | undefined {
     const component = this.#components.get(entityRef);
     const offered = this.#bestOffer(entityRef)?.entity;

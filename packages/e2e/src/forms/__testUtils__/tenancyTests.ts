@@ -58,6 +58,35 @@ export function tenancyTests(forms: ReturnType<typeof submittingStack>) {
       expect(status).toBe(200);
     });
 
+    it("shows a resource on its own team's component, and not on a namesake", async () => {
+      const { admin } = stack.clusters.staging;
+      const formsOf = async (name: string, team: string) =>
+        (
+          await forms.call(
+            `/api/capstan/entities/component/default/${name}/forms`,
+            team,
+          )
+        ).body.resources;
+      const values = { name: 'echo', team: 'retail' };
+      expect((await send('apply', values, 'retail')).status).toBe(200);
+      await admin.apply(workload('vault/echo', { component: 'echo' }));
+      await stack.eventually('echo');
+      await admin.apply(
+        workload('apps/echo', { component: 'echo', owner: 'retail' }),
+      );
+      await stack.eventually('echo-retail');
+      await waitFor(async () => {
+        expect(await formsOf('echo-retail', 'retail')).toMatchObject([
+          { name: 'echo' },
+        ]);
+        expect(await formsOf('echo', 'payments')).toEqual([]);
+        const status = '/api/capstan/v1/resources/shop/echo?namespace=apps';
+        expect((await forms.call(status, 'retail')).body.entityRef).toBe(
+          'component:default/echo-retail',
+        );
+      });
+    });
+
     it('needs a permission to name another team as the owner, in an edit too', async () => {
       const message = expect.stringContaining('capstan.form.assign');
       const refused = { status: 403, body: { message } };

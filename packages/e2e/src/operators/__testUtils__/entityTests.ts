@@ -182,14 +182,16 @@ export function entityTests(stack) {
     await stack.git.commit({
       'mine.yaml': catalogInfo(
         entity('Component', 'ledger', {}, forged),
-        entity('Component', 'olm', { owner: 'retail' }),
-        entity('API', 'subscriptions.operators.coreos.com'),
+        entity('Component', 'olm', { owner: 'stores' }),
+        entity('API', 'subscriptions.operators.coreos.com', {
+          owner: 'stores',
+        }),
       ),
     });
     await admin.apply(widget('shop/intruder', { component: 'ledger' }));
     await stack.register('mine.yaml');
     await stack.eventually('olm', found => {
-      expect(found.spec).toMatchObject({ type: 'website', owner: 'retail' });
+      expect(found.spec).toMatchObject({ type: 'website', owner: 'stores' });
       expect(found.metadata.annotations['capstan/operator']).toBe('olm');
       expect(related(found, 'providesApi')).toHaveLength(2);
     });
@@ -199,10 +201,8 @@ export function entityTests(stack) {
       },
       spec: { definition: 'openapi: 3.0.0' },
     });
-    // The revision shows that the intruder's use has been processed.
-    const ledger = await stack.eventually('ledger', {
-      metadata: { annotations: { 'capstan/revision': expect.any(String) } },
-    });
+    await stack.flush();
+    const ledger = await stack.eventually('ledger');
     expect(related(ledger, 'consumesApi')).toEqual([]);
     expect(ledger.metadata.annotations['capstan/operator']).toBeUndefined();
 

@@ -23,7 +23,9 @@ export class Screen {
     stoppages: Stoppage[],
   ): Promise<Stoppage[]> {
     if (!stoppages.some(it => it.folder !== undefined)) return stoppages;
-    const belongings = stoppages.map(it => this.#belongingOf(it));
+    const belongings = await Promise.all(
+      stoppages.map(it => this.#belongingOf(it)),
+    );
     const sight = await this.parts.sights.among(credentials, belongings);
     return stoppages.map((it, index) =>
       it.folder === undefined || sight.sees(belongings[index])
@@ -33,14 +35,15 @@ export class Screen {
   }
 
   /** Not by the component that it names, which may be another team's. */
-  #belongingOf({ resource }: Stoppage): Belonging {
+  async #belongingOf({ resource }: Stoppage): Promise<Belonging> {
     if (!resource) return {};
     const { namespaces, ties } = this.parts;
     const { namespace } = identityOf(resource);
     return {
       owners: [
         ties.ownerOf(resource),
-        ...namespaces.ownersOf(namespace, undefined),
+        // Without the catalog, it shows to fewer.
+        ...(await namespaces.ownersOf(namespace, undefined).catch(() => [])),
       ],
     };
   }

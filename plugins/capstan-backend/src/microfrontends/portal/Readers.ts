@@ -9,11 +9,13 @@ import type { Announcer } from '../../signals/Announcer';
 import { INTEREST_MS } from '../../signals/Audience';
 import type { ClusterView } from './ClusterView';
 import { rowsOf, type Rows } from './rows';
-import type { FleetView, Views } from './Views';
+import type { Views } from './Views';
 
 const COMPARE_MS = 100;
-/** How often the catalog is looked at while it is behind the clusters. */
-const SETTLE_MS = 1_500;
+/** The catalog sends no word when it has caught up, so it is looked at: often after a change, and else seldom. */
+const SETTLING_MS = 30_000;
+const LOOK_OFTEN_MS = 1_000;
+const LOOK_SELDOM_MS = 15_000;
 
 const digestOf = (value: unknown) =>
   createHash('sha256').update(JSON.stringify(value)).digest('base64');
@@ -61,7 +63,8 @@ export class Readers {
   /** By channel. */
   readonly #interests = new Map<string, Interest>();
   #comparing?: NodeJS.Timeout;
-  #settling?: NodeJS.Timeout;
+  #looking?: NodeJS.Timeout;
+  #changedAt = performance.now();
 
   constructor(
     private readonly views: Pick<Views, 'read'>,
@@ -69,18 +72,27 @@ export class Readers {
     private readonly logger: LoggerService,
   ) {}
 
-  noteEntity(entityRef: string, view: FleetView, rows: Rows): void {
-    const contentOf = (clusters: ClusterView[]) => rowsOf(clusters, entityRef);
-    this.#note(entityChannel(entityRef), view, contentOf, rows);
+  noteEntity(entityRef: string, clusters: ClusterView[], rows: Rows): void {
+    const contentOf = (views: ClusterView[]) => rowsOf(views, entityRef);
+    this.#note(entityChannel(entityRef), clusters, contentOf, rows);
   }
 
-  noteExplanation(view: FleetView): void {
-    const contentOf = (clusters: ClusterView[]) => clusters.map(outlineOf);
-    const content = contentOf(view.clusters);
-    this.#note(MICROFRONTENDS_CHANNEL, view, contentOf, content);
+  noteExplanation(clusters: ClusterView[]): void {
+    const contentOf = (views: ClusterView[]) => views.map(outlineOf);
+    const content = contentOf(clusters);
+    this.#note(MICROFRONTENDS_CHANNEL, clusters, contentOf, content);
   }
 
   noteChange(): void {
+    this.#changedAt = performance.now();
+    this.#compareSoon();
+  }
+
+  stop(): void {
+    this.#interests.clear();
+  }
+
+  #compareSoon(): void {
     this.#comparing ??= setTimeout(() => {
       this.#comparing = undefined;
       this.#compareAll().catch(error =>
@@ -91,22 +103,18 @@ export class Readers {
     }, COMPARE_MS).unref();
   }
 
-  stop(): void {
-    this.#interests.clear();
-  }
-
   #note(
     channel: string,
-    view: FleetView,
+    clusters: ClusterView[],
     contentOf: Interest['contentOf'],
     content: unknown,
   ): void {
-    const digest = digestOf([statesOf(view.clusters), content]);
+    const digest = digestOf([statesOf(clusters), content]);
     // Earlier readers must hear of a change that this one saw first.
     this.#compare(channel, digest);
     const until = performance.now() + INTEREST_MS;
     this.#interests.set(channel, { until, digest, contentOf });
-    this.#awaitCatalog(view);
+    if (!this.#looking) this.#awaitCatalog();
   }
 
   async #compareAll(): Promise<void> {
@@ -114,11 +122,11 @@ export class Readers {
       if (until <= performance.now()) this.#interests.delete(channel);
     }
     if (this.#interests.size === 0) return;
-    const view = await this.views.read();
-    const states = statesOf(view.clusters);
+    this.#awaitCatalog();
+    const clusters = await this.views.read();
+    const states = statesOf(clusters);
     for (const [channel, { contentOf }] of this.#interests)
-      this.#compare(channel, digestOf([states, contentOf(view.clusters)]));
-    this.#awaitCatalog(view);
+      this.#compare(channel, digestOf([states, contentOf(clusters)]));
   }
 
   #compare(channel: string, digest: string): void {
@@ -128,11 +136,15 @@ export class Readers {
     this.announcer.announce(channel, 'microfrontends.updated');
   }
 
-  #awaitCatalog(view: FleetView): void {
-    if (this.#settling || view.isSettled()) return;
-    this.#settling = setTimeout(() => {
-      this.#settling = undefined;
-      this.noteChange();
-    }, SETTLE_MS).unref();
+  #awaitCatalog(): void {
+    const isSettling = performance.now() - this.#changedAt < SETTLING_MS;
+    clearTimeout(this.#looking);
+    this.#looking = setTimeout(
+      () => {
+        this.#looking = undefined;
+        this.#compareSoon();
+      },
+      isSettling ? LOOK_OFTEN_MS : LOOK_SELDOM_MS,
+    ).unref();
   }
 }

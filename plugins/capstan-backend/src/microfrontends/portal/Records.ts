@@ -7,26 +7,15 @@ import {
   ANNOTATION_MICROFRONTENDS,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { ownerOf } from '@capstan-gitops/core';
 import { recordedRegistrations } from '@capstan-gitops/core/microfrontends';
 import { Recent } from '../../roster/Recent';
 import { REF_FIELDS } from '../../roster/Roster';
 
 const FIELD = `metadata.annotations.${ANNOTATION_MICROFRONTENDS}`;
 
-/** What the catalog has on one entity. */
-export interface EntityRecord {
-  owner?: string;
-  objects: ObjectRef[];
-}
-
-function recordOf(entity: Entity): EntityRecord {
-  return { owner: ownerOf(entity), objects: recordedRegistrations(entity) };
-}
-
 /** The entities that have registrations, by ref. They are the same for every caller. */
 export class Records {
-  readonly #recent = new Recent<Map<string, EntityRecord>>();
+  readonly #recent = new Recent<Map<string, ObjectRef[]>>();
   #size = 0;
 
   constructor(
@@ -35,23 +24,23 @@ export class Records {
   ) {}
 
   /** @param fresh - An entity that was just read, and so beats the cache. */
-  async read(fresh?: Entity): Promise<ReadonlyMap<string, EntityRecord>> {
+  async read(fresh?: Entity): Promise<ReadonlyMap<string, ObjectRef[]>> {
     const records = await this.#recent.get(() => this.#load(), this.#size);
     if (fresh) {
-      const record = recordOf(fresh);
+      const record = recordedRegistrations(fresh);
       const ref = stringifyEntityRef(fresh);
-      if (record.objects.length > 0) records.set(ref, record);
+      if (record.length > 0) records.set(ref, record);
       else records.delete(ref);
     }
     return records;
   }
 
-  async #load(): Promise<Map<string, EntityRecord>> {
+  async #load(): Promise<Map<string, ObjectRef[]>> {
     const { items } = await this.catalog
       .getEntities(
         {
           filter: { [FIELD]: CATALOG_FILTER_EXISTS },
-          fields: [...REF_FIELDS, 'spec.owner', FIELD],
+          fields: [...REF_FIELDS, FIELD],
         },
         { credentials: await this.auth.getOwnServiceCredentials() },
       )
@@ -61,6 +50,8 @@ export class Records {
         );
       });
     this.#size = items.length;
-    return new Map(items.map(it => [stringifyEntityRef(it), recordOf(it)]));
+    return new Map(
+      items.map(it => [stringifyEntityRef(it), recordedRegistrations(it)]),
+    );
   }
 }

@@ -52,15 +52,14 @@ export function portalRouter(parts: {
     const name = parseInput(entityParams, request.params);
     const entity = await access.readableEntity(credentials, name);
     const entityRef = stringifyEntityRef(entity);
-    return { credentials, entityRef, fleet: await views.read(entity) };
+    return { credentials, entityRef, clusters: await views.read(entity) };
   };
 
   return createRouter()
     .get(MICROFRONTENDS_PATH, async (request, response) => {
-      const { credentials, entityRef, fleet } = await admit(request);
-      const { clusters } = fleet;
+      const { credentials, entityRef, clusters } = await admit(request);
       const rows = rowsOf(clusters, entityRef);
-      readers.noteEntity(entityRef, fleet, rows);
+      readers.noteEntity(entityRef, clusters, rows);
       const mayRead = await readable.among(credentials, memberEntitiesOf(rows));
       response.json({
         entityRef,
@@ -71,14 +70,13 @@ export function portalRouter(parts: {
       } satisfies MicrofrontendsResponse);
     })
     .get(`${MICROFRONTENDS_PATH}/explain`, async (request, response) => {
-      const { credentials, entityRef, fleet } = await admit(request);
-      const { clusters } = fleet;
+      const { credentials, entityRef, clusters } = await admit(request);
       const {
         cluster,
         class: id,
         ...question
       } = parseInput(explanationQuery, request.query);
-      readers.noteExplanation(fleet);
+      readers.noteExplanation(clusters);
       const subjects = clusters.flatMap(view => subjectsOf(view, entityRef));
       const subject = subjects.find(
         ({ view, frontendClass }) =>

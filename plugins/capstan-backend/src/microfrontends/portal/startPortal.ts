@@ -5,27 +5,35 @@ import type {
   LoggerService,
 } from '@backstage/backend-plugin-api';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
-import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type {
+  CapstanConfig,
+  MicrofrontendFleetService,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
 import type { Access } from '../../http/Access';
 import { switchedOff } from '../../http/switchedOff';
 import type { Sights } from '../../roster/Sights';
 import type { Announcer } from '../../signals/Announcer';
+import type { Fleet } from '../../workloads/Fleet';
 import { ModuleChecks } from '../server/ModuleChecks';
 import { Readable } from './Readable';
 import { Readers } from './Readers';
 import { Records } from './Records';
 import { MICROFRONTENDS_PATH, portalRouter } from './router';
-import { Views, type ViewsParts } from './Views';
+import { Views } from './Views';
 
-interface PortalServices extends ViewsParts {
+interface PortalServices {
   access: Access;
   announcer: Announcer;
   auth: AuthService;
   catalog: CatalogService;
+  config: CapstanConfig;
+  fleet: Fleet;
   httpRouter: HttpRouterService;
   lifecycle: LifecycleService;
   logger: LoggerService;
+  microfrontends: MicrofrontendFleetService;
   mirror: MirrorService;
   sights: Sights;
 }
@@ -42,7 +50,7 @@ export function startMicrofrontendPortal(services: PortalServices): void {
 
   const records = new Records(services.catalog, services.auth);
   const checks = new ModuleChecks(services.config.microfrontends.server);
-  const views = new Views(services, records, checks);
+  const views = new Views(microfrontends, records, checks);
   const readers = new Readers(views, services.announcer, services.logger);
   checks.onChange = () => readers.noteChange();
   const readable = new Readable(services.sights);
@@ -52,9 +60,7 @@ export function startMicrofrontendPortal(services: PortalServices): void {
     microfrontends.onChange(() => readers.noteChange()),
     mirror.onSourcesChange(() => readers.noteChange()),
     fleet.onChange(({ declarations }) => {
-      if (!declarations) return;
-      views.forget();
-      readers.noteChange();
+      if (declarations) readers.noteChange();
     }),
     () => readers.stop(),
     () => checks.close(),

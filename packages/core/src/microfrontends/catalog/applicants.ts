@@ -1,0 +1,135 @@
+import type {
+  ObjectRef,
+  Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { objectKey } from '../../kubernetes';
+import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
+import {
+  isIgnored,
+  readTraits,
+  WORKLOAD_KEYS,
+} from '../../workloads/annotations/farm';
+import * as formats from '../../workloads/annotations/formats';
+import { mayClaim } from '../../workloads/components/admission';
+import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
+import type { Claim } from '../../workloads/model';
+import { parseName, parseOwner, shortHash } from '../../workloads/names';
+import type { WorkloadSettings } from '../../workloads/settings';
+import type { NameKnowledge } from '../../workloads/tenancy/holders';
+import type { Side } from '../../workloads/tenancy/sides';
+import type { KnownRegistration } from './registrations';
+
+/** @public */
+export interface MicrofrontendCatalogSettings {
+  workloads: WorkloadSettings;
+  microfrontends: { catalogNamespace: string; defaultOwner: string };
+}
+
+/** A registration that has been read, and has no entity yet. */
+export interface Applicant {
+  known: KnownRegistration;
+  key: string;
+  draft: Omit<Claim, 'entityRef' | 'linkedBy'>;
+  /** The component that its annotation names. */
+  named?: string;
+  /** The refs that it can make from its own name, the plainest first. */
+  ownRefs: string[];
+  owner: string;
+  side: Side;
+}
+
+/** Whether `workloads.claims` lets an object on an owner's entity. A cluster-scoped one is no tenant's. */
+export function mayJoin(
+  { claims }: WorkloadSettings,
+  owner: string | undefined,
+  object: ObjectRef,
+): boolean {
+  return !object.namespace || mayClaim(claims, owner, object);
+}
+
+export function refusal(object: ObjectRef, deed: string): Problem {
+  return {
+    type: 'claim-refused',
+    object,
+    message: `This namespace may not ${deed}.`,
+    fix: 'Choose another component or owner, or have the namespace added to capstan.workloads.claims.',
+  };
+}
+
+/** Entity names depend on it, so it must never change. */
+function refsFrom(scope: string, { namespace, name }: ObjectRef): string[] {
+  const qualified = `${name}-${namespace || 'cluster'}`;
+  return [
+    name,
+    qualified,
+    `${qualified}-${shortHash(`${namespace}/${name}`)}`,
+  ].map(text => `${scope}/${parseName(text).value}`);
+}
+
+/** Gives nothing for a registration that is ignored. */
+export function readApplicant(
+  known: KnownRegistration,
+  index: ComponentIndex,
+  { workloads, microfrontends }: MicrofrontendCatalogSettings,
+  names: NameKnowledge,
+): Applicant | undefined {
+  const { object, annotations } = known;
+  const reader = new AnnotationReader(
+    annotations,
+    workloads.annotationPrefix,
+    object,
+  );
+  const inheritance = index.inheritanceOf(object);
+  const isClass = object.kind === 'MicroFrontendClass';
+  const named = isClass
+    ? undefined
+    : reader.value('component', formats.refTo('component'));
+  if (isIgnored(reader) || (inheritance.ignored && !named)) return undefined;
+  if (workloads.terasky.annotationPrefix !== workloads.annotationPrefix)
+    reader.rejectUnknownKeys(WORKLOAD_KEYS);
+
+  const neighbours =
+    parseOwner(object.namespace).value ?? 'group:default/unknown';
+  const fallback = isClass
+    ? microfrontends.defaultOwner
+    : (workloads.defaultOwner ?? neighbours);
+  const own = readTraits(reader);
+  const declared = own.owner ?? inheritance.traits.owner;
+  const isRefused = declared && !mayJoin(workloads, declared, object);
+  const owner =
+    [declared, fallback, neighbours].find(
+      it => it && mayJoin(workloads, it, object),
+    ) ?? 'group:default/unknown';
+  const ownRefs = refsFrom(
+    isClass
+      ? `resource:${microfrontends.catalogNamespace}`
+      : 'component:default',
+    object,
+  );
+  const { namespace } = object;
+  const sideInNamespace = () =>
+    isRefused ? { namespace } : names.sideOf(object, own, named ?? ownRefs[0]);
+  return {
+    known,
+    key: objectKey(object),
+    draft: {
+      object,
+      createdAt: known.createdAt,
+      own,
+      inherited: inheritance.traits,
+      defaults: { owner: fallback, type: 'website' },
+      matchLabels: {},
+      problems: [
+        ...reader.problems,
+        ...(isRefused ? [refusal(object, `speak for ${declared}`)] : []),
+      ],
+    },
+    named,
+    ownRefs,
+    owner,
+    // An administrator made what is cluster-scoped, so its owner is always believed.
+    side: namespace
+      ? sideInNamespace()
+      : { namespace, tenant: owner, voice: owner },
+  };
+}

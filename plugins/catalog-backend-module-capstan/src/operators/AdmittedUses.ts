@@ -1,0 +1,64 @@
+import {
+  admitUse,
+  stableJson,
+  type AdmittedUse,
+  type CrdUse,
+} from '@capstan-gitops/core';
+import { NameWatch, type NameWatchOptions } from '../names/NameWatch';
+
+interface Admitted {
+  uses: AdmittedUse[];
+  owner?: string;
+}
+
+/** Each component's uses of CRDs, without those that other teams' instances claim for it. */
+export class AdmittedUses {
+  readonly #watch: NameWatch;
+  readonly #byRef = new Map<string, Admitted>();
+  readonly #dirty: Set<string>;
+
+  constructor(
+    private readonly options: NameWatchOptions,
+    private readonly known: {
+      get(ref: string): CrdUse[];
+      refs(): Iterable<string>;
+    },
+  ) {
+    this.#watch = new NameWatch(options);
+    this.#dirty = new Set(known.refs());
+  }
+
+  get(entityRef: string): Admitted {
+    return this.#byRef.get(entityRef) ?? { uses: [] };
+  }
+
+  mark(entityRef: string): void {
+    this.#dirty.add(entityRef);
+  }
+
+  async update(touch: (entityRef: string) => void): Promise<void> {
+    for (const ref of await this.#watch.changedRefs()) this.#dirty.add(ref);
+    const refs = [...this.#dirty];
+    if (refs.length === 0) return;
+    const rules = this.options.config.workloads.claims;
+    this.#watch.forget(refs);
+    const decided = await this.#watch.settle(names =>
+      refs.map((entityRef): Admitted => {
+        const claimed = this.known.get(entityRef);
+        if (claimed.length === 0) return { uses: [] };
+        const holder = names.holderOf(entityRef);
+        const uses = claimed.flatMap(
+          use => admitUse(use, { entityRef, holder }, names, rules) ?? [],
+        );
+        return uses.length > 0 ? { uses, owner: holder?.owner } : { uses };
+      }),
+    );
+    refs.forEach((ref, at) => {
+      this.#dirty.delete(ref);
+      if (stableJson(decided[at]) === stableJson(this.get(ref))) return;
+      if (decided[at].uses.length > 0) this.#byRef.set(ref, decided[at]);
+      else this.#byRef.delete(ref);
+      touch(ref);
+    });
+  }
+}
