@@ -4,6 +4,7 @@ import { objectKey, type Requirement } from '../kubernetes';
 import { checksOf, findingsOf, refOf, type Entry, type Feed } from './entries';
 import { traceSubject, type Lineage } from './lineage';
 import type { Finding, ResultSet } from './model';
+import { Spread } from './Spread';
 
 /** @public */
 export interface Surroundings extends Lineage {
@@ -51,6 +52,7 @@ export class ResultIndex {
   readonly #homes = new Map<string, ObjectRef | undefined>();
   readonly #byAsked = new SetMap<Entry>();
   readonly #unread = new SetMap<Entry>();
+  readonly #spread = new Spread();
   readonly #dirty = new Set<Entry>();
   #changes = new Map<string, ResultChange>();
   #haveGapsChanged = false;
@@ -111,6 +113,8 @@ export class ResultIndex {
   settle(): { changes: ResultChange[]; haveGapsChanged: boolean } {
     for (const entry of this.#dirty) this.#file(entry, this.#trace(entry));
     this.#dirty.clear();
+    for (const { homes } of this.#spread.settle())
+      for (const home of homes) this.#note(home, true);
     const changes = [...this.#changes.values()];
     const haveGapsChanged = this.#haveGapsChanged;
     this.#changes = new Map();
@@ -118,13 +122,30 @@ export class ResultIndex {
     return { changes, haveGapsChanged };
   }
 
-  findingsOf(home: ObjectRef, environment: string | undefined): Finding[] {
-    return [...this.#byHome.get(objectKey(home))].flatMap(entry =>
+  /** Of the results that selectors spread too widely, it gives only the gravest, unless `isWhole`. */
+  findingsOf(
+    home: ObjectRef,
+    environment: string | undefined,
+    isWhole = false,
+  ): Finding[] {
+    const entries = [...this.#byHome.get(objectKey(home))];
+    return (isWhole ? entries : this.#spread.abridge(entries)).flatMap(entry =>
       findingsOf(entry, home, environment),
     );
   }
 
-  /** The findings of no object, and those of the top owners that `isLeft` picks. */
+  /** How many of a workload's results selectors spread too widely. */
+  countWide(home: ObjectRef): number {
+    let count = 0;
+    for (const entry of this.#byHome.get(objectKey(home)))
+      if (this.#spread.isWide(entry)) count += entry.part.indexes.length;
+    return count;
+  }
+
+  /**
+   * The findings of no object, those of the top owners that `isLeft` picks and,
+   * once for their Namespace, those that selectors spread too widely.
+   */
   leftOver(
     isLeft: (key: string) => boolean,
     environmentOf: (object: ObjectRef) => string | undefined,
@@ -132,17 +153,29 @@ export class ResultIndex {
     const isOnlyAt = (key: string, { homes, hasHolders }: Entry) =>
       !hasHolders ||
       (homeKey(homes[0]) === key && homes.every(it => isLeft(homeKey(it))));
-    return [...this.#homes]
+    const wide = this.#spread.wideEntries().map(entry => {
+      const place = refOf(entry.feed.cluster, entry.part.subject);
+      const { cluster, namespace: name } = place;
+      return {
+        home: name
+          ? { cluster, namespace: '', kind: 'Namespace', name }
+          : undefined,
+        findings: findingsOf(entry, undefined, environmentOf(place)),
+      };
+    });
+    const left = [...this.#homes]
       .filter(([key, home]) => !home || isLeft(key))
       .map(([key, home]) => ({
         home,
-        findings: [...this.#byHome.get(key)]
+        findings: this.#spread
+          .abridge([...this.#byHome.get(key)])
           .filter(entry => isOnlyAt(key, entry))
           .flatMap(entry => {
             const place = home ?? refOf(entry.feed.cluster, entry.part.subject);
             return findingsOf(entry, home, environmentOf(place));
           }),
       }));
+    return [...left, ...wide];
   }
 
   /** The kinds for want of which results in a namespace found no owner. */
@@ -162,7 +195,8 @@ export class ResultIndex {
       before.length !== after.length ||
       before.some((check, index) => !isSame(check, after[index]));
     for (const home of entry.homes) this.#note(home, isNews);
-    return Object.assign(entry, next);
+    this.#spread.note(Object.assign(entry, next));
+    return entry;
   }
 
   #soil(key: string): void {
@@ -242,6 +276,10 @@ export class ResultIndex {
       const scope = scopeKey(entry.feed.cluster, entry.part.subject.namespace);
       this.#unread[unread ? 'add' : 'delete'](scope, entry);
     }
+    // Whether it is wide, and so what its homes show, can turn on having two.
+    if (entry.part.subject.selector && before.size > 1 !== after.size > 1)
+      for (const home of homes) this.#note(home, true);
     Object.assign(entry, { homes, hasHolders, asked, unread });
+    this.#spread.note(entry);
   }
 }

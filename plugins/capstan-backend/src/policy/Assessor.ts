@@ -28,9 +28,18 @@ import type { FiledResults } from './FiledResults';
 import { gapsOf, hasEngine } from './gaps';
 
 export type Place = Pick<Placed, 'object' | 'environment'>;
-export type Assessed = Place & Assessment;
+export type Assessed = Place &
+  Assessment & {
+    /** How many of its results selectors spread too widely. */
+    wide: number;
+  };
 
 type Reach = Pick<Assessment, 'gaps' | 'hasEngine'>;
+
+/** How many widely spread results one entity's pages show. */
+const MAX_WIDE_RESULTS = 20_000;
+const TOO_WIDE =
+  'Selectors in reports give too many workloads the same results. Each workload counts only the gravest, and the Policy page lists all of them once, for their namespace.';
 
 const NO_AUDIT: Audit = { constraints: [], broken: [], exempted: [] };
 
@@ -40,6 +49,7 @@ const NO_AUDIT: Audit = { constraints: [], broken: [], exempted: [] };
  */
 export class Assessor {
   #version = 0;
+  #workloadChanges = 0;
   readonly #assessed = new Map<string, Assessed>();
   readonly #reaches = new Map<string, Reach>();
   readonly #audits = new Map<string, Audit>();
@@ -59,6 +69,7 @@ export class Assessor {
     });
     // Constraints match workloads and their Namespaces by label.
     fleet.onChange(({ objects }) => {
+      this.#workloadChanges++;
       if (objects.some(({ kind }) => kind === 'Namespace')) this.#forgetAll();
       for (const object of objects) this.#assessed.delete(objectKey(object));
     });
@@ -70,10 +81,29 @@ export class Assessor {
     return this.#version;
   }
 
-  /** A Deployment whose template a Rollout borrows counts as a part of that Rollout. */
+  /** Grows with each change that can alter an assessment. */
+  revision(): number {
+    return this.version() + this.#workloadChanges;
+  }
+
+  /** For the fleet: of the results that selectors spread too widely, each has only the gravest. */
   assess(places: readonly Place[]): Assessed[] {
     this.results.settle();
+    return this.#joinBorrowed(places.map(place => this.#assessOne(place)));
+  }
+
+  /** For one entity: with those results too, unless they are too many even here. */
+  assessWhole(places: readonly Place[]): Assessed[] {
+    this.results.settle();
     const own = places.map(place => this.#assessOne(place));
+    const fits = own.reduce((sum, it) => sum + it.wide, 0) <= MAX_WIDE_RESULTS;
+    return this.#joinBorrowed(
+      own.map(it => (fits && it.wide > 0 ? this.#workOut(it, true) : it)),
+    );
+  }
+
+  /** A Deployment whose template a Rollout borrows counts as a part of that Rollout. */
+  #joinBorrowed(own: Assessed[]): Assessed[] {
     const borrowed = new Set<Assessed>();
     const joined = own.map(item => {
       const { object } = item;
@@ -197,27 +227,35 @@ export class Assessor {
     const key = objectKey(object);
     const known = this.#assessed.get(key);
     if (known && known.environment === environment) return known;
+    const assessed = this.#workOut({ object, environment }, false);
+    this.#assessed.set(key, assessed);
+    return assessed;
+  }
 
-    const { kind } = object;
-    const listed = this.results.attribution.findingsOf(object, environment);
+  #workOut({ object, environment }: Place, isWhole: boolean): Assessed {
+    const { cluster, kind } = object;
+    const { attribution } = this.results;
+    const listed = attribution.findingsOf(object, environment, isWhole);
+    const wide = attribution.countWide(object);
     const reach = this.#reachOf(object);
     const { passed, gaps } = this.#judgeUnlisted(object, listed);
+    if (wide > 1 && !isWhole)
+      gaps.push({ type: 'truncated', cluster, reason: TOO_WIDE });
     const stale = reach.gaps.length > 0 || undefined;
     const passes = passed.map(({ pass, auditedAt }) => ({
       check: pass,
       time: auditedAt,
       object: { ...object, environment, stale },
     }));
-    const assessed = {
+    return {
       object,
       environment,
       kind,
       findings: [...listed, ...passes],
       gaps: [...reach.gaps, ...gaps],
       hasEngine: reach.hasEngine,
+      wide,
     };
-    this.#assessed.set(key, assessed);
-    return assessed;
   }
 
   #judgeUnlisted(object: ObjectRef, listed: Finding[]) {

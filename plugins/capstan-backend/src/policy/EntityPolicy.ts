@@ -72,7 +72,7 @@ export class EntityPolicy {
   ): DeploymentsResponse {
     const byKey = new Map(
       this.assessor
-        .assess(live.placements)
+        .assessWhole(live.placements)
         .map(assessed => [objectKey(assessed.object), assessed]),
     );
     const placements = response.placements.map(placement => {
@@ -91,7 +91,7 @@ export class EntityPolicy {
   }
 
   #summarise({ entity, placements }: LiveEntity) {
-    const all = this.assessor.assess(placements);
+    const all = this.assessor.assessWhole(placements);
     const faults = faultsOf(all.flatMap(({ findings }) => findings));
     const order = orderEnvironments(
       all.map(({ environment }) => environment),

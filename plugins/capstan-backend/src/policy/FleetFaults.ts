@@ -10,6 +10,7 @@ import {
   type Fault,
   type JudgedEntity,
 } from '@capstan-gitops/core';
+import { randomUUID } from 'node:crypto';
 import { teamAmong, type Row, type Rows } from '../roster/Roster';
 import type { Fleet } from '../workloads/Fleet';
 import type { Assessor, Place } from './Assessor';
@@ -39,6 +40,7 @@ interface Member {
 
 /** The faults of every entity and of none, for one state of the roster. Only what changed is worked out again. */
 export class FleetFaults {
+  readonly id = randomUUID();
   readonly #members: Member[];
   readonly #placed: Set<string>;
   readonly #unattached = new Map<boolean, Unattached & { version: number }>();

@@ -6,8 +6,10 @@ import {
   type FleetPolicyQuery,
   type FleetPolicyResponse,
   type FleetPolicyResultsResponse,
+  type PolicyCoverage,
   type PolicyExportQuery,
   type PolicyFilters,
+  type PolicyGap,
   type PolicyStatus,
   type PolicyVerdict,
   type UnattachedPolicyResponse,
@@ -23,6 +25,8 @@ import {
   toRow,
   type EntityFaults,
 } from '@capstan-gitops/core';
+import { LRUCache } from 'lru-cache';
+import { hash } from 'node:crypto';
 import type { Access } from '../http/Access';
 import type { Roster, Rows } from '../roster/Roster';
 import type { Visibility } from '../roster/Visibility';
@@ -31,6 +35,12 @@ import type { Fleet } from '../workloads/Fleet';
 import type { Assessor } from './Assessor';
 import type { Paging } from './EntityPolicy';
 import { FleetFaults } from './FleetFaults';
+
+interface Ranking {
+  answer: Omit<FleetPolicyResponse, keyof PolicyCoverage>;
+  /** Those of its entities. */
+  gaps: PolicyGap[];
+}
 
 const pageOf = <T>(items: T[], { offset, limit }: Paging) =>
   items.slice(offset, offset + limit);
@@ -59,6 +69,8 @@ function countLines(all: EntityFaults[]): number {
 /** Answers for the whole fleet, as far as the caller may see it. */
 export class FleetPolicy {
   readonly #faults = new WeakMap<Rows, FleetFaults>();
+  /** Open pages ask again and again, and each ranking goes through every row. */
+  readonly #rankings = new LRUCache<string, Ranking>({ max: 100 });
   readonly #order: string[];
   #readAt = -Infinity;
 
@@ -82,11 +94,16 @@ export class FleetPolicy {
     query: FleetPolicyQuery & Paging,
   ): Promise<FleetPolicyResponse> {
     const view = await this.#view(credentials, query);
-    const { entities, ofTeams, coverage, filter } = view.attached();
+    const key = hash('sha256', JSON.stringify(view.inputs()));
+    const known = this.#rankings.get(key);
+    if (known) {
+      const filter = new FaultFilter(query);
+      return { ...this.assessor.coverage(filter, known.gaps), ...known.answer };
+    }
+    const { entities, ofTeams, coverage, filter, gaps } = view.attached();
     const all = [...entities, ...ofTeams];
     const { policies, teams } = rankFaults(all);
-    return {
-      ...coverage,
+    const answer = {
       counts: countFaults(all.flatMap(({ faults }) => faults)),
       statuses: countStatuses(entities),
       readable: view.readable,
@@ -99,6 +116,8 @@ export class FleetPolicy {
         view.unattached &&
         countFaults(new FaultFilter(query).pick(view.unattached().faults)),
     };
+    this.#rankings.set(key, { answer, gaps });
+    return { ...coverage, ...answer };
   }
 
   async results(
@@ -211,10 +230,19 @@ export class FleetPolicy {
         .map(({ owner, faults }) => ({ owner, faults: filter.pick(faults) }));
       const gaps = entities.flatMap(({ verdict }) => verdict?.gaps ?? []);
       const coverage = this.assessor.coverage(filter, gaps);
-      return { entities, ofTeams, filter, coverage };
+      return { entities, ofTeams, filter, coverage, gaps };
     };
     const refs = all.entityRefs();
     return {
+      /** All that the view's faults depend on. */
+      inputs: () => [
+        all.id,
+        this.assessor.revision(),
+        query,
+        readsUnattached,
+        mine,
+        readable && [...readable],
+      ],
       attached,
       unattached: readsUnattached ? unattached : undefined,
       readable: {

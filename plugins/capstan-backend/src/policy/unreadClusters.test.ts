@@ -10,6 +10,7 @@ const results = {
   settle() {},
   owners: { groupOf: () => 'apps' },
   attribution: {
+    countWide: () => 0,
     findingsOf: object => [{ check, time: 0, object }],
     unreadKindsIn: () => [],
   },

@@ -55,6 +55,10 @@ export function world() {
       isBlind = value;
       index.touchSources();
     },
+    wholeRowsOf(path) {
+      index.settle();
+      return rows(index.findingsOf(ref(path), undefined, true));
+    },
     rowsOf(path) {
       index.settle();
       return rows(index.findingsOf(ref(path), undefined));

@@ -101,6 +101,30 @@ export function attributionTests(stack) {
       );
     });
 
+    it('counts once what a selector spreads too widely, and shows all of it on a tab', async () => {
+      const names = ['a', 'b', 'c', 'd', 'e', 'f'].map(it => `herd-${it}`);
+      const herd = await Promise.all(
+        names.map(name => stack.component(`till/${name}`, { app: 'herd' })),
+      );
+      const results = Array.from({ length: 2_000 }, (_, at) =>
+        result(`rule-${at}`, 'fail', { source: 'herder' }),
+      );
+      const scopeSelector = { matchLabels: { app: 'herd' } };
+      const wide = report('till', 'herd', results, { scopeSelector });
+      await stack.apply(wide);
+      await expectPolicy(names[0], { status: 'failing', total: 2_000 });
+      const path = '/api/capstan/policy?engine=herder';
+      await expectAnswer(path, {
+        statuses: { failing: 6 },
+        teams: [{ owner: 'group:default/payments', failures: 2_000 + 6 }],
+      });
+      await stack.apply({ ...wide, results: results.slice(0, 10) });
+      await expectAnswer(path, { teams: [{ failures: 10 * 6 }] });
+
+      for (const object of [wide, ...herd]) await stack.delete(object);
+      await expectAnswer(path, { teams: [] });
+    });
+
     it('follows selectors, and heeds uids and namespaces', async () => {
       const search = {
         apiVersion: 'apps/v1',
