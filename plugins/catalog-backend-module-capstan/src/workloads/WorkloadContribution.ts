@@ -23,6 +23,7 @@ import type { CatalogView } from '../writer/CatalogView';
 import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
 import { CatalogAnswers } from './CatalogAnswers';
 import { KnownObjects } from './KnownObjects';
+import { laneOf } from './laneOf';
 
 const BATCH_SIZE = 250;
 /** Lets the objects of one `kubectl apply` share a write. */
@@ -83,7 +84,7 @@ export class WorkloadContribution implements Contribution {
       files: () => this.#files.files,
       isUnknownOwner: options.isUnknownOwner,
     };
-    const tenures = new Tenures(storedNames, () => this.#hasHeardAll());
+    const tenures = new Tenures(storedNames, () => this.hasHeardAll());
     this.tenures = tenures;
     this.index = new TenantIndex(settings, tenures, known);
     this.#wanted = new WantedEntities(settings, tenures, known);
@@ -176,6 +177,14 @@ export class WorkloadContribution implements Contribution {
     return this.#wanted.derivedOwner(entityRef);
   }
 
+  /** Whose turn an entity's write takes. */
+  laneOf(entityRef: string): string | undefined {
+    const claim =
+      this.index.claimsOn(entityRef).find(it => !it.guest) ??
+      this.#wanted.sourceOf(entityRef).broughtBy;
+    return claim && laneOf(claim);
+  }
+
   isUndecided(entityRef: string): boolean {
     return this.#undecided.has(entityRef);
   }
@@ -205,10 +214,12 @@ export class WorkloadContribution implements Contribution {
   }
 
   /** Until then, an older workload of any name may be on its way. */
-  #hasHeardAll(): boolean {
-    this.#heardAll ||= this.options.kinds
-      .flatMap(kind => kind.sources())
-      .every(it => !it.connecting && !this.awaitsLists(it.cluster));
+  hasHeardAll(): boolean {
+    if (this.#heardAll) return true;
+    const sources = this.options.kinds.flatMap(kind => kind.sources());
+    this.#heardAll =
+      sources.length > 0 &&
+      sources.every(it => !it.connecting && !this.awaitsLists(it.cluster));
     return this.#heardAll;
   }
 }

@@ -125,6 +125,12 @@ export class EntityWriter {
     return { missing, outdated };
   }
 
+  /** The refs whose last write has yet to appear in the catalog. */
+  async lagging(refs: string[]): Promise<string[]> {
+    const { missing, outdated } = await this.repair(refs, () => []);
+    return [...missing, ...outdated];
+  }
+
   /**
    * Removes what the catalog holds for Capstan and the ledger does not know. A
    * writer that was frozen and replaced can still add such an entity as it thaws.

@@ -17,7 +17,7 @@ export class WriterMetrics {
   #isElected = false;
   /** The oldest change that no pass has taken up. */
   #waitingSince = Infinity;
-  /** The oldest change of the pass that is running, or that failed. */
+  /** The oldest change of the pass that is running, that failed, or that left writes waiting. */
   #writingSince = Infinity;
 
   constructor(metrics: MetricsService) {
@@ -84,10 +84,10 @@ export class WriterMetrics {
     this.#waitingSince = Infinity;
   }
 
-  endPass(written: number): void {
+  endPass(written: number, hasMore: boolean): void {
     this.#writes.add(written);
     if (written > 0 && this.#writingSince < Infinity)
       this.#lag.record(secondsSince(this.#writingSince));
-    this.#writingSince = Infinity;
+    if (!hasMore) this.#writingSince = Infinity;
   }
 }

@@ -23,7 +23,6 @@ import {
 } from '../operators/OperatorContribution';
 import { loadRemoval } from '../removal/loadRemoval';
 import { reportRemovals } from '../removal/reportRemovals';
-import { chunks } from '../store/JsonTable';
 import { StoredMap } from '../store/StoredMap';
 import type { Tables } from '../store/tables';
 import { WorkloadContribution } from '../workloads/WorkloadContribution';
@@ -31,9 +30,12 @@ import { Auditor } from './Auditor';
 import type { CatalogView } from './CatalogView';
 import { joinWishes, type Contribution } from './Contribution';
 import { EntityWriter } from './EntityWriter';
+import { WriteQueue } from './WriteQueue';
 import type { WriterMetrics } from './WriterMetrics';
 
 const BATCH_SIZE = 250;
+/** The lanes of writes that no workload's tenant has caused. */
+const [OWNER_FLAGS, OTHER_FEATURES] = ['owner flags', 'other features'];
 
 export interface WriterContext {
   config: CapstanConfig;
@@ -80,10 +82,13 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
     ],
   });
 
-  const toWrite = new Set<string>();
+  const touched = new Set<string>();
+  const queue = new WriteQueue(refs => writer.lagging(refs));
   /** What earlier terms wrote. An undecided component's file may yet bring any of it along. */
   const leftOver = writer.refs();
-  const touch = (ref: string) => void toWrite.add(ref);
+  /** Nobody has an entity yet whose change could wait. */
+  let isFirstSync = leftOver.length === 0;
+  const touch = (ref: string) => void touched.add(ref);
   const loop = new WorkLoop('Writing to the catalog', work, logger);
   const shared = {
     ...context,
@@ -129,7 +134,7 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
     intervalMs: settings.auditSeconds * 1000,
     logger,
     onOwnerChange(refs) {
-      refs.forEach(touch);
+      for (const ref of refs) if (!queue.has(ref)) queue.add(ref, OWNER_FLAGS);
       loop.request();
     },
   });
@@ -148,22 +153,31 @@ export async function startWriterTerm(context: WriterContext): Promise<Term> {
     for (const pending of saves) pending.done();
   }
 
+  function laneOf(ref: string): string | undefined {
+    if (isFirstSync) return undefined;
+    return workloads.laneOf(ref) ?? (wanted(ref) && OTHER_FEATURES);
+  }
+
   async function work(): Promise<void> {
     metrics.beginPass();
+    const hasHeardAll = workloads.hasHeardAll();
     for (const contribution of contributions) await contribution.plan(touch);
     if (!workloads.awaitsFiles) leftOver.splice(0).forEach(touch);
     await save();
+    for (const ref of touched) queue.add(ref, laneOf(ref));
+    touched.clear();
+    if (hasHeardAll && !workloads.awaitsFiles) isFirstSync = false;
     let total = 0;
-    for (const refs of chunks([...toWrite], BATCH_SIZE)) {
+    await queue.drain(BATCH_SIZE, async refs => {
       const written = await writer.write(refs);
       auditor.noteWritten(written);
       total += written.length;
-      for (const ref of refs) toWrite.delete(ref);
       await yieldToEventLoop();
-    }
-    metrics.endPass(total);
+      return written;
+    });
+    metrics.endPass(total, queue.waitsBeside(OWNER_FLAGS));
     await auditor.step();
-    loop.request(auditor.dueInMs);
+    loop.request(Math.min(auditor.dueInMs, queue.dueInMs));
   }
 
   metrics.setElected(true);
