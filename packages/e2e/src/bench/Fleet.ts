@@ -53,6 +53,15 @@ export class Fleet {
     await this.reports.growTo(workloads.length);
   }
 
+  /** Creates objects that are no part of the fleet. */
+  async add(objects: KubeObject[]): Promise<void> {
+    const queue = objects.values();
+    const work = async () => {
+      for (const object of queue) await this.#post(object);
+    };
+    await Promise.all(Array.from({ length: PARALLEL_WORKLOADS }, work));
+  }
+
   /** The team that the workload would pass to next. */
   nextOwnerOf(workload: Workload): string {
     return TEAMS[(TEAMS.indexOf(workload.owner) + 1) % TEAMS.length];

@@ -3,18 +3,26 @@ import { burst } from './burst';
 import { changeToCatalog } from './changeToCatalog';
 import { clusters } from './clusters';
 import { coldSync } from './coldSync';
+import { hangingFiles } from './hangingFiles';
 import { idle } from './idle';
 import { openPages } from './openPages';
+import { ownerChange } from './ownerChange';
 import { pageSpeed } from './pageSpeed';
 import { policyChurn } from './policyChurn';
 import { relist } from './relist';
 import { render } from './render';
 import { restart } from './restart';
+import { unknownOwners } from './unknownOwners';
+import { wideSelector } from './wideSelector';
 
 /** In the order in which they run. Those that need a quiet machine come before the shared Backstage. */
 export const SCENARIOS: Scenario[] = [
   render,
   clusters,
+  unknownOwners,
+  ownerChange,
+  hangingFiles,
+  wideSelector,
   coldSync,
   changeToCatalog,
   burst,
