@@ -31,7 +31,7 @@ interface Reading {
   next?: { timer: NodeJS.Timeout; at: number };
   /** Present while a read is queued. */
   job?: Job;
-  /** Present until a read has ended, if no version was stored. */
+  /** Present until something is stored for the file. */
   grace?: NodeJS.Timeout;
 }
 
@@ -124,7 +124,7 @@ export class CatalogFiles {
       this.#sayAfterGrace(
         url,
         reading,
-        "has not been asked for yet: it waits in Capstan's queue behind other files",
+        "has not been read yet: it had to wait in Capstan's queue behind other files",
         "If this lasts, correct or remove your team's catalog-urls that do not answer.",
       );
     }
@@ -134,6 +134,7 @@ export class CatalogFiles {
   #sayAfterGrace(url: string, reading: Reading, fault: string, fix: string) {
     clearTimeout(reading.grace);
     reading.grace = setTimeout(() => {
+      reading.grace = undefined;
       const failure = new FileFailure(shownUrl(url), fault, fix);
       this.#record(url, withFailure(NO_FILE, url, failure));
     }, FIRST_READ_GRACE_MS);

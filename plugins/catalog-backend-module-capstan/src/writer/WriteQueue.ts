@@ -1,5 +1,5 @@
 /** How many of a lane's writes may be yet to appear: at most a second's work for the catalog. */
-const WINDOW = { least: 10, most: 50 };
+const WINDOW = { least: 10, first: 20, most: 50 };
 /** The catalog's two loops each poll once a second. A write that takes longer has queued. */
 const PROMPT_MS = 2_000;
 /** A write that has not appeared by then may never do so. */
@@ -58,7 +58,7 @@ export class WriteQueue {
     const lane: Lane = this.#lanes.get(name) ?? {
       waiting: [],
       inFlight: new Map(),
-      window: WINDOW.most,
+      window: WINDOW.first,
     };
     this.#lanes.set(name, lane);
     if (this.#laneOf.get(ref) === lane) return;
