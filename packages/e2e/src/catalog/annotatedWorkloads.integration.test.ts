@@ -304,6 +304,7 @@ describe('annotated workloads', () => {
       );
       const own = items.filter(({ object }) => object.name === longName);
       expect(own).toHaveLength(4);
+      expect(own[0].entityRef).toBeDefined();
       return own;
     });
     const found = await stack.eventually(problems[0].entityRef, {
