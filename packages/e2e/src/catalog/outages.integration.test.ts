@@ -20,7 +20,7 @@ afterAll(() => proxy?.stop());
 
 const stack = catalogStack({
   config: () => ({
-    capstan: { mirror: { pageSize: 1 } },
+    capstan: { mirror: { pageSize: 1 }, removal: { holdSeconds: 3_600 } },
     host: { metricsPort },
   }),
   clusters: ['staging', EU],

@@ -60,7 +60,8 @@ export function catalogStack(options: {
             name,
             environment: name.toLowerCase(),
           })),
-          removal: { graceSeconds: 1 },
+          // A test that clears up after itself can lose most of its cluster.
+          removal: { graceSeconds: 1, holdSeconds: 1 },
           workloads: { auditSeconds: 2, catalogUrl: { refreshSeconds: 1 } },
         },
       };

@@ -116,7 +116,7 @@ export function removalTests(stack, other: string, reading) {
       ]),
     );
     const [hold] = await holds();
-    expect(Date.parse(hold.until) - Date.parse(hold.since)).toBe(86_400_000);
+    expect(Date.parse(hold.until) - Date.parse(hold.since)).toBe(3_600_000);
     expect(logged('staging: removals are on hold', hold.until)).toHaveLength(1);
     expect(await reading('catalog_held_entities', 'staging')).toBe(refs.length);
 
