@@ -37,6 +37,11 @@ interface Findings {
   errors: string[];
 }
 
+export interface Listing extends Findings {
+  /** Those whose `entityRef` is only what a workload asks for, and may be another team's. */
+  unsettled: Set<Problem>;
+}
+
 interface Recorded extends Findings {
   /** The entities with problems, by the keys of their own workloads. */
   homes: Map<string, string>;
@@ -62,7 +67,7 @@ export class ProblemList {
     });
   }
 
-  async list(): Promise<Findings> {
+  async list(): Promise<Listing> {
     if (!this.#recorded || this.#recorded.until < performance.now()) {
       this.#recorded = {
         until: performance.now() + CATALOG_CACHE_MS,
@@ -76,21 +81,19 @@ export class ProblemList {
       ({ cluster, object }) =>
         strayJobProblem(cluster, object, this.fleet.settings),
     );
-    const problems = distinctProblems([
-      // The name that a workload asks for may be another team's.
-      ...this.#live.map(it =>
-        it.type === 'claim-refused'
-          ? it
-          : { ...it, entityRef: homes.get(objectKey(it.object)) },
-      ),
-      ...jobs,
-      ...recorded,
-    ]).sort(
+    const unsettled = new Set<Problem>();
+    const live = this.#live.map(it => {
+      if (!it.entityRef || it.type === 'claim-refused') return it;
+      const entityRef = homes.get(objectKey(it.object));
+      if (!entityRef) unsettled.add(it);
+      return entityRef ? { ...it, entityRef } : it;
+    });
+    const problems = distinctProblems([...live, ...jobs, ...recorded]).sort(
       (a, b) =>
         compareText(objectKey(a.object), objectKey(b.object)) ||
         compareText(a.message, b.message),
     );
-    return { problems, errors };
+    return { problems, errors, unsettled };
   }
 
   #readIndex(): Problem[] {

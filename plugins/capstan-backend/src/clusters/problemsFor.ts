@@ -3,11 +3,12 @@ import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Belonging, Sights } from '../roster/Sights';
 import type { Tenants } from '../roster/Tenants';
 import type { Fleet } from '../workloads/Fleet';
+import type { Listing } from './ProblemList';
 
 /** The problems of the caller's own teams, and those that an entity's tab would show them. */
 export async function problemsFor(
   credentials: BackstageCredentials,
-  problems: Problem[],
+  { problems, unsettled }: Pick<Listing, 'problems' | 'unsettled'>,
   {
     fleet: { index },
     sights,
@@ -16,8 +17,8 @@ export async function problemsFor(
 ): Promise<{ visible: Problem[]; restricted: boolean }> {
   // The list itself says when the catalog cannot be read.
   const tenancy = await tenants.read().catch(() => undefined);
-  const belongings = problems.map(({ object, entityRef }): Belonging => ({
-    entityRef,
+  const belongings = problems.map(({ object, entityRef }, at): Belonging => ({
+    ...(unsettled.has(problems[at]) ? { isClaiming: true } : { entityRef }),
     owners: [
       index.readingOf(object)?.owner,
       index.inheritanceOf(object).traits.owner,

@@ -69,10 +69,15 @@ export function clustersRouter(
         problemsQuery,
         request.query,
       );
-      const { problems, errors } = await problemList.list();
+      const { problems, errors, unsettled } = await problemList.list();
       const { visible, restricted } = await problemsFor(
         credentials,
-        problems.filter(({ object }) => !cluster || object.cluster === cluster),
+        {
+          problems: problems.filter(
+            ({ object }) => !cluster || object.cluster === cluster,
+          ),
+          unsettled,
+        },
         parts,
       );
       const page: ProblemsResponse = {

@@ -1,10 +1,12 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { OperatorFleetService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  admitUse,
   equalTo,
   matchesSelector,
-  mayUse,
   objectKey,
+  Sides,
+  useOf,
   type InstanceTie,
 } from '@capstan-gitops/core';
 import type { Fleet } from '../workloads/Fleet';
@@ -119,15 +121,29 @@ export class Holders {
   #tiesOf(workload: ObjectRef): Tie[] {
     const { fleet, operators } = this;
     if (workload.kind === 'Service') return [];
-    const entityRef = fleet.index.claimBy(workload)?.entityRef ?? '';
-    const owner = fleet.index.readingOf(workload)?.owner;
+    const { index, settings } = fleet;
+    const claim = index.claimBy(workload);
+    const entityRef = claim?.entityRef ?? '';
+    // Results are filed without the catalog, so only stated owners count.
+    const sides = new Sides(index, settings, () => false);
+    const names = { sideOf: sides.of.bind(sides) };
+    const isAdmitted = (tie: InstanceTie) => {
+      const member = sides.of(workload, claim?.own);
+      const holder = {
+        owner: index.readingOf(workload)?.owner,
+        members: [member],
+        sharedWith: member.sharedWith ?? [],
+      };
+      return admitUse(
+        useOf(tie),
+        { entityRef, holder },
+        names,
+        settings.claims,
+      );
+    };
     return operators.instances
       .tiesOf(entityRef, operators.workloads([workload]))
-      .filter(
-        ({ cluster, instance: { namespace } }) =>
-          cluster === workload.cluster &&
-          mayUse(fleet.settings.claims, owner, { cluster, namespace }),
-      )
+      .filter(tie => tie.cluster === workload.cluster && isAdmitted(tie))
       .map(tie => ({ ...tie, workload, entityRef }));
   }
 }

@@ -18,6 +18,8 @@ export interface Belonging {
   owners?: (string | undefined)[];
   /** Who looks after it, although it counts as nobody's. */
   keeper?: string;
+  /** Set when it is about to be someone's. */
+  isClaiming?: boolean;
 }
 
 /** What one caller may see of other teams. */
@@ -68,11 +70,12 @@ export class Sights {
     }
     return {
       seesAll: readsAll && readsUncatalogued,
-      sees({ entityRef, owners = [], keeper }) {
+      sees({ entityRef, owners = [], keeper, isClaiming }) {
         if ([...owners, keeper].some(it => it && groups.includes(it)))
           return true;
         if (entityRef) return readsAll || Boolean(readable?.has(entityRef));
-        return readsUncatalogued && (readsAll || !owners.some(Boolean));
+        const isNobodys = !isClaiming && !owners.some(Boolean);
+        return readsUncatalogued && (readsAll || isNobodys);
       },
     };
   }

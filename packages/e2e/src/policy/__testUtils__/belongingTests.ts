@@ -116,6 +116,17 @@ export function belongingTests(stack) {
         'stock',
         outlined('fail custom: Certificate/tls Shelf/top'),
       );
+
+      // Another team's resource keeps its results from the component that it names.
+      const foreign = certificate({ component: 'stock' });
+      foreign.metadata.namespace = 'till';
+      const finding = reportOn(await stack.apply(foreign), [result('foreign')]);
+      await stack.apply(finding);
+      await expectAnswer(`${FLEET}/results?policy=foreign`, {
+        items: [{ owner: 'group:default/payments' }],
+      });
+      expect(await textAs('stores', '/results')).not.toContain('foreign');
+      await stack.clusters.production.admin.delete(finding);
     });
   });
 
