@@ -27,7 +27,7 @@ describe('two teams that choose one name', () => {
     });
     expect(fleet.component('api')).toEqual(before);
     expect(messagesOf(fleet.component('api-blue'))).toEqual([
-      expect.stringContaining('had the name component:default/api first'),
+      expect.stringContaining('component:default/api went to another team'),
     ]);
   });
 
@@ -96,6 +96,45 @@ describe('two teams that choose one name', () => {
       api: 'green: green/api',
       'api-pink': 'pink: pink/api',
     });
+    expect(messagesOf(fleet.component('api-pink')).join()).toContain(
+      'because its Namespace has that name',
+    );
+  });
+
+  it.each([
+    ['an annotation', { owner: 'red' }],
+    ['a file', RED_FILE],
+  ])(
+    "are told apart by the second's file, where the first has %s",
+    (_, keys) => {
+      fleet.write('red', definition('Component', 'api', 'red'));
+      fleet.apply('till/api');
+      fleet.apply('shop/api', api(keys));
+      const before = fleet.component('api');
+      fleet.apply('till/api', api(BLUE_FILE));
+      expect(fleet.outline()).toEqual({ api: 'red: shop/api' });
+
+      fleet.write(
+        'blue',
+        definition('Component', 'api', 'blue', { title: 'B' }),
+      );
+      fleet.restart();
+      expect(fleet.component('api')).toEqual(before);
+      expect(fleet.outline()['api-blue']).toBe('blue: till/api');
+      expect(fleet.component('api-blue').metadata.title).toBe('B');
+    },
+  );
+
+  it('count the default owner as a team', () => {
+    fleet = twoTenants({ defaultOwner: group('red') });
+    fleet.apply('shop/api', api());
+    fleet.apply('b/api', api());
+    fleet.apply('r/api', api());
+    fleet.apply('mall/api', api());
+    expect(fleet.outline()).toEqual({
+      api: 'red: shop/api r/api mall/api',
+      'api-blue': 'blue: b/api',
+    });
   });
 });
 
@@ -143,6 +182,17 @@ describe("a workload that names another team's component", () => {
     },
   );
 
+  it("stays a guest while the owner's workloads are away", () => {
+    fleet.apply('r/api', api());
+    fleet.apply('b/api', api({ owner: 'red', title: 'Ours' }));
+    fleet.remove('r/api');
+    fleet.restart();
+    expect(fleet.outline()).toEqual({ api: 'red: (b/api)' });
+    expect(JSON.stringify(fleet.component('api'))).not.toMatch(/Ours|selector/);
+    fleet.wait(61);
+    expect(fleet.outline()).toEqual({ api: 'red: b/api' });
+  });
+
   it('is only a guest when it has no owner and runs elsewhere', () => {
     fleet.apply('r/api', api());
     fleet.apply('sandbox/api', api({ title: 'Mine' }));
@@ -167,6 +217,13 @@ describe("a registration of another team's component", () => {
       expect(fleet.outline()).toEqual({ api: 'red: r/api' });
     },
   );
+});
+
+it('keeps a registration from a workload whose own file names its team', () => {
+  fleet.write('red', definition('Component', 'api', 'red'));
+  fleet.apply('shop/api', api(RED_FILE));
+  fleet.register('api', definition('Component', 'api', 'blue'));
+  expect(fleet.outline()).toEqual({ api: 'blue:', 'api-red': 'red: shop/api' });
 });
 
 describe("a file's other entities", () => {
@@ -230,6 +287,21 @@ describe('what is honest', () => {
 
     fleet.apply('r2/api', api());
     expect(fleet.outline()['api-red']).toBe('red: r2/api');
+  });
+
+  it('keeps the name for a workload that comes back with its owner corrected', () => {
+    fleet.apply('shop/api', api({ owner: 'redd' }));
+    fleet.remove('shop/api');
+    fleet.apply('shop/api', api({ owner: 'red' }));
+    expect(fleet.outline()).toEqual({ api: 'red: shop/api' });
+  });
+
+  it("follows a file's owner, past an annotation that is out of date", () => {
+    fleet.write('red', definition('Component', 'api', 'red'));
+    fleet.apply('shop/api', api({ ...RED_FILE, owner: 'red' }));
+    fleet.apply('mall/api', api(RED_FILE));
+    fleet.write('red', definition('Component', 'api', 'green'));
+    expect(fleet.outline()).toEqual({ api: 'green: shop/api mall/api' });
   });
 
   it("hands it over by moving it to the new owner's Namespace", () => {

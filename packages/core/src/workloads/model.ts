@@ -115,8 +115,12 @@ export interface Claim {
   entityRef: string;
   /** The component that it asked for, if that is another team's. */
   requested?: string;
+  /** Its team, where the annotations do not say: by its Namespace's name, a rule or its file. */
+  tenant?: string;
   /** Set when it only shows on the entity, and has no say in it. */
   guest?: true;
+  /** For a guest that is all that is left of a component: the owner that the entity keeps. */
+  keptFor?: string;
   /** Set when the entity is only shared with its team, which has no say on the owner or the file. */
   partner?: true;
   object: ObjectRef;

@@ -61,9 +61,29 @@ function stepsOf(team: string, mentions: string[]) {
   );
 }
 
+/** In a Namespace without an owner, a team has to say truly that a workload is its own. */
+function sharedStepsOf(team: string) {
+  const path = fc
+    .tuple(oneOf('x', 'y'), oneOf('', '@stg'))
+    .map(([object, cluster]) => `${team[0]}-shared/${object}${cluster}`);
+  const keys = fc
+    .tuple(name, oneOf({ owner: team }, { 'catalog-url': urlOf(team) }))
+    .map(([component, word]) => ({ component, title: team, ...word }));
+  return fc.oneof(
+    fc.tuple(path, keys).map(args => ({ team, call: 'apply', args })),
+    path.map(it => ({ team, call: 'remove', args: [it] })),
+    stepsOf(team, [team]).filter(({ call }) => call !== 'write'),
+  );
+}
+
 const events = oneOf(
   { call: 'restart', args: [] },
   { call: 'wait', args: [61] },
+);
+
+const sharedHistory = fc.array(
+  fc.oneof(sharedStepsOf('red'), sharedStepsOf('blue'), events),
+  { maxLength: 40, size: 'max' },
 );
 
 /** Red never mentions blue, so has agreed to nothing. Blue writes anything. */
@@ -128,25 +148,38 @@ function expectRedOutOfReach(fleet) {
   }
 }
 
-it("lets neither of two tenants change the other's entities, or reach its workloads, through restarts", () => {
-  fc.assert(
-    fc.property(history, fc.boolean(), (steps, adoption) => {
-      const fleet = twoTenants({ adoption });
-      for (const team of ['red', 'blue', 'green']) fleet.write(team);
-      const everBlue = new Set<string>();
-      for (const { team, call, args } of steps) {
-        const before = fleet.entities;
-        if (call === 'write') fleet.write(team, ...args[0]);
-        else fleet[call](...args);
+it.each([
+  ['their own', history],
+  ['shared', sharedHistory],
+])(
+  "lets neither of two tenants in %s Namespaces change the other's entities, or reach its workloads, through restarts",
+  (where, histories) => {
+    fc.assert(
+      fc.property(histories, fc.boolean(), (steps, adoption) => {
+        const fleet = twoTenants({ adoption });
+        const defined = where === 'shared' ? NAMES : [];
+        for (const team of ['red', 'blue', 'green'])
+          fleet.write(
+            team,
+            ...defined.map(it =>
+              definition('Component', it, team, { title: team }),
+            ),
+          );
+        const everBlue = new Set<string>();
+        for (const { team, call, args } of steps) {
+          const before = fleet.entities;
+          if (call === 'write') fleet.write(team, ...args[0]);
+          else fleet[call](...args);
 
-        if (team === 'blue')
-          expectRedUnchanged(before, fleet.entities, everBlue);
-        if (call === 'restart') expect(fleet.entities).toEqual(before);
-        expectRedOutOfReach(fleet);
-        for (const [ref, entity] of Object.entries(fleet.entities))
-          if (teamsIn(entity).has('blue')) everBlue.add(ref);
-      }
-    }),
-    { seed: 1, numRuns: 500 },
-  );
-});
+          if (team === 'blue')
+            expectRedUnchanged(before, fleet.entities, everBlue);
+          if (call === 'restart') expect(fleet.entities).toEqual(before);
+          expectRedOutOfReach(fleet);
+          for (const [ref, entity] of Object.entries(fleet.entities))
+            if (teamsIn(entity).has('blue')) everBlue.add(ref);
+        }
+      }),
+      { seed: 1, numRuns: 2000 },
+    );
+  },
+);

@@ -106,7 +106,7 @@ it('adopts by label or name, never across owners, and joins a Service only to wh
     spec: { owner: 'group:default/payments' },
   });
   expect(problemsOf(other)).toContain(
-    'had the name component:default/redis first',
+    'component:default/redis went to another team',
   );
   expect([await stack.has('coredns'), await stack.has('cache')]).toEqual([
     false,

@@ -20,7 +20,6 @@ import {
   objectKey,
   ownerOf,
   stewardOf,
-  type Claim,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { borrowedBy } from '../workloads/borrowedBy';
@@ -143,21 +142,21 @@ export class Roster {
   #build(entities: Entity[]): Rows {
     const { fleet } = this;
     const rows = new Map<string, Row>();
-    const namesakeOf = (claim?: Claim) =>
-      claim && namesakeGroupOf(claim, fleet.settings);
     const rowOf = (object: ObjectRef): Row => {
       const key = objectKey(object);
       const reading = fleet.index.readingOf(object);
-      const claim = fleet.index.claimBy(object);
+      const inherited = fleet.index.inheritanceOf(object).traits;
       const row = rows.get(key) ?? {
         object,
         environment: reading?.environment,
         owner: reading?.owner,
         tenant:
-          fleet.index.inheritanceOf(object).traits.owner ??
-          (reading?.owner ? undefined : namesakeOf(claim)),
+          inherited.owner ??
+          (reading?.owner
+            ? undefined
+            : namesakeGroupOf({ object, inherited }, fleet.settings)),
         entities: [],
-        isClaiming: claim !== undefined,
+        isClaiming: fleet.index.claimBy(object) !== undefined,
       };
       rows.set(key, row);
       return row;
@@ -172,9 +171,12 @@ export class Roster {
         if (object.kind === 'Service') continue;
         const row = rowOf(object);
         row.environment = environment ?? row.environment;
-        if (guest) row.tenant ??= namesakeOf(claim);
+        row.tenant ??= claim?.tenant;
         const insert = linkedBy === 'selector' ? 'push' : 'unshift';
-        const steward = stewardOf(entity, { owner: row.owner, claim });
+        const steward = stewardOf(entity, {
+          owner: row.owner ?? claim?.tenant,
+          claim,
+        });
         row.entities[insert]({ ref, owner, steward, linkedBy, guest });
       }
     }

@@ -183,12 +183,19 @@ export class Fleet {
 
     const recorded = recordedPlacements(entity);
     for (const record of recorded) {
-      const { linkedBy, environment, requested, guest, partner, ...object } =
-        record;
+      const {
+        linkedBy,
+        environment,
+        requested,
+        tenant,
+        guest,
+        partner,
+        ...object
+      } = record;
       const claim = this.index.claimBy(object);
       const source = this.sourceOf(object);
       if (claim?.entityRef === (requested ?? entityRef))
-        addClaim({ ...claim, entityRef, requested, guest, partner });
+        addClaim({ ...claim, entityRef, requested, tenant, guest, partner });
       else if (!source || isUnread(source))
         add({ object, linkedBy, environment, guest });
     }

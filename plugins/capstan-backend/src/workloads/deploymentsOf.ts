@@ -39,7 +39,8 @@ export function toPlacement(fleet: Fleet, placed: Placed): Placement {
     environment,
     linkedBy,
     guest: placed.guest && {
-      namespaceOwner: fleet.index.inheritanceOf(object).traits.owner,
+      namespaceOwner:
+        fleet.index.inheritanceOf(object).traits.owner ?? placed.claim?.tenant,
     },
     observed: workload !== undefined,
     createdAt: workload?.createdAt,

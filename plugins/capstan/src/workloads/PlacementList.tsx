@@ -51,6 +51,12 @@ function PlacementItem({ placement }: { placement: Placement }) {
         <PlacementStatus placement={placement} />
       </div>
       <GuestMark guest={placement.guest} />
+      {placement.guest && (
+        <p className={styles.note}>
+          It only shows here, and gives the component no field, link or
+          selector.
+        </p>
+      )}
       {!health && message && <p className={styles.message}>{message}</p>}
       {health ? <Facts {...placement} /> : <Whereabouts {...placement} />}
       {!hasSides && placement.images.length > 0 && (

@@ -74,7 +74,7 @@ export class CatalogFiles {
     );
   }
 
-  /** Sets the files that a component uses. Returns whether all of them have a result yet. */
+  /** Sets the files that a component uses. Returns whether those that it awaits have a result yet. */
   use(entityRef: string, use: Use): boolean {
     const { urls, tenants } = use;
     for (const url of this.#uses.get(entityRef)?.urls ?? [])
@@ -87,7 +87,7 @@ export class CatalogFiles {
       if (!reading) this.#begin(url);
       else if (reading.job) this.#queueOf(url).add(reading.job, tenants);
     }
-    return urls.every(url => this.options.stored.values.has(url));
+    return use.awaited.every(url => this.options.stored.values.has(url));
   }
 
   /** A workload that changed probably came with a commit, so its file is read again soon. */

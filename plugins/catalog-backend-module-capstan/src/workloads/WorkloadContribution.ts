@@ -144,7 +144,10 @@ export class WorkloadContribution implements Contribution {
         toPlan.delete(ref);
         const claims = this.index.claimsOn(ref);
         this.#undecided.add(ref);
-        if (!files.use(ref, useOf(claims, settings))) continue;
+        if (
+          !files.use(ref, useOf(claims, this.index.pointersOf(ref), settings))
+        )
+          continue;
         this.#undecided.delete(ref);
         this.#wanted.update(ref, claims, files.shownTo(ref));
       }

@@ -112,9 +112,12 @@ export function modelCatalog(
     world,
     reconsider: ref => index.reconsider(ref),
     reread(url) {
-      for (const ref of index.entityRefs()) {
-        if (!catalogUrlsOf(index.claimsOn(ref), settings).includes(url))
-          continue;
+      for (const ref of [...index.entityRefs(), ...world.names.keys()]) {
+        const urls = [
+          ...catalogUrlsOf(index.claimsOn(ref), settings),
+          ...index.pointersOf(ref).map(({ own }) => own.catalogUrl),
+        ];
+        if (!urls.includes(url)) continue;
         index.reconsider(ref);
         toPlan.add(ref);
       }

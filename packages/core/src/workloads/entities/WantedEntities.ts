@@ -107,7 +107,7 @@ export class WantedEntities {
     const owner = this.derivedOwner(entityRef);
     const problems = [
       ...plan.problems,
-      ...(owner && this.known.isUnknownOwner(owner)
+      ...(owner && plan.claims.length > 0 && this.known.isUnknownOwner(owner)
         ? [this.#unknownOwner(owner, plan.claims)]
         : []),
       ...plan.companions.flatMap(it => this.#takenName(it) ?? []),

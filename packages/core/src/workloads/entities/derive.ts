@@ -37,6 +37,15 @@ export function deriveComponent(claims: Claim[], owner: string): Entity {
   };
 }
 
+/** A name and an owner, for guests to show on while the owner's workloads are away. */
+export function bareComponent(guests: Claim[]): Entity | undefined {
+  const guest = guests.find(it => it.keptFor);
+  if (!guest?.keptFor) return undefined;
+  const owner = guest.keptFor;
+  const bare = { ...guest, own: {}, inherited: {}, defaults: { owner } };
+  return deriveComponent([bare], owner);
+}
+
 /** The System that the TeraSky mode makes for a claim's namespace, if any. */
 export function deriveSystem(claim: Claim): Entity | undefined {
   if (!claim.generatedSystem) return undefined;

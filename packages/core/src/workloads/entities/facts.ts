@@ -166,11 +166,12 @@ export function withFacts(
   const admission = admitClaims(facts.claims, settings, ownerOf(entity));
   const { claims, guests } = admission;
   const placements = [...claims, ...guests].map(
-    ({ object, environment, linkedBy, requested, guest, partner }) => ({
+    ({ object, environment, linkedBy, requested, tenant, guest, partner }) => ({
       ...object,
       environment,
       linkedBy,
       requested,
+      tenant: tenant === admission.owner ? undefined : tenant,
       guest,
       partner,
     }),

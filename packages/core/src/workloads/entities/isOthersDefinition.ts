@@ -12,7 +12,8 @@ export function isOthersDefinition(
   claims: Claim[],
 ): boolean {
   if (!pointer.requested) return false;
-  const teams = claims.flatMap(({ own, inherited, defaults }) => [
+  const teams = claims.flatMap(({ tenant, own, inherited, defaults }) => [
+    tenant,
     own.owner,
     inherited.owner ?? defaults.owner,
   ]);

@@ -11,7 +11,7 @@ import { statementsOn, type Statement } from '../components/precedence';
 import type { Claim } from '../model';
 import { splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
-import { deriveComponent, deriveSystem } from './derive';
+import { bareComponent, deriveComponent, deriveSystem } from './derive';
 import { ownerOf } from './facts';
 import { isOthersDefinition } from './isOthersDefinition';
 
@@ -56,7 +56,7 @@ export interface Companion {
 export interface ComponentPlan {
   /** The admitted claims, oldest first. */
   claims: Claim[];
-  /** Absent when no claim was admitted. */
+  /** Absent when no claim was admitted, and no guest keeps it. */
   entity?: Entity;
   /** Whether the entity comes from a file; otherwise it is derived. */
   defined: boolean;
@@ -220,7 +220,9 @@ export function planComponent(
     claims,
     entity:
       definition?.entity ??
-      (owner ? deriveComponent(claims, owner) : undefined),
+      (owner
+        ? deriveComponent(claims, owner)
+        : bareComponent(admission.guests)),
     defined: definition?.entity !== undefined,
     companions: [...(definition?.companions ?? []), ...systems],
     problems: definition?.problems ?? [],

@@ -32,6 +32,8 @@ export interface RecordedPlacement extends ObjectRef {
   linkedBy: PlacementLink;
   /** The component that it asked for, if that is another team's. */
   requested?: string;
+  /** Its team, if the annotations do not say and it is not the entity's owner. */
+  tenant?: string;
   guest?: true;
   partner?: true;
 }
@@ -47,6 +49,7 @@ const placement = objectRef.extend({
   environment: z.string().optional(),
   linkedBy: z.enum(['annotation', 'terasky', 'adoption']),
   requested: z.string().optional(),
+  tenant: z.string().optional(),
   guest: z.literal(true).optional(),
   partner: z.literal(true).optional(),
 });

@@ -57,6 +57,12 @@ function stillStanding(
 /**
  * Settles one name among the workloads that ask for it. A team's workload is on
  * another team's entity only by its own word, and has a say only by theirs.
+ *
+ * The **holder** is the tenant that has the name. The **owner** is whom it gives
+ * the entity to, which is usually itself. Its **own** workloads have **seats**,
+ * which are stored. The constructor takes three steps: find the holder, find its
+ * own workloads, and see whether an **heir** takes over. `standingOf` then
+ * judges all the others.
  */
 export class Contest {
   readonly #before: Tenure;
@@ -127,6 +133,13 @@ export class Contest {
     return this.#word.isPending && !this.at.registered;
   }
 
+  /** Whether nothing but guests is left of the entity, whose name waits for its holder. */
+  get isDeserted(): boolean {
+    const { registered, reservation } = this.at;
+    const isDefined = registered ?? reservation ?? this.#before.broughtBy;
+    return this.#own.size === 0 && !isDefined;
+  }
+
   /** The name that a party, or its team, was given before. */
   movedTo(party: Party): string | undefined {
     return (
@@ -146,9 +159,7 @@ export class Contest {
     )
       return 'member';
     if (!tenant)
-      return this.movedTo(party) || isAdopted(party)
-        ? 'stranger'
-        : this.#asGuest(party);
+      return this.movedTo(party) || isAdopted(party) ? 'stranger' : 'guest';
 
     // The holder can name any owner, so that alone brings back nobody who has left.
     const wasMoved = this.#before.moved?.[party.key] !== undefined;
@@ -162,9 +173,9 @@ export class Contest {
     if (isShared) return 'partner';
     const namesFile =
       !wasMoved && owner !== tenant && this.#isOwnerIn(claim.own.catalogUrl);
-    return (namesHost && voice === owner) || namesFile
-      ? this.#asGuest(party)
-      : 'stranger';
+    // In a shared Namespace, it could as well name the owner and be believed.
+    if (namesFile && party.source !== 'namespace') return 'member';
+    return (namesHost && voice === owner) || namesFile ? 'guest' : 'stranger';
   }
 
   /** What is to be remembered, apart from who was moved. */
@@ -182,7 +193,11 @@ export class Contest {
       registered,
       predecessor: registered && this.#predecessor,
       ...(isVacant
-        ? { broughtBy, leftAt: leftAt ?? (broughtBy ? undefined : now) }
+        ? {
+            broughtBy,
+            seats: this.#before.seats,
+            leftAt: leftAt ?? (broughtBy ? undefined : now),
+          }
         : { seats: Object.fromEntries(seats) }),
     };
   }
@@ -213,15 +228,6 @@ export class Contest {
       (registered?.location === location && !predecessor) ||
       this.parties.some(namesIt)
     );
-  }
-
-  /** While the holder is away, there is nobody's word for a guest's to override. */
-  #asGuest({ claim }: Party): Standing {
-    const { registered, reservation, files, settings } = this.at;
-    const isDefined = registered ?? reservation ?? this.#before.broughtBy;
-    if (this.#own.size > 0 || isDefined) return 'guest';
-    const { owner } = wordOf([claim], files, settings);
-    return (owner ?? this.owner) === this.owner ? 'member' : 'stranger';
   }
 
   /** A seat that was taken on weaker evidence than there is now may have been a mistake. */
@@ -312,6 +318,7 @@ export class Contest {
     const belongs = (party: Party) => {
       if (namespaces.has(namespaceOf(party))) return true;
       if (this.movedTo(party)) return false;
+      if (this.#holder && this.#holder === settings.defaultOwner) return true;
       if (isDefined) return isAllShared;
       if (own.size === 0) return !this.#holder && this.#mayFound(party);
       // Nobody chose an adopted name, so it says nothing of who is meant.
@@ -329,6 +336,13 @@ export class Contest {
     }
   }
 
+  /** The owner that the config gives a workload without one. */
+  #defaultOwnerOf({ claim }: Party): string | undefined {
+    return claim.linkedBy === 'terasky'
+      ? claim.defaults.owner
+      : this.at.settings.defaultOwner;
+  }
+
   /**
    * The team that takes the name over: the one that all of the holder's
    * workloads call the owner, or the first to come while nobody has one.
@@ -342,11 +356,11 @@ export class Contest {
     );
     if (!owner) {
       const namespaces = new Set(own.map(namespaceOf));
-      return newcomers.find(
-        party =>
-          this.#mayFound(party) &&
-          (!isAdopted(party) || namespaces.has(namespaceOf(party))),
-      )?.tenant;
+      const stewards = own.flatMap(it => this.#defaultOwnerOf(it) ?? []);
+      const isKin = (party: Party) =>
+        namespaces.has(namespaceOf(party)) ||
+        (!isAdopted(party) && stewards.every(it => it === party.tenant));
+      return newcomers.find(it => this.#mayFound(it) && isKin(it))?.tenant;
     }
     const isGiven =
       this.#word.isFromFile ||

@@ -3,14 +3,15 @@ import { SetMap, stableJson } from '../../collections';
 import { objectKey } from '../../kubernetes';
 import { mayClaim } from '../components/admission';
 import { ComponentIndex } from '../components/ComponentIndex';
-import { byAge, declaredOwner } from '../components/precedence';
+import { byAge } from '../components/precedence';
 import type { CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
 import { Contest, type Standing } from './Contest';
+import { hearClaims } from './hearClaims';
 import type { Registered, Reservation } from './model';
 import { nameInstead, nameTaken } from './moving';
-import { namesakeGroupOf, partiesOf } from './tenant';
+import { namesakeGroupOf, tenantOf, type Party } from './tenant';
 import type { Tenures } from './Tenures';
 
 /** A workload that finds this many names taken makes no entity. */
@@ -36,6 +37,9 @@ interface Applicant {
   attempts: number;
 }
 
+/** A Service or borrowed Deployment goes wherever its workload goes. */
+const leadOf = (claim: Claim) => claim.follows ?? objectKey(claim.object);
+
 const areSame = (a: unknown[], b: unknown[]) =>
   a.length === b.length &&
   a.every((it, at) => it === b[at] || stableJson(it) === stableJson(b[at]));
@@ -53,6 +57,7 @@ export class TenantIndex extends ComponentIndex {
   /** Those that each name has turned away. */
   readonly #sent = new Map<string, Applicant[]>();
   readonly #arrived = new SetMap<Applicant>();
+  readonly #pointers = new Map<string, Claim[]>();
   readonly #due = new Set<string>();
 
   constructor(
@@ -77,6 +82,11 @@ export class TenantIndex extends ComponentIndex {
   /** The names that workloads ask for or are sent to, whether or not they get them. */
   isAskedFor(entityRef: string): boolean {
     return this.#applicantsFor(entityRef).length > 0;
+  }
+
+  /** The claims on a name whose files say whose they are, and so must be read. */
+  pointersOf(entityRef: string): Claim[] {
+    return this.#pointers.get(entityRef) ?? [];
   }
 
   /** The names that all their applicants were refused. */
@@ -139,44 +149,68 @@ export class TenantIndex extends ComponentIndex {
     return applicants.length === 0 || this.known.knows([ref, ...groups]);
   }
 
-  /** Returns whether its entity may have changed. */
+  /** Returns whether its entity, or the files that it needs, may have changed. */
   #settleName(ref: string): boolean {
     const { known, settings, tenures } = this;
-    const applicants = this.#applicantsFor(ref);
-    const claims = applicants.map(({ claim }) => claim);
-    const parties = partiesOf(
-      claims.filter(
-        claim =>
-          !claim.follows &&
-          mayClaim(settings.claims, declaredOwner(claim), claim.object),
-      ),
-      settings,
-      group => known.isGroup(group),
-    );
     const before = tenures.get(ref);
-    const registered = claims.length > 0 ? known.registered(ref) : undefined;
-    const contest = Contest.settle(parties, {
+    const asking = this.#applicantsFor(ref);
+    const registered = asking.length > 0 ? known.registered(ref) : undefined;
+    const at = {
       before,
       registered,
       reservation: known.reservation(ref),
       files: known.files(),
       settings,
       now: tenures.now(),
-    });
+    };
+    const { parties, pointers, waiting } = hearClaims(
+      asking.map(({ claim }) => claim),
+      at,
+      group => known.isGroup(group),
+    );
+    const contest = Contest.settle(parties, at);
+    const { placed, sent, moved } = this.#allot(
+      ref,
+      asking.filter(({ claim }) => !waiting.has(leadOf(claim))),
+      parties,
+      contest,
+    );
+    tenures.set(ref, { ...contest.tenure, ...(sent.length > 0 && { moved }) });
+    this.#send(ref, sent);
+    const hasChanged = this.#place(ref, placed);
+    const pointed = this.pointersOf(ref);
+    if (pointers.length > 0) this.#pointers.set(ref, pointers);
+    else this.#pointers.delete(ref);
+    // Without claims, the name may have become free for a file's entity.
+    return (
+      hasChanged ||
+      placed.length === 0 ||
+      !areSame(pointed, pointers) ||
+      before?.registered?.location !== registered?.location
+    );
+  }
 
+  /** Puts each applicant on the name, or sends it to another. */
+  #allot(ref: string, asking: Applicant[], parties: Party[], contest: Contest) {
     const byKey = new Map(parties.map(party => [party.key, party]));
     const placed: Claim[] = [];
     const sent: Applicant[] = [];
     const moved: Record<string, string> = {};
-    for (const { claim, attempts } of applicants) {
-      const party = byKey.get(claim.follows ?? objectKey(claim.object));
+    for (const { claim: asked, attempts } of asking) {
+      const party = byKey.get(leadOf(asked));
       // What `claims` forbids stays as a guest, for `admitClaims` to refuse and report.
-      const standing =
-        party && mayClaim(settings.claims, contest.owner, claim.object)
-          ? contest.standingOf(party)
-          : 'guest';
-      if (!party || standing !== 'stranger') {
-        placed.push(this.#asPlaced(claim, standing));
+      if (
+        !party ||
+        !mayClaim(this.settings.claims, contest.owner, asked.object)
+      ) {
+        placed.push({ ...asked, guest: true });
+        continue;
+      }
+      const { tenant } = party;
+      const claim = tenant === tenantOf(asked) ? asked : { ...asked, tenant };
+      const standing = contest.standingOf(party);
+      if (standing !== 'stranger') {
+        placed.push(this.#asPlaced(claim, standing, contest));
         continue;
       }
       const earlier = contest.movedTo(party);
@@ -189,25 +223,17 @@ export class TenantIndex extends ComponentIndex {
         attempts: attempts + 1,
       });
     }
-    tenures.set(ref, {
-      ...contest.tenure,
-      ...(sent.length > 0 && { moved }),
-    });
-    this.#send(ref, sent);
-    const hasChanged = this.#place(ref, placed);
-    // Without claims, the name may have become free for a file's entity.
-    return (
-      hasChanged ||
-      placed.length === 0 ||
-      before?.registered?.location !== registered?.location
-    );
+    return { placed, sent, moved };
   }
 
-  #asPlaced(claim: Claim, standing: Standing): Claim {
-    if (standing === 'guest') return { ...claim, guest: true };
+  #asPlaced(claim: Claim, standing: Standing, contest: Contest): Claim {
+    if (standing === 'guest') {
+      const keptFor = contest.isDeserted ? contest.owner : undefined;
+      return { ...claim, guest: true, keptFor };
+    }
     if (standing === 'partner') return { ...claim, partner: true };
     if (!claim.requested || claim.follows) return claim;
-    const problem = nameTaken(claim, this.settings.annotationPrefix);
+    const problem = nameTaken(claim, this.settings);
     return { ...claim, problems: [problem, ...claim.problems] };
   }
 

@@ -1,7 +1,8 @@
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Claim } from '../model';
 import { parseName, splitRef } from '../names';
-import type { Party } from './tenant';
+import type { WorkloadSettings } from '../settings';
+import { namesakeGroupOf, type Party } from './tenant';
 
 const teamOf = ({ voice, claim }: Party) => voice ?? claim.defaults.owner;
 
@@ -23,14 +24,20 @@ export function nameInstead(party: Party, attempt: number): string {
   return `component:${namespace}/${parseName(parts.join('-')).value}`;
 }
 
-/** Why a claim is on another entity than it asked for. It names no team, so that none can change it. */
-export function nameTaken(claim: Claim, prefix: string): Problem {
-  const { object, entityRef, requested, linkedBy } = claim;
+/** Why a claim is on another entity than it asked for. It names no other team, so that none can change it. */
+export function nameTaken(claim: Claim, settings: WorkloadSettings): Problem {
+  const { object, entityRef, requested, linkedBy, tenant } = claim;
+  const prefix = settings.annotationPrefix;
+  const name = entityRef.replace(/^component:(default\/)?/, '');
+  const why =
+    tenant && tenant === namesakeGroupOf(claim, settings)
+      ? ` It counts as ${tenant}'s because its Namespace has that name.`
+      : '';
   return {
     type: 'name-taken',
     object,
     annotation: linkedBy === 'annotation' ? `${prefix}/component` : undefined,
-    message: `Another team had the name ${requested} first, so this workload is ${entityRef}.`,
-    fix: `Set ${prefix}/component to ${entityRef.replace(/^component:(default\/)?/, '')} or another name. To run one component together, each team names the other in ${prefix}/shared-with.`,
+    message: `The name ${requested} went to another team, so this workload is ${entityRef}.${why}`,
+    fix: `Set ${prefix}/component to ${name} or another name. If it is that team's, correct ${prefix}/owner on it or its Namespace. To run one component together, each team names the other in ${prefix}/shared-with.`,
   };
 }

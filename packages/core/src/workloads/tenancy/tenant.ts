@@ -13,10 +13,11 @@ import type { TenantSource } from './model';
  * @public
  */
 export function tenantOf({
+  tenant,
   own,
   inherited,
-}: Pick<Claim, 'own' | 'inherited'>): string | undefined {
-  return inherited.owner ?? own.owner;
+}: Pick<Claim, 'tenant' | 'own' | 'inherited'>): string | undefined {
+  return tenant ?? inherited.owner ?? own.owner;
 }
 
 /**
@@ -39,7 +40,7 @@ export function vouchedFor(
  * @public
  */
 export function namesakeGroupOf(
-  { inherited, object }: Claim,
+  { inherited, object }: Pick<Claim, 'inherited' | 'object'>,
   { defaultOwner }: WorkloadSettings,
 ): string | undefined {
   return inherited.owner || defaultOwner
@@ -85,8 +86,8 @@ export function partiesOf(
       (namesake && !isProtected(rules, namesake) && isGroup(namesake)
         ? namesake
         : undefined);
-    const tenant = ofNamespace ?? named;
-    const bySelf = named ? 'workload' : 'nobody';
+    const tenant = ofNamespace ?? named ?? claim.tenant;
+    const bySelf = tenant ? 'workload' : 'nobody';
     return {
       claim,
       key: objectKey(claim.object),

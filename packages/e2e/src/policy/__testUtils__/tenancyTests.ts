@@ -59,7 +59,7 @@ export function tenancyTests(stack) {
       const second = await placed('gateway-payments', 1);
 
       expect(second.spec.owner).toBe(PAYMENTS);
-      expect(problemsOf(second)).toContain('Another team had the name');
+      expect(problemsOf(second)).toContain('went to another team');
       expect(await stack.get('gateway')).toEqual(first);
       expect(await read('payments', tabOf('gateway-payments'))).toMatchObject({
         placements: [{ namespace: 'till' }],

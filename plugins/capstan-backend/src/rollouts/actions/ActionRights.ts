@@ -157,7 +157,7 @@ export class ActionRights {
   #stewardship({ object, claim }: Placed) {
     const { fleet } = this.services;
     return {
-      owner: fleet.index.readingOf(object)?.owner,
+      owner: fleet.index.readingOf(object)?.owner ?? claim?.tenant,
       claim,
       knowsNamespace: fleet.knowsNamespaceOf(object),
     };
