@@ -193,6 +193,18 @@ describe("a workload that names another team's component", () => {
     expect(fleet.outline()).toEqual({ api: 'red: b/api' });
   });
 
+  it('shows to no other owner than the one that it names', () => {
+    const file = { ...BLUE_FILE, component: 'till', owner: 'green' };
+    fleet.apply('b/api', api({ owner: 'green' }));
+    fleet.apply('r/api', api({ owner: 'green' }));
+    fleet.write(
+      'blue',
+      ...['till', 'api'].map(it => definition('Component', it, 'blue')),
+    );
+    fleet.apply('b/till', file);
+    expect(fleet.outline().api).toBe('blue: b/api');
+  });
+
   it('is only a guest when it has no owner and runs elsewhere', () => {
     fleet.apply('r/api', api());
     fleet.apply('sandbox/api', api({ title: 'Mine' }));

@@ -119,8 +119,10 @@ export interface Claim {
   tenant?: string;
   /** Set when it only shows on the entity, and has no say in it. */
   guest?: true;
-  /** For a guest that is all that is left of a component: the owner that the entity keeps. */
-  keptFor?: string;
+  /** For a guest or partner: the owner that it has agreed to. It shows on no other's entity. */
+  host?: string;
+  /** Set on guests when they are all that is left of a component. */
+  isAlone?: true;
   /** Set when the entity is only shared with its team, which has no say on the owner or the file. */
   partner?: true;
   object: ObjectRef;

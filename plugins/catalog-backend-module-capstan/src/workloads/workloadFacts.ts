@@ -15,11 +15,12 @@ export function factsFor(
   facts: ComponentFacts | undefined,
 ): ComponentFacts | undefined {
   if (!facts || isProvidedByCapstan(entity)) return facts;
-  const isSettled = facts.registeredAt === originOf(entity);
+  const owner = ownerOf(entity);
+  const isSettled =
+    facts.registeredAt === originOf(entity) &&
+    (facts.registeredFor ?? owner) === owner;
   return {
-    claims: isSettled
-      ? facts.claims
-      : vouchedFor(ownerOf(entity), facts.claims),
+    claims: isSettled ? facts.claims : vouchedFor(owner, facts.claims),
     // The writer's own problems are about a version that this entity has beaten.
     problems: [],
   };

@@ -98,7 +98,10 @@ export function admitClaims(
   const members = candidates.filter(claim => !claim.guest);
   const owner = definedOwner ?? ownerAmong(members, rules);
 
-  const admitted = candidates.filter(claim => permits(claim, owner));
+  const admitted = candidates.filter(
+    claim =>
+      permits(claim, owner) && (!owner || (claim.host ?? owner) === owner),
+  );
   const keys = new Set(admitted.map(claim => objectKey(claim.object)));
   const placed = admitted.filter(
     claim => !claim.follows || keys.has(claim.follows),

@@ -41,7 +41,7 @@ export class WantedEntities {
 
   constructor(
     private readonly settings: WorkloadSettings,
-    tenures: Tenures,
+    private readonly tenures: Tenures,
     private readonly known: Pick<
       CatalogKnowledge,
       'registered' | 'reservation'
@@ -112,10 +112,16 @@ export class WantedEntities {
         : []),
       ...plan.companions.flatMap(it => this.#takenName(it) ?? []),
     ];
-    const registeredAt = this.known.registered(entityRef)?.location;
+    const registered = this.known.registered(entityRef);
+    const cameSecond = this.tenures.get(entityRef)?.predecessor !== undefined;
     return {
       entity: offered ?? plan.entity,
-      facts: { claims: allClaims, problems, registeredAt },
+      facts: {
+        claims: allClaims,
+        problems,
+        registeredAt: registered?.location,
+        registeredFor: cameSecond ? registered?.owner : undefined,
+      },
     };
   }
 

@@ -39,9 +39,9 @@ export function deriveComponent(claims: Claim[], owner: string): Entity {
 
 /** A name and an owner, for guests to show on while the owner's workloads are away. */
 export function bareComponent(guests: Claim[]): Entity | undefined {
-  const guest = guests.find(it => it.keptFor);
-  if (!guest?.keptFor) return undefined;
-  const owner = guest.keptFor;
+  const guest = guests.find(it => it.isAlone);
+  if (!guest?.host) return undefined;
+  const owner = guest.host;
   const bare = { ...guest, own: {}, inherited: {}, defaults: { owner } };
   return deriveComponent([bare], owner);
 }

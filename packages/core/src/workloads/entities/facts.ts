@@ -36,6 +36,8 @@ export interface ComponentFacts {
   problems: Problem[];
   /** The origin location of the registered entity that the claims were settled against. */
   registeredAt?: string;
+  /** Set when the claims hold only while that entity has this owner. */
+  registeredFor?: string;
 }
 
 /**

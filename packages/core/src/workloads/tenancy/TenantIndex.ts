@@ -227,11 +227,11 @@ export class TenantIndex extends ComponentIndex {
   }
 
   #asPlaced(claim: Claim, standing: Standing, contest: Contest): Claim {
-    if (standing === 'guest') {
-      const keptFor = contest.isDeserted ? contest.owner : undefined;
-      return { ...claim, guest: true, keptFor };
-    }
-    if (standing === 'partner') return { ...claim, partner: true };
+    // One without a team has agreed to nobody, and is anybody's guest.
+    const isAlone = contest.isDeserted || undefined;
+    const host = tenantOf(claim) || isAlone ? contest.owner : undefined;
+    if (standing === 'guest') return { ...claim, guest: true, host, isAlone };
+    if (standing === 'partner') return { ...claim, partner: true, host };
     if (!claim.requested || claim.follows) return claim;
     const problem = nameTaken(claim, this.settings);
     return { ...claim, problems: [problem, ...claim.problems] };
