@@ -89,7 +89,6 @@ function Row({ placement }: { placement: Placement }) {
       <div>
         <div className={styles.environment}>{environment || cluster}</div>
         <Note title={`${kind} in ${cluster}`}>{name}</Note>
-        <GuestMark guest={placement.guest} />
       </div>
       <div>
         <PlacementStatus placement={placement} />
@@ -101,6 +100,11 @@ function Row({ placement }: { placement: Placement }) {
       <div>
         <RunningImages {...placement} />
       </div>
+      {placement.guest && (
+        <div className={styles.wide}>
+          <GuestMark guest={placement.guest} />
+        </div>
+      )}
     </li>
   );
 }
