@@ -1,4 +1,5 @@
 import { waitFor } from '@capstan-gitops/devcluster';
+import { namespace } from '../catalog/__testUtils__/manifests';
 import {
   browserStack,
   expectText,
@@ -54,6 +55,23 @@ describe('the Deployments tab', () => {
       await tab().getByRole('heading', { level: 3 }).allInnerTexts(),
     ).toEqual(['staging', 'production']);
     expect(await wasReloaded()).toBe(false);
+  });
+
+  it("marks a workload from another team's Namespace, also on the card", async () => {
+    const guest = deployment('visitor', {
+      'farm.io/component': 'inn',
+      'farm.io/owner': 'retail',
+    });
+    guest.metadata.namespace = 'till';
+    await deployAndOpen(deployment('inn', { 'farm.io/owner': 'retail' }));
+    await stack.cluster.admin.apply([
+      namespace('till', { owner: 'payments' }),
+      guest,
+    ]);
+    await expectText(placement('visitor'), 'In a Namespace of payments');
+    expect(await placement('inn').innerText()).not.toContain('In a Namespace');
+    await stack.openComponent('inn');
+    await stack.page.getByText('In a Namespace of payments').waitFor();
   });
 
   it('says that its socket is cut, polls meanwhile, and recovers', async () => {

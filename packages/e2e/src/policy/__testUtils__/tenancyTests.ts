@@ -74,6 +74,31 @@ export function tenancyTests(stack) {
       await expectSeen('payments', 'gateway', ['till/gateway']);
     });
 
+    it('are told apart by their files, where no Namespace has an owner', async () => {
+      const fileOf = owner =>
+        catalogInfo(entity('Component', 'meter', { owner }));
+      await stack.git.commit({
+        'retail/meter.yaml': fileOf('retail'),
+        'payments/meter.yaml': fileOf('payments'),
+      });
+      for (const [team, name] of [
+        ['retail', 'meter'],
+        ['payments', 'meter-payments'],
+      ]) {
+        await stack.apply([
+          namespace(`${team}-apps`),
+          workload(`${team}-apps/meter`, {
+            component: 'meter',
+            'catalog-url': stack.git.fileUrl(`${team}/meter.yaml`),
+          }),
+        ]);
+        await stack.eventually(name, { spec: { owner: team } });
+      }
+      expect(placementsOf(await stack.get('meter'))).toEqual([
+        'production/retail-apps/Deployment/meter',
+      ]);
+    });
+
     it("show a guest marked, and still to its Namespace's team", async () => {
       await failing('shop/lobby', { component: 'lobby' });
       const before = await placed('lobby', 1);
