@@ -23,8 +23,10 @@ export function withHeldPlacements(
     // What runs is known all the same, and the route of the holds reports the failure.
     const own = await holds.list(response.entityRef).catch(() => []);
     const held = missing.flatMap(record => {
-      const { linkedBy, environment, requested, guest, ...object } = record;
-      const hold = own.find(({ cluster }) => cluster === object.cluster);
+      const { cluster, namespace, kind, name } = record;
+      const { linkedBy, environment, guest } = record;
+      const object = { cluster, namespace, kind, name };
+      const hold = own.find(it => it.cluster === cluster);
       if (!hold) return [];
       const reason = `Cluster ${hold.cluster} no longer has it, and removals are on hold. ${hold.reason}`;
       return {

@@ -151,8 +151,23 @@ export function removalTests(stack, other: string, reading) {
         hold,
       ]),
     );
-    expect((await stack.deployments(NAMES[0])).placements).toMatchObject([
-      { held: true, observed: false, stale: { since: hold.since } },
+    expect((await stack.deployments(NAMES[0])).placements).toEqual([
+      {
+        cluster: 'staging',
+        namespace: 'shop',
+        kind: 'Deployment',
+        name: NAMES[0],
+        environment: 'staging',
+        linkedBy: 'annotation',
+        images: [],
+        health: 'unknown',
+        held: true,
+        observed: false,
+        stale: {
+          since: hold.since,
+          reason: expect.stringContaining(hold.reason),
+        },
+      },
     ]);
     for (const name of ['banner', 'cert-manager']) {
       const path = `/api/capstan/entities/component/default/${name}/holds`;
