@@ -125,6 +125,22 @@ describe('two teams that choose one name', () => {
     },
   );
 
+  it.each(['red', 'blue'])("stay apart while %s's file is broken", broken => {
+    const write = team =>
+      fleet.write(team, definition('Component', 'api', team));
+    write(broken === 'red' ? 'blue' : 'red');
+    fleet.write(broken);
+    fleet.apply('shop/api', api(RED_FILE));
+    fleet.apply('till/api', api(BLUE_FILE));
+    expect(fleet.outline().api).toMatch(/: shop\/api$/);
+    write(broken);
+    expect(Object.values(fleet.outline())).toEqual([
+      'red: shop/api',
+      'blue: till/api',
+    ]);
+    expect(fleet.outline().api).toBe('red: shop/api');
+  });
+
   it('count the default owner as a team', () => {
     fleet = twoTenants({ defaultOwner: group('red') });
     fleet.apply('shop/api', api());
@@ -314,6 +330,14 @@ describe('what is honest', () => {
     fleet.apply('mall/api', api(RED_FILE));
     fleet.write('red', definition('Component', 'api', 'green'));
     expect(fleet.outline()).toEqual({ api: 'green: shop/api mall/api' });
+  });
+
+  it('brings a workload back once its file is mended and names the team', () => {
+    fleet.write('red');
+    fleet.apply('shop/api', api({ owner: 'red' }));
+    fleet.apply('mall/api', api(RED_FILE));
+    fleet.write('red', definition('Component', 'api', 'red'));
+    expect(fleet.outline()).toEqual({ api: 'red: shop/api mall/api' });
   });
 
   it("hands it over by moving it to the new owner's Namespace", () => {

@@ -113,6 +113,8 @@ function substanceOf(entity) {
   return { ...rest, metadata: { ...metadata, annotations }, problems };
 }
 
+const expectUnchanged = (before, after) => expect(after).toEqual(before);
+
 function expectRedUnchanged(before, after, everBlue: Set<string>) {
   // Where blue called a name green's first and red has agreed, red follows what blue does with it.
   const isJoint = ([ref, entity]) =>
@@ -175,7 +177,7 @@ it.each([
 
           if (team === 'blue')
             expectRedUnchanged(before, fleet.entities, everBlue);
-          if (call === 'restart') expect(fleet.entities).toEqual(before);
+          if (call === 'restart') expectUnchanged(before, fleet.entities);
           expectRedOutOfReach(fleet);
           for (const [ref, entity] of Object.entries(fleet.entities))
             if (teamsIn(entity).has('blue')) everBlue.add(ref);

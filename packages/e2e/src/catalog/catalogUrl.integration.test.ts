@@ -304,7 +304,7 @@ it('leaves a usable entity and a visible reason when the file cannot be used', a
     ['invalid', /not valid: .*owner/],
     ['lacking', /does not define component:default\/lacking/],
     ['ruled', /group:default\/admins, which catalog\.rules does not allow/],
-    ['cased', /metadata\.labels\.tier differ only in letter case/],
+    ['cased', /metadata\.labels .* only in letter case/],
     ['sprawling', /not valid: the catalog would not check it/],
     ['huge', /larger than 1 MiB/],
     ['leaky', /key\.txt is outside the allowed repositories/],

@@ -215,15 +215,22 @@ export class Fleet {
   /** The claims that are plainly the owner's need not wait for the catalog. */
   #unrecorded(entity: Entity, recorded: RecordedPlacement[]): Claim[] {
     const owner = ownerOf(entity);
-    const isAtHome = ({ namespace }: ObjectRef) =>
-      recorded.some(it => !it.guest && it.namespace === namespace);
+    // A file of its own may name another team, and only the writer reads files.
+    const isAtHome = ({ object, own }: Claim) =>
+      !own.catalogUrl &&
+      recorded.some(
+        it =>
+          !it.guest &&
+          it.cluster === object.cluster &&
+          it.namespace === object.namespace,
+      );
     return this.index.claimsOn(stringifyEntityRef(entity)).filter(claim => {
       const tenant = tenantOf(claim);
       return (
         !claim.follows &&
         mayClaim(this.settings.claims, owner, claim.object) &&
         (claim.own.owner ?? owner) === owner &&
-        (tenant ? tenant === owner : isAtHome(claim.object))
+        (tenant ? tenant === owner : isAtHome(claim))
       );
     });
   }

@@ -42,8 +42,8 @@ export interface FileContents {
   refusal?: FileFailure;
   /** The first part that is left out, such as a Location's target that could not be read. */
   unread?: FileFailure;
-  /** The files that were read, or were optional and are missing. */
-  settled: Set<string>;
+  /** The targets that could not be read, but for optional ones that are missing. */
+  failed: Set<string>;
 }
 
 /** Reads catalog-info files under the same limits as a registered location, and Capstan's own. */
@@ -65,8 +65,8 @@ export class CatalogFileReader {
    * {@link FileFailure} if the URL itself cannot be read.
    */
   async read(root: string, etag?: string): Promise<FileContents | undefined> {
-    const contents: FileContents = { entities: new Map(), settled: new Set() };
-    const { entities, settled } = contents;
+    const contents: FileContents = { entities: new Map(), failed: new Set() };
+    const { entities, failed } = contents;
     const inclusions = new Inclusions(
       root,
       this.rules,
@@ -143,11 +143,10 @@ export class CatalogFileReader {
         }
       }
     }
-    for (const url of routes.keys()) {
-      const failure = failures.get(url);
-      if (!failure || (failure instanceof MissingFile && !required.has(url)))
-        settled.add(url);
-      else contents.unread ??= failure;
+    for (const [url, failure] of failures) {
+      if (failure instanceof MissingFile && !required.has(url)) continue;
+      failed.add(url);
+      contents.unread ??= failure;
     }
     if (routes.size > 1 || !inclusions.isEmpty) contents.etag = undefined;
     return contents;

@@ -80,3 +80,27 @@ it('forgets a file that allowedPrefixes no longer covers', async () => {
   expect((await lab.restart()).rows.size).toBe(1);
   expect((await lab.restart({ allowedPrefixes: [THEIRS] })).rows.size).toBe(0);
 });
+
+it('keeps what is behind a target that fails, but not what no Location lists', async () => {
+  const listing = (...targets) =>
+    catalogInfo(
+      entity('Component', 'cart'),
+      entity('Location', 'parts', { targets }),
+    );
+  const served = {
+    [ROOT]: listing('../dropped.yaml', '../failing.yaml'),
+    [`${OURS}/dropped.yaml`]: catalogInfo(entity('API', 'dropped')),
+    [`${OURS}/failing.yaml`]: catalogInfo(
+      entity('Location', 'more', { target: './behind.yaml' }),
+    ),
+    [`${OURS}/behind.yaml`]: catalogInfo(entity('API', 'behind')),
+  };
+  const lab = await fileLab(served);
+  await lab.read();
+  expect(lab.refs()).toHaveLength(3);
+
+  served[ROOT] = listing('../failing.yaml');
+  delete served[`${OURS}/failing.yaml`];
+  await jest.advanceTimersByTimeAsync(10 * MINUTE);
+  expect(lab.refs()).toEqual([CART, 'api:default/behind']);
+});

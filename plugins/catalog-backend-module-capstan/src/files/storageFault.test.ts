@@ -13,7 +13,7 @@ it.each([
   [
     { links: [{ url: 'a' }, { URL: 'b' }] },
     {},
-    'metadata.links.url and metadata.links.URL differ only in letter case',
+    'metadata.links is or has a key that differs from another only in letter case',
   ],
   [
     {},

@@ -31,7 +31,9 @@ function* leavesOf(value: unknown, path: string): Iterable<[string, unknown]> {
   }
 }
 
-const shown = (path: string) => path.slice(0, 100).replaceAll('\0', '\\0');
+/** The first two keys say where the fault is. Deeper ones may be content. */
+const shown = (path: string) =>
+  path.split('.', 2).join('.').slice(0, 100).replaceAll('\0', '\\0');
 
 /**
  * Why the catalog would fail to store an entity that passes its validation.
@@ -44,7 +46,7 @@ export function storageFault(entity: Entity): string | undefined {
       return `${shown(path)} holds a NUL character`;
     const other = spellings.get(path.toLowerCase()) ?? path;
     if (other !== path)
-      return `${shown(other)} and ${shown(path)} differ only in letter case`;
+      return `${shown(path)} is or has a key that differs from another only in letter case`;
     spellings.set(path.toLowerCase(), path);
   }
   const isTooLong = (ref: unknown) =>

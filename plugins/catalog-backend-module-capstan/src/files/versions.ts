@@ -111,7 +111,7 @@ export function asShownTo(file: StoredFile, names: string[]): CatalogFile {
 export async function nextVersion(
   root: string,
   previous: StoredFile,
-  { entities: read, refusal, unread, settled }: FileContents,
+  { entities: read, refusal, unread, failed }: FileContents,
   users: ReadonlySet<string>,
   validate: (entity: Entity) => Promise<string | undefined>,
 ): Promise<StoredFile> {
@@ -141,13 +141,14 @@ export async function nextVersion(
     const usable = reason ? known : entity;
     if (usable) file.entities.push(usable);
   }
-  if (unread) {
-    // A file that cannot be read withdraws nothing, and nor do the files behind it.
-    for (const entity of previous.entities) {
-      const ref = stringifyEntityRef(entity);
-      if (!settled.has(fileOf(entity) ?? '') && lastGood.delete(ref))
-        file.entities.push(entity);
-    }
+  // A file that cannot be read withdraws nothing, and nor do the files behind it.
+  for (const entity of previous.entities) {
+    const ref = stringifyEntityRef(entity);
+    // Earlier releases stored no route, so any file may have led to it.
+    const route =
+      fileOf(entity) === root ? [] : (previous.sources?.[ref] ?? [...failed]);
+    if (route.some(url => failed.has(url)) && lastGood.delete(ref))
+      file.entities.push(entity);
   }
   file.withdrawn = [...lastGood]
     .filter(([ref]) => users.has(ref))

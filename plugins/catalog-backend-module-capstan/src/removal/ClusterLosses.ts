@@ -205,7 +205,8 @@ export class ClusterLosses {
         this.#begin(replaced.reason, now);
       this.#keep(suspects, now);
     }
-    if (joinsSince(this.#lastHeldAt)) this.#keep(fresh, now);
+    const isYoung = this.#hold && now - this.#hold.since < RUN_MEMORY_MS;
+    if (isYoung && joinsSince(this.#lastHeldAt)) this.#keep(fresh, now);
     if (isInRun && this.#hasLostMost(bearings, now)) {
       this.#begin('The cluster lost most of its entities at once', now);
       this.#keep([...this.#waiting], now);

@@ -84,6 +84,21 @@ it("delays no later deletion, and heeds no earlier hold's confirmation", async (
   expect(kept()).toEqual(NAMES);
 });
 
+it('lets no steady deletions keep a hold open', async () => {
+  const previews = Array.from({ length: 8 }, (_, at) => `preview-${at}`);
+  for (const name of previews) lab.deploy(name);
+  deleteAll(NAMES);
+  for (const name of previews) {
+    await wait(11_000);
+    lab.delete(name);
+  }
+  await wait(GRACE_MS + 1_000);
+  expect(kept()).toEqual(NAMES);
+  expect(previews.filter(name => lab.claimOn(name))).toEqual(
+    previews.slice(0, 5),
+  );
+});
+
 it('keeps the owner of a Namespace that returns bare, until it is annotated', async () => {
   const before = lab.claimOn('a');
   deleteAll(NAMES);

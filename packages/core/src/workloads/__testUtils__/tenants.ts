@@ -28,8 +28,9 @@ export function twoTenants(options = {}) {
     else objects.delete(key);
     catalog.index.set(object, declaration);
   };
+  let entities = {};
   const sync = () => {
-    fleet.entities = { ...catalog.sync() };
+    entities = { ...catalog.sync() };
   };
   /** `namespace/name`, in `prod` unless it ends in `@cluster`. */
   const at = (path: string, keys = {}, more = {}) => {
@@ -38,7 +39,9 @@ export function twoTenants(options = {}) {
   };
 
   const fleet = {
-    entities: {},
+    get entities() {
+      return entities;
+    },
     world: catalog.world,
     index: () => catalog.index,
     component: (name: string) => fleet.entities[`component:default/${name}`],

@@ -35,6 +35,14 @@ const isAdopted = ({ claim }: Party) => claim.linkedBy === 'adoption';
 
 const namespaceOf = ({ claim }: Party) => claim.object.namespace;
 
+/** A file that cannot be read may be any team's, so only the same file, or none, is a sign of the same team. */
+function mayBeKin(unsure: Party, other: Party): boolean {
+  const url = other.claim.own.catalogUrl;
+  return url === undefined
+    ? namespaceOf(unsure) === namespaceOf(other)
+    : url === unsure.claim.own.catalogUrl;
+}
+
 /** Equal for the workloads of one team. Those without one go by their namespace. */
 const teamKey = (party: Party) =>
   party.tenant ? `${party.tenant} ${party.voice}` : namespaceOf(party);
@@ -159,7 +167,9 @@ export class Contest {
     )
       return 'member';
     if (!tenant)
-      return this.movedTo(party) || isAdopted(party) ? 'stranger' : 'guest';
+      return this.movedTo(party) || isAdopted(party) || party.isUnsure
+        ? 'stranger'
+        : 'guest';
 
     // The holder can name any owner, so that alone brings back nobody who has left.
     const wasMoved = this.#before.moved?.[party.key] !== undefined;
@@ -316,6 +326,11 @@ export class Contest {
     const isAllShared = [...own].every(it => it.source !== 'namespace');
     const isDefined = Boolean(registered ?? this.#before.broughtBy);
     const belongs = (party: Party) => {
+      if (party.isUnsure && own.size > 0)
+        return (
+          `url:${party.claim.own.catalogUrl}` === registered?.location ||
+          [...own].some(it => mayBeKin(party, it))
+        );
       if (namespaces.has(namespaceOf(party))) return true;
       if (this.movedTo(party)) return false;
       if (this.#holder && this.#holder === settings.defaultOwner) return true;
@@ -360,7 +375,12 @@ export class Contest {
       const isKin = (party: Party) =>
         namespaces.has(namespaceOf(party)) ||
         (!isAdopted(party) && stewards.every(it => it === party.tenant));
-      return newcomers.find(it => this.#mayFound(it) && isKin(it))?.tenant;
+      return newcomers.find(
+        party =>
+          this.#mayFound(party) &&
+          isKin(party) &&
+          own.every(it => !it.isUnsure || mayBeKin(it, party)),
+      )?.tenant;
     }
     const isGiven =
       this.#word.isFromFile ||

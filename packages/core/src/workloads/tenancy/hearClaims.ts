@@ -37,7 +37,7 @@ export function hearClaims(
     const hasPlace =
       (isFree && at === 0) || (before.seats?.[key] ?? before.moved?.[key]);
     if (isPending && !hasPlace) hearing.waiting.add(key);
-    else if (!owner) hearing.parties.push(party);
+    else if (!owner) hearing.parties.push({ ...party, isUnsure: true });
     else
       hearing.parties.push({
         claim,

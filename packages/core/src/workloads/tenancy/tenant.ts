@@ -56,6 +56,8 @@ export interface Party {
   source: TenantSource;
   /** The owner that it, or a workload of the component beside it, names. Else its tenant. */
   voice?: string;
+  /** Set when only its file could say whose it is, and that has not said. */
+  isUnsure?: boolean;
 }
 
 const siteOf = ({ object }: Claim) => `${object.cluster}/${object.namespace}`;

@@ -74,7 +74,7 @@ export function tenancyTests(stack) {
       await expectSeen('payments', 'gateway', ['till/gateway']);
     });
 
-    it('are told apart by their files, where no Namespace has an owner', async () => {
+    it('are told apart by their files, in a Namespace without an owner', async () => {
       const fileOf = owner =>
         catalogInfo(entity('Component', 'meter', { owner }));
       await stack.git.commit({
@@ -86,8 +86,8 @@ export function tenancyTests(stack) {
         ['payments', 'meter-payments'],
       ]) {
         await stack.apply([
-          namespace(`${team}-apps`),
-          workload(`${team}-apps/meter`, {
+          namespace('apps'),
+          workload(`apps/${name}`, {
             component: 'meter',
             'catalog-url': stack.git.fileUrl(`${team}/meter.yaml`),
           }),
@@ -95,8 +95,11 @@ export function tenancyTests(stack) {
         await stack.eventually(name, { spec: { owner: team } });
       }
       expect(placementsOf(await stack.get('meter'))).toEqual([
-        'production/retail-apps/Deployment/meter',
+        'production/apps/Deployment/meter',
       ]);
+      expect(await read('retail', tabOf('meter'))).toMatchObject({
+        placements: [{ name: 'meter' }],
+      });
     });
 
     it("show a guest marked, and still to its Namespace's team", async () => {

@@ -55,9 +55,14 @@ export async function fileLab(served: object, settings = {}, rows = new Map()) {
     files,
     rows,
     use: (url = ROOT, ref = CART, tenant = 'shop') =>
-      files.use(ref, { urls: [url], names: [ref], tenants: [tenant] }),
+      files.use(ref, {
+        urls: [url],
+        awaited: [url],
+        names: [ref],
+        tenants: [tenant],
+      }),
     leave(ref = CART) {
-      files.use(ref, { urls: [], names: [], tenants: [] });
+      files.use(ref, { urls: [], awaited: [], names: [], tenants: [] });
       files.prune();
     },
     shown: (ref = CART) => [...files.shownTo(ref).values()][0],
