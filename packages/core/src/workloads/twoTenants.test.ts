@@ -134,22 +134,22 @@ function expectRedUnchanged(before, after, everBlue: Set<string>) {
 }
 
 /** Under an owners-only policy, an entity's owner reads all its placements. */
-function expectRedOutOfReach(fleet) {
-  for (const entity of Object.values(fleet.entities)) {
-    for (const object of placementsOf(entity)) {
-      if (teamOf(object) !== 'red') continue;
-      const stewardship = {
-        owner: fleet.index().readingOf(object).owner,
-        claim: fleet.index().claimBy(object),
-        knowsNamespace: true,
-      };
-      const refusal = refusalToAct(entity, stewardship, [group('blue')], '');
-      // Without an owner, it is the permission on the entity that decides.
-      const mayAct = stewardship.owner && !refusal;
-      if (ownerOf(entity) === group('blue') || mayAct)
-        throw new Error(`Blue reaches ${JSON.stringify(object)}`);
-    }
-  }
+function reachedByBlue(fleet) {
+  const isReached = (entity, object) => {
+    const stewardship = {
+      owner: fleet.index().readingOf(object).owner,
+      claim: fleet.index().claimBy(object),
+      knowsNamespace: true,
+    };
+    const refusal = refusalToAct(entity, stewardship, [group('blue')], '');
+    // Without an owner, it is the permission on the entity that decides.
+    return ownerOf(entity) === group('blue') || (stewardship.owner && !refusal);
+  };
+  return Object.values(fleet.entities).flatMap(entity =>
+    placementsOf(entity).filter(
+      object => teamOf(object) === 'red' && isReached(entity, object),
+    ),
+  );
 }
 
 it.each([
@@ -178,7 +178,7 @@ it.each([
           if (team === 'blue')
             expectRedUnchanged(before, fleet.entities, everBlue);
           if (call === 'restart') expectUnchanged(before, fleet.entities);
-          expectRedOutOfReach(fleet);
+          expect(reachedByBlue(fleet)).toEqual([]);
           for (const [ref, entity] of Object.entries(fleet.entities))
             if (teamsIn(entity).has('blue')) everBlue.add(ref);
         }

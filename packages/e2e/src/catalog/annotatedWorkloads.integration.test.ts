@@ -341,6 +341,12 @@ describe('annotated workloads', () => {
       { namespace: 'stores-eu' },
     ]);
     expect(await stack.has('forged')).toBe(false);
+    const token = await stack.backstage.signIn('retail-dev');
+    await waitFor(async () =>
+      expect(
+        await stack.json('/api/capstan/environments?search=pos', { token }),
+      ).toMatchObject({ items: [{ namespace: 'guest', name: 'pos' }] }),
+    );
     const { items } = await stack.json('/api/capstan/problems?limit=200');
     expect(items).toContainEqual(
       expect.objectContaining({

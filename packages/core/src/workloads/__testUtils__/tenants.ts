@@ -79,10 +79,10 @@ export function twoTenants(options = {}) {
     own(path: string, owner?: string) {
       fleet.apply(path, owner ? { owner } : {}, { kind: 'Namespace' });
     },
-    write(team: string, ...entities) {
+    write(team: string, ...definitions) {
       const url = `https://${team}.example/`;
       files.set(url, {
-        entities: entities.map(({ metadata, ...entity }) => ({
+        entities: definitions.map(({ metadata, ...entity }) => ({
           ...entity,
           metadata: {
             ...metadata,
