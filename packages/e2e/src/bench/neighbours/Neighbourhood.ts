@@ -9,7 +9,9 @@ import type { Figure } from '../Scenario';
 
 export const CROWD = 'crowd';
 const BYSTANDERS = 100;
-const EDITS_AT_REST = 24;
+const [ROUNDS_AT_REST, EDITS_PER_ROUND] = [8, 4];
+/** The period of the catalog's processing loop. */
+const LOOP_MS = 1_000;
 const MEAN_GAP_MS = 700;
 /** For Capstan's check of what it has just written. */
 const AFTERMATH_MS = 5_000;
@@ -103,7 +105,7 @@ export class Neighbourhood {
 
   /** Starts samples at random times, whether or not the last has ended, so that a stall counts for all of its length. */
   async sample(
-    isEnough: (started: number) => boolean = count => count >= EDITS_AT_REST,
+    isEnough: (started: number) => boolean,
     take = () => this.timeEdit(),
   ): Promise<number[]> {
     const samples: Promise<number>[] = [];
@@ -114,6 +116,18 @@ export class Neighbourhood {
       samples.push(sample);
     } while (!isEnough(samples.length));
     return Promise.all(samples);
+  }
+
+  /** Left alone, the gap between the catalog's two loops would decide the time at rest, so each round has another. */
+  async sampleAtRest(take?: () => Promise<number>): Promise<number[]> {
+    const times: number[] = [];
+    for (let round = 0; round < ROUNDS_AT_REST; round++) {
+      await this.capstan.probe('holdLoop');
+      await sleep(LOOP_MS * this.#random());
+      await this.capstan.probe('releaseLoop');
+      times.push(...(await this.sample(it => it >= EDITS_PER_ROUND, take)));
+    }
+    return times;
   }
 
   /** Times edits until the catalog has this many entities that match a filter, and gives how long that took. */

@@ -53,7 +53,7 @@ export const hangingFiles: Scenario = {
             metadata: { annotations: { 'farm.io/catalog-url': url } },
           });
         });
-      const restMs = await place.sample(undefined, timeFile);
+      const restMs = await place.sampleAtRest(timeFile);
 
       progress(`Pointing ${HANGING} workloads at files that hang`);
       await fleet.add(

@@ -18,7 +18,7 @@ export const ownerChange: Scenario = {
         Array.from({ length: WORKLOADS }, (_, at) => crowdMember(at)),
       );
       await place.untilSynced(WORKLOADS);
-      const restMs = await place.sample();
+      const restMs = await place.sampleAtRest();
 
       progress(`Giving a Namespace of ${WORKLOADS} workloads to another team`);
       await place.giveCrowdTo('team-1');

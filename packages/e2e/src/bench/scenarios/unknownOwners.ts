@@ -37,7 +37,7 @@ export const unknownOwners: Scenario = {
       await place.untilMatching(1, FLAGGED);
       const { busyMs, tookMs } = await place.sampleUntil(WORKLOADS, FLAGGED);
       await place.untilSynced(WORKLOADS);
-      const restMs = await place.sample();
+      const restMs = await place.sampleAtRest();
       const figure = slowdown('unknownOwnersBystanderRatio', restMs, busyMs);
       const basis = `${figure.basis}; flagging took ${inSeconds(tookMs)}`;
       return [{ ...figure, basis }];
