@@ -23,7 +23,7 @@ interface Unattached {
 }
 
 /** What one caller may see. */
-export interface Sight {
+interface Reader {
   /** Absent if that is every entity. */
   readable?: ReadonlySet<string>;
   readsUnattached: boolean;
@@ -97,8 +97,8 @@ export class FleetFaults {
   }
 
   /** The faults that a caller sees under a team's name, and not an entity's. */
-  ofTeams(sight: Sight): EntityFaults[] {
-    const { readable, readsUnattached, ownershipRefs } = sight;
+  ofTeams(reader: Reader): EntityFaults[] {
+    const { readable, readsUnattached, ownershipRefs } = reader;
     const isListed = (team?: string) =>
       team !== undefined && (readsUnattached || ownershipRefs?.includes(team));
     const faults = new Map(

@@ -4,9 +4,7 @@ import type {
 } from '@backstage/backend-plugin-api';
 import { parseEntityRef } from '@backstage/catalog-model';
 import { NotAllowedError } from '@backstage/errors';
-import { catalogEntityReadPermission } from '@backstage/plugin-catalog-common/alpha';
 import { AuthorizeResult } from '@backstage/plugin-permission-common';
-import { capstanEntityReadPermission } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Access } from '../http/Access';
 import type { Visibility } from './Visibility';
 
@@ -81,10 +79,8 @@ export class Sights {
   }
 
   async #askByName(credentials: BackstageCredentials, refs: string[]) {
-    const { access, permissions } = this.parts;
-    const needed = access.isService(credentials)
-      ? [capstanEntityReadPermission]
-      : [capstanEntityReadPermission, catalogEntityReadPermission];
+    const { permissions, visibility } = this.parts;
+    const needed = visibility.permissionsToRead(credentials);
     const queries = refs.flatMap(resourceRef =>
       needed.map(permission => ({ permission, resourceRef })),
     );

@@ -57,11 +57,16 @@ export class Visibility {
     private readonly catalog: CatalogService,
   ) {}
 
-  /** Refuses a caller who may see nothing at all, since an empty list would mislead. */
-  async rightsOf(credentials: BackstageCredentials): Promise<Rights> {
-    const needed = this.access.isService(credentials)
+  /** What a caller needs on an entity to see its live data. */
+  permissionsToRead(credentials: BackstageCredentials) {
+    return this.access.isService(credentials)
       ? [capstanEntityReadPermission]
       : [capstanEntityReadPermission, catalogEntityReadPermission];
+  }
+
+  /** Refuses a caller who may see nothing at all, since an empty list would mislead. */
+  async rightsOf(credentials: BackstageCredentials): Promise<Rights> {
+    const needed = this.permissionsToRead(credentials);
     const [decisions, readsUncatalogued] = await Promise.all([
       this.permissions.authorizeConditional(
         needed.map(permission => ({ permission })),

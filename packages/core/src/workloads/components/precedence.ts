@@ -22,7 +22,8 @@ export interface Statement {
   inherited: boolean;
 }
 
-const siteOf = ({ object }: Claim) => `${object.cluster}/${object.namespace}`;
+export const siteOf = ({ object }: Claim) =>
+  `${object.cluster}/${object.namespace}`;
 
 /**
  * What the claims, given oldest first, say about a field; the winner comes

@@ -4,7 +4,7 @@ import {
 } from '@backstage/catalog-model';
 import { SetMap } from '../../collections';
 import { isProtected } from '../components/admission';
-import { byAge, declaredOwner } from '../components/precedence';
+import { byAge, declaredOwner, siteOf } from '../components/precedence';
 import type { Claim } from '../model';
 import type { ClaimRule } from '../settings';
 import { hasLapsed, type Reservation, type Tenure } from '../tenancy/model';
@@ -14,18 +14,16 @@ import { ownerOf } from './facts';
 import type { Companion } from './plan';
 
 /** Its file or, if it is generated, its namespace. */
-function sourceOf({ entity, broughtBy: { object } }: Companion): string {
+function sourceOf({ entity, broughtBy }: Companion): string {
   return (
-    entity.metadata.annotations?.[ANNOTATION_LOCATION] ??
-    `${object.cluster}/${object.namespace}`
+    entity.metadata.annotations?.[ANNOTATION_LOCATION] ?? siteOf(broughtBy)
   );
 }
 
 function isBeside(claim: Claim, { broughtBy }: Companion): boolean {
   const owner = declaredOwner(claim);
   return (
-    claim.object.cluster === broughtBy.object.cluster &&
-    claim.object.namespace === broughtBy.object.namespace &&
+    siteOf(claim) === siteOf(broughtBy) &&
     (!owner || (declaredOwner(broughtBy) ?? owner) === owner)
   );
 }

@@ -1,6 +1,6 @@
 import { objectKey } from '../../kubernetes';
 import { isProtected, ruleCovers } from '../components/admission';
-import { declaredOwner } from '../components/precedence';
+import { declaredOwner, siteOf } from '../components/precedence';
 import type { Claim } from '../model';
 import { parseOwner } from '../names';
 import type { WorkloadSettings } from '../settings';
@@ -59,8 +59,6 @@ export interface Party {
   /** Set when only its file could say whose it is, and that has not said. */
   isUnsure?: boolean;
 }
-
-const siteOf = ({ object }: Claim) => `${object.cluster}/${object.namespace}`;
 
 /** Takes the claims on one name, oldest first. */
 export function partiesOf(

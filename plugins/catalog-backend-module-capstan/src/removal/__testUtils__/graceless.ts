@@ -1,7 +1,7 @@
 import { Departures } from '../Departures';
 import { Seniority } from '../Seniority';
 
-const inMemory = (): any => {
+const inMemory = () => {
   const values = new Map();
   return {
     values,
@@ -25,7 +25,7 @@ export function graceless() {
         isCatchingUp: false,
       }),
     },
-    logger: console as any,
+    logger: console,
     stored: inMemory(),
   });
   return {
