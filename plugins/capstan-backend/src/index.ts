@@ -4,8 +4,8 @@
  * @packageDocumentation
  */
 export { capstanPlugin as default } from './plugin';
-export { capstanMicrofrontendServer } from './microfrontends/server/serverPlugin';
+export { capstanMicrofrontendServer } from './features/microfrontends/server/serverPlugin';
 export {
   createFormConditionalDecision,
   formConditions,
-} from './forms/permissionRules';
+} from './features/forms/permissionRules';

@@ -11,40 +11,40 @@ import { notificationService } from '@backstage/plugin-notifications-node';
 import { signalsServiceRef } from '@backstage/plugin-signals-node';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  microfrontendFleetServiceRef,
+  microfrontendIndexServiceRef,
   mirrorServiceRef,
   observeMirror,
-  operatorFleetServiceRef,
+  operatorIndexServiceRef,
   readCapstanConfig,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { collectSuppliers } from './clusters/collectSuppliers';
-import { observeProblems } from './clusters/observeProblems';
-import { ProblemList } from './clusters/ProblemList';
-import { clustersRouter } from './clusters/router';
-import { startFormController } from './forms/controller/startFormController';
-import { startForms } from './forms/startForms';
+import { collectSuppliers } from './features/clusters/collectSuppliers';
+import { observeProblems } from './features/clusters/observeProblems';
+import { ProblemList } from './features/clusters/ProblemList';
+import { clustersRouter } from './features/clusters/router';
+import { startFormController } from './features/forms/controller/startFormController';
+import { startForms } from './features/forms/startForms';
 import { Access } from './http/Access';
-import { mountFarmApi } from './http/farmApi';
+import { mountFarmApi } from './farm/farmApi';
 import { limitRequests } from './http/limitRequests';
-import { startMicrofrontendServer } from './microfrontends/server/startMicrofrontendServer';
-import { startController } from './microfrontends/controller/startController';
-import { startMicrofrontendPortal } from './microfrontends/portal/startPortal';
-import { startOperators } from './operators/startOperators';
-import { startPolicy } from './policy/startPolicy';
-import { startRemoval } from './removal/startRemoval';
-import { startRollouts } from './rollouts/startRollouts';
-import { Roster } from './roster/Roster';
-import { Sights } from './roster/Sights';
-import { Tenants } from './roster/Tenants';
-import { Visibility } from './roster/Visibility';
-import { Announcer } from './signals/Announcer';
-import { Audience } from './signals/Audience';
-import { signalChanges } from './signals/signalChanges';
+import { startMicrofrontendServer } from './features/microfrontends/server/startMicrofrontendServer';
+import { startController } from './features/microfrontends/controller/startController';
+import { startMicrofrontendPortal } from './features/microfrontends/portal/startPortal';
+import { startOperators } from './features/operators/startOperators';
+import { startPolicy } from './features/policy/startPolicy';
+import { startRemoval } from './features/removal/startRemoval';
+import { startRollouts } from './features/deployments/startRollouts';
+import { OwnershipIndex } from './ownership/OwnershipIndex';
+import { Sights } from './ownership/Sights';
+import { Tenants } from './ownership/Tenants';
+import { Visibility } from './ownership/Visibility';
+import { SignalPublisher } from './subscriptions/SignalPublisher';
+import { Subscriptions } from './subscriptions/Subscriptions';
+import { signalChanges } from './subscriptions/signalChanges';
 import { Deployments } from './workloads/Deployments';
-import { Fleet } from './workloads/Fleet';
+import { WorkloadIndex } from './workloads/WorkloadIndex';
 import { LiveEntities } from './workloads/LiveEntities';
 import { workloadsRouter } from './workloads/router';
-import { Writer } from './writer/Writer';
+import { LeaderTasks } from './leader/LeaderTasks';
 
 /**
  * Serves live Kubernetes data to the Capstan pages.
@@ -69,10 +69,10 @@ export const capstanPlugin = createBackendPlugin({
         lifecycle: coreServices.lifecycle,
         logger: coreServices.logger,
         metrics: metricsServiceRef,
-        microfrontends: microfrontendFleetServiceRef,
+        microfrontends: microfrontendIndexServiceRef,
         mirror: mirrorServiceRef,
         notifications: notificationService,
-        operators: operatorFleetServiceRef,
+        operators: operatorIndexServiceRef,
         permissions: coreServices.permissions,
         permissionsRegistry: coreServices.permissionsRegistry,
         rootConfig: coreServices.rootConfig,
@@ -96,13 +96,13 @@ export const capstanPlugin = createBackendPlugin({
           auth,
           services.userInfo,
         );
-        const fleet = new Fleet(mirror, config.workloads);
-        const audience = new Audience();
-        const announcer = new Announcer(services.signals, logger);
-        const entities = new LiveEntities(access, fleet, audience);
-        const deployments = new Deployments(fleet, entities);
+        const workloads = new WorkloadIndex(mirror, config.workloads);
+        const subscriptions = new Subscriptions();
+        const publisher = new SignalPublisher(services.signals, logger);
+        const entities = new LiveEntities(access, workloads, subscriptions);
+        const deployments = new Deployments(workloads, entities);
         lifecycle.addShutdownHook(
-          signalChanges(mirror, fleet, audience, announcer),
+          signalChanges(mirror, workloads, subscriptions, publisher),
         );
 
         const barrier = limitRequests(
@@ -111,29 +111,34 @@ export const capstanPlugin = createBackendPlugin({
         );
         httpRouter.use(barrier);
         httpRouter.use(workloadsRouter(access, deployments));
-        const problems = new ProblemList(fleet, catalog, auth, mirror);
+        const problems = new ProblemList(workloads, catalog, auth, mirror);
         observeMirror(mirror, services.metrics);
         observeProblems(problems, mirror, services.metrics);
 
-        const roster = new Roster(mirror, fleet, catalog, auth);
+        const ownership = new OwnershipIndex(mirror, workloads, catalog, auth);
         const { permissions } = services;
-        const visibility = new Visibility(access, roster, permissions, catalog);
-        const writer = new Writer();
+        const visibility = new Visibility(
+          access,
+          ownership,
+          permissions,
+          catalog,
+        );
+        const leaderTasks = new LeaderTasks();
         const shared = {
           ...services,
           access,
-          announcer,
-          audience,
+          publisher,
+          subscriptions,
           config,
           deployments,
           entities,
           farmApi: mountFarmApi(httpRouter, services.rootHttpRouter, barrier),
-          fleet,
-          roster,
+          workloads,
+          ownership,
           sights: new Sights({ access, permissions, visibility }),
-          tenants: new Tenants({ auth, catalog, fleet }),
+          tenants: new Tenants({ auth, catalog, workloads }),
           visibility,
-          writer,
+          leaderTasks,
         };
         httpRouter.use(clustersRouter(shared, problems));
         startRollouts(shared);
@@ -144,7 +149,7 @@ export const capstanPlugin = createBackendPlugin({
         await startMicrofrontendServer(shared);
         startController(shared);
         startFormController(shared, await startForms(shared));
-        await writer.start(services);
+        await leaderTasks.start(services);
       },
     });
   },

@@ -25,13 +25,17 @@ export {
   type CapstanClustersExtensionPoint,
 } from './clusters/extensionPoint';
 export { kubernetesModuleCapstanClusters } from './clusters/stockLocatorsModule';
-export { CATALOG_HOLDS_PATH, type PublishedHold } from './writer/holds';
-export { openDatabase, type Migrations } from './writer/migrate';
-export { leaseMigration, WriterLease, type Term } from './writer/WriterLease';
-export { WorkLoop } from './writer/WorkLoop';
+export { CATALOG_HOLDS_PATH, type PublishedHold } from './leader/holds';
+export { openDatabase, type Migrations } from './leader/migrate';
+export {
+  leaseMigration,
+  LeaderLease,
+  type RunningTask,
+} from './leader/LeaderLease';
+export { WorkLoop } from './leader/WorkLoop';
 export { readObject, type Reading } from './operators/readObject';
-export { operatorFleetServiceRef } from './operators/service';
+export { operatorIndexServiceRef } from './operators/service';
 export { SETTLE_MS } from './operators/settled';
 export type * from './operators/types';
 export type * from './microfrontends/types';
-export { microfrontendFleetServiceRef } from './microfrontends/service';
+export { microfrontendIndexServiceRef } from './microfrontends/service';

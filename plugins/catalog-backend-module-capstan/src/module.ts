@@ -10,13 +10,13 @@ import {
 } from '@backstage/plugin-catalog-node';
 import {
   KatalogStore,
-  microfrontendFleetServiceRef,
+  microfrontendIndexServiceRef,
   mirrorServiceRef,
   observeMirror,
   openDatabase,
-  operatorFleetServiceRef,
+  operatorIndexServiceRef,
   readCapstanConfig,
-  WriterLease,
+  LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   namespaceKind,
@@ -34,7 +34,7 @@ import { openTables } from './store/tables';
 import { workloadFacts } from './workloads/workloadFacts';
 import { CatalogView } from './writer/CatalogView';
 import { FactsProcessor } from './writer/FactsProcessor';
-import { startWriterTerm } from './writer/startWriterTerm';
+import { startCatalogWriter } from './writer/startCatalogWriter';
 import { WriterMetrics } from './writer/WriterMetrics';
 
 /**
@@ -55,9 +55,9 @@ export const catalogModuleCapstan = createBackendModule({
         httpRouter: coreServices.httpRouter,
         lifecycle: coreServices.lifecycle,
         metrics: metricsServiceRef,
-        microfrontends: microfrontendFleetServiceRef,
+        microfrontends: microfrontendIndexServiceRef,
         mirror: mirrorServiceRef,
-        operators: operatorFleetServiceRef,
+        operators: operatorIndexServiceRef,
         pluginLogger: coreServices.logger,
         processing: catalogProcessingExtensionPoint,
         rootConfig: coreServices.rootConfig,
@@ -105,7 +105,7 @@ export const catalogModuleCapstan = createBackendModule({
         httpRouter.use(holdsRouter(httpAuth, knex, tables));
         await warnOfEndlessLocks(knex, logger);
         observeMirror(mirror, metrics);
-        const lease = new WriterLease(knex, logger);
+        const lease = new LeaderLease(knex, logger);
         // The Capstan backend reads the same files, and reports their errors.
         const katalogs = await KatalogStore.start({
           config: config.forms,
@@ -136,7 +136,7 @@ export const catalogModuleCapstan = createBackendModule({
         lifecycle.addStartupHook(() => {
           // A provider that is disabled in catalog.providerOptions is never connected.
           const connected = connection && { ...context, connection };
-          if (connected) lease.start(() => startWriterTerm(connected));
+          if (connected) lease.start(() => startCatalogWriter(connected));
         });
         lifecycle.addShutdownHook(() => lease.stop());
       },

@@ -2,7 +2,7 @@ import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import type { CompoundEntityRef } from '@backstage/catalog-model';
 import type { DeploymentsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { deploymentsOf } from './deploymentsOf';
-import type { Fleet } from './Fleet';
+import type { WorkloadIndex } from './WorkloadIndex';
 import type { LiveEntities, LiveEntity } from './LiveEntities';
 
 export type DeploymentsDecorator = (
@@ -16,7 +16,7 @@ export class Deployments {
   readonly #decorators: DeploymentsDecorator[] = [];
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly workloads: WorkloadIndex,
     private readonly entities: LiveEntities,
   ) {}
 
@@ -29,7 +29,7 @@ export class Deployments {
     name: CompoundEntityRef,
   ): Promise<DeploymentsResponse> {
     const live = await this.entities.read(credentials, name);
-    let response = deploymentsOf(this.fleet, live.entity, live.placements);
+    let response = deploymentsOf(this.workloads, live.entity, live.placements);
     for (const decorate of this.#decorators)
       response = await decorate(response, live, credentials);
     return response;

@@ -7,8 +7,8 @@ import {
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { lookupOf } from '@capstan-gitops/core';
 import type { Access } from '../http/Access';
-import type { Audience } from '../signals/Audience';
-import type { Fleet, Placed } from './Fleet';
+import type { Subscriptions } from '../subscriptions/Subscriptions';
+import type { WorkloadIndex, Placed } from './WorkloadIndex';
 
 export interface LiveEntity {
   entity: Entity;
@@ -21,8 +21,8 @@ export class LiveEntities {
 
   constructor(
     private readonly access: Access,
-    private readonly fleet: Fleet,
-    private readonly audience: Audience,
+    private readonly workloads: WorkloadIndex,
+    private readonly subscriptions: Subscriptions,
   ) {}
 
   /** Makes an entity's readers an audience also of objects that show on its placements. */
@@ -36,8 +36,8 @@ export class LiveEntities {
     name: CompoundEntityRef,
   ): Promise<LiveEntity> {
     const entity = await this.access.readableEntity(credentials, name);
-    const placements = this.fleet.placementsOf(entity);
-    this.audience.note(
+    const placements = this.workloads.placementsOf(entity);
+    this.subscriptions.note(
       stringifyEntityRef(entity),
       placements.flatMap(placed => [
         placed.object,

@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Placed } from './Fleet';
+import type { Placed } from './WorkloadIndex';
 
 /** The workload whose pod template a Rollout borrows. */
 export function borrowedBy({

@@ -16,12 +16,15 @@ import {
   problemsOf,
   recordedProblems,
 } from '@capstan-gitops/core';
-import type { Fleet, Placed } from './Fleet';
+import type { WorkloadIndex, Placed } from './WorkloadIndex';
 
 const STARTED_AT = new Date().toISOString();
 
-function stalenessOf(fleet: Fleet, { object }: Placed): Placement['stale'] {
-  const source = fleet.sourceOf(object);
+function stalenessOf(
+  workloads: WorkloadIndex,
+  { object }: Placed,
+): Placement['stale'] {
+  const source = workloads.sourceOf(object);
   if (!source)
     return {
       since: STARTED_AT,
@@ -32,7 +35,10 @@ function stalenessOf(fleet: Fleet, { object }: Placed): Placement['stale'] {
     : { since: source.since, reason: source.reason ?? source.state };
 }
 
-export function toPlacement(fleet: Fleet, placed: Placed): Placement {
+export function toPlacement(
+  workloads: WorkloadIndex,
+  placed: Placed,
+): Placement {
   const { object, environment, linkedBy, workload } = placed;
   return {
     ...object,
@@ -40,7 +46,8 @@ export function toPlacement(fleet: Fleet, placed: Placed): Placement {
     linkedBy,
     guest: placed.guest && {
       namespaceOwner:
-        fleet.index.inheritanceOf(object).traits.owner ?? placed.claim?.tenant,
+        workloads.components.inheritanceOf(object).traits.owner ??
+        placed.claim?.tenant,
     },
     observed: workload !== undefined,
     createdAt: workload?.createdAt,
@@ -48,23 +55,23 @@ export function toPlacement(fleet: Fleet, placed: Placed): Placement {
       images: [],
       health: object.kind === 'Service' ? undefined : 'unknown',
     }),
-    stale: stalenessOf(fleet, placed),
+    stale: stalenessOf(workloads, placed),
   };
 }
 
 export function deploymentsOf(
-  fleet: Fleet,
+  workloads: WorkloadIndex,
   entity: Entity,
   placed: Placed[],
 ): DeploymentsResponse {
   const placements = placed
-    .map(item => toPlacement(fleet, item))
+    .map(item => toPlacement(workloads, item))
     .sort((a, b) => compareText(objectKey(a), objectKey(b)));
   // The mirror knows sooner than the catalog that an annotation is fixed, where it can see.
   const isBlind = placements.some(placement => !placement.observed);
   const claims = placed.flatMap(({ claim }) => claim ?? []);
-  const admission = admitClaims(claims, fleet.settings, ownerOf(entity));
-  const live = problemsOf(admission, fleet.settings);
+  const admission = admitClaims(claims, workloads.settings, ownerOf(entity));
+  const live = problemsOf(admission, workloads.settings);
   const known = new Set(live.map(it => `${objectKey(it.object)} ${it.type}`));
   const recorded = recordedProblems(entity).filter(
     ({ type, object }) =>
@@ -75,18 +82,18 @@ export function deploymentsOf(
     entityRef: stringifyEntityRef(entity),
     environments: orderEnvironments(
       placements.map(({ environment }) => environment),
-      fleet.settings.environments,
+      workloads.settings.environments,
     ),
     placements,
-    sources: fleet.sources(),
+    sources: workloads.sources(),
     problems: distinctProblems([
       ...recorded,
       ...live,
-      ...fleet.selectors.problemsOf(entity),
+      ...workloads.selectors.problemsOf(entity),
       ...ownerMismatches(
         entity,
         admission.claims,
-        fleet.settings.annotationPrefix,
+        workloads.settings.annotationPrefix,
       ),
     ]),
   };

@@ -1,6 +1,6 @@
 import type { Knex } from 'knex';
 import { createHash } from 'node:crypto';
-import type { Migrations } from '../writer/migrate';
+import type { Migrations } from '../leader/migrate';
 
 const TABLE = 'capstan_katalogs';
 

@@ -1,6 +1,6 @@
 import { ConfigReader } from '@backstage/config';
 import { readCapstanConfig } from '../config/readCapstanConfig';
-import { MicrofrontendFleet } from './MicrofrontendFleet';
+import { MicrofrontendIndex } from './MicrofrontendIndex';
 
 /** A stand-in for the mirror, with one cluster whose kinds are live and empty. */
 function fleetWith(capstan = {}) {
@@ -41,18 +41,23 @@ function fleetWith(capstan = {}) {
     watchIn: (_cluster, spec) => open(spec),
   };
   const config = readCapstanConfig(new ConfigReader({ capstan }));
-  return { fleet: new MicrofrontendFleet(mirror, config, console), kinds };
+  return {
+    microfrontends: new MicrofrontendIndex(mirror, config, console),
+    kinds,
+  };
 }
 
 it('watches nothing when it is off', () => {
-  const { fleet, kinds } = fleetWith({ microfrontends: { enabled: false } });
+  const { microfrontends, kinds } = fleetWith({
+    microfrontends: { enabled: false },
+  });
   expect(kinds).toEqual({});
-  expect(fleet.clusters()).toEqual([]);
+  expect(microfrontends.clusters()).toEqual([]);
 });
 
 it('looks for Services once one is named, and misses one only by a live list', () => {
-  const { fleet, kinds } = fleetWith();
-  const lab = fleet.cluster('lab');
+  const { microfrontends, kinds } = fleetWith();
+  const lab = microfrontends.cluster('lab');
   const sighting = () => lab.registry().microFrontends.get('shop/cart').service;
   expect(kinds.Service).toBeUndefined();
 
@@ -75,11 +80,11 @@ it('looks for Services once one is named, and misses one only by a live list', (
 });
 
 it('takes the shape from discovery while there is no class', async () => {
-  const { fleet, kinds } = fleetWith();
-  const lab = fleet.cluster('lab');
+  const { microfrontends, kinds } = fleetWith();
+  const lab = microfrontends.cluster('lab');
   kinds.MicroFrontendClass.turn('live');
   expect(lab.isCurrent()).toBe(false);
-  await new Promise(resolve => fleet.onChange(resolve));
+  await new Promise(resolve => microfrontends.onChange(resolve));
   expect(lab.registry().shape).toBe('v0.4');
   expect(lab.isCurrent()).toBe(true);
 });

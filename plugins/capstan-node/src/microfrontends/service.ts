@@ -5,16 +5,16 @@ import {
 } from '@backstage/backend-plugin-api';
 import { readCapstanConfig } from '../config/readCapstanConfig';
 import { mirrorServiceRef } from '../mirror/service';
-import { MicrofrontendFleet } from './MicrofrontendFleet';
-import type { MicrofrontendFleetService } from './types';
+import { MicrofrontendIndex } from './MicrofrontendIndex';
+import type { MicrofrontendIndexService } from './types';
 
 /**
  * The microfrontends that this backend process sees, shared by all its plugins.
  *
  * @public
  */
-export const microfrontendFleetServiceRef =
-  createServiceRef<MicrofrontendFleetService>({
+export const microfrontendIndexServiceRef =
+  createServiceRef<MicrofrontendIndexService>({
     id: 'capstan.microfrontends',
     scope: 'root',
     defaultFactory: async service =>
@@ -26,6 +26,6 @@ export const microfrontendFleetServiceRef =
           mirror: mirrorServiceRef,
         },
         factory: ({ config, logger, mirror }) =>
-          new MicrofrontendFleet(mirror, readCapstanConfig(config), logger),
+          new MicrofrontendIndex(mirror, readCapstanConfig(config), logger),
       }),
   });

@@ -17,7 +17,7 @@ export interface MicrofrontendCluster {
 }
 
 /** @public */
-export interface MicrofrontendFleetService {
+export interface MicrofrontendIndexService {
   /** When it is off, nothing is watched and there are no clusters. */
   readonly isEnabled: boolean;
   /** In the order of their environments. */

@@ -14,7 +14,7 @@ import { Discovery } from './Discovery';
 import { ReadFailure } from './failures';
 import { startHeartbeat } from './heartbeat';
 import type { MirrorSettings } from './settings';
-import { Source } from './Source';
+import { Reflector } from './Reflector';
 import type { Crd, SourceTally } from './types';
 
 // An API that is not a CRD can appear too, and only discovery shows that.
@@ -37,7 +37,7 @@ export class ClusterMirror {
   private readonly options: ClusterMirrorOptions;
   private readonly abort = new AbortController();
   private readonly discovery: Discovery;
-  private readonly sourcesByKind = new SetMap<Source>();
+  private readonly sourcesByKind = new SetMap<Reflector>();
   private isBeating = false;
   private crds?: CrdWatch;
   private poller?: NodeJS.Timeout;
@@ -72,15 +72,15 @@ export class ClusterMirror {
   watch<T extends KubeObject>(
     spec: KindSpec<T>,
     onObject: (before: T | undefined, after: T | undefined) => void,
-  ): Map<string, Source<T>> {
+  ): Map<string, Reflector<T>> {
     this.startHeartbeat();
     if (spec.optional) this.followInstalls();
 
     const { settings, logger, onSourcesChange } = this.options;
     const divisible = spec.namespaced || isNamespaceKind(spec);
-    const sources = new Map<string, Source<T>>();
+    const sources = new Map<string, Reflector<T>>();
     for (const namespace of (divisible && this.namespaces) || ['']) {
-      const source = new Source({
+      const source = new Reflector({
         cluster: this.name,
         namespace,
         spec,
@@ -98,7 +98,7 @@ export class ClusterMirror {
     return sources;
   }
 
-  unwatch(spec: KindSpec, sources: Iterable<Source>): void {
+  unwatch(spec: KindSpec, sources: Iterable<Reflector>): void {
     for (const source of sources) {
       source.stop();
       this.sourcesByKind.delete(kindId(spec), source);
@@ -108,7 +108,7 @@ export class ClusterMirror {
   /** Like `watch`, but shares the watch by which installs are noticed. */
   watchCrds(
     onObject: (before: Crd | undefined, after: Crd | undefined) => void,
-  ): Map<string, Source<Crd>> {
+  ): Map<string, Reflector<Crd>> {
     this.startHeartbeat();
     this.followInstalls();
     if (!this.crds) return new Map();
@@ -131,7 +131,7 @@ export class ClusterMirror {
     this.api.closeIdleSockets();
   }
 
-  private each(visit: (source: Source) => void): void {
+  private each(visit: (source: Reflector) => void): void {
     if (this.crds) visit(this.crds.source);
     for (const id of this.sourcesByKind.keys()) {
       this.sourcesByKind.get(id).forEach(source => visit(source));

@@ -5,7 +5,7 @@ import {
   stringMapAt,
   type KindSpec,
 } from '@capstan-gitops/core';
-import { Source, type SourceOptions } from './Source';
+import { Reflector, type ReflectorOptions } from './Reflector';
 import type { Crd } from './types';
 
 export const CRDS: KindSpec<Crd> = {
@@ -25,7 +25,7 @@ export const CRDS: KindSpec<Crd> = {
 };
 
 export type CrdWatchOptions = Pick<
-  SourceOptions<Crd>,
+  ReflectorOptions<Crd>,
   'cluster' | 'api' | 'discovery' | 'settings'
 > & {
   /** `redefined` is set when the CRD was deleted or its spec was changed. */
@@ -34,9 +34,9 @@ export type CrdWatchOptions = Pick<
 
 /** Follows which CRDs a cluster has. It is silent, as it is allowed to fail. */
 export class CrdWatch {
-  readonly source: Source<Crd>;
+  readonly source: Reflector<Crd>;
   /** Set once a feature wants to hear of CRDs too. */
-  follower?: Pick<SourceOptions<Crd>, 'onChange' | 'onObject'>;
+  follower?: Pick<ReflectorOptions<Crd>, 'onChange' | 'onObject'>;
   private readonly firstAttempt: Promise<void>;
 
   constructor({ onCrd, ...options }: CrdWatchOptions) {
@@ -44,7 +44,7 @@ export class CrdWatch {
     this.firstAttempt = new Promise(resolve => {
       attempted = resolve;
     });
-    this.source = new Source({
+    this.source = new Reflector({
       ...options,
       spec: CRDS,
       onChange: () => {

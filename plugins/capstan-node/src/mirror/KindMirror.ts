@@ -3,18 +3,18 @@ import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-commo
 import { kindId, type KindSpec, type KubeObject } from '@capstan-gitops/core';
 import type { ClusterMirror } from './ClusterMirror';
 import { Listeners } from './Listeners';
-import type { Source } from './Source';
+import type { Reflector } from './Reflector';
 import type { MirrorChange, MirroredKind } from './types';
 
 type Opener<T extends KubeObject> = (
   cluster: ClusterMirror,
   onObject: (before: T | undefined, after: T | undefined) => void,
-) => Map<string, Source<T>>;
+) => Map<string, Reflector<T>>;
 
 /** One kind's sources in all clusters. */
 export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
   readonly spec: KindSpec<T>;
-  private readonly byCluster = new Map<string, Map<string, Source<T>>>();
+  private readonly byCluster = new Map<string, Map<string, Reflector<T>>>();
   private readonly listeners: Listeners<MirrorChange<T>>;
   private readonly open: Opener<T>;
 
@@ -88,7 +88,7 @@ export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
     };
   }
 
-  private source(cluster: string, namespace: string): Source<T> | undefined {
+  private source(cluster: string, namespace: string): Reflector<T> | undefined {
     const sources = this.byCluster.get(cluster);
     return sources?.get('') ?? sources?.get(namespace);
   }

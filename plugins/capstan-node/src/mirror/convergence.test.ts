@@ -4,7 +4,7 @@ import { ModelServer } from './__testUtils__/ModelServer';
 import { ReadFailure } from './failures';
 import { ObjectStore } from './ObjectStore';
 import { FIXED_SETTINGS } from './settings';
-import { Source } from './Source';
+import { Reflector } from './Reflector';
 
 const spec = {
   kind: 'Thing',
@@ -34,7 +34,7 @@ const step = fc.oneof(
 );
 
 function sourceFor(server, onObject = () => {}, more = {}) {
-  return new Source({
+  return new Reflector({
     cluster: 'model',
     spec,
     api: server,

@@ -13,7 +13,7 @@ import {
   namespaceObject,
   until,
 } from '../mirror/__testUtils__/harness';
-import { OperatorFleet } from './OperatorFleet';
+import { OperatorIndex } from './OperatorIndex';
 
 const CERTIFICATES = 'certificates.cert-manager.io';
 const certificate = (namespace: string) => ({
@@ -53,7 +53,7 @@ async function start(access, capstan) {
   const { token, user } = await plane.capstanToken(access);
   const kubernetes = locator(entry(plane, token));
   const { mirror, logs } = await mirrorWith({ kubernetes, capstan });
-  const fleet = new OperatorFleet(
+  const fleet = new OperatorIndex(
     mirror,
     readCapstanConfig(new ConfigReader({ capstan })),
   );

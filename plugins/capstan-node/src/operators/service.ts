@@ -5,15 +5,15 @@ import {
 } from '@backstage/backend-plugin-api';
 import { readCapstanConfig } from '../config/readCapstanConfig';
 import { mirrorServiceRef } from '../mirror/service';
-import { OperatorFleet } from './OperatorFleet';
-import type { OperatorFleetService } from './types';
+import { OperatorIndex } from './OperatorIndex';
+import type { OperatorIndexService } from './types';
 
 /**
  * The operators that this backend process sees, shared by all its plugins.
  *
  * @public
  */
-export const operatorFleetServiceRef = createServiceRef<OperatorFleetService>({
+export const operatorIndexServiceRef = createServiceRef<OperatorIndexService>({
   id: 'capstan.operators',
   scope: 'root',
   defaultFactory: async service =>
@@ -21,6 +21,6 @@ export const operatorFleetServiceRef = createServiceRef<OperatorFleetService>({
       service,
       deps: { config: coreServices.rootConfig, mirror: mirrorServiceRef },
       factory: ({ config, mirror }) =>
-        new OperatorFleet(mirror, readCapstanConfig(config)),
+        new OperatorIndex(mirror, readCapstanConfig(config)),
     }),
 });

@@ -55,7 +55,7 @@ export interface OperatorCluster {
  *
  * @public
  */
-export interface OperatorFleetService {
+export interface OperatorIndexService {
   readonly isEnabled: boolean;
   readonly instances: InstanceIndex;
   clusters(): OperatorCluster[];

@@ -7,7 +7,11 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { describeForm } from '@capstan-gitops/core/forms';
 import type { CatalogView } from '../writer/CatalogView';
-import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import type {
+  Contribution,
+  RequestPlan,
+  DesiredEntity,
+} from '../writer/Contribution';
 import { formTemplate } from './formTemplate';
 
 export interface FormContributionOptions {
@@ -45,7 +49,7 @@ export class FormContribution implements Contribution {
     }
   }
 
-  get(entityRef: string): Wish | undefined {
+  get(entityRef: string): DesiredEntity | undefined {
     const entity = this.#templates.get(entityRef);
     return entity && { entity };
   }

@@ -16,7 +16,7 @@ import {
   registrationsOf,
   type KnownRegistration,
 } from '@capstan-gitops/core/microfrontends';
-import { Absences } from '../removal/Absences';
+import { PendingDeletions } from '../removal/PendingDeletions';
 import type { Bearing } from '../removal/ClusterLosses';
 import type { Removal } from '../removal/loadRemoval';
 import type { Losses } from '../removal/Losses';
@@ -52,7 +52,7 @@ export interface KnownRegistrationsOptions {
 /** Polyfea's resources: as the mirror shows them where it is current, and else as stored. */
 export class KnownRegistrations {
   readonly #losses: Losses;
-  readonly #absences: Absences<Declared>;
+  readonly #pendingDeletions: PendingDeletions<Declared>;
   /** The clusters in which a MicroFrontend keeps its Service only for now. */
   readonly #lapsing = new Set<string>();
 
@@ -62,11 +62,11 @@ export class KnownRegistrations {
     this.#losses = removal.open('registrations', {
       bearingsIn: cluster => this.#bearingsIn(cluster),
       onDue: cluster => {
-        this.#absences.check();
+        this.#pendingDeletions.check();
         if (this.#lapsing.has(cluster)) options.onDue(cluster);
       },
     });
-    this.#absences = new Absences({
+    this.#pendingDeletions = new PendingDeletions({
       mirror,
       losses: this.#losses,
       counts: found => found?.declaration !== undefined,
@@ -93,7 +93,7 @@ export class KnownRegistrations {
       held.add(key);
       if (!sourcesOf(sources, fresh.object).every(isCurrent)) continue;
       const previous = stored.values.get(key);
-      this.#absences.find(fresh.object, !previous);
+      this.#pendingDeletions.find(fresh.object, !previous);
       const known = {
         ...this.#withLastSelector(fresh, previous, sources),
         createdAt: removal.seniority.of(
@@ -113,11 +113,11 @@ export class KnownRegistrations {
 
   /** Asks again about absences that the cluster has not confirmed. */
   check(): void {
-    this.#absences.check();
+    this.#pendingDeletions.check();
   }
 
   stop(): void {
-    this.#absences.stop();
+    this.#pendingDeletions.stop();
   }
 
   #withLastSelector(
@@ -172,7 +172,7 @@ export class KnownRegistrations {
       spec === classes &&
       (cluster.registry().shape === 'v0.4') !== (namespace !== '') &&
       cluster.isCurrent();
-    this.#absences.doubt(
+    this.#pendingDeletions.doubt(
       { ...spec, namespaced: namespace !== '' },
       object,
       () =>
@@ -189,7 +189,7 @@ export class KnownRegistrations {
     const known = stored.values.get(key);
     if (known) removal.seniority.bury(key, known.createdAt);
     stored.set(key, undefined);
-    this.#absences.forget(object);
+    this.#pendingDeletions.forget(object);
     this.#losses.forget(object.cluster, serviceKeyOf(object));
   }
 

@@ -1,7 +1,7 @@
 import {
   SETTLE_MS,
   type CapstanConfig,
-  type MicrofrontendFleetService,
+  type MicrofrontendIndexService,
   type MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { ComponentIndex } from '@capstan-gitops/core';
@@ -12,7 +12,11 @@ import {
 import { NameWatch, type NameWatchOptions } from '../names/NameWatch';
 import type { Removal } from '../removal/loadRemoval';
 import type { StoredMap } from '../store/StoredMap';
-import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import type {
+  Contribution,
+  RequestPlan,
+  DesiredEntity,
+} from '../writer/Contribution';
 import { KnownRegistrations } from './KnownRegistrations';
 
 /** Lets a MicroFrontend, its Service and its workload arrive together. */
@@ -25,7 +29,7 @@ export interface MicrofrontendContributionOptions extends NameWatchOptions {
   index: ComponentIndex;
   /** Whether the index still lacks the cluster's workloads, which are being listed. */
   awaitsLists(cluster: string): boolean;
-  microfrontends: MicrofrontendFleetService;
+  microfrontends: MicrofrontendIndexService;
   mirror: MirrorService;
   removal: Removal;
   request: RequestPlan;
@@ -91,7 +95,7 @@ export class MicrofrontendContribution implements Contribution {
     [...(previous?.refs() ?? []), ...this.#entities.refs()].forEach(touch);
   }
 
-  get(entityRef: string): Wish | undefined {
+  get(entityRef: string): DesiredEntity | undefined {
     const facts = this.#entities?.factsOf(entityRef);
     return (
       facts && {

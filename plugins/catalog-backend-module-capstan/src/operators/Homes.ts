@@ -1,10 +1,10 @@
 import { parseEntityRef } from '@backstage/catalog-model';
-import type { OperatorFleetService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { OperatorIndexService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { homesOf, type KnownCrd, type Occupancy } from '@capstan-gitops/core';
 
 /** The namespaces from which operators are run, as the mirror shows them now. */
 export class Homes {
-  constructor(private readonly fleet: OperatorFleetService) {}
+  constructor(private readonly fleet: OperatorIndexService) {}
 
   /** Gives nothing unless the mirror shows the evidence that is stored. */
   ofCrd({ cluster, name, evidence }: KnownCrd): string[] | undefined {

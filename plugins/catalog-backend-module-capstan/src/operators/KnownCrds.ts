@@ -2,7 +2,7 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type {
   MirrorService,
   OperatorCluster,
-  OperatorFleetService,
+  OperatorIndexService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   crdKind,
@@ -13,7 +13,7 @@ import {
   type EvidenceTopic,
   type KnownCrd,
 } from '@capstan-gitops/core';
-import { Absences } from '../removal/Absences';
+import { PendingDeletions } from '../removal/PendingDeletions';
 import type { Bearing } from '../removal/ClusterLosses';
 import type { Losses, OpenLosses } from '../removal/Losses';
 import type { StoredMap } from '../store/StoredMap';
@@ -38,7 +38,7 @@ function isReadable(cluster: OperatorCluster): boolean {
 const evidenceKeyOf = ({ name }: KnownCrd | ObjectRef) => `evidence ${name}`;
 
 export interface KnownCrdsOptions {
-  fleet: Pick<OperatorFleetService, 'cluster'>;
+  fleet: Pick<OperatorIndexService, 'cluster'>;
   mirror: Pick<MirrorService, 'request'>;
   open: OpenLosses;
   retiredClusters: string[];
@@ -51,7 +51,7 @@ export interface KnownCrdsOptions {
 /** The CRDs of the mirror where it is current, and the stored ones everywhere else. */
 export class KnownCrds {
   readonly #losses: Losses;
-  readonly #absences: Absences<CrdSummary>;
+  readonly #pendingDeletions: PendingDeletions<CrdSummary>;
   /** The clusters whose stored CRDs have changed since their last update. */
   readonly #changed = new Set<string>();
   /** The clusters in which a CRD keeps its operator only for now. */
@@ -65,11 +65,11 @@ export class KnownCrds {
     this.#losses = options.open('crds', {
       bearingsIn: cluster => this.#bearingsIn(cluster),
       onDue: cluster => {
-        this.#absences.check();
+        this.#pendingDeletions.check();
         if (this.#unproven.has(cluster)) onDue(cluster);
       },
     });
-    this.#absences = new Absences({
+    this.#pendingDeletions = new PendingDeletions({
       mirror,
       losses: this.#losses,
       counts: () => true,
@@ -93,11 +93,11 @@ export class KnownCrds {
 
   /** Asks again about absences that the cluster has not confirmed. */
   check(): void {
-    this.#absences.check();
+    this.#pendingDeletions.check();
   }
 
   stop(): void {
-    this.#absences.stop();
+    this.#pendingDeletions.stop();
   }
 
   #read(cluster: OperatorCluster, name: string): void {
@@ -106,14 +106,14 @@ export class KnownCrds {
     const found = new Map(cluster.knownCrds().map(crd => [keyOf(crd), crd]));
     this.#unproven.delete(name);
     for (const [key, crd] of found) {
-      this.#absences.find(objectOf(crd), !stored.values.has(key));
+      this.#pendingDeletions.find(objectOf(crd), !stored.values.has(key));
       if (stored.set(key, this.#withOperator(crd, unread)))
         this.#changed.add(name);
     }
     for (const [key, crd] of stored.values) {
       if (crd.cluster !== name || found.has(key)) continue;
       if (cluster.isWatched) {
-        this.#absences.doubt(crdKind, objectOf(crd));
+        this.#pendingDeletions.doubt(crdKind, objectOf(crd));
         this.#losses.miss(name, evidenceKeyOf(crd));
       } else {
         this.#forget(objectOf(crd));
@@ -139,7 +139,7 @@ export class KnownCrds {
   }
 
   #forget(object: ObjectRef): void {
-    this.#absences.forget(object);
+    this.#pendingDeletions.forget(object);
     this.#losses.forget(object.cluster, evidenceKeyOf(object));
     this.options.stored.set(keyOf(object), undefined);
     this.#changed.add(object.cluster);

@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { OperatorFleetService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { OperatorIndexService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   componentOfKey,
   objectKey,
@@ -31,7 +31,7 @@ export class KnownUses {
   readonly #losses: Losses;
 
   constructor(
-    private readonly fleet: OperatorFleetService,
+    private readonly fleet: OperatorIndexService,
     private readonly components: ComponentIndex,
     private readonly stored: StoredMap<CrdUse[]>,
     removal: { open: OpenLosses; onDue(): void },

@@ -4,7 +4,7 @@ import {
   type CapstanConfig,
   type MirrorService,
   type OperatorChange,
-  type OperatorFleetService,
+  type OperatorIndexService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   acrossClusters,
@@ -15,7 +15,11 @@ import { NameWatch, type NameWatchOptions } from '../names/NameWatch';
 import type { Removal } from '../removal/loadRemoval';
 import { StoredMap } from '../store/StoredMap';
 import type { Tables } from '../store/tables';
-import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import type {
+  Contribution,
+  RequestPlan,
+  DesiredEntity,
+} from '../writer/Contribution';
 import { AdmittedUses } from './AdmittedUses';
 import { Definitions } from './Definitions';
 import { Homes } from './Homes';
@@ -37,7 +41,7 @@ export interface OperatorContributionOptions extends NameWatchOptions {
   config: CapstanConfig;
   logger: LoggerService;
   mirror: MirrorService;
-  operators: OperatorFleetService;
+  operators: OperatorIndexService;
   removal: Removal;
   request: RequestPlan;
   stored: Awaited<ReturnType<typeof loadOperatorStores>>;
@@ -123,7 +127,7 @@ export class OperatorContribution implements Contribution {
     await this.#admitted.update(touch);
   }
 
-  get(entityRef: string): Wish | undefined {
+  get(entityRef: string): DesiredEntity | undefined {
     const entities = this.#entities;
     const facts = entities?.factsOf(entityRef, this.#admitted.get(entityRef));
     if (!entities || !facts) return undefined;

@@ -15,7 +15,7 @@ import {
   type Declaration,
   type Declared,
 } from '@capstan-gitops/core';
-import { Absences } from '../removal/Absences';
+import { PendingDeletions } from '../removal/PendingDeletions';
 import type { Bearing } from '../removal/ClusterLosses';
 import type { Removal } from '../removal/loadRemoval';
 import type { StoredMap } from '../store/StoredMap';
@@ -66,14 +66,14 @@ export class KnownObjects {
   /** For each current source, how many ticks it has been so. */
   readonly #currentTicks = new Map<string, number>();
 
-  readonly #absences: Absences<Declared>;
+  readonly #pendingDeletions: PendingDeletions<Declared>;
 
   constructor(private readonly options: KnownObjectsOptions) {
-    this.#absences = new Absences({
+    this.#pendingDeletions = new PendingDeletions({
       mirror: options.mirror,
       losses: options.removal.open('objects', {
         bearingsIn: cluster => this.#bearingsIn(cluster),
-        onDue: () => this.#absences.check(),
+        onDue: () => this.#pendingDeletions.check(),
       }),
       counts: (found, object) => this.#isWhole(object, found?.declaration),
       isNeeded: object => this.#isNeeded(object),
@@ -96,7 +96,7 @@ export class KnownObjects {
 
   stop(): void {
     for (const stop of this.#stops) stop();
-    this.#absences.stop();
+    this.#pendingDeletions.stop();
   }
 
   /** Whether the cluster has objects that the index has yet to get. */
@@ -115,7 +115,7 @@ export class KnownObjects {
         index.set(object, declaration);
       } else {
         stored.set(key, undefined);
-        this.#absences.forget(object);
+        this.#pendingDeletions.forget(object);
       }
     }
   }
@@ -130,7 +130,9 @@ export class KnownObjects {
         // What a stale mirror holds may be older than what the last writer stored.
         if (isReplaying && sourceOf(kind, object)?.state !== 'live') return;
         const isEdit =
-          after && before?.uid === after.uid && !this.#absences.has(object);
+          after &&
+          before?.uid === after.uid &&
+          !this.#pendingDeletions.has(object);
         if (isEdit) this.#accept(object, after.declaration);
         else this.#compare(kind, object, after?.declaration, !isReplaying);
       },
@@ -172,7 +174,8 @@ export class KnownObjects {
     const isMissing = !this.#mirrored({ cluster, namespace: '', kind, name });
     for (const { object } of this.options.stored.values.values()) {
       const isInside = object.namespace === name && object.cluster === cluster;
-      if (isInside && (isMissing || this.#absences.has(object))) return true;
+      if (isInside && (isMissing || this.#pendingDeletions.has(object)))
+        return true;
     }
     return false;
   }
@@ -195,7 +198,7 @@ export class KnownObjects {
       return;
     }
     this.#held.get(object.cluster)?.changes.delete(key);
-    this.#absences.doubt(
+    this.#pendingDeletions.doubt(
       kind.spec,
       object,
       () => sourceOf(kind, object)?.state === 'not-installed',
@@ -209,8 +212,8 @@ export class KnownObjects {
     declaration: Declaration | undefined,
     isNew = false,
   ): void {
-    if (this.#counts(declaration)) this.#absences.find(object, isNew);
-    else this.#absences.forget(object);
+    if (this.#counts(declaration)) this.#pendingDeletions.find(object, isNew);
+    else this.#pendingDeletions.forget(object);
     if (this.#released.has(object.cluster)) {
       this.#set(object, declaration);
       return;
@@ -295,7 +298,7 @@ export class KnownObjects {
   // A resumed watch is live before it has replayed what it missed, so absence
   // counts only from a source's second tick.
   #tick(): void {
-    this.#absences.check();
+    this.#pendingDeletions.check();
     if (this.#held.size > 0) {
       this.#holdWhileListing();
       this.#release(this.#sources());

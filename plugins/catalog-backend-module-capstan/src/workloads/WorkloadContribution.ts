@@ -20,7 +20,11 @@ import { chunks } from '../store/JsonTable';
 import type { StoredMap } from '../store/StoredMap';
 import type { KnownObject, StoredFile } from '../store/tables';
 import type { CatalogView } from '../writer/CatalogView';
-import type { Contribution, RequestPlan, Wish } from '../writer/Contribution';
+import type {
+  Contribution,
+  RequestPlan,
+  DesiredEntity,
+} from '../writer/Contribution';
 import { CatalogAnswers } from './CatalogAnswers';
 import { KnownObjects } from './KnownObjects';
 import { laneOf } from './laneOf';
@@ -158,7 +162,7 @@ export class WorkloadContribution implements Contribution {
     if (this.#undecided.size === 0) files.prune();
   }
 
-  get(entityRef: string): Wish | undefined {
+  get(entityRef: string): DesiredEntity | undefined {
     const wanted = this.#wanted.get(entityRef);
     if (!wanted) return undefined;
     const { entity, facts } = wanted;

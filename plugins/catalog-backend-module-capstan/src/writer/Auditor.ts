@@ -2,7 +2,7 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import { chunks } from '../store/JsonTable';
 import type { StoredMap } from '../store/StoredMap';
 import type { CatalogView } from './CatalogView';
-import type { Wish } from './Contribution';
+import type { DesiredEntity } from './Contribution';
 import type { EntityWriter, Lag } from './EntityWriter';
 
 /** Long enough for an idle catalog to process and stitch a write. */
@@ -27,7 +27,7 @@ export interface AuditorOptions {
   writer: EntityWriter;
   view: CatalogView;
   wanted: {
-    get(entityRef: string): Wish | undefined;
+    get(entityRef: string): DesiredEntity | undefined;
     /** The owner to check, if the entity names one that nobody has vouched for. */
     derivedOwner(entityRef: string): string | undefined;
   };

@@ -3,7 +3,7 @@ import type { PendingSave } from '../store/StoredMap';
 import type { EntityFacts } from '../store/tables';
 
 /** What should be in the catalog under one ref. */
-export interface Wish {
+export interface DesiredEntity {
   /** To be provided unless something else has registered the ref. */
   entity?: Entity;
   /** Set when the entity is only a guess, so that another feature's beats it. */
@@ -24,17 +24,17 @@ export interface Contribution {
   stores: { pendingSave(): PendingSave | undefined }[];
   /** Works out what has changed, and calls `touch` with each ref that it may concern. */
   plan(touch: (entityRef: string) => void): Promise<void>;
-  get(entityRef: string): Wish | undefined;
+  get(entityRef: string): DesiredEntity | undefined;
   /** While true, the catalog keeps what it has under the ref. */
   isUndecided(entityRef: string): boolean;
   stop(): void;
 }
 
 /** The first entity that is no guess wins, and gains the facts of all. */
-export function joinWishes(
+export function mergeDesired(
   contributions: Contribution[],
   entityRef: string,
-): Wish | undefined {
+): DesiredEntity | undefined {
   const wishes = contributions.flatMap(it => it.get(entityRef) ?? []);
   if (wishes.length === 0) return undefined;
   const offers = wishes.filter(wish => wish.entity);

@@ -5,13 +5,13 @@ import {
 } from '@backstage/catalog-model';
 import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { WriterLease } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stableJson } from '@capstan-gitops/core';
 import { ORIGIN, refreshKeyOf } from '../origin';
 import { sha256 } from '../store/JsonTable';
 import type { Tables } from '../store/tables';
 import type { CatalogView, Holding } from './CatalogView';
-import type { Wish } from './Contribution';
+import type { DesiredEntity } from './Contribution';
 
 /** Stands in the ledger for a write or removal that may not have finished. */
 const UNFINISHED = '';
@@ -19,9 +19,9 @@ const UNFINISHED = '';
 export interface EntityWriterOptions {
   connection: EntityProviderConnection;
   view: CatalogView;
-  lease: WriterLease;
+  lease: LeaderLease;
   ledger: Tables['ledger'];
-  wanted(entityRef: string): Wish | undefined;
+  wanted(entityRef: string): DesiredEntity | undefined;
   isUndecided(entityRef: string): boolean;
   onRemoved?(entityRefs: string[]): void;
   /** The settings that the processor applies. When they change, every entity is processed again. */
@@ -53,7 +53,7 @@ export interface Lag {
 interface Change {
   ref: string;
   revision: string;
-  wanted?: Wish;
+  wanted?: DesiredEntity;
 }
 
 /**

@@ -14,7 +14,7 @@ import type { WorkloadReading } from '../annotations/readWorkload';
 import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
 import { byAge } from './precedence';
-import { Site } from './Site';
+import { NamespaceIndex } from './NamespaceIndex';
 
 function siteRefOf(object: ObjectRef): ObjectRef {
   const name = object.kind === 'Namespace' ? object.name : object.namespace;
@@ -28,7 +28,7 @@ function siteRefOf(object: ObjectRef): ObjectRef {
  * @public
  */
 export class ComponentIndex {
-  readonly #sites = new Map<string, Site>();
+  readonly #sites = new Map<string, NamespaceIndex>();
   readonly #dirtySites = new Set<string>();
   readonly #claims = new Map<string, Claim>();
   readonly #byEntityRef = new SetMap<Claim>();
@@ -42,7 +42,8 @@ export class ComponentIndex {
     this.#revision++;
     const siteRef = siteRefOf(object);
     const key = objectKey(siteRef);
-    const site = this.#sites.get(key) ?? new Site(siteRef, this.settings);
+    const site =
+      this.#sites.get(key) ?? new NamespaceIndex(siteRef, this.settings);
     this.#sites.set(key, site);
     this.#dirtySites.add(key);
     if (object.kind === 'Namespace') site.setNamespace(declaration);

@@ -1,0 +1,36 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Belonging, Sights } from '../../ownership/Sights';
+import type { Tenants } from '../../ownership/Tenants';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { Listing } from './ProblemList';
+
+/** The problems of the caller's own teams, and those that an entity's tab would show them. */
+export async function problemsFor(
+  credentials: BackstageCredentials,
+  { problems, unsettled }: Pick<Listing, 'problems' | 'unsettled'>,
+  {
+    workloads: { components },
+    sights,
+    tenants,
+  }: { workloads: WorkloadIndex; sights: Sights; tenants: Tenants },
+): Promise<{ visible: Problem[]; restricted: boolean }> {
+  // The list itself says when the catalog cannot be read.
+  const tenancy = await tenants.read().catch(() => undefined);
+  const belongings = problems.map(({ object, entityRef }, at): Belonging => ({
+    ...(unsettled.has(problems[at]) ? { isClaiming: true } : { entityRef }),
+    owners: [
+      components.readingOf(object)?.owner,
+      components.inheritanceOf(object).traits.owner,
+      tenancy?.sideOf({
+        cluster: object.cluster,
+        namespace: object.kind === 'Namespace' ? object.name : object.namespace,
+      }).tenant,
+    ],
+  }));
+  const sight = await sights.among(credentials, belongings);
+  return {
+    visible: problems.filter((_, at) => sight.sees(belongings[at])),
+    restricted: !sight.seesAll,
+  };
+}

@@ -1,0 +1,51 @@
+import { standInWorkloads } from './__testUtils__/standIns';
+import { SentNotifications } from './notifications/SentNotifications';
+import { Notifier } from './notifications/Notifier';
+
+describe('notifications that cannot be sent', () => {
+  let notifier;
+  beforeEach(() => jest.useFakeTimers());
+  afterEach(async () => {
+    await notifier.stop();
+    jest.useRealTimers();
+  });
+
+  async function start(send) {
+    const emptyTable: any = () => ({ select: async () => [] });
+    const lease: any = { transaction: async () => {} };
+    const episodes = await SentNotifications.load(emptyTable, lease);
+    const logger = { warn: jest.fn(), info: jest.fn() };
+    const services = {
+      ...standInWorkloads(3, () => true),
+      logger,
+      notifications: { send },
+    };
+    notifier = new Notifier(services, episodes);
+    return { logger };
+  }
+
+  it('cost one warning and a rare attempt without the plugin', async () => {
+    const send = jest
+      .fn()
+      .mockRejectedValue(new Error('Request failed with status 404'));
+    const { logger } = await start(send);
+    await jest.advanceTimersByTimeAsync(9 * 60_000);
+    expect(send).toHaveBeenCalledTimes(2);
+    expect(logger.warn.mock.calls).toEqual([
+      [expect.stringContaining('not installed')],
+    ]);
+  });
+
+  it('are retried under their scope, and hold no other back', async () => {
+    const send = jest
+      .fn()
+      .mockRejectedValueOnce(new Error('Request failed with status 500'));
+    await start(send);
+    const scopes = () => send.mock.calls.map(([{ payload }]) => payload.scope);
+    await jest.advanceTimersByTimeAsync(100);
+    const firstTries = scopes();
+    expect(new Set(firstTries).size).toBe(3);
+    await jest.advanceTimersByTimeAsync(9 * 60_000);
+    expect(scopes()).toEqual([...firstTries, firstTries[0]]);
+  });
+});

@@ -1,0 +1,175 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import type {
+  EnvironmentItem,
+  EnvironmentsQuery,
+  EnvironmentsResponse,
+  Facet,
+  Health,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { orderEnvironments, type Workload } from '@capstan-gitops/core';
+import type { Access } from '../../../http/Access';
+import type { Visibility, VisibleRow } from '../../../ownership/Visibility';
+import { INTEREST_MS } from '../../../subscriptions/Subscriptions';
+import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
+import type { Details } from '../status/Details';
+
+/** Trouble first. */
+export const PHASES = [
+  'degraded',
+  'paused',
+  'progressing',
+  'unknown',
+  'healthy',
+] as const satisfies Health[];
+
+const FACETS = ['environment', 'cluster', 'phase'] as const;
+
+type Query = EnvironmentsQuery & { offset: number; limit: number };
+
+/** Within a phase, what waits for a person comes first. */
+function rankOf(phase: Health, workload: Workload | undefined): number {
+  const waits = workload?.rollout?.pause?.needsPerson;
+  return PHASES.indexOf(phase) * 2 + (waits ? 0 : 1);
+}
+
+function matchesText({ row, entity }: VisibleRow, search: string): boolean {
+  const { name, namespace } = row.object;
+  return `${namespace}/${name} ${entity?.ref ?? ''}`.includes(search);
+}
+
+function facetsOf<T extends string>(
+  counts: Map<string, number>,
+  order: readonly T[],
+): Facet<T>[] {
+  return order
+    .filter(value => counts.has(value))
+    .map(value => ({ value, count: counts.get(value)! }));
+}
+
+/** The Environments list. Only the rows of one page are described in full. */
+export class Environments {
+  #readAt = -Infinity;
+
+  constructor(
+    private readonly access: Access,
+    private readonly mirror: MirrorService,
+    private readonly workloads: WorkloadIndex,
+    private readonly details: Details,
+    private readonly visibility: Visibility,
+  ) {}
+
+  /** Whether this replica has served the list lately, and so must signal its changes. */
+  get hasReaders(): boolean {
+    return performance.now() - this.#readAt < INTEREST_MS;
+  }
+
+  async read(
+    credentials: BackstageCredentials,
+    query: Query,
+  ): Promise<EnvironmentsResponse> {
+    this.#readAt = performance.now();
+    const [rights, mine] = await Promise.all([
+      this.visibility.rightsOf(credentials),
+      query.mine ? this.access.ownershipOf(credentials) : undefined,
+    ]);
+    const visible = await this.visibility.rowsFor(credentials, rights);
+    const { matching, counts } = this.#filter(visible, query, new Set(mine));
+    const { environment, cluster, phase } = counts;
+    return {
+      items: matching
+        .slice(query.offset, query.offset + query.limit)
+        .map(item => this.#describe(item)),
+      total: matching.length,
+      facets: {
+        environments: facetsOf(
+          environment,
+          orderEnvironments(
+            [...environment.keys()],
+            this.workloads.settings.environments,
+          ),
+        ),
+        clusters: facetsOf(cluster, [...cluster.keys()].sort()),
+        phases: facetsOf(phase, PHASES),
+      },
+      sources: this.workloads
+        .sources()
+        .filter(({ kind }) => kind !== 'Service'),
+      detailSources: this.details.listSources(),
+      errors: this.mirror.supplierErrors(),
+    };
+  }
+
+  #filter(visible: VisibleRow[], query: Query, mine: Set<string | undefined>) {
+    const search = query.search?.toLowerCase();
+    const ranks: VisibleRow[][] = [];
+    const counts = {
+      environment: new Map<string, number>(),
+      cluster: new Map<string, number>(),
+      phase: new Map<string, number>(),
+    };
+    for (const item of visible) {
+      const { object, environment, owner } = item.row;
+      const workload = this.workloads.workload(object);
+      const phase = workload?.status.health ?? 'unknown';
+      const values = { environment, cluster: object.cluster, phase };
+      const isSought =
+        (!query.mine || mine.has(owner) || mine.has(item.entity?.owner)) &&
+        (!search || matchesText(item, search));
+      const failed = FACETS.filter(
+        facet => query[facet] && query[facet] !== values[facet],
+      );
+      for (const facet of FACETS) {
+        const value = values[facet];
+        // A filter's own choice does not narrow its other choices.
+        const isCounted = isSought && failed.every(other => other === facet);
+        if (value)
+          counts[facet].set(
+            value,
+            (counts[facet].get(value) ?? 0) + Number(isCounted),
+          );
+      }
+      if (isSought && failed.length === 0)
+        (ranks[rankOf(phase, workload)] ??= []).push(item);
+    }
+    return { matching: ranks.flat(), counts };
+  }
+
+  #describe({ row, entity }: VisibleRow): EnvironmentItem {
+    const { object, environment } = row;
+    const placement = this.details.describe({
+      object,
+      environment,
+      linkedBy: entity?.linkedBy ?? 'selector',
+      workload: this.workloads.workload(object),
+    });
+    const { images, versions, replicas, health, message } = placement;
+    const { update, stale, rollout, argo } = placement;
+    return {
+      ...object,
+      environment,
+      entityRef: entity?.ref,
+      owner: entity?.steward ?? row.owner,
+      health: health ?? 'unknown',
+      message,
+      images,
+      versions,
+      replicas,
+      update,
+      stale,
+      argo,
+      rollout: rollout && {
+        strategy: rollout.strategy,
+        strategyLabel: rollout.strategyLabel,
+        aborted: rollout.aborted,
+        promoted: rollout.promoted,
+        step:
+          rollout.stepIndex === undefined
+            ? undefined
+            : { index: rollout.stepIndex, count: rollout.steps.length },
+        weight: rollout.weight,
+        pause: rollout.pause,
+      },
+    };
+  }
+}

@@ -1,0 +1,136 @@
+import type { RootConfigService } from '@backstage/backend-plugin-api';
+import { InputError } from '@backstage/errors';
+import { ScmIntegrations } from '@backstage/integration';
+import {
+  targetSettings,
+  type CapstanConfig,
+  type GitSettings,
+  type KatalogStore,
+  type MirrorService,
+  type TargetSettings,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { Target } from '@capstan-gitops/core/forms';
+import { CrdSchema } from './CrdSchema';
+import { gitCredentials } from '../../git/gitCredentials';
+import { GitRemote } from '../../git/GitRemote';
+import { openPullRequests } from '../../git/openPullRequests';
+import { Proposals } from './Proposals';
+import { ClusterStore } from './stores/ClusterStore';
+import { GitStore } from './stores/GitStore';
+import type { ResourceStore } from './stores/ResourceStore';
+import { within } from './within';
+
+const FIRST_READING_MS = 3_000;
+
+/** A target with a form, and what the app-config adds to it. */
+export interface ServedForm {
+  target: Target;
+  settings: TargetSettings;
+  crd: CrdSchema;
+  /** Absent if it has nowhere to write to. */
+  store?: ResourceStore;
+  /** Only if it opens pull requests. */
+  proposals?: Proposals;
+}
+
+interface FormsParts {
+  config: CapstanConfig;
+  katalogs: KatalogStore;
+  mirror: MirrorService;
+  rootConfig: RootConfigService;
+}
+
+/** The forms that the Katalogs serve now. */
+export class Forms {
+  readonly #served = new WeakMap<Target, ServedForm>();
+  readonly #schemas = new Map<string, CrdSchema>();
+  readonly #remotes = new Map<string, GitRemote>();
+  readonly #ready: Promise<unknown>;
+
+  constructor(private readonly parts: FormsParts) {
+    this.#ready = within(FIRST_READING_MS, parts.katalogs.settled());
+  }
+
+  async all(): Promise<ServedForm[]> {
+    await this.#ready;
+    return this.parts.katalogs
+      .targets()
+      .filter(target => target.served)
+      .map(target => this.#served.get(target) ?? this.#serve(target));
+  }
+
+  async named(name: string): Promise<ServedForm> {
+    const all = await this.all();
+    const form =
+      all.find(({ target }) => target.name === name) ??
+      all.find(
+        ({ target }) => target.name.toLowerCase() === name.toLowerCase(),
+      );
+    if (form) return form;
+    const names = all.map(({ target }) => target.name).join(', ') || 'none';
+    const broken = this.parts.katalogs
+      .statuses()
+      .filter(({ errors }) => errors.length > 0)
+      .map(({ file }) => ` ${file} has errors, which GET /v1/schema lists.`);
+    throw new InputError(
+      `Unknown target ${JSON.stringify(name)}. The targets are: ${names}.${broken.join('')}`,
+    );
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(
+      [...this.#remotes.values()].map(remote => remote.dispose()),
+    );
+  }
+
+  #serve(target: Target): ServedForm {
+    const { config, mirror } = this.parts;
+    const settings = targetSettings(config.forms, target.name);
+    const { cluster, delivery, git } = settings;
+    const form: ServedForm = {
+      target,
+      settings,
+      crd: this.#schemaOf(target, cluster),
+    };
+    if (git) form.store = new GitStore(target, git, this.remoteOf(git));
+    else if (delivery === 'apply' && cluster)
+      form.store = new ClusterStore(target, cluster, mirror);
+    if (git && (delivery === 'github' || delivery === 'gitlab'))
+      form.proposals = new Proposals(
+        target,
+        git,
+        openPullRequests(delivery, git.url, this.#integrations()),
+      );
+    this.#served.set(target, form);
+    return form;
+  }
+
+  /** It outlives a Katalog's version, so that a reload in an outage loses nothing. */
+  #schemaOf(target: Target, cluster: string | undefined): CrdSchema {
+    const key = JSON.stringify([cluster, target.apiVersion, target.plural]);
+    const schema =
+      this.#schemas.get(key) ??
+      new CrdSchema(target, cluster, this.parts.mirror);
+    this.#schemas.set(key, schema);
+    return schema;
+  }
+
+  /** Targets that share a branch take turns at it. */
+  remoteOf(git: GitSettings): GitRemote {
+    const key = JSON.stringify([
+      git.url,
+      git.branch,
+      git.username,
+      git.password,
+    ]);
+    const remote =
+      this.#remotes.get(key) ??
+      new GitRemote(git, gitCredentials(git, this.#integrations()));
+    this.#remotes.set(key, remote);
+    return remote;
+  }
+
+  #integrations(): ScmIntegrations {
+    return ScmIntegrations.fromConfig(this.parts.rootConfig);
+  }
+}

@@ -1,0 +1,157 @@
+import type { AuthService } from '@backstage/backend-plugin-api';
+import {
+  ConflictError,
+  ServiceUnavailableError,
+  toError,
+} from '@backstage/errors';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import {
+  ANNOTATION_OPERATOR,
+  capstanFormAssignPermission,
+  type FormViolation,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { ownerOf, type Fields } from '@capstan-gitops/core';
+import { reviewResource, type Child } from '@capstan-gitops/core/forms';
+import type { Access } from '../../http/Access';
+import { lackingToAssign } from './assigning';
+import type { ComponentTies } from './component';
+import type { Draft, Entry } from './Drafts';
+import type { ServedForm } from './Forms';
+import type { Namespaces } from './Namespaces';
+import { onOwner, shortName } from './Owners';
+import { identityOf } from './stores/ResourceStore';
+
+interface Written {
+  resource: Fields;
+  children: Child[];
+}
+
+const objectsOf = ({ resource, children }: Written) => [
+  resource,
+  ...children.map(it => it.object),
+];
+
+/** What a draft states that the resource did not state before. */
+function added(
+  { target }: ServedForm,
+  draft: Draft,
+  read: (written: Written) => (string | undefined)[],
+): string[] {
+  const resource = draft.base?.resource;
+  const before = resource
+    ? read({ ...reviewResource(target, resource, draft.context), resource })
+    : [];
+  return [...new Set(read(draft))].flatMap(it =>
+    it && !before.includes(it) ? it : [],
+  );
+}
+
+/** Keeps a form from another team's entities, name and Namespaces. */
+export class OtherTeams {
+  constructor(
+    private readonly parts: {
+      access: Access;
+      auth: AuthService;
+      catalog: CatalogService;
+      namespaces: Namespaces;
+      ties: ComponentTies;
+    },
+  ) {}
+
+  /** Only a team's own members add to its component, and nobody to an operator. */
+  async requireFreeComponents({ form, caller }: Entry, draft: Draft) {
+    const { ties } = this.parts;
+    const refs = added(form, draft, it => [
+      ties.entityRefOf(it.resource),
+      ...it.children.map(({ object }) => ties.namedComponentOf(object)),
+    ]);
+    for (const ref of refs) {
+      const entity = await this.#entity(ref);
+      if (!entity) continue;
+      const owner = ownerOf(entity);
+      const isOperator = entity.metadata.annotations?.[ANNOTATION_OPERATOR];
+      const isOwn =
+        owner &&
+        (ties.ownerOf(draft.resource) ?? owner) === owner &&
+        (caller.ownershipRefs?.includes(owner) ?? true);
+      if (isOwn && !isOperator) continue;
+      const holder = isOperator ? 'an operator' : 'a component';
+      throw new ConflictError(
+        `The name is taken: ${ref} exists already, as ${holder}${owner ? ` of ${shortName(owner)}` : ''}. Choose another name.`,
+      );
+    }
+  }
+
+  /** Why the caller may not give the draft its owner, or put it in its Namespace. */
+  async trespasses(entry: Entry, draft: Draft): Promise<FormViolation[]> {
+    const { form, caller } = entry;
+    // A service is in no team, and is bound by its access restrictions alone.
+    if (!caller.ownershipRefs) return [];
+    const { namespaces, ties } = this.parts;
+    const found: FormViolation[] = [];
+    const owners = added(form, draft, it =>
+      objectsOf(it).map(object => ties.ownerOf(object)),
+    );
+    for (const owner of owners) {
+      const needs = await this.#needsToActFor(entry, owner);
+      if (!needs) continue;
+      const fault = `${shortName(owner)} is not one of your teams. Naming it ${needs}`;
+      found.push(onOwner(form, draft.resource, owner, fault));
+    }
+
+    const { cluster } = form.settings;
+    for (const namespace of added(form, draft, it => chosenIn(form, it))) {
+      const awaited = namespaces.awaitedFor(namespace, cluster);
+      if (awaited)
+        throw new ServiceUnavailableError(
+          `${awaited} could not say whose the namespace ${namespace} is. Try again.`,
+        );
+      for (const owner of await namespaces.ownersOf(namespace, cluster)) {
+        const needs = await this.#needsToActFor(entry, owner);
+        if (!needs) continue;
+        found.push({
+          field: 'metadata.namespace',
+          severity: 'error',
+          message: `The namespace ${namespace} belongs to ${shortName(owner)}. Writing there for a team that is not yours ${needs}`,
+        });
+      }
+    }
+    return found;
+  }
+
+  /** What the caller lacks, as the end of a sentence. */
+  async #needsToActFor({ caller }: Entry, owner: string) {
+    if (caller.ownershipRefs?.includes(owner)) return undefined;
+    const { name } = capstanFormAssignPermission;
+    const lacking = await lackingToAssign(
+      this.parts.access,
+      caller.credentials,
+      owner,
+    );
+    if (!lacking) return undefined;
+    return lacking === name
+      ? `needs the permission ${name} on it`
+      : `needs the permission ${lacking} on it besides ${name}, since the policy allows permissions that it does not know`;
+  }
+
+  async #entity(ref: string) {
+    const { auth, catalog } = this.parts;
+    const credentials = await auth.getOwnServiceCredentials();
+    return catalog.getEntityByRef(ref, { credentials }).catch(error => {
+      throw new ServiceUnavailableError(
+        `The catalog could not say whether the name is free: ${toError(error).message}`,
+      );
+    });
+  }
+}
+
+/** A namespace that the Katalog spells out is the platform team's choice, not the submitter's. */
+function chosenIn({ target }: ServedForm, written: Written): string[] {
+  const fixed = target.definition.entry.serve?.namespace;
+  return [
+    written.resource,
+    ...written.children.flatMap(it => (it.hasFixedNamespace ? [] : it.object)),
+  ]
+    .map(it => identityOf(it).namespace)
+    .filter(it => it !== fixed);
+}

@@ -1,0 +1,214 @@
+import type { AuditorService } from '@backstage/backend-plugin-api';
+import { toError } from '@backstage/errors';
+import type {
+  ClusterRequest,
+  MirrorService,
+  LeaderLease,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { headOf, isFields, stringAt, valueAt } from '@capstan-gitops/core';
+import type { Target } from '@capstan-gitops/core/forms';
+import { collectionPath, messageIn, objectPath, type Answer } from '../cluster';
+import { digestOf, type ChildRef, type Desired } from './desired';
+import {
+  FIELD_MANAGER,
+  readChild,
+  readResource,
+  type LiveChild,
+  type Resource,
+} from './kinds';
+
+const MAX_EVENT_LENGTH = 1_000;
+
+type Versioned = LiveChild & { resourceVersion?: string };
+
+export interface Notice {
+  reason: 'Invalid' | 'NotOwned' | 'WriteFailed' | 'Contested' | 'Reconciled';
+  message: string;
+}
+
+/** The API server answered, and said no. */
+export class Refusal extends Error {
+  readonly status: number;
+
+  constructor(answer: Answer) {
+    super(messageIn(answer));
+    this.status = answer.status;
+  }
+}
+
+/** The controller's calls to one cluster. Each write checks the lease first. */
+export class ClusterWriter {
+  constructor(
+    private readonly cluster: string,
+    private readonly services: {
+      auditor: AuditorService;
+      mirror: Pick<MirrorService, 'request'>;
+    },
+    private readonly lease: Pick<LeaderLease, 'transaction'>,
+  ) {}
+
+  async resource(
+    target: Target,
+    known: Resource,
+  ): Promise<Resource | undefined> {
+    const raw = await this.#get(objectPath(target, known));
+    return raw === undefined ? undefined : readResource(target, raw);
+  }
+
+  async child(ref: ChildRef): Promise<Versioned | undefined> {
+    const raw = await this.#get(objectPath(ref.type, ref));
+    if (raw === undefined) return undefined;
+    const resourceVersion = stringAt(raw, 'metadata', 'resourceVersion');
+    return { ...readChild(ref.type.kind, raw), resourceVersion };
+  }
+
+  /** Fails with a 409 unless the child is still `live`, or still absent. */
+  apply(
+    owner: Resource,
+    desired: Desired,
+    live?: Versioned,
+  ): Promise<LiveChild> {
+    const { type, object } = desired;
+    const { apiVersion, kind } = owner.object;
+    const path = `${objectPath(type, desired)}?fieldManager=${FIELD_MANAGER}`;
+    const applyOver = (resourceVersion: string) => {
+      const metadata = {
+        ...(isFields(object.metadata) && object.metadata),
+        ownerReferences: [
+          {
+            apiVersion,
+            kind,
+            name: owner.name,
+            uid: owner.uid,
+            controller: true,
+          },
+        ],
+        resourceVersion,
+      };
+      const body = { ...object, metadata };
+      return this.#write({
+        method: 'PATCH',
+        patch: 'apply',
+        path: `${path}&force=true`,
+        body,
+      });
+    };
+    return this.#audited(
+      live ? 'update' : 'create',
+      owner,
+      desired,
+      async () => {
+        // The server ignores a version when it creates, and no object has this one.
+        const resourceVersion = live?.resourceVersion ?? '1';
+        const raw = await applyOver(resourceVersion).catch(async error => {
+          const isInvalid = error instanceof Refusal && error.status === 422;
+          if (!isInvalid || !live || type.kind !== 'Service') throw error;
+          // An apply puts its port beside one that was renumbered by hand, and the two clash.
+          const spec = { ports: valueAt(object, 'spec', 'ports') };
+          const body = { metadata: { resourceVersion }, spec };
+          const patched = await this.#write({ method: 'PATCH', path, body });
+          return applyOver(
+            stringAt(patched, 'metadata', 'resourceVersion') ?? resourceVersion,
+          );
+        });
+        return readChild(type.kind, raw);
+      },
+    );
+  }
+
+  async remove(owner: Resource, ref: ChildRef, live: Versioned): Promise<void> {
+    const { uid, resourceVersion } = live;
+    await this.#audited('delete', owner, ref, () =>
+      this.#write({
+        method: 'DELETE',
+        path: objectPath(ref.type, ref),
+        body: {
+          preconditions: { uid, resourceVersion },
+          propagationPolicy: 'Background',
+        },
+      }),
+    );
+  }
+
+  /** Records an Event, which `kubectl describe` shows on the resource. */
+  async tell(resource: Resource, { reason, message }: Notice): Promise<void> {
+    const { namespace, name, uid, object } = resource;
+    const now = new Date().toISOString();
+    const prefix = name.slice(0, 200).replace(/[-.]+$/, '');
+    await this.#write({
+      method: 'POST',
+      path: collectionPath(
+        { apiVersion: 'v1', plural: 'events' },
+        namespace || 'default',
+      ),
+      body: {
+        // The name makes a second telling of the same thing, as after a restart, a conflict.
+        metadata: {
+          name: `${prefix}.${digestOf([uid, object, reason, message])}`,
+        },
+        involvedObject: {
+          apiVersion: object.apiVersion,
+          kind: object.kind,
+          namespace,
+          name,
+          uid,
+        },
+        type: reason === 'Reconciled' ? 'Normal' : 'Warning',
+        reason,
+        message: headOf(message, MAX_EVENT_LENGTH),
+        source: { component: FIELD_MANAGER },
+        firstTimestamp: now,
+        lastTimestamp: now,
+        count: 1,
+      },
+    }).catch(error => {
+      if (!(error instanceof Refusal && error.status === 409)) throw error;
+    });
+  }
+
+  async #audited<T>(
+    actionType: 'create' | 'update' | 'delete',
+    owner: Resource,
+    { type, namespace, name }: ChildRef,
+    write: () => Promise<T>,
+  ): Promise<T> {
+    const event = await this.services.auditor.createEvent({
+      eventId: 'form-child',
+      severityLevel: 'medium',
+      meta: {
+        actionType,
+        cluster: this.cluster,
+        kind: type.kind,
+        namespace,
+        name,
+        resource: `${owner.object.kind}/${owner.name}`,
+      },
+    });
+    try {
+      const result = await write();
+      await event.success();
+      return result;
+    } catch (error) {
+      await event.fail({ error: toError(error) });
+      throw error;
+    }
+  }
+
+  async #get(path: string): Promise<unknown> {
+    const answer = await this.services.mirror.request(this.cluster, {
+      method: 'GET',
+      path,
+    });
+    if (answer.status === 404) return undefined;
+    if (answer.status !== 200) throw new Refusal(answer);
+    return answer.body;
+  }
+
+  async #write(request: ClusterRequest): Promise<unknown> {
+    // This throws if another replica has taken over.
+    await this.lease.transaction(async () => {});
+    const answer = await this.services.mirror.request(this.cluster, request);
+    if (answer.status >= 300) throw new Refusal(answer);
+    return answer.body;
+  }
+}

@@ -1,0 +1,204 @@
+import type {
+  AuditorService,
+  LoggerService,
+} from '@backstage/backend-plugin-api';
+import { toError } from '@backstage/errors';
+import {
+  WorkLoop,
+  type MirrorService,
+  type LeaderLease,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { Target } from '@capstan-gitops/core/forms';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { ClusterWriter, type Notice } from './ClusterWriter';
+import type { Resource } from './kinds';
+import { Reconciler } from './Reconciler';
+import { Watches, type ResourceRef } from './Watches';
+
+/** Lets the objects of one `kubectl apply` arrive together. */
+const GATHER_MS = 50;
+const MINUTE_MS = 60_000;
+const FIRST_RETRY_MS = 500;
+/** A cluster forgets an Event after an hour. */
+const RETELL_MS = 10 * MINUTE_MS;
+const BATCH_SIZE = 5;
+const RECOVERED: Notice = {
+  reason: 'Reconciled',
+  message: 'Its children are as the Katalog describes them',
+};
+
+export interface ControllerServices {
+  annotationPrefix: string;
+  auditor: AuditorService;
+  lease: Pick<LeaderLease, 'transaction'>;
+  logger: LoggerService;
+  mirror: Pick<MirrorService, 'request' | 'watchIn'>;
+}
+
+interface Tracked {
+  uid: string;
+  reconciler: Reconciler;
+  failures: number;
+  told: Notice[];
+  toldAt: number;
+}
+
+const keyOf = ({ namespace, name }: ResourceRef) => `${namespace}/${name}`;
+
+/** Decides when each of one target's resources is reconciled. */
+export class TargetController {
+  readonly #watches: Watches;
+  readonly #writer: ClusterWriter;
+  readonly #loop: WorkLoop;
+  readonly #due = new Map<string, { ref: ResourceRef; at: number }>();
+  readonly #tracked = new Map<string, Tracked>();
+  #isStopped = false;
+
+  constructor(
+    private target: Target,
+    private readonly cluster: string,
+    private readonly services: ControllerServices,
+  ) {
+    const { lease, logger, mirror } = services;
+    this.#writer = new ClusterWriter(cluster, services, lease);
+    this.#loop = new WorkLoop(
+      `The controller of ${target.name}`,
+      () => this.#pass(),
+      logger,
+    );
+    this.#watches = new Watches(mirror, cluster, target, ref =>
+      this.#schedule(ref, 0),
+    );
+  }
+
+  /** Takes a target's present version, unless that needs other watches. */
+  follows(target: Target): boolean {
+    const keys = ['apiVersion', 'kind', 'plural', 'namespaced'] as const;
+    if (
+      this.#watches.hasEnded ||
+      keys.some(key => target[key] !== this.target[key])
+    )
+      return false;
+    if (target !== this.target)
+      for (const resource of this.#watches.resources())
+        this.#schedule(resource, 0);
+    this.target = target;
+    // A source may have turned live.
+    this.#loop.request(GATHER_MS);
+    return true;
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopped = true;
+    this.#watches.stop();
+    await this.#loop.stop();
+  }
+
+  #schedule({ namespace, name }: ResourceRef, inMs: number): void {
+    const ref = { namespace, name };
+    const at = Math.min(
+      performance.now() + inMs,
+      this.#due.get(keyOf(ref))?.at ?? Infinity,
+    );
+    this.#due.set(keyOf(ref), { ref, at });
+    this.#loop.request(Math.max(inMs, GATHER_MS));
+  }
+
+  async #pass(): Promise<void> {
+    const waiting = () =>
+      [...this.#due.values()].filter(({ ref }) =>
+        this.#watches.isLive(ref.namespace),
+      );
+    const ready = waiting().filter(({ at }) => at <= performance.now());
+    while (ready.length > 0 && !this.#isStopped) {
+      await Promise.all(
+        ready.splice(0, BATCH_SIZE).map(({ ref }) => this.#visit(ref)),
+      );
+      await yieldToOthers();
+    }
+    const next = waiting().reduce(
+      (soonest, { at }) => Math.min(soonest, at),
+      Infinity,
+    );
+    if (next < Infinity)
+      this.#loop.request(Math.max(next - performance.now(), GATHER_MS));
+  }
+
+  async #visit(ref: ResourceRef): Promise<void> {
+    if (!this.#watches.isLive(ref.namespace)) return;
+    const key = keyOf(ref);
+    this.#due.delete(key);
+    const resource = this.#watches.resource(ref);
+    if (!resource || resource.isLeftAlone) {
+      this.#tracked.delete(key);
+      return;
+    }
+    const { target } = this;
+    const tracked = this.#track(resource);
+    // Taken first, so that a minute which ends during the work is not missed.
+    const minuteEnd = (Math.floor(Date.now() / MINUTE_MS) + 1) * MINUTE_MS;
+    let retry = true;
+    try {
+      const outcome = await tracked.reconciler.run(target, resource);
+      if (outcome.notices.length > 0 || !outcome.retry)
+        await this.#tell(resource, tracked, outcome.notices);
+      retry = outcome.retry;
+    } catch (error) {
+      if (tracked.failures === 0 && !this.#isStopped)
+        this.#warn(resource, `will be tried again: ${toError(error).message}`);
+    }
+    if (retry)
+      this.#schedule(
+        ref,
+        Math.min(FIRST_RETRY_MS * 2 ** tracked.failures, MINUTE_MS),
+      );
+    tracked.failures = retry ? tracked.failures + 1 : 0;
+    if (target.usesClock || target.usesInstances)
+      this.#schedule(ref, minuteEnd - Date.now());
+    else if (tracked.told.length > 0) this.#schedule(ref, RETELL_MS);
+  }
+
+  #track(resource: Resource): Tracked {
+    const known = this.#tracked.get(keyOf(resource));
+    if (known?.uid === resource.uid) return known;
+    const reconciler = new Reconciler({
+      annotationPrefix: this.services.annotationPrefix,
+      watches: this.#watches,
+      writer: this.#writer,
+    });
+    const tracked = {
+      uid: resource.uid,
+      reconciler,
+      failures: 0,
+      told: [],
+      toldAt: 0,
+    };
+    this.#tracked.set(keyOf(resource), tracked);
+    return tracked;
+  }
+
+  async #tell(
+    resource: Resource,
+    tracked: Tracked,
+    all: Notice[],
+  ): Promise<void> {
+    const notices = all.slice(0, BATCH_SIZE);
+    const isNews = !isDeepStrictEqual(notices, tracked.told);
+    const isFading =
+      notices.length > 0 && performance.now() - tracked.toldAt >= RETELL_MS;
+    if (!isNews && !isFading) return;
+    if (isNews)
+      for (const { message } of notices) this.#warn(resource, message);
+    for (const notice of notices.length > 0 ? notices : [RECOVERED])
+      await this.#writer.tell(resource, notice);
+    tracked.told = notices;
+    tracked.toldAt = performance.now();
+  }
+
+  #warn(resource: Resource, message: string): void {
+    this.services.logger.warn(
+      `${this.target.kind} ${keyOf(resource)} in ${this.cluster}: ${message}`,
+    );
+  }
+}

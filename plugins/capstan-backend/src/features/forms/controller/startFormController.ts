@@ -1,0 +1,83 @@
+import type {
+  AuditorService,
+  LoggerService,
+} from '@backstage/backend-plugin-api';
+import {
+  targetSettings,
+  type CapstanConfig,
+  type KatalogStore,
+  type MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { LeaderTasks } from '../../../leader/LeaderTasks';
+import { TargetController } from './TargetController';
+
+/** Has the elected replica keep the children of the targets that opt in. */
+export function startFormController(
+  services: {
+    auditor: AuditorService;
+    config: CapstanConfig;
+    logger: LoggerService;
+    mirror: MirrorService;
+    leaderTasks: Pick<LeaderTasks, 'add'>;
+  },
+  katalogs: Pick<KatalogStore, 'targets' | 'onChange' | 'settled'> | undefined,
+): void {
+  const { config, mirror, leaderTasks } = services;
+  if (!katalogs || !config.forms.targets.some(it => it.controller)) return;
+
+  leaderTasks.add(async (_knex, lease) => {
+    const { annotationPrefix } = config.workloads;
+    const controllers = new Map<string, TargetController>();
+    const stopping = new Set<Promise<void>>();
+    let isRead = false;
+    let isStopped = false;
+
+    const retire = (name: string, controller: TargetController) => {
+      controllers.delete(name);
+      const stopped = controller.stop().finally(() => stopping.delete(stopped));
+      stopping.add(stopped);
+    };
+    const sync = () => {
+      if (!isRead || isStopped) return;
+      const targets = katalogs.targets();
+      for (const [name, controller] of controllers) {
+        const target = targets.find(it => it.name === name);
+        if (!target || !controller.follows(target)) retire(name, controller);
+      }
+      for (const target of targets) {
+        const { controller, cluster = '' } = targetSettings(
+          config.forms,
+          target.name,
+        );
+        const isSupplied = mirror.clusters().some(it => it.name === cluster);
+        if (controller && isSupplied && !controllers.has(target.name))
+          controllers.set(
+            target.name,
+            new TargetController(target, cluster, {
+              ...services,
+              annotationPrefix,
+              lease,
+            }),
+          );
+      }
+    };
+
+    const subscriptions = [
+      katalogs.onChange(sync),
+      mirror.onSourcesChange(sync),
+    ];
+    // Until then a Katalog is the stored one, which would undo what a newer one did.
+    void katalogs.settled().then(() => {
+      isRead = true;
+      sync();
+    });
+    return {
+      async stop() {
+        isStopped = true;
+        for (const unsubscribe of subscriptions) unsubscribe();
+        for (const [name, controller] of controllers) retire(name, controller);
+        await Promise.all(stopping);
+      },
+    };
+  });
+}

@@ -1,0 +1,50 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import type { Belonging, Sights } from '../../../ownership/Sights';
+import type { ComponentTies } from '../component';
+import type { Namespaces } from '../Namespaces';
+import { identityOf } from '../stores/ResourceStore';
+import type { Stoppage } from './FolderCheck';
+
+const WITHHELD =
+  'Something here is at fault that you may not read. Its team, or the platform team, can see what.';
+
+/** Everyone learns that delivery has stopped, but not what another team wrote. */
+export class Screen {
+  constructor(
+    private readonly parts: {
+      namespaces: Namespaces;
+      sights: Sights;
+      ties: ComponentTies;
+    },
+  ) {}
+
+  async show(
+    credentials: BackstageCredentials,
+    stoppages: Stoppage[],
+  ): Promise<Stoppage[]> {
+    if (!stoppages.some(it => it.folder !== undefined)) return stoppages;
+    const belongings = await Promise.all(
+      stoppages.map(it => this.#belongingOf(it)),
+    );
+    const sight = await this.parts.sights.among(credentials, belongings);
+    return stoppages.map((it, index) =>
+      it.folder === undefined || sight.sees(belongings[index])
+        ? it
+        : { file: it.folder || '.', message: WITHHELD },
+    );
+  }
+
+  /** Not by the component that it names, which may be another team's. */
+  async #belongingOf({ resource }: Stoppage): Promise<Belonging> {
+    if (!resource) return {};
+    const { namespaces, ties } = this.parts;
+    const { namespace } = identityOf(resource);
+    return {
+      owners: [
+        ties.ownerOf(resource),
+        // Without the catalog, it shows to fewer.
+        ...(await namespaces.ownersOf(namespace, undefined).catch(() => [])),
+      ],
+    };
+  }
+}

@@ -1,0 +1,154 @@
+import type {
+  AuditorService,
+  AuthService,
+  DatabaseService,
+  DiscoveryService,
+  HttpRouterService,
+  LifecycleService,
+  LoggerService,
+  PermissionsRegistryService,
+  RootConfigService,
+  RootLifecycleService,
+  UrlReaderService,
+} from '@backstage/backend-plugin-api';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import {
+  capstanFormAssignPermission,
+  capstanFormSubmitPermission,
+  capstanFormsReadPermission,
+  FORMS_CHANNEL,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  KatalogStore,
+  openDatabase,
+  type CapstanConfig,
+  type MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Router } from 'express';
+import type { Access } from '../../http/Access';
+import { switchedOff } from '../../http/switchedOff';
+import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
+import type { Sights } from '../../ownership/Sights';
+import type { Tenants } from '../../ownership/Tenants';
+import type { SignalPublisher } from '../../subscriptions/SignalPublisher';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import { migrations } from '../../leader/LeaderTasks';
+import { Belongings } from './Belongings';
+import { ComponentTies } from './component';
+import { ArgoErrors } from './delivery/ArgoErrors';
+import { Deliveries } from './delivery/Deliveries';
+import { Screen } from './delivery/Screen';
+import { Drafts } from './Drafts';
+import { FormResources } from './FormResources';
+import { Forms } from './Forms';
+import { ENTRY_PATHS, entryRouter } from './http/entryRouter';
+import { READ_PATHS, readRouter } from './http/readRouter';
+import { Namesakes } from './Namesakes';
+import { Namespaces } from './Namespaces';
+import { OtherTeams } from './OtherTeams';
+import { Owners } from './Owners';
+import { formResourceRef, isTarget } from './permissionRules';
+import { Previews } from './Previews';
+import { PullRequests } from './PullRequests';
+import { Rights } from './Rights';
+import { Submissions } from './Submissions';
+
+interface FormServices {
+  access: Access;
+  publisher: SignalPublisher;
+  auditor: AuditorService;
+  auth: AuthService;
+  catalog: CatalogService;
+  config: CapstanConfig;
+  database: DatabaseService;
+  discovery: DiscoveryService;
+  workloads: WorkloadIndex;
+  httpRouter: HttpRouterService;
+  lifecycle: LifecycleService;
+  logger: LoggerService;
+  mirror: MirrorService;
+  permissionsRegistry: PermissionsRegistryService;
+  rootConfig: RootConfigService;
+  rootLifecycle: RootLifecycleService;
+  ownership: OwnershipIndex;
+  sights: Sights;
+  tenants: Tenants;
+  urlReader: UrlReaderService;
+}
+
+/** Wires the forms feature, and gives its Katalogs unless it is off. */
+export async function startForms(
+  services: FormServices,
+): Promise<KatalogStore | undefined> {
+  const { publisher, config, httpRouter, lifecycle, permissionsRegistry } =
+    services;
+  permissionsRegistry.addPermissions([
+    capstanFormAssignPermission,
+    capstanFormsReadPermission,
+  ]);
+  permissionsRegistry.addResourceType({
+    resourceRef: formResourceRef,
+    permissions: [capstanFormSubmitPermission],
+    rules: [isTarget],
+    getResources: async targets => targets.map(target => ({ target })),
+  });
+  if (!config.forms.enabled) {
+    const paths = Object.values({ ...READ_PATHS, ...ENTRY_PATHS });
+    httpRouter.use(Router().all(paths, switchedOff('Forms', ['forms'])));
+    return undefined;
+  }
+
+  const katalogs = await KatalogStore.start({
+    ...services,
+    config: config.forms,
+    openDatabase: () => openDatabase(services.database, migrations),
+  });
+  const forms = new Forms({ ...services, katalogs });
+  // Signals need the other plugins.
+  services.rootLifecycle.addStartupHook(() => {
+    katalogs.onChange(() => publisher.announce(FORMS_CHANNEL, 'forms.updated'));
+  });
+  lifecycle.addShutdownHook(() => {
+    katalogs.stop();
+    return forms.stop();
+  });
+
+  const ties = new ComponentTies(config.workloads.annotationPrefix);
+  const namespaces = new Namespaces(services);
+  const rights = new Rights({ ...services, namespaces, ties });
+  const owners = new Owners({ ...services, ties });
+  const drafts = new Drafts({ config, owners, rights, ties });
+  const argoErrors = new ArgoErrors(services.mirror, config);
+  const screen = new Screen({ ...services, namespaces, ties });
+  const deliveries = new Deliveries({
+    argoErrors,
+    config,
+    forms,
+    katalogs,
+    screen,
+  });
+  const namesakes = new Namesakes({ ...services, deliveries });
+  const parts = {
+    ...services,
+    belongings: new Belongings({ ...services, namespaces, ties }),
+    deliveries,
+    drafts,
+    forms,
+    katalogs,
+    namesakes,
+    namespaces,
+    otherTeams: new OtherTeams({ ...services, namespaces, ties }),
+    rights,
+    ties,
+  };
+  const submissions = new Submissions({
+    ...parts,
+    baseUrl: await services.discovery.getExternalBaseUrl('capstan'),
+    pullRequests: new PullRequests(services),
+  });
+  httpRouter.use(readRouter({ ...parts, resources: new FormResources(parts) }));
+  httpRouter.use(
+    entryRouter({ ...parts, previews: new Previews(parts), submissions }),
+  );
+  return katalogs;
+}

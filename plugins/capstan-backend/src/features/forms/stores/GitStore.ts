@@ -1,0 +1,162 @@
+import { ConflictError, InputError, toError } from '@backstage/errors';
+import type { GitSettings } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { targetOf, type Target } from '@capstan-gitops/core/forms';
+import { toYaml } from '@capstan-gitops/core/manifests';
+import { isDeepStrictEqual } from 'node:util';
+import type { GitRemote } from '../../../git/GitRemote';
+import { ManifestFile } from '../../../git/ManifestFile';
+import { ManifestFolder } from '../../../git/ManifestFolder';
+import type { FileChange, GitFile, Snapshot } from '../../../git/Snapshot';
+import {
+  describeResource,
+  existsAlready,
+  movedOn,
+  stored,
+  versionOf,
+  type Identity,
+  type ResourceStore,
+  type Stored,
+  type Write,
+  type Written,
+} from './ResourceStore';
+
+interface InFile extends Stored {
+  file: GitFile;
+  /** Of its document. */
+  index: number;
+}
+
+const isSame = (a: Identity, b: Identity) =>
+  a.name === b.name && a.namespace === b.namespace;
+
+/** A target's resources in a folder of a repository, whichever files hold them. */
+export class GitStore implements ResourceStore {
+  readonly #folder: ManifestFolder<InFile>;
+
+  constructor(
+    private readonly target: Target,
+    private readonly settings: GitSettings,
+    private readonly remote: GitRemote,
+  ) {
+    this.#folder = new ManifestFolder(
+      settings.folder,
+      [target.kind],
+      (object, file, index) =>
+        targetOf([target], object)
+          ? [{ ...stored(object, file.path), file, index }]
+          : [],
+    );
+  }
+
+  find(identity: Identity, maxAgeMs: number): Promise<Stored | undefined> {
+    return this.remote.read(maxAgeMs, snapshot =>
+      this.#find(snapshot, identity),
+    );
+  }
+
+  list(maxAgeMs: number): Promise<Stored[]> {
+    return this.remote.read(maxAgeMs, snapshot => this.#list(snapshot));
+  }
+
+  faults(): { path: string; message: string }[] {
+    return this.#folder.readings.flatMap(({ file, fault }) =>
+      fault ? { path: file.path, message: fault } : [],
+    );
+  }
+
+  async write(write: Write): Promise<Written> {
+    let path: string | undefined;
+    const commit = await this.remote.push(async snapshot => {
+      const change = await this.#plan(snapshot, write);
+      path = change.path;
+      return change;
+    });
+    return { commit, path, version: versionOf(write.resource) };
+  }
+
+  /** What `write` would commit, and to which branch. */
+  propose(
+    write: Write,
+    maxAgeMs: number,
+  ): Promise<FileChange & { branch: string }> {
+    return this.remote.read(maxAgeMs, async snapshot => ({
+      ...(await this.#plan(snapshot, write)),
+      branch: snapshot.branch,
+    }));
+  }
+
+  #pathOf({ namespace, name }: Identity): string {
+    const parts: Record<string, string> = {
+      target: this.target.name,
+      namespace,
+      name,
+    };
+    const file = this.settings.file.replace(
+      /\{(\w+)\}/g,
+      (_, key: string) => parts[key],
+    );
+    return `${this.settings.folder}/${file}`
+      .split('/')
+      .filter(Boolean)
+      .join('/');
+  }
+
+  async #plan(snapshot: Snapshot, write: Write): Promise<FileChange> {
+    const { target } = this;
+    const { base, resource, submitter } = write;
+    const found = await this.#find(snapshot, write);
+    if (found && !base) throw existsAlready(target, found, resource);
+    // A version leaves out keys such as finalizers, which the write would put back.
+    if (!isDeepStrictEqual(found?.resource, base?.resource))
+      throw movedOn(target, write);
+    write.checkAmong?.((await this.#list(snapshot)).map(it => it.resource));
+
+    const subject = `${found ? 'Update' : 'Add'} ${describeResource(target, write)}`;
+    const commit = {
+      message: `${subject}\n\nForm: ${target.name}\nSubmitted-by: ${submitter.ref}`,
+      author: { name: submitter.name, email: submitter.email },
+    };
+    if (!found) {
+      const path = this.#pathOf(write);
+      if (
+        path.split('/').some(it => /^(\.+|\.git)$/i.test(it) || it.length > 255)
+      )
+        throw new InputError(
+          `${path} cannot be a file's path. Choose another name.`,
+        );
+      if (await snapshot.fileAt(path))
+        throw new ConflictError(
+          `${path} exists already, and holds something else. Choose another name.`,
+        );
+      return { ...commit, path, content: toYaml(resource) };
+    }
+    const { path } = found.file;
+    const file = new ManifestFile(await snapshot.read(found.file));
+    try {
+      return { ...commit, path, content: file.with(found.index, resource) };
+    } catch (error) {
+      throw new ConflictError(
+        `${path} must be edited by hand: ${toError(error).message}.`,
+      );
+    }
+  }
+
+  async #find(
+    snapshot: Snapshot,
+    identity: Identity,
+  ): Promise<InFile | undefined> {
+    return (await this.#list(snapshot)).find(it => isSame(it, identity));
+  }
+
+  async #list(snapshot: Snapshot): Promise<InFile[]> {
+    const readings = await this.#folder.read(snapshot);
+    // Of several copies, the one in the file that a form would write.
+    const resources = new Map<string, InFile>();
+    for (const found of readings.flatMap(it => it.found)) {
+      const key = `${found.namespace}/${found.name}`;
+      if (!resources.has(key) || found.path === this.#pathOf(found))
+        resources.set(key, found);
+    }
+    return [...resources.values()];
+  }
+}

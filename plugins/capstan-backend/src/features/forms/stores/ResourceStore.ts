@@ -1,0 +1,138 @@
+import { ConflictError } from '@backstage/errors';
+import {
+  stableJson,
+  stringAt,
+  stringMapAt,
+  valueAt,
+  type Fields,
+} from '@capstan-gitops/core';
+import {
+  DNS_LABEL,
+  DNS_SUBDOMAIN,
+  type Target,
+} from '@capstan-gitops/core/forms';
+import { createHash } from 'node:crypto';
+import type { Author } from '../../../git/Snapshot';
+
+/** The namespace is empty for a kind that has none. */
+export interface Identity {
+  namespace: string;
+  name: string;
+}
+
+export interface Stored extends Identity {
+  resource: Fields;
+  version: string;
+  /** The file in the repository. */
+  path?: string;
+}
+
+export interface Write extends Identity {
+  resource: Fields;
+  /** What it replaces. Without it, nothing may be there. */
+  base?: Stored;
+  submitter: Author & { ref: string };
+  /** Throws if the resource cannot stand beside the instances of that moment. */
+  checkAmong?(instances: Fields[]): void;
+}
+
+export interface Written {
+  version: string;
+  path?: string;
+  commit?: string;
+}
+
+/** Where one target's resources are kept. A read may be `maxAgeMs` old. */
+export interface ResourceStore {
+  find(identity: Identity, maxAgeMs: number): Promise<Stored | undefined>;
+  list(maxAgeMs: number): Promise<Stored[]>;
+  /** The files that the last read could not make sense of. They are never written over. */
+  faults?(): { path: string; message: string }[];
+  /** Throws {@link OvertakenError} unless it finds `base`. */
+  write(write: Write): Promise<Written>;
+}
+
+/** Someone else wrote the resource first. */
+export class OvertakenError extends ConflictError {}
+
+/** Only such names become part of a path, in Git or in a cluster. */
+export function isValidIdentity(
+  target: Target,
+  { namespace, name }: Identity,
+): boolean {
+  return (
+    DNS_SUBDOMAIN.test(name) &&
+    (target.namespaced ? DNS_LABEL.test(namespace) : namespace === '')
+  );
+}
+
+export function identityOf(resource: unknown): Identity {
+  return {
+    namespace: stringAt(resource, 'metadata', 'namespace') ?? '',
+    name: stringAt(resource, 'metadata', 'name') ?? '',
+  };
+}
+
+export function describeResource(
+  { kind }: Target,
+  { namespace, name }: Identity,
+): string {
+  return `${kind} ${namespace && `${namespace}/`}${name}`;
+}
+
+/**
+ * Names the resource, since an edit may change the fields that its name came
+ * from. A change of status or of a comment makes no new version.
+ */
+export function versionOf(resource: Fields): string {
+  const { namespace, name } = identityOf(resource);
+  const content = [
+    valueAt(resource, 'spec') ?? {},
+    stringMapAt(resource, 'metadata', 'labels'),
+    stringMapAt(resource, 'metadata', 'annotations'),
+  ];
+  const digest = createHash('sha256').update(stableJson(content)).digest('hex');
+  return `${namespace}_${name}_${digest.slice(0, 16)}`;
+}
+
+export function identityInVersion(version: string): Identity {
+  const [namespace, name = ''] = version.split('_');
+  return { namespace, name };
+}
+
+export function stored(resource: Fields, path?: string): Stored {
+  return {
+    ...identityOf(resource),
+    resource,
+    version: versionOf(resource),
+    path,
+  };
+}
+
+/** `wanted` is the resource that was to be created. */
+export function existsAlready(
+  target: Target,
+  found: Identity & { path?: string; version?: string },
+  wanted: Fields,
+): OvertakenError {
+  const place = found.path ? ` in ${found.path}` : '';
+  const rest =
+    found.version === versionOf(wanted)
+      ? ', with exactly these values. If you have submitted it before, nothing is left to do.'
+      : ". Choose another name, or change that one on its component's page.";
+  return new OvertakenError(
+    `${describeResource(target, found)} exists already${place}${rest}`,
+  );
+}
+
+export function removed(target: Target, identity: Identity): OvertakenError {
+  return new OvertakenError(
+    `${describeResource(target, identity)} was removed after this edit began.`,
+  );
+}
+
+export function movedOn(target: Target, identity: Identity): OvertakenError {
+  return new OvertakenError(
+    `${describeResource(target, identity)} was changed or removed after this edit began. Open it again.`,
+  );
+}

@@ -1,0 +1,69 @@
+import type {
+  AuthService,
+  HttpRouterService,
+  LifecycleService,
+  LoggerService,
+} from '@backstage/backend-plugin-api';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import type {
+  CapstanConfig,
+  MicrofrontendIndexService,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Router } from 'express';
+import type { Access } from '../../../http/Access';
+import { switchedOff } from '../../../http/switchedOff';
+import type { Sights } from '../../../ownership/Sights';
+import type { SignalPublisher } from '../../../subscriptions/SignalPublisher';
+import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
+import { ModuleChecks } from '../server/ModuleChecks';
+import { Readable } from './Readable';
+import { Readers } from './Readers';
+import { Records } from './Records';
+import { MICROFRONTENDS_PATH, portalRouter } from './router';
+import { Views } from './Views';
+
+interface PortalServices {
+  access: Access;
+  publisher: SignalPublisher;
+  auth: AuthService;
+  catalog: CatalogService;
+  config: CapstanConfig;
+  workloads: WorkloadIndex;
+  httpRouter: HttpRouterService;
+  lifecycle: LifecycleService;
+  logger: LoggerService;
+  microfrontends: MicrofrontendIndexService;
+  mirror: MirrorService;
+  sights: Sights;
+}
+
+const answerOff = switchedOff('Microfrontends', ['microfrontends']);
+
+/** Wires the routes and signals of the Microfrontends tab. */
+export function startMicrofrontendPortal(services: PortalServices): void {
+  const { workloads, httpRouter, microfrontends, mirror } = services;
+  if (!microfrontends.isEnabled) {
+    httpRouter.use(Router().use(MICROFRONTENDS_PATH, answerOff));
+    return;
+  }
+
+  const records = new Records(services.catalog, services.auth);
+  const checks = new ModuleChecks(services.config.microfrontends.server);
+  const views = new Views(microfrontends, records, checks);
+  const readers = new Readers(views, services.publisher, services.logger);
+  checks.onChange = () => readers.noteChange();
+  const readable = new Readable(services.sights);
+  httpRouter.use(portalRouter({ ...services, readable, readers, views }));
+
+  const stops = [
+    microfrontends.onChange(() => readers.noteChange()),
+    mirror.onSourcesChange(() => readers.noteChange()),
+    workloads.onChange(({ declarations }) => {
+      if (declarations) readers.noteChange();
+    }),
+    () => readers.stop(),
+    () => checks.close(),
+  ];
+  services.lifecycle.addShutdownHook(() => stops.forEach(stop => stop()));
+}

@@ -1,0 +1,287 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import {
+  stringifyEntityRef,
+  type CompoundEntityRef,
+  type Entity,
+} from '@backstage/catalog-model';
+import { NotFoundError, ServiceUnavailableError } from '@backstage/errors';
+import {
+  ANNOTATION_CRD,
+  ANNOTATION_OPERATOR,
+  ANNOTATION_USES_CRDS,
+  isCurrent,
+  type InstancesResponse,
+  type ResourceRow,
+  type ResourcesResponse,
+  type SchemaResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  CapstanConfig,
+  OperatorCluster,
+  OperatorIndexService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  compareText,
+  crdPath,
+  matchesGroup,
+  newestFirst,
+  preferredVersion,
+  schemaTreeOf,
+  type InstanceTie,
+} from '@capstan-gitops/core';
+import type { Tenants } from '../../ownership/Tenants';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { LiveEntities } from '../../workloads/LiveEntities';
+import { crdStaleness, type Directory } from './Directory';
+import { linkGaps, sourceGaps, usageGaps } from './gaps';
+import type { Installs } from './Installs';
+import type { Readers } from './Readers';
+import { readInstance } from './readInstance';
+import { VERSIONED_LIFE_MS, type Reads } from './Reads';
+import { ownInstances } from './ties';
+
+const MAX_INSTANCES = 50;
+
+interface ResourcesParts {
+  config: CapstanConfig;
+  directory: Directory;
+  entities: LiveEntities;
+  workloads: WorkloadIndex;
+  installs: Installs;
+  operators: OperatorIndexService;
+  readers: Readers;
+  reads: Reads;
+  tenants: Tenants;
+}
+
+/** An entity that the caller may read, with its clusters and instances. */
+export interface Subject {
+  entityRef: string;
+  clusters: OperatorCluster[];
+  ties: InstanceTie[];
+}
+
+/** For an operator or a CRD's API. A cluster that cannot be read may have it. */
+function mayBeInstalledIn(entity: Entity, cluster: OperatorCluster): boolean {
+  const { [ANNOTATION_OPERATOR]: id, [ANNOTATION_CRD]: crd } =
+    entity.metadata.annotations ?? {};
+  // The processor vouches for these annotations only on the kinds that it handles.
+  if (!(id || crd) || !/^(component|api)$/i.test(entity.kind)) return false;
+  return (
+    cluster.sources('crds').some(source => !source.listed) ||
+    (id
+      ? [...cluster.crds().values()].some(it => it.operator.id === id)
+      : cluster.crds().has(crd))
+  );
+}
+
+const pathOfTie = ({ cluster, instance }: InstanceTie) =>
+  `${cluster} ${instance.namespace} ${instance.name}`;
+
+const notReadyAmong = (ties: InstanceTie[]) =>
+  ties.filter(tie => tie.instance.notReady);
+
+/** A failure of the entity's own, then one of an operator that it needs, then of any other. */
+const urgencyOf = (row: ResourceRow) =>
+  4 * Math.sign(row.instances) +
+  2 * Math.sign(row.notReady.length) +
+  Math.sign(row.operatorDegradedIn.length);
+
+/** Answers the CRDs tab. */
+export class Resources {
+  constructor(private readonly parts: ResourcesParts) {}
+
+  async subject(
+    credentials: BackstageCredentials,
+    name: CompoundEntityRef,
+  ): Promise<Subject> {
+    const { config, entities, workloads, operators, readers, tenants } =
+      this.parts;
+    const live = await entities.read(credentials, name);
+    const tenancy = await tenants.read();
+    const { entity, placements } = live;
+    const entityRef = stringifyEntityRef(entity);
+    const rules = config.workloads.claims;
+    const { ties, keys } = ownInstances(operators, rules, live, tenancy);
+    readers.noteEntity(entityRef, keys);
+    // A selector may find the component in a cluster that has not been read.
+    const unsearched = workloads.unsearchedFor(entity);
+    const own = new Set(
+      [...placements.map(it => it.object), ...ties].map(it => it.cluster),
+    );
+    // The catalog may remember instances in a cluster that has not been read.
+    const mayBeUsed = (cluster: OperatorCluster) =>
+      own.size === 0 &&
+      entity.metadata.annotations?.[ANNOTATION_USES_CRDS] !== undefined &&
+      !(cluster.hasSettled('crds') && cluster.hasSettled('instances'));
+    const clusters = operators
+      .clusters()
+      .filter(
+        it =>
+          own.has(it.name) ||
+          unsearched.some(source => source.cluster === it.name) ||
+          mayBeInstalledIn(entity, it) ||
+          mayBeUsed(it),
+      );
+    return { entityRef, clusters, ties };
+  }
+
+  list({ entityRef, clusters, ties }: Subject): ResourcesResponse {
+    const { config, directory } = this.parts;
+    const used = Map.groupBy(ties, tie => tie.crd);
+    const copies = Map.groupBy(
+      clusters.flatMap(it => directory.describe(it, it.crds().values())),
+      crd => crd.name,
+    );
+    const degraded = this.#degradedIn(clusters);
+    const items = Array.from(copies, ([name, same]): ResourceRow => {
+      const [{ kind, group, scope, version, operator, ...first }] = same;
+      return {
+        name,
+        kind,
+        group,
+        scope,
+        version,
+        operator,
+        entityRef: first.entityRef,
+        instances: used.get(name)?.length ?? 0,
+        instancesWatched: clusters.every(
+          it => !it.crds().has(name) || this.#showsInstances(it, name, group),
+        ),
+        notReady: Array.from(
+          Map.groupBy(notReadyAmong(used.get(name) ?? []), it => it.cluster),
+          ([cluster, failing]) => ({ cluster, instances: failing.length }),
+        ),
+        operatorDegradedIn: same
+          .filter(it => degraded.has(`${it.cluster} ${it.operator.id}`))
+          .map(it => it.cluster),
+        clusters: same.map(it => ({
+          cluster: it.cluster,
+          version: it.version,
+          operator: it.operator,
+          evidence: it.evidence,
+          fault: it.fault,
+          stale: it.stale,
+        })),
+      };
+    }).sort(
+      (a, b) =>
+        urgencyOf(b) - urgencyOf(a) ||
+        compareText(a.group, b.group) ||
+        compareText(a.kind, b.kind),
+    );
+    return {
+      entityRef,
+      clusters: clusters.map(it => it.name),
+      items,
+      sources: clusters.flatMap(it => it.sources('crds')),
+      gaps: clusters.flatMap(it => usageGaps(it, config)),
+    };
+  }
+
+  async schema(
+    subject: Subject,
+    name: string,
+    choice: { cluster?: string; version?: string },
+  ): Promise<SchemaResponse> {
+    const clusters = subject.clusters.filter(
+      it => (choice.cluster ?? it.name) === it.name,
+    );
+    const holders = this.#holdersOf(name, clusters, subject).filter(it => {
+      const { versions } = it.crds().get(name)!.crd;
+      return !choice.version || versions.some(v => v.name === choice.version);
+    });
+    const cluster = holders.find(it => !crdStaleness(it)) ?? holders[0];
+    if (!cluster)
+      throw new NotFoundError(`${name} has no version ${choice.version}`);
+
+    const { crd } = cluster.crds().get(name)!;
+    const version = choice.version ?? preferredVersion(crd.versions);
+    const read = await this.parts.reads.object({
+      cluster: cluster.name,
+      path: crdPath(name),
+      variant: `${crd.uid}/${crd.generation}/${version}`,
+      lifeMs: VERSIONED_LIFE_MS,
+      project: raw => schemaTreeOf(raw, version),
+    });
+    if (!read.ok)
+      throw new ServiceUnavailableError(
+        `The schema of ${name} cannot be read from ${cluster.name}. ${read.reason}`,
+      );
+    return {
+      name,
+      kind: crd.kind,
+      cluster: cluster.name,
+      version,
+      versions: newestFirst(crd.versions),
+      ...read.value,
+    };
+  }
+
+  async instances(
+    subject: Subject,
+    name: string,
+    { offset = 0, limit = MAX_INSTANCES } = {},
+  ): Promise<InstancesResponse> {
+    const holders = this.#holdersOf(name, subject.clusters, subject);
+    const ties = subject.ties
+      .filter(tie => tie.crd === name)
+      .sort(
+        (a, b) =>
+          Number(!a.instance.notReady) - Number(!b.instance.notReady) ||
+          compareText(pathOfTie(a), pathOfTie(b)),
+      );
+    return {
+      items: await Promise.all(
+        ties
+          .slice(offset, offset + Math.min(limit, MAX_INSTANCES))
+          .map(tie => readInstance(tie, this.parts)),
+      ),
+      total: ties.length,
+      notReady: notReadyAmong(ties).length,
+      watched: holders.some(it => it.instanceSources(name).length > 0),
+      gaps: subject.clusters.flatMap(it =>
+        crdStaleness(it)
+          ? sourceGaps('crds', it.sources('crds'))
+          : [
+              ...sourceGaps('instances', it.instanceSources(name)),
+              ...linkGaps(it.name, this.parts.operators.linkSources(it.name)),
+            ],
+      ),
+    };
+  }
+
+  /** Each as `cluster operator`. */
+  #degradedIn(clusters: OperatorCluster[]): Set<string> {
+    const { installs } = this.parts;
+    const found = [...installs.locate().values()].flatMap(everywhere =>
+      everywhere
+        .filter(it => clusters.includes(it.cluster))
+        .filter(it => installs.glance(it, everywhere).health === 'degraded'),
+    );
+    return new Set(found.map(it => `${it.cluster.name} ${it.operator.id}`));
+  }
+
+  #showsInstances(cluster: OperatorCluster, name: string, group: string) {
+    const { groups } = this.parts.config.operators.instances;
+    if (!matchesGroup(groups, group)) return false;
+    const sources = cluster.instanceSources(name);
+    return sources.length > 0 && sources.every(it => it.listed);
+  }
+
+  /** Never empty. */
+  #holdersOf(name: string, clusters: OperatorCluster[], subject: Subject) {
+    const holders = clusters.filter(it => it.crds().has(name));
+    if (holders.length > 0) return holders;
+    const failing = clusters
+      .flatMap(it => it.sources('crds'))
+      .find(source => !isCurrent(source));
+    if (failing)
+      throw new ServiceUnavailableError(
+        `The CRDs of ${failing.cluster} cannot be read. ${failing.reason}`,
+      );
+    throw new NotFoundError(
+      `No such cluster of ${subject.entityRef} has a CRD named ${name}`,
+    );
+  }
+}

@@ -1,0 +1,142 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import {
+  isCurrent,
+  type OperatorUpgrade,
+  type UpgradesResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  CapstanConfig,
+  MirrorService,
+  OperatorIndexService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  affectedBy,
+  compareText,
+  releaseVersions,
+  sortedSet,
+  upgradeConcerns,
+  type InstanceCensus,
+} from '@capstan-gitops/core';
+import type { Sights } from '../../ownership/Sights';
+import { belongingOf } from './belonging';
+import type { Directory } from './Directory';
+import { usageGaps } from './gaps';
+import { identityAmong, type Installs, type Located } from './Installs';
+import type { Readers } from './Readers';
+import type { Usage } from './Usage';
+
+interface UpgradesParts {
+  config: CapstanConfig;
+  directory: Directory;
+  installs: Installs;
+  mirror: MirrorService;
+  operators: OperatorIndexService;
+  readers: Readers;
+  sights: Sights;
+  usage: Usage;
+}
+
+function knowsUsage({ cluster, offers }: Located): boolean {
+  return offers.every(({ crd }) => {
+    const sources = cluster.instanceSources(crd.name);
+    return sources.length > 0 && sources.every(isCurrent);
+  });
+}
+
+const urgencyOf = ({ concerns }: OperatorUpgrade) =>
+  Math.sign(concerns.length) + Number(concerns.some(it => it.isFault));
+
+/** Answers the upgrade view. */
+export class Upgrades {
+  constructor(private readonly parts: UpgradesParts) {}
+
+  async read(
+    credentials: BackstageCredentials,
+    only: string | undefined,
+  ): Promise<UpgradesResponse> {
+    const { config, directory, installs, mirror, operators, readers, usage } =
+      this.parts;
+    readers.noteOperators();
+    const census = await usage.census(credentials);
+    const clusters = operators.clusters();
+    const located = [...installs.locate()].filter(
+      ([id]) => (only ?? id) === id,
+    );
+    const belongings = located.map(([id, everywhere]) =>
+      belongingOf(id, everywhere, directory, config.operators),
+    );
+    const sight = await this.parts.sights.among(credentials, belongings);
+    const items = await Promise.all(
+      located.map(([, everywhere], at) =>
+        this.#describe(everywhere, census, !sight.sees(belongings[at])),
+      ),
+    );
+    return {
+      clusters: clusters.map(({ name }) => ({
+        name,
+        environment: config.workloads.clusterEnvironments.get(name),
+      })),
+      items: items.sort(
+        (a, b) =>
+          urgencyOf(b) - urgencyOf(a) ||
+          compareText(a.title.toLowerCase(), b.title.toLowerCase()),
+      ),
+      sources: clusters.flatMap(it => it.sources('crds')),
+      gaps: clusters.flatMap(it => usageGaps(it, config)),
+      errors: [...mirror.supplierErrors(), ...directory.choice().notices],
+    };
+  }
+
+  async #describe(
+    everywhere: Located[],
+    census: InstanceCensus,
+    restricted: boolean,
+  ): Promise<OperatorUpgrade> {
+    const { directory, installs, operators } = this.parts;
+    const offered = new Map(
+      everywhere.map(({ cluster, offers }) => [
+        cluster.name,
+        new Set(offers.map(it => it.crd.name)),
+      ]),
+    );
+    const { notReadyIn, ...affected } = affectedBy(offered, census);
+    const subjects = await Promise.all(
+      (restricted ? [] : everywhere).map(async here => {
+        const install = await installs.examine(here, everywhere, false);
+        return {
+          ...install,
+          crds: here.offers.map(it => it.crd),
+          isCurrent: !install.stale,
+          notReady: install.stale ? 0 : notReadyIn(install.cluster),
+        };
+      }),
+    );
+    return {
+      ...directory.nameOf(identityAmong(everywhere)),
+      restricted,
+      installs: subjects.map(({ cluster, packages, health, stale }) => ({
+        cluster,
+        method: packages[0].method,
+        versions: releaseVersions(packages),
+        wantedVersions: sortedSet(
+          packages.flatMap(it => it.wantedVersion ?? []),
+        ),
+        health,
+        stale,
+      })),
+      crds: new Set([...offered.values()].flatMap(it => [...it])).size,
+      concerns: upgradeConcerns(subjects),
+      ...affected,
+      unattached: restricted ? [] : affected.unattached,
+      teams: sortedSet(affected.components.flatMap(it => it.owner ?? [])),
+      // A cluster that has never been read may have the operator too.
+      usageKnown:
+        operators.clusters().every(it => it.sources('crds').every(isCurrent)) &&
+        everywhere.every(
+          it =>
+            knowsUsage(it) &&
+            operators.linkSources(it.cluster.name).every(isCurrent),
+        ),
+    };
+  }
+}

@@ -1,0 +1,151 @@
+import type {
+  AuthService,
+  BackstageCredentials,
+} from '@backstage/backend-plugin-api';
+import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
+import { stringifyEntityRef } from '@backstage/catalog-model';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import {
+  ANNOTATION_PLACEMENTS,
+  ANNOTATION_USES_CRDS,
+  capstanUncataloguedReadPermission,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  CapstanConfig,
+  OperatorIndexService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  compareText,
+  kindId,
+  ownerOf,
+  workloadKinds,
+  type CensusedInstance,
+  type CrdUser,
+  type InstanceCensus,
+} from '@capstan-gitops/core';
+import type { Access } from '../../http/Access';
+import { Recent } from '../../ownership/Recent';
+import { REF_FIELDS } from '../../ownership/OwnershipIndex';
+import type { Sights } from '../../ownership/Sights';
+import type { Tenancy, Tenants } from '../../ownership/Tenants';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { LiveEntity } from '../../workloads/LiveEntities';
+import { ownInstances } from './ties';
+
+/** A component with none of these has no workload and no instance. */
+const LINKING_ANNOTATIONS = [
+  ANNOTATION_USES_CRDS,
+  ANNOTATION_PLACEMENTS,
+  'backstage.io/kubernetes-id',
+  'backstage.io/kubernetes-label-selector',
+];
+
+export interface UsageParts {
+  access: Access;
+  auth: AuthService;
+  catalog: CatalogService;
+  config: CapstanConfig;
+  workloads: WorkloadIndex;
+  operators: OperatorIndexService;
+  sights: Sights;
+  tenants: Tenants;
+}
+
+const keyOf = (cluster: string, { uid }: { uid: string }) =>
+  `${cluster} ${uid}`;
+
+/** Counts every instance that the mirror holds, and says whose each is. */
+export class Usage {
+  readonly #candidates = new Recent<LiveEntity[]>();
+
+  constructor(private readonly parts: UsageParts) {}
+
+  async census(credentials: BackstageCredentials): Promise<InstanceCensus> {
+    const { access, sights, tenants } = this.parts;
+    const instances = this.#instances();
+    const candidates = await this.#candidates.get(() =>
+      this.#findCandidates(instances.size > 0),
+    );
+    const tenancy = await tenants.read();
+    const users = candidates
+      .map(candidate => this.#userOf(candidate, instances, tenancy))
+      .filter(user => user.instances.length + user.recordedCrds.length > 0)
+      .sort((a, b) => compareText(a.entityRef, b.entityRef));
+    const refs = users.map(({ entityRef }) => ({ entityRef }));
+    const sight = await sights.among(credentials, refs);
+    const attached = new Set(users.flatMap(it => it.instances));
+    return {
+      users: users.filter((_, index) => sight.sees(refs[index])),
+      hiddenUsers: users.filter((_, index) => !sight.sees(refs[index])),
+      instances: [...instances.values()],
+      attached,
+      namesNamespaces: await access.allows(credentials, {
+        permission: capstanUncataloguedReadPermission,
+      }),
+    };
+  }
+
+  /** A workload such as a Rollout is an instance too, even where its group is not watched. */
+  #instances(): Map<string, CensusedInstance> {
+    const { config, workloads, operators } = this.parts;
+    const crds = new Map(
+      workloadKinds(config.workloads)
+        .filter(spec => spec.optional)
+        .map(spec => [spec.kind, kindId(spec)]),
+    );
+    const all = new Map<string, CensusedInstance>();
+    for (const { object, workload } of workloads.all()) {
+      const { cluster, namespace, kind } = object;
+      const crd = crds.get(kind);
+      if (!crd) continue;
+      const notReady = workload.status.health === 'degraded';
+      all.set(keyOf(cluster, workload), { crd, cluster, namespace, notReady });
+    }
+    for (const { crd, cluster, instance } of operators.instances.all()) {
+      const { namespace, notReady = false } = instance;
+      all.set(keyOf(cluster, instance), { crd, cluster, namespace, notReady });
+    }
+    return all;
+  }
+
+  async #findCandidates(hasInstances: boolean): Promise<LiveEntity[]> {
+    const { auth, catalog, workloads } = this.parts;
+    const keys = LINKING_ANNOTATIONS.slice(0, hasInstances ? undefined : 1);
+    const { items } = await catalog.getEntities(
+      {
+        filter: keys.map(key => ({
+          kind: 'component',
+          [`metadata.annotations.${key}`]: CATALOG_FILTER_EXISTS,
+        })),
+        fields: [...REF_FIELDS, 'metadata.annotations', 'spec.owner'],
+      },
+      { credentials: await auth.getOwnServiceCredentials() },
+    );
+    const place = workloads.placer();
+    return items.map(entity => ({ entity, placements: place(entity) }));
+  }
+
+  #userOf(
+    live: LiveEntity,
+    instances: Map<string, CensusedInstance>,
+    tenancy: Tenancy,
+  ): CrdUser {
+    const { entity, placements } = live;
+    const { config, operators } = this.parts;
+    const rules = config.workloads.claims;
+    const { ties } = ownInstances(operators, rules, live, tenancy);
+    const keys = new Set([
+      ...ties.map(tie => keyOf(tie.cluster, tie.instance)),
+      ...placements.flatMap(({ object, workload, guest }) =>
+        workload && !guest ? keyOf(object.cluster, workload) : [],
+      ),
+    ]);
+    return {
+      entityRef: stringifyEntityRef(entity),
+      owner: ownerOf(entity),
+      instances: [...keys].flatMap(key => instances.get(key) ?? []),
+      recordedCrds:
+        entity.metadata.annotations?.[ANNOTATION_USES_CRDS]?.split(',') ?? [],
+    };
+  }
+}

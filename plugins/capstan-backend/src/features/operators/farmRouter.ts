@@ -1,0 +1,76 @@
+import {
+  capstanOperatorsReadPermission,
+  type FarmCrd,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  CapstanConfig,
+  MirrorService,
+  OperatorCluster,
+  OperatorIndexService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { farmOperatorName, type KnownOperator } from '@capstan-gitops/core';
+import type { Router } from 'express';
+import createRouter from 'express-promise-router';
+import { z } from 'zod';
+import type { Access } from '../../http/Access';
+import { sendFarmList } from '../../farm/farmApi';
+import { filterText, parseInput } from '../../http/input';
+import { crdStaleness } from './Directory';
+import { evidenceGaps } from './gaps';
+
+export const FARM_CRD_PATHS = ['/crds', '/crds/:group'];
+
+const crdsInput = z.object({
+  cluster: filterText,
+  group: filterText.transform(text => text?.toLowerCase()),
+});
+
+function farmCrdsOf(cluster: OperatorCluster, known: KnownOperator[]) {
+  const stale = crdStaleness(cluster);
+  return Array.from(cluster.crds().values(), ({ crd }): FarmCrd => {
+    const version = crd.versions.find(it => it.served) ?? crd.versions.at(0);
+    return {
+      cluster: cluster.name,
+      name: crd.name,
+      group: crd.group,
+      version: version?.name ?? 'v1',
+      scope: crd.scope,
+      kind: crd.kind,
+      displayTemplate: farmOperatorName(crd, known),
+      stale,
+    };
+  });
+}
+
+export function farmCrdsRouter(parts: {
+  access: Access;
+  config: CapstanConfig;
+  mirror: MirrorService;
+  operators: OperatorIndexService;
+}): Router {
+  const { access, config, mirror, operators } = parts;
+  return createRouter().get(FARM_CRD_PATHS, async (request, response) => {
+    const credentials = await access.credentialsOf(request);
+    await access.require(credentials, capstanOperatorsReadPermission);
+    const { cluster, group } = parseInput(crdsInput, {
+      cluster: request.query.cluster,
+      group: request.params.group,
+    });
+    const clusters = operators
+      .clusters()
+      .filter(({ name }) => (cluster ?? name) === name);
+    const items = clusters
+      .flatMap(it => farmCrdsOf(it, config.operators.knownOperators))
+      .filter(item => (group ?? item.group) === item.group);
+    const errors = [
+      // A failing supplier does not concern a cluster that is known anyway.
+      ...(cluster && clusters.length > 0 ? [] : mirror.supplierErrors()),
+      ...clusters
+        .filter(it => !it.isWatched)
+        .flatMap(it => evidenceGaps(it, config))
+        .map(gap => `${gap.cluster}: ${gap.message}`),
+    ];
+    const sources = clusters.flatMap(it => it.sources('crds'));
+    sendFarmList(response, items, sources, errors);
+  });
+}

@@ -1,0 +1,51 @@
+import type { ResourceInstance } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { OperatorIndexService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  instanceStatusOf,
+  readableVersion,
+  type InstanceTie,
+} from '@capstan-gitops/core';
+import { stalenessOf } from './gaps';
+import { VERSIONED_LIFE_MS, type Reads } from './Reads';
+
+/** An instance with its conditions, which are read when asked for. */
+export async function readInstance(
+  tie: InstanceTie,
+  { operators, reads }: { operators: OperatorIndexService; reads: Reads },
+): Promise<ResourceInstance> {
+  const { namespace, name, createdAt, notReady, resourceVersion } =
+    tie.instance;
+  const cluster = operators.cluster(tie.cluster);
+  const stale = stalenessOf(
+    (cluster?.instanceSources(tie.crd) ?? []).filter(
+      source => (source.namespace ?? namespace) === namespace,
+    ),
+  );
+  const { linkedBy } = tie;
+  const known = {
+    cluster: tie.cluster,
+    namespace,
+    name,
+    createdAt,
+    linkedBy,
+    notReady,
+  };
+  const crd = cluster?.crds().get(tie.crd)?.crd;
+  const version = crd && readableVersion(crd);
+  if (!version) return { ...known, error: 'Its CRD is no longer served' };
+
+  const scope = namespace ? ['namespaces', namespace] : [];
+  const segments = [crd.group, version, ...scope, crd.plural, name];
+  const read = {
+    cluster: tie.cluster,
+    path: `/apis/${segments.map(encodeURIComponent).join('/')}`,
+    variant: resourceVersion,
+    lifeMs: VERSIONED_LIFE_MS,
+    project: instanceStatusOf,
+  };
+  // Asking a cluster that is down would hold up the answer about the others.
+  const status = stale ? reads.cached(read) : await reads.object(read);
+  return status?.ok
+    ? { ...known, ...status.value, stale }
+    : { ...known, error: status?.reason ?? stale?.reason, stale };
+}

@@ -1,0 +1,67 @@
+import type {
+  HttpRouterService,
+  LifecycleService,
+} from '@backstage/backend-plugin-api';
+import { replicaSetKind } from '@capstan-gitops/core';
+import { Router } from 'express';
+import { switchedOff } from '../../http/switchedOff';
+import type { LiveEntities } from '../../workloads/LiveEntities';
+import { Activity } from './Activity';
+import { Directory } from './Directory';
+import { FARM_CRD_PATHS, farmCrdsRouter } from './farmRouter';
+import { Installs } from './Installs';
+import { OperatorPages } from './OperatorPages';
+import { Readers, type ReadersParts } from './Readers';
+import { Reads } from './Reads';
+import { RecordedNames } from './RecordedNames';
+import { Resources } from './Resources';
+import { OPERATOR_PATHS, operatorsRouter } from './router';
+import { Upgrades } from './Upgrades';
+import { Usage, type UsageParts } from './Usage';
+
+interface OperatorServices extends ReadersParts, UsageParts {
+  entities: LiveEntities;
+  farmApi: Router;
+  httpRouter: HttpRouterService;
+  lifecycle: LifecycleService;
+}
+
+const answerOff = switchedOff('Operators', ['operators', 'workloads']);
+
+/** Wires the operators feature. */
+export function startOperators(services: OperatorServices): void {
+  const { access, config, farmApi, httpRouter, mirror, operators } = services;
+  if (!operators.isEnabled) {
+    httpRouter.use(Router().get(Object.values(OPERATOR_PATHS), answerOff));
+    farmApi.get(FARM_CRD_PATHS, answerOff);
+    return;
+  }
+
+  const reads = new Reads(mirror);
+  // Only the roles of these features grant them.
+  const replicaSets =
+    config.rollouts.enabled || config.policy.enabled
+      ? mirror.watch(replicaSetKind)
+      : undefined;
+  const base = {
+    ...services,
+    activity: new Activity({ mirror, reads }),
+    directory: new Directory(operators, config, new RecordedNames(services)),
+    readers: new Readers({ ...services, replicaSets }),
+    reads,
+    replicaSets,
+    usage: new Usage(services),
+  };
+  const parts = { ...base, installs: new Installs(base) };
+  httpRouter.use(
+    operatorsRouter({
+      access,
+      directory: parts.directory,
+      pages: new OperatorPages(parts),
+      resources: new Resources(parts),
+      upgrades: new Upgrades(parts),
+    }),
+  );
+  farmApi.use(farmCrdsRouter(parts));
+  services.lifecycle.addShutdownHook(parts.readers.start());
+}

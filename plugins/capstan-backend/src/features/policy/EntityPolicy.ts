@@ -1,0 +1,123 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import {
+  stringifyEntityRef,
+  type CompoundEntityRef,
+} from '@backstage/catalog-model';
+import type {
+  DeploymentsResponse,
+  PolicyFilters,
+  PolicyResponse,
+  PolicySummaryResponse,
+  PolicyVerdict,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  compareText,
+  FaultFilter,
+  faultsOf,
+  objectKey,
+  orderEnvironments,
+  toRow,
+  policyVerdictOf,
+} from '@capstan-gitops/core';
+import type { LiveEntities, LiveEntity } from '../../workloads/LiveEntities';
+import type { Assessed, Assessor } from './Assessor';
+
+const WORST_ROWS = 3;
+
+export interface Paging {
+  offset: number;
+  limit: number;
+}
+
+/** Answers for one entity: its tab, its card and its placements' counts. */
+export class EntityPolicy {
+  readonly #verdicts = new WeakMap<Assessed, PolicyVerdict>();
+
+  constructor(
+    private readonly entities: LiveEntities,
+    private readonly assessor: Assessor,
+    private readonly environmentOrder: string[],
+  ) {}
+
+  async summary(
+    credentials: BackstageCredentials,
+    name: CompoundEntityRef,
+  ): Promise<PolicySummaryResponse> {
+    return this.#summarise(await this.entities.read(credentials, name)).summary;
+  }
+
+  async page(
+    credentials: BackstageCredentials,
+    name: CompoundEntityRef,
+    { offset, limit, ...filters }: PolicyFilters & Paging,
+  ): Promise<PolicyResponse> {
+    const live = await this.entities.read(credentials, name);
+    const { summary, faults } = this.#summarise(live);
+    const filter = new FaultFilter(filters);
+    const matching = filter.pick(faults);
+    return {
+      ...summary,
+      items: matching
+        .slice(offset, offset + limit)
+        .map(fault => toRow(fault, this.environmentOrder)),
+      total: matching.length,
+      facets: filter.facets(this.environmentOrder),
+      sources: this.assessor.sourcesOf(live.placements),
+    };
+  }
+
+  withVerdicts(
+    response: DeploymentsResponse,
+    live: LiveEntity,
+  ): DeploymentsResponse {
+    const byKey = new Map(
+      this.assessor
+        .assessWhole(live.placements)
+        .map(assessed => [objectKey(assessed.object), assessed]),
+    );
+    const placements = response.placements.map(placement => {
+      const assessed = byKey.get(objectKey(placement));
+      return { ...placement, policy: assessed && this.#verdictOf(assessed) };
+    });
+    return { ...response, placements };
+  }
+
+  #verdictOf(assessed: Assessed): PolicyVerdict {
+    const verdict =
+      this.#verdicts.get(assessed) ??
+      policyVerdictOf([assessed], faultsOf(assessed.findings));
+    this.#verdicts.set(assessed, verdict);
+    return verdict;
+  }
+
+  #summarise({ entity, placements }: LiveEntity) {
+    const all = this.assessor.assessWhole(placements);
+    const faults = faultsOf(all.flatMap(({ findings }) => findings));
+    const order = orderEnvironments(
+      all.map(({ environment }) => environment),
+      this.environmentOrder,
+    );
+    const rank = ({ environment }: Assessed) =>
+      environment ? order.indexOf(environment) : order.length;
+    const summary: PolicySummaryResponse = {
+      entityRef: stringifyEntityRef(entity),
+      ...policyVerdictOf(all, faults, this.assessor.unsearchedFor(entity)),
+      placements: all
+        .sort(
+          (a, b) =>
+            rank(a) - rank(b) ||
+            compareText(objectKey(a.object), objectKey(b.object)),
+        )
+        .map(assessed => ({
+          ...assessed.object,
+          environment: assessed.environment,
+          ...this.#verdictOf(assessed),
+        })),
+      worst: faults
+        .slice(0, WORST_ROWS)
+        .filter(({ result }) => result === 'fail')
+        .map(fault => toRow(fault, this.environmentOrder)),
+    };
+    return { summary, faults };
+  }
+}

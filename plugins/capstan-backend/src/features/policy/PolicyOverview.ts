@@ -1,0 +1,254 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import { InputError, NotAllowedError } from '@backstage/errors';
+import {
+  capstanPolicyUnattachedReadPermission as unattachedPermission,
+  MAX_POLICY_CSV_LINES,
+  type FleetPolicyQuery,
+  type FleetPolicyResponse,
+  type FleetPolicyResultsResponse,
+  type PolicyCoverage,
+  type PolicyExportQuery,
+  type PolicyFilters,
+  type PolicyGap,
+  type PolicyStatus,
+  type PolicyVerdict,
+  type UnattachedPolicyResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  compareFaults,
+  countFaults,
+  csvLines,
+  FaultFilter,
+  narrowEntity,
+  objectKey,
+  rankFaults,
+  toRow,
+  type EntityFaults,
+} from '@capstan-gitops/core';
+import { LRUCache } from 'lru-cache';
+import { hash } from 'node:crypto';
+import type { Access } from '../../http/Access';
+import type { OwnershipIndex, Rows } from '../../ownership/OwnershipIndex';
+import type { Visibility } from '../../ownership/Visibility';
+import { INTEREST_MS } from '../../subscriptions/Subscriptions';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { Assessor } from './Assessor';
+import type { Paging } from './EntityPolicy';
+import { FaultIndex } from './FaultIndex';
+
+interface Ranking {
+  answer: Omit<FleetPolicyResponse, keyof PolicyCoverage>;
+  /** Those of its entities. */
+  gaps: PolicyGap[];
+}
+
+const pageOf = <T>(items: T[], { offset, limit }: Paging) =>
+  items.slice(offset, offset + limit);
+
+function countStatuses(entities: { verdict?: PolicyVerdict }[]) {
+  const counts: Record<PolicyStatus, number> = {
+    unavailable: 0,
+    failing: 0,
+    unknown: 0,
+    warning: 0,
+    'no-engine': 0,
+    'not-evaluated': 0,
+    passing: 0,
+  };
+  for (const { verdict } of entities) if (verdict) counts[verdict.status]++;
+  return counts;
+}
+
+function countLines(all: EntityFaults[]): number {
+  let lines = all.flatMap(({ silent = [] }) => silent).length;
+  for (const { findings } of all.flatMap(({ faults }) => faults))
+    lines += new Set(findings.map(({ object }) => objectKey(object))).size;
+  return lines;
+}
+
+/** Answers for the whole fleet, as far as the caller may see it. */
+export class PolicyOverview {
+  readonly #faults = new WeakMap<Rows, FaultIndex>();
+  /** Open pages ask again and again, and each ranking goes through every row. */
+  readonly #rankings = new LRUCache<string, Ranking>({ max: 100 });
+  readonly #order: string[];
+  #readAt = -Infinity;
+
+  constructor(
+    private readonly access: Access,
+    private readonly workloads: WorkloadIndex,
+    private readonly ownership: OwnershipIndex,
+    private readonly visibility: Visibility,
+    private readonly assessor: Assessor,
+  ) {
+    this.#order = workloads.settings.environments;
+  }
+
+  /** Whether this replica has served the fleet lately, and so must signal its changes. */
+  get hasReaders(): boolean {
+    return performance.now() - this.#readAt < INTEREST_MS;
+  }
+
+  async ranking(
+    credentials: BackstageCredentials,
+    query: FleetPolicyQuery & Paging,
+  ): Promise<FleetPolicyResponse> {
+    const view = await this.#view(credentials, query);
+    const key = hash('sha256', JSON.stringify(view.inputs()));
+    const known = this.#rankings.get(key);
+    if (known) {
+      const filter = new FaultFilter(query);
+      return { ...this.assessor.coverage(filter, known.gaps), ...known.answer };
+    }
+    const { entities, ofTeams, coverage, filter, gaps } = view.attached();
+    const all = [...entities, ...ofTeams];
+    const { policies, teams } = rankFaults(all);
+    const answer = {
+      counts: countFaults(all.flatMap(({ faults }) => faults)),
+      statuses: countStatuses(entities),
+      readable: view.readable,
+      policies: pageOf(policies, query),
+      totalPolicies: policies.length,
+      teams: pageOf(teams, query),
+      totalTeams: teams.length,
+      facets: filter.facets(this.#order),
+      unattached:
+        view.unattached &&
+        countFaults(new FaultFilter(query).pick(view.unattached().faults)),
+    };
+    this.#rankings.set(key, { answer, gaps });
+    return { ...coverage, ...answer };
+  }
+
+  async results(
+    credentials: BackstageCredentials,
+    query: FleetPolicyQuery & Paging,
+  ): Promise<FleetPolicyResultsResponse> {
+    const view = await this.#view(credentials, query);
+    const { entities, ofTeams, coverage, filter } = view.attached();
+    const rows = [...entities, ...ofTeams]
+      .flatMap(entity => entity.faults.map(fault => ({ entity, fault })))
+      .sort((a, b) => compareFaults(a.fault, b.fault));
+    const items = pageOf(rows, query).map(({ entity, fault }) => {
+      const { entityRef, owner } = entity;
+      const row = toRow(fault, this.#order);
+      return {
+        ...row,
+        id: `${entityRef ?? `of ${owner}`} ${row.id}`,
+        entityRef,
+        owner,
+      };
+    });
+    const facets = filter.facets(this.#order);
+    return { ...coverage, items, total: rows.length, facets };
+  }
+
+  async unattached(
+    credentials: BackstageCredentials,
+    query: PolicyFilters & Paging,
+  ): Promise<UnattachedPolicyResponse> {
+    await this.access.require(credentials, unattachedPermission);
+    const view = await this.#view(credentials, {});
+    const filter = new FaultFilter(query);
+    const faults = filter.pick(view.unattached?.().faults ?? []);
+    return {
+      ...this.assessor.coverage(filter),
+      items: pageOf(faults, query).map(fault => toRow(fault, this.#order)),
+      total: faults.length,
+      facets: filter.facets(this.#order),
+    };
+  }
+
+  async csv(
+    credentials: BackstageCredentials,
+    query: PolicyExportQuery,
+  ): Promise<Iterable<string>> {
+    const { scope = 'all', owner, entityRef, mine } = query;
+    if (scope === 'unattached')
+      await this.access.require(credentials, unattachedPermission);
+    const view = await this.#view(credentials, query);
+    const { entities, ofTeams, coverage, filter } = view.attached();
+    const all = scope === 'unattached' ? ofTeams : [...entities, ...ofTeams];
+    if (scope !== 'entities' && !owner && !entityRef && !mine) {
+      const ofNobody = view.unattached?.().byTeam.find(it => !it.owner);
+      all.push({ faults: filter.pick(ofNobody?.faults ?? []) });
+    }
+    const lines = countLines(all);
+    if (lines > MAX_POLICY_CSV_LINES) {
+      throw new InputError(
+        `The export would have ${lines} lines, and the limit is ${MAX_POLICY_CSV_LINES}. Narrow it, for example to failures or to one team.`,
+      );
+    }
+    const errors = coverage.errors.map(reason => ({
+      type: 'unavailable' as const,
+      reason,
+    }));
+    return csvLines(all, [...errors, ...coverage.gaps], this.#order);
+  }
+
+  async #view(credentials: BackstageCredentials, query: FleetPolicyQuery) {
+    this.#readAt = performance.now();
+    const readsUnattached = await this.access.allows(credentials, {
+      permission: unattachedPermission,
+    });
+    const [rights, mine, rows] = await Promise.all([
+      // Reading no entity is no reason to refuse one who may read the rest.
+      this.visibility.rightsOf(credentials).catch(error => {
+        if (readsUnattached && error instanceof NotAllowedError)
+          return undefined;
+        throw error;
+      }),
+      this.access.ownershipOf(credentials),
+      this.ownership.read(),
+    ]);
+    const readable = rights
+      ? await this.visibility.readableAmong(rows.entities, credentials, rights)
+      : new Set<string>();
+    const all =
+      this.#faults.get(rows) ??
+      new FaultIndex(rows, this.workloads, this.assessor);
+    this.#faults.set(rows, all);
+
+    const isReadable = (ref: string) => readable?.has(ref) ?? true;
+    const isMine = (owner: string) => mine?.includes(owner) ?? false;
+    const isWanted = (entityRef: string | undefined, owner = 'none') =>
+      (query.entityRef ?? entityRef) === entityRef &&
+      (query.owner ?? owner) === owner &&
+      (!query.mine || isMine(owner));
+    const unattached = () => all.unattached(readable === undefined);
+    const attached = () => {
+      const filter = new FaultFilter(query);
+      const mayMatch = (name: string) => this.assessor.mayMatch(name, filter);
+      const entities = all
+        .entities(
+          it => isReadable(it.entityRef) && isWanted(it.entityRef, it.owner),
+        )
+        .map(entity => narrowEntity(entity, filter, mayMatch));
+      const ofTeams: EntityFaults[] = all
+        .ofTeams({ readable, readsUnattached, ownershipRefs: mine })
+        .filter(({ owner }) => isWanted(undefined, owner))
+        .map(({ owner, faults }) => ({ owner, faults: filter.pick(faults) }));
+      const gaps = entities.flatMap(({ verdict }) => verdict?.gaps ?? []);
+      const coverage = this.assessor.coverage(filter, gaps);
+      return { entities, ofTeams, filter, coverage, gaps };
+    };
+    const refs = all.entityRefs();
+    return {
+      /** All that the view's faults depend on. */
+      inputs: () => [
+        all.id,
+        this.assessor.revision(),
+        query,
+        readsUnattached,
+        mine,
+        readable && [...readable],
+      ],
+      attached,
+      unattached: readsUnattached ? unattached : undefined,
+      readable: {
+        entities: refs.filter(isReadable).length,
+        isAll: readable === undefined,
+      },
+    };
+  }
+}

@@ -1,0 +1,85 @@
+import { policyRecord, waitFor } from '@capstan-gitops/devcluster';
+import { configOf, recordOf } from '../../deployments/__testUtils__/standIns';
+import { WorkloadIndex } from '../../../workloads/WorkloadIndex';
+import { Assessor } from '../Assessor';
+import { EntityPolicy } from '../EntityPolicy';
+import { FiledResults } from '../FiledResults';
+
+const cluster = 'production';
+const nothing = () => {};
+const groupOf = ({ apiVersion }) => apiVersion.replace(/\/?v\d\w*$/, '');
+
+/** A stand-in for the mirror: one live cluster that holds the given objects. */
+function mirrorOf(objects) {
+  const source = { cluster, state: 'live', listed: true };
+  const kindOf = (spec, held) => ({
+    spec,
+    get: (_, namespace, name) =>
+      held.find(it => it.namespace === namespace && it.name === name),
+    entries: () => held.map(object => ({ cluster, object })),
+    subscribe(listener) {
+      for (const after of held) listener({ cluster, after });
+      return nothing;
+    },
+    sources: () => [source],
+    sourceOf: () => source,
+    stop: nothing,
+  });
+  const watch = spec =>
+    kindOf(
+      spec,
+      objects
+        .filter(it => it.kind === spec.kind && groupOf(it) === spec.group)
+        .flatMap(it => spec.project(it) ?? []),
+    );
+  const resources = objects
+    .filter(it => groupOf(it) === 'constraints.gatekeeper.sh')
+    .map(({ kind }) => ({ kind, name: kind.toLowerCase() }));
+  const crds = resources.map(({ name }) => ({
+    name: `${name}.constraints.gatekeeper.sh`,
+  }));
+  return {
+    watch,
+    watchIn: (_, spec) => watch(spec),
+    crds: () => kindOf({}, crds),
+    clusters: () => [{ name: cluster }],
+    onSourcesChange: () => nothing,
+    request: async () => ({
+      status: 200,
+      body: { kind: 'APIResourceList', resources },
+    }),
+  };
+}
+
+/** What the policy route answers for a component, in a cluster that holds a record. */
+export async function replay(scene: string, name: string) {
+  const mirror = mirrorOf(policyRecord(scene));
+  const config = configOf();
+  const workloads = new WorkloadIndex(mirror, config.workloads);
+  const operators = {
+    instances: { size: 0 },
+    cluster: nothing,
+    onChange: () => nothing,
+  };
+  const results = new FiledResults(mirror, workloads, operators, config.policy);
+  const assessor = new Assessor(mirror, workloads, results);
+  const claims = workloads.components.claimsOn(`component:default/${name}`);
+  const annotations = recordOf(claims.map(({ object }) => object));
+  const entity = { kind: 'Component', metadata: { name, annotations } };
+  const read = async () => ({
+    entity,
+    placements: workloads.placementsOf(entity),
+  });
+  const policy = new EntityPolicy({ read }, assessor, []);
+  try {
+    return await waitFor(
+      async () => {
+        const page = await policy.page({}, {}, { offset: 0, limit: 50 });
+        return page.status !== 'unavailable' && page;
+      },
+      { intervalMs: 5 },
+    );
+  } finally {
+    results.stop();
+  }
+}

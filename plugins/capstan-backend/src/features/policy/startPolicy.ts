@@ -1,0 +1,85 @@
+import type {
+  HttpRouterService,
+  LifecycleService,
+} from '@backstage/backend-plugin-api';
+import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
+import type {
+  CapstanConfig,
+  MirrorService,
+  OperatorIndexService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Router } from 'express';
+import type { Access } from '../../http/Access';
+import { switchedOff } from '../../http/switchedOff';
+import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
+import type { Visibility } from '../../ownership/Visibility';
+import type { SignalPublisher } from '../../subscriptions/SignalPublisher';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
+import type { Deployments } from '../../workloads/Deployments';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { LiveEntities } from '../../workloads/LiveEntities';
+import { Assessor } from './Assessor';
+import { EntityPolicy } from './EntityPolicy';
+import { FiledResults } from './FiledResults';
+import { PolicyOverview } from './PolicyOverview';
+import { registerAction } from './registerAction';
+import { ENTITY_POLICY_PATH, policyRouter } from './router';
+import { signalPolicy } from './signalPolicy';
+
+interface PolicyServices {
+  access: Access;
+  actionsRegistry: ActionsRegistryService;
+  publisher: SignalPublisher;
+  subscriptions: Subscriptions;
+  config: CapstanConfig;
+  deployments: Deployments;
+  entities: LiveEntities;
+  workloads: WorkloadIndex;
+  httpRouter: HttpRouterService;
+  lifecycle: LifecycleService;
+  mirror: MirrorService;
+  operators: OperatorIndexService;
+  ownership: OwnershipIndex;
+  visibility: Visibility;
+}
+
+const answerOff = switchedOff('Policy results', ['policy', 'workloads']);
+
+/** Wires the policy feature. */
+export function startPolicy(services: PolicyServices): void {
+  const { access, config, workloads, httpRouter, lifecycle, mirror } = services;
+  if (!config.policy.enabled || !config.workloads.enabled) {
+    httpRouter.use(Router().use(['/policy', ENTITY_POLICY_PATH], answerOff));
+    return;
+  }
+
+  const results = new FiledResults(
+    mirror,
+    workloads,
+    services.operators,
+    config.policy,
+  );
+  const assessor = new Assessor(mirror, workloads, results);
+  const entityPolicy = new EntityPolicy(
+    services.entities,
+    assessor,
+    config.environments,
+  );
+  const fleetPolicy = new PolicyOverview(
+    access,
+    workloads,
+    services.ownership,
+    services.visibility,
+    assessor,
+  );
+
+  services.deployments.decorateWith(async (response, live) =>
+    entityPolicy.withVerdicts(response, live),
+  );
+  httpRouter.use(policyRouter(access, entityPolicy, fleetPolicy));
+  registerAction(services.actionsRegistry, entityPolicy);
+  lifecycle.addShutdownHook(
+    signalPolicy({ ...services, fleetPolicy, results }),
+  );
+  lifecycle.addShutdownHook(() => results.stop());
+}

@@ -1,0 +1,72 @@
+import type {
+  AuthService,
+  DiscoveryService,
+  HttpRouterService,
+  LifecycleService,
+} from '@backstage/backend-plugin-api';
+import {
+  entityChannel,
+  HOLDS_CHANNEL,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { SignalPublisher } from '../../subscriptions/SignalPublisher';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
+import type { Deployments } from '../../workloads/Deployments';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import { Holds } from './Holds';
+import { holdsRouter, type HoldsRouterServices } from './router';
+import { withHeldPlacements } from './withHeldPlacements';
+
+const POLL_MS = 2_000;
+/** How long after a sign of a loss the catalog's writer may begin a hold. */
+const ALERT_MS = 10_000;
+/** A hold can last for days. */
+const POLL_WHILE_HELD_MS = 10_000;
+
+/** Shows the holds on removals, and takes their confirmations. */
+export function startRemoval(
+  parts: HoldsRouterServices & {
+    publisher: SignalPublisher;
+    subscriptions: Subscriptions;
+    auth: AuthService;
+    deployments: Deployments;
+    discovery: DiscoveryService;
+    workloads: WorkloadIndex;
+    httpRouter: HttpRouterService;
+    lifecycle: LifecycleService;
+    mirror: MirrorService;
+  },
+): void {
+  const { publisher, subscriptions, workloads } = parts;
+  const holds = new Holds(parts, () => {
+    publisher.announce(HOLDS_CHANNEL, 'clusters.updated');
+    for (const ref of subscriptions.entityRefs())
+      publisher.announce(entityChannel(ref), 'rollout.updated');
+  });
+
+  // A quiet fleet costs the catalog no request.
+  let alertUntil = 0;
+  let polledAt = 0;
+  const alert = () => {
+    alertUntil = performance.now() + ALERT_MS;
+  };
+  workloads.onChange(({ objects }) => {
+    if (holds.hasAny || objects.some(it => !workloads.workload(it))) alert();
+  });
+  const unsubscribe = parts.mirror.onSourcesChange(alert);
+  const timer = setInterval(() => {
+    const now = performance.now();
+    const isOverdue = holds.hasAny && now - polledAt >= POLL_WHILE_HELD_MS;
+    if (now > alertUntil && !isOverdue) return;
+    polledAt = now;
+    // This read is only for its signal. A page's own says what failed.
+    holds.list().catch(() => {});
+  }, POLL_MS);
+  parts.lifecycle.addShutdownHook(() => {
+    clearInterval(timer);
+    unsubscribe();
+  });
+
+  parts.deployments.decorateWith(withHeldPlacements(workloads, holds));
+  parts.httpRouter.use(holdsRouter(parts, holds, alert));
+}

@@ -1,0 +1,67 @@
+import type {
+  DatabaseService,
+  LoggerService,
+  RootLifecycleService,
+} from '@backstage/backend-plugin-api';
+import {
+  katalogsMigration,
+  leaseMigration,
+  openDatabase,
+  LeaderLease,
+  type Migrations,
+  type RunningTask,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { Knex } from 'knex';
+import {
+  episodesMigration,
+  pendingScopeMigration,
+} from '../features/deployments/notifications/SentNotifications';
+
+export const migrations: Migrations = {
+  '0001_lease': leaseMigration,
+  '0002_episodes': episodesMigration,
+  '0002_episodes_pending_scope': pendingScopeMigration,
+  '0003_katalogs': katalogsMigration,
+};
+
+type LeaderTask = (knex: Knex, lease: LeaderLease) => Promise<RunningTask>;
+
+async function beginAll(tasks: LeaderTask[], knex: Knex, lease: LeaderLease) {
+  const running: RunningTask[] = [];
+  const stop = async () => {
+    await Promise.all(running.map(running => running.stop()));
+  };
+  try {
+    for (const task of tasks) running.push(await task(knex, lease));
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { stop };
+}
+
+/** Runs, on the one replica that is elected, whatever this plugin must not do twice. */
+export class LeaderTasks {
+  readonly #tasks: LeaderTask[] = [];
+
+  add(task: LeaderTask): void {
+    this.#tasks.push(task);
+  }
+
+  /** Call it after every `add`. Without any duty, no database is opened. */
+  async start(services: {
+    database: DatabaseService;
+    logger: LoggerService;
+    rootLifecycle: RootLifecycleService;
+  }): Promise<void> {
+    if (this.#tasks.length === 0) return;
+    const { database, logger, rootLifecycle } = services;
+    const knex = await openDatabase(database, migrations);
+    const lease = new LeaderLease(knex, logger);
+    // Duties call other plugins, so they wait until all have started.
+    rootLifecycle.addStartupHook(() =>
+      lease.start(() => beginAll(this.#tasks, knex, lease)),
+    );
+    rootLifecycle.addBeforeShutdownHook(() => lease.stop());
+  }
+}

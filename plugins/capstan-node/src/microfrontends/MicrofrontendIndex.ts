@@ -1,0 +1,105 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import {
+  byEnvironment,
+  kindId,
+  workloadKinds,
+  type Workload,
+} from '@capstan-gitops/core';
+import { polyfeaKinds } from '@capstan-gitops/core/microfrontends';
+import type { CapstanConfig } from '../config/readCapstanConfig';
+import { Listeners } from '../mirror/Listeners';
+import type { MirroredKind, MirrorService } from '../mirror/types';
+import { ClusterMicrofrontends } from './ClusterMicrofrontends';
+import type { MicrofrontendCluster, MicrofrontendIndexService } from './types';
+
+/** Follows Polyfea's resources in every cluster, for the catalog, the routes, the controller and the server. */
+export class MicrofrontendIndex implements MicrofrontendIndexService {
+  readonly isEnabled: boolean;
+  readonly #clusters = new Map<string, ClusterMicrofrontends>();
+  readonly #listeners: Listeners<{ cluster: string }>;
+  readonly #changed = new Set<string>();
+  #services?: MirroredKind<Workload>;
+
+  constructor(
+    private readonly mirror: MirrorService,
+    private readonly config: CapstanConfig,
+    logger: LoggerService,
+  ) {
+    this.isEnabled = config.microfrontends.enabled;
+    this.#listeners = new Listeners(message =>
+      logger.error(`A listener for microfrontends failed. ${message}`),
+    );
+    if (!this.isEnabled) return;
+    mirror.onSourcesChange(() => this.#followClusters());
+    this.#followClusters();
+    const classCrd = kindId(polyfeaKinds(config.workloads).classes);
+    mirror.crds().subscribe(({ cluster, after }) => {
+      if (after?.name === classCrd) this.#clusters.get(cluster)?.noteClassCrd();
+    });
+  }
+
+  clusters(): MicrofrontendCluster[] {
+    const order = byEnvironment(this.config.workloads);
+    return [...this.#clusters.values()].sort((a, b) => order(a.name, b.name));
+  }
+
+  cluster(name: string): MicrofrontendCluster | undefined {
+    return this.#clusters.get(name);
+  }
+
+  onChange(listener: (change: { cluster: string }) => void): () => void {
+    return this.#listeners.add(listener);
+  }
+
+  #announce(cluster: string): void {
+    if (this.#changed.size === 0) {
+      setImmediate(() => {
+        const names = [...this.#changed];
+        this.#changed.clear();
+        for (const name of names) this.#listeners.emit({ cluster: name });
+      });
+    }
+    this.#changed.add(cluster);
+  }
+
+  /** The workloads' own watch. With workloads off, it starts when it is first needed. */
+  #watchServices(): MirroredKind<Workload> {
+    if (this.#services) return this.#services;
+    const kinds = workloadKinds(this.config.workloads);
+    const services = this.mirror.watch(
+      kinds.find(it => it.kind === 'Service')!,
+    );
+    this.#services = services;
+    services.subscribe(change =>
+      this.#clusters.get(change.cluster)?.noteService(change),
+    );
+    return services;
+  }
+
+  #followClusters(): void {
+    const supplied = this.mirror.clusters();
+    for (const [name, cluster] of this.#clusters) {
+      if (supplied.some(it => it.name === name)) continue;
+      this.#clusters.delete(name);
+      cluster.stop();
+      this.#announce(name);
+    }
+    for (const cluster of supplied) {
+      const { name } = cluster;
+      const known = this.#clusters.get(name);
+      if (known) {
+        known.noteSources();
+        continue;
+      }
+      const added = new ClusterMicrofrontends({
+        cluster,
+        mirror: this.mirror,
+        kinds: polyfeaKinds(this.config.workloads),
+        services: () => this.#watchServices(),
+        onChange: () => this.#announce(name),
+      });
+      this.#clusters.set(name, added);
+      this.#announce(name);
+    }
+  }
+}

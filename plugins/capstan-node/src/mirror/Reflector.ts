@@ -1,0 +1,330 @@
+import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { KindSpec, KubeObject } from '@capstan-gitops/core';
+import { isDenied } from './accessReview';
+import type { Api } from './api';
+import { Collection } from './Collection';
+import type { Discovery } from './Discovery';
+import { asFailure, messageOf, ReadFailure } from './failures';
+import { ObjectStore } from './ObjectStore';
+import type { MirrorSettings } from './settings';
+import { SourceStatus, type StatusOptions } from './SourceStatus';
+import type { SourceTally } from './types';
+import { backoffMs } from './waiting';
+
+/** Ends an attempt that has not failed, so that the next starts at once. */
+const RESTART = new ReadFailure('other', 'Reconnecting');
+// A watch this short must end on time, which proves that its path is open.
+const PROOF_SECONDS = 5;
+
+export interface ReflectorOptions<T extends KubeObject> extends StatusOptions {
+  spec: KindSpec<T>;
+  api: Api;
+  discovery: Pick<Discovery, 'locate'>;
+  settings: MirrorSettings;
+  onObject(before: T | undefined, after: T | undefined): void;
+}
+
+/** The list and watch loop for one kind in one cluster, or one namespace of it. */
+export class Reflector<T extends KubeObject = KubeObject> {
+  readonly store: ObjectStore<T>;
+  readonly status: SourceStatus;
+  private readonly options: ReflectorOptions<T>;
+  private collection?: Collection;
+  private attempt?: { abort: AbortController; startedAt: number };
+  private stopped = false;
+  private watching = false;
+  private mustLocate = true;
+  /** Failures since a watch last worked. */
+  private failures = 0;
+  /** Whether the one failure that `live` may outlast has happened. */
+  private forgiven = false;
+  /** Watches in a row that were accepted and then said nothing. */
+  private silences = 0;
+  /** The 403 that ended the last attempt. */
+  private refusal?: ReadFailure;
+  private notBefore = 0;
+  private nudged = false;
+  private wake?: () => void;
+  private grace?: NodeJS.Timeout;
+  private lists = 0;
+  private listed = 0;
+  private unreadable = 0;
+
+  constructor(options: ReflectorOptions<T>) {
+    this.options = options;
+    this.status = new SourceStatus(options);
+    this.store = new ObjectStore({
+      spec: options.spec,
+      namespace: options.namespace,
+      onChange: options.onObject,
+      onProjectionError: (key, error) => {
+        this.unreadable++;
+        const cause = messageOf(error);
+        this.status.warn(cause, `cannot read ${key}. ${cause}`);
+      },
+    });
+  }
+
+  state(): SourceState {
+    return this.status.snapshot(this.store.size);
+  }
+
+  tally(): SourceTally {
+    const { cluster, spec } = this.options;
+    return {
+      cluster,
+      group: spec.group,
+      kind: spec.kind,
+      listed: this.listed,
+      relists: Math.max(this.lists - 1, 0),
+      unreadable: this.unreadable,
+    };
+  }
+
+  /** Runs until it is stopped, and never rejects. */
+  async run(): Promise<void> {
+    while (!this.stopped) {
+      const abort = new AbortController();
+      this.attempt = { abort, startedAt: Date.now() };
+      this.nudged = false;
+      const delayMs = await this.sync(abort.signal).catch(error =>
+        this.failed(asFailure(abort.signal.reason ?? error)),
+      );
+      this.attempt = undefined;
+      abort.abort(RESTART);
+      await this.pause(delayMs);
+    }
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.endGrace();
+    this.attempt?.abort.abort(RESTART);
+    this.wake?.();
+  }
+
+  /** Something has changed: cuts a wait short, unless the server asked for it. */
+  nudge(): void {
+    this.failures = 0;
+    this.nudged = true;
+    if (Date.now() >= this.notBefore) this.wake?.();
+  }
+
+  /** Replaces an open watch and looks the kind up again, keeping the state. */
+  renew(): void {
+    this.mustLocate = true;
+    if (this.watching) this.attempt?.abort.abort(RESTART);
+    else if (this.status.current) this.nudge();
+  }
+
+  /** The whole cluster has stopped answering. */
+  interrupt(failure: ReadFailure): void {
+    if (!this.status.current) return;
+    this.endGrace();
+    this.status.fail('stale', failure.message);
+    this.attempt?.abort.abort(failure);
+    this.nudge();
+  }
+
+  /** The cluster answers again; what was sent before `at` may hang for long. */
+  resume(at: number): void {
+    if (this.status.current) return;
+    if (this.attempt && this.attempt.startedAt < at) {
+      this.attempt.abort.abort(RESTART);
+    }
+    this.nudge();
+  }
+
+  /** The cluster answered a request that was sent at this time. */
+  vouch(at: number): void {
+    // A kind that is absent has no watch, and is as current as its cluster.
+    const isAbsent = this.status.condition === 'not-installed';
+    if (isAbsent || (this.watching && this.silences === 0))
+      this.status.vouch(at);
+  }
+
+  /** One attempt. Resolves with the time to wait before the next. */
+  private async sync(signal: AbortSignal): Promise<number> {
+    const collection = await this.locate(signal);
+    if (!collection) {
+      await this.store.beginList().commit(signal);
+      this.failures = 0;
+      this.confirm('not-installed', signal);
+      return Infinity;
+    }
+
+    const { refusal, options } = this;
+    if (refusal && !collection.isSole) {
+      if (await isDenied(options.api, options, signal)) throw refusal;
+    }
+
+    if (collection.resumable) {
+      const { current, condition, outageMs } = this.status;
+      if (!current && outageMs >= this.options.settings.longOutageMs) {
+        if (condition === 'forbidden') await collection.checkAccess(signal);
+        await collection.checkPosition(signal);
+      }
+    } else {
+      if (this.status.condition === 'forbidden') {
+        await collection.checkAccess(signal);
+      }
+      const list = this.store.beginList();
+      const add = (raw: unknown) => {
+        this.listed++;
+        list.add(raw);
+      };
+      await collection.list(signal, add, () => list.commit(signal));
+      // A single Namespace is read anew for every watch.
+      if (!collection.isSole) this.lists++;
+      if (this.silences < 2) this.confirm('live', signal);
+    }
+    await this.watch(collection, signal);
+    this.beginGrace();
+    return 0;
+  }
+
+  private async locate(signal: AbortSignal): Promise<Collection | undefined> {
+    if (this.collection && !this.mustLocate) return this.collection;
+    const { api, discovery, namespace, settings, spec } = this.options;
+    const absent = this.status.condition === 'not-installed';
+    this.mustLocate = false;
+    const version = await discovery.locate(spec, absent, signal);
+    if (version !== this.collection?.version) {
+      this.collection = version
+        ? new Collection({ api, spec, version, namespace, settings })
+        : undefined;
+    }
+    // The kind has just been installed, and may have objects already.
+    if (version && absent) this.beginGrace();
+    return this.collection;
+  }
+
+  private async watch(collection: Collection, signal: AbortSignal) {
+    const { settleMs, watchTimeoutSeconds } = this.options.settings;
+    // The jitter keeps the watches of a cluster from ending together.
+    const seconds = Math.ceil(watchTimeoutSeconds * (1 - Math.random() / 5));
+    const events = await collection.watch(
+      signal,
+      this.silences > 0 ? Math.min(seconds, PROOF_SECONDS) : seconds,
+    );
+
+    // A server accepts a watch before it sends the backlog, or the news that
+    // the backlog is lost. So being accepted is not yet being current.
+    let settled = false;
+    const settling = setTimeout(() => {
+      if (signal.aborted) return;
+      settled = true;
+      this.failures = 0;
+      if (this.silences === 0) this.confirm('live', signal);
+      else this.endGrace();
+    }, settleMs);
+    const heard = () => {
+      this.silences = 0;
+      if (settled) this.confirm('live', signal);
+    };
+
+    const checking = this.keepCheckingAccess(collection, signal);
+    this.watching = true;
+    try {
+      for await (const { type, object } of events) {
+        signal.throwIfAborted();
+        if (type === 'DELETED') this.store.remove(object);
+        else if (type !== 'BOOKMARK') this.store.put(object);
+        heard();
+      }
+      if (!settled) {
+        throw new ReadFailure('other', 'The server ends each watch at once');
+      }
+      heard();
+    } finally {
+      this.watching = false;
+      clearTimeout(settling);
+      clearInterval(checking);
+    }
+  }
+
+  /** A server authorises a watch only when it opens, so it outlives its RBAC. */
+  private keepCheckingAccess(collection: Collection, signal: AbortSignal) {
+    const { attempt } = this;
+    const check = () =>
+      collection.recheckAccess(signal).catch(error => {
+        if (asFailure(error).type === 'forbidden') attempt?.abort.abort(error);
+      });
+    const { accessCheckMs } = this.options.settings;
+    return setInterval(check, accessCheckMs * (1 - Math.random() / 5));
+  }
+
+  /** Records a failure, and gives the time to wait. */
+  private failed(failure: ReadFailure): number {
+    if (this.stopped) return 0;
+    this.mustLocate = true;
+    if (failure === RESTART) {
+      this.beginGrace();
+      return 0;
+    }
+    const { type, retryAfterMs } = failure;
+    this.refusal = type === 'forbidden' ? failure : undefined;
+    if (type === 'expired') this.collection?.forgetPosition();
+    if (type === 'silent') {
+      this.silences++;
+      this.status.withdrawVouching();
+    }
+
+    const { firstRetryMs, lastRetryMs, graceMs } = this.options.settings;
+    const delayMs = Math.max(
+      retryAfterMs * (1 + Math.random() / 5),
+      this.failures && backoffMs(this.failures, firstRetryMs, lastRetryMs),
+    );
+    this.failures++;
+    this.notBefore = Date.now() + retryAfterMs;
+
+    // Load balancers cut connections and histories expire in the normal course
+    // of things. If one quick retry mends it, nobody needs to know.
+    const routine =
+      type !== 'forbidden' &&
+      type !== 'stalled' &&
+      delayMs < graceMs / 2 &&
+      (this.status.current || type === 'expired');
+    if (routine && !this.forgiven) {
+      this.forgiven = true;
+      this.beginGrace();
+    } else {
+      this.endGrace();
+      const condition = type === 'forbidden' ? 'forbidden' : 'stale';
+      this.status.fail(condition, failure.message);
+    }
+    return delayMs;
+  }
+
+  private confirm(condition: 'live' | 'not-installed', signal: AbortSignal) {
+    signal.throwIfAborted();
+    this.forgiven = false;
+    this.refusal = undefined;
+    this.endGrace();
+    this.status.confirm(condition);
+  }
+
+  private beginGrace(): void {
+    if (!this.status.current || this.stopped) return;
+    this.grace ??= setTimeout(() => {
+      this.grace = undefined;
+      this.status.fail('stale', RESTART.message);
+    }, this.options.settings.graceMs);
+  }
+
+  private endGrace(): void {
+    clearTimeout(this.grace);
+    this.grace = undefined;
+  }
+
+  private async pause(delayMs: number): Promise<void> {
+    if (this.stopped || (this.nudged && Date.now() >= this.notBefore)) return;
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>(resolve => {
+      this.wake = resolve;
+      if (delayMs < Infinity) timer = setTimeout(resolve, delayMs);
+    });
+    this.wake = undefined;
+    clearTimeout(timer);
+  }
+}
