@@ -38,7 +38,7 @@ backend:
 
 auth:
   providers:
-    # Anyone who can reach the port may be any user. See docs/demo.md.
+    # Anyone who can reach the port may be any user. See docs/start/demo.md.
     guest:
       defaultUser: checkout-developer
 

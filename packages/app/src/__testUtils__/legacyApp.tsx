@@ -1,4 +1,4 @@
-// An app on the legacy frontend system, wired as docs/installation.md says.
+// An app on the legacy frontend system, wired as docs/start/installation.md says.
 import '@backstage/ui/css/styles.css';
 import {
   AppRouter,

@@ -36,7 +36,7 @@ export interface Replicas extends BackstageClient {
 
 const urlOf = (port: number) => `http://${LOOPBACK}:${port}`;
 
-/** The settings that docs/production.md asks for. */
+/** The settings that docs/operate/production.md asks for. */
 const sharedConfig = (url: string, { connection }: Postgres) => ({
   app: { baseUrl: url },
   backend: {

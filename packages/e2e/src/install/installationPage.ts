@@ -1,7 +1,7 @@
 import { repoPath } from '@capstan-gitops/devcluster';
 import { readFileSync } from 'node:fs';
 
-const PAGE = 'docs/installation.md';
+const PAGE = 'docs/start/installation.md';
 
 /** The first code block of a language under a heading, before the next heading. */
 function blockIn(heading: string, language: string): string {

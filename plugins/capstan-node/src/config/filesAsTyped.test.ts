@@ -65,7 +65,7 @@ it.each([
     'capstan.forms.git.branch: expected text; put the value in quotes',
     TIDY.replace(/branch:.*/, 'branch: 2024'),
   ],
-  // The loader's own, which docs/troubleshooting.md quotes.
+  // The loader's own, which docs/operate/troubleshooting.md quotes.
   ['expected object at config root', Buffer.from(`\uFEFF${TIDY}`, 'utf16le')],
   ['Source contains multiple documents', `${TIDY}---\n`],
 ])('refuses with "%s"', async (message, content) => {

@@ -28,7 +28,10 @@ it('declares to Backstage exactly the keys that are read', async () => {
 });
 
 it('documents every key', () => {
-  const manual = readFileSync(repoPath('docs/configuration.md'), 'utf8');
+  const manual = readFileSync(
+    repoPath('docs/reference/configuration.md'),
+    'utf8',
+  );
   expect(
     accepted.filter(key => !manual.includes(`\`${key.replace(/\[\]$/, '')}\``)),
   ).toEqual([]);

@@ -1,4 +1,4 @@
-// Measures Backstage beside 1,000 large CRDs. See docs/operators.md.
+// Measures Backstage beside 1,000 large CRDs. See docs/guides/operators.md.
 import {
   repoPath,
   startBackstage,
