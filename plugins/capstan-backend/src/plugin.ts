@@ -97,13 +97,10 @@ export const capstanPlugin = createBackendPlugin({
           services.userInfo,
         );
         const workloads = new WorkloadIndex(mirror, config.workloads);
-        const subscriptions = new Subscriptions();
         const publisher = new SignalPublisher(services.signals, logger);
+        const subscriptions = new Subscriptions(publisher);
         const entities = new LiveEntities(access, workloads, subscriptions);
         const deployments = new Deployments(workloads, entities);
-        lifecycle.addShutdownHook(
-          signalChanges(mirror, workloads, subscriptions, publisher),
-        );
 
         const barrier = limitRequests(
           async request => access.nameOf(await access.credentialsOf(request)),
@@ -127,7 +124,6 @@ export const capstanPlugin = createBackendPlugin({
         const shared = {
           ...services,
           access,
-          publisher,
           subscriptions,
           config,
           deployments,
@@ -140,6 +136,7 @@ export const capstanPlugin = createBackendPlugin({
           visibility,
           leaderTasks,
         };
+        lifecycle.addShutdownHook(signalChanges({ ...shared, publisher }));
         httpRouter.use(clustersRouter(shared, problems));
         startRollouts(shared);
         startPolicy(shared);

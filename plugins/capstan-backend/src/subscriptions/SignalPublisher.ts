@@ -15,7 +15,7 @@ const LONGEST_QUIET_MS = 1_200;
 export class SignalPublisher {
   readonly #bursts = new Map<
     string,
-    { timer: NodeJS.Timeout; isOwed: boolean }
+    { timer: NodeJS.Timeout; isPending: boolean }
   >();
   readonly #replica = randomUUID();
   #isFailing = false;
@@ -26,9 +26,9 @@ export class SignalPublisher {
     private readonly logger: LoggerService,
   ) {}
 
-  announce(channel: string, type: CapstanSignal['type']): void {
+  publish(channel: string, type: CapstanSignal['type']): void {
     const burst = this.#bursts.get(`${type} ${channel}`);
-    if (burst) burst.isOwed = true;
+    if (burst) burst.isPending = true;
     else if (!this.#isStopped) this.#send(channel, type, QUIET_MS);
   }
 
@@ -40,21 +40,21 @@ export class SignalPublisher {
   #send(channel: string, type: CapstanSignal['type'], quietMs: number): void {
     const key = `${type} ${channel}`;
     const burst = {
-      isOwed: false,
+      isPending: false,
       timer: setTimeout(() => {
-        if (burst.isOwed)
+        if (burst.isPending)
           this.#send(channel, type, Math.min(quietMs * 2, LONGEST_QUIET_MS));
         else this.#bursts.delete(key);
       }, quietMs),
     };
     this.#bursts.set(key, burst);
-    void this.#publish(
+    void this.#broadcast(
       channel,
       type === 'heartbeat' ? { type, replica: this.#replica } : { type },
     );
   }
 
-  async #publish(channel: string, message: CapstanSignal): Promise<void> {
+  async #broadcast(channel: string, message: CapstanSignal): Promise<void> {
     try {
       await this.signals.publish({
         channel,

@@ -1,59 +1,76 @@
 import {
-  CLUSTERS_CHANNEL,
-  entityChannel,
   HEARTBEAT_CHANNEL,
   HEARTBEAT_INTERVAL_MS,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { OwnershipIndex } from '../ownership/OwnershipIndex';
 import type { WorkloadIndex } from '../workloads/WorkloadIndex';
 import type { SignalPublisher } from './SignalPublisher';
 import type { Subscriptions } from './Subscriptions';
+import type { Topic } from './topics';
 
-/** Turns changes of workloads and sources into signals. Returns the function that stops it. */
-export function signalChanges(
-  mirror: MirrorService,
-  workloads: WorkloadIndex,
-  subscriptions: Subscriptions,
-  publisher: SignalPublisher,
-): () => void {
-  const announceEntities = (refs: Iterable<string>) => {
-    for (const ref of refs)
-      publisher.announce(entityChannel(ref), 'rollout.updated');
-  };
-  const announceClusters = () =>
-    publisher.announce(CLUSTERS_CHANNEL, 'clusters.updated');
+/** The topics whose answers show the state of sources. */
+const SHOWING_SOURCES: Topic[] = [
+  'deployments',
+  'resources',
+  'environments',
+  'operators',
+  'clusters',
+];
+/** The topics whose answers depend on which entity each workload belongs to. */
+const SHOWING_OWNERSHIP: Topic[] = ['environments', 'policyOverview'];
+
+/**
+ * Signals the changes that many features share: of workloads, sources and the
+ * catalog. Sends the heartbeat too. Returns the function that stops it.
+ */
+export function signalChanges(parts: {
+  mirror: MirrorService;
+  ownership: OwnershipIndex;
+  publisher: SignalPublisher;
+  subscriptions: Subscriptions;
+  workloads: WorkloadIndex;
+}): () => void {
+  const { mirror, ownership, publisher, subscriptions, workloads } = parts;
+  const changed = (topics: Topic[]) => () =>
+    topics.forEach(topic => subscriptions.changed(topic));
   // Some problems reach a page through the catalog, a moment after the change.
-  let echoes = { next: new Set<string>(), due: new Set<string>() };
+  let repeats = { next: new Set<string>(), due: new Set<string>() };
 
   workloads.onChange(({ objects, entityRefs, declarations }) => {
+    if (objects.some(({ kind }) => kind !== 'Service'))
+      subscriptions.changed('environments');
+    if (declarations) changed(['clusters', 'policyOverview'])();
+    subscriptions.changed('resources', { entityRefs });
+    if (!subscriptions.hasAny('deployments')) return;
     // Workloads that ask for one name may show on several entities.
-    const reclaimed = [...entityRefs]
-      .flatMap(ref => [
-        ref,
-        ...workloads.components
-          .claimsOn(ref)
-          .flatMap(claim => [...subscriptions.concernedBy(claim.object)]),
-      ])
-      .filter(ref => subscriptions.has(ref));
-    const concerned = objects.flatMap(object => [
-      ...subscriptions.concernedBy(
+    const reclaimed = [...entityRefs].flatMap(ref => [
+      ref,
+      ...workloads.components
+        .claimsOn(ref)
+        .flatMap(claim => subscriptions.entitiesShowing(claim.object)),
+    ]);
+    const showing = objects.flatMap(object =>
+      subscriptions.entitiesShowing(
         object,
         workloads.workload(object)?.declaration.labels,
       ),
-    ]);
-    announceEntities(new Set([...reclaimed, ...concerned]));
-    for (const ref of reclaimed) echoes.next.add(ref);
-    if (declarations) announceClusters();
+    );
+    subscriptions.changed('deployments', {
+      entityRefs: [...reclaimed, ...showing],
+    });
+    for (const ref of reclaimed) repeats.next.add(ref);
   });
-  const unsubscribe = mirror.onSourcesChange(() => {
-    announceEntities(subscriptions.entityRefs());
-    announceClusters();
-  });
+  ownership.onChange(changed(SHOWING_OWNERSHIP));
+  const unsubscribe = mirror.onSourcesChange(changed(SHOWING_SOURCES));
   const heartbeat = setInterval(() => {
     subscriptions.expire();
-    publisher.announce(HEARTBEAT_CHANNEL, 'heartbeat');
-    announceEntities(echoes.due);
-    echoes = { next: new Set(), due: echoes.next };
+    publisher.publish(HEARTBEAT_CHANNEL, 'heartbeat');
+    subscriptions.changed('deployments', { entityRefs: repeats.due });
+    repeats = { next: new Set(), due: repeats.next };
+    // The catalog has no change events, so it is polled. The next page read reports a failure.
+    if (subscriptions.hasAny(...SHOWING_OWNERSHIP))
+      ownership.refresh().catch(() => {});
   }, HEARTBEAT_INTERVAL_MS);
 
   return () => {

@@ -5,7 +5,7 @@ import {
   type Entity,
 } from '@backstage/catalog-model';
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { lookupOf } from '@capstan-gitops/core';
+import { lookupOf, objectKey } from '@capstan-gitops/core';
 import type { Access } from '../http/Access';
 import type { Subscriptions } from '../subscriptions/Subscriptions';
 import type { WorkloadIndex, Placed } from './WorkloadIndex';
@@ -25,7 +25,7 @@ export class LiveEntities {
     private readonly subscriptions: Subscriptions,
   ) {}
 
-  /** Makes an entity's readers an audience also of objects that show on its placements. */
+  /** Subscribes an entity's readers also to the objects that show on its placements. */
   alsoFollow(relatedTo: (placed: Placed) => ObjectRef[]): void {
     this.#relations.push(relatedTo);
   }
@@ -37,14 +37,15 @@ export class LiveEntities {
   ): Promise<LiveEntity> {
     const entity = await this.access.readableEntity(credentials, name);
     const placements = this.workloads.placementsOf(entity);
-    this.subscriptions.note(
-      stringifyEntityRef(entity),
-      placements.flatMap(placed => [
-        placed.object,
-        ...this.#relations.flatMap(relatedTo => relatedTo(placed)),
-      ]),
-      lookupOf(entity),
-    );
+    const objects = placements.flatMap(placed => [
+      placed.object,
+      ...this.#relations.flatMap(relatedTo => relatedTo(placed)),
+    ]);
+    this.subscriptions.subscribe('deployments', {
+      entityRef: stringifyEntityRef(entity),
+      keys: objects.map(objectKey),
+      lookup: lookupOf(entity),
+    });
     return { entity, placements };
   }
 }

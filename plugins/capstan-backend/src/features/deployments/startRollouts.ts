@@ -2,7 +2,6 @@ import type {
   AuditorService,
   AuthService,
   HttpRouterService,
-  LifecycleService,
   LoggerService,
   PermissionsService,
 } from '@backstage/backend-plugin-api';
@@ -18,7 +17,6 @@ import type { Access } from '../../http/Access';
 import { switchedOff } from '../../http/switchedOff';
 import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
 import type { Visibility } from '../../ownership/Visibility';
-import type { SignalPublisher } from '../../subscriptions/SignalPublisher';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Deployments } from '../../workloads/Deployments';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
@@ -33,14 +31,12 @@ import { farmRolloutsRouter } from './lists/farmRouter';
 import { SentNotifications } from './notifications/SentNotifications';
 import { Notifier } from './notifications/Notifier';
 import { registerActions } from './registerActions';
-import { signalRollouts } from './signalRollouts';
 import { Details } from './status/Details';
 import { withDetails } from './status/withDetails';
 
 interface RolloutServices {
   access: Access;
   actionsRegistry: ActionsRegistryService;
-  publisher: SignalPublisher;
   subscriptions: Subscriptions;
   auditor: AuditorService;
   auth: AuthService;
@@ -51,7 +47,6 @@ interface RolloutServices {
   farmApi: Router;
   workloads: WorkloadIndex;
   httpRouter: HttpRouterService;
-  lifecycle: LifecycleService;
   logger: LoggerService;
   mirror: MirrorService;
   notifications: NotificationService;
@@ -72,6 +67,7 @@ export function startRollouts(services: RolloutServices): void {
     workloads,
     httpRouter,
     mirror,
+    subscriptions,
     visibility,
   } = services;
   if (!config.rollouts.enabled || !config.workloads.enabled) {
@@ -107,13 +103,19 @@ export function startRollouts(services: RolloutServices): void {
 
   services.entities.alsoFollow(placed => details.relatedTo(placed));
   deployments.decorateWith(withDetails(details, rights));
-  httpRouter.use(environmentsRouter(access, environments));
+  httpRouter.use(environmentsRouter(access, environments, subscriptions));
   httpRouter.use(actionsRouter(parts));
   services.farmApi.use(farmRolloutsRouter(parts));
   registerActions(services.actionsRegistry, deployments, environments);
-  services.lifecycle.addShutdownHook(
-    signalRollouts({ ...parts, needsVersions: rights.isEnabled }),
-  );
+  details.onChange(({ objects, showsInList }) => {
+    subscriptions.changed('deployments', { objects });
+    if (showsInList) subscriptions.changed('environments');
+  });
+  // An action sends back the version that the page showed, so pages need the latest.
+  if (rights.isEnabled)
+    workloads.onChange(({ newVersions }) =>
+      subscriptions.changed('deployments', { objects: newVersions }),
+    );
   if (config.rollouts.notifications.enabled) {
     services.leaderTasks.add(
       async (knex, lease) =>

@@ -16,7 +16,6 @@ import {
   capstanFormAssignPermission,
   capstanFormSubmitPermission,
   capstanFormsReadPermission,
-  FORMS_CHANNEL,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   KatalogStore,
@@ -30,7 +29,7 @@ import { switchedOff } from '../../http/switchedOff';
 import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
 import type { Sights } from '../../ownership/Sights';
 import type { Tenants } from '../../ownership/Tenants';
-import type { SignalPublisher } from '../../subscriptions/SignalPublisher';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import { migrations } from '../../leader/LeaderTasks';
 import { Belongings } from './Belongings';
@@ -55,7 +54,7 @@ import { Submissions } from './Submissions';
 
 interface FormServices {
   access: Access;
-  publisher: SignalPublisher;
+  subscriptions: Subscriptions;
   auditor: AuditorService;
   auth: AuthService;
   catalog: CatalogService;
@@ -80,7 +79,7 @@ interface FormServices {
 export async function startForms(
   services: FormServices,
 ): Promise<KatalogStore | undefined> {
-  const { publisher, config, httpRouter, lifecycle, permissionsRegistry } =
+  const { subscriptions, config, httpRouter, lifecycle, permissionsRegistry } =
     services;
   permissionsRegistry.addPermissions([
     capstanFormAssignPermission,
@@ -106,7 +105,7 @@ export async function startForms(
   const forms = new Forms({ ...services, katalogs });
   // Signals need the other plugins.
   services.rootLifecycle.addStartupHook(() => {
-    katalogs.onChange(() => publisher.announce(FORMS_CHANNEL, 'forms.updated'));
+    katalogs.onChange(() => subscriptions.changed('forms'));
   });
   lifecycle.addShutdownHook(() => {
     katalogs.stop();

@@ -11,6 +11,7 @@ import type {
 import {
   absencesOf,
   installPartsOf,
+  objectKey,
   presencesOf,
   topicsBehind,
   verdictOf,
@@ -19,11 +20,11 @@ import {
   type Presence,
   type ReplicaSet,
 } from '@capstan-gitops/core';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Activity } from './Activity';
 import { expiryOf } from './certificates';
 import { crdStaleness, type Directory } from './Directory';
 import { evidenceGaps } from './gaps';
-import type { Readers } from './Readers';
 
 /** One operator in one cluster. */
 export interface Located extends Presence {
@@ -35,7 +36,7 @@ interface InstallsParts {
   config: CapstanConfig;
   directory: Directory;
   operators: OperatorIndexService;
-  readers: Readers;
+  subscriptions: Subscriptions;
   replicaSets?: MirroredKind<ReplicaSet>;
 }
 
@@ -93,13 +94,15 @@ export class Installs {
   }
 
   #describe(here: Located, everywhere: Located[]) {
-    const { config, directory, readers } = this.parts;
+    const { config, directory, subscriptions } = this.parts;
     const { cluster, offers } = here;
     const context = this.#contextOf(cluster);
     const parts = installPartsOf(here, context);
-    readers.noteOperators(
-      parts.managers.map(it => ({ ...it, cluster: cluster.name })),
-    );
+    subscriptions.subscribe('operators', {
+      keys: parts.managers.map(it =>
+        objectKey({ ...it, cluster: cluster.name }),
+      ),
+    });
     const known = {
       cluster: cluster.name,
       environment: config.workloads.clusterEnvironments.get(cluster.name),

@@ -10,19 +10,19 @@ import type {
   OperatorIndexService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { OperatorIdentity } from '@capstan-gitops/core';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Sights } from '../../ownership/Sights';
 import { belongingOf } from './belonging';
 import type { Directory } from './Directory';
 import { evidenceGaps } from './gaps';
 import { identityAmong, type Installs } from './Installs';
-import type { Readers } from './Readers';
 
 interface OperatorPagesParts {
   config: CapstanConfig;
   directory: Directory;
   installs: Installs;
   operators: OperatorIndexService;
-  readers: Readers;
+  subscriptions: Subscriptions;
   sights: Sights;
 }
 
@@ -47,8 +47,9 @@ export class OperatorPages {
 
   /** Without installs, it knows no more of the operator than its id. */
   async read(id: string, mayReadEvents: boolean): Promise<OperatorResponse> {
-    const { config, directory, installs, operators, readers } = this.parts;
-    readers.noteOperators();
+    const { config, directory, installs, operators, subscriptions } =
+      this.parts;
+    subscriptions.subscribe('operators');
     const clusters = operators.clusters();
     const everywhere = installs.locate().get(id) ?? [];
     const identity: OperatorIdentity =

@@ -29,13 +29,13 @@ import {
   schemaTreeOf,
   type InstanceTie,
 } from '@capstan-gitops/core';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Tenants } from '../../ownership/Tenants';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { LiveEntities } from '../../workloads/LiveEntities';
 import { crdStaleness, type Directory } from './Directory';
 import { linkGaps, sourceGaps, usageGaps } from './gaps';
 import type { Installs } from './Installs';
-import type { Readers } from './Readers';
 import { readInstance } from './readInstance';
 import { VERSIONED_LIFE_MS, type Reads } from './Reads';
 import { ownInstances } from './ties';
@@ -49,7 +49,7 @@ interface ResourcesParts {
   workloads: WorkloadIndex;
   installs: Installs;
   operators: OperatorIndexService;
-  readers: Readers;
+  subscriptions: Subscriptions;
   reads: Reads;
   tenants: Tenants;
 }
@@ -95,7 +95,7 @@ export class Resources {
     credentials: BackstageCredentials,
     name: CompoundEntityRef,
   ): Promise<Subject> {
-    const { config, entities, workloads, operators, readers, tenants } =
+    const { config, entities, workloads, operators, subscriptions, tenants } =
       this.parts;
     const live = await entities.read(credentials, name);
     const tenancy = await tenants.read();
@@ -103,7 +103,7 @@ export class Resources {
     const entityRef = stringifyEntityRef(entity);
     const rules = config.workloads.claims;
     const { ties, keys } = ownInstances(operators, rules, live, tenancy);
-    readers.noteEntity(entityRef, keys);
+    subscriptions.subscribe('resources', { entityRef, keys });
     // A selector may find the component in a cluster that has not been read.
     const unsearched = workloads.unsearchedFor(entity);
     const own = new Set(

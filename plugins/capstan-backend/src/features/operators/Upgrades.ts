@@ -17,12 +17,12 @@ import {
   upgradeConcerns,
   type InstanceCensus,
 } from '@capstan-gitops/core';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Sights } from '../../ownership/Sights';
 import { belongingOf } from './belonging';
 import type { Directory } from './Directory';
 import { usageGaps } from './gaps';
 import { identityAmong, type Installs, type Located } from './Installs';
-import type { Readers } from './Readers';
 import type { Usage } from './Usage';
 
 interface UpgradesParts {
@@ -31,7 +31,7 @@ interface UpgradesParts {
   installs: Installs;
   mirror: MirrorService;
   operators: OperatorIndexService;
-  readers: Readers;
+  subscriptions: Subscriptions;
   sights: Sights;
   usage: Usage;
 }
@@ -54,9 +54,16 @@ export class Upgrades {
     credentials: BackstageCredentials,
     only: string | undefined,
   ): Promise<UpgradesResponse> {
-    const { config, directory, installs, mirror, operators, readers, usage } =
-      this.parts;
-    readers.noteOperators();
+    const {
+      config,
+      directory,
+      installs,
+      mirror,
+      operators,
+      subscriptions,
+      usage,
+    } = this.parts;
+    subscriptions.subscribe('operators');
     const census = await usage.census(credentials);
     const clusters = operators.clusters();
     const located = [...installs.locate()].filter(

@@ -2,24 +2,28 @@ import type {
   HttpRouterService,
   LifecycleService,
 } from '@backstage/backend-plugin-api';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { replicaSetKind } from '@capstan-gitops/core';
 import { Router } from 'express';
 import { switchedOff } from '../../http/switchedOff';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { LiveEntities } from '../../workloads/LiveEntities';
 import { Activity } from './Activity';
 import { Directory } from './Directory';
 import { FARM_CRD_PATHS, farmCrdsRouter } from './farmRouter';
 import { Installs } from './Installs';
 import { OperatorPages } from './OperatorPages';
-import { Readers, type ReadersParts } from './Readers';
 import { Reads } from './Reads';
 import { RecordedNames } from './RecordedNames';
 import { Resources } from './Resources';
 import { OPERATOR_PATHS, operatorsRouter } from './router';
+import { signalOperators } from './signalOperators';
 import { Upgrades } from './Upgrades';
 import { Usage, type UsageParts } from './Usage';
 
-interface OperatorServices extends ReadersParts, UsageParts {
+interface OperatorServices extends UsageParts {
+  mirror: MirrorService;
+  subscriptions: Subscriptions;
   entities: LiveEntities;
   farmApi: Router;
   httpRouter: HttpRouterService;
@@ -47,7 +51,6 @@ export function startOperators(services: OperatorServices): void {
     ...services,
     activity: new Activity({ mirror, reads }),
     directory: new Directory(operators, config, new RecordedNames(services)),
-    readers: new Readers({ ...services, replicaSets }),
     reads,
     replicaSets,
     usage: new Usage(services),
@@ -63,5 +66,5 @@ export function startOperators(services: OperatorServices): void {
     }),
   );
   farmApi.use(farmCrdsRouter(parts));
-  services.lifecycle.addShutdownHook(parts.readers.start());
+  services.lifecycle.addShutdownHook(signalOperators(parts));
 }

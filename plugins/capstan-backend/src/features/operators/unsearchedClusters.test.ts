@@ -26,7 +26,7 @@ async function tabWith(unsearched) {
       instances: { tiesOf: () => [], keysOf: () => [] },
       workloads: () => [],
     },
-    readers: { noteEntity() {} },
+    subscriptions: { subscribe() {} },
     tenants: { read: async () => ({ holderOf() {} }) },
   });
   return resources.list(await resources.subject({}, entity.metadata));

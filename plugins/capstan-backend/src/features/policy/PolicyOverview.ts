@@ -30,7 +30,7 @@ import { hash } from 'node:crypto';
 import type { Access } from '../../http/Access';
 import type { OwnershipIndex, Rows } from '../../ownership/OwnershipIndex';
 import type { Visibility } from '../../ownership/Visibility';
-import { INTEREST_MS } from '../../subscriptions/Subscriptions';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { Assessor } from './Assessor';
 import type { Paging } from './EntityPolicy';
@@ -72,7 +72,6 @@ export class PolicyOverview {
   /** Open pages ask again and again, and each ranking goes through every row. */
   readonly #rankings = new LRUCache<string, Ranking>({ max: 100 });
   readonly #order: string[];
-  #readAt = -Infinity;
 
   constructor(
     private readonly access: Access,
@@ -80,13 +79,9 @@ export class PolicyOverview {
     private readonly ownership: OwnershipIndex,
     private readonly visibility: Visibility,
     private readonly assessor: Assessor,
+    private readonly subscriptions: Subscriptions,
   ) {
     this.#order = workloads.settings.environments;
-  }
-
-  /** Whether this replica has served the fleet lately, and so must signal its changes. */
-  get hasReaders(): boolean {
-    return performance.now() - this.#readAt < INTEREST_MS;
   }
 
   async ranking(
@@ -187,7 +182,7 @@ export class PolicyOverview {
   }
 
   async #view(credentials: BackstageCredentials, query: FleetPolicyQuery) {
-    this.#readAt = performance.now();
+    this.subscriptions.subscribe('policyOverview');
     const readsUnattached = await this.access.allows(credentials, {
       permission: unattachedPermission,
     });

@@ -13,7 +13,6 @@ import type { Access } from '../../http/Access';
 import { switchedOff } from '../../http/switchedOff';
 import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
 import type { Visibility } from '../../ownership/Visibility';
-import type { SignalPublisher } from '../../subscriptions/SignalPublisher';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Deployments } from '../../workloads/Deployments';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
@@ -24,12 +23,10 @@ import { FiledResults } from './FiledResults';
 import { PolicyOverview } from './PolicyOverview';
 import { registerAction } from './registerAction';
 import { ENTITY_POLICY_PATH, policyRouter } from './router';
-import { signalPolicy } from './signalPolicy';
 
 interface PolicyServices {
   access: Access;
   actionsRegistry: ActionsRegistryService;
-  publisher: SignalPublisher;
   subscriptions: Subscriptions;
   config: CapstanConfig;
   deployments: Deployments;
@@ -48,6 +45,7 @@ const answerOff = switchedOff('Policy results', ['policy', 'workloads']);
 /** Wires the policy feature. */
 export function startPolicy(services: PolicyServices): void {
   const { access, config, workloads, httpRouter, lifecycle, mirror } = services;
+  const { subscriptions } = services;
   if (!config.policy.enabled || !config.workloads.enabled) {
     httpRouter.use(Router().use(['/policy', ENTITY_POLICY_PATH], answerOff));
     return;
@@ -71,6 +69,7 @@ export function startPolicy(services: PolicyServices): void {
     services.ownership,
     services.visibility,
     assessor,
+    subscriptions,
   );
 
   services.deployments.decorateWith(async (response, live) =>
@@ -78,8 +77,13 @@ export function startPolicy(services: PolicyServices): void {
   );
   httpRouter.use(policyRouter(access, entityPolicy, fleetPolicy));
   registerAction(services.actionsRegistry, entityPolicy);
-  lifecycle.addShutdownHook(
-    signalPolicy({ ...services, fleetPolicy, results }),
-  );
+  // A scan that only renews times is not signalled. Pages show those when they next poll.
+  results.onChange(({ changes, sweep }) => {
+    const news = changes.filter(({ isNews }) => isNews);
+    const objects = news.flatMap(({ home }) => home ?? []);
+    subscriptions.changed('policy', sweep === 'news' ? undefined : { objects });
+    if (news.length > 0 || (sweep && sweep !== 'times'))
+      subscriptions.changed('policyOverview');
+  });
   lifecycle.addShutdownHook(() => results.stop());
 }

@@ -4,12 +4,7 @@ import type {
   HttpRouterService,
   LifecycleService,
 } from '@backstage/backend-plugin-api';
-import {
-  entityChannel,
-  HOLDS_CHANNEL,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { SignalPublisher } from '../../subscriptions/SignalPublisher';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Deployments } from '../../workloads/Deployments';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
@@ -26,7 +21,6 @@ const POLL_WHILE_HELD_MS = 10_000;
 /** Shows the holds on removals, and takes their confirmations. */
 export function startRemoval(
   parts: HoldsRouterServices & {
-    publisher: SignalPublisher;
     subscriptions: Subscriptions;
     auth: AuthService;
     deployments: Deployments;
@@ -37,11 +31,10 @@ export function startRemoval(
     mirror: MirrorService;
   },
 ): void {
-  const { publisher, subscriptions, workloads } = parts;
+  const { subscriptions, workloads } = parts;
   const holds = new Holds(parts, () => {
-    publisher.announce(HOLDS_CHANNEL, 'clusters.updated');
-    for (const ref of subscriptions.entityRefs())
-      publisher.announce(entityChannel(ref), 'rollout.updated');
+    subscriptions.changed('holds');
+    subscriptions.changed('deployments');
   });
 
   // A quiet fleet costs the catalog no request.

@@ -10,7 +10,6 @@ import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-nod
 import { orderEnvironments, type Workload } from '@capstan-gitops/core';
 import type { Access } from '../../../http/Access';
 import type { Visibility, VisibleRow } from '../../../ownership/Visibility';
-import { INTEREST_MS } from '../../../subscriptions/Subscriptions';
 import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
 import type { Details } from '../status/Details';
 
@@ -49,8 +48,6 @@ function facetsOf<T extends string>(
 
 /** The Environments list. Only the rows of one page are described in full. */
 export class Environments {
-  #readAt = -Infinity;
-
   constructor(
     private readonly access: Access,
     private readonly mirror: MirrorService,
@@ -59,16 +56,10 @@ export class Environments {
     private readonly visibility: Visibility,
   ) {}
 
-  /** Whether this replica has served the list lately, and so must signal its changes. */
-  get hasReaders(): boolean {
-    return performance.now() - this.#readAt < INTEREST_MS;
-  }
-
   async read(
     credentials: BackstageCredentials,
     query: Query,
   ): Promise<EnvironmentsResponse> {
-    this.#readAt = performance.now();
     const [rights, mine] = await Promise.all([
       this.visibility.rightsOf(credentials),
       query.mine ? this.access.ownershipOf(credentials) : undefined,

@@ -17,7 +17,7 @@ import {
 import { explain, subjectsOf } from './explain';
 import { memberEntitiesOf, rowsOf, withReadableMembers } from './rows';
 import type { Readable } from './Readable';
-import type { Readers } from './Readers';
+import type { MicrofrontendSignals } from './MicrofrontendSignals';
 import type { Views } from './Views';
 
 export const MICROFRONTENDS_PATH =
@@ -43,10 +43,10 @@ export function portalRouter(parts: {
   access: Access;
   mirror: MirrorService;
   readable: Readable;
-  readers: Readers;
+  signals: MicrofrontendSignals;
   views: Views;
 }): Router {
-  const { access, mirror, readable, readers, views } = parts;
+  const { access, mirror, readable, signals, views } = parts;
   const admit = async (request: Request) => {
     const credentials = await access.credentialsOf(request);
     const name = parseInput(entityParams, request.params);
@@ -59,7 +59,7 @@ export function portalRouter(parts: {
     .get(MICROFRONTENDS_PATH, async (request, response) => {
       const { credentials, entityRef, clusters } = await admit(request);
       const rows = rowsOf(clusters, entityRef);
-      readers.noteEntity(entityRef, clusters, rows);
+      signals.noteEntity(entityRef, clusters, rows);
       const mayRead = await readable.among(credentials, memberEntitiesOf(rows));
       response.json({
         entityRef,
@@ -76,7 +76,7 @@ export function portalRouter(parts: {
         class: id,
         ...question
       } = parseInput(explanationQuery, request.query);
-      readers.noteExplanation(clusters);
+      signals.noteExplanation(clusters);
       const subjects = clusters.flatMap(view => subjectsOf(view, entityRef));
       const subject = subjects.find(
         ({ view, frontendClass }) =>

@@ -14,18 +14,18 @@ import { Router } from 'express';
 import type { Access } from '../../../http/Access';
 import { switchedOff } from '../../../http/switchedOff';
 import type { Sights } from '../../../ownership/Sights';
-import type { SignalPublisher } from '../../../subscriptions/SignalPublisher';
+import type { Subscriptions } from '../../../subscriptions/Subscriptions';
 import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
 import { ModuleChecks } from '../server/ModuleChecks';
 import { Readable } from './Readable';
-import { Readers } from './Readers';
+import { MicrofrontendSignals } from './MicrofrontendSignals';
 import { Records } from './Records';
 import { MICROFRONTENDS_PATH, portalRouter } from './router';
 import { Views } from './Views';
 
 interface PortalServices {
   access: Access;
-  publisher: SignalPublisher;
+  subscriptions: Subscriptions;
   auth: AuthService;
   catalog: CatalogService;
   config: CapstanConfig;
@@ -51,18 +51,22 @@ export function startMicrofrontendPortal(services: PortalServices): void {
   const records = new Records(services.catalog, services.auth);
   const checks = new ModuleChecks(services.config.microfrontends.server);
   const views = new Views(microfrontends, records, checks);
-  const readers = new Readers(views, services.publisher, services.logger);
-  checks.onChange = () => readers.noteChange();
+  const signals = new MicrofrontendSignals(
+    views,
+    services.subscriptions,
+    services.logger,
+  );
+  checks.onChange = () => signals.noteChange();
   const readable = new Readable(services.sights);
-  httpRouter.use(portalRouter({ ...services, readable, readers, views }));
+  httpRouter.use(portalRouter({ ...services, readable, signals, views }));
 
   const stops = [
-    microfrontends.onChange(() => readers.noteChange()),
-    mirror.onSourcesChange(() => readers.noteChange()),
+    microfrontends.onChange(() => signals.noteChange()),
+    mirror.onSourcesChange(() => signals.noteChange()),
     workloads.onChange(({ declarations }) => {
-      if (declarations) readers.noteChange();
+      if (declarations) signals.noteChange();
     }),
-    () => readers.stop(),
+    () => signals.stop(),
     () => checks.close(),
   ];
   services.lifecycle.addShutdownHook(() => stops.forEach(stop => stop()));

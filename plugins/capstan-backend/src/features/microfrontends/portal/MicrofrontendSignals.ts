@@ -1,0 +1,122 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { stringifyError } from '@backstage/errors';
+import { createHash } from 'node:crypto';
+import type { Subscriptions } from '../../../subscriptions/Subscriptions';
+import type { ClusterView } from './ClusterView';
+import { rowsOf, type Rows } from './rows';
+import type { Views } from './Views';
+
+const COMPARE_MS = 100;
+/** The catalog has no change events, so it is polled: often after a change, and else seldom. */
+const SETTLING_MS = 30_000;
+const POLL_OFTEN_MS = 1_000;
+const POLL_SELDOM_MS = 15_000;
+
+const digestOf = (value: unknown) =>
+  createHash('sha256').update(JSON.stringify(value)).digest('base64');
+
+function statesOf(clusters: ClusterView[]) {
+  return clusters.map(({ name, sources }) => [
+    name,
+    sources.map(it => [it.kind, it.state, it.reason, it.connecting]),
+  ]);
+}
+
+/** All that an explanation follows from. A changed spec has a new generation. */
+function outlineOf(view: ClusterView) {
+  const { classes, microFrontends, webComponents } = view.registry;
+  return [
+    view.checks.version,
+    Array.from(classes.values(), ({ id, object }) => [
+      object.uid,
+      object.generation,
+      view.entityOf('MicroFrontendClass', id),
+    ]),
+    Array.from(microFrontends.values(), ({ id, object, obstacle }) => [
+      object.uid,
+      object.generation,
+      obstacle,
+      view.entityOf('MicroFrontend', id),
+    ]),
+    Array.from(webComponents.values(), ({ id, object }) => [
+      object.uid,
+      object.generation,
+      view.entityOf('WebComponent', id),
+    ]),
+  ];
+}
+
+const rowsDigest = (clusters: ClusterView[], rows: Rows) =>
+  digestOf([statesOf(clusters), rows]);
+const explainerDigest = (clusters: ClusterView[]) =>
+  digestOf([statesOf(clusters), clusters.map(outlineOf)]);
+
+/** Any change of a registry can alter any answer, so answers are compared with those that were served. */
+export class MicrofrontendSignals {
+  #comparing?: NodeJS.Timeout;
+  #polling?: NodeJS.Timeout;
+  #changedAt = performance.now();
+  #isStopped = false;
+
+  constructor(
+    private readonly views: Pick<Views, 'read'>,
+    private readonly subscriptions: Subscriptions,
+    private readonly logger: LoggerService,
+  ) {}
+
+  noteEntity(entityRef: string, clusters: ClusterView[], rows: Rows): void {
+    const digest = rowsDigest(clusters, rows);
+    this.subscriptions.subscribe('microfrontends', { entityRef, digest });
+    if (!this.#polling) this.#pollLater();
+  }
+
+  noteExplanation(clusters: ClusterView[]): void {
+    const digest = explainerDigest(clusters);
+    this.subscriptions.subscribe('explainer', { digest });
+    if (!this.#polling) this.#pollLater();
+  }
+
+  noteChange(): void {
+    this.#changedAt = performance.now();
+    this.#compareSoon();
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+  }
+
+  #compareSoon(): void {
+    this.#comparing ??= setTimeout(() => {
+      this.#comparing = undefined;
+      this.#compare().catch(error =>
+        this.logger.warn(
+          `A change of microfrontends was not signalled: ${stringifyError(error)}`,
+        ),
+      );
+    }, COMPARE_MS).unref();
+  }
+
+  async #compare(): Promise<void> {
+    const { subscriptions } = this;
+    if (this.#isStopped || !subscriptions.hasAny('microfrontends', 'explainer'))
+      return;
+    this.#pollLater();
+    const clusters = await this.views.read();
+    subscriptions.compare('microfrontends', entityRef =>
+      rowsDigest(clusters, rowsOf(clusters, entityRef)),
+    );
+    subscriptions.compare('explainer', () => explainerDigest(clusters));
+  }
+
+  #pollLater(): void {
+    const isSettling = performance.now() - this.#changedAt < SETTLING_MS;
+    clearTimeout(this.#polling);
+    this.#polling = setTimeout(
+      () => {
+        this.#polling = undefined;
+        this.#compareSoon();
+      },
+      isSettling ? POLL_OFTEN_MS : POLL_SELDOM_MS,
+    ).unref();
+  }
+}
