@@ -16,6 +16,23 @@ export class SetMap<T> {
     return Array.isArray(held) ? new Set(held) : (held ?? NONE);
   }
 
+  /** Like `get`, but builds no Set. */
+  values(key: string): Iterable<T> {
+    return this.#sets.get(key) ?? NONE;
+  }
+
+  count(key: string): number {
+    const held = this.#sets.get(key) ?? NONE;
+    return Array.isArray(held) ? held.length : held.size;
+  }
+
+  /** Whether the key has this value or, if none is given, any value. */
+  has(key: string, value?: T): boolean {
+    const held = this.#sets.get(key);
+    if (!held || value === undefined) return held !== undefined;
+    return Array.isArray(held) ? held.includes(value) : held.has(value);
+  }
+
   keys(): IterableIterator<string> {
     return this.#sets.keys();
   }

@@ -38,6 +38,10 @@ it('keeps sets of any size as a Map of Sets would', () => {
         sets[operation](key, value);
         model[key][operation](value);
         expect([...sets.get(key)]).toEqual([...model[key]]);
+        expect([...sets.values(key)]).toEqual([...model[key]]);
+        expect(sets.count(key)).toBe(model[key].size);
+        expect(sets.has(key, value)).toBe(model[key].has(value));
+        expect(sets.has(key)).toBe(model[key].size > 0);
         expect([...sets.keys()].includes(key)).toBe(model[key].size > 0);
       }
     }),

@@ -39,6 +39,12 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
    * for which this gives `undefined` is not kept.
    */
   project(raw: unknown): T | undefined;
+  /**
+   * Keeps the objects as bytes outside the heap, for a kind that has many.
+   * Every read then gives a new copy, so hold names rather than objects, and
+   * do not compare objects by identity. `share` is not used.
+   */
+  offHeap?: boolean;
   /** Swaps parts of the kept copy for equal ones that other objects hold. Default: `shareParts`. */
   share?(kept: T): void;
 }

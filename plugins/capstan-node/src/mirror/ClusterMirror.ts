@@ -13,6 +13,7 @@ import { CrdWatch } from './CrdWatch';
 import { Discovery } from './Discovery';
 import { ReadFailure } from './failures';
 import { startHeartbeat } from './heartbeat';
+import { ObjectStore, type ObjectListener } from './ObjectStore';
 import type { MirrorSettings } from './settings';
 import { Reflector } from './Reflector';
 import type { Crd, SourceTally } from './types';
@@ -28,6 +29,28 @@ export interface ClusterMirrorOptions {
   onSourcesChange(): void;
 }
 
+/** A store, and the reflector that feeds it. */
+export interface Source<T extends KubeObject> {
+  store: ObjectStore<T>;
+  reflector: Reflector;
+}
+
+/** Specs with the same key make the same requests, and treat the answers alike. */
+function watchKey(spec: KindSpec, namespace: string): string {
+  return JSON.stringify([
+    namespace,
+    kindId(spec),
+    spec.kind,
+    spec.versions,
+    spec.namespaced,
+    spec.optional,
+    spec.metadataOnly ?? false,
+    spec.labelSelector,
+    spec.maxPageSize,
+    spec.discretionary ?? false,
+  ]);
+}
+
 /** Everything that runs for one cluster. */
 export class ClusterMirror {
   readonly name: string;
@@ -37,7 +60,8 @@ export class ClusterMirror {
   private readonly options: ClusterMirrorOptions;
   private readonly abort = new AbortController();
   private readonly discovery: Discovery;
-  private readonly sourcesByKind = new SetMap<Reflector>();
+  private readonly reflectorsByKind = new SetMap<Reflector>();
+  private readonly shared = new Map<string, Reflector>();
   private isBeating = false;
   private crds?: CrdWatch;
   private poller?: NodeJS.Timeout;
@@ -53,7 +77,7 @@ export class ClusterMirror {
       cluster: () => this.supplied,
       logger,
       stallMs: settings.stallMs,
-      onMoved: () => this.each(source => source.renew()),
+      onMoved: () => this.each(reflector => reflector.renew()),
     });
     this.discovery = new Discovery({
       api: this.api,
@@ -68,62 +92,71 @@ export class ClusterMirror {
     return this.abort.signal;
   }
 
-  /** Starts the sources of a kind. One that covers the whole cluster has the key ''. */
+  /**
+   * Starts the sources of a kind, by namespace. One that covers the whole
+   * cluster has the key ''. Only those that are not `shared` can be unwatched.
+   */
   watch<T extends KubeObject>(
     spec: KindSpec<T>,
-    onObject: (before: T | undefined, after: T | undefined) => void,
-  ): Map<string, Reflector<T>> {
+    onObject: ObjectListener<T>,
+    { shared }: { shared: boolean },
+  ): Map<string, Source<T>> {
     this.startHeartbeat();
     if (spec.optional) this.followInstalls();
 
     const { settings, logger, onSourcesChange } = this.options;
     const divisible = spec.namespaced || isNamespaceKind(spec);
-    const sources = new Map<string, Reflector<T>>();
+    const sources = new Map<string, Source<T>>();
     for (const namespace of (divisible && this.namespaces) || ['']) {
-      const source = new Reflector({
-        cluster: this.name,
-        namespace,
-        spec,
-        api: this.api,
-        discovery: this.discovery,
-        settings,
-        logger,
-        onChange: onSourcesChange,
-        onObject,
-      });
-      sources.set(namespace, source);
-      this.sourcesByKind.add(kindId(spec), source);
-      source.run();
+      const key = watchKey(spec, namespace);
+      const running = shared ? this.shared.get(key) : undefined;
+      const reflector =
+        running ??
+        new Reflector({
+          cluster: this.name,
+          namespace,
+          spec,
+          api: this.api,
+          discovery: this.discovery,
+          settings,
+          logger,
+          onChange: onSourcesChange,
+        });
+      const store = new ObjectStore(spec, onObject);
+      reflector.feed(store);
+      sources.set(namespace, { store, reflector });
+      if (running) continue;
+      if (shared) this.shared.set(key, reflector);
+      this.reflectorsByKind.add(kindId(spec), reflector);
+      reflector.run();
     }
     return sources;
   }
 
-  unwatch(spec: KindSpec, sources: Iterable<Reflector>): void {
-    for (const source of sources) {
-      source.stop();
-      this.sourcesByKind.delete(kindId(spec), source);
+  unwatch(spec: KindSpec, sources: Iterable<{ reflector: Reflector }>): void {
+    for (const { reflector } of sources) {
+      reflector.stop();
+      this.reflectorsByKind.delete(kindId(spec), reflector);
     }
   }
 
   /** Like `watch`, but shares the watch by which installs are noticed. */
-  watchCrds(
-    onObject: (before: Crd | undefined, after: Crd | undefined) => void,
-  ): Map<string, Reflector<Crd>> {
+  watchCrds(onObject: ObjectListener<Crd>): Map<string, Source<Crd>> {
     this.startHeartbeat();
     this.followInstalls();
     if (!this.crds) return new Map();
     this.crds.follower = { onObject, onChange: this.options.onSourcesChange };
-    return new Map([['', this.crds.source]]);
+    return new Map([['', this.crds]]);
   }
 
   tallies(): SourceTally[] {
     const tallies: SourceTally[] = [];
-    this.each(source => tallies.push(source.tally()));
+    this.each(reflector => tallies.push(reflector.tally()));
     return tallies;
   }
 
   stop(): void {
-    this.each(source => source.stop());
+    this.each(reflector => reflector.stop());
     clearInterval(this.poller);
     this.abort.abort(
       new ReadFailure('other', 'The cluster is no longer watched'),
@@ -131,10 +164,10 @@ export class ClusterMirror {
     this.api.closeIdleSockets();
   }
 
-  private each(visit: (source: Reflector) => void): void {
-    if (this.crds) visit(this.crds.source);
-    for (const id of this.sourcesByKind.keys()) {
-      this.sourcesByKind.get(id).forEach(source => visit(source));
+  private each(visit: (reflector: Reflector) => void): void {
+    if (this.crds) visit(this.crds.reflector);
+    for (const id of this.reflectorsByKind.keys()) {
+      this.reflectorsByKind.get(id).forEach(reflector => visit(reflector));
     }
   }
 
@@ -147,12 +180,13 @@ export class ClusterMirror {
       signal: this.signal,
       onAnswer: (sentAt, recovered) => {
         if (recovered) this.discovery.reset();
-        this.each(source =>
-          recovered ? source.resume(sentAt) : source.vouch(sentAt),
+        this.each(reflector =>
+          recovered ? reflector.resume(sentAt) : reflector.vouch(sentAt),
         );
       },
-      onDoubt: () => this.each(source => source.renew()),
-      onSilence: failure => this.each(source => source.interrupt(failure)),
+      onDoubt: () => this.each(reflector => reflector.renew()),
+      onSilence: failure =>
+        this.each(reflector => reflector.interrupt(failure)),
     });
   }
 
@@ -166,21 +200,21 @@ export class ClusterMirror {
         discovery: this.discovery,
         settings,
         onCrd: (name, redefined) => {
-          for (const source of this.sourcesByKind.get(name)) {
-            if (redefined) source.renew();
-            source.nudge();
+          for (const reflector of this.reflectorsByKind.get(name)) {
+            if (redefined) reflector.renew();
+            reflector.nudge();
           }
         },
       });
-      this.crds.source.run();
+      this.crds.reflector.run();
     }
 
     let polls = 0;
     this.poller = setInterval(() => {
       const due = ++polls % POLLS_BETWEEN_LOOKS_WITH_CRD_WATCH === 0;
       if (this.crds?.live && !due) return;
-      this.each(source => {
-        if (source.status.condition === 'not-installed') source.nudge();
+      this.each(reflector => {
+        if (reflector.status.condition === 'not-installed') reflector.nudge();
       });
     }, settings.discoveryPollMs).unref();
   }

@@ -15,6 +15,7 @@ import {
 import { apiPath } from './Discovery';
 import { asFailure, historyLost, statusFailure } from './failures';
 import type { MirrorSettings } from './settings';
+import type { StoreGroup } from './StoreGroup';
 import { inSlices } from './waiting';
 import { watchEvents, type WatchEvent } from './watchEvents';
 
@@ -91,20 +92,21 @@ export class Collection {
     this.position = undefined;
   }
 
-  /**
-   * Shows every object to `visit`, and then calls `commit`, which is not
-   * reached unless the list is complete.
-   */
+  /** Replaces the contents of the stores, once the list is complete. */
   async list(
     signal: AbortSignal,
-    visit: (raw: unknown) => void,
-    commit: () => Promise<void>,
+    stores: StoreGroup,
+    onItem: () => void,
   ): Promise<void> {
-    const position = this.soleName
-      ? await this.readSole(signal, visit)
-      : await this.readPages(signal, visit);
-    await commit();
-    this.position = position;
+    this.position = await stores.replace(signal, add => {
+      const visit = (raw: unknown) => {
+        onItem();
+        add(raw);
+      };
+      return this.soleName
+        ? this.readSole(signal, visit)
+        : this.readPages(signal, visit);
+    });
     this.justListed = true;
   }
 

@@ -5,6 +5,7 @@ import {
   stringMapAt,
   type KindSpec,
 } from '@capstan-gitops/core';
+import { ObjectStore, type ObjectListener } from './ObjectStore';
 import { Reflector, type ReflectorOptions } from './Reflector';
 import type { Crd } from './types';
 
@@ -25,7 +26,7 @@ export const CRDS: KindSpec<Crd> = {
 };
 
 export type CrdWatchOptions = Pick<
-  ReflectorOptions<Crd>,
+  ReflectorOptions,
   'cluster' | 'api' | 'discovery' | 'settings'
 > & {
   /** `redefined` is set when the CRD was deleted or its spec was changed. */
@@ -34,9 +35,10 @@ export type CrdWatchOptions = Pick<
 
 /** Follows which CRDs a cluster has. It is silent, as it is allowed to fail. */
 export class CrdWatch {
-  readonly source: Reflector<Crd>;
+  readonly reflector: Reflector;
+  readonly store: ObjectStore<Crd>;
   /** Set once a feature wants to hear of CRDs too. */
-  follower?: Pick<ReflectorOptions<Crd>, 'onChange' | 'onObject'>;
+  follower?: { onChange(): void; onObject: ObjectListener<Crd> };
   private readonly firstAttempt: Promise<void>;
 
   constructor({ onCrd, ...options }: CrdWatchOptions) {
@@ -44,30 +46,31 @@ export class CrdWatch {
     this.firstAttempt = new Promise(resolve => {
       attempted = resolve;
     });
-    this.source = new Reflector({
+    this.reflector = new Reflector({
       ...options,
       spec: CRDS,
       onChange: () => {
         attempted();
         this.follower?.onChange();
       },
-      onObject: (before, after) => {
-        if (before) onCrd(before.name, before.generation !== after?.generation);
-        else if (after) onCrd(after.name, false);
-        this.follower?.onObject(before, after);
-      },
     });
+    this.store = new ObjectStore(CRDS, (before, after) => {
+      if (before) onCrd(before.name, before.generation !== after?.generation);
+      else if (after) onCrd(after.name, false);
+      this.follower?.onObject(before, after);
+    });
+    this.reflector.feed(this.store);
   }
 
   get live(): boolean {
-    return this.source.status.current;
+    return this.reflector.status.current;
   }
 
   /** `undefined` when that cannot be known. */
   async has(name: string): Promise<boolean | undefined> {
     await this.firstAttempt;
-    if (this.source.status.condition === 'forbidden') return undefined;
-    if (this.source.store.get('', name)) return true;
+    if (this.reflector.status.condition === 'forbidden') return undefined;
+    if (this.store.get('', name)) return true;
     return this.live ? false : undefined;
   }
 }

@@ -1,26 +1,29 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { kindId, type KindSpec, type KubeObject } from '@capstan-gitops/core';
-import type { ClusterMirror } from './ClusterMirror';
+import type { ClusterMirror, Source } from './ClusterMirror';
 import { Listeners } from './Listeners';
-import type { Reflector } from './Reflector';
+import type { ObjectListener } from './ObjectStore';
 import type { MirrorChange, MirroredKind } from './types';
 
 type Opener<T extends KubeObject> = (
   cluster: ClusterMirror,
-  onObject: (before: T | undefined, after: T | undefined) => void,
-) => Map<string, Reflector<T>>;
+  onObject: ObjectListener<T>,
+) => Map<string, Source<T>>;
+
+const stateOf = ({ reflector, store }: Source<KubeObject>) =>
+  reflector.state(store);
 
 /** One kind's sources in all clusters. */
 export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
   readonly spec: KindSpec<T>;
-  private readonly byCluster = new Map<string, Map<string, Reflector<T>>>();
+  private readonly byCluster = new Map<string, Map<string, Source<T>>>();
   private readonly listeners: Listeners<MirrorChange<T>>;
   private readonly open: Opener<T>;
 
-  constructor(spec: KindSpec<T>, logger: LoggerService, open?: Opener<T>) {
+  constructor(spec: KindSpec<T>, logger: LoggerService, open: Opener<T>) {
     this.spec = spec;
-    this.open = open ?? ((cluster, onObject) => cluster.watch(spec, onObject));
+    this.open = open;
     this.listeners = new Listeners((message, { cluster }) =>
       logger.error(
         `Cluster ${cluster}, ${kindId(spec)}: a listener failed. ${message}`,
@@ -29,35 +32,48 @@ export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
   }
 
   get(cluster: string, namespace: string, name: string): T | undefined {
-    // A Namespace object is covered by the source of its own name.
-    const source = this.source(cluster, namespace || name);
-    return source?.store.get(namespace, name);
+    return this.storeOf(cluster, namespace, name)?.get(namespace, name);
   }
 
-  *entries(): Iterable<{ cluster: string; object: T }> {
-    for (const [cluster, sources] of this.byCluster) {
-      for (const source of sources.values()) {
-        for (const object of source.store.values()) yield { cluster, object };
+  has(cluster: string, namespace: string, name: string): boolean {
+    const store = this.storeOf(cluster, namespace, name);
+    return store?.slots.get(namespace, name) !== undefined;
+  }
+
+  namespaces(cluster: string): Iterable<string> {
+    const stores = this.storesOf(cluster);
+    return new Set(stores.flatMap(({ slots }) => [...slots.namespaces()]));
+  }
+
+  *names(cluster: string, namespace: string): Iterable<string> {
+    for (const store of this.storesOf(cluster, namespace))
+      yield* store.slots.names(namespace);
+  }
+
+  *entries(
+    only?: string,
+    namespace?: string,
+  ): Iterable<{ cluster: string; object: T }> {
+    for (const cluster of only === undefined ? this.byCluster.keys() : [only]) {
+      for (const store of this.storesOf(cluster, namespace)) {
+        for (const object of store.values(namespace)) yield { cluster, object };
       }
     }
   }
 
   subscribe(listener: (change: MirrorChange<T>) => void): () => void {
-    const held = Array.from(this.entries(), ({ cluster, object }) => ({
-      cluster,
-      after: object,
-    }));
-    return this.listeners.add(listener, held);
+    return this.listeners.add(listener, this.additions());
   }
 
   sources(): SourceState[] {
     return [...this.byCluster.values()].flatMap(sources =>
-      Array.from(sources.values(), source => source.state()),
+      Array.from(sources.values(), stateOf),
     );
   }
 
   sourceOf(cluster: string, namespace: string): SourceState | undefined {
-    return this.source(cluster, namespace)?.state();
+    const source = this.source(cluster, namespace);
+    return source && stateOf(source);
   }
 
   attach(cluster: ClusterMirror): void {
@@ -88,7 +104,24 @@ export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
     };
   }
 
-  private source(cluster: string, namespace: string): Reflector<T> | undefined {
+  private *additions(): Iterable<MirrorChange<T>> {
+    for (const { cluster, object } of this.entries())
+      yield { cluster, after: object };
+  }
+
+  private storeOf(cluster: string, namespace: string, name: string) {
+    // A Namespace object is covered by the source of its own name.
+    return this.source(cluster, namespace || name)?.store;
+  }
+
+  private storesOf(cluster: string, namespace?: string) {
+    const sources = namespace
+      ? [this.source(cluster, namespace)]
+      : [...(this.byCluster.get(cluster)?.values() ?? [])];
+    return sources.flatMap(source => source?.store ?? []);
+  }
+
+  private source(cluster: string, namespace: string): Source<T> | undefined {
     const sources = this.byCluster.get(cluster);
     return sources?.get('') ?? sources?.get(namespace);
   }

@@ -40,7 +40,7 @@ export class Mirror implements MirrorService {
   private readonly options: MirrorOptions;
   private readonly abort = new AbortController();
   private readonly running = new Map<string, ClusterMirror>();
-  private readonly kinds = new Map<string, KindMirror<KubeObject>>();
+  private readonly kinds = new Map<KindSpec, KindMirror<KubeObject>>();
   /** Those of `watchIn`. */
   private readonly ownKinds = new Set<KindMirror<KubeObject>>();
   private crdKind?: KindMirror<Crd>;
@@ -71,13 +71,13 @@ export class Mirror implements MirrorService {
 
   watch<T extends KubeObject>(spec: KindSpec<T>): MirroredKind<T> {
     refuseSecrets(spec);
-    const id = kindId(spec);
-    // The contract makes callers of one kind agree on its type.
-    const shared = this.kinds.get(id) as KindMirror<T> | undefined;
+    const shared = this.kinds.get(spec) as KindMirror<T> | undefined;
     if (shared) return shared;
 
-    const kind = new KindMirror(spec, this.options.logger);
-    this.kinds.set(id, kind as unknown as KindMirror<KubeObject>);
+    const kind = new KindMirror(spec, this.options.logger, (cluster, listen) =>
+      cluster.watch(spec, listen, { shared: true }),
+    );
+    this.kinds.set(spec, kind as unknown as KindMirror<KubeObject>);
     if (!this.signal.aborted && this.running.size > 0) {
       for (const cluster of this.running.values()) kind.attach(cluster);
       // The caller has yet to store what this returns.
@@ -92,7 +92,9 @@ export class Mirror implements MirrorService {
   ): StoppableKind<T> {
     refuseSecrets(spec);
     const cluster = this.clusterNamed(name);
-    const kind = new KindMirror(spec, this.options.logger);
+    const kind = new KindMirror(spec, this.options.logger, (_, listen) =>
+      cluster.watch(spec, listen, { shared: false }),
+    );
     const own = kind as unknown as KindMirror<KubeObject>;
     const announce = () => queueMicrotask(() => this.listeners.emit());
     if (!this.signal.aborted) {
@@ -141,7 +143,7 @@ export class Mirror implements MirrorService {
         .sources()
         .filter(it => !(kind.spec.discretionary && it.state === 'forbidden')),
     );
-    // Features may watch one kind with different selectors. A failure of any shows.
+    // Features may watch one kind with different specs. If any of them fails, that is shown.
     const byKind = Map.groupBy(all, it =>
       [it.cluster, it.group, it.kind, it.namespace].join('/'),
     );

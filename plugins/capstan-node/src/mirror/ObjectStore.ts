@@ -1,106 +1,86 @@
 import {
   identityOf,
-  shareParts,
   type KindSpec,
   type KubeObject,
 } from '@capstan-gitops/core';
-import { isDeepStrictEqual } from 'node:util';
-import { inSlices } from './waiting';
+import { NamespacedMap } from './NamespacedMap';
+import { storageFor, type Storage } from './storage';
 
-export interface StoreOptions<T extends KubeObject> {
-  spec: KindSpec<T>;
-  /** Set when only this namespace, or its own Namespace object, was asked for. */
-  namespace?: string;
-  onChange(before: T | undefined, after: T | undefined): void;
-  onProjectionError(key: string, error: unknown): void;
-}
+export type ObjectListener<T> = (
+  before: T | undefined,
+  after: T | undefined,
+) => void;
 
-const keyOf = (namespace: string, name: string) => [namespace, name].join('/');
+/** One source's objects, as one spec projects them. `StoreGroup` writes to it. */
+export class ObjectStore<T extends KubeObject = KubeObject> {
+  /** Whether the store has had a complete list. */
+  listed = false;
+  readonly createdAt = Date.now();
+  readonly slots = new NamespacedMap<unknown>();
+  private readonly storage: Storage<T>;
+  private readonly spec: KindSpec<T>;
+  private readonly listener: { onChange(before?: T, after?: T): void };
 
-/** The kept fields of one source's objects. */
-export class ObjectStore<T extends KubeObject> {
-  private readonly objects = new Map<string, T>();
-  private readonly options: StoreOptions<T>;
-
-  constructor(options: StoreOptions<T>) {
-    this.options = options;
-  }
-
-  get size(): number {
-    return this.objects.size;
+  constructor(spec: KindSpec<T>, onChange: ObjectListener<T>) {
+    this.spec = spec;
+    this.listener = { onChange };
+    this.storage = storageFor(spec);
   }
 
   get(namespace: string, name: string): T | undefined {
-    return this.objects.get(keyOf(namespace, name));
+    return this.read(namespace, name, this.slots.get(namespace, name));
   }
 
-  values(): Iterable<T> {
-    return this.objects.values();
+  *values(only?: string): Iterable<T> {
+    const { slots } = this;
+    for (const namespace of only === undefined ? slots.namespaces() : [only]) {
+      for (const name of slots.names(namespace)) {
+        const object = this.get(namespace, name);
+        if (object) yield object;
+      }
+    }
   }
 
-  put(raw: unknown): void {
-    this.set(...this.reduce(raw));
-  }
-
-  remove(raw: unknown): void {
-    const { namespace, name } = identityOf(raw);
-    this.set(keyOf(namespace, name), undefined);
-  }
-
-  /** Collects a list. Nothing changes until it is committed. */
-  beginList() {
-    const listed = new Map<string, T>();
-    return {
-      add: (raw: unknown) => {
-        const [key, object] = this.reduce(raw);
-        if (object) listed.set(key, object);
-      },
-      commit: async (signal: AbortSignal) => {
-        // Additions go first, so that what was renamed is never wholly absent.
-        await inSlices(listed, signal, entry => this.set(...entry));
-        await inSlices(this.objects.keys(), signal, key => {
-          if (!listed.has(key)) this.set(key, undefined);
-        });
-        listed.clear();
-      },
-    };
-  }
-
-  /** Gives the very object that is held if the kept fields are unchanged. */
-  private reduce(raw: unknown): [string, T | undefined] {
+  /**
+   * Projects an object into a slot, which must then be set or discarded. It is
+   * the slot that is held if the kept fields are unchanged.
+   */
+  prepare(raw: unknown, onError: (error: unknown) => void): unknown {
     const { namespace, name, uid } = identityOf(raw);
-    const key = keyOf(namespace, name);
-    const { spec, namespace: scope } = this.options;
-    // An aggregated server, such as Kyverno's for reports, may send every namespace's.
-    if (scope && scope !== (spec.namespaced ? namespace : name))
-      return [key, undefined];
-    const held = this.objects.get(key);
+    const held = this.slots.get(namespace, name);
     try {
-      const projected = spec.project(raw);
-      if (!projected) return [key, undefined];
-      // The copy shares no memory with the response: a slice of a string
-      // would keep the whole of it alive.
-      const object: T = JSON.parse(JSON.stringify(projected));
-      (spec.share ?? shareParts)(object);
-      return [key, isDeepStrictEqual(held, object) ? held : object];
+      const projected = this.spec.project(raw);
+      return projected && this.storage.write(projected, held);
     } catch (error) {
-      this.options.onProjectionError(key, error);
+      onError(error);
       // The object still exists, so its last readable version stays.
-      return [key, held?.uid === uid ? held : undefined];
+      return this.get(namespace, name)?.uid === uid ? held : undefined;
     }
   }
 
-  private set(key: string, after: T | undefined): void {
-    let before = this.objects.get(key);
-    if (before === after) return;
-    if (before && before.uid !== after?.uid) {
-      this.objects.delete(key);
-      this.options.onChange(before, undefined);
-      before = undefined;
-    }
-    if (after) {
-      this.objects.set(key, after);
-      this.options.onChange(before, after);
-    }
+  read(namespace: string, name: string, slot: unknown): T | undefined {
+    if (slot === undefined) return undefined;
+    const object = this.storage.read(slot);
+    // Callers keep these two as keys, so equal strings are held only once.
+    if (this.spec.offHeap && object.name === name) object.name = name;
+    if (this.spec.offHeap && object.namespace === namespace)
+      object.namespace = this.slots.intern(namespace);
+    return object;
+  }
+
+  set(namespace: string, name: string, slot: unknown): void {
+    const former = this.slots.get(namespace, name);
+    this.slots.set(namespace, name, slot);
+    this.discard(namespace, name, former);
+  }
+
+  /** Frees a slot, unless it is the one that is held. */
+  discard(namespace: string, name: string, slot: unknown): void {
+    if (slot !== undefined && slot !== this.slots.get(namespace, name))
+      this.storage.release(slot);
+  }
+
+  notify(before: T | undefined, after: T | undefined): void {
+    this.listener.onChange(before, after);
   }
 }

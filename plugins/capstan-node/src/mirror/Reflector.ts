@@ -1,13 +1,13 @@
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { KindSpec, KubeObject } from '@capstan-gitops/core';
 import { isDenied } from './accessReview';
 import type { Api } from './api';
 import { Collection } from './Collection';
 import type { Discovery } from './Discovery';
 import { asFailure, messageOf, ReadFailure } from './failures';
-import { ObjectStore } from './ObjectStore';
+import type { ObjectStore } from './ObjectStore';
 import type { MirrorSettings } from './settings';
 import { SourceStatus, type StatusOptions } from './SourceStatus';
+import { StoreGroup } from './StoreGroup';
 import type { SourceTally } from './types';
 import { backoffMs } from './waiting';
 
@@ -16,21 +16,23 @@ const RESTART = new ReadFailure('other', 'Reconnecting');
 // A watch this short must end on time, which proves that its path is open.
 const PROOF_SECONDS = 5;
 
-export interface ReflectorOptions<T extends KubeObject> extends StatusOptions {
-  spec: KindSpec<T>;
+export interface ReflectorOptions extends StatusOptions {
   api: Api;
   discovery: Pick<Discovery, 'locate'>;
   settings: MirrorSettings;
-  onObject(before: T | undefined, after: T | undefined): void;
 }
 
 /** The list and watch loop for one kind in one cluster, or one namespace of it. */
-export class Reflector<T extends KubeObject = KubeObject> {
-  readonly store: ObjectStore<T>;
+export class Reflector {
   readonly status: SourceStatus;
-  private readonly options: ReflectorOptions<T>;
+  private readonly stores: StoreGroup;
+  private readonly options: ReflectorOptions;
   private collection?: Collection;
-  private attempt?: { abort: AbortController; startedAt: number };
+  private attempt?: {
+    abort: AbortController;
+    startedAt: number;
+    feeding?: boolean;
+  };
   private stopped = false;
   private watching = false;
   private mustLocate = true;
@@ -46,17 +48,19 @@ export class Reflector<T extends KubeObject = KubeObject> {
   private nudged = false;
   private wake?: () => void;
   private grace?: NodeJS.Timeout;
-  private lists = 0;
+  private hasListed = false;
+  private relists = 0;
   private listed = 0;
   private unreadable = 0;
 
-  constructor(options: ReflectorOptions<T>) {
+  constructor(options: ReflectorOptions) {
+    const { spec, namespace: scope } = options;
     this.options = options;
     this.status = new SourceStatus(options);
-    this.store = new ObjectStore({
-      spec: options.spec,
-      namespace: options.namespace,
-      onChange: options.onObject,
+    this.stores = new StoreGroup({
+      // An aggregated server, such as Kyverno's for reports, may send every namespace's objects.
+      covers: (namespace, name) =>
+        !scope || scope === (spec.namespaced ? namespace : name),
       onProjectionError: (key, error) => {
         this.unreadable++;
         const cause = messageOf(error);
@@ -65,8 +69,15 @@ export class Reflector<T extends KubeObject = KubeObject> {
     });
   }
 
-  state(): SourceState {
-    return this.status.snapshot(this.store.size);
+  /** Feeds one more store. If a list has already begun, the kind is listed again. */
+  feed(store: ObjectStore): void {
+    this.stores.add(store);
+    if (this.attempt?.feeding) this.attempt.abort.abort(RESTART);
+    else if (this.status.current) this.nudge();
+  }
+
+  state(store: ObjectStore): SourceState {
+    return this.status.snapshot(store);
   }
 
   tally(): SourceTally {
@@ -76,7 +87,7 @@ export class Reflector<T extends KubeObject = KubeObject> {
       group: spec.group,
       kind: spec.kind,
       listed: this.listed,
-      relists: Math.max(this.lists - 1, 0),
+      relists: this.relists,
       unreadable: this.unreadable,
     };
   }
@@ -147,7 +158,7 @@ export class Reflector<T extends KubeObject = KubeObject> {
   private async sync(signal: AbortSignal): Promise<number> {
     const collection = await this.locate(signal);
     if (!collection) {
-      await this.store.beginList().commit(signal);
+      await this.fill(() => this.stores.replace(signal, async () => {}));
       this.failures = 0;
       this.confirm('not-installed', signal);
       return Infinity;
@@ -158,7 +169,8 @@ export class Reflector<T extends KubeObject = KubeObject> {
       if (await isDenied(options.api, options, signal)) throw refusal;
     }
 
-    if (collection.resumable) {
+    if (collection.resumable && this.stores.listed) {
+      this.beginFeeding();
       const { current, condition, outageMs } = this.status;
       if (!current && outageMs >= this.options.settings.longOutageMs) {
         if (condition === 'forbidden') await collection.checkAccess(signal);
@@ -168,19 +180,32 @@ export class Reflector<T extends KubeObject = KubeObject> {
       if (this.status.condition === 'forbidden') {
         await collection.checkAccess(signal);
       }
-      const list = this.store.beginList();
-      const add = (raw: unknown) => {
-        this.listed++;
-        list.add(raw);
-      };
-      await collection.list(signal, add, () => list.commit(signal));
       // A single Namespace is read anew for every watch.
-      if (!collection.isSole) this.lists++;
+      const isRelist =
+        this.hasListed && this.stores.listed && !collection.isSole;
+      await this.fill(() =>
+        collection.list(signal, this.stores, () => this.listed++),
+      );
+      this.hasListed = true;
+      if (isRelist) this.relists++;
       if (this.silences < 2) this.confirm('live', signal);
     }
     await this.watch(collection, signal);
     this.beginGrace();
     return 0;
+  }
+
+  /** From here on, a new store would miss objects, and so restarts the attempt. */
+  private beginFeeding(): void {
+    if (this.attempt) this.attempt.feeding = true;
+  }
+
+  private async fill(list: () => Promise<void>): Promise<void> {
+    const hasNewStore = !this.stores.listed;
+    this.beginFeeding();
+    await list();
+    // The new store's state changes here, although the reflector's may not.
+    if (hasNewStore && this.status.current) this.options.onChange();
   }
 
   private async locate(signal: AbortSignal): Promise<Collection | undefined> {
@@ -228,8 +253,8 @@ export class Reflector<T extends KubeObject = KubeObject> {
     try {
       for await (const { type, object } of events) {
         signal.throwIfAborted();
-        if (type === 'DELETED') this.store.remove(object);
-        else if (type !== 'BOOKMARK') this.store.put(object);
+        if (type === 'DELETED') this.stores.remove(object);
+        else if (type !== 'BOOKMARK') this.stores.put(object);
         heard();
       }
       if (!settled) {

@@ -5,6 +5,7 @@ import {
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { kindId, type KindSpec } from '@capstan-gitops/core';
+import type { ObjectStore } from './ObjectStore';
 
 const MAX_REMEMBERED_WARNINGS = 20;
 
@@ -16,6 +17,14 @@ export interface StatusOptions {
   onChange(): void;
 }
 
+const connecting = (since: number) => ({
+  state: 'stale' as const,
+  since: new Date(since).toISOString(),
+  reason: 'Connecting',
+  listed: false,
+  connecting: true,
+});
+
 /** How far one source can be trusted, since when, and why. */
 export class SourceStatus {
   private readonly options: StatusOptions;
@@ -23,6 +32,10 @@ export class SourceStatus {
   private currentAt = Date.now();
   private vouchedAt = 0;
   private failedAt = Date.now();
+  private readonly snapshots = new WeakMap<
+    ObjectStore,
+    { of: SourceState; listed: boolean; state: SourceState }
+  >();
   private outages?: Set<string>;
   private warnings?: Set<string>;
 
@@ -34,11 +47,7 @@ export class SourceStatus {
       kind: spec.kind,
       group: spec.group,
       ...(namespace && { namespace }),
-      state: 'stale',
-      since: new Date(this.currentAt).toISOString(),
-      reason: 'Connecting',
-      listed: false,
-      connecting: true,
+      ...connecting(this.currentAt),
       objects: 0,
     };
   }
@@ -56,10 +65,25 @@ export class SourceStatus {
     return this.current ? 0 : Date.now() - this.failedAt;
   }
 
-  /** The same object until something changes; it is never modified. */
-  snapshot(objects: number): SourceState {
-    if (this.state.objects !== objects) this.state = { ...this.state, objects };
-    return this.state;
+  /** The state as it applies to one store. It is the same object until something changes. */
+  snapshot(store: ObjectStore): SourceState {
+    const { listed, slots, createdAt } = store;
+    const last = this.snapshots.get(store);
+    if (
+      last?.of === this.state &&
+      last.listed === listed &&
+      last.state.objects === slots.size
+    )
+      return last.state;
+
+    const state = { ...this.state, objects: slots.size };
+    // A store that joined late is empty, which must not pass for an empty cluster.
+    if (!listed) {
+      state.listed = false;
+      if (this.current) Object.assign(state, connecting(createdAt));
+    }
+    this.snapshots.set(store, { of: this.state, listed, state });
+    return state;
   }
 
   /** The data is known to be current now. */

@@ -5,6 +5,7 @@ import { ReadFailure } from './failures';
 import { ObjectStore } from './ObjectStore';
 import { FIXED_SETTINGS } from './settings';
 import { Reflector } from './Reflector';
+import { StoreGroup } from './StoreGroup';
 
 const spec = {
   kind: 'Thing',
@@ -29,12 +30,14 @@ const step = fc.oneof(
       { maxLength: 6 },
     ),
   ),
+  fc.tuple(fc.constant('join'), fc.boolean()),
   fc.tuple(fc.constantFrom('renew', 'nudge', 'interrupt', 'resume')),
   fc.tuple(fc.constant('wait'), fc.constantFrom(0, 100, 300, 6_000, 40_000)),
 );
 
 function sourceFor(server, onObject = () => {}, more = {}) {
-  return new Reflector({
+  const store = new ObjectStore(more.spec ?? spec, onObject);
+  const reflector = new Reflector({
     cluster: 'model',
     spec,
     api: server,
@@ -47,9 +50,10 @@ function sourceFor(server, onObject = () => {}, more = {}) {
       accessCheckMs: 25_000,
     },
     onChange: () => {},
-    onObject,
     ...more,
   });
+  reflector.feed(store);
+  return Object.assign(reflector, { store });
 }
 
 async function play(steps, random) {
@@ -72,6 +76,7 @@ async function play(steps, random) {
     else replayed.delete(name);
   });
   const running = source.run();
+  const joined = [];
 
   for (const [action, first, second] of steps) {
     if (action === 'wait') {
@@ -79,6 +84,11 @@ async function play(steps, random) {
     } else if (action === 'break') {
       server.faults = [...second];
       server.breakWatches(first);
+    } else if (action === 'join') {
+      const store = new ObjectStore({ ...spec, offHeap: first }, () => {});
+      source.feed(store);
+      joined.push(store);
+      expect(source.state(store).state).not.toBe('live');
     } else if (action === 'interrupt') {
       source.interrupt(new ReadFailure('stalled', 'stalled'));
     } else if (action === 'resume') {
@@ -94,12 +104,16 @@ async function play(steps, random) {
   server.faults = [];
   await jest.advanceTimersByTimeAsync(2 * FIXED_SETTINGS.lastRetryMs + 6_000);
   expect(wrong).toEqual([]);
-  expect(source.state().state).toBe('live');
+  expect(source.state(source.store).state).toBe('live');
   expect(Object.fromEntries(replayed)).toEqual(
     Object.fromEntries(
       [...server.objects].map(([name, raw]) => [name, spec.project(raw)]),
     ),
   );
+  for (const store of joined) {
+    expect(source.state(store).state).toBe('live');
+    expect(new Set(store.values())).toEqual(new Set(replayed.values()));
+  }
   source.stop();
   await running;
   jest.clearAllTimers();
@@ -135,9 +149,9 @@ describe('on a fake clock', () => {
     await jest.advanceTimersByTimeAsync(20_000);
     source.nudge();
     await jest.advanceTimersByTimeAsync(19_999);
-    expect(source.state().reason).toMatch(/429/);
+    expect(source.state(source.store).reason).toMatch(/429/);
     await jest.advanceTimersByTimeAsync(10_000);
-    expect(source.state().state).toBe('live');
+    expect(source.state(source.store).state).toBe('live');
     source.stop();
   });
 
@@ -157,7 +171,10 @@ describe('on a fake clock', () => {
     server.remove('listed-till');
     await jest.advanceTimersByTimeAsync(1_000);
     expect(seen).toEqual(['listed-shop', 'watched-shop']);
-    expect(source.state()).toMatchObject({ state: 'live', objects: 2 });
+    expect(source.state(source.store)).toMatchObject({
+      state: 'live',
+      objects: 2,
+    });
     source.stop();
   });
 
@@ -170,7 +187,7 @@ describe('on a fake clock', () => {
     source.vouch(answeredAt.getTime());
     await jest.advanceTimersByTimeAsync(30_000);
     source.interrupt(new ReadFailure('stalled', 'stalled'));
-    expect(source.state()).toMatchObject({
+    expect(source.state(source.store)).toMatchObject({
       state: 'stale',
       since: answeredAt.toISOString(),
     });
@@ -186,7 +203,7 @@ describe('on a fake clock', () => {
     expect(1_000 - server.faults.length).toBeLessThan(110);
     server.faults = [];
     await jest.advanceTimersByTimeAsync(15_000);
-    expect(source.state().state).toBe('live');
+    expect(source.state(source.store).state).toBe('live');
     source.stop();
   });
 });
@@ -194,20 +211,17 @@ describe('on a fake clock', () => {
 it('lets other work run during a large diff', async () => {
   let turns = 0;
   const ticker = setInterval(() => turns++, 0);
-  const store = new ObjectStore({
-    spec,
-    onProjectionError: () => {},
-    onChange() {
-      const end = performance.now() + 1;
-      while (performance.now() < end);
-    },
+  const store = new ObjectStore(spec, () => {
+    const end = performance.now() + 1;
+    while (performance.now() < end);
   });
-  const list = store.beginList();
-  for (let index = 0; index < 60; index++) {
-    list.add({ metadata: { name: `thing-${index}` }, data: {} });
-  }
-  await list.commit(new AbortController().signal);
+  const stores = new StoreGroup({ covers: () => true });
+  stores.add(store);
+  await stores.replace(new AbortController().signal, async add => {
+    for (let index = 0; index < 60; index++)
+      add({ metadata: { name: `thing-${index}` }, data: {} });
+  });
   clearInterval(ticker);
-  expect(store.size).toBe(60);
+  expect(store.slots.size).toBe(60);
   expect(turns).toBeGreaterThan(0);
 });

@@ -82,6 +82,37 @@ describe('a healthy cluster', () => {
     expect(watchesAt(proxy)[0].query.get('allowWatchBookmarks')).toBe('true');
   });
 
+  it('feeds several projections from one list and watch, and lists again for a late one', async () => {
+    await put('a', 'one', { other: 'uno' });
+    const { proxy, mirror, maps } = await start();
+    const keeping = key => ({
+      ...CONFIG_MAPS,
+      offHeap: true,
+      project: raw => ({ ...CONFIG_MAPS.project(raw), value: raw.data[key] }),
+    });
+    const others = observe(mirror, keeping('other'), ns);
+    expect(mirror.watch(others.kind.spec)).toBe(others.kind);
+    const seenByFirst = [];
+    maps.kind.subscribe(() => seenByFirst.push(others.get('a')?.value));
+    await until(() => watchesAt(proxy).length > 0);
+    await put('a', 'two', { other: 'dos' });
+    await until(() => others.changes.length === 2);
+    expect(seenByFirst).toEqual(['uno', 'dos']);
+    expect([listsAt(proxy).length, watchesAt(proxy).length]).toEqual([1, 1]);
+
+    const late = observe(mirror, keeping('value'), ns);
+    expect(late.source()).toMatchObject({ state: 'stale', listed: false });
+    await until(() => late.states.includes('live'));
+    expect(late.get('a').value).toBe('two');
+    expect([...late.kind.namespaces('lab')]).toEqual([ns]);
+    expect([...late.kind.names('lab', ns)]).toEqual(['a']);
+    expect(late.kind.has('lab', ns, 'a')).toBe(true);
+    expect([...late.kind.entries('lab', 'default')]).toEqual([]);
+    expect([maps.changes, maps.states]).toEqual([['+a', '~a'], ['live']]);
+    expect(mirror.sources()).toMatchObject([{ state: 'live', objects: 1 }]);
+    expect(mirror.tallies()).toMatchObject([{ relists: 0 }]);
+  });
+
   it('renews watches from their bookmarks, with no list and no flicker', async () => {
     const { proxy, maps, logs } = await startWatching({
       mirror: { watchTimeoutSeconds: 3 },

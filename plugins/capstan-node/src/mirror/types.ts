@@ -27,7 +27,16 @@ export interface MirrorChange<T> {
 export interface MirroredKind<T extends KubeObject> {
   readonly spec: KindSpec<T>;
   get(cluster: string, namespace: string, name: string): T | undefined;
-  entries(): Iterable<{ cluster: string; object: T }>;
+  has(cluster: string, namespace: string, name: string): boolean;
+  /** The namespaces that hold an object. Cluster-scoped objects are in `''`. */
+  namespaces(cluster: string): Iterable<string>;
+  /** The names in one namespace. Like `has` and `namespaces`, it decodes no object. */
+  names(cluster: string, namespace: string): Iterable<string>;
+  /** All objects, or those of one cluster, or of one namespace in it. */
+  entries(
+    cluster?: string,
+    namespace?: string,
+  ): Iterable<{ cluster: string; object: T }>;
   /**
    * Calls the listener for each object held now, then for each change of the
    * kept fields. Returns the function that unsubscribes.
@@ -107,7 +116,8 @@ export interface ClusterRequest {
 export interface MirrorService {
   /**
    * Starts watching a kind in every cluster, without waiting for any. Callers
-   * that name the same group and plural share one watch and the first spec.
+   * that pass the same spec object share one store. Other specs have their own
+   * stores, and share one list and watch if they make the same requests.
    */
   watch<T extends KubeObject>(spec: KindSpec<T>): MirroredKind<T>;
   /**
