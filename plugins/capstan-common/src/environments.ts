@@ -1,3 +1,4 @@
+import type { Facet } from './facets';
 import type { ObjectRef } from './problems';
 import type {
   ArgoApplication,
@@ -60,16 +61,6 @@ export interface EnvironmentItem
     pause?: RolloutPause;
   };
   argo?: ArgoApplication;
-}
-
-/**
- * A value of a filter, and how many rows it would give beside the other filters.
- *
- * @public
- */
-export interface Facet<T extends string = string> {
-  value: T;
-  count: number;
 }
 
 /**

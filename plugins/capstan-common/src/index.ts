@@ -5,7 +5,9 @@
  */
 export * from './annotations';
 export * from './environments';
+export * from './facets';
 export * from './forms';
+export * from './gaps';
 export * from './holds';
 export * from './microfrontends/explanation';
 export * from './microfrontends/registrations';

@@ -1,9 +1,5 @@
-import type {
-  ClusterCrd,
-  OperatorGap,
-  OperatorName,
-  Staleness,
-} from './operators';
+import type { Gap } from './gaps';
+import type { ClusterCrd, OperatorName, Staleness } from './operators';
 import type { SourceState } from './sources';
 import type { Health } from './workloads';
 
@@ -161,7 +157,7 @@ export interface OperatorInstall {
   webhooks: OperatorWebhook[];
   /** The 20 newest, newest first. Absent if the caller may not read them, or a gap says why. */
   events?: OperatorEvent[];
-  gaps: OperatorGap[];
+  gaps: Gap[];
   stale?: Staleness;
 }
 
@@ -185,7 +181,7 @@ export interface OperatorResponse extends OperatorName {
   /** Whether the caller has `capstanOperatorEventsReadPermission`. */
   mayReadEvents: boolean;
   /** Those of the clusters without an install: why one may be missing there. */
-  gaps: OperatorGap[];
+  gaps: Gap[];
   /** The sources of the CRDs. Unless all are `live`, an install may be missing. */
   sources: SourceState[];
 }
@@ -299,7 +295,7 @@ export interface UpgradesResponse {
   items: OperatorUpgrade[];
   /** The sources of the CRDs. Unless all are `live`, operators may be old or missing. */
   sources: SourceState[];
-  gaps: OperatorGap[];
+  gaps: Gap[];
   /** Whole sentences: why clusters may be missing, and which limits were reached. */
   errors: string[];
 }

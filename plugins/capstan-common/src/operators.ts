@@ -1,3 +1,4 @@
+import type { Gap } from './gaps';
 import type { SourceState } from './sources';
 
 // A CRD (CustomResourceDefinition) adds a kind of object to a cluster, and an
@@ -50,29 +51,6 @@ export interface Evidence {
   type: EvidenceType;
   /** A whole sentence that names the objects relied on. */
   detail: string;
-}
-
-/**
- * Something that Capstan may not or cannot read, so that an answer says less
- * than it could. Show these wherever evidence or health is shown.
- *
- * @public
- */
-export interface OperatorGap {
-  cluster: string;
-  topic:
-    | 'crds'
-    | 'packages'
-    | 'roles'
-    | 'webhooks'
-    | 'managers'
-    | 'instances'
-    | 'leases'
-    | 'events';
-  /** `forbidden` is usually a choice, since most rights are optional. `stale` is a fault. */
-  state: 'forbidden' | 'stale';
-  /** Whole sentences: what is unknown, why, and which file grants the right. Without the cluster's name. */
-  message: string;
 }
 
 /** @public */
@@ -187,7 +165,7 @@ export interface ResourcesResponse {
   /** The sources of the CRDs. Unless all are `live`, rows may be old or missing. */
   sources: SourceState[];
   /** Why operators or instances may be missing from the rows. */
-  gaps: OperatorGap[];
+  gaps: Gap[];
 }
 
 /**
@@ -284,7 +262,7 @@ export interface InstancesResponse {
   notReady: number;
   /** False if the CRD's group is not in `capstan.operators.instances.groups`. */
   watched: boolean;
-  gaps: OperatorGap[];
+  gaps: Gap[];
 }
 
 /**

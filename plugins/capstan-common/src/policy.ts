@@ -1,4 +1,5 @@
-import type { Facet } from './environments';
+import type { Gap } from './gaps';
+import type { Facet } from './facets';
 import type { ObjectRef } from './problems';
 import type { SourceState } from './sources';
 
@@ -58,24 +59,6 @@ export type PolicyStatus =
   | 'passing';
 
 /**
- * A reason why results may be old or missing. Show it whatever the status.
- *
- * @public
- */
-export interface PolicyGap {
-  /**
-   * `truncated`: the engine lists only some violations, as Gatekeeper does past 20.
-   * `not-evaluated`: it cannot load a policy, or has yet to apply it.
-   */
-  type: 'unavailable' | 'truncated' | 'not-evaluated';
-  cluster: string;
-  /** A whole sentence, which names the kind or the constraint but not the cluster. */
-  reason: string;
-  /** ISO time at which an `unavailable` source was last known to be current. */
-  since?: string;
-}
-
-/**
  * Counts of rows, so a fault on ten pods counts once.
  *
  * @public
@@ -91,7 +74,7 @@ export interface PolicyVerdict {
   status: PolicyStatus;
   counts: PolicyCounts;
   /** Not empty when the status is `unavailable` or `unknown`. */
-  gaps: PolicyGap[];
+  gaps: Gap[];
 }
 
 /** @public */
@@ -244,7 +227,7 @@ export interface PolicyCoverage {
     environment?: string;
     state: 'live' | 'unavailable' | 'no-engine';
   }[];
-  gaps: PolicyGap[];
+  gaps: Gap[];
   /** Why whole clusters may be missing. */
   errors: string[];
 }

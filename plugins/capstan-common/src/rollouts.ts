@@ -1,5 +1,3 @@
-import type { SourceCondition } from './sources';
-
 /**
  * How far a Deployment, StatefulSet, DaemonSet or Rollout has replaced its pods.
  *
@@ -321,19 +319,4 @@ export interface ArgoApplication {
   error?: { message: string; at?: string };
   /** A link to the Application in Argo CD, if its address is configured. */
   url?: string;
-}
-
-/**
- * Says that a part of a placement is old or missing, so that it is not taken for "none".
- *
- * @public
- */
-export interface DetailGap {
-  part: 'revisions' | 'analysis' | 'argo';
-  /** With `stale`, what is shown is the last that was known. */
-  state: Exclude<SourceCondition, 'live' | 'not-installed'> | 'unmatched';
-  /** ISO time. Absent for `unmatched`: the workload names an Application that was not found. */
-  since?: string;
-  /** Ready to show. */
-  reason: string;
 }

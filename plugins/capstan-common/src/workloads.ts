@@ -1,8 +1,8 @@
+import type { Gap } from './gaps';
 import type { PolicyVerdict } from './policy';
 import type { ObjectRef, Problem } from './problems';
 import type {
   ArgoApplication,
-  DetailGap,
   Revision,
   RollingUpdate,
   RolloutDetails,
@@ -62,7 +62,7 @@ export interface Placement extends ObjectRef {
   /** The Argo CD Application that manages it, if one is known to. */
   argo?: ArgoApplication;
   /** The parts above that are old or could not be read. Absent if none. */
-  gaps?: DetailGap[];
+  gaps?: Gap[];
   /**
    * Its policy status and counts, whose changes are signalled by
    * `policy.updated`. Absent while policy results are switched off.

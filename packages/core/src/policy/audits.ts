@@ -1,6 +1,6 @@
 import type {
   ObjectRef,
-  PolicyGap,
+  Gap,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { matchesSelector, type StringMap } from '../kubernetes';
 import type { Workload } from '../workloads/model';
@@ -100,7 +100,7 @@ function matches(match: ConstraintMatch, of: Audited, target: Target): Answer {
 
 const titleOf = ({ pass }: Constraint) => `${pass.rule} ${pass.policy}`;
 
-const notEvaluated = (cluster: string, reason: string): PolicyGap => ({
+const notEvaluated = (cluster: string, reason: string): Gap => ({
   type: 'not-evaluated',
   cluster,
   reason: reason.replace(/\.?$/, '.'),
@@ -117,7 +117,7 @@ function gapOf(
   cluster: string,
   constraint: Constraint,
   { broken }: Audit,
-): PolicyGap | undefined {
+): Gap | undefined {
   const { error, pass, listedViolations, totalViolations } = constraint;
   const title = titleOf(constraint);
   const template = broken.find(({ defines }) => defines === pass.rule);
@@ -142,7 +142,7 @@ function gapOf(
  *
  * @public
  */
-export function gapsOfAudit(cluster: string, audit: Audit): PolicyGap[] {
+export function gapsOfAudit(cluster: string, audit: Audit): Gap[] {
   const gaps = [
     ...audit.broken.map(template => templateGap(cluster, template)),
     ...audit.constraints.flatMap(it => gapOf(cluster, it, audit) ?? []),
@@ -163,10 +163,10 @@ export function judgeUnlisted(
   audited: Audited,
   listed: readonly Finding[],
   audit: Audit,
-): { passed: Constraint[]; gaps: PolicyGap[] } {
+): { passed: Constraint[]; gaps: Gap[] } {
   const { cluster, namespace, kind, name } = audited.object;
   const passed: Constraint[] = [];
-  const gaps: PolicyGap[] = [];
+  const gaps: Gap[] = [];
   if (audit.exempted.some(pattern => matchesGlob(pattern, namespace)))
     return { passed, gaps };
   const targets = targetsOf(audited);

@@ -1,4 +1,4 @@
-import type { PolicyGap } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Gap } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { narrowed } from './faults';
 import type { EntityFaults } from './ranking';
 import { isoTime, objectsOf } from './rows';
@@ -50,7 +50,7 @@ function lineOf(cells: Partial<Record<(typeof COLUMNS)[number], string>>) {
  */
 export function* csvLines(
   all: EntityFaults[],
-  gaps: (Pick<PolicyGap, 'type' | 'reason'> & Partial<PolicyGap>)[],
+  gaps: (Pick<Gap, 'type' | 'reason'> & Partial<Gap>)[],
   environmentOrder: string[],
 ): Generator<string> {
   yield `${BYTE_ORDER_MARK}${COLUMNS.join(',')}\r\n`;

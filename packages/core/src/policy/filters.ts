@@ -4,7 +4,7 @@ import {
   type Facet,
   type PolicyFacets,
   type PolicyFilters,
-  type PolicyGap,
+  type Gap,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText } from '../kubernetes';
 import { orderEnvironments } from '../workloads/entities/facts';
@@ -110,7 +110,7 @@ export class FaultFilter {
   }
 
   /** Whether what a gap hides could match. Only an outage concerns every engine. */
-  admitsGap({ type }: PolicyGap): boolean {
+  admitsGap({ type }: Gap): boolean {
     return type === 'unavailable' || admits(this.#wanted.engine, GATEKEEPER);
   }
 

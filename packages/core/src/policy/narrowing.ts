@@ -1,6 +1,6 @@
 import type {
   ObjectRef,
-  PolicyGap,
+  Gap,
   PolicyVerdict,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { faultsOf, type Fault } from './faults';
@@ -18,7 +18,7 @@ export interface JudgedEntity {
   owner?: string;
   assessed: (Assessment & { object: ObjectRef; environment?: string })[];
   /** Where it may have more placements. */
-  unsearched: PolicyGap[];
+  unsearched: Gap[];
   faults: Fault[];
   verdict: PolicyVerdict;
 }
@@ -26,7 +26,7 @@ export interface JudgedEntity {
 function verdictOfMatching(
   placed: Assessment[],
   faults: Fault[],
-  unsearched: PolicyGap[],
+  unsearched: Gap[],
   filter: FaultFilter,
 ): PolicyVerdict | undefined {
   const matching = new Set(faults.flatMap(({ findings }) => findings));

@@ -2,7 +2,7 @@ import {
   POLICY_RESULTS,
   POLICY_SEVERITIES,
   type PolicyCounts,
-  type PolicyGap,
+  type Gap,
   type PolicyStatus,
   type PolicyVerdict,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -17,7 +17,7 @@ import type { Finding } from './model';
 export interface Assessment {
   kind: string;
   findings: Finding[];
-  gaps: PolicyGap[];
+  gaps: Gap[];
   hasEngine: boolean;
 }
 
@@ -58,7 +58,7 @@ export function silenceOf({ kind, findings, gaps, hasEngine }: Assessment) {
 function statusOf(
   assessments: Assessment[],
   { results }: PolicyCounts,
-  gaps: PolicyGap[],
+  gaps: Gap[],
 ): PolicyStatus {
   if (gaps.some(({ type }) => type === 'unavailable')) return 'unavailable';
   if (results.fail > 0) return 'failing';
@@ -85,7 +85,7 @@ function statusOf(
 export function policyVerdictOf(
   assessments: Assessment[],
   faults: Fault[],
-  unsearched: PolicyGap[] = [],
+  unsearched: Gap[] = [],
 ): PolicyVerdict {
   const all = [...assessments.flatMap(({ gaps }) => gaps), ...unsearched];
   const gaps = [

@@ -1,55 +1,24 @@
-import { Alert } from '@backstage/ui';
-import type { OperatorGap } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { Reasons } from '../shared/Reasons';
-import { listSome } from '../shared/words';
-import styles from './Operators.module.css';
+import type { Gap } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { GapAlert } from '../sources/GapAlert';
 
-const SHOWN = 2;
-
-/** Says what Capstan cannot or may not read, once for all clusters that share a reason. */
-export function GapAlerts({ gaps }: { gaps: OperatorGap[] }) {
+/** Says which evidence Capstan cannot or may not read. */
+export function GapAlerts(props: { gaps: Gap[] }) {
+  // Without their times, the clusters that lack one right share a line.
+  const gaps = props.gaps.map(gap => ({ ...gap, since: undefined }));
   return (
     <>
       <GapAlert
         status="warning"
         title="Some evidence cannot be read now"
         gaps={gaps.filter(gap => gap.state !== 'forbidden')}
+        shown={2}
       />
       <GapAlert
         status="info"
         title="Some evidence is missing"
         gaps={gaps.filter(gap => gap.state === 'forbidden')}
+        shown={2}
       />
     </>
-  );
-}
-
-function GapAlert(props: {
-  status: 'warning' | 'info';
-  title: string;
-  gaps: OperatorGap[];
-}) {
-  const { status, title, gaps } = props;
-  if (gaps.length === 0) return null;
-  const clusters = new Map<string, Set<string>>();
-  for (const { message, cluster } of gaps)
-    clusters.set(
-      message,
-      (clusters.get(message) ?? new Set<string>()).add(cluster),
-    );
-  const lines = [...clusters].map(([message, names]) => (
-    <div key={message}>
-      <b>{listSome([...names], 4)}</b>: {message}
-    </div>
-  ));
-  return (
-    <Alert
-      role="status"
-      status={status}
-      icon
-      className={styles.wraps}
-      title={title}
-      description={<Reasons lines={lines} shown={SHOWN} />}
-    />
   );
 }

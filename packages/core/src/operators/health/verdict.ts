@@ -54,9 +54,9 @@ function* findingsOf(install: Parts): Iterable<Finding> {
     if (fault) yield ['degraded', sentence(`${name} is at fault`, fault)];
   }
   // What could not be read was last seen some time ago, if at all.
-  for (const { state, topic, message } of install.gaps) {
-    if (state === 'stale' && ['packages', 'webhooks'].includes(topic))
-      yield ['unknown', message];
+  for (const { state, topic, reason } of install.gaps) {
+    if (state === 'stale' && (topic === 'packages' || topic === 'webhooks'))
+      yield ['unknown', reason];
   }
 }
 

@@ -1,5 +1,5 @@
 import type {
-  OperatorGap,
+  Gap,
   OperatorInstall,
   OperatorManager,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -29,7 +29,7 @@ function readingGaps(
   cluster: string,
   topic: 'leases' | 'events',
   readings: Reading<unknown>[],
-): OperatorGap[] {
+): Gap[] {
   const failed = readings.find(reading => !reading.ok);
   if (!failed) return [];
   const what = topic === 'leases' ? 'Leases' : 'Events';

@@ -68,7 +68,7 @@ export function farmCrdsRouter(parts: {
       ...clusters
         .filter(it => !it.isWatched)
         .flatMap(it => evidenceGaps(it, config))
-        .map(gap => `${gap.cluster}: ${gap.message}`),
+        .map(gap => `${gap.cluster}: ${gap.reason}`),
     ];
     const sources = clusters.flatMap(it => it.sources('crds'));
     sendFarmList(response, items, sources, errors);

@@ -1,13 +1,14 @@
 import {
+  gapsOf,
   isCurrent,
-  type OperatorGap,
+  type GapTopic,
+  type Gap,
   type SourceState,
   type Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
   CapstanConfig,
   OperatorCluster,
-  OperatorTopic,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { sortedSet } from '@capstan-gitops/core';
 
@@ -15,7 +16,7 @@ const EVIDENCE = 'deploy/opt-in/operator-evidence.yaml';
 const REQUIRED = 'deploy/rbac/operators.yaml';
 
 /** What is lost without each topic, and the file that grants it. */
-const TOPICS: Record<OperatorGap['topic'], [loss: string, file: string]> = {
+const TOPICS: Record<GapTopic, [loss: string, file: string]> = {
   crds: ['CRDs may be old or missing', REQUIRED],
   packages: ['Operators that OLM installed may not be recognised', REQUIRED],
   roles: ['Roles are not used as evidence of who runs a CRD', EVIDENCE],
@@ -29,33 +30,40 @@ const TOPICS: Record<OperatorGap['topic'], [loss: string, file: string]> = {
   events: ['Events are not known', EVIDENCE],
 };
 
-/** @param failure - Without a reason, it stands for a 403. */
-export function operatorGap(
+function topicGap(
   cluster: string,
-  topic: OperatorGap['topic'],
-  failure: { what: string; reason?: string },
-): OperatorGap {
-  const [loss, file] = TOPICS[topic];
-  const { what, reason } = failure;
+  topic: GapTopic,
+  state: Gap['state'],
+  reason: string,
+): Gap {
   return {
+    type: 'unavailable',
     cluster,
     topic,
-    state: reason ? 'stale' : 'forbidden',
-    message: reason
-      ? `${loss}: ${what} cannot be read now. ${reason.replace(/\.$/, '')}.`
-      : `${loss}: Capstan may not read ${what}. ${file} grants that.`,
+    state,
+    reason,
+    message: reason,
   };
 }
 
-export function sourceGaps(
-  topic: OperatorTopic,
-  sources: SourceState[],
-): OperatorGap[] {
-  const failing = sources.filter(source => !isCurrent(source));
-  const groups = Map.groupBy(failing, it => `${it.state} ${it.cluster}`);
-  return Array.from(groups.values(), same => {
-    const [{ cluster, state, reason = 'It is stale' }] = same;
-    const kinds = sortedSet(same.map(it => it.kind));
+/** @param failure - Without a reason, it stands for a 403. */
+export function operatorGap(
+  cluster: string,
+  topic: GapTopic,
+  { what, reason }: { what: string; reason?: string },
+): Gap {
+  const [loss, file] = TOPICS[topic];
+  const why = reason
+    ? `${what} cannot be read now. ${reason.replace(/\.$/, '')}.`
+    : `Capstan may not read ${what}. ${file} grants that.`;
+  const state = reason ? 'stale' : 'forbidden';
+  return topicGap(cluster, topic, state, `${loss}: ${why}`);
+}
+
+export function sourceGaps(topic: GapTopic, sources: SourceState[]): Gap[] {
+  return gapsOf(sources, failing => {
+    const [{ cluster, state, reason = 'It is stale' }] = failing;
+    const kinds = sortedSet(failing.map(it => it.kind));
     const more = kinds.length > 5 ? ` and ${kinds.length - 5} more kinds` : '';
     return operatorGap(cluster, topic, {
       what: `${kinds.slice(0, 5).join(', ')}${more}`,
@@ -68,17 +76,13 @@ export function sourceGaps(
 export function evidenceGaps(
   cluster: OperatorCluster,
   { operators }: CapstanConfig,
-): OperatorGap[] {
-  const chosen = (topic: OperatorTopic, message: string): OperatorGap => ({
-    cluster: cluster.name,
-    topic,
-    state: 'forbidden',
-    message,
-  });
+): Gap[] {
+  const byChoice = (topic: GapTopic, reason: string) =>
+    topicGap(cluster.name, topic, 'forbidden', reason);
   if (!cluster.isWatched) {
     const message =
       'CRDs are not read, because Capstan is limited to some namespaces. See capstan.operators.namespaceLimitedClusters.';
-    return [chosen('crds', message)];
+    return [byChoice('crds', message)];
   }
   // One outage is one gap.
   const own = sourceGaps('crds', cluster.sources('crds'));
@@ -90,7 +94,7 @@ export function evidenceGaps(
     ...(['roles', 'webhooks'] as const)
       .filter(topic => !operators.evidence[topic])
       .map(topic =>
-        chosen(
+        byChoice(
           topic,
           `${TOPICS[topic][0]}: capstan.operators.evidence.${topic} is false.`,
         ),
@@ -102,7 +106,7 @@ export function evidenceGaps(
 export function usageGaps(
   cluster: OperatorCluster,
   config: CapstanConfig,
-): OperatorGap[] {
+): Gap[] {
   const gaps = evidenceGaps(cluster, config);
   return gaps.some(gap => gap.topic === 'crds')
     ? gaps
@@ -110,10 +114,7 @@ export function usageGaps(
 }
 
 /** Why some of a cluster's instances may not be tied to their components. */
-export function linkGaps(
-  cluster: string,
-  sources: SourceState[],
-): OperatorGap[] {
+export function linkGaps(cluster: string, sources: SourceState[]): Gap[] {
   const failing = sources.filter(source => !isCurrent(source));
   if (failing.length === 0) return [];
   const what = sortedSet(failing.map(it => `${it.kind} in ${it.cluster}`))

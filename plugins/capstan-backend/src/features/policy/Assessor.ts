@@ -2,7 +2,7 @@ import type { Entity } from '@backstage/catalog-model';
 import type {
   ObjectRef,
   PolicyCoverage,
-  PolicyGap,
+  Gap,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
@@ -25,7 +25,7 @@ import {
 import { borrowedBy } from '../../workloads/borrowedBy';
 import type { WorkloadIndex, Placed } from '../../workloads/WorkloadIndex';
 import type { FiledResults } from './FiledResults';
-import { gapsOf, hasEngine } from './gaps';
+import { hasEngine, unreadGaps } from './gaps';
 
 export type Place = Pick<Placed, 'object' | 'environment'>;
 export type Assessed = Place &
@@ -125,13 +125,11 @@ export class Assessor {
   }
 
   /** The gaps of an entity beside those of its known placements. */
-  unsearchedFor(entity: Entity): PolicyGap[] {
+  unsearchedFor(entity: Entity): Gap[] {
     const sources = this.workloads
       .unsearchedFor(entity)
       .filter(({ kind }) => kind !== 'Service');
-    return [...Map.groupBy(sources, it => it.cluster).values()].flatMap(group =>
-      gapsOf(group, ', so some workloads may be missing'),
-    );
+    return unreadGaps(sources, ', so some workloads may be missing');
   }
 
   /** The findings of no object, and of the top owners that `isLeft` picks by key. */
@@ -171,15 +169,15 @@ export class Assessor {
   }
 
   /** The state of the clusters that a filter concerns. `more` are the gaps of the placements that the caller sees. */
-  coverage(filter: FaultFilter, more: PolicyGap[] = []): PolicyCoverage {
+  coverage(filter: FaultFilter, more: Gap[] = []): PolicyCoverage {
     this.results.settle();
-    const gaps: PolicyGap[] = [];
+    const gaps: Gap[] = [];
     const clusters = this.mirror
       .clusters()
       .filter(({ name }) => this.mayMatch(name, filter))
       .map(({ name }) => {
         const sources = this.results.watchesOf(name)?.sources() ?? [];
-        const unavailable = gapsOf(sources);
+        const unavailable = unreadGaps(sources);
         const ofAudit = gapsOfAudit(name, this.#auditOf(name));
         gaps.push(
           ...unavailable,
@@ -315,7 +313,7 @@ export class Assessor {
       };
     }
     const sources = watches.sources(namespace);
-    const gaps = gapsOf(sources);
+    const gaps = unreadGaps(sources);
     const unread = attribution
       .unreadKindsIn(cluster, namespace)
       .flatMap(
@@ -325,7 +323,7 @@ export class Assessor {
       gaps:
         gaps.length > 0
           ? gaps
-          : gapsOf(unread, ', so some results have no known owner'),
+          : unreadGaps(unread, ', so some results have no known owner'),
       hasEngine: hasEngine(sources),
     };
   }

@@ -1,5 +1,5 @@
 import { stringifyEntityRef } from '@backstage/catalog-model';
-import type { PolicyGap } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Gap } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   compareText,
   faultsOf,
@@ -34,7 +34,7 @@ interface Member {
   entityRef: string;
   owner?: string;
   places: Place[];
-  unsearched: PolicyGap[];
+  unsearched: Gap[];
   last?: JudgedEntity;
 }
 

@@ -9,7 +9,7 @@ import {
   type PolicyCoverage,
   type PolicyExportQuery,
   type PolicyFilters,
-  type PolicyGap,
+  type Gap,
   type PolicyStatus,
   type PolicyVerdict,
   type UnattachedPolicyResponse,
@@ -39,7 +39,7 @@ import { FaultIndex } from './FaultIndex';
 interface Ranking {
   answer: Omit<FleetPolicyResponse, keyof PolicyCoverage>;
   /** Those of its entities. */
-  gaps: PolicyGap[];
+  gaps: Gap[];
 }
 
 const pageOf = <T>(items: T[], { offset, limit }: Paging) =>

@@ -1,6 +1,6 @@
 import {
-  isCurrent,
-  type PolicyGap,
+  gapsOf,
+  type Gap,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 
@@ -14,17 +14,13 @@ function listKinds(sources: SourceState[]): string {
   );
 }
 
-/** One gap for each way in which a cluster's sources fail, since they tend to fail together. */
-export function gapsOf(sources: SourceState[], effect = ''): PolicyGap[] {
-  const failing = sources.filter(source => !isCurrent(source));
-  return [...Map.groupBy(failing, ({ state }) => state).values()].map(group => {
-    const [{ cluster, reason, state }] = group;
+/** @param effect - What follows from the failure, as a clause that starts with a comma. */
+export function unreadGaps(sources: SourceState[], effect = ''): Gap[] {
+  return gapsOf(sources, failing => {
+    const [{ reason, state }] = failing;
     const cause = (reason ?? state).replace(/\.?$/, '.');
     return {
-      type: 'unavailable',
-      cluster,
-      reason: `${listKinds(group)} objects cannot be read${effect}: ${cause}`,
-      since: group.map(({ since }) => since).sort()[0],
+      reason: `${listKinds(failing)} objects cannot be read${effect}: ${cause}`,
     };
   });
 }

@@ -29,7 +29,7 @@ export function Install({
 }) {
   const { packages, apis, managers, webhooks, requires, gaps, stale } = install;
   const lacks = (...topics: string[]) =>
-    gaps.some(gap => topics.includes(gap.topic));
+    gaps.some(gap => gap.topic && topics.includes(gap.topic));
   const kinds = new Map(apis.map(api => [api.name, api.kind]));
   const kindsOf = (crds: string[]) =>
     listSome(

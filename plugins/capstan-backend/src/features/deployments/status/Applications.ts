@@ -1,6 +1,6 @@
 import type {
   ArgoApplication,
-  DetailGap,
+  Gap,
   ObjectRef,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -74,7 +74,7 @@ export class Applications {
   find(
     object: ObjectRef,
     declaration: Declaration,
-  ): { argo?: ArgoApplication; gap?: DetailGap } {
+  ): { argo?: ArgoApplication; gap?: Gap } {
     const marks = this.#marksOf(object, declaration);
     for (const mark of marks) {
       const candidates = [...this.#byName.get(mark.name)].filter(held =>
@@ -100,7 +100,15 @@ export class Applications {
     if (gap || !isPromised) return { gap };
     // The words are the same whether or not an Application has the name.
     const reason = `No Argo CD Application named ${marks[0].name} is known to deploy this workload. If Argo CD knows ${object.cluster} by another address or name, add that to capstan.rollouts.argocd.instances.`;
-    return { gap: { part: 'argo', state: 'unmatched', reason } };
+    return {
+      gap: {
+        type: 'unavailable',
+        cluster: object.cluster,
+        part: 'argo',
+        state: 'unmatched',
+        reason,
+      },
+    };
   }
 
   #marksOf(object: ObjectRef, declaration: Declaration) {

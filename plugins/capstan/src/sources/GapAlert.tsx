@@ -1,0 +1,51 @@
+import { Alert } from '@backstage/ui';
+import type { Gap } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { ReactElement } from 'react';
+import { Reasons } from '../shared/Reasons';
+import { Moment } from '../shared/Time';
+import { listSome } from '../shared/words';
+import styles from './GapAlert.module.css';
+
+const CLUSTERS_NAMED = 4;
+
+/** Says why an answer may be old or incomplete, with one line for the clusters that share a reason. */
+export function GapAlert(props: {
+  status: 'warning' | 'info';
+  title: string;
+  icon?: ReactElement;
+  gaps: Gap[];
+  /** How many lines show before the rest is folded away. */
+  shown: number;
+}) {
+  if (props.gaps.length === 0) return null;
+  const alike = new Map<string, Gap[]>();
+  for (const gap of props.gaps) {
+    const key = `${gap.since} ${gap.reason}`;
+    alike.set(key, [...(alike.get(key) ?? []), gap]);
+  }
+  const lines = [...alike].map(([key, gaps]) => {
+    const [{ since, reason }] = gaps;
+    const clusters = new Set(gaps.map(({ cluster }) => cluster));
+    return (
+      <div key={key}>
+        <b>{listSome([...clusters], CLUSTERS_NAMED)}</b>
+        {since && (
+          <>
+            , since <Moment time={since} />
+          </>
+        )}
+        : {reason}
+      </div>
+    );
+  });
+  return (
+    <Alert
+      role="status"
+      status={props.status}
+      icon={props.icon ?? true}
+      className={styles.alert}
+      title={props.title}
+      description={<Reasons lines={lines} shown={props.shown} />}
+    />
+  );
+}
