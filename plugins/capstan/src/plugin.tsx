@@ -17,7 +17,10 @@ import {
   policyTab,
 } from './policy/extensions';
 import { problemsCard } from './problems/extensions';
-import { environmentsPage, environmentsRouteRef } from './rollouts/extensions';
+import {
+  environmentsPage,
+  environmentsRouteRef,
+} from './environments/extensions';
 import { deploymentsCard, deploymentsTab } from './workloads/extensions';
 
 const api = ApiBlueprint.make({

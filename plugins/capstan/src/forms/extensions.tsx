@@ -4,7 +4,7 @@ import {
   FormFieldBlueprint,
 } from '@backstage/plugin-scaffolder-react/alpha';
 import { FORM_FIELD_NAME } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { runsInKubernetes } from '../workloads/runsInKubernetes';
+import { runsInKubernetes } from '../shared/runsInKubernetes';
 
 export const formField = FormFieldBlueprint.make({
   name: 'form',

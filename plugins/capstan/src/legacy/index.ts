@@ -6,7 +6,7 @@
 export { hasMicrofrontends } from '../microfrontends/hasMicrofrontends';
 export { isOperator, mayUseCrds } from '../operators/entityFilters';
 export { hasProblems } from '../problems/hasProblems';
-export { runsInKubernetes } from '../workloads/runsInKubernetes';
+export { runsInKubernetes } from '../shared/runsInKubernetes';
 export * from './entityParts';
 export { CapstanFormFieldExtension } from './formField';
 export * from './pages';

@@ -37,9 +37,7 @@ export const CapstanEnvironmentsPage = page(
   'environments',
   'Environments',
   () =>
-    import('../rollouts/environments/EnvironmentsPage').then(
-      m => m.EnvironmentsPage,
-    ),
+    import('../environments/EnvironmentsPage').then(m => m.EnvironmentsPage),
 );
 
 /** @public */

@@ -3,7 +3,7 @@ import {
   ANNOTATION_OPERATOR,
   ANNOTATION_USES_CRDS,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { runsInKubernetes } from '../workloads/runsInKubernetes';
+import { runsInKubernetes } from '../shared/runsInKubernetes';
 
 const isComponentWith = ({ kind, metadata }: Entity, annotation: string) =>
   kind.toLocaleLowerCase('en-US') === 'component' &&

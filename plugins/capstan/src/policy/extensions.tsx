@@ -4,7 +4,7 @@ import {
   EntityContentBlueprint,
 } from '@backstage/plugin-catalog-react/alpha';
 import { RiShieldCheckLine } from '@remixicon/react';
-import { runsInKubernetes } from '../workloads/runsInKubernetes';
+import { runsInKubernetes } from '../shared/runsInKubernetes';
 
 export const policyRouteRef = createRouteRef();
 

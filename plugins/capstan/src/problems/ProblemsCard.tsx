@@ -4,7 +4,7 @@ import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { Panel } from '../shared/Panel';
 import { SourceAlerts } from '../sources/SourceAlerts';
-import { useDeployments } from '../workloads/useDeployments';
+import { useDeployments } from '../live/useDeployments';
 import { ProblemList } from './ProblemList';
 
 /** Puts an entity's problems on its overview, where its owner will see them. */

@@ -4,7 +4,7 @@ import { RiCheckLine } from '@remixicon/react';
 import { useEffect, useRef, useState } from 'react';
 import { isOutage } from '../forms/isOutage';
 import { LiveContent } from '../live/LiveContent';
-import { singleClick } from '../rollouts/actions/singleClick';
+import { singleClick } from '../shared/singleClick';
 import { Section } from '../shared/Section';
 import { StatusLabel } from '../shared/StatusLabel';
 import { ConfirmDialog } from './ConfirmDialog';

@@ -6,7 +6,7 @@ import { Fold } from '../shared/Fold';
 import { Note } from '../shared/Note';
 import { Age, Countdown } from '../shared/Time';
 import { count } from '../shared/words';
-import { ShortImages } from '../workloads/ShortImages';
+import { ShortImages } from '../images/ShortImages';
 import { Analyses } from './analysis/Analyses';
 import styles from './PastDetails.module.css';
 import { Steps } from './Steps';

@@ -5,7 +5,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Note } from '../shared/Note';
 import { count } from '../shared/words';
-import { ImageName } from '../workloads/ImageName';
+import { ImageName } from '../images/ImageName';
 import { Analyses } from './analysis/Analyses';
 import { Bar } from './Bar';
 import styles from './Progress.module.css';

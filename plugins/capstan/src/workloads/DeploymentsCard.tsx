@@ -17,7 +17,7 @@ import { GuestMark } from './GuestMark';
 import { NoPlacements } from './NoPlacements';
 import { PlacementStatus } from './PlacementStatus';
 import { RunningImages } from './RunningImages';
-import { useDeployments } from './useDeployments';
+import { useDeployments } from '../live/useDeployments';
 
 const ROWS_SHOWN = 6;
 

@@ -15,7 +15,7 @@ import { ImageDifferences } from './ImageDifferences';
 import { NoPlacements } from './NoPlacements';
 import { PlacementList } from './PlacementList';
 import { summarize } from './summarize';
-import { useDeployments } from './useDeployments';
+import { useDeployments } from '../live/useDeployments';
 
 export function DeploymentsTab() {
   const live = useDeployments();

@@ -3,8 +3,8 @@ import type {
   Versions,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Note } from '../shared/Note';
-import { ImageName } from './ImageName';
-import { ShortImages } from './ShortImages';
+import { ImageName } from '../images/ImageName';
+import { ShortImages } from '../images/ShortImages';
 import { describeNext, newImages } from './versions';
 
 function ImageList({ images, whole }: { images: string[]; whole?: boolean }) {

@@ -2,7 +2,7 @@ import {
   EntityCardBlueprint,
   EntityContentBlueprint,
 } from '@backstage/plugin-catalog-react/alpha';
-import { runsInKubernetes } from './runsInKubernetes';
+import { runsInKubernetes } from '../shared/runsInKubernetes';
 
 export const deploymentsTab = EntityContentBlueprint.make({
   name: 'deployments',

@@ -1,14 +1,6 @@
 import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { EnvironmentGroup } from './groupByEnvironment';
-import { splitImage } from './splitImage';
-
-const DIGEST_SHOWN = '@sha256:'.length + 12;
-
-/** An image without its registry and folders, and with its digest cut short. */
-export function shortImage(image: string): string {
-  const { name, tag, digest } = splitImage(image);
-  return name + tag + digest.slice(0, DIGEST_SHOWN);
-}
+import { DIGEST_SHOWN, splitImage } from '../images/splitImage';
 
 /** The spec's images that do not serve as well in an older revision. */
 export function newImages({ serving = [], next }: Versions): string[] {

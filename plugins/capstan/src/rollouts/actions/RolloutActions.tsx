@@ -10,7 +10,7 @@ import { StatusLabel } from '../../shared/StatusLabel';
 import { ActionDialog, type Intent } from './ActionDialog';
 import styles from './Actions.module.css';
 import { ACTION_WORDS } from './actionWords';
-import { singleClick } from './singleClick';
+import { singleClick } from '../../shared/singleClick';
 
 const REPORT_MS = 10_000;
 

@@ -1,5 +1,5 @@
 import styles from './ImageName.module.css';
-import { shortImage } from './versions';
+import { shortImage } from './splitImage';
 
 /** Images in little room; each one's whole name is its title. */
 export function ShortImages({ images }: { images: string[] }) {

@@ -4,12 +4,12 @@ import { Alert, Button, Card, Link } from '@backstage/ui';
 import type { EnvironmentItem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiAlertLine } from '@remixicon/react';
 import { memo, useState } from 'react';
-import { Note } from '../../shared/Note';
-import { StatusLabel } from '../../shared/StatusLabel';
-import { PlacementStatus } from '../../workloads/PlacementStatus';
-import { RunningImages } from '../../workloads/RunningImages';
-import { Commit, syncStatus } from '../ArgoLine';
-import { ProgressSummary } from '../ProgressSummary';
+import { Note } from '../shared/Note';
+import { StatusLabel } from '../shared/StatusLabel';
+import { PlacementStatus } from '../workloads/PlacementStatus';
+import { RunningImages } from '../workloads/RunningImages';
+import { Commit, syncStatus } from '../rollouts/ArgoLine';
+import { ProgressSummary } from '../rollouts/ProgressSummary';
 import styles from './Environments.module.css';
 import { useSteadyRows } from './useSteadyRows';
 

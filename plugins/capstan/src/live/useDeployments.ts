@@ -3,7 +3,7 @@ import { useEntity } from '@backstage/plugin-catalog-react';
 import { entityChannel } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { useCallback } from 'react';
 import type { CapstanClient } from '../api/CapstanClient';
-import { useLiveData } from '../live/useLiveData';
+import { useLiveData } from './useLiveData';
 
 /** The live placements and problems of the entity whose page is open. */
 export function useDeployments() {

@@ -11,8 +11,6 @@ export const environmentsPage = PageBlueprint.make({
     icon: <RiStackLine />,
     routeRef: environmentsRouteRef,
     loader: () =>
-      import('./environments/EnvironmentsPage').then(m => (
-        <m.EnvironmentsPage />
-      )),
+      import('./EnvironmentsPage').then(m => <m.EnvironmentsPage />),
   },
 });

@@ -1,9 +1,9 @@
 import { Switch } from '@backstage/ui';
 import type { EnvironmentsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { useState } from 'react';
-import { FilterSelect, optionsOf } from '../../shared/FilterSelect';
-import { SearchFilter } from '../../shared/SearchFilter';
-import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
+import { FilterSelect, optionsOf } from '../shared/FilterSelect';
+import { SearchFilter } from '../shared/SearchFilter';
+import { HEALTH_STATUS } from '../workloads/PlacementStatus';
 import styles from './Environments.module.css';
 import { type EnvironmentsFilter, PHASES } from './filter';
 

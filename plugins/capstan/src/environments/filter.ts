@@ -1,5 +1,5 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { readPage } from '../../shared/readPage';
+import { readPage } from '../shared/readPage';
 
 export const PAGE_SIZE = 50;
 

@@ -21,3 +21,11 @@ export function splitImage(image: string): ImageParts {
   const [name, tag] = splitBefore(reference.slice(path.length), ':');
   return { path, name, tag, digest };
 }
+
+export const DIGEST_SHOWN = '@sha256:'.length + 12;
+
+/** An image without its registry and folders, and with its digest cut short. */
+export function shortImage(image: string): string {
+  const { name, tag, digest } = splitImage(image);
+  return name + tag + digest.slice(0, DIGEST_SHOWN);
+}

@@ -1,0 +1,105 @@
+import {
+  Alert,
+  Button,
+  Dialog,
+  DialogBody,
+  DialogFooter,
+  DialogHeader,
+} from '@backstage/ui';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import styles from './ConfirmationDialog.module.css';
+import { singleClick } from './singleClick';
+
+export interface Failure {
+  title: string;
+  reason: string;
+  /** Set when sending again cannot help. */
+  isFinal?: boolean;
+}
+
+/** Asks before it sends a request, sends it once, and shows why it failed. */
+export function ConfirmationDialog(props: {
+  title: string;
+  confirmLabel: string;
+  destructive?: boolean;
+  children: ReactNode;
+  send(): Promise<void>;
+  describeFailure(error: Error): Failure;
+  onAccepted(): void;
+  onClose(): void;
+}) {
+  const [isPending, setPending] = useState(false);
+  const [failure, setFailure] = useState<Failure>();
+  const isFinal = failure?.isFinal ?? false;
+  // State would let a second press through until the next render.
+  const isSending = useRef(false);
+
+  // A disabled button loses the focus, and Escape would then not reach the dialog.
+  const closeButton = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (isFinal) closeButton.current?.focus();
+  }, [isFinal]);
+
+  async function send() {
+    if (isSending.current) return;
+    isSending.current = true;
+    setPending(true);
+    setFailure(undefined);
+    try {
+      await props.send();
+      props.onAccepted();
+    } catch (thrown) {
+      isSending.current = false;
+      setPending(false);
+      const error = thrown instanceof Error ? thrown : Error(String(thrown));
+      setFailure(props.describeFailure(error));
+    }
+  }
+
+  // The dialog stays open while sending, so that the outcome is never lost.
+  const close = () => !isSending.current && props.onClose();
+  return (
+    <Dialog
+      isOpen
+      isDismissable={false}
+      width="min(30rem, 100vw - 2rem)"
+      onOpenChange={close}
+    >
+      <DialogHeader>{props.title}</DialogHeader>
+      <DialogBody>
+        <div className={styles.body}>
+          {props.children}
+          {failure && (
+            <Alert
+              role="alert"
+              status="danger"
+              icon
+              title={failure.title}
+              description={failure.reason}
+            />
+          )}
+        </div>
+      </DialogBody>
+      <DialogFooter>
+        <Button
+          ref={closeButton}
+          variant="secondary"
+          isDisabled={isPending}
+          onClick={singleClick(close)}
+        >
+          {failure ? 'Close' : 'Cancel'}
+        </Button>
+        <Button
+          variant="primary"
+          // A destructive button looks much the same when disabled.
+          destructive={props.destructive && !isFinal}
+          isPending={isPending}
+          isDisabled={isFinal}
+          onClick={singleClick(send)}
+        >
+          {props.confirmLabel}
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}
