@@ -47,7 +47,8 @@ it("accepts the example Application's parameters", () => {
 });
 
 it('explains every option and setting in the help and the manual', () => {
-  const manual = read('docs/reference/cli.md') + read('docs/guides/argocd.md');
+  const manual =
+    read('docs/reference/cli.md') + read('docs/reference/argocd.md');
   const flags = Object.keys(RENDER_OPTIONS).map(name => `--${name}`);
   const unexplained = [...flags, ...Object.keys(SETTINGS)].filter(
     name => !help().includes(name) || !manual.includes(`\`${name}`),

@@ -1,4 +1,4 @@
-// Measures Backstage beside 1,000 large CRDs. See docs/guides/operators.md.
+// Measures Backstage beside 1,000 large CRDs. See docs/reference/operators.md.
 import {
   repoPath,
   startBackstage,
