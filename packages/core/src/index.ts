@@ -9,6 +9,7 @@ export * from './git';
 export * from './kubernetes';
 export * from './operators';
 export * from './policy';
+export * from './providers/workloadKinds';
 export * from './rollouts';
 export * from './stamping';
 export * from './workloads';

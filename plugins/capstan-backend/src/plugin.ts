@@ -11,11 +11,14 @@ import { notificationService } from '@backstage/plugin-notifications-node';
 import { signalsServiceRef } from '@backstage/plugin-signals-node';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  capstanWorkloadKindsExtensionPoint,
+  graphServiceRef,
   microfrontendIndexServiceRef,
   mirrorServiceRef,
   observeMirror,
   operatorIndexServiceRef,
   readCapstanConfig,
+  type WorkloadKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { collectSuppliers } from './features/clusters/collectSuppliers';
 import { observeProblems } from './features/clusters/observeProblems';
@@ -55,6 +58,10 @@ export const capstanPlugin = createBackendPlugin({
   pluginId: 'capstan',
   register(env) {
     const addSuppliersTo = collectSuppliers(env);
+    const workloadKinds: WorkloadKind[] = [];
+    env.registerExtensionPoint(capstanWorkloadKindsExtensionPoint, {
+      addWorkloadKind: kind => void workloadKinds.push(kind),
+    });
 
     env.registerInit({
       deps: {
@@ -64,6 +71,7 @@ export const capstanPlugin = createBackendPlugin({
         catalog: catalogServiceRef,
         database: coreServices.database,
         discovery: coreServices.discovery,
+        graph: graphServiceRef,
         httpAuth: coreServices.httpAuth,
         httpRouter: coreServices.httpRouter,
         lifecycle: coreServices.lifecycle,
@@ -87,6 +95,7 @@ export const capstanPlugin = createBackendPlugin({
           services;
         const config = readCapstanConfig(services.rootConfig);
         addSuppliersTo(mirror);
+        for (const kind of workloadKinds) services.graph.addWorkloadKind(kind);
         services.permissionsRegistry.addPermissions(capstanPermissions);
 
         const access = new Access(
@@ -96,7 +105,7 @@ export const capstanPlugin = createBackendPlugin({
           auth,
           services.userInfo,
         );
-        const workloads = new WorkloadIndex(mirror, config.workloads);
+        const workloads = new WorkloadIndex(services.graph, config.workloads);
         const publisher = new SignalPublisher(services.signals, logger);
         const subscriptions = new Subscriptions(publisher);
         const entities = new LiveEntities(access, workloads, subscriptions);

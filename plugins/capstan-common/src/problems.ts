@@ -8,7 +8,21 @@ export interface ObjectRef {
   /** Empty for a cluster-scoped object. */
   namespace: string;
   kind: string;
+  /** Set only if another kind of workload has the same name, as for Knative's Service. */
+  group?: string;
   name: string;
+}
+
+/**
+ * Whether an object is of the usual kind of that name, and not of another group's.
+ *
+ * @public
+ */
+export function isKind(
+  object: Pick<ObjectRef, 'kind' | 'group'>,
+  kind: string,
+): boolean {
+  return object.kind === kind && object.group === undefined;
 }
 
 /** @public */

@@ -16,6 +16,11 @@ export {
 } from './config/forms';
 export { katalogsMigration } from './forms/KatalogMemory';
 export { KatalogStore, type KatalogStoreOptions } from './forms/KatalogStore';
+export * from './extensions/workloadKinds';
+export { createGraph } from './graph/Graph';
+export { graphServiceRef } from './graph/service';
+export type * from './graph/types';
+export type { WorkloadKind, WorkloadStatus } from '@capstan-gitops/core';
 export type * from './mirror/types';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';

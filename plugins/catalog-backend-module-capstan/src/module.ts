@@ -9,6 +9,7 @@ import {
   type EntityProviderConnection,
 } from '@backstage/plugin-catalog-node';
 import {
+  graphServiceRef,
   KatalogStore,
   microfrontendIndexServiceRef,
   mirrorServiceRef,
@@ -18,11 +19,6 @@ import {
   readCapstanConfig,
   LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import {
-  namespaceKind,
-  workloadKinds,
-  type Declared,
-} from '@capstan-gitops/core';
 import { CatalogFileReader } from './files/CatalogFileReader';
 import { microfrontendFacts } from './microfrontends/microfrontendFacts';
 import { operatorFacts } from './operators/operatorFacts';
@@ -51,6 +47,7 @@ export const catalogModuleCapstan = createBackendModule({
         auth: coreServices.auth,
         catalog: catalogServiceRef,
         database: coreServices.database,
+        graph: graphServiceRef,
         httpAuth: coreServices.httpAuth,
         httpRouter: coreServices.httpRouter,
         lifecycle: coreServices.lifecycle,
@@ -61,12 +58,14 @@ export const catalogModuleCapstan = createBackendModule({
         pluginLogger: coreServices.logger,
         processing: catalogProcessingExtensionPoint,
         rootConfig: coreServices.rootConfig,
+        rootLifecycle: coreServices.rootLifecycle,
         urlReader: coreServices.urlReader,
       },
       async init({
         auth,
         catalog,
         database,
+        graph,
         httpAuth,
         httpRouter,
         lifecycle,
@@ -77,6 +76,7 @@ export const catalogModuleCapstan = createBackendModule({
         pluginLogger,
         processing,
         rootConfig,
+        rootLifecycle,
         urlReader,
       }) {
         const config = readCapstanConfig(rootConfig);
@@ -121,9 +121,7 @@ export const catalogModuleCapstan = createBackendModule({
             settings.catalogUrl,
           ),
           katalogs,
-          kinds: [namespaceKind(settings), ...workloadKinds(settings)].map(
-            spec => mirror.watch<Declared>(spec),
-          ),
+          graph,
           lease,
           logger,
           metrics: new WriterMetrics(metrics),
@@ -133,9 +131,11 @@ export const catalogModuleCapstan = createBackendModule({
           tables,
           view: new CatalogView(catalog, auth, settings.annotationPrefix),
         };
-        lifecycle.addStartupHook(() => {
+        // By then every module has added its kinds of workload.
+        rootLifecycle.addStartupHook(() => {
+          const kinds = [graph.namespaces!, ...graph.workloadKinds()];
           // A provider that is disabled in catalog.providerOptions is never connected.
-          const connected = connection && { ...context, connection };
+          const connected = connection && { ...context, connection, kinds };
           if (connected) lease.start(() => startCatalogWriter(connected));
         });
         lifecycle.addShutdownHook(() => lease.stop());

@@ -51,7 +51,10 @@ export function checkAnnotations(
   defaultNamespace: string,
 ): Finding[] {
   const settings = settingsFor(given);
-  const kinds = [...workloadKinds(settings), namespaceKind(settings)];
+  const kinds = [
+    ...workloadKinds(settings),
+    { ...namespaceKind(settings), refKind: { kind: 'Namespace' } },
+  ];
   const index = new ComponentIndex(settings);
   const annotated = new Map<string, { manifest: Manifest; ref: ObjectRef }>();
   for (const manifest of manifests) {
@@ -65,7 +68,7 @@ export function checkAnnotations(
     const ref = {
       cluster: 'this application',
       namespace: spec.namespaced ? read.namespace || defaultNamespace : '',
-      kind: spec.kind,
+      ...spec.refKind,
       name: read.name || (stringAt(object, 'metadata', 'generateName') ?? ''),
     };
     index.set(ref, read.declaration);

@@ -16,7 +16,7 @@ function faultOfKind({ kind, apiVersion }: Fields): string | undefined {
   const meant = BUILT_IN_WORKLOAD_KINDS.find(
     known =>
       known.kind.toLowerCase() === text.toLowerCase() &&
-      apiVersion === [known.group, known.version].filter(Boolean).join('/'),
+      apiVersion === [known.group, known.versions[0]].filter(Boolean).join('/'),
   );
   return meant && meant.kind !== text
     ? `needs its kind spelt ${meant.kind}`

@@ -1,14 +1,48 @@
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isKind,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 
 /**
- * A map key that is unique to an object in the fleet.
+ * The kind as `kubectl` takes it: `Service`, or `Service.serving.knative.dev`.
+ *
+ * @public
+ */
+export function qualifiedKind({
+  kind,
+  group,
+}: Pick<ObjectRef, 'kind' | 'group'>): string {
+  return group === undefined ? kind : `${kind}.${group}`;
+}
+
+/**
+ * A map key that is unique to an object across all clusters.
  *
  * @public
  */
 export function objectKey(ref: ObjectRef): string {
   // Only a cluster's name can hold a slash, so the parts cannot be confused.
   // A template would keep its pieces, and take four times the memory.
-  return [ref.cluster, ref.namespace, ref.kind, ref.name].join('/');
+  return [ref.cluster, ref.namespace, qualifiedKind(ref), ref.name].join('/');
+}
+
+/**
+ * The Namespace that an object is in, or that it is.
+ *
+ * @public
+ */
+export function namespaceRefOf(object: ObjectRef): ObjectRef {
+  const name = isKind(object, 'Namespace') ? object.name : object.namespace;
+  return { cluster: object.cluster, namespace: '', kind: 'Namespace', name };
+}
+
+/**
+ * A map key that the objects of one namespace share with that Namespace.
+ *
+ * @public
+ */
+export function namespaceKey(object: ObjectRef): string {
+  return [object.cluster, namespaceRefOf(object).name].join('/');
 }
 
 /**
@@ -18,7 +52,7 @@ export function objectKey(ref: ObjectRef): string {
  */
 export function describeObject(ref: ObjectRef): string {
   const path = ref.namespace ? `${ref.namespace}/${ref.name}` : ref.name;
-  return `${ref.kind} ${path} in ${ref.cluster}`;
+  return `${qualifiedKind(ref)} ${path} in ${ref.cluster}`;
 }
 
 /**

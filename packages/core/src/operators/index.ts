@@ -29,7 +29,6 @@ export {
 export * from './links/admitUse';
 export * from './links/affected';
 export * from './links/InstanceIndex';
-export type { WorkloadRuntime } from './runtime';
 export * from './schema/openApi';
 export * from './schema/tree';
 export * from './settings';

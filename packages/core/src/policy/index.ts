@@ -16,7 +16,7 @@ export {
   type ConstraintTemplate,
   type GatekeeperConfig,
 } from './gatekeeperSetup';
-export { isRetired, ownedKinds, type Lineage, type Owned } from './lineage';
+export { isRetired, ownedKinds, type Lineage } from './lineage';
 export * from './model';
 export * from './narrowing';
 export * from './ranking';
@@ -30,3 +30,4 @@ export {
   silenceOf,
   type Assessment,
 } from './verdicts';
+export { policyWarningsOf } from './warnings';

@@ -1,14 +1,13 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { identityOf, type KindSpec, type KubeObject } from '../kubernetes';
-import { controllerOf, type Controller } from '../rollouts/ownership';
-import type { ReplicaSet } from '../rollouts/replicaSets';
+import { identityOf, type KindSpec } from '../kubernetes';
+import {
+  controllerOf,
+  type Controller,
+  type Owned,
+} from '../kubernetes/ownership';
+import type { ReplicaSet } from '../kubernetes/replicaSets';
 import { newestFirst } from '../rollouts/revisions';
 import type { Subject } from './model';
-
-/** @public */
-export interface Owned extends KubeObject {
-  owner?: Controller;
-}
 
 /**
  * Pods and Jobs, of which only the owner is kept.

@@ -8,6 +8,7 @@ import { constraintKind } from './gatekeeper';
 import { gatekeeperConfigKind } from './gatekeeperSetup';
 import { readReport, reportKinds } from './reports';
 import { toRow } from './rows';
+import { stringAt } from '../kubernetes';
 import { policyWarningsOf } from './warnings';
 
 const SEEDED = { seed: 4, numRuns: 300 };
@@ -98,7 +99,18 @@ it('reads, groups and exports any shape without throwing', () => {
     fc.property(raw, object => {
       const constraint = readConstraint(object);
       judgeUnlisted(audited, [], auditOf([constraint]));
-      const warnings = { checks: policyWarningsOf(object) ?? [], times: [] };
+      const warnings = {
+        checks:
+          policyWarningsOf(
+            stringAt(
+              object,
+              'metadata',
+              'annotations',
+              'capstan/policy-warnings',
+            ),
+          ) ?? [],
+        times: [],
+      };
       for (const set of [readReport(object), constraint, warnings]) {
         const findings = set.checks.map((check, at) => ({
           check,

@@ -1,5 +1,5 @@
 import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isFields, stringAt } from '../kubernetes';
+import { isFields } from '../kubernetes';
 import { UNNAMED_POLICY } from './checks';
 import type { Check } from './model';
 import { nameAt, proseAt } from './text';
@@ -24,10 +24,15 @@ function parse(text: string): unknown {
   }
 }
 
-/** What the Argo CD plugin warned of when it rendered an object. Anyone can write it. */
-export function policyWarningsOf(raw: unknown): Check[] | undefined {
-  const path = ['metadata', 'annotations', ANNOTATION_POLICY_WARNINGS];
-  const text = stringAt(raw, ...path)?.trim();
+/**
+ * What the Argo CD plugin warned of when it rendered an object. Anyone can write the annotation.
+ *
+ * @public
+ */
+export function policyWarningsOf(
+  annotation: string | undefined,
+): Check[] | undefined {
+  const text = annotation?.trim();
   if (!text) return undefined;
   const items = parse(text);
   if (!Array.isArray(items) || !items.every(isFields))

@@ -19,7 +19,7 @@ import {
   podHashOf,
   revisionOf,
   type Controller,
-} from './ownership';
+} from '../kubernetes/ownership';
 
 // Only a few fields of the status are read. A run's spec and the metadata of
 // its measurements hold resolved queries, arguments and headers.

@@ -4,7 +4,7 @@ import { applicableActions, patchesFor } from './actions';
 import { analysisRunKind, experimentKind } from './analysis';
 import { applicationKind } from './applications';
 import { episodeOf } from './episodes';
-import { replicaSetKind } from './replicaSets';
+import { replicaSetKind } from '../kubernetes/replicaSets';
 import { revisionsOf } from './revisions';
 
 const OPTIONS = { seed: 11, numRuns: 500 };

@@ -1,5 +1,5 @@
 import type { RolloutAction } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { sumOf, type ReplicaSet } from './replicaSets';
+import { sumOf, type ReplicaSet } from '../kubernetes/replicaSets';
 import type { RolloutState } from './state';
 
 /** @public */

@@ -3,7 +3,7 @@ import type {
   RevisionRole,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText } from '../kubernetes';
-import type { ReplicaSet } from './replicaSets';
+import type { ReplicaSet } from '../kubernetes/replicaSets';
 import type { RolloutState } from './state';
 
 const MAX_PAST_REVISIONS = 20;

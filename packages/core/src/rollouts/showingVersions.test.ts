@@ -1,6 +1,6 @@
 import { statusOf } from '../workloads/status';
 import { project } from './__testUtils__/objects';
-import { replicaSetKind } from './replicaSets';
+import { replicaSetKind } from '../kubernetes/replicaSets';
 import { revisionsOf } from './revisions';
 import { versionsOf } from './versions';
 
@@ -133,10 +133,13 @@ describe('health needs evidence', () => {
   it('about the present spec, for a kind from the configuration', () => {
     const conditions = [{ type: 'Ready', status: 'True' }];
     const healthAt = observedGeneration =>
-      statusOf('Widget', {
-        metadata: { generation: 2 },
-        status: { observedGeneration, conditions },
-      }).health;
+      statusOf(
+        {},
+        {
+          metadata: { generation: 2 },
+          status: { observedGeneration, conditions },
+        },
+      ).health;
     expect([1, 2, undefined].map(healthAt)).toEqual([
       'progressing',
       'healthy',

@@ -5,7 +5,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isFields, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
 import { messageAt, timeAt } from '../kubernetes/text';
-import { revisionOf } from './ownership';
+import { revisionOf } from '../kubernetes/ownership';
 import { observationOf, rolloutPhase } from './phase';
 import { describeStep, durationSeconds, type StepDefinition } from './steps';
 import { routingOf, type Routing } from './weight';

@@ -1,7 +1,7 @@
 import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Workload } from '../workloads/model';
 import { UNOBSERVED } from '../workloads/status';
-import type { ReplicaSet } from './replicaSets';
+import type { ReplicaSet } from '../kubernetes/replicaSets';
 import { newestFirst } from './revisions';
 import { isPromoted, type RolloutState } from './state';
 

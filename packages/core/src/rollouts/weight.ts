@@ -1,6 +1,6 @@
 import type { CanaryWeight } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isFields, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
-import { sumOf, type ReplicaSet } from './replicaSets';
+import { sumOf, type ReplicaSet } from '../kubernetes/replicaSets';
 import type { RolloutState } from './state';
 
 const MAX_OTHERS = 20;

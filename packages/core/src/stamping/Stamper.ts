@@ -9,7 +9,7 @@ import {
 } from '../kubernetes';
 import { AnnotationReader } from '../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../workloads/annotations/farm';
-import { BUILT_IN_WORKLOAD_KINDS } from '../workloads/builtInKinds';
+import { BUILT_IN_WORKLOAD_KINDS } from '../providers/workloadKinds';
 import { ComponentMatcher } from './ComponentMatcher';
 import { componentRef, componentsOf, type Component } from './components';
 

@@ -12,7 +12,7 @@ import {
   settingsWith,
 } from './__testUtils__/fleet';
 import { WORKLOAD_KEYS } from './annotations/farm';
-import { workloadKinds } from './kinds';
+import { workloadKinds } from '../providers/workloadKinds';
 import { matchesPattern, parseName } from './names';
 
 const cart = (keys, options?) =>

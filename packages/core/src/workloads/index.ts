@@ -1,11 +1,13 @@
 export { readNamespace } from './annotations/readNamespace';
 export type { WorkloadReading } from './annotations/readWorkload';
 export { trackingApplication } from './annotations/stock';
-export * from './builtInKinds';
 export { admitClaims, mayClaim, type Admission } from './components/admission';
 export * from './components/ComponentIndex';
+export * from './components/LastKnownIndex';
+export type * from './components/NamespaceIndex';
 export { conflictsAmong } from './components/mergeTraits';
 export { byAge } from './components/precedence';
+export { concernsCatalog } from './declaration';
 export * from './entities/facts';
 export { catalogUrlsOf, type CatalogFile } from './entities/plan';
 export * from './entities/WantedEntities';
@@ -23,6 +25,7 @@ export * from './jobs';
 export * from './kinds';
 export * from './model';
 export { parseOwner, parseRef, parseTag, type Parsed } from './names';
+export type { WorkloadRuntime } from './runtime';
 export * from './settings';
 export * from './tenancy/findHolder';
 export {
@@ -45,3 +48,4 @@ export { namesakeGroupOf, tenantOf, vouchedFor } from './tenancy/tenant';
 export * from './tenancy/TenantIndex';
 export * from './tenancy/Tenures';
 export { sharedWithOf } from './tenancy/word';
+export type * from './WorkloadKind';

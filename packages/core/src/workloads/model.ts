@@ -7,8 +7,7 @@ import type {
   RollingUpdate,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { KubeObject, StringMap } from '../kubernetes';
-import type { WorkloadRuntime } from '../operators/runtime';
-import type { Check } from '../policy/model';
+import type { WorkloadRuntime } from './runtime';
 import type { RolloutState } from '../rollouts/state';
 
 /**
@@ -55,8 +54,8 @@ export interface Workload extends Declared {
   runtime?: WorkloadRuntime;
   /** For an Argo Rollout. */
   rollout?: RolloutState;
-  /** What the Argo CD plugin warned of. */
-  policyWarnings?: Check[];
+  /** The annotation in which the Argo CD plugin lists its warnings. */
+  policyWarnings?: string;
   /** For a Service that is only an alias of another host. */
   externalName?: string;
 }

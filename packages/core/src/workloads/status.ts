@@ -1,24 +1,18 @@
-import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  headOf,
-  imagesOf,
-  listAt,
-  numberAt,
-  stringAt,
-  valueAt,
-} from '../kubernetes';
-import { withoutCredentials } from '../kubernetes/text';
-import { rolloutPhase } from '../rollouts/phase';
-import { rollingUpdateOf } from '../rollouts/rollingUpdate';
+import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import { messageAt } from '../kubernetes/text';
+import { podCounts, rollingUpdateOf } from './rollingUpdate';
 import type { WorkloadStatus } from './model';
+import type { WorkloadKind } from './WorkloadKind';
 
 type Verdict = Omit<WorkloadStatus, 'images'>;
 
-const MAX_MESSAGE_LENGTH = 1000;
-
 export const UNOBSERVED = 'Waiting for the controller to see the change';
 
-export function podTemplateOf(raw: unknown): unknown {
+export function podTemplateOf(
+  kind: Partial<WorkloadKind>,
+  raw: unknown,
+): unknown {
+  if (kind.podTemplate) return kind.podTemplate(raw);
   return (
     valueAt(raw, 'spec', 'template') ??
     valueAt(raw, 'spec', 'jobTemplate', 'spec', 'template')
@@ -37,7 +31,7 @@ function conditionOf(raw: unknown, type: string) {
 const count = (raw: unknown, field: string) =>
   numberAt(raw, 'status', field) ?? 0;
 
-function replicasOf(raw: unknown) {
+export function replicasOf(raw: unknown) {
   return {
     ready: count(raw, 'readyReplicas'),
     desired: numberAt(raw, 'spec', 'replicas') ?? 1,
@@ -78,7 +72,12 @@ function rollingUpdate(
   };
 }
 
-function deployment(raw: unknown): Verdict {
+export const deployment = (raw: unknown): Verdict => ({
+  ...deploymentHealth(raw),
+  update: rollingUpdateOf(raw),
+});
+
+function deploymentHealth(raw: unknown): Verdict {
   const replicas = replicasOf(raw);
   const progress = conditionOf(raw, 'Progressing');
   const failure = conditionOf(raw, 'ReplicaFailure');
@@ -98,8 +97,7 @@ function deployment(raw: unknown): Verdict {
   if (valueAt(raw, 'spec', 'paused') === true) {
     return { replicas, health: 'paused', message: 'The rollout is paused' };
   }
-  const updated = count(raw, 'updatedReplicas');
-  const old = Math.max(count(raw, 'replicas') - updated, 0);
+  const { updated, old } = podCounts(raw);
   return rollingUpdate(raw, replicas, {
     updated,
     wanted: replicas.desired,
@@ -110,32 +108,36 @@ function deployment(raw: unknown): Verdict {
 const updatesItself = (raw: unknown) =>
   stringAt(raw, 'spec', 'updateStrategy', 'type') !== 'OnDelete';
 
-function statefulSet(raw: unknown): Verdict {
+export function statefulSet(raw: unknown): Verdict {
   const replicas = replicasOf(raw);
   const heldBack =
     numberAt(raw, 'spec', 'updateStrategy', 'rollingUpdate', 'partition') ?? 0;
-  return rollingUpdate(raw, replicas, {
-    updated: count(raw, 'updatedReplicas'),
-    wanted: updatesItself(raw) ? replicas.desired - heldBack : 0,
-  });
+  const update = rollingUpdateOf(raw);
+  const wanted = updatesItself(raw) ? replicas.desired - heldBack : 0;
+  return {
+    ...rollingUpdate(raw, replicas, { updated: update.updated, wanted }),
+    update,
+  };
 }
 
-function daemonSet(raw: unknown): Verdict {
+export function daemonSet(raw: unknown): Verdict {
   const desired = count(raw, 'desiredNumberScheduled');
-  const verdict = rollingUpdate(
-    raw,
-    { ready: count(raw, 'numberReady'), desired },
-    {
-      updated: count(raw, 'updatedNumberScheduled'),
-      wanted: updatesItself(raw) ? desired : 0,
-    },
-  );
+  const updated = count(raw, 'updatedNumberScheduled');
+  const old = Math.max(count(raw, 'currentNumberScheduled') - updated, 0);
+  const verdict = {
+    ...rollingUpdate(
+      raw,
+      { ready: count(raw, 'numberReady'), desired },
+      { updated, wanted: updatesItself(raw) ? desired : 0 },
+    ),
+    update: rollingUpdateOf(raw, { updated, desired, old }),
+  };
   return verdict.health === 'healthy' && desired === 0
     ? { ...verdict, message: 'No node matches' }
     : verdict;
 }
 
-function cronJob(raw: unknown): Verdict {
+export function cronJob(raw: unknown): Verdict {
   const schedule = `Schedule ${stringAt(raw, 'spec', 'schedule') ?? 'not set'}`;
   if (valueAt(raw, 'spec', 'suspend') === true) {
     return { health: 'paused', message: `Suspended. ${schedule}` };
@@ -155,7 +157,7 @@ function cronJob(raw: unknown): Verdict {
     : { health: 'healthy', message: schedule };
 }
 
-function service(raw: unknown): Verdict {
+export function service(raw: unknown): Verdict {
   const ports = listAt(raw, 'spec', 'ports').map(
     port => `${numberAt(port, 'port')}/${stringAt(port, 'protocol') ?? 'TCP'}`,
   );
@@ -165,25 +167,8 @@ function service(raw: unknown): Verdict {
   };
 }
 
-const PHASE_HEALTH = new Map<string, Health>([
-  ['Healthy', 'healthy'],
-  ['Progressing', 'progressing'],
-  ['Paused', 'paused'],
-  ['Degraded', 'degraded'],
-]);
-
-function rollout(raw: unknown): Verdict {
-  const { phase, message } = rolloutPhase(raw);
-  const health = PHASE_HEALTH.get(phase);
-  return {
-    replicas: replicasOf(raw),
-    health: health ?? 'unknown',
-    message: health ? message : (message ?? phase),
-  };
-}
-
-/** Kinds added in the configuration are judged by the usual conditions. */
-function otherKind(raw: unknown): Verdict {
+/** For a kind that has no `status` function of its own. */
+function byConditions(raw: unknown): Verdict {
   const replicas =
     numberAt(raw, 'spec', 'replicas') === undefined
       ? undefined
@@ -206,23 +191,18 @@ function otherKind(raw: unknown): Verdict {
   };
 }
 
-const JUDGES = new Map([
-  ['Deployment', deployment],
-  ['StatefulSet', statefulSet],
-  ['DaemonSet', daemonSet],
-  ['CronJob', cronJob],
-  ['Service', service],
-  ['Rollout', rollout],
-]);
-
-export function statusOf(kind: string, raw: unknown): WorkloadStatus {
-  const verdict = (JUDGES.get(kind) ?? otherKind)(raw);
+export function statusOf(
+  kind: Partial<WorkloadKind>,
+  raw: unknown,
+): WorkloadStatus {
+  const { replicas, health, message, update } = (kind.status ?? byConditions)(
+    raw,
+  );
   return {
-    ...verdict,
-    message:
-      verdict.message &&
-      headOf(withoutCredentials(verdict.message), MAX_MESSAGE_LENGTH),
-    update: rollingUpdateOf(kind, raw),
-    images: imagesOf(podTemplateOf(raw)),
+    replicas,
+    health,
+    message: messageAt({ message }, 'message'),
+    update,
+    images: imagesOf(podTemplateOf(kind, raw)),
   };
 }

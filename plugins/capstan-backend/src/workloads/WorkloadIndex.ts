@@ -5,28 +5,25 @@ import type {
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
-  MirroredKind,
-  MirrorService,
+  GraphChange,
+  GraphService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  ComponentIndex,
+  type ComponentIndex,
   lookupOf,
   matchesLookup,
   mayClaim,
-  namespaceKind,
+  namespaceRefOf,
   objectKey,
   ownerOf,
   recordedPlacements,
   SelectorCheck,
-  workloadKinds,
   tenantOf,
   type Claim,
-  type Declared,
   type RecordedPlacement,
   type Workload,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
-import { isDeepStrictEqual } from 'node:util';
 import { labelIndex, type Candidates, type Held } from './labelIndex';
 
 /** A placement, with what the mirror holds of it. */
@@ -42,46 +39,22 @@ export interface Placed {
   workload?: Workload;
 }
 
-export interface WorkloadChange {
-  /** The workloads that changed in a way that can be seen. */
-  objects: ObjectRef[];
-  /** The Rollouts of which only the `resourceVersion` changed. */
-  newVersions: ObjectRef[];
-  /** The components whose claims changed. */
-  entityRefs: Set<string>;
-  /** Whether any annotation or label changed. */
-  declarations: boolean;
-}
-
-/** This replica's live view of all workloads, grouped into components. */
+/** Finds an entity's placements in this replica's graph. */
 export class WorkloadIndex {
   readonly components: ComponentIndex;
   readonly selectors: SelectorCheck;
-  readonly #kinds = new Map<string, MirroredKind<Workload>>();
-  readonly #namespaces?: MirroredKind<Declared>;
-  readonly #listeners = new Set<(change: WorkloadChange) => void>();
-  #pending?: {
-    objects: Map<string, ObjectRef>;
-    newVersions: ObjectRef[];
-    declarations: boolean;
-  };
 
   constructor(
-    mirror: MirrorService,
+    readonly graph: GraphService,
     readonly settings: WorkloadSettings & { enabled: boolean },
   ) {
-    this.components = new ComponentIndex(settings);
+    this.components = graph.components;
     this.selectors = new SelectorCheck(this.components, settings);
-    if (!settings.enabled) return;
-    this.#namespaces = this.#follow(mirror.watch(namespaceKind(settings)));
-    for (const spec of workloadKinds(settings))
-      this.#kinds.set(spec.kind, this.#follow(mirror.watch(spec)));
   }
 
   /** Returns the function that unsubscribes. */
-  onChange(listener: (change: WorkloadChange) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
+  onChange(listener: (change: GraphChange) => void): () => void {
+    return this.graph.onChange(listener);
   }
 
   /** Unlike `onChange`, it passes over no version. The listener gets nothing for a removal. */
@@ -89,56 +62,43 @@ export class WorkloadIndex {
     kind: string,
     listener: (object: ObjectRef, workload: Workload | undefined) => void,
   ): void {
-    this.#kinds.get(kind)?.subscribe(({ cluster, before, after }) => {
+    const mirrored = this.graph
+      .workloadKinds()
+      .find(it => it.spec.kind === kind);
+    mirrored?.subscribe(({ cluster, before, after }) => {
       const { namespace, name } = (after ?? before)!;
       listener({ cluster, namespace, kind, name }, after);
     });
   }
 
-  workload({
-    cluster,
-    namespace,
-    kind,
-    name,
-  }: ObjectRef): Workload | undefined {
-    return this.#kinds.get(kind)?.get(cluster, namespace, name);
+  workload(object: ObjectRef): Workload | undefined {
+    return this.graph.workload(object);
   }
 
   *all(): Iterable<Held> {
-    for (const [kind, mirrored] of this.#kinds) {
-      for (const { cluster, object: workload } of mirrored.entries()) {
-        yield {
-          object: {
-            cluster,
-            namespace: workload.namespace,
-            kind,
-            name: workload.name,
-          },
-          workload,
-        };
-      }
-    }
+    for (const { object } of this.graph.workloads())
+      yield { object, workload: this.workload(object)! };
   }
 
-  sourceOf({ cluster, namespace, kind }: ObjectRef): SourceState | undefined {
-    return this.#kinds.get(kind)?.sourceOf(cluster, namespace);
+  sourceOf(object: ObjectRef): SourceState | undefined {
+    return this.graph.sourceOf(object);
   }
 
   namespaceSourceOf(object: ObjectRef): SourceState | undefined {
-    return this.#namespaces?.sourceOf(object.cluster, object.namespace);
+    return this.graph.sourceOf(namespaceRefOf(object));
   }
 
   /** Whether what a workload inherits is known as it is now. */
   knowsNamespaceOf(object: ObjectRef): boolean {
     return (
       this.namespaceSourceOf(object)?.state === 'live' &&
-      this.#namespaces?.get(object.cluster, '', object.namespace) !== undefined
+      this.components.namespaceOf(object)?.declaration !== undefined
     );
   }
 
   /** Every source that could hold a placement. */
   sources(): SourceState[] {
-    return [...this.#kinds.values()].flatMap(kind => kind.sources());
+    return this.graph.sources();
   }
 
   /** Where an entity's selector may find more. The catalog keeps no record of what it finds. */
@@ -151,20 +111,21 @@ export class WorkloadIndex {
   }
 
   placementsOf(entity: Entity): Placed[] {
-    return this.#place(entity, () => this.all());
+    return this.#place(entity, () => this.graph.workloads());
   }
 
   /** A quicker `placementsOf` for many entities, valid until the next `await`. */
   placer(): (entity: Entity) => Placed[] {
-    const candidates = labelIndex([...this.all()]);
+    const candidates = labelIndex([...this.graph.workloads()]);
     return entity => this.#place(entity, candidates);
   }
 
   /** While a cluster is unread, the catalog's record knows more than this replica does. */
   isBlind(): boolean {
-    return [...this.sources(), ...(this.#namespaces?.sources() ?? [])].some(
-      isUnread,
-    );
+    return [
+      ...this.sources(),
+      ...(this.graph.namespaces?.sources() ?? []),
+    ].some(isUnread);
   }
 
   /** Whose a name is, only the catalog's writer knows. So its record decides, as far as it goes. */
@@ -242,8 +203,8 @@ export class WorkloadIndex {
     const lookup = lookupOf(entity);
     if (!lookup) return;
     const owner = ownerOf(entity);
-    for (const { object, workload } of candidates(lookup.selector)) {
-      if (!matchesLookup(lookup, object, workload.declaration.labels)) continue;
+    for (const { object, declaration } of candidates(lookup.selector)) {
+      if (!matchesLookup(lookup, object, declaration.labels)) continue;
       const isClaimed =
         this.components.claimBy(object)?.linkedBy === 'annotation';
       const isOwn =
@@ -252,50 +213,6 @@ export class WorkloadIndex {
         yield object;
     }
   }
-
-  #follow<T extends Declared>(kind: MirroredKind<T>): MirroredKind<T> {
-    kind.subscribe(({ cluster, before, after }) => {
-      const { namespace, name } = (after ?? before)!;
-      const object = { cluster, namespace, kind: kind.spec.kind, name };
-      if (!this.#pending) setImmediate(() => this.#notify());
-      this.#pending ??= {
-        objects: new Map(),
-        newVersions: [],
-        declarations: false,
-      };
-      if (hasOnlyNewVersion(before, after)) {
-        this.#pending.newVersions.push(object);
-        return;
-      }
-      this.#pending.objects.set(objectKey(object), object);
-      if (isDeepStrictEqual(before?.declaration, after?.declaration)) return;
-      this.#pending.declarations = true;
-      this.components.set(object, after?.declaration);
-    });
-    return kind;
-  }
-
-  #notify(): void {
-    const { objects, newVersions, declarations } = this.#pending!;
-    this.#pending = undefined;
-    const change = {
-      objects: [...objects.values()],
-      newVersions,
-      entityRefs: this.components.takeChangedRefs(),
-      declarations,
-    };
-    for (const listener of this.#listeners) listener(change);
-  }
-}
-
-function hasOnlyNewVersion(
-  before: Partial<Workload> | undefined,
-  after: Partial<Workload> | undefined,
-): boolean {
-  if (!before?.rollout || !after?.rollout) return false;
-  const { resourceVersion } = after.rollout;
-  const rollout = { ...before.rollout, resourceVersion };
-  return isDeepStrictEqual({ ...before, rollout }, after);
 }
 
 function isUnread(source: SourceState): boolean {

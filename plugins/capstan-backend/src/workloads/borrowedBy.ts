@@ -8,5 +8,7 @@ export function borrowedBy({
 }: Pick<Placed, 'object' | 'workload'>): ObjectRef | undefined {
   const ref = workload?.declaration.workloadRef;
   // A Rollout that named a Rollout could otherwise hide it, or itself.
-  return ref && ref.kind !== 'Rollout' ? { ...object, ...ref } : undefined;
+  return ref && ref.kind !== 'Rollout'
+    ? { cluster: object.cluster, namespace: object.namespace, ...ref }
+    : undefined;
 }

@@ -59,14 +59,13 @@ it.each([
         extraKinds: [
           {
             kind: 'Service',
-            group: 'serving.knative.dev',
             version: 'v1',
             plural: 'services',
           },
         ],
       },
     },
-    'extraKinds[0]: a kind named Service is already watched',
+    'extraKinds[0]: services is already watched',
   ],
 ])('refuses %j by name', (capstan, message) => {
   expect(() => read(capstan)).toThrow(message);

@@ -2,6 +2,7 @@ import type { Config } from '@backstage/config';
 import { InputError } from '@backstage/errors';
 import {
   BUILT_IN_WORKLOAD_KINDS,
+  kindId,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
 import { z } from 'zod';
@@ -39,20 +40,20 @@ export function readCapstanConfig(config: Config): CapstanConfig {
   }
   const { clusters, environments, workloads } = parsed.data;
 
-  // A placement is named by its kind alone, so a kind can be watched once.
-  const taken = [
+  const watched = [
     ...BUILT_IN_WORKLOAD_KINDS,
     { kind: 'Namespace', group: '', plural: 'namespaces' },
   ];
-  const clashes = workloads.extraKinds.flatMap((extra, index) =>
-    taken.some(
+  const clashes = workloads.extraKinds.flatMap((extra, index) => {
+    const same = [...watched, ...workloads.extraKinds.slice(0, index)].find(
       ({ kind, group, plural }) =>
-        kind === extra.kind ||
-        (group === extra.group && plural === extra.plural),
-    )
-      ? `capstan.workloads.extraKinds[${index}]: a kind named ${extra.kind} is already watched`
-      : [],
-  );
+        group === extra.group &&
+        (kind === extra.kind || plural === extra.plural),
+    );
+    return same
+      ? `capstan.workloads.extraKinds[${index}]: ${kindId(same)} is already watched`
+      : [];
+  });
   if (clashes.length > 0) throw invalid(clashes);
 
   const clusterEnvironments = new Map(

@@ -44,7 +44,7 @@ const workloads = z.strictObject({
   enabled: flag.default(true),
   annotationPrefix: annotationPrefix.default('farm.io'),
   defaultOwner: owner.optional(),
-  extraKinds: z.array(extraKind).superRefine(uniqueBy('kind')).default([]),
+  extraKinds: z.array(extraKind).default([]),
   adoption: z
     .strictObject({
       enabled: flag.default(false),

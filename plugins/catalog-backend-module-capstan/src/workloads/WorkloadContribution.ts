@@ -1,5 +1,6 @@
 import type {
   CapstanConfig,
+  GraphService,
   MirroredKind,
   MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -38,6 +39,7 @@ type Reserver = (entityRef: string) => Reservation | undefined;
 export interface WorkloadContributionOptions {
   config: CapstanConfig;
   fileReader: CatalogFileReader;
+  graph: Pick<GraphService, 'components'>;
   kinds: MirroredKind<Declared>[];
   mirror: MirrorService;
   removal: Removal;
@@ -90,7 +92,12 @@ export class WorkloadContribution implements Contribution {
     };
     const tenures = new Tenures(storedNames, () => this.hasHeardAll());
     this.tenures = tenures;
-    this.index = new TenantIndex(settings, tenures, known);
+    this.index = new TenantIndex(
+      settings,
+      tenures,
+      known,
+      options.graph.components,
+    );
     this.#wanted = new WantedEntities(settings, tenures, known);
     this.#objects = new KnownObjects({
       ...options,
@@ -198,6 +205,7 @@ export class WorkloadContribution implements Contribution {
 
   stop(): void {
     this.#objects.stop();
+    this.index.stop();
     this.#files.stop();
     this.answers.stop();
   }

@@ -3,6 +3,7 @@ import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 import {
   WorkLoop,
   type CapstanConfig,
+  type GraphService,
   type KatalogStore,
   type MicrofrontendIndexService,
   type MirroredKind,
@@ -41,6 +42,7 @@ export interface WriterContext {
   config: CapstanConfig;
   connection: EntityProviderConnection;
   fileReader: CatalogFileReader;
+  graph: GraphService;
   katalogs: KatalogStore;
   kinds: MirroredKind<Declared>[];
   lease: LeaderLease;

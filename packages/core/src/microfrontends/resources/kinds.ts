@@ -5,7 +5,7 @@ import {
   valueAt,
   type KindSpec,
 } from '../../kubernetes';
-import { declarationOf } from '../../workloads/kinds';
+import { declarationOf } from '../../workloads/declaration';
 import type { WorkloadSettings } from '../../workloads/settings';
 import type {
   FrontendClass,
@@ -60,7 +60,7 @@ export function polyfeaKinds(settings: WorkloadSettings): PolyfeaKinds {
         ...identityOf(raw),
         generation: numberAt(raw, 'metadata', 'generation') ?? 0,
         resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
-        declaration: declarationOf(kind, raw, settings),
+        declaration: declarationOf(raw, settings),
         faults: spec.faults,
         reported: readStatus(valueAt(raw, 'status')),
       };

@@ -1,6 +1,6 @@
 import { settingsWith } from '../../workloads/__testUtils__/fleet';
-import { workloadKinds } from '../../workloads/kinds';
-import { replicaSetKind } from '../../rollouts/replicaSets';
+import { workloadKinds } from '../../providers/workloadKinds';
+import { replicaSetKind } from '../../kubernetes/replicaSets';
 import { attributeCrds } from '../attribution/attribute';
 import { absencesOf, installPartsOf } from '../health/install';
 import { presencesOf } from '../health/presences';

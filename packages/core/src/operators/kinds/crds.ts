@@ -12,7 +12,7 @@ import {
   type StringMap,
 } from '../../kubernetes';
 import { messageAt, stringsAt } from '../../kubernetes/text';
-import { helmReleaseOf } from '../runtime';
+import { helmReleaseOf } from '../../workloads/runtime';
 import { lineAt } from '../text';
 import { webhookClientOf, type WebhookClient } from './webhooks';
 

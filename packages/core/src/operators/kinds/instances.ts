@@ -10,7 +10,7 @@ import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../../workloads/annotations/farm';
 import { owner, refTo } from '../../workloads/annotations/formats';
 import { instanceStatusOf } from '../health/conditions';
-import { ownerUidsOf } from '../runtime';
+import { ownerUidsOf } from '../../workloads/runtime';
 import type { CrdSummary } from './crds';
 
 /**

@@ -7,7 +7,7 @@ import {
   type KubeObject,
 } from '../../kubernetes';
 import { stringsAt } from '../../kubernetes/text';
-import { helmReleaseOf } from '../runtime';
+import { helmReleaseOf } from '../../workloads/runtime';
 import type { WebhookRule } from './webhooks';
 
 /**

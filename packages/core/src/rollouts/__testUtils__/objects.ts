@@ -1,5 +1,5 @@
 import { settingsWith } from '../../workloads/__testUtils__/fleet';
-import { workloadKinds } from '../../workloads/kinds';
+import { workloadKinds } from '../../providers/workloadKinds';
 import { rolloutDetails } from '../details';
 
 export const project = (kind, raw) =>

@@ -1,65 +1,88 @@
-import type {
-  ObjectRef,
-  Problem,
+import {
+  isKind,
+  type ObjectRef,
+  type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
 import {
   equalTo,
   matchesSelector,
-  objectKey,
+  namespaceKey,
+  namespaceRefOf,
   type StringMap,
 } from '../../kubernetes';
 import { readNamespace, type Inheritance } from '../annotations/readNamespace';
-import type { WorkloadReading } from '../annotations/readWorkload';
 import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
+import { NamespaceIndex, type IndexedWorkload } from './NamespaceIndex';
 import { byAge } from './precedence';
-import { NamespaceIndex } from './NamespaceIndex';
 
-function siteRefOf(object: ObjectRef): ObjectRef {
-  const name = object.kind === 'Namespace' ? object.name : object.namespace;
-  return { cluster: object.cluster, namespace: '', kind: 'Namespace', name };
+/** @public */
+export interface IndexObserver {
+  /** Called after each `set`, with the declaration that was replaced. */
+  onSet(object: ObjectRef, previous: Declaration | undefined): void;
+  onClaimsChange(entityRef: string): void;
 }
 
 /**
- * Groups the fleet's workloads by the component that they ask for, which may be
- * another team's. A change costs work in proportion to what it touches.
+ * Groups workloads by the component that they ask for, which may be another
+ * team's. A change costs work in proportion to what it touches.
  *
  * @public
  */
 export class ComponentIndex {
-  readonly #sites = new Map<string, NamespaceIndex>();
-  readonly #dirtySites = new Set<string>();
-  readonly #claims = new Map<string, Claim>();
+  readonly #namespaces = new Map<string, NamespaceIndex>();
+  readonly #dirty = new Set<NamespaceIndex>();
   readonly #byEntityRef = new SetMap<Claim>();
+  readonly #observers = new Set<IndexObserver>();
   #changedRefs = new Set<string>();
   #revision = 0;
 
   constructor(protected readonly settings: WorkloadSettings) {}
 
-  /** Records a workload or a Namespace; without a declaration, that it is gone. */
-  set(object: ObjectRef, declaration: Declaration | undefined): void {
+  /** Changes with every `set`. */
+  get revision(): number {
+    return this.#revision;
+  }
+
+  /**
+   * Records a workload or a Namespace; without a declaration, that it is gone.
+   *
+   * @param twin - The object's namespace in another index, to share memory with.
+   */
+  set(
+    object: ObjectRef,
+    declaration: Declaration | undefined,
+    twin?: NamespaceIndex,
+  ): void {
     this.#revision++;
-    const siteRef = siteRefOf(object);
-    const key = objectKey(siteRef);
-    const site =
-      this.#sites.get(key) ?? new NamespaceIndex(siteRef, this.settings);
-    this.#sites.set(key, site);
-    this.#dirtySites.add(key);
-    if (object.kind === 'Namespace') site.setNamespace(declaration);
-    else site.setWorkload(object, declaration);
+    const key = namespaceKey(object);
+    const namespace =
+      this.#namespaces.get(key) ??
+      new NamespaceIndex(namespaceRefOf(object), this.settings);
+    this.#namespaces.set(key, namespace);
+    this.#dirty.add(namespace);
+    const previous = this.declarationOf(object);
+    namespace.set(object, declaration, twin);
+    for (const observer of this.#observers) observer.onSet(object, previous);
+  }
+
+  /** Returns the function that unsubscribes. */
+  observe(observer: IndexObserver): () => void {
+    this.#observers.add(observer);
+    return () => void this.#observers.delete(observer);
   }
 
   /** The refs of the components that may have changed since the last call. */
   takeChangedRefs(): Set<string> {
-    this.#settle();
+    this.settle();
     const refs = this.#changedRefs;
     this.#changedRefs = new Set();
     return refs;
   }
 
   entityRefs(): string[] {
-    this.#settle();
+    this.settle();
     return [...this.#byEntityRef.keys()];
   }
 
@@ -68,27 +91,26 @@ export class ComponentIndex {
     return this.claimsAskingFor(entityRef);
   }
 
-  /** The claims that ask for a name, oldest first, whichever they are given. */
+  /** The claims that ask for a name, oldest first, whichever name they are given. */
   claimsAskingFor(entityRef: string): Claim[] {
-    this.#settle();
+    this.settle();
     return [...this.#byEntityRef.get(entityRef)].sort(byAge);
   }
 
   claimBy(object: ObjectRef): Claim | undefined {
-    this.#settle();
-    return this.#claims.get(objectKey(object));
+    this.settle();
+    return this.namespaceOf(object)?.claimBy(object);
   }
 
   /** The claims of the workloads whose pods a Service selects, oldest first. */
   claimsSelectedBy(service: ObjectRef, selector: StringMap): Claim[] {
-    const site = this.#sites.get(objectKey(siteRefOf(service)));
-    if (!site || Object.keys(selector).length === 0) return [];
+    if (Object.keys(selector).length === 0) return [];
     const wanted = equalTo(selector);
-    return [...site.members.values()]
+    return [...(this.namespaceOf(service)?.workloads.values() ?? [])]
       .filter(
         ({ object, declaration }) =>
-          object.kind !== 'Service' &&
-          // A Rollout that borrows its pod template has only its selector.
+          !isKind(object, 'Service') &&
+          // A workload that borrows its pod template has only its selector.
           matchesSelector(wanted, {
             ...declaration.selector,
             ...declaration.podLabels,
@@ -98,67 +120,66 @@ export class ComponentIndex {
       .sort(byAge);
   }
 
+  namespaces(): Iterable<NamespaceIndex> {
+    return this.#namespaces.values();
+  }
+
+  namespaceOf(object: ObjectRef): NamespaceIndex | undefined {
+    return this.#namespaces.get(namespaceKey(object));
+  }
+
   /** What an object's Namespace passes on to it. */
   inheritanceOf(object: ObjectRef): Inheritance {
-    const siteRef = siteRefOf(object);
     return (
-      this.#sites.get(objectKey(siteRef))?.inheritance ??
-      readNamespace(siteRef, undefined, this.settings)
+      this.namespaceOf(object)?.inheritance ??
+      readNamespace(namespaceRefOf(object), undefined, this.settings)
     );
   }
 
-  *workloads(): Iterable<{ object: ObjectRef; declaration: Declaration }> {
-    for (const site of this.#sites.values()) yield* site.members.values();
+  *workloads(): Iterable<IndexedWorkload> {
+    for (const { workloads } of this.namespaces()) yield* workloads.values();
   }
 
+  /** Of a workload or a Namespace. */
   declarationOf(object: ObjectRef): Declaration | undefined {
-    return this.#memberOf(object)?.declaration;
+    const namespace = this.namespaceOf(object);
+    return isKind(object, 'Namespace')
+      ? namespace?.declaration
+      : namespace?.workloads.get(object)?.declaration;
   }
 
-  /** Changes with every `set`. */
-  get revision(): number {
-    return this.#revision;
-  }
-
-  readingOf(object: ObjectRef): WorkloadReading | undefined {
-    return this.#memberOf(object)?.reading;
+  readingOf(object: ObjectRef): IndexedWorkload | undefined {
+    return this.namespaceOf(object)?.workloads.get(object);
   }
 
   /** Every corrected or rejected annotation, whether or not an entity came of it. */
   *annotationProblems(): Iterable<Problem> {
-    for (const site of this.#sites.values()) {
-      yield* site.inheritance.problems;
-      for (const { object, reading } of site.members.values()) {
-        for (const problem of reading.problems) {
+    for (const { inheritance, workloads } of this.namespaces()) {
+      yield* inheritance.problems;
+      for (const { object, problems } of workloads.values()) {
+        for (const problem of problems)
           yield { ...problem, entityRef: this.claimBy(object)?.entityRef };
-        }
       }
     }
   }
 
-  #memberOf(object: ObjectRef) {
-    const site = this.#sites.get(objectKey(siteRefOf(object)));
-    return site?.members.get(objectKey(object));
+  /** Brings the claims up to date. Every read of them does this first. */
+  settle(): void {
+    for (const namespace of this.#dirty) {
+      for (const { before, after } of namespace.takeChanges()) {
+        if (before) this.#index(before, 'delete');
+        if (after) this.#index(after, 'add');
+      }
+      if (namespace.isEmpty)
+        this.#namespaces.delete(namespaceKey(namespace.object));
+    }
+    this.#dirty.clear();
   }
 
-  #settle(): void {
-    for (const siteKey of this.#dirtySites) {
-      const site = this.#sites.get(siteKey)!;
-      for (const [key, claim] of site.takeChanges()) {
-        const previous = this.#claims.get(key);
-        if (previous) {
-          this.#changedRefs.add(previous.entityRef);
-          this.#byEntityRef.delete(previous.entityRef, previous);
-          this.#claims.delete(key);
-        }
-        if (claim) {
-          this.#changedRefs.add(claim.entityRef);
-          this.#byEntityRef.add(claim.entityRef, claim);
-          this.#claims.set(key, claim);
-        }
-      }
-      if (site.isEmpty) this.#sites.delete(siteKey);
-    }
-    this.#dirtySites.clear();
+  #index(claim: Claim, operation: 'add' | 'delete'): void {
+    const { entityRef } = claim;
+    this.#byEntityRef[operation](entityRef, claim);
+    this.#changedRefs.add(entityRef);
+    for (const observer of this.#observers) observer.onClaimsChange(entityRef);
   }
 }

@@ -1,9 +1,13 @@
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isKind,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap, shareParts } from '../../collections';
 import {
   equalTo,
   matchesSelector,
   objectKey,
+  ObjectsByName,
   type StringMap,
 } from '../../kubernetes';
 import { readNamespace, type Inheritance } from '../annotations/readNamespace';
@@ -16,10 +20,14 @@ import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
 import { byAge } from './precedence';
 
-export interface Member {
+/**
+ * A workload, with what its annotations say.
+ *
+ * @public
+ */
+export interface IndexedWorkload extends WorkloadReading {
   object: ObjectRef;
   declaration: Declaration;
-  reading: WorkloadReading;
 }
 
 const pairsOf = (labels: StringMap) =>
@@ -28,103 +36,155 @@ const pairsOf = (labels: StringMap) =>
 /** Past this many changes, redoing every Service is cheaper than finding the affected ones. */
 const BULK_CHANGE = 32;
 
-/** One namespace of one cluster: the scope of inheritance and of Service selectors. */
+/**
+ * The workloads of one namespace of one cluster: the scope of inheritance and
+ * of Service selectors.
+ *
+ * @public
+ */
 export class NamespaceIndex {
+  /** Of the Namespace object. */
+  declaration?: Declaration;
   inheritance: Inheritance;
-  #hasNamespace = false;
-  readonly members = new Map<string, Member>();
-  readonly #services = new Set<Member>();
-  readonly #byPodLabel = new SetMap<Member>();
-  /** Rollouts, by the key of the workload that they borrow. */
-  readonly #borrowers = new SetMap<Member>();
-  #dirty = new Set<string>();
+  readonly workloads = new ObjectsByName<IndexedWorkload>();
+  /** The claims that are not a workload's own, because adoption has it follow another. */
+  readonly #followed = new Map<IndexedWorkload, Claim | undefined>();
+  readonly #services = new Set<IndexedWorkload>();
+  readonly #byPodLabel = new SetMap<IndexedWorkload>();
+  /** The workloads with a `workloadRef`, by the key of the workload that it names. */
+  readonly #borrowers = new SetMap<IndexedWorkload>();
+  /** The workloads whose claims may have changed, with the claims that they had. */
+  #dirty = new Map<string, { object: ObjectRef; before?: Claim }>();
   #changedPodLabels: StringMap[] = [];
 
   constructor(
-    private readonly namespace: ObjectRef,
+    readonly object: ObjectRef,
     private readonly settings: WorkloadSettings,
   ) {
-    this.inheritance = readNamespace(namespace, undefined, settings);
+    this.inheritance = readNamespace(object, undefined, settings);
   }
 
   get isEmpty(): boolean {
-    return this.members.size === 0 && !this.#hasNamespace;
+    return this.workloads.size === 0 && !this.declaration;
   }
 
-  setNamespace(declaration: Declaration | undefined): void {
-    this.#hasNamespace = declaration !== undefined;
-    this.inheritance = readNamespace(
-      this.namespace,
-      declaration,
-      this.settings,
-    );
-    for (const member of [...this.members.values()]) {
-      this.setWorkload(member.object, member.declaration);
-    }
-  }
-
-  setWorkload(object: ObjectRef, declaration: Declaration | undefined): void {
-    const key = objectKey(object);
-    const previous = this.members.get(key);
-    if (previous) this.#track(previous, 'delete');
-    this.#dirty.add(key);
-    if (!declaration) {
-      this.members.delete(key);
+  /** @param twin - The same namespace in another index. What it has read already is shared. */
+  set(
+    object: ObjectRef,
+    declaration: Declaration | undefined,
+    twin?: NamespaceIndex,
+  ): void {
+    if (isKind(object, 'Namespace')) {
+      this.declaration = declaration;
+      this.inheritance = readNamespace(object, declaration, this.settings);
+      for (const it of [...this.workloads.values()])
+        this.set(it.object, it.declaration, twin);
       return;
     }
-    const reading = shareParts(
-      readWorkload(object, declaration, this.inheritance, this.settings),
-    );
-    const member = { object, declaration, reading };
-    this.members.set(key, member);
-    this.#track(member, 'add');
+    this.#markDirty(object);
+    const previous = this.workloads.get(object);
+    if (previous) {
+      this.#track(previous, 'delete');
+      this.#followed.delete(previous);
+    }
+    const workload = declaration && this.#read(object, declaration, twin);
+    this.workloads.set(object, workload);
+    if (workload) this.#track(workload, 'add');
   }
 
-  /** The present claim of every workload whose claim may have changed. */
-  takeChanges(): Map<string, Claim | undefined> {
-    const dirty = this.#dirty;
+  /** Current once `takeChanges` has been called. */
+  claimBy(object: ObjectRef): Claim | undefined {
+    const workload = this.workloads.get(object);
+    return workload && this.#followed.has(workload)
+      ? this.#followed.get(workload)
+      : workload?.claim;
+  }
+
+  claims(): Claim[] {
+    return [...this.workloads.values()].flatMap(
+      ({ object }) => this.claimBy(object) ?? [],
+    );
+  }
+
+  /** The former and present claim of every workload whose claim may have changed. */
+  takeChanges(): { before?: Claim; after?: Claim }[] {
     const changed = this.#changedPodLabels;
-    this.#dirty = new Set();
-    this.#changedPodLabels = [];
     for (const service of changed.length > 0 ? this.#services : []) {
       const selector = equalTo(service.declaration.selector);
       if (
         changed.length > BULK_CHANGE ||
         changed.some(labels => matchesSelector(selector, labels))
       ) {
-        dirty.add(objectKey(service.object));
+        this.#markDirty(service.object);
       }
     }
-    return new Map(
-      [...dirty].map(key => [key, this.#claimOf(this.members.get(key))]),
-    );
+    const dirty = this.#dirty;
+    this.#dirty = new Map();
+    this.#changedPodLabels = [];
+    return Array.from(dirty.values(), ({ object, before }) => {
+      const workload = this.workloads.get(object);
+      if (!workload) return { before };
+      const after = this.#claimOf(workload);
+      if (after === workload.claim) this.#followed.delete(workload);
+      else this.#followed.set(workload, after);
+      return { before, after };
+    });
   }
 
-  #track(member: Member, operation: 'add' | 'delete'): void {
+  #read(object: ObjectRef, declaration: Declaration, twin?: NamespaceIndex) {
+    const read = twin?.workloads.get(object);
+    if (
+      read?.declaration === declaration &&
+      twin?.declaration === this.declaration
+    ) {
+      return read;
+    }
+    const { claim, mayFollow, owner, environment, problems } = shareParts(
+      readWorkload(object, declaration, this.inheritance, this.settings),
+    );
+    // One literal makes the smallest object, and there is one for each workload.
+    return {
+      object: claim?.object ?? object,
+      declaration,
+      claim,
+      mayFollow,
+      owner,
+      environment,
+      problems,
+    };
+  }
+
+  #markDirty(object: ObjectRef): void {
+    const key = objectKey(object);
+    if (!this.#dirty.has(key))
+      this.#dirty.set(key, { object, before: this.claimBy(object) });
+  }
+
+  #track(workload: IndexedWorkload, operation: 'add' | 'delete'): void {
     if (!this.settings.adoption.enabled) return;
-    const { object, declaration } = member;
-    if (object.kind === 'Service') {
-      this.#services[operation](member);
+    const { object, declaration } = workload;
+    if (isKind(object, 'Service')) {
+      this.#services[operation](workload);
       return;
     }
     for (const pair of pairsOf(declaration.podLabels))
-      this.#byPodLabel[operation](pair, member);
+      this.#byPodLabel[operation](pair, workload);
     this.#changedPodLabels.push(declaration.podLabels);
     if (declaration.workloadRef) {
-      const borrowed = objectKey({ ...object, ...declaration.workloadRef });
-      this.#borrowers[operation](borrowed, member);
-      this.#dirty.add(borrowed);
+      const { cluster, namespace } = object;
+      const borrowed = { cluster, namespace, ...declaration.workloadRef };
+      this.#borrowers[operation](objectKey(borrowed), workload);
+      this.#markDirty(borrowed);
       this.#changedPodLabels.push(
-        this.members.get(borrowed)?.declaration.podLabels ?? {},
+        this.workloads.get(borrowed)?.declaration.podLabels ?? {},
       );
     }
   }
 
-  #claimOf(member: Member | undefined): Claim | undefined {
-    if (!member) return undefined;
-    const leader = this.#leaderOf(member);
-    if (!leader || leader === member.reading.claim) return leader;
-    const { object, declaration, reading } = member;
+  #claimOf(workload: IndexedWorkload): Claim | undefined {
+    const leader = this.#leaderOf(workload);
+    if (!leader || leader === workload.claim) return leader;
+    const { object, declaration, claim, problems } = workload;
     return {
       entityRef: leader.entityRef,
       object,
@@ -134,43 +194,39 @@ export class NamespaceIndex {
       own: {},
       inherited: {},
       defaults: leader.defaults,
-      matchLabels: reading.claim?.matchLabels ?? {},
+      matchLabels: claim?.matchLabels ?? {},
       argoApplication: trackingApplication(declaration, object),
       follows: objectKey(leader.object),
-      problems: reading.problems,
+      problems,
     };
   }
 
   /** The claim that a workload goes by: its own, or that of the workload it serves. */
-  #leaderOf({ object, declaration, reading }: Member): Claim | undefined {
-    if (!reading.mayFollow || reading.claim?.linkedBy === 'terasky')
-      return reading.claim;
-    if (object.kind === 'Service') {
+  #leaderOf(workload: IndexedWorkload): Claim | undefined {
+    const { object, declaration, claim, mayFollow } = workload;
+    if (!mayFollow || claim?.linkedBy === 'terasky') return claim;
+    if (isKind(object, 'Service')) {
       const leaders = this.#selectedBy(declaration.selector)
         .flatMap(selected => this.#leaderOf(selected) ?? [])
         .sort(byAge);
       const isUnambiguous = leaders.every(
-        claim => claim.entityRef === leaders[0].entityRef,
+        it => it.entityRef === leaders[0].entityRef,
       );
       return isUnambiguous ? leaders[0] : undefined;
     }
     const borrowers = declaration.workloadRef
       ? []
       : [...this.#borrowers.get(objectKey(object))];
-    return (
-      borrowers
-        .flatMap(rollout => rollout.reading.claim ?? [])
-        .sort(byAge)[0] ?? reading.claim
-    );
+    return borrowers.flatMap(it => it.claim ?? []).sort(byAge)[0] ?? claim;
   }
 
-  #selectedBy(selector: StringMap): Member[] {
+  #selectedBy(selector: StringMap): IndexedWorkload[] {
     const [fewest] = pairsOf(selector)
       .map(pair => this.#byPodLabel.get(pair))
       .sort((a, b) => a.size - b.size);
     const requirements = equalTo(selector);
-    return [...(fewest ?? [])].filter(member =>
-      matchesSelector(requirements, member.declaration.podLabels),
+    return [...(fewest ?? [])].filter(it =>
+      matchesSelector(requirements, it.declaration.podLabels),
     );
   }
 }

@@ -1,8 +1,9 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap, stableJson } from '../../collections';
-import { objectKey } from '../../kubernetes';
+import { namespaceKey, objectKey, ObjectsByName } from '../../kubernetes';
 import { mayClaim } from '../components/admission';
-import { ComponentIndex } from '../components/ComponentIndex';
+import type { ComponentIndex } from '../components/ComponentIndex';
+import { LastKnownIndex } from '../components/LastKnownIndex';
 import { byAge } from '../components/precedence';
 import type { CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
@@ -51,9 +52,10 @@ const areSame = (a: unknown[], b: unknown[]) =>
  *
  * @public
  */
-export class TenantIndex extends ComponentIndex {
+export class TenantIndex extends LastKnownIndex {
   readonly #claims = new Map<string, Claim[]>();
-  readonly #placed = new Map<string, Claim>();
+  /** The same claims, by namespace and workload. */
+  readonly #placed = new Map<string, ObjectsByName<Claim>>();
   /** Those that each name has turned away. */
   readonly #sent = new Map<string, Applicant[]>();
   readonly #arrived = new SetMap<Applicant>();
@@ -64,8 +66,9 @@ export class TenantIndex extends ComponentIndex {
     settings: WorkloadSettings,
     private readonly tenures: Tenures,
     private readonly known: CatalogKnowledge,
+    live?: ComponentIndex,
   ) {
-    super(settings);
+    super(settings, live);
     for (const ref of tenures.seatedRefs()) this.#due.add(ref);
   }
 
@@ -131,7 +134,7 @@ export class TenantIndex extends ComponentIndex {
   }
 
   override claimBy(object: ObjectRef): Claim | undefined {
-    return this.#placed.get(objectKey(object));
+    return this.#placed.get(namespaceKey(object))?.get(object);
   }
 
   #applicantsFor(ref: string): Applicant[] {
@@ -250,14 +253,20 @@ export class TenantIndex extends ComponentIndex {
   #place(ref: string, claims: Claim[]): boolean {
     const previous = this.#claims.get(ref) ?? [];
     for (const claim of previous) {
-      const key = objectKey(claim.object);
-      // It may be on its next name already.
-      if (this.#placed.get(key) === claim) this.#placed.delete(key);
+      // The workload may be on its next name already.
+      if (this.claimBy(claim.object) === claim) this.#setPlaced(claim.object);
     }
-    for (const claim of claims)
-      this.#placed.set(objectKey(claim.object), claim);
+    for (const claim of claims) this.#setPlaced(claim.object, claim);
     if (claims.length > 0) this.#claims.set(ref, claims.slice());
     else this.#claims.delete(ref);
     return !areSame(previous, claims);
+  }
+
+  #setPlaced(object: ObjectRef, claim?: Claim): void {
+    const key = namespaceKey(object);
+    const placed = this.#placed.get(key) ?? new ObjectsByName<Claim>();
+    placed.set(object, claim);
+    if (placed.size > 0) this.#placed.set(key, placed);
+    else this.#placed.delete(key);
   }
 }

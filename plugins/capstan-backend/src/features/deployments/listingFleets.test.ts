@@ -102,7 +102,7 @@ describe('switching off', () => {
   it('Argo CD watches no Application', () => {
     const config = configOf({ rollouts: { argocd: { enabled: false } } });
     const mirror = standInMirror([]);
-    expect(new Details(mirror, {}, config).sources()).toHaveLength(3);
+    expect(new Details(mirror, standInWorkloads(0).workloads, config).sources()).toHaveLength(3);
     expect(mirror.watch.mock.calls.map(([{ kind }]) => kind)).not.toContain(
       'Application',
     );

@@ -111,11 +111,6 @@ export function startRollouts(services: RolloutServices): void {
     subscriptions.changed('deployments', { objects });
     if (showsInList) subscriptions.changed('environments');
   });
-  // An action sends back the version that the page showed, so pages need the latest.
-  if (rights.isEnabled)
-    workloads.onChange(({ newVersions }) =>
-      subscriptions.changed('deployments', { objects: newVersions }),
-    );
   if (config.rollouts.notifications.enabled) {
     services.leaderTasks.add(
       async (knex, lease) =>

@@ -1,20 +1,19 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
   CapstanConfig,
+  GraphChange,
   MirrorService,
   OperatorIndexService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  policyWarningsOf,
   ResultIndex,
   reportKinds,
   trivyKinds,
   type ResultChange,
   type Feed,
 } from '@capstan-gitops/core';
-import type {
-  WorkloadIndex,
-  WorkloadChange,
-} from '../../workloads/WorkloadIndex';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import { ClusterWatches, type WatchOptions } from './ClusterWatches';
 import { Owners } from './Owners';
 
@@ -132,7 +131,7 @@ export class FiledResults {
     this.#schedule('sources');
   }
 
-  #onWorkloads({ objects, declarations }: WorkloadChange): void {
+  #onWorkloads({ objects, declarations }: GraphChange): void {
     if (declarations) this.owners.forgetLabels();
     for (const object of objects) {
       this.attribution.touch(object);
@@ -168,7 +167,9 @@ export class FiledResults {
         'live',
     };
     this.#warningFeeds.set(key, feed);
-    const checks = this.workloads.workload(object)?.policyWarnings;
+    const checks = policyWarningsOf(
+      this.workloads.workload(object)?.policyWarnings,
+    );
     const subject = { namespace, kind, name };
     this.attribution.set(
       feed,

@@ -6,6 +6,7 @@ import {
 import type {
   MirroredKind,
   MirrorService,
+  OwnedObjects,
   OperatorIndexService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
@@ -21,18 +22,17 @@ import {
 } from '@capstan-gitops/core';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { Held } from '../../workloads/labelIndex';
-import { OwnedKind } from '../../workloads/OwnedKind';
 import { Holders } from './Holders';
 
 /** Says what owns what, from the mirror's Pods, Jobs, ReplicaSets and workloads. */
 export class Owners implements Surroundings {
   readonly holders: Holders;
-  readonly #replicaSets: OwnedKind<ReplicaSet>;
+  readonly #replicaSets: OwnedObjects<ReplicaSet>;
   readonly #groups: Map<string, string>;
   #byNamespace?: Map<string, Map<string, Held[]>>;
 
   constructor(
-    mirror: MirrorService,
+    _mirror: MirrorService,
     private readonly workloads: WorkloadIndex,
     operators: OperatorIndexService,
     private readonly owned: (
@@ -42,7 +42,7 @@ export class Owners implements Surroundings {
     this.holders = new Holders(workloads, operators, (cluster, namespace) =>
       this.#heldIn(cluster, namespace),
     );
-    this.#replicaSets = new OwnedKind(mirror.watch(replicaSetKind), () => {});
+    this.#replicaSets = workloads.graph.watchOwned(replicaSetKind);
     const kinds = [replicaSetKind, ...ownedKinds];
     this.#groups = new Map(
       [...kinds, ...workloadKinds(workloads.settings)].map(it => [

@@ -1,5 +1,8 @@
 import { ConfigReader } from '@backstage/config';
-import { readCapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  createGraph,
+  readCapstanConfig,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { OwnershipIndex } from '../../../ownership/OwnershipIndex';
 import { WorkloadIndex } from '../../../workloads/WorkloadIndex';
 
@@ -73,7 +76,10 @@ export function standInWorkloads(size, isStalled = _index => false) {
     getEntities: jest.fn(async () => ({ items })),
     queryEntities: jest.fn(async () => ({ items, pageInfo: {} })),
   };
-  const workloads = new WorkloadIndex(mirror, configOf().workloads);
+  const workloads = new WorkloadIndex(
+    createGraph(mirror, configOf().workloads),
+    configOf().workloads,
+  );
   const auth = { getOwnServiceCredentials: async () => ({}) };
   return {
     catalog,

@@ -6,6 +6,7 @@ import type {
 import type {
   CapstanConfig,
   MirrorService,
+  OwnedObjects,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   analysisRunKind,
@@ -16,6 +17,8 @@ import {
   versionsOf,
   type Controller,
   type Experiment,
+  type KindSpec,
+  type Owned,
   type ReplicaSet,
   type RolloutState,
   type Run,
@@ -24,7 +27,6 @@ import {
 import { borrowedBy } from '../../../workloads/borrowedBy';
 import { toPlacement } from '../../../workloads/deploymentsOf';
 import type { WorkloadIndex, Placed } from '../../../workloads/WorkloadIndex';
-import { OwnedKind } from '../../../workloads/OwnedKind';
 import { Applications } from './Applications';
 import { gapOf } from './gaps';
 
@@ -40,9 +42,9 @@ const KINDS_WITH_HISTORY = ['Deployment', 'Rollout'];
 /** Joins a placement with its ReplicaSets, analysis and Argo CD Application. */
 export class Details {
   readonly #listeners: ((change: DetailChange) => void)[] = [];
-  readonly #replicaSets: OwnedKind<ReplicaSet>;
-  readonly #experiments: OwnedKind<Experiment>;
-  readonly #runs: OwnedKind<Run>;
+  readonly #replicaSets: OwnedObjects<ReplicaSet>;
+  readonly #experiments: OwnedObjects<Experiment>;
+  readonly #runs: OwnedObjects<Run>;
   readonly #applications?: Applications;
 
   constructor(
@@ -51,6 +53,17 @@ export class Details {
     config: CapstanConfig,
   ) {
     const experiments = mirror.watch(experimentKind);
+    const watchOwned = <T extends Owned>(
+      spec: KindSpec<T>,
+      onChange: (cluster: string, namespace: string, by: Controller) => void,
+    ) => {
+      const owned = workloads.graph.watchOwned(spec);
+      owned.mirrored.subscribe(({ cluster, before, after }) => {
+        for (const it of [before, after])
+          if (it?.owner) onChange(cluster, it.namespace, it.owner);
+      });
+      return owned;
+    };
     const onAnalysis = (cluster: string, namespace: string, by: Controller) => {
       const owner =
         by.kind === 'Experiment'
@@ -58,10 +71,10 @@ export class Details {
           : by;
       if (owner) this.#ownerChanged(cluster, namespace, owner, false);
     };
-    this.#experiments = new OwnedKind(experiments, onAnalysis);
-    this.#runs = new OwnedKind(mirror.watch(analysisRunKind), onAnalysis);
-    this.#replicaSets = new OwnedKind(
-      mirror.watch(replicaSetKind),
+    this.#experiments = watchOwned(experimentKind, onAnalysis);
+    this.#runs = watchOwned(analysisRunKind, onAnalysis);
+    this.#replicaSets = watchOwned(
+      replicaSetKind,
       (cluster, namespace, owner) =>
         this.#ownerChanged(cluster, namespace, owner, true),
     );

@@ -1,5 +1,6 @@
 import { policyRecord, waitFor } from '@capstan-gitops/devcluster';
 import { configOf, recordOf } from '../../deployments/__testUtils__/standIns';
+import { createGraph } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { WorkloadIndex } from '../../../workloads/WorkloadIndex';
 import { Assessor } from '../Assessor';
 import { EntityPolicy } from '../EntityPolicy';
@@ -55,7 +56,10 @@ function mirrorOf(objects) {
 export async function replay(scene: string, name: string) {
   const mirror = mirrorOf(policyRecord(scene));
   const config = configOf();
-  const workloads = new WorkloadIndex(mirror, config.workloads);
+  const workloads = new WorkloadIndex(
+    createGraph(mirror, config.workloads),
+    config.workloads,
+  );
   const operators = {
     instances: { size: 0 },
     cluster: nothing,

@@ -1,4 +1,5 @@
-import { listAt, stringAt, valueAt } from '../kubernetes';
+import { listAt, stringAt, valueAt } from './fields';
+import type { KubeObject } from './kinds';
 
 /**
  * The object, in the same namespace, that controls another.
@@ -11,6 +12,12 @@ export interface Controller {
   uid: string;
 }
 
+/** @public */
+export interface Owned extends KubeObject {
+  owner?: Controller;
+}
+
+/** @public */
 export function controllerOf(raw: unknown): Controller | undefined {
   const owners = listAt(raw, 'metadata', 'ownerReferences');
   const owner =

@@ -26,30 +26,20 @@ function heldBack(raw: unknown, old: number): string | undefined {
     : undefined;
 }
 
-/** The fields of the status that count all pods and the updated ones. */
-const COUNTS = new Map([
-  ['Deployment', ['replicas', 'updatedReplicas']],
-  ['Rollout', ['replicas', 'updatedReplicas']],
-  ['StatefulSet', ['replicas', 'updatedReplicas']],
-  ['DaemonSet', ['currentNumberScheduled', 'updatedNumberScheduled']],
-]);
+/** For the kinds that count their pods in `replicas` and `updatedReplicas`. */
+export function podCounts(raw: unknown): RollingUpdate {
+  const count = (field: string) => numberAt(raw, 'status', field) ?? 0;
+  const updated = count('updatedReplicas');
+  const desired = numberAt(raw, 'spec', 'replicas') ?? 1;
+  return { updated, desired, old: Math.max(count('replicas') - updated, 0) };
+}
 
 export function rollingUpdateOf(
-  kind: string,
   raw: unknown,
-): RollingUpdate | undefined {
-  const count = (field: string) => numberAt(raw, 'status', field) ?? 0;
-  const [all, updated] = COUNTS.get(kind)?.map(count) ?? [];
-  if (all === undefined) return undefined;
-  const desired =
-    kind === 'DaemonSet'
-      ? count('desiredNumberScheduled')
-      : (numberAt(raw, 'spec', 'replicas') ?? 1);
-  const old = Math.max(all - updated, 0);
-  // A Rollout's own phase and message say why it has stopped.
-  const stalled =
-    kind === 'Rollout'
-      ? undefined
-      : (failedCondition(raw) ?? heldBack(raw, old));
-  return { updated, desired, old, stalled };
+  counts = podCounts(raw),
+): RollingUpdate {
+  return {
+    ...counts,
+    stalled: failedCondition(raw) ?? heldBack(raw, counts.old),
+  };
 }

@@ -1,12 +1,6 @@
-import {
-  identityOf,
-  imagesOf,
-  numberAt,
-  valueAt,
-  type KindSpec,
-  type KubeObject,
-} from '../kubernetes';
-import { timeAt } from '../kubernetes/text';
+import { identityOf, imagesOf, numberAt, valueAt } from './fields';
+import type { KindSpec, KubeObject } from './kinds';
+import { timeAt } from './text';
 import {
   controllerOf,
   earlierRevisionOf,
@@ -32,11 +26,7 @@ export interface ReplicaSet extends KubeObject {
   scaleDownAt?: string;
 }
 
-/**
- * Every feature that needs ReplicaSets must watch this spec, since a kind has one watch.
- *
- * @public
- */
+/** @public */
 export const replicaSetKind: KindSpec<ReplicaSet> = {
   kind: 'ReplicaSet',
   group: 'apps',

@@ -1,0 +1,54 @@
+import { stringMapAt } from '../kubernetes';
+import { rolloutWorkloadKind } from './argoRollouts/workloadKind';
+import { workloadSpec, type WorkloadSpec } from '../workloads/kinds';
+import type { WorkloadSettings } from '../workloads/settings';
+import * as status from '../workloads/status';
+import type { WorkloadKind } from '../workloads/WorkloadKind';
+
+const inGroup = (group: string, kind: string) => ({
+  kind,
+  group,
+  versions: ['v1'],
+  plural: `${kind.toLowerCase()}s`,
+});
+
+/**
+ * The kinds that can become components without any configuration.
+ *
+ * @public
+ */
+export const BUILT_IN_WORKLOAD_KINDS: readonly WorkloadKind[] = [
+  rolloutWorkloadKind,
+  { ...inGroup('apps', 'Deployment'), status: status.deployment },
+  { ...inGroup('apps', 'StatefulSet'), status: status.statefulSet },
+  { ...inGroup('apps', 'DaemonSet'), status: status.daemonSet },
+  { ...inGroup('batch', 'CronJob'), status: status.cronJob },
+  {
+    ...inGroup('', 'Service'),
+    status: status.service,
+    selector: raw => stringMapAt(raw, 'spec', 'selector'),
+  },
+];
+
+/**
+ * The built-in kinds of workload, and those that the configuration adds.
+ *
+ * @public
+ */
+export function configuredKinds(settings: WorkloadSettings): WorkloadKind[] {
+  return [
+    ...BUILT_IN_WORKLOAD_KINDS,
+    ...settings.extraKinds.map(it => ({ ...it, versions: [it.version] })),
+  ];
+}
+
+/**
+ * The specs of the configured kinds, for reading manifests without a mirror.
+ *
+ * @public
+ */
+export function workloadKinds(settings: WorkloadSettings): WorkloadSpec[] {
+  return configuredKinds(settings).map((kind, index, all) =>
+    workloadSpec(kind, settings, all.slice(0, index)),
+  );
+}

@@ -1,0 +1,227 @@
+import { ConflictError } from '@backstage/errors';
+import {
+  isKind,
+  type ObjectRef,
+  type SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  ComponentIndex,
+  configuredKinds,
+  kindId,
+  namespaceKind,
+  namespaceRefOf,
+  objectKey,
+  qualifiedKind,
+  shareParts,
+  workloadSpec,
+  type Controller,
+  type Declared,
+  type IndexedWorkload,
+  type KindSpec,
+  type Owned,
+  type Workload,
+  type WorkloadKind,
+  type WorkloadSettings,
+} from '@capstan-gitops/core';
+import { isDeepStrictEqual } from 'node:util';
+import type {
+  MirroredKind,
+  MirrorService,
+  StoppableKind,
+} from '../mirror/types';
+import { OwnedKind } from './OwnedKind';
+import type {
+  GraphChange,
+  GraphService,
+  MirroredWorkloads,
+  OwnedObjects,
+} from './types';
+
+/** Owner references can form a loop. */
+const MAX_OWNER_DEPTH = 4;
+
+/** @public */
+export function createGraph(
+  mirror: MirrorService,
+  settings: WorkloadSettings & { enabled: boolean },
+): GraphService {
+  return new Graph(mirror, settings);
+}
+
+class Graph implements GraphService {
+  readonly components: ComponentIndex;
+  readonly namespaces?: MirroredKind<Declared>;
+  /** By qualified kind. */
+  readonly #workloadKinds = new Map<string, MirroredWorkloads>();
+  readonly #kindListeners: ((kind: MirroredWorkloads) => void)[] = [];
+  readonly #ownedIndexes = new Map<KindSpec, OwnedObjects<Owned>>();
+  readonly #ownedKinds = new Set<MirroredKind<Owned>>();
+  readonly #listeners = new Set<(change: GraphChange) => void>();
+  #pending?: { objects: Map<string, ObjectRef>; declarations: boolean };
+
+  constructor(
+    private readonly mirror: MirrorService,
+    private readonly settings: WorkloadSettings & { enabled: boolean },
+  ) {
+    this.components = new ComponentIndex(settings);
+    if (!settings.enabled) return;
+    this.namespaces = mirror.watch(namespaceKind(settings));
+    this.#follow(this.namespaces, { kind: 'Namespace' });
+    for (const kind of configuredKinds(settings)) this.addWorkloadKind(kind);
+  }
+
+  addWorkloadKind(kind: WorkloadKind): void {
+    if (!this.namespaces) return;
+    const earlier = this.workloadKinds().map(it => it.spec);
+    const isWatched = [this.namespaces.spec, ...earlier].some(
+      it =>
+        it.group === kind.group &&
+        (it.kind === kind.kind || it.plural === kind.plural),
+    );
+    if (isWatched)
+      throw new ConflictError(`${kindId(kind)} is already a kind of workload`);
+    const spec = workloadSpec(kind, this.settings, earlier);
+    const mirrored = this.mirror.watch(spec) as MirroredWorkloads;
+    this.#workloadKinds.set(qualifiedKind(spec.refKind), mirrored);
+    this.#follow(mirrored, spec.refKind);
+    for (const listener of this.#kindListeners) listener(mirrored);
+  }
+
+  workloadKinds(): MirroredWorkloads[] {
+    return [...this.#workloadKinds.values()];
+  }
+
+  onWorkloadKind(listener: (kind: MirroredWorkloads) => void): void {
+    this.#kindListeners.push(listener);
+    for (const kind of this.workloadKinds()) listener(kind);
+  }
+
+  refTo({ group, ...object }: Required<ObjectRef>): ObjectRef | undefined {
+    const isIt = ({ spec }: MirroredKind<Owned>) =>
+      spec.kind === object.kind && spec.group === group;
+    const workloads = this.workloadKinds().find(isIt);
+    if (workloads) return { ...object, ...workloads.spec.refKind };
+    const others = [this.namespaces ?? [], ...this.#ownedKinds].flat();
+    return others.some(isIt) ? object : undefined;
+  }
+
+  workload(object: ObjectRef): Workload | undefined {
+    const kind = this.#workloadKinds.get(qualifiedKind(object));
+    return kind?.get(object.cluster, object.namespace, object.name);
+  }
+
+  *workloads(cluster?: string, namespace?: string): Iterable<IndexedWorkload> {
+    if (cluster && namespace) {
+      const place = { cluster, namespace, kind: '', name: '' };
+      yield* this.components.namespaceOf(place)?.workloads.values() ?? [];
+      return;
+    }
+    for (const { object, workloads } of this.components.namespaces())
+      if (!cluster || object.cluster === cluster) yield* workloads.values();
+  }
+
+  sources(): SourceState[] {
+    return this.workloadKinds().flatMap(kind => kind.sources());
+  }
+
+  sourceOf(object: ObjectRef): SourceState | undefined {
+    const kind = isKind(object, 'Namespace')
+      ? this.namespaces
+      : (this.#workloadKinds.get(qualifiedKind(object)) ??
+        this.#ownedKindOf(object));
+    return kind?.sourceOf(object.cluster, namespaceRefOf(object).name);
+  }
+
+  onChange(listener: (change: GraphChange) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  watchOwned<T extends Owned>(spec: KindSpec<T>): OwnedObjects<T> {
+    const index =
+      this.#ownedIndexes.get(spec) ?? new OwnedKind(this.mirror.watch(spec));
+    this.#ownedIndexes.set(spec, index);
+    this.#ownedKinds.add(index.mirrored);
+    return index as OwnedObjects<T>;
+  }
+
+  watchOwnedIn<T extends Owned>(
+    cluster: string,
+    spec: KindSpec<T>,
+  ): StoppableKind<T> {
+    const kind = this.mirror.watchIn(cluster, spec);
+    const { stop } = kind;
+    this.#ownedKinds.add(kind);
+    kind.stop = () => {
+      this.#ownedKinds.delete(kind);
+      stop();
+    };
+    return kind;
+  }
+
+  owned(object: ObjectRef): Owned | undefined {
+    const kind = this.#ownedKindOf(object);
+    return kind?.get(object.cluster, object.namespace, object.name);
+  }
+
+  workloadAbove(cluster: string, object: Owned): ObjectRef | undefined {
+    const place = { cluster, namespace: object.namespace };
+    let owner = object.owner;
+    for (let depth = 0; owner && depth < MAX_OWNER_DEPTH; depth++) {
+      const ref = this.resolveOwner(place, owner);
+      if (!ref || this.workload(ref)?.uid === owner.uid) return ref;
+      owner = this.owned(ref)?.owner;
+    }
+    return undefined;
+  }
+
+  resolveOwner(
+    { cluster, namespace }: Pick<ObjectRef, 'cluster' | 'namespace'>,
+    { kind, name, uid }: Controller,
+  ): ObjectRef | undefined {
+    const object = { cluster, namespace, kind, name };
+    // The uid tells kinds of one name apart.
+    const workloads = this.workloadKinds().find(
+      it =>
+        it.spec.kind === kind && it.get(cluster, namespace, name)?.uid === uid,
+    );
+    if (workloads) return { ...object, ...workloads.spec.refKind };
+    return this.owned(object)?.uid === uid ? object : undefined;
+  }
+
+  #ownedKindOf(object: ObjectRef): MirroredKind<Owned> | undefined {
+    return [...this.#ownedKinds].find(
+      it =>
+        isKind(object, it.spec.kind) &&
+        it.sourceOf(object.cluster, object.namespace),
+    );
+  }
+
+  #follow(
+    mirrored: MirroredKind<Declared>,
+    { kind, group }: Pick<ObjectRef, 'kind' | 'group'>,
+  ): void {
+    mirrored.subscribe(({ cluster, before, after }) => {
+      const { namespace, name } = (after ?? before)!;
+      const object: ObjectRef = { cluster, namespace, kind, name };
+      if (group !== undefined) object.group = group;
+      if (!this.#pending) setImmediate(() => this.#notify());
+      this.#pending ??= { objects: new Map(), declarations: false };
+      this.#pending.objects.set(objectKey(object), object);
+      if (isDeepStrictEqual(before?.declaration, after?.declaration)) return;
+      this.#pending.declarations = true;
+      this.components.set(object, after && shareParts(after.declaration));
+    });
+  }
+
+  #notify(): void {
+    const { objects, declarations } = this.#pending!;
+    this.#pending = undefined;
+    const change = {
+      objects: [...objects.values()],
+      entityRefs: this.components.takeChangedRefs(),
+      declarations,
+    };
+    for (const listener of this.#listeners) listener(change);
+  }
+}
