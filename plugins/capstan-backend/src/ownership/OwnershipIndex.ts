@@ -1,11 +1,9 @@
 import type { AuthService } from '@backstage/backend-plugin-api';
-import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
 import {
   ANNOTATION_LOCATION,
   stringifyEntityRef,
   type Entity,
 } from '@backstage/catalog-model';
-import { ServiceUnavailableError, toError } from '@backstage/errors';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   ANNOTATION_DERIVED,
@@ -23,36 +21,38 @@ import {
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { borrowedBy } from '../workloads/borrowedBy';
-import { Recent } from './Recent';
 import type { WorkloadIndex } from '../workloads/WorkloadIndex';
+import { CatalogCache } from './CatalogCache';
+import { IdleCache } from './IdleCache';
+import { annotationField, hasAnnotation, readCatalog } from './readCatalog';
 
 /** The slow-changing facts of one workload. Its status is read from the mirror when needed. */
 export interface Row {
   object: ObjectRef;
   environment?: string;
-  /** Its own owner, else its Namespace's. */
+  /** The owner that the workload names, else its Namespace's. */
   owner?: string;
-  /** Its Namespace's owner, or the Group that would be by its name. */
+  /** The Namespace's owner, or else the Group that is named like the Namespace. */
   tenant?: string;
-  /** Those that it is a placement of. The one that it claims comes first. */
+  /** The entities that the workload is a placement of. The claimed one comes first. */
   entities: {
     ref: string;
     owner?: string;
-    /** Who answers for the workload, as a placement of this entity. */
+    /** The team that is responsible for the workload, as a placement of this entity. */
     steward?: string;
     linkedBy: PlacementLink;
     guest?: true;
   }[];
-  /** Whether it names a component, which the catalog may not hold yet. */
+  /** Whether the workload names a component, which the catalog may not hold yet. */
   isClaiming: boolean;
-  /** The Rollout that borrows its pod template. */
+  /** The Rollout that borrows this workload's pod template. */
   borrower?: Row;
 }
 
 export interface Rows {
-  /** By key, in the order of their names. */
+  /** By object key, sorted by name. */
   rows: ReadonlyMap<string, Row>;
-  /** The entities that can have placements. Another array means other content. */
+  /** The entities that can have placements. The array is replaced only when its content changes. */
   entities: readonly Entity[];
 }
 
@@ -67,9 +67,8 @@ const READ = [
   ANNOTATION_LOCATION,
   'backstage.io/kubernetes-namespace',
 ];
-const fieldOf = (annotation: string) => `metadata.annotations.${annotation}`;
 
-/** The caller's team that a workload belongs to, by its own word or its Namespace's. */
+/** The caller's team that a workload belongs to, by its own annotation or its Namespace's. */
 export function teamAmong(
   ownershipRefs: string[] | undefined,
   { owner, tenant }: Row,
@@ -77,14 +76,22 @@ export function teamAmong(
   return [owner, tenant].find(team => team && ownershipRefs?.includes(team));
 }
 
-export const REF_FIELDS = ['kind', 'metadata.namespace', 'metadata.name'];
+export { REF_FIELDS } from './readCatalog';
 
-/** Which entities each workload of the fleet belongs to. It is the same for every caller. */
+/** The entities that can have placements, as they were last read. */
+class LinkingEntities {
+  readonly cache = new CatalogCache<Entity[]>(it => it.length);
+  last: Entity[] = [];
+}
+
+/**
+ * Which entities each workload belongs to, the same for every caller. The index is
+ * built when it is read, and freed when nobody reads it.
+ */
 export class OwnershipIndex {
-  readonly #recent = new Recent<Entity[]>();
+  readonly #entities = new IdleCache<LinkingEntities>();
+  readonly #rows = new IdleCache<Rows>();
   readonly #listeners: (() => void)[] = [];
-  #entities: Entity[] = [];
-  #built?: Rows;
 
   constructor(
     mirror: MirrorService,
@@ -93,11 +100,9 @@ export class OwnershipIndex {
     private readonly auth: AuthService,
   ) {
     workloads.onChange(({ declarations }) => {
-      if (declarations) this.#built = undefined;
+      if (declarations) this.#rows.clear();
     });
-    mirror.onSourcesChange(() => {
-      this.#built = undefined;
-    });
+    mirror.onSourcesChange(() => this.#rows.clear());
   }
 
   /** Calls the listener when a read finds that the catalog has changed. */
@@ -106,40 +111,32 @@ export class OwnershipIndex {
   }
 
   async read(): Promise<Rows> {
-    await this.refresh();
-    this.#built ??= this.#build(this.#entities);
-    return this.#built;
+    const entities = await this.refresh();
+    return this.#rows.get(() => this.#build(entities));
   }
 
-  async refresh(): Promise<void> {
-    await this.#recent.get(() => this.#load(), this.#entities.length);
+  /** Reads the catalog again, unless the last read is recent enough. */
+  async refresh(): Promise<readonly Entity[]> {
+    const entities = this.#entities.get(() => new LinkingEntities());
+    await entities.cache.get(() => this.#load(entities));
+    return entities.last;
   }
 
-  async #load(): Promise<Entity[]> {
-    const { items } = await this.catalog
-      .getEntities(
-        {
-          filter: LINKING.map(key => ({
-            [fieldOf(key)]: CATALOG_FILTER_EXISTS,
-          })),
-          fields: [...REF_FIELDS, 'spec.owner', ...READ.map(fieldOf)],
-        },
-        { credentials: await this.auth.getOwnServiceCredentials() },
-      )
-      .catch(error => {
-        throw new ServiceUnavailableError(
-          `The catalog could not be read: ${toError(error).message}`,
-        );
-      });
-    if (!isDeepStrictEqual(items, this.#entities)) {
-      this.#entities = items;
-      this.#built = undefined;
+  async #load(entities: LinkingEntities): Promise<Entity[]> {
+    const items = await readCatalog(
+      { auth: this.auth, catalog: this.catalog },
+      LINKING.map(hasAnnotation),
+      ['spec.owner', ...READ.map(annotationField)],
+    );
+    if (!isDeepStrictEqual(items, entities.last)) {
+      entities.last = items;
+      this.#rows.clear();
       for (const listener of this.#listeners) listener();
     }
-    return this.#entities;
+    return entities.last;
   }
 
-  #build(entities: Entity[]): Rows {
+  #build(entities: readonly Entity[]): Rows {
     const { workloads } = this;
     const rows = new Map<string, Row>();
     const rowOf = (object: ObjectRef): Row => {

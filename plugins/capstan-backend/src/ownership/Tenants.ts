@@ -1,7 +1,4 @@
-import type { AuthService } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
-import { ServiceUnavailableError, toError } from '@backstage/errors';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   ownerOf,
   sharedWithOf,
@@ -9,10 +6,10 @@ import {
   type Holder,
 } from '@capstan-gitops/core';
 import type { WorkloadIndex, Placed } from '../workloads/WorkloadIndex';
-import { Recent } from './Recent';
-import { REF_FIELDS } from './OwnershipIndex';
+import { CatalogCache } from './CatalogCache';
+import { readCatalog, type CatalogServices } from './readCatalog';
 
-/** Whose objects and entities are, valid until the next `await`. */
+/** Says which team an object or an entity belongs to. It is valid until the next `await`. */
 export interface Tenancy {
   sideOf: Sides['of'];
   holderOf(entity: Entity, placements: Placed[]): Holder;
@@ -20,20 +17,15 @@ export interface Tenancy {
 
 /** Applies the catalog writer's rules of tenancy to this replica's view. */
 export class Tenants {
-  readonly #groups = new Recent<Set<string>>();
-  #size = 0;
+  readonly #groups = new CatalogCache<Set<string>>(it => it.size);
 
   constructor(
-    private readonly parts: {
-      auth: AuthService;
-      catalog: CatalogService;
-      workloads: WorkloadIndex;
-    },
+    private readonly parts: CatalogServices & { workloads: WorkloadIndex },
   ) {}
 
   async read(): Promise<Tenancy> {
     const { components, settings } = this.parts.workloads;
-    const groups = await this.#groups.get(() => this.#load(), this.#size);
+    const groups = await this.#groups.get(() => this.#load());
     const sides = new Sides(components, settings, ref => groups.has(ref));
     return {
       sideOf: (...given) => sides.of(...given),
@@ -55,21 +47,8 @@ export class Tenants {
 
   /** The Groups that a Namespace can be named after. */
   async #load(): Promise<Set<string>> {
-    const { auth, catalog } = this.parts;
-    const { items } = await catalog
-      .getEntities(
-        {
-          filter: { kind: 'group', 'metadata.namespace': 'default' },
-          fields: REF_FIELDS,
-        },
-        { credentials: await auth.getOwnServiceCredentials() },
-      )
-      .catch(error => {
-        throw new ServiceUnavailableError(
-          `The catalog could not say which teams there are: ${toError(error).message}`,
-        );
-      });
-    this.#size = items.length;
+    const filter = { kind: 'group', 'metadata.namespace': 'default' };
+    const items = await readCatalog(this.parts, filter);
     return new Set(items.map(it => stringifyEntityRef(it)));
   }
 }

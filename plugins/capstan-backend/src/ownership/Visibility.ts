@@ -16,29 +16,24 @@ import {
   capstanUncataloguedReadPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Access } from '../http/Access';
+import { CatalogCache } from './CatalogCache';
 import { toCatalogQuery } from './catalogQuery';
-import { Recent } from './Recent';
-import {
-  REF_FIELDS,
-  teamAmong,
-  type OwnershipIndex,
-  type Row,
-} from './OwnershipIndex';
+import { teamAmong, type OwnershipIndex, type Row } from './OwnershipIndex';
+import { REF_FIELDS } from './readCatalog';
 
-/** A row that the caller may see, and the entity through which. */
+/** A row that the caller may see, and the entity that gives the right. */
 export interface VisibleRow {
   row: Row;
   entity?: Row['entities'][number];
 }
 
 interface Rights {
-  /** On reading entities' live data and, for a user, the entities themselves. */
+  /** The policy's decisions on reading entities' live data and, for a user, the entities themselves. */
   decisions: PolicyDecision[];
   readsAll: boolean;
   readsUncatalogued: boolean;
 }
 
-const MAX_CACHED_DECISIONS = 200;
 const PAGE_SIZE = 5_000;
 /** Keeps a request to the permission backend within its limit of 100 kB. */
 const AUTHORIZE_BATCH = 200;
@@ -47,12 +42,12 @@ const isAllow = ({ result }: { result: AuthorizeResult }) =>
   result === AuthorizeResult.ALLOW;
 const isDeny = ({ result }: PolicyDecision) => result === AuthorizeResult.DENY;
 
-/** Filters the fleet for a caller, with one decision of the policy and not one for each entity. */
+/** Filters workloads for a caller, with one decision of the permission policy and not one for each entity. */
 export class Visibility {
   /** Callers with the same decisions share an entry, and a change of groups or policy misses it. */
   readonly #readable = new WeakMap<
     readonly Entity[],
-    Map<string, Recent<Set<string>>>
+    CatalogCache<Set<string>>
   >();
 
   constructor(
@@ -101,7 +96,7 @@ export class Visibility {
     const view = (row: Row): VisibleRow | undefined => {
       const entity = row.entities.find(({ ref }) => readable?.has(ref) ?? true);
       if (entity) return { row, entity };
-      // What names a component is about to be, or wants to be, someone's.
+      // A workload that names a component is not ownerless, though it has no entity yet.
       const isOpen =
         row.entities.length === 0 &&
         readsUncatalogued &&
@@ -116,7 +111,7 @@ export class Visibility {
     return visible;
   }
 
-  /** The refs that the caller may read among the roster's entities, or nothing if all. */
+  /** The refs that the caller may read among some entities, or nothing if the caller may read all. */
   async readableAmong(
     entities: readonly Entity[],
     credentials: BackstageCredentials,
@@ -125,18 +120,15 @@ export class Visibility {
     if (readsAll) return undefined;
     if (decisions.some(isDeny)) return new Set();
     const cache =
-      this.#readable.get(entities) ?? new Map<string, Recent<Set<string>>>();
+      this.#readable.get(entities) ??
+      new CatalogCache<Set<string>>(() => entities.length);
     this.#readable.set(entities, cache);
     const key = JSON.stringify(
       decisions.map(it => ('conditions' in it ? it.conditions : it.result)),
     );
-    const recent = cache.get(key) ?? new Recent<Set<string>>();
-    cache.delete(key);
-    cache.set(key, recent);
-    if (cache.size > MAX_CACHED_DECISIONS) cache.delete([...cache.keys()][0]);
-    return recent.get(
+    return cache.get(
       () => this.#load(credentials, decisions[0], entities),
-      entities.length,
+      key,
     );
   }
 

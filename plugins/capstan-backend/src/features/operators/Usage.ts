@@ -1,10 +1,5 @@
-import type {
-  AuthService,
-  BackstageCredentials,
-} from '@backstage/backend-plugin-api';
-import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef } from '@backstage/catalog-model';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   ANNOTATION_PLACEMENTS,
   ANNOTATION_USES_CRDS,
@@ -24,8 +19,13 @@ import {
   type InstanceCensus,
 } from '@capstan-gitops/core';
 import type { Access } from '../../http/Access';
-import { Recent } from '../../ownership/Recent';
-import { REF_FIELDS } from '../../ownership/OwnershipIndex';
+import { CatalogCache } from '../../ownership/CatalogCache';
+import { IdleCache } from '../../ownership/IdleCache';
+import {
+  hasAnnotation,
+  readCatalog,
+  type CatalogServices,
+} from '../../ownership/readCatalog';
 import type { Sights } from '../../ownership/Sights';
 import type { Tenancy, Tenants } from '../../ownership/Tenants';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
@@ -40,10 +40,8 @@ const LINKING_ANNOTATIONS = [
   'backstage.io/kubernetes-label-selector',
 ];
 
-export interface UsageParts {
+export interface UsageParts extends CatalogServices {
   access: Access;
-  auth: AuthService;
-  catalog: CatalogService;
   config: CapstanConfig;
   workloads: WorkloadIndex;
   operators: OperatorIndexService;
@@ -56,16 +54,16 @@ const keyOf = (cluster: string, { uid }: { uid: string }) =>
 
 /** Counts every instance that the mirror holds, and says whose each is. */
 export class Usage {
-  readonly #candidates = new Recent<LiveEntity[]>();
+  readonly #candidates = new IdleCache<CatalogCache<LiveEntity[]>>();
 
   constructor(private readonly parts: UsageParts) {}
 
   async census(credentials: BackstageCredentials): Promise<InstanceCensus> {
     const { access, sights, tenants } = this.parts;
     const instances = this.#instances();
-    const candidates = await this.#candidates.get(() =>
-      this.#findCandidates(instances.size > 0),
-    );
+    const candidates = await this.#candidates
+      .get(() => new CatalogCache())
+      .get(() => this.#findCandidates(instances.size > 0));
     const tenancy = await tenants.read();
     const users = candidates
       .map(candidate => this.#userOf(candidate, instances, tenancy))
@@ -109,19 +107,13 @@ export class Usage {
   }
 
   async #findCandidates(hasInstances: boolean): Promise<LiveEntity[]> {
-    const { auth, catalog, workloads } = this.parts;
     const keys = LINKING_ANNOTATIONS.slice(0, hasInstances ? undefined : 1);
-    const { items } = await catalog.getEntities(
-      {
-        filter: keys.map(key => ({
-          kind: 'component',
-          [`metadata.annotations.${key}`]: CATALOG_FILTER_EXISTS,
-        })),
-        fields: [...REF_FIELDS, 'metadata.annotations', 'spec.owner'],
-      },
-      { credentials: await auth.getOwnServiceCredentials() },
+    const items = await readCatalog(
+      this.parts,
+      keys.map(key => ({ kind: 'component', ...hasAnnotation(key) })),
+      ['metadata.annotations', 'spec.owner'],
     );
-    const place = workloads.placer();
+    const place = this.parts.workloads.placer();
     return items.map(entity => ({ entity, placements: place(entity) }));
   }
 

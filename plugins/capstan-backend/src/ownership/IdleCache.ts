@@ -1,0 +1,24 @@
+/** An open page reads at least every 30 s, though not always from the same replica. */
+const IDLE_MS = 2 * 60_000;
+
+/** Holds a large value that can be made again, and frees it once nobody has asked for it lately. */
+export class IdleCache<T> {
+  #value?: T;
+  #timer?: NodeJS.Timeout;
+
+  /** The value, if it is held. This does not count as a use. */
+  peek(): T | undefined {
+    return this.#value;
+  }
+
+  get(make: () => T): T {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.clear(), IDLE_MS).unref();
+    this.#value ??= make();
+    return this.#value;
+  }
+
+  clear(): void {
+    this.#value = undefined;
+  }
+}
