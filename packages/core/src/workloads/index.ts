@@ -47,5 +47,5 @@ export * from './tenancy/sides';
 export { namesakeGroupOf, tenantOf, vouchedFor } from './tenancy/tenant';
 export * from './tenancy/TenantIndex';
 export * from './tenancy/Tenures';
-export { sharedWithOf } from './tenancy/word';
+export { sharedWithOf } from './tenancy/declaredOwnership';
 export type * from './WorkloadKind';

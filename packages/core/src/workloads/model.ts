@@ -24,7 +24,7 @@ export interface Declaration {
   podLabels: StringMap;
   /** The equality part of the selector by which it finds its pods. */
   selector: StringMap;
-  /** The workload whose pod template a Rollout borrows. */
+  /** The workload whose pod template this one runs, as a Rollout may. */
   workloadRef?: { kind: string; name: string };
   /** Set when the component key is somewhere that it has no effect. */
   misplacedKey?: 'label' | 'pod template';
@@ -116,13 +116,13 @@ export interface Claim {
   requested?: string;
   /** Its team, where the annotations do not say: by its Namespace's name, a rule or its file. */
   tenant?: string;
-  /** Set when it only shows on the entity, and has no say in it. */
+  /** Set when it is listed as a placement, and changes nothing else on the entity. */
   guest?: true;
-  /** For a guest or partner: the owner that it has agreed to. It shows on no other's entity. */
+  /** For a guest or partner: the owner that it named. It is not listed if the entity gets another. */
   host?: string;
   /** Set on guests when they are all that is left of a component. */
   isAlone?: true;
-  /** Set when the entity is only shared with its team, which has no say on the owner or the file. */
+  /** Set when another team shares the entity with its team. Its owner and file annotations are ignored. */
   partner?: true;
   object: ObjectRef;
   createdAt: string;

@@ -31,7 +31,7 @@ export interface Placed {
   object: ObjectRef;
   environment?: string;
   linkedBy: PlacementLink;
-  /** Set when it is in another team's Namespace, and gives the entity nothing. */
+  /** Set when it is in another team's Namespace. It is listed, and changes nothing on the entity. */
   guest?: true;
   /** Absent when a selector finds it, or only the catalog remembers it. */
   claim?: Claim;
@@ -120,7 +120,7 @@ export class WorkloadIndex {
     return entity => this.#place(entity, candidates);
   }
 
-  /** While a cluster is unread, the catalog's record knows more than this replica does. */
+  /** Whether some cluster has never been listed. The catalog then knows more than this replica. */
   isBlind(): boolean {
     return [
       ...this.sources(),
@@ -128,7 +128,7 @@ export class WorkloadIndex {
     ].some(isUnread);
   }
 
-  /** Whose a name is, only the catalog's writer knows. So its record decides, as far as it goes. */
+  /** Only the catalog's writer resolves names, so the entity's `capstan/placements` comes first. */
   #place(entity: Entity, candidates: Candidates): Placed[] {
     const entityRef = stringifyEntityRef(entity);
     const placements = new Map<string, Placed>();
@@ -173,10 +173,10 @@ export class WorkloadIndex {
     return [...placements.values()];
   }
 
-  /** The claims that are plainly the owner's need not wait for the catalog. */
+  /** New claims that are clearly the owner's are shown before the catalog has recorded them. */
   #unrecorded(entity: Entity, recorded: RecordedPlacement[]): Claim[] {
     const owner = ownerOf(entity);
-    // A file of its own may name another team, and only the writer reads files.
+    // The workload's catalog-info file may name another team, and only the writer reads files.
     const isAtHome = ({ object, own }: Claim) =>
       !own.catalogUrl &&
       recorded.some(
@@ -198,7 +198,7 @@ export class WorkloadIndex {
       });
   }
 
-  /** Anyone can write a selector, so it finds nothing that is known to be someone else's. */
+  /** Anyone can write a selector, so a selector never finds another team's workload. */
   *#lookUp(entity: Entity, candidates: Candidates): Iterable<ObjectRef> {
     const lookup = lookupOf(entity);
     if (!lookup) return;

@@ -1,6 +1,7 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import {
   isCurrent,
+  isKind,
   type DeploymentsResponse,
   type Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -53,7 +54,7 @@ export function toPlacement(
     createdAt: workload?.createdAt,
     ...(workload?.status ?? {
       images: [],
-      health: object.kind === 'Service' ? undefined : 'unknown',
+      health: isKind(object, 'Service') ? undefined : 'unknown',
     }),
     stale: stalenessOf(workloads, placed),
   };
@@ -67,8 +68,8 @@ export function deploymentsOf(
   const placements = placed
     .map(item => toPlacement(workloads, item))
     .sort((a, b) => compareText(objectKey(a), objectKey(b)));
-  // The mirror knows sooner than the catalog that an annotation is fixed, where it can see.
-  const isBlind = placements.some(placement => !placement.observed);
+  // The graph learns of a fixed annotation before the catalog does, unless a cluster is unread.
+  const hasUnread = placements.some(placement => !placement.observed);
   const claims = placed.flatMap(({ claim }) => claim ?? []);
   const admission = admitClaims(claims, workloads.settings, ownerOf(entity));
   const live = problemsOf(admission, workloads.settings);
@@ -76,7 +77,7 @@ export function deploymentsOf(
   const recorded = recordedProblems(entity).filter(
     ({ type, object }) =>
       FOUND_BY_WRITER.includes(type) ||
-      (isBlind && !known.has(`${objectKey(object)} ${type}`)),
+      (hasUnread && !known.has(`${objectKey(object)} ${type}`)),
   );
   return {
     entityRef: stringifyEntityRef(entity),

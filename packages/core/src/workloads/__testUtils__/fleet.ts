@@ -3,7 +3,7 @@ import { catalogUrlsOf } from '../entities/plan';
 import { WantedEntities } from '../entities/WantedEntities';
 import { TenantIndex } from '../tenancy/TenantIndex';
 import { Tenures } from '../tenancy/Tenures';
-import { sharedWithOf } from '../tenancy/word';
+import { sharedWithOf } from '../tenancy/declaredOwnership';
 
 export function settingsWith({
   adoption = false,

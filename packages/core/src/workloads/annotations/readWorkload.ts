@@ -1,6 +1,7 @@
-import type {
-  ObjectRef,
-  Problem,
+import {
+  isKind,
+  type ObjectRef,
+  type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Claim, Declaration, Traits } from '../model';
 import { matchesPattern, parseName, parseOwner } from '../names';
@@ -38,7 +39,7 @@ function withoutGaps<T extends object>(fields: T): T {
   return Object.fromEntries(entries) as T;
 }
 
-/** Makes an entity name from a name that nobody chose for the catalog. */
+/** Makes an entity name from an object's name or label. */
 function nameFrom(
   raw: string,
   object: ObjectRef,
@@ -151,7 +152,7 @@ export function readWorkload(
       const entityRef = `component:${read.namespace}/${name}`;
       link = { entityRef, linkedBy: 'terasky', generatedSystem: read.system };
     }
-  } else if (mayFollow && object.kind !== 'Service') {
+  } else if (mayFollow && !isKind(object, 'Service')) {
     const wanted = declaration.labels['app.kubernetes.io/name'] || object.name;
     const name = nameFrom(wanted, object, prefix, problems);
     if (name)

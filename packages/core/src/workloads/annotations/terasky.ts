@@ -1,5 +1,8 @@
 import { KubernetesValidatorFunctions } from '@backstage/catalog-model';
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isKind,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { StringMap } from '../../kubernetes';
 import type { GeneratedSystem, Traits } from '../model';
 import { matchesPattern, parseName, parseNamespace, parseTag } from '../names';
@@ -8,8 +11,6 @@ import type { AnnotationReader, ValueFormat } from './AnnotationReader';
 import { readSharedTraits } from './farm';
 import * as formats from './formats';
 import { labelSelector, STOCK } from './stock';
-
-const DEFAULT_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'CronJob'];
 
 const NOT_CARRIED_OVER = [
   'provides-api-from-def',
@@ -25,15 +26,12 @@ export function optsOut(reader: AnnotationReader): boolean {
 export function isIngested(
   reader: AnnotationReader,
   object: ObjectRef,
-  { terasky, extraKinds }: WorkloadSettings,
+  { terasky }: WorkloadSettings,
 ): boolean {
   const optsIn = reader.raw('add-to-catalog') !== undefined;
-  const kindIsRead =
-    DEFAULT_KINDS.includes(object.kind) ||
-    extraKinds.some(extra => extra.kind === object.kind) ||
-    // TeraSky reads Rollouts where it is set up to, which their annotations show.
-    (object.kind === 'Rollout' && !reader.isEmpty);
-  if (!kindIsRead) return false;
+  if (isKind(object, 'Service')) return false;
+  // TeraSky reads Rollouts only where it is set up to, and their annotations show that.
+  if (isKind(object, 'Rollout') && reader.isEmpty) return false;
   return terasky.onlyIngestAnnotatedResources
     ? optsIn
     : !matchesPattern(terasky.excludedNamespaces, object.namespace);

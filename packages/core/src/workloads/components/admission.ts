@@ -23,7 +23,7 @@ export function ruleCovers(rule: ClaimRule, object: ObjectRef): boolean {
 }
 
 /**
- * Whether an object's namespace may speak for an owner.
+ * Whether `capstan.workloads.claims` lets an object's namespace claim an owner's components.
  *
  * @public
  */
@@ -40,7 +40,7 @@ export function mayClaim(
 export interface Admission {
   /** Oldest first. */
   claims: Claim[];
-  /** Those that show on the entity, and give it nothing. */
+  /** The claims that are listed as placements, and change nothing else on the entity. */
   guests: Claim[];
   /** Absent when no claim was admitted and nothing defines the component. */
   owner?: string;
@@ -48,7 +48,7 @@ export interface Admission {
   problems: Problem[];
 }
 
-/** A protected owner is preferred, so that being first does not win its names. */
+/** An owner with a claim rule is preferred, so that no other team wins its names by being first. */
 function ownerAmong(claims: Claim[], rules: ClaimRule[]): string | undefined {
   const chosen = claims.filter(claim => claim.linkedBy !== 'adoption');
   const owners = [chosen, claims]

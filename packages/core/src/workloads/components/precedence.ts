@@ -1,14 +1,15 @@
-import { compareText, objectKey } from '../../kubernetes';
+import { isKind } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { compareText, namespaceKey, objectKey } from '../../kubernetes';
 import type { Claim, SingleTraits } from '../model';
 
 /**
- * Oldest first. Creation times are whole seconds, so ties are common; a Service
- * then yields to what it serves, and the object's key settles the rest.
+ * Oldest first. Creation times are whole seconds, so ties are common; Services
+ * then come last, and the object's key settles the rest.
  *
  * @public
  */
 export function byAge(a: Claim, b: Claim): number {
-  const isService = (claim: Claim) => Number(claim.object.kind === 'Service');
+  const isService = (claim: Claim) => Number(isKind(claim.object, 'Service'));
   return (
     compareText(a.createdAt, b.createdAt) ||
     isService(a) - isService(b) ||
@@ -22,8 +23,7 @@ export interface Statement {
   inherited: boolean;
 }
 
-export const siteOf = ({ object }: Claim) =>
-  `${object.cluster}/${object.namespace}`;
+export const siteOf = ({ object }: Claim) => namespaceKey(object);
 
 /**
  * What the claims, given oldest first, say about a field; the winner comes
@@ -37,26 +37,26 @@ export function statementsOn(
 ): Statement[] {
   const isOwners = field === 'owner' || field === 'catalogUrl';
   const claims = isOwners ? all.filter(claim => !claim.partner) : all;
-  const explicitSites = new Set(
+  const explicitIn = new Set(
     claims.filter(claim => claim.own[field]).map(siteOf),
   );
   const statements = claims.flatMap((claim): Statement[] => {
     const own = claim.own[field];
     if (own) return [{ value: own, claim, inherited: false }];
     const inherited = claim.inherited[field];
-    return inherited && !explicitSites.has(siteOf(claim))
+    return inherited && !explicitIn.has(siteOf(claim))
       ? [{ value: inherited, claim, inherited: true }]
       : [];
   });
-  // A namespace is as old as its oldest workload that has a say.
-  const sites = new Map<string, Statement[]>();
+  // A namespace is as old as its oldest workload that sets or inherits the field.
+  const byNamespace = new Map<string, Statement[]>();
   for (const claim of claims) {
     if (claim.own[field] ?? claim.inherited[field])
-      sites.set(siteOf(claim), []);
+      byNamespace.set(siteOf(claim), []);
   }
   for (const statement of statements)
-    sites.get(siteOf(statement.claim))?.push(statement);
-  return [...sites.values()].flat();
+    byNamespace.get(siteOf(statement.claim))?.push(statement);
+  return [...byNamespace.values()].flat();
 }
 
 /** The owner that a claim names or inherits. */

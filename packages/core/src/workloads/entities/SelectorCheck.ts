@@ -1,7 +1,8 @@
 import { type Entity, stringifyEntityRef } from '@backstage/catalog-model';
-import type {
-  ObjectRef,
-  Problem,
+import {
+  isKind,
+  type ObjectRef,
+  type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
 import { objectKey, type StringMap } from '../../kubernetes';
@@ -45,8 +46,8 @@ export class SelectorCheck {
   problemsOf(entity: Entity): Problem[] {
     const entityRef = stringifyEntityRef(entity);
     const own = recordedPlacements(entity).flatMap(
-      ({ cluster, namespace, kind, name, guest }) =>
-        guest ? [] : { cluster, namespace, kind, name },
+      ({ cluster, namespace, kind, group, name, guest }) =>
+        guest ? [] : { cluster, namespace, kind, group, name },
     );
     return this.#check(derivedLookupOf(entity), own).map(problem => ({
       ...problem,
@@ -71,7 +72,7 @@ export class SelectorCheck {
   }
 
   #check(lookup: WorkloadLookup | undefined, objects: ObjectRef[]): Problem[] {
-    const own = objects.filter(({ kind }) => kind !== 'Service');
+    const own = objects.filter(it => !isKind(it, 'Service'));
     if (!lookup || own.length === 0) return [];
     const finds = (object: ObjectRef) =>
       matchesLookup(lookup, object, this.#podLabelsOf(object) ?? {});
@@ -89,7 +90,7 @@ export class SelectorCheck {
       own.flatMap(object => [object, this.#templateOf(object)].map(objectKey)),
     );
     const [{ key, values }] = lookup.selector;
-    // They are not named, since the reader may have no right to know of them.
+    // The other workloads are not named, since the reader may have no right to know of them.
     const findsOthers = values.some(value =>
       [...this.#labelled(key).get(value)].some(
         object => !ownKeys.has(objectKey(object)) && finds(object),
@@ -102,15 +103,16 @@ export class SelectorCheck {
 
   /** The object that holds a workload's pod template. */
   #templateOf(object: ObjectRef): ObjectRef {
-    return { ...object, ...this.index.declarationOf(object)?.workloadRef };
+    const ref = this.index.declarationOf(object)?.workloadRef;
+    return ref ? { ...object, group: undefined, ...ref } : object;
   }
 
-  /** Nothing where they cannot be known, as for a custom kind with no pod template. */
+  /** Nothing where the labels cannot be known, as for a custom kind with no pod template. */
   #podLabelsOf(object: ObjectRef): StringMap | undefined {
-    if (object.kind === 'Service') return undefined;
+    if (isKind(object, 'Service')) return undefined;
     const declaration = this.index.declarationOf(this.#templateOf(object));
     const labels = { ...declaration?.selector, ...declaration?.podLabels };
-    return Object.keys(labels).length > 0 || object.kind === 'CronJob'
+    return Object.keys(labels).length > 0 || isKind(object, 'CronJob')
       ? labels
       : undefined;
   }

@@ -42,6 +42,7 @@ const objectRef = z.object({
   cluster: z.string(),
   namespace: z.string(),
   kind: z.string(),
+  group: z.string().optional(),
   name: z.string(),
 });
 
@@ -72,7 +73,7 @@ const problem = z.object({
 
 /** @public */
 export function recordedPlacements(entity: Entity): RecordedPlacement[] {
-  // Only on a Component is the annotation Capstan's word, and not the file's.
+  // Only on a Component does Capstan write the annotation. Elsewhere a file could forge it.
   if (entity.kind.toLowerCase() !== 'component') return [];
   const items = jsonItems(
     entity.metadata.annotations?.[ANNOTATION_PLACEMENTS] ?? '',
@@ -81,7 +82,7 @@ export function recordedPlacements(entity: Entity): RecordedPlacement[] {
 }
 
 /**
- * These depend on what else the catalog holds, so only its writer finds them.
+ * The problems that depend on what else the catalog holds, and so only its writer finds.
  *
  * @public
  */
@@ -125,7 +126,7 @@ export function lookupOf(entity: Entity): WorkloadLookup | undefined {
     : undefined;
 }
 
-/** The same, if Capstan chose the selector. */
+/** Where the selector that Capstan derived for the entity looks. */
 export function derivedLookupOf(entity: Entity): WorkloadLookup | undefined {
   const annotations = entity.metadata.annotations ?? {};
   return [STOCK.id, STOCK.labelSelector].some(key =>

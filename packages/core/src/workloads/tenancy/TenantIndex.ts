@@ -8,23 +8,23 @@ import { byAge } from '../components/precedence';
 import type { CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
-import { Contest, type Standing } from './Contest';
-import { hearClaims } from './hearClaims';
+import { NameResolution, type Role } from './NameResolution';
+import { identifyClaimants } from './identifyClaimants';
 import type { Registered, Reservation } from './model';
-import { nameInstead, nameTaken } from './moving';
-import { namesakeGroupOf, tenantOf, type Party } from './tenant';
+import { alternativeName, nameTakenProblem } from './alternativeName';
+import { namesakeGroupOf, tenantOf, type Claimant } from './tenant';
 import type { Tenures } from './Tenures';
 
 /** A workload that finds this many names taken makes no entity. */
 const MAX_ATTEMPTS = 20;
 
 /**
- * What decides a name besides the clusters.
+ * What the catalog and other entity sources know of a name.
  *
  * @public
  */
 export interface CatalogKnowledge {
-  /** Whether the catalog has been asked about all of these. If not, it will be. */
+  /** Whether the catalog has answered for all these refs. The others are queued to be asked. */
   knows(refs: string[]): boolean;
   registered(entityRef: string): Registered | undefined;
   isGroup(ref: string): boolean;
@@ -32,7 +32,7 @@ export interface CatalogKnowledge {
   files(): ReadonlyMap<string, CatalogFile>;
 }
 
-interface Applicant {
+interface NameRequest {
   claim: Claim;
   /** How many names it has found taken. */
   attempts: number;
@@ -56,9 +56,9 @@ export class TenantIndex extends LastKnownIndex {
   readonly #claims = new Map<string, Claim[]>();
   /** The same claims, by namespace and workload. */
   readonly #placed = new Map<string, ObjectsByName<Claim>>();
-  /** Those that each name has turned away. */
-  readonly #sent = new Map<string, Applicant[]>();
-  readonly #arrived = new SetMap<Applicant>();
+  /** The requests that were sent on to alternative names: by the name refused, and by the next one. */
+  readonly #sent = new Map<string, NameRequest[]>();
+  readonly #arrived = new SetMap<NameRequest>();
   readonly #pointers = new Map<string, Claim[]>();
   readonly #due = new Set<string>();
 
@@ -84,15 +84,15 @@ export class TenantIndex extends LastKnownIndex {
 
   /** The names that workloads ask for or are sent to, whether or not they get them. */
   isAskedFor(entityRef: string): boolean {
-    return this.#applicantsFor(entityRef).length > 0;
+    return this.#requestsFor(entityRef).length > 0;
   }
 
-  /** The claims on a name whose files say whose they are, and so must be read. */
+  /** The claims on a name whose files must be read to learn their team. */
   pointersOf(entityRef: string): Claim[] {
     return this.#pointers.get(entityRef) ?? [];
   }
 
-  /** The names that all their applicants were refused. */
+  /** The names that were asked for, and given to no workload. */
   refusedRefs(): string[] {
     return [...this.#sent.keys()].filter(ref => !this.#claims.has(ref));
   }
@@ -100,7 +100,7 @@ export class TenantIndex extends LastKnownIndex {
   /** The names that are asked for from namespaces named like one of the Groups. */
   refsNear(groups: ReadonlySet<string | undefined>): string[] {
     return [...this.#claims.keys(), ...this.#sent.keys()].filter(ref =>
-      this.#applicantsFor(ref).some(({ claim }) =>
+      this.#requestsFor(ref).some(({ claim }) =>
         groups.has(namesakeGroupOf(claim, this.settings)),
       ),
     );
@@ -112,7 +112,7 @@ export class TenantIndex extends LastKnownIndex {
       due.add(ref);
     const changed = new Set<string>();
     while (due.size > 0) {
-      // Short names first: a longer one may be where they send someone.
+      // Short names first: a longer one may be the alternative to a shorter one.
       const refs = [...due].sort((a, b) => a.length - b.length);
       // Not `some`, so that every question is asked at once.
       if (refs.filter(ref => !this.#isKnown(ref)).length > 0) break;
@@ -137,7 +137,7 @@ export class TenantIndex extends LastKnownIndex {
     return this.#placed.get(namespaceKey(object))?.get(object);
   }
 
-  #applicantsFor(ref: string): Applicant[] {
+  #requestsFor(ref: string): NameRequest[] {
     return [
       ...super.claimsOn(ref).map(claim => ({ claim, attempts: 0 })),
       ...this.#arrived.get(ref),
@@ -145,7 +145,7 @@ export class TenantIndex extends LastKnownIndex {
   }
 
   #isKnown(ref: string): boolean {
-    const applicants = this.#applicantsFor(ref);
+    const applicants = this.#requestsFor(ref);
     const groups = applicants.flatMap(
       ({ claim }) => namesakeGroupOf(claim, this.settings) ?? [],
     );
@@ -156,7 +156,7 @@ export class TenantIndex extends LastKnownIndex {
   #settleName(ref: string): boolean {
     const { known, settings, tenures } = this;
     const before = tenures.get(ref);
-    const asking = this.#applicantsFor(ref);
+    const asking = this.#requestsFor(ref);
     const registered = asking.length > 0 ? known.registered(ref) : undefined;
     const at = {
       before,
@@ -166,19 +166,22 @@ export class TenantIndex extends LastKnownIndex {
       settings,
       now: tenures.now(),
     };
-    const { parties, pointers, waiting } = hearClaims(
+    const { claimants, pointers, waiting } = identifyClaimants(
       asking.map(({ claim }) => claim),
       at,
       group => known.isGroup(group),
     );
-    const contest = Contest.settle(parties, at);
-    const { placed, sent, moved } = this.#allot(
+    const resolution = NameResolution.settle(claimants, at);
+    const { placed, sent, moved } = this.#assign(
       ref,
       asking.filter(({ claim }) => !waiting.has(leadOf(claim))),
-      parties,
-      contest,
+      claimants,
+      resolution,
     );
-    tenures.set(ref, { ...contest.tenure, ...(sent.length > 0 && { moved }) });
+    tenures.set(ref, {
+      ...resolution.tenure,
+      ...(sent.length > 0 && { moved }),
+    });
     this.#send(ref, sent);
     const hasChanged = this.#place(ref, placed);
     const pointed = this.pointersOf(ref);
@@ -193,34 +196,40 @@ export class TenantIndex extends LastKnownIndex {
     );
   }
 
-  /** Puts each applicant on the name, or sends it to another. */
-  #allot(ref: string, asking: Applicant[], parties: Party[], contest: Contest) {
-    const byKey = new Map(parties.map(party => [party.key, party]));
+  /** Gives each workload the name, or sends it on to an alternative one. */
+  #assign(
+    ref: string,
+    asking: NameRequest[],
+    claimants: Claimant[],
+    resolution: NameResolution,
+  ) {
+    const byKey = new Map(claimants.map(claimant => [claimant.key, claimant]));
     const placed: Claim[] = [];
-    const sent: Applicant[] = [];
+    const sent: NameRequest[] = [];
     const moved: Record<string, string> = {};
     for (const { claim: asked, attempts } of asking) {
-      const party = byKey.get(leadOf(asked));
+      const claimant = byKey.get(leadOf(asked));
       // What `claims` forbids stays as a guest, for `admitClaims` to refuse and report.
       if (
-        !party ||
-        !mayClaim(this.settings.claims, contest.owner, asked.object)
+        !claimant ||
+        !mayClaim(this.settings.claims, resolution.owner, asked.object)
       ) {
         placed.push({ ...asked, guest: true });
         continue;
       }
-      const { tenant } = party;
+      const { tenant } = claimant;
       const claim = tenant === tenantOf(asked) ? asked : { ...asked, tenant };
-      const standing = contest.standingOf(party);
-      if (standing !== 'stranger') {
-        placed.push(this.#asPlaced(claim, standing, contest));
+      const role = resolution.roleOf(claimant);
+      if (role !== 'stranger') {
+        placed.push(this.#asPlaced(claim, role, resolution));
         continue;
       }
-      const earlier = contest.movedTo(party);
+      const earlier = resolution.movedTo(claimant);
       // The file may turn out to name this very team.
-      if ((!earlier && contest.isPending) || attempts >= MAX_ATTEMPTS) continue;
-      const entityRef = earlier ?? nameInstead(party, attempts + 1);
-      moved[party.key] = entityRef;
+      if ((!earlier && resolution.isPending) || attempts >= MAX_ATTEMPTS)
+        continue;
+      const entityRef = earlier ?? alternativeName(claimant, attempts + 1);
+      moved[claimant.key] = entityRef;
       sent.push({
         claim: { ...claim, entityRef, requested: claim.requested ?? ref },
         attempts: attempts + 1,
@@ -229,18 +238,18 @@ export class TenantIndex extends LastKnownIndex {
     return { placed, sent, moved };
   }
 
-  #asPlaced(claim: Claim, standing: Standing, contest: Contest): Claim {
-    // One without a team has agreed to nobody, and is anybody's guest.
-    const isAlone = contest.isDeserted || undefined;
-    const host = tenantOf(claim) || isAlone ? contest.owner : undefined;
-    if (standing === 'guest') return { ...claim, guest: true, host, isAlone };
-    if (standing === 'partner') return { ...claim, partner: true, host };
+  #asPlaced(claim: Claim, role: Role, resolution: NameResolution): Claim {
+    // A workload without a team has named no owner, so it stays a guest if the owner changes.
+    const isAlone = resolution.hasOnlyGuests || undefined;
+    const host = tenantOf(claim) || isAlone ? resolution.owner : undefined;
+    if (role === 'guest') return { ...claim, guest: true, host, isAlone };
+    if (role === 'partner') return { ...claim, partner: true, host };
     if (!claim.requested || claim.follows) return claim;
-    const problem = nameTaken(claim, this.settings);
+    const problem = nameTakenProblem(claim, this.settings);
     return { ...claim, problems: [problem, ...claim.problems] };
   }
 
-  #send(ref: string, sent: Applicant[]): void {
+  #send(ref: string, sent: NameRequest[]): void {
     const previous = this.#sent.get(ref) ?? [];
     if (areSame(previous, sent)) return;
     for (const it of previous) this.#arrived.delete(it.claim.entityRef, it);

@@ -1,19 +1,19 @@
 import { hasLapsed, type Tenure, type TenureStore } from './model';
 
 /**
- * Who has each name, and until when.
+ * Keeps the record of each name, and reports the names that must be resolved again.
  *
  * @public
  */
 export class Tenures {
-  /** The names whose holders have left. */
+  /** The names whose workloads have all gone. */
   readonly #vacant = new Set<string>();
-  /** The names that were given while an older claim could still turn up. */
+  /** The names that were given before every cluster had answered. They are not stored yet. */
   readonly #provisional = new Set<string>();
   /** The names that a file's team has taken, to which workloads may now return. */
   readonly #reopened = new Set<string>();
 
-  /** @param isComplete - Whether every cluster has had its chance to be read. */
+  /** @param isComplete - Whether every cluster has answered or failed once. */
   constructor(
     private readonly store: TenureStore,
     private readonly isComplete: () => boolean,
@@ -53,7 +53,7 @@ export class Tenures {
     this.store.set(entityRef, isEmpty ? undefined : tenure);
   }
 
-  /** The names that time, a file or the last cluster's arrival has reopened. */
+  /** The names that have expired, been taken by a file, or were waiting for the last cluster. */
   takeDue(): string[] {
     const now = this.now();
     const due = [...this.#vacant].filter(ref => hasLapsed(this.get(ref), now));

@@ -6,20 +6,20 @@ import type { WorkloadSettings } from '../settings';
 import type { Holder, Occupancy } from './holders';
 import type { Registered, Tenure } from './model';
 import type { Sides } from './sides';
-import { sharedWithOf } from './word';
+import { sharedWithOf } from './declaredOwnership';
 
 /**
- * All that can have one name.
+ * Everything that may be using one entity name.
  *
  * @public
  */
 export interface NameUse {
   registered?: Registered;
   claims: Claim[];
-  /** The entity that workloads provide and, if it only comes along, the one that brings it. */
+  /** The entity that workloads provide. For a further entity in a catalog-info file, `broughtBy` named the file. */
   entity?: Entity;
   broughtBy?: Claim;
-  /** Of another feature than the one that asks. */
+  /** Set when a source other than the caller has the name. */
   occupancy?: Occupancy;
   tenure?: Tenure;
 }
@@ -51,10 +51,10 @@ export function findHolder(
     const sharedWith = occupancy.members.flatMap(it => it.sharedWith ?? []);
     return { owner: occupancy.owner, members: occupancy.members, sharedWith };
   }
-  const { holder, owner: absentee = holder } = tenure ?? {};
-  if (!absentee) return undefined;
+  const { holder, owner: formerOwner = holder } = tenure ?? {};
+  if (!formerOwner) return undefined;
   return {
-    owner: absentee,
+    owner: formerOwner,
     members: holder ? [{ namespace: '', tenant: holder }] : [],
     sharedWith: [],
     isAway: true,

@@ -6,18 +6,18 @@ import type { Reservation } from './model';
 import type { Side } from './sides';
 
 /**
- * Who has an entity's name.
+ * The team that has an entity's name.
  *
  * @public
  */
 export interface Holder {
   owner?: string;
-  /** Those whose objects make the entity. */
+  /** The teams of the objects that make the entity. */
   members: Side[];
   sharedWith: string[];
   /** Set when an object without a team may join merely by having the name. */
   isOpen?: boolean;
-  /** Set while the name only waits for its team to come back. */
+  /** Set while the team's objects are gone, and the name is kept for their return. */
   isAway?: boolean;
 }
 
@@ -30,17 +30,17 @@ export interface Holder {
 export interface Occupancy {
   owner: string;
   members: Side[];
-  /** The keys of what has the name, the earliest first. */
+  /** The keys of the objects that have the name, the earliest first. */
   seats: string[];
 }
 
 /**
- * What operators and microfrontends must know to keep off other teams' entities.
+ * What operators and microfrontends must know to leave other teams' entities alone.
  *
  * @public
  */
 export interface NameKnowledge {
-  /** Who has a name, apart from the feature that asks. */
+  /** The team that has a name through any source but the caller. */
   holderOf(entityRef: string): Holder | undefined;
   /** See `Sides.of`. */
   sideOf(
@@ -48,7 +48,7 @@ export interface NameKnowledge {
     own?: { owner?: string; sharedWith?: string[] },
     wanted?: string,
   ): Side;
-  /** The names that the feature had before. */
+  /** The names that the caller had before. */
   occupied: ReadonlyMap<string, Occupancy>;
 }
 
@@ -66,7 +66,7 @@ export function isOfTeam(side: Side, { owner, members }: Holder): boolean {
     members.some(
       it =>
         (it.tenant ? it.tenant === tenant : isBeside(it)) &&
-        // In a Namespace that its owner shares out, objects tell their teams apart themselves.
+        // Several teams can share one owner's Namespace. Their objects then name their own owners.
         [tenant, it.voice ?? voice, owner].includes(voice),
     )
   );
@@ -75,7 +75,7 @@ export function isOfTeam(side: Side, { owner, members }: Holder): boolean {
 /**
  * Whether an object may add to an entity.
  *
- * @param isMeant - Whether it chose the entity, and does not merely have its name.
+ * @param isMeant - Whether an annotation names the entity, as opposed to a mere match of names.
  * @public
  */
 export function mayAddTo(
@@ -89,7 +89,7 @@ export function mayAddTo(
   if (namespace && isProtected(rules, owner))
     return mayClaim(rules, owner, { cluster, namespace, kind: '', name: '' });
   if (isOfTeam(side, holder)) return true;
-  // What nobody owns is taken at its word.
+  // An object without a team cannot be shown to be another team's.
   if (!tenant) return isMeant || isOpen;
   return (
     sharedWith.includes(tenant) &&
@@ -98,8 +98,8 @@ export function mayAddTo(
 }
 
 /**
- * What workloads and their files must respect of a name. One that no team has
- * goes to the first team that asks, as it does among workloads.
+ * Keeps other teams' workloads and files from a name. A name without a team is not
+ * reserved: it goes to the first team that asks.
  *
  * @public
  */
@@ -113,8 +113,8 @@ export function reservationOf({
 }
 
 /**
- * The first of the names that is free or its own team's, and should all be taken,
- * the last with a number. One that has come free does not replace the one that it has.
+ * Picks the first name that is free or the team's own; if all are taken, the last
+ * with a number. An object keeps its name when a better one comes free.
  */
 export function chooseName(
   names: string[],

@@ -29,27 +29,27 @@ export interface Reservation {
 }
 
 /**
- * Who has an entity's name. No cluster records who came first: an old workload
- * can be given any name. It is stored, so a change of its shape needs a migration.
+ * Which team has an entity's name. Clusters cannot tell who asked first, since an
+ * old workload can be annotated with any name. It is stored, so a change of its shape needs a migration.
  *
  * @public
  */
 export interface Tenure {
-  /** The team whose word counts. Absent while only workloads without an owner have the name. */
+  /** The team that has the name. Absent while only workloads without an owner have the name. */
   holder?: string;
   /** The owner that the holder gives the entity. */
   owner?: string;
   /**
-   * The holder's workloads by key, the earliest first. They stay when their
-   * owner changes, which is what tells a handover from a namesake.
+   * The holder's workloads by key, the earliest first. If these get a new owner, the
+   * component was handed over; other workloads with a new owner are a name clash.
    */
   seats?: Record<string, TenantSource>;
-  /** For an entity that comes along with a component: its file, or the namespace that it is made for. */
+  /** For an entity that is not a workload's component: the file or namespace that it comes from. */
   broughtBy?: string;
-  /** The name that each of other teams' workloads was given instead, by key. */
+  /** The alternative names that other teams' workloads were given, by key. */
   moved?: Record<string, string>;
   registered?: Registered;
-  /** The team that had the name when someone registered it. Anyone may have done so. */
+  /** The team that had the name before a location registered it. Anyone can register a location. */
   predecessor?: string;
   /** When the holder's last workload or file went, in milliseconds. */
   leftAt?: number;
@@ -61,7 +61,7 @@ export interface TenureStore {
   set(entityRef: string, tenure: Tenure | undefined): void;
 }
 
-/** How long a name waits for its holder to come back. */
+/** How long a name is kept for a team whose workloads have gone. */
 export const NAME_KEPT_MS = 60 * 60_000;
 
 export function hasLapsed(tenure: Tenure | undefined, now: number): boolean {

@@ -2,10 +2,10 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type { ComponentIndex } from '../components/ComponentIndex';
 import type { Claim, Traits } from '../model';
 import type { WorkloadSettings } from '../settings';
-import { partiesOf, type Party } from './tenant';
+import { claimantsOf, type Claimant } from './tenant';
 
 /**
- * Whose an object is. It is stored, so a change of its shape needs a migration.
+ * The team that an object belongs to. It is stored, so a change of its shape needs a migration.
  *
  * @public
  */
@@ -13,23 +13,23 @@ export interface Side {
   /** Empty for what belongs to the whole cluster. */
   namespace: string;
   tenant?: string;
-  /** Set when its Namespace says who the tenant is. */
+  /** Set when the tenant is the owner of its Namespace. */
   isProven?: boolean;
-  /** The owner that it names, else its tenant. */
+  /** The owner that the object names. Default: its tenant. */
   voice?: string;
   sharedWith?: string[];
 }
 
-const asSide = ({ claim, tenant, source, voice }: Party): Side => ({
+const toSide = ({ claim, tenant, source, namedOwner }: Claimant): Side => ({
   namespace: claim.object.namespace,
   tenant,
   isProven: source === 'namespace' || undefined,
-  voice,
+  voice: namedOwner,
   sharedWith: claim.own.sharedWith,
 });
 
 /**
- * Says whose objects other than workloads are, by the workloads' rules.
+ * Finds the team of an object that is not a workload, by the rules for workloads.
  *
  * @public
  */
@@ -42,8 +42,8 @@ export class Sides {
 
   /**
    * @param own - What the object's own annotations say.
-   * @param wanted - The component that it names. A workload beside it that asks
-   * for the same speaks for it too.
+   * @param wanted - The component that it names. The annotations of workloads in its
+   * namespace that ask for the same component count for it too.
    */
   of(
     object: Pick<ObjectRef, 'cluster' | 'namespace'>,
@@ -64,7 +64,7 @@ export class Sides {
   }
 
   ofClaims(claims: Claim[]): Side[] {
-    return partiesOf(claims, this.settings, this.isGroup).map(asSide);
+    return claimantsOf(claims, this.settings, this.isGroup).map(toSide);
   }
 
   #asClaim(

@@ -7,8 +7,8 @@ import type { WorkloadSettings } from '../settings';
 import type { TenantSource } from './model';
 
 /**
- * The team that an object belongs to: its Namespace's owner. A Namespace
- * without one is shared, and what is in it is taken at its word.
+ * The team that an object belongs to: its Namespace's owner. In a Namespace
+ * without one, it is the owner that the object itself names.
  *
  * @public
  */
@@ -21,8 +21,8 @@ export function tenantOf({
 }
 
 /**
- * The claims that belong on an owner's entity whoever else has one, for use
- * until the name is settled against that entity.
+ * The claims of the owner's team, or of no team. They are safe to show on the
+ * owner's entity before the catalog's writer has resolved its name.
  *
  * @public
  */
@@ -34,8 +34,8 @@ export function vouchedFor(
 }
 
 /**
- * The Group that owns a claim's Namespace by having its name, should the
- * catalog hold it.
+ * The Group that is named like a claim's Namespace. If the catalog has that Group
+ * and the Namespace names no owner, the Group counts as its owner.
  *
  * @public
  */
@@ -48,24 +48,24 @@ export function namesakeGroupOf(
     : parseOwner(object.namespace).value;
 }
 
-/** A claim, with whose it is. */
-export interface Party {
+/** A claim, with the team that it belongs to. */
+export interface Claimant {
   claim: Claim;
   key: string;
   tenant?: string;
   source: TenantSource;
-  /** The owner that it, or a workload of the component beside it, names. Else its tenant. */
-  voice?: string;
-  /** Set when only its file could say whose it is, and that has not said. */
-  isUnsure?: boolean;
+  /** The owner named by it or by the component's other workloads in its namespace. Default: its tenant. */
+  namedOwner?: string;
+  /** Set when only its catalog-info file could name its team, and has not done so. */
+  awaitsFile?: boolean;
 }
 
 /** Takes the claims on one name, oldest first. */
-export function partiesOf(
+export function claimantsOf(
   claims: Claim[],
   settings: WorkloadSettings,
   isGroup: (ref: string) => boolean,
-): Party[] {
+): Claimant[] {
   const rules = settings.claims;
   const namedAt = new Map<string, string>();
   for (const claim of claims.toReversed())
@@ -93,7 +93,7 @@ export function partiesOf(
       key: objectKey(claim.object),
       tenant,
       source: ofNamespace ? 'namespace' : bySelf,
-      voice: named ?? tenant,
+      namedOwner: named ?? tenant,
     };
   });
 }

@@ -2,19 +2,20 @@ import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Claim } from '../model';
 import { parseName, splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
-import { namesakeGroupOf, type Party } from './tenant';
+import { namesakeGroupOf, type Claimant } from './tenant';
 
-const teamOf = ({ voice, claim }: Party) => voice ?? claim.defaults.owner;
+const teamOf = ({ namedOwner, claim }: Claimant) =>
+  namedOwner ?? claim.defaults.owner;
 
 /**
  * `NAME-OWNER`, and should that be taken too, `NAME-OWNER-2` and so on. Entity
  * names depend on it, so it must never change.
  */
-export function nameInstead(party: Party, attempt: number): string {
+export function alternativeName(claimant: Claimant, attempt: number): string {
   const { namespace, name } = splitRef(
-    party.claim.requested ?? party.claim.entityRef,
+    claimant.claim.requested ?? claimant.claim.entityRef,
   );
-  const team = splitRef(teamOf(party));
+  const team = splitRef(teamOf(claimant));
   const parts = [
     name,
     ...(team.namespace === 'default' ? [] : [team.namespace]),
@@ -24,8 +25,11 @@ export function nameInstead(party: Party, attempt: number): string {
   return `component:${namespace}/${parseName(parts.join('-')).value}`;
 }
 
-/** Why a claim is on another entity than it asked for. It names no other team, so that none can change it. */
-export function nameTaken(claim: Claim, settings: WorkloadSettings): Problem {
+/** Explains an alternative name. It omits the other team, whose edits would else rewrite this entity. */
+export function nameTakenProblem(
+  claim: Claim,
+  settings: WorkloadSettings,
+): Problem {
   const { object, entityRef, requested, linkedBy, tenant } = claim;
   const prefix = settings.annotationPrefix;
   const name = entityRef.replace(/^component:(default\/)?/, '');

@@ -9,8 +9,8 @@ import type { CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
 
-/** What a component's own workloads, and the file that they name, say about whose it is. */
-export interface Word {
+/** What a component's members, and the file that they name, say about its owner. */
+export interface DeclaredOwnership {
   owner?: string;
   sharedWith: string[];
   catalogUrl?: string;
@@ -23,7 +23,7 @@ export interface Word {
 const NO_OBJECT = { cluster: '', namespace: '', kind: '', name: '' };
 
 /**
- * The teams that an entity's definition lets run it.
+ * The other teams that an entity's definition allows to run it.
  *
  * @public
  */
@@ -36,11 +36,11 @@ export function sharedWithOf(entity: Entity, prefix: string): string[] {
 }
 
 /** Takes the claims oldest first. */
-export function wordOf(
+export function declaredOwnership(
   claims: Claim[],
   files: ReadonlyMap<string, CatalogFile>,
   { annotationPrefix: prefix, claims: rules }: WorkloadSettings,
-): Word {
+): DeclaredOwnership {
   const [url] = statementsOn('catalogUrl', claims);
   const file = url && files.get(url.value);
   const defined = [...(file?.entities ?? []), ...(file?.withdrawn ?? [])].find(

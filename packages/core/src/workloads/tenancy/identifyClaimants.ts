@@ -1,0 +1,55 @@
+import { mayClaim } from '../components/admission';
+import { declaredOwner } from '../components/precedence';
+import type { Claim } from '../model';
+import type { NameState } from './NameResolution';
+import { claimantsOf, type Claimant } from './tenant';
+import { declaredOwnership } from './declaredOwnership';
+
+interface Claimants {
+  claimants: Claimant[];
+  /** The claims whose team only their catalog-info file can name. */
+  pointers: Claim[];
+  /** The keys of the workloads that cannot be judged before their file is read. */
+  waiting: Set<string>;
+}
+
+/** Finds the team of each claim on one name. Takes the claims oldest first. */
+export function identifyClaimants(
+  claims: Claim[],
+  { before = {}, registered, files, settings }: NameState,
+  isGroup: (ref: string) => boolean,
+): Claimants {
+  const leads = claims.filter(
+    claim =>
+      !claim.follows &&
+      mayClaim(settings.claims, declaredOwner(claim), claim.object),
+  );
+  const isFree = !registered && !before.holder && !before.seats;
+  const result: Claimants = { claimants: [], pointers: [], waiting: new Set() };
+  for (const [at, claimant] of claimantsOf(
+    leads,
+    settings,
+    isGroup,
+  ).entries()) {
+    const { claim, key, tenant } = claimant;
+    if (tenant || !claim.own.catalogUrl) {
+      result.claimants.push(claimant);
+      continue;
+    }
+    result.pointers.push(claim);
+    const { owner, isPending } = declaredOwnership([claim], files, settings);
+    const hasPlace =
+      (isFree && at === 0) || (before.seats?.[key] ?? before.moved?.[key]);
+    if (isPending && !hasPlace) result.waiting.add(key);
+    else if (!owner) result.claimants.push({ ...claimant, awaitsFile: true });
+    else
+      result.claimants.push({
+        claim,
+        key,
+        tenant: owner,
+        namedOwner: owner,
+        source: 'workload',
+      });
+  }
+  return result;
+}
