@@ -34,6 +34,7 @@ export const replicaSetKind: KindSpec<ReplicaSet> = {
   plural: 'replicasets',
   namespaced: true,
   optional: false,
+  offHeap: true,
   project: raw => ({
     ...identityOf(raw),
     owner: controllerOf(raw),

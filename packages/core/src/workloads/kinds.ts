@@ -42,6 +42,7 @@ export function workloadSpec(
     namespaced: true,
     // Only the groups of CRDs must have a dot.
     optional: group.includes('.'),
+    offHeap: true,
     project: raw => ({
       ...identityOf(raw),
       declaration: declarationOf(raw, settings, definition),
