@@ -29,7 +29,7 @@ export {
   capstanClustersExtensionPoint,
   type CapstanClustersExtensionPoint,
 } from './clusters/extensionPoint';
-export { kubernetesModuleCapstanClusters } from './clusters/stockLocatorsModule';
+export { kubernetesModuleCapstanClusters } from './mirror/stockLocatorsModule';
 export { CATALOG_HOLDS_PATH, type PublishedHold } from './leader/holds';
 export { openDatabase, type Migrations } from './leader/migrate';
 export {

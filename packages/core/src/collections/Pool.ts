@@ -1,17 +1,18 @@
-/** Remembers the values used lately. One that is forgotten is merely held twice. */
-export class Pool<T> {
-  #young = new Map<string, T>();
-  #old = new Map<string, T>();
+import { LRUCache } from 'lru-cache';
 
-  constructor(private readonly size: number) {}
+/** Hands out one copy of each value that was used lately, so that equal values share memory. */
+export class Pool<T extends {}> {
+  readonly #values: LRUCache<string, T>;
+
+  constructor(max: number) {
+    this.#values = new LRUCache({ max });
+  }
 
   get(key: string, make: () => T): T {
-    const known = this.#young.get(key);
+    const known = this.#values.get(key);
     if (known !== undefined) return known;
-    const value = this.#old.get(key) ?? make();
-    if (this.#young.size >= this.size)
-      [this.#old, this.#young] = [this.#young, new Map()];
-    this.#young.set(key, value);
+    const value = make();
+    this.#values.set(key, value);
     return value;
   }
 }

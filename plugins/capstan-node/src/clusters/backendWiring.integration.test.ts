@@ -20,7 +20,7 @@ import {
   until,
 } from '../mirror/__testUtils__/harness';
 import { mirrorServiceRef } from '../mirror/service';
-import { kubernetesModuleCapstanClusters } from './stockLocatorsModule';
+import { kubernetesModuleCapstanClusters } from '../mirror/stockLocatorsModule';
 
 delete process.env.KUBECONFIG_PATH;
 delete process.env.KUBERNETES_SERVICE_HOST;

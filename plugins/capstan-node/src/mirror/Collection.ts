@@ -13,7 +13,8 @@ import {
   type Api,
 } from './api';
 import { apiPath } from './Discovery';
-import { asFailure, historyLost, statusFailure } from './failures';
+import { historyLost, statusFailure } from './failures';
+import { ListSplitter } from './ListSplitter';
 import type { MirrorSettings } from './settings';
 import type { StoreGroup } from './StoreGroup';
 import { inSlices } from './waiting';
@@ -49,7 +50,7 @@ export class Collection {
   private readonly watchPath: string;
   /** Set when this is one Namespace object, which a Role can read but not list. */
   private readonly soleName?: string;
-  private pageSize: number;
+  private readonly pageSize: number;
   private position?: { resourceVersion?: string; origin?: string };
   private justListed = false;
 
@@ -129,7 +130,7 @@ export class Collection {
     if (!justListed && response.origin !== position.origin) throw historyLost();
     position.origin = response.origin;
 
-    const events = watchEvents(response, this.settings.maxLineBytes);
+    const events = watchEvents(response, this.settings.maxObjectBytes);
     const typed = (raw: unknown) => this.typed(raw);
     return (async function* tracked() {
       for await (const { type, object } of events) {
@@ -153,7 +154,7 @@ export class Collection {
         fieldSelector: 'metadata.name=capstan-access-check',
       }),
     );
-    await readBody(response, this.settings.maxLineBytes);
+    await readBody(response, this.settings.maxObjectBytes);
   }
 
   /** The same beside an open watch, whose position spares the server a scan. */
@@ -166,7 +167,7 @@ export class Collection {
    * watch would just wait, and skip every change until the versions meet.
    */
   async checkPosition(signal: AbortSignal): Promise<void> {
-    const newest = await this.readPage(signal, { limit: 1 });
+    const newest = await this.readPage(signal, { limit: 1 }, () => {});
     // Versions that are not numbers compare as false, and prove nothing.
     const held = Number(this.position?.resourceVersion);
     if (Number(newest.resourceVersion) < held) throw historyLost();
@@ -194,22 +195,22 @@ export class Collection {
     let token: string | undefined;
     for (;;) {
       const query = { limit: this.pageSize, continue: token };
-      const page = await this.readPage(signal, query).catch(error => {
-        if (asFailure(error).type !== 'too-large' || this.pageSize === 1) {
-          throw error;
-        }
-        this.pageSize = Math.ceil(this.pageSize / 4);
-      });
-      if (!page) continue;
-      await inSlices(page.items, signal, raw => visit(this.typed(raw)));
-      const { resourceVersion, origin, next } = page;
+      const { resourceVersion, origin, next } = await this.readPage(
+        signal,
+        query,
+        raw => visit(this.typed(raw)),
+      );
       if (!next) return { resourceVersion, origin };
       if (next === token) throw notKubernetes('the next page of a list');
       token = next;
     }
   }
 
-  private async readPage(signal: AbortSignal, query: Query) {
+  private async readPage(
+    signal: AbortSignal,
+    query: Query,
+    visit: (raw: unknown) => void,
+  ) {
     const response = await expectOk(
       await this.api.open({
         path: withQuery(this.path, {
@@ -220,9 +221,10 @@ export class Collection {
         signal,
       }),
     );
-    const page = parseJson(
-      await readBody(response, this.settings.maxPageBytes),
-    );
+    const splitter = new ListSplitter(this.settings.maxObjectBytes);
+    for await (const chunk of response.body)
+      await inSlices(splitter.push(chunk), signal, visit);
+    const page = splitter.end();
     const resourceVersion = stringAt(page, 'metadata', 'resourceVersion');
     const items: unknown = valueAt(page, 'items');
     // An empty list of metadata has `null` for its items.
@@ -230,7 +232,6 @@ export class Collection {
       throw notKubernetes('a list');
     }
     return {
-      items: (items ?? []) as unknown[],
       resourceVersion,
       origin: response.origin,
       next: stringAt(page, 'metadata', 'continue'),
@@ -244,7 +245,7 @@ export class Collection {
       signal,
     });
     if (response.status === 200) {
-      const text = await readBody(response, this.settings.maxLineBytes);
+      const text = await readBody(response, this.settings.maxObjectBytes);
       const raw = parseJson(text);
       if (stringAt(raw, 'metadata', 'name') !== this.soleName) {
         throw notKubernetes('a Namespace');

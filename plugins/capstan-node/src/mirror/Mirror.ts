@@ -3,7 +3,7 @@ import { NotAllowedError, NotFoundError } from '@backstage/errors';
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { kindId, type KindSpec, type KubeObject } from '@capstan-gitops/core';
 import { setMaxListeners } from 'node:events';
-import { ClusterRegistry } from '../clusters/ClusterRegistry';
+import { ClusterRegistry } from './ClusterRegistry';
 import type { ClusterSupplier, SuppliedCluster } from '../clusters/types';
 import type { CapstanConfig } from '../config/readCapstanConfig';
 import { ClusterMirror } from './ClusterMirror';

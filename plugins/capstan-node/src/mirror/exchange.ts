@@ -9,6 +9,8 @@ import type { Transport } from './Transport';
 // The uid of an object that the cluster made for itself when its etcd was new.
 // Every answer carries it, so a rebuilt cluster shows without any extra right.
 const FLOW_SCHEMA_HEADER = 'x-kubernetes-pf-flowschema-uid';
+// Each chunk takes a turn of the event loop, and turns are slow while the catalog is busy.
+const UNZIP_BYTES = 256 * 1024;
 
 /** The server closed a kept-alive socket just as it was used again. */
 export class ClosedWhileIdle extends ReadFailure {}
@@ -32,7 +34,7 @@ function headersOf(
 function decoded(response: IncomingMessage): Readable {
   // Errors reach the reader through the last stream.
   return response.headers['content-encoding'] === 'gzip'
-    ? pipeline(response, createGunzip(), () => {})
+    ? pipeline(response, createGunzip({ chunkSize: UNZIP_BYTES }), () => {})
     : response;
 }
 

@@ -129,16 +129,16 @@ describe('a healthy cluster', () => {
     expect(logs).toEqual([]);
   });
 
-  it('compresses lists, and shrinks pages that are too large', async () => {
+  it('compresses lists, and limits the size of objects rather than pages', async () => {
     for (const name of ['a', 'b', 'c']) await put(name, 'x'.repeat(200_000));
     const { proxy, maps } = await startWatching({
       mirror: { pageSize: 4 },
-      settings: { maxPageBytes: 300_000 },
+      settings: { maxObjectBytes: 300_000 },
     });
     expect(maps.names()).toEqual(['a', 'b', 'c']);
     expect(
       listsAt(proxy).map(it => [it.query.get('limit'), it.encoding]),
-    ).toEqual(['4', '1', '1', '1'].map(limit => [limit, 'gzip']));
+    ).toEqual([['4', 'gzip']]);
   });
 
   it('sends metadata alone when asked, under the real kind', async () => {

@@ -17,8 +17,8 @@ export interface MirrorSettings {
   /** How often absent kinds are looked for where CRDs cannot be watched. */
   discoveryPollMs: number;
   supplierPollMs: number;
-  maxPageBytes: number;
-  maxLineBytes: number;
+  /** The limit for one item of a list, or one event of a watch. */
+  maxObjectBytes: number;
   maxAnswerBytes: number;
 }
 
@@ -32,7 +32,6 @@ export const FIXED_SETTINGS = {
   longOutageMs: 5_000,
   discoveryPollMs: 1_500,
   supplierPollMs: 15_000,
-  maxPageBytes: 64 * MEBIBYTE,
-  maxLineBytes: 16 * MEBIBYTE,
+  maxObjectBytes: 16 * MEBIBYTE,
   maxAnswerBytes: 16 * MEBIBYTE,
 };

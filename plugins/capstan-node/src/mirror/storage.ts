@@ -4,6 +4,7 @@ import {
   type KubeObject,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
+import { Compressor } from './Compressor';
 import { Slab } from './Slab';
 
 /** Where a store keeps its objects. A `Slot` stands for one version of one object. */
@@ -29,19 +30,26 @@ function onHeap<T extends KubeObject>(spec: KindSpec<T>): Storage<T, T> {
   };
 }
 
-function offHeap<T>(): Storage<T, number> {
+/** Texts of one length may differ only in the order of their keys. */
+const isSameJson = (a: string, b: string) =>
+  a === b ||
+  (a.length === b.length && isDeepStrictEqual(JSON.parse(a), JSON.parse(b)));
+
+/** One for each spec, as the objects of a kind are alike in every cluster. */
+const compressors = new WeakMap<KindSpec, Compressor>();
+
+function offHeap<T>(spec: KindSpec): Storage<T, number> {
   const slab = new Slab();
-  const read = (id: number): T => JSON.parse(slab.get(id).toString());
+  const compressor = compressors.get(spec) ?? new Compressor();
+  compressors.set(spec, compressor);
+  const textOf = (id: number) => compressor.decompress(slab.get(id));
   return {
     write(object, held) {
       const text = JSON.stringify(object);
-      const bytes = Buffer.from(text);
-      const isEqual = (id: number) =>
-        slab.get(id).equals(bytes) ||
-        isDeepStrictEqual(read(id), JSON.parse(text));
-      return held !== undefined && isEqual(held) ? held : slab.add(bytes);
+      if (held !== undefined && isSameJson(textOf(held), text)) return held;
+      return slab.add(compressor.compress(text));
     },
-    read,
+    read: id => JSON.parse(textOf(id)),
     release: id => slab.delete(id),
   };
 }
@@ -49,5 +57,5 @@ function offHeap<T>(): Storage<T, number> {
 export function storageFor<T extends KubeObject>(
   spec: KindSpec<T>,
 ): Storage<T> {
-  return spec.offHeap ? offHeap() : onHeap(spec);
+  return spec.offHeap ? offHeap(spec) : onHeap(spec);
 }

@@ -32,19 +32,27 @@ export function within<T>(
   });
 }
 
+// All lists share one slice. With one each, their stalls would add up.
+let spentMs = 0;
+let nextSlice: Promise<void> | undefined;
+
+function beginSlice(): void {
+  spentMs = 0;
+  nextSlice = undefined;
+}
+
 /** Visits each item, and lets other work run every few milliseconds. */
 export async function inSlices<T>(
   items: Iterable<T>,
   signal: AbortSignal,
   visit: (item: T) => void,
 ): Promise<void> {
-  let sliceEnd = performance.now() + SLICE_MS;
+  let since = performance.now();
   for (const item of items) {
     signal.throwIfAborted();
     visit(item);
-    if (performance.now() > sliceEnd) {
-      await nextTurn();
-      sliceEnd = performance.now() + SLICE_MS;
-    }
+    spentMs += performance.now() - since;
+    if (spentMs > SLICE_MS) await (nextSlice ??= nextTurn().then(beginSlice));
+    since = performance.now();
   }
 }

@@ -27,9 +27,9 @@ function parseEvent(line: string, response: ApiResponse): WatchEvent {
 /** The events of an open watch. It ends only if the server ends it cleanly. */
 export async function* watchEvents(
   response: ApiResponse,
-  maxLineBytes: number,
+  maxObjectBytes: number,
 ): AsyncGenerator<WatchEvent> {
-  const lines = new LineSplitter(maxLineBytes);
+  const lines = new LineSplitter(maxObjectBytes);
   for await (const chunk of response.body) {
     for (const line of lines.push(chunk)) yield parseEvent(line, response);
   }

@@ -1,7 +1,7 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
-import { messageOf } from '../mirror/failures';
-import { backoffMs, within } from '../mirror/waiting';
-import type { ClusterSupplier, SuppliedCluster } from './types';
+import { messageOf } from './failures';
+import { backoffMs, within } from './waiting';
+import type { ClusterSupplier, SuppliedCluster } from '../clusters/types';
 
 interface Entry {
   supplier: ClusterSupplier;

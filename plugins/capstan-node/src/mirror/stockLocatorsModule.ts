@@ -6,11 +6,11 @@ import {
   kubernetesClusterSupplierExtensionPoint,
   type ClusterDetails,
 } from '@backstage/plugin-kubernetes-node';
-import { mirrorServiceRef } from '../mirror/service';
-import { readLocatorMethods, STOCK_LOCATORS } from './locatorMethods';
-import { podConnector } from './pod';
-import { stockCluster, type StockAuthOptions } from './stockAuth';
-import type { SuppliedCluster } from './types';
+import { mirrorServiceRef } from './service';
+import { readLocatorMethods, STOCK_LOCATORS } from '../clusters/locatorMethods';
+import { podConnector } from '../clusters/pod';
+import { stockCluster, type StockAuthOptions } from '../clusters/stockAuth';
+import type { SuppliedCluster } from '../clusters/types';
 
 /** Keeps a cluster, and so its cached token, while its details stay the same. */
 function clusterConverter(options: StockAuthOptions) {
