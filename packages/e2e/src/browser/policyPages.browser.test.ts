@@ -104,7 +104,7 @@ it('ranks the fleet, lists what belongs to no component, and exports it', async 
   await expectText(region('Across the fleet'), 'Not evaluated: 1');
   await expectText(region('Across the fleet'), 'This counts the 3 components');
 
-  await press('Of no component (1 failure)');
+  await press('Without a component (1 failure)');
   await expectText(rows().first(), 'anonymous-auth');
   const [download] = await Promise.all([
     page.waitForEvent('download'),

@@ -4,14 +4,20 @@ import {
   type FetchApi,
 } from '@backstage/frontend-plugin-api';
 import type {
+  ApplyAccepted,
   ClustersResponse,
   DeploymentsResponse,
+  EntityFormsResponse,
   EnvironmentsQuery,
   EnvironmentsResponse,
   ExplanationQuery,
   ExplanationResponse,
   FleetPolicyQuery,
   FleetPolicyResponse,
+  FormListResponse,
+  FormPreviewResponse,
+  FormSchemaResponse,
+  FormValues,
   HoldsResponse,
   InstancesResponse,
   MicrofrontendsResponse,
@@ -29,7 +35,6 @@ import type {
   SchemaResponse,
   UpgradesResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { FormsClient } from '../forms/FormsClient';
 import { RequestError, SwitchedOffError } from './RequestError';
 import { entityPath, field, hasLists, toParams } from './requests';
 
@@ -46,16 +51,23 @@ interface ActionRequest {
   resourceVersion: string;
 }
 
+export interface Submission {
+  target: string;
+  values: FormValues;
+  /** For an edit: the version that it started from. */
+  version?: string;
+}
+
 const ACTION_TIMEOUT_MS = 30_000;
-const EXPORT_TIMEOUT_MS = 120_000;
+/** For exports and form submissions. */
+const LONG_TIMEOUT_MS = 120_000;
 
 export const capstanApiRef = createApiRef<CapstanClient>({
   id: 'plugin.capstan.client',
 });
 
-/** Calls the backend's routes. Every error's message is fit to show. */
+/** Calls the backend's routes. Every error's message can be shown to the user. */
 export class CapstanClient {
-  readonly forms = new FormsClient(this.request.bind(this));
   private readonly discovery: DiscoveryApi;
   private readonly fetchApi: FetchApi;
 
@@ -80,7 +92,7 @@ export class CapstanClient {
     );
   }
 
-  /** Every hold, or those that keep a part of one entity. */
+  /** Every hold, or only those that affect one entity. */
   getHolds(entityRef: string | undefined, signal: AbortSignal) {
     const path = `${entityRef ? entityPath(entityRef) : ''}/holds`;
     return this.get<HoldsResponse>(path, ['holds'], signal);
@@ -96,11 +108,7 @@ export class CapstanClient {
   }
 
   getProblems({ cluster, offset, limit }: ProblemsQuery, signal: AbortSignal) {
-    const query = new URLSearchParams({
-      ...(cluster ? { cluster } : {}),
-      offset: String(offset),
-      limit: String(limit),
-    });
+    const query = toParams({ cluster, offset: String(offset), limit });
     return this.get<ProblemsResponse>(
       `/problems?${query}`,
       ['items', 'errors'],
@@ -132,27 +140,27 @@ export class CapstanClient {
     );
   }
 
-  getFleetPolicy(query: FleetPolicyQuery, signal: AbortSignal) {
-    return this.get<FleetPolicyResponse>(
+  /** The rankings, and a page of rows unless the caller may not read that list. */
+  async getFleetPolicy(
+    query: FleetPolicyQuery,
+    list: 'results' | 'unattached',
+    range: { offset: number; limit: number },
+    signal: AbortSignal,
+  ) {
+    const fleet = await this.get<FleetPolicyResponse>(
       `/policy?${toParams(query)}`,
       ['policies', 'teams', 'clusters', 'gaps', 'errors'],
       signal,
     );
-  }
-
-  getPolicyRows(
-    list: 'results' | 'unattached',
-    query: FleetPolicyQuery,
-    signal: AbortSignal,
-  ) {
-    const path = `/policy/${list}?${toParams(query)}`;
-    return this.get<PolicyPage>(path, ['items'], signal);
+    if (list === 'unattached' && !fleet.unattached) return { fleet };
+    const path = `/policy/${list}?${toParams({ ...query, ...range })}`;
+    return { fleet, page: await this.get<PolicyPage>(path, ['items'], signal) };
   }
 
   exportPolicy(query: PolicyExportQuery): Promise<Blob> {
     return this.request(
       `/policy/export.csv?${toParams(query)}`,
-      { signal: AbortSignal.timeout(EXPORT_TIMEOUT_MS) },
+      { signal: AbortSignal.timeout(LONG_TIMEOUT_MS) },
       (body): body is Blob => body instanceof Blob,
     );
   }
@@ -211,9 +219,61 @@ export class CapstanClient {
     );
   }
 
-  explainArea(entityRef: string, query: ExplanationQuery, signal: AbortSignal) {
+  getExplanation(
+    entityRef: string,
+    query: ExplanationQuery,
+    signal: AbortSignal,
+  ) {
     const path = `${entityPath(entityRef)}/microfrontends/explain?${toParams(query)}`;
     return this.get<ExplanationResponse>(path, ['classes', 'sources'], signal);
+  }
+
+  getForms(signal: AbortSignal) {
+    return this.get<FormListResponse>(
+      '/v1/schema',
+      ['items', 'katalogs'],
+      signal,
+    );
+  }
+
+  getFormSchema(target: string, signal: AbortSignal) {
+    const path = `/v1/schema?${toParams({ target })}`;
+    return this.get<FormSchemaResponse>(path, ['order', 'required'], signal);
+  }
+
+  getEntityForms(entityRef: string, signal: AbortSignal) {
+    const path = `${entityPath(entityRef)}/forms`;
+    return this.get<EntityFormsResponse>(
+      path,
+      ['resources', 'problems'],
+      signal,
+    );
+  }
+
+  previewForm(
+    { target, values, version }: Submission,
+    dryRun: boolean,
+    signal: AbortSignal,
+  ) {
+    const timeout = AbortSignal.timeout(ACTION_TIMEOUT_MS);
+    return this.request(
+      `/v1/preview?${toParams({ version, dryRun })}`,
+      post({ ...values, target }, AbortSignal.any([signal, timeout])),
+      body =>
+        hasLists<FormPreviewResponse>(body, [
+          'violations',
+          'visible',
+          'children',
+        ]),
+    );
+  }
+
+  applyForm({ target, values, version }: Submission) {
+    return this.request(
+      `/v1/apply?${toParams({ version })}`,
+      post({ ...values, target }, AbortSignal.timeout(LONG_TIMEOUT_MS)),
+      (body): body is ApplyAccepted => field(body, 'accepted') === true,
+    );
   }
 
   /** Refused with status 409 unless the rollout is still at `resourceVersion`. */
@@ -224,12 +284,7 @@ export class CapstanClient {
       .join('/');
     await this.request(
       `${entityPath(entityRef)}/rollouts/${target}/${action}`,
-      {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify({ resourceVersion }),
-        signal: AbortSignal.timeout(ACTION_TIMEOUT_MS),
-      },
+      post({ resourceVersion }, AbortSignal.timeout(ACTION_TIMEOUT_MS)),
       (body): body is object => field(body, 'action') === action,
     );
   }
@@ -275,6 +330,11 @@ export class CapstanClient {
     }
     return body;
   }
+}
+
+function post(body: object, signal: AbortSignal): RequestInit {
+  const headers = { 'content-type': 'application/json' };
+  return { method: 'POST', headers, body: JSON.stringify(body), signal };
 }
 
 async function readBody(response: Response): Promise<unknown> {

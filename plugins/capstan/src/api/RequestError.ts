@@ -1,4 +1,4 @@
-/** An answer of the backend that is not the data asked for. */
+/** The backend answered with an error, or with something unexpected. */
 export class RequestError extends Error {
   readonly name = 'RequestError';
   readonly status: number;

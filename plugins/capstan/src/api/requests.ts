@@ -1,12 +1,5 @@
 import { parseEntityRef } from '@backstage/catalog-model';
 
-/** Makes a request under `/api/capstan`, and rejects any answer but the expected one. */
-export type Send = <T>(
-  path: string,
-  init: RequestInit,
-  isAnswer: (body: unknown) => body is T,
-) => Promise<T>;
-
 export function toParams(query: object): URLSearchParams {
   return new URLSearchParams(
     Object.entries(query)
@@ -26,7 +19,7 @@ export function field(value: unknown, key: string): unknown {
     : undefined;
 }
 
-/** Checks the outline only, so that a newer backend may add fields and values. */
+/** Checks only that the named lists exist, so that a newer backend may add fields and values. */
 export function hasLists<T>(body: unknown, lists: string[]): body is T {
   return lists.every(key => Array.isArray(field(body, key)));
 }

@@ -86,7 +86,7 @@ export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
 }
 
 function SourceRow({ source }: { source: SourceState }) {
-  // Zero would claim that there are none, when nobody has been able to look.
+  // A kind that was never listed has an unknown count, not zero.
   const counted = source.listed;
   return (
     <tr>

@@ -5,7 +5,6 @@ import {
   isCurrent,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiQuestionLine, RiServerLine } from '@remixicon/react';
-import type { CapstanClient } from '../api/CapstanClient';
 import { KatalogsSection } from '../forms/KatalogsSection';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
@@ -20,11 +19,8 @@ import { count } from '../shared/words';
 import { ClusterPanel } from './ClusterPanel';
 import { FleetProblems } from './FleetProblems';
 
-const loadClusters = (client: CapstanClient, signal: AbortSignal) =>
-  client.getClusters(signal);
-
 export function ClustersPage() {
-  const live = useLiveData(CLUSTERS_CHANNEL, loadClusters);
+  const live = useLiveData(CLUSTERS_CHANNEL, 'getClusters');
   const clusters = live.loaded?.data.clusters ?? [];
   const behind = clusters.filter(c => !c.sources.every(isCurrent));
   const summary = [

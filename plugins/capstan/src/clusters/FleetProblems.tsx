@@ -1,4 +1,3 @@
-import { useAppSearchParams } from '@backstage/frontend-plugin-api';
 import { Card } from '@backstage/ui';
 import {
   CLUSTERS_CHANNEL,
@@ -6,8 +5,6 @@ import {
   isCurrent,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCheckboxCircleLine, RiQuestionLine } from '@remixicon/react';
-import { useCallback } from 'react';
-import type { CapstanClient } from '../api/CapstanClient';
 import { LiveContent } from '../live/LiveContent';
 import { useLiveData } from '../live/useLiveData';
 import { ProblemList } from '../problems/ProblemList';
@@ -18,20 +15,16 @@ import { Pager } from '../shared/Pager';
 import { Placeholder } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
 import { SteadyList } from '../shared/SteadyList';
-import { writeFilter } from '../shared/writeFilter';
+import { rangeOf } from '../shared/urlFilter';
+import { useUrlFilter } from '../shared/useUrlFilter';
 import { PAGE_SIZE, readFilter } from './problemsFilter';
 
 /** The problems of every cluster, paged, with the filter kept in the URL. */
 export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
-  const [params, setParams] = useAppSearchParams();
-  const { cluster, page } = readFilter(params);
-  const offset = (page - 1) * PAGE_SIZE;
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getProblems({ cluster, offset, limit: PAGE_SIZE }, signal),
-    [cluster, offset],
-  );
-  const live = useLiveData(CLUSTERS_CHANNEL, load);
+  const { filter, change } = useUrlFilter(readFilter);
+  const { cluster, page } = filter;
+  const query = { cluster, ...rangeOf(page, PAGE_SIZE) };
+  const live = useLiveData(CLUSTERS_CHANNEL, 'getProblems', query);
   const total = live.loaded?.data.total;
 
   const searched = clusters.filter(c => !cluster || c.name === cluster);
@@ -48,9 +41,7 @@ export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
             subject="cluster"
             options={clusters.map(({ name }) => ({ id: name, label: name }))}
             value={cluster}
-            onChange={name =>
-              setParams(writeFilter({ cluster: name, page: 1 }))
-            }
+            onChange={name => change({ cluster: name })}
           />
         )
       }
@@ -94,9 +85,7 @@ export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
         page={page}
         pageSize={PAGE_SIZE}
         total={total}
-        onChange={(next, options) =>
-          setParams(writeFilter({ cluster, page: next }), options)
-        }
+        onChange={(next, options) => change({ page: next }, options)}
       />
     </Section>
   );

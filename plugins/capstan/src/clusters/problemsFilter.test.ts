@@ -1,4 +1,4 @@
-import { writeFilter } from '../shared/writeFilter';
+import { writeFilter } from '../shared/urlFilter';
 import { readFilter } from './problemsFilter';
 
 it.each(['', 'page=0', 'page=-2', 'page=1e9', 'page=x', 'cluster=+'])(

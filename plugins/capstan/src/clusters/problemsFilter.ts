@@ -1,4 +1,4 @@
-import { readPage } from '../shared/readPage';
+import { readParams } from '../shared/urlFilter';
 
 export const PAGE_SIZE = 25;
 
@@ -8,10 +8,7 @@ interface ProblemsFilter {
   page: number;
 }
 
-/** Reads the filter from a URL, which may have been edited by hand. */
 export function readFilter(params: URLSearchParams): ProblemsFilter {
-  return {
-    cluster: params.get('cluster')?.trim() || undefined,
-    page: readPage(params),
-  };
+  const { text, page } = readParams(params);
+  return { cluster: text('cluster'), page };
 }

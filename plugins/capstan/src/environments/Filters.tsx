@@ -3,6 +3,7 @@ import type { EnvironmentsResponse } from '@capstan-gitops/backstage-plugin-caps
 import { useState } from 'react';
 import { FilterSelect, optionsOf } from '../shared/FilterSelect';
 import { SearchFilter } from '../shared/SearchFilter';
+import type { ChangeFilter } from '../shared/useUrlFilter';
 import { HEALTH_STATUS } from '../workloads/PlacementStatus';
 import styles from './Environments.module.css';
 import { type EnvironmentsFilter, PHASES } from './filter';
@@ -11,11 +12,7 @@ interface FiltersProps {
   filter: EnvironmentsFilter;
   /** Absent while a page loads. */
   facets: EnvironmentsResponse['facets'] | undefined;
-  /** Keeps its identity while the filter is the same. */
-  onChange(
-    change: Partial<EnvironmentsFilter>,
-    options?: { replace: boolean },
-  ): void;
+  onChange: ChangeFilter<EnvironmentsFilter>;
 }
 
 export function Filters({ filter, facets, onChange }: FiltersProps) {

@@ -6,6 +6,7 @@ import { RiAlertLine } from '@remixicon/react';
 import { memo, useState } from 'react';
 import { Note } from '../shared/Note';
 import { StatusLabel } from '../shared/StatusLabel';
+import { joinFacts } from '../shared/words';
 import { PlacementStatus } from '../workloads/PlacementStatus';
 import { RunningImages } from '../workloads/RunningImages';
 import { Commit, syncStatus } from '../rollouts/ArgoLine';
@@ -18,7 +19,7 @@ const COLUMNS = ['Workload', 'Environment', 'Phase', 'Progress', 'Version'];
 const keyOf = ({ cluster, namespace, kind, name }: EnvironmentItem) =>
   JSON.stringify([cluster, namespace, kind, name]);
 
-/** Each answer brings new objects, of which few differ. */
+/** Each answer has new objects, so compare by content to skip unchanged rows. */
 const ChangedRow = memo(
   Row,
   (before, after) => JSON.stringify(before) === JSON.stringify(after),
@@ -67,7 +68,7 @@ export function WorkloadTable(props: {
           status="info"
           icon
           className={styles.behind}
-          title="Rows have come, gone or changed places"
+          title="Rows were added, removed or reordered"
           customActions={
             <Button variant="secondary" size="small" onPress={release}>
               Show changes
@@ -83,7 +84,7 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
   const { kind, name, namespace, cluster, environment, rollout, argo } = item;
   const { entityRef, owner } = item;
   const linkTo = useEntityRefLink();
-  const facts = [rollout?.strategyLabel ?? kind, owner?.split('/').at(-1)];
+
   return (
     <tr data-gone={gone}>
       <th scope="row">
@@ -100,7 +101,9 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
             <span title="Not in the catalog">{name}</span>
           )}
         </div>
-        <Note>{facts.filter(Boolean).join(' · ')}</Note>
+        <Note>
+          {joinFacts(rollout?.strategyLabel ?? kind, owner?.split('/').at(-1))}
+        </Note>
       </th>
       <td>
         <div>{environment ?? '–'}</div>

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { writeFilter } from '../shared/writeFilter';
+import { writeFilter } from '../shared/urlFilter';
 import { PHASES, readFilter } from './filter';
 
 it.each([

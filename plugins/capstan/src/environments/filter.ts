@@ -1,5 +1,5 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { readPage } from '../shared/readPage';
+import { readParams } from '../shared/urlFilter';
 
 export const PAGE_SIZE = 50;
 
@@ -21,16 +21,14 @@ export interface EnvironmentsFilter {
   page: number;
 }
 
-/** Reads the filter from a URL, which may have been edited by hand. */
 export function readFilter(params: URLSearchParams): EnvironmentsFilter {
-  const text = (key: string) => params.get(key)?.trim() || undefined;
-  const word = (key: string) => text(key)?.toLocaleLowerCase('en-US');
+  const { text, oneOf, page } = readParams(params);
   return {
-    mine: word('mine') === 'true' || undefined,
+    mine: oneOf('mine', ['true']) && true,
     environment: text('environment'),
     cluster: text('cluster'),
-    phase: PHASES.find(phase => phase === word('phase')),
+    phase: oneOf('phase', PHASES),
     search: text('search'),
-    page: readPage(params),
+    page,
   };
 }

@@ -6,7 +6,7 @@ import type {
 import { ErrorsAlert } from '../shared/ErrorsAlert';
 import { KatalogProblems } from './KatalogProblems';
 
-/** A Katalog's errors, less those that its stoppages state. */
+/** A Katalog's errors that are not already shown as stopping delivery. */
 export const otherErrors = (katalog: {
   errors: KatalogProblem[];
   stoppages?: KatalogProblem[];
@@ -16,7 +16,7 @@ export const otherErrors = (katalog: {
       !katalog.stoppages?.some(it => it.key === key && it.message === message),
   );
 
-/** Why what forms commit no longer reaches a cluster, or why that is not known. */
+/** Says why forms' commits are not being deployed, or why that could not be checked. */
 export function DeliveryAlerts(
   props: Partial<DeliveryState> & { note?: string },
 ) {
@@ -32,7 +32,7 @@ export function DeliveryAlerts(
           description={
             <>
               <div style={{ marginBottom: 'var(--bui-space-2)' }}>
-                Until this is put right, nothing that is deployed together with
+                Until this is fixed, nothing that is deployed together with
                 these files reaches the cluster. {note}
               </div>
               <KatalogProblems problems={stoppages} />

@@ -9,15 +9,14 @@ import {
   RiCloseCircleLine,
   RiHistoryLine,
 } from '@remixicon/react';
-import type { CapstanClient } from '../api/CapstanClient';
 import { LiveContent } from '../live/LiveContent';
+import { isOutage } from '../live/LiveQuery';
 import { useLiveData } from '../live/useLiveData';
 import { Panel } from '../shared/Panel';
 import { Section } from '../shared/Section';
 import { type Status, StatusLabel } from '../shared/StatusLabel';
 import { Moment } from '../shared/Time';
 import { DeliveryAlerts, otherErrors } from './DeliveryAlerts';
-import { isOutage } from './isOutage';
 import { KatalogProblems } from './KatalogProblems';
 
 const STATES: Record<KatalogStatus['state'], Status> = {
@@ -42,9 +41,6 @@ function statusOf({
     : STATES.live;
 }
 
-const load = (client: CapstanClient, signal: AbortSignal) =>
-  client.forms.list(signal);
-
 function Katalog({ katalog }: { katalog: KatalogStatus }) {
   const { file, state, loadedAt, targets, warnings } = katalog;
   const errors = otherErrors(katalog);
@@ -67,7 +63,7 @@ function Katalog({ katalog }: { katalog: KatalogStatus }) {
           role="status"
           status="danger"
           icon
-          title="Its present text cannot be used"
+          title="The current file has errors"
           description={<KatalogProblems problems={errors} />}
         />
       )}
@@ -76,7 +72,7 @@ function Katalog({ katalog }: { katalog: KatalogStatus }) {
           role="status"
           status="warning"
           icon
-          title="It may not do what was meant"
+          title="The file has warnings"
           description={<KatalogProblems problems={warnings} />}
         />
       )}
@@ -84,9 +80,9 @@ function Katalog({ katalog }: { katalog: KatalogStatus }) {
   );
 }
 
-/** Whether each Katalog loads, and delivers. It is left out where there are no forms. */
+/** The load and delivery state of each Katalog. Hidden when there are none. */
 export function KatalogsSection() {
-  const live = useLiveData(FORMS_CHANNEL, load);
+  const live = useLiveData(FORMS_CHANNEL, 'getForms');
   const isRelevant = live.loaded
     ? live.loaded.data.katalogs.length > 0
     : isOutage(live.failure);

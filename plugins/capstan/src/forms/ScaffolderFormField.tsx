@@ -1,20 +1,21 @@
 import type { FieldExtensionComponentProps } from '@backstage/plugin-scaffolder-react';
 import { Alert } from '@backstage/ui';
-import type {
-  FormFieldValue,
-  FormSchemaResponse,
+import {
+  type FormFieldValue,
+  FORMS_CHANNEL,
+  type FormSchemaResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { type RefObject, useEffect, useRef, useState } from 'react';
 import { LiveContent } from '../live/LiveContent';
+import { useLiveData } from '../live/useLiveData';
 import { FormView } from './form/FormView';
 import { type FormStart, useForm } from './form/useForm';
 import { useGate } from './form/useGate';
 import { reviewOf } from './review';
-import { useFormSchema } from './useFormSchema';
 
 type Props = FieldExtensionComponentProps<unknown, unknown>;
 
-/** The value may come from the address, so it can be anything. */
+/** The value may come from the URL, so it can be anything. */
 function startOf(value: unknown): FormStart {
   const { values, version }: Record<string, unknown> = Object(value);
   return {
@@ -61,7 +62,7 @@ function LoadedForm(props: Props & { form: FormSchemaResponse }) {
     reported.current = text;
   });
 
-  // The step is submitted a render later, when it has taken the last value.
+  // Submit one render later, once the scaffolder has received the last value.
   const [isAccepted, setAccepted] = useState(false);
   const gate = useGate(form, root, () => setAccepted(true));
   useSubmitGuard(root, () => {
@@ -82,7 +83,7 @@ function LoadedForm(props: Props & { form: FormSchemaResponse }) {
 }
 
 function TargetForm(props: Props & { target: string }) {
-  const live = useFormSchema(props.target);
+  const live = useLiveData(FORMS_CHANNEL, 'getFormSchema', props.target);
   const root = useRef<HTMLDivElement>(null);
   useSubmitGuard(root, () => Boolean(live.loaded));
   return (

@@ -15,7 +15,7 @@ const LINK_STATUS: Record<LinkState, Status> = {
 
 /** Says whether changes reach the view as they happen. */
 export function LiveIndicator({ live }: { live: LiveSnapshot<unknown> }) {
-  // A working socket is worth nothing while the requests fail.
+  // Do not claim live updates while requests fail.
   const shown = live.loaded && (!live.failure || live.link === 'interrupted');
   return (
     <span role="status">

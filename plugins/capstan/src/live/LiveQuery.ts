@@ -4,7 +4,7 @@ import type { LinkState, SignalLink } from './SignalLink';
 export const REQUEST_TIMEOUT_MS = 10_000;
 export const RETRY_MS = 5_000;
 export const POLL_MS = 10_000;
-/** Also renews the backend's interest in the channel. */
+/** Each request also renews the backend's subscription, which would otherwise expire. */
 export const REFRESH_MS = 30_000;
 
 /** Tells the backend's own 404 for an entity from that of a proxy. */
@@ -22,6 +22,11 @@ export interface LiveSnapshot<T> {
     gone?: true;
   };
   link: LinkState;
+}
+
+/** Whether a request failed for a reason other than permissions or a disabled feature. */
+export function isOutage(failure: LiveSnapshot<unknown>['failure']): boolean {
+  return failure !== undefined && !failure.forbidden && !failure.switchedOff;
 }
 
 interface LiveQueryOptions<T> {
@@ -150,8 +155,7 @@ export class LiveQuery<T> {
   private scheduleNext() {
     const { failure, link } = this.snapshot;
     let interval = link === 'live' ? REFRESH_MS : POLL_MS;
-    if (failure && !failure.forbidden && !failure.switchedOff && !failure.gone)
-      interval = RETRY_MS;
+    if (isOutage(failure) && !failure?.gone) interval = RETRY_MS;
     // The wall clock can be set back, which must not postpone the request.
     const waited = Math.max(0, Date.now() - this.settledAt);
     this.setTimer(Math.max(0, interval - waited), this.refresh);

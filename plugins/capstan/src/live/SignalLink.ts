@@ -24,7 +24,7 @@ interface LinkListener {
  * The stock client tells nobody when its socket is down, and replays nothing.
  * It gives up for good after a clean close (1000 or 1001, which a restarting
  * proxy sends) or a missing token, and never notices a half-open socket. So
- * health is judged by heartbeats, and silence is met by subscribing afresh.
+ * this class watches for heartbeats, and resubscribes when they stop.
  */
 export class SignalLink {
   private readonly signals: SignalApi | undefined;
@@ -132,8 +132,8 @@ export class SignalLink {
 
   private onSilence() {
     this.setState('interrupted');
-    // All go before any returns: the client drops its socket with its last
-    // subscription. If another plugin holds it open, the writes expose a dead one.
+    // Unsubscribe from everything first: the client closes its socket with its last
+    // subscription. If another plugin keeps it open, writing to it reveals a dead socket.
     for (const subscription of this.subscriptions.values()) {
       subscription.unsubscribe();
     }

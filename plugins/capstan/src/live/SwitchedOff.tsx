@@ -2,7 +2,7 @@ import { RiToggleLine } from '@remixicon/react';
 import { Placeholder } from '../shared/Placeholder';
 import type { LiveSnapshot } from './LiveQuery';
 
-/** Stands for a whole view, filters and all, whose feature the backend has switched off. */
+/** Replaces a whole view when its feature is switched off in the backend. */
 export function SwitchedOff({ live }: { live: LiveSnapshot<unknown> }) {
   return (
     <Placeholder icon={RiToggleLine} title="This feature is switched off">

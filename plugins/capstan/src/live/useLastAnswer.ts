@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { LiveData } from './useLiveData';
 
-/** Keeps an answer while another filter's loads, so that the page holds still. A failure drops it. */
+/** Keeps the previous answer on screen while a new filter loads. A failure clears it. */
 export function useLastAnswer<T>({ loaded, failure }: LiveData<T>) {
   const [last, keep] = useState(loaded?.data);
   const answer = loaded?.data ?? (failure ? undefined : last);

@@ -9,7 +9,7 @@ export interface LiveData<T> extends LiveSnapshot<T> {
   refresh(): void;
 }
 
-/** One link for each app, which its one client stands for. */
+/** Each app has one client, so this gives each app one link. */
 const links = new WeakMap<CapstanClient, SignalLink>();
 
 function useSignalLink(client: CapstanClient): SignalLink {
@@ -19,20 +19,38 @@ function useSignalLink(client: CapstanClient): SignalLink {
   return link;
 }
 
+/** The client's `get…` methods, each of which takes an `AbortSignal` last. */
+type Reads = {
+  [Name in keyof CapstanClient]: CapstanClient[Name] extends (
+    ...args: [...infer Args, AbortSignal]
+  ) => Promise<infer Data>
+    ? { args: Args; data: Data }
+    : never;
+};
+
 /**
- * Loads data, and again on each signal on the channel, while the browser tab
- * is visible. A new `load` starts afresh, so it must keep its identity.
+ * Calls a method of the client, and again on each signal on the channel, while
+ * the browser tab is visible. Arguments are compared as JSON: when they differ,
+ * loading starts afresh.
  */
-export function useLiveData<T>(
+export function useLiveData<Name extends keyof Reads & `get${string}`>(
   channel: string,
-  load: (client: CapstanClient, signal: AbortSignal) => Promise<T>,
-): LiveData<T> {
+  method: Name,
+  ...args: Reads[Name]['args']
+): LiveData<Reads[Name]['data']> {
   const client = useApi(capstanApiRef);
   const link = useSignalLink(client);
+  const key = JSON.stringify(args);
   const query = useMemo(
     () =>
-      new LiveQuery({ link, channel, load: signal => load(client, signal) }),
-    [link, channel, load, client],
+      new LiveQuery<Reads[Name]['data']>({
+        link,
+        channel,
+        load: signal =>
+          Reflect.apply(client[method], client, [...args, signal]),
+      }),
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- `key` stands for `args`.
+    [link, channel, client, method, key],
   );
 
   useEffect(() => {

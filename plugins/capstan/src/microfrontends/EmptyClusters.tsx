@@ -13,13 +13,13 @@ const NONE = { tone: 'neutral', icon: RiInboxLine, label: 'None' } as const;
 
 const SENTENCES: [SourceStatus, (clusters: string) => string][] = [
   ['forbidden', it => `Capstan may not read the microfrontends in ${it}.`],
-  ['stale', it => `What is registered in ${it} now is not known.`],
+  ['stale', it => `The microfrontends in ${it} cannot be read now.`],
   ['connecting', it => `The microfrontends in ${it} are being read.`],
-  ['live', it => `Nothing of this entity is registered in ${it}.`],
+  ['live', it => `This entity has no microfrontends in ${it}.`],
   ['not-installed', it => `Polyfea is not installed in ${it}.`],
 ];
 
-/** The clusters that show nothing, by the reason. */
+/** The clusters without microfrontends, grouped by reason. */
 export function EmptyClusters(props: {
   clusters: string[];
   sources: SourceState[];

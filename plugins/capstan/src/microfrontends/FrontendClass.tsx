@@ -14,7 +14,7 @@ import { isFaulty } from './Loading';
 import styles from './Microfrontends.module.css';
 import { Address, Facts, idOf } from './parts';
 import { RegistrationFrame } from './RegistrationFrame';
-import { Conditions, Doubts, Phase } from './Status';
+import { Conditions, StatusProblems, Phase } from './Status';
 
 /** A longer list starts folded. */
 const FEW_MEMBERS = 25;
@@ -41,7 +41,7 @@ export function FrontendClass(row: ClassRow & { staleMembers?: Staleness }) {
   const stale = row.staleMembers ?? row.stale;
   return (
     <RegistrationFrame kind="MicroFrontendClass" row={row}>
-      <Doubts {...row} />
+      <StatusProblems {...row} />
       <Facts
         facts={{
           Title: row.title,

@@ -12,7 +12,7 @@ import { isFaulty, LoadingFault, LoadingMark } from './Loading';
 import styles from './Microfrontends.module.css';
 import { Address, Facts } from './parts';
 import { RegistrationFrame } from './RegistrationFrame';
-import { Conditions, Doubts } from './Status';
+import { Conditions, StatusProblems } from './Status';
 import { WebComponents } from './WebComponents';
 
 const DEPENDENCY_LABELS: Record<DependencyRow['state'], string> = {
@@ -34,7 +34,7 @@ export function MicroFrontend(
     <RegistrationFrame kind="MicroFrontend" row={row}>
       <Obstacle {...row} />
       <LoadingFault {...row} />
-      <Doubts {...row} />
+      <StatusProblems {...row} />
       <Facts
         facts={{
           Class: (
@@ -76,7 +76,7 @@ function Module({ modulePath, proxy, loading, stale }: MicroFrontendRow) {
 
 function Obstacle(row: MicroFrontendRow) {
   const { rejectionReason, obstacle } = row;
-  // A disagreement or a fault has said it already.
+  // Do not repeat a reason that a disagreement or a fault already shows.
   const isNews = row.disagreements.length + row.faults.length === 0;
   const reason = rejectionReason ?? (isNews ? obstacle : undefined);
   if (!reason) return null;

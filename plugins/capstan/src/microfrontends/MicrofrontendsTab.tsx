@@ -1,13 +1,9 @@
-import { stringifyEntityRef } from '@backstage/catalog-model';
-import { useEntity } from '@backstage/plugin-catalog-react';
 import { Flex } from '@backstage/ui';
 import {
   entityChannel,
   type MicrofrontendsResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiServerLine } from '@remixicon/react';
-import { useCallback } from 'react';
-import type { CapstanClient } from '../api/CapstanClient';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
@@ -17,6 +13,7 @@ import { ErrorsAlert } from '../shared/ErrorsAlert';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Placeholder } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
+import { useEntityRef } from '../shared/useEntityRef';
 import { SourceAlerts } from '../sources/SourceAlerts';
 import { stalenessOf } from './absence';
 import { EmptyClusters } from './EmptyClusters';
@@ -35,19 +32,18 @@ const rowsOf = (data: MicrofrontendsResponse) => [
 
 /** A component's microfrontends, or the class that an entity stands for. */
 export function MicrofrontendsTab() {
-  const entityRef = stringifyEntityRef(useEntity().entity);
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getMicrofrontends(entityRef, signal),
-    [entityRef],
+  const entityRef = useEntityRef();
+  const live = useLiveData(
+    entityChannel(entityRef),
+    'getMicrofrontends',
+    entityRef,
   );
-  const live = useLiveData(entityChannel(entityRef), load);
   const loaded = live.loaded?.data;
   if (live.failure?.switchedOff) return <SwitchedOff live={live} />;
   return (
     <Flex direction="column" gap="6">
       <Section
-        title={loaded?.classes.length ? 'Class' : 'Registrations'}
+        title={loaded?.classes.length ? 'Class' : 'Microfrontends'}
         aside={<LiveIndicator live={live} />}
       >
         <LiveContent live={live} subject="microfrontends">

@@ -26,7 +26,7 @@ const TONES = new Map<string, Status['tone']>([
   ['MicroFrontendNotFound', 'danger'],
 ]);
 
-/** A phase, unless files that do not load belie it. */
+/** The phase. If it is Ready but files fail to load, shows that failure instead. */
 export function Phase(
   props: Pick<Registration, 'phase' | 'stale'> & { loading?: ModuleLoading },
 ) {
@@ -37,7 +37,7 @@ export function Phase(
   );
 }
 
-/** Says whose word the phase is. */
+/** Says whether the phase comes from the cluster or from Capstan's evaluation. */
 export function Origin({ clusterStatus }: Registration) {
   if (clusterStatus === 'current') return <Note>Status from the cluster</Note>;
   return (
@@ -61,7 +61,7 @@ export function Warnings({ lines }: { lines: string[] }) {
 }
 
 /** What is wrong with an object, or with the status that the cluster holds. */
-export function Doubts(row: Registration) {
+export function StatusProblems(row: Registration) {
   const { observedGeneration, outdatedPhase = 'no phase' } = row;
   return (
     <>
@@ -72,7 +72,7 @@ export function Doubts(row: Registration) {
       ))}
       {row.clusterStatus === 'behind' && (
         <Callout tone="info" icon={RiHistoryLine}>
-          The cluster’s status ({outdatedPhase}) is behind: it is about{' '}
+          The cluster’s status ({outdatedPhase}) is behind: it describes{' '}
           {observedGeneration === undefined
             ? 'an unknown generation'
             : `generation ${observedGeneration}`}

@@ -5,9 +5,15 @@ import { Note } from '../shared/Note';
 import { listSome } from '../shared/words';
 import styles from './Microfrontends.module.css';
 import { Facts, idOf } from './parts';
-import { ConditionList, Doubts, Origin, Phase, Warnings } from './Status';
+import {
+  ConditionList,
+  StatusProblems,
+  Origin,
+  Phase,
+  Warnings,
+} from './Status';
 
-/** What is Pending waits for its MicroFrontend, which says why. */
+/** These start folded. A Pending one waits for its MicroFrontend, whose row gives the reason. */
 const QUIET_PHASES = ['Ready', 'Pending'];
 
 export function WebComponents({ rows }: { rows: WebComponentRow[] }) {
@@ -21,7 +27,7 @@ export function WebComponents({ rows }: { rows: WebComponentRow[] }) {
           >
             <Details {...row} />
           </Fold>
-          <Doubts {...row} />
+          <StatusProblems {...row} />
           <Warnings lines={row.warnings} />
         </li>
       ))}

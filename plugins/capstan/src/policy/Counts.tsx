@@ -14,7 +14,7 @@ import {
   STATUSES,
 } from './words';
 
-/** Leaves out every zero, which proves nothing where results are missing. */
+/** Zeros are left out, as they would mislead when results are missing. */
 export function Counts({ counts }: { counts: PolicyCounts }) {
   const results = POLICY_RESULTS.filter(it => counts.results[it] > 0);
   if (results.length === 0) return null;

@@ -1,11 +1,7 @@
 import { Button, Container, Flex, Switch } from '@backstage/ui';
-import {
-  POLICY_CHANNEL,
-  type PolicyPage,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { POLICY_CHANNEL } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiLockLine } from '@remixicon/react';
-import { useCallback, useState } from 'react';
-import type { CapstanClient } from '../api/CapstanClient';
+import { useState } from 'react';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
 import { useLastAnswer } from '../live/useLastAnswer';
@@ -28,28 +24,23 @@ const FEW_RANKS = 6;
 const MANY_RANKS = 200;
 
 const VIEWS = [
-  { id: undefined, label: 'Of teams' },
-  { id: 'unattached', label: 'Of no component' },
+  { id: undefined, label: 'By team' },
+  { id: 'unattached', label: 'Without a component' },
 ] as const;
 
 /** Policies and teams by failures, and the results behind them. */
 export function FleetPolicyPage() {
   const state = usePolicyFilter();
-  const { filter, filters, query, change } = state;
+  const { filter, filters, range, change } = state;
   const { view } = filter;
   const [limit, setLimit] = useState(FEW_RANKS);
-  const load = useCallback(
-    async (client: CapstanClient, signal: AbortSignal) => {
-      const fleet = await client.getFleetPolicy({ ...filters, limit }, signal);
-      let page: PolicyPage | undefined;
-      if (!view) page = await client.getPolicyRows('results', query, signal);
-      else if (fleet.unattached)
-        page = await client.getPolicyRows('unattached', query, signal);
-      return { fleet, page };
-    },
-    [filters, query, view, limit],
+  const live = useLiveData(
+    POLICY_CHANNEL,
+    'getFleetPolicy',
+    { ...filters, limit },
+    view ?? 'results',
+    range,
   );
-  const live = useLiveData(POLICY_CHANNEL, load);
   const fleet = useLastAnswer(live)?.fleet;
   const page = live.loaded?.data.page;
   const hasMore =
@@ -148,9 +139,9 @@ export function FleetPolicyPage() {
             {live.loaded && !page && (
               <Placeholder
                 icon={RiLockLine}
-                title="These results need a permission of their own"
+                title="You do not have permission to see these results"
               >
-                They are about clusters, and workloads outside the catalog. Your
+                They concern clusters, and workloads outside the catalog. Your
                 platform team can grant capstan.policy.unattached.read.
               </Placeholder>
             )}

@@ -1,7 +1,7 @@
 import { LiveContent } from '../live/LiveContent';
 import type { LiveData } from '../live/useLiveData';
 
-/** Says that a read failed. It goes above the counts, which it puts in doubt. */
+/** Says that a read failed. Place it above the counts, which may then be out of date. */
 export function LoadFailure<T>({ live }: { live: LiveData<T> }) {
   if (!live.failure) return null;
   return (

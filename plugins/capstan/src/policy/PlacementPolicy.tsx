@@ -9,7 +9,7 @@ import { describeVerdict } from './words';
 export function PlacementPolicy({ policy, cluster, kind }: Placement) {
   const tab = `${useEntityRefLink()(useEntity().entity)}/policy`;
   if (!policy) return null;
-  // Few policies look at Services, so one without results is no news.
+  // Few policies look at Services, so hide the verdict of one without results.
   if (
     kind === 'Service' &&
     ['not-evaluated', 'no-engine'].includes(policy.status)

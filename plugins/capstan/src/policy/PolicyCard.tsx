@@ -2,8 +2,6 @@ import { stringifyEntityRef } from '@backstage/catalog-model';
 import { useEntity, useEntityRefLink } from '@backstage/plugin-catalog-react';
 import { Flex, Link } from '@backstage/ui';
 import { entityChannel } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { useCallback } from 'react';
-import type { CapstanClient } from '../api/CapstanClient';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { useLiveData } from '../live/useLiveData';
@@ -13,16 +11,15 @@ import { GapAlerts } from './GapAlerts';
 import styles from './Policy.module.css';
 import { ResultRow } from './ResultRow';
 
-/** The status and the gravest failures, on the entity's overview. */
+/** The status and the most severe failures, on the entity's overview. */
 export function PolicyCard() {
   const { entity } = useEntity();
   const entityRef = stringifyEntityRef(entity);
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getPolicySummary(entityRef, signal),
-    [entityRef],
+  const live = useLiveData(
+    entityChannel(entityRef),
+    'getPolicySummary',
+    entityRef,
   );
-  const live = useLiveData(entityChannel(entityRef), load);
   const linkTo = useEntityRefLink();
   if (live.failure?.switchedOff) return null;
   return (
@@ -42,7 +39,7 @@ export function PolicyCard() {
             <GapAlerts gaps={data.gaps} />
             <Verdict {...data} />
             {data.worst.length > 0 && (
-              <ul className={styles.rows} aria-label="Gravest failures">
+              <ul className={styles.rows} aria-label="Most severe failures">
                 {data.worst.map(row => (
                   <ResultRow key={row.id} row={row} brief />
                 ))}

@@ -1,9 +1,5 @@
-import { stringifyEntityRef } from '@backstage/catalog-model';
-import { useEntity } from '@backstage/plugin-catalog-react';
 import { Card } from '@backstage/ui';
 import { entityChannel } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { useCallback } from 'react';
-import type { CapstanClient } from '../api/CapstanClient';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
 import { useLastAnswer } from '../live/useLastAnswer';
@@ -11,6 +7,7 @@ import { useLiveData } from '../live/useLiveData';
 import { Pager } from '../shared/Pager';
 import { Loading } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
+import { useEntityRef } from '../shared/useEntityRef';
 import { count } from '../shared/words';
 import { Placements, Verdict } from './Counts';
 import { ExportButton } from './ExportButton';
@@ -22,19 +19,19 @@ import { ResultList } from './ResultList';
 import { PAGE_SIZE, usePolicyFilter } from './usePolicyFilter';
 
 export function PolicyTab() {
-  const entityRef = stringifyEntityRef(useEntity().entity);
+  const entityRef = useEntityRef();
   return <EntityResults key={entityRef} entityRef={entityRef} />;
 }
 
 function EntityResults({ entityRef }: { entityRef: string }) {
   const state = usePolicyFilter();
-  const { query } = state;
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getPolicy(entityRef, query, signal),
-    [entityRef, query],
+  const query = { ...state.filters, ...state.range };
+  const live = useLiveData(
+    entityChannel(entityRef),
+    'getPolicy',
+    entityRef,
+    query,
   );
-  const live = useLiveData(entityChannel(entityRef), load);
   const data = live.loaded?.data;
   const total = data?.total;
   const summary = useLastAnswer(live);

@@ -10,7 +10,7 @@ import { count, listSome } from '../shared/words';
 import { Counts } from './Counts';
 import { describeCounted, whyNoFailures } from './counted';
 import styles from './Policy.module.css';
-import type { ChangeFilter } from './usePolicyFilter';
+import type { FilterState } from './usePolicyFilter';
 import { describeSeverities, number, STATUSES, teamName } from './words';
 
 const CLUSTERS_NAMED = 6;
@@ -23,7 +23,7 @@ export function Rankings({
 }: {
   data: FleetPolicyResponse;
   isFiltered: boolean;
-  change: ChangeFilter;
+  change: FilterState['change'];
 }) {
   const amounts = new Map(Object.entries(data.statuses));
   const bare = data.clusters

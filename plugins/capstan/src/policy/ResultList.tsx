@@ -1,7 +1,6 @@
-import { Button, Card } from '@backstage/ui';
+import { Card } from '@backstage/ui';
 import type { PolicyPage } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { RiFilterLine, RiInboxLine, RiQuestionLine } from '@remixicon/react';
-import { Placeholder } from '../shared/Placeholder';
+import { EmptyList } from '../shared/EmptyList';
 import { SteadyList } from '../shared/SteadyList';
 import styles from './Policy.module.css';
 import { ResultRow, type Row } from './ResultRow';
@@ -31,28 +30,11 @@ export function ResultList(props: {
       </SteadyList>
     );
   }
-  const action = clear && (
-    <Button variant="secondary" size="small" onPress={clear}>
-      Clear the filters
-    </Button>
-  );
-  if (props.isIncomplete)
-    return (
-      <Placeholder
-        icon={RiQuestionLine}
-        title="Nothing was found in what could be read"
-        action={action}
-      />
-    );
-  return clear ? (
-    <Placeholder
-      icon={RiFilterLine}
-      title="No result matches these filters"
-      action={action}
-    />
-  ) : (
-    <Placeholder
-      icon={RiInboxLine}
+  return (
+    <EmptyList
+      subject="result"
+      isIncomplete={props.isIncomplete}
+      onClear={clear}
       title={
         props.isPartial
           ? 'There are no results that you may read'

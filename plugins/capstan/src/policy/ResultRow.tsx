@@ -10,13 +10,11 @@ import { Fold } from '../shared/Fold';
 import { Note } from '../shared/Note';
 import { StatusLabel } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
-import { count } from '../shared/words';
+import { count, joinFacts } from '../shared/words';
 import styles from './Policy.module.css';
 import { RESULTS, SEVERITIES, STATUSES, teamName } from './words';
 
 export type Row = PolicyRow & { entityRef?: string; owner?: string };
-
-const joined = (parts: unknown[]) => parts.filter(Boolean).join(' · ');
 
 /** One fault. `brief` leaves out its objects. */
 export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
@@ -52,11 +50,11 @@ export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
             <ExternalLink href={row.url}>{policy}</ExternalLink>
           </b>
           <Note>
-            {joined([
+            {joinFacts(
               rule !== policy && rule,
               row.package,
               fixedVersion && `fixed in ${fixedVersion}`,
-            ])}
+            )}
           </Note>
           {row.stale && (
             <StatusLabel {...STATUSES.unavailable} label="Last known" />
@@ -70,7 +68,7 @@ export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
         {!brief && <Affected {...row} />}
       </div>
       <div className={styles.origin}>
-        <Note>{joined([row.engine, !brief && row.category])}</Note>
+        <Note>{joinFacts(row.engine, !brief && row.category)}</Note>
         <Note>
           {occurrences && occurrences > 1
             ? count(occurrences, 'time') + (row.time ? ', last ' : '')
@@ -104,13 +102,13 @@ function Affected({ objects, objectCount, environments, properties }: Row) {
           <li key={[it.cluster, it.namespace, it.kind, it.name].join('/')}>
             {nameOf(it)}{' '}
             <Note>
-              {joined([
+              {joinFacts(
                 it.workload && `of ${it.workload.kind} ${it.workload.name}`,
                 it.containers && `container ${it.containers.join(', ')}`,
                 it.environment !== it.cluster && it.environment,
                 [it.cluster, it.namespace].filter(Boolean).join(' / '),
                 it.stale && 'last known',
-              ])}
+              )}
             </Note>
             {it.message && (
               <div>
@@ -130,7 +128,9 @@ function Affected({ objects, objectCount, environments, properties }: Row) {
       </ul>
       {Object.keys(properties).length > 0 && (
         <Note>
-          {joined(Object.entries(properties).map(entry => entry.join(': ')))}
+          {joinFacts(
+            ...Object.entries(properties).map(entry => entry.join(': ')),
+          )}
         </Note>
       )}
     </Fold>

@@ -8,7 +8,7 @@ function componentsOf({ readable }: FleetPolicyResponse): string {
     : `the ${components} that you may read`;
 }
 
-/** What the fleet's figures are of. */
+/** Says which components and namespaces the Policy page counts. */
 export function describeCounted(
   data: FleetPolicyResponse,
   isFiltered: boolean,
@@ -33,12 +33,13 @@ export function whyNoFailures(
   isFiltered: boolean,
 ): string {
   if (data.gaps.length + data.errors.length > 0)
-    return 'None is known, but some results are missing.';
+    return 'No failure is known, but some results are missing.';
   if (isFiltered) return 'No failure or warning matches these filters.';
   if (data.readable.entities === 0) return 'No component is counted.';
   const { pass, error } = data.counts.results;
-  if (error > 0) return 'None is known, but some rules could not be evaluated.';
+  if (error > 0)
+    return 'No failure is known, but some rules could not be evaluated.';
   return pass > 0
-    ? `No failure or warning in what was evaluated of ${componentsOf(data)}.`
+    ? `No failure or warning in the evaluated results of ${componentsOf(data)}.`
     : `Nothing has been evaluated in ${componentsOf(data)}.`;
 }

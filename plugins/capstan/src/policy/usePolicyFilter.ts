@@ -1,12 +1,10 @@
-import { useAppSearchParams } from '@backstage/frontend-plugin-api';
 import {
   type FleetPolicyQuery,
   POLICY_RESULTS,
   POLICY_SEVERITIES,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { useCallback, useMemo } from 'react';
-import { readPage } from '../shared/readPage';
-import { writeFilter } from '../shared/writeFilter';
+import { rangeOf, readParams } from '../shared/urlFilter';
+import { useUrlFilter } from '../shared/useUrlFilter';
 
 export const PAGE_SIZE = 25;
 
@@ -16,18 +14,12 @@ interface PolicyFilter extends Omit<FleetPolicyQuery, 'offset' | 'limit'> {
   page: number;
 }
 
-export type ChangeFilter = (
-  changes: Partial<PolicyFilter>,
-  options?: { replace: boolean },
-) => void;
-
 function readFilter(params: URLSearchParams): PolicyFilter {
-  const text = (key: string) => params.get(key)?.trim() || undefined;
-  const word = (key: string) => text(key)?.toLocaleLowerCase('en-US');
+  const { text, oneOf, page } = readParams(params);
   return {
-    view: word('view') === 'unattached' ? 'unattached' : undefined,
-    result: POLICY_RESULTS.find(it => it === word('result')),
-    severity: POLICY_SEVERITIES.find(it => it === word('severity')),
+    view: oneOf('view', ['unattached']),
+    result: oneOf('result', POLICY_RESULTS),
+    severity: oneOf('severity', POLICY_SEVERITIES),
     environment: text('environment'),
     cluster: text('cluster'),
     engine: text('engine'),
@@ -35,35 +27,20 @@ function readFilter(params: URLSearchParams): PolicyFilter {
     policy: text('policy'),
     owner: text('owner'),
     search: text('search'),
-    mine: word('mine') === 'true' || undefined,
-    page: readPage(params),
+    mine: oneOf('mine', ['true']) && true,
+    page,
   };
 }
 
-/** The filter in the URL. Each part keeps its identity until the filter changes. */
+/** The filter in the URL. `filters` and `range` are the parts that the backend takes. */
 export function usePolicyFilter() {
-  const [params, setParams] = useAppSearchParams();
-  const key = writeFilter(readFilter(params)).toString();
-  const state = useMemo(() => {
-    const filter = readFilter(new URLSearchParams(key));
-    const { page, view: _, ...filters } = filter;
-    const query = {
-      ...filters,
-      offset: (page - 1) * PAGE_SIZE,
-      limit: PAGE_SIZE,
-    };
-    return { filter, filters, query };
-  }, [key]);
-  const { filter, filters } = state;
-  const change: ChangeFilter = useCallback(
-    (changes, options) =>
-      setParams(writeFilter({ ...filter, page: 1, ...changes }), options),
-    [filter, setParams],
-  );
+  const { filter, key, change, setParams } = useUrlFilter(readFilter);
+  const { page, view, ...filters } = filter;
+  const range = rangeOf(page, PAGE_SIZE);
   const clear = Object.values(filters).some(Boolean)
-    ? () => setParams(filter.view ? { view: filter.view } : {})
+    ? () => setParams(view ? { view } : {})
     : undefined;
-  return { ...state, key, change, clear };
+  return { filter, filters, range, key, change, clear };
 }
 
 export type FilterState = ReturnType<typeof usePolicyFilter>;

@@ -50,7 +50,7 @@ export const STATUSES: Record<PolicyStatus, Status & { meaning: string }> = {
     icon: RiQuestionLine,
     label: 'Unknown',
     meaning:
-      'No failure is listed, but Gatekeeper lists only some of those that it found.',
+      'No failure is listed, but Gatekeeper lists only some of the violations that it found.',
   },
   warning: {
     ...RESULTS.warn,
@@ -62,7 +62,7 @@ export const STATUSES: Record<PolicyStatus, Status & { meaning: string }> = {
     icon: RiPlugLine,
     label: 'No engine installed',
     meaning:
-      'Nothing checks this. Results appear once Kyverno, Gatekeeper, Trivy or Falco reports in its cluster.',
+      'No policy engine checks this component. Results appear once Kyverno, Gatekeeper, Trivy or Falco reports in its cluster.',
   },
   'not-evaluated': {
     tone: 'neutral',
@@ -93,14 +93,14 @@ export function describeVerdict({
   const counted: Partial<Record<PolicyStatus, string>> = {
     failing: count(fail, 'failure'),
     warning: count(warn + error, 'warning'),
-    unknown: `${label}: Gatekeeper lists only some`,
+    unknown: `${label}: Gatekeeper’s list is truncated`,
     unavailable:
       fail > 0 ? `${label}; last had ${count(fail, 'failure')}` : label,
   };
   return { tone, icon, label: counted[status] ?? label };
 }
 
-/** "2 critical · 1 high", gravest first. */
+/** "2 critical · 1 high", most severe first. */
 export function describeSeverities(severities: PolicyCounts['severities']) {
   return Object.entries(severities)
     .filter(([, amount]) => amount > 0)

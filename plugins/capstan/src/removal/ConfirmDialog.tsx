@@ -24,9 +24,9 @@ export function ConfirmDialog(props: {
       })}
     >
       <p>
-        This concerns {countEntities(hold.entities)}. Those that no other
-        workload or resource stands for leave the catalog, and would return with
-        new uids. Nothing changes in the cluster.
+        This affects {countEntities(hold.entities)}. Any that have no other
+        workload or resource leave the catalog, and get new uids if they return.
+        Nothing changes in the cluster.
       </p>
     </ConfirmationDialog>
   );

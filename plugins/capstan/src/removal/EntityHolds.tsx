@@ -1,11 +1,11 @@
-import { stringifyEntityRef } from '@backstage/catalog-model';
-import { useEntity } from '@backstage/plugin-catalog-react';
+import { HOLDS_CHANNEL } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { useLiveData } from '../live/useLiveData';
+import { useEntityRef } from '../shared/useEntityRef';
 import { HoldAlert } from './HoldAlert';
-import { useHolds } from './useHolds';
 
 /** Says that the open entity, or a part of it, is in the catalog only because of a hold. */
 export function EntityHolds() {
-  const live = useHolds(stringifyEntityRef(useEntity().entity));
+  const live = useLiveData(HOLDS_CHANNEL, 'getHolds', useEntityRef());
   return (
     <>
       {live.loaded?.data.holds.map(hold => (

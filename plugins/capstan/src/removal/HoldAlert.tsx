@@ -22,8 +22,8 @@ export function HoldAlert(props: {
         <>
           <div>
             {reason} (<Moment time={since} />
-            ). What has not returned by <Deadline time={until} /> will be
-            removed from the catalog.
+            ). Anything that has not returned by <Deadline time={until} /> will
+            be removed from the catalog.
           </div>
           {props.children}
         </>

@@ -1,21 +1,24 @@
 import { Button } from '@backstage/ui';
-import type { RemovalHold } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  HOLDS_CHANNEL,
+  type RemovalHold,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCheckLine } from '@remixicon/react';
 import { useEffect, useRef, useState } from 'react';
-import { isOutage } from '../forms/isOutage';
 import { LiveContent } from '../live/LiveContent';
+import { isOutage } from '../live/LiveQuery';
+import { useLiveData } from '../live/useLiveData';
 import { singleClick } from '../shared/singleClick';
 import { Section } from '../shared/Section';
 import { StatusLabel } from '../shared/StatusLabel';
 import { ConfirmDialog } from './ConfirmDialog';
 import { HoldAlert } from './HoldAlert';
 import styles from './Holds.module.css';
-import { useHolds } from './useHolds';
 import { countEntities } from './words';
 
-/** The clusters whose removals are on hold. It is left out where there are none. */
+/** The clusters whose removals are on hold. Hidden when there are none. */
 export function HoldsSection() {
-  const live = useHolds();
+  const live = useLiveData(HOLDS_CHANNEL, 'getHolds', undefined);
   const [chosen, setChosen] = useState<RemovalHold>();
   const [confirmed, setConfirmed] = useState<RemovalHold[]>([]);
   const report = useRef<HTMLDivElement>(null);
@@ -48,7 +51,7 @@ export function HoldsSection() {
                     Confirm removal…
                   </Button>
                 ) : (
-                  'An operator can confirm the removal sooner.'
+                  'An administrator can confirm the removal sooner.'
                 )}
               </div>
             </HoldAlert>

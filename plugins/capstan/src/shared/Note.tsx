@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import styles from './Note.module.css';
 
-/** Small, quiet words beside what matters. */
+/** Small secondary text. */
 export function Note(props: { title?: string; children: ReactNode }) {
   return (
     <span className={styles.note} title={props.title}>

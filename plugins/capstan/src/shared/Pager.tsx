@@ -1,7 +1,7 @@
 import { TablePagination } from '@backstage/ui';
 import { useEffect, useState } from 'react';
 
-/** Steps through a list that the backend pages, and leaves a page past its end. */
+/** Steps through a list that the backend pages, and returns to the last page if the list shrinks. */
 export function Pager(props: {
   page: number;
   pageSize: number;

@@ -11,7 +11,7 @@ interface PlaceholderProps {
   children?: ReactNode;
 }
 
-/** Stands where data would be, says why there is none, and is announced. */
+/** Replaces missing data with the reason, which screen readers announce. */
 export function Placeholder(props: PlaceholderProps) {
   const { icon: Icon, title, failed, action, children } = props;
   return (

@@ -14,7 +14,7 @@ export function SearchFilter(props: {
 }) {
   const { subject, value, onChange } = props;
   const [typed, setTyped] = useState(value);
-  // The URL also changes by itself, as on going back.
+  // The URL can also change from outside, such as with the Back button.
   useEffect(() => {
     setTyped(text => (text.trim() === value ? text : value));
   }, [value]);

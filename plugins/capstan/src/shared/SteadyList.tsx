@@ -8,7 +8,7 @@ interface SteadyListProps<T> {
   children(items: T[]): ReactNode;
 }
 
-/** Offers a change to a held list instead of moving rows under its reader. */
+/** While `held`, keeps the rows still and offers a button to show their changes. */
 export function SteadyList<T>({ items, held, children }: SteadyListProps<T>) {
   const [accepted, accept] = useState(items);
   const changed = held && JSON.stringify(items) !== JSON.stringify(accepted);

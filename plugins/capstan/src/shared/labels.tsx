@@ -4,11 +4,11 @@ import {
   RiAlertLine,
   RiCheckboxCircleLine,
   RiErrorWarningLine,
+  RiHistoryLine,
   RiInformationLine,
   RiSubtractLine,
 } from '@remixicon/react';
 import { type Status, StatusLabel } from './StatusLabel';
-import { describeSource } from '../sources/sourceStatus';
 
 const ICONS = {
   success: RiCheckboxCircleLine,
@@ -18,7 +18,7 @@ const ICONS = {
   neutral: RiSubtractLine,
 };
 
-/** A status with its tone's own icon. What is stale is not shown as present fact. */
+/** A status with its tone's own icon. A stale one is grey and marked "Last known". */
 export function Mark(props: {
   tone: Status['tone'];
   label: string;
@@ -33,7 +33,7 @@ export function StaleMark({ stale }: { stale: Staleness | undefined }) {
   if (!stale) return null;
   return (
     <span title={stale.reason}>
-      <StatusLabel {...describeSource('stale')} />
+      <StatusLabel tone="warning" icon={RiHistoryLine} label="Stale" />
     </span>
   );
 }

@@ -1,10 +1,10 @@
 import { useCallback } from 'react';
 import { useSearchParams } from 'react-router-dom';
-import { readPage } from './readPage';
+import { readParams } from './urlFilter';
 
 type Change = Record<string, string | number | undefined>;
 
-/** Keeps a view's filters and page in the address, so that it can be shared. */
+/** Keeps a view's filters and page in the URL, so that it can be shared. */
 export function useParameters() {
   const [params, setParams] = useSearchParams();
   const change = useCallback(
@@ -19,9 +19,6 @@ export function useParameters() {
     },
     [params, setParams],
   );
-  return {
-    get: (key: string) => params.get(key)?.trim() || undefined,
-    page: readPage(params),
-    change,
-  };
+  const { text, page } = readParams(params);
+  return { get: text, page, change };
 }

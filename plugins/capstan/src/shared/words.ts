@@ -3,6 +3,11 @@ export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
+/** "a · b", without the empty parts. */
+export function joinFacts(...parts: unknown[]): string {
+  return parts.filter(Boolean).join(' · ');
+}
+
 /** "a, b, c and 4 more". */
 export function listSome(items: string[], limit: number): string {
   const shown = items.slice(0, limit).join(', ');

@@ -18,11 +18,7 @@ export function GapAlert(props: {
   shown: number;
 }) {
   if (props.gaps.length === 0) return null;
-  const alike = new Map<string, Gap[]>();
-  for (const gap of props.gaps) {
-    const key = `${gap.since} ${gap.reason}`;
-    alike.set(key, [...(alike.get(key) ?? []), gap]);
-  }
+  const alike = Map.groupBy(props.gaps, gap => `${gap.since} ${gap.reason}`);
   const lines = [...alike].map(([key, gaps]) => {
     const [{ since, reason }] = gaps;
     const clusters = new Set(gaps.map(({ cluster }) => cluster));

@@ -1,7 +1,8 @@
 import { Alert } from '@backstage/ui';
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Reasons } from '../shared/Reasons';
 import { Moment } from '../shared/Time';
-import { count, listSome } from '../shared/words';
+import { listSome } from '../shared/words';
 import { findOutages, type Outage } from './outages';
 import styles from './SourceAlerts.module.css';
 import { describeSource } from './sourceStatus';
@@ -41,7 +42,7 @@ function OutageAlert({ cluster, status, since, causes }: Outage) {
       {reason}
     </div>
   ));
-  const rest = lines.slice(CAUSES_SHOWN);
+
   return (
     <Alert
       role="status"
@@ -56,17 +57,7 @@ function OutageAlert({ cluster, status, since, causes }: Outage) {
           <Moment time={since} />
         </>
       }
-      description={
-        <>
-          {lines.slice(0, CAUSES_SHOWN)}
-          {rest.length > 0 && (
-            <details>
-              <summary>{count(rest.length, 'more reason')}</summary>
-              {rest}
-            </details>
-          )}
-        </>
-      }
+      description={<Reasons lines={lines} shown={CAUSES_SHOWN} />}
     />
   );
 }

@@ -21,13 +21,7 @@ export function statusOf(source: SourceState): SourceStatus {
 }
 
 function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return [...groups.values()];
+  return [...Map.groupBy(items, keyOf).values()];
 }
 
 function nameOf({ kind, namespace }: SourceState): string {

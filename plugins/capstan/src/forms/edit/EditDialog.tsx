@@ -8,11 +8,12 @@ import {
   DialogHeader,
   Flex,
 } from '@backstage/ui';
-import type {
-  ApplyAccepted,
-  EditableResource,
-  FormSchemaResponse,
-  FormValues,
+import {
+  type ApplyAccepted,
+  type EditableResource,
+  FORMS_CHANNEL,
+  type FormSchemaResponse,
+  type FormValues,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   type FormEvent,
@@ -26,10 +27,10 @@ import {
 import { capstanApiRef } from '../../api/CapstanClient';
 import { RequestError } from '../../api/RequestError';
 import { LiveContent } from '../../live/LiveContent';
+import { useLiveData } from '../../live/useLiveData';
 import { FormView } from '../form/FormView';
 import { type FormStart, useForm } from '../form/useForm';
 import { useGate } from '../form/useGate';
-import { useFormSchema } from '../useFormSchema';
 import { catchUp, type Clash, describeClash } from './catchUp';
 
 interface EditProps {
@@ -52,14 +53,14 @@ const OWN_SAVE: Failure = {
   description: 'Save again for anything that you have changed since.',
 };
 
-function movedOn(clashes: Clash[]): Failure {
+function conflictNotice(clashes: Clash[]): Failure {
   return {
     status: 'warning',
     title: 'Someone else changed this meanwhile',
     description: (
       <>
-        The form now has their values, with your changes on top. Look it over,
-        and save again.
+        The form now has their values, with your changes on top. Review it, and
+        save again.
         {clashes.map(clash => (
           <div key={clash.key} style={{ overflowWrap: 'anywhere' }}>
             <strong>{describeClash(clash)}</strong> Saving replaces theirs.
@@ -94,7 +95,7 @@ function Editor(
     setSaving(isSaving: boolean): void;
   },
 ) {
-  const { forms } = useApi(capstanApiRef);
+  const client = useApi(capstanApiRef);
   const [start, setStart] = useState<FormStart>({
     ...props.resource,
     isStored: true,
@@ -126,7 +127,7 @@ function Editor(
       after: now.values,
       unconfirmed: unconfirmed.current,
     });
-    // An earlier clash stands until the user has saved over it or given way.
+    // An earlier clash stands until the user saves, or changes the value.
     const standing = clashes.current.filter(
       ({ key, yours }) =>
         moved.typed.get(key) === yours &&
@@ -135,11 +136,11 @@ function Editor(
     clashes.current = [...standing, ...moved.clashes];
     current.setTyped(moved.typed);
     setStart({ ...now, isStored: true });
-    setFailure(moved.isOwnSave ? OWN_SAVE : movedOn(clashes.current));
+    setFailure(moved.isOwnSave ? OWN_SAVE : conflictNotice(clashes.current));
     return true;
   }, [reload, resource]);
 
-  // A preview may be the first to learn of it.
+  // A preview's 409 also means that the resource has changed.
   useEffect(() => {
     if (statusOf(form.failure) === 409) followLatest();
   }, [form.failure, followLatest]);
@@ -148,7 +149,7 @@ function Editor(
     props.setSaving(true);
     setFailure(undefined);
     try {
-      props.onSaved(await forms.apply(form.submission));
+      props.onSaved(await client.applyForm(form.submission));
     } catch (error) {
       if (!isRefusal(error)) unconfirmed.current = form.submission.values;
       if (statusOf(error) === 422) form.checkNow();
@@ -177,7 +178,7 @@ function Editor(
 /** A resource's form, filled from its present values. */
 export function EditDialog(props: EditProps) {
   const { kind, name, target, delivery } = props.resource;
-  const live = useFormSchema(target);
+  const live = useLiveData(FORMS_CHANNEL, 'getFormSchema', target);
   const formId = useId();
   const [isSaving, setSaving] = useState(false);
   const isProposal = delivery === 'github' || delivery === 'gitlab';

@@ -1,6 +1,4 @@
-import { stringifyEntityRef } from '@backstage/catalog-model';
 import { useApi } from '@backstage/frontend-plugin-api';
-import { useEntity } from '@backstage/plugin-catalog-react';
 import { Alert, Button, Flex, Text } from '@backstage/ui';
 import {
   type ApplyAccepted,
@@ -9,15 +7,16 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiEditLine } from '@remixicon/react';
 import { useCallback, useState } from 'react';
-import { type CapstanClient, capstanApiRef } from '../../api/CapstanClient';
+import { capstanApiRef } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
+import { isOutage } from '../../live/LiveQuery';
 import { useLiveData } from '../../live/useLiveData';
 import { ErrorsAlert } from '../../shared/ErrorsAlert';
 import { ExternalLink } from '../../shared/ExternalLink';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
+import { useEntityRef } from '../../shared/useEntityRef';
 import { DeliveryAlerts } from '../DeliveryAlerts';
-import { isOutage } from '../isOutage';
 import { EditDialog } from './EditDialog';
 import { describeOutcome } from './outcome';
 
@@ -79,27 +78,23 @@ function Resource(props: { resource: EditableResource; onOpen(): void }) {
 
 /** Lets owners reopen the forms that made a component. Other components get no card. */
 export function FormsCard() {
-  const entityRef = stringifyEntityRef(useEntity().entity);
+  const entityRef = useEntityRef();
   const client = useApi(capstanApiRef);
-  const load = useCallback(
-    ({ forms }: CapstanClient, signal: AbortSignal) =>
-      forms.getResources(entityRef, signal),
-    [entityRef],
-  );
-  const live = useLiveData(FORMS_CHANNEL, load);
+  const live = useLiveData(FORMS_CHANNEL, 'getEntityForms', entityRef);
   const [editing, setEditing] = useState<EditableResource>();
   const [outcome, setOutcome] = useState<ApplyAccepted>();
 
   const reload = useCallback(
     async (resource: EditableResource) => {
-      const now = await load(client, AbortSignal.timeout(RELOAD_TIMEOUT_MS));
+      const timeout = AbortSignal.timeout(RELOAD_TIMEOUT_MS);
+      const now = await client.getEntityForms(entityRef, timeout);
       return now.resources.find(it => keyOf(it) === keyOf(resource));
     },
-    [client, load],
+    [client, entityRef],
   );
 
   async function open(resource: EditableResource) {
-    // The card's copy may be older than Git. If it is all there is, its version guards the save.
+    // The card's copy may be older than Git. If reloading fails, the save's version check catches that.
     const now = await reload(resource).catch(() => undefined);
     setOutcome(undefined);
     setEditing(now ?? resource);

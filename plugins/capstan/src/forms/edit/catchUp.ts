@@ -29,7 +29,7 @@ export function catchUp(
       Object.hasOwn(unconfirmed, input.key) &&
       firstEntry(input, unconfirmed) === firstEntry(input, after),
   );
-  // Putting back what their own save changed is a change again.
+  // Reverting a value that the user's own save changed counts as a change.
   const kept = new Map(
     [...typed].filter(([key]) =>
       inputs.some(

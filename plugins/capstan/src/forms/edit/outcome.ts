@@ -4,13 +4,16 @@ import type { ApplyAccepted } from '@capstan-gitops/backstage-plugin-capstan-com
 export function describeOutcome(outcome: ApplyAccepted) {
   const { changed, delivery, commit, path, repeated, stoppages } = outcome;
   if (changed === false && repeated)
-    return { title: 'Saved', detail: 'It has your values.' };
+    return { title: 'Saved', detail: 'The resource has your values.' };
   if (changed === false)
-    return { title: 'Nothing changed', detail: 'It had these values already.' };
+    return {
+      title: 'Nothing changed',
+      detail: 'The resource already had these values.',
+    };
   if (delivery === 'github' || delivery === 'gitlab') {
     return {
       title: 'A pull request is open',
-      detail: 'The change takes effect once that is merged.',
+      detail: 'The change takes effect once it is merged.',
     };
   }
   if (!commit)

@@ -79,7 +79,7 @@ export function FormAlerts({ form }: { form: Form }) {
           ))}
         />
       )}
-      <ErrorsAlert title="Worth a second look" errors={messages('warning')} />
+      <ErrorsAlert title="Check these warnings" errors={messages('warning')} />
     </div>
   );
 }

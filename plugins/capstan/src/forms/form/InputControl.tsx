@@ -85,7 +85,7 @@ export function InputControl(props: ControlProps) {
     // A single line would drop the breaks of a value that has some.
     if (input.type === 'array' || input.type === 'object' || hadLines)
       return <TextAreaField {...labelled} value={entry} onChange={onChange} />;
-    // Not a NumberField, which changes a value that is out of bounds without a word.
+    // Not a NumberField, which silently changes a value that is out of bounds.
     return (
       <TextField
         {...labelled}

@@ -104,8 +104,8 @@ export function PreviewPanel({ form }: { form: Form }) {
       </div>
       {objects.length === 0 && (
         <Text as="p" color="secondary">
-          The {form.schema.kind} and what it brings along appear here as you
-          fill in the form.
+          The {form.schema.kind} and the objects generated from it appear here
+          as you fill in the form.
         </Text>
       )}
       <ul className={styles.objects}>

@@ -19,7 +19,7 @@ export const firstEntry = (input: Input, present: FormValues): Entry =>
 /** Something that was changed and then put back is no change. */
 export function isChanged(input: Input, present: FormValues, typed: Typed) {
   if (!typed.has(input.key)) return false;
-  // Such a box starts checked or not, as its group comes and goes.
+  // This checkbox has no fixed initial value: it depends on whether its group exists.
   const hasNoStart =
     input.group &&
     input.default === true &&
@@ -27,7 +27,7 @@ export function isChanged(input: Input, present: FormValues, typed: Typed) {
   return hasNoStart || typed.get(input.key) !== firstEntry(input, present);
 }
 
-/** All that an edit sends, so that it writes nothing else. */
+/** The changed values, which are all that an edit sends. */
 export function changesOf(
   inputs: Input[],
   present: FormValues,
@@ -43,7 +43,7 @@ export function changesOf(
   );
 }
 
-/** All that a new resource's form shows. The server fills in an optional group, once an answer makes it. */
+/** The values to send for a new resource. The server adds an optional group's defaults once one of its fields is set. */
 export function valuesOf(
   inputs: Input[],
   present: FormValues,
@@ -58,7 +58,7 @@ export function valuesOf(
           ? value === false && input.default !== true
           : presentValue(input, present) === undefined);
       if (input.disabled || isUnasked) return [];
-      // What nobody touched keeps its type, even if the CRD cannot say what that is.
+      // An untouched value keeps its type, even if the CRD does not give one.
       const isKept = !typed.has(input.key) && input.type !== 'boolean';
       const kept = isKept ? presentValue(input, present) : undefined;
       return [[input.key, kept ?? value]];

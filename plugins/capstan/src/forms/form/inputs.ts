@@ -25,7 +25,7 @@ const isConditional = ({ when, or }: Pick<Input, 'when' | 'or'>) =>
 export function inputsOf(schema: FormSchemaResponse, isEdit: boolean): Input[] {
   const inputs = schema.order.map((key): Input => {
     const field = schema.fields[key];
-    // An edit adds no label or annotation that nobody asked for, so it shows none.
+    // An edit does not add optional labels or annotations, so hide their defaults.
     const isLeftOut =
       isEdit &&
       field.bucket !== 'fields' &&
@@ -92,7 +92,7 @@ export function visibleInputs(
   );
 }
 
-/** A stated order is kept, even if it repeats a heading. Other inputs join theirs. */
+/** Inputs with an `order` keep it, even if a heading repeats. Others join their heading's section. */
 export function sectionsOf(inputs: Input[]): InputSection[] {
   const sections: InputSection[] = [];
   for (const input of inputs) {

@@ -9,8 +9,7 @@ import {
   useState,
   useSyncExternalStore,
 } from 'react';
-import { capstanApiRef } from '../../api/CapstanClient';
-import type { Submission } from '../FormsClient';
+import { capstanApiRef, type Submission } from '../../api/CapstanClient';
 import { changesOf, type Typed, valuesOf } from './answers';
 import {
   type Entry,
@@ -37,9 +36,9 @@ interface Question extends Submission {
 
 export type Form = ReturnType<typeof useForm>;
 
-/** Holds what the user enters, and what the server says of it. */
+/** Holds what the user enters, and the server's preview of it. */
 export function useForm(fresh: FormSchemaResponse, start: FormStart) {
-  const { forms } = useApi(capstanApiRef);
+  const client = useApi(capstanApiRef);
   // A refresh that brings the same schema must not ask again.
   const text = JSON.stringify(fresh);
   const schema = useMemo((): FormSchemaResponse => JSON.parse(text), [text]);
@@ -63,9 +62,9 @@ export function useForm(fresh: FormSchemaResponse, start: FormStart) {
   const previewer = useMemo(
     () =>
       new Previewer<Question>((...request) =>
-        forms.preview(...request).then(withRejections),
+        client.previewForm(...request).then(withRejections),
       ),
-    [forms],
+    [client],
   );
   useLayoutEffect(() => {
     if (schema.canSubmit) previewer.check(question);
@@ -93,7 +92,8 @@ export function useForm(fresh: FormSchemaResponse, start: FormStart) {
     violations: placeViolations(
       answer?.preview ?? { valid: false, violations: [] },
       shown.map(input => input.key),
-      // Otherwise a first keystroke would reveal "is required" until its answer.
+      // Use the fields touched when the answer was requested, or the first keystroke
+      // would briefly show "is required".
       showsAll ? 'all' : (answer?.question.touched ?? new Set()),
     ),
     entryOf: (input: Input) => entryOf(input, present, typed),

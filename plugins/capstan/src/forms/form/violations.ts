@@ -10,8 +10,8 @@ export interface PlacedViolations {
 }
 
 /**
- * Puts each violation with its input. One that the user has not touched stays
- * quiet until they try to go on, or until nothing but warnings is left.
+ * Puts each violation with its input. Those of untouched inputs are hidden until
+ * the user tries to continue, or until only warnings are left.
  */
 export function placeViolations(
   { valid, violations }: Pick<FormPreviewResponse, 'valid' | 'violations'>,
@@ -35,7 +35,7 @@ export function placeViolations(
 export function withRejections(
   preview: FormPreviewResponse,
 ): FormPreviewResponse {
-  // The server has put on the fields whatever objections made the form invalid.
+  // An invalid preview already lists the rejections among its violations.
   if (!preview.valid) return preview;
   const rejections = [preview.resource ?? [], preview.children]
     .flat()

@@ -18,7 +18,7 @@ import { Warnings } from '../Status';
 
 const CAUSES: Record<AbsentElement['cause'], string> = {
   'display-rules': 'Display rules',
-  take: 'Beyond take',
+  take: 'Over the “take” limit',
   'other-class': 'Another class',
   'namespace-policy': 'Namespace policy',
   invalid: 'Invalid',
@@ -26,7 +26,7 @@ const CAUSES: Record<AbsentElement['cause'], string> = {
   'microfrontend-not-ready': 'MicroFrontend not ready',
   dependency: 'Dependency',
 };
-/** These exclude an element from this answer, and the others from every answer. */
+/** These causes are intended. The others are faults that hide an element everywhere. */
 const BY_DESIGN = ['display-rules', 'take', 'other-class'];
 
 export function Answer(props: Explanation & { sources: SourceState[] }) {

@@ -3,14 +3,13 @@ import {
   MICROFRONTENDS_CHANNEL,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiQuestionLine } from '@remixicon/react';
-import { useCallback } from 'react';
-import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { useLastAnswer } from '../../live/useLastAnswer';
 import { useLiveData } from '../../live/useLiveData';
 import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { Section } from '../../shared/Section';
+import { rangeOf } from '../../shared/urlFilter';
 import { useParameters } from '../../shared/useParameters';
 import { Answer } from './Answer';
 import { QuestionForm } from './QuestionForm';
@@ -28,15 +27,20 @@ export function Explainer({ entityRef }: { entityRef: string }) {
     'roles',
     'take',
   ].map(get);
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) => {
-      const range = { offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
-      const query = { cluster, class: id, area, path, roles, take, ...range };
-      return client.explainArea(entityRef, query, signal);
+  const live = useLiveData(
+    MICROFRONTENDS_CHANNEL,
+    'getExplanation',
+    entityRef,
+    {
+      cluster,
+      class: id,
+      area,
+      path,
+      roles,
+      take,
+      ...rangeOf(page, PAGE_SIZE),
     },
-    [entityRef, cluster, id, area, path, roles, take, page],
   );
-  const live = useLiveData(MICROFRONTENDS_CHANNEL, load);
   return (
     <Section title="Explainer" summary="What an area shows, and why">
       <QuestionForm
@@ -69,7 +73,7 @@ function NoClass({ classes }: ExplanationResponse) {
   return (
     <Placeholder icon={RiQuestionLine} title="No class to explain">
       {classes.length > 0
-        ? 'This address names a class that the entity is not in. Choose one above.'
+        ? 'This link names a class that the entity is not in. Choose one above.'
         : 'Areas belong to a class, and none was found for this entity.'}
     </Placeholder>
   );

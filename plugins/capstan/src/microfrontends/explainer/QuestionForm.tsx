@@ -20,7 +20,7 @@ const rolesIn = (text = '') =>
   text.split(',').flatMap(role => role.trim() || []);
 
 export function QuestionForm(props: {
-  /** As the address has it. */
+  /** From the URL. */
   question: Question;
   known: ExplanationResponse | undefined;
   onChange(change: Question & { cluster?: string; class?: string }): void;
@@ -28,7 +28,7 @@ export function QuestionForm(props: {
   const { area, path, roles, take } = props.question;
   const { classes = [], explanation } = props.known ?? {};
   const [typed, setTyped] = useState(props.question);
-  // The address also changes by itself, as on going back.
+  // The URL can also change from outside, such as with the Back button.
   useEffect(
     () => setTyped({ area, path, roles, take }),
     [area, path, roles, take],
@@ -152,7 +152,7 @@ function Suggestions(props: {
           {value}
         </Button>
       ))}
-      {found.length === 0 && <Note>None is like that</Note>}
+      {found.length === 0 && <Note>No match</Note>}
       {found.length > SUGGESTIONS && (
         <Note>and {found.length - SUGGESTIONS} more</Note>
       )}

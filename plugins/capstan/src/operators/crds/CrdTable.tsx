@@ -143,7 +143,7 @@ function Origin({ row }: { row: ResourceRow }) {
       <div>
         <CatalogLink entityRef={row.entityRef}>{row.name}</CatalogLink>
       </div>
-      <h3 className={styles.heading}>Evidence for its operator</h3>
+      <h3 className={styles.heading}>How its operator was identified</h3>
       <ul className={styles.list}>
         {row.clusters.map(({ cluster, evidence, fault }) => (
           <li key={cluster}>

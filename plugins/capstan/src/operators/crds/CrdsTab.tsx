@@ -1,5 +1,3 @@
-import { stringifyEntityRef } from '@backstage/catalog-model';
-import { useEntity } from '@backstage/plugin-catalog-react';
 import {
   entityChannel,
   isCurrent,
@@ -7,8 +5,6 @@ import {
   type ResourcesResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiPuzzleLine, RiQuestionLine, RiSearchLine } from '@remixicon/react';
-import { useCallback } from 'react';
-import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
@@ -18,6 +14,7 @@ import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { SearchFilter } from '../../shared/SearchFilter';
 import { Section } from '../../shared/Section';
+import { useEntityRef } from '../../shared/useEntityRef';
 import { useParameters } from '../../shared/useParameters';
 import { count, listSome } from '../../shared/words';
 import { SourceAlerts } from '../../sources/SourceAlerts';
@@ -30,13 +27,8 @@ const PAGE_SIZE = 25;
 const SCOPES = ['Namespaced', 'Cluster'].map(id => ({ id, label: id }));
 
 export function CrdsTab() {
-  const entityRef = stringifyEntityRef(useEntity().entity);
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getResources(entityRef, signal),
-    [entityRef],
-  );
-  const live = useLiveData(entityChannel(entityRef), load);
+  const entityRef = useEntityRef();
+  const live = useLiveData(entityChannel(entityRef), 'getResources', entityRef);
   const { items = [], clusters = [] } = live.loaded?.data ?? {};
   return (
     <Section

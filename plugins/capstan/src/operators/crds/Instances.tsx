@@ -5,8 +5,7 @@ import {
   type ResourceInstance,
   type ResourceRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { useCallback, useState } from 'react';
-import type { CapstanClient } from '../../api/CapstanClient';
+import { useState } from 'react';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { Code } from '../../shared/Code';
@@ -14,6 +13,7 @@ import { Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Pager } from '../../shared/Pager';
 import { Age } from '../../shared/Time';
+import { rangeOf } from '../../shared/urlFilter';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
 
@@ -29,17 +29,13 @@ export function Instances({
   row: ResourceRow;
 }) {
   const [page, setPage] = useState(1);
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getInstances(
-        entityRef,
-        row.name,
-        { offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE },
-        signal,
-      ),
-    [entityRef, row.name, page],
+  const live = useLiveData(
+    entityChannel(entityRef),
+    'getInstances',
+    entityRef,
+    row.name,
+    rangeOf(page, PAGE_SIZE),
   );
-  const live = useLiveData(entityChannel(entityRef), load);
   return (
     <section className={styles.stack} aria-label={`Instances of ${row.kind}`}>
       <h3 className={styles.heading}>This component’s instances</h3>

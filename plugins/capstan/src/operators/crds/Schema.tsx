@@ -3,8 +3,7 @@ import {
   entityChannel,
   type ResourceRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { useCallback, useState } from 'react';
-import type { CapstanClient } from '../../api/CapstanClient';
+import { useState } from 'react';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { Mark } from '../../shared/labels';
@@ -22,12 +21,13 @@ export function Schema({
 }) {
   const [choice, choose] = useState<{ cluster?: string; version?: string }>({});
   const [search, setSearch] = useState('');
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getSchema(entityRef, row.name, choice, signal),
-    [entityRef, row.name, choice],
+  const live = useLiveData(
+    entityChannel(entityRef),
+    'getSchema',
+    entityRef,
+    row.name,
+    choice,
   );
-  const live = useLiveData(entityChannel(entityRef), load);
   const schema = live.loaded?.data;
   const cluster = choice.cluster ?? schema?.cluster;
   const version = choice.version ?? schema?.version;

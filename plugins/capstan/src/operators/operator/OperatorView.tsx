@@ -1,13 +1,9 @@
-import { stringifyEntityRef } from '@backstage/catalog-model';
-import { useEntity } from '@backstage/plugin-catalog-react';
 import {
   isCurrent,
   type OperatorResponse,
   OPERATORS_CHANNEL,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiPuzzleLine, RiQuestionLine } from '@remixicon/react';
-import { useCallback } from 'react';
-import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
@@ -15,13 +11,14 @@ import { EntityHolds } from '../../removal/EntityHolds';
 import { ExternalLink } from '../../shared/ExternalLink';
 import { Placeholder } from '../../shared/Placeholder';
 import { Section } from '../../shared/Section';
+import { useEntityRef } from '../../shared/useEntityRef';
 import { SourceAlerts } from '../../sources/SourceAlerts';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
 import { Install } from './Install';
 
 export function OperatorTab() {
-  return <OperatorView entityRef={stringifyEntityRef(useEntity().entity)} />;
+  return <OperatorView entityRef={useEntityRef()} />;
 }
 
 /** An operator in each cluster, found by its entity or, if it has none, by its id. */
@@ -32,12 +29,8 @@ export function OperatorView({
   entityRef?: string;
   id?: string;
 }) {
-  const load = useCallback(
-    (client: CapstanClient, signal: AbortSignal) =>
-      client.getOperator(entityRef ? { entityRef } : { id }, signal),
-    [entityRef, id],
-  );
-  const live = useLiveData(OPERATORS_CHANNEL, load);
+  const by = entityRef ? { entityRef } : { id };
+  const live = useLiveData(OPERATORS_CHANNEL, 'getOperator', by);
   const { title = 'Operator', provider, links = [] } = live.loaded?.data ?? {};
   return (
     <Section

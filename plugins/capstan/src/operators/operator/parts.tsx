@@ -12,7 +12,7 @@ import { Fold } from '../../shared/Fold';
 import { CatalogLink, Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Moment } from '../../shared/Time';
-import { count } from '../../shared/words';
+import { count, joinFacts } from '../../shared/words';
 import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
 import styles from '../Operators.module.css';
 import { METHODS } from '../words';
@@ -42,8 +42,6 @@ const SERVED = {
   unknown: { tone: 'neutral', label: 'Server unknown' },
 } as const;
 
-const facts = (...parts: unknown[]) => parts.filter(Boolean).join(' · ');
-
 export function Package(props: OperatorPackage & Context) {
   const {
     name,
@@ -60,17 +58,16 @@ export function Package(props: OperatorPackage & Context) {
     <li>
       <div className={styles.line}>
         <b>
-          {version ??
-            (wantedVersion ? 'None seen to serve' : 'Version unknown')}
+          {version ?? (wantedVersion ? 'No ready version' : 'Version unknown')}
         </b>
         {phase && (
           <Mark tone={HEALTH_STATUS[health].tone} label={phase} stale={stale} />
         )}
       </div>
-      {wantedVersion && !upgrade && <div>{wantedVersion} is wanted</div>}
+      {wantedVersion && !upgrade && <div>Desired version: {wantedVersion}</div>}
       {name && <div>{name}</div>}
       <Note>
-        {facts(
+        {joinFacts(
           METHODS[props.method],
           namespace && `in ${namespace}`,
           channel && `channel ${channel}`,
@@ -87,7 +84,7 @@ export function Package(props: OperatorPackage & Context) {
             />
           </div>
           <div>
-            {facts(
+            {joinFacts(
               upgrade.to && `To ${upgrade.to}`,
               upgrade.needsApproval && 'needs approval',
             )}
@@ -188,10 +185,10 @@ export function Manager(props: OperatorManager & Context) {
         </Note>
       )}
       <Note>
-        {facts(
+        {joinFacts(
           props.kind,
           ...props.images,
-          ...props.wantedImages.map(image => `wants ${image}`),
+          ...props.wantedImages.map(image => `desired ${image}`),
           metricsPort && `metrics on port ${metricsPort}`,
         )}
       </Note>
@@ -218,11 +215,14 @@ export function Webhook(props: OperatorWebhook & Context) {
         Failure policy {failurePolicy}:{' '}
         {failurePolicy === 'Fail'
           ? 'a failed call blocks the request'
-          : 'a failed call is passed over'}
+          : 'a failed call is ignored'}
       </div>
       <Note>{props.servedDetail}</Note>
       <Note>
-        {facts(`Calls ${props.target}`, expiry && `CA valid until ${expiry}`)}
+        {joinFacts(
+          `Calls ${props.target}`,
+          expiry && `CA valid until ${expiry}`,
+        )}
       </Note>
     </li>
   );

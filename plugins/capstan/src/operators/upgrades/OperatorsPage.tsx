@@ -10,7 +10,6 @@ import {
   RiQuestionLine,
   RiSearchLine,
 } from '@remixicon/react';
-import type { CapstanClient } from '../../api/CapstanClient';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
@@ -29,9 +28,6 @@ import { matcher } from '../search';
 import { UpgradePanel } from './UpgradePanel';
 
 const PAGE_SIZE = 20;
-
-const loadUpgrades = (client: CapstanClient, signal: AbortSignal) =>
-  client.getUpgrades(signal);
 
 export function OperatorsPage() {
   const { get, change } = useParameters();
@@ -60,7 +56,7 @@ export function OperatorsPage() {
 }
 
 function Upgrades() {
-  const live = useLiveData(OPERATORS_CHANNEL, loadUpgrades);
+  const live = useLiveData(OPERATORS_CHANNEL, 'getUpgrades');
   const items = live.loaded?.data.items ?? [];
   const concerned = items.filter(it => it.concerns.length > 0).length;
   const faulty = items.filter(it => it.concerns.some(({ isFault }) => isFault));

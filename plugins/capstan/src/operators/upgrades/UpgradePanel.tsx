@@ -31,7 +31,7 @@ const CONCERNS: Record<UpgradeConcern['type'], string> = {
 export function UpgradePanel(props: {
   operator: OperatorUpgrade;
   clusters: string[];
-  /** Clusters in which an operator's absence proves nothing. */
+  /** Clusters that cannot be read, so the operator may be installed there. */
   unread: Set<string>;
   onOpen(): void;
 }) {
@@ -90,7 +90,7 @@ export function UpgradePanel(props: {
               none={
                 isJudged
                   ? 'None found.'
-                  : 'None found, but not all of it could be checked.'
+                  : 'None found, but some checks could not be made.'
               }
             >
               {concerns.map((it, at) => (
@@ -116,7 +116,7 @@ function Release(install: OperatorUpgrade['installs'][number]) {
         {versions.length > 0 ? (
           <b>{versions.join(', ')}</b>
         ) : (
-          <Note>{isWanted ? 'none seen to serve' : 'version unknown'}</Note>
+          <Note>{isWanted ? 'no ready version' : 'version unknown'}</Note>
         )}
       </div>
       <div className={styles.line}>
@@ -127,7 +127,7 @@ function Release(install: OperatorUpgrade['installs'][number]) {
         )}
         <Note>
           {METHODS[method]}
-          {isWanted && ` · wants ${wantedVersions.join(', ')}`}
+          {isWanted && ` · desired ${wantedVersions.join(', ')}`}
         </Note>
       </div>
     </li>
@@ -221,7 +221,9 @@ function Affected(operator: OperatorUpgrade) {
         </Note>
       )}
       {loose > 0 && (
-        <Column title={`Affects ${count(loose, 'instance')} of no component`}>
+        <Column
+          title={`Affects ${count(loose, 'instance')} without a component`}
+        >
           {unattached.map((it, at) => (
             <Unattached key={at} {...it} />
           ))}
