@@ -9,7 +9,7 @@ export interface Config {
      */
     namespaces?: string[];
 
-    /** Settings for single clusters. The clusters themselves come from their suppliers. */
+    /** Per-cluster settings. Listing a cluster here does not add it. */
     clusters?: Array<{
       /** As in `kubernetes.clusterLocatorMethods`, or the name of a kubeconfig context. */
       name: string;
@@ -27,23 +27,23 @@ export interface Config {
     retiredClusters?: string[];
 
     removal?: {
-      /** How long a deleted object still counts, from 1 to 15. Default: 10. */
+      /** How long a deleted object keeps its entity, from 1 to 15. Default: 10. */
       graceSeconds?: number;
       /** How long entities are kept when a cluster is replaced, or loses most of them at once. Default: 86400. */
       holdSeconds?: number;
     };
 
-    /** What one user or service may ask of one replica. Default: 12000. */
+    /** The rate limit for each user or service, on each replica. Default: 12000. */
     requestsPerMinute?: number;
 
     mirror?: {
       /** Objects in each page of a list. Default: 500. */
       pageSize?: number;
-      /** The least time after which a watch is renewed. Default: 300. */
+      /** The longest that a watch runs before it is renewed. Default: 300. */
       watchTimeoutSeconds?: number;
-      /** How long a cluster may be silent before it is suspected. Default: 30. */
+      /** How long to wait for a cluster's response to start or continue. Default: 30. */
       stallSeconds?: number;
-      /** The longest time for which a watch outlives its RBAC. Default: 25. */
+      /** The longest that a withdrawn RBAC right goes unnoticed. Default: 25. */
       accessCheckSeconds?: number;
     };
 
@@ -69,7 +69,7 @@ export interface Config {
         plural: string;
       }>;
 
-      /** Makes components of workloads that name none. */
+      /** Makes components from workloads that have no `component` annotation. */
       adoption?: {
         /** Default: false. */
         enabled?: boolean;
@@ -94,8 +94,8 @@ export interface Config {
       };
 
       /**
-       * Limits which namespaces may claim an owner's components. An owner may
-       * have several rules; one with none can be claimed from anywhere.
+       * Limits the namespaces whose workloads may use an owner. An owner may have
+       * several rules. An owner without a rule can be used from any namespace.
        */
       claims?: Array<{
         /** A Group's name, or a Group or User ref. */
@@ -113,8 +113,8 @@ export interface Config {
          */
         allowedPrefixes?: string[];
         /**
-         * Any file may pull in what is under these, and so publish it. Without
-         * them, a file reaches only its own repository.
+         * Any catalog-info file may include, and so publish, files under these
+         * URLs. Otherwise it can include only files of its own repository.
          */
         sharedPrefixes?: string[];
         /** Which of these kinds a file may define, if `catalog.rules` agree. Default: none. */
@@ -123,7 +123,7 @@ export interface Config {
         refreshSeconds?: number;
       };
 
-      /** How often the catalog is compared with what Capstan wants in it. Default: 30. */
+      /** How often the catalog is compared with what Capstan wrote to it. Default: 30. */
       auditSeconds?: number;
     };
 
@@ -145,11 +145,11 @@ export interface Config {
       maxApis?: number;
       /** The catalog namespace of the entities. Changing it changes their refs. Default: `default`. */
       catalogNamespace?: string;
-      /** The owner of what no rule in `owners` covers. Default: `platform`. */
+      /** The owner of groups that no rule in `owners` covers. Default: `platform`. */
       defaultOwner?: string;
       /** The first rule that matches sets the owner of an API and of its operator. */
       owners?: Array<{ groups: string[]; owner: string }>;
-      /** Names operators by their groups, ahead of the built-in names. */
+      /** Maps API groups to operator names. Overrides the built-in table. */
       knownOperators?: Array<{
         /** The entity's title, from which its name is made. */
         name: string;
@@ -157,7 +157,7 @@ export interface Config {
         /** Limits it to these kinds. */
         kinds?: string[];
       }>;
-      /** Evidence that needs deploy/opt-in/operator-evidence.yaml. False stops Capstan from asking. */
+      /** What to watch to identify operators. Needs deploy/opt-in/operator-evidence.yaml. */
       evidence?: {
         /** Default: true. */
         roles?: boolean;
@@ -222,7 +222,7 @@ export interface Config {
           cluster: string;
           /** Argo CD's own namespace, where a cluster has several. */
           namespace?: string;
-          /** The address of its pages. */
+          /** The address of Argo CD's UI. */
           url?: string;
           /** For clusters that Argo CD knows by another address or name than Backstage does. */
           destinations?: Array<{
@@ -237,9 +237,9 @@ export interface Config {
     };
 
     forms?: {
-      /** When false, no Katalog is read and the forms' templates go. Default: true. */
+      /** When false, no Katalog is read and the forms' templates are removed. Default: true. */
       enabled?: boolean;
-      /** Each has a path or a URL. Of two that claim a target, the first has it. */
+      /** The files that define forms, each by path or URL. If two define a target, the first wins. */
       katalogs?: Array<{
         /** Absolute, or relative to the backend's working directory. */
         path?: string;
@@ -250,7 +250,7 @@ export interface Config {
       refreshSeconds?: number;
       /** The owner of the templates. Default: `platform`. */
       templateOwner?: string;
-      /** The most submissions of one caller to one replica. Default: 60. */
+      /** The limit for each caller, on each replica. Default: 60. */
       submissionsPerMinute?: number;
       /** Where CRDs are read and dry runs are made. Default: the first cluster that has the CRD. */
       cluster?: string;
@@ -274,7 +274,7 @@ export interface Config {
         /** Opens a pull request instead of pushing. Default: `none`. */
         pullRequest?: 'github' | 'gitlab' | 'none';
       };
-      /** Settings for single targets. */
+      /** Per-form settings. A target is a form's name in its Katalog. */
       targets?: Array<{
         target: string;
         /** Replaces `capstan.forms.cluster`. */
@@ -283,9 +283,9 @@ export interface Config {
         ownerField?: string;
         /** Applies to the cluster instead of writing to Git. Needs deploy/opt-in/forms-apply.yaml. Default: false. */
         directApply?: boolean;
-        /** Keeps the children of directly applied resources. Default: false. */
+        /** Creates and reconciles the children of directly applied resources. Default: false. */
         controller?: boolean;
-        /** Replaces single keys of `capstan.forms.git`. With another `url`, only `folder` and `file` are inherited. */
+        /** Overrides keys of `capstan.forms.git`. With another `url`, only `folder` and `file` are inherited. */
         git?: {
           url?: string;
           branch?: string;
@@ -321,7 +321,7 @@ export interface Config {
         url?: string;
         /** The address to listen on. Default: all. */
         listenHost?: string;
-        /** The IP addresses and ranges whose role and X-Forwarded-Host headers count. Default: none. */
+        /** The IP addresses and ranges whose role and X-Forwarded-Host headers are trusted. Default: none. */
         trustedProxies?: string[];
         proxy?: {
           /** Services under any other domain are refused. Default: svc.cluster.local. */
@@ -338,9 +338,9 @@ export interface Config {
             port?: number;
             url: string;
           }>;
-          /** For one whole response. Default: 10. */
+          /** The time limit for one whole response. Default: 10. */
           timeoutSeconds?: number;
-          /** Of one response. Default: 20. */
+          /** The size limit for one response, in MiB. Default: 20. */
           maxMegabytes?: number;
         };
       };

@@ -49,15 +49,15 @@ function harsher(first: Verdict[], second: Verdict[]): Verdict[] {
 
 /**
  * Reviews an application's objects. Its own Namespaces, params and CRDs are either
- * believed, or count only where they make a verdict harsher.
+ * trusted, or count only where they make a verdict harsher.
  */
 export function reviewAll(
   manifests: Manifest[],
   policies: PolicySet,
   { namespace, believe }: { namespace: string; believe: boolean },
 ): Review[] {
-  const believed = manifests.map(it => it.object);
-  const trusting = new Reviewer(policies, { namespace, believed });
+  const trusted = manifests.map(it => it.object);
+  const trusting = new Reviewer(policies, { namespace, trusted });
   const wary = new Reviewer(policies, { namespace });
   return manifests.map(manifest => {
     const verdicts = verdictsOn(manifest, trusting);

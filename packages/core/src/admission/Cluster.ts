@@ -7,10 +7,10 @@ import { fieldsAt } from './objects/data';
 import { asCreated, Kinds } from './objects/Kinds';
 import type { Binding } from './readPolicySet';
 
-/** An object that is taken to be in the cluster already. */
-interface Resident {
+/** An object that is assumed to be in the cluster already. */
+interface ExistingObject {
   object: Fields;
-  /** Where it is if its kind is namespaced and it names no namespace. */
+  /** Used if its kind is namespaced and it names no namespace. */
   defaultNamespace: string;
 }
 
@@ -30,15 +30,15 @@ export class Cluster {
   readonly #byKind = new Map<string, Map<string, Stored>>();
 
   /** Of two objects with one name, the first counts. */
-  constructor(private readonly residents: Resident[]) {
-    this.kinds = new Kinds(residents.map(it => it.object));
+  constructor(private readonly objects: ExistingObject[]) {
+    this.kinds = new Kinds(objects.map(it => it.object));
   }
 
   namespace(name: string): Fields | undefined {
     return this.#all('v1', 'Namespace').get(`/${name}`)?.object;
   }
 
-  /** The policy runs once with each. A policy without params runs with null. */
+  /** The params to run the policy with, once each. A policy without params runs with null. */
   paramsFor({ policy, spec }: Binding, request: Request): Value[] | CelError {
     const { paramKind } = policy.spec;
     const { paramRef } = spec;
@@ -78,7 +78,7 @@ export class Cluster {
     const known = this.#byKind.get(id);
     if (known) return known;
     const stored = new Map<string, Stored>();
-    for (const { object: manifest, defaultNamespace } of this.residents) {
+    for (const { object: manifest, defaultNamespace } of this.objects) {
       if (manifest.apiVersion !== apiVersion || manifest.kind !== kindName)
         continue;
       const kind = this.kinds.of(manifest);

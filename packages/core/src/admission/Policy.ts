@@ -28,7 +28,7 @@ export class Policy {
     messageExpression?: Expression;
   }[];
   readonly auditAnnotations: Expression[];
-  /** The expressions that did not compile. Each is unknown when it is run. */
+  /** The expressions that did not compile. Running one gives "could not evaluate". */
   readonly compileProblems: string[] = [];
 
   constructor(

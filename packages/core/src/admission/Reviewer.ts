@@ -15,7 +15,7 @@ import type { Binding, PolicySet } from './readPolicySet';
 export type Outcome = 'pass' | 'warn' | 'fail' | 'unknown';
 
 /**
- * What one binding says of one object. A binding gives one for each objection.
+ * One binding's result for one object. A binding gives one verdict for each objection.
  *
  * @public
  */
@@ -25,7 +25,7 @@ export interface Verdict {
   outcome: Outcome;
   /** A pass has one only if `failurePolicy: Ignore` excused an error. */
   message?: string;
-  /** Whether it keeps the object out. For `unknown`, that follows `failurePolicy`. */
+  /** Whether the server would deny the object. For `unknown`, that follows `failurePolicy`. */
   denies: boolean;
 }
 
@@ -34,10 +34,10 @@ export interface ReviewOptions {
   /** The namespace of objects that name none. */
   namespace: string;
   /**
-   * The application's objects, if its Namespaces, params and CRDs are to be believed.
-   * Those among the policies come first.
+   * The application's objects, if its own Namespaces, params and CRDs should be used.
+   * Those among the policy files take precedence.
    */
-  believed?: Fields[];
+  trusted?: Fields[];
 }
 
 const EXEMPT = /^(Validating|Mutating)AdmissionPolicy(Binding)?$/;
@@ -60,7 +60,7 @@ function verdictsOf(binding: Binding, objections: Objection[]): Verdict[] {
 }
 
 /**
- * Says what the API server's ValidatingAdmissionPolicies would say to the creation of an object.
+ * Evaluates ValidatingAdmissionPolicies as the API server would when an object is created.
  *
  * @public
  */
@@ -71,13 +71,13 @@ export class Reviewer {
     private readonly policies: PolicySet,
     private readonly options: ReviewOptions,
   ) {
-    const { believed = [], namespace } = options;
+    const { trusted = [], namespace } = options;
     this.#cluster = new Cluster([
       ...policies.context.map(object => ({
         object,
         defaultNamespace: 'default',
       })),
-      ...believed.map(object => ({ object, defaultNamespace: namespace })),
+      ...trusted.map(object => ({ object, defaultNamespace: namespace })),
     ]);
   }
 
@@ -98,15 +98,17 @@ export class Reviewer {
     const namespace = own ?? this.options.namespace;
     // Argo CD drops the namespace of a cluster-scoped object, so naming one proves nothing.
     const namespaced =
-      kind.namespaced ?? (own && this.options.believed ? true : undefined);
+      kind.namespaced ?? (own && this.options.trusted ? true : undefined);
     const scopes = [
       ...(namespaced === false ? [] : [namespace]),
       ...(namespaced === true ? [] : [undefined]),
     ];
-    const judges = scopes.map(scope => this.#judge(object, kind, scope));
+    const evaluators = scopes.map(scope =>
+      this.#evaluatorFor(object, kind, scope),
+    );
 
     return this.policies.bindings.flatMap(binding => {
-      const results = judges.map(judge => judge(binding));
+      const results = evaluators.map(evaluator => evaluator(binding));
       const objected = results.filter(it => it?.length);
       const found = objected[0] ?? results.find(Boolean);
       if (!found) return [];
@@ -121,7 +123,7 @@ export class Reviewer {
     });
   }
 
-  #judge(manifest: Fields, kind: Kind, namespace: string | undefined) {
+  #evaluatorFor(manifest: Fields, kind: Kind, namespace: string | undefined) {
     const request: Request = {
       kind,
       object: asCreated(manifest, kind, namespace),

@@ -13,7 +13,7 @@ import { typeOf, type Value } from './cel/values';
 import type { Inputs } from './inputs';
 import type { Expression, Policy } from './Policy';
 
-/** Something that stands between an object and its admission. */
+/** A violation, error or unknown result that may deny an object. */
 export interface Objection {
   /** An `error` is one that the server would meet too. */
   cause: 'violation' | 'error' | 'unknown';
@@ -134,7 +134,7 @@ function annotate(policy: Policy, inputs: Inputs): Objection[] {
   });
 }
 
-/** Objections that hold only if something unknown turns out one way are themselves unknown. */
+/** Marks objections as unknown when it is not known whether the policy applies. */
 export function inDoubt(objections: Objection[], doubt?: Unknown): Objection[] {
   if (!doubt) return objections;
   return objections.map(objection => {

@@ -43,7 +43,7 @@ export function selects(selector: unknown, object: Fields): boolean {
 const isNamespace = ({ group, kind }: Kind) =>
   group === '' && kind === 'Namespace';
 
-/** A Namespace is cluster-scoped, yet the request for it is made in itself. */
+/** A Namespace is cluster-scoped, but the request to create it has its name as the namespace. */
 export function namespaceOfRequest({ kind, object, namespace }: Request) {
   return isNamespace(kind)
     ? stringAt(object, 'metadata', 'name')

@@ -7,7 +7,7 @@ const POLICY_GROUPS = [
   'templates.gatekeeper.sh',
 ];
 
-/** Whether an object is meant to judge others, as Kyverno's and Gatekeeper's are. */
+/** Whether an object is a policy of some admission engine, such as Kyverno or Gatekeeper. */
 export function isAdmissionRule(object: Fields): boolean {
   const group = (stringAt(object, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
   return (

@@ -26,13 +26,13 @@ export interface Binding {
 /** @public */
 export interface PolicySet {
   policies: Policy[];
-  /** Those whose policy is in the set. */
+  /** The bindings whose policy is in the set. */
   bindings: Binding[];
   /** The other objects: params, Namespaces and CRDs. */
   context: Fields[];
-  /** What is meant as a rule, but is not evaluated. */
+  /** Policies, bindings and rules that are not evaluated. */
   omissions: Omission[];
-  /** What else has no effect, or does not compile. */
+  /** Warnings about other unused objects, and expressions that do not compile. */
   notices: string[];
 }
 

@@ -90,7 +90,7 @@ export class YamlTrees {
       merge: true,
       logLevel: 'silent',
     });
-    // It keeps an Error for every fault and warning, and no option stops that.
+    // The composer keeps an Error for every fault and warning, and no option stops that.
     const record: (...fault: unknown[]) => void = Reflect.get(
       composer,
       'onError',
@@ -132,7 +132,7 @@ export class YamlTrees {
     yield* parser.end();
   }
 
-  // The library's own guard counts uses, so it refuses honest files and lets large anchors through.
+  // The library's alias limit counts uses, not size, so it refuses ordinary files and lets large anchors through.
   #inline(node: unknown, depth: number): Measured {
     if (!isNode(node)) return { node, size: NODE_SIZE, height: 0 };
     if (

@@ -80,7 +80,7 @@ export function parseCatalogDocuments(
 }
 
 /**
- * The same without the lines.
+ * The entities of a catalog-info file, without their lines.
  *
  * @public
  */

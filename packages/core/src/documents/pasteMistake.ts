@@ -4,8 +4,8 @@ const MISTAKES: [RegExp, string][] = [
 ];
 
 /**
- * What copying from a web page left in YAML that does not parse. A parser's own
- * message for these names neither the cause nor its line.
+ * Finds copy-and-paste debris in YAML that does not parse. The parser's own
+ * message for it names neither the cause nor the line.
  *
  * @public
  */

@@ -31,7 +31,7 @@ export function unquotedCause({ code, message }: YAMLError): string {
     : (CAUSES[code] ?? 'the YAML is malformed');
 }
 
-/** A fault whose message quotes the text, which helps only those who may read it. */
+/** An error whose message quotes the file. Show `unquoted` to anyone who may not read the file. */
 export class QuotingError extends Error {
   readonly unquoted: string;
 

@@ -15,7 +15,7 @@ export const FILE_URL_PATTERNS: Readonly<Record<GitHost, string>> = {
   azure: '{url}?path=/{path}&version=GB{branch}',
 };
 
-/** For the hosts whose API does not take `HEAD`, but does take no branch. */
+/** For hosts whose API refuses `HEAD`, but uses the default branch if none is given. */
 const DEFAULT_BRANCH_PATTERNS: Partial<Record<GitHost, string>> = {
   'bitbucket-server': '{url}/browse/{path}',
   // Backstage counts the slashes, and Gitea's pages redirect.

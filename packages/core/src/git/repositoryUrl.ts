@@ -45,7 +45,7 @@ function toUrl(text: string): URL | undefined {
     : undefined;
 }
 
-/** As people write it, with spaces and accents. What could disguise a name stays encoded. */
+/** Decodes a path segment for display, unless it has characters that could disguise a name. */
 function readable(segment: string): string {
   try {
     const text = decodeURIComponent(segment);
@@ -99,7 +99,7 @@ export function parseRepositoryUrl(
   let hostname = WEB_HOSTS.get(given) ?? given;
   let path = url.pathname.split('/').filter(Boolean);
   if (path.length > 0) path.push(path.pop()!.replace(/\.git$/i, ''));
-  // Helm's plugins add schemes such as s3, which are no Git hosts.
+  // Helm's plugins add schemes such as s3, which are not Git URLs.
   if (!GIT_SCHEMES.includes(url.protocol)) {
     const scheme = url.protocol === 'oci:' ? '' : `${url.protocol}//`;
     return {

@@ -49,7 +49,7 @@ export function resolvePlain(text: string): Scalar {
   return Number.isFinite(float) ? float : text;
 }
 
-/** The value after its trip through JSON, where `1.0` and `1e3` become whole. */
+/** The value after a round trip through JSON, where `1.0` and `1e3` become whole. */
 export function asValue(scalar: Scalar): Scalar {
   if (typeof scalar === 'bigint')
     return fitsInt64(scalar) ? scalar : Number(scalar);

@@ -1,7 +1,7 @@
 import { isFields, type Fields } from '../kubernetes';
 
 // Written here because a library's writer is as slow as its parser, and quotes
-// for one version of YAML. What is not plainly safe becomes a JSON string,
+// for one version of YAML. Any doubtful text becomes a JSON string,
 // which every version reads alike.
 
 const PLAIN = /^[A-Za-z/][\w./@=+|:-]*$/;

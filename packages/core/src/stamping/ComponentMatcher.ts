@@ -60,12 +60,12 @@ export class ComponentMatcher {
     });
   }
 
-  /** One component, or none, or those among which nothing decides. */
+  /** The matching component, or none, or several if they tie. */
   match(workload: Fields): Component[] {
     if (this.components.length <= 1) return this.components;
     let tied: Component[] = [];
-    for (const found of this.#clues(workload)) {
-      // A later clue only chooses among those that an earlier one left.
+    for (const found of this.#matchesByRule(workload)) {
+      // A later rule only breaks the tie that an earlier one left.
       const earlier = new Set(tied);
       const narrowed = [...found].filter(
         item => earlier.size === 0 || earlier.has(item),
@@ -76,7 +76,7 @@ export class ComponentMatcher {
     return tied;
   }
 
-  *#clues(workload: Fields): Generator<Iterable<Component>> {
+  *#matchesByRule(workload: Fields): Generator<Iterable<Component>> {
     const labels = labelsOf(workload);
     const name = stringAt(workload, 'metadata', 'name') ?? '';
     const named = (text = '') => this.#byName.get(text.toLowerCase());
@@ -85,7 +85,7 @@ export class ComponentMatcher {
       .filter(({ selector }) => matchesSelector(selector, labels))
       .map(({ component }) => component);
     yield named(name);
-    // In a chart, every workload has the chart's name, and its own as the component.
+    // In a Helm chart, `name` is the chart's and `component` is the workload's own.
     yield named(labels['app.kubernetes.io/component']);
     yield named(labels['app.kubernetes.io/name']);
     yield named(labels.app);

@@ -130,7 +130,7 @@ export class Stamper {
     };
   }
 
-  /** Nothing for an object that is never stamped. */
+  /** The object's own annotations, or undefined if it must not be stamped. */
   #annotationsOf(object: Fields): AnnotationReader | undefined {
     const { annotationPrefix, extraKinds } = this.settings;
     const isExtra = isOneOf(extraKinds, object);
@@ -139,18 +139,18 @@ export class Stamper {
     const place = { cluster: '', namespace: '', kind: '', name: '' };
     const explicit = new AnnotationReader(own, annotationPrefix, place);
     // A Service only fronts a workload, and a hook is gone or made anew at each sync.
-    const isBystander =
+    const needsOptIn =
       (object.kind === 'Service' && !isExtra) || HOOKS.some(key => key in own);
-    const isLeft =
-      isIgnored(explicit) || (isBystander && !explicit.has('component'));
-    return isLeft ? undefined : explicit;
+    const isSkipped =
+      isIgnored(explicit) || (needsOptIn && !explicit.has('component'));
+    return isSkipped ? undefined : explicit;
   }
 
   #find(name: string | undefined): Component | undefined {
     return this.#components.get(componentRef(name ?? '') ?? '');
   }
 
-  /** A workload of a component from elsewhere gets nothing that this file says. */
+  /** A workload whose component is not in this file gets only the environment. */
   #valuesFor(component: Component | undefined) {
     return {
       component: component && shortName(component),

@@ -24,7 +24,7 @@ export function componentRef(text: string): string | undefined {
 const isPlaceholder = (value: unknown) =>
   isFields(value) && /^\$[^,]*$/.test(Object.keys(value).join());
 
-/** Nothing, if an annotation cannot say the same: the catalog then takes the owner from the file. */
+/** Undefined if an annotation cannot express the owner. The catalog then takes it from the file. */
 function ownerOf(entity: Entity, namespace: string): string | undefined {
   const written = valueAt(entity, 'spec', 'owner') ?? '';
   if (isPlaceholder(written)) return undefined;

@@ -4,9 +4,9 @@ const EXPRESSION_COST = 1_000_000;
 const EXPRESSION_WORK = 10_000_000;
 
 /**
- * Bounds one expression twice. Cost follows the API server's prices, so that both
- * stop at about the same point. Work counts what is cheap there and is not here,
- * such as joining lists.
+ * Puts two limits on one expression. `cost` follows the API server's prices, so that
+ * both stop at about the same point. `work` counts operations that are cheap on the
+ * server but slow here, such as joining lists.
  */
 export class Meter {
   cost = 0;
@@ -15,7 +15,7 @@ export class Meter {
   charge(cost: number): void {
     this.cost += cost;
     if (this.cost > EXPRESSION_COST) {
-      // What was refused does not count against the binding's budget.
+      // Cost above the limit does not count against the binding's budget.
       this.cost = EXPRESSION_COST;
       throw new Cancelled(
         new CelError('operation cancelled: actual cost limit exceeded'),

@@ -26,7 +26,7 @@ export interface Payloads {
   timestamp: bigint;
   type: string;
   optional: Value | undefined;
-  /** The server finds nothing equal to a sum that is on the right-hand side. */
+  /** On the server, `a == b` never holds if `b` came from `add` or `sub`. */
   quantity: Quantity & { isSum?: boolean };
   url: Url;
   ip: Address;

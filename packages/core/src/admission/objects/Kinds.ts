@@ -14,7 +14,7 @@ import { applySchema } from './customResources';
 import { copyOf, fieldsAt } from './data';
 import { applyDefaults } from './defaults';
 
-/** What is known of an object's kind. Without its CRD, that is little. */
+/** What is known of an object's kind. Without its CRD, most of it is guessed or absent. */
 export interface Kind {
   group: string;
   version: string;
@@ -26,7 +26,7 @@ export interface Kind {
   crd?: Fields;
 }
 
-// Kinds that applications often hold, so that their CRDs need not be at hand.
+// Common custom kinds, listed so that their scope is known without their CRDs.
 const NAMESPACED = `Rollout.argoproj.io AnalysisTemplate.argoproj.io
   Application.argoproj.io Certificate.cert-manager.io Issuer.cert-manager.io
   ExternalSecret.external-secrets.io Gateway.gateway.networking.k8s.io

@@ -46,7 +46,7 @@ function quantity(value: unknown, isInResourceList: boolean): unknown {
 }
 
 /**
- * A value after its trip through the server's Go types. A field that is not in
+ * A value after a round trip through the server's Go types. A field that is not in
  * the table stays, since the cluster may be newer; so does one of the wrong type.
  */
 export function canonical(value: unknown, type: string): unknown {

@@ -53,7 +53,7 @@ function readSuffix(suffix: string) {
     : undefined;
 }
 
-/** Gives the API server's complaint, as text, if this is no quantity. */
+/** Returns the API server's error message if the text is not a quantity. */
 export function parseQuantity(text: string): Quantity | string {
   const match = text !== '' && text.length <= MAX_LENGTH && SYNTAX.exec(text);
   if (!match) return BAD_SYNTAX;

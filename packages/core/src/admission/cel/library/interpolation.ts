@@ -27,7 +27,7 @@ function fixed(value: number, digits: number, useGrouping: boolean): string {
   }).format(exact as Intl.StringNumericLiteral);
 }
 
-/** The server sets powers of ten as a typographer would, and takes the precision for a width. */
+/** The server writes `1.000000×10⁰³`, and treats the precision as a width. */
 function scientific(value: number, width: number): string {
   const [mantissa, exponent] = value.toExponential(6).split('e');
   const power = Array.from(

@@ -4,7 +4,7 @@ import { func, method } from './define';
 import { isRealTime } from './time';
 import { urlProblem } from './urls';
 
-// Policies put these complaints into their messages, so they are the server's.
+// Policies put these errors into their messages, so the wording matches the API server's.
 
 type Validator = (text: string) => string[];
 

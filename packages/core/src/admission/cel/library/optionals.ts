@@ -18,7 +18,7 @@ function unwrap(list: Value[], meter: Meter): Value[] {
     .filter(value => value !== undefined);
 }
 
-// `or`, `orValue`, `optMap` and `optFlatMap` are lazy, so the compiler has them.
+// `or`, `orValue`, `optMap` and `optFlatMap` are lazy, so the compiler implements them.
 export const OPTIONALS = [
   func('optional.of', ['dyn'], optional),
   func('optional.none', [], () => optional(undefined)),
