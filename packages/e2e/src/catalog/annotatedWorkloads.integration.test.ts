@@ -1,4 +1,4 @@
-import { waitFor } from '@capstan-gitops/devcluster';
+import { installStandInCrds, waitFor } from '@capstan-gitops/devcluster';
 import {
   catalogStack,
   placementsOf,
@@ -12,6 +12,8 @@ import {
 } from './__testUtils__/manifests';
 import { untilOlder } from './__testUtils__/untilOlder';
 
+const KNATIVE = 'serving.knative.dev/v1';
+
 const stack = catalogStack({
   clusters: ['staging', 'production'],
   config: () => ({
@@ -20,6 +22,12 @@ const stack = catalogStack({
       workloads: {
         extraKinds: [
           { kind: 'Job', group: 'batch', version: 'v1', plural: 'jobs' },
+          {
+            kind: 'Service',
+            group: 'serving.knative.dev',
+            version: 'v1',
+            plural: 'services',
+          },
         ],
         claims: [{ owner: 'stores', namespaces: ['stores-*'] }],
       },
@@ -32,12 +40,15 @@ const stack = catalogStack({
           name => namespace(name),
         ),
       );
+      await installStandInCrds(cluster, [
+        { apiVersion: KNATIVE, kind: 'Service', plural: 'services' },
+      ]);
       await cluster.kubectl([
         'create',
         'clusterrole',
         'jobs',
         '--verb=list,watch',
-        '--resource=jobs',
+        '--resource=jobs,services.serving.knative.dev',
       ]);
       await cluster.kubectl([
         'create',
@@ -53,6 +64,53 @@ const apply = objects => stack.clusters.production.admin.apply(objects);
 const remove = object => stack.clusters.production.admin.delete(object);
 
 describe('annotated workloads', () => {
+  it('tells a Knative Service from the core Service of the same name', async () => {
+    const keys = { component: 'hello', owner: 'retail' };
+    const core = workload('shop/hello', keys, { kind: 'Service' });
+    const knative = {
+      apiVersion: KNATIVE,
+      kind: 'Service',
+      metadata: core.metadata,
+      spec: { template: { spec: { containers: [{ image: 'hello:2' }] } } },
+      status: {
+        conditions: [
+          { type: 'Ready', status: 'False', reason: 'RevisionFailed' },
+        ],
+      },
+    };
+    const recorded = (count: number) =>
+      stack.eventually('hello', found =>
+        expect(placementsOf(found)).toHaveLength(count),
+      );
+
+    await apply([core, knative]);
+    await recorded(2);
+
+    const { placements } = await stack.deployments('hello');
+    expect(placements).toMatchObject([
+      {
+        kind: 'Service',
+        group: 'serving.knative.dev',
+        images: ['hello:2'],
+        health: 'degraded',
+        message: 'RevisionFailed',
+      },
+      { kind: 'Service', images: [], message: 'ClusterIP 80/TCP' },
+    ]);
+    const { items } = await stack.json(
+      '/api/capstan/environments?search=hello',
+    );
+    expect(items).toMatchObject([
+      { name: 'hello', group: 'serving.knative.dev', health: 'degraded' },
+    ]);
+
+    await remove(core);
+    await recorded(1);
+    expect((await stack.deployments('hello')).placements).toMatchObject([
+      { group: 'serving.knative.dev' },
+    ]);
+  });
+
   it('makes a component of every kind, follows an edit, and removes it with its workload', async () => {
     const kinds = [
       'Deployment',
