@@ -1,5 +1,6 @@
 import { identityOf, imagesOf, numberAt, valueAt } from './fields';
 import type { KindSpec, KubeObject } from './kinds';
+import { compareText } from './objectRef';
 import { timeAt } from './text';
 import {
   controllerOf,
@@ -53,3 +54,14 @@ export const sumOf = (
   sets: readonly ReplicaSet[],
   field: 'desired' | 'available',
 ) => sets.reduce((sum, set) => sum + set[field], 0);
+
+export function newestFirst(
+  a: { revision?: number; createdAt?: string; name: string },
+  b: typeof a,
+): number {
+  return (
+    (b.revision ?? 0) - (a.revision ?? 0) ||
+    compareText(b.createdAt ?? '', a.createdAt ?? '') ||
+    compareText(b.name, a.name)
+  );
+}

@@ -1,285 +1,274 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../collections';
-import { objectKey, type Requirement } from '../kubernetes';
-import { checksOf, findingsOf, refOf, type Entry, type Feed } from './entries';
-import { traceSubject, type Lineage } from './lineage';
+import { namespaceRefOf, objectKey } from '../kubernetes';
+import {
+  attach,
+  linksKey,
+  NO_TARGET,
+  scopeKey,
+  SOURCES_KEY,
+  type ObjectLookup,
+} from './attach';
+import {
+  findingsOf,
+  readEntry,
+  type Attachment,
+  type Entry,
+  type IndexedReport,
+  type ReportSource,
+} from './entries';
 import type { Finding, ResultSet } from './model';
-import { Spread } from './Spread';
-
-/** @public */
-export interface Surroundings extends Lineage {
-  /** The workloads that a selector finds in a namespace or, given none, in a cluster. */
-  select(
-    cluster: string,
-    namespace: string,
-    selector: Requirement[],
-  ): ObjectRef[];
-  /** The workloads that a Service is in front of, or that a custom resource is of. */
-  holdersOf(object: ObjectRef, uid: string | undefined): ObjectRef[];
-}
-
-type Filing = Pick<Entry, 'homes' | 'hasHolders' | 'asked' | 'unread'>;
+import { WideSelectors } from './WideSelectors';
 
 /**
- * The results of one top owner changed or, without `home`, those of nothing that exists.
+ * The keys of the objects whose results changed. `''` stands for results of no object.
  *
  * @public
  */
-export interface ResultChange {
-  home?: ObjectRef;
-  /** False if only their times did. */
-  isNews: boolean;
+export interface ResultChanges {
+  changed: string[];
+  /** Those of which more than the times changed. */
+  news: string[];
+  haveGapsChanged: boolean;
 }
 
-const NO_HOME = '';
-const SOURCES = 'sources';
-const tiesKey = (cluster: string) => `ties ${cluster}`;
-const homeKey = (home?: ObjectRef) => (home ? objectKey(home) : NO_HOME);
-const scopeKey = (cluster: string, namespace: string) =>
-  `${cluster}/${namespace}//`;
-const isSame = (a: unknown, b: unknown) =>
-  a === b || JSON.stringify(a) === JSON.stringify(b);
+type EnvironmentOf = (object: ObjectRef) => string | undefined;
+
+const DETACHED: Attachment = {
+  targets: [],
+  dependencies: [],
+  hasRelated: false,
+  unread: undefined,
+};
+
+const checksOf = ({ checks, parts }: ResultSet, part: number) =>
+  JSON.stringify(parts[part].indexes.map(position => checks[position]));
+
+/** The reverse of `objectKey`. */
+function refOf(cluster: string, key: string): ObjectRef {
+  const [namespace, type, ...name] = key.slice(cluster.length + 1).split('/');
+  const [kind, ...group] = type.split('.');
+  const ref = { cluster, namespace, kind, name: name.join('/') };
+  return group.length > 0 ? { ...ref, group: group.join('.') } : ref;
+}
 
 /**
- * Files results under the workloads that they are about. It remembers what each
- * filing depended on, so a change costs only the filings that it can alter.
+ * Indexes results by the workloads that they are about. It holds only keys, and
+ * reads the results from their sources when asked. Each entry records what was
+ * looked up for it, so a change costs only the entries that it can alter.
  *
  * @public
  */
 export class ResultIndex {
-  readonly #reports = new Map<Feed, Map<string, Entry[]>>();
-  readonly #byHome = new SetMap<Entry>();
-  readonly #homes = new Map<string, ObjectRef | undefined>();
-  readonly #byAsked = new SetMap<Entry>();
+  readonly #reports = new Map<ReportSource, Map<string, IndexedReport>>();
+  readonly #byTarget = new SetMap<Entry>();
+  readonly #byDependency = new SetMap<Entry>();
+  /** By namespace: the entries with an owner that could not be read. */
   readonly #unread = new SetMap<Entry>();
-  readonly #spread = new Spread();
+  readonly #wide = new WideSelectors();
   readonly #dirty = new Set<Entry>();
-  #changes = new Map<string, ResultChange>();
+  /** By target: whether more than times changed. */
+  readonly #changes = new Map<string, boolean>();
   #haveGapsChanged = false;
 
-  constructor(private readonly surroundings: Surroundings) {}
+  constructor(private readonly lookup: ObjectLookup) {}
 
-  /** Replaces or, without `results`, removes what one report says. */
+  /** A report came (no `before`), changed or went (no `after`). */
   set(
-    feed: Feed,
+    source: ReportSource,
     { namespace, name }: { namespace: string; name: string },
-    results: ResultSet | undefined,
+    before: ResultSet | undefined,
+    after: ResultSet | undefined,
   ): void {
-    const reports = this.#reports.get(feed) ?? new Map<string, Entry[]>();
-    const id = `${namespace}/${name}`;
-    const former = new Map(
-      reports.get(id)?.map(it => [JSON.stringify(it.part.subject), it]),
+    const reports =
+      this.#reports.get(source) ?? new Map<string, IndexedReport>();
+    const id = [namespace, name].join('/');
+    const report = reports.get(id) ?? {
+      source,
+      namespace,
+      name,
+      entries: [],
+      decoded: undefined,
+    };
+    const unmatched = new Set(report.entries);
+    const bySubject = new Map(
+      before?.parts.map((it, part) => [JSON.stringify(it.subject), part]),
     );
-    const entries = results?.parts.map(part => {
-      const key = JSON.stringify(part.subject);
-      const entry = former.get(key);
-      former.delete(key);
-      return entry
-        ? this.#rewrite(entry, { results, part })
-        : this.#add({ feed, namespace, results, part, homes: [], asked: [] });
+    const former = report.entries;
+    report.decoded = undefined;
+    report.entries = (after?.parts ?? []).map(({ subject, indexes }, part) => {
+      const selected = subject.selector ? indexes.length : 0;
+      const entry = former[bySubject.get(JSON.stringify(subject)) ?? -1];
+      if (!unmatched.delete(entry)) return this.#add(report, part, selected);
+      const isNews = checksOf(before!, entry.part) !== checksOf(after!, part);
+      this.#noteChange(entry.targets, isNews);
+      this.#wide.update(Object.assign(entry, { part, selected }));
+      return entry;
     });
-    for (const entry of former.values()) {
+    for (const entry of unmatched) {
       this.#dirty.delete(entry);
-      this.#file(entry, { homes: [], asked: [] });
+      this.#move(entry, DETACHED);
     }
-    if (entries?.length) reports.set(id, entries);
+    if (report.entries.length > 0) reports.set(id, report);
     else reports.delete(id);
-    if (reports.size > 0) this.#reports.set(feed, reports);
-    else this.#reports.delete(feed);
+    if (reports.size > 0) this.#reports.set(source, reports);
+    else this.#reports.delete(source);
   }
 
   /** An object came, went or changed. */
   touch(object: ObjectRef): void {
-    this.#soil(objectKey(object));
+    this.#markDirty(objectKey(object));
   }
 
-  /** Selectors may now find a workload, or no longer. */
+  /** A workload's labels changed, so selectors may now find it, or no longer. */
   touchLabels({ cluster, namespace }: ObjectRef): void {
-    this.#soil(scopeKey(cluster, namespace));
-    this.#soil(scopeKey(cluster, ''));
+    this.#markDirty(scopeKey(cluster, namespace));
+    this.#markDirty(scopeKey(cluster, ''));
   }
 
-  /** Custom resources may now be of other workloads. */
-  touchTies(cluster: string): void {
-    this.#soil(tiesKey(cluster));
+  /** A cluster's custom resources may now be linked to other workloads. */
+  touchLinks(cluster: string): void {
+    this.#markDirty(linksKey(cluster));
   }
 
-  /** What can be read has changed. */
+  /** The state of a source changed. */
   touchSources(): void {
-    this.#soil(SOURCES);
+    this.#markDirty(SOURCES_KEY);
   }
 
-  /** Brings the filing up to date, which the methods below rely on. */
-  settle(): { changes: ResultChange[]; haveGapsChanged: boolean } {
-    for (const entry of this.#dirty) this.#file(entry, this.#trace(entry));
+  /** Brings the index up to date. The methods below rely on that. */
+  flush(): ResultChanges {
+    for (const entry of this.#dirty) {
+      const { cluster } = entry.report.source;
+      const subject = readEntry(entry)?.subject;
+      if (subject) this.#move(entry, attach(cluster, subject, this.lookup));
+    }
     this.#dirty.clear();
-    for (const { homes } of this.#spread.settle())
-      for (const home of homes) this.#note(home, true);
-    const changes = [...this.#changes.values()];
+    for (const { targets } of this.#wide.flush()) this.#noteChange(targets);
+    const changed = [...this.#changes.keys()];
+    const news = changed.filter(key => this.#changes.get(key));
     const haveGapsChanged = this.#haveGapsChanged;
-    this.#changes = new Map();
+    this.#changes.clear();
     this.#haveGapsChanged = false;
-    return { changes, haveGapsChanged };
+    return { changed, news, haveGapsChanged };
   }
 
-  /** Of the results that selectors spread too widely, it gives only the gravest, unless `isWhole`. */
+  /** Of the results of wide selectors, it gives only the gravest, unless `isWhole`. */
   findingsOf(
-    home: ObjectRef,
+    target: ObjectRef,
     environment: string | undefined,
     isWhole = false,
   ): Finding[] {
-    const entries = [...this.#byHome.get(objectKey(home))];
-    return (isWhole ? entries : this.#spread.abridge(entries)).flatMap(entry =>
-      findingsOf(entry, home, environment),
-    );
+    const entries = [...this.#byTarget.values(objectKey(target))];
+    return isWhole
+      ? entries.flatMap(entry => findingsOf(entry, target, () => environment))
+      : this.#abridged(entries, target, () => environment);
   }
 
-  /** How many of a workload's results selectors spread too widely. */
-  countWide(home: ObjectRef): number {
+  /** How many of a workload's results come from wide selectors. */
+  countWide(target: ObjectRef): number {
     let count = 0;
-    for (const entry of this.#byHome.get(objectKey(home)))
-      if (this.#spread.isWide(entry)) count += entry.part.indexes.length;
+    for (const entry of this.#byTarget.values(objectKey(target)))
+      if (this.#wide.isWide(entry)) count += entry.selected;
     return count;
   }
 
   /**
-   * The findings of no object, those of the top owners that `isLeft` picks and,
-   * once for their Namespace, those that selectors spread too widely.
+   * The findings of no object, those of the targets that `isUnattached` picks
+   * and, once for their Namespace, those of wide selectors.
    */
-  leftOver(
-    isLeft: (key: string) => boolean,
-    environmentOf: (object: ObjectRef) => string | undefined,
-  ): { home?: ObjectRef; findings: Finding[] }[] {
-    const isOnlyAt = (key: string, { homes, hasHolders }: Entry) =>
-      !hasHolders ||
-      (homeKey(homes[0]) === key && homes.every(it => isLeft(homeKey(it))));
-    const wide = this.#spread.wideEntries().map(entry => {
-      const place = refOf(entry.feed.cluster, entry.part.subject);
-      const { cluster, namespace: name } = place;
+  unattached(
+    isUnattached: (key: string) => boolean,
+    environmentOf: EnvironmentOf,
+  ): { target?: ObjectRef; findings: Finding[] }[] {
+    const own = [...this.#byTarget.keys()]
+      .filter(key => key === NO_TARGET || isUnattached(key))
+      .map(key => {
+        const all = [...this.#byTarget.values(key)];
+        const { cluster } = all[0].report.source;
+        const target = key === NO_TARGET ? undefined : refOf(cluster, key);
+        // A Service's results are listed once, and only if none of its workloads shows them.
+        const entries = all.filter(
+          ({ targets, hasRelated }) =>
+            !hasRelated || (targets[0] === key && targets.every(isUnattached)),
+        );
+        const findings = this.#abridged(entries, target, environmentOf);
+        return { target, findings };
+      });
+    const wide = this.#wide.entries().map(entry => {
+      const { source, namespace } = entry.report;
+      const place = { cluster: source.cluster, namespace, kind: '', name: '' };
       return {
-        home: name
-          ? { cluster, namespace: '', kind: 'Namespace', name }
-          : undefined,
-        findings: findingsOf(entry, undefined, environmentOf(place)),
+        target: namespace ? namespaceRefOf(place) : undefined,
+        findings: findingsOf(entry, undefined, environmentOf),
       };
     });
-    const left = [...this.#homes]
-      .filter(([key, home]) => !home || isLeft(key))
-      .map(([key, home]) => ({
-        home,
-        findings: this.#spread
-          .abridge([...this.#byHome.get(key)])
-          .filter(entry => isOnlyAt(key, entry))
-          .flatMap(entry => {
-            const place = home ?? refOf(entry.feed.cluster, entry.part.subject);
-            return findingsOf(entry, home, environmentOf(place));
-          }),
-      }));
-    return [...left, ...wide];
+    return [...own, ...wide];
   }
 
-  /** The kinds for want of which results in a namespace found no owner. */
+  /** The kinds that could not be read to find the owners of a namespace's results. */
   unreadKindsIn(cluster: string, namespace: string): string[] {
-    const entries = [...this.#unread.get(scopeKey(cluster, namespace))];
+    const entries = [...this.#unread.values(scopeKey(cluster, namespace))];
     return [...new Set(entries.map(({ unread }) => unread!.kind))].sort();
   }
 
-  #add(entry: Entry): Entry {
+  #abridged(
+    entries: Entry[],
+    target: ObjectRef | undefined,
+    environmentOf: EnvironmentOf,
+  ): Finding[] {
+    const isWide = (entry: Entry) => this.#wide.isWide(entry);
+    const findings = entries.flatMap(entry =>
+      isWide(entry) ? [] : findingsOf(entry, target, environmentOf),
+    );
+    const gravest = this.#wide.gravestAmong(entries.filter(isWide));
+    if (!gravest) return findings;
+    const { entry, position } = gravest;
+    return findings.concat(findingsOf(entry, target, environmentOf, position));
+  }
+
+  #add(report: IndexedReport, part: number, selected: number): Entry {
+    // A literal with every field takes less memory than a spread.
+    const entry = {
+      report,
+      part,
+      selected,
+      targets: DETACHED.targets,
+      dependencies: DETACHED.dependencies,
+      hasRelated: false,
+      unread: undefined,
+    };
     this.#dirty.add(entry);
     return entry;
   }
 
-  #rewrite(entry: Entry, next: Pick<Entry, 'results' | 'part'>): Entry {
-    const [before, after] = [checksOf(entry), checksOf(next)];
-    const isNews =
-      before.length !== after.length ||
-      before.some((check, index) => !isSame(check, after[index]));
-    for (const home of entry.homes) this.#note(home, isNews);
-    this.#spread.note(Object.assign(entry, next));
-    return entry;
+  #markDirty(key: string): void {
+    for (const entry of this.#byDependency.values(key)) this.#dirty.add(entry);
   }
 
-  #soil(key: string): void {
-    for (const entry of this.#byAsked.get(key)) this.#dirty.add(entry);
+  #noteChange(targets: Iterable<string>, isNews = true): void {
+    for (const key of targets)
+      if (isNews || !this.#changes.has(key)) this.#changes.set(key, isNews);
   }
 
-  #note(home: ObjectRef | undefined, isNews: boolean): void {
-    const key = homeKey(home);
-    if (isNews || !this.#changes.has(key))
-      this.#changes.set(key, { home, isNews });
-  }
-
-  #trace({ feed, part }: Entry): Filing {
-    const { surroundings } = this;
-    const { namespace, selector } = part.subject;
-    if (selector) {
-      const found = surroundings.select(feed.cluster, namespace, selector);
-      return {
-        homes: found.length > 0 ? found : [undefined],
-        asked: [scopeKey(feed.cluster, namespace)],
-      };
-    }
-    const asked = new Set<string>();
-    const trace = traceSubject(feed.cluster, part.subject, {
-      groupOf: kind => surroundings.groupOf(kind),
-      find(object) {
-        asked.add(objectKey(object));
-        return surroundings.find(object);
-      },
-      isKnownAbsent(object) {
-        asked.add(SOURCES);
-        return surroundings.isKnownAbsent(object);
-      },
-    });
-    const { home, unread } = trace;
-    const isService = home?.kind === 'Service';
-    let holders: ObjectRef[] = [];
-    if (home && (isService || surroundings.groupOf(home.kind) === undefined)) {
-      const { cluster } = feed;
-      asked.add(isService ? scopeKey(cluster, namespace) : tiesKey(cluster));
-      // A custom resource can also be the top owner of a Pod.
-      const { kind, uid } = part.subject;
-      holders = surroundings.holdersOf(
-        home,
-        kind === home.kind ? uid : undefined,
-      );
-    }
-    return {
-      homes: trace.isRetired ? [] : [home, ...holders],
-      hasHolders: holders.length > 0,
-      unread,
-      asked: [...asked],
-    };
-  }
-
-  #file(entry: Entry, next: Filing): void {
-    const { homes, hasHolders, asked, unread } = next;
-    const [before, after] = [entry.homes, homes].map(
-      list => new Map(list.map(home => [homeKey(home), home])),
-    );
-    for (const [key, home] of before) {
-      if (after.has(key)) continue;
-      this.#byHome.delete(key, entry);
-      if (this.#byHome.get(key).size === 0) this.#homes.delete(key);
-      this.#note(home, true);
-    }
-    for (const [key, home] of after) {
-      if (before.has(key)) continue;
-      this.#byHome.add(key, entry);
-      this.#homes.set(key, home);
-      this.#note(home, true);
-    }
-    for (const key of entry.asked) this.#byAsked.delete(key, entry);
-    for (const key of asked) this.#byAsked.add(key, entry);
-    if (entry.unread?.kind !== unread?.kind) {
+  #move(entry: Entry, next: Attachment): void {
+    const [before, after] = [new Set(entry.targets), new Set(next.targets)];
+    const gone = [...before].filter(key => !after.has(key));
+    const added = [...after].filter(key => !before.has(key));
+    for (const key of gone) this.#byTarget.delete(key, entry);
+    for (const key of added) this.#byTarget.add(key, entry);
+    this.#noteChange([...gone, ...added]);
+    for (const key of entry.dependencies) this.#byDependency.delete(key, entry);
+    for (const key of next.dependencies) this.#byDependency.add(key, entry);
+    if (entry.unread?.kind !== next.unread?.kind) {
       this.#haveGapsChanged = true;
-      const scope = scopeKey(entry.feed.cluster, entry.part.subject.namespace);
-      this.#unread[unread ? 'add' : 'delete'](scope, entry);
+      const { cluster, namespace } = (next.unread ?? entry.unread)!;
+      const scope = scopeKey(cluster, namespace);
+      this.#unread[next.unread ? 'add' : 'delete'](scope, entry);
     }
-    // Whether it is wide, and so what its homes show, can turn on having two.
-    if (entry.part.subject.selector && before.size > 1 !== after.size > 1)
-      for (const home of homes) this.#note(home, true);
-    Object.assign(entry, { homes, hasHolders, asked, unread });
-    this.#spread.note(entry);
+    // Only a selector with several targets can be wide, which changes what they show.
+    if (entry.selected && before.size > 1 !== after.size > 1)
+      this.#noteChange(after);
+    this.#wide.update(Object.assign(entry, next));
   }
 }

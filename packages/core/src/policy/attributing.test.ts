@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { on, ref, world } from './__testUtils__/world';
-import { isRetired } from './lineage';
+import { KNATIVE, on, ref, world } from './__testUtils__/world';
+import { isRetired } from './ownerChain';
 
 describe('a subject that is not known', () => {
   it.each([
@@ -11,9 +11,9 @@ describe('a subject that is not known', () => {
   ])('%s goes by its name to %s', (subject, owner) => {
     const lab = world();
     lab.report('r', [on(subject)]);
-    expect(lab.homeless()).toHaveLength(1);
+    expect(lab.unattached()).toHaveLength(1);
     lab.object(owner, {});
-    expect([lab.rowsOf(owner).length, lab.homeless().length]).toEqual([1, 0]);
+    expect([lab.rowsOf(owner).length, lab.unattached().length]).toEqual([1, 0]);
   });
 
   it('is no longer of its Deployment if it is a ReplicaSet that is known to be gone', () => {
@@ -30,7 +30,7 @@ describe('a subject that is not known', () => {
     lab.report('r', [on('Pod/odd')]);
     for (const isBlind of [true, false]) {
       lab.blind(isBlind);
-      expect(index.settle().haveGapsChanged).toBe(true);
+      expect(index.flush().haveGapsChanged).toBe(true);
       expect(index.unreadKindsIn('lab', 'shop')).toEqual(
         isBlind ? ['Pod'] : [],
       );
@@ -38,35 +38,65 @@ describe('a subject that is not known', () => {
   });
 });
 
-it("does not take another group's Service for a core one", () => {
+it("does not take an unwatched group's Service for a core one", () => {
   const lab = world();
   lab.object('Service/cart', {});
   const knative = {
     ...ref('Service/cart'),
-    apiVersion: 'serving.knative.dev/v1',
+    apiVersion: 'unwatched.example.com/v1',
   };
   lab.report('r', [on('Service/cart', 'p', { resources: [knative] })]);
-  expect([lab.rowsOf('Service/cart').length, lab.homeless().length]).toEqual([
+  expect([lab.rowsOf('Service/cart').length, lab.unattached().length]).toEqual([
     0, 1,
   ]);
 });
 
-it('files a result on a Service under its workloads too, and leaves it over once or not at all', () => {
+it('keeps apart the results of a Knative Service and of the core Service in front of it', () => {
   const { index, ...lab } = world();
-  lab.object('Service/front', { holders: ['Deployment/a', 'Deployment/b'] });
+  const knative = `Service.${KNATIVE}/cart`;
+  lab.object(knative, { uid: 'k' });
+  lab.object('Service/cart', { related: [knative] });
+  lab.object('Pod/cart-1', { owner: 'Service/cart', ownerUid: 'k' });
+  lab.report('r', [on(knative), on('Service/cart'), on('Pod/cart-1')]);
+
+  const objectsOf = path =>
+    lab
+      .rowsOf(path)[0]
+      .objects.map(it => [it.kind, it.group, it.workload?.name]);
+  expect(objectsOf(knative)).toEqual([
+    ['Service', KNATIVE, undefined],
+    ['Service', undefined, 'cart'],
+    ['Pod', undefined, 'cart'],
+  ]);
+  expect(objectsOf('Service/cart')).toEqual([
+    ['Service', undefined, undefined],
+  ]);
+  expect(
+    index
+      .unattached(
+        () => true,
+        () => undefined,
+      )
+      .map(it => it.target),
+  ).toContainEqual(ref(knative));
+});
+
+it("shows a Service's result on its workloads too, and lists it as unattached once or not at all", () => {
+  const { index, ...lab } = world();
+  lab.object('Service/front', { related: ['Deployment/a', 'Deployment/b'] });
   lab.report('r', [on('Service/front')]);
   expect(lab.rowsOf('Deployment/b')).toMatchObject([
     { objects: [{ kind: 'Service', workload: { name: 'b' } }] },
   ]);
   const left = isLeft =>
-    index.leftOver(isLeft, () => undefined).flatMap(it => it.findings);
+    index.unattached(isLeft, () => undefined).flatMap(it => it.findings);
   expect(left(() => true)).toHaveLength(1);
   expect(left(key => !key.endsWith('/a'))).toHaveLength(0);
 });
 
 it("gives a workload the results of its custom resource's Pods", () => {
   const lab = world();
-  lab.object('Database/db', { holders: ['Deployment/a'] });
+  lab.object('Database/db', { related: ['Deployment/a'] });
   lab.object('Pod/db-1', { owner: 'Database/db' });
   lab.report('r', [on('Pod/db-1')]);
   expect(lab.rowsOf('Deployment/a')).toMatchObject([
@@ -117,12 +147,12 @@ it('calls a rewrite news only for the subjects whose results changed', () => {
       on('Deployment/b', 'p', { timestamp: { seconds }, result }),
     ]);
   write(1, 'fail');
-  index.settle();
+  index.flush();
   write(2, 'pass');
-  expect(index.settle().changes).toEqual([
-    { home: ref('Deployment/a'), isNews: false },
-    { home: ref('Deployment/b'), isNews: true },
-  ]);
+  expect(index.flush()).toMatchObject({
+    changed: ['lab/shop/Deployment/a', 'lab/shop/Deployment/b'],
+    news: ['lab/shop/Deployment/b'],
+  });
 });
 
 it('ends the same whatever came before, and in whatever order', () => {
@@ -167,7 +197,7 @@ it('ends the same whatever came before, and in whatever order', () => {
   );
   const view = lab => [
     PATHS.map(lab.rowsOf),
-    lab.homeless(),
+    lab.unattached(),
     lab.index.unreadKindsIn('lab', 'shop'),
   ];
   const steps = fc.array(fc.tuple(step, fc.boolean()), { size: 'medium' });
@@ -176,9 +206,9 @@ it('ends the same whatever came before, and in whatever order', () => {
     fc.property(steps, history => {
       const [lived, fresh] = [world(), world()];
       const last = new Map();
-      for (const [[method, ...args], settles] of history) {
+      for (const [[method, ...args], flushes] of history) {
         lived[method](...args);
-        if (settles) lived.index.settle();
+        if (flushes) lived.index.flush();
         last.set(method === 'blind' ? method : args[0], [method, args]);
       }
       for (const [method, args] of [...last.values()].reverse())

@@ -1,8 +1,9 @@
-import type {
-  ObjectRef,
-  Gap,
+import {
+  isKind,
+  type Gap,
+  type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { matchesSelector, type StringMap } from '../kubernetes';
+import { matchesSelector, qualifiedKind, type StringMap } from '../kubernetes';
 import type { Workload } from '../workloads/model';
 import type { Constraint, ConstraintMatch } from './gatekeeper';
 import type { ConstraintTemplate } from './gatekeeperSetup';
@@ -55,9 +56,12 @@ const MADE_BY: Record<string, { group: string; kind: string } | undefined> = {
 function targetsOf({ object, group, workload }: Audited): Target[] {
   const { labels, podLabels } = workload?.declaration ?? {};
   const own = { ...object, group, labels, exists: workload !== undefined };
-  if (object.kind === 'Service') return [own];
+  if (isKind(object, 'Service')) return [own];
   const exists = (workload?.status.replicas?.ready ?? 0) > 0;
-  const made = [{ group: '', kind: 'Pod' }, MADE_BY[object.kind] ?? []].flat();
+  const made = [
+    { group: '', kind: 'Pod' },
+    MADE_BY[qualifiedKind(object)] ?? [],
+  ].flat();
   return [own, ...made.map(kind => ({ ...kind, labels: podLabels, exists }))];
 }
 

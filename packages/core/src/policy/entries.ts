@@ -1,66 +1,95 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Check, Finding, ResultSet, Subject } from './model';
+import type { Finding, ResultSet } from './model';
 
 /**
  * Where results come from: one kind in one cluster.
  *
  * @public
  */
-export interface Feed {
+export interface ReportSource {
   cluster: string;
+  /** May decode the report anew on each call. */
+  read(namespace: string, name: string): ResultSet | undefined;
   isStale(namespace: string): boolean;
 }
 
-/** One subject of one report. */
-export interface Entry {
-  feed: Feed;
-  /** The report's. */
+/** Where to find one report. Its results stay in its source. */
+export interface IndexedReport {
+  source: ReportSource;
   namespace: string;
-  results: ResultSet;
-  part: ResultSet['parts'][number];
-  /** Several for a selector, none if retired, and `undefined` for no object. */
-  homes: (ObjectRef | undefined)[];
-  /** Set when the first home is the subject, and the others are workloads that it goes with. */
-  hasHolders?: boolean;
-  unread?: ObjectRef;
-  /** The keys of all that was asked to find the homes. */
-  asked: string[];
+  name: string;
+  /** In the order of the report's parts. */
+  entries: Entry[];
+  /** Spares a report that many workloads share from being decoded for each. */
+  decoded: WeakRef<ResultSet> | undefined;
 }
 
-export function checksOf({
-  results,
-  part,
-}: Pick<Entry, 'results' | 'part'>): Check[] {
-  return part.indexes.map(index => results.checks[index]);
+/** Where the results about one subject are shown. */
+export interface Attachment {
+  /** Object keys: several for a selector, none for a retired ReplicaSet, and `''` for no object. */
+  targets: string[];
+  /** The keys of all that was looked up to find the targets. */
+  dependencies: string[];
+  /** Set when the first target is a Service or custom resource, and the rest are its workloads. */
+  hasRelated: boolean;
+  /** An owner that could not be read. */
+  unread: ObjectRef | undefined;
 }
 
-export function refOf(
-  cluster: string,
-  { namespace, kind, name }: Subject,
-): ObjectRef {
-  return { cluster, namespace, kind, name };
+/** One subject of one report. There is one for nearly every object, so it is kept small. */
+export interface Entry extends Attachment {
+  report: IndexedReport;
+  /** An index into the report's parts. */
+  part: number;
+  /** How many results it has if its subject is a selector, else 0. */
+  selected: number;
 }
 
+export function readEntry({ report, part }: Entry) {
+  const { source, namespace, name, entries } = report;
+  const results = report.decoded?.deref() ?? source.read(namespace, name);
+  if (!results?.parts[part]) return undefined;
+  if (entries.length > 1 || entries[0].selected > 0)
+    report.decoded = new WeakRef(results);
+  return { results, ...results.parts[part] };
+}
+
+/**
+ * An entry's results, as findings of one of its targets.
+ *
+ * @param environmentOf - Is given the target or, without one, the subject.
+ * @param only - The position of the one result that is wanted, if not all are.
+ */
 export function findingsOf(
-  { feed, namespace, results, part, hasHolders }: Entry,
-  home: ObjectRef | undefined,
-  environment: string | undefined,
+  entry: Entry,
+  target: ObjectRef | undefined,
+  environmentOf: (object: ObjectRef) => string | undefined,
+  only?: number,
 ): Finding[] {
-  const { subject, indexes } = part;
-  const ref = (subject.selector && home) || refOf(feed.cluster, subject);
-  const isBelow = home && (home.kind !== ref.kind || home.name !== ref.name);
+  const read = readEntry(entry);
+  if (!read) return [];
+  const { results, subject, indexes } = read;
+  const { source } = entry.report;
+  const { namespace, kind, name, selector, container } = subject;
+  const named = { cluster: source.cluster, namespace, kind, name };
+  // A core Service can stand in front of a Knative Service of the same name.
+  const isNamed =
+    target?.kind === kind &&
+    target.name === name &&
+    !(entry.hasRelated && target.group);
+  const above = selector || isNamed ? undefined : target;
   const object = {
-    ...ref,
-    environment,
-    workload: isBelow ? { kind: home.kind, name: home.name } : undefined,
-    stale: feed.isStale(namespace) || undefined,
+    ...(above || !target ? named : target),
+    environment: environmentOf(target ?? named),
+    workload: above && { kind: above.kind, name: above.name },
+    stale: source.isStale(entry.report.namespace) || undefined,
   };
-  return indexes.map(index => ({
-    check: results.checks[index],
-    time: results.times[index],
-    position: index,
-    container: subject.container,
-    isBeside: isBelow && hasHolders,
+  return (only === undefined ? indexes : [only]).map(position => ({
+    check: results.checks[position],
+    time: results.times[position],
+    position,
+    container,
+    isRelated: above && entry.hasRelated,
     object,
   }));
 }

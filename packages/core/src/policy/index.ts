@@ -1,7 +1,8 @@
 export * from './ResultIndex';
+export type { ObjectLookup } from './attach';
 export * from './audits';
 export { csvLines } from './csv';
-export type { Feed } from './entries';
+export type { ReportSource } from './entries';
 export { compareFaults, faultsOf, type Fault } from './faults';
 export * from './filters';
 export {
@@ -16,7 +17,7 @@ export {
   type ConstraintTemplate,
   type GatekeeperConfig,
 } from './gatekeeperSetup';
-export { isRetired, ownedKinds, type Lineage } from './lineage';
+export { isRetired, ownedKinds, type OwnerLookup } from './ownerChain';
 export * from './model';
 export * from './narrowing';
 export * from './ranking';

@@ -73,6 +73,6 @@ export interface Finding {
   position?: number;
   container?: string;
   /** Set when it is about a Service or custom resource that goes with the workload. */
-  isBeside?: boolean;
+  isRelated?: boolean;
   object: Omit<PolicyObject, 'message' | 'containers'>;
 }

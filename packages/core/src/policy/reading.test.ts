@@ -9,7 +9,7 @@ import { gatekeeperConfigKind } from './gatekeeperSetup';
 import { readReport, reportKinds } from './reports';
 import { toRow } from './rows';
 import { stringAt } from '../kubernetes';
-import { policyWarningsOf } from './warnings';
+import { readWarnings } from './warnings';
 
 const SEEDED = { seed: 4, numRuns: 300 };
 const readConstraint = constraintKind('K8sRule', 'k8srule').project;
@@ -101,7 +101,7 @@ it('reads, groups and exports any shape without throwing', () => {
       judgeUnlisted(audited, [], auditOf([constraint]));
       const warnings = {
         checks:
-          policyWarningsOf(
+          readWarnings(
             stringAt(
               object,
               'metadata',

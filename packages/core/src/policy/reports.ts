@@ -24,6 +24,8 @@ const ENGINE_LABELS = [
   'app.kubernetes.io/created-by',
 ];
 const MAX_SECOND_OF_MINUTE = 60;
+/** Most checks are passes of a few rules, with the same message. */
+const POOLED_CHECKS = 500;
 const YEAR_10000 = 253_402_300_800;
 
 function scopeOf(raw: unknown, within: string): Subject {
@@ -89,7 +91,7 @@ export function readReport(raw: unknown): Report {
  * @public
  */
 export function reportKinds(): KindSpec<Report>[] {
-  const share = resultSharer();
+  const share = resultSharer(POOLED_CHECKS);
   const groups = [
     {
       kind: 'PolicyReport',
@@ -108,6 +110,7 @@ export function reportKinds(): KindSpec<Report>[] {
       namespaced: name === kind,
       optional: true,
       project: readReport,
+      offHeap: true,
       share,
     })),
   );

@@ -6,12 +6,15 @@ import { toRow } from './rows';
 import { trivyKinds } from './trivy';
 
 const OWNER = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'cart-1' };
-const feed = { cluster: 'lab', isStale: () => false };
 
 function rowsOf(...reports) {
-  const findings = reports.flatMap(results =>
-    results.parts.flatMap(part => findingsOf({ feed, results, part })),
-  );
+  const findings = reports.flatMap(results => {
+    const source = { cluster: 'lab', read: () => results, isStale() {} };
+    const report = { source, entries: results.parts };
+    return results.parts.flatMap((_, part) =>
+      findingsOf({ report, part }, undefined, () => undefined),
+    );
+  });
   return faultsOf(findings).map(fault => toRow(fault, []));
 }
 

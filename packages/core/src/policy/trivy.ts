@@ -19,7 +19,10 @@ import { bounded, httpUrl, nameAt, proseAt, secondsAt, wordAt } from './text';
 
 /** An old image can have thousands. The gravest are kept, and the rest counted. */
 const MAX_FINDINGS = 500;
-/** Images share their base layers, and so most of their vulnerabilities. */
+/**
+ * Images share their base layers, and so most of their vulnerabilities. These
+ * reports stay on the heap, where sharing makes them far smaller than as bytes.
+ */
 const POOLED_CHECKS = 20_000;
 /** A report can be a megabyte long. */
 const PAGE_SIZE = 20;

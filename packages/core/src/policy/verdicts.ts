@@ -15,6 +15,7 @@ import type { Finding } from './model';
  * @public
  */
 export interface Assessment {
+  /** With its group, if that is not the usual one. */
   kind: string;
   findings: Finding[];
   gaps: Gap[];
@@ -42,7 +43,7 @@ export function countFaults(faults: Iterable<Fault>): PolicyCounts {
  * @public
  */
 export function silenceOf({ kind, findings, gaps, hasEngine }: Assessment) {
-  const hasResults = findings.some(it => !it.isBeside);
+  const hasResults = findings.some(it => !it.isRelated);
   if (kind === 'Service' || hasResults || gaps.length > 0) return undefined;
   return hasEngine
     ? ({
@@ -71,7 +72,7 @@ function statusOf(
   const areAllEvaluated = assessments.every(
     ({ kind, findings }) =>
       kind === 'Service' ||
-      findings.some(it => it.check.result === 'pass' && !it.isBeside),
+      findings.some(it => it.check.result === 'pass' && !it.isRelated),
   );
   return results.pass > 0 && areAllEvaluated ? 'passing' : 'not-evaluated';
 }

@@ -1,13 +1,14 @@
 import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isFields } from '../kubernetes';
+import type { Workload } from '../workloads/model';
 import { UNNAMED_POLICY } from './checks';
-import type { Check } from './model';
+import type { Check, ResultSet } from './model';
 import { nameAt, proseAt } from './text';
 
 const MAX_WARNINGS = 100;
 const ORIGIN = { engine: 'Capstan', severity: 'none' } as const;
 
-function fault(cause: string): Check {
+function errorCheck(cause: string): Check {
   return {
     ...ORIGIN,
     result: 'error',
@@ -24,19 +25,14 @@ function parse(text: string): unknown {
   }
 }
 
-/**
- * What the Argo CD plugin warned of when it rendered an object. Anyone can write the annotation.
- *
- * @public
- */
-export function policyWarningsOf(
+export function readWarnings(
   annotation: string | undefined,
 ): Check[] | undefined {
   const text = annotation?.trim();
   if (!text) return undefined;
   const items = parse(text);
   if (!Array.isArray(items) || !items.every(isFields))
-    return [fault('is not a JSON array of {policy, binding, message}')];
+    return [errorCheck('is not a JSON array of {policy, binding, message}')];
   const checks = items.slice(0, MAX_WARNINGS).map((item): Check => ({
     ...ORIGIN,
     result: 'warn',
@@ -45,6 +41,26 @@ export function policyWarningsOf(
     message: proseAt(item, 'message'),
   }));
   return items.length > MAX_WARNINGS
-    ? [...checks, fault(`has more than the ${MAX_WARNINGS} warnings shown`)]
+    ? [
+        ...checks,
+        errorCheck(`has more than the ${MAX_WARNINGS} warnings shown`),
+      ]
     : checks;
+}
+
+/**
+ * What the Argo CD plugin warned of when it rendered a workload. Anyone can write the annotation.
+ *
+ * @public
+ */
+export function policyWarningsOf(
+  { kind, group }: { kind: string; group: string },
+  workload: Workload | undefined,
+): ResultSet | undefined {
+  const checks = readWarnings(workload?.policyWarnings);
+  if (!workload || !checks) return undefined;
+  const { namespace, name } = workload;
+  const subject = { namespace, kind, name, group };
+  const parts = [{ subject, indexes: [...checks.keys()] }];
+  return { checks, times: checks.map(() => 0), parts };
 }

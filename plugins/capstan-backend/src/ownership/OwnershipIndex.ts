@@ -8,6 +8,7 @@ import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   ANNOTATION_DERIVED,
   ANNOTATION_PLACEMENTS,
+  isKind,
   type ObjectRef,
   type PlacementLink,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -165,7 +166,7 @@ export class OwnershipIndex {
       const owner = ownerOf(entity);
       for (const placed of placementsOf(entity)) {
         const { object, environment, linkedBy, guest, claim } = placed;
-        if (object.kind === 'Service') continue;
+        if (isKind(object, 'Service')) continue;
         const row = rowOf(object);
         row.environment = environment ?? row.environment;
         row.tenant ??= claim?.tenant;
@@ -177,10 +178,11 @@ export class OwnershipIndex {
         row.entities[insert]({ ref, owner, steward, linkedBy, guest });
       }
     }
-    for (const held of workloads.all()) {
-      if (held.object.kind === 'Service') continue;
-      const row = rowOf(held.object);
-      const borrowed = borrowedBy(held);
+    for (const workload of workloads.graph.workloads()) {
+      const { object } = workload;
+      if (isKind(object, 'Service')) continue;
+      const row = rowOf(object);
+      const borrowed = borrowedBy({ object, workload });
       if (borrowed && workloads.workload(borrowed)?.status.health)
         rowOf(borrowed).borrower = row;
     }

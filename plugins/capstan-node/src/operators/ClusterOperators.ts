@@ -9,6 +9,7 @@ import {
   instanceKind,
   kindId,
   matchesGroup,
+  qualifiedKind,
   readableVersion,
   roleKinds,
   serviceVersionKind,
@@ -22,37 +23,37 @@ import {
   type KindSpec,
   type KnownCrd,
   type KubeObject,
-  type Workload,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { CapstanConfig } from '../config/readCapstanConfig';
+import type { GraphService } from '../graph/types';
 import type {
   MirrorChange,
-  MirroredKind,
   MirrorService,
   StoppableKind,
 } from '../mirror/types';
-import { unusedAccounts, workloadSources } from './accounts';
 import { isSettled } from './settled';
 import type { OperatorChange, OperatorCluster, OperatorTopic } from './types';
+import {
+  MANAGER_KINDS,
+  workloadEvidence,
+  workloadSources,
+} from './workloadEvidence';
 
 /** Each kind of instance costs a connection. */
 const MAX_INSTANCE_KINDS = 100;
-const RUNNING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 const PACKAGE_KINDS = [
   serviceVersionKind,
   subscriptionKind,
   clusterExtensionKind,
 ];
 
-export const MANAGER_KINDS = [...RUNNING_KINDS, 'Service'];
-
-/** Whether a change touched anything but some fast fields. */
+/** Whether a change touched anything but the given fields. */
 export function changedBeyond<T>(
   { before, after }: MirrorChange<T>,
-  ...fast: string[]
+  ...ignored: string[]
 ): boolean {
-  const blanks = Object.fromEntries(fast.map(field => [field, undefined]));
+  const blanks = Object.fromEntries(ignored.map(field => [field, undefined]));
   return !isDeepStrictEqual({ ...before, ...blanks }, { ...after, ...blanks });
 }
 
@@ -61,7 +62,7 @@ interface ClusterOperatorsOptions {
   isWatched: boolean;
   config: CapstanConfig;
   mirror: MirrorService;
-  workloads: ReadonlyMap<string, MirroredKind<Workload>>;
+  graph: GraphService;
   instances: InstanceIndex;
   /** Every cluster, this one included. */
   clusters(): OperatorCluster[];
@@ -110,7 +111,7 @@ export class ClusterOperators implements OperatorCluster {
 
   /** Which accounts are unused depends on which workloads have been listed. */
   onSourcesChange(): void {
-    const unlisted = workloadSources(this.options.workloads, this.name)
+    const unlisted = workloadSources(this.options.graph, this.name)
       .filter(it => !it.listed)
       .map(it => `${it.kind} ${it.namespace}`)
       .join();
@@ -176,7 +177,6 @@ export class ClusterOperators implements OperatorCluster {
   }
 
   evidence(): ClusterEvidence {
-    const { workloads } = this.options;
     this.#evidence ??= {
       serviceVersions: this.#objectsOf([serviceVersionKind]),
       subscriptions: this.#objectsOf([subscriptionKind]),
@@ -184,14 +184,7 @@ export class ClusterOperators implements OperatorCluster {
       roles: this.#objectsOf(roleKinds),
       bindings: this.#objectsOf(bindingKinds),
       webhooks: this.#objectsOf(webhookKinds),
-      workloads: RUNNING_KINDS.flatMap(kind =>
-        [...(workloads.get(kind)?.entries() ?? [])]
-          .filter(({ cluster }) => cluster === this.name)
-          .map(({ object }) => ({ ...object, kind })),
-      ),
-      service: (namespace, name) =>
-        workloads.get('Service')?.get(this.name, namespace, name),
-      isUnused: unusedAccounts(workloads, this.name),
+      ...workloadEvidence(this.options.graph, this.name),
     };
     return this.#evidence;
   }
@@ -199,9 +192,13 @@ export class ClusterOperators implements OperatorCluster {
   sources(topic: OperatorTopic): SourceState[] {
     if (topic === 'crds') return this.#crds?.sources() ?? [];
     if (topic === 'managers') {
-      return MANAGER_KINDS.flatMap(
-        kind => this.options.workloads.get(kind)?.sources() ?? [],
-      ).filter(({ cluster }) => cluster === this.name);
+      return this.options.graph
+        .workloadKinds()
+        .filter(({ spec }) =>
+          MANAGER_KINDS.includes(qualifiedKind(spec.refKind)),
+        )
+        .flatMap(kind => kind.sources())
+        .filter(({ cluster }) => cluster === this.name);
     }
     return this.#currentWatches()
       .filter(watch => watch.topic === topic)

@@ -6,37 +6,39 @@ import {
   byEnvironment,
   InstanceIndex,
   matchesGroup,
-  workloadKinds,
+  qualifiedKind,
   type CrdUse,
   type LinkedWorkload,
   type Workload,
 } from '@capstan-gitops/core';
+import { isDeepStrictEqual } from 'node:util';
 import type { CapstanConfig } from '../config/readCapstanConfig';
-import type { MirroredKind, MirrorService } from '../mirror/types';
+import type { GraphService, MirroredWorkloads } from '../graph/types';
+import type { MirrorService } from '../mirror/types';
 import { ApplicationCheck } from './ApplicationCheck';
-import {
-  changedBeyond,
-  ClusterOperators,
-  MANAGER_KINDS,
-} from './ClusterOperators';
+import { ClusterOperators } from './ClusterOperators';
 import { isSettled } from './settled';
 import type {
   OperatorChange,
   OperatorCluster,
   OperatorIndexService,
 } from './types';
+import { MANAGER_KINDS } from './workloadEvidence';
+
+/** All of a workload that can link it to an operator or an instance. */
+const linksOf = (it?: Workload) => [it?.uid, it?.declaration, it?.runtime];
 
 /** Follows the operators of every cluster, for both the catalog's writer and the routes. */
 export class OperatorIndex implements OperatorIndexService {
   readonly isEnabled: boolean;
   readonly instances: InstanceIndex;
   readonly #clusters = new Map<string, ClusterOperators>();
-  readonly #workloads = new Map<string, MirroredKind<Workload>>();
   readonly #listeners = new Set<(change: OperatorChange) => void>();
   readonly #applications?: ApplicationCheck;
 
   constructor(
     private readonly mirror: MirrorService,
+    private readonly graph: GraphService,
     private readonly config: CapstanConfig,
   ) {
     this.isEnabled = config.operators.enabled && config.workloads.enabled;
@@ -45,8 +47,7 @@ export class OperatorIndex implements OperatorIndexService {
       (object, mark) => this.#applications?.confirms(object, mark) ?? false,
     );
     if (!this.isEnabled) return;
-    for (const spec of workloadKinds(config.workloads))
-      this.#followWorkloads(mirror.watch(spec));
+    graph.onWorkloadKind(kind => this.#followWorkloads(kind));
     this.#applications = new ApplicationCheck(mirror, config, tieKeys =>
       this.#emit({ tieKeys }),
     );
@@ -66,18 +67,14 @@ export class OperatorIndex implements OperatorIndexService {
 
   workloads(objects: ObjectRef[]): LinkedWorkload[] {
     return objects.flatMap(object => {
-      const { cluster, namespace, kind, name } = object;
-      const workload = this.#workloads.get(kind)?.get(cluster, namespace, name);
+      const workload = this.graph.workload(object);
       return workload ? [{ object, workload }] : [];
     });
   }
 
   linkSources(cluster: string): SourceState[] {
-    const workloads = [...this.#workloads.values()].flatMap(kind =>
-      kind.sources(),
-    );
     return [
-      ...workloads.filter(source => source.cluster === cluster),
+      ...this.graph.sources().filter(source => source.cluster === cluster),
       ...(this.#applications?.sources() ?? []),
     ];
   }
@@ -89,9 +86,7 @@ export class OperatorIndex implements OperatorIndexService {
     const cluster = this.#clusters.get(name);
     if (!cluster) return retiredClusters.includes(name);
     const own = cluster.instanceSources(crd);
-    const via =
-      use.via &&
-      this.#workloads.get(use.via.kind)?.sourceOf(name, use.via.namespace);
+    const via = use.via && this.graph.sourceOf({ ...use.via, cluster: name });
     return (
       // A CRD that exists and is not watched may still have its instances.
       (own.length > 0 ||
@@ -113,18 +108,17 @@ export class OperatorIndex implements OperatorIndexService {
     for (const listener of this.#listeners) listener(change);
   }
 
-  #followWorkloads(mirrored: MirroredKind<Workload>): void {
-    const { kind } = mirrored.spec;
-    this.#workloads.set(kind, mirrored);
-    mirrored.subscribe(change => {
-      const { cluster, before, after } = change;
+  #followWorkloads(mirrored: MirroredWorkloads): void {
+    const { refKind } = mirrored.spec;
+    const canBeManager = MANAGER_KINDS.includes(qualifiedKind(refKind));
+    mirrored.subscribe(({ cluster, before, after }) => {
+      if (isDeepStrictEqual(linksOf(before), linksOf(after))) return;
       const { namespace, name } = (after ?? before)!;
-      const isSlow = changedBeyond(change, 'status', 'rollout');
       const hasNewAccount =
         before?.runtime?.serviceAccount !== after?.runtime?.serviceAccount;
-      if (MANAGER_KINDS.includes(kind) || hasNewAccount)
-        this.#clusters.get(cluster)?.touch(isSlow);
-      if (isSlow) this.#emit({ workload: { cluster, namespace, kind, name } });
+      if (canBeManager || hasNewAccount)
+        this.#clusters.get(cluster)?.touch(true);
+      this.#emit({ workload: { cluster, namespace, ...refKind, name } });
     });
   }
 
@@ -144,7 +138,7 @@ export class OperatorIndex implements OperatorIndexService {
           !namespaces || this.config.operators.namespaceLimitedClusters,
         config: this.config,
         mirror: this.mirror,
-        workloads: this.#workloads,
+        graph: this.graph,
         instances: this.instances,
         clusters: () => [...this.#clusters.values()],
         emit: change => this.#emit(change),

@@ -6,6 +6,7 @@ import {
 } from '@capstan-gitops/devcluster';
 import { readFileSync } from 'node:fs';
 import { readCapstanConfig } from '../config/readCapstanConfig';
+import { createGraph } from '../graph/Graph';
 import {
   entry,
   locator,
@@ -53,24 +54,26 @@ async function start(access, capstan) {
   const { token, user } = await plane.capstanToken(access);
   const kubernetes = locator(entry(plane, token));
   const { mirror, logs } = await mirrorWith({ kubernetes, capstan });
-  const fleet = new OperatorIndex(
-    mirror,
-    readCapstanConfig(new ConfigReader({ capstan })),
-  );
+  const config = readCapstanConfig(new ConfigReader({ capstan }));
+  const graph = createGraph(mirror, config.workloads);
+  const operators = new OperatorIndex(mirror, graph, config);
   const usedIn = () =>
-    fleet.instances
+    operators.instances
       .tiesOf('component:default/cart', [])
       .map(tie => tie.instance.namespace);
-  return { fleet, mirror, logs, user, usedIn };
+  return { operators, mirror, logs, user, usedIn };
 }
 
 const faultsOf = mirror =>
   mirror.sources().filter(it => !['live', 'not-installed'].includes(it.state));
 
 it('attributes by group with the required rights alone, and reports no fault', async () => {
-  const { fleet, mirror, logs } = await start({ serviceAccount: 'plain' }, {});
+  const { operators, mirror, logs } = await start(
+    { serviceAccount: 'plain' },
+    {},
+  );
   await until(() => {
-    const cluster = fleet.cluster('lab');
+    const cluster = operators.cluster('lab');
     expect(cluster.crds().get(CERTIFICATES).evidence.type).toBe('well-known');
     expect(cluster.instanceSources(CERTIFICATES)).toMatchObject([
       { state: 'forbidden' },
@@ -82,9 +85,12 @@ it('attributes by group with the required rights alone, and reports no fault', a
 
 it('asks for nothing cluster-wide when limited to namespaces', async () => {
   const namespaces = ['shop'];
-  const { fleet, mirror, user } = await start({ namespaces }, { namespaces });
+  const { operators, mirror, user } = await start(
+    { namespaces },
+    { namespaces },
+  );
   await until(() => {
-    expect(fleet.cluster('lab').isWatched).toBe(false);
+    expect(operators.cluster('lab').isWatched).toBe(false);
     expect(faultsOf(mirror)).toEqual([]);
   });
   const asked = plane.requests(user).map(it => it.resource);

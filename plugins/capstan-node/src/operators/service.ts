@@ -4,6 +4,7 @@ import {
   createServiceRef,
 } from '@backstage/backend-plugin-api';
 import { readCapstanConfig } from '../config/readCapstanConfig';
+import { graphServiceRef } from '../graph/service';
 import { mirrorServiceRef } from '../mirror/service';
 import { OperatorIndex } from './OperatorIndex';
 import type { OperatorIndexService } from './types';
@@ -19,8 +20,12 @@ export const operatorIndexServiceRef = createServiceRef<OperatorIndexService>({
   defaultFactory: async service =>
     createServiceFactory({
       service,
-      deps: { config: coreServices.rootConfig, mirror: mirrorServiceRef },
-      factory: ({ config, mirror }) =>
-        new OperatorIndex(mirror, readCapstanConfig(config)),
+      deps: {
+        config: coreServices.rootConfig,
+        graph: graphServiceRef,
+        mirror: mirrorServiceRef,
+      },
+      factory: ({ config, graph, mirror }) =>
+        new OperatorIndex(mirror, graph, readCapstanConfig(config)),
     }),
 });

@@ -1,3 +1,4 @@
+import { equalTo, matchesSelector } from '../../kubernetes';
 import { settingsWith } from '../../workloads/__testUtils__/fleet';
 import { workloadKinds } from '../../providers/workloadKinds';
 import { replicaSetKind } from '../../kubernetes/replicaSets';
@@ -105,7 +106,12 @@ export function clusterOf(objects, known = []) {
     roles: all(/Role$/),
     bindings: all(/Binding/),
     webhooks: all(/Webhook/),
-    workloads: all(/Deployment|StatefulSet/),
+    workloads: ({ namespace, labels = {} }) =>
+      all(/Deployment|StatefulSet/).filter(
+        it =>
+          (namespace ?? it.namespace) === it.namespace &&
+          matchesSelector(equalTo(labels), it.declaration.labels),
+      ),
     service: (namespace, name) =>
       services.find(it => it.namespace === namespace && it.name === name),
     isUnused: account =>

@@ -59,12 +59,12 @@ export function workloadsBehind(
 ): KindedWorkload[] {
   const found = service && evidence.service(service.namespace, service.name);
   const selector = equalTo(found?.declaration.selector ?? {});
-  if (selector.length === 0) return [];
-  return evidence.workloads.filter(
-    ({ namespace, declaration }) =>
-      namespace === service?.namespace &&
+  if (!service || selector.length === 0) return [];
+  return evidence
+    .workloads({ namespace: service.namespace })
+    .filter(({ declaration }) =>
       matchesSelector(selector, declaration.podLabels),
-  );
+    );
 }
 
 /** An index into ROLE_MATCHES, or -1. */
@@ -83,7 +83,7 @@ function roleMatch(role: WriterRole, crd: CrdSummary): number {
 export class Clues {
   readonly #rolesByGroup = new SetMap<WriterRole>();
   readonly #bindingsByRole = new SetMap<AccountBinding>();
-  readonly #workloads = new SetMap<KindedWorkload>();
+  readonly #found = new Map<string, KindedWorkload[]>();
   readonly #behind = new Map<string, KindedWorkload[]>();
 
   constructor(private readonly evidence: ClusterEvidence) {
@@ -93,16 +93,6 @@ export class Clues {
     }
     for (const binding of evidence.bindings)
       this.#bindingsByRole.add(binding.role, binding);
-    for (const workload of evidence.workloads) {
-      const { kind, namespace, runtime, declaration } = workload;
-      // An agent on every node may write status, but is not the operator.
-      if (kind === 'DaemonSet') continue;
-      const add = (key: string, value: string | undefined) =>
-        value && this.#workloads.add(`${key}=${value}`, workload);
-      add('account', `${namespace}/${runtime?.serviceAccount ?? 'default'}`);
-      add('release', runtime?.helmRelease);
-      for (const key of PRODUCT_LABELS) add(key, declaration.labels[key]);
-    }
   }
 
   /** One list for each type of evidence, strongest first. */
@@ -142,7 +132,7 @@ export class Clues {
 
   *#statusWriters(crd: CrdSummary): Iterable<Clue> {
     for (const { account, roleName, right, rank } of this.grants(crd)) {
-      for (const workload of this.#with('account', account)) {
+      for (const workload of this.#runningAs(account)) {
         const detail = `${roleName} lets ${describe(workload)} ${right}.`;
         yield {
           workload,
@@ -185,34 +175,51 @@ export class Clues {
   }
 
   #helm({ helmRelease }: CrdSummary): Clue[] {
-    return this.#with('release', helmRelease).map(workload => ({
-      workload,
-      evidence: {
-        type: 'helm',
-        detail: `The Helm release ${helmRelease} holds both it and ${describe(workload)}.`,
-      },
-      // Anyone can copy a release's annotations into another namespace.
-      rank: Number(!helmRelease?.startsWith(`${workload.namespace}/`)),
-    }));
+    return (helmRelease ? this.#find({}) : [])
+      .filter(it => it.runtime?.helmRelease === helmRelease)
+      .map(workload => ({
+        workload,
+        evidence: {
+          type: 'helm',
+          detail: `The Helm release ${helmRelease} holds both it and ${describe(workload)}.`,
+        },
+        // Anyone can copy a release's annotations into another namespace.
+        rank: Number(!helmRelease?.startsWith(`${workload.namespace}/`)),
+      }));
   }
 
   #labels({ labels }: CrdSummary): Clue[] {
     const isSameInstance = ({ declaration }: KindedWorkload) =>
       declaration.labels[INSTANCE_LABEL] === labels[INSTANCE_LABEL];
     return PRODUCT_LABELS.flatMap(key =>
-      this.#with(key, labels[key]).map(workload => ({
-        workload,
-        evidence: {
-          type: 'labels',
-          detail: `Both it and ${describe(workload)} have the label ${key}=${labels[key]}.`,
-        },
-        rank: Number(!isSameInstance(workload)),
-      })),
+      (labels[key] ? this.#find({ labels: { [key]: labels[key] } }) : []).map(
+        workload => ({
+          workload,
+          evidence: {
+            type: 'labels',
+            detail: `Both it and ${describe(workload)} have the label ${key}=${labels[key]}.`,
+          },
+          rank: Number(!isSameInstance(workload)),
+        }),
+      ),
     );
   }
 
-  #with(key: string, value: string | undefined): KindedWorkload[] {
-    return value ? [...this.#workloads.get(`${key}=${value}`)] : [];
+  #runningAs(account: string): KindedWorkload[] {
+    const [namespace, name] = account.split('/');
+    return this.#find({ namespace }).filter(
+      ({ runtime }) => (runtime?.serviceAccount ?? 'default') === name,
+    );
+  }
+
+  #find(where: Parameters<ClusterEvidence['workloads']>[0]): KindedWorkload[] {
+    const key = JSON.stringify(where);
+    const found =
+      this.#found.get(key) ??
+      // An agent on every node may write status, but is not the operator.
+      this.evidence.workloads(where).filter(it => it.kind !== 'DaemonSet');
+    this.#found.set(key, found);
+    return found;
   }
 
   #serving(client: WebhookClient): KindedWorkload[] {

@@ -82,21 +82,23 @@ function byPackage(
   };
 }
 
-export const extensionNameOf = (labels: CrdSummary['labels']) =>
-  labels[OWNER_KIND] === 'ClusterExtension' ? labels[OWNER_NAME] : undefined;
+/** The labels of all that a ClusterExtension installs. */
+export const extensionLabels = (name: string) => ({
+  [OWNER_KIND]: 'ClusterExtension',
+  [OWNER_NAME]: name,
+});
 
 function byExtension(
   crd: CrdSummary,
   evidence: ClusterEvidence,
 ): Attribution | undefined {
-  const name = extensionNameOf(crd.labels);
-  if (!name) return undefined;
+  const name = crd.labels[OWNER_NAME];
+  if (!name || crd.labels[OWNER_KIND] !== 'ClusterExtension') return undefined;
   const extension = evidence.extensions.find(it => it.name === name);
-  const managers = evidence.workloads.filter(
-    ({ namespace, declaration }) =>
-      extensionNameOf(declaration.labels) === name &&
-      (extension?.installNamespace ?? namespace) === namespace,
-  );
+  const managers = evidence.workloads({
+    namespace: extension?.installNamespace,
+    labels: extensionLabels(name),
+  });
   return {
     operator: packageIdentity(extension?.packageName ?? name),
     evidence: {

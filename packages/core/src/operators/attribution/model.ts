@@ -1,4 +1,5 @@
 import type { Evidence } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { StringMap } from '../../kubernetes';
 import type { Workload } from '../../workloads/model';
 import type {
   ClusterExtension,
@@ -26,8 +27,11 @@ export interface ClusterEvidence {
   roles: WriterRole[];
   bindings: AccountBinding[];
   webhooks: WebhookConfiguration[];
-  /** Deployments, StatefulSets and DaemonSets. */
-  workloads: KindedWorkload[];
+  /** The Deployments, StatefulSets and DaemonSets that match. Each is decoded, so narrow them. */
+  workloads(where: {
+    namespace?: string;
+    labels?: StringMap;
+  }): KindedWorkload[];
   service(namespace: string, name: string): Workload | undefined;
   /** Whether it is known that no workload of any kind runs as `namespace/name`. */
   isUnused(account: string): boolean;

@@ -5,7 +5,7 @@ import type {
 import { sortedSet } from '../../collections';
 import {
   distinctManagers,
-  extensionNameOf,
+  extensionLabels,
   managerKey,
 } from '../attribution/attribute';
 import type {
@@ -33,17 +33,15 @@ function namedManagers(
   evidence: ClusterEvidence,
 ): ManagerRef[] {
   if (offers.length > 0) return offers.flatMap(it => it.managers);
-  const extensions = extensionsOf(id, evidence);
   return [
     ...releasesOf(id, evidence).flatMap(({ namespace, deployments }) =>
       deployments.map(name => ({ kind: 'Deployment', namespace, name })),
     ),
-    ...evidence.workloads.filter(({ namespace, declaration }) =>
-      extensions.some(
-        it =>
-          it.name === extensionNameOf(declaration.labels) &&
-          it.installNamespace === namespace,
-      ),
+    ...extensionsOf(id, evidence).flatMap(
+      ({ name, installNamespace: namespace }) =>
+        namespace
+          ? evidence.workloads({ namespace, labels: extensionLabels(name) })
+          : [],
     ),
   ];
 }
@@ -51,11 +49,11 @@ function namedManagers(
 /** Those that exist, the one that reconciles the most CRDs first. */
 function existing(refs: ManagerRef[], evidence: ClusterEvidence) {
   const mentions = Map.groupBy(refs, managerKey);
-  const names = new Set(refs.map(it => it.name));
   const count = (it: KindedWorkload) =>
     mentions.get(managerKey(it))?.length ?? 0;
-  return evidence.workloads
-    .filter(it => names.has(it.name) && count(it) > 0)
+  return sortedSet(refs.map(it => it.namespace))
+    .flatMap(namespace => evidence.workloads({ namespace }))
+    .filter(it => count(it) > 0)
     .sort((a, b) => count(b) - count(a) || a.name.length - b.name.length);
 }
 

@@ -78,7 +78,9 @@ function promisedHooks(
 ): OperatorWebhook[] {
   return csv.hooks.map(hook => {
     const target = `${csv.namespace}/${hook.deployment}`;
-    const servers = evidence.workloads.filter(it => pathOf(it) === target);
+    const servers = evidence
+      .workloads({ namespace: csv.namespace })
+      .filter(it => it.name === hook.deployment);
     const seen =
       servers.length > 0
         ? readiness(servers)

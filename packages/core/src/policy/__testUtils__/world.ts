@@ -4,12 +4,26 @@ import { readReport } from '../reports';
 import { ResultIndex } from '../ResultIndex';
 import { toRow } from '../rows';
 
-const GROUPS = { Deployment: 'apps', ReplicaSet: 'apps', Service: '' };
+export const KNATIVE = 'serving.knative.dev';
+const KINDS = {
+  Deployment: [{ group: 'apps' }],
+  ReplicaSet: [{ group: 'apps' }],
+  Service: [
+    { group: '' },
+    { group: KNATIVE, refKind: { kind: 'Service', group: KNATIVE } },
+  ],
+};
 
 /** `Pod/a` in the namespace `shop`. */
 export function ref(path) {
-  const [kind, name] = path.split('/');
-  return { cluster: 'lab', namespace: 'shop', kind, name };
+  const [, kind, group, name] = /^(\w+)(?:\.(.+))?\/(.+)$/.exec(path);
+  return {
+    cluster: 'lab',
+    namespace: 'shop',
+    kind,
+    name,
+    ...(group && { group }),
+  };
 }
 
 export const on = (path, policy = 'p', more = {}) => ({
@@ -22,14 +36,21 @@ export const on = (path, policy = 'p', more = {}) => ({
 /** An index over objects and reports that a test sets one by one. */
 export function world() {
   const objects = new Map();
-  const feed = { cluster: 'lab', isStale: () => false };
+  const reports = new Map();
+  const source = {
+    cluster: 'lab',
+    read: (_, name) => structuredClone(reports.get(name)),
+    isStale: () => false,
+  };
+  const related = object =>
+    objects.get(objectKey(object))?.related?.map(ref) ?? [];
   let isBlind = false;
   const index = new ResultIndex({
     find: object => objects.get(objectKey(object)),
     isKnownAbsent: () => !isBlind,
-    groupOf: kind => GROUPS[kind],
-    holdersOf: object =>
-      objects.get(objectKey(object))?.holders?.map(ref) ?? [],
+    kindsNamed: kind => KINDS[kind] ?? [],
+    workloadsBehind: related,
+    workloadsOf: related,
     select: (_, __, selector) =>
       [...objects.values()]
         .filter(({ labels }) => labels && matchesSelector(selector, labels))
@@ -40,7 +61,10 @@ export function world() {
     index,
     object(path, fields) {
       const object = ref(path);
-      const owner = fields?.owner && { ...ref(fields.owner), uid: 'u' };
+      const owner = fields?.owner && {
+        ...ref(fields.owner),
+        uid: fields.ownerUid ?? 'u',
+      };
       if (fields)
         objects.set(objectKey(object), { uid: 'u', ...fields, owner, object });
       else objects.delete(objectKey(object));
@@ -49,25 +73,27 @@ export function world() {
     },
     report(name, results) {
       const metadata = { namespace: 'shop', name };
-      index.set(feed, metadata, results && readReport({ metadata, results }));
+      const before = reports.get(name);
+      reports.set(name, results && readReport({ metadata, results }));
+      index.set(source, metadata, before, reports.get(name));
     },
     blind(value) {
       isBlind = value;
       index.touchSources();
     },
     wholeRowsOf(path) {
-      index.settle();
+      index.flush();
       return rows(index.findingsOf(ref(path), undefined, true));
     },
     rowsOf(path) {
-      index.settle();
+      index.flush();
       return rows(index.findingsOf(ref(path), undefined));
     },
-    homeless() {
-      index.settle();
+    unattached() {
+      index.flush();
       return rows(
         index
-          .leftOver(
+          .unattached(
             () => false,
             () => undefined,
           )

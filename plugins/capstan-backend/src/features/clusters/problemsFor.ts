@@ -1,5 +1,6 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { namespaceRefOf } from '@capstan-gitops/core';
 import type { Belonging, Sights } from '../../ownership/Sights';
 import type { Tenants } from '../../ownership/Tenants';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
@@ -24,7 +25,7 @@ export async function problemsFor(
       components.inheritanceOf(object).traits.owner,
       tenancy?.sideOf({
         cluster: object.cluster,
-        namespace: object.kind === 'Namespace' ? object.name : object.namespace,
+        namespace: namespaceRefOf(object).name,
       }).tenant,
     ],
   }));

@@ -4,9 +4,9 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
   CapstanConfig,
-  MirroredKind,
   OperatorCluster,
   OperatorIndexService,
+  OwnedObjects,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   absencesOf,
@@ -37,7 +37,7 @@ interface InstallsParts {
   directory: Directory;
   operators: OperatorIndexService;
   subscriptions: Subscriptions;
-  replicaSets?: MirroredKind<ReplicaSet>;
+  replicaSets?: OwnedObjects<ReplicaSet>;
 }
 
 /** Only a package describes itself. Otherwise the last cluster speaks, as in the catalog. */
@@ -133,13 +133,11 @@ export class Installs {
         );
         return own.length > 0 && own.every(isCurrent);
       },
-      replicaSetsOf({ namespace, uid }) {
-        if (replicaSets?.sourceOf(cluster.name, namespace)?.state !== 'live')
-          return [];
-        return [...replicaSets.entries()]
-          .filter(it => it.cluster === cluster.name)
-          .flatMap(({ object }) => (object.owner?.uid === uid ? object : []));
-      },
+      replicaSetsOf: workload =>
+        replicaSets?.mirrored.sourceOf(cluster.name, workload.namespace)
+          ?.state === 'live'
+          ? replicaSets.ownedBy(cluster.name, workload)
+          : [],
       expiryOf,
       now: Date.now(),
     };

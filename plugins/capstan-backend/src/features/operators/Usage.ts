@@ -13,7 +13,6 @@ import {
   compareText,
   kindId,
   ownerOf,
-  workloadKinds,
   type CensusedInstance,
   type CrdUser,
   type InstanceCensus,
@@ -85,19 +84,16 @@ export class Usage {
 
   /** A workload such as a Rollout is an instance too, even where its group is not watched. */
   #instances(): Map<string, CensusedInstance> {
-    const { config, workloads, operators } = this.parts;
-    const crds = new Map(
-      workloadKinds(config.workloads)
-        .filter(spec => spec.optional)
-        .map(spec => [spec.kind, kindId(spec)]),
-    );
+    const { workloads, operators } = this.parts;
     const all = new Map<string, CensusedInstance>();
-    for (const { object, workload } of workloads.all()) {
-      const { cluster, namespace, kind } = object;
-      const crd = crds.get(kind);
-      if (!crd) continue;
-      const notReady = workload.status.health === 'degraded';
-      all.set(keyOf(cluster, workload), { crd, cluster, namespace, notReady });
+    for (const kind of workloads.graph.workloadKinds()) {
+      if (!kind.spec.optional) continue;
+      const crd = kindId(kind.spec);
+      for (const { cluster, object } of kind.entries()) {
+        const { namespace, status } = object;
+        const notReady = status.health === 'degraded';
+        all.set(keyOf(cluster, object), { crd, cluster, namespace, notReady });
+      }
     }
     for (const { crd, cluster, instance } of operators.instances.all()) {
       const { namespace, notReady = false } = instance;

@@ -1,6 +1,6 @@
 import type {
-  MirroredKind,
   OperatorIndexService,
+  OwnedObjects,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { objectKey, type ReplicaSet } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
@@ -14,7 +14,7 @@ const COMPARE_MS = 200;
 /** Says what changed about operators and custom resources. Returns the function that stops it. */
 export function signalOperators(parts: {
   operators: OperatorIndexService;
-  replicaSets?: MirroredKind<ReplicaSet>;
+  replicaSets?: OwnedObjects<ReplicaSet>;
   subscriptions: Subscriptions;
   workloads: WorkloadIndex;
 }): () => void {
@@ -63,7 +63,7 @@ export function signalOperators(parts: {
       if (objects.some(it => subscriptions.shows('operators', objectKey(it))))
         changedAll();
     }),
-    replicaSets?.subscribe(({ cluster, after }) => {
+    replicaSets?.mirrored.subscribe(({ cluster, after }) => {
       if (!after?.owner) return;
       const owner = { ...after.owner, cluster, namespace: after.namespace };
       subscriptions.changed('operators', { keys: [objectKey(owner)] });

@@ -42,10 +42,10 @@ export function startOperators(services: OperatorServices): void {
   }
 
   const reads = new Reads(mirror);
-  // Only the roles of these features grant them.
+  // Only the roles of these features grant ReplicaSets.
   const replicaSets =
     config.rollouts.enabled || config.policy.enabled
-      ? mirror.watch(replicaSetKind)
+      ? services.workloads.graph.watchOwned(replicaSetKind)
       : undefined;
   const base = {
     ...services,

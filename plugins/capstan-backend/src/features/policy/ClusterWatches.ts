@@ -3,6 +3,7 @@ import {
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
+  GraphService,
   MirroredCluster,
   MirroredKind,
   MirrorService,
@@ -19,44 +20,40 @@ import { GatekeeperWatches } from './GatekeeperWatches';
 
 export interface WatchOptions {
   mirror: MirrorService;
-  attribution: ResultIndex;
+  graph: GraphService;
+  index: ResultIndex;
   reportKinds: KindSpec<Report>[];
   readsGatekeeper: boolean;
-  /** The attribution has work to do. */
-  onWork(): void;
-  /** Something changed that bears on every placement; if it is no news, only times did. */
-  onSweep(isNews: boolean): void;
+  /** The index needs a flush. */
+  onDirty(): void;
+  /** Gatekeeper's audit changed, which bears on every placement. Unless `isNews`, only its times did. */
+  onAuditChange(isNews: boolean): void;
 }
 
 /** What is watched in one cluster for the sake of policy results. */
 export class ClusterWatches {
   readonly gatekeeper?: GatekeeperWatches;
   readonly #reports: StoppableKind<Report>[];
-  readonly #owned = new Map<string, StoppableKind<Owned>>();
+  #owned: StoppableKind<Owned>[] = [];
 
   constructor(
     private readonly cluster: MirroredCluster,
     private readonly options: WatchOptions,
   ) {
-    const { mirror, onSweep } = options;
+    const { mirror, onAuditChange } = options;
     this.#reports = options.reportKinds
       // A Role cannot grant a cluster-scoped kind.
       .filter(({ namespaced }) => namespaced || !cluster.namespaces)
       .map(spec => mirror.watchIn(cluster.name, spec));
-    for (const kind of this.#reports) this.#feedFrom(kind);
+    for (const kind of this.#reports) this.#indexReports(kind);
     if (!options.readsGatekeeper) return;
     this.gatekeeper = new GatekeeperWatches(mirror, cluster, {
-      kind: kind => this.#feedFrom(kind),
-      sweep: onSweep,
+      kind: kind => this.#indexReports(kind),
+      change: onAuditChange,
     });
   }
 
-  /** Pods or Jobs, while they are watched. */
-  owned(kind: string): MirroredKind<Owned> | undefined {
-    return this.#owned.get(kind);
-  }
-
-  /** Those that could hold a result of a namespace or, given none, of any. */
+  /** The sources that could hold a result of a namespace or, given none, of any. */
   sources(namespace?: string): SourceState[] {
     return [
       ...this.#reports.flatMap(kind =>
@@ -77,42 +74,48 @@ export class ClusterWatches {
     this.gatekeeper?.constraintKinds.refresh();
     const states = this.sources().map(({ state }) => state);
     if (states.every(state => state === 'not-installed')) {
-      for (const kind of this.#owned.values()) kind.stop();
-      this.#owned.clear();
-    } else if (states.includes('live') && this.#owned.size === 0) {
+      for (const kind of this.#owned) kind.stop();
+      this.#owned = [];
+    } else if (states.includes('live') && this.#owned.length === 0) {
       for (const spec of ownedKinds) this.#watchOwned(spec);
     }
   }
 
   stop(): void {
     this.gatekeeper?.stop();
-    for (const kind of [...this.#reports, ...this.#owned.values()]) kind.stop();
+    for (const kind of [...this.#reports, ...this.#owned]) kind.stop();
   }
 
-  #feedFrom(kind: MirroredKind<Report>): void {
-    const { attribution, onWork } = this.options;
+  #indexReports(kind: MirroredKind<Report>): void {
+    const { index, onDirty } = this.options;
     const cluster = this.cluster.name;
-    const feed = {
+    const source = {
       cluster,
+      read(namespace: string, name: string) {
+        const report = kind.get(cluster, namespace, name);
+        // Each read of packed bytes is a new copy, and findings keep its checks.
+        if (report && kind.spec.offHeap) kind.spec.share?.(report);
+        return report;
+      },
       isStale(namespace: string) {
-        const source = kind.sourceOf(cluster, namespace);
-        return !source || !isCurrent(source);
+        const state = kind.sourceOf(cluster, namespace);
+        return !state || !isCurrent(state);
       },
     };
     kind.subscribe(({ before, after }) => {
-      attribution.set(feed, (after ?? before)!, after);
-      onWork();
+      index.set(source, (after ?? before)!, before, after);
+      onDirty();
     });
   }
 
   #watchOwned(spec: KindSpec<Owned>): void {
-    const { mirror, attribution, onWork } = this.options;
-    const kind = mirror.watchIn(this.cluster.name, spec);
-    this.#owned.set(spec.kind, kind);
+    const { graph, index, onDirty } = this.options;
+    const kind = graph.watchOwnedIn(this.cluster.name, spec);
+    this.#owned.push(kind);
     kind.subscribe(({ cluster, before, after }) => {
       const { namespace, name } = (after ?? before)!;
-      attribution.touch({ cluster, namespace, kind: spec.kind, name });
-      onWork();
+      index.touch({ cluster, namespace, kind: spec.kind, name });
+      onDirty();
     });
   }
 }

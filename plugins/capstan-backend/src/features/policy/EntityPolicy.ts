@@ -20,7 +20,7 @@ import {
   policyVerdictOf,
 } from '@capstan-gitops/core';
 import type { LiveEntities, LiveEntity } from '../../workloads/LiveEntities';
-import type { Assessed, Assessor } from './Assessor';
+import type { Assessed, PolicyEvaluator } from './PolicyEvaluator';
 
 const WORST_ROWS = 3;
 
@@ -35,7 +35,7 @@ export class EntityPolicy {
 
   constructor(
     private readonly entities: LiveEntities,
-    private readonly assessor: Assessor,
+    private readonly evaluator: PolicyEvaluator,
     private readonly environmentOrder: string[],
   ) {}
 
@@ -62,7 +62,7 @@ export class EntityPolicy {
         .map(fault => toRow(fault, this.environmentOrder)),
       total: matching.length,
       facets: filter.facets(this.environmentOrder),
-      sources: this.assessor.sourcesOf(live.placements),
+      sources: this.evaluator.sourcesOf(live.placements),
     };
   }
 
@@ -71,7 +71,7 @@ export class EntityPolicy {
     live: LiveEntity,
   ): DeploymentsResponse {
     const byKey = new Map(
-      this.assessor
+      this.evaluator
         .assessWhole(live.placements)
         .map(assessed => [objectKey(assessed.object), assessed]),
     );
@@ -91,7 +91,7 @@ export class EntityPolicy {
   }
 
   #summarise({ entity, placements }: LiveEntity) {
-    const all = this.assessor.assessWhole(placements);
+    const all = this.evaluator.assessWhole(placements);
     const faults = faultsOf(all.flatMap(({ findings }) => findings));
     const order = orderEnvironments(
       all.map(({ environment }) => environment),
@@ -101,7 +101,7 @@ export class EntityPolicy {
       environment ? order.indexOf(environment) : order.length;
     const summary: PolicySummaryResponse = {
       entityRef: stringifyEntityRef(entity),
-      ...policyVerdictOf(all, faults, this.assessor.unsearchedFor(entity)),
+      ...policyVerdictOf(all, faults, this.evaluator.unsearchedFor(entity)),
       placements: all
         .sort(
           (a, b) =>

@@ -6,6 +6,7 @@ import {
   objectKey,
   ownerOf,
   policyVerdictOf,
+  SetMap,
   type EntityFaults,
   type Fault,
   type JudgedEntity,
@@ -13,7 +14,7 @@ import {
 import { randomUUID } from 'node:crypto';
 import { teamAmong, type Row, type Rows } from '../../ownership/OwnershipIndex';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
-import type { Assessor, Place } from './Assessor';
+import type { PolicyEvaluator, Place } from './PolicyEvaluator';
 
 /** The results of no entity. */
 interface Unattached {
@@ -23,7 +24,7 @@ interface Unattached {
 }
 
 /** What one caller may see. */
-interface Reader {
+interface Caller {
   /** Absent if that is every entity. */
   readable?: ReadonlySet<string>;
   readsUnattached: boolean;
@@ -38,17 +39,19 @@ interface Member {
   last?: JudgedEntity;
 }
 
-/** The faults of every entity and of none, for one state of the roster. Only what changed is worked out again. */
+/** The faults of every entity and of none, for one state of the ownership index. Only what changed is worked out again. */
 export class FaultIndex {
   readonly id = randomUUID();
   readonly #members: Member[];
   readonly #placed: Set<string>;
+  /** The rows of which a team is the owner or the tenant. */
+  readonly #byTeam = new SetMap<Row>();
   readonly #unattached = new Map<boolean, Unattached & { version: number }>();
 
   constructor(
     private readonly ownership: Rows,
     workloads: WorkloadIndex,
-    private readonly assessor: Assessor,
+    private readonly evaluator: PolicyEvaluator,
   ) {
     const placementsOf = workloads.placer();
     this.#members = ownership.entities
@@ -59,7 +62,7 @@ export class FaultIndex {
           object,
           environment,
         })),
-        unsearched: assessor.unsearchedFor(entity),
+        unsearched: evaluator.unsearchedFor(entity),
       }))
       .filter(({ places }) => places.length > 0)
       .sort((a, b) => compareText(a.entityRef, b.entityRef));
@@ -68,6 +71,10 @@ export class FaultIndex {
         places.map(({ object }) => objectKey(object)),
       ),
     );
+    for (const row of ownership.rows.values()) {
+      for (const team of [row.owner, row.tenant])
+        if (team) this.#byTeam.add(team, row);
+    }
   }
 
   entityRefs(): string[] {
@@ -77,28 +84,32 @@ export class FaultIndex {
   entities(
     isWanted: (member: Pick<Member, 'entityRef' | 'owner'>) => boolean,
   ): JudgedEntity[] {
-    return this.#members.filter(isWanted).map(member => this.#judge(member));
+    return this.#members
+      .filter(isWanted)
+      .map(member => this.#verdictOf(member));
   }
 
-  /** What names a component is about to be someone's, so only those who read all entities see it. */
+  /** A workload that names a component is not ownerless, so only callers who read all entities see it here. */
   unattached(readsAll: boolean): Unattached {
-    const version = this.assessor.version();
+    const version = this.evaluator.version();
     const known = this.#unattached.get(readsAll);
     if (known?.version === version) return known;
-    const left = this.assessor.leftOver(key => this.#isLeft(key, readsAll));
-    const faultsIn = (groups: typeof left) =>
-      faultsOf(groups.flatMap(({ findings }) => findings));
-    const byTeam = [...Map.groupBy(left, ({ team }) => team)]
-      .map(([owner, groups]) => ({ owner, faults: faultsIn(groups) }))
+    const groups = this.evaluator.unattached(key =>
+      this.#isUnattached(key, readsAll),
+    );
+    const faultsIn = (some: typeof groups) =>
+      faultsOf(some.flatMap(({ findings }) => findings));
+    const byTeam = [...Map.groupBy(groups, ({ team }) => team)]
+      .map(([owner, some]) => ({ owner, faults: faultsIn(some) }))
       .sort((a, b) => compareText(a.owner ?? '', b.owner ?? ''));
-    const unattached = { version, faults: faultsIn(left), byTeam };
+    const unattached = { version, faults: faultsIn(groups), byTeam };
     this.#unattached.set(readsAll, unattached);
     return unattached;
   }
 
   /** The faults that a caller sees under a team's name, and not an entity's. */
-  ofTeams(reader: Reader): EntityFaults[] {
-    const { readable, readsUnattached, ownershipRefs } = reader;
+  ofTeams(caller: Caller): EntityFaults[] {
+    const { readable, readsUnattached, ownershipRefs } = caller;
     const isListed = (team?: string) =>
       team !== undefined && (readsUnattached || ownershipRefs?.includes(team));
     const faults = new Map(
@@ -107,13 +118,12 @@ export class FaultIndex {
       ),
     );
     // A team sees its workloads, whatever became of their claims.
-    const isHidden = (key: string, { entities, object }: Row) =>
-      this.#isLeft(key, !readable)
-        ? !readsUnattached && !isListed(this.assessor.teamOf(object))
+    const isHidden = ({ entities, object }: Row) =>
+      this.#isUnattached(objectKey(object), !readable)
+        ? !readsUnattached && !isListed(this.evaluator.teamOf(object))
         : !entities.some(({ ref }) => readable?.has(ref) ?? true);
-    const hidden = [...this.ownership.rows].flatMap(([key, row]) =>
-      teamAmong(ownershipRefs, row) && isHidden(key, row) ? row : [],
-    );
+    const own = ownershipRefs?.flatMap(team => [...this.#byTeam.values(team)]);
+    const hidden = [...new Set(own)].filter(isHidden);
     const byTeam = Map.groupBy(hidden, row => teamAmong(ownershipRefs, row));
     for (const [team, rows] of byTeam) {
       const places = rows.map(({ object, environment }) => ({
@@ -122,23 +132,23 @@ export class FaultIndex {
       }));
       const all = [
         ...(faults.get(team) ?? []),
-        ...this.assessor.assess(places),
+        ...this.evaluator.assess(places),
       ];
       faults.set(team, faultsOf(all.flatMap(({ findings }) => findings)));
     }
     return Array.from(faults, ([owner, found]) => ({ owner, faults: found }));
   }
 
-  #isLeft(key: string, readsAll: boolean): boolean {
+  #isUnattached(key: string, readsAll: boolean): boolean {
     return (
       !this.#placed.has(key) &&
       (readsAll || !this.ownership.rows.get(key)?.isClaiming)
     );
   }
 
-  #judge(member: Member): JudgedEntity {
+  #verdictOf(member: Member): JudgedEntity {
     const { entityRef, owner, places, unsearched, last } = member;
-    const assessed = this.assessor.assess(places);
+    const assessed = this.evaluator.assess(places);
     const isSame =
       last?.assessed.length === assessed.length &&
       assessed.every((item, index) => item === last.assessed[index]);

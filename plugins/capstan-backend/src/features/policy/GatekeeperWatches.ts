@@ -45,19 +45,19 @@ export class GatekeeperWatches {
     cluster: MirroredCluster,
     on: {
       kind(kind: MirroredKind<Constraint>): void;
-      sweep(isNews: boolean): void;
+      change(isNews: boolean): void;
     },
   ) {
     this.#templates = mirror.watchIn(cluster.name, constraintTemplateKind);
     this.#configs = mirror.watchIn(cluster.name, gatekeeperConfigKind);
-    this.#templates.subscribe(() => on.sweep(true));
-    this.#configs.subscribe(() => on.sweep(true));
+    this.#templates.subscribe(() => on.change(true));
+    this.#configs.subscribe(() => on.change(true));
     this.constraintKinds = new ConstraintKinds(mirror, cluster, {
-      change: () => on.sweep(true),
+      change: () => on.change(true),
       kind: kind => {
         on.kind(kind);
         kind.subscribe(({ before, after }) =>
-          on.sweep(
+          on.change(
             !isDeepStrictEqual(withoutTimes(before), withoutTimes(after)) ||
               this.#wasAwaited(before),
           ),

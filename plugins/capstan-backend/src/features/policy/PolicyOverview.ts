@@ -32,7 +32,7 @@ import type { OwnershipIndex, Rows } from '../../ownership/OwnershipIndex';
 import type { Visibility } from '../../ownership/Visibility';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
-import type { Assessor } from './Assessor';
+import type { PolicyEvaluator } from './PolicyEvaluator';
 import type { Paging } from './EntityPolicy';
 import { FaultIndex } from './FaultIndex';
 
@@ -78,7 +78,7 @@ export class PolicyOverview {
     private readonly workloads: WorkloadIndex,
     private readonly ownership: OwnershipIndex,
     private readonly visibility: Visibility,
-    private readonly assessor: Assessor,
+    private readonly evaluator: PolicyEvaluator,
     private readonly subscriptions: Subscriptions,
   ) {
     this.#order = workloads.settings.environments;
@@ -93,7 +93,10 @@ export class PolicyOverview {
     const known = this.#rankings.get(key);
     if (known) {
       const filter = new FaultFilter(query);
-      return { ...this.assessor.coverage(filter, known.gaps), ...known.answer };
+      return {
+        ...this.evaluator.coverage(filter, known.gaps),
+        ...known.answer,
+      };
     }
     const { entities, ofTeams, coverage, filter, gaps } = view.attached();
     const all = [...entities, ...ofTeams];
@@ -147,7 +150,7 @@ export class PolicyOverview {
     const filter = new FaultFilter(query);
     const faults = filter.pick(view.unattached?.().faults ?? []);
     return {
-      ...this.assessor.coverage(filter),
+      ...this.evaluator.coverage(filter),
       items: pageOf(faults, query).map(fault => toRow(fault, this.#order)),
       total: faults.length,
       facets: filter.facets(this.#order),
@@ -201,7 +204,7 @@ export class PolicyOverview {
       : new Set<string>();
     const all =
       this.#faults.get(rows) ??
-      new FaultIndex(rows, this.workloads, this.assessor);
+      new FaultIndex(rows, this.workloads, this.evaluator);
     this.#faults.set(rows, all);
 
     const isReadable = (ref: string) => readable?.has(ref) ?? true;
@@ -213,7 +216,7 @@ export class PolicyOverview {
     const unattached = () => all.unattached(readable === undefined);
     const attached = () => {
       const filter = new FaultFilter(query);
-      const mayMatch = (name: string) => this.assessor.mayMatch(name, filter);
+      const mayMatch = (name: string) => this.evaluator.mayMatch(name, filter);
       const entities = all
         .entities(
           it => isReadable(it.entityRef) && isWanted(it.entityRef, it.owner),
@@ -224,7 +227,7 @@ export class PolicyOverview {
         .filter(({ owner }) => isWanted(undefined, owner))
         .map(({ owner, faults }) => ({ owner, faults: filter.pick(faults) }));
       const gaps = entities.flatMap(({ verdict }) => verdict?.gaps ?? []);
-      const coverage = this.assessor.coverage(filter, gaps);
+      const coverage = this.evaluator.coverage(filter, gaps);
       return { entities, ofTeams, filter, coverage, gaps };
     };
     const refs = all.entityRefs();
@@ -232,7 +235,7 @@ export class PolicyOverview {
       /** All that the view's faults depend on. */
       inputs: () => [
         all.id,
-        this.assessor.revision(),
+        this.evaluator.revision(),
         query,
         readsUnattached,
         mine,

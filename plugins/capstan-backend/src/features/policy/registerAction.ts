@@ -1,5 +1,6 @@
 import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
 import {
+  isKind,
   POLICY_RESULTS,
   POLICY_SEVERITIES,
   type PolicyPlacement,
@@ -18,7 +19,7 @@ import { policyQuery } from './queries';
 function describeUnchecked(placement: PolicyPlacement): string[] {
   const { cluster, namespace, kind, name, status, gaps } = placement;
   const isUnchecked = status === 'not-evaluated' || status === 'no-engine';
-  return isUnchecked && kind !== 'Service' && gaps.length === 0
+  return isUnchecked && !isKind(placement, 'Service') && gaps.length === 0
     ? [
         `In ${cluster}: no policy has evaluated the ${kind} ${namespace}/${name}.`,
       ]

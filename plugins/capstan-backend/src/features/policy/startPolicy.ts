@@ -17,9 +17,9 @@ import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Deployments } from '../../workloads/Deployments';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { LiveEntities } from '../../workloads/LiveEntities';
-import { Assessor } from './Assessor';
+import { PolicyEvaluator } from './PolicyEvaluator';
 import { EntityPolicy } from './EntityPolicy';
-import { FiledResults } from './FiledResults';
+import { LiveResults } from './LiveResults';
 import { PolicyOverview } from './PolicyOverview';
 import { registerAction } from './registerAction';
 import { ENTITY_POLICY_PATH, policyRouter } from './router';
@@ -51,16 +51,16 @@ export function startPolicy(services: PolicyServices): void {
     return;
   }
 
-  const results = new FiledResults(
+  const results = new LiveResults(
     mirror,
-    workloads,
+    workloads.graph,
     services.operators,
-    config.policy,
+    config,
   );
-  const assessor = new Assessor(mirror, workloads, results);
+  const evaluator = new PolicyEvaluator(mirror, workloads, results);
   const entityPolicy = new EntityPolicy(
     services.entities,
-    assessor,
+    evaluator,
     config.environments,
   );
   const fleetPolicy = new PolicyOverview(
@@ -68,7 +68,7 @@ export function startPolicy(services: PolicyServices): void {
     workloads,
     services.ownership,
     services.visibility,
-    assessor,
+    evaluator,
     subscriptions,
   );
 
@@ -78,11 +78,9 @@ export function startPolicy(services: PolicyServices): void {
   httpRouter.use(policyRouter(access, entityPolicy, fleetPolicy));
   registerAction(services.actionsRegistry, entityPolicy);
   // A scan that only renews times is not signalled. Pages show those when they next poll.
-  results.onChange(({ changes, sweep }) => {
-    const news = changes.filter(({ isNews }) => isNews);
-    const objects = news.flatMap(({ home }) => home ?? []);
-    subscriptions.changed('policy', sweep === 'news' ? undefined : { objects });
-    if (news.length > 0 || (sweep && sweep !== 'times'))
+  results.onChange(({ news: keys, all }) => {
+    subscriptions.changed('policy', all === 'news' ? undefined : { keys });
+    if (keys.length > 0 || (all && all !== 'times'))
       subscriptions.changed('policyOverview');
   });
   lifecycle.addShutdownHook(() => results.stop());

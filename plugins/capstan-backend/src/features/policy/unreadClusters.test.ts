@@ -1,15 +1,14 @@
 import { standInWorkloads } from '../deployments/__testUtils__/standIns';
-import { Assessor } from './Assessor';
+import { PolicyEvaluator } from './PolicyEvaluator';
 import { EntityPolicy } from './EntityPolicy';
 import { FaultIndex } from './FaultIndex';
 
 const check = { result: 'pass', severity: 'none', engine: 'e', policy: 'p' };
-/** A stand-in for the filing, in which every workload passes. */
+/** A stand-in for the live results, in which every workload passes. */
 const results = {
   onChange() {},
-  settle() {},
-  owners: { groupOf: () => 'apps' },
-  attribution: {
+  flush() {},
+  index: {
     countWide: () => 0,
     findingsOf: object => [{ check, time: 0, object }],
     unreadKindsIn: () => [],
@@ -33,15 +32,15 @@ it.each([
     jest
       .spyOn(workloads, 'sources')
       .mockReturnValue([{ cluster: 'far', kind: 'Deployment', ...state }]);
-    const assessor = new Assessor(mirror, workloads, results);
+    const evaluator = new PolicyEvaluator(mirror, workloads, results);
     const rows = await ownership.read();
     const [, entity] = rows.entities;
     const live = { entity, placements: workloads.placementsOf(entity) };
-    const policy = new EntityPolicy({ read: async () => live }, assessor, []);
+    const policy = new EntityPolicy({ read: async () => live }, evaluator, []);
 
     expect((await policy.summary()).status).toBe(expected);
     expect(
-      new FaultIndex(rows, workloads, assessor)
+      new FaultIndex(rows, workloads, evaluator)
         .entities(() => true)
         .map(({ verdict }) => verdict.status),
     ).toEqual(['passing', expected]);

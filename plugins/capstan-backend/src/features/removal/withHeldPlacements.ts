@@ -23,9 +23,9 @@ export function withHeldPlacements(
     // What runs is known all the same, and the route of the holds reports the failure.
     const own = await holds.list(response.entityRef).catch(() => []);
     const held = missing.flatMap(record => {
-      const { cluster, namespace, kind, name } = record;
+      const { cluster, namespace, kind, group, name } = record;
       const { linkedBy, environment, guest } = record;
-      const object = { cluster, namespace, kind, name };
+      const object = { cluster, namespace, kind, group, name };
       const hold = own.find(it => it.cluster === cluster);
       if (!hold) return [];
       const reason = `Cluster ${hold.cluster} no longer has it, and removals are on hold. ${hold.reason}`;

@@ -2,9 +2,9 @@ import { policyRecord, waitFor } from '@capstan-gitops/devcluster';
 import { configOf, recordOf } from '../../deployments/__testUtils__/standIns';
 import { createGraph } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { WorkloadIndex } from '../../../workloads/WorkloadIndex';
-import { Assessor } from '../Assessor';
+import { PolicyEvaluator } from '../PolicyEvaluator';
 import { EntityPolicy } from '../EntityPolicy';
-import { FiledResults } from '../FiledResults';
+import { LiveResults } from '../LiveResults';
 
 const cluster = 'production';
 const nothing = () => {};
@@ -65,8 +65,8 @@ export async function replay(scene: string, name: string) {
     cluster: nothing,
     onChange: () => nothing,
   };
-  const results = new FiledResults(mirror, workloads, operators, config.policy);
-  const assessor = new Assessor(mirror, workloads, results);
+  const results = new LiveResults(mirror, workloads.graph, operators, config);
+  const evaluator = new PolicyEvaluator(mirror, workloads, results);
   const claims = workloads.components.claimsOn(`component:default/${name}`);
   const annotations = recordOf(claims.map(({ object }) => object));
   const entity = { kind: 'Component', metadata: { name, annotations } };
@@ -74,7 +74,7 @@ export async function replay(scene: string, name: string) {
     entity,
     placements: workloads.placementsOf(entity),
   });
-  const policy = new EntityPolicy({ read }, assessor, []);
+  const policy = new EntityPolicy({ read }, evaluator, []);
   try {
     return await waitFor(
       async () => {

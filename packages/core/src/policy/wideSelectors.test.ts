@@ -18,13 +18,13 @@ it('counts once what the selectors of a namespace spread too widely, for as long
     [
       lab.rowsOf('Deployment/d0'),
       lab.wholeRowsOf('Deployment/d0'),
-      lab.homeless(),
+      lab.unattached(),
     ].map(rows => rows.length);
   expect(counts()).toEqual([100, 100, 0]);
 
   lab.object('Deployment/last', { labels });
   // Every workload's answer changes, not only the new one's.
-  expect(lab.index.settle().changes).toHaveLength(101);
+  expect(lab.index.flush().news).toHaveLength(101);
   expect(counts()).toEqual([1, 100, 100]);
   expect(lab.rowsOf('Deployment/d0')).toMatchObject([
     { policy: 'p7', result: 'fail' },

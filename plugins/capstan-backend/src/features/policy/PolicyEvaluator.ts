@@ -1,104 +1,111 @@
 import type { Entity } from '@backstage/catalog-model';
-import type {
-  ObjectRef,
-  PolicyCoverage,
-  Gap,
-  SourceState,
+import {
+  isKind,
+  type Gap,
+  type ObjectRef,
+  type PolicyCoverage,
+  type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  MirroredKind,
-  MirrorService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   gapsOfAudit,
   judgeUnlisted,
   mayClaim,
-  namespaceKind,
-  namespaceOf,
+  namespaceKey,
+  namespaceRefOf,
   objectKey,
+  qualifiedKind,
   type Assessment,
   type Audit,
-  type Declared,
   type FaultFilter,
   type Finding,
 } from '@capstan-gitops/core';
+import { LRUCache } from 'lru-cache';
+import { IdleCache } from '../../ownership/IdleCache';
 import { borrowedBy } from '../../workloads/borrowedBy';
 import type { WorkloadIndex, Placed } from '../../workloads/WorkloadIndex';
-import type { FiledResults } from './FiledResults';
+import type { LiveResults } from './LiveResults';
 import { hasEngine, unreadGaps } from './gaps';
 
 export type Place = Pick<Placed, 'object' | 'environment'>;
 export type Assessed = Place &
   Assessment & {
-    /** How many of its results selectors spread too widely. */
+    /** How many of its results come from wide selectors. */
     wide: number;
   };
 
-type Reach = Pick<Assessment, 'gaps' | 'hasEngine'>;
+/** How well the results of a namespace can be read. */
+type Coverage = Pick<Assessment, 'gaps' | 'hasEngine'>;
 
-/** How many widely spread results one entity's pages show. */
+/** How many results of wide selectors one entity's pages show. */
 const MAX_WIDE_RESULTS = 20_000;
 const TOO_WIDE =
   'Selectors in reports give too many workloads the same results. Each workload counts only the gravest, and the Policy page lists all of them once, for their namespace.';
 
+/** How many placements of entities' own pages are cached. */
+const MAX_RECENT = 500;
+
 const NO_AUDIT: Audit = { constraints: [], broken: [], exempted: [] };
 
 /**
- * Says what is known of placements. An assessment is the same object for as
- * long as it holds, so callers can tell what they need not work out again.
+ * Joins a placement's results with what could not be read. While an assessment
+ * is cached it is the same object, so callers can cache what they derive from it.
  */
-export class Assessor {
+export class PolicyEvaluator {
   #version = 0;
   #workloadChanges = 0;
-  readonly #assessed = new Map<string, Assessed>();
-  readonly #reaches = new Map<string, Reach>();
+  /** By object key. The Policy page needs every placement, and an entity's pages a few. */
+  readonly #all = new IdleCache<Map<string, Assessed>>();
+  readonly #recent = new IdleCache<LRUCache<string, Assessed>>();
+  readonly #coverages = new Map<string, Coverage>();
   readonly #audits = new Map<string, Audit>();
-  readonly #namespaces: MirroredKind<Declared>;
 
   constructor(
     private readonly mirror: MirrorService,
     private readonly workloads: WorkloadIndex,
-    private readonly results: FiledResults,
+    private readonly results: LiveResults,
   ) {
-    this.#namespaces = mirror.watch(namespaceKind(workloads.settings));
-    results.onChange(({ changes, sweep }) => {
-      if (sweep) this.#forgetAll();
-      if (changes.length > 0) this.#version++;
-      for (const { home } of changes)
-        if (home) this.#assessed.delete(objectKey(home));
+    results.onChange(({ changed, all }) => {
+      if (all) this.#forgetAll();
+      if (changed.length > 0) this.#version++;
+      this.#forget(changed);
     });
     // Constraints match workloads and their Namespaces by label.
     workloads.onChange(({ objects }) => {
       this.#workloadChanges++;
-      if (objects.some(({ kind }) => kind === 'Namespace')) this.#forgetAll();
-      for (const object of objects) this.#assessed.delete(objectKey(object));
+      if (objects.some(it => isKind(it, 'Namespace'))) this.#forgetAll();
+      this.#forget(objects.map(objectKey));
     });
   }
 
   /** Grows with each change of any result. */
   version(): number {
-    this.results.settle();
+    this.results.flush();
     return this.#version;
   }
 
   /** Grows with each change that can alter an assessment. */
   revision(): number {
+    // An answer from a caller's cache counts as a use of the assessments behind it.
+    this.#all.get(() => new Map());
     return this.version() + this.#workloadChanges;
   }
 
-  /** For the fleet: of the results that selectors spread too widely, each has only the gravest. */
+  /** For the Policy page. Of the results of wide selectors, each placement has only the gravest. */
   assess(places: readonly Place[]): Assessed[] {
-    this.results.settle();
-    return this.#joinBorrowed(places.map(place => this.#assessOne(place)));
+    this.results.flush();
+    const cache = this.#all.get(() => new Map());
+    return this.#joinBorrowed(places.map(it => this.#cached(it, cache)));
   }
 
-  /** For one entity: with those results too, unless they are too many even here. */
+  /** For one entity. It has all results of wide selectors, unless they are too many even for that. */
   assessWhole(places: readonly Place[]): Assessed[] {
-    this.results.settle();
-    const own = places.map(place => this.#assessOne(place));
+    this.results.flush();
+    const cache = this.#recent.get(() => new LRUCache({ max: MAX_RECENT }));
+    const own = places.map(it => this.#cached(it, cache));
     const fits = own.reduce((sum, it) => sum + it.wide, 0) <= MAX_WIDE_RESULTS;
     return this.#joinBorrowed(
-      own.map(it => (fits && it.wide > 0 ? this.#workOut(it, true) : it)),
+      own.map(it => (fits && it.wide > 0 ? this.#assess(it, true) : it)),
     );
   }
 
@@ -109,7 +116,7 @@ export class Assessor {
       const { object } = item;
       const ref = borrowedBy({
         object,
-        workload: this.workloads.workload(object),
+        workload: this.workloads.components.readingOf(object),
       });
       const lender =
         ref && own.find(other => objectKey(other.object) === objectKey(ref));
@@ -121,32 +128,32 @@ export class Assessor {
         gaps: [...item.gaps, ...lender.gaps],
       };
     });
-    return joined.filter((_, components) => !borrowed.has(own[components]));
+    return joined.filter((_, at) => !borrowed.has(own[at]));
   }
 
   /** The gaps of an entity beside those of its known placements. */
   unsearchedFor(entity: Entity): Gap[] {
     const sources = this.workloads
       .unsearchedFor(entity)
-      .filter(({ kind }) => kind !== 'Service');
+      .filter(({ kind, group }) => kind !== 'Service' || group);
     return unreadGaps(sources, ', so some workloads may be missing');
   }
 
-  /** The findings of no object, and of the top owners that `isLeft` picks by key. */
-  leftOver(
-    isLeft: (key: string) => boolean,
+  /** The findings of no object, and of the objects that `isUnattached` picks by key. */
+  unattached(
+    isUnattached: (key: string) => boolean,
   ): { team?: string; findings: Finding[] }[] {
-    this.results.settle();
+    this.results.flush();
     const { components } = this.workloads;
-    return this.results.attribution
-      .leftOver(
-        isLeft,
+    return this.results.index
+      .unattached(
+        isUnattached,
         object =>
           components.readingOf(object)?.environment ??
           components.inheritanceOf(object).environment,
       )
-      .map(({ home, findings }) => ({
-        team: home && this.teamOf(home),
+      .map(({ target, findings }) => ({
+        team: target && this.teamOf(target),
         findings,
       }));
   }
@@ -170,7 +177,7 @@ export class Assessor {
 
   /** The state of the clusters that a filter concerns. `more` are the gaps of the placements that the caller sees. */
   coverage(filter: FaultFilter, more: Gap[] = []): PolicyCoverage {
-    this.results.settle();
+    this.results.flush();
     const gaps: Gap[] = [];
     const clusters = this.mirror
       .clusters()
@@ -204,7 +211,7 @@ export class Assessor {
     const { traits, teraskyOwner, ignored } = components.inheritanceOf(object);
     const team =
       components.readingOf(object)?.owner ?? traits.owner ?? teraskyOwner;
-    const place = { ...object, namespace: namespaceOf(object) };
+    const place = { ...object, namespace: namespaceRefOf(object).name };
     return place.namespace && !ignored && mayClaim(settings.claims, team, place)
       ? team
       : undefined;
@@ -219,32 +226,41 @@ export class Assessor {
     return audit;
   }
 
+  #forget(keys: string[]): void {
+    for (const cache of [this.#all.peek(), this.#recent.peek()])
+      for (const key of keys) cache?.delete(key);
+  }
+
   #forgetAll(): void {
     this.#version++;
-    this.#assessed.clear();
-    this.#reaches.clear();
+    this.#all.clear();
+    this.#recent.clear();
+    this.#coverages.clear();
     this.#audits.clear();
   }
 
-  #assessOne({ object, environment }: Place): Assessed {
+  #cached(
+    { object, environment }: Place,
+    cache: Map<string, Assessed> | LRUCache<string, Assessed>,
+  ): Assessed {
     const key = objectKey(object);
-    const known = this.#assessed.get(key);
+    const known = cache.get(key);
     if (known && known.environment === environment) return known;
-    const assessed = this.#workOut({ object, environment }, false);
-    this.#assessed.set(key, assessed);
+    const assessed = this.#assess({ object, environment }, false);
+    cache.set(key, assessed);
     return assessed;
   }
 
-  #workOut({ object, environment }: Place, isWhole: boolean): Assessed {
-    const { cluster, kind } = object;
-    const { attribution } = this.results;
-    const listed = attribution.findingsOf(object, environment, isWhole);
-    const wide = attribution.countWide(object);
-    const reach = this.#reachOf(object);
+  #assess({ object, environment }: Place, isWhole: boolean): Assessed {
+    const { cluster } = object;
+    const { index } = this.results;
+    const listed = index.findingsOf(object, environment, isWhole);
+    const wide = index.countWide(object);
+    const coverage = this.#coverageOf(object);
     const { passed, gaps } = this.#judgeUnlisted(object, listed);
     if (wide > 1 && !isWhole)
       gaps.push({ type: 'truncated', cluster, reason: TOO_WIDE });
-    const stale = reach.gaps.length > 0 || undefined;
+    const stale = coverage.gaps.length > 0 || undefined;
     const passes = passed.map(({ pass, auditedAt }) => ({
       check: pass,
       time: auditedAt,
@@ -253,25 +269,27 @@ export class Assessor {
     return {
       object,
       environment,
-      kind,
+      kind: qualifiedKind(object),
       findings: [...listed, ...passes],
-      gaps: [...reach.gaps, ...gaps],
-      hasEngine: reach.hasEngine,
+      gaps: [...coverage.gaps, ...gaps],
+      hasEngine: coverage.hasEngine,
       wide,
     };
   }
 
   #judgeUnlisted(object: ObjectRef, listed: Finding[]) {
-    const { cluster, namespace } = object;
-    const { owners } = this.results;
-    const audit = this.#auditOf(cluster);
-    const namespaceLabels = this.#namespaces.get(cluster, '', namespace)
-      ?.declaration.labels;
+    const audit = this.#auditOf(object.cluster);
+    if (audit.constraints.length === 0) return { passed: [], gaps: [] };
+    const { lookup, related } = this.results;
+    const { components } = this.workloads;
+    const namespaceLabels = components.declarationOf(
+      namespaceRefOf(object),
+    )?.labels;
     const judge = (of: ObjectRef, findings: Finding[]) =>
       judgeUnlisted(
         {
           object: of,
-          group: owners.groupOf(of.kind) ?? '',
+          group: of.group ?? lookup.kindsNamed(of.kind)[0]?.group ?? '',
           workload: this.workloads.workload(of),
           namespaceLabels,
         },
@@ -280,30 +298,29 @@ export class Assessor {
       );
     const own = judge(
       object,
-      listed.filter(it => !it.isBeside),
+      listed.filter(it => !it.isRelated),
     );
     // A list that is cut may have left out a Service in front of the workload.
     if (
       audit.constraints.some(it => it.totalViolations > it.listedViolations)
     ) {
-      for (const service of owners.holders.servicesOf(object)) {
-        const { gaps } = judge(service.object, listed);
+      for (const service of related.servicesOf(object)) {
+        const { gaps } = judge(service, listed);
         own.gaps.push(...gaps.filter(({ type }) => type === 'truncated'));
       }
     }
     return own;
   }
 
-  /** How well the results of an object's namespace can be read. */
-  #reachOf({ cluster, namespace }: ObjectRef): Reach {
-    const key = `${cluster}/${namespace}`;
-    const reach = this.#reaches.get(key) ?? this.#judge(cluster, namespace);
-    this.#reaches.set(key, reach);
-    return reach;
+  #coverageOf(object: ObjectRef): Coverage {
+    const key = namespaceKey(object);
+    const coverage = this.#coverages.get(key) ?? this.#readCoverage(object);
+    this.#coverages.set(key, coverage);
+    return coverage;
   }
 
-  #judge(cluster: string, namespace: string): Reach {
-    const { attribution, owners } = this.results;
+  #readCoverage({ cluster, namespace }: ObjectRef): Coverage {
+    const { index } = this.results;
     const watches = this.results.watchesOf(cluster);
     if (!watches?.covers(namespace)) {
       const reason = 'Capstan no longer watches this namespace or its cluster.';
@@ -314,10 +331,11 @@ export class Assessor {
     }
     const sources = watches.sources(namespace);
     const gaps = unreadGaps(sources);
-    const unread = attribution
+    const unread = index
       .unreadKindsIn(cluster, namespace)
       .flatMap(
-        kind => owners.sourceOf({ cluster, namespace, kind, name: '' }) ?? [],
+        kind =>
+          this.workloads.sourceOf({ cluster, namespace, kind, name: '' }) ?? [],
       );
     return {
       gaps:

@@ -1,12 +1,11 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { identityOf, type KindSpec } from '../kubernetes';
+import { identityOf, qualifiedKind, type KindSpec } from '../kubernetes';
 import {
   controllerOf,
   type Controller,
   type Owned,
 } from '../kubernetes/ownership';
-import type { ReplicaSet } from '../kubernetes/replicaSets';
-import { newestFirst } from '../rollouts/revisions';
+import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
 import type { Subject } from './model';
 
 /**
@@ -23,6 +22,7 @@ export const ownedKinds: readonly KindSpec<Owned>[] = [
   namespaced: true,
   optional: false,
   metadataOnly: true,
+  offHeap: true,
   project: raw => ({
     ...identityOf(raw),
     createdAt: '',
@@ -35,21 +35,22 @@ export const ownedKinds: readonly KindSpec<Owned>[] = [
  *
  * @public
  */
-export interface Lineage {
+export interface OwnerLookup {
   /** `owner` is left out where results should stop at the object. */
   find(
     object: ObjectRef,
   ): { uid: string; owner?: Controller; isRetired?: boolean } | undefined;
   /** Whether an object that is not found is known not to exist. */
   isKnownAbsent(object: ObjectRef): boolean;
-  /** Nothing for a kind that is not watched. */
-  groupOf(kind: string): string | undefined;
+  /** The watched kinds of a name, with what refs say of each if that is more than the name. */
+  kindsNamed(
+    kind: string,
+  ): { group: string; refKind?: Pick<ObjectRef, 'kind' | 'group'> }[];
 }
 
-/** Where a subject's results belong. */
-interface Trace {
-  /** The top owner. Absent if the subject is not, or is no longer, what has its name. */
-  home?: ObjectRef;
+interface TopOwner {
+  /** Absent if the subject no longer exists, even if another object has its name. */
+  owner?: ObjectRef;
   isRetired?: boolean;
   /** A Pod, ReplicaSet or Job on the way up that could not be read. */
   unread?: ObjectRef;
@@ -88,57 +89,70 @@ export function isRetired(
   );
 }
 
-/** Engines outlive pods, and Pods may be forbidden. The name still tells the owner. */
-function traceByName(object: ObjectRef, lineage: Lineage, depth: number) {
-  const isAbsent = lineage.isKnownAbsent(object);
+/** Results outlive their pods, and Pods may be forbidden. A name still tells the owner. */
+function climbByName(object: ObjectRef, lookup: OwnerLookup, depth: number) {
+  const isAbsent = lookup.isKnownAbsent(object);
   // A ReplicaSet that is gone has been replaced.
   if (isAbsent && object.kind === 'ReplicaSet') return {};
   for (const [pattern, kinds] of NAMING.get(object.kind) ?? []) {
     const name = pattern.exec(object.name)?.[1];
     for (const kind of name ? kinds : []) {
       const owner = { ...object, kind, name: name! };
-      if (!NAMING.has(kind) && !lineage.find(owner)) continue;
-      const trace = climb(owner, undefined, lineage, depth + 1);
-      if (trace.home || trace.isRetired) return trace;
+      if (!NAMING.has(kind) && !lookup.find(owner)) continue;
+      const top = climb(owner, undefined, lookup, depth + 1);
+      if (top.owner || top.isRetired) return top;
     }
   }
   return isAbsent ? {} : { unread: object };
 }
 
+/** Where a reference gives no group, its uid tells kinds of one name apart. */
+function identify(
+  object: ObjectRef,
+  uid: string | undefined,
+  lookup: OwnerLookup,
+) {
+  const kinds = uid ? lookup.kindsNamed(object.kind) : [];
+  if (kinds.length < 2) return object;
+  const refs = kinds.map(({ refKind }) => ({ ...object, ...refKind }));
+  return refs.find(ref => lookup.find(ref)?.uid === uid) ?? object;
+}
+
 function climb(
   object: ObjectRef,
   uid: string | undefined,
-  lineage: Lineage,
+  lookup: OwnerLookup,
   depth: number,
-): Trace {
+): TopOwner {
   if (depth > MAX_DEPTH) return {};
-  const found = lineage.find(object);
+  const found = lookup.find(object);
   if (!found) {
-    return NAMING.has(object.kind)
-      ? traceByName(object, lineage, depth)
-      : { home: object };
+    return NAMING.has(qualifiedKind(object))
+      ? climbByName(object, lookup, depth)
+      : { owner: object };
   }
   if (uid && uid !== found.uid) return {};
-  if (!found.owner) return { home: object };
-  const { kind, name } = found.owner;
+  if (!found.owner) return { owner: object };
+  const { cluster, namespace } = object;
+  const { kind, name, uid: ownerUid } = found.owner;
+  const owner = identify({ cluster, namespace, kind, name }, ownerUid, lookup);
   // Whether a ReplicaSet is retired depends on its owner, so that is looked up too.
-  const above = climb(
-    { ...object, kind, name },
-    found.owner.uid,
-    lineage,
-    depth + 1,
-  );
-  return found.isRetired ? { isRetired: true } : above;
+  const top = climb(owner, ownerUid, lookup, depth + 1);
+  return found.isRetired ? { isRetired: true } : top;
 }
 
-export function traceSubject(
+/** Follows owner references from a subject to the object on which its results are shown. */
+export function topOwnerOf(
   cluster: string,
   { namespace, kind, name, group, uid }: Subject,
-  lineage: Lineage,
-): Trace {
-  // Knative has a Service, and OpenKruise a StatefulSet.
-  const isNamesake = group && group !== (lineage.groupOf(kind) ?? group);
-  return isNamesake || !kind
-    ? {}
-    : climb({ cluster, namespace, kind, name }, uid, lineage, 0);
+  lookup: OwnerLookup,
+): TopOwner {
+  if (!kind) return {};
+  const object = { cluster, namespace, kind, name };
+  const kinds = lookup.kindsNamed(kind);
+  if (!group || kinds.length === 0)
+    return climb(identify(object, uid, lookup), uid, lookup, 0);
+  // Knative has a Service, and OpenKruise a StatefulSet, which may not be watched.
+  const own = kinds.find(it => it.group === group);
+  return own ? climb({ ...object, ...own.refKind }, uid, lookup, 0) : {};
 }

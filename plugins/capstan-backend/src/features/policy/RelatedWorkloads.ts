@@ -1,0 +1,173 @@
+import {
+  isKind,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  GraphService,
+  OperatorIndexService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  admitUse,
+  equalTo,
+  matchesSelector,
+  objectKey,
+  SetMap,
+  Sides,
+  useOf,
+  type IndexedWorkload,
+  type InstanceTie,
+  type Subject,
+  type WorkloadSettings,
+} from '@capstan-gitops/core';
+
+/** Controllers put these on pods, so no pod template has them. */
+const GENERATED_LABELS = [
+  'rollouts-pod-template-hash',
+  'pod-template-hash',
+  'statefulset.kubernetes.io/pod-name',
+];
+
+type Link = InstanceTie & { workload: ObjectRef; entityRef: string };
+
+/** What was worked out for one cluster. */
+interface ClusterLinks {
+  /** By the key of a custom resource. */
+  links?: Map<string, Link[]>;
+  /** By namespace, and then by the uid of an owner. */
+  owned: Map<string, SetMap<ObjectRef>>;
+}
+
+function isInFront(service: IndexedWorkload, workload: IndexedWorkload) {
+  const wanted = equalTo(service.declaration.selector).filter(
+    ({ key }) => !GENERATED_LABELS.includes(key),
+  );
+  // A Rollout that borrows its pod template has only its selector.
+  const { selector, podLabels } = workload.declaration;
+  return (
+    !isKind(workload.object, 'Service') &&
+    wanted.length > 0 &&
+    matchesSelector(wanted, { ...selector, ...podLabels })
+  );
+}
+
+/** An Application that delivers several components does not say which one a resource belongs to. */
+function closest(links: Link[]): Link[] {
+  const direct = links.filter(it => it.linkedBy !== 'argo-application');
+  const isShared = new Set(links.map(it => it.entityRef)).size > 1;
+  const usable = direct.length > 0 || isShared ? direct : links;
+  const near = usable.filter(
+    it => it.workload.namespace === it.instance.namespace,
+  );
+  return near.length > 0 ? near : usable;
+}
+
+/** Finds the workloads that share the results of a Service or a custom resource. */
+export class RelatedWorkloads {
+  readonly #clusters = new Map<string, ClusterLinks>();
+
+  constructor(
+    private readonly graph: GraphService,
+    private readonly operators: OperatorIndexService,
+    private readonly settings: WorkloadSettings,
+  ) {}
+
+  /** To be called when a cluster's custom resources may be linked to other workloads. */
+  invalidate(cluster: string): void {
+    this.#clusters.delete(cluster);
+  }
+
+  behind(object: ObjectRef): ObjectRef[] {
+    const service = this.graph.components.readingOf(object);
+    if (!service || !this.#isUnclaimedService(object)) return [];
+    return this.#beside(object).flatMap(it =>
+      isInFront(service, it) ? it.object : [],
+    );
+  }
+
+  /** The Services whose results a workload shares. */
+  servicesOf(object: ObjectRef): ObjectRef[] {
+    const workload = this.graph.components.readingOf(object);
+    if (!workload) return [];
+    return this.#beside(object).flatMap(it =>
+      this.#isUnclaimedService(it.object) && isInFront(it, workload)
+        ? it.object
+        : [],
+    );
+  }
+
+  ofResource(
+    object: ObjectRef,
+    { uid, group }: Pick<Subject, 'uid' | 'group'>,
+  ): ObjectRef[] {
+    const { cluster, namespace } = object;
+    const known: ClusterLinks = this.#clusters.get(cluster) ?? {
+      owned: new Map(),
+    };
+    this.#clusters.set(cluster, known);
+    known.links ??= this.#linksIn(cluster);
+    const links = (known.links.get(objectKey(object)) ?? []).filter(
+      ({ crd, instance }) =>
+        (!uid || instance.uid === uid) &&
+        (!group || crd.slice(crd.indexOf('.') + 1) === group),
+    );
+    const linked = closest(links).map(({ workload }) => workload);
+    if (linked.length > 0 || !uid || !namespace) return linked;
+    // A workload names its owners, even those of kinds that are not watched.
+    const owned = known.owned.get(namespace) ?? this.#byOwner(object);
+    known.owned.set(namespace, owned);
+    return [...owned.values(uid)];
+  }
+
+  #beside({ cluster, namespace }: ObjectRef): IndexedWorkload[] {
+    return [...this.graph.workloads(cluster, namespace)];
+  }
+
+  /** A Service with a claim is a placement, and shows its own results. */
+  #isUnclaimedService(object: ObjectRef): boolean {
+    return isKind(object, 'Service') && !this.graph.components.claimBy(object);
+  }
+
+  #byOwner(place: ObjectRef): SetMap<ObjectRef> {
+    const owned = new SetMap<ObjectRef>();
+    for (const { object } of this.#beside(place)) {
+      for (const uid of this.graph.workload(object)?.runtime?.owners ?? [])
+        owned.add(uid, object);
+    }
+    return owned;
+  }
+
+  #linksIn(cluster: string): Map<string, Link[]> {
+    const { graph, operators } = this;
+    if (operators.instances.size === 0) return new Map();
+    const crds = operators.cluster(cluster)?.crds();
+    const links = [...graph.workloads(cluster)].flatMap(it =>
+      isKind(it.object, 'Service') ? [] : this.#linksOf(it),
+    );
+    return Map.groupBy(links, ({ crd, instance: { namespace, name } }) => {
+      const kind = crds?.get(crd)?.crd.kind ?? '';
+      return objectKey({ cluster, namespace, kind, name });
+    });
+  }
+
+  #linksOf({ object: workload, owner }: IndexedWorkload): Link[] {
+    const { graph, operators, settings } = this;
+    const claim = graph.components.claimBy(workload);
+    const entityRef = claim?.entityRef ?? '';
+    const isAdmitted = (link: InstanceTie) => {
+      // Results are indexed without the catalog, so only stated owners count.
+      const sides = new Sides(graph.components, settings, () => false);
+      const member = sides.of(workload, claim?.own);
+      const sharedWith = member.sharedWith ?? [];
+      return admitUse(
+        useOf(link),
+        { entityRef, holder: { owner, members: [member], sharedWith } },
+        { sideOf: sides.of.bind(sides) },
+        settings.claims,
+      );
+    };
+    return operators.instances
+      .tiesOf(entityRef, operators.workloads([workload]))
+      .filter(link => link.cluster === workload.cluster && isAdmitted(link))
+      .map(link => ({ ...link, workload, entityRef }));
+  }
+}
