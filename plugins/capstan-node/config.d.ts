@@ -200,6 +200,11 @@ export interface Config {
           | 'resume'
           | 'restart'
         >;
+        /**
+         * The delivery providers' actions to offer, each as `provider/action`.
+         * Default: none.
+         */
+        allowDelivery?: string[];
       };
 
       /** Tells owners when a rollout degrades or waits for them. */

@@ -9,6 +9,8 @@ export * from './git';
 export * from './kubernetes';
 export * from './operators';
 export * from './policy';
+export * from './providers/argocd';
+export * from './providers/argoRollouts';
 export * from './providers/workloadKinds';
 export * from './rollouts';
 export * from './stamping';

@@ -11,6 +11,8 @@ import { notificationService } from '@backstage/plugin-notifications-node';
 import { signalsServiceRef } from '@backstage/plugin-signals-node';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  capstanDeliveryExtensionPoint,
+  capstanRolloutExtensionPoint,
   capstanWorkloadKindsExtensionPoint,
   graphServiceRef,
   microfrontendIndexServiceRef,
@@ -28,6 +30,7 @@ import { startFormController } from './features/forms/controller/startFormContro
 import { startForms } from './features/forms/startForms';
 import { Access } from './http/Access';
 import { mountFarmApi } from './farm/farmApi';
+import { farmRolloutsRouter } from './farm/rolloutsRouter';
 import { limitRequests } from './http/limitRequests';
 import { startMicrofrontendServer } from './features/microfrontends/server/startMicrofrontendServer';
 import { startController } from './features/microfrontends/controller/startController';
@@ -35,7 +38,9 @@ import { startMicrofrontendPortal } from './features/microfrontends/portal/start
 import { startOperators } from './features/operators/startOperators';
 import { startPolicy } from './features/policy/startPolicy';
 import { startRemoval } from './features/removal/startRemoval';
-import { startRollouts } from './features/deployments/startRollouts';
+import { ProviderRegistry } from './features/deployments/ProviderRegistry';
+import { startDeployments } from './features/deployments/startDeployments';
+import { addBuiltInProviders } from './providers';
 import { OwnershipIndex } from './ownership/OwnershipIndex';
 import { Sights } from './ownership/Sights';
 import { Tenants } from './ownership/Tenants';
@@ -62,6 +67,9 @@ export const capstanPlugin = createBackendPlugin({
     env.registerExtensionPoint(capstanWorkloadKindsExtensionPoint, {
       addWorkloadKind: kind => void workloadKinds.push(kind),
     });
+    const providers = new ProviderRegistry();
+    env.registerExtensionPoint(capstanDeliveryExtensionPoint, providers);
+    env.registerExtensionPoint(capstanRolloutExtensionPoint, providers);
 
     env.registerInit({
       deps: {
@@ -147,14 +155,20 @@ export const capstanPlugin = createBackendPlugin({
         };
         lifecycle.addShutdownHook(signalChanges({ ...shared, publisher }));
         httpRouter.use(clustersRouter(shared, problems));
-        startRollouts(shared);
+        addBuiltInProviders(providers, shared);
+        const details = startDeployments(shared, providers);
+        shared.farmApi.use(farmRolloutsRouter(shared, details));
         startPolicy(shared);
         startRemoval(shared);
         startOperators(shared);
         startMicrofrontendPortal(shared);
         await startMicrofrontendServer(shared);
         startController(shared);
-        startFormController(shared, await startForms(shared));
+        const deliveryFailures = () => details?.deliveries.failures() ?? [];
+        startFormController(
+          shared,
+          await startForms({ ...shared, deliveryFailures }),
+        );
         await leaderTasks.start(services);
       },
     });

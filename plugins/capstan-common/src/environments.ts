@@ -1,11 +1,6 @@
 import type { Facet } from './facets';
 import type { ObjectRef } from './problems';
-import type {
-  ArgoApplication,
-  CanaryWeight,
-  RolloutDetails,
-  RolloutPause,
-} from './rollouts';
+import type { CanaryWeight, RolloutDetails, RolloutPause } from './rollouts';
 import type { SourceState } from './sources';
 import type { Health, Placement } from './workloads';
 
@@ -28,7 +23,7 @@ export interface EnvironmentsQuery {
 }
 
 /**
- * One row of the Environments page: a Rollout or a plain workload.
+ * One row of the Environments page: a workload.
  *
  * @public
  */
@@ -44,23 +39,23 @@ export interface EnvironmentItem
       | 'message'
       | 'update'
       | 'stale'
+      | 'delivery'
+      | 'argo'
     > {
   health: Health;
   /** Absent for a workload that belongs to no entity. */
   entityRef?: string;
-  /** A full ref: who answers for the workload. */
+  /** A full ref: who is responsible for the workload. */
   owner?: string;
-  /** For an Argo Rollout. */
   rollout?: Pick<
     RolloutDetails,
-    'strategy' | 'strategyLabel' | 'aborted' | 'promoted'
+    'provider' | 'strategy' | 'strategyLabel' | 'aborted' | 'promoted'
   > & {
     /** `index` counts from 0 and equals `count` when all steps are done. */
     step?: { index: number; count: number };
     weight?: CanaryWeight;
     pause?: RolloutPause;
   };
-  argo?: ArgoApplication;
 }
 
 /**
@@ -81,7 +76,7 @@ export interface EnvironmentsResponse {
   };
   /** Every source that could hold a row. */
   sources: SourceState[];
-  /** The sources of the rows' weights and Argo CD state. */
+  /** The sources of the rows' weights and deliveries. */
   detailSources: SourceState[];
   /** Why whole clusters may be missing. */
   errors: string[];

@@ -19,12 +19,15 @@ export interface Gap {
   /**
    * Why something is `unavailable`. With `stale`, the answer has the last known data.
    * With `unmatched`, a workload names an object that was not found.
+   * With `failed`, a provider threw an error.
    */
-  state?: 'stale' | 'forbidden' | 'unmatched';
+  state?: 'stale' | 'forbidden' | 'unmatched' | 'failed';
   /** ISO time at which the source was last known to be current. */
   since?: string;
   /** The part of a placement that is affected, such as `revisions`, `analysis` or `argo`. */
   part?: string;
+  /** The part's name, ready to show. */
+  title?: string;
   /** On the operators' routes: the kind of evidence that is affected. */
   topic?: GapTopic;
   /** On the operators' routes: the same as `reason`. */

@@ -1,3 +1,5 @@
+import type { OfferedActions } from './actions';
+
 /**
  * How far a Deployment, StatefulSet, DaemonSet or Rollout has replaced its pods.
  *
@@ -36,7 +38,7 @@ export interface Versions {
 }
 
 /**
- * `current` is the newest revision of a Deployment; the rest are a Rollout's.
+ * `current` is the newest revision of a plain workload. A rollout provider gives the others.
  *
  * @public
  */
@@ -120,7 +122,7 @@ export interface RolloutPause {
 }
 
 /**
- * Pending, Running, Successful, Failed, Error or Inconclusive. A later Argo may add others.
+ * Pending, Running, Successful, Failed, Error or Inconclusive. A provider may add others.
  *
  * @public
  */
@@ -160,7 +162,7 @@ export interface AnalysisRun {
   name: string;
   phase: AnalysisPhase;
   message?: string;
-  /** It was ended before its verdict, so its phase `Successful` is none. */
+  /** It was ended before its verdict, so the phase `Successful` does not mean that it passed. */
   stoppedEarly?: boolean;
   purpose:
     | 'step'
@@ -186,7 +188,7 @@ export interface RolloutExperiment {
   name: string;
   phase: AnalysisPhase;
   message?: string;
-  /** It was ended before its verdict, so its phase `Successful` is none. */
+  /** It was ended before its verdict, so the phase `Successful` does not mean that it passed. */
   stoppedEarly?: boolean;
   revision?: number;
   /** Whether it judges the newest revision. */
@@ -209,17 +211,16 @@ export const ROLLOUT_ACTIONS = [
 export type RolloutAction = (typeof ROLLOUT_ACTIONS)[number];
 
 /**
- * What an Argo Rollout adds to a placement. The placement's `health` and
- * `message` are the Rollout's phase and message.
+ * How far a release is, as its rollout provider reads it.
  *
  * @public
  */
-export interface RolloutDetails {
+export interface RolloutProgress {
   /** For `other`, show `strategyLabel` and the phase alone. */
   strategy: 'canary' | 'blue-green' | 'other';
   /** "Canary", "Blue-green", or the name of a strategy that is not known. */
   strategyLabel: string;
-  /** Healthy, Progressing, Paused or Degraded; a later Argo may add others. */
+  /** The provider's own word for the release's state, such as Healthy or Paused. */
   phase: string;
   aborted: boolean;
   /** Whether the newest revision is the stable one, so that nothing is being rolled out. */
@@ -244,79 +245,25 @@ export interface RolloutDetails {
   experiments: RolloutExperiment[];
   /** The workload whose pod template it borrows. That one is not listed as a placement. */
   borrows?: { kind: string; name: string };
-  /** Those that apply now and that the caller may take, in the order to offer them. */
-  actions: RolloutAction[];
-  /** Why actions that apply are missing from `actions`. Absent while actions are switched off. */
-  actionsWithheld?: string;
-  /** Send back the value that was shown when the person chose the action. */
-  resourceVersion: string;
-}
-
-/**
- * The body of
- * `POST /entities/:kind/:namespace/:name/rollouts/:cluster/:ns/:rollout/:action`.
- *
- * Errors have Backstage's usual form, with a message for a person: 403 when
- * the caller may not act or actions are off, 404 when the rollout is not the
- * entity's, 409 when it changed in a way that matters or the action no longer
- * applies, and 503 when the cluster gives no answer or refuses Capstan. Never
- * retry a 409 unasked.
- *
- * @public
- */
-export interface RolloutActionRequest {
-  resourceVersion: string;
-}
-
-/** @public */
-export interface RolloutActionResponse {
-  action: RolloutAction;
-  /** The Rollout's version after the action. */
-  resourceVersion: string;
-}
-
-/**
- * One source of an Argo CD Application, at the revision that was deployed.
- *
- * @public
- */
-export interface DeployedSource {
-  /** `dry` is the commit that a hydrator rendered, `hydrated` its output. */
-  type: 'git' | 'chart' | 'oci' | 'dry' | 'hydrated';
-  /** Text to show, without credentials: `github.com/shop/gitops`. */
-  repository: string;
-  /** The path in the repository, or the chart's name. */
-  path?: string;
-  /** A commit, chart version or digest. Absent before the first sync. */
-  revision?: string;
-  /** The revision as it is shown: seven characters of a commit, or a whole version. */
-  shortRevision?: string;
-  /** An http or https link to the commit, where one can be made. */
+  /** An http or https link to the release in the provider's own pages. */
   url?: string;
 }
 
 /**
- * The Argo CD Application that manages a placement.
+ * What the object that steers a workload's release adds to its placement. The
+ * placement's `health` and `message` are then those of the release.
  *
  * @public
  */
-export interface ArgoApplication {
+export interface RolloutDetails extends RolloutProgress, OfferedActions {
+  /** The provider's id, such as `argo-rollouts`. */
+  provider: string;
+  /** The provider's name, ready to show. */
+  title: string;
+  /** The steering object, in the placement's namespace. It may be the workload itself. */
+  kind: string;
   name: string;
-  namespace: string;
-  /** Where Argo CD runs, which need not be the placement's cluster. */
-  cluster: string;
-  /** Synced, OutOfSync or Unknown. */
-  sync: string;
-  /** Healthy, Progressing, Suspended, Degraded, Missing or Unknown. */
-  health: string;
-  /** Whether a sync is running now. */
-  syncing: boolean;
-  /** Several for a multi-source app; the commit that a developer merged comes first with a hydrator. */
-  sources: DeployedSource[];
-  /** ISO time of the last successful sync. */
-  deployedAt?: string;
-  /** The present error, or that of the last sync if it failed. */
-  error?: { message: string; at?: string };
-  /** A link to the Application in Argo CD, if its address is configured. */
-  url?: string;
+  /** The names of the `offers`. */
+  actions: RolloutAction[];
+  resourceVersion: string;
 }

@@ -1,8 +1,8 @@
+import type { OfferedActions } from './actions';
 import type { Gap } from './gaps';
 import type { PolicyVerdict } from './policy';
 import type { ObjectRef, Problem } from './problems';
 import type {
-  ArgoApplication,
   Revision,
   RollingUpdate,
   RolloutDetails,
@@ -20,6 +20,92 @@ export type Health =
  * @public
  */
 export type PlacementLink = 'annotation' | 'terasky' | 'adoption' | 'selector';
+
+/**
+ * One source of a delivery, at the revision that was deployed.
+ *
+ * @public
+ */
+export interface DeployedSource {
+  /** `dry` is the commit that a hydrator rendered, `hydrated` its output. */
+  type: 'git' | 'chart' | 'oci' | 'dry' | 'hydrated';
+  /** Text to show, without credentials: `github.com/shop/gitops`. */
+  repository: string;
+  /** The path in the repository, or the chart's name. */
+  path?: string;
+  /** A commit, chart version or digest. Absent before the first sync. */
+  revision?: string;
+  /** The revision as it is shown: seven characters of a commit, or a whole version. */
+  shortRevision?: string;
+  /** An http or https link to the commit, where one can be made. */
+  url?: string;
+}
+
+/**
+ * How a delivery is going, as its provider reads it.
+ *
+ * @public
+ */
+export interface DeliveryStatus {
+  health: Health;
+  /** The provider's own word for the health, such as Suspended. */
+  phase?: string;
+  /** The reason for the health, or the present error. */
+  message?: string;
+  /** With a hydrator, the commit that a developer merged comes first. */
+  sources: DeployedSource[];
+  /** Whether the cluster matches the sources. Absent if the provider does not compare them. */
+  sync?: 'synced' | 'syncing' | 'out-of-sync' | 'unknown';
+  /** ISO time of the last successful delivery. */
+  deployedAt?: string;
+  /** The present error, or that of the last delivery if it failed. */
+  error?: { message: string; at?: string };
+  /** An http or https link to the object in the provider's own pages. */
+  url?: string;
+}
+
+/**
+ * The object that delivers a placement, such as an Argo CD Application.
+ *
+ * @public
+ */
+export interface Delivery extends DeliveryStatus, OfferedActions {
+  /** The provider's id, such as `argocd`. */
+  provider: string;
+  /** The provider's name, ready to show. */
+  title: string;
+  kind: string;
+  name: string;
+  namespace: string;
+  /** Where the object is, which need not be the placement's cluster. */
+  cluster: string;
+}
+
+/**
+ * The Argo CD Application that manages a placement.
+ *
+ * @public
+ */
+export interface ArgoApplication {
+  name: string;
+  namespace: string;
+  /** Where Argo CD runs, which need not be the placement's cluster. */
+  cluster: string;
+  /** Synced, OutOfSync or Unknown. */
+  sync: string;
+  /** Healthy, Progressing, Suspended, Degraded, Missing or Unknown. */
+  health: string;
+  /** Whether a sync is running now. */
+  syncing: boolean;
+  /** Several for a multi-source app; the commit that a developer merged comes first with a hydrator. */
+  sources: DeployedSource[];
+  /** ISO time of the last successful sync. */
+  deployedAt?: string;
+  /** The present error, or that of the last sync if it failed. */
+  error?: { message: string; at?: string };
+  /** A link to the Application in Argo CD, if its address is configured. */
+  url?: string;
+}
 
 /**
  * One workload in one namespace of one cluster.
@@ -55,11 +141,13 @@ export interface Placement extends ObjectRef {
   stale?: { since: string; reason: string };
   /** For kinds that replace their pods step by step. */
   update?: RollingUpdate;
-  /** For an Argo Rollout. */
+  /** Set when a rollout provider finds an object that steers its releases. */
   rollout?: RolloutDetails;
-  /** For a Deployment or Rollout: its history, newest first. */
+  /** For a workload that keeps ReplicaSets: its history, newest first. */
   revisions?: Revision[];
-  /** The Argo CD Application that manages it, if one is known to. */
+  /** What put it in its cluster, if a delivery provider knows. */
+  delivery?: Delivery;
+  /** The same in Argo CD's own words, if Argo CD delivers it. */
   argo?: ArgoApplication;
   /** The parts above that are old or could not be read. Absent if none. */
   gaps?: Gap[];
@@ -83,7 +171,7 @@ export interface DeploymentsResponse {
   /** Every source that could hold a placement. */
   sources: SourceState[];
   /**
-   * The sources of revisions, analysis runs and Applications. Each placement's
+   * The sources of revisions and of the providers' kinds. Each placement's
    * `gaps` says what their state means for it.
    */
   detailSources?: SourceState[];

@@ -16,7 +16,16 @@ export {
 } from './config/forms';
 export { katalogsMigration } from './forms/KatalogMemory';
 export { KatalogStore, type KatalogStoreOptions } from './forms/KatalogStore';
+export * from './extensions/delivery';
+export * from './extensions/provider';
+export * from './extensions/rollout';
 export * from './extensions/workloadKinds';
+export {
+  identityOf,
+  type KindSpec,
+  type KubeObject,
+  type RolloutStatus,
+} from '@capstan-gitops/core';
 export { createGraph } from './graph/Graph';
 export { graphServiceRef } from './graph/service';
 export type * from './graph/types';

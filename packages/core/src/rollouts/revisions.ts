@@ -4,7 +4,6 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText } from '../kubernetes';
 import type { ReplicaSet } from '../kubernetes/replicaSets';
-import type { RolloutState } from './state';
 
 const MAX_PAST_REVISIONS = 20;
 
@@ -19,26 +18,15 @@ export function newestFirst(
   );
 }
 
-function rolesOf({ hash }: ReplicaSet, rollout: RolloutState): RevisionRole[] {
-  if (!hash) return [];
-  const roles: RevisionRole[] = hash === rollout.stableHash ? ['stable'] : [];
-  if (rollout.strategy === 'blue-green') {
-    if (hash === rollout.activeHash) roles.push('active');
-    else if (hash === rollout.previewHash) roles.push('preview');
-  } else if (hash === rollout.currentHash && roles.length === 0) {
-    roles.push(rollout.strategy === 'canary' ? 'canary' : 'current');
-  }
-  return roles;
-}
-
 /**
- * The history of a Rollout or, without one, of a Deployment.
+ * A workload's history, newest first.
  *
+ * @param rolesOf - Default: the newest revision is `current`.
  * @public
  */
 export function revisionsOf(
   replicaSets: readonly ReplicaSet[],
-  rollout?: RolloutState,
+  rolesOf?: (set: ReplicaSet) => RevisionRole[],
 ): Revision[] {
   return replicaSets
     .toSorted(newestFirst)
@@ -48,7 +36,7 @@ export function revisionsOf(
         name: set.name,
         number: set.revision,
         hash: set.hash,
-        roles: rollout ? rolesOf(set, rollout) : plainRoles,
+        roles: rolesOf?.(set) ?? plainRoles,
         images: set.images,
         replicas: { available: set.available, desired: set.desired },
         // Nothing records when a ReplicaSet was brought back.

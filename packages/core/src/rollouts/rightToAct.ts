@@ -16,6 +16,8 @@ const PROVIDED = 'capstan:clusters';
  * @public
  */
 export interface Stewardship {
+  /** The workload's kind, for messages. */
+  kind: string;
   /** Its own owner, else its Namespace's. */
   owner?: string;
   /** Absent for a workload that only a selector finds. */
@@ -35,10 +37,10 @@ function isFromOwnFile(entity: Entity, claim: Claim | undefined): boolean {
 }
 
 /**
- * Whether the placement has itself put its trust in the entity's owner. Anyone can
- * register a selector, or the name under which a workload happens to be adopted.
+ * Whether the workload itself chose this entity, and so its owner. A selector or an
+ * adopted name does not count, since anyone can register an entity that matches those.
  */
-function vouchesForOwner(entity: Entity, claim: Claim | undefined): boolean {
+function choseEntity(entity: Entity, claim: Claim | undefined): boolean {
   if (isFromOwnFile(entity, claim)) return true;
   if (claim?.entityRef !== stringifyEntityRef(entity) || claim.guest)
     return false;
@@ -50,8 +52,8 @@ function vouchesForOwner(entity: Entity, claim: Claim | undefined): boolean {
 }
 
 /**
- * Who answers for a placement. The owner in the file that it names comes
- * before one that it only inherits, so a component is handed over in Git.
+ * The team that is responsible for a placement. The owner in the file that the workload
+ * names comes before its Namespace's, so that a component can be handed over in Git.
  *
  * @public
  */
@@ -65,7 +67,7 @@ export function stewardOf(
 }
 
 /**
- * Tells a person whom to turn to.
+ * Tells a person who may not act whom to ask.
  *
  * @public
  */
@@ -77,14 +79,14 @@ export function askOwner(owner: string): string {
 /**
  * Why a user who has the permission on an entity may still not act on one of
  * its placements. Anyone who can deploy can claim a component's name, and
- * perhaps become its owner, so that alone must give no right over the rest.
+ * perhaps become its owner, so owning the entity gives no right over others' workloads.
  *
  * @param ownershipRefs - The user and the user's groups, in lower case.
  * @public
  */
 export function refusalToAct(
   entity: Entity,
-  { owner, claim, knowsNamespace }: Stewardship,
+  { kind, owner, claim, knowsNamespace }: Stewardship,
   ownershipRefs: string[],
   annotationPrefix: string,
 ): string | undefined {
@@ -96,7 +98,7 @@ export function refusalToAct(
       ? undefined
       : askOwner(steward);
   }
-  return vouchesForOwner(entity, claim)
+  return choseEntity(entity, claim)
     ? undefined
-    : `The rollout names no owner, and the owner of ${stringifyEntityRef(entity)} gives no right to act on it. Set ${annotationPrefix}/owner on the Rollout or its Namespace.`;
+    : `The rollout names no owner, and the owner of ${stringifyEntityRef(entity)} gives no right to act on it. Set ${annotationPrefix}/owner on the ${kind} or its Namespace.`;
 }

@@ -1,5 +1,5 @@
 import { statusOf } from '../workloads/status';
-import { project } from './__testUtils__/objects';
+import { project } from '../providers/argoRollouts/__testUtils__/objects';
 import { replicaSetKind } from '../kubernetes/replicaSets';
 import { revisionsOf } from './revisions';
 import { versionsOf } from './versions';
@@ -24,10 +24,9 @@ const versions = (kind, spec, status, sets = undefined) =>
   versionsOf(
     project(kind, {
       metadata: { generation: 2 },
-      spec: { replicas: 2, ...spec },
+      spec: { replicas: 2, template: template('app:2'), ...spec },
       status: { observedGeneration: 2, ...status },
-    }),
-    ['app:2'],
+    }).status,
     sets,
   );
 

@@ -1,80 +1,74 @@
 import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Workload } from '../workloads/model';
+import type { ReplicaSet } from '../kubernetes';
+import type { WorkloadStatus } from '../workloads/model';
 import { UNOBSERVED } from '../workloads/status';
-import type { ReplicaSet } from '../kubernetes/replicaSets';
 import { newestFirst } from './revisions';
-import { isPromoted, type RolloutState } from './state';
 
-type Subject = Pick<Workload, 'status' | 'rollout'>;
-
-/** Whether a revision's available pods get any traffic. */
-function getsTraffic({ hash }: ReplicaSet, rollout?: RolloutState): boolean {
-  if (rollout?.strategy === 'blue-green') return hash === rollout.activeHash;
-  if (!rollout?.weight?.hasRouter) return true;
-  const { routing, max } = rollout.weight;
-  if (!routing) return hash === rollout.stableHash;
-  const { canary, canaryHash = rollout.currentHash } = routing;
-  return (
-    (hash === canaryHash && canary > 0) ||
-    (hash === rollout.stableHash && canary < max)
-  );
+/**
+ * What a rollout provider knows better than the ReplicaSets alone can tell.
+ *
+ * @public
+ */
+export interface Release {
+  newest?: ReplicaSet;
+  /** Whether a revision's available pods get any traffic. */
+  getsTraffic(set: ReplicaSet): boolean;
+  aborted: boolean;
+  promoted: boolean;
 }
 
-function stateOfNext({ status, rollout }: Subject) {
-  if (rollout?.aborted || status.health === 'degraded') return 'failed';
-  return status.update?.desired === 0 ? 'idle' : 'coming';
+function stateOfNext({ health, update }: WorkloadStatus, release?: Release) {
+  if (release?.aborted || health === 'degraded') return 'failed';
+  return update?.desired === 0 ? 'idle' : 'coming';
 }
 
 function byReplicaSets(
-  workload: Subject,
-  images: string[],
+  status: WorkloadStatus,
   sets: readonly ReplicaSet[],
+  release?: Release,
 ): Versions {
-  const { rollout } = workload;
-  const newest = rollout
-    ? sets.find(({ hash }) => hash === rollout.currentHash)
-    : sets.toSorted(newestFirst)[0];
+  const { images } = status;
+  const newest = release ? release.newest : sets.toSorted(newestFirst)[0];
   // The spec can be ahead of the controller, as it is while a Deployment is paused.
   const wanted = String(newest?.images) === String(images) ? newest : undefined;
   const serving = sets.filter(
-    it => it.available > 0 && getsTraffic(it, rollout),
+    it => it.available > 0 && (release?.getsTraffic(it) ?? true),
   );
   const others = serving.filter(it => it !== wanted);
   const serves = others.length < serving.length;
-  const isTakenBack = rollout?.aborted && !isPromoted(rollout);
+  const isTakenBack = release?.aborted && !release.promoted;
   if (serves && others.length === 0 && !isTakenBack) return { serving: images };
   return {
     serving: [...new Set(others.flatMap(it => it.images))],
-    next: { images, state: stateOfNext(workload), serves },
+    next: { images, state: stateOfNext(status, release), serves },
   };
 }
 
 /** The counts tell whether older pods are left, but not what they run. */
-function byCounts(workload: Subject, images: string[]): Versions {
-  const { status, rollout } = workload;
-  const state = stateOfNext(workload);
+function byCounts(status: WorkloadStatus, release?: Release): Versions {
+  const { images } = status;
+  const state = stateOfNext(status, release);
   if (status.replicas?.ready === 0)
     return { serving: [], next: { images, state, serves: false } };
-  const isThrough = rollout
+  const isFinished = release
     ? status.health === 'healthy'
     : status.update?.old === 0 && status.message !== UNOBSERVED;
-  return isThrough ? { serving: images } : { next: { images, state } };
+  return isFinished ? { serving: images } : { next: { images, state } };
 }
 
 /**
  * What a workload serves, beside what its spec asks for. Nothing for a kind
  * that keeps no pods running, such as a CronJob.
  *
- * @param images - Those of its pod template, its own or borrowed.
  * @public
  */
 export function versionsOf(
-  workload: Subject,
-  images: string[],
+  status: WorkloadStatus,
   replicaSets?: readonly ReplicaSet[],
+  release?: Release,
 ): Versions | undefined {
-  if (!workload.status.update) return undefined;
+  if (!status.update) return undefined;
   return replicaSets?.length
-    ? byReplicaSets(workload, images, replicaSets)
-    : byCounts(workload, images);
+    ? byReplicaSets(status, replicaSets, release)
+    : byCounts(status, release);
 }

@@ -4,7 +4,6 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { identityOf, stringAt, type KindSpec } from '../kubernetes';
 import { runtimeOf } from './runtime';
-import { rolloutStateOf } from '../rollouts/state';
 import { declarationOf } from './declaration';
 import type { Declared, Workload } from './model';
 import type { WorkloadSettings } from './settings';
@@ -48,10 +47,6 @@ export function workloadSpec(
       declaration: declarationOf(raw, settings, definition),
       status: statusOf(definition, raw),
       runtime: runtimeOf(raw, podTemplateOf(definition, raw)),
-      rollout:
-        group === 'argoproj.io' && kind === 'Rollout'
-          ? rolloutStateOf(raw)
-          : undefined,
       policyWarnings: stringAt(
         raw,
         'metadata',

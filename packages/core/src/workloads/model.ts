@@ -8,7 +8,6 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { KubeObject, StringMap } from '../kubernetes';
 import type { WorkloadRuntime } from './runtime';
-import type { RolloutState } from '../rollouts/state';
 
 /**
  * The slow-changing part of a workload or Namespace: all that entities are
@@ -52,8 +51,6 @@ export interface Declared extends KubeObject {
 export interface Workload extends Declared {
   status: WorkloadStatus;
   runtime?: WorkloadRuntime;
-  /** For an Argo Rollout. */
-  rollout?: RolloutState;
   /** The annotation in which the Argo CD plugin lists its warnings. */
   policyWarnings?: string;
   /** For a Service that is only an alias of another host. */

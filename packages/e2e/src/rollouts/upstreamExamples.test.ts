@@ -2,8 +2,8 @@ import {
   analysisRunKind,
   experimentKind,
   replicaSetKind,
-  revisionsOf,
-  rolloutDetails,
+  readRollout,
+  rolloutKind,
   workloadKinds,
 } from '@capstan-gitops/core';
 import { describeWithFixtures, fixturesPath } from '@capstan-gitops/devcluster';
@@ -11,7 +11,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { parse } from 'yaml';
 
-const rolloutKind = workloadKinds({
+const workloadKind = workloadKinds({
   annotationPrefix: 'farm.io',
   terasky: {},
   extraKinds: [],
@@ -25,7 +25,8 @@ const filesIn = (...path) =>
   );
 
 function summaryOf(file) {
-  const workload = rolloutKind.project(read('info', file));
+  const workload = workloadKind.project(read('info', file));
+  const state = rolloutKind.project(read('info', file));
   const objects = filesIn('info', dirname(file)).map(name =>
     read('info', dirname(file), name),
   );
@@ -37,11 +38,10 @@ function summaryOf(file) {
   const replicaSets = ownedBy(replicaSetKind, [workload]);
   const experiments = ownedBy(experimentKind, [workload]);
   const runs = ownedBy(analysisRunKind, [workload, ...experiments]);
-  const details = rolloutDetails(workload.rollout, {
+  const { rollout: details, revisions } = readRollout(state, workload.status, {
     replicaSets,
     experiments,
     runs,
-    images: [],
   });
 
   const nameOf = side =>
@@ -66,14 +66,12 @@ function summaryOf(file) {
     canary: nameOf(details.canary),
     active: nameOf(details.active),
     preview: nameOf(details.preview),
-    replicaSets: revisionsOf(replicaSets, workload.rollout).map(
-      ({ name, number, roles, replicas }) => ({
-        name,
-        revision: number,
-        roles,
-        available: replicas.available,
-      }),
-    ),
+    replicaSets: revisions.map(({ name, number, roles, replicas }) => ({
+      name,
+      revision: number,
+      roles,
+      available: replicas.available,
+    })),
     analysisRuns: runsOf(undefined),
     experiments: details.experiments.map(({ name, phase }) => ({
       name,
@@ -92,7 +90,8 @@ const UNOBSERVED = {
 describeWithFixtures("Argo's own examples", () => {
   it('give the expected phase and message', () => {
     const actual = filesIn('health').map(file => {
-      const { rollout, status } = rolloutKind.project(read('health', file));
+      const { status } = workloadKind.project(read('health', file));
+      const rollout = rolloutKind.project(read('health', file));
       return [file, [rollout.phase, status.message ?? '']];
     });
     const expected = read('health', 'expected.json').map(it => [

@@ -4,32 +4,19 @@ import type {
   RootLifecycleService,
 } from '@backstage/backend-plugin-api';
 import {
-  katalogsMigration,
-  leaseMigration,
   openDatabase,
   LeaderLease,
-  type Migrations,
   type RunningTask,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Knex } from 'knex';
-import {
-  episodesMigration,
-  pendingScopeMigration,
-} from '../features/deployments/notifications/SentNotifications';
-
-export const migrations: Migrations = {
-  '0001_lease': leaseMigration,
-  '0002_episodes': episodesMigration,
-  '0002_episodes_pending_scope': pendingScopeMigration,
-  '0003_katalogs': katalogsMigration,
-};
+import { migrations } from './migrations';
 
 type LeaderTask = (knex: Knex, lease: LeaderLease) => Promise<RunningTask>;
 
 async function beginAll(tasks: LeaderTask[], knex: Knex, lease: LeaderLease) {
   const running: RunningTask[] = [];
   const stop = async () => {
-    await Promise.all(running.map(running => running.stop()));
+    await Promise.all(running.map(task => task.stop()));
   };
   try {
     for (const task of tasks) running.push(await task(knex, lease));
@@ -48,7 +35,7 @@ export class LeaderTasks {
     this.#tasks.push(task);
   }
 
-  /** Call it after every `add`. Without any duty, no database is opened. */
+  /** Call it after every `add`. Without any task, no database is opened. */
   async start(services: {
     database: DatabaseService;
     logger: LoggerService;
@@ -58,7 +45,7 @@ export class LeaderTasks {
     const { database, logger, rootLifecycle } = services;
     const knex = await openDatabase(database, migrations);
     const lease = new LeaderLease(knex, logger);
-    // Duties call other plugins, so they wait until all have started.
+    // Tasks call other plugins, so they wait until all have started.
     rootLifecycle.addStartupHook(() =>
       lease.start(() => beginAll(this.#tasks, knex, lease)),
     );

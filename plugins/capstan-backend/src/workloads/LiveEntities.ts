@@ -4,7 +4,6 @@ import {
   type CompoundEntityRef,
   type Entity,
 } from '@backstage/catalog-model';
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { lookupOf, objectKey } from '@capstan-gitops/core';
 import type { Access } from '../http/Access';
 import type { Subscriptions } from '../subscriptions/Subscriptions';
@@ -17,7 +16,7 @@ export interface LiveEntity {
 
 /** The one way from a request to an entity's placements. */
 export class LiveEntities {
-  readonly #relations: ((placed: Placed) => ObjectRef[])[] = [];
+  readonly #relations: ((placed: Placed) => string[])[] = [];
 
   constructor(
     private readonly access: Access,
@@ -25,8 +24,8 @@ export class LiveEntities {
     private readonly subscriptions: Subscriptions,
   ) {}
 
-  /** Subscribes an entity's readers also to the objects that show on its placements. */
-  alsoFollow(relatedTo: (placed: Placed) => ObjectRef[]): void {
+  /** Subscribes an entity's readers also to the keys of what shows on its placements. */
+  alsoFollow(relatedTo: (placed: Placed) => string[]): void {
     this.#relations.push(relatedTo);
   }
 
@@ -37,13 +36,13 @@ export class LiveEntities {
   ): Promise<LiveEntity> {
     const entity = await this.access.readableEntity(credentials, name);
     const placements = this.workloads.placementsOf(entity);
-    const objects = placements.flatMap(placed => [
-      placed.object,
+    const keys = placements.flatMap(placed => [
+      objectKey(placed.object),
       ...this.#relations.flatMap(relatedTo => relatedTo(placed)),
     ]);
     this.subscriptions.subscribe('deployments', {
       entityRef: stringifyEntityRef(entity),
-      keys: objects.map(objectKey),
+      keys,
       lookup: lookupOf(entity),
     });
     return { entity, placements };

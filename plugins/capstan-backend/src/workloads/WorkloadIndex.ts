@@ -57,20 +57,6 @@ export class WorkloadIndex {
     return this.graph.onChange(listener);
   }
 
-  /** Unlike `onChange`, it passes over no version. The listener gets nothing for a removal. */
-  onEachVersion(
-    kind: string,
-    listener: (object: ObjectRef, workload: Workload | undefined) => void,
-  ): void {
-    const mirrored = this.graph
-      .workloadKinds()
-      .find(it => it.spec.kind === kind);
-    mirrored?.subscribe(({ cluster, before, after }) => {
-      const { namespace, name } = (after ?? before)!;
-      listener({ cluster, namespace, kind, name }, after);
-    });
-  }
-
   workload(object: ObjectRef): Workload | undefined {
     return this.graph.workload(object);
   }

@@ -103,6 +103,7 @@ const rollouts = z.strictObject({
       allow: z
         .array(text.toLowerCase().pipe(z.enum(ROLLOUT_ACTIONS)))
         .default([...ROLLOUT_ACTIONS]),
+      allowDelivery: z.array(text).default([]),
     })
     .prefault({}),
   notifications: z.strictObject({ enabled: flag.default(true) }).prefault({}),

@@ -5,7 +5,6 @@ import type {
 import {
   applicationKey,
   applicationKind,
-  BUILT_IN_WORKLOAD_KINDS,
   confirmedApplication,
   deploysTo,
   SetMap,
@@ -19,7 +18,7 @@ import type { MirroredKind, MirrorService } from '../mirror/types';
 import { changedBeyond } from './ClusterOperators';
 import { isSettled } from './settled';
 
-/** Asks the Argo CD Applications that rollouts watch whether a workload's mark is true. */
+/** Checks a workload's tracking mark against the Applications that the Argo CD provider watches too. */
 export class ApplicationCheck {
   readonly #applications?: MirroredKind<Application>;
   #byName?: SetMap<HeldApplication>;
@@ -29,11 +28,9 @@ export class ApplicationCheck {
     private readonly config: CapstanConfig,
     onChange: (tieKeys: string[]) => void,
   ) {
-    const { rollouts, workloads } = config;
+    const { rollouts } = config;
     if (!rollouts.enabled || !rollouts.argocd.enabled) return;
-    this.#applications = mirror.watch(
-      applicationKind([...BUILT_IN_WORKLOAD_KINDS, ...workloads.extraKinds]),
-    );
+    this.#applications = mirror.watch(applicationKind);
     this.#applications.subscribe(change => {
       if (!changedBeyond(change, 'state')) return;
       this.#byName = undefined;

@@ -31,7 +31,6 @@ import type {
   ProblemsResponse,
   RemovalHold,
   ResourcesResponse,
-  RolloutAction,
   SchemaResponse,
   UpgradesResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -46,9 +45,10 @@ interface ProblemsQuery {
 
 interface ActionRequest {
   entityRef: string;
-  rollout: ObjectRef;
-  action: RolloutAction;
-  resourceVersion: string;
+  part: 'rollout' | 'delivery';
+  object: ObjectRef;
+  action: string;
+  resourceVersion?: string;
 }
 
 export interface Submission {
@@ -277,14 +277,18 @@ export class CapstanClient {
   }
 
   /** Refused with status 409 unless the rollout is still at `resourceVersion`. */
-  async actOnRollout(request: ActionRequest): Promise<void> {
-    const { entityRef, rollout, action, resourceVersion } = request;
-    const target = [rollout.cluster, rollout.namespace ?? '', rollout.name]
+  async act(request: ActionRequest): Promise<void> {
+    const { entityRef, object, action, resourceVersion } = request;
+    const folder = request.part === 'rollout' ? 'rollouts' : 'deliveries';
+    const target = [object.cluster, object.namespace, object.name, action]
       .map(encodeURIComponent)
       .join('/');
     await this.request(
-      `${entityPath(entityRef)}/rollouts/${target}/${action}`,
-      post({ resourceVersion }, AbortSignal.timeout(ACTION_TIMEOUT_MS)),
+      `${entityPath(entityRef)}/${folder}/${target}`,
+      post(
+        { resourceVersion, kind: object.kind },
+        AbortSignal.timeout(ACTION_TIMEOUT_MS),
+      ),
       (body): body is object => field(body, 'action') === action,
     );
   }

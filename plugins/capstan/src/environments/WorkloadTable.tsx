@@ -9,7 +9,7 @@ import { StatusLabel } from '../shared/StatusLabel';
 import { joinFacts } from '../shared/words';
 import { PlacementStatus } from '../workloads/PlacementStatus';
 import { RunningImages } from '../workloads/RunningImages';
-import { Commit, syncStatus } from '../rollouts/ArgoLine';
+import { Commit, DeliveryHealth, SyncLabel } from '../rollouts/DeliveryLine';
 import { ProgressSummary } from '../rollouts/ProgressSummary';
 import styles from './Environments.module.css';
 import { useSteadyRows } from './useSteadyRows';
@@ -81,7 +81,8 @@ export function WorkloadTable(props: {
 }
 
 function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
-  const { kind, name, namespace, cluster, environment, rollout, argo } = item;
+  const { kind, name, namespace, cluster, environment, rollout, delivery } =
+    item;
   const { entityRef, owner } = item;
   const linkTo = useEntityRefLink();
 
@@ -121,14 +122,18 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
       </td>
       <td>
         <RunningImages {...item} />
-        {argo && (
-          <div className={styles.argo}>
-            {argo.sources.slice(0, 1).map(source => (
+        {delivery && (
+          <div className={styles.delivery}>
+            {delivery.sources.slice(0, 1).map(source => (
               <Commit key={source.repository} source={source} />
             ))}
-            <StatusLabel {...syncStatus(argo)} />
-            {argo.error && (
-              <span title={argo.error.message}>
+            {delivery.sync ? (
+              <SyncLabel sync={delivery.sync} />
+            ) : (
+              <DeliveryHealth {...delivery} />
+            )}
+            {delivery.error && (
+              <span title={delivery.error.message}>
                 <StatusLabel tone="danger" icon={RiAlertLine} label="Error" />
               </span>
             )}

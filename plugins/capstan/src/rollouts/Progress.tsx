@@ -3,6 +3,7 @@ import type {
   RollingUpdate,
   RolloutDetails,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { ExternalLink } from '../shared/ExternalLink';
 import { Note } from '../shared/Note';
 import { count } from '../shared/words';
 import { ImageName } from '../images/ImageName';
@@ -14,11 +15,11 @@ import { Steps } from './Steps';
 import { WeightBar } from './WeightBar';
 import { describeShares, describeUpdate, isUpdating } from './words';
 
-/** How far a release has come. Next to nothing once it is through. */
+/** How far a release has come. It shows little once the release is finished. */
 export function Progress({ placement }: { placement: Placement }) {
   const { rollout, update } = placement;
   if (rollout)
-    return <RolloutProgress rollout={rollout} images={placement.images} />;
+    return <RolloutProgress rollout={rollout} placement={placement} />;
   return update && isUpdating(update) ? <UpdateBar update={update} /> : null;
 }
 
@@ -42,14 +43,19 @@ function UpdateBar({ update }: { update: RollingUpdate }) {
   );
 }
 
-function RolloutProgress(props: { rollout: RolloutDetails; images: string[] }) {
-  const { rollout, images } = props;
+function RolloutProgress(props: {
+  rollout: RolloutDetails;
+  placement: Placement;
+}) {
+  const { rollout, placement } = props;
   const { promoted, weight, steps, borrows } = rollout;
   const sides = sidesOf(rollout);
-  const shared = sides.length > 0 ? sharedImages(images, sides) : [];
+  const shared = sides.length > 0 ? sharedImages(placement.images, sides) : [];
   const isEverywhere = sides.every(side =>
     shared.every(image => side.images.includes(image)),
   );
+  const isSelfSteered =
+    rollout.kind === placement.kind && rollout.name === placement.name;
   const showsSteps = !promoted && steps.length > 0;
   return (
     <>
@@ -81,6 +87,12 @@ function RolloutProgress(props: { rollout: RolloutDetails; images: string[] }) {
           experiments={rollout.experiments.filter(it => it.current)}
           openNewest
         />
+      )}
+      {(!isSelfSteered || rollout.url) && (
+        <Note>
+          {rollout.title} steers its releases, through the {rollout.kind}{' '}
+          <ExternalLink href={rollout.url}>{rollout.name}</ExternalLink>.
+        </Note>
       )}
       {borrows && (
         <Note>

@@ -48,14 +48,15 @@ export function DeploymentsTab() {
   );
 }
 
-/** A Service need not repeat the Application that its workload shows. */
-function withoutRepeatedArgo(placements: Placement[]): Placement[] {
+/** A Service need not repeat the delivery that its workload shows. */
+function withoutRepeatedDelivery(placements: Placement[]): Placement[] {
   const keys = placements.map(
-    ({ argo }) => argo && [argo.cluster, argo.namespace, argo.name].join('/'),
+    ({ delivery: it }) =>
+      it && [it.cluster, it.namespace, it.kind, it.name].join('/'),
   );
   return placements.map((placement, index) =>
     !placement.health && keys.indexOf(keys[index]) < index
-      ? { ...placement, argo: undefined }
+      ? { ...placement, delivery: undefined }
       : placement,
   );
 }
@@ -74,7 +75,9 @@ function Environments(data: DeploymentsResponse) {
             key={group.environment ?? ''}
             title={group.environment ?? 'No environment'}
           >
-            <PlacementList placements={withoutRepeatedArgo(group.placements)} />
+            <PlacementList
+              placements={withoutRepeatedDelivery(group.placements)}
+            />
           </Panel>
         ))}
       </PanelGrid>

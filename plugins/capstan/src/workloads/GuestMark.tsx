@@ -2,7 +2,7 @@ import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common'
 import { RiUserSharedLine } from '@remixicon/react';
 import { StatusLabel } from '../shared/StatusLabel';
 
-/** Says that a placement runs where the entity's team has no say. */
+/** Says that a placement runs in another team's Namespace. */
 export function GuestMark({ guest }: Pick<Placement, 'guest'>) {
   if (!guest) return null;
   const team = guest.namespaceOwner?.replace(/^\w+:(default\/)?/, '');

@@ -12,7 +12,7 @@ function clustersOf(sources: SourceState[]): string {
   return listSome([...new Set(sources.map(s => s.cluster))], CLUSTERS_NAMED);
 }
 
-/** Says that nothing runs only when every source is there to vouch for it. */
+/** Says that nothing runs only when every source is live. */
 export function NoPlacements({ sources }: { sources: SourceState[] }) {
   if (sources.length === 0) {
     return (

@@ -2,7 +2,7 @@ import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type { ReactNode } from 'react';
 import { PlacementPolicy } from '../policy/PlacementPolicy';
 import { RolloutActions } from '../rollouts/actions/RolloutActions';
-import { ArgoLine } from '../rollouts/ArgoLine';
+import { DeliveryLine } from '../rollouts/DeliveryLine';
 import { Gaps } from '../rollouts/Gaps';
 import { PastDetails } from '../rollouts/PastDetails';
 import { Progress } from '../rollouts/Progress';
@@ -67,7 +67,7 @@ function PlacementItem({ placement }: { placement: Placement }) {
       {health && <Situation placement={placement} />}
       {rollout && <RolloutActions placement={placement} rollout={rollout} />}
       <Progress placement={placement} />
-      {placement.argo && <ArgoLine application={placement.argo} />}
+      {placement.delivery && <DeliveryLine delivery={placement.delivery} />}
       <PlacementPolicy {...placement} />
       <PastDetails placement={placement} />
       <Gaps gaps={placement.gaps ?? []} />

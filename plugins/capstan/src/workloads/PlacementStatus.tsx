@@ -29,7 +29,7 @@ type Subject = Pick<Placement, 'health' | 'stale' | 'held'> & {
 function statusOf({ health, rollout }: Subject): Status | undefined {
   if (!health) return undefined;
   const status = HEALTH_STATUS[health] ?? HEALTH_STATUS.unknown;
-  // A phase that only a later Argo knows is shown by its name.
+  // A phase that the provider cannot map to a health is shown by its name.
   return status === HEALTH_STATUS.unknown && rollout?.phase
     ? { ...status, label: rollout.phase }
     : status;

@@ -2,7 +2,7 @@ import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { EnvironmentGroup } from './groupByEnvironment';
 import { DIGEST_SHOWN, splitImage } from '../images/splitImage';
 
-/** The spec's images that do not serve as well in an older revision. */
+/** The spec's images, without those that an older revision serves too. */
 export function newImages({ serving = [], next }: Versions): string[] {
   return next?.images.filter(image => !serving.includes(image)) ?? [];
 }

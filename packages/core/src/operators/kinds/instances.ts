@@ -5,7 +5,10 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { trackingMarks, type TrackingMark } from '../../rollouts/tracking';
+import {
+  trackingMarks,
+  type TrackingMark,
+} from '../../workloads/annotations/trackingMarks';
 import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../../workloads/annotations/farm';
 import { owner, refTo } from '../../workloads/annotations/formats';

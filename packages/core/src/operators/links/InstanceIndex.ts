@@ -3,7 +3,10 @@ import type {
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
-import { trackingMarks, type TrackingMark } from '../../rollouts/tracking';
+import {
+  trackingMarks,
+  type TrackingMark,
+} from '../../workloads/annotations/trackingMarks';
 import { mayClaim } from '../../workloads/components/admission';
 import type { Workload } from '../../workloads/model';
 import type { ClaimRule } from '../../workloads/settings';

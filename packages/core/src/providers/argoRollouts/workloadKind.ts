@@ -1,6 +1,6 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { stringAt } from '../../kubernetes';
-import { rolloutPhase } from '../../rollouts/phase';
+import { rolloutPhase } from './phase';
 import { podCounts } from '../../workloads/rollingUpdate';
 import { replicasOf } from '../../workloads/status';
 import type { WorkloadKind } from '../../workloads/WorkloadKind';

@@ -70,7 +70,7 @@ export function readStockAnnotations(
  * @public
  */
 export function trackingApplication(
-  declaration: Declaration,
+  declaration: Pick<Declaration, 'annotations'>,
   object: ObjectRef,
 ): string | undefined {
   const id = declaration.annotations[TRACKING_ID]?.trim() ?? '';

@@ -1,6 +1,7 @@
 import { standInWorkloads } from './__testUtils__/standIns';
 import { SentNotifications } from './notifications/SentNotifications';
 import { Notifier } from './notifications/Notifier';
+import { RolloutProviders } from './status/RolloutProviders';
 
 describe('notifications that cannot be sent', () => {
   let notifier;
@@ -13,14 +14,16 @@ describe('notifications that cannot be sent', () => {
   async function start(send) {
     const emptyTable: any = () => ({ select: async () => [] });
     const lease: any = { transaction: async () => {} };
-    const episodes = await SentNotifications.load(emptyTable, lease);
+    const sent = await SentNotifications.load(emptyTable, lease);
     const logger = { warn: jest.fn(), info: jest.fn() };
+    const world = standInWorkloads(3, () => true);
     const services = {
-      ...standInWorkloads(3, () => true),
+      ...world,
       logger,
+      rollouts: new RolloutProviders([], world, () => {}),
       notifications: { send },
     };
-    notifier = new Notifier(services, episodes);
+    notifier = new Notifier(services, sent);
     return { logger };
   }
 

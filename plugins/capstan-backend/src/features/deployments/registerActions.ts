@@ -35,7 +35,7 @@ export function registerActions(
   registry.register({
     name: 'get-deployments',
     title: 'Get where an entity runs',
-    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit that Argo CD deployed. ${VERSIONS} ${CAUTION}`,
+    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit that was deployed, and by which tool. ${VERSIONS} ${CAUTION}`,
     attributes: READ_ONLY,
     schema: {
       input: z =>
@@ -72,7 +72,7 @@ export function registerActions(
   registry.register({
     name: 'list-rollouts',
     title: 'List rollouts',
-    description: `Lists the Kubernetes workloads and Argo Rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${VERSIONS} ${CAUTION}`,
+    description: `Lists the Kubernetes workloads and rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${VERSIONS} ${CAUTION}`,
     attributes: READ_ONLY,
     schema: {
       input: z =>

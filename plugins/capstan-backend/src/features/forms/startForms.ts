@@ -21,6 +21,7 @@ import {
   KatalogStore,
   openDatabase,
   type CapstanConfig,
+  type FolderFailure,
   type MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
@@ -31,10 +32,9 @@ import type { Sights } from '../../ownership/Sights';
 import type { Tenants } from '../../ownership/Tenants';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
-import { migrations } from '../../leader/LeaderTasks';
+import { migrations } from '../../leader/migrations';
 import { Belongings } from './Belongings';
 import { ComponentTies } from './component';
-import { ArgoErrors } from './delivery/ArgoErrors';
 import { Deliveries } from './delivery/Deliveries';
 import { Screen } from './delivery/Screen';
 import { Drafts } from './Drafts';
@@ -54,6 +54,7 @@ import { Submissions } from './Submissions';
 
 interface FormServices {
   access: Access;
+  deliveryFailures(): FolderFailure[];
   subscriptions: Subscriptions;
   auditor: AuditorService;
   auth: AuthService;
@@ -117,10 +118,9 @@ export async function startForms(
   const rights = new Rights({ ...services, namespaces, ties });
   const owners = new Owners({ ...services, ties });
   const drafts = new Drafts({ config, owners, rights, ties });
-  const argoErrors = new ArgoErrors(services.mirror, config);
   const screen = new Screen({ ...services, namespaces, ties });
   const deliveries = new Deliveries({
-    argoErrors,
+    deliveryFailures: services.deliveryFailures,
     config,
     forms,
     katalogs,

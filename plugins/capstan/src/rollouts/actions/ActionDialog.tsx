@@ -2,35 +2,35 @@ import { stringifyEntityRef } from '@backstage/catalog-model';
 import { useApi } from '@backstage/frontend-plugin-api';
 import { useEntity } from '@backstage/plugin-catalog-react';
 import type {
-  Placement,
-  RolloutAction,
-  RolloutDetails,
+  ActionOffer,
+  ObjectRef,
+  OfferedActions,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Fragment } from 'react';
 import { capstanApiRef } from '../../api/CapstanClient';
 import { RequestError } from '../../api/RequestError';
-import { shortImage } from '../../images/splitImage';
-import { describeStep } from '../words';
-import styles from './Actions.module.css';
-import { ACTION_WORDS } from './actionWords';
 import {
   ConfirmationDialog,
   type Failure,
 } from '../../shared/ConfirmationDialog';
+import styles from './Actions.module.css';
 
-/** An action, and the rollout as the person saw it on choosing that action. */
+/** An action, and its object as the person saw it on choosing that action. */
 export interface Intent {
-  action: RolloutAction;
-  placement: Placement;
-  rollout: RolloutDetails;
+  part: 'rollout' | 'delivery';
+  object: ObjectRef;
+  offered: OfferedActions;
+  offer: ActionOffer;
+  /** More to show of the object, by label. Empty values are left out. */
+  facts?: Record<string, string>;
 }
 
-function describeFailure(error: Error): Failure {
+function describeFailure(part: Intent['part'], error: Error): Failure {
   const status = error instanceof RequestError ? error.status : undefined;
   const reason = error.message;
   if (status === 409) {
     return {
-      title: 'The rollout has moved on',
+      title: `The ${part} has moved on`,
       reason: `Close this to see where it is now. ${reason}`,
       isFinal: true,
     };
@@ -41,59 +41,48 @@ function describeFailure(error: Error): Failure {
     : { title: 'The action was not confirmed', reason };
 }
 
-function Target({ placement, rollout }: Intent) {
-  const { steps, stepIndex: index, promoted, aborted } = rollout;
-  const facts = Object.entries({
-    Rollout: placement.name,
-    Namespace: placement.namespace,
-    Cluster: placement.cluster,
-    Images: placement.images.map(shortImage).join(', '),
-    'Now at':
-      index !== undefined &&
-      !promoted &&
-      !aborted &&
-      describeStep({ index, count: steps.length }),
-  }).filter(([, value]) => value);
-  return (
-    <dl className={styles.target}>
-      {facts.map(([label, value]) => (
-        <Fragment key={label}>
-          <dt>{label}</dt>
-          <dd>{value}</dd>
-        </Fragment>
-      ))}
-    </dl>
-  );
-}
-
 export function ActionDialog(props: {
   intent: Intent;
   onAccepted(): void;
   onClose(): void;
 }) {
-  const { action, placement, rollout } = props.intent;
-  const { label, effect, risky } = ACTION_WORDS[action];
+  const { intent, ...handlers } = props;
+  const { part, object, offer } = intent;
   const client = useApi(capstanApiRef);
   const entityRef = stringifyEntityRef(useEntity().entity);
+  const { resourceVersion } = intent.offered;
+  const facts = [
+    [object.kind, object.name],
+    ['Namespace', object.namespace],
+    ['Cluster', object.cluster],
+    ...Object.entries(intent.facts ?? {}),
+  ].filter(([, value]) => value);
   return (
     <ConfirmationDialog
-      title={`${label}: ${placement.name} in ${placement.cluster}`}
-      confirmLabel={label}
-      destructive={risky}
+      {...handlers}
+      title={`${offer.label}: ${object.name} in ${object.cluster}`}
+      confirmLabel={offer.label}
+      destructive={offer.tone === 'danger'}
       send={() =>
-        client.actOnRollout({
+        client.act({
           entityRef,
-          rollout: placement,
-          action,
-          resourceVersion: rollout.resourceVersion,
+          part,
+          object,
+          action: offer.name,
+          resourceVersion,
         })
       }
-      describeFailure={describeFailure}
-      onAccepted={props.onAccepted}
-      onClose={props.onClose}
+      describeFailure={error => describeFailure(part, error)}
     >
-      <p>{effect(rollout)}</p>
-      <Target {...props.intent} />
+      <p>{offer.effect}</p>
+      <dl className={styles.target}>
+        {facts.map(([label, value]) => (
+          <Fragment key={label}>
+            <dt>{label}</dt>
+            <dd>{value}</dd>
+          </Fragment>
+        ))}
+      </dl>
     </ConfirmationDialog>
   );
 }

@@ -15,7 +15,7 @@ export interface Point {
 export function plotPoints(measurements: Measurement[]): Point[] {
   const { width, height, margin } = PLOT;
   const values = measurements.flatMap(({ value }) => value ?? []);
-  // Halved, since the distance between two doubles need not be a double.
+  // Values are halved, since the difference of two very large numbers can overflow.
   const [least, most] = [Math.min(...values) / 2, Math.max(...values) / 2];
   return measurements.map((measurement, index) => {
     const { value } = measurement;

@@ -3,6 +3,7 @@ import type {
   PermissionsService,
 } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import { InputError, NotAllowedError } from '@backstage/errors';
 import {
   AuthorizeResult,
   type PermissionCondition,
@@ -10,56 +11,81 @@ import {
 } from '@backstage/plugin-permission-common';
 import {
   capstanRolloutActPermission,
-  type ObjectRef,
+  isCurrent,
+  type OfferedActions,
   type Placement,
   type RolloutAction,
-  type RolloutDetails,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { CapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  applicableActions,
   askOwner,
   ownerOf,
   refusalToAct,
   stewardOf,
-  type ActionContext,
-  type Workload,
 } from '@capstan-gitops/core';
 import type { Access } from '../../../http/Access';
 import type { WorkloadIndex, Placed } from '../../../workloads/WorkloadIndex';
-import type { Details } from '../status/Details';
+import type { Providers } from '../ProviderRegistry';
+import type { ActionSubject } from '../status/ActionSubject';
 import { holdsForOwner } from './holdsForOwner';
 
-const SPEC_ACTIONS: RolloutAction[] = ['pause', 'resume', 'restart'];
+const SETTINGS = 'capstan.rollouts.actions';
 
 /** A caller, in relation to one entity. */
 interface Actor {
   entity: Entity;
   isPermitted: boolean;
-  /** For a user who is not permitted: on what the policy would permit them. */
+  /** For a user who is not permitted: the conditions under which the policy would permit them. */
   conditions?: PermissionCriteria<PermissionCondition>;
   /** Absent for a service, which is bound by its access restrictions alone. */
   ownershipRefs?: string[];
 }
 
-/** Decides who may act on a rollout, both for the buttons and for the route. */
+/** Decides who may act on a rollout or a delivery, both for the buttons and for the route. */
 export class ActionRights {
   constructor(
     private readonly services: {
       access: Access;
-      details: Details;
       workloads: WorkloadIndex;
       permissions: PermissionsService;
     },
     private readonly settings: CapstanConfig['rollouts']['actions'],
-  ) {}
-
-  get isEnabled(): boolean {
-    return this.settings.enabled;
+    { delivery }: Providers,
+  ) {
+    const known = delivery.flatMap(({ id, actions }) =>
+      (actions?.names ?? []).map(name => `${id}/${name}`),
+    );
+    const unknown = settings.allowDelivery.find(it => !known.includes(it));
+    if (unknown)
+      throw new InputError(
+        `${SETTINGS}.allowDelivery names ${unknown}, which no provider has. These exist: ${known.join(', ') || 'none'}.`,
+      );
   }
 
-  isAllowed(action: RolloutAction): boolean {
-    return this.settings.allow.includes(action);
+  /** Refuses an action that the configuration allows for no provider. */
+  requireAllowed(part: ActionSubject['part'], action: string): void {
+    const { enabled, allow, allowDelivery } = this.settings;
+    if (!enabled)
+      throw new NotAllowedError(
+        `Rollout actions are switched off; see ${SETTINGS}.enabled.`,
+      );
+    const [key, names] =
+      part === 'rollout' ? ['allow', allow] : ['allowDelivery', allowDelivery];
+    if (!names.some(it => it === action || it.endsWith(`/${action}`)))
+      throw new NotAllowedError(
+        `The action ${action} is not in ${SETTINGS}.${key}.`,
+      );
+  }
+
+  /** Those of a provider's actions that the configuration allows. */
+  allowed({ part, host: { provider } }: ActionSubject): string[] {
+    const { enabled, allow, allowDelivery } = this.settings;
+    const names = (enabled && provider.actions?.names) || [];
+    return names.filter(name =>
+      part === 'rollout'
+        ? allow.includes(name as RolloutAction)
+        : allowDelivery.includes(`${provider.id}/${name}`),
+    );
   }
 
   async actorFor(
@@ -85,8 +111,8 @@ export class ActionRights {
   }
 
   /**
-   * Under a policy that permits owners, a Rollout's own team keeps its right
-   * when the entity is another's, whose team has none over the Rollout.
+   * Under a policy that permits owners, a workload's own team may act even if
+   * another team owns the entity, since that team may not act on the workload.
    */
   mayActAsSteward(actor: Actor, placed: Placed): boolean {
     const { entity, conditions, ownershipRefs } = actor;
@@ -117,46 +143,41 @@ export class ActionRights {
     );
   }
 
-  contextOf(object: ObjectRef, workload: Workload): ActionContext {
-    return {
-      replicaSets: this.services.details.replicaSetsOf(object, workload),
-      isStatusOnly: !SPEC_ACTIONS.some(action => this.isAllowed(action)),
-    };
-  }
-
-  offer(
+  /** Puts the actions that the actor may take now on the subject's part of a placement. */
+  addOffers(
     actor: Actor,
     placed: Placed,
-    stale: Placement['stale'],
-  ): Pick<RolloutDetails, 'actions' | 'actionsWithheld'> {
-    const { object, workload } = placed;
-    if (!workload?.rollout) return { actions: [] };
-    const applicable = applicableActions(
-      workload.rollout,
-      this.contextOf(object, workload),
-    );
-    const actions = applicable.actions.filter(it => this.isAllowed(it));
+    subject: ActionSubject,
+    placement: Placement,
+  ): void {
+    const { part, host, source, target } = subject;
+    const allowed = this.allowed(subject);
+    if (allowed.length === 0) return;
+    const isUnread = placement.stale || !source || !isCurrent(source);
     const refusal =
       this.refusal(actor, placed) ??
-      (stale && `${object.cluster} cannot be read now.`);
-    if (refusal && actions.length > 0)
-      return { actions: [], actionsWithheld: refusal };
-    // Every release is short of pods for a while, which is not worth a word on restarts.
-    const isWorthSaying = (action: RolloutAction) =>
-      this.isAllowed(action) &&
-      (action !== 'restart' || workload.status.health === 'degraded');
-    const obstacles = [...applicable.obstacles]
-      .filter(([action]) => isWorthSaying(action))
-      .map(([, obstacle]) => obstacle);
-    return {
-      actions,
-      actionsWithheld: [...new Set(obstacles)].join(' ') || undefined,
-    };
+      (isUnread &&
+        `${(placement.stale ? placement : target).cluster} cannot be read now.`);
+    const offered = host.attempt((): OfferedActions => {
+      const available = host.provider.actions!.available(target);
+      const offers = available.offers.filter(it => allowed.includes(it.name));
+      if (refusal && offers.length > 0)
+        return { offers: [], actionsWithheld: refusal };
+      const reasons = (available.obstacles ?? [])
+        .filter(({ action }) => allowed.includes(action))
+        .map(({ reason }) => reason);
+      const actionsWithheld = [...new Set(reasons)].join(' ') || undefined;
+      return { offers, actionsWithheld };
+    });
+    if (!offered) (placement.gaps ??= []).push(host.failureIn(target.cluster));
+    const actions = offered?.offers?.map(({ name }) => name) ?? [];
+    Object.assign(placement[part]!, offered, part === 'rollout' && { actions });
   }
 
   #stewardship({ object, claim }: Placed) {
     const { workloads } = this.services;
     return {
+      kind: object.kind,
       owner: workloads.components.readingOf(object)?.owner ?? claim?.tenant,
       claim,
       knowsNamespace: workloads.knowsNamespaceOf(object),

@@ -1,5 +1,11 @@
-import type { AuditorService } from '@backstage/backend-plugin-api';
-import { stringifyEntityRef } from '@backstage/catalog-model';
+import type {
+  AuditorService,
+  BackstageCredentials,
+} from '@backstage/backend-plugin-api';
+import {
+  stringifyEntityRef,
+  type CompoundEntityRef,
+} from '@backstage/catalog-model';
 import {
   InputError,
   NotAllowedError,
@@ -10,10 +16,9 @@ import {
 import {
   capstanRolloutActPermission,
   ROLLOUT_ACTIONS,
-  type RolloutActionResponse,
+  type ActionResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { describeObject, objectKey } from '@capstan-gitops/core';
 import { json, type Request, type Response, type Router } from 'express';
 import createRouter from 'express-promise-router';
 import { promisify } from 'node:util';
@@ -21,25 +26,38 @@ import { z } from 'zod';
 import type { Access } from '../../../http/Access';
 import { entityParams, parseInput } from '../../../http/input';
 import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
-import { act } from './act';
+import type { ActionSubject } from '../status/ActionSubject';
+import type { Details } from '../status/Details';
 import type { ActionRights } from './ActionRights';
-import { RolloutClient } from './RolloutClient';
-import type { SeenVersions } from './SeenVersions';
+import { patchAtVersion } from './patchAtVersion';
 
-const actionParams = entityParams.extend({
+type Part = ActionSubject['part'];
+
+const objectParams = entityParams.extend({
   cluster: z.string().max(512),
   ns: z.string().max(63),
-  rollout: z.string().max(253),
-  action: z.enum(ROLLOUT_ACTIONS),
+  object: z.string().max(253),
 });
 
-const EXPECTED_VERSION = "expected the Rollout's version, as text";
+const ROUTES = {
+  rollout: {
+    folder: 'rollouts',
+    params: objectParams.extend({ action: z.enum(ROLLOUT_ACTIONS) }),
+  },
+  delivery: {
+    folder: 'deliveries',
+    params: objectParams.extend({ action: z.string().max(63) }),
+  },
+};
+
+const EXPECTED_VERSION = "expected the object's version, as text";
 const actionBody = z.object({
   resourceVersion: z
     .string({ error: EXPECTED_VERSION })
     .trim()
     .min(1, EXPECTED_VERSION)
     .max(128),
+  kind: z.string().max(63).optional(),
 });
 
 const readJson = promisify(json({ limit: '4kb' }));
@@ -47,79 +65,121 @@ const readJson = promisify(json({ limit: '4kb' }));
 interface ActionServices {
   access: Access;
   auditor: AuditorService;
-  workloads: WorkloadIndex;
+  details: Details;
   mirror: MirrorService;
   rights: ActionRights;
-  versions: SeenVersions;
+  workloads: WorkloadIndex;
+}
+
+/** The object that a request names. */
+interface Sought {
+  part: Part;
+  cluster: string;
+  namespace: string;
+  name: string;
+  kind?: string;
+}
+
+const isSought = (sought: Sought, { part, kind, target }: ActionSubject) =>
+  part === sought.part &&
+  kind.kind === (sought.kind ?? kind.kind) &&
+  target.cluster === sought.cluster &&
+  target.object.namespace === sought.namespace &&
+  target.object.name === sought.name;
+
+/** Finds the object among those behind an entity's placements, if the caller may act on it. */
+async function authorisedSubject(
+  { access, details, rights, workloads }: ActionServices,
+  credentials: BackstageCredentials,
+  entityName: CompoundEntityRef,
+  sought: Sought,
+): Promise<ActionSubject> {
+  const entity = await access.entity(credentials, entityName);
+  const entityRef = stringifyEntityRef(entity);
+  const actor = await rights.actorFor(credentials, entity);
+  const placements = workloads.placementsOf(entity);
+  // One object can deliver several of the entity's placements.
+  const matches = placements.flatMap(placed =>
+    details
+      .describe(placed)
+      .subjects.filter(subject => isSought(sought, subject))
+      .map(subject => ({ placed, subject })),
+  );
+  const permitted = matches.filter(
+    ({ placed }) => actor.isPermitted || rights.mayActAsSteward(actor, placed),
+  );
+  // Without the permission, a caller does not learn which objects the entity has.
+  if (!actor.isPermitted && permitted.length === 0)
+    throw new NotAllowedError(
+      `You lack the permission ${capstanRolloutActPermission.name} on ${entityRef}.`,
+    );
+  const { part, cluster, namespace, name } = sought;
+  if (matches.length === 0) {
+    const isUnread = placements.some(
+      ({ object, workload }) =>
+        (!workload || !details.rollouts.isKnown(object)) &&
+        object.cluster === cluster &&
+        object.namespace === namespace,
+    );
+    throw isUnread
+      ? new ServiceUnavailableError(
+          `The workloads of ${cluster} cannot be read now. Nothing was changed.`,
+        )
+      : new NotFoundError(
+          `${entityRef} has no ${part} named ${namespace}/${name} in ${cluster}.`,
+        );
+  }
+  const kinds = [...new Set(matches.map(({ subject }) => subject.kind.kind))];
+  if (kinds.length > 1)
+    throw new InputError(`Give the kind in the body: ${kinds.join(' or ')}.`);
+  const granted = permitted.find(it => !rights.refusal(actor, it.placed));
+  if (granted) return granted.subject;
+  throw new NotAllowedError(rights.refusal(actor, permitted[0].placed));
 }
 
 async function carryOut(
-  { access, workloads, mirror, rights, versions }: ActionServices,
+  services: ActionServices,
+  part: Part,
   request: Request,
   response: Response,
-): Promise<RolloutActionResponse> {
+): Promise<ActionResponse> {
+  const { access, mirror, rights } = services;
   const credentials = await access.credentialsOf(request);
-  const { cluster, ns, rollout, action, ...name } = parseInput(
-    actionParams,
+  const { cluster, ns, object, action, ...entityName } = parseInput(
+    ROUTES[part].params,
     request.params,
   );
-  if (!rights.isEnabled)
-    throw new NotAllowedError(
-      'Rollout actions are switched off; see capstan.rollouts.actions.enabled.',
-    );
-  if (!rights.isAllowed(action))
-    throw new NotAllowedError(
-      `The action ${action} is not in capstan.rollouts.actions.allow.`,
-    );
+  rights.requireAllowed(part, action);
   await readJson(request, response).catch(error => {
     throw new InputError(`The body cannot be read: ${toError(error).message}`);
   });
-  const { resourceVersion } = parseInput(actionBody, request.body ?? {});
+  const { resourceVersion, kind } = parseInput(actionBody, request.body ?? {});
 
-  const entity = await access.entity(credentials, name);
-  const actor = await rights.actorFor(credentials, entity);
-  const object = { cluster, namespace: ns, kind: 'Rollout', name: rollout };
-  const placed = workloads
-    .placementsOf(entity)
-    .find(item => objectKey(item.object) === objectKey(object));
-  // Without the permission, a caller does not learn what the entity's rollouts are.
-  if (!actor.isPermitted && !(placed && rights.mayActAsSteward(actor, placed)))
-    throw new NotAllowedError(
-      `You lack the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`,
-    );
-  if (!placed)
-    throw new NotFoundError(
-      `${describeObject(object)} is not a placement of ${stringifyEntityRef(entity)}.`,
-    );
-  const refusal = placed.workload && rights.refusal(actor, placed);
-  if (refusal) throw new NotAllowedError(refusal);
-  if (!placed.workload)
-    throw new ServiceUnavailableError(
-      `The Rollouts of ${cluster} have not been read yet. Nothing was changed.`,
-    );
-
-  const basis = versions.basisAt(object, resourceVersion, action);
-  const result = await act(
-    new RolloutClient(mirror, workloads.settings, object),
-    {
-      action,
-      authorised: placed.workload,
-      seen: { resourceVersion, basis },
-      context: rights.contextOf(object, placed.workload),
-    },
+  const sought = { part, cluster, namespace: ns, name: object, kind };
+  const subject = await authorisedSubject(
+    services,
+    credentials,
+    entityName,
+    sought,
   );
-  return { action, resourceVersion: result };
+  const { actions, title } = subject.host.provider;
+  if (!actions || !rights.allowed(subject).includes(action))
+    throw new NotAllowedError(`${title} has no action ${action} switched on.`);
+  const patch = patchAtVersion(mirror, subject, action, resourceVersion);
+  const call = { ...subject.target, action, resourceVersion, patch };
+  return { action, resourceVersion: await actions.run(call) };
 }
 
 export function actionsRouter(services: ActionServices): Router {
-  return createRouter().post(
-    '/entities/:kind/:namespace/:name/rollouts/:cluster/:ns/:rollout/:action',
-    async (request, response) => {
-      const { kind, namespace, name, cluster, ns, rollout, action } =
+  const router = createRouter();
+  for (const part of ['rollout', 'delivery'] as const) {
+    const path = `/entities/:kind/:namespace/:name/${ROUTES[part].folder}/:cluster/:ns/:object/:action`;
+    router.post(path, async (request, response) => {
+      const { kind, namespace, name, cluster, ns, object, action } =
         request.params;
       // The event comes first, so that refused attempts are on record too.
       const event = await services.auditor.createEvent({
-        eventId: 'rollout-action',
+        eventId: `${part}-action`,
         severityLevel: 'high',
         request,
         meta: {
@@ -127,10 +187,10 @@ export function actionsRouter(services: ActionServices): Router {
           entityRef: stringifyEntityRef({ kind, namespace, name }),
           cluster,
           namespace: ns,
-          rollout,
+          [part]: object,
         },
       });
-      const result = await carryOut(services, request, response).catch(
+      const result = await carryOut(services, part, request, response).catch(
         async error => {
           await event.fail({ error: toError(error) });
           throw error;
@@ -140,6 +200,7 @@ export function actionsRouter(services: ActionServices): Router {
         meta: { resourceVersion: result.resourceVersion },
       });
       response.json(result);
-    },
-  );
+    });
+  }
+  return router;
 }

@@ -5,15 +5,20 @@ import type {
   EnvironmentsResponse,
   Facet,
   Health,
+  ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { orderEnvironments, type Workload } from '@capstan-gitops/core';
+import {
+  objectKey,
+  orderEnvironments,
+  type RolloutStatus,
+} from '@capstan-gitops/core';
 import type { Access } from '../../../http/Access';
 import type { Visibility, VisibleRow } from '../../../ownership/Visibility';
 import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
 import type { Details } from '../status/Details';
 
-/** Trouble first. */
+/** In the order of the list: the worst first. */
 export const PHASES = [
   'degraded',
   'paused',
@@ -27,8 +32,7 @@ const FACETS = ['environment', 'cluster', 'phase'] as const;
 type Query = EnvironmentsQuery & { offset: number; limit: number };
 
 /** Within a phase, what waits for a person comes first. */
-function rankOf(phase: Health, workload: Workload | undefined): number {
-  const waits = workload?.rollout?.pause?.needsPerson;
+function rankOf(phase: Health, waits: boolean): number {
   return PHASES.indexOf(phase) * 2 + (waits ? 0 : 1);
 }
 
@@ -64,7 +68,9 @@ export class Environments {
       this.visibility.rightsOf(credentials),
       query.mine ? this.access.ownershipOf(credentials) : undefined,
     ]);
-    const visible = await this.visibility.rowsFor(credentials, rights);
+    const visible = this.#withoutGenerated(
+      await this.visibility.rowsFor(credentials, rights),
+    );
     const { matching, counts } = this.#filter(visible, query, new Set(mine));
     const { environment, cluster, phase } = counts;
     return {
@@ -85,10 +91,28 @@ export class Environments {
       },
       sources: this.workloads
         .sources()
-        .filter(({ kind }) => kind !== 'Service'),
+        .filter(({ kind, group }) => kind !== 'Service' || group !== ''),
       detailSources: this.details.listSources(),
       errors: this.mirror.supplierErrors(),
     };
+  }
+
+  /** A generated workload is left out if the caller sees the one that it was made for. */
+  #withoutGenerated(visible: VisibleRow[]): VisibleRow[] {
+    let keys: Set<string> | undefined;
+    return visible.filter(({ row }) => {
+      const origin = this.details.rollouts.originOf(row.object);
+      if (!origin) return true;
+      keys ??= new Set(visible.map(it => objectKey(it.row.object)));
+      return !keys.has(objectKey(origin));
+    });
+  }
+
+  #statusOf(object: ObjectRef): Partial<RolloutStatus> {
+    const workload = this.workloads.workload(object);
+    if (!workload) return {};
+    const steered = this.details.rollouts.statusOf(object, workload);
+    return typeof steered === 'object' ? steered : workload.status;
   }
 
   #filter(visible: VisibleRow[], query: Query, mine: Set<string | undefined>) {
@@ -101,8 +125,7 @@ export class Environments {
     };
     for (const item of visible) {
       const { object, environment, owner } = item.row;
-      const workload = this.workloads.workload(object);
-      const phase = workload?.status.health ?? 'unknown';
+      const { health: phase = 'unknown', waiting } = this.#statusOf(object);
       const values = { environment, cluster: object.cluster, phase };
       const isSought =
         (!query.mine || mine.has(owner) || mine.has(item.entity?.owner)) &&
@@ -121,22 +144,23 @@ export class Environments {
           );
       }
       if (isSought && failed.length === 0)
-        (ranks[rankOf(phase, workload)] ??= []).push(item);
+        (ranks[rankOf(phase, waiting !== undefined)] ??= []).push(item);
     }
     return { matching: ranks.flat(), counts };
   }
 
   #describe({ row, entity }: VisibleRow): EnvironmentItem {
     const { object, environment } = row;
-    const placement = this.details.describe({
+    const { placement, extraFields } = this.details.describe({
       object,
       environment,
       linkedBy: entity?.linkedBy ?? 'selector',
       workload: this.workloads.workload(object),
     });
     const { images, versions, replicas, health, message } = placement;
-    const { update, stale, rollout, argo } = placement;
+    const { update, stale, rollout, delivery } = placement;
     return {
+      ...extraFields,
       ...object,
       environment,
       entityRef: entity?.ref,
@@ -148,8 +172,9 @@ export class Environments {
       replicas,
       update,
       stale,
-      argo,
+      delivery,
       rollout: rollout && {
+        provider: rollout.provider,
         strategy: rollout.strategy,
         strategyLabel: rollout.strategyLabel,
         aborted: rollout.aborted,

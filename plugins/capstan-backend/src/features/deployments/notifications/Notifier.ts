@@ -13,9 +13,10 @@ import {
   type MirrorService,
   type RunningTask,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { episodeOf, objectKey, type Episode } from '@capstan-gitops/core';
+import { alertOf, objectKey, type Alert } from '@capstan-gitops/core';
 import type { OwnershipIndex } from '../../../ownership/OwnershipIndex';
 import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
+import type { RolloutProviders } from '../status/RolloutProviders';
 import type { SentNotifications } from './SentNotifications';
 import { notificationOf } from './notificationOf';
 
@@ -24,6 +25,7 @@ const LAST_RETRY_MS = 60_000;
 const MISSING_PLUGIN_MS = 5 * 60_000;
 
 interface NotifierServices {
+  rollouts: RolloutProviders;
   workloads: WorkloadIndex;
   logger: LoggerService;
   mirror: MirrorService;
@@ -31,9 +33,9 @@ interface NotifierServices {
   ownership: OwnershipIndex;
 }
 
-/** Tells owners of each episode once, for as long as this replica is the writer. */
+/** Notifies owners once of each alert, for as long as this replica is the leader. */
 export class Notifier implements RunningTask {
-  /** Workloads to look at. One stays until its cluster is read and its owner is told. */
+  /** Workloads to check. Each stays until its cluster is read and its owner is notified. */
   readonly #open = new Map<string, ObjectRef>();
   readonly #loop: WorkLoop;
   readonly #unsubscribes: (() => void)[];
@@ -44,16 +46,17 @@ export class Notifier implements RunningTask {
 
   constructor(
     private readonly services: NotifierServices,
-    private readonly episodes: SentNotifications,
+    private readonly sent: SentNotifications,
   ) {
-    const { workloads, logger, mirror } = services;
+    const { workloads, logger, mirror, rollouts } = services;
     this.#loop = new WorkLoop('Notifying owners', () => this.#work(), logger);
     this.#unsubscribes = [
       workloads.onChange(({ objects }) => this.#note(objects)),
+      rollouts.onChange(change => this.#note(change.workloads)),
       mirror.onSourcesChange(() => this.#loop.request()),
     ];
-    this.#note(episodes.objects());
-    this.#note(Array.from(workloads.all(), ({ object }) => object));
+    this.#note(sent.objects());
+    this.#note(Array.from(workloads.graph.workloads(), ({ object }) => object));
   }
 
   async stop(): Promise<void> {
@@ -62,17 +65,19 @@ export class Notifier implements RunningTask {
     await this.#loop.stop();
   }
 
-  #episodeOf(object: ObjectRef): ReturnType<typeof episodeOf> {
+  #alertOf(object: ObjectRef): ReturnType<typeof alertOf> {
     const workload = this.services.workloads.workload(object);
-    return workload ? episodeOf(workload) : 'over';
+    if (!workload) return 'none';
+    const rollout = this.services.rollouts.statusOf(object, workload);
+    return rollout === 'failed' ? 'unclear' : alertOf(workload, rollout);
   }
 
   #isSettled(object: ObjectRef): boolean {
-    const episode = this.#episodeOf(object);
-    if (episode === 'unclear') return true;
-    return episode === 'over'
-      ? !this.episodes.has(object)
-      : this.episodes.has(object, episode.id);
+    const alert = this.#alertOf(object);
+    if (alert === 'unclear') return true;
+    return alert === 'none'
+      ? !this.sent.has(object)
+      : this.sent.has(object, alert.id);
   }
 
   #note(objects: ObjectRef[]): void {
@@ -89,16 +94,17 @@ export class Notifier implements RunningTask {
     for (const [key, object] of [...this.#open]) {
       if (this.#isStopped) return;
       const source = this.services.workloads.sourceOf(object);
-      // What is held of an unread cluster neither begins nor ends an episode.
+      // Old data from a cluster that cannot be read neither begins nor ends an alert.
       if (!source || !isCurrent(source)) continue;
-      const episode = this.#episodeOf(object);
-      if (episode === 'over') await this.episodes.forget(object);
-      else if (episode !== 'unclear' && !this.#isSettled(object))
-        await this.#tell(object, episode);
+      if (!this.services.rollouts.isKnown(object)) continue;
+      const alert = this.#alertOf(object);
+      if (alert === 'none') await this.sent.forget(object);
+      else if (alert !== 'unclear' && !this.#isSettled(object))
+        await this.#notify(object, alert);
       if (this.#isSettled(object)) this.#open.delete(key);
     }
     if (this.#open.size > 0) {
-      // A new workload's entity comes within moments, or probably never.
+      // A new workload usually gets its entity within moments, so retries slow down.
       const waitedMs = performance.now() - this.#lastOpenedAt;
       this.#loop.request(
         Math.min(FIRST_RETRY_MS + waitedMs / 4, LAST_RETRY_MS),
@@ -106,17 +112,17 @@ export class Notifier implements RunningTask {
     }
   }
 
-  async #tell(object: ObjectRef, episode: Episode): Promise<void> {
+  async #notify(object: ObjectRef, alert: Alert): Promise<void> {
     const { workloads, ownership } = this.services;
     if (performance.now() < this.#silentUntil) return;
-    // Its owner may be in a Namespace that is about to arrive.
+    // The owner may be named by a Namespace that has not been listed yet.
     if (workloads.namespaceSourceOf(object)?.connecting) return;
     const row = (await ownership.read()).rows.get(objectKey(object));
-    const notification = row && notificationOf(row, episode);
+    const notification = row && notificationOf(row, alert);
     if (!notification) return;
 
     const { payload } = notification;
-    await this.episodes.tell(object, episode.id, scope =>
+    await this.sent.send(object, alert.id, scope =>
       this.#send({ ...notification, payload: { ...payload, scope } }),
     );
   }

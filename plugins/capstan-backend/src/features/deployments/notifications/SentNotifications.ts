@@ -1,59 +1,33 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  Migrations,
-  LeaderLease,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { objectKey } from '@capstan-gitops/core';
 import type { Knex } from 'knex';
 import { createHash, randomUUID } from 'node:crypto';
 
 const TABLE = 'capstan_episodes';
 
-interface EpisodeRow {
+interface NotificationRow {
   key_hash: string;
   /** The workload's ObjectRef, as JSON. */
   object: string;
+  /** The hash of the alert's id. */
   episode_hash: string;
   /** The notification's scope, until it is known to be delivered. */
   pending_scope: string | null;
 }
 
-interface Telling {
+interface Sent {
   object: ObjectRef;
   hash: string;
   pendingScope: string | null;
 }
 
-export const episodesMigration: Migrations[string] = {
-  async up(knex) {
-    await knex.schema.createTable(TABLE, table => {
-      table.string('key_hash', 64).primary();
-      table.text('object').notNullable();
-      table.string('episode_hash', 64).notNullable();
-    });
-  },
-  async down(knex) {
-    await knex.schema.dropTable(TABLE);
-  },
-};
-
-export const pendingScopeMigration: Migrations[string] = {
-  async up(knex) {
-    await knex.schema.alterTable(TABLE, table => table.string('pending_scope'));
-  },
-  async down(knex) {
-    await knex.schema.alterTable(TABLE, table =>
-      table.dropColumn('pending_scope'),
-    );
-  },
-};
-
 const hashOf = (text: string) =>
   createHash('sha256').update(text).digest('hex');
 
-/** The episodes that owners are or have been told of, and that are not over. Only the writer changes them. */
+/** The notifications of alerts that have not ended, sent or being sent. Only the leader changes them. */
 export class SentNotifications {
-  readonly #told = new Map<string, Telling>();
+  readonly #sent = new Map<string, Sent>();
 
   private constructor(private readonly lease: LeaderLease) {}
 
@@ -61,54 +35,54 @@ export class SentNotifications {
     knex: Knex,
     lease: LeaderLease,
   ): Promise<SentNotifications> {
-    const episodes = new SentNotifications(lease);
-    for (const row of await knex<EpisodeRow>(TABLE).select()) {
+    const loaded = new SentNotifications(lease);
+    for (const row of await knex<NotificationRow>(TABLE).select()) {
       const object: ObjectRef = JSON.parse(row.object);
-      episodes.#told.set(objectKey(object), {
+      loaded.#sent.set(objectKey(object), {
         object,
         hash: row.episode_hash,
         pendingScope: row.pending_scope,
       });
     }
-    return episodes;
+    return loaded;
   }
 
   objects(): ObjectRef[] {
-    return Array.from(this.#told.values(), ({ object }) => object);
+    return Array.from(this.#sent.values(), ({ object }) => object);
   }
 
-  /** Whether the given episode has been told or, without an id, whether any is known. */
+  /** Whether the alert's notification was delivered or, without an id, whether the workload has any. */
   has(object: ObjectRef, id?: string): boolean {
-    const told = this.#told.get(objectKey(object));
-    if (!told || !id) return told !== undefined;
-    return told.hash === hashOf(id) && !told.pendingScope;
+    const sent = this.#sent.get(objectKey(object));
+    if (!sent || !id) return sent !== undefined;
+    return sent.hash === hashOf(id) && !sent.pendingScope;
   }
 
   /**
-   * Calls `send` with a scope that stays the same, whichever replica tries again,
+   * Calls `deliver` with a scope that stays the same, whichever replica tries again,
    * until it has succeeded. Backstage keeps one notification for each scope.
    */
-  async tell(
+  async send(
     object: ObjectRef,
     id: string,
-    send: (scope: string) => Promise<boolean>,
+    deliver: (scope: string) => Promise<boolean>,
   ): Promise<void> {
     const key = objectKey(object);
     const hash = hashOf(id);
-    const earlier = this.#told.get(key);
+    const earlier = this.#sent.get(key);
     const scope =
       (earlier?.hash === hash && earlier.pendingScope) || randomUUID();
     // Written on each try, as that also checks the lease.
     await this.#store({ object, hash, pendingScope: scope });
-    if (await send(scope))
+    if (await deliver(scope))
       await this.#store({ object, hash, pendingScope: null });
   }
 
-  async #store(telling: Telling): Promise<void> {
-    const { object, hash, pendingScope } = telling;
+  async #store(sent: Sent): Promise<void> {
+    const { object, hash, pendingScope } = sent;
     const key = objectKey(object);
     await this.lease.transaction(async tx => {
-      await tx<EpisodeRow>(TABLE)
+      await tx<NotificationRow>(TABLE)
         .insert({
           key_hash: hashOf(key),
           object: JSON.stringify(object),
@@ -118,17 +92,17 @@ export class SentNotifications {
         .onConflict('key_hash')
         .merge();
     });
-    this.#told.set(key, telling);
+    this.#sent.set(key, sent);
   }
 
   async forget(object: ObjectRef): Promise<void> {
     const key = objectKey(object);
-    if (!this.#told.has(key)) return;
+    if (!this.#sent.has(key)) return;
     await this.lease.transaction(async tx => {
-      await tx<EpisodeRow>(TABLE)
+      await tx<NotificationRow>(TABLE)
         .where({ key_hash: hashOf(key) })
         .delete();
     });
-    this.#told.delete(key);
+    this.#sent.delete(key);
   }
 }

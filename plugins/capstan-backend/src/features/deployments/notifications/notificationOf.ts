@@ -1,6 +1,6 @@
 import { parseEntityRef } from '@backstage/catalog-model';
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
-import { describeObject, headOf, type Episode } from '@capstan-gitops/core';
+import { describeObject, headOf, type Alert } from '@capstan-gitops/core';
 import type { Row } from '../../../ownership/OwnershipIndex';
 
 const MAX_TITLE_LENGTH = 255;
@@ -12,9 +12,9 @@ const plain = (text: string) =>
 /** Nothing while the workload has no entity to link to, or nobody to tell. */
 export function notificationOf(
   { object, environment, tenant, entities: [entity] }: Row,
-  { type, reason }: Episode,
+  { type, reason }: Alert,
 ): NotificationSendOptions | undefined {
-  // Naming another team as the owner is no way to page it.
+  // A workload must not be able to page another team by naming it as its owner.
   const recipient = entity?.guest ? tenant : entity?.steward;
   if (!entity || !recipient) return undefined;
   const { kind, namespace, name } = parseEntityRef(entity.ref);

@@ -1,200 +1,117 @@
-import type {
-  ObjectRef,
-  Placement,
-  SourceState,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  CapstanConfig,
-  MirrorService,
-  OwnedObjects,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  analysisRunKind,
-  experimentKind,
+  isKind,
+  type Placement,
+  type SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
   replicaSetKind,
   revisionsOf,
-  rolloutDetails,
   versionsOf,
-  type Controller,
-  type Experiment,
-  type KindSpec,
-  type Owned,
   type ReplicaSet,
-  type RolloutState,
-  type Run,
-  type Workload,
 } from '@capstan-gitops/core';
-import { borrowedBy } from '../../../workloads/borrowedBy';
+import type { Subscriptions } from '../../../subscriptions/Subscriptions';
 import { toPlacement } from '../../../workloads/deploymentsOf';
-import type { WorkloadIndex, Placed } from '../../../workloads/WorkloadIndex';
-import { Applications } from './Applications';
-import { gapOf } from './gaps';
+import type { Placed, WorkloadIndex } from '../../../workloads/WorkloadIndex';
+import type { Providers } from '../ProviderRegistry';
+import type { ActionSubject } from './ActionSubject';
+import { DeliveryProviders } from './DeliveryProviders';
+import { IndexedKind } from './IndexedKind';
+import {
+  PlacementReads,
+  toProviderWorkload,
+  withGroup,
+} from './PlacementReads';
+import type { HostServices } from './ProviderHost';
+import { RolloutProviders } from './RolloutProviders';
 
-interface DetailChange {
-  /** Workloads, or what {@link Details.relatedTo} gives for them. */
-  objects: ObjectRef[];
-  /** Whether it can show in a row of the Environments list. */
-  showsInList: boolean;
+interface Description {
+  placement: Placement;
+  /** What the delivery provider adds to the placement for its own clients. */
+  extraFields?: Record<string, unknown>;
+  subjects: ActionSubject[];
+  /** The subscription keys of all that was read. */
+  keys: string[];
 }
 
-const KINDS_WITH_HISTORY = ['Deployment', 'Rollout'];
-
-/** Joins a placement with its ReplicaSets, analysis and Argo CD Application. */
+/** Joins a placement with its ReplicaSets, and with what the providers say of it. */
 export class Details {
-  readonly #listeners: ((change: DetailChange) => void)[] = [];
-  readonly #replicaSets: OwnedObjects<ReplicaSet>;
-  readonly #experiments: OwnedObjects<Experiment>;
-  readonly #runs: OwnedObjects<Run>;
-  readonly #applications?: Applications;
+  readonly deliveries: DeliveryProviders;
+  readonly rollouts: RolloutProviders;
+  readonly #replicaSets: IndexedKind<ReplicaSet>;
+  /** A request describes each placement once, to subscribe and to answer. */
+  readonly #described = new WeakMap<Placed, Description>();
 
   constructor(
-    mirror: MirrorService,
-    private readonly workloads: WorkloadIndex,
-    config: CapstanConfig,
+    providers: Providers,
+    private readonly services: HostServices & {
+      subscriptions: Pick<Subscriptions, 'changed'>;
+      workloads: WorkloadIndex;
+    },
   ) {
-    const experiments = mirror.watch(experimentKind);
-    const watchOwned = <T extends Owned>(
-      spec: KindSpec<T>,
-      onChange: (cluster: string, namespace: string, by: Controller) => void,
-    ) => {
-      const owned = workloads.graph.watchOwned(spec);
-      owned.mirrored.subscribe(({ cluster, before, after }) => {
-        for (const it of [before, after])
-          if (it?.owner) onChange(cluster, it.namespace, it.owner);
-      });
-      return owned;
+    const { subscriptions } = services;
+    const signalTab = (keys: string[]) =>
+      subscriptions.changed('deployments', { keys });
+    const signalBoth = (keys: string[]) => {
+      signalTab(keys);
+      subscriptions.changed('environments');
     };
-    const onAnalysis = (cluster: string, namespace: string, by: Controller) => {
-      const owner =
-        by.kind === 'Experiment'
-          ? experiments.get(cluster, namespace, by.name)?.owner
-          : by;
-      if (owner) this.#ownerChanged(cluster, namespace, owner, false);
-    };
-    this.#experiments = watchOwned(experimentKind, onAnalysis);
-    this.#runs = watchOwned(analysisRunKind, onAnalysis);
-    this.#replicaSets = watchOwned(
-      replicaSetKind,
-      (cluster, namespace, owner) =>
-        this.#ownerChanged(cluster, namespace, owner, true),
-    );
-    if (config.rollouts.argocd.enabled) {
-      this.#applications = new Applications(mirror, config, objects =>
-        this.#emit({ objects, showsInList: true }),
-      );
-    }
-  }
-
-  onChange(listener: (change: DetailChange) => void): void {
-    this.#listeners.push(listener);
+    this.#replicaSets = new IndexedKind(replicaSetKind, {
+      ...services,
+      isOwned: true,
+      onChange: signalBoth,
+    });
+    const { delivery, rollout } = providers;
+    this.deliveries = new DeliveryProviders(delivery, services, signalBoth);
+    this.rollouts = new RolloutProviders(rollout, services, signalTab);
   }
 
   /** The sources that rows of the Environments list draw on. */
   listSources(): SourceState[] {
     return [
       ...this.#replicaSets.mirrored.sources(),
-      ...(this.#applications?.sources() ?? []),
+      ...this.deliveries.sources(),
+      ...this.rollouts.steeringSources(),
     ];
   }
 
   sources(): SourceState[] {
-    return [
-      ...this.listSources(),
-      ...this.#runs.mirrored.sources(),
-      ...this.#experiments.mirrored.sources(),
-    ];
+    return [...this.listSources(), ...this.rollouts.detailSources()];
   }
 
-  /** What else shows on a placement, beside what it owns. */
-  relatedTo(placed: Placed): ObjectRef[] {
+  describe(placed: Placed): Description {
+    const description = this.#described.get(placed) ?? this.#describe(placed);
+    this.#described.set(placed, description);
+    return description;
+  }
+
+  #describe(placed: Placed): Description {
+    const { graph, workloads } = this.services;
+    const plain = toPlacement(workloads, placed);
     const { object, workload } = placed;
-    if (!workload) return [];
-    return [
-      ...(this.#applications?.refsFrom(object, workload.declaration) ?? []),
-      borrowedBy(placed) ?? [],
-    ].flat();
-  }
-
-  /** Nothing while they cannot be read. */
-  replicaSetsOf(
-    { cluster, namespace }: ObjectRef,
-    workload: Workload,
-  ): readonly ReplicaSet[] | undefined {
-    return this.#replicaSets.mirrored.sourceOf(cluster, namespace)?.listed
-      ? this.#replicaSets.ownedBy(cluster, workload)
-      : undefined;
-  }
-
-  describe(placed: Placed): Placement {
-    const placement = toPlacement(this.workloads, placed);
-    const { object, workload } = placed;
-    if (!workload) return placement;
-    const { cluster, namespace, kind } = object;
-    const { argo, gap } =
-      this.#applications?.find(object, workload.declaration) ?? {};
-    const gaps = [gap];
-    placement.argo = argo;
-
-    const replicaSets = this.replicaSetsOf(object, workload);
-    if (KINDS_WITH_HISTORY.includes(kind)) {
-      const source = this.#replicaSets.mirrored.sourceOf(cluster, namespace);
-      placement.revisions =
-        replicaSets && revisionsOf(replicaSets, workload.rollout);
-      gaps.push(gapOf('revisions', [source]));
-      if (workload.rollout) {
-        Object.assign(
-          placement,
-          this.#rollout(object, workload, workload.rollout, replicaSets),
-        );
-        const sources = [this.#runs, this.#experiments].map(({ mirrored }) =>
-          mirrored.sourceOf(cluster, namespace),
-        );
-        gaps.push(gapOf('analysis', sources));
-      }
-    }
-    placement.versions = versionsOf(workload, placement.images, replicaSets);
-    const present = gaps.filter(one => one !== undefined);
-    return { ...placement, gaps: present.length > 0 ? present : undefined };
-  }
-
-  #rollout(
-    object: ObjectRef,
-    workload: Workload,
-    state: RolloutState,
-    replicaSets: readonly ReplicaSet[] | undefined,
-  ): Pick<Placement, 'images' | 'rollout'> {
-    const borrowed = borrowedBy({ object, workload });
-    const images =
-      [
-        borrowed && this.workloads.workload(borrowed)?.status.images,
-        workload.status.images,
-        replicaSets?.find(({ hash }) => hash === state.currentHash)?.images,
-      ].find(list => list?.length) ?? [];
-    const experiments = this.#experiments.ownedBy(object.cluster, workload);
-    const runs = [workload, ...experiments].flatMap(owner =>
-      this.#runs.ownedBy(object.cluster, owner),
+    if (!workload) return { placement: plain, subjects: [], keys: [] };
+    const reads = new PlacementReads(
+      toProviderWorkload(withGroup(graph, object), workload),
+      graph,
+      this.#replicaSets,
     );
+    const delivered = this.deliveries.read(reads);
+    const steered = this.rollouts.read(reads);
+    const replicaSets = isKind(object, 'Deployment')
+      ? reads.replicaSetsOf(workload)
+      : undefined;
+    const gaps = [...delivered.gaps, ...reads.revisionGaps(), ...steered.gaps];
     return {
-      images,
-      rollout: {
-        ...rolloutDetails(state, { replicaSets, runs, experiments, images }),
-        borrows: workload.declaration.workloadRef,
+      placement: {
+        ...plain,
+        revisions: replicaSets && revisionsOf(replicaSets),
+        versions: versionsOf(workload.status, replicaSets),
+        ...steered.fields,
+        delivery: delivered.delivery,
+        gaps: gaps.length > 0 ? gaps : undefined,
       },
+      extraFields: delivered.extraFields,
+      subjects: [steered.subject ?? [], delivered.subject ?? []].flat(),
+      keys: reads.keys,
     };
-  }
-
-  #ownerChanged(
-    cluster: string,
-    namespace: string,
-    { kind, name, uid }: Controller,
-    showsInList: boolean,
-  ): void {
-    const object = { cluster, namespace, kind, name };
-    if (this.workloads.workload(object)?.uid === uid)
-      this.#emit({ objects: [object], showsInList });
-  }
-
-  #emit(change: DetailChange): void {
-    for (const listener of this.#listeners) listener(change);
   }
 }

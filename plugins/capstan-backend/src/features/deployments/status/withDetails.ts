@@ -4,30 +4,38 @@ import type { DeploymentsDecorator } from '../../../workloads/Deployments';
 import type { ActionRights } from '../actions/ActionRights';
 import type { Details } from './Details';
 
-/** Adds rollouts, revisions, Applications and the caller's actions to an entity's placements. */
+/** Adds rollouts, revisions, deliveries and the caller's actions to an entity's placements. */
 export function withDetails(
   details: Details,
   rights: ActionRights,
 ): DeploymentsDecorator {
   return async (response, { entity, placements: placed }, credentials) => {
-    const borrowed = new Set(
-      placed.flatMap(item => borrowedBy(item) ?? []).map(objectKey),
-    );
     const byKey = new Map(placed.map(item => [objectKey(item.object), item]));
+    // A workload that only lends its template, or is generated, shows as a part of another.
+    const parts = placed.flatMap(item => {
+      const origin = details.rollouts.originOf(item.object);
+      const isGenerated = origin && byKey.has(objectKey(origin));
+      return [borrowedBy(item) ?? [], isGenerated ? item.object : []].flat();
+    });
+    const hidden = new Set(parts.map(objectKey));
     const shown = response.placements
       .map(objectKey)
-      .filter(key => !borrowed.has(key))
-      .map(key => byKey.get(key)!);
-    const placements = shown.map(item => details.describe(item));
+      .filter(key => !hidden.has(key))
+      .map(key => byKey.get(key)!)
+      .map(item => ({ item, ...details.describe(item) }));
     const detailSources = details.sources();
 
-    if (rights.isEnabled && placements.some(({ rollout }) => rollout)) {
-      const actor = await rights.actorFor(credentials, entity);
-      placements.forEach(({ rollout, stale }, index) => {
-        if (rollout)
-          Object.assign(rollout, rights.offer(actor, shown[index], stale));
-      });
-    }
+    const hasActions = shown.some(({ subjects }) =>
+      subjects.some(subject => rights.allowed(subject).length > 0),
+    );
+    const actor = hasActions && (await rights.actorFor(credentials, entity));
+    const placements = shown.map(
+      ({ item, placement, subjects, extraFields }) => {
+        for (const subject of subjects)
+          if (actor) rights.addOffers(actor, item, subject, placement);
+        return { ...extraFields, ...placement };
+      },
+    );
     const environments = response.environments.filter(name =>
       placements.some(({ environment }) => environment === name),
     );

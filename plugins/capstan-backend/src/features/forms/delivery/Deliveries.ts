@@ -8,6 +8,7 @@ import type {
 import {
   targetSettings,
   type CapstanConfig,
+  type FolderFailure,
   type GitSettings,
   type KatalogStore,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -17,7 +18,7 @@ import { describeObject } from '../cluster';
 import type { Draft, Entry } from '../Drafts';
 import type { Forms, ServedForm } from '../Forms';
 import { within } from '../within';
-import { liesIn, type ArgoErrors } from './ArgoErrors';
+import { liesIn, reportedStoppages } from './reportedStoppages';
 import { FolderCheck, type Stoppage } from './FolderCheck';
 import type { Screen } from './Screen';
 
@@ -55,7 +56,7 @@ export class Deliveries {
 
   constructor(
     private readonly parts: {
-      argoErrors: Pick<ArgoErrors, 'of'>;
+      deliveryFailures(): FolderFailure[];
       config: CapstanConfig;
       forms: Pick<Forms, 'all' | 'remoteOf'>;
       katalogs: Pick<KatalogStore, 'faultsOf' | 'statuses' | 'targets'>;
@@ -69,8 +70,10 @@ export class Deliveries {
   ): Promise<DeliveryState> {
     const { stoppages, unchecked } = await this.#ofForm(form);
     const { git } = form.settings;
-    const reported = git ? this.parts.argoErrors.of(git) : [];
-    // Argo CD's message would repeat the others.
+    const reported = git
+      ? reportedStoppages(this.parts.deliveryFailures(), git)
+      : [];
+    // A provider's message would repeat the others.
     return this.#stateFor(
       credentials,
       stoppages.length > 0 ? stoppages : reported,
@@ -78,7 +81,7 @@ export class Deliveries {
     );
   }
 
-  /** For one resource that has just been written, whose own faults Argo CD may still report. */
+  /** For one resource that has just been written, whose own faults a provider may still report. */
   async ofFile(
     { form, caller }: Pick<Entry, 'form' | 'caller'>,
     { path }: { path?: string },
@@ -87,9 +90,10 @@ export class Deliveries {
     if (!git || !path) return undefined;
     const { stoppages } = await this.#ofForm(form);
     const file = posix.basename(path);
-    const reported = this.parts.argoErrors
-      .of(git)
-      .filter(it => liesIn(path, it.file) && !it.message.includes(file));
+    const reported = reportedStoppages(
+      this.parts.deliveryFailures(),
+      git,
+    ).filter(it => liesIn(path, it.file) && !it.message.includes(file));
     const state = await this.#stateFor(
       caller.credentials,
       stoppages.length > 0 ? stoppages : reported,

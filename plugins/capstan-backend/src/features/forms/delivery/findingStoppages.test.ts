@@ -1,11 +1,7 @@
-import { ConfigReader } from '@backstage/config';
-import {
-  readCapstanConfig,
-  type MirrorService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { parseKatalog } from '@capstan-gitops/core/forms';
 import type { Snapshot } from '../../../git/Snapshot';
-import { ArgoErrors } from './ArgoErrors';
+import { argocdProvider } from '../../../providers/argocd/provider';
+import { reportedStoppages } from './reportedStoppages';
 import { FolderCheck } from './FolderCheck';
 
 const KATALOG = `apiVersion: orkestra.orkspace.io/v1
@@ -116,22 +112,15 @@ it('passes on the errors of the Applications that deploy from a folder', () => {
       'OrphanedResourceWarning',
     ),
   ];
-  const mirror = {
-    watch: ({ project }) => ({
-      entries: () => applications.map(raw => ({ object: project(raw) })),
-    }),
-  } as unknown as MirrorService;
-  const config = readCapstanConfig(
-    new ConfigReader({
-      capstan: { forms: { katalogs: [{ path: 'k.yaml' }] } },
-    }),
+  const failures = argocdProvider({}, {}).failures(({ project }) =>
+    applications.map(raw => ({ object: project(raw) })),
   );
   const git = {
     url: 'https://github.com/acme/gitops',
     folder: 'forms/staging',
     file: '',
   };
-  expect(new ArgoErrors(mirror, config).of(git).map(it => it.message)).toEqual(
+  expect(reportedStoppages(failures, git).map(it => it.message)).toEqual(
     ['within', 'above'].map(
       name => `Argo CD's Application ${name} last reported: exit status 1`,
     ),

@@ -1,0 +1,145 @@
+import type {
+  AnalysisMetric,
+  AnalysisRun,
+  Measurement,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  headOf,
+  identityOf,
+  listAt,
+  numberAt,
+  stringAt,
+  valueAt,
+  type KindSpec,
+  type KubeObject,
+} from '../../kubernetes';
+import { messageAt, timeAt } from '../../kubernetes/text';
+import {
+  controllerOf,
+  podHashOf,
+  revisionOf,
+  type Controller,
+} from '../../kubernetes/ownership';
+
+// Only a few fields of the status are read. A run's spec and the metadata of
+// its measurements hold resolved queries, arguments and headers.
+
+/** @public */
+export interface Experiment extends KubeObject {
+  owner: Controller;
+  phase: string;
+  message?: string;
+  stoppedEarly?: boolean;
+  revision?: number;
+  hash?: string;
+}
+
+/** @public */
+export interface Run
+  extends Experiment, Pick<AnalysisRun, 'purpose' | 'stepIndex' | 'metrics'> {}
+
+const MAX_METRICS = 30;
+const MAX_MEASUREMENTS = 20;
+const NUMBER = /^\[?\s*([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?)\s*\]?$/i;
+/** A web metric's value can be a whole response, so only numbers and a short word are kept. */
+const PLAIN_VALUE = /^(?:[\d\s.,e+%[\]-]|NaN|Inf)+$|^"?[a-z_ -]{1,16}"?$/i;
+const MAX_VALUE_LENGTH = 64;
+
+const PURPOSES = new Map<string | undefined, AnalysisRun['purpose']>([
+  ['Step', 'step'],
+  ['Background', 'background'],
+  ['PrePromotion', 'pre-promotion'],
+  ['PostPromotion', 'post-promotion'],
+]);
+
+const phaseOf = (fields: unknown) => stringAt(fields, 'phase') ?? 'Pending';
+
+function measurementOf(raw: unknown): Measurement {
+  const whole = stringAt(raw, 'value')?.trim() ?? '';
+  const text = headOf(whole, MAX_VALUE_LENGTH);
+  const value = Number(text === whole ? NUMBER.exec(text)?.[1] : undefined);
+  const shown = text === whole ? text : `${text}…`;
+  return {
+    phase: phaseOf(raw),
+    at: timeAt(raw, 'finishedAt') ?? timeAt(raw, 'startedAt'),
+    value: Number.isFinite(value) ? value : undefined,
+    text: PLAIN_VALUE.test(text) ? shown : undefined,
+  };
+}
+
+function metricOf(raw: unknown): AnalysisMetric {
+  const count = (field: string) => numberAt(raw, field) ?? 0;
+  const measurements = listAt(raw, 'measurements').slice(-MAX_MEASUREMENTS);
+  return {
+    name: stringAt(raw, 'name') ?? 'unnamed',
+    phase: phaseOf(raw),
+    message:
+      messageAt(raw, 'message') ?? messageAt(measurements.at(-1), 'message'),
+    dryRun: valueAt(raw, 'dryRun') === true || undefined,
+    counts: {
+      successful: count('successful'),
+      failed: count('failed'),
+      inconclusive: count('inconclusive'),
+      error: count('error'),
+    },
+    measurements: measurements.map(measurementOf),
+  };
+}
+
+/** Argo calls a run successful that it ended before the verdict, even with no measurement. */
+const wasStoppedEarly = (raw: unknown) =>
+  valueAt(raw, 'spec', 'terminate') === true &&
+  stringAt(raw, 'status', 'phase') === 'Successful';
+
+function ownedBy(kinds: string[], raw: unknown): Experiment | undefined {
+  const owner = controllerOf(raw);
+  if (!owner || !kinds.includes(owner.kind)) return undefined;
+  return {
+    ...identityOf(raw),
+    owner,
+    phase: phaseOf(valueAt(raw, 'status')),
+    message: messageAt(raw, 'status', 'message'),
+    stoppedEarly: wasStoppedEarly(raw) || undefined,
+    revision: revisionOf(raw),
+    hash: podHashOf(raw),
+  };
+}
+
+export const ARGO_KIND = {
+  group: 'argoproj.io',
+  versions: ['v1alpha1'],
+  namespaced: true,
+  optional: true,
+};
+
+/** @public */
+export const experimentKind: KindSpec<Experiment> = {
+  ...ARGO_KIND,
+  kind: 'Experiment',
+  plural: 'experiments',
+  project: raw => ownedBy(['Rollout'], raw),
+};
+
+/** @public */
+export const analysisRunKind: KindSpec<Run> = {
+  ...ARGO_KIND,
+  kind: 'AnalysisRun',
+  plural: 'analysisruns',
+  project(raw) {
+    const run = ownedBy(['Rollout', 'Experiment'], raw);
+    if (!run) return undefined;
+    const labels = valueAt(raw, 'metadata', 'labels');
+    const step = stringAt(labels, 'step-index') ?? '';
+    return {
+      ...run,
+      purpose:
+        run.owner.kind === 'Experiment'
+          ? 'experiment'
+          : (PURPOSES.get(stringAt(labels, 'rollout-type')) ?? 'other'),
+      stepIndex: /^\d{1,9}$/.test(step) ? Number(step) : undefined,
+      metrics: listAt(raw, 'status', 'metricResults')
+        .slice(0, MAX_METRICS)
+        .map(metricOf),
+    };
+  },
+};

@@ -1,0 +1,12 @@
+export * from './actions';
+export {
+  analysisRunKind,
+  experimentKind,
+  type Experiment,
+  type Run,
+} from './analysis';
+export { rolloutDetails, type RolloutParts } from './details';
+export type { ActionContext } from './obstacles';
+export { offerOf } from './offers';
+export * from './placement';
+export { rolloutKind, type RolloutState } from './state';

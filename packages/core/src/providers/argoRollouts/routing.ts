@@ -1,0 +1,39 @@
+import type { CanaryWeight } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isFields,
+  listAt,
+  numberAt,
+  stringAt,
+  valueAt,
+} from '../../kubernetes';
+
+const MAX_OTHERS = 20;
+
+/** What the Rollout's status says of its traffic router. */
+export interface Routing extends Pick<CanaryWeight, 'verified'> {
+  canary: number;
+  canaryHash?: string;
+  others: NonNullable<CanaryWeight['others']>;
+}
+
+export function routingOf(status: unknown): Routing | undefined {
+  const weights = valueAt(status, 'canary', 'weights');
+  if (!isFields(weights)) return undefined;
+  const { verified } = weights;
+  // A weight of zero is left out of the status.
+  return {
+    canary: numberAt(weights, 'canary', 'weight') ?? 0,
+    canaryHash: stringAt(weights, 'canary', 'podTemplateHash'),
+    verified: typeof verified === 'boolean' ? verified : undefined,
+    others: listAt(weights, 'additional')
+      .slice(0, MAX_OTHERS)
+      .map(other => ({
+        name: (
+          stringAt(other, 'serviceName') ??
+          stringAt(other, 'podTemplateHash') ??
+          'unnamed'
+        ).slice(0, 63),
+        weight: numberAt(other, 'weight') ?? 0,
+      })),
+  };
+}

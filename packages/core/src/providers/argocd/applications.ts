@@ -1,0 +1,226 @@
+import type {
+  ArgoApplication,
+  DeployedSource,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { commitUrl, isCommitId, parseRepositoryUrl } from '../../git';
+import {
+  identityOf,
+  listAt,
+  stringAt,
+  valueAt,
+  type KindSpec,
+  type KubeObject,
+} from '../../kubernetes';
+import {
+  errorOf,
+  lastDeployment,
+  partialDeployment,
+  revisionsIn,
+  syncedResources,
+} from './syncs';
+
+/** @public */
+export interface Application extends KubeObject {
+  /** The namespace of the Argo CD that reconciles it. */
+  controllerNamespace?: string;
+  /** `server` is the host and path alone. */
+  destination: { server?: string; name?: string; namespace?: string };
+  /** Its spec's sources. `isRecursive` says whether one reads subfolders. */
+  follows: {
+    repository: string;
+    path?: string;
+    revision: string;
+    isRecursive: boolean;
+  }[];
+  /** The workloads that its sources define, as `Kind/namespace/name`. */
+  defines: string[];
+  /** The workloads that carry its mark, but are not in its sources. */
+  prunes: string[];
+  /** The workloads that an incomplete sync has applied, and from where. */
+  ahead?: {
+    workloads: string[];
+    state: Pick<ArgoApplication, 'sources' | 'deployedAt'>;
+  };
+  state: Omit<ArgoApplication, 'name' | 'namespace' | 'cluster' | 'url'>;
+}
+
+/** An API server's address in a form that can be compared, without credentials. */
+export function serverKey(address: string | undefined): string | undefined {
+  if (!address || !URL.canParse(address)) return undefined;
+  const { host, pathname } = new URL(address);
+  return [host, ...pathname.split('/').filter(Boolean)].join('/');
+}
+
+function deployedSource(
+  source: unknown,
+  given: unknown,
+  role?: 'dry' | 'hydrated',
+): DeployedSource {
+  const address = stringAt(source, 'repoURL') ?? '';
+  const repository = parseRepositoryUrl(address);
+  const chart = stringAt(source, 'chart');
+  const isOci = address.trim().startsWith('oci://');
+  const revision =
+    typeof given === 'string' && given ? given.slice(0, 200) : undefined;
+  const commit =
+    revision && !chart && !isOci && isCommitId(revision) ? revision : undefined;
+  const packaging = isOci ? 'oci' : 'git';
+  return {
+    type: role ?? (chart ? 'chart' : packaging),
+    repository: repository?.label ?? 'unknown repository',
+    path: chart ?? stringAt(source, 'path'),
+    revision,
+    shortRevision:
+      commit?.slice(0, 7) ?? revision?.replace(/^(sha256:\w{12})\w+$/, '$1'),
+    url: repository && commit && commitUrl(repository, commit),
+  };
+}
+
+/** Reads the `source` or `sources` of a spec, a history entry or a sync result. */
+function sourcesIn(holder: unknown): unknown[] {
+  const several = listAt(holder, 'sources');
+  if (several.length > 0) return several;
+  const one = valueAt(holder, 'source');
+  return stringAt(one, 'repoURL') ? [one] : [];
+}
+
+function deployedSources(raw: unknown, record: unknown): DeployedSource[] {
+  const revisions = revisionsIn(record);
+  const hydrator = valueAt(raw, 'spec', 'sourceHydrator');
+  if (hydrator) {
+    const dry = valueAt(hydrator, 'drySource');
+    const sync = valueAt(hydrator, 'syncSource');
+    // The dry commit is known only for the hydrations that the status still lists.
+    const hydration = ['currentOperation', 'lastSuccessfulOperation']
+      .map(field => valueAt(raw, 'status', 'sourceHydrator', field))
+      .find(it => revisions[0] && stringAt(it, 'hydratedSHA') === revisions[0]);
+    const output = {
+      repoURL: stringAt(sync, 'repoURL') ?? stringAt(dry, 'repoURL'),
+      path: stringAt(sync, 'path'),
+    };
+    return [
+      deployedSource(dry, stringAt(hydration, 'drySHA'), 'dry'),
+      deployedSource(output, revisions[0], 'hydrated'),
+    ];
+  }
+  // The spec may name another repository by now.
+  const recorded = sourcesIn(record);
+  const sources =
+    recorded.length > 0 ? recorded : sourcesIn(valueAt(raw, 'spec'));
+  return sources.map((source, index) =>
+    deployedSource(source, revisions[index]),
+  );
+}
+
+function followedSources(raw: unknown): Application['follows'] {
+  const types = [
+    valueAt(raw, 'status', 'sourceType'),
+    ...listAt(raw, 'status', 'sourceTypes'),
+  ];
+  const isDetectedTool = types.some(type => type && type !== 'Directory');
+  return sourcesIn(valueAt(raw, 'spec')).map(source => {
+    const { repository, path } = deployedSource(source, undefined);
+    const revision = stringAt(source, 'targetRevision') || 'HEAD';
+    const isTool =
+      isDetectedTool ||
+      ['plugin', 'kustomize', 'helm'].some(it => valueAt(source, it));
+    return {
+      repository,
+      path,
+      revision: revision.replace(/^refs\/heads\//, '').slice(0, 200),
+      isRecursive: isTool || valueAt(source, 'directory', 'recurse') === true,
+    };
+  });
+}
+
+/**
+ * The names by which workloads may refer to an Application.
+ *
+ * @public
+ */
+export function trackedNames(application: Application): string[] {
+  const { name, namespace, controllerNamespace } = application;
+  const qualified = `${namespace}_${name}`;
+  return (controllerNamespace ?? namespace) === namespace
+    ? [name, qualified]
+    : [qualified];
+}
+
+/** Any other namespaced kind may be a workload, since modules can add kinds. */
+const NEVER_WORKLOADS = new Set([
+  'ConfigMap',
+  'HorizontalPodAutoscaler',
+  'NetworkPolicy',
+  'PersistentVolumeClaim',
+  'PodDisruptionBudget',
+  'Role',
+  'RoleBinding',
+  'Secret',
+  'ServiceAccount',
+]);
+
+function keysOf(resources: unknown[]): string[] {
+  return resources
+    .map(it => ['kind', 'namespace', 'name'].map(f => stringAt(it, f) ?? ''))
+    .filter(([kind, namespace]) => namespace && !NEVER_WORKLOADS.has(kind))
+    .map(parts => parts.join('/'));
+}
+
+/**
+ * Everything that reads Applications shares this spec, and so one copy in the mirror.
+ *
+ * @public
+ */
+export const applicationKind: KindSpec<Application> & {
+  keysOf(application: Application): string[];
+} = {
+  kind: 'Application',
+  group: 'argoproj.io',
+  versions: ['v1alpha1'],
+  plural: 'applications',
+  namespaced: true,
+  optional: true,
+  keysOf: trackedNames,
+  project(raw) {
+    const status = valueAt(raw, 'status');
+    const destination = valueAt(raw, 'spec', 'destination');
+    const resources = listAt(status, 'resources');
+    const [pruned, defined] = [true, false].map(wanted =>
+      resources.filter(
+        it => (valueAt(it, 'requiresPruning') === true) === wanted,
+      ),
+    );
+    // While it cannot render, Argo CD marks every resource for pruning.
+    if (stringAt(status, 'sync', 'status') === 'Unknown')
+      defined.push(...syncedResources(status, ['Synced', 'SyncFailed']));
+    const partial = partialDeployment(status);
+    const { record, at } = lastDeployment(status);
+    return {
+      ...identityOf(raw),
+      controllerNamespace: stringAt(status, 'controllerNamespace'),
+      destination: {
+        server: serverKey(stringAt(destination, 'server')),
+        name: stringAt(destination, 'name'),
+        namespace: stringAt(destination, 'namespace'),
+      },
+      follows: followedSources(raw),
+      defines: keysOf(defined),
+      prunes: keysOf(pruned),
+      ahead: partial && {
+        workloads: keysOf(syncedResources(status, ['Synced'])),
+        state: {
+          sources: deployedSources(raw, partial.record),
+          deployedAt: partial.at,
+        },
+      },
+      state: {
+        sync: stringAt(status, 'sync', 'status') ?? 'Unknown',
+        health: stringAt(status, 'health', 'status') ?? 'Unknown',
+        syncing: stringAt(status, 'operationState', 'phase') === 'Running',
+        sources: deployedSources(raw, record),
+        deployedAt: at,
+        error: errorOf(status),
+      },
+    };
+  },
+};

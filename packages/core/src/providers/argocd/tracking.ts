@@ -1,0 +1,120 @@
+import type {
+  ArgoApplication,
+  ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { compareText } from '../../kubernetes';
+import type { TrackingMark } from '../../workloads/annotations/trackingMarks';
+import { serverKey, type Application } from './applications';
+
+/**
+ * What the configuration says about one Argo CD.
+ *
+ * @public
+ */
+export interface ArgoInstance {
+  cluster: string;
+  namespace?: string;
+  url?: string;
+  destinations: { server?: string; name?: string; cluster: string }[];
+}
+
+/**
+ * An Application, and the cluster that holds it.
+ *
+ * @public
+ */
+export interface HeldApplication {
+  cluster: string;
+  application: Application;
+}
+
+const IN_CLUSTER = /^kubernetes\.default(\.svc(\.cluster\.local)?)?$/;
+
+const keyOf = ({ kind, namespace, name }: ObjectRef) =>
+  `${kind}/${namespace}/${name}`;
+
+function instancesOf(
+  { cluster, application }: HeldApplication,
+  instances: ArgoInstance[],
+): ArgoInstance[] {
+  const home = application.controllerNamespace ?? application.namespace;
+  return instances.filter(
+    instance =>
+      instance.cluster === cluster && (instance.namespace ?? home) === home,
+  );
+}
+
+/**
+ * Whether an Application deploys to a cluster, which Backstage reaches at `url`.
+ *
+ * @public
+ */
+export function deploysTo(
+  held: HeldApplication,
+  target: { name: string; url?: string },
+  instances: ArgoInstance[],
+): boolean {
+  const { server, name } = held.application.destination;
+  const mapped = instancesOf(held, instances)
+    .flatMap(instance => instance.destinations)
+    .filter(it =>
+      server ? serverKey(it.server) === server : name && it.name === name,
+    );
+  if (mapped.length > 0) return mapped.some(it => it.cluster === target.name);
+  if (server ? IN_CLUSTER.test(server) : name === 'in-cluster')
+    return held.cluster === target.name;
+  return server ? server === serverKey(target.url) : name === target.name;
+}
+
+/**
+ * Picks, among the Applications that have a mark's name and deploy to the
+ * object's cluster, the one that confirms the mark.
+ *
+ * @public
+ */
+export function confirmedApplication(
+  object: ObjectRef,
+  mark: TrackingMark,
+  candidates: HeldApplication[],
+): HeldApplication | undefined {
+  const key = keyOf(object);
+  // The oldest wins, so that a look-alike cannot displace an Application.
+  const byAge = candidates.toSorted(
+    (a, b) =>
+      compareText(a.application.createdAt, b.application.createdAt) ||
+      compareText(a.application.uid, b.application.uid),
+  );
+  // Argo CD lists whatever carries a forged mark, but as a resource to prune.
+  // So an object that the sources do not define must be in the destination's namespace.
+  return (
+    byAge.find(({ application }) => application.defines.includes(key)) ??
+    byAge.find(
+      ({ application }) =>
+        application.destination.namespace === object.namespace &&
+        (mark.by === 'annotation' || application.prunes.includes(key)),
+    )
+  );
+}
+
+/**
+ * An Application's state for one of its workloads. A partial sync may have deployed only some.
+ *
+ * @public
+ */
+export function describeApplication(
+  held: HeldApplication,
+  workload: ObjectRef,
+  instances: ArgoInstance[],
+): ArgoApplication {
+  const { name, namespace, state, ahead } = held.application;
+  const base = instancesOf(held, instances).find(it => it.url)?.url;
+  const path = [namespace, name].map(encodeURIComponent).join('/');
+  return {
+    name,
+    namespace,
+    cluster: held.cluster,
+    ...state,
+    ...(ahead?.workloads.includes(keyOf(workload)) && ahead.state),
+    url: base && `${base.replace(/\/$/, '')}/applications/${path}`,
+  };
+}

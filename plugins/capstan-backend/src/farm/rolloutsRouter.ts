@@ -1,0 +1,176 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import type { CompoundEntityRef } from '@backstage/catalog-model';
+import { NotFoundError } from '@backstage/errors';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import {
+  isKind,
+  type FarmRollout,
+  type ObjectRef,
+  type Placement,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  compareText,
+  objectKey,
+  rolloutKind,
+  type RolloutState,
+} from '@capstan-gitops/core';
+import type { Router } from 'express';
+import createRouter from 'express-promise-router';
+import { z } from 'zod';
+import type { Access } from '../http/Access';
+import { sendFarmList } from './farmApi';
+import { filterText, parseComponentRef, parseInput } from '../http/input';
+import { switchedOff } from '../http/switchedOff';
+import { REF_FIELDS } from '../ownership/OwnershipIndex';
+import type { Visibility } from '../ownership/Visibility';
+import type { Placed, WorkloadIndex } from '../workloads/WorkloadIndex';
+
+const rolloutsQuery = z.object({
+  cluster: filterText,
+  namespace: filterText.transform(text => text?.toLowerCase()),
+  componentId: filterText,
+});
+
+const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+interface FarmServices {
+  access: Access;
+  catalog: CatalogService;
+  workloads: WorkloadIndex;
+  mirror: MirrorService;
+  visibility: Visibility;
+}
+
+interface PlacementDetails {
+  describe(placed: Placed): { placement: Placement };
+}
+
+async function nameOf(
+  { access, catalog }: FarmServices,
+  credentials: BackstageCredentials,
+  id: string,
+): Promise<CompoundEntityRef | undefined> {
+  if (!UID.test(id)) return parseComponentRef('componentId', id);
+  const { items } = await catalog.getEntities(
+    { filter: { 'metadata.uid': id }, fields: REF_FIELDS },
+    await access.forCatalog(credentials),
+  );
+  return items.map(({ kind, metadata: { namespace = 'default', name } }) => ({
+    kind,
+    namespace,
+    name,
+  }))[0];
+}
+
+async function placementsOfComponent(
+  services: FarmServices,
+  credentials: BackstageCredentials,
+  id: string,
+): Promise<ObjectRef[]> {
+  const { access, workloads } = services;
+  const name = await nameOf(services, credentials, id);
+  if (!name) return [];
+  try {
+    const entity = await access.readableEntity(credentials, name);
+    return workloads.placementsOf(entity).map(({ object }) => object);
+  } catch (error) {
+    // As a filter, a component that does not exist matches nothing.
+    if (error instanceof NotFoundError) return [];
+    throw error;
+  }
+}
+
+async function visibleWorkloads(
+  { workloads, visibility }: FarmServices,
+  credentials: BackstageCredentials,
+): Promise<ObjectRef[]> {
+  const rights = await visibility.rightsOf(credentials);
+  if (rights.readsAll && rights.readsUncatalogued)
+    return Array.from(workloads.graph.workloads(), ({ object }) => object);
+  const rows = await visibility.rowsFor(credentials, rights);
+  return rows.map(({ row }) => row.object);
+}
+
+function toFarmRollout(
+  { reported, weight, activeHash, previewHash }: RolloutState,
+  { rollout, stale, ...object }: Placement,
+  now: string,
+): FarmRollout {
+  const runs = (rollout?.analysisRuns ?? [])
+    .filter(({ current }) => current)
+    .map(({ name, phase, message, stoppedEarly }) => ({
+      name,
+      phase,
+      message,
+      stoppedEarly,
+    }));
+  return {
+    cluster: object.cluster,
+    name: object.name,
+    namespace: object.namespace,
+    phase: reported.phase ?? 'Unknown',
+    message: reported.message,
+    canaryWeight: weight?.routing && (weight.routing.canary * 100) / weight.max,
+    canaryWeightVerified: weight?.routing?.verified,
+    blueGreenActive: activeHash,
+    blueGreenPreview: previewHash,
+    analysisRunResults: runs.length > 0 ? runs : undefined,
+    updatedAt: stale?.since ?? now,
+    stale,
+  };
+}
+
+/**
+ * Farm's contract lists Argo Rollouts, so this route reads that kind itself.
+ *
+ * @param details - Absent while rollouts are switched off.
+ */
+export function farmRolloutsRouter(
+  services: FarmServices,
+  details: PlacementDetails | undefined,
+): Router {
+  if (!details) {
+    const answerOff = switchedOff('Rollouts', ['rollouts', 'workloads']);
+    return createRouter().get('/rollouts', answerOff);
+  }
+  const { access, workloads, mirror } = services;
+  const rollouts = mirror.watch(rolloutKind);
+  return createRouter().get('/rollouts', async (request, response) => {
+    const credentials = await access.credentialsOf(request);
+    const { cluster, namespace, componentId } = parseInput(
+      rolloutsQuery,
+      request.query,
+    );
+    const isSought = (place: { cluster: string; namespace?: string }) =>
+      (!cluster || place.cluster === cluster) &&
+      (!namespace || (place.namespace ?? namespace) === namespace);
+
+    const objects = componentId
+      ? await placementsOfComponent(services, credentials, componentId)
+      : await visibleWorkloads(services, credentials);
+    const now = new Date().toISOString();
+    const items = objects
+      .filter(object => isKind(object, 'Rollout') && isSought(object))
+      .sort((a, b) => compareText(objectKey(a), objectKey(b)))
+      .flatMap(object => {
+        const state = rollouts.get(
+          object.cluster,
+          object.namespace,
+          object.name,
+        );
+        const workload = workloads.workload(object);
+        if (!state || !workload) return [];
+        const { placement } = details.describe({
+          object,
+          workload,
+          linkedBy: 'selector',
+        });
+        return toFarmRollout(state, placement, now);
+      });
+    const sources = rollouts.sources().filter(isSought);
+    // A failing supplier does not concern a cluster that is known anyway.
+    const errors = cluster && sources.length > 0 ? [] : mirror.supplierErrors();
+    sendFarmList(response, items, sources, errors);
+  });
+}

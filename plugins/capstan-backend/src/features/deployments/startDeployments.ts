@@ -1,0 +1,101 @@
+import type {
+  AuditorService,
+  AuthService,
+  HttpRouterService,
+  LoggerService,
+  PermissionsService,
+} from '@backstage/backend-plugin-api';
+import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import type { NotificationService } from '@backstage/plugin-notifications-node';
+import type {
+  CapstanConfig,
+  GraphService,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { Router } from 'express';
+import type { Access } from '../../http/Access';
+import { switchedOff } from '../../http/switchedOff';
+import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
+import type { Visibility } from '../../ownership/Visibility';
+import type { Subscriptions } from '../../subscriptions/Subscriptions';
+import type { Deployments } from '../../workloads/Deployments';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { LiveEntities } from '../../workloads/LiveEntities';
+import type { LeaderTasks } from '../../leader/LeaderTasks';
+import { ActionRights } from './actions/ActionRights';
+import { actionsRouter } from './actions/router';
+import { Environments } from './lists/Environments';
+import { environmentsRouter } from './lists/environmentsRouter';
+import { SentNotifications } from './notifications/SentNotifications';
+import { Notifier } from './notifications/Notifier';
+import type { Providers } from './ProviderRegistry';
+import { registerActions } from './registerActions';
+import { Details } from './status/Details';
+import { withDetails } from './status/withDetails';
+
+interface DeploymentServices {
+  access: Access;
+  actionsRegistry: ActionsRegistryService;
+  subscriptions: Subscriptions;
+  auditor: AuditorService;
+  auth: AuthService;
+  catalog: CatalogService;
+  config: CapstanConfig;
+  deployments: Deployments;
+  entities: LiveEntities;
+  graph: GraphService;
+  workloads: WorkloadIndex;
+  httpRouter: HttpRouterService;
+  logger: LoggerService;
+  mirror: MirrorService;
+  notifications: NotificationService;
+  permissions: PermissionsService;
+  ownership: OwnershipIndex;
+  visibility: Visibility;
+  leaderTasks: LeaderTasks;
+}
+
+/** Wires the deployments feature. It gives nothing while that is switched off. */
+export function startDeployments(
+  services: DeploymentServices,
+  providers: Providers,
+): Details | undefined {
+  const { access, config, deployments, httpRouter, subscriptions } = services;
+  if (!config.rollouts.enabled || !config.workloads.enabled) {
+    const answerOff = switchedOff('Rollouts', ['rollouts', 'workloads']);
+    httpRouter.use(Router().get('/environments', answerOff));
+    return undefined;
+  }
+
+  const { actions, notifications } = config.rollouts;
+  const rights = new ActionRights(services, actions, providers);
+  const details = new Details(providers, services);
+  const environments = new Environments(
+    access,
+    services.mirror,
+    services.workloads,
+    details,
+    services.visibility,
+  );
+
+  services.entities.alsoFollow(placed => details.describe(placed).keys);
+  deployments.decorateWith(withDetails(details, rights));
+  httpRouter.use(environmentsRouter(access, environments, subscriptions));
+  httpRouter.use(actionsRouter({ ...services, details, rights }));
+  registerActions(services.actionsRegistry, deployments, environments);
+  const { rollouts } = details;
+  rollouts.onChange(({ workloads: objects, isOnlyVersion }) => {
+    // An action sends back the version that the page showed, so pages need the latest.
+    if (!isOnlyVersion || actions.enabled)
+      subscriptions.changed('deployments', { objects });
+    if (!isOnlyVersion) subscriptions.changed('environments');
+  });
+  if (notifications.enabled) {
+    services.leaderTasks.add(async (knex, lease) => {
+      const sent = await SentNotifications.load(knex, lease);
+      return new Notifier({ ...services, rollouts }, sent);
+    });
+  }
+  return details;
+}

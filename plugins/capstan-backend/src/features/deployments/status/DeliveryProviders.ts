@@ -1,0 +1,105 @@
+import type {
+  Delivery,
+  Gap,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  DeliveryProvider,
+  FolderFailure,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { ActionSubject } from './ActionSubject';
+import { gapsIn, type PlacementReads } from './PlacementReads';
+import { ProviderHost, type HostServices } from './ProviderHost';
+
+interface DeliveryPart {
+  delivery?: Delivery;
+  extraFields?: Record<string, unknown>;
+  subject?: ActionSubject;
+  gaps: Gap[];
+}
+
+function readWith(
+  host: ProviderHost<DeliveryProvider>,
+  reads: PlacementReads,
+): DeliveryPart {
+  const { workload } = reads;
+  const { objects, read, searched } = reads.readerFor(host);
+  const reading = host.provider.read(workload, objects);
+  if (!reading || 'unmatched' in reading) {
+    const sources = [...read, ...searched];
+    const gaps = gapsIn(host.gap, sources);
+    // Only a live source is evidence that an object does not exist.
+    if (reading && !gaps.length && sources.some(it => it?.state === 'live'))
+      gaps.push({
+        type: 'unavailable',
+        cluster: workload.cluster,
+        state: 'unmatched',
+        reason: reading.unmatched,
+        ...host.gap,
+      });
+    return { gaps };
+  }
+  const { kind, cluster, object, status, extraFields } = reading;
+  const { name, namespace, resourceVersion } = object;
+  const { id: provider, title } = host.provider;
+  const source = host.kind(kind).mirrored.sourceOf(cluster, namespace);
+  const target = { cluster, object, workload, objects };
+  return {
+    delivery: {
+      ...status,
+      sources: [...status.sources],
+      provider,
+      title,
+      kind: kind.kind,
+      name,
+      namespace,
+      cluster,
+      resourceVersion,
+    },
+    extraFields,
+    subject: { part: 'delivery', host, kind, source, target },
+    gaps: gapsIn(host.gap, [source, ...read]),
+  };
+}
+
+/** Asks the delivery providers what put a workload in its cluster. */
+export class DeliveryProviders {
+  readonly #hosts: ProviderHost<DeliveryProvider>[];
+
+  constructor(
+    providers: DeliveryProvider[],
+    services: HostServices,
+    onChange: (subscriptionKeys: string[]) => void,
+  ) {
+    this.#hosts = providers.map(it => new ProviderHost(it, services, onChange));
+  }
+
+  sources(): SourceState[] {
+    return this.#hosts.flatMap(host => host.sources());
+  }
+
+  /** The first provider that finds the workload wins. What the others cannot read is then no gap. */
+  read(reads: PlacementReads): DeliveryPart {
+    const failures: Gap[] = [];
+    const unread: Gap[] = [];
+    for (const host of this.#hosts) {
+      const part = host.attempt(() => readWith(host, reads));
+      if (part?.delivery) return { ...part, gaps: [...failures, ...part.gaps] };
+      if (part) unread.push(...part.gaps);
+      else failures.push(host.failureIn(reads.workload.cluster));
+    }
+    return { gaps: [...failures, ...unread] };
+  }
+
+  failures(): FolderFailure[] {
+    return this.#hosts.flatMap(
+      host =>
+        host.attempt(
+          () =>
+            host.provider.failures?.(spec => [
+              ...host.kind(spec).mirrored.entries(),
+            ]) ?? [],
+        ) ?? [],
+    );
+  }
+}

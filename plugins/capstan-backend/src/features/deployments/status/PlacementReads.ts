@@ -1,0 +1,111 @@
+import {
+  gapsOf,
+  type Gap,
+  type ObjectRef,
+  type SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  GraphService,
+  ObjectReader,
+  ProviderWorkload,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  objectKey,
+  type ReplicaSet,
+  type Workload,
+} from '@capstan-gitops/core';
+import type { IndexedKind } from './IndexedKind';
+import type { ProviderHost } from './ProviderHost';
+
+type Sources = (SourceState | undefined)[];
+
+/** A ref names its group only to tell two kinds apart. Providers always get it. */
+export function withGroup(
+  graph: GraphService,
+  { cluster, namespace, kind, group, name }: ObjectRef,
+): Required<ObjectRef> {
+  const watched = graph.workloadKinds().find(it => it.spec.kind === kind);
+  const actual = group ?? watched?.spec.group ?? '';
+  return { cluster, namespace, kind, group: actual, name };
+}
+
+export function toProviderWorkload(
+  ref: Required<ObjectRef>,
+  { uid, declaration: { labels, annotations }, status }: Workload,
+): ProviderWorkload {
+  return { ...ref, uid, labels, annotations, status };
+}
+
+/** The gap, if any, in a part that is read from these sources. */
+export function gapsIn(
+  label: { part: string; title: string },
+  sources: Sources,
+): Gap[] {
+  return gapsOf(sources, ([{ kind, cluster, reason, state }]) => ({
+    ...label,
+    reason: `${kind}s in ${cluster} cannot be read now: ${reason ?? state}`,
+  })).slice(0, 1);
+}
+
+/** Notes what is read to describe one placement: keys to subscribe to, and sources that may have gaps. */
+export class PlacementReads {
+  readonly keys: string[] = [];
+  readonly #replicaSetSources: Sources = [];
+
+  constructor(
+    readonly workload: ProviderWorkload,
+    private readonly graph: GraphService,
+    private readonly replicaSets: IndexedKind<ReplicaSet>,
+  ) {}
+
+  replicaSetsOf({ uid }: { uid: string }): ReplicaSet[] | undefined {
+    const { cluster, namespace } = this.workload;
+    const source = this.replicaSets.mirrored.sourceOf(cluster, namespace);
+    this.#replicaSetSources.push(source);
+    this.keys.push(this.replicaSets.keyOfOwner(uid));
+    return source?.listed
+      ? this.replicaSets.ownedBy(cluster, namespace, uid)
+      : undefined;
+  }
+
+  revisionGaps(): Gap[] {
+    const label = { part: 'revisions', title: 'Revisions' };
+    return gapsIn(label, this.#replicaSetSources);
+  }
+
+  /** A provider's reader. `read` gains the sources of single reads, and `searched` those of `find`. */
+  readerFor(host: ProviderHost) {
+    const { cluster, namespace } = this.workload;
+    const read: Sources = [];
+    const searched: Sources = [];
+    const objects: ObjectReader = {
+      get: (spec, ref) => {
+        const kind = host.kind(spec);
+        this.keys.push(kind.keyOfGet(ref));
+        read.push(kind.mirrored.sourceOf(ref.cluster, ref.namespace));
+        return kind.mirrored.get(ref.cluster, ref.namespace, ref.name);
+      },
+      find: (spec, key) => {
+        const kind = host.kind(spec);
+        this.keys.push(kind.keyOfFind(key));
+        searched.push(...kind.mirrored.sources());
+        return kind.find(key);
+      },
+      ownedBy: (spec, { uid }) => {
+        const kind = host.kind(spec);
+        this.keys.push(kind.keyOfOwner(uid));
+        read.push(kind.mirrored.sourceOf(cluster, namespace));
+        return kind.ownedBy(cluster, namespace, uid);
+      },
+      workload: ({ group, kind, name }) => {
+        const whole = { cluster, namespace, group, kind, name };
+        const ref = this.graph.refTo(whole);
+        if (ref) this.keys.push(objectKey(ref));
+        const workload = ref && this.graph.workload(ref);
+        return workload && toProviderWorkload(whole, workload);
+      },
+      replicaSetsOf: owner => this.replicaSetsOf(owner),
+    };
+    return { objects, read, searched };
+  }
+}

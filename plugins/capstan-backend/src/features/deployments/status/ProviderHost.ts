@@ -1,0 +1,82 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { stringifyError } from '@backstage/errors';
+import type {
+  Gap,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  GraphService,
+  MirrorService,
+  Provider,
+  ProviderKind,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { kindId, type KubeObject } from '@capstan-gitops/core';
+import { IndexedKind } from './IndexedKind';
+
+const LOG_INTERVAL_MS = 60_000;
+
+export interface HostServices {
+  graph: GraphService;
+  logger: LoggerService;
+  mirror: MirrorService;
+}
+
+/** Watches one provider's kinds, and keeps its errors from reaching anything else. */
+export class ProviderHost<P extends Provider<never> = Provider<never>> {
+  readonly gap: { part: string; title: string };
+  readonly #kinds = new Map<ProviderKind, IndexedKind>();
+  #loggedAt = -Infinity;
+
+  constructor(
+    readonly provider: P,
+    private readonly services: HostServices,
+    onChange: (subscriptionKeys: string[]) => void,
+  ) {
+    this.gap = provider.gap ?? { part: provider.id, title: provider.title };
+    for (const kind of provider.kinds ?? []) {
+      const keysOf = (object: KubeObject, cluster: string) =>
+        this.attempt(() => [...(kind.keysOf?.(object, cluster) ?? [])]) ?? [];
+      const options = { ...services, isOwned: kind.owned, keysOf, onChange };
+      this.#kinds.set(kind, new IndexedKind(kind, options));
+    }
+  }
+
+  kind<T extends KubeObject>(spec: ProviderKind<T>): IndexedKind<T> {
+    const kind = this.#kinds.get(spec);
+    if (kind) return kind as IndexedKind<T>;
+    throw new Error(`${kindId(spec)} is not among the provider's kinds`);
+  }
+
+  sources(): SourceState[] {
+    return [...this.#kinds.values()].flatMap(it => it.mirrored.sources());
+  }
+
+  /** Runs the provider's code. If that throws, it logs the error and gives nothing. */
+  attempt<R extends object>(work: () => R): R | undefined {
+    try {
+      return work();
+    } catch (error) {
+      // One bug can throw for every workload on every read.
+      if (performance.now() - this.#loggedAt >= LOG_INTERVAL_MS) {
+        this.#loggedAt = performance.now();
+        this.services.logger.warn(
+          `The provider ${this.provider.id} failed: ${stringifyError(error)}`,
+        );
+      }
+      return undefined;
+    }
+  }
+
+  /** The gap leaves out the error itself, which may quote another team's object. */
+  failureIn(cluster: string): Gap {
+    const { id, title } = this.provider;
+    return {
+      type: 'unavailable',
+      cluster,
+      state: 'failed',
+      part: id,
+      title,
+      reason: `The ${title} provider failed on this workload. The error is in the backend's log.`,
+    };
+  }
+}

@@ -1,0 +1,56 @@
+import { ConfigReader } from '@backstage/config';
+import {
+  rbacRulesOf,
+  readCapstanConfig,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { parseManifests, repoPath } from '@capstan-gitops/devcluster';
+import { readFileSync } from 'node:fs';
+import { addBuiltInProviders } from '.';
+
+function providersUnder(rollouts) {
+  const config = readCapstanConfig(new ConfigReader({ capstan: { rollouts } }));
+  const providers = [];
+  const add = provider => providers.push(provider);
+  addBuiltInProviders(
+    { addDeliveryProvider: add, addRolloutProvider: add },
+    { config, mirror: {} },
+  );
+  return providers;
+}
+
+const rightsIn = rules =>
+  rules.flatMap(({ apiGroups: [group], resources, verbs }) =>
+    resources.flatMap(name => verbs.map(verb => `${verb} ${name}.${group}`)),
+  );
+
+const grantedBy = (...files) =>
+  rightsIn(
+    files
+      .flatMap(file =>
+        parseManifests(readFileSync(repoPath('deploy', file), 'utf8')),
+      )
+      .flatMap(({ rules = [] }) => rules),
+  );
+
+describe('the built-in providers', () => {
+  it.each([
+    [{}, ['argocd', 'argo-rollouts']],
+    [{ argocd: { enabled: false } }, ['argo-rollouts']],
+    [{ enabled: false }, []],
+  ])('under the settings %j are %j', (rollouts, ids) =>
+    expect(providersUnder(rollouts).map(({ id }) => id)).toEqual(ids),
+  );
+
+  it.each([
+    ['rbac', 'rollout-actions'],
+    ['rbac-namespaced', 'rollout-actions-namespaced'],
+  ])('declare the rights that %s and %s grant', (folder, optIn) => {
+    const rules = providersUnder({}).map(rbacRulesOf);
+    expect(
+      grantedBy(`${folder}/workloads.yaml`, `${folder}/rollouts.yaml`),
+    ).toEqual(expect.arrayContaining(rightsIn(rules.flatMap(it => it.read))));
+    expect(grantedBy(`opt-in/${optIn}.yaml`).sort()).toEqual(
+      rightsIn(rules.flatMap(it => it.act)).sort(),
+    );
+  });
+});

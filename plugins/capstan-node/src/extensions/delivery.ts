@@ -1,0 +1,90 @@
+import { createExtensionPoint } from '@backstage/backend-plugin-api';
+import type { DeliveryStatus } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { KubeObject } from '@capstan-gitops/core';
+import type {
+  ClusterObject,
+  ObjectReader,
+  Provider,
+  ProviderKind,
+  ProviderWorkload,
+} from './provider';
+
+/**
+ * An object that delivers workloads. Actions need its version.
+ *
+ * @public
+ */
+export interface DeliveringObject extends KubeObject {
+  resourceVersion?: string;
+}
+
+/**
+ * The object that delivers a workload, and how that is going.
+ *
+ * @public
+ */
+export interface DeliveryReading<
+  T extends DeliveringObject,
+> extends ClusterObject<T> {
+  kind: ProviderKind<T>;
+  status: DeliveryStatus;
+  /** More fields for the placement, for clients that know the provider. They cannot replace Capstan's. */
+  extraFields?: Record<string, unknown>;
+}
+
+/**
+ * A folder in Git that a provider follows and fails to deliver.
+ *
+ * @public
+ */
+export interface FolderFailure {
+  /** As in a deployed source: `github.com/shop/gitops`. */
+  repository: string;
+  path: string;
+  /** A branch, a tag, a commit or `HEAD`. */
+  revision: string;
+  /** Whether the files in its subfolders are delivered too. */
+  isRecursive: boolean;
+  /** A whole sentence that names the failing object. */
+  message: string;
+}
+
+/**
+ * Says what put a workload in its cluster, and from which source and revision.
+ *
+ * @public
+ */
+export interface DeliveryProvider<
+  T extends DeliveringObject = DeliveringObject,
+> extends Provider<T> {
+  /**
+   * Must be pure. It gives nothing for a workload that is not this provider's, and
+   * `unmatched`, a sentence to show, for one that names an object which is not found.
+   */
+  read(
+    workload: ProviderWorkload,
+    objects: ObjectReader,
+  ): DeliveryReading<T> | { unmatched: string } | undefined;
+  /** Lets a form say why what it commits is not deployed. Must be pure. */
+  failures?(
+    list: <O extends KubeObject>(kind: ProviderKind<O>) => ClusterObject<O>[],
+  ): FolderFailure[];
+}
+
+/** @public */
+export interface CapstanDeliveryExtensionPoint {
+  /** Throws if the id is taken. */
+  addDeliveryProvider<T extends DeliveringObject>(
+    provider: DeliveryProvider<T>,
+  ): void;
+}
+
+/**
+ * Lets a module of the `capstan` plugin add a tool that delivers workloads.
+ *
+ * @public
+ */
+export const capstanDeliveryExtensionPoint =
+  createExtensionPoint<CapstanDeliveryExtensionPoint>({
+    id: 'capstan.delivery',
+  });

@@ -1,0 +1,77 @@
+import { createExtensionPoint } from '@backstage/backend-plugin-api';
+import type {
+  Placement,
+  RolloutAction,
+  RolloutProgress,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { KindSpec, KubeObject, RolloutStatus } from '@capstan-gitops/core';
+import type {
+  ObjectReader,
+  Provider,
+  ProviderWorkload,
+  WorkloadName,
+} from './provider';
+
+/**
+ * An object that steers the releases of a workload in its own namespace.
+ *
+ * @public
+ */
+export interface SteeringObject extends KubeObject {
+  resourceVersion: string;
+}
+
+/**
+ * How far a release is. The other fields replace those of the placement, for
+ * a workload whose own pods are not all that runs.
+ *
+ * @public
+ */
+export interface RolloutReading extends Partial<
+  Pick<Placement, 'images' | 'replicas' | 'update' | 'versions' | 'revisions'>
+> {
+  /** Lists that are left out are empty. */
+  rollout: Omit<RolloutProgress, 'steps' | 'analysisRuns' | 'experiments'> &
+    Partial<RolloutProgress>;
+}
+
+/**
+ * Says which object steers a workload's release, and how far it is. Every
+ * function but `actions.run` must be pure.
+ *
+ * @public
+ */
+export interface RolloutProvider<
+  T extends SteeringObject = SteeringObject,
+> extends Provider<T, RolloutAction> {
+  /** It may be a kind of workload too, as Argo's Rollout is. */
+  steeringKind: KindSpec<T>;
+  /** The kinds of workload that it can steer. */
+  steers: Omit<WorkloadName, 'name'>[];
+  workloadOf(object: T): WorkloadName | undefined;
+  /** Workloads that the controller makes for the steered one. Pages list only the steered one. */
+  generatedBy?(object: T): WorkloadName[];
+  /** Called for every row of the Environments list, so it must be quick. */
+  status(object: T, workload: ProviderWorkload): RolloutStatus;
+  read(
+    object: T,
+    workload: ProviderWorkload,
+    objects: ObjectReader,
+  ): RolloutReading;
+}
+
+/** @public */
+export interface CapstanRolloutExtensionPoint {
+  /** Throws if the id is taken. */
+  addRolloutProvider<T extends SteeringObject>(
+    provider: RolloutProvider<T>,
+  ): void;
+}
+
+/**
+ * Lets a module of the `capstan` plugin add a tool that steers releases.
+ *
+ * @public
+ */
+export const capstanRolloutExtensionPoint =
+  createExtensionPoint<CapstanRolloutExtensionPoint>({ id: 'capstan.rollout' });
