@@ -1,6 +1,6 @@
 // A backend apart from the portal, which runs only the microfrontend server.
 import { createBackend } from '@backstage/backend-defaults';
-import { capstanMicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-backend';
+import { capstanMicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-microfrontend-server';
 import { hostLogger } from './hostLogger';
 
 const backend = createBackend();

@@ -44,6 +44,8 @@ export const optionalFeatures = createBackendFeatureLoader({
     }
     if (hasCapstan) {
       yield import('@capstan-gitops/backstage-plugin-capstan-backend');
+      if (config.getOptionalBoolean('capstan.microfrontends.server.enabled'))
+        yield import('@capstan-gitops/backstage-plugin-capstan-microfrontend-server');
     }
     if (hasScaffolder) {
       yield import('@backstage/plugin-scaffolder-backend');

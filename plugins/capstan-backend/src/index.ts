@@ -4,7 +4,6 @@
  * @packageDocumentation
  */
 export { capstanPlugin as default } from './plugin';
-export { capstanMicrofrontendServer } from './features/microfrontends/server/serverPlugin';
 export {
   createFormConditionalDecision,
   formConditions,

@@ -13,6 +13,7 @@ import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-com
 import {
   capstanDeliveryExtensionPoint,
   capstanRolloutExtensionPoint,
+  capstanMicrofrontendServerExtensionPoint,
   capstanWorkloadKindsExtensionPoint,
   graphServiceRef,
   microfrontendIndexServiceRef,
@@ -20,6 +21,7 @@ import {
   observeMirror,
   operatorIndexServiceRef,
   readCapstanConfig,
+  type MicrofrontendServer,
   type WorkloadKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { collectSuppliers } from './features/clusters/collectSuppliers';
@@ -32,7 +34,6 @@ import { Access } from './http/Access';
 import { mountFarmApi } from './farm/farmApi';
 import { farmRolloutsRouter } from './farm/rolloutsRouter';
 import { limitRequests } from './http/limitRequests';
-import { startMicrofrontendServer } from './features/microfrontends/server/startMicrofrontendServer';
 import { startController } from './features/microfrontends/controller/startController';
 import { startMicrofrontendPortal } from './features/microfrontends/portal/startPortal';
 import { startOperators } from './features/operators/startOperators';
@@ -70,6 +71,10 @@ export const capstanPlugin = createBackendPlugin({
     const providers = new ProviderRegistry();
     env.registerExtensionPoint(capstanDeliveryExtensionPoint, providers);
     env.registerExtensionPoint(capstanRolloutExtensionPoint, providers);
+    let microfrontendServer: MicrofrontendServer | undefined;
+    env.registerExtensionPoint(capstanMicrofrontendServerExtensionPoint, {
+      setServer: server => void (microfrontendServer = server),
+    });
 
     env.registerInit({
       deps: {
@@ -161,8 +166,7 @@ export const capstanPlugin = createBackendPlugin({
         startPolicy(shared);
         startRemoval(shared);
         startOperators(shared);
-        startMicrofrontendPortal(shared);
-        await startMicrofrontendServer(shared);
+        startMicrofrontendPortal(shared, microfrontendServer);
         startController(shared);
         const deliveryFailures = () => details?.deliveries.failures() ?? [];
         startFormController(

@@ -19,6 +19,7 @@ export { KatalogStore, type KatalogStoreOptions } from './forms/KatalogStore';
 export * from './extensions/delivery';
 export * from './extensions/provider';
 export * from './extensions/rollout';
+export * from './extensions/microfrontendServer';
 export * from './extensions/workloadKinds';
 export {
   identityOf,
@@ -52,4 +53,5 @@ export { operatorIndexServiceRef } from './operators/service';
 export { SETTLE_MS } from './operators/settled';
 export type * from './operators/types';
 export type * from './microfrontends/types';
+export { createMicrofrontendIndex } from './microfrontends/MicrofrontendIndex';
 export { microfrontendIndexServiceRef } from './microfrontends/service';

@@ -39,6 +39,13 @@ export async function checkRender(app: Application): Promise<void> {
     throw new Error(`capstan render stamped nothing:\n${output}`);
 }
 
+/** The server listens only once it has bundled the browser sources that it was packed with. */
+export async function checkServer(port: number): Promise<void> {
+  const { status } = await fetch(`http://localhost:${port}/openapi`);
+  if (status !== 200)
+    throw new Error(`The microfrontend server answered ${status}`);
+}
+
 /** Signs in, finds the component in the catalog, and reads its tab. */
 export async function checkTab(url: string, name: string, image: string) {
   const browser = await launchChromium();

@@ -27,4 +27,6 @@ export const installationPage = () => ({
   addCommand: blockIn('The command-line tool', 'sh'),
   addForms: blockIn('Forms', 'sh'),
   formsLines: blockIn('Forms', 'ts'),
+  addServer: blockIn('The microfrontend server', 'sh'),
+  serverLines: blockIn('The microfrontend server', 'ts'),
 });

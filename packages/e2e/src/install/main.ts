@@ -1,4 +1,5 @@
 import {
+  freePort,
   messageOf,
   repoPath,
   startControlPlane,
@@ -8,10 +9,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Application } from './Application';
-import { checkPackages, checkRender, checkTab } from './checks';
+import { checkPackages, checkRender, checkServer, checkTab } from './checks';
 import { installationPage } from './installationPage';
 
 const IMAGE = 'cart:4.5.6';
+/** Continues the `capstan` section, with which the page's config ends. */
+const SERVER_CONFIG = `
+  microfrontends:
+    server: { enabled: true, cluster: eu-1, url: 'http://localhost', listenHost: 127.0.0.1 }
+`;
 
 async function tryInstall(way: 'tarballs' | 'git', dir: string) {
   const page = installationPage();
@@ -29,6 +35,8 @@ async function tryInstall(way: 'tarballs' | 'git', dir: string) {
   await app.run(page.addCommand);
   await app.run(page.addForms);
   app.addToBackend(page.formsLines);
+  await app.run(page.addServer);
+  app.addToBackend(page.serverLines);
   const packages = checkPackages(app);
   await checkRender(app);
 
@@ -37,7 +45,9 @@ async function tryInstall(way: 'tarballs' | 'git', dir: string) {
   try {
     env.KUBECONFIG = cluster.kubeconfig;
     await app.run(page.grantAccess);
-    portal = await app.start(page.clusterConfig, {
+    const serverPort = await freePort();
+    portal = await app.start(page.clusterConfig + SERVER_CONFIG, {
+      POLYFEA_WEB_SERVER_PORT: `${serverPort}`,
       EU_1_URL: cluster.url,
       EU_1_CA: cluster.caData,
       EU_1_TOKEN: await cluster.createToken('backstage', 'capstan'),
@@ -45,11 +55,12 @@ async function tryInstall(way: 'tarballs' | 'git', dir: string) {
     await app.run(`kubectl create deployment cart --image ${IMAGE}`);
     await app.run(page.annotate);
     await checkTab(portal.url, 'cart', IMAGE);
+    await checkServer(serverPort);
   } finally {
     await portal?.stop();
     await cluster.stop();
   }
-  return `${packages.length} packages installed, the command renders, and a workload has its entity and tab`;
+  return `${packages.length} packages installed, the command renders, the microfrontend server answers, and a workload has its entity and tab`;
 }
 
 async function main(): Promise<void> {

@@ -1,12 +1,20 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
+import type {
+  LoggerService,
+  RootConfigService,
+} from '@backstage/backend-plugin-api';
 import {
   byEnvironment,
   kindId,
   workloadKinds,
+  type KindSpec,
   type Workload,
 } from '@capstan-gitops/core';
 import { polyfeaKinds } from '@capstan-gitops/core/microfrontends';
-import type { CapstanConfig } from '../config/readCapstanConfig';
+import {
+  readCapstanConfig,
+  type CapstanConfig,
+} from '../config/readCapstanConfig';
+import type { GraphService } from '../graph/types';
 import { Listeners } from '../mirror/Listeners';
 import type { MirroredKind, MirrorService } from '../mirror/types';
 import { ClusterMicrofrontends } from './ClusterMicrofrontends';
@@ -24,6 +32,7 @@ export class MicrofrontendIndex implements MicrofrontendIndexService {
     private readonly mirror: MirrorService,
     private readonly config: CapstanConfig,
     logger: LoggerService,
+    private readonly graph?: GraphService,
   ) {
     this.isEnabled = config.microfrontends.enabled;
     this.#listeners = new Listeners(message =>
@@ -62,13 +71,13 @@ export class MicrofrontendIndex implements MicrofrontendIndexService {
     this.#changed.add(cluster);
   }
 
-  /** The workloads' own watch. With workloads off, it starts when it is first needed. */
+  /** Uses the graph's watch of Services. If there is none, starts one when it is first needed. */
   #watchServices(): MirroredKind<Workload> {
     if (this.#services) return this.#services;
-    const kinds = workloadKinds(this.config.workloads);
-    const services = this.mirror.watch(
-      kinds.find(it => it.kind === 'Service')!,
-    );
+    const isService = (it: KindSpec) => kindId(it) === 'services';
+    const services =
+      this.graph?.workloadKinds().find(it => isService(it.spec)) ??
+      this.mirror.watch(workloadKinds(this.config.workloads).find(isService)!);
     this.#services = services;
     services.subscribe(change =>
       this.#clusters.get(change.cluster)?.noteService(change),
@@ -102,4 +111,25 @@ export class MicrofrontendIndex implements MicrofrontendIndexService {
       this.#announce(name);
     }
   }
+}
+
+/**
+ * Plugins share one through {@link microfrontendIndexServiceRef}. Without a graph,
+ * an index watches Services itself, and no other kind of workload.
+ *
+ * @public
+ */
+export function createMicrofrontendIndex(services: {
+  config: RootConfigService;
+  graph?: GraphService;
+  logger: LoggerService;
+  mirror: MirrorService;
+}): MicrofrontendIndexService {
+  const { config, graph, logger, mirror } = services;
+  return new MicrofrontendIndex(
+    mirror,
+    readCapstanConfig(config),
+    logger,
+    graph,
+  );
 }

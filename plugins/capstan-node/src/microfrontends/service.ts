@@ -3,9 +3,9 @@ import {
   createServiceFactory,
   createServiceRef,
 } from '@backstage/backend-plugin-api';
-import { readCapstanConfig } from '../config/readCapstanConfig';
+import { graphServiceRef } from '../graph/service';
 import { mirrorServiceRef } from '../mirror/service';
-import { MicrofrontendIndex } from './MicrofrontendIndex';
+import { createMicrofrontendIndex } from './MicrofrontendIndex';
 import type { MicrofrontendIndexService } from './types';
 
 /**
@@ -22,10 +22,10 @@ export const microfrontendIndexServiceRef =
         service,
         deps: {
           config: coreServices.rootConfig,
+          graph: graphServiceRef,
           logger: coreServices.rootLogger,
           mirror: mirrorServiceRef,
         },
-        factory: ({ config, logger, mirror }) =>
-          new MicrofrontendIndex(mirror, readCapstanConfig(config), logger),
+        factory: createMicrofrontendIndex,
       }),
   });

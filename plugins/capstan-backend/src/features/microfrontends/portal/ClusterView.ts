@@ -6,6 +6,7 @@ import type {
   SourceState,
   WebComponentRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   polyfeaId,
   type EvaluatedClass,
@@ -14,7 +15,6 @@ import {
   type PolyfeaKindName,
   type Registry,
 } from '@capstan-gitops/core/microfrontends';
-import type { ModuleChecks } from '../server/ModuleChecks';
 import { safeAddress, safeMessage } from './credentials';
 import { registrationOf, shownStatus } from './registration';
 import { areasOf, pathWarningsOf } from './rules';
@@ -34,12 +34,18 @@ export class ClusterView {
     readonly registry: Registry,
     readonly sources: SourceState[],
     readonly entityOf: EntityOf,
-    readonly checks: Pick<ModuleChecks, 'loadingOf' | 'version'>,
+    readonly server: MicrofrontendServer | undefined,
   ) {}
 
   loadingOf(microFrontendId = ''): ModuleLoading | undefined {
     const found = this.registry.microFrontends.get(microFrontendId);
-    return found && this.checks.loadingOf(this.name, this.registry, found);
+    if (!found?.isServed) return undefined;
+    return this.server?.cluster === this.name
+      ? this.server.loadingOf(this.registry, found)
+      : {
+          state: 'unchecked',
+          message: `This backend does not serve ${this.name}.`,
+        };
   }
 
   /** For a caller who may not be allowed to read that MicroFrontend. */

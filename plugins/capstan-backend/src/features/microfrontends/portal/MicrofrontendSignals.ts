@@ -26,7 +26,7 @@ function statesOf(clusters: ClusterView[]) {
 function outlineOf(view: ClusterView) {
   const { classes, microFrontends, webComponents } = view.registry;
   return [
-    view.checks.version,
+    view.server?.version,
     Array.from(classes.values(), ({ id, object }) => [
       object.uid,
       object.generation,

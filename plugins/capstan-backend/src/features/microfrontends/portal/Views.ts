@@ -1,7 +1,9 @@
 import type { Entity } from '@backstage/catalog-model';
-import type { MicrofrontendIndexService } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type {
+  MicrofrontendIndexService,
+  MicrofrontendServer,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { objectKey } from '@capstan-gitops/core';
-import type { ModuleChecks } from '../server/ModuleChecks';
 import { ClusterView, type EntityOf } from './ClusterView';
 import type { Records } from './Records';
 
@@ -13,7 +15,7 @@ export class Views {
   constructor(
     private readonly microfrontends: MicrofrontendIndexService,
     private readonly records: Records,
-    private readonly checks: ModuleChecks,
+    private readonly server: MicrofrontendServer | undefined,
   ) {}
 
   async read(fresh?: Entity): Promise<ClusterView[]> {
@@ -38,7 +40,7 @@ export class Views {
             it.registry(),
             it.sources(),
             entityIn(it.name),
-            this.checks,
+            this.server,
           ),
       );
   }

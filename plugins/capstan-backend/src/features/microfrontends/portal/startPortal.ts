@@ -4,10 +4,12 @@ import type {
   LifecycleService,
   LoggerService,
 } from '@backstage/backend-plugin-api';
+import { InputError } from '@backstage/errors';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import type {
   CapstanConfig,
   MicrofrontendIndexService,
+  MicrofrontendServer,
   MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
@@ -16,7 +18,6 @@ import { switchedOff } from '../../../http/switchedOff';
 import type { Sights } from '../../../ownership/Sights';
 import type { Subscriptions } from '../../../subscriptions/Subscriptions';
 import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
-import { ModuleChecks } from '../server/ModuleChecks';
 import { Readable } from './Readable';
 import { MicrofrontendSignals } from './MicrofrontendSignals';
 import { Records } from './Records';
@@ -38,10 +39,19 @@ interface PortalServices {
   sights: Sights;
 }
 
+const SERVER_PACKAGE =
+  '@capstan-gitops/backstage-plugin-capstan-microfrontend-server';
 const answerOff = switchedOff('Microfrontends', ['microfrontends']);
 
-/** Wires the routes and signals of the Microfrontends tab. */
-export function startMicrofrontendPortal(services: PortalServices): void {
+/** Wires the routes and signals of the Microfrontends tab. `server` is the one that runs in this backend. */
+export function startMicrofrontendPortal(
+  services: PortalServices,
+  server?: MicrofrontendServer,
+): void {
+  if (services.config.microfrontends.server.enabled && !server)
+    throw new InputError(
+      `Invalid configuration. capstan.microfrontends.server.enabled is true, but this backend lacks the server. Install ${SERVER_PACKAGE}, and add it with backend.add(import('${SERVER_PACKAGE}'))`,
+    );
   const { workloads, httpRouter, microfrontends, mirror } = services;
   if (!microfrontends.isEnabled) {
     httpRouter.use(Router().use(MICROFRONTENDS_PATH, answerOff));
@@ -49,14 +59,13 @@ export function startMicrofrontendPortal(services: PortalServices): void {
   }
 
   const records = new Records(services.catalog, services.auth);
-  const checks = new ModuleChecks(services.config.microfrontends.server);
-  const views = new Views(microfrontends, records, checks);
+  const views = new Views(microfrontends, records, server);
   const signals = new MicrofrontendSignals(
     views,
     services.subscriptions,
     services.logger,
   );
-  checks.onChange = () => signals.noteChange();
+  if (server) server.onChange = () => signals.noteChange();
   const readable = new Readable(services.sights);
   httpRouter.use(portalRouter({ ...services, readable, signals, views }));
 
@@ -67,7 +76,6 @@ export function startMicrofrontendPortal(services: PortalServices): void {
       if (declarations) signals.noteChange();
     }),
     () => signals.stop(),
-    () => checks.close(),
   ];
   services.lifecycle.addShutdownHook(() => stops.forEach(stop => stop()));
 }

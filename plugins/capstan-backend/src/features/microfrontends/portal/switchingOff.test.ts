@@ -4,6 +4,7 @@ import { startMicrofrontendPortal } from './startPortal';
 it('marks its own routes as switched off, and no others', async () => {
   const httpRouter = { use: jest.fn() };
   startMicrofrontendPortal({
+    config: { microfrontends: { server: { enabled: false } } },
     httpRouter,
     microfrontends: { isEnabled: false },
   });
@@ -21,4 +22,11 @@ it('marks its own routes as switched off, and no others', async () => {
     });
   }
   expect(await errorOf('deployments')).toBeUndefined();
+});
+
+it('refuses to start when the server is enabled but not installed', () => {
+  const config = { microfrontends: { server: { enabled: true } } };
+  expect(() => startMicrofrontendPortal({ config })).toThrow(
+    'Install @capstan-gitops/backstage-plugin-capstan-microfrontend-server',
+  );
 });

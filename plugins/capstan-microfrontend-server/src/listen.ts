@@ -4,7 +4,7 @@ import { chooseBase } from '@capstan-gitops/core/microfrontends';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { loadBundles } from './bundles';
-import { Callers } from './Callers';
+import { RequestHeaders } from './RequestHeaders';
 import { ClassRoutes } from './ClassRoutes';
 import { OPEN_API } from './openApi';
 import { PrecacheLists } from './PrecacheLists';
@@ -30,16 +30,16 @@ const withHeader = (reply: Reply, name: string, value: string): Reply => ({
 
 /** Opens the server's own listener. It shares no middleware with Backstage's. */
 export async function listen({ settings, logger, cluster }: ServerOptions) {
-  const callers = new Callers(settings);
+  const headers = new RequestHeaders(settings);
   const proxy = new ModuleProxy(settings.proxy);
   const lists = new PrecacheLists(proxy, logger);
-  const routes = new ClassRoutes(await loadBundles(), callers, proxy, lists);
+  const routes = new ClassRoutes(await loadBundles(), headers, proxy, lists);
 
   async function answer(request: IncomingMessage): Promise<Reply> {
     const { url = '', method } = request;
-    if (callers.usedPortalHostname(request))
+    if (headers.usedPortalHostname(request))
       return plain(421, `This is the portal's hostname. Use ${settings.url}`);
-    const hostname = callers.hostname(request);
+    const hostname = headers.hostname(request);
     if (!hostname || !url.startsWith('/'))
       return plain(
         400,

@@ -9,7 +9,7 @@ import {
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Bundles } from './bundles';
-import type { Callers } from './Callers';
+import type { RequestHeaders } from './RequestHeaders';
 import type { PrecacheLists } from './PrecacheLists';
 import type { ModuleProxy } from './proxy/ModuleProxy';
 import { file, oneLine, plain, type Reply, withExtraHeaders } from './Reply';
@@ -18,7 +18,7 @@ import { workerScript } from './workerScript';
 const SCRIPT = 'text/javascript; charset=utf-8';
 const JSON_TYPE = 'application/json';
 const NOT_STORED = { 'cache-control': 'no-store' };
-/** Every display rule searches the path. */
+/** Bounded, because every display rule runs its pattern over the path. */
 const MAX_PATH_LENGTH = 2_048;
 const PWA_ROUTES = [
   'polyfea/app.webmanifest',
@@ -28,7 +28,7 @@ const PWA_ROUTES = [
 ];
 
 /** A request, and the class that it came to. */
-interface Visit extends ChosenBase {
+interface ClassRequest extends ChosenBase {
   request: IncomingMessage;
   registry: Registry;
   /** Empty, or starting with `?`. */
@@ -39,12 +39,12 @@ interface Visit extends ChosenBase {
 const headerText = (value: string) =>
   oneLine(value.toWellFormed()).replace(/[^\t -~]+/g, encodeURIComponent);
 
-function shell(visit: Visit): Reply {
+function shell(incoming: ClassRequest): Reply {
   const nonce = randomBytes(18).toString('base64');
-  const policy = headerText(visit.frontendClass.object.cspHeader);
+  const policy = headerText(incoming.frontendClass.object.cspHeader);
   return {
     status: 200,
-    body: shellPage(visit.registry, visit, nonce),
+    body: shellPage(incoming.registry, incoming, nonce),
     headers: {
       'content-type': 'text/html; charset=utf-8',
       'content-security-policy': policy.replaceAll('{NONCE_VALUE}', nonce),
@@ -61,49 +61,49 @@ function decoded(segment: string): string | undefined {
   }
 }
 
-/** Everything under a class's base. */
+/** Answers every route under a class's base. */
 export class ClassRoutes {
   private readonly boot: Reply;
 
   constructor(
     private readonly bundles: Bundles,
-    private readonly callers: Callers,
+    private readonly requestHeaders: RequestHeaders,
     private readonly proxy: ModuleProxy,
     private readonly lists: PrecacheLists,
   ) {
     this.boot = file(SCRIPT, bundles.boot);
   }
 
-  async answer(visit: Visit): Promise<Reply> {
-    if (visit.route === 'polyfea/static-config')
+  async answer(incoming: ClassRequest): Promise<Reply> {
+    if (incoming.route === 'polyfea/static-config')
       return plain(501, 'Not implemented');
-    const { extraHeaders } = visit.frontendClass.object;
-    return withExtraHeaders(await this.#route(visit), extraHeaders);
+    const { extraHeaders } = incoming.frontendClass.object;
+    return withExtraHeaders(await this.#route(incoming), extraHeaders);
   }
 
-  async #route(visit: Visit): Promise<Reply> {
-    const { route, registry, query, request } = visit;
+  async #route(incoming: ClassRequest): Promise<Reply> {
+    const { route, registry, query, request } = incoming;
     if (route.startsWith('polyfea/proxy/')) {
       const reply = await this.proxy.get(
         registry,
-        visit,
+        incoming,
         route + query,
         request.headers,
       );
       return this.proxy.admit(request, reply);
     }
     const area = /^polyfea\/context-area\/([^/]+)$/.exec(route);
-    if (area) return this.#contextArea(visit, decoded(area[1]));
+    if (area) return this.#contextArea(incoming, decoded(area[1]));
     if (route === 'polyfea/boot.mjs') return this.boot;
-    if (PWA_ROUTES.includes(route)) return this.#pwa(visit);
+    if (PWA_ROUTES.includes(route)) return this.#pwa(incoming);
     return route.startsWith('polyfea/')
       ? plain(404, 'There is no such route.')
-      : shell(visit);
+      : shell(incoming);
   }
 
-  #contextArea(visit: Visit, area: string | undefined): Reply {
-    const { registry, frontendClass, request } = visit;
-    const query = new URLSearchParams(visit.query);
+  #contextArea(incoming: ClassRequest, area: string | undefined): Reply {
+    const { registry, frontendClass, request } = incoming;
+    const query = new URLSearchParams(incoming.query);
     const path = query.get('path');
     const take = query.get('take') || '0';
     if (!area) return plain(400, "The area's name is not validly encoded.");
@@ -116,18 +116,21 @@ export class ClassRoutes {
     if (!/^[+-]?\d+$/.test(take))
       return plain(400, 'The parameter take must be an integer.');
 
-    const roles = this.callers.roles(request, frontendClass.object.rolesHeader);
+    const roles = this.requestHeaders.roles(
+      request,
+      frontendClass.object.rolesHeader,
+    );
     const asked = { area, path, roles, take: Number(take) };
     return {
       status: 200,
       body: JSON.stringify(contextArea(registry, frontendClass, asked)),
-      // It differs by role, so no class may have it cached.
+      // The answer differs by role, so a class's headers must not make it cacheable.
       headers: { 'content-type': JSON_TYPE, ...NOT_STORED },
     };
   }
 
-  async #pwa(visit: Visit): Promise<Reply> {
-    const { registry, frontendClass, route, base } = visit;
+  async #pwa(incoming: ClassRequest): Promise<Reply> {
+    const { registry, frontendClass, route, base } = incoming;
     const { pwa } = frontendClass.object;
     if (!pwa) return plain(404, 'This class is not a progressive web app.');
     if (route === 'polyfea/register.mjs')
@@ -138,7 +141,7 @@ export class ClassRoutes {
         JSON.stringify(pwa.webAppManifest),
       );
     if (route === 'polyfea-caching.json') {
-      const lists = await this.lists.read(registry, visit);
+      const lists = await this.lists.read(registry, incoming);
       const rules = cachingRules(registry, frontendClass, lists);
       return file(JSON_TYPE, JSON.stringify(rules));
     }
@@ -146,7 +149,7 @@ export class ClassRoutes {
       this.bundles.worker,
       pwa,
       interceptorsOf(registry, frontendClass),
-      new URLSearchParams(visit.query),
+      new URLSearchParams(incoming.query),
     );
     const scope = pwa.scope && URL.parse(pwa.scope, `http://any${base}`);
     const headers = {

@@ -15,8 +15,8 @@ export interface Bundles {
 /** These sources are packed beside `dist`. */
 const browserSource = (name: string) =>
   resolvePackagePath(
-    '@capstan-gitops/backstage-plugin-capstan-backend',
-    'src/features/microfrontends/server/browser',
+    '@capstan-gitops/backstage-plugin-capstan-microfrontend-server',
+    'src/browser',
     name,
   );
 
@@ -35,7 +35,7 @@ async function bootScript() {
 }
 
 async function bundle(entry: string, globalName?: string) {
-  // Loaded here, so that a backend without the server does not pay for it.
+  // Loaded only now, as the package may be installed while the server is off.
   const { build }: typeof import('esbuild') = require('esbuild');
   const { outputFiles } = await build({
     entryPoints: [browserSource(entry)],

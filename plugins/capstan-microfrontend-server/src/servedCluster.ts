@@ -18,7 +18,7 @@ function unreadAmong(sources: SourceState[]): SourceState | undefined {
 }
 
 /** Gives the served cluster from the moment that it has been read, through any later outage. */
-export function lastKnown(
+export function servedCluster(
   microfrontends: MicrofrontendIndexService,
   name: string,
   logger: LoggerService,

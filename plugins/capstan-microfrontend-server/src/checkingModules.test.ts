@@ -36,7 +36,6 @@ function asking(spec, server = {}) {
   const { proxy } = settingsFrom({ proxy: { allowedHosts: [web.host] } });
   onChange = jest.fn();
   checks = new ModuleChecks({
-    enabled: true,
     cluster: 'lab',
     proxy,
     ...server,
@@ -50,7 +49,7 @@ function asking(spec, server = {}) {
     }),
   ]);
   return () =>
-    checks.loadingOf('lab', registry, registry.microFrontends.get('a/cart'));
+    checks.loadingOf(registry, registry.microFrontends.get('a/cart'));
 }
 
 const stylesheet = path => ({ staticPaths: [{ kind: 'stylesheet', path }] });
@@ -90,12 +89,8 @@ it('says why the proxy refuses an address, and does not ask it', () => {
   expect(web.requests).toEqual([]);
 });
 
-it.each([
-  [{}, { enabled: false }],
-  [{}, { cluster: 'other' }],
-  [{ proxy: false }, {}],
-])('leaves %j unchecked under %j', (spec, server) => {
-  expect(asking(spec, server)()).toMatchObject({ state: 'unchecked' });
+it('leaves unchecked what browsers fetch without the proxy', () => {
+  expect(asking({ proxy: false })()).toMatchObject({ state: 'unchecked' });
 });
 
 it('asks once for all readers, and later again past any cache', async () => {

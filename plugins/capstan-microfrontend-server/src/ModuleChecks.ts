@@ -1,4 +1,5 @@
 import type { ModuleLoading } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   type EvaluatedClass,
   type EvaluatedMicroFrontend,
@@ -9,10 +10,10 @@ import {
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { ModuleProxy } from './proxy/ModuleProxy';
-import type { ProxySettings } from './settings';
+import type { ServerSettings } from './settings';
 
 const RECHECK_MS = 10_000;
-/** An older result says nothing about now. */
+/** An older result is dropped, as it may no longer be true. */
 const RESULT_LIFE_MS = 120_000;
 const PARALLEL_CHECKS = 6;
 const MAX_STATIC_FILES = 20;
@@ -31,15 +32,9 @@ interface Subject {
   microFrontend: EvaluatedMicroFrontend;
 }
 
-interface Server {
-  enabled: boolean;
-  cluster?: string;
-  proxy: ProxySettings;
-}
-
 /** Fetches a MicroFrontend's files as the server would, while someone is looking at it. */
-export class ModuleChecks {
-  /** Grows with each result that differs from the last. */
+export class ModuleChecks implements MicrofrontendServer {
+  readonly cluster: string;
   version = 0;
   onChange?: () => void;
   readonly #proxy: ModuleProxy;
@@ -50,24 +45,22 @@ export class ModuleChecks {
     ttl: RESULT_LIFE_MS,
   });
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Pick<ServerSettings, 'cluster' | 'proxy'>,
+  ) {
+    this.cluster = server.cluster;
     this.#proxy = new ModuleProxy(server.proxy, { keepsCopies: false });
   }
 
-  /** Answers at once, and starts a check if one is due. Nothing for what is not served. */
   loadingOf(
-    cluster: string,
     registry: Registry,
     microFrontend: EvaluatedMicroFrontend,
   ): ModuleLoading | undefined {
-    const { server } = this;
-    const { object, isServed, classId = '' } = microFrontend;
+    const { object, classId = '' } = microFrontend;
     const frontendClass = registry.classes.get(classId);
-    if (!isServed || !frontendClass) return undefined;
-    if (!server.enabled || server.cluster !== cluster)
-      return unchecked(`This backend does not serve ${cluster}.`);
+    if (!frontendClass) return undefined;
     if (!object.proxy) return unchecked('Browsers fetch it without the proxy.');
-    const root = upstreamOf(microFrontend, server.proxy);
+    const root = upstreamOf(microFrontend, this.server.proxy);
     if ('status' in root)
       return {
         state: 'fails',
@@ -104,11 +97,11 @@ export class ModuleChecks {
   async #check(subject: Subject): Promise<ModuleLoading> {
     const { modulePath, staticPaths } = subject.microFrontend.object;
     const message =
-      modulePath && (await this.#faultOf(subject, modulePath, true));
+      modulePath && (await this.#errorOf(subject, modulePath, true));
     if (message) return { state: 'fails', message };
     const files = staticPaths.filter(it => it.proxy).slice(0, MAX_STATIC_FILES);
     for (const { path } of files) {
-      const fault = await this.#faultOf(subject, path, false);
+      const fault = await this.#errorOf(subject, path, false);
       if (fault) return { state: 'incomplete', message: fault };
     }
     return modulePath || files.length > 0
@@ -116,7 +109,7 @@ export class ModuleChecks {
       : unchecked('It has no file that the proxy serves.');
   }
 
-  async #faultOf(
+  async #errorOf(
     { registry, frontendClass, microFrontend }: Subject,
     path: string,
     isModule: boolean,

@@ -8,9 +8,9 @@ export type HeaderMap = Record<string, string | string[]>;
 export interface Reply {
   status: number;
   body: string | Buffer;
-  /** These beat the class's `extraHeaders`. */
+  /** Headers that the class's `extraHeaders` cannot replace. */
   headers: HeaderMap;
-  /** These give way to them. */
+  /** Headers that the class's `extraHeaders` replace. */
   defaults?: HeaderMap;
 }
 
@@ -52,7 +52,7 @@ export function file(type: string, body: string, cacheControl = 'no-cache') {
   return { status: 200, headers, body } satisfies Reply;
 }
 
-/** A value as YAML's block styles leave it, on one line. */
+/** Joins the lines of a value that was written in one of YAML's block styles. */
 export const oneLine = (value: string) =>
   value.replace(/[\r\n]+[ \t]*/g, ' ').trim();
 
@@ -84,9 +84,10 @@ export function withExtraHeaders(
 
 export function send(response: ServerResponse, reply: Reply) {
   const headers = { ...reply.defaults, ...reply.headers };
-  const held = response.req.headers['if-none-match']?.split(/\s*,\s*/);
-  const isHeld = reply.status === 200 && held?.includes(`${headers.etag}`);
-  const status = isHeld ? 304 : reply.status;
+  const etags = response.req.headers['if-none-match']?.split(/\s*,\s*/);
+  const isUnchanged =
+    reply.status === 200 && etags?.includes(`${headers.etag}`);
+  const status = isUnchanged ? 304 : reply.status;
   if (status === 204 || status === 304) {
     response.writeHead(status, headers).end();
   } else {

@@ -63,7 +63,7 @@ export function settingsFrom(server, env = {}, portal: object = PORTAL) {
       },
     },
   });
-  return serverSettings(readCapstanConfig(root), root, env);
+  return serverSettings(root, env);
 }
 
 export function registryOf(objects) {

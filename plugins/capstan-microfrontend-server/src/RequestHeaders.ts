@@ -15,8 +15,8 @@ function valuesOf({ headersDistinct }: IncomingMessage, header: string) {
     .filter(Boolean);
 }
 
-/** What is believed of a request's headers. */
-export class Callers {
+/** Reads a request's headers. Forwarded hosts and roles count only from a trusted proxy. */
+export class RequestHeaders {
   private readonly trusted = new BlockList();
   private readonly portalHostnames: string[];
 
@@ -29,13 +29,13 @@ export class Callers {
     }
   }
 
-  /** The name that the browser used. */
+  /** The hostname that the browser used. */
   hostname(request: IncomingMessage): string | undefined {
-    const forwarded = this.#believed(request, 'x-forwarded-host');
+    const forwarded = this.#trustedValues(request, 'x-forwarded-host');
     return hostnameOf(forwarded[0] ?? request.headers.host ?? '');
   }
 
-  /** Any header counts here, as a lie can only get the liar refused. */
+  /** Untrusted headers count here too, as a forged one only gets its sender refused. */
   usedPortalHostname(request: IncomingMessage): boolean {
     return ['host', 'x-forwarded-host']
       .flatMap(header => valuesOf(request, header))
@@ -43,10 +43,10 @@ export class Callers {
   }
 
   roles(request: IncomingMessage, rolesHeader: string): string[] {
-    return this.#believed(request, rolesHeader);
+    return this.#trustedValues(request, rolesHeader);
   }
 
-  #believed(request: IncomingMessage, header: string): string[] {
+  #trustedValues(request: IncomingMessage, header: string): string[] {
     const peer = request.socket.remoteAddress;
     return peer && this.trusted.check(peer, familyOf(peer))
       ? valuesOf(request, header)

@@ -1,5 +1,5 @@
 import { settingsFrom, startServer } from './__testUtils__/serverStack';
-import { lastKnown } from './lastKnown';
+import { servedCluster } from './servedCluster';
 import { listen } from './listen';
 
 it.each([
@@ -46,7 +46,7 @@ it('has a cluster once each kind is known, and keeps it through an outage', () =
   let sources;
   const cluster = { name: 'lab', sources: () => sources };
   const microfrontends = { cluster: () => cluster, onChange: () => {} };
-  const served = lastKnown(microfrontends, 'lab', { warn: () => {} });
+  const served = servedCluster(microfrontends, 'lab', { warn: () => {} });
   const isServedWith = (...states) => {
     sources = states.map(state => ({
       kind: 'MicroFrontend',

@@ -4,7 +4,7 @@ import {
   type WorkerInterceptor,
 } from '@capstan-gitops/core/microfrontends';
 
-/** An import takes a bare name for a package's. */
+/** Adds `./` to a bare path, which an import would take for a package's name. */
 function specifierOf(moduleUrl: string): string {
   const isBare = !/^(https?:\/\/|\.{0,2}\/)/i.test(moduleUrl);
   return JSON.stringify(isBare ? `./${moduleUrl}` : moduleUrl);

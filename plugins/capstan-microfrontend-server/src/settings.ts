@@ -1,6 +1,9 @@
 import type { RootConfigService } from '@backstage/backend-plugin-api';
 import { InputError } from '@backstage/errors';
-import type { CapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  readCapstanConfig,
+  type CapstanConfig,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { hostnameOf } from '@capstan-gitops/core/microfrontends';
 
 const DEFAULT_PORT = 8082;
@@ -30,12 +33,12 @@ function portFrom(variable = ''): number {
   );
 }
 
-/** Nothing, if the server is off. Throws if it would share the portal's cookies. */
+/** Gives nothing if the server is off. Throws if the server would share the portal's cookies. */
 export function serverSettings(
-  { microfrontends }: CapstanConfig,
   rootConfig: RootConfigService,
   env: NodeJS.ProcessEnv,
 ): ServerSettings | undefined {
+  const { microfrontends } = readCapstanConfig(rootConfig);
   const { enabled, cluster, url, ...rest } = microfrontends.server;
   if (!enabled || !cluster || !url) return undefined;
   if (!microfrontends.enabled) {

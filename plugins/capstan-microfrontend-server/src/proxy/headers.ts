@@ -7,10 +7,10 @@ import {
   oneLine,
 } from '../Reply';
 
-/** They choose among the forms of a file. */
+/** Request headers that choose among a file's variants. */
 export const NEGOTIATION = ['accept', 'accept-encoding', 'accept-language'];
 
-/** Nothing else of a request reaches a service. */
+/** The only request headers that reach a service. */
 const FORWARDED = [
   ...NEGOTIATION,
   'if-modified-since',
@@ -19,7 +19,7 @@ const FORWARDED = [
   'range',
 ];
 
-/** These carry credentials, lead elsewhere, act on the whole origin or steer an ingress. */
+/** Response headers that carry credentials, redirect, act on the whole origin or steer an ingress. */
 const WITHHELD = new RegExp(
   `^(${[
     ...FRAMING_HEADERS,

@@ -11,14 +11,14 @@ import { LRUCache } from 'lru-cache';
 import type { ModuleProxy } from './proxy/ModuleProxy';
 
 /** A slow service may hold up everyone's caching rules for this long. */
-const PATIENCE_MS = 2_000;
+const MAX_WAIT_MS = 2_000;
 
 /** Reads the lists that `precacheFromJson` names, under the proxy's rules. */
 export class PrecacheLists {
   private readonly lastGood = new LRUCache<string, PrecacheEntry[]>({
     max: 1_000,
   });
-  private readonly lastFault = new LRUCache<string, string>({ max: 1_000 });
+  private readonly lastError = new LRUCache<string, string>({ max: 1_000 });
   private readonly reading = new Map<string, Promise<void>>();
 
   constructor(
@@ -26,7 +26,7 @@ export class PrecacheLists {
     private readonly logger: LoggerService,
   ) {}
 
-  /** By address. One that cannot be read now has its last good content. */
+  /** Gives the lists by address. A list that cannot be read now has its last good content. */
   async read(registry: Registry, chosen: ChosenBase) {
     const addresses = precacheListsOf(registry, chosen.frontendClass);
     const keyOf = (address: string) => `${chosen.frontendClass.id}: ${address}`;
@@ -37,7 +37,7 @@ export class PrecacheLists {
         this.#fetch(registry, chosen, address)
           .then(list => {
             this.lastGood.set(key, list);
-            this.lastFault.delete(key);
+            this.lastError.delete(key);
           })
           .catch(error => this.#report(key, `${error}`))
           .finally(() => this.reading.delete(key));
@@ -48,7 +48,7 @@ export class PrecacheLists {
     let timer: NodeJS.Timeout | undefined;
     await Promise.race([
       Promise.all(reads),
-      new Promise(resolve => (timer = setTimeout(resolve, PATIENCE_MS))),
+      new Promise(resolve => (timer = setTimeout(resolve, MAX_WAIT_MS))),
     ]);
     clearTimeout(timer);
     return new Map(
@@ -69,8 +69,8 @@ export class PrecacheLists {
   }
 
   #report(key: string, fault: string) {
-    if (this.lastFault.get(key) === fault) return;
-    this.lastFault.set(key, fault);
+    if (this.lastError.get(key) === fault) return;
+    this.lastError.set(key, fault);
     this.logger.warn(
       `Cannot read precacheFromJson of the class ${key}. ${fault}`,
     );

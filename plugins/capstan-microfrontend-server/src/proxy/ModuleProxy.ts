@@ -22,7 +22,7 @@ import {
 
 const MEGABYTE = 2 ** 20;
 const CACHE_BYTES = 64 * MEGABYTE;
-const UNDER_WAY_MEGABYTES = 256;
+const IN_FLIGHT_MEGABYTES = 256;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 const folderOf = (root: URL) => root.pathname.replace(/\/?$/, '/');
@@ -74,7 +74,7 @@ export class ModuleProxy {
     private readonly settings: ProxySettings,
     private readonly options = { keepsCopies: true },
   ) {
-    const megabytes = Math.max(UNDER_WAY_MEGABYTES, 4 * settings.maxMegabytes);
+    const megabytes = Math.max(IN_FLIGHT_MEGABYTES, 4 * settings.maxMegabytes);
     this.budget = new BufferBudget(megabytes * MEGABYTE);
     this.downloader = new Downloader(this.budget);
   }

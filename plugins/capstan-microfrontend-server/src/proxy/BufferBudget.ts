@@ -5,70 +5,72 @@ export interface Hold {
   release(): void;
 }
 
-interface Holder {
+interface Transfer {
   buffers: Buffer[];
   bytes: number;
   since: number;
-  giveWay(): void;
+  abort(): void;
 }
 
 /**
  * Bounds what the proxy holds for all its callers together, since it shares
- * Backstage's process. When room runs out, whoever has held the most for the
- * longest gives way, so that slow readers and services cannot lock others out.
+ * Backstage's process. When room runs out, the transfer that has held the most for
+ * the longest is aborted, so that slow readers and services cannot lock others out.
  */
 export class BufferBudget {
   /** A file is one buffer, however many browsers it is on its way to. */
   readonly #uses = new Map<Buffer, number>();
-  readonly #holders = new Set<Holder>();
+  readonly #transfers = new Set<Transfer>();
   #bytes = 0;
 
   constructor(private readonly maxBytes: number) {}
 
-  /** @param giveWay - Must end the transfer, and so drop its buffers. */
-  open(giveWay: () => void): Hold {
-    const holder = { buffers: [], bytes: 0, since: performance.now(), giveWay };
-    this.#holders.add(holder);
+  /** @param abort - Must end the transfer, and so drop its buffers. */
+  open(abort: () => void): Hold {
+    const transfer = { buffers: [], bytes: 0, since: performance.now(), abort };
+    this.#transfers.add(transfer);
     return {
-      add: buffer => this.#add(holder, buffer),
-      release: () => this.#release(holder),
+      add: buffer => this.#add(transfer, buffer),
+      release: () => this.#release(transfer),
     };
   }
 
-  /** An equal buffer that is held already, else this one. */
+  /** Gives an equal buffer that is held already, or else the given one. */
   shared(buffer: Buffer): Buffer {
     if (this.#uses.has(buffer)) return buffer;
-    for (const { buffers } of this.#holders) {
+    for (const { buffers } of this.#transfers) {
       if (buffers.length === 1 && buffers[0].equals(buffer)) return buffers[0];
     }
     return buffer;
   }
 
-  #add(holder: Holder, buffer: Buffer): boolean {
-    if (!this.#holders.has(holder)) return false;
+  #add(transfer: Transfer, buffer: Buffer): boolean {
+    if (!this.#transfers.has(transfer)) return false;
     const uses = this.#uses.get(buffer) ?? 0;
     if (uses === 0) this.#bytes += buffer.length;
     this.#uses.set(buffer, uses + 1);
-    holder.buffers.push(buffer);
-    holder.bytes += buffer.length;
+    transfer.buffers.push(buffer);
+    transfer.bytes += buffer.length;
     while (this.#bytes > this.maxBytes) {
       const costliest = this.#costliest();
       this.#release(costliest);
-      costliest.giveWay();
+      costliest.abort();
     }
-    return this.#holders.has(holder);
+    return this.#transfers.has(transfer);
   }
 
-  #costliest(): Holder {
+  #costliest(): Transfer {
     const now = performance.now();
-    const costOf = ({ buffers, bytes, since }: Holder) =>
+    const costOf = ({ buffers, bytes, since }: Transfer) =>
       (bytes * (now - since)) / (this.#uses.get(buffers[0]) ?? 1);
-    return [...this.#holders].reduce((a, b) => (costOf(b) > costOf(a) ? b : a));
+    return [...this.#transfers].reduce((a, b) =>
+      costOf(b) > costOf(a) ? b : a,
+    );
   }
 
-  #release(holder: Holder): void {
-    if (!this.#holders.delete(holder)) return;
-    for (const buffer of holder.buffers.splice(0)) {
+  #release(transfer: Transfer): void {
+    if (!this.#transfers.delete(transfer)) return;
+    for (const buffer of transfer.buffers.splice(0)) {
       const uses = (this.#uses.get(buffer) ?? 0) - 1;
       if (uses > 0) {
         this.#uses.set(buffer, uses);
