@@ -32,6 +32,11 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
   labelSelector?: string;
   /** Lowers the configured size of a list's pages, for large objects. */
   maxPageSize?: number;
+  /**
+   * Makes a cluster's other kinds wait until this one's first list has ended
+   * or failed. It is for the kinds that entities are made from.
+   */
+  listFirst?: boolean;
   /** Whether the right to read it is optional, so that a 403 is no fault of the cluster. */
   discretionary?: boolean;
   /**

@@ -42,6 +42,7 @@ export function workloadSpec(
     // Only the groups of CRDs must have a dot.
     optional: group.includes('.'),
     offHeap: true,
+    listFirst: true,
     project: raw => ({
       ...identityOf(raw),
       declaration: declarationOf(raw, settings, definition),
@@ -67,6 +68,7 @@ export function namespaceKind(settings: WorkloadSettings): KindSpec<Declared> {
     plural: 'namespaces',
     namespaced: false,
     optional: false,
+    listFirst: true,
     project: raw => ({
       ...identityOf(raw),
       declaration: declarationOf(raw, settings),

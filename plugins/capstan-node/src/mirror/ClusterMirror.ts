@@ -26,7 +26,7 @@ export interface ClusterMirrorOptions {
   namespaces?: string[];
   settings: MirrorSettings;
   logger: LoggerService;
-  onSourcesChange(): void;
+  onSourcesChange(wasConnecting?: boolean): void;
 }
 
 /** A store, and the reflector that feeds it. */
@@ -62,6 +62,8 @@ export class ClusterMirror {
   private readonly discovery: Discovery;
   private readonly reflectorsByKind = new SetMap<Reflector>();
   private readonly shared = new Map<string, Reflector>();
+  /** The first attempts of the kinds that are listed first. */
+  private readonly firstLists: Promise<void>[] = [];
   private isBeating = false;
   private crds?: CrdWatch;
   private poller?: NodeJS.Timeout;
@@ -128,7 +130,7 @@ export class ClusterMirror {
       if (running) continue;
       if (shared) this.shared.set(key, reflector);
       this.reflectorsByKind.add(kindId(spec), reflector);
-      reflector.run();
+      this.start(reflector, shared && spec.listFirst);
     }
     return sources;
   }
@@ -162,6 +164,16 @@ export class ClusterMirror {
       new ReadFailure('other', 'The cluster is no longer watched'),
     );
     this.api.closeIdleSockets();
+  }
+
+  private async start(reflector: Reflector, listFirst?: boolean) {
+    if (listFirst) this.firstLists.push(reflector.status.attempted);
+    else {
+      // The kinds that go first may be added later in the same turn.
+      await Promise.resolve();
+      await Promise.all(this.firstLists);
+    }
+    await reflector.run();
   }
 
   private each(visit: (reflector: Reflector) => void): void {

@@ -38,21 +38,15 @@ export class CrdWatch {
   readonly reflector: Reflector;
   readonly store: ObjectStore<Crd>;
   /** Set once a feature wants to hear of CRDs too. */
-  follower?: { onChange(): void; onObject: ObjectListener<Crd> };
-  private readonly firstAttempt: Promise<void>;
+  follower?: Pick<ReflectorOptions, 'onChange'> & {
+    onObject: ObjectListener<Crd>;
+  };
 
   constructor({ onCrd, ...options }: CrdWatchOptions) {
-    let attempted = () => {};
-    this.firstAttempt = new Promise(resolve => {
-      attempted = resolve;
-    });
     this.reflector = new Reflector({
       ...options,
       spec: CRDS,
-      onChange: () => {
-        attempted();
-        this.follower?.onChange();
-      },
+      onChange: wasConnecting => this.follower?.onChange(wasConnecting),
     });
     this.store = new ObjectStore(CRDS, (before, after) => {
       if (before) onCrd(before.name, before.generation !== after?.generation);
@@ -68,7 +62,7 @@ export class CrdWatch {
 
   /** `undefined` when that cannot be known. */
   async has(name: string): Promise<boolean | undefined> {
-    await this.firstAttempt;
+    await this.reflector.status.attempted;
     if (this.reflector.status.condition === 'forbidden') return undefined;
     if (this.store.get('', name)) return true;
     return this.live ? false : undefined;

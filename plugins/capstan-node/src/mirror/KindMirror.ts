@@ -66,9 +66,11 @@ export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
   }
 
   sources(): SourceState[] {
-    return [...this.byCluster.values()].flatMap(sources =>
-      Array.from(sources.values(), stateOf),
-    );
+    const states: SourceState[] = [];
+    for (const sources of this.byCluster.values()) {
+      for (const source of sources.values()) states.push(stateOf(source));
+    }
+    return states;
   }
 
   sourceOf(cluster: string, namespace: string): SourceState | undefined {

@@ -45,6 +45,7 @@ export class Mirror implements MirrorService {
   private readonly ownKinds = new Set<KindMirror<KubeObject>>();
   private crdKind?: KindMirror<Crd>;
   private readonly listeners: Listeners<void>;
+  private announcement?: NodeJS.Immediate;
 
   constructor(options: MirrorOptions) {
     const { config, settings, logger } = options;
@@ -80,8 +81,7 @@ export class Mirror implements MirrorService {
     this.kinds.set(spec, kind as unknown as KindMirror<KubeObject>);
     if (!this.signal.aborted && this.running.size > 0) {
       for (const cluster of this.running.values()) kind.attach(cluster);
-      // The caller has yet to store what this returns.
-      queueMicrotask(() => this.listeners.emit());
+      this.announceSoon();
     }
     return kind;
   }
@@ -96,16 +96,15 @@ export class Mirror implements MirrorService {
       cluster.watch(spec, listen, { shared: false }),
     );
     const own = kind as unknown as KindMirror<KubeObject>;
-    const announce = () => queueMicrotask(() => this.listeners.emit());
     if (!this.signal.aborted) {
       this.ownKinds.add(own);
       kind.attach(cluster);
-      announce();
+      this.announceSoon();
     }
     const stop = () => {
       if (!this.ownKinds.delete(own)) return;
       kind.leave(cluster);
-      announce();
+      this.announceSoon();
     };
     return Object.assign(kind, { stop });
   }
@@ -174,6 +173,18 @@ export class Mirror implements MirrorService {
     for (const cluster of this.running.values()) cluster.stop();
   }
 
+  /**
+   * Tells the listeners once for all the sources that start, connect or stop in
+   * this turn of the event loop. Each listener looks at every source, so one
+   * call for each would make start-up quadratic in the number of clusters.
+   */
+  private announceSoon(): void {
+    this.announcement ??= setImmediate(() => {
+      this.announcement = undefined;
+      if (!this.signal.aborted) this.listeners.emit();
+    });
+  }
+
   private clusterNamed(name: string): ClusterMirror {
     const cluster = this.running.get(name);
     if (!cluster) throw new NotFoundError(`No cluster is named "${name}"`);
@@ -207,7 +218,8 @@ export class Mirror implements MirrorService {
       namespaces: own?.namespaces ?? config.namespaces,
       settings,
       logger,
-      onSourcesChange: () => this.listeners.emit(),
+      onSourcesChange: wasConnecting =>
+        wasConnecting ? this.announceSoon() : this.listeners.emit(),
     });
     this.running.set(cluster.name, cluster);
     for (const kind of this.kinds.values()) kind.attach(cluster);

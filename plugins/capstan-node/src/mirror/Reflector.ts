@@ -15,6 +15,8 @@ import { backoffMs } from './waiting';
 const RESTART = new ReadFailure('other', 'Reconnecting');
 // A watch this short must end on time, which proves that its path is open.
 const PROOF_SECONDS = 5;
+/** How many steps of the back-off come within its first few seconds. */
+const QUICK_RETRIES = 5;
 
 export interface ReflectorOptions extends StatusOptions {
   api: Api;
@@ -295,10 +297,14 @@ export class Reflector {
       this.status.withdrawVouching();
     }
 
-    const { firstRetryMs, lastRetryMs, graceMs } = this.options.settings;
+    const { settings, spec } = this.options;
+    const { firstRetryMs, lastRetryMs, graceMs } = settings;
+    // An optional right is usually withheld on purpose, so quick retries are wasted.
+    const failures =
+      this.failures + (this.refusal && spec.discretionary ? QUICK_RETRIES : 0);
     const delayMs = Math.max(
       retryAfterMs * (1 + Math.random() / 5),
-      this.failures && backoffMs(this.failures, firstRetryMs, lastRetryMs),
+      failures && backoffMs(failures, firstRetryMs, lastRetryMs),
     );
     this.failures++;
     this.notBefore = Date.now() + retryAfterMs;

@@ -14,7 +14,7 @@ export interface StatusOptions {
   namespace?: string;
   spec: KindSpec;
   logger?: LoggerService;
-  onChange(): void;
+  onChange(wasConnecting?: boolean): void;
 }
 
 const connecting = (since: number) => ({
@@ -27,6 +27,9 @@ const connecting = (since: number) => ({
 
 /** How far one source can be trusted, since when, and why. */
 export class SourceStatus {
+  /** Resolves when the first attempt to read has succeeded or failed. */
+  readonly attempted: Promise<void>;
+  private endConnecting = () => {};
   private readonly options: StatusOptions;
   private state: SourceState;
   private currentAt = Date.now();
@@ -42,6 +45,9 @@ export class SourceStatus {
   constructor(options: StatusOptions) {
     const { cluster, namespace, spec } = options;
     this.options = options;
+    this.attempted = new Promise(resolve => {
+      this.endConnecting = resolve;
+    });
     this.state = {
       cluster,
       kind: spec.kind,
@@ -135,8 +141,10 @@ export class SourceStatus {
 
   private change(fields: Partial<SourceState>): void {
     const since = new Date(this.currentAt).toISOString();
+    const wasConnecting = this.state.connecting;
     this.state = { ...this.state, ...fields, since, connecting: false };
-    this.options.onChange();
+    this.endConnecting();
+    this.options.onChange(wasConnecting);
   }
 
   private label(): string {

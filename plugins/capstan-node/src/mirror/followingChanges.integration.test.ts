@@ -58,7 +58,8 @@ describe('a healthy cluster', () => {
     expect(maps.source()).toMatchObject({ connecting: true, listed: false });
     let deliveredWhenLive;
     mirror.onSourcesChange(() => {
-      deliveredWhenLive ??= maps.changes.length;
+      if (maps.source().state === 'live')
+        deliveredWhenLive ??= maps.changes.length;
     });
     await maps.reaches('live');
     expect(listsAt(proxy)).toHaveLength(3);
@@ -111,6 +112,18 @@ describe('a healthy cluster', () => {
     expect([maps.changes, maps.states]).toEqual([['+a', '~a'], ['live']]);
     expect(mirror.sources()).toMatchObject([{ state: 'live', objects: 1 }]);
     expect(mirror.tallies()).toMatchObject([{ relists: 0 }]);
+  });
+
+  it('lists other kinds only after those that go first', async () => {
+    for (const name of ['a', 'b', 'c']) await put(name);
+    const { proxy, mirror, maps } = await start({
+      mirror: { pageSize: 1 },
+      spec: { listFirst: true },
+    });
+    const others = observe(mirror, { ...CONFIG_MAPS, labelSelector: 'x' }, ns);
+    await Promise.all([maps.reaches('live'), others.reaches('live')]);
+    const selectors = listsAt(proxy).map(it => it.query.get('labelSelector'));
+    expect(selectors).toEqual([null, null, null, 'x']);
   });
 
   it('renews watches from their bookmarks, with no list and no flicker', async () => {
