@@ -1,19 +1,19 @@
 /**
- * That a cluster has lost too much at once to be believed, so that the catalog
- * keeps what is missing.
+ * A pause in removals. A cluster lost so much at once that it may be a fault, so
+ * the catalog keeps the missing entities.
  *
  * @public
  */
 export interface RemovalHold {
   cluster: string;
-  /** Confirms this hold, and no later one. */
+  /** Sent to confirm this hold. A later hold has another id. */
   id: string;
   /** ISO time. */
   since: string;
   /** ISO time at which what is still missing is removed. */
   until: string;
   reason: string;
-  /** The number of entities of which it keeps all or a part. */
+  /** How many entities the hold keeps, wholly or in part. */
   entities: number;
 }
 

@@ -18,9 +18,9 @@ export interface OperatorPackage {
   /** The object that stands for the package, such as `etcdoperator.v0.9.4`. */
   name?: string;
   namespace?: string;
-  /** Without OLM, that of the manager's ready pods. */
+  /** The release that runs. Without OLM, the version of the manager's ready pods. */
   version?: string;
-  /** That of the manager's spec, while it is not known to be the one that serves. */
+  /** The version in the manager's spec, until it is known to be running. */
   wantedVersion?: string;
   /** OLM's own word, such as `Succeeded`, `Installing` or `Failed`. Absent without OLM. */
   phase?: string;
@@ -81,9 +81,9 @@ export interface OperatorManager {
   health: Health;
   message?: string;
   replicas?: { ready: number; desired: number };
-  /** Those of its ready pods. */
+  /** The images of its ready pods. */
   images: string[];
-  /** Those of its spec that no ready pod is known to run. */
+  /** The images in its spec that no ready pod is known to run. */
   wantedImages: string[];
   /** Where it offers Prometheus metrics. Absent if it declares no such port. */
   metricsPort?: number;
@@ -149,7 +149,7 @@ export interface OperatorInstall {
   findings: string[];
   /** Never empty. Several if OLM installed it in several namespaces. */
   packages: OperatorPackage[];
-  /** Each says which evidence tied it to this operator. */
+  /** Each says which evidence linked it to this operator. */
   apis: ClusterCrd[];
   /** The names of other operators' CRDs that its package needs. */
   requires: string[];
@@ -180,7 +180,7 @@ export interface OperatorResponse extends OperatorName {
   installs: OperatorInstall[];
   /** Whether the caller has `capstanOperatorEventsReadPermission`. */
   mayReadEvents: boolean;
-  /** Those of the clusters without an install: why one may be missing there. */
+  /** Why an install may be missing in the clusters that have none. */
   gaps: Gap[];
   /** The sources of the CRDs. Unless all are `live`, an install may be missing. */
   sources: SourceState[];

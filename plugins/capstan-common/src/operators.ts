@@ -25,7 +25,7 @@ export interface Staleness {
 }
 
 /**
- * What can tie a CRD to its operator, strongest first, with a label for each.
+ * What can link a CRD to its operator, strongest first, with a label for each.
  *
  * @public
  */
@@ -107,7 +107,7 @@ export interface ClusterCrd {
 }
 
 /**
- * What can tie an instance to a component, with a label for each.
+ * What can link an instance to a component, with a label for each.
  *
  * @public
  */

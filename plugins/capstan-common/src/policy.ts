@@ -65,7 +65,7 @@ export type PolicyStatus =
  */
 export interface PolicyCounts {
   results: Record<PolicyResult, number>;
-  /** Of the `fail` rows alone. */
+  /** The severities of the `fail` rows. */
   severities: Record<PolicySeverity, number>;
 }
 
@@ -166,7 +166,7 @@ export interface PolicyQuery extends PolicyFilters {
 
 /**
  * Every value among the unfiltered rows, in the order to show them. A count
- * heeds the other filters, and may be 0. Past 100 values, the rarest are left out.
+ * respects the other filters, and may be 0. Past 100 values, the rarest are left out.
  *
  * @public
  */
@@ -216,7 +216,7 @@ export interface PolicyResponse extends PolicySummaryResponse, PolicyPage {
 }
 
 /**
- * How far a fleet-wide answer can be trusted. Changes of all such answers are
+ * How far an answer about all clusters can be trusted. Changes of all such answers are
  * signalled on `POLICY_CHANNEL`.
  *
  * @public
@@ -275,7 +275,7 @@ export interface FleetPolicyResponse extends PolicyCoverage {
   /** Those with a failure or a warning, most failures first. */
   policies: (PolicyRank & { engine: string; policy: string })[];
   totalPolicies: number;
-  /** Likewise. `owner` is a full ref, absent for the entities that have none. */
+  /** Ranked in the same way. `owner` is a full ref, absent for the entities that have none. */
   teams: (PolicyRank & { owner?: string })[];
   totalTeams: number;
   facets: PolicyFacets;

@@ -31,7 +31,7 @@ export const HOLDS_CHANNEL = 'capstan:holds';
 export const ROLLOUTS_CHANNEL = 'capstan:rollouts';
 
 /**
- * Carries `policy.updated` when the fleet's policy results changed. It is
+ * Carries `policy.updated` when any policy result changed. It is
  * published only while someone has read them in the last few minutes.
  *
  * @public

@@ -11,7 +11,7 @@ export * from './entities/remember';
 export * from './health/activity';
 export * from './health/conditions';
 export * from './health/install';
-export * from './health/presences';
+export * from './health/installed';
 export type { ServingContext } from './health/serving';
 export * from './health/verdict';
 export type { WebhookContext } from './health/webhooks';

@@ -54,7 +54,7 @@ function drift(
   ];
 }
 
-/** A release that does not serve must not pass for the same as one that does. */
+/** Marks a release that is wanted but not running, so that it differs from a running one. */
 function releaseOf({ version, wantedVersion }: OperatorPackage) {
   return version ?? (wantedVersion ? `${wantedVersion} (only wanted)` : []);
 }

@@ -5,6 +5,7 @@ import {
   attach,
   linksKey,
   NO_TARGET,
+  NONE,
   scopeKey,
   SOURCES_KEY,
   type ObjectLookup,
@@ -35,8 +36,8 @@ export interface ResultChanges {
 type EnvironmentOf = (object: ObjectRef) => string | undefined;
 
 const DETACHED: Attachment = {
-  targets: [],
-  dependencies: [],
+  targets: NONE,
+  dependencies: NONE,
   hasRelated: false,
   unread: undefined,
 };
@@ -117,7 +118,11 @@ export class ResultIndex {
 
   /** An object came, went or changed. */
   touch(object: ObjectRef): void {
-    this.#markDirty(objectKey(object));
+    const key = objectKey(object);
+    this.#markDirty(key);
+    // A selector depends only on labels.
+    for (const entry of this.#byTarget.values(key))
+      if (!entry.selected) this.#dirty.add(entry);
   }
 
   /** A workload's labels changed, so selectors may now find it, or no longer. */
@@ -233,8 +238,8 @@ export class ResultIndex {
       report,
       part,
       selected,
-      targets: DETACHED.targets,
-      dependencies: DETACHED.dependencies,
+      targets: NONE,
+      dependencies: NONE,
       hasRelated: false,
       unread: undefined,
     };

@@ -25,6 +25,7 @@ export interface ObjectLookup extends OwnerLookup {
 }
 
 export const NO_TARGET = '';
+export const NONE: readonly string[] = [];
 
 // Beside objects' keys, an entry can depend on these.
 export const SOURCES_KEY = 'sources';
@@ -71,18 +72,13 @@ export function attach(
     const known = subject.kind === owner.kind ? subject : {};
     related = lookup.workloadsOf(owner, known);
   }
-  const dependencies = [...asked];
   const targets = (isRetired ? [] : [owner, ...related]).map(it =>
     it ? objectKey(it) : NO_TARGET,
   );
-  // Most results are about a workload itself, and then one array serves for both.
-  const isSame =
-    targets.length === 1 &&
-    dependencies.length === 1 &&
-    targets[0] === dependencies[0];
+  for (const key of targets) asked.delete(key);
   return {
-    targets: isSame ? dependencies : targets,
-    dependencies,
+    targets,
+    dependencies: asked.size > 0 ? [...asked] : NONE,
     hasRelated: related.length > 0,
     unread,
   };

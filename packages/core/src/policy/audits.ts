@@ -17,7 +17,7 @@ import type { Check, Finding } from './model';
 export interface Audited {
   object: ObjectRef;
   group: string;
-  /** Absent, like the next, while it cannot be read. */
+  /** This and `namespaceLabels` are absent while they cannot be read. */
   workload?: Workload;
   namespaceLabels?: StringMap;
 }
@@ -116,7 +116,7 @@ const templateGap = (cluster: string, { name, error }: ConstraintTemplate) =>
     `Gatekeeper cannot load the template ${name}: ${error}`,
   );
 
-/** Why a constraint's list of violations is no proof of anything that it lacks. */
+/** Why an object that is missing from a constraint's violations may still violate it. */
 function gapOf(
   cluster: string,
   constraint: Constraint,
@@ -158,8 +158,8 @@ const isBy = ({ check }: Finding, { engine, policy, rule }: Check) =>
   check.policy === policy && check.rule === rule && check.engine === engine;
 
 /**
- * Gatekeeper reports no passes. A placement passes a constraint that surely covered
- * it in a complete audit. Where it may be covered and that is not so, it has a gap.
+ * Gatekeeper reports no passes. A placement passes a constraint if a complete audit
+ * surely covered it. If the constraint may apply but that is not proven, it has a gap.
  *
  * @public
  */

@@ -27,9 +27,9 @@ export interface IndexedReport {
 /** Where the results about one subject are shown. */
 export interface Attachment {
   /** Object keys: several for a selector, none for a retired ReplicaSet, and `''` for no object. */
-  targets: string[];
-  /** The keys of all that was looked up to find the targets. */
-  dependencies: string[];
+  targets: readonly string[];
+  /** The keys of what else was looked up to find the targets. */
+  dependencies: readonly string[];
   /** Set when the first target is a Service or custom resource, and the rest are its workloads. */
   hasRelated: boolean;
   /** An owner that could not be read. */

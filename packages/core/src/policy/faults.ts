@@ -60,15 +60,15 @@ function ruleCompleter(checks: Check[]): (check: Check) => string | undefined {
   };
 }
 
-/** Where checks disagree, the choice must not depend on their order. */
-function heed(fault: Fault, { severity, category }: Check): void {
+/** Keeps the gravest severity and the first category by name, whatever the order of the checks. */
+function mergeCheck(fault: Fault, { severity, category }: Check): void {
   if (severityRank(severity) < severityRank(fault.severity))
     fault.severity = severity;
   if (category && category < (fault.category ?? `${category}.`))
     fault.category = category;
 }
 
-/** A fault as it is among some of its findings. */
+/** A fault reduced to some of its findings, with their severity and category. */
 export function narrowed(fault: Fault, findings: Finding[]): Fault {
   if (findings.length === fault.findings.length) return fault;
   const part: Fault = {
@@ -77,7 +77,7 @@ export function narrowed(fault: Fault, findings: Finding[]): Fault {
     category: undefined,
     findings,
   };
-  for (const { check } of findings) heed(part, check);
+  for (const { check } of findings) mergeCheck(part, check);
   return part;
 }
 
@@ -96,7 +96,7 @@ function join(faults: Map<string, Fault>, check: Check, rule?: string): Fault {
     findings: [],
   };
   faults.set(key, fault);
-  heed(fault, check);
+  mergeCheck(fault, check);
   return fault;
 }
 

@@ -86,7 +86,7 @@ export class FaultFilter {
     );
   }
 
-  /** Whether it asks for more than a place. */
+  /** Whether any filter but environment and cluster is set. */
   get picksResults(): boolean {
     const { environment, cluster, ...others } = this.#wanted;
     return Object.values(others).some(Boolean);
@@ -114,7 +114,7 @@ export class FaultFilter {
     return type === 'unavailable' || admits(this.#wanted.engine, GATEKEEPER);
   }
 
-  /** The faults that match, each as it is among its matching findings alone. */
+  /** The faults that match, each reduced to its matching findings. */
   pick(faults: readonly Fault[]): Fault[] {
     return faults
       .flatMap(fault => this.#pickOne(fault) ?? [])

@@ -43,7 +43,7 @@ export interface ConstraintMatch {
  */
 export interface Constraint extends Report {
   match: ConstraintMatch;
-  /** What is said of an object that it covers and does not list. */
+  /** The result of an object that the constraint covers and does not list. */
   pass: Check;
   /** False if it is scoped to admission alone. */
   isForAudit: boolean;
@@ -52,7 +52,7 @@ export interface Constraint extends Report {
   /** Why Gatekeeper has not loaded it. */
   error?: string;
   listedViolations: number;
-  /** Can be more than are listed. */
+  /** May be more than `listedViolations`. */
   totalViolations: number;
 }
 

@@ -63,11 +63,11 @@ export const gatekeeperConfigKind: KindSpec<GatekeeperConfig> = {
   optional: true,
   project(raw) {
     const identity = identityOf(raw);
-    // Gatekeeper heeds only the one in its own namespace. Newer versions give it a status.
-    const isHeeded =
+    // Gatekeeper uses only the Config in its own namespace. Newer versions give it a status.
+    const isUsed =
       identity.namespace === 'gatekeeper-system' ||
       listAt(raw, 'status', 'byPod').length > 0;
-    if (identity.name !== 'config' || !isHeeded) return undefined;
+    if (identity.name !== 'config' || !isUsed) return undefined;
     const exempted = listAt(raw, 'spec', 'match')
       .filter(item =>
         stringsAt(item, 'processes').some(it => it === 'audit' || it === '*'),

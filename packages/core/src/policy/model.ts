@@ -6,8 +6,8 @@ import type {
 import type { KubeObject, Requirement, StringMap } from '../kubernetes';
 
 /**
- * What an engine said, apart from when and of what. Many reports share one, so
- * it is never changed.
+ * One result without its time and subject. Many reports share a check, so it
+ * is never changed.
  *
  * @public
  */
@@ -17,7 +17,7 @@ export interface Check {
   engine: string;
   policy: string;
   rule?: string;
-  /** Set when the rule's name may have lost its end to an autogen prefix. */
+  /** Set when Kyverno may have cut the rule's name, after adding an autogen prefix. */
   isRuleCut?: true;
   category?: string;
   package?: string;
@@ -41,7 +41,7 @@ export interface Subject {
   group?: string;
   uid?: string;
   selector?: Requirement[];
-  /** The one whose image was scanned. */
+  /** The container whose image was scanned. */
   container?: string;
 }
 
@@ -69,7 +69,7 @@ export interface Report extends KubeObject, ResultSet {}
 export interface Finding {
   check: Check;
   time: number;
-  /** Its place in its report. A log grows at its end. */
+  /** The result's index in its report. Falco appends, so later means newer. */
   position?: number;
   container?: string;
   /** Set when it is about a Service or custom resource that goes with the workload. */

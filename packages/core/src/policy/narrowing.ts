@@ -17,7 +17,7 @@ export interface JudgedEntity {
   entityRef: string;
   owner?: string;
   assessed: (Assessment & { object: ObjectRef; environment?: string })[];
-  /** Where it may have more placements. */
+  /** The gaps of clusters in which the entity may have more placements. */
   unsearched: Gap[];
   faults: Fault[];
   verdict: PolicyVerdict;
@@ -40,7 +40,7 @@ function verdictOfMatching(
   const verdict = policyVerdictOf(parts, faults, unsearched);
   if (faults.length + verdict.gaps.length === 0) return undefined;
   if (!filter.picksUnfailed) return verdict;
-  // To ask for an entity's passes does not make it pass.
+  // A filter for passes must not make a failing entity count as passing.
   const all = faultsOf(placed.flatMap(({ findings }) => findings));
   const { status } = policyVerdictOf(placed, all, unsearched);
   return status === verdict.status ? verdict : undefined;

@@ -2,7 +2,7 @@ import { listAt, readSelector, valueAt } from '../kubernetes';
 import type { Check, ResultSet, Subject } from './model';
 import { nameAt } from './text';
 
-/** Each is tried on every workload in reach. */
+/** Limits the work, since each selector is tried on every workload in its scope. */
 const MAX_SELECTORS = 100;
 
 export function nobodyIn(namespace: string): Subject {
@@ -26,7 +26,7 @@ export function readSubject(raw: unknown, within: string): Subject | undefined {
   if (!kind || !name) return undefined;
   const isNamespace = kind === 'Namespace';
   const namespace = isNamespace ? name : (nameAt(raw, 'namespace') ?? within);
-  // Whoever writes a report in one namespace has no say over another.
+  // A report in one namespace may not name objects of another.
   if (within && namespace !== within) return nobodyIn(within);
   const [group, version] = nameAt(raw, 'apiVersion')?.split('/') ?? [];
   return {

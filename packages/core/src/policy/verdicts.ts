@@ -68,7 +68,7 @@ function statusOf(
   if (gaps.length > 0) return 'not-evaluated';
   if (assessments.length > 0 && !assessments.some(it => it.hasEngine))
     return 'no-engine';
-  // Few policies look at Services, so one without results spoils nothing.
+  // Few policies look at Services, so a Service without results does not keep an entity from passing.
   const areAllEvaluated = assessments.every(
     ({ kind, findings }) =>
       kind === 'Service' ||

@@ -22,7 +22,7 @@ import type { Access } from '../http/Access';
 import { sendFarmList } from './farmApi';
 import { filterText, parseComponentRef, parseInput } from '../http/input';
 import { switchedOff } from '../http/switchedOff';
-import { REF_FIELDS } from '../ownership/OwnershipIndex';
+import { REF_FIELDS } from '../ownership/readCatalog';
 import type { Visibility } from '../ownership/Visibility';
 import type { Placed, WorkloadIndex } from '../workloads/WorkloadIndex';
 

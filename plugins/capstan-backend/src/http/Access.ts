@@ -72,9 +72,9 @@ export class Access {
   }
 
   /**
-   * With which the catalog is read for a caller. A service's restrictions on
-   * this plugin decide what it gets. Backstage would delegate its token only if
-   * that also had every right in the catalog, writing included.
+   * The credentials for reading the catalog on a caller's behalf. For a service
+   * they are Capstan's own, because Backstage delegates a restricted token only
+   * if it has every right in the catalog. Its restrictions on Capstan still apply.
    */
   async forCatalog(
     credentials: BackstageCredentials,

@@ -14,7 +14,7 @@ export class TooManyRequestsError extends Error {
   }
 }
 
-/** Counts each caller's requests, by minutes that begin with the first. */
+/** Counts each caller's requests, in windows of a minute that start at the first request. */
 export class RateLimit {
   readonly #minutes = new LRUCache<string, { start: number; count: number }>({
     max: MAX_CALLERS,
@@ -22,7 +22,7 @@ export class RateLimit {
 
   constructor(
     private readonly perMinute: number,
-    /** In the plural. */
+    /** What is counted, in the plural. */
     private readonly what: string,
   ) {}
 

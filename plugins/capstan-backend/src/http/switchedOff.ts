@@ -1,7 +1,7 @@
 import { NotFoundError } from '@backstage/errors';
 
 class SwitchedOffError extends NotFoundError {
-  /** Goes into the answer, where pages tell it from a failure. */
+  /** Sent in the answer, so that pages can tell a disabled feature from a failure. */
   readonly switchedOff = true;
 }
 

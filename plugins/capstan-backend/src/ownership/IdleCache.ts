@@ -1,5 +1,5 @@
-/** An open page reads at least every 30 s, though not always from the same replica. */
-const IDLE_MS = 2 * 60_000;
+/** Twice the longest pause between an open page's reads. */
+const IDLE_MS = 60_000;
 
 /** Holds a large value that can be made again, and frees it once nobody has asked for it lately. */
 export class IdleCache<T> {

@@ -77,12 +77,11 @@ export function teamAmong(
   return [owner, tenant].find(team => team && ownershipRefs?.includes(team));
 }
 
-export { REF_FIELDS } from './readCatalog';
-
-/** The entities that can have placements, as they were last read. */
-class LinkingEntities {
+class Snapshot {
   readonly cache = new CatalogCache<Entity[]>(it => it.length);
-  last: Entity[] = [];
+  /** The entities that can have placements, as they were last read. */
+  entities: Entity[] = [];
+  rows?: Rows;
 }
 
 /**
@@ -90,8 +89,7 @@ class LinkingEntities {
  * built when it is read, and freed when nobody reads it.
  */
 export class OwnershipIndex {
-  readonly #entities = new IdleCache<LinkingEntities>();
-  readonly #rows = new IdleCache<Rows>();
+  readonly #snapshot = new IdleCache<Snapshot>();
   readonly #listeners: (() => void)[] = [];
 
   constructor(
@@ -101,9 +99,9 @@ export class OwnershipIndex {
     private readonly auth: AuthService,
   ) {
     workloads.onChange(({ declarations }) => {
-      if (declarations) this.#rows.clear();
+      if (declarations) this.#dropRows();
     });
-    mirror.onSourcesChange(() => this.#rows.clear());
+    mirror.onSourcesChange(() => this.#dropRows());
   }
 
   /** Calls the listener when a read finds that the catalog has changed. */
@@ -112,29 +110,35 @@ export class OwnershipIndex {
   }
 
   async read(): Promise<Rows> {
-    const entities = await this.refresh();
-    return this.#rows.get(() => this.#build(entities));
+    const snapshot = this.#snapshot.get(() => new Snapshot());
+    await this.refresh();
+    snapshot.rows ??= this.#build(snapshot.entities);
+    return snapshot.rows;
   }
 
-  /** Reads the catalog again, unless the last read is recent enough. */
-  async refresh(): Promise<readonly Entity[]> {
-    const entities = this.#entities.get(() => new LinkingEntities());
-    await entities.cache.get(() => this.#load(entities));
-    return entities.last;
+  /** Reads the catalog again, unless the last read is recent or the index has been freed. */
+  async refresh(): Promise<void> {
+    const snapshot = this.#snapshot.peek();
+    await snapshot?.cache.get(() => this.#load(snapshot));
   }
 
-  async #load(entities: LinkingEntities): Promise<Entity[]> {
+  #dropRows(): void {
+    const snapshot = this.#snapshot.peek();
+    if (snapshot) snapshot.rows = undefined;
+  }
+
+  async #load(snapshot: Snapshot): Promise<Entity[]> {
     const items = await readCatalog(
       { auth: this.auth, catalog: this.catalog },
       LINKING.map(hasAnnotation),
       ['spec.owner', ...READ.map(annotationField)],
     );
-    if (!isDeepStrictEqual(items, entities.last)) {
-      entities.last = items;
-      this.#rows.clear();
+    if (!isDeepStrictEqual(items, snapshot.entities)) {
+      snapshot.entities = items;
+      snapshot.rows = undefined;
       for (const listener of this.#listeners) listener();
     }
-    return entities.last;
+    return snapshot.entities;
   }
 
   #build(entities: readonly Entity[]): Rows {

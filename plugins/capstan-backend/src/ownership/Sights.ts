@@ -8,15 +8,15 @@ import { AuthorizeResult } from '@backstage/plugin-permission-common';
 import type { Access } from '../http/Access';
 import type { Visibility } from './Visibility';
 
-/** Whose something is. */
+/** Says which team an object, a problem or an operator belongs to. */
 export interface Belonging {
-  /** The entity on whose tabs it shows. */
+  /** The entity whose tabs show the object. */
   entityRef?: string;
-  /** The owner that it names, and its Namespace's. */
+  /** The owner that the object names, and its Namespace's. */
   owners?: (string | undefined)[];
-  /** Who looks after it, although it counts as nobody's. */
+  /** A team that may see the object, which still counts as ownerless. */
   keeper?: string;
-  /** Set when it is about to be someone's. */
+  /** Set when the object names a component that the catalog does not hold yet. */
   isClaiming?: boolean;
 }
 
@@ -40,26 +40,26 @@ function entityNamed(ref: string) {
   return { apiVersion: '', kind, metadata };
 }
 
-/** Holds a page about many teams to what their entities' own tabs would show. */
+/** Limits a page about many teams to what their entities' own tabs would show the caller. */
 export class Sights {
   constructor(private readonly parts: SightsParts) {}
 
-  /** The answer holds for the given things only. */
+  /** The scope is valid only for the given objects. */
   async among(
     credentials: BackstageCredentials,
-    things: Belonging[],
+    objects: Belonging[],
   ): Promise<Sight> {
     const { access, visibility } = this.parts;
     const [groups = [], rights] = await Promise.all([
       access.ownershipOf(credentials),
-      // Such a caller still sees what is their own team's.
+      // A caller who may read no entity still sees their own team's objects.
       visibility.rightsOf(credentials).catch(error => {
         if (error instanceof NotAllowedError) return undefined;
         throw error;
       }),
     ]);
     const { readsAll = false, readsUncatalogued = false } = rights ?? {};
-    const refs = [...new Set(things.flatMap(it => it.entityRef ?? []))];
+    const refs = [...new Set(objects.flatMap(it => it.entityRef ?? []))];
     let readable: Set<string> | undefined;
     if (rights && !readsAll && refs.length > 0) {
       readable = await (refs.length > MAX_ASKED_BY_NAME
@@ -72,8 +72,8 @@ export class Sights {
         if ([...owners, keeper].some(it => it && groups.includes(it)))
           return true;
         if (entityRef) return readsAll || Boolean(readable?.has(entityRef));
-        const isNobodys = !isClaiming && !owners.some(Boolean);
-        return readsUncatalogued && (readsAll || isNobodys);
+        const isOwnerless = !isClaiming && !owners.some(Boolean);
+        return readsUncatalogued && (readsAll || isOwnerless);
       },
     };
   }

@@ -15,7 +15,7 @@ export interface Tenancy {
   holderOf(entity: Entity, placements: Placed[]): Holder;
 }
 
-/** Applies the catalog writer's rules of tenancy to this replica's view. */
+/** Applies the catalog module's tenancy rules to this replica's graph. */
 export class Tenants {
   readonly #groups = new CatalogCache<Set<string>>(it => it.size);
 

@@ -47,14 +47,14 @@ describe('a read of the catalog', () => {
   });
 });
 
-it('frees a value two minutes after its last use', () => {
+it('frees a value a minute after its last use', () => {
   jest.useFakeTimers();
   const cache = new IdleCache();
   cache.get(() => 'first');
-  jest.advanceTimersByTime(100_000);
+  jest.advanceTimersByTime(50_000);
   expect(cache.get(() => 'second')).toBe('first');
-  jest.advanceTimersByTime(100_000);
+  jest.advanceTimersByTime(50_000);
   expect(cache.peek()).toBe('first');
-  jest.advanceTimersByTime(20_000);
+  jest.advanceTimersByTime(10_000);
   expect(cache.peek()).toBeUndefined();
 });

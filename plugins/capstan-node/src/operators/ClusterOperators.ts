@@ -84,7 +84,7 @@ export class ClusterOperators implements OperatorCluster {
   #evidence?: ClusterEvidence;
   #attributed?: Map<string, AttributedCrd>;
   #known?: KnownCrd[];
-  #followed?: { from: KnownCrd[][]; crds: Map<string, AttributedCrd> };
+  #merged?: { from: KnownCrd[][]; crds: Map<string, AttributedCrd> };
   #unlisted = '';
 
   constructor(private readonly options: ClusterOperatorsOptions) {
@@ -128,7 +128,7 @@ export class ClusterOperators implements OperatorCluster {
 
   crds(): ReadonlyMap<string, AttributedCrd> {
     const from = this.options.clusters().map(it => it.knownCrds());
-    const held = this.#followed;
+    const held = this.#merged;
     const isSame =
       held?.from.length === from.length &&
       from.every((crds, index) => crds === held.from[index]);
@@ -142,7 +142,7 @@ export class ClusterOperators implements OperatorCluster {
       const evidence = { type: 'other-cluster', detail } as const;
       crds.set(name, { ...own, operator: copy.operator, evidence });
     }
-    this.#followed = { from, crds };
+    this.#merged = { from, crds };
     return crds;
   }
 
@@ -300,7 +300,7 @@ export class ClusterOperators implements OperatorCluster {
       ...(before ? instances.delete(before) : []),
       ...(after ? instances.add({ cluster, crd, instance: after }) : []),
     ];
-    const isRetied = changedBeyond(change, 'resourceVersion');
-    emit(isRetied ? { tieKeys: keys } : { detailKeys: keys });
+    const isRelinked = changedBeyond(change, 'resourceVersion');
+    emit(isRelinked ? { tieKeys: keys } : { detailKeys: keys });
   }
 }

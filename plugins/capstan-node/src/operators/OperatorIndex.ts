@@ -28,7 +28,7 @@ import { MANAGER_KINDS } from './workloadEvidence';
 /** All of a workload that can link it to an operator or an instance. */
 const linksOf = (it?: Workload) => [it?.uid, it?.declaration, it?.runtime];
 
-/** Follows the operators of every cluster, for both the catalog's writer and the routes. */
+/** Follows the operators of every cluster, for both the catalog module and the routes. */
 export class OperatorIndex implements OperatorIndexService {
   readonly isEnabled: boolean;
   readonly instances: InstanceIndex;

@@ -21,11 +21,11 @@ export interface OperatorChange {
   reattributed?: string;
   /** Set when a package or a webhook changed. */
   isOperatorPart?: boolean;
-  /** The keys, in `InstanceIndex`, of instances that came, went, were tied anew or changed their readiness. */
+  /** The keys, in `InstanceIndex`, of instances that came, went, were linked anew or changed their readiness. */
   tieKeys?: string[];
   /** The keys of an instance of which only the details changed. */
   detailKeys?: string[];
-  /** A workload whose ties to instances may have changed. */
+  /** A workload whose links to instances may have changed. */
   workload?: ObjectRef;
 }
 
@@ -40,11 +40,11 @@ export interface OperatorCluster {
   readonly isWatched: boolean;
   /** By name. It is the same map until something in it, or in another cluster's, may have changed. */
   crds(): ReadonlyMap<string, AttributedCrd>;
-  /** By this cluster's own evidence. See `acrossClusters`. */
+  /** The CRDs as attributed by this cluster's own evidence. See `acrossClusters`. */
   knownCrds(): KnownCrd[];
   evidence(): ClusterEvidence;
   sources(topic: OperatorTopic): SourceState[];
-  /** None where the CRD's instances are not watched. */
+  /** Empty where the CRD's instances are not watched. */
   instanceSources(crd: string): SourceState[];
   /** Whether all sources of a topic are current, and have been for a moment. */
   hasSettled(topic: OperatorTopic): boolean;
@@ -60,11 +60,11 @@ export interface OperatorIndexService {
   readonly instances: InstanceIndex;
   clusters(): OperatorCluster[];
   cluster(name: string): OperatorCluster | undefined;
-  /** Those of the objects that the mirror holds. */
+  /** The workloads that the mirror holds, among the given ones. */
   workloads(objects: ObjectRef[]): LinkedWorkload[];
-  /** The workloads and Argo CD Applications that tie a cluster's instances to components. */
+  /** The workloads and Argo CD Applications that link a cluster's instances to components. */
   linkSources(cluster: string): SourceState[];
-  /** Whether the mirror shows the present truth about a use, or its absence. */
+  /** Whether all sources that could show a use, or its absence, are current. */
   isCertain(use: CrdUse): boolean;
   /** Returns the function that unsubscribes. */
   onChange(listener: (change: OperatorChange) => void): () => void;

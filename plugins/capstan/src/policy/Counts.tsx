@@ -1,4 +1,5 @@
 import {
+  isKind,
   POLICY_RESULTS,
   type PolicyCounts,
   type PolicySummaryResponse,
@@ -59,15 +60,15 @@ const PLACEMENTS_SHOWN = 6;
 /** The status of each workload. A Service is named only if it has results. */
 export function Placements({ placements }: PolicySummaryResponse) {
   const all = placements.filter(
-    ({ kind, counts }) =>
-      kind !== 'Service' || Object.values(counts.results).some(Boolean),
+    it =>
+      !isKind(it, 'Service') || Object.values(it.counts.results).some(Boolean),
   );
   if (all.length < 2) return null;
   return (
     <ul className={styles.placements} aria-label="Status by workload">
       {all.slice(0, PLACEMENTS_SHOWN).map(it => (
         <li
-          key={[it.cluster, it.namespace, it.kind, it.name].join('/')}
+          key={[it.cluster, it.namespace, it.group, it.kind, it.name].join('/')}
           className={styles.line}
         >
           <span>

@@ -1,17 +1,21 @@
 import { useEntity, useEntityRefLink } from '@backstage/plugin-catalog-react';
 import { Link } from '@backstage/ui';
-import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isKind,
+  type Placement,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { StatusLabel } from '../shared/StatusLabel';
 import styles from './Policy.module.css';
 import { describeVerdict } from './words';
 
 /** A placement's verdict, with a link to the results in its cluster. */
-export function PlacementPolicy({ policy, cluster, kind }: Placement) {
+export function PlacementPolicy(placement: Placement) {
+  const { policy, cluster } = placement;
   const tab = `${useEntityRefLink()(useEntity().entity)}/policy`;
   if (!policy) return null;
   // Few policies look at Services, so hide the verdict of one without results.
   if (
-    kind === 'Service' &&
+    isKind(placement, 'Service') &&
     ['not-evaluated', 'no-engine'].includes(policy.status)
   )
     return null;

@@ -99,7 +99,11 @@ function Affected({ objects, objectCount, environments, properties }: Row) {
     <Fold summary={<Note>{what + where}</Note>}>
       <ul className={styles.objects} aria-label="Affected objects">
         {objects.map(it => (
-          <li key={[it.cluster, it.namespace, it.kind, it.name].join('/')}>
+          <li
+            key={[it.cluster, it.namespace, it.group, it.kind, it.name].join(
+              '/',
+            )}
+          >
             {nameOf(it)}{' '}
             <Note>
               {joinFacts(

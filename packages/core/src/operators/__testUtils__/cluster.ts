@@ -3,8 +3,8 @@ import { settingsWith } from '../../workloads/__testUtils__/fleet';
 import { workloadKinds } from '../../providers/workloadKinds';
 import { replicaSetKind } from '../../kubernetes/replicaSets';
 import { attributeCrds } from '../attribution/attribute';
-import { absencesOf, installPartsOf } from '../health/install';
-import { presencesOf } from '../health/presences';
+import { missingManagers, installPartsOf } from '../health/install';
+import { installedOperators } from '../health/installed';
 import { verdictOf } from '../health/verdict';
 import { crdKind } from '../kinds/crds';
 import {
@@ -136,14 +136,17 @@ export function installsOf(objects, { runsIn = undefined, ...more } = {}) {
     now: 0,
     ...more,
   };
-  return Array.from(presencesOf(offers, evidence).values(), presence => {
-    const parts = installPartsOf(presence, context);
-    const absences = absencesOf(presence, parts, { ...context, runsIn });
-    return {
-      id: presence.operator.id,
-      crds: presence.offers.map(it => it.crd),
-      ...parts,
-      ...verdictOf({ ...parts, apis: [], gaps: [] }, absences),
-    };
-  });
+  return Array.from(
+    installedOperators(offers, evidence).values(),
+    installed => {
+      const parts = installPartsOf(installed, context);
+      const missing = missingManagers(installed, parts, { ...context, runsIn });
+      return {
+        id: installed.operator.id,
+        crds: installed.offers.map(it => it.crd),
+        ...parts,
+        ...verdictOf({ ...parts, apis: [], gaps: [] }, missing),
+      };
+    },
+  );
 }

@@ -10,8 +10,8 @@ const STRONGEST_FIRST = Object.keys(EVIDENCE_LABELS);
 const NAMELESS: EvidenceType[] = ['unused-account', 'group'];
 
 /**
- * Gives a CRD that its own cluster ties to no manager the operator that it has
- * in another. So an operator that loses its manager stays the same operator.
+ * A CRD without a manager in its own cluster takes its operator from another
+ * cluster. So an operator keeps its identity when it loses its manager.
  *
  * @returns A function that finds the copy to follow, for a CRD that needs one.
  * @public

@@ -3,7 +3,7 @@ import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import type { KnownOperator } from '../settings';
 import { pathOf } from '../text';
-import { Clues, type Clue } from './Clues';
+import { ManagerCandidates, type Candidate } from './ManagerCandidates';
 import {
   MANAGER_NAME,
   namedIdentity,
@@ -18,7 +18,7 @@ import {
   knownOperatorOf,
   type BuiltInOperator,
 } from './knownOperators';
-import { abandonedGrant, byAbandonedGrant } from './leftovers';
+import { abandonedGrant, byAbandonedGrant } from './abandonedGrants';
 import type {
   Attribution,
   ClusterEvidence,
@@ -109,13 +109,13 @@ function byExtension(
   };
 }
 
-function byStrength(a: Clue, b: Clue): number {
-  const isNamedSo = ({ workload }: Clue) =>
+function byStrength(a: Candidate, b: Candidate): number {
+  const hasManagerName = ({ workload }: Candidate) =>
     Number(MANAGER_NAME.test(workload.name));
   // The oldest wins, so that a look-alike cannot displace an operator.
   return (
     a.rank - b.rank ||
-    isNamedSo(b) - isNamedSo(a) ||
+    hasManagerName(b) - hasManagerName(a) ||
     oldestFirst(a.workload, b.workload) ||
     compareText(a.evidence.detail, b.evidence.detail)
   );
@@ -132,30 +132,31 @@ function identify(
       name === workload.declaration.labels['olm.owner'],
   );
   if (csv) return serviceVersionIdentity(csv, evidence);
-  // A well-known name is also the same in clusters that show less evidence.
+  // The well-known name is preferred, since clusters with less evidence use it too.
   return known && resembles(namesOf(workload), known)
     ? { id: known.id, title: known.title }
     : namedIdentity(namesOf(workload));
 }
 
 function byManager(
-  found: Iterable<Clue[]>,
+  found: Iterable<Candidate[]>,
   known: BuiltInOperator | undefined,
   evidence: ClusterEvidence,
 ): Attribution | undefined {
   for (const all of found) {
-    // Others write a well-known operator's kinds too, as Flagger does Istio's.
+    // Other programs write a well-known operator's kinds too, as Flagger writes Istio's.
     const alike = all.filter(
       it => !known || resembles(namesOf(it.workload), known),
     );
-    const clues = alike.length > 0 ? alike : all.filter(it => it.isDecisive);
-    const [best] = clues.toSorted(byStrength);
+    const candidates =
+      alike.length > 0 ? alike : all.filter(it => it.isDecisive);
+    const [best] = candidates.toSorted(byStrength);
     if (!best) continue;
-    const peers = clues.filter(
+    const peers = candidates.filter(
       ({ rank, workload }) =>
         rank === best.rank && workload.namespace === best.workload.namespace,
     );
-    // A release or a label also covers what an operator merely runs beside.
+    // A Helm release or a label also covers workloads that are not managers.
     const named = peers.filter(it => MANAGER_NAME.test(it.workload.name));
     return {
       operator: identify(best.workload, known, evidence),
@@ -193,13 +194,13 @@ function byGroup(
 function withoutPackage(
   crd: CrdSummary,
   known: BuiltInOperator | undefined,
-  clues: Clues,
+  candidates: ManagerCandidates,
   evidence: ClusterEvidence,
 ): Attribution {
   if (isSharedGroup(crd.group)) return byGroup(crd, known);
-  const running = byManager(clues.about(crd), known, evidence);
+  const running = byManager(candidates.about(crd), known, evidence);
   const managers = running?.managers ?? [];
-  const left = abandonedGrant(crd, known, managers, { clues, evidence });
+  const left = abandonedGrant(crd, known, managers, { candidates, evidence });
   const found =
     running ?? (left && !known ? byAbandonedGrant(left) : byGroup(crd, known));
   return left ? { ...found, unusedAccount: left.account } : found;
@@ -220,7 +221,7 @@ export function attributeCrds(
     serviceVersions: unordered.serviceVersions.toSorted(byNewestRelease),
     subscriptions: unordered.subscriptions.toSorted(oldestFirst),
   };
-  const clues = new Clues(evidence);
+  const candidates = new ManagerCandidates(evidence);
   return new Map(
     crds.map(crd => {
       const known = knownOperatorOf(crd, configured);
@@ -228,7 +229,7 @@ export function attributeCrds(
         crd.name,
         byPackage(crd, evidence) ??
           byExtension(crd, evidence) ??
-          withoutPackage(crd, known, clues, evidence),
+          withoutPackage(crd, known, candidates, evidence),
       ];
     }),
   );

@@ -3,7 +3,7 @@ import type { ServiceVersion, Subscription } from '../kinds/packages';
 import { knownOperatorOfPackage, type BuiltInOperator } from './knownOperators';
 import type { KindedWorkload, OperatorIdentity } from './model';
 
-/** Scaffolded projects use these for the part, not the product. */
+/** Scaffolded projects use these words for a part, so they do not name the product. */
 const GENERIC =
   /^(deployment|operator|manager|controller|controller-manager|webhook|server|(cluster)?rolebinding)$/;
 export const MANAGER_NAME = /operator|controller|manager/;
@@ -41,12 +41,12 @@ export function subscriptionOf(
   );
 }
 
-/** The same for every release of a package. */
+/** An OLM operator's identity, which is the same for every release of its package. */
 export function serviceVersionIdentity(
   csv: ServiceVersion,
   all: { serviceVersions: ServiceVersion[]; subscriptions: Subscription[] },
 ): OperatorIdentity {
-  // An old release outlives its place in the Subscription by a moment.
+  // During an upgrade, the old release briefly exists without a Subscription that names it.
   const siblings = all.serviceVersions.filter(
     it => it.namespace === csv.namespace && it.packageName === csv.packageName,
   );
@@ -56,7 +56,7 @@ export function serviceVersionIdentity(
   return packageIdentity((subscription ?? csv).packageName, csv.about);
 }
 
-/** What a workload is called, the most telling first. */
+/** What a workload is called, the most specific first. */
 export function namesOf({
   declaration: { labels },
   ...workload
@@ -70,7 +70,7 @@ export function namesOf({
   ].filter((name): name is string => Boolean(name));
 }
 
-/** @param names - They end with an object's own name and its namespace. */
+/** @param names - The last two are an object's own name and its namespace. */
 export function namedIdentity(names: string[]): OperatorIdentity {
   const name = names.find(it => !GENERIC.test(it)) ?? names.at(-2) ?? '';
   const title = name.replace(PART_SUFFIX, '') || name;

@@ -130,12 +130,12 @@ export function knownOperatorOf(
   crd: Named,
   configured: KnownOperator[],
 ): BuiltInOperator | undefined {
-  // A configured name holds whatever the workloads are called.
+  // A configured operator applies, whatever its workloads are called.
   const own = findIn(configured, crd);
   return own ? { ...own, word: '' } : findIn(BUILT_IN, crd);
 }
 
-/** So that an OLM install and a plain one of the same operator are one. */
+/** Gives an OLM install the same identity as a plain install of the same operator. */
 export function knownOperatorOfPackage(packageName: string) {
   return BUILT_IN.find(it => (it.packageName ?? it.id) === packageName);
 }

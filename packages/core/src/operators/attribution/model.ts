@@ -51,7 +51,7 @@ export interface ManagerRef {
 }
 
 /**
- * Whose a CRD is in one cluster.
+ * Which operator a CRD belongs to in one cluster.
  *
  * @public
  */

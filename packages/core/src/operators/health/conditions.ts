@@ -22,7 +22,7 @@ function toneOf(type: string, status: InstanceCondition['status']) {
 }
 
 /**
- * All that may be shown of a whole instance.
+ * The parts of an instance's status that pages may show.
  *
  * @public
  */
@@ -64,7 +64,7 @@ export function instanceStatusOf(
         ? [...bad, ...rest].slice(0, MAX_CONDITIONS)
         : conditions,
     phase,
-    // A warning, such as of a deprecated field, stops nothing.
+    // A warning, such as of a deprecated field, does not make an instance unready.
     notReady:
       bad.some(it => !it.type.includes('Warning')) ||
       BAD_PHASE.test(phase ?? '') ||

@@ -14,7 +14,7 @@ import type {
   ManagerRef,
 } from '../attribution/model';
 import { extensionsOf, packagesOf, releasesOf } from './packages';
-import type { Presence } from './presences';
+import type { InstalledOperator } from './installed';
 import { servingRevisions, type ServingContext } from './serving';
 import { webhooksOf, type WebhookContext } from './webhooks';
 
@@ -27,9 +27,9 @@ export type InstallParts = Pick<
   'packages' | 'requires' | 'managers' | 'webhooks'
 >;
 
-/** Once for each CRD that a manager reconciles. Without CRDs, those of its package. */
+/** Lists a manager once for each CRD that it reconciles. Without CRDs, lists the package's managers. */
 function namedManagers(
-  { operator: { id }, offers }: Presence,
+  { operator: { id }, offers }: InstalledOperator,
   evidence: ClusterEvidence,
 ): ManagerRef[] {
   if (offers.length > 0) return offers.flatMap(it => it.managers);
@@ -46,7 +46,7 @@ function namedManagers(
   ];
 }
 
-/** Those that exist, the one that reconciles the most CRDs first. */
+/** The managers that exist, the one that reconciles the most CRDs first. */
 function existing(refs: ManagerRef[], evidence: ClusterEvidence) {
   const mentions = Map.groupBy(refs, managerKey);
   const count = (it: KindedWorkload) =>
@@ -73,13 +73,13 @@ function healthOf(
  * @public
  */
 export function installPartsOf(
-  presence: Presence,
+  installed: InstalledOperator,
   context: InstallContext,
 ): InstallParts {
-  const { operator, offers } = presence;
+  const { operator, offers } = installed;
   const { evidence, knows } = context;
   const [csv] = releasesOf(operator.id, evidence);
-  const named = namedManagers(presence, evidence);
+  const named = namedManagers(installed, evidence);
   const { webhooks, servers } = webhooksOf(
     { id: operator.id, crds: offers.map(it => it.crd), managers: named, csv },
     context,
@@ -116,13 +116,13 @@ export function installPartsOf(
 }
 
 /**
- * Whole sentences on the signs that a manager is gone.
+ * Whole sentences that say why a manager seems to be missing.
  *
  * @param runsIn - A cluster that has the manager which this one should have too.
  * @public
  */
-export function absencesOf(
-  { offers }: Presence,
+export function missingManagers(
+  { offers }: InstalledOperator,
   { managers, packages }: InstallParts,
   { knows, runsIn }: Pick<InstallContext, 'knows'> & { runsIn?: string },
 ): string[] {

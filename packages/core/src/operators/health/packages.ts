@@ -76,8 +76,8 @@ function olmPackage(
   };
 }
 
-/** A Subscription that has no ClusterServiceVersion to show for itself. */
-function wishedPackage(subscription: Subscription): OperatorPackage {
+/** A Subscription that has not installed a ClusterServiceVersion. */
+function uninstalledPackage(subscription: Subscription): OperatorPackage {
   const { name, namespace, channel, installed, isManual, status } =
     subscription;
   const known = { method: 'olm', name, namespace, channel } as const;
@@ -155,7 +155,7 @@ export function packagesOf(
     ...evidence.subscriptions
       .filter(it => packageIdentity(it.packageName).id === id)
       .filter(it => !byNamespace.has(it.namespace))
-      .map(wishedPackage),
+      .map(uninstalledPackage),
     ...extensionsOf(id, evidence).map(extensionPackage),
   ];
   if (packages.length > 0) return packages;

@@ -4,7 +4,7 @@ import type { KindedWorkload } from '../attribution/model';
 
 /** @public */
 export interface ServingContext {
-  /** A Deployment's own. None where they cannot be read. */
+  /** A Deployment's ReplicaSets. Empty where they cannot be read. */
   replicaSetsOf(workload: KindedWorkload): ReplicaSet[];
 }
 
@@ -26,7 +26,7 @@ export function servingRevisions(
 
 const repositoryOf = (image: string) => image.replace(/(:[^/:@]+)?(@.*)?$/, '');
 
-/** The manager's among a revision's images, in which a sidecar may have come or gone. */
+/** The manager's own image in a revision, in which a sidecar may have come or gone. */
 function mainImageOf({ runtime, status }: KindedWorkload, images: string[]) {
   const index = runtime?.mainImage ?? 0;
   const repository = repositoryOf(status.images[index] ?? '');
@@ -57,13 +57,13 @@ export function plainPackage(
   const known = { method: 'plain', name, namespace } as const;
 
   const revisions = servingRevisions(manager, context);
-  // The oldest keeps the leader's lease until it is stopped.
+  // The oldest revision keeps the leader's lease until it is stopped.
   const image = revisions?.[0] && mainImageOf(manager, revisions[0]);
   if (image && image === wantedImage) return { ...known, version: wanted };
   const stalled = status.update?.stalled;
   return {
     ...known,
-    // The label has changed with the spec.
+    // The version label describes the new spec, so it is not used here.
     version: versionOf(image),
     wantedVersion: wanted,
     pendingUpgrade:

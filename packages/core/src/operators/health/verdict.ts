@@ -63,12 +63,12 @@ function* findingsOf(install: Parts): Iterable<Finding> {
 /**
  * Sums up an install's parts.
  *
- * @param absences - From `absencesOf`.
+ * @param missing - From `missingManagers`.
  * @public
  */
 export function verdictOf(
   install: Parts,
-  absences: string[],
+  missing: string[],
 ): Pick<OperatorInstall, 'health' | 'findings'> {
   if (install.stale) {
     const subject = 'What is shown is the last that was known';
@@ -78,7 +78,7 @@ export function verdictOf(
     };
   }
   const findings = [
-    ...absences.map((text): Finding => ['degraded', text]),
+    ...missing.map((text): Finding => ['degraded', text]),
     ...findingsOf(install),
   ];
   if (install.managers.length === 0 && findings.length === 0) {

@@ -1,7 +1,10 @@
 import type { OperatorWebhook } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText } from '../../kubernetes';
 import { managerKey } from '../attribution/attribute';
-import { isForeignPolicyHook, workloadsBehind } from '../attribution/Clues';
+import {
+  isForeignPolicyHook,
+  workloadsBehind,
+} from '../attribution/ManagerCandidates';
 import type {
   ClusterEvidence,
   KindedWorkload,
@@ -70,8 +73,8 @@ function authorityOf(
 const targetOf = ({ service, host }: WebhookClient) =>
   service ? pathOf(service) : (host ?? '');
 
-/** A package's own word, for hooks that are not seen among the cluster's. */
-function promisedHooks(
+/** The hooks that a package declares, for when the cluster's own cannot be seen. */
+function declaredHooks(
   csv: ServiceVersion,
   crds: CrdSummary[],
   { evidence, knows }: WebhookContext,
@@ -111,17 +114,17 @@ export function webhooksOf(
 ): { webhooks: OperatorWebhook[]; servers: KindedWorkload[] } {
   const { id, crds, csv } = parts;
   const managers = new Set(parts.managers.map(managerKey));
-  const homes = new Set(parts.managers.map(it => it.namespace));
+  const namespaces = new Set(parts.managers.map(it => it.namespace));
   const webhooks: OperatorWebhook[] = [];
   const servers: KindedWorkload[] = [];
   const localServers = (client: WebhookClient) =>
-    client.service && homes.has(client.service.namespace)
+    client.service && namespaces.has(client.service.namespace)
       ? workloadsBehind(client, context.evidence)
       : [];
-  // Without its server, only its name and place say whose a hook for all kinds is.
-  const isDeserted = (client: WebhookClient) =>
+  // A hook for all kinds whose server is gone is matched by its Service's name and namespace.
+  const hasLostServer = (client: WebhookClient) =>
     client.service !== undefined &&
-    homes.has(client.service.namespace) &&
+    namespaces.has(client.service.namespace) &&
     client.service.name.includes(id) &&
     localServers(client).length === 0;
   const add = (
@@ -149,7 +152,7 @@ export function webhooksOf(
       );
       const isOwn =
         named.length > 0 ||
-        isDeserted(hook.client) ||
+        hasLostServer(hook.client) ||
         localServers(hook.client).some(it => managers.has(managerKey(it)));
       if (isOwn) add(hook, named, hook.client);
     }
@@ -166,7 +169,7 @@ export function webhooksOf(
 
   const keyOf = ({ type, name }: OperatorWebhook) => `${type} ${name}`;
   const seen = new Set(webhooks.map(keyOf));
-  const promised = csv ? promisedHooks(csv, crds, context) : [];
+  const promised = csv ? declaredHooks(csv, crds, context) : [];
   webhooks.push(...promised.filter(hook => !seen.has(keyOf(hook))));
   return {
     webhooks: webhooks.sort((a, b) => compareText(keyOf(a), keyOf(b))),

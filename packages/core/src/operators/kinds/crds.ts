@@ -77,7 +77,7 @@ export function preferredVersion(versions: CrdVersion[]): string {
 }
 
 /**
- * The version to read instances in. That of storage needs no conversion webhook.
+ * The version to read instances in. The storage version needs no conversion webhook.
  *
  * @public
  */

@@ -17,7 +17,7 @@ import { ownerUidsOf } from '../../workloads/runtime';
 import type { CrdSummary } from './crds';
 
 /**
- * What can tie a custom resource to a component.
+ * What can link a custom resource to a component.
  *
  * @public
  */

@@ -13,7 +13,7 @@ const MAX_CA_BUNDLE_LENGTH = 32 * 1024;
 /** @public */
 export interface WebhookClient {
   service?: { namespace: string; name: string };
-  /** Of its URL, whose other parts may hold a token. */
+  /** The host of its URL. The other parts are dropped, as they may hold a token. */
   host?: string;
   /** PEM certificates in base64. */
   caBundle?: string;
@@ -67,7 +67,7 @@ export function admissionHookOf(
   };
 }
 
-/** Whether a hook is meant for a CRD. One for all groups is meant for none. */
+/** Whether a hook is meant for a CRD. A hook for all groups does not count. */
 export function hookNames(
   { rules }: AdmissionHook,
   { group, plural }: { group: string; plural: string },

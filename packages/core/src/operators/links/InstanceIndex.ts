@@ -21,17 +21,17 @@ export interface HeldInstance {
 }
 
 /**
- * One reason why an instance is a component's.
+ * An instance, and one reason why it belongs to a component.
  *
  * @public
  */
 export interface InstanceTie extends HeldInstance {
   linkedBy: InstanceLink;
-  /** The workload through which, unless the instance names the component. */
+  /** The workload that links it. Absent if the instance names the component. */
   via?: ObjectRef;
-  /** Set when the tie holds only because an Application bears it out. */
+  /** Set when the link holds only because an Application confirms it. */
   needsApplication?: boolean;
-  /** The name that it gives, if the component asked for that and was given another. */
+  /** The name in the instance's annotation, if the component asked for that name and was given another. */
   requested?: string;
 }
 
@@ -63,8 +63,8 @@ export function componentOfKey(key: string): string | undefined {
 }
 
 /**
- * Whether an instance's namespace may speak for an owner. One of the whole
- * cluster was made by an administrator.
+ * Whether the claim rules let an owner use instances in a namespace. A
+ * cluster-scoped instance is always allowed, since an administrator made it.
  *
  * @public
  */
@@ -94,8 +94,8 @@ function keysOfInstance({ cluster, instance }: HeldInstance): string[] {
 }
 
 /**
- * Finds a component's instances in time that depends on how many it has. Both
- * sides have keys: a change of an instance concerns those who share one with it.
+ * Finds a component's instances in time that depends on how many it has. Instances
+ * and components have keys. A change of an instance concerns the components that share a key.
  *
  * @public
  */
@@ -156,7 +156,7 @@ export class InstanceIndex {
     ];
   }
 
-  /** An instance may be tied several times. The most direct ties come first. */
+  /** An instance may be linked several times. The most direct links come first. */
   tiesOf(entityRef: string, workloads: LinkedWorkload[]): InstanceTie[] {
     return [
       ...namesOf(entityRef, workloads).flatMap(name =>

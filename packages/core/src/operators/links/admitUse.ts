@@ -15,7 +15,7 @@ export interface AdmittedUse extends CrdUse {
 }
 
 /**
- * Gives nothing for an instance of another team than the component's.
+ * Refuses an instance that belongs to another team than the component does.
  *
  * @param holder - Absent while the catalog has no such component.
  * @public
@@ -30,7 +30,7 @@ export function admitUse(
   if (!mayUse(rules, holder?.owner, use)) return undefined;
   if (via?.namespace === namespace) return use;
   const own = { owner: team, sharedWith };
-  // An administrator made what is cluster-scoped, but only its owner tells namesakes apart.
+  // A cluster-scoped instance is trusted, but without an owner it cannot choose between components of one name.
   if (!namespace && !team) return requested ? undefined : use;
   const side = names.sideOf(use, own, requested ?? entityRef);
   const isAdmitted =

@@ -7,7 +7,7 @@ import { sortedSet } from '../../collections';
 import { compareText } from '../../kubernetes';
 
 /** @public */
-export interface CensusedInstance {
+export interface CountedInstance {
   crd: string;
   cluster: string;
   namespace: string;
@@ -18,8 +18,8 @@ export interface CensusedInstance {
 export interface CrdUser {
   entityRef: string;
   owner?: string;
-  instances: CensusedInstance[];
-  /** Those that the catalog remembers, in clusters that may be unread. */
+  instances: CountedInstance[];
+  /** The CRDs that the catalog remembers it using, in clusters that may be unread. */
   recordedCrds: string[];
 }
 
@@ -28,24 +28,24 @@ export interface CrdUser {
  *
  * @public
  */
-export interface InstanceCensus {
-  instances: CensusedInstance[];
-  /** Those that belong to a component, be it hidden. */
-  attached: Set<CensusedInstance>;
+export interface InstanceUsage {
+  instances: CountedInstance[];
+  /** The instances that belong to a component, even a hidden one. */
+  attached: Set<CountedInstance>;
   users: CrdUser[];
   hiddenUsers: CrdUser[];
   /** Whether the caller may know the namespaces of what has no component. */
   namesNamespaces: boolean;
 }
 
-const countNotReady = (instances: CensusedInstance[]) =>
+const countNotReady = (instances: CountedInstance[]) =>
   instances.filter(it => it.notReady).length;
 
 const troubleFirst = (a: { notReady: number }, b: { notReady: number }) =>
   Math.sign(b.notReady) - Math.sign(a.notReady);
 
 function byPlace(
-  instances: CensusedInstance[],
+  instances: CountedInstance[],
   namesNamespaces: boolean,
 ): UnattachedInstances[] {
   const places = Map.groupBy(
@@ -71,11 +71,11 @@ function byPlace(
  */
 export function affectedBy(
   offered: Map<string, Set<string>>,
-  census: InstanceCensus,
+  counted: InstanceUsage,
 ): Pick<OperatorUpgrade, 'components' | 'hiddenComponents' | 'unattached'> & {
   notReadyIn(cluster: string): number;
 } {
-  const isOffered = (it: CensusedInstance) =>
+  const isOffered = (it: CountedInstance) =>
     offered.get(it.cluster)?.has(it.crd);
   const describe = (user: CrdUser): AffectedComponent[] => {
     const own = user.instances.filter(isOffered);
@@ -95,13 +95,13 @@ export function affectedBy(
       },
     ];
   };
-  const all = census.instances.filter(isOffered);
+  const all = counted.instances.filter(isOffered);
   return {
-    components: census.users.flatMap(describe).sort(troubleFirst),
-    hiddenComponents: census.hiddenUsers.flatMap(describe).length,
+    components: counted.users.flatMap(describe).sort(troubleFirst),
+    hiddenComponents: counted.hiddenUsers.flatMap(describe).length,
     unattached: byPlace(
-      all.filter(it => !census.attached.has(it)),
-      census.namesNamespaces,
+      all.filter(it => !counted.attached.has(it)),
+      counted.namesNamespaces,
     ),
     notReadyIn: cluster =>
       countNotReady(all.filter(it => it.cluster === cluster)),

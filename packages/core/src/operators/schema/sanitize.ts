@@ -18,7 +18,7 @@ export interface Detail {
   descriptionLength: number;
 }
 
-/** Counts down less than is written. Below zero the result cannot fit, so the work stops. */
+/** The characters left, counted generously. Below zero the result cannot fit, so the work stops. */
 export interface Budget {
   left: number;
 }

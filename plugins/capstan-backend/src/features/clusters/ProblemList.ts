@@ -29,7 +29,7 @@ import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 
 const CATALOG_CACHE_MS = 2_000;
 
-/** Workloads that ask for one name may be on different entities, so conflicts are the writer's too. */
+/** Read from the catalog. That includes conflicts, as only the leader knows which workloads share an entity. */
 const RECORDED: ProblemType[] = [...FOUND_BY_WRITER, 'conflict'];
 
 interface Findings {
@@ -38,16 +38,16 @@ interface Findings {
 }
 
 export interface Listing extends Findings {
-  /** Those whose `entityRef` is only what a workload asks for, and may be another team's. */
-  unsettled: Set<Problem>;
+  /** The problems whose `entityRef` is only the name that a workload asks for, which may be another team's. */
+  unconfirmed: Set<Problem>;
 }
 
 interface Recorded extends Findings {
   /** The entities with problems, by the keys of their own workloads. */
-  homes: Map<string, string>;
+  entityRefs: Map<string, string>;
 }
 
-/** Every problem in the fleet. */
+/** Lists the problems of all clusters. */
 export class ProblemList {
   readonly #jobs?: MirroredKind<KubeObject>;
   #live?: Problem[];
@@ -74,18 +74,22 @@ export class ProblemList {
         findings: this.#readCatalog(),
       };
     }
-    const { problems: recorded, errors, homes } = await this.#recorded.findings;
+    const {
+      problems: recorded,
+      errors,
+      entityRefs,
+    } = await this.#recorded.findings;
     this.#live ??= this.#readIndex();
     const jobs = Array.from(
       this.#jobs?.entries() ?? [],
       ({ cluster, object }) =>
         strayJobProblem(cluster, object, this.workloads.settings),
     );
-    const unsettled = new Set<Problem>();
+    const unconfirmed = new Set<Problem>();
     const live = this.#live.map(it => {
       if (!it.entityRef || it.type === 'claim-refused') return it;
-      const entityRef = homes.get(objectKey(it.object));
-      if (!entityRef) unsettled.add(it);
+      const entityRef = entityRefs.get(objectKey(it.object));
+      if (!entityRef) unconfirmed.add(it);
       return entityRef ? { ...it, entityRef } : it;
     });
     const problems = distinctProblems([...live, ...jobs, ...recorded]).sort(
@@ -93,7 +97,7 @@ export class ProblemList {
         compareText(objectKey(a.object), objectKey(b.object)) ||
         compareText(a.message, b.message),
     );
-    return { problems, errors, unsettled };
+    return { problems, errors, unconfirmed };
   }
 
   #readIndex(): Problem[] {
@@ -143,19 +147,19 @@ export class ProblemList {
       for (const entity of doubted.items)
         if (entity)
           problems.push(...this.workloads.selectors.problemsOf(entity));
-      const homes = new Map(
+      const entityRefs = new Map(
         items.flatMap(entity =>
           recordedPlacements(entity)
             .filter(it => !it.guest)
             .map(it => [objectKey(it), stringifyEntityRef(entity)] as const),
         ),
       );
-      return { problems, errors: [], homes };
+      return { problems, errors: [], entityRefs };
     } catch (error) {
       const cause = toError(error).message;
       return {
         problems: [],
-        homes: new Map(),
+        entityRefs: new Map(),
         errors: [
           `Unknown owners, pod selectors and catalog-info files are not listed, because the catalog could not be read: ${cause}`,
         ],

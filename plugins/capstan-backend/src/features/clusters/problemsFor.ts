@@ -9,17 +9,17 @@ import type { Listing } from './ProblemList';
 /** The problems of the caller's own teams, and those that an entity's tab would show them. */
 export async function problemsFor(
   credentials: BackstageCredentials,
-  { problems, unsettled }: Pick<Listing, 'problems' | 'unsettled'>,
+  { problems, unconfirmed }: Pick<Listing, 'problems' | 'unconfirmed'>,
   {
     workloads: { components },
     sights,
     tenants,
   }: { workloads: WorkloadIndex; sights: Sights; tenants: Tenants },
 ): Promise<{ visible: Problem[]; restricted: boolean }> {
-  // The list itself says when the catalog cannot be read.
+  // `ProblemList` already reports a catalog that cannot be read.
   const tenancy = await tenants.read().catch(() => undefined);
   const belongings = problems.map(({ object, entityRef }, at): Belonging => ({
-    ...(unsettled.has(problems[at]) ? { isClaiming: true } : { entityRef }),
+    ...(unconfirmed.has(problems[at]) ? { isClaiming: true } : { entityRef }),
     owners: [
       components.readingOf(object)?.owner,
       components.inheritanceOf(object).traits.owner,

@@ -69,14 +69,14 @@ export function clustersRouter(
         problemsQuery,
         request.query,
       );
-      const { problems, errors, unsettled } = await problemList.list();
+      const { problems, errors, unconfirmed } = await problemList.list();
       const { visible, restricted } = await problemsFor(
         credentials,
         {
           problems: problems.filter(
             ({ object }) => !cluster || object.cluster === cluster,
           ),
-          unsettled,
+          unconfirmed,
         },
         parts,
       );

@@ -15,9 +15,9 @@ import {
   sortedSet,
 } from '@capstan-gitops/core';
 import { operatorGap } from './gaps';
-import type { Reads } from './Reads';
+import type { ClusterReads } from './ClusterReads';
 
-/** Shorter than the pause between signals, so that each brings news. */
+/** Shorter than the pause between signals, so that each refetch reads the cluster again. */
 const ACTIVITY_LIFE_MS = 10_000;
 /** Where cert-manager and others keep their leases. */
 const SYSTEM_NAMESPACE = 'kube-system';
@@ -43,7 +43,7 @@ const valuesOf = <T>(readings: Reading<T[]>[]) =>
 /** Reads operators' Leases and Events, which change too often to be watched. */
 export class Activity {
   constructor(
-    private readonly parts: { mirror: MirrorService; reads: Reads },
+    private readonly parts: { mirror: MirrorService; reads: ClusterReads },
   ) {}
 
   #watched(cluster: string, namespaces: string[]): string[] {
@@ -53,7 +53,7 @@ export class Activity {
     return sortedSet(namespaces).filter(it => limit?.includes(it) ?? true);
   }
 
-  async leaders(cluster: string, unled: OperatorManager[]) {
+  async leaders(cluster: string, managers: OperatorManager[]) {
     const leasesIn = (namespace: string) =>
       this.parts.reads.list({
         cluster,
@@ -66,7 +66,7 @@ export class Activity {
         project: raw => leaseReadingOf(raw, Date.now()),
       });
     const found = await Promise.all(
-      unled.map(async manager => {
+      managers.map(async manager => {
         const places = [manager.namespace, SYSTEM_NAMESPACE];
         const readings = await Promise.all(
           this.#watched(cluster, places).map(leasesIn),
@@ -79,10 +79,10 @@ export class Activity {
           : { manager, readings };
       }),
     );
-    const doubts = found.flatMap(it => it.readings);
+    const failed = found.flatMap(it => it.readings);
     return {
       managers: found.map(it => it.manager),
-      gaps: readingGaps(cluster, 'leases', doubts),
+      gaps: readingGaps(cluster, 'leases', failed),
     };
   }
 

@@ -9,39 +9,39 @@ import type {
   OwnedObjects,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  absencesOf,
+  missingManagers,
   installPartsOf,
   objectKey,
-  presencesOf,
+  installedOperators,
   topicsBehind,
   verdictOf,
   type InstallContext,
   type OperatorIdentity,
-  type Presence,
+  type InstalledOperator,
   type ReplicaSet,
 } from '@capstan-gitops/core';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Activity } from './Activity';
 import { expiryOf } from './certificates';
-import { crdStaleness, type Directory } from './Directory';
+import { crdStaleness, type OperatorNames } from './OperatorNames';
 import { evidenceGaps } from './gaps';
 
 /** One operator in one cluster. */
-export interface Located extends Presence {
+export interface OperatorInCluster extends InstalledOperator {
   cluster: OperatorCluster;
 }
 
 interface InstallsParts {
   activity: Activity;
   config: CapstanConfig;
-  directory: Directory;
+  names: OperatorNames;
   operators: OperatorIndexService;
   subscriptions: Subscriptions;
   replicaSets?: OwnedObjects<ReplicaSet>;
 }
 
-/** Only a package describes itself. Otherwise the last cluster speaks, as in the catalog. */
-export function identityAmong(all: Located[]): OperatorIdentity {
+/** An OLM package's description is preferred. Otherwise the last cluster's is used, as in the catalog. */
+export function identityAmong(all: OperatorInCluster[]): OperatorIdentity {
   const described = all.findLast(({ offers }) =>
     offers.some(it => it.evidence.type === 'olm'),
   );
@@ -49,37 +49,43 @@ export function identityAmong(all: Located[]): OperatorIdentity {
   return (described ?? offering ?? all[all.length - 1]).operator;
 }
 
-/** Judges operators, in the same way for every page. */
+/** Works out each operator's release and health, in the same way for every page. */
 export class Installs {
   constructor(private readonly parts: InstallsParts) {}
 
   /** By the operator's id, in the order of environments. */
-  locate(): Map<string, Located[]> {
+  locate(): Map<string, OperatorInCluster[]> {
     const all = this.parts.operators.clusters().flatMap(cluster => {
-      const found = presencesOf(cluster.crds().values(), cluster.evidence());
+      const found = installedOperators(
+        cluster.crds().values(),
+        cluster.evidence(),
+      );
       return Array.from(found.values(), it => ({ ...it, cluster }));
     });
     return Map.groupBy(all, it => it.operator.id);
   }
 
   /**
-   * From the mirror alone, so without its leaders.
+   * An install as the mirror shows it, without Leases or Events.
    *
    * @param everywhere - The same operator in all clusters.
    */
-  glance(here: Located, everywhere: Located[]): OperatorInstall {
-    const { known, absences } = this.#describe(here, everywhere);
-    return { ...known, ...verdictOf(known, absences) };
+  fromMirror(
+    here: OperatorInCluster,
+    everywhere: OperatorInCluster[],
+  ): OperatorInstall {
+    const { known, missing } = this.#describe(here, everywhere);
+    return { ...known, ...verdictOf(known, missing) };
   }
 
-  async examine(
-    here: Located,
-    everywhere: Located[],
+  async withActivity(
+    here: OperatorInCluster,
+    everywhere: OperatorInCluster[],
     withEvents: boolean,
   ): Promise<OperatorInstall> {
     const { activity } = this.parts;
-    const { known, absences } = this.#describe(here, everywhere);
-    if (known.stale) return { ...known, ...verdictOf(known, absences) };
+    const { known, missing } = this.#describe(here, everywhere);
+    if (known.stale) return { ...known, ...verdictOf(known, missing) };
     const [leaders, events] = await Promise.all([
       activity.leaders(known.cluster, known.managers),
       withEvents ? activity.events(known.cluster, known) : undefined,
@@ -90,11 +96,11 @@ export class Installs {
       events: events?.events,
       gaps: [...known.gaps, ...leaders.gaps, ...(events?.gaps ?? [])],
     };
-    return { ...install, ...verdictOf(install, absences) };
+    return { ...install, ...verdictOf(install, missing) };
   }
 
-  #describe(here: Located, everywhere: Located[]) {
-    const { config, directory, subscriptions } = this.parts;
+  #describe(here: OperatorInCluster, everywhere: OperatorInCluster[]) {
+    const { config, names, subscriptions } = this.parts;
     const { cluster, offers } = here;
     const context = this.#contextOf(cluster);
     const parts = installPartsOf(here, context);
@@ -106,7 +112,7 @@ export class Installs {
     const known = {
       cluster: cluster.name,
       environment: config.workloads.clusterEnvironments.get(cluster.name),
-      apis: directory.describe(cluster, offers),
+      apis: names.describe(cluster, offers),
       gaps: evidenceGaps(cluster, config),
       ...parts,
       stale: crdStaleness(cluster),
@@ -115,11 +121,11 @@ export class Installs {
       parts.managers.length === 0 && this.#mayHaveInstances(here)
         ? everywhere.find(there => this.#wouldShow(cluster, there))
         : undefined;
-    const absences = absencesOf(here, parts, {
+    const missing = missingManagers(here, parts, {
       knows: context.knows,
       runsIn: runsIn?.cluster.name,
     });
-    return { known, absences };
+    return { known, missing };
   }
 
   #contextOf(cluster: OperatorCluster): InstallContext {
@@ -144,7 +150,7 @@ export class Installs {
   }
 
   /** CRDs that nobody uses need no manager. */
-  #mayHaveInstances({ cluster, offers }: Located): boolean {
+  #mayHaveInstances({ cluster, offers }: OperatorInCluster): boolean {
     return offers.some(({ crd }) => {
       const sources = cluster.instanceSources(crd.name);
       return (
@@ -155,7 +161,7 @@ export class Installs {
   }
 
   /** Whether the manager that another cluster has would be seen in this one. */
-  #wouldShow(cluster: OperatorCluster, { offers }: Located): boolean {
+  #wouldShow(cluster: OperatorCluster, { offers }: OperatorInCluster): boolean {
     return offers.some(
       ({ evidence, managers }) =>
         managers.length > 0 &&

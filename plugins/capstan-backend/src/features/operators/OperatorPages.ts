@@ -12,14 +12,14 @@ import type {
 import type { OperatorIdentity } from '@capstan-gitops/core';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Sights } from '../../ownership/Sights';
-import { belongingOf } from './belonging';
-import type { Directory } from './Directory';
+import { belongingOf } from './ownership';
+import type { OperatorNames } from './OperatorNames';
 import { evidenceGaps } from './gaps';
 import { identityAmong, type Installs } from './Installs';
 
 interface OperatorPagesParts {
   config: CapstanConfig;
-  directory: Directory;
+  names: OperatorNames;
   installs: Installs;
   operators: OperatorIndexService;
   subscriptions: Subscriptions;
@@ -30,32 +30,30 @@ interface OperatorPagesParts {
 export class OperatorPages {
   constructor(private readonly parts: OperatorPagesParts) {}
 
-  /** The fleet's page shows no more than the operator's own tab would. */
+  /** `GET /operators/:id` must show no more than the operator's own tab would. */
   async requireReadable(credentials: BackstageCredentials, id: string) {
-    const { config, directory, installs, sights } = this.parts;
+    const { config, names, installs, sights } = this.parts;
     const everywhere = installs.locate().get(id);
     if (!everywhere) return;
-    const belonging = belongingOf(id, everywhere, directory, config.operators);
+    const belonging = belongingOf(id, everywhere, names, config.operators);
     if ((await sights.among(credentials, [belonging])).sees(belonging)) return;
-    const entityRef =
-      belonging.entityRef ?? directory.choice().operators.get(id);
+    const entityRef = belonging.entityRef ?? names.choice().operators.get(id);
     const lacking = entityRef
       ? `${capstanEntityReadPermission.name} on ${entityRef}`
       : capstanUncataloguedReadPermission.name;
     throw new NotAllowedError(`You lack the permission ${lacking}`);
   }
 
-  /** Without installs, it knows no more of the operator than its id. */
+  /** For an operator that no cluster has, the answer has only its id. */
   async read(id: string, mayReadEvents: boolean): Promise<OperatorResponse> {
-    const { config, directory, installs, operators, subscriptions } =
-      this.parts;
+    const { config, names, installs, operators, subscriptions } = this.parts;
     subscriptions.subscribe('operators');
     const clusters = operators.clusters();
     const everywhere = installs.locate().get(id) ?? [];
     const identity: OperatorIdentity =
       everywhere.length > 0 ? identityAmong(everywhere) : { id, title: id };
     return {
-      ...directory.nameOf(identity),
+      ...names.nameOf(identity),
       description: identity.description,
       provider: identity.provider,
       links: identity.links ?? [],
@@ -65,7 +63,9 @@ export class OperatorPages {
         .filter(cluster => !everywhere.some(it => it.cluster === cluster))
         .flatMap(it => evidenceGaps(it, config)),
       installs: await Promise.all(
-        everywhere.map(it => installs.examine(it, everywhere, mayReadEvents)),
+        everywhere.map(it =>
+          installs.withActivity(it, everywhere, mayReadEvents),
+        ),
       ),
     };
   }

@@ -33,24 +33,24 @@ import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Tenants } from '../../ownership/Tenants';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { LiveEntities } from '../../workloads/LiveEntities';
-import { crdStaleness, type Directory } from './Directory';
+import { crdStaleness, type OperatorNames } from './OperatorNames';
 import { linkGaps, sourceGaps, usageGaps } from './gaps';
 import type { Installs } from './Installs';
 import { readInstance } from './readInstance';
-import { VERSIONED_LIFE_MS, type Reads } from './Reads';
-import { ownInstances } from './ties';
+import { VERSIONED_LIFE_MS, type ClusterReads } from './ClusterReads';
+import { ownInstances } from './ownInstances';
 
 const MAX_INSTANCES = 50;
 
 interface ResourcesParts {
   config: CapstanConfig;
-  directory: Directory;
+  names: OperatorNames;
   entities: LiveEntities;
   workloads: WorkloadIndex;
   installs: Installs;
   operators: OperatorIndexService;
   subscriptions: Subscriptions;
-  reads: Reads;
+  reads: ClusterReads;
   tenants: Tenants;
 }
 
@@ -61,7 +61,7 @@ export interface Subject {
   ties: InstanceTie[];
 }
 
-/** For an operator or a CRD's API. A cluster that cannot be read may have it. */
+/** Whether a cluster has an operator's or an API's CRDs, or cannot be read and so may have them. */
 function mayBeInstalledIn(entity: Entity, cluster: OperatorCluster): boolean {
   const { [ANNOTATION_OPERATOR]: id, [ANNOTATION_CRD]: crd } =
     entity.metadata.annotations ?? {};
@@ -75,13 +75,13 @@ function mayBeInstalledIn(entity: Entity, cluster: OperatorCluster): boolean {
   );
 }
 
-const pathOfTie = ({ cluster, instance }: InstanceTie) =>
+const pathOf = ({ cluster, instance }: InstanceTie) =>
   `${cluster} ${instance.namespace} ${instance.name}`;
 
 const notReadyAmong = (ties: InstanceTie[]) =>
   ties.filter(tie => tie.instance.notReady);
 
-/** A failure of the entity's own, then one of an operator that it needs, then of any other. */
+/** Rows in use come first. Among those, failing instances, and then degraded operators. */
 const urgencyOf = (row: ResourceRow) =>
   4 * Math.sign(row.instances) +
   2 * Math.sign(row.notReady.length) +
@@ -127,10 +127,10 @@ export class Resources {
   }
 
   list({ entityRef, clusters, ties }: Subject): ResourcesResponse {
-    const { config, directory } = this.parts;
+    const { config, names } = this.parts;
     const used = Map.groupBy(ties, tie => tie.crd);
     const copies = Map.groupBy(
-      clusters.flatMap(it => directory.describe(it, it.crds().values())),
+      clusters.flatMap(it => names.describe(it, it.crds().values())),
       crd => crd.name,
     );
     const degraded = this.#degradedIn(clusters);
@@ -187,11 +187,11 @@ export class Resources {
     const clusters = subject.clusters.filter(
       it => (choice.cluster ?? it.name) === it.name,
     );
-    const holders = this.#holdersOf(name, clusters, subject).filter(it => {
+    const withCrd = this.#clustersWith(name, clusters, subject).filter(it => {
       const { versions } = it.crds().get(name)!.crd;
       return !choice.version || versions.some(v => v.name === choice.version);
     });
-    const cluster = holders.find(it => !crdStaleness(it)) ?? holders[0];
+    const cluster = withCrd.find(it => !crdStaleness(it)) ?? withCrd[0];
     if (!cluster)
       throw new NotFoundError(`${name} has no version ${choice.version}`);
 
@@ -223,13 +223,13 @@ export class Resources {
     name: string,
     { offset = 0, limit = MAX_INSTANCES } = {},
   ): Promise<InstancesResponse> {
-    const holders = this.#holdersOf(name, subject.clusters, subject);
+    const withCrd = this.#clustersWith(name, subject.clusters, subject);
     const ties = subject.ties
       .filter(tie => tie.crd === name)
       .sort(
         (a, b) =>
           Number(!a.instance.notReady) - Number(!b.instance.notReady) ||
-          compareText(pathOfTie(a), pathOfTie(b)),
+          compareText(pathOf(a), pathOf(b)),
       );
     return {
       items: await Promise.all(
@@ -239,7 +239,7 @@ export class Resources {
       ),
       total: ties.length,
       notReady: notReadyAmong(ties).length,
-      watched: holders.some(it => it.instanceSources(name).length > 0),
+      watched: withCrd.some(it => it.instanceSources(name).length > 0),
       gaps: subject.clusters.flatMap(it =>
         crdStaleness(it)
           ? sourceGaps('crds', it.sources('crds'))
@@ -251,13 +251,15 @@ export class Resources {
     };
   }
 
-  /** Each as `cluster operator`. */
+  /** The degraded operators, each as `cluster operator`. */
   #degradedIn(clusters: OperatorCluster[]): Set<string> {
     const { installs } = this.parts;
     const found = [...installs.locate().values()].flatMap(everywhere =>
       everywhere
         .filter(it => clusters.includes(it.cluster))
-        .filter(it => installs.glance(it, everywhere).health === 'degraded'),
+        .filter(
+          it => installs.fromMirror(it, everywhere).health === 'degraded',
+        ),
     );
     return new Set(found.map(it => `${it.cluster.name} ${it.operator.id}`));
   }
@@ -269,10 +271,10 @@ export class Resources {
     return sources.length > 0 && sources.every(it => it.listed);
   }
 
-  /** Never empty. */
-  #holdersOf(name: string, clusters: OperatorCluster[], subject: Subject) {
-    const holders = clusters.filter(it => it.crds().has(name));
-    if (holders.length > 0) return holders;
+  /** The clusters that have a CRD. Throws if none does. */
+  #clustersWith(name: string, clusters: OperatorCluster[], subject: Subject) {
+    const withCrd = clusters.filter(it => it.crds().has(name));
+    if (withCrd.length > 0) return withCrd;
     const failing = clusters
       .flatMap(it => it.sources('crds'))
       .find(source => !isCurrent(source));

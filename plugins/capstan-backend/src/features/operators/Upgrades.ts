@@ -15,19 +15,23 @@ import {
   releaseVersions,
   sortedSet,
   upgradeConcerns,
-  type InstanceCensus,
+  type InstanceUsage,
 } from '@capstan-gitops/core';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { Sights } from '../../ownership/Sights';
-import { belongingOf } from './belonging';
-import type { Directory } from './Directory';
+import { belongingOf } from './ownership';
+import type { OperatorNames } from './OperatorNames';
 import { usageGaps } from './gaps';
-import { identityAmong, type Installs, type Located } from './Installs';
+import {
+  identityAmong,
+  type Installs,
+  type OperatorInCluster,
+} from './Installs';
 import type { Usage } from './Usage';
 
 interface UpgradesParts {
   config: CapstanConfig;
-  directory: Directory;
+  names: OperatorNames;
   installs: Installs;
   mirror: MirrorService;
   operators: OperatorIndexService;
@@ -36,7 +40,7 @@ interface UpgradesParts {
   usage: Usage;
 }
 
-function knowsUsage({ cluster, offers }: Located): boolean {
+function knowsUsage({ cluster, offers }: OperatorInCluster): boolean {
   return offers.every(({ crd }) => {
     const sources = cluster.instanceSources(crd.name);
     return sources.length > 0 && sources.every(isCurrent);
@@ -54,28 +58,21 @@ export class Upgrades {
     credentials: BackstageCredentials,
     only: string | undefined,
   ): Promise<UpgradesResponse> {
-    const {
-      config,
-      directory,
-      installs,
-      mirror,
-      operators,
-      subscriptions,
-      usage,
-    } = this.parts;
+    const { config, names, installs, mirror, operators, subscriptions, usage } =
+      this.parts;
     subscriptions.subscribe('operators');
-    const census = await usage.census(credentials);
+    const counted = await usage.count(credentials);
     const clusters = operators.clusters();
     const located = [...installs.locate()].filter(
       ([id]) => (only ?? id) === id,
     );
     const belongings = located.map(([id, everywhere]) =>
-      belongingOf(id, everywhere, directory, config.operators),
+      belongingOf(id, everywhere, names, config.operators),
     );
     const sight = await this.parts.sights.among(credentials, belongings);
     const items = await Promise.all(
       located.map(([, everywhere], at) =>
-        this.#describe(everywhere, census, !sight.sees(belongings[at])),
+        this.#describe(everywhere, counted, !sight.sees(belongings[at])),
       ),
     );
     return {
@@ -90,26 +87,26 @@ export class Upgrades {
       ),
       sources: clusters.flatMap(it => it.sources('crds')),
       gaps: clusters.flatMap(it => usageGaps(it, config)),
-      errors: [...mirror.supplierErrors(), ...directory.choice().notices],
+      errors: [...mirror.supplierErrors(), ...names.choice().notices],
     };
   }
 
   async #describe(
-    everywhere: Located[],
-    census: InstanceCensus,
+    everywhere: OperatorInCluster[],
+    counted: InstanceUsage,
     restricted: boolean,
   ): Promise<OperatorUpgrade> {
-    const { directory, installs, operators } = this.parts;
+    const { names, installs, operators } = this.parts;
     const offered = new Map(
       everywhere.map(({ cluster, offers }) => [
         cluster.name,
         new Set(offers.map(it => it.crd.name)),
       ]),
     );
-    const { notReadyIn, ...affected } = affectedBy(offered, census);
+    const { notReadyIn, ...affected } = affectedBy(offered, counted);
     const subjects = await Promise.all(
       (restricted ? [] : everywhere).map(async here => {
-        const install = await installs.examine(here, everywhere, false);
+        const install = await installs.withActivity(here, everywhere, false);
         return {
           ...install,
           crds: here.offers.map(it => it.crd),
@@ -119,7 +116,7 @@ export class Upgrades {
       }),
     );
     return {
-      ...directory.nameOf(identityAmong(everywhere)),
+      ...names.nameOf(identityAmong(everywhere)),
       restricted,
       installs: subjects.map(({ cluster, packages, health, stale }) => ({
         cluster,

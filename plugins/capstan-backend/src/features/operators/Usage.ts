@@ -13,9 +13,9 @@ import {
   compareText,
   kindId,
   ownerOf,
-  type CensusedInstance,
+  type CountedInstance,
   type CrdUser,
-  type InstanceCensus,
+  type InstanceUsage,
 } from '@capstan-gitops/core';
 import type { Access } from '../../http/Access';
 import { CatalogCache } from '../../ownership/CatalogCache';
@@ -29,7 +29,7 @@ import type { Sights } from '../../ownership/Sights';
 import type { Tenancy, Tenants } from '../../ownership/Tenants';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { LiveEntity } from '../../workloads/LiveEntities';
-import { ownInstances } from './ties';
+import { ownInstances } from './ownInstances';
 
 /** A component with none of these has no workload and no instance. */
 const LINKING_ANNOTATIONS = [
@@ -51,13 +51,13 @@ export interface UsageParts extends CatalogServices {
 const keyOf = (cluster: string, { uid }: { uid: string }) =>
   `${cluster} ${uid}`;
 
-/** Counts every instance that the mirror holds, and says whose each is. */
+/** Counts every instance that the mirror holds, and finds the component of each. */
 export class Usage {
   readonly #candidates = new IdleCache<CatalogCache<LiveEntity[]>>();
 
   constructor(private readonly parts: UsageParts) {}
 
-  async census(credentials: BackstageCredentials): Promise<InstanceCensus> {
+  async count(credentials: BackstageCredentials): Promise<InstanceUsage> {
     const { access, sights, tenants } = this.parts;
     const instances = this.#instances();
     const candidates = await this.#candidates
@@ -83,9 +83,9 @@ export class Usage {
   }
 
   /** A workload such as a Rollout is an instance too, even where its group is not watched. */
-  #instances(): Map<string, CensusedInstance> {
+  #instances(): Map<string, CountedInstance> {
     const { workloads, operators } = this.parts;
-    const all = new Map<string, CensusedInstance>();
+    const all = new Map<string, CountedInstance>();
     for (const kind of workloads.graph.workloadKinds()) {
       if (!kind.spec.optional) continue;
       const crd = kindId(kind.spec);
@@ -115,7 +115,7 @@ export class Usage {
 
   #userOf(
     live: LiveEntity,
-    instances: Map<string, CensusedInstance>,
+    instances: Map<string, CountedInstance>,
     tenancy: Tenancy,
   ): CrdUser {
     const { entity, placements } = live;

@@ -15,7 +15,7 @@ import { z } from 'zod';
 import type { Access } from '../../http/Access';
 import { sendFarmList } from '../../farm/farmApi';
 import { filterText, parseInput } from '../../http/input';
-import { crdStaleness } from './Directory';
+import { crdStaleness } from './OperatorNames';
 import { evidenceGaps } from './gaps';
 
 export const FARM_CRD_PATHS = ['/crds', '/crds/:group'];

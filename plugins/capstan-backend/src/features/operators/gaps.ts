@@ -84,7 +84,7 @@ export function evidenceGaps(
       'CRDs are not read, because Capstan is limited to some namespaces. See capstan.operators.namespaceLimitedClusters.';
     return [byChoice('crds', message)];
   }
-  // One outage is one gap.
+  // If CRDs cannot be read, the other topics' gaps would only repeat that.
   const own = sourceGaps('crds', cluster.sources('crds'));
   if (own.length > 0 || cluster.crds().size === 0) return own;
   return [
@@ -102,7 +102,7 @@ export function evidenceGaps(
   ];
 }
 
-/** The same, and why its instances may not be. */
+/** The evidence gaps, and why a cluster's instances may not be as shown. */
 export function usageGaps(
   cluster: OperatorCluster,
   config: CapstanConfig,
@@ -113,7 +113,7 @@ export function usageGaps(
     : [...gaps, ...sourceGaps('instances', cluster.sources('instances'))];
 }
 
-/** Why some of a cluster's instances may not be tied to their components. */
+/** Why some of a cluster's instances may not be linked to their components. */
 export function linkGaps(cluster: string, sources: SourceState[]): Gap[] {
   const failing = sources.filter(source => !isCurrent(source));
   if (failing.length === 0) return [];

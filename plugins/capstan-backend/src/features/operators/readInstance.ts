@@ -6,12 +6,15 @@ import {
   type InstanceTie,
 } from '@capstan-gitops/core';
 import { stalenessOf } from './gaps';
-import { VERSIONED_LIFE_MS, type Reads } from './Reads';
+import { VERSIONED_LIFE_MS, type ClusterReads } from './ClusterReads';
 
 /** An instance with its conditions, which are read when asked for. */
 export async function readInstance(
   tie: InstanceTie,
-  { operators, reads }: { operators: OperatorIndexService; reads: Reads },
+  {
+    operators,
+    reads,
+  }: { operators: OperatorIndexService; reads: ClusterReads },
 ): Promise<ResourceInstance> {
   const { namespace, name, createdAt, notReady, resourceVersion } =
     tie.instance;

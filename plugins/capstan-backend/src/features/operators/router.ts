@@ -17,7 +17,7 @@ import {
   pageQuery,
   parseInput,
 } from '../../http/input';
-import type { Directory } from './Directory';
+import type { OperatorNames } from './OperatorNames';
 import type { OperatorPages } from './OperatorPages';
 import type { Resources } from './Resources';
 import type { Upgrades } from './Upgrades';
@@ -50,15 +50,15 @@ const upgradesQuery = z.object({ operator: lowerCaseFilter });
 
 export function operatorsRouter(parts: {
   access: Access;
-  directory: Directory;
+  names: OperatorNames;
   pages: OperatorPages;
   resources: Resources;
   upgrades: Upgrades;
 }): Router {
-  const { access, directory, pages, resources, upgrades } = parts;
+  const { access, names, pages, resources, upgrades } = parts;
   const admit = async (request: Request) => {
     const credentials = await access.credentialsOf(request);
-    await directory.refresh();
+    await names.refresh();
     return credentials;
   };
   const subjectOf = async (request: Request) =>

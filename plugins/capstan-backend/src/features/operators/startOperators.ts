@@ -9,12 +9,12 @@ import { switchedOff } from '../../http/switchedOff';
 import type { Subscriptions } from '../../subscriptions/Subscriptions';
 import type { LiveEntities } from '../../workloads/LiveEntities';
 import { Activity } from './Activity';
-import { Directory } from './Directory';
+import { OperatorNames } from './OperatorNames';
 import { FARM_CRD_PATHS, farmCrdsRouter } from './farmRouter';
 import { Installs } from './Installs';
 import { OperatorPages } from './OperatorPages';
-import { Reads } from './Reads';
-import { RecordedNames } from './RecordedNames';
+import { ClusterReads } from './ClusterReads';
+import { CatalogNames } from './CatalogNames';
 import { Resources } from './Resources';
 import { OPERATOR_PATHS, operatorsRouter } from './router';
 import { signalOperators } from './signalOperators';
@@ -41,7 +41,7 @@ export function startOperators(services: OperatorServices): void {
     return;
   }
 
-  const reads = new Reads(mirror);
+  const reads = new ClusterReads(mirror);
   // Only the roles of these features grant ReplicaSets.
   const replicaSets =
     config.rollouts.enabled || config.policy.enabled
@@ -50,7 +50,7 @@ export function startOperators(services: OperatorServices): void {
   const base = {
     ...services,
     activity: new Activity({ mirror, reads }),
-    directory: new Directory(operators, config, new RecordedNames(services)),
+    names: new OperatorNames(operators, config, new CatalogNames(services)),
     reads,
     replicaSets,
     usage: new Usage(services),
@@ -59,7 +59,7 @@ export function startOperators(services: OperatorServices): void {
   httpRouter.use(
     operatorsRouter({
       access,
-      directory: parts.directory,
+      names: parts.names,
       pages: new OperatorPages(parts),
       resources: new Resources(parts),
       upgrades: new Upgrades(parts),

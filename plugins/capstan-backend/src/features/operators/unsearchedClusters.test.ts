@@ -14,7 +14,7 @@ const cluster = (name, source) => ({
 async function tabWith(unsearched) {
   const resources = new Resources({
     config: { workloads: { claims: [] }, operators: {} },
-    directory: { describe: () => [] },
+    names: { describe: () => [] },
     entities: { read: async () => ({ entity, placements: [] }) },
     workloads: { unsearchedFor: () => unsearched },
     installs: { locate: () => new Map() },

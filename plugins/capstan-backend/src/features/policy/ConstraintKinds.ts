@@ -22,16 +22,16 @@ const POLL_MS = 3_000;
 /**
  * Watches the constraints of one cluster, whose kinds come and go. A CRD's
  * metadata says that there is a new one, and discovery gives its name. Where
- * CRDs cannot be watched, discovery is polled. Neither is a list call.
+ * CRDs cannot be watched, discovery is polled. Neither lists constraints.
  */
 export class ConstraintKinds {
   readonly #watched = new Map<string, StoppableKind<Constraint>>();
   readonly #defined = new Set<string>();
   /** Why discovery may not have shown all kinds. */
-  #doubt?: string = 'Connecting';
+  #discoveryError?: string = 'Connecting';
   #knownAt = new Date().toISOString();
   #timer?: NodeJS.Timeout;
-  #isLooking = false;
+  #isDiscovering = false;
   #isStopped = false;
   #delayMs = 0;
 
@@ -48,7 +48,7 @@ export class ConstraintKinds {
     return [...this.#watched.values()];
   }
 
-  /** With one more, which is stale, while there may be kinds that are not watched. */
+  /** Includes an extra stale source while there may be kinds that are not watched. */
   sources(): SourceState[] {
     const sources = this.kinds().flatMap(kind => kind.sources());
     const reason = this.#whyIncomplete();
@@ -84,9 +84,9 @@ export class ConstraintKinds {
       this.#watched.delete(plural);
       kind.stop();
     }
-    if (this.#isStopped || this.#isLooking || this.#timer) return;
+    if (this.#isStopped || this.#isDiscovering || this.#timer) return;
     if (this.#seesCrds() && this.#unwatched().length === 0) return;
-    this.#timer = setTimeout(() => void this.#look(), this.#delayMs);
+    this.#timer = setTimeout(() => void this.#discoverKinds(), this.#delayMs);
   }
 
   stop(): void {
@@ -103,7 +103,7 @@ export class ConstraintKinds {
     return this.mirror.crds().sourceOf(this.cluster.name, '');
   }
 
-  /** The kinds were known for as long as the CRDs were. */
+  /** When the kinds were last known. While CRDs were watched, they were. */
   #since(): string {
     const crds = this.#crdSource();
     const lostAt = crds?.listed && crds.state !== 'live' ? crds.since : '';
@@ -115,23 +115,23 @@ export class ConstraintKinds {
   }
 
   #whyIncomplete(): string | undefined {
-    if (!this.#seesCrds()) return this.#doubt;
+    if (!this.#seesCrds()) return this.#discoveryError;
     const [plural] = this.#unwatched();
     return plural && `The CRD ${plural}${CRD_SUFFIX} is not being served yet`;
   }
 
-  async #look(): Promise<void> {
+  async #discoverKinds(): Promise<void> {
     this.#timer = undefined;
-    this.#isLooking = true;
+    this.#isDiscovering = true;
     const before = this.#whyIncomplete();
     try {
       for (const resource of await this.#discover()) this.#watch(resource);
-      this.#doubt = undefined;
+      this.#discoveryError = undefined;
       this.#knownAt = new Date().toISOString();
     } catch (error) {
-      this.#doubt = toError(error).message;
+      this.#discoveryError = toError(error).message;
     }
-    this.#isLooking = false;
+    this.#isDiscovering = false;
     const after = this.#whyIncomplete();
     this.#delayMs = after
       ? Math.min(this.#delayMs * 2 + FIRST_RETRY_MS, POLL_MS)

@@ -25,7 +25,7 @@ interface Unattached {
 
 /** What one caller may see. */
 interface Caller {
-  /** Absent if that is every entity. */
+  /** Absent if the caller may read every entity. */
   readable?: ReadonlySet<string>;
   readsUnattached: boolean;
   ownershipRefs?: string[];
@@ -117,7 +117,7 @@ export class FaultIndex {
         isListed(it.owner) ? [[it.owner, it.faults]] : [],
       ),
     );
-    // A team sees its workloads, whatever became of their claims.
+    // A team sees its own workloads, even those whose claim was refused.
     const isHidden = ({ entities, object }: Row) =>
       this.#isUnattached(objectKey(object), !readable)
         ? !readsUnattached && !isListed(this.evaluator.teamOf(object))

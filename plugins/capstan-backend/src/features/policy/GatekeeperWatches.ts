@@ -59,14 +59,14 @@ export class GatekeeperWatches {
         kind.subscribe(({ before, after }) =>
           on.change(
             !isDeepStrictEqual(withoutTimes(before), withoutTimes(after)) ||
-              this.#wasAwaited(before),
+              this.#predatesWorkload(before),
           ),
         );
       },
     });
   }
 
-  /** The first audit after a workload was made is news, even if it finds nothing. */
+  /** The first audit after a workload is created gives it passes, so pages must be told of that audit. */
   noteWorkload(createdAt: string): void {
     const seconds = Date.parse(createdAt) / 1000;
     if (seconds > this.#newestWorkload) this.#newestWorkload = seconds;
@@ -94,7 +94,7 @@ export class GatekeeperWatches {
     this.#configs.stop();
   }
 
-  #wasAwaited(former: Constraint | undefined): boolean {
+  #predatesWorkload(former: Constraint | undefined): boolean {
     const auditedAt = former?.auditedAt ?? 0;
     return auditedAt > 0 && auditedAt <= this.#newestWorkload;
   }

@@ -131,7 +131,7 @@ export class PolicyEvaluator {
     return joined.filter((_, at) => !borrowed.has(own[at]));
   }
 
-  /** The gaps of an entity beside those of its known placements. */
+  /** The gaps of the clusters in which an entity's selector may find more workloads. */
   unsearchedFor(entity: Entity): Gap[] {
     const sources = this.workloads
       .unsearchedFor(entity)
@@ -197,7 +197,7 @@ export class PolicyEvaluator {
           state: unavailable.length > 0 ? ('unavailable' as const) : state,
         } as const;
       });
-    // One gap of a type for each cluster says enough of what its namespaces lack.
+    // Namespaces' gaps are summed up as one of each type for each cluster.
     for (const gap of more) {
       if (!gaps.some(it => it.cluster === gap.cluster && it.type === gap.type))
         gaps.push(gap);
@@ -300,7 +300,7 @@ export class PolicyEvaluator {
       object,
       listed.filter(it => !it.isRelated),
     );
-    // A list that is cut may have left out a Service in front of the workload.
+    // A truncated list of violations may have left out a Service in front of the workload.
     if (
       audit.constraints.some(it => it.totalViolations > it.listedViolations)
     ) {

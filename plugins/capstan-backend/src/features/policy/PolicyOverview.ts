@@ -38,7 +38,7 @@ import { FaultIndex } from './FaultIndex';
 
 interface Ranking {
   answer: Omit<FleetPolicyResponse, keyof PolicyCoverage>;
-  /** Those of its entities. */
+  /** The gaps of the ranked entities. */
   gaps: Gap[];
 }
 
@@ -66,7 +66,7 @@ function countLines(all: EntityFaults[]): number {
   return lines;
 }
 
-/** Answers for the whole fleet, as far as the caller may see it. */
+/** Answers the Policy page: the results of all entities that the caller may see. */
 export class PolicyOverview {
   readonly #faults = new WeakMap<Rows, FaultIndex>();
   /** Open pages ask again and again, and each ranking goes through every row. */
@@ -168,8 +168,8 @@ export class PolicyOverview {
     const { entities, ofTeams, coverage, filter } = view.attached();
     const all = scope === 'unattached' ? ofTeams : [...entities, ...ofTeams];
     if (scope !== 'entities' && !owner && !entityRef && !mine) {
-      const ofNobody = view.unattached?.().byTeam.find(it => !it.owner);
-      all.push({ faults: filter.pick(ofNobody?.faults ?? []) });
+      const ownerless = view.unattached?.().byTeam.find(it => !it.owner);
+      all.push({ faults: filter.pick(ownerless?.faults ?? []) });
     }
     const lines = countLines(all);
     if (lines > MAX_POLICY_CSV_LINES) {
@@ -190,7 +190,7 @@ export class PolicyOverview {
       permission: unattachedPermission,
     });
     const [rights, mine, rows] = await Promise.all([
-      // Reading no entity is no reason to refuse one who may read the rest.
+      // A caller who may read no entity may still read unattached results.
       this.visibility.rightsOf(credentials).catch(error => {
         if (readsUnattached && error instanceof NotAllowedError)
           return undefined;

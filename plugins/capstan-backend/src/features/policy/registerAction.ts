@@ -15,7 +15,7 @@ import {
 import type { EntityPolicy } from './EntityPolicy';
 import { policyQuery } from './queries';
 
-/** A failure elsewhere hides from an entity's status that one workload was not checked. */
+/** An entity's status does not show an unchecked workload if another workload fails. */
 function describeUnchecked(placement: PolicyPlacement): string[] {
   const { cluster, namespace, kind, name, status, gaps } = placement;
   const isUnchecked = status === 'not-evaluated' || status === 'no-engine';

@@ -63,7 +63,7 @@ export function startPolicy(services: PolicyServices): void {
     evaluator,
     config.environments,
   );
-  const fleetPolicy = new PolicyOverview(
+  const overview = new PolicyOverview(
     access,
     workloads,
     services.ownership,
@@ -75,7 +75,7 @@ export function startPolicy(services: PolicyServices): void {
   services.deployments.decorateWith(async (response, live) =>
     entityPolicy.withVerdicts(response, live),
   );
-  httpRouter.use(policyRouter(access, entityPolicy, fleetPolicy));
+  httpRouter.use(policyRouter(access, entityPolicy, overview));
   registerAction(services.actionsRegistry, entityPolicy);
   // A scan that only renews times is not signalled. Pages show those when they next poll.
   results.onChange(({ news: keys, all }) => {

@@ -17,7 +17,7 @@ import { isDeepStrictEqual } from 'node:util';
 const CACHE_MS = 1_000;
 const TIMEOUT_MS = 5_000;
 
-/** The holds on removals, which the catalog's module keeps. */
+/** Reads and confirms the holds on removals, which the catalog module stores. */
 export class Holds {
   #cached?: { until: number; holds: Promise<PublishedHold[]> };
   #last: PublishedHold[] = [];
@@ -30,12 +30,12 @@ export class Holds {
     private readonly onChange: () => void,
   ) {}
 
-  /** As of the last read. */
+  /** Whether the last read found a hold. */
   get hasAny(): boolean {
     return this.#last.length > 0;
   }
 
-  /** Every hold, or those that keep a part of one entity. */
+  /** Every hold, or the holds that keep a placement of one entity. */
   async list(entityRef?: string): Promise<RemovalHold[]> {
     if (!this.#cached || this.#cached.until < performance.now())
       this.#cached = {

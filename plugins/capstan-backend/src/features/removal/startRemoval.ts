@@ -13,8 +13,8 @@ import { holdsRouter, type HoldsRouterServices } from './router';
 import { withHeldPlacements } from './withHeldPlacements';
 
 const POLL_MS = 2_000;
-/** How long after a sign of a loss the catalog's writer may begin a hold. */
-const ALERT_MS = 10_000;
+/** How long after workloads vanish the catalog module may still start a hold. */
+const WATCH_MS = 10_000;
 /** A hold can last for days. */
 const POLL_WHILE_HELD_MS = 10_000;
 
@@ -37,22 +37,23 @@ export function startRemoval(
     subscriptions.changed('deployments');
   });
 
-  // A quiet fleet costs the catalog no request.
-  let alertUntil = 0;
+  // The catalog is polled only while a hold exists or may start.
+  let pollUntil = 0;
   let polledAt = 0;
-  const alert = () => {
-    alertUntil = performance.now() + ALERT_MS;
+  const pollForAWhile = () => {
+    pollUntil = performance.now() + WATCH_MS;
   };
   workloads.onChange(({ objects }) => {
-    if (holds.hasAny || objects.some(it => !workloads.workload(it))) alert();
+    if (holds.hasAny || objects.some(it => !workloads.workload(it)))
+      pollForAWhile();
   });
-  const unsubscribe = parts.mirror.onSourcesChange(alert);
+  const unsubscribe = parts.mirror.onSourcesChange(pollForAWhile);
   const timer = setInterval(() => {
     const now = performance.now();
     const isOverdue = holds.hasAny && now - polledAt >= POLL_WHILE_HELD_MS;
-    if (now > alertUntil && !isOverdue) return;
+    if (now > pollUntil && !isOverdue) return;
     polledAt = now;
-    // This read is only for its signal. A page's own says what failed.
+    // This read only triggers a signal. A page's own read reports a failure.
     holds.list().catch(() => {});
   }, POLL_MS);
   parts.lifecycle.addShutdownHook(() => {
@@ -61,5 +62,5 @@ export function startRemoval(
   });
 
   parts.deployments.decorateWith(withHeldPlacements(workloads, holds));
-  parts.httpRouter.use(holdsRouter(parts, holds, alert));
+  parts.httpRouter.use(holdsRouter(parts, holds, pollForAWhile));
 }

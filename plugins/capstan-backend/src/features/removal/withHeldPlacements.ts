@@ -20,7 +20,7 @@ export function withHeldPlacements(
       it => !shown.has(objectKey(it)) && !workloads.workload(it),
     );
     if (missing.length === 0) return response;
-    // What runs is known all the same, and the route of the holds reports the failure.
+    // The live placements are still worth showing, and the holds route reports the failure.
     const own = await holds.list(response.entityRef).catch(() => []);
     const held = missing.flatMap(record => {
       const { cluster, namespace, kind, group, name } = record;

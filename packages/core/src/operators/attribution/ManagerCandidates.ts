@@ -7,11 +7,11 @@ import { hookNames, type WebhookClient } from '../kinds/webhooks';
 import { pathOf } from '../text';
 import type { ClusterEvidence, KindedWorkload } from './model';
 
-/** One reason to think that a workload runs a CRD. */
-export interface Clue {
+/** A workload that may run a CRD, and the evidence for that. */
+export interface Candidate {
   workload: KindedWorkload;
   evidence: Evidence;
-  /** Among clues of one type, the lowest wins. */
+  /** Among candidates with one type of evidence, the lowest wins. */
   rank: number;
   /** Whether only an administrator could have arranged it, and only for this purpose. */
   isDecisive?: boolean;
@@ -25,7 +25,7 @@ export interface Grant {
   roleName: string;
   /** What the role allows, such as `write its status`. */
   right: string;
-  /** The lowest is the strongest. */
+  /** The lowest rank is the strongest. */
   rank: number;
 }
 
@@ -80,7 +80,7 @@ function roleMatch(role: WriterRole, crd: CrdSummary): number {
 }
 
 /** Finds the workloads that may run a CRD that no package owns. */
-export class Clues {
+export class ManagerCandidates {
   readonly #rolesByGroup = new SetMap<WriterRole>();
   readonly #bindingsByRole = new SetMap<AccountBinding>();
   readonly #found = new Map<string, KindedWorkload[]>();
@@ -96,7 +96,7 @@ export class Clues {
   }
 
   /** One list for each type of evidence, strongest first. */
-  *about(crd: CrdSummary): Iterable<Clue[]> {
+  *about(crd: CrdSummary): Iterable<Candidate[]> {
     yield [...this.#statusWriters(crd)];
     yield this.#conversion(crd);
     yield [...this.#admission(crd)];
@@ -118,7 +118,7 @@ export class Clues {
     }
   }
 
-  /** Where the Services of its webhooks are. */
+  /** The namespaces of the Services behind a CRD's webhooks. */
   hookNamespaces(crd: CrdSummary): string[] {
     const admission = this.evidence.webhooks.flatMap(({ name, hooks }) =>
       hooks.filter(
@@ -130,7 +130,7 @@ export class Clues {
     );
   }
 
-  *#statusWriters(crd: CrdSummary): Iterable<Clue> {
+  *#statusWriters(crd: CrdSummary): Iterable<Candidate> {
     for (const { account, roleName, right, rank } of this.grants(crd)) {
       for (const workload of this.#runningAs(account)) {
         const detail = `${roleName} lets ${describe(workload)} ${right}.`;
@@ -144,7 +144,7 @@ export class Clues {
     }
   }
 
-  #conversion({ conversion }: CrdSummary): Clue[] {
+  #conversion({ conversion }: CrdSummary): Candidate[] {
     return (conversion ? this.#serving(conversion) : []).map(workload => ({
       workload,
       evidence: {
@@ -156,7 +156,7 @@ export class Clues {
     }));
   }
 
-  *#admission(crd: CrdSummary): Iterable<Clue> {
+  *#admission(crd: CrdSummary): Iterable<Candidate> {
     for (const { name, hooks } of this.evidence.webhooks) {
       for (const hook of hooks) {
         if (!hookNames(hook, crd)) continue;
@@ -174,7 +174,7 @@ export class Clues {
     }
   }
 
-  #helm({ helmRelease }: CrdSummary): Clue[] {
+  #helm({ helmRelease }: CrdSummary): Candidate[] {
     return (helmRelease ? this.#find({}) : [])
       .filter(it => it.runtime?.helmRelease === helmRelease)
       .map(workload => ({
@@ -188,7 +188,7 @@ export class Clues {
       }));
   }
 
-  #labels({ labels }: CrdSummary): Clue[] {
+  #labels({ labels }: CrdSummary): Candidate[] {
     const isSameInstance = ({ declaration }: KindedWorkload) =>
       declaration.labels[INSTANCE_LABEL] === labels[INSTANCE_LABEL];
     return PRODUCT_LABELS.flatMap(key =>

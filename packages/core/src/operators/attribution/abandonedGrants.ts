@@ -1,7 +1,7 @@
 import { compareText } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
 import { pathOf } from '../text';
-import type { Clues, Grant } from './Clues';
+import type { ManagerCandidates, Grant } from './ManagerCandidates';
 import { MANAGER_NAME, namedIdentity, resembles } from './identity';
 import type { BuiltInOperator } from './knownOperators';
 import type { Attribution, ClusterEvidence, ManagerRef } from './model';
@@ -11,36 +11,45 @@ const namesOfGrant = ({ account, binding }: Grant) => [
   ...account.split('/').reverse(),
 ];
 
-/** Accounts are also made for people, pipelines and jobs. */
-function isManagerAccount(account: string, crd: CrdSummary, clues: Clues) {
+/** Whether a ServiceAccount looks like a manager's, and not a person's, a pipeline's or a job's. */
+function isManagerAccount(
+  account: string,
+  crd: CrdSummary,
+  candidates: ManagerCandidates,
+) {
   const [namespace, name] = account.split('/');
   return (
     MANAGER_NAME.test(account) ||
     name === namespace ||
-    clues.hookNamespaces(crd).includes(namespace)
+    candidates.hookNamespaces(crd).includes(namespace)
   );
 }
 
-/** The right that a manager has left behind, unless a workload beside it has one as good. */
+/** A grant to a ServiceAccount that nothing runs as, unless a running workload has an equally strong one. */
 export function abandonedGrant(
   crd: CrdSummary,
   known: BuiltInOperator | undefined,
   managers: ManagerRef[],
-  { clues, evidence }: { clues: Clues; evidence: ClusterEvidence },
+  {
+    candidates,
+    evidence,
+  }: { candidates: ManagerCandidates; evidence: ClusterEvidence },
 ): Grant | undefined {
   const isBeside = ({ account }: Grant) =>
     managers.length === 0 ||
     managers.some(it => account.startsWith(`${it.namespace}/`));
-  // A configured operator resembles anything.
+  // A configured operator has no word to match, so it resembles any name.
   const isBuiltIn = known !== undefined && known.word !== '';
-  const candidates = [...clues.grants(crd)]
+  const grants = [...candidates.grants(crd)]
     .filter(
       it => isBeside(it) && (!known || resembles(namesOfGrant(it), known)),
     )
     .map(grant => ({ ...grant, isUnused: evidence.isUnused(grant.account) }))
     .filter(
       it =>
-        !it.isUnused || isBuiltIn || isManagerAccount(it.account, crd, clues),
+        !it.isUnused ||
+        isBuiltIn ||
+        isManagerAccount(it.account, crd, candidates),
     )
     .sort(
       (a, b) =>
@@ -50,7 +59,7 @@ export function abandonedGrant(
         compareText(pathOf(a.binding), pathOf(b.binding)),
     );
   // A well-known operator may have several controllers, and needs each.
-  return candidates.find(
+  return grants.find(
     ({ account, isUnused }, index) =>
       isUnused &&
       (index === 0 || (isBuiltIn && account.endsWith('-controller'))),

@@ -19,7 +19,7 @@ export interface AttributedCrd extends Attribution {
  *
  * @public
  */
-export interface Presence {
+export interface InstalledOperator {
   operator: OperatorIdentity;
   /** None if its package failed before it installed any. */
   offers: AttributedCrd[];
@@ -30,15 +30,15 @@ export interface Presence {
  *
  * @public
  */
-export function presencesOf(
+export function installedOperators(
   crds: Iterable<AttributedCrd>,
   evidence: ClusterEvidence,
-): Map<string, Presence> {
-  const presences = new Map<string, Presence>();
+): Map<string, InstalledOperator> {
+  const installed = new Map<string, InstalledOperator>();
   for (const [id, offers] of Map.groupBy(crds, it => it.operator.id)) {
     const described = offers.findLast(it => it.evidence.type === 'olm');
     const { operator } = described ?? offers[offers.length - 1];
-    presences.set(id, { operator, offers });
+    installed.set(id, { operator, offers });
   }
   for (const operator of [
     ...evidence.serviceVersions.map(it => serviceVersionIdentity(it, evidence)),
@@ -46,8 +46,8 @@ export function presencesOf(
       packageIdentity(it.packageName),
     ),
   ]) {
-    if (!presences.has(operator.id))
-      presences.set(operator.id, { operator, offers: [] });
+    if (!installed.has(operator.id))
+      installed.set(operator.id, { operator, offers: [] });
   }
-  return presences;
+  return installed;
 }

@@ -18,25 +18,25 @@ import {
   type OperatorIdentity,
 } from '@capstan-gitops/core';
 import { stalenessOf } from './gaps';
-import type { Names, RecordedNames } from './RecordedNames';
+import type { Names, CatalogNames } from './CatalogNames';
 
 /** Names CRDs and operators as the API does, with the entities that they become. */
-export class Directory {
+export class OperatorNames {
   #chosen?: { from: unknown[]; choice: CatalogChoice };
   #recorded: Names = { apis: new Map(), operators: new Map() };
 
   constructor(
     private readonly operators: OperatorIndexService,
     private readonly config: CapstanConfig,
-    private readonly names: RecordedNames,
+    private readonly catalogNames: CatalogNames,
   ) {}
 
   /** To be called before each answer. */
   async refresh(): Promise<void> {
-    this.#recorded = await this.names.read();
+    this.#recorded = await this.catalogNames.read();
   }
 
-  /** Unlike a link, a right must not rest on the name that an operator is expected to get. */
+  /** The operator's entity in the catalog. Permissions use this, and never the name that it is expected to get. */
   recordedRefOf(id: string): string | undefined {
     return this.#recorded.operators.get(id);
   }

@@ -14,8 +14,8 @@ import {
 
 export type Names = Pick<CatalogChoice, 'apis' | 'operators'>;
 
-/** The entities that operators and CRDs have. Their plain names may be another team's. */
-export class RecordedNames {
+/** Reads which entities operators and CRDs have. Their usual names may be taken by another team. */
+export class CatalogNames {
   readonly #cache = new CatalogCache<Names>();
 
   constructor(private readonly parts: CatalogServices) {}

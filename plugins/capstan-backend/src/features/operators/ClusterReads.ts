@@ -15,7 +15,7 @@ const FAILURE_LIFE_MS = 3_000;
 const PAGE_SIZE = 500;
 const MAX_PAGES = 10;
 
-/** For a read whose variant holds the object's version, so that this only frees memory. */
+/** For a read whose variant holds the object's version. It never gets old, so expiry only frees memory. */
 export const VERSIONED_LIFE_MS = 10 * 60_000;
 
 export interface Read<T> {
@@ -32,7 +32,7 @@ const keyOf = ({ cluster, path, variant }: Read<unknown>) =>
   JSON.stringify([cluster, path, variant]);
 
 /** On-demand reads of clusters: bounded, cached, and shared by all who ask. */
-export class Reads {
+export class ClusterReads {
   readonly #cache = new LRUCache<string, Reading<unknown>>({
     maxSize: MAX_CACHED_CHARACTERS,
     sizeCalculation: it => Math.max(JSON.stringify(it).length, MIN_ENTRY_SIZE),
@@ -49,7 +49,7 @@ export class Reads {
     );
   }
 
-  /** Asks no cluster. */
+  /** The cached answer, if there is one. */
   cached<T>(read: Read<T>): Reading<T> | undefined {
     return this.#cache.get(keyOf(read)) as Reading<T> | undefined;
   }
