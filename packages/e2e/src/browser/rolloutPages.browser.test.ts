@@ -5,11 +5,16 @@ import {
   waitFor,
 } from '@capstan-gitops/devcluster';
 import {
+  EXAMPLE_MODULE,
+  installExampleTools,
+} from '../extensions/__testUtils__/exampleTools';
+import {
   browserStack,
   expectText,
   watchForReload,
 } from './__testUtils__/browserStack';
 import { deployment } from './__testUtils__/manifests';
+import { providerPageTests } from './__testUtils__/providerPageTests';
 
 const analysis = { templates: [{ templateName: 'success-rate' }] };
 const canary = {
@@ -64,7 +69,9 @@ afterAll(() => Promise.all(standIns.map(it => it.stop())));
 const stack = browserStack({
   controllerManager: true,
   optIn: ['rollout-actions'],
+  modules: [EXAMPLE_MODULE],
   async prepare(cluster) {
+    await installExampleTools(cluster);
     await installStandInCrds(cluster, [
       {
         apiVersion: 'argoproj.io/v1alpha1',
@@ -82,7 +89,12 @@ const stack = browserStack({
   config: {
     capstan: {
       clusters: [{ name: 'production', environment: 'production' }],
-      rollouts: { actions: { enabled: true } },
+      rollouts: {
+        actions: {
+          enabled: true,
+          allowDelivery: ['shipper/suspend', 'shipper/resume'],
+        },
+      },
     },
   },
 });
@@ -248,6 +260,8 @@ describe('a blue-green', () => {
     expect(await statusOf(web)).toMatchObject({ abort: true });
   });
 });
+
+providerPageTests(stack);
 
 describe('the Environments page', () => {
   const table = () => stack.page.getByRole('table', { name: 'Workloads' });

@@ -5,6 +5,7 @@ import type { EnvironmentItem } from '@capstan-gitops/backstage-plugin-capstan-c
 import { RiAlertLine } from '@remixicon/react';
 import { memo, useState } from 'react';
 import { Note } from '../shared/Note';
+import { kindLabel, refKey } from '../shared/objectRefs';
 import { StatusLabel } from '../shared/StatusLabel';
 import { joinFacts } from '../shared/words';
 import { PlacementStatus } from '../workloads/PlacementStatus';
@@ -15,9 +16,6 @@ import styles from './Environments.module.css';
 import { useSteadyRows } from './useSteadyRows';
 
 const COLUMNS = ['Workload', 'Environment', 'Phase', 'Progress', 'Version'];
-
-const keyOf = ({ cluster, namespace, kind, name }: EnvironmentItem) =>
-  JSON.stringify([cluster, namespace, kind, name]);
 
 /** Each answer has new objects, so compare by content to skip unchanged rows. */
 const ChangedRow = memo(
@@ -33,7 +31,7 @@ export function WorkloadTable(props: {
   const [hasPointer, setPointer] = useState(false);
   const [hasFocus, setFocus] = useState(false);
   const held = props.isLaterPage || hasPointer || hasFocus;
-  const { rows, isBehind, release } = useSteadyRows(props.items, keyOf, held);
+  const { rows, isBehind, release } = useSteadyRows(props.items, refKey, held);
   return (
     <div
       onPointerMove={() => setPointer(true)}
@@ -81,8 +79,7 @@ export function WorkloadTable(props: {
 }
 
 function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
-  const { kind, name, namespace, cluster, environment, rollout, delivery } =
-    item;
+  const { name, namespace, cluster, environment, rollout, delivery } = item;
   const { entityRef, owner } = item;
   const linkTo = useEntityRefLink();
 
@@ -103,7 +100,10 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
           )}
         </div>
         <Note>
-          {joinFacts(rollout?.strategyLabel ?? kind, owner?.split('/').at(-1))}
+          {joinFacts(
+            rollout?.strategyLabel ?? kindLabel(item),
+            owner?.split('/').at(-1),
+          )}
         </Note>
       </th>
       <td>

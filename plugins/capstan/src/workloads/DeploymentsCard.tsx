@@ -9,6 +9,7 @@ import { LiveIndicator } from '../live/LiveIndicator';
 import { ProgressSummary } from '../rollouts/ProgressSummary';
 import { EntityHolds } from '../removal/EntityHolds';
 import { Note } from '../shared/Note';
+import { kindLabel, refKey } from '../shared/objectRefs';
 import { Panel } from '../shared/Panel';
 import { SourceAlerts } from '../sources/SourceAlerts';
 import styles from './DeploymentsCard.module.css';
@@ -65,10 +66,7 @@ function Rows({ environments, placements, sources }: DeploymentsResponse) {
     <div>
       <ul className={styles.rows}>
         {shown.map(row => (
-          <Row
-            key={[row.cluster, row.namespace, row.kind, row.name].join('/')}
-            placement={row}
-          />
+          <Row key={refKey(row)} placement={row} />
         ))}
       </ul>
       {shown.length < rows.length && (
@@ -79,7 +77,7 @@ function Rows({ environments, placements, sources }: DeploymentsResponse) {
 }
 
 function Row({ placement }: { placement: Placement }) {
-  const { environment, cluster, kind, name, rollout } = placement;
+  const { environment, cluster, name, rollout } = placement;
   const step =
     rollout?.stepIndex !== undefined
       ? { index: rollout.stepIndex, count: rollout.steps.length }
@@ -88,7 +86,7 @@ function Row({ placement }: { placement: Placement }) {
     <li className={styles.row}>
       <div>
         <div className={styles.environment}>{environment || cluster}</div>
-        <Note title={`${kind} in ${cluster}`}>{name}</Note>
+        <Note title={`${kindLabel(placement)} in ${cluster}`}>{name}</Note>
       </div>
       <div>
         <PlacementStatus placement={placement} />

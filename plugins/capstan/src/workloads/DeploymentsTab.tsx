@@ -7,6 +7,7 @@ import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { ProblemList } from '../problems/ProblemList';
 import { EntityHolds } from '../removal/EntityHolds';
+import { refKey } from '../shared/objectRefs';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Section } from '../shared/Section';
 import { SourceAlerts } from '../sources/SourceAlerts';
@@ -50,10 +51,7 @@ export function DeploymentsTab() {
 
 /** A Service need not repeat the delivery that its workload shows. */
 function withoutRepeatedDelivery(placements: Placement[]): Placement[] {
-  const keys = placements.map(
-    ({ delivery: it }) =>
-      it && [it.cluster, it.namespace, it.kind, it.name].join('/'),
-  );
+  const keys = placements.map(({ delivery }) => delivery && refKey(delivery));
   return placements.map((placement, index) =>
     !placement.health && keys.indexOf(keys[index]) < index
       ? { ...placement, delivery: undefined }

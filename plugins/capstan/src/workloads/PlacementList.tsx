@@ -9,6 +9,7 @@ import { Progress } from '../rollouts/Progress';
 import { sidesOf } from '../rollouts/sides';
 import { Situation } from '../rollouts/Situation';
 import { describeReady } from '../rollouts/words';
+import { kindLabel, refKey } from '../shared/objectRefs';
 import { Age, Moment } from '../shared/Time';
 import { GuestMark } from './GuestMark';
 import styles from './PlacementList.module.css';
@@ -18,21 +19,16 @@ import { RunningImages } from './RunningImages';
 export function PlacementList({ placements }: { placements: Placement[] }) {
   return (
     <ul className={styles.list}>
-      {placements.map(placement => {
-        const { cluster, namespace, kind, name } = placement;
-        return (
-          <PlacementItem
-            key={[cluster, namespace, kind, name].join('/')}
-            placement={placement}
-          />
-        );
-      })}
+      {placements.map(placement => (
+        <PlacementItem key={refKey(placement)} placement={placement} />
+      ))}
     </ul>
   );
 }
 
 function PlacementItem({ placement }: { placement: Placement }) {
-  const { kind, name, cluster, health, message, rollout, stale } = placement;
+  const { name, cluster, health, message, rollout, stale } = placement;
+  const kind = kindLabel(placement);
   // A rollout that has sides shows its images with them.
   const hasSides = rollout && sidesOf(rollout).length > 0;
   return (

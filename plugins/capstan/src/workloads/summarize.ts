@@ -1,10 +1,13 @@
-import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isKind,
+  type Placement,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { count } from '../shared/words';
 
 /** "2 workloads and 1 Service in 2 clusters". */
 export function summarize(placements: Placement[]): string | undefined {
   if (placements.length === 0) return undefined;
-  const services = placements.filter(it => it.kind === 'Service').length;
+  const services = placements.filter(it => isKind(it, 'Service')).length;
   const workloads = placements.length - services;
   const clusters = new Set(placements.map(it => it.cluster));
   const parts = [
