@@ -11,6 +11,8 @@ import {
 } from './backstageClient';
 import { buildFrontend } from './buildFrontend';
 
+const QUICK_CATALOG = repoPath('packages/backend/src/quickCatalog.ts');
+
 type Config = object | object[];
 
 export interface BackstageOptions {
@@ -30,6 +32,8 @@ export interface BackstageOptions {
   capstan?: boolean;
   /** Runs the microfrontend server alone, with no portal. */
   serverOnly?: boolean;
+  /** Has the catalog look for work ten times a second, not once. For tests, never for a measurement. */
+  quickCatalog?: boolean;
   /** Absolute paths of files whose default export is a backend feature to add. */
   modules?: string[];
 }
@@ -76,7 +80,10 @@ export async function startBackstage(
       host: {
         frontend: options.frontend ?? false,
         capstan: options.capstan ?? true,
-        modules: options.modules ?? [],
+        modules: [
+          ...(options.quickCatalog ? [QUICK_CATALOG] : []),
+          ...(options.modules ?? []),
+        ],
       },
     };
     return [base, options.config ?? []].flat().map((layer, index) => {

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { startBalancer } from '../network/startBalancer';
 import type { Postgres } from '../postgres/startPostgres';
 import { workDir } from '../support/paths';
 import { freePort, LOOPBACK } from '../support/ports';
 import { type BackstageClient, backstageClient } from './backstageClient';
+import { startBalancer } from './startBalancer';
 import {
   type Backstage,
   type BackstageOptions,

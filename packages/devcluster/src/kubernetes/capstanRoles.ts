@@ -13,6 +13,24 @@ export interface CapstanAccess {
   optIn?: string[];
 }
 
+/** What a request asks for, in the words of a SubjectAccessReview. */
+export interface Attributes {
+  verb: string;
+  group?: string;
+  resource: string;
+  subresource?: string;
+  namespace?: string;
+}
+
+export interface Rule {
+  verbs: string[];
+  apiGroups?: string[];
+  resources?: string[];
+}
+
+export const userOf = ({ serviceAccount = 'capstan' }: CapstanAccess) =>
+  `system:serviceaccount:${CAPSTAN_NAMESPACE}:${serviceAccount}`;
+
 const manifestsAt = (...path: string[]) =>
   parseManifests(readFileSync(repoPath(...path), 'utf8'));
 
@@ -56,4 +74,22 @@ export function capstanRoles(access: CapstanAccess): KubeObject[] {
       ? rebind(object)
       : object,
   );
+}
+
+/** One request for each rule that these bindings grant. */
+export function grantedBy(objects: KubeObject[]): Attributes[] {
+  return objects.flatMap(({ kind, metadata, roleRef }) => {
+    if (!kind.endsWith('Binding')) return [];
+    const ref = roleRef as { kind: string; name: string };
+    const role = objects.find(
+      it => it.kind === ref.kind && it.metadata.name === ref.name,
+    );
+    const namespace =
+      kind === 'RoleBinding' ? (metadata.namespace ?? 'default') : undefined;
+    return ((role?.rules ?? []) as Rule[]).map(rule => {
+      const [resource, subresource] = String(rule.resources?.[0]).split('/');
+      const group = rule.apiGroups?.[0];
+      return { verb: rule.verbs[0], group, resource, subresource, namespace };
+    });
+  });
 }

@@ -10,6 +10,8 @@ import {
   CAPSTAN_NAMESPACE,
   type CapstanAccess,
   capstanRoles,
+  grantedBy,
+  userOf,
 } from './capstanRoles';
 import { startEtcd } from './etcd';
 import { kubeconfigFor } from './kubeconfig';
@@ -32,6 +34,7 @@ export interface ControlPlane {
   /** The path of the admin's kubeconfig. */
   kubeconfig: string;
   adminToken: string;
+  etcdUrl: string;
   /** The API server's process id, which changes when it is started again. */
   readonly pid: number;
   admin: AdminClient;
@@ -102,21 +105,13 @@ async function createToken(
 }
 
 async function capstanToken(admin: AdminClient, access: CapstanAccess) {
-  const { serviceAccount = 'capstan', namespaces } = access;
+  const { serviceAccount = 'capstan' } = access;
   const token = await createToken(admin, CAPSTAN_NAMESPACE, serviceAccount);
-  const user = `system:serviceaccount:${CAPSTAN_NAMESPACE}:${serviceAccount}`;
-  // The authorizer learns of roles in order, so the last one speaks for all.
+  const user = userOf(access);
   const roles = capstanRoles(access);
-  const last = roles.filter(it => it.metadata.name.includes('-workloads'));
-  await admin.apply(roles.filter(it => !last.includes(it)));
-  await admin.apply(last);
-  for (const namespace of namespaces ?? ['']) {
-    const resourceAttributes = {
-      namespace,
-      verb: 'list',
-      group: 'batch',
-      resource: 'cronjobs',
-    };
+  await admin.apply(roles);
+  // The authorizer learns of each role a moment after it is stored.
+  for (const resourceAttributes of grantedBy(roles)) {
     await waitFor(
       async () => {
         const review = await admin.request<{ status: { allowed: boolean } }>(
@@ -212,6 +207,7 @@ export async function startControlPlane(
     caData,
     kubeconfig,
     adminToken: token,
+    etcdUrl: etcd.url,
     get pid() {
       return apiServer.pid;
     },

@@ -71,6 +71,7 @@ export function browserStack(stackOptions: StackOptions = {}) {
     stack.backstage = await startBackstage({
       ...options,
       frontend: true,
+      quickCatalog: true,
       config: [{ kubernetes, capstan }, options.config ?? []].flat(),
     });
     browser = await launchChromium();

@@ -159,6 +159,7 @@ export function catalogStack(options: {
     stack.backstage = await startBackstage({
       config: stack.config(),
       env: options.env,
+      quickCatalog: true,
     });
     for (const team of TEAMS)
       await stack.eventually(`user:default/${team}-dev`);

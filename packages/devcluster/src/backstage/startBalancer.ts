@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isReady } from '../backstage/backstageClient';
-import { startRelay } from './startRelay';
+import { startRelay } from '../network/startRelay';
+import { isReady } from './backstageClient';
 
 const PROBE_EVERY_MS = 1_000;
 /** Long enough that a replica which is only busy keeps its connections. */
