@@ -79,3 +79,7 @@ export {
 export { keepPolicyRecord, policyRecord } from './standIns/policy/records';
 export { keepWatching } from './standIns/keepWatching';
 export { decide as decideAsRolloutStandIn } from './standIns/rollouts/decide';
+export {
+  type ApiServerStandIn,
+  startApiServerStandIn,
+} from './standIns/apiServer/startApiServerStandIn';
