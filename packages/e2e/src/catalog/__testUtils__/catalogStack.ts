@@ -11,11 +11,18 @@ import { catalogInfo, entity } from './manifests';
 
 const TEAMS = ['payments', 'retail', 'stores'];
 
+/** What a stack runs on. routes/__testUtils__/standIns.ts has the quick alternative. */
+const REAL_SERVERS = {
+  startCluster: startControlPlane,
+  startBackend: startBackstage,
+  forEachTest: false,
+};
+
 const pathOf = (ref: string) =>
   ref.includes(':') ? ref.replace(':', '/') : `component/default/${ref}`;
 
 /**
- * Gives a test file real control planes, a Git server and a Backstage. The catalog
+ * Gives a test file or a `describe` its clusters, a Git server and a Backstage. The catalog
  * has the teams payments, retail and stores, each with a user named `TEAM-dev`.
  * Entities are named by full ref, or by a Component's name.
  */
@@ -24,7 +31,10 @@ export function catalogStack(options: {
   config?(): object;
   env?: Record<string, string>;
   prepare?(): Promise<unknown>;
+  on?: typeof REAL_SERVERS;
 }) {
+  const { startCluster, startBackend, forEachTest } =
+    options.on ?? REAL_SERVERS;
   const stack = {
     clusters: {} as Record<string, ControlPlane>,
     /** How Backstage reaches each cluster. */
@@ -138,7 +148,7 @@ export function catalogStack(options: {
       ),
   };
 
-  beforeAll(async () => {
+  async function start() {
     const org = TEAMS.flatMap(team => [
       entity('Group', team),
       entity('User', `${team}-dev`, { memberOf: [team] }),
@@ -148,7 +158,7 @@ export function catalogStack(options: {
     });
     await Promise.all(
       options.clusters.map(async name => {
-        const cluster = await startControlPlane({ name });
+        const cluster = await startCluster({ name });
         stack.clusters[name] = cluster;
         stack.locators[name] = cluster.locatorEntry(
           (await cluster.capstanToken()).token,
@@ -156,22 +166,24 @@ export function catalogStack(options: {
       }),
     );
     await options.prepare?.();
-    stack.backstage = await startBackstage({
+    stack.backstage = await startBackend({
       config: stack.config(),
       env: options.env,
       quickCatalog: true,
     });
     for (const team of TEAMS)
       await stack.eventually(`user:default/${team}-dev`);
-  });
+  }
 
-  afterAll(async () => {
+  async function stop() {
     await stack.backstage?.stop();
     await Promise.all(
       [stack.git, ...Object.values(stack.clusters)].map(part => part?.stop()),
     );
-  });
+  }
 
+  (forEachTest ? beforeEach : beforeAll)(start);
+  (forEachTest ? afterEach : afterAll)(stop);
   return stack;
 }
 
