@@ -40,7 +40,7 @@ export interface Row {
     ref: string;
     owner?: string;
     /** The team that is responsible for the workload, as a placement of this entity. */
-    steward?: string;
+    responsibleTeam?: string;
     linkedBy: PlacementLink;
     guest?: true;
   }[];
@@ -53,8 +53,10 @@ export interface Row {
 export interface Rows {
   /** By object key, sorted by name. */
   rows: ReadonlyMap<string, Row>;
-  /** The entities that can have placements. The array is replaced only when its content changes. */
+  /** The entities that can have placements. */
   entities: readonly Entity[];
+  /** Their refs. The array is replaced only when the entities change. */
+  entityRefs: readonly string[];
 }
 
 const LINKING = [
@@ -81,6 +83,7 @@ class Snapshot {
   readonly cache = new CatalogCache<Entity[]>(it => it.length);
   /** The entities that can have placements, as they were last read. */
   entities: Entity[] = [];
+  entityRefs: string[] = [];
   rows?: Rows;
 }
 
@@ -112,7 +115,7 @@ export class OwnershipIndex {
   async read(): Promise<Rows> {
     const snapshot = this.#snapshot.get(() => new Snapshot());
     await this.refresh();
-    snapshot.rows ??= this.#build(snapshot.entities);
+    snapshot.rows ??= this.#build(snapshot);
     return snapshot.rows;
   }
 
@@ -135,13 +138,14 @@ export class OwnershipIndex {
     );
     if (!isDeepStrictEqual(items, snapshot.entities)) {
       snapshot.entities = items;
+      snapshot.entityRefs = items.map(stringifyEntityRef);
       snapshot.rows = undefined;
       for (const listener of this.#listeners) listener();
     }
     return snapshot.entities;
   }
 
-  #build(entities: readonly Entity[]): Rows {
+  #build({ entities, entityRefs }: Snapshot): Rows {
     const { workloads } = this;
     const rows = new Map<string, Row>();
     const rowOf = (object: ObjectRef): Row => {
@@ -165,8 +169,8 @@ export class OwnershipIndex {
     };
 
     const placementsOf = workloads.placer();
-    for (const entity of entities) {
-      const ref = stringifyEntityRef(entity);
+    for (const [at, entity] of entities.entries()) {
+      const ref = entityRefs[at];
       const owner = ownerOf(entity);
       for (const placed of placementsOf(entity)) {
         const { object, environment, linkedBy, guest, claim } = placed;
@@ -175,11 +179,11 @@ export class OwnershipIndex {
         row.environment = environment ?? row.environment;
         row.tenant ??= claim?.tenant;
         const insert = linkedBy === 'selector' ? 'push' : 'unshift';
-        const steward = stewardOf(entity, {
+        const responsibleTeam = stewardOf(entity, {
           owner: row.owner ?? claim?.tenant,
           claim,
         });
-        row.entities[insert]({ ref, owner, steward, linkedBy, guest });
+        row.entities[insert]({ ref, owner, responsibleTeam, linkedBy, guest });
       }
     }
     for (const workload of workloads.graph.workloads()) {
@@ -194,6 +198,6 @@ export class OwnershipIndex {
       ([keyA, a], [keyB, b]) =>
         compareText(a.object.name, b.object.name) || compareText(keyA, keyB),
     );
-    return { rows: new Map(sorted), entities };
+    return { rows: new Map(sorted), entities, entityRefs };
   }
 }

@@ -3,13 +3,14 @@ import type {
   PermissionsService,
 } from '@backstage/backend-plugin-api';
 import type { QueryEntitiesRequest } from '@backstage/catalog-client';
-import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import { stringifyEntityRef } from '@backstage/catalog-model';
 import { NotAllowedError } from '@backstage/errors';
 import { catalogEntityReadPermission } from '@backstage/plugin-catalog-common/alpha';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   AuthorizeResult,
   type PolicyDecision,
+  type ResourcePermission,
 } from '@backstage/plugin-permission-common';
 import {
   capstanEntityReadPermission,
@@ -27,6 +28,24 @@ export interface VisibleRow {
   entity?: Row['entities'][number];
 }
 
+/** Says which team an object, a problem or an operator belongs to. */
+export interface Ownership {
+  /** The entity whose tabs show the object. */
+  entityRef?: string;
+  /** The owner that the object names, and its Namespace's. */
+  owners?: (string | undefined)[];
+  /** A team that may see the object, which still counts as ownerless. */
+  maintainer?: string;
+  /** Set when the object names a component that the catalog does not hold yet. */
+  isClaiming?: boolean;
+}
+
+/** What one caller may see of other teams. */
+export interface ReadScope {
+  seesAll: boolean;
+  sees(ownership: Ownership): boolean;
+}
+
 interface Rights {
   /** The policy's decisions on reading entities' live data and, for a user, the entities themselves. */
   decisions: PolicyDecision[];
@@ -37,16 +56,21 @@ interface Rights {
 const PAGE_SIZE = 5_000;
 /** Keeps a request to the permission backend within its limit of 100 kB. */
 const AUTHORIZE_BATCH = 200;
+/** For more entities than this, one query of the catalog is cheaper. */
+const MAX_ASKED_BY_NAME = 100;
 
 const isAllow = ({ result }: { result: AuthorizeResult }) =>
   result === AuthorizeResult.ALLOW;
 const isDeny = ({ result }: PolicyDecision) => result === AuthorizeResult.DENY;
 
-/** Filters workloads for a caller, with one decision of the permission policy and not one for each entity. */
+/**
+ * Limits a page about many teams to what their entities' own tabs would show the
+ * caller. It needs one decision of the permission policy, not one for each entity.
+ */
 export class Visibility {
   /** Callers with the same decisions share an entry, and a change of groups or policy misses it. */
   readonly #readable = new WeakMap<
-    readonly Entity[],
+    readonly string[],
     CatalogCache<Set<string>>
   >();
 
@@ -58,7 +82,7 @@ export class Visibility {
   ) {}
 
   /** What a caller needs on an entity to see its live data. */
-  permissionsToRead(credentials: BackstageCredentials) {
+  #permissionsToRead(credentials: BackstageCredentials) {
     return this.access.isService(credentials)
       ? [capstanEntityReadPermission]
       : [capstanEntityReadPermission, catalogEntityReadPermission];
@@ -66,7 +90,7 @@ export class Visibility {
 
   /** Refuses a caller who may see nothing at all, since an empty list would mislead. */
   async rightsOf(credentials: BackstageCredentials): Promise<Rights> {
-    const needed = this.permissionsToRead(credentials);
+    const needed = this.#permissionsToRead(credentials);
     const [decisions, readsUncatalogued] = await Promise.all([
       this.permissions.authorizeConditional(
         needed.map(permission => ({ permission })),
@@ -87,8 +111,8 @@ export class Visibility {
     rights: Rights,
   ): Promise<VisibleRow[]> {
     const { readsAll, readsUncatalogued } = rights;
-    const { rows, entities } = await this.ownership.read();
-    const readable = await this.readableAmong(entities, credentials, rights);
+    const { rows, entityRefs } = await this.ownership.read();
+    const readable = await this.readableAmong(entityRefs, credentials, rights);
     const mine =
       readsAll && readsUncatalogued
         ? undefined
@@ -111,23 +135,60 @@ export class Visibility {
     return visible;
   }
 
+  /** The scope is valid only for the given objects. */
+  async scopeOver(
+    credentials: BackstageCredentials,
+    objects: Ownership[],
+  ): Promise<ReadScope> {
+    const [groups = [], rights] = await Promise.all([
+      this.access.ownershipOf(credentials),
+      // A caller who may read no entity still sees their own team's objects.
+      this.rightsOf(credentials).catch(error => {
+        if (error instanceof NotAllowedError) return undefined;
+        throw error;
+      }),
+    ]);
+    const { readsAll = false, readsUncatalogued = false } = rights ?? {};
+    const refs = [...new Set(objects.flatMap(it => it.entityRef ?? []))];
+    let readable: Set<string> | undefined;
+    if (rights && !readsAll && refs.length > 0) {
+      readable = await (refs.length > MAX_ASKED_BY_NAME
+        ? this.readableAmong(refs, credentials, rights)
+        : this.#authorizeEach(
+            credentials,
+            refs,
+            this.#permissionsToRead(credentials),
+          ));
+    }
+    return {
+      seesAll: readsAll && readsUncatalogued,
+      sees({ entityRef, owners = [], maintainer, isClaiming }) {
+        if ([...owners, maintainer].some(it => it && groups.includes(it)))
+          return true;
+        if (entityRef) return readsAll || Boolean(readable?.has(entityRef));
+        const isOwnerless = !isClaiming && !owners.some(Boolean);
+        return readsUncatalogued && (readsAll || isOwnerless);
+      },
+    };
+  }
+
   /** The refs that the caller may read among some entities, or nothing if the caller may read all. */
   async readableAmong(
-    entities: readonly Entity[],
+    entityRefs: readonly string[],
     credentials: BackstageCredentials,
     { decisions, readsAll }: Rights,
   ): Promise<Set<string> | undefined> {
     if (readsAll) return undefined;
     if (decisions.some(isDeny)) return new Set();
     const cache =
-      this.#readable.get(entities) ??
-      new CatalogCache<Set<string>>(() => entities.length);
-    this.#readable.set(entities, cache);
+      this.#readable.get(entityRefs) ??
+      new CatalogCache<Set<string>>(() => entityRefs.length);
+    this.#readable.set(entityRefs, cache);
     const key = JSON.stringify(
       decisions.map(it => ('conditions' in it ? it.conditions : it.result)),
     );
     return cache.get(
-      () => this.#load(credentials, decisions[0], entities),
+      () => this.#load(credentials, decisions[0], entityRefs),
       key,
     );
   }
@@ -135,13 +196,13 @@ export class Visibility {
   async #load(
     credentials: BackstageCredentials,
     decision: PolicyDecision,
-    entities: readonly Entity[],
+    entityRefs: readonly string[],
   ): Promise<Set<string>> {
     const isConditional = decision.result === AuthorizeResult.CONDITIONAL;
     const query = isConditional
       ? toCatalogQuery(decision.conditions)
       : undefined;
-    const placed = new Set(entities.map(stringifyEntityRef));
+    const placed = new Set(entityRefs);
     const refs: string[] = [];
     // The catalog applies its own read permission to the caller's query.
     const page = { fields: REF_FIELDS, limit: PAGE_SIZE };
@@ -154,23 +215,27 @@ export class Visibility {
       const cursor: string | undefined = pageInfo.nextCursor;
       request = cursor ? { ...page, cursor } : undefined;
     }
-    return new Set(
-      isConditional && !query
-        ? await this.#authorizeEach(credentials, refs)
-        : refs,
-    );
+    return isConditional && !query
+      ? this.#authorizeEach(credentials, refs, [capstanEntityReadPermission])
+      : new Set(refs);
   }
 
-  async #authorizeEach(credentials: BackstageCredentials, refs: string[]) {
-    const permission = capstanEntityReadPermission;
-    const allowed: string[] = [];
-    for (let start = 0; start < refs.length; start += AUTHORIZE_BATCH) {
-      const batch = refs.slice(start, start + AUTHORIZE_BATCH);
-      const decisions = await this.permissions.authorize(
-        batch.map(resourceRef => ({ permission, resourceRef })),
-        { credentials },
-      );
-      allowed.push(...batch.filter((_, index) => isAllow(decisions[index])));
+  async #authorizeEach(
+    credentials: BackstageCredentials,
+    refs: string[],
+    needed: ResourcePermission[],
+  ): Promise<Set<string>> {
+    const allowed = new Set(refs);
+    const queries = refs.flatMap(resourceRef =>
+      needed.map(permission => ({ permission, resourceRef })),
+    );
+    for (let start = 0; start < queries.length; start += AUTHORIZE_BATCH) {
+      const batch = queries.slice(start, start + AUTHORIZE_BATCH);
+      const decisions = await this.permissions.authorize(batch, {
+        credentials,
+      });
+      for (const [at, { resourceRef }] of batch.entries())
+        if (!isAllow(decisions[at])) allowed.delete(resourceRef);
     }
     return allowed;
   }

@@ -9,11 +9,8 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Router } from 'express';
 import createRouter from 'express-promise-router';
-import type { Access } from '../../http/Access';
 import { filterText, pageQuery, parseInput } from '../../http/input';
-import type { Sights } from '../../ownership/Sights';
-import type { Tenants } from '../../ownership/Tenants';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { SharedServices } from '../../services/SharedServices';
 import type { ProblemList } from './ProblemList';
 import { problemsFor } from './problemsFor';
 
@@ -43,14 +40,7 @@ function describeClusters(
 }
 
 export function clustersRouter(
-  parts: {
-    access: Access;
-    config: CapstanConfig;
-    workloads: WorkloadIndex;
-    mirror: MirrorService;
-    sights: Sights;
-    tenants: Tenants;
-  },
+  parts: SharedServices,
   problemList: ProblemList,
 ): Router {
   const { access, config, mirror } = parts;

@@ -1,28 +1,6 @@
-import type {
-  AuditorService,
-  AuthService,
-  HttpRouterService,
-  LoggerService,
-  PermissionsService,
-} from '@backstage/backend-plugin-api';
-import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
-import type { NotificationService } from '@backstage/plugin-notifications-node';
-import type {
-  CapstanConfig,
-  GraphService,
-  MirrorService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
-import type { Access } from '../../http/Access';
 import { switchedOff } from '../../http/switchedOff';
-import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
-import type { Visibility } from '../../ownership/Visibility';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { Deployments } from '../../workloads/Deployments';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
-import type { LiveEntities } from '../../workloads/LiveEntities';
-import type { LeaderTasks } from '../../leader/LeaderTasks';
+import type { SharedServices } from '../../services/SharedServices';
 import { ActionRights } from './actions/ActionRights';
 import { actionsRouter } from './actions/router';
 import { Environments } from './lists/Environments';
@@ -34,31 +12,9 @@ import { registerActions } from './registerActions';
 import { Details } from './status/Details';
 import { withDetails } from './status/withDetails';
 
-interface DeploymentServices {
-  access: Access;
-  actionsRegistry: ActionsRegistryService;
-  subscriptions: Subscriptions;
-  auditor: AuditorService;
-  auth: AuthService;
-  catalog: CatalogService;
-  config: CapstanConfig;
-  deployments: Deployments;
-  entities: LiveEntities;
-  graph: GraphService;
-  workloads: WorkloadIndex;
-  httpRouter: HttpRouterService;
-  logger: LoggerService;
-  mirror: MirrorService;
-  notifications: NotificationService;
-  permissions: PermissionsService;
-  ownership: OwnershipIndex;
-  visibility: Visibility;
-  leaderTasks: LeaderTasks;
-}
-
 /** Wires the deployments feature. It gives nothing while that is switched off. */
 export function startDeployments(
-  services: DeploymentServices,
+  services: SharedServices,
   providers: Providers,
 ): Details | undefined {
   const { access, config, deployments, httpRouter, subscriptions } = services;

@@ -7,7 +7,7 @@ import {
   type Fields,
 } from '@capstan-gitops/core';
 import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
-import type { Tenants } from '../../ownership/Tenants';
+import type { TenantLookup } from '../../ownership/TenantLookup';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { ComponentTies } from './component';
 import type { Namespaces } from './Namespaces';
@@ -23,14 +23,14 @@ export class Belongings {
       workloads: WorkloadIndex;
       namespaces: Namespaces;
       ownership: OwnershipIndex;
-      tenants: Tenants;
+      tenantLookup: TenantLookup;
       ties: ComponentTies;
     },
   ) {}
 
   async partsOf(entity: Entity): Promise<IsPart> {
-    const { workloads, namespaces, tenants, ties } = this.parts;
-    const { holderOf, sideOf } = await tenants.read();
+    const { workloads, namespaces, tenantLookup, ties } = this.parts;
+    const { holderOf, sideOf } = await tenantLookup.read();
     const entityRef = stringifyEntityRef(entity);
     const placements = workloads.placementsOf(entity);
     const holder = holderOf(entity, placements);

@@ -1,6 +1,6 @@
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { sortedSet } from '@capstan-gitops/core';
-import type { Tenants } from '../../ownership/Tenants';
+import type { TenantLookup } from '../../ownership/TenantLookup';
 import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 
 /** Whose the Namespaces are to which forms write. */
@@ -9,7 +9,7 @@ export class Namespaces {
     private readonly parts: {
       workloads: WorkloadIndex;
       mirror: Pick<MirrorService, 'clusters'>;
-      tenants: Tenants;
+      tenantLookup: TenantLookup;
     },
   ) {}
 
@@ -18,7 +18,7 @@ export class Namespaces {
     cluster: string | undefined,
   ): Promise<string[]> {
     if (!namespace) return [];
-    const { sideOf } = await this.parts.tenants.read();
+    const { sideOf } = await this.parts.tenantLookup.read();
     const { components } = this.parts.workloads;
     const places = this.placesOf(namespace, cluster);
     // A name stands in for an owner only where no cluster states one.

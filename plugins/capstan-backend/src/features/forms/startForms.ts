@@ -1,17 +1,3 @@
-import type {
-  AuditorService,
-  AuthService,
-  DatabaseService,
-  DiscoveryService,
-  HttpRouterService,
-  LifecycleService,
-  LoggerService,
-  PermissionsRegistryService,
-  RootConfigService,
-  RootLifecycleService,
-  UrlReaderService,
-} from '@backstage/backend-plugin-api';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   capstanFormAssignPermission,
   capstanFormSubmitPermission,
@@ -20,18 +6,11 @@ import {
 import {
   KatalogStore,
   openDatabase,
-  type CapstanConfig,
   type FolderFailure,
-  type MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
-import type { Access } from '../../http/Access';
 import { switchedOff } from '../../http/switchedOff';
-import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
-import type { Sights } from '../../ownership/Sights';
-import type { Tenants } from '../../ownership/Tenants';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { SharedServices } from '../../services/SharedServices';
 import { migrations } from '../../leader/migrations';
 import { Belongings } from './Belongings';
 import { ComponentTies } from './component';
@@ -52,33 +31,9 @@ import { PullRequests } from './PullRequests';
 import { Rights } from './Rights';
 import { Submissions } from './Submissions';
 
-interface FormServices {
-  access: Access;
-  deliveryFailures(): FolderFailure[];
-  subscriptions: Subscriptions;
-  auditor: AuditorService;
-  auth: AuthService;
-  catalog: CatalogService;
-  config: CapstanConfig;
-  database: DatabaseService;
-  discovery: DiscoveryService;
-  workloads: WorkloadIndex;
-  httpRouter: HttpRouterService;
-  lifecycle: LifecycleService;
-  logger: LoggerService;
-  mirror: MirrorService;
-  permissionsRegistry: PermissionsRegistryService;
-  rootConfig: RootConfigService;
-  rootLifecycle: RootLifecycleService;
-  ownership: OwnershipIndex;
-  sights: Sights;
-  tenants: Tenants;
-  urlReader: UrlReaderService;
-}
-
 /** Wires the forms feature, and gives its Katalogs unless it is off. */
 export async function startForms(
-  services: FormServices,
+  services: SharedServices & { deliveryFailures(): FolderFailure[] },
 ): Promise<KatalogStore | undefined> {
   const { subscriptions, config, httpRouter, lifecycle, permissionsRegistry } =
     services;

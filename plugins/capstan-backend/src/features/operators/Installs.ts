@@ -3,9 +3,7 @@ import {
   type OperatorInstall,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
-  CapstanConfig,
   OperatorCluster,
-  OperatorIndexService,
   OwnedObjects,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
@@ -20,7 +18,7 @@ import {
   type InstalledOperator,
   type ReplicaSet,
 } from '@capstan-gitops/core';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
+import type { SharedServices } from '../../services/SharedServices';
 import type { Activity } from './Activity';
 import { expiryOf } from './certificates';
 import { crdStaleness, type OperatorNames } from './OperatorNames';
@@ -31,12 +29,9 @@ export interface OperatorInCluster extends InstalledOperator {
   cluster: OperatorCluster;
 }
 
-interface InstallsParts {
+interface InstallsParts extends SharedServices {
   activity: Activity;
-  config: CapstanConfig;
   names: OperatorNames;
-  operators: OperatorIndexService;
-  subscriptions: Subscriptions;
   replicaSets?: OwnedObjects<ReplicaSet>;
 }
 

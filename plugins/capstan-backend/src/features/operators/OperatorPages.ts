@@ -5,25 +5,16 @@ import {
   capstanUncataloguedReadPermission,
   type OperatorResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  CapstanConfig,
-  OperatorIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { OperatorIdentity } from '@capstan-gitops/core';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { Sights } from '../../ownership/Sights';
-import { belongingOf } from './ownership';
+import type { SharedServices } from '../../services/SharedServices';
+import { ownershipOf } from './ownership';
 import type { OperatorNames } from './OperatorNames';
 import { evidenceGaps } from './gaps';
 import { identityAmong, type Installs } from './Installs';
 
-interface OperatorPagesParts {
-  config: CapstanConfig;
-  names: OperatorNames;
+interface OperatorPagesParts extends SharedServices {
   installs: Installs;
-  operators: OperatorIndexService;
-  subscriptions: Subscriptions;
-  sights: Sights;
+  names: OperatorNames;
 }
 
 /** Answers an operator's page. */
@@ -32,12 +23,13 @@ export class OperatorPages {
 
   /** `GET /operators/:id` must show no more than the operator's own tab would. */
   async requireReadable(credentials: BackstageCredentials, id: string) {
-    const { config, names, installs, sights } = this.parts;
+    const { config, names, installs, visibility } = this.parts;
     const everywhere = installs.locate().get(id);
     if (!everywhere) return;
-    const belonging = belongingOf(id, everywhere, names, config.operators);
-    if ((await sights.among(credentials, [belonging])).sees(belonging)) return;
-    const entityRef = belonging.entityRef ?? names.choice().operators.get(id);
+    const ownership = ownershipOf(id, everywhere, names, config.operators);
+    if ((await visibility.scopeOver(credentials, [ownership])).sees(ownership))
+      return;
+    const entityRef = ownership.entityRef ?? names.choice().operators.get(id);
     const lacking = entityRef
       ? `${capstanEntityReadPermission.name} on ${entityRef}`
       : capstanUncataloguedReadPermission.name;

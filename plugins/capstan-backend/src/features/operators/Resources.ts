@@ -15,11 +15,7 @@ import {
   type ResourcesResponse,
   type SchemaResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  CapstanConfig,
-  OperatorCluster,
-  OperatorIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { OperatorCluster } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   compareText,
   crdPath,
@@ -29,10 +25,7 @@ import {
   schemaTreeOf,
   type InstanceTie,
 } from '@capstan-gitops/core';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { Tenants } from '../../ownership/Tenants';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
-import type { LiveEntities } from '../../workloads/LiveEntities';
+import type { SharedServices } from '../../services/SharedServices';
 import { crdStaleness, type OperatorNames } from './OperatorNames';
 import { linkGaps, sourceGaps, usageGaps } from './gaps';
 import type { Installs } from './Installs';
@@ -42,16 +35,10 @@ import { ownInstances } from './ownInstances';
 
 const MAX_INSTANCES = 50;
 
-interface ResourcesParts {
-  config: CapstanConfig;
-  names: OperatorNames;
-  entities: LiveEntities;
-  workloads: WorkloadIndex;
+interface ResourcesParts extends SharedServices {
   installs: Installs;
-  operators: OperatorIndexService;
-  subscriptions: Subscriptions;
+  names: OperatorNames;
   reads: ClusterReads;
-  tenants: Tenants;
 }
 
 /** An entity that the caller may read, with its clusters and instances. */
@@ -95,10 +82,16 @@ export class Resources {
     credentials: BackstageCredentials,
     name: CompoundEntityRef,
   ): Promise<Subject> {
-    const { config, entities, workloads, operators, subscriptions, tenants } =
-      this.parts;
+    const {
+      config,
+      entities,
+      workloads,
+      operators,
+      subscriptions,
+      tenantLookup,
+    } = this.parts;
     const live = await entities.read(credentials, name);
-    const tenancy = await tenants.read();
+    const tenancy = await tenantLookup.read();
     const { entity, placements } = live;
     const entityRef = stringifyEntityRef(entity);
     const rules = config.workloads.claims;

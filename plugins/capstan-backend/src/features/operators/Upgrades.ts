@@ -4,11 +4,6 @@ import {
   type OperatorUpgrade,
   type UpgradesResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  CapstanConfig,
-  MirrorService,
-  OperatorIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   affectedBy,
   compareText,
@@ -17,9 +12,8 @@ import {
   upgradeConcerns,
   type InstanceUsage,
 } from '@capstan-gitops/core';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { Sights } from '../../ownership/Sights';
-import { belongingOf } from './ownership';
+import type { SharedServices } from '../../services/SharedServices';
+import { ownershipOf } from './ownership';
 import type { OperatorNames } from './OperatorNames';
 import { usageGaps } from './gaps';
 import {
@@ -29,14 +23,9 @@ import {
 } from './Installs';
 import type { Usage } from './Usage';
 
-interface UpgradesParts {
-  config: CapstanConfig;
-  names: OperatorNames;
+interface UpgradesParts extends SharedServices {
   installs: Installs;
-  mirror: MirrorService;
-  operators: OperatorIndexService;
-  subscriptions: Subscriptions;
-  sights: Sights;
+  names: OperatorNames;
   usage: Usage;
 }
 
@@ -66,13 +55,16 @@ export class Upgrades {
     const located = [...installs.locate()].filter(
       ([id]) => (only ?? id) === id,
     );
-    const belongings = located.map(([id, everywhere]) =>
-      belongingOf(id, everywhere, names, config.operators),
+    const ownerships = located.map(([id, everywhere]) =>
+      ownershipOf(id, everywhere, names, config.operators),
     );
-    const sight = await this.parts.sights.among(credentials, belongings);
+    const scope = await this.parts.visibility.scopeOver(
+      credentials,
+      ownerships,
+    );
     const items = await Promise.all(
       located.map(([, everywhere], at) =>
-        this.#describe(everywhere, counted, !sight.sees(belongings[at])),
+        this.#describe(everywhere, counted, !scope.sees(ownerships[at])),
       ),
     );
     return {

@@ -5,10 +5,6 @@ import {
   ANNOTATION_USES_CRDS,
   capstanUncataloguedReadPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  CapstanConfig,
-  OperatorIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   compareText,
   kindId,
@@ -17,17 +13,11 @@ import {
   type CrdUser,
   type InstanceUsage,
 } from '@capstan-gitops/core';
-import type { Access } from '../../http/Access';
 import { CatalogCache } from '../../ownership/CatalogCache';
 import { IdleCache } from '../../ownership/IdleCache';
-import {
-  hasAnnotation,
-  readCatalog,
-  type CatalogServices,
-} from '../../ownership/readCatalog';
-import type { Sights } from '../../ownership/Sights';
-import type { Tenancy, Tenants } from '../../ownership/Tenants';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import { hasAnnotation, readCatalog } from '../../ownership/readCatalog';
+import type { Tenancy } from '../../ownership/TenantLookup';
+import type { SharedServices } from '../../services/SharedServices';
 import type { LiveEntity } from '../../workloads/LiveEntities';
 import { ownInstances } from './ownInstances';
 
@@ -39,15 +29,6 @@ const LINKING_ANNOTATIONS = [
   'backstage.io/kubernetes-label-selector',
 ];
 
-export interface UsageParts extends CatalogServices {
-  access: Access;
-  config: CapstanConfig;
-  workloads: WorkloadIndex;
-  operators: OperatorIndexService;
-  sights: Sights;
-  tenants: Tenants;
-}
-
 const keyOf = (cluster: string, { uid }: { uid: string }) =>
   `${cluster} ${uid}`;
 
@@ -55,25 +36,25 @@ const keyOf = (cluster: string, { uid }: { uid: string }) =>
 export class Usage {
   readonly #candidates = new IdleCache<CatalogCache<LiveEntity[]>>();
 
-  constructor(private readonly parts: UsageParts) {}
+  constructor(private readonly parts: SharedServices) {}
 
   async count(credentials: BackstageCredentials): Promise<InstanceUsage> {
-    const { access, sights, tenants } = this.parts;
+    const { access, visibility, tenantLookup } = this.parts;
     const instances = this.#instances();
     const candidates = await this.#candidates
       .get(() => new CatalogCache())
       .get(() => this.#findCandidates(instances.size > 0));
-    const tenancy = await tenants.read();
+    const tenancy = await tenantLookup.read();
     const users = candidates
       .map(candidate => this.#userOf(candidate, instances, tenancy))
       .filter(user => user.instances.length + user.recordedCrds.length > 0)
       .sort((a, b) => compareText(a.entityRef, b.entityRef));
     const refs = users.map(({ entityRef }) => ({ entityRef }));
-    const sight = await sights.among(credentials, refs);
+    const scope = await visibility.scopeOver(credentials, refs);
     const attached = new Set(users.flatMap(it => it.instances));
     return {
-      users: users.filter((_, index) => sight.sees(refs[index])),
-      hiddenUsers: users.filter((_, index) => !sight.sees(refs[index])),
+      users: users.filter((_, index) => scope.sees(refs[index])),
+      hiddenUsers: users.filter((_, index) => !scope.sees(refs[index])),
       instances: [...instances.values()],
       attached,
       namesNamespaces: await access.allows(credentials, {

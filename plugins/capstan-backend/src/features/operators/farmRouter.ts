@@ -2,19 +2,14 @@ import {
   capstanOperatorsReadPermission,
   type FarmCrd,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  CapstanConfig,
-  MirrorService,
-  OperatorCluster,
-  OperatorIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { OperatorCluster } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { farmOperatorName, type KnownOperator } from '@capstan-gitops/core';
 import type { Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import type { Access } from '../../http/Access';
 import { sendFarmList } from '../../farm/farmApi';
 import { filterText, parseInput } from '../../http/input';
+import type { SharedServices } from '../../services/SharedServices';
 import { crdStaleness } from './OperatorNames';
 import { evidenceGaps } from './gaps';
 
@@ -42,12 +37,7 @@ function farmCrdsOf(cluster: OperatorCluster, known: KnownOperator[]) {
   });
 }
 
-export function farmCrdsRouter(parts: {
-  access: Access;
-  config: CapstanConfig;
-  mirror: MirrorService;
-  operators: OperatorIndexService;
-}): Router {
+export function farmCrdsRouter(parts: SharedServices): Router {
   const { access, config, mirror, operators } = parts;
   return createRouter().get(FARM_CRD_PATHS, async (request, response) => {
     const credentials = await access.credentialsOf(request);

@@ -6,7 +6,7 @@ import {
   type ClaimRule,
   type InstanceTie,
 } from '@capstan-gitops/core';
-import type { Tenancy } from '../../ownership/Tenants';
+import type { Tenancy } from '../../ownership/TenantLookup';
 import type { LiveEntity } from '../../workloads/LiveEntities';
 
 /** An entity's own instances, each once, and the keys under which they change. */

@@ -1,13 +1,7 @@
-import type {
-  HttpRouterService,
-  LifecycleService,
-} from '@backstage/backend-plugin-api';
-import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { replicaSetKind } from '@capstan-gitops/core';
 import { Router } from 'express';
 import { switchedOff } from '../../http/switchedOff';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { LiveEntities } from '../../workloads/LiveEntities';
+import type { SharedServices } from '../../services/SharedServices';
 import { Activity } from './Activity';
 import { OperatorNames } from './OperatorNames';
 import { FARM_CRD_PATHS, farmCrdsRouter } from './farmRouter';
@@ -19,21 +13,12 @@ import { Resources } from './Resources';
 import { OPERATOR_PATHS, operatorsRouter } from './router';
 import { signalOperators } from './signalOperators';
 import { Upgrades } from './Upgrades';
-import { Usage, type UsageParts } from './Usage';
-
-interface OperatorServices extends UsageParts {
-  mirror: MirrorService;
-  subscriptions: Subscriptions;
-  entities: LiveEntities;
-  farmApi: Router;
-  httpRouter: HttpRouterService;
-  lifecycle: LifecycleService;
-}
+import { Usage } from './Usage';
 
 const answerOff = switchedOff('Operators', ['operators', 'workloads']);
 
 /** Wires the operators feature. */
-export function startOperators(services: OperatorServices): void {
+export function startOperators(services: SharedServices): void {
   const { access, config, farmApi, httpRouter, mirror, operators } = services;
   if (!operators.isEnabled) {
     httpRouter.use(Router().get(Object.values(OPERATOR_PATHS), answerOff));
@@ -45,7 +30,7 @@ export function startOperators(services: OperatorServices): void {
   // Only the roles of these features grant ReplicaSets.
   const replicaSets =
     config.rollouts.enabled || config.policy.enabled
-      ? services.workloads.graph.watchOwned(replicaSetKind)
+      ? services.graph.watchOwned(replicaSetKind)
       : undefined;
   const base = {
     ...services,

@@ -27,7 +27,7 @@ async function tabWith(unsearched) {
       workloads: () => [],
     },
     subscriptions: { subscribe() {} },
-    tenants: { read: async () => ({ holderOf() {} }) },
+    tenantLookup: { read: async () => ({ holderOf() {} }) },
   });
   return resources.list(await resources.subject({}, entity.metadata));
 }

@@ -27,11 +27,8 @@ import {
 } from '@capstan-gitops/core';
 import { LRUCache } from 'lru-cache';
 import { hash } from 'node:crypto';
-import type { Access } from '../../http/Access';
-import type { OwnershipIndex, Rows } from '../../ownership/OwnershipIndex';
-import type { Visibility } from '../../ownership/Visibility';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { Rows } from '../../ownership/OwnershipIndex';
+import type { SharedServices } from '../../services/SharedServices';
 import type { PolicyEvaluator } from './PolicyEvaluator';
 import type { Paging } from './EntityPolicy';
 import { FaultIndex } from './FaultIndex';
@@ -74,14 +71,10 @@ export class PolicyOverview {
   readonly #order: string[];
 
   constructor(
-    private readonly access: Access,
-    private readonly workloads: WorkloadIndex,
-    private readonly ownership: OwnershipIndex,
-    private readonly visibility: Visibility,
+    private readonly services: SharedServices,
     private readonly evaluator: PolicyEvaluator,
-    private readonly subscriptions: Subscriptions,
   ) {
-    this.#order = workloads.settings.environments;
+    this.#order = services.config.workloads.environments;
   }
 
   async ranking(
@@ -145,7 +138,7 @@ export class PolicyOverview {
     credentials: BackstageCredentials,
     query: PolicyFilters & Paging,
   ): Promise<UnattachedPolicyResponse> {
-    await this.access.require(credentials, unattachedPermission);
+    await this.services.access.require(credentials, unattachedPermission);
     const view = await this.#view(credentials, {});
     const filter = new FaultFilter(query);
     const faults = filter.pick(view.unattached?.().faults ?? []);
@@ -163,7 +156,7 @@ export class PolicyOverview {
   ): Promise<Iterable<string>> {
     const { scope = 'all', owner, entityRef, mine } = query;
     if (scope === 'unattached')
-      await this.access.require(credentials, unattachedPermission);
+      await this.services.access.require(credentials, unattachedPermission);
     const view = await this.#view(credentials, query);
     const { entities, ofTeams, coverage, filter } = view.attached();
     const all = scope === 'unattached' ? ofTeams : [...entities, ...ofTeams];
@@ -185,26 +178,27 @@ export class PolicyOverview {
   }
 
   async #view(credentials: BackstageCredentials, query: FleetPolicyQuery) {
-    this.subscriptions.subscribe('policyOverview');
-    const readsUnattached = await this.access.allows(credentials, {
+    const { access, ownership, subscriptions, visibility, workloads } =
+      this.services;
+    subscriptions.subscribe('policyOverview');
+    const readsUnattached = await access.allows(credentials, {
       permission: unattachedPermission,
     });
     const [rights, mine, rows] = await Promise.all([
       // A caller who may read no entity may still read unattached results.
-      this.visibility.rightsOf(credentials).catch(error => {
+      visibility.rightsOf(credentials).catch(error => {
         if (readsUnattached && error instanceof NotAllowedError)
           return undefined;
         throw error;
       }),
-      this.access.ownershipOf(credentials),
-      this.ownership.read(),
+      access.ownershipOf(credentials),
+      ownership.read(),
     ]);
     const readable = rights
-      ? await this.visibility.readableAmong(rows.entities, credentials, rights)
+      ? await visibility.readableAmong(rows.entityRefs, credentials, rights)
       : new Set<string>();
     const all =
-      this.#faults.get(rows) ??
-      new FaultIndex(rows, this.workloads, this.evaluator);
+      this.#faults.get(rows) ?? new FaultIndex(rows, workloads, this.evaluator);
     this.#faults.set(rows, all);
 
     const isReadable = (ref: string) => readable?.has(ref) ?? true;

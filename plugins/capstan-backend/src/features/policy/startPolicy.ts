@@ -1,22 +1,6 @@
-import type {
-  HttpRouterService,
-  LifecycleService,
-} from '@backstage/backend-plugin-api';
-import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
-import type {
-  CapstanConfig,
-  MirrorService,
-  OperatorIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
-import type { Access } from '../../http/Access';
 import { switchedOff } from '../../http/switchedOff';
-import type { OwnershipIndex } from '../../ownership/OwnershipIndex';
-import type { Visibility } from '../../ownership/Visibility';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { Deployments } from '../../workloads/Deployments';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
-import type { LiveEntities } from '../../workloads/LiveEntities';
+import type { SharedServices } from '../../services/SharedServices';
 import { PolicyEvaluator } from './PolicyEvaluator';
 import { EntityPolicy } from './EntityPolicy';
 import { LiveResults } from './LiveResults';
@@ -24,26 +8,10 @@ import { PolicyOverview } from './PolicyOverview';
 import { registerAction } from './registerAction';
 import { ENTITY_POLICY_PATH, policyRouter } from './router';
 
-interface PolicyServices {
-  access: Access;
-  actionsRegistry: ActionsRegistryService;
-  subscriptions: Subscriptions;
-  config: CapstanConfig;
-  deployments: Deployments;
-  entities: LiveEntities;
-  workloads: WorkloadIndex;
-  httpRouter: HttpRouterService;
-  lifecycle: LifecycleService;
-  mirror: MirrorService;
-  operators: OperatorIndexService;
-  ownership: OwnershipIndex;
-  visibility: Visibility;
-}
-
 const answerOff = switchedOff('Policy results', ['policy', 'workloads']);
 
 /** Wires the policy feature. */
-export function startPolicy(services: PolicyServices): void {
+export function startPolicy(services: SharedServices): void {
   const { access, config, workloads, httpRouter, lifecycle, mirror } = services;
   const { subscriptions } = services;
   if (!config.policy.enabled || !config.workloads.enabled) {
@@ -53,7 +21,7 @@ export function startPolicy(services: PolicyServices): void {
 
   const results = new LiveResults(
     mirror,
-    workloads.graph,
+    services.graph,
     services.operators,
     config,
   );
@@ -63,14 +31,7 @@ export function startPolicy(services: PolicyServices): void {
     evaluator,
     config.environments,
   );
-  const overview = new PolicyOverview(
-    access,
-    workloads,
-    services.ownership,
-    services.visibility,
-    evaluator,
-    subscriptions,
-  );
+  const overview = new PolicyOverview(services, evaluator);
 
   services.deployments.decorateWith(async (response, live) =>
     entityPolicy.withVerdicts(response, live),

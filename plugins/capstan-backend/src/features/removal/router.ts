@@ -1,8 +1,4 @@
-import type {
-  AuditorService,
-  BackstageCredentials,
-  PermissionsService,
-} from '@backstage/backend-plugin-api';
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import { NotAllowedError, toError } from '@backstage/errors';
 import { catalogEntityDeletePermission } from '@backstage/plugin-catalog-common/alpha';
@@ -15,8 +11,8 @@ import {
 import type { Request, Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import type { Access } from '../../http/Access';
 import { entityParams, parseInput } from '../../http/input';
+import type { SharedServices } from '../../services/SharedServices';
 import type { Holds } from './Holds';
 
 const holdParams = z.object({
@@ -24,14 +20,8 @@ const holdParams = z.object({
   id: z.string().regex(/^[0-9a-z]{1,16}$/, 'expected the id of a hold'),
 });
 
-export interface HoldsRouterServices {
-  access: Access;
-  auditor: AuditorService;
-  permissions: PermissionsService;
-}
-
 export function holdsRouter(
-  { access, auditor, permissions }: HoldsRouterServices,
+  { access, auditor, permissions }: SharedServices,
   holds: Holds,
   onConfirmed: () => void,
 ): Router {

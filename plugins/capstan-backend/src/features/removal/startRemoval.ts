@@ -1,15 +1,6 @@
-import type {
-  AuthService,
-  DiscoveryService,
-  HttpRouterService,
-  LifecycleService,
-} from '@backstage/backend-plugin-api';
-import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { Subscriptions } from '../../subscriptions/Subscriptions';
-import type { Deployments } from '../../workloads/Deployments';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import type { SharedServices } from '../../services/SharedServices';
 import { Holds } from './Holds';
-import { holdsRouter, type HoldsRouterServices } from './router';
+import { holdsRouter } from './router';
 import { withHeldPlacements } from './withHeldPlacements';
 
 const POLL_MS = 2_000;
@@ -19,18 +10,7 @@ const WATCH_MS = 10_000;
 const POLL_WHILE_HELD_MS = 10_000;
 
 /** Shows the holds on removals, and takes their confirmations. */
-export function startRemoval(
-  parts: HoldsRouterServices & {
-    subscriptions: Subscriptions;
-    auth: AuthService;
-    deployments: Deployments;
-    discovery: DiscoveryService;
-    workloads: WorkloadIndex;
-    httpRouter: HttpRouterService;
-    lifecycle: LifecycleService;
-    mirror: MirrorService;
-  },
-): void {
+export function startRemoval(parts: SharedServices): void {
   const { subscriptions, workloads } = parts;
   const holds = new Holds(parts, () => {
     subscriptions.changed('holds');

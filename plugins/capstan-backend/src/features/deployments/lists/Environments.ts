@@ -164,7 +164,7 @@ export class Environments {
       ...object,
       environment,
       entityRef: entity?.ref,
-      owner: entity?.steward ?? row.owner,
+      owner: entity?.responsibleTeam ?? row.owner,
       health: health ?? 'unknown',
       message,
       images,

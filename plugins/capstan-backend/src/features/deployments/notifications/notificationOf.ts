@@ -15,7 +15,7 @@ export function notificationOf(
   { type, reason }: Alert,
 ): NotificationSendOptions | undefined {
   // A workload must not be able to page another team by naming it as its owner.
-  const recipient = entity?.guest ? tenant : entity?.steward;
+  const recipient = entity?.guest ? tenant : entity?.responsibleTeam;
   if (!entity || !recipient) return undefined;
   const { kind, namespace, name } = parseEntityRef(entity.ref);
   const state = type === 'degraded' ? 'is degraded' : 'is waiting for you';

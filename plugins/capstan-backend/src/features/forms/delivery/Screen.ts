@@ -1,5 +1,5 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
-import type { Belonging, Sights } from '../../../ownership/Sights';
+import type { Ownership, Visibility } from '../../../ownership/Visibility';
 import type { ComponentTies } from '../component';
 import type { Namespaces } from '../Namespaces';
 import { identityOf } from '../stores/ResourceStore';
@@ -13,7 +13,7 @@ export class Screen {
   constructor(
     private readonly parts: {
       namespaces: Namespaces;
-      sights: Sights;
+      visibility: Visibility;
       ties: ComponentTies;
     },
   ) {}
@@ -23,19 +23,22 @@ export class Screen {
     stoppages: Stoppage[],
   ): Promise<Stoppage[]> {
     if (!stoppages.some(it => it.folder !== undefined)) return stoppages;
-    const belongings = await Promise.all(
-      stoppages.map(it => this.#belongingOf(it)),
+    const ownerships = await Promise.all(
+      stoppages.map(it => this.#ownershipOf(it)),
     );
-    const sight = await this.parts.sights.among(credentials, belongings);
+    const scope = await this.parts.visibility.scopeOver(
+      credentials,
+      ownerships,
+    );
     return stoppages.map((it, index) =>
-      it.folder === undefined || sight.sees(belongings[index])
+      it.folder === undefined || scope.sees(ownerships[index])
         ? it
         : { file: it.folder || '.', message: WITHHELD },
     );
   }
 
   /** Not by the component that it names, which may be another team's. */
-  async #belongingOf({ resource }: Stoppage): Promise<Belonging> {
+  async #ownershipOf({ resource }: Stoppage): Promise<Ownership> {
     if (!resource) return {};
     const { namespaces, ties } = this.parts;
     const { namespace } = identityOf(resource);

@@ -1,23 +1,23 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
-import type { Sights } from '../../../ownership/Sights';
+import type { Visibility } from '../../../ownership/Visibility';
 
 /** Whether the caller may read an object, given the entity that it is attached to. */
 export type MayRead = (entityRef: string | undefined) => boolean;
 
 /** Decides which of other teams' objects a caller sees. */
 export class Readable {
-  constructor(private readonly sights: Sights) {}
+  constructor(private readonly visibility: Visibility) {}
 
   async among(
     credentials: BackstageCredentials,
     entityRefs: (string | undefined)[],
   ): Promise<MayRead> {
     if (entityRefs.length === 0) return () => false;
-    const sight = await this.sights.among(
+    const scope = await this.visibility.scopeOver(
       credentials,
       entityRefs.map(entityRef => ({ entityRef })),
     );
     // What has no entity may be about to be another team's.
-    return entityRef => (entityRef ? sight.sees({ entityRef }) : sight.seesAll);
+    return entityRef => (entityRef ? scope.sees({ entityRef }) : scope.seesAll);
   }
 }

@@ -1,43 +1,13 @@
-import type {
-  AuthService,
-  HttpRouterService,
-  LifecycleService,
-  LoggerService,
-} from '@backstage/backend-plugin-api';
 import { InputError } from '@backstage/errors';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
-import type {
-  CapstanConfig,
-  MicrofrontendIndexService,
-  MicrofrontendServer,
-  MirrorService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { MicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
-import type { Access } from '../../../http/Access';
 import { switchedOff } from '../../../http/switchedOff';
-import type { Sights } from '../../../ownership/Sights';
-import type { Subscriptions } from '../../../subscriptions/Subscriptions';
-import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
+import type { SharedServices } from '../../../services/SharedServices';
 import { Readable } from './Readable';
 import { MicrofrontendSignals } from './MicrofrontendSignals';
 import { Records } from './Records';
 import { MICROFRONTENDS_PATH, portalRouter } from './router';
 import { Views } from './Views';
-
-interface PortalServices {
-  access: Access;
-  subscriptions: Subscriptions;
-  auth: AuthService;
-  catalog: CatalogService;
-  config: CapstanConfig;
-  workloads: WorkloadIndex;
-  httpRouter: HttpRouterService;
-  lifecycle: LifecycleService;
-  logger: LoggerService;
-  microfrontends: MicrofrontendIndexService;
-  mirror: MirrorService;
-  sights: Sights;
-}
 
 const SERVER_PACKAGE =
   '@capstan-gitops/backstage-plugin-capstan-microfrontend-server';
@@ -45,7 +15,7 @@ const answerOff = switchedOff('Microfrontends', ['microfrontends']);
 
 /** Wires the routes and signals of the Microfrontends tab. `server` is the one that runs in this backend. */
 export function startMicrofrontendPortal(
-  services: PortalServices,
+  services: SharedServices,
   server?: MicrofrontendServer,
 ): void {
   if (services.config.microfrontends.server.enabled && !server)
@@ -66,7 +36,7 @@ export function startMicrofrontendPortal(
     services.logger,
   );
   if (server) server.onChange = () => signals.noteChange();
-  const readable = new Readable(services.sights);
+  const readable = new Readable(services.visibility);
   httpRouter.use(portalRouter({ ...services, readable, signals, views }));
 
   const stops = [

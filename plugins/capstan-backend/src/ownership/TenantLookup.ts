@@ -16,7 +16,7 @@ export interface Tenancy {
 }
 
 /** Applies the catalog module's tenancy rules to this replica's graph. */
-export class Tenants {
+export class TenantLookup {
   readonly #groups = new CatalogCache<Set<string>>(it => it.size);
 
   constructor(

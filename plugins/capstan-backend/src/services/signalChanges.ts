@@ -5,9 +5,9 @@ import {
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { OwnershipIndex } from '../ownership/OwnershipIndex';
 import type { WorkloadIndex } from '../workloads/WorkloadIndex';
-import type { SignalPublisher } from './SignalPublisher';
-import type { Subscriptions } from './Subscriptions';
-import type { Topic } from './topics';
+import type { SignalPublisher } from '../subscriptions/SignalPublisher';
+import type { Subscriptions } from '../subscriptions/Subscriptions';
+import type { Topic } from '../subscriptions/topics';
 
 /** The topics whose answers show the state of sources. */
 const SHOWING_SOURCES: Topic[] = [

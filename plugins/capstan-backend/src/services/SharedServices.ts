@@ -1,0 +1,102 @@
+import { coreServices } from '@backstage/backend-plugin-api';
+import {
+  actionsRegistryServiceRef,
+  metricsServiceRef,
+} from '@backstage/backend-plugin-api/alpha';
+import { catalogServiceRef } from '@backstage/plugin-catalog-node';
+import { notificationService } from '@backstage/plugin-notifications-node';
+import { signalsServiceRef } from '@backstage/plugin-signals-node';
+import {
+  graphServiceRef,
+  microfrontendIndexServiceRef,
+  mirrorServiceRef,
+  operatorIndexServiceRef,
+  readCapstanConfig,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { mountFarmApi } from '../farm/farmApi';
+import { Access } from '../http/Access';
+import { limitRequests } from '../http/limitRequests';
+import { LeaderTasks } from '../leader/LeaderTasks';
+import { OwnershipIndex } from '../ownership/OwnershipIndex';
+import { TenantLookup } from '../ownership/TenantLookup';
+import { Visibility } from '../ownership/Visibility';
+import { SignalPublisher } from '../subscriptions/SignalPublisher';
+import { Subscriptions } from '../subscriptions/Subscriptions';
+import { Deployments } from '../workloads/Deployments';
+import { LiveEntities } from '../workloads/LiveEntities';
+import { WorkloadIndex } from '../workloads/WorkloadIndex';
+import { signalChanges } from './signalChanges';
+
+export const serviceRefs = {
+  actionsRegistry: actionsRegistryServiceRef,
+  auditor: coreServices.auditor,
+  auth: coreServices.auth,
+  catalog: catalogServiceRef,
+  database: coreServices.database,
+  discovery: coreServices.discovery,
+  graph: graphServiceRef,
+  httpAuth: coreServices.httpAuth,
+  httpRouter: coreServices.httpRouter,
+  lifecycle: coreServices.lifecycle,
+  logger: coreServices.logger,
+  metrics: metricsServiceRef,
+  microfrontends: microfrontendIndexServiceRef,
+  mirror: mirrorServiceRef,
+  notifications: notificationService,
+  operators: operatorIndexServiceRef,
+  permissions: coreServices.permissions,
+  permissionsRegistry: coreServices.permissionsRegistry,
+  rootConfig: coreServices.rootConfig,
+  rootHttpRouter: coreServices.rootHttpRouter,
+  rootLifecycle: coreServices.rootLifecycle,
+  signals: signalsServiceRef,
+  urlReader: coreServices.urlReader,
+  userInfo: coreServices.userInfo,
+};
+
+type BackstageServices = {
+  [Name in keyof typeof serviceRefs]: (typeof serviceRefs)[Name]['T'];
+};
+
+/** What every feature is given: Backstage's services, and the layers that features share. */
+export type SharedServices = ReturnType<typeof startSharedServices>;
+
+export function startSharedServices(services: BackstageServices) {
+  const { auth, catalog, httpAuth, httpRouter, mirror, permissions } = services;
+  const config = readCapstanConfig(services.rootConfig);
+  const access = new Access(
+    httpAuth,
+    permissions,
+    catalog,
+    auth,
+    services.userInfo,
+  );
+  const workloads = new WorkloadIndex(services.graph, config.workloads);
+  const ownership = new OwnershipIndex(mirror, workloads, catalog, auth);
+  const publisher = new SignalPublisher(services.signals, services.logger);
+  const subscriptions = new Subscriptions(publisher);
+  const entities = new LiveEntities(access, workloads, subscriptions);
+  services.lifecycle.addShutdownHook(
+    signalChanges({ mirror, ownership, publisher, subscriptions, workloads }),
+  );
+
+  const barrier = limitRequests(
+    async request => access.nameOf(await access.credentialsOf(request)),
+    config.requestsPerMinute,
+  );
+  httpRouter.use(barrier);
+  return {
+    ...services,
+    access,
+    config,
+    deployments: new Deployments(workloads, entities),
+    entities,
+    farmApi: mountFarmApi(httpRouter, services.rootHttpRouter, barrier),
+    leaderTasks: new LeaderTasks(),
+    ownership,
+    subscriptions,
+    tenantLookup: new TenantLookup({ auth, catalog, workloads }),
+    visibility: new Visibility(access, ownership, permissions, catalog),
+    workloads,
+  };
+}
