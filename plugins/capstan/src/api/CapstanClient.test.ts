@@ -1,4 +1,5 @@
 import { CapstanClient } from './CapstanClient';
+import { reads } from './reads';
 import { SwitchedOffError } from './RequestError';
 
 const { signal } = new AbortController();
@@ -16,8 +17,13 @@ it('keeps names as text in paths and queries', async () => {
   const { client, fetch } = clientAnswering(() =>
     Response.json({ items: [], errors: [] }),
   );
-  await client.getProblems({ cluster: 'a&b=/', offset: 25, limit: 5 }, signal);
-  await client.getDeployments('component:default/a?b', signal).catch(() => {});
+  await client.read(
+    reads.problems({ cluster: 'a&b=/', offset: 25, limit: 5 }),
+    signal,
+  );
+  await client
+    .read(reads.deployments('component:default/a?b'), signal)
+    .catch(() => {});
   expect(fetch.mock.calls.map(([url]) => url)).toEqual([
     '/api/capstan/problems?cluster=a%26b%3D%2F&offset=25&limit=5',
     '/api/capstan/entities/component/default/a%3Fb/deployments',
@@ -68,6 +74,6 @@ it.each([
   ],
 ])('explains %s', async (_, answer, expected) => {
   await expect(
-    clientAnswering(answer).client.getClusters(signal),
+    clientAnswering(answer).client.read(reads.clusters(), signal),
   ).rejects.toMatchObject(expected);
 });

@@ -5,43 +5,15 @@ import {
 } from '@backstage/frontend-plugin-api';
 import type {
   ApplyAccepted,
-  ClustersResponse,
-  DeploymentsResponse,
-  EntityFormsResponse,
-  EnvironmentsQuery,
-  EnvironmentsResponse,
-  ExplanationQuery,
-  ExplanationResponse,
-  FleetPolicyQuery,
-  FleetPolicyResponse,
-  FormListResponse,
   FormPreviewResponse,
-  FormSchemaResponse,
   FormValues,
-  HoldsResponse,
-  InstancesResponse,
-  MicrofrontendsResponse,
   ObjectRef,
-  OperatorResponse,
   PolicyExportQuery,
-  PolicyPage,
-  PolicyQuery,
-  PolicyResponse,
-  PolicySummaryResponse,
-  ProblemsResponse,
   RemovalHold,
-  ResourcesResponse,
-  SchemaResponse,
-  UpgradesResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Read } from './reads';
 import { RequestError, SwitchedOffError } from './RequestError';
 import { entityPath, field, hasLists, toParams } from './requests';
-
-interface ProblemsQuery {
-  cluster?: string;
-  offset: number;
-  limit: number;
-}
 
 interface ActionRequest {
   entityRef: string;
@@ -76,26 +48,10 @@ export class CapstanClient {
     this.fetchApi = deps.fetchApi;
   }
 
-  getDeployments(entityRef: string, signal: AbortSignal) {
-    return this.get<DeploymentsResponse>(
-      `${entityPath(entityRef)}/deployments`,
-      ['environments', 'placements', 'sources', 'problems'],
-      signal,
+  read<T>({ load }: Read<T>, signal: AbortSignal): Promise<T> {
+    return load(<Body>(path: string, lists: string[]) =>
+      this.request(path, { signal }, body => hasLists<Body>(body, lists)),
     );
-  }
-
-  getClusters(signal: AbortSignal) {
-    return this.get<ClustersResponse>(
-      '/clusters',
-      ['clusters', 'errors'],
-      signal,
-    );
-  }
-
-  /** Every hold, or only those that affect one entity. */
-  getHolds(entityRef: string | undefined, signal: AbortSignal) {
-    const path = `${entityRef ? entityPath(entityRef) : ''}/holds`;
-    return this.get<HoldsResponse>(path, ['holds'], signal);
   }
 
   /** Refused with status 409 if the hold is over. */
@@ -107,146 +63,11 @@ export class CapstanClient {
     );
   }
 
-  getProblems({ cluster, offset, limit }: ProblemsQuery, signal: AbortSignal) {
-    const query = toParams({ cluster, offset: String(offset), limit });
-    return this.get<ProblemsResponse>(
-      `/problems?${query}`,
-      ['items', 'errors'],
-      signal,
-    );
-  }
-
-  getEnvironments(query: EnvironmentsQuery, signal: AbortSignal) {
-    return this.get<EnvironmentsResponse>(
-      `/environments?${toParams(query)}`,
-      ['items', 'sources', 'errors'],
-      signal,
-    );
-  }
-
-  getPolicy(entityRef: string, query: PolicyQuery, signal: AbortSignal) {
-    return this.get<PolicyResponse>(
-      `${entityPath(entityRef)}/policy?${toParams(query)}`,
-      ['items', 'placements', 'gaps'],
-      signal,
-    );
-  }
-
-  getPolicySummary(entityRef: string, signal: AbortSignal) {
-    return this.get<PolicySummaryResponse>(
-      `${entityPath(entityRef)}/policy/summary`,
-      ['worst', 'placements', 'gaps'],
-      signal,
-    );
-  }
-
-  /** The rankings, and a page of rows unless the caller may not read that list. */
-  async getFleetPolicy(
-    query: FleetPolicyQuery,
-    list: 'results' | 'unattached',
-    range: { offset: number; limit: number },
-    signal: AbortSignal,
-  ) {
-    const fleet = await this.get<FleetPolicyResponse>(
-      `/policy?${toParams(query)}`,
-      ['policies', 'teams', 'clusters', 'gaps', 'errors'],
-      signal,
-    );
-    if (list === 'unattached' && !fleet.unattached) return { fleet };
-    const path = `/policy/${list}?${toParams({ ...query, ...range })}`;
-    return { fleet, page: await this.get<PolicyPage>(path, ['items'], signal) };
-  }
-
   exportPolicy(query: PolicyExportQuery): Promise<Blob> {
     return this.request(
       `/policy/export.csv?${toParams(query)}`,
       { signal: AbortSignal.timeout(LONG_TIMEOUT_MS) },
       (body): body is Blob => body instanceof Blob,
-    );
-  }
-
-  getResources(entityRef: string, signal: AbortSignal) {
-    return this.get<ResourcesResponse>(
-      `${entityPath(entityRef)}/resources`,
-      ['items', 'clusters', 'sources', 'gaps'],
-      signal,
-    );
-  }
-
-  getSchema(
-    entityRef: string,
-    crd: string,
-    choice: { cluster?: string; version?: string },
-    signal: AbortSignal,
-  ) {
-    const path = `${crdPath(entityRef, crd)}/schema?${toParams(choice)}`;
-    return this.get<SchemaResponse>(path, ['fields', 'versions'], signal);
-  }
-
-  getInstances(
-    entityRef: string,
-    crd: string,
-    { offset, limit }: { offset: number; limit: number },
-    signal: AbortSignal,
-  ) {
-    const path = `${crdPath(entityRef, crd)}/instances?offset=${offset}&limit=${limit}`;
-    return this.get<InstancesResponse>(path, ['items', 'gaps'], signal);
-  }
-
-  getOperator(by: { entityRef: string } | { id: string }, signal: AbortSignal) {
-    return this.get<OperatorResponse>(
-      'id' in by
-        ? `/operators/${encodeURIComponent(by.id)}`
-        : `${entityPath(by.entityRef)}/operator`,
-      ['installs', 'links', 'sources', 'gaps'],
-      signal,
-    );
-  }
-
-  getUpgrades(signal: AbortSignal) {
-    return this.get<UpgradesResponse>(
-      '/operators',
-      ['items', 'clusters', 'sources', 'gaps', 'errors'],
-      signal,
-    );
-  }
-
-  getMicrofrontends(entityRef: string, signal: AbortSignal) {
-    return this.get<MicrofrontendsResponse>(
-      `${entityPath(entityRef)}/microfrontends`,
-      ['clusters', 'microFrontends', 'webComponents', 'classes', 'sources'],
-      signal,
-    );
-  }
-
-  getExplanation(
-    entityRef: string,
-    query: ExplanationQuery,
-    signal: AbortSignal,
-  ) {
-    const path = `${entityPath(entityRef)}/microfrontends/explain?${toParams(query)}`;
-    return this.get<ExplanationResponse>(path, ['classes', 'sources'], signal);
-  }
-
-  getForms(signal: AbortSignal) {
-    return this.get<FormListResponse>(
-      '/v1/schema',
-      ['items', 'katalogs'],
-      signal,
-    );
-  }
-
-  getFormSchema(target: string, signal: AbortSignal) {
-    const path = `/v1/schema?${toParams({ target })}`;
-    return this.get<FormSchemaResponse>(path, ['order', 'required'], signal);
-  }
-
-  getEntityForms(entityRef: string, signal: AbortSignal) {
-    const path = `${entityPath(entityRef)}/forms`;
-    return this.get<EntityFormsResponse>(
-      path,
-      ['resources', 'problems'],
-      signal,
     );
   }
 
@@ -291,14 +112,6 @@ export class CapstanClient {
       ),
       (body): body is object => field(body, 'action') === action,
     );
-  }
-
-  private get<T>(
-    path: string,
-    lists: Array<keyof T & string>,
-    signal: AbortSignal,
-  ): Promise<T> {
-    return this.request(path, { signal }, body => hasLists<T>(body, lists));
   }
 
   private async request<T>(
@@ -347,10 +160,6 @@ async function readBody(response: Response): Promise<unknown> {
   return response.blob().catch((cause: unknown) => {
     throw new Error('The download was cut short.', { cause });
   });
-}
-
-function crdPath(entityRef: string, crd: string): string {
-  return `${entityPath(entityRef)}/resources/${encodeURIComponent(crd)}`;
 }
 
 function describeFailure(status: number, body: unknown): string {

@@ -1,10 +1,10 @@
 import { Container, Flex } from '@backstage/ui';
 import {
-  CLUSTERS_CHANNEL,
   type ClustersResponse,
   isCurrent,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiQuestionLine, RiServerLine } from '@remixicon/react';
+import { reads } from '../api/reads';
 import { KatalogsSection } from '../forms/KatalogsSection';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
@@ -20,7 +20,7 @@ import { ClusterPanel } from './ClusterPanel';
 import { FleetProblems } from './FleetProblems';
 
 export function ClustersPage() {
-  const live = useLiveData(CLUSTERS_CHANNEL, 'getClusters');
+  const live = useLiveData(reads.clusters());
   const clusters = live.loaded?.data.clusters ?? [];
   const behind = clusters.filter(c => !c.sources.every(isCurrent));
   const summary = [

@@ -1,10 +1,10 @@
 import { Card } from '@backstage/ui';
 import {
-  CLUSTERS_CHANNEL,
   type ClusterStatus,
   isCurrent,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCheckboxCircleLine, RiQuestionLine } from '@remixicon/react';
+import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { useLiveData } from '../live/useLiveData';
 import { ProblemList } from '../problems/ProblemList';
@@ -24,7 +24,7 @@ export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
   const { filter, change } = useUrlFilter(readFilter);
   const { cluster, page } = filter;
   const query = { cluster, ...rangeOf(page, PAGE_SIZE) };
-  const live = useLiveData(CLUSTERS_CHANNEL, 'getProblems', query);
+  const live = useLiveData(reads.problems(query));
   const total = live.loaded?.data.total;
 
   const searched = clusters.filter(c => !cluster || c.name === cluster);

@@ -2,8 +2,8 @@ import { Container } from '@backstage/ui';
 import {
   type EnvironmentsResponse,
   isCurrent,
-  ROLLOUTS_CHANNEL,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
@@ -35,7 +35,7 @@ export function EnvironmentsPage() {
   const { filter, key, change, setParams } = useUrlFilter(readFilter);
   const { page, ...filters } = filter;
   const query = { ...filters, ...rangeOf(page, PAGE_SIZE) };
-  const live = useLiveData(ROLLOUTS_CHANNEL, 'getEnvironments', query);
+  const live = useLiveData(reads.environments(query));
   const loaded = live.loaded?.data;
   if (live.failure?.switchedOff)
     return (

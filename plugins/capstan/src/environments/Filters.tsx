@@ -1,12 +1,11 @@
 import { Switch } from '@backstage/ui';
 import type { EnvironmentsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { useState } from 'react';
-import { FilterSelect, optionsOf } from '../shared/FilterSelect';
+import { FacetSelect } from '../shared/FilterSelect';
 import { SearchFilter } from '../shared/SearchFilter';
 import type { ChangeFilter } from '../shared/useUrlFilter';
 import { HEALTH_STATUS } from '../workloads/PlacementStatus';
 import styles from './Environments.module.css';
-import { type EnvironmentsFilter, PHASES } from './filter';
+import type { EnvironmentsFilter } from './filter';
 
 interface FiltersProps {
   filter: EnvironmentsFilter;
@@ -16,9 +15,6 @@ interface FiltersProps {
 }
 
 export function Filters({ filter, facets, onChange }: FiltersProps) {
-  // The choices stay while the next page loads.
-  const [known, setKnown] = useState(facets);
-  if (facets && facets !== known) setKnown(facets);
   return (
     <div role="search" className={styles.filters}>
       <SearchFilter
@@ -26,23 +22,24 @@ export function Filters({ filter, facets, onChange }: FiltersProps) {
         value={filter.search ?? ''}
         onChange={onChange}
       />
-      <FilterSelect
+      <FacetSelect
         subject="environment"
-        options={optionsOf(known?.environments)}
+        facets={facets?.environments}
         value={filter.environment}
         onChange={environment => onChange({ environment })}
       />
-      <FilterSelect
+      <FacetSelect
         subject="cluster"
-        options={optionsOf(known?.clusters)}
+        facets={facets?.clusters}
         value={filter.cluster}
         onChange={cluster => onChange({ cluster })}
       />
-      <FilterSelect
+      <FacetSelect
         subject="phase"
-        options={optionsOf(known?.phases, it => HEALTH_STATUS[it]?.label ?? it)}
+        facets={facets?.phases}
+        nameOf={it => HEALTH_STATUS[it]?.label}
         value={filter.phase}
-        onChange={id => onChange({ phase: PHASES.find(it => it === id) })}
+        onChange={phase => onChange({ phase })}
       />
       <Switch
         label="Only mine"

@@ -1,4 +1,3 @@
-import { Alert } from '@backstage/ui';
 import type {
   DeliveryState,
   KatalogProblem,
@@ -23,23 +22,16 @@ export function DeliveryAlerts(
   const { stoppages = [], unchecked = [], note } = props;
   return (
     <>
-      {stoppages.length > 0 && (
-        <Alert
-          role="status"
-          status="danger"
-          icon
-          title="Delivery has stopped"
-          description={
-            <>
-              <div style={{ marginBottom: 'var(--bui-space-2)' }}>
-                Until this is fixed, nothing that is deployed together with
-                these files reaches the cluster. {note}
-              </div>
-              <KatalogProblems problems={stoppages} />
-            </>
-          }
-        />
-      )}
+      <KatalogProblems
+        status="danger"
+        title="Delivery has stopped"
+        problems={stoppages}
+      >
+        <div style={{ marginBottom: 'var(--bui-space-2)' }}>
+          Until this is fixed, nothing that is deployed together with these
+          files reaches the cluster. {note}
+        </div>
+      </KatalogProblems>
       <ErrorsAlert
         title="Could not tell whether delivery works"
         errors={unchecked}

@@ -1,14 +1,12 @@
-import { Alert, Text } from '@backstage/ui';
-import {
-  FORMS_CHANNEL,
-  type KatalogStatus,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Text } from '@backstage/ui';
+import type { KatalogStatus } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   RiAlertLine,
   RiCheckboxCircleLine,
   RiCloseCircleLine,
   RiHistoryLine,
 } from '@remixicon/react';
+import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { isOutage } from '../live/LiveQuery';
 import { useLiveData } from '../live/useLiveData';
@@ -43,7 +41,6 @@ function statusOf({
 
 function Katalog({ katalog }: { katalog: KatalogStatus }) {
   const { file, state, loadedAt, targets, warnings } = katalog;
-  const errors = otherErrors(katalog);
   return (
     <Panel title={file} aside={<StatusLabel {...statusOf(katalog)} />}>
       {loadedAt && (
@@ -58,31 +55,23 @@ function Katalog({ katalog }: { katalog: KatalogStatus }) {
           state === 'stale' ? 'Its forms use the last good version.' : undefined
         }
       />
-      {errors.length > 0 && (
-        <Alert
-          role="status"
-          status="danger"
-          icon
-          title="The current file has errors"
-          description={<KatalogProblems problems={errors} />}
-        />
-      )}
-      {warnings.length > 0 && (
-        <Alert
-          role="status"
-          status="warning"
-          icon
-          title="The file has warnings"
-          description={<KatalogProblems problems={warnings} />}
-        />
-      )}
+      <KatalogProblems
+        status="danger"
+        title="The current file has errors"
+        problems={otherErrors(katalog)}
+      />
+      <KatalogProblems
+        status="warning"
+        title="The file has warnings"
+        problems={warnings}
+      />
     </Panel>
   );
 }
 
 /** The load and delivery state of each Katalog. Hidden when there are none. */
 export function KatalogsSection() {
-  const live = useLiveData(FORMS_CHANNEL, 'getForms');
+  const live = useLiveData(reads.forms());
   const isRelevant = live.loaded
     ? live.loaded.data.katalogs.length > 0
     : isOutage(live.failure);

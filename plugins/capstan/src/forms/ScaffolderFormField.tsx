@@ -1,11 +1,11 @@
 import type { FieldExtensionComponentProps } from '@backstage/plugin-scaffolder-react';
 import { Alert } from '@backstage/ui';
-import {
-  type FormFieldValue,
-  FORMS_CHANNEL,
-  type FormSchemaResponse,
+import type {
+  FormFieldValue,
+  FormSchemaResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { type RefObject, useEffect, useRef, useState } from 'react';
+import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { useLiveData } from '../live/useLiveData';
 import { FormView } from './form/FormView';
@@ -83,7 +83,7 @@ function LoadedForm(props: Props & { form: FormSchemaResponse }) {
 }
 
 function TargetForm(props: Props & { target: string }) {
-  const live = useLiveData(FORMS_CHANNEL, 'getFormSchema', props.target);
+  const live = useLiveData(reads.formSchema(props.target));
   const root = useRef<HTMLDivElement>(null);
   useSubmitGuard(root, () => Boolean(live.loaded));
   return (

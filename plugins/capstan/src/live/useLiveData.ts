@@ -2,6 +2,7 @@ import { useApi, useApiHolder } from '@backstage/frontend-plugin-api';
 import { signalApiRef } from '@backstage/plugin-signals-react';
 import { useEffect, useMemo, useSyncExternalStore } from 'react';
 import { type CapstanClient, capstanApiRef } from '../api/CapstanClient';
+import type { Read } from '../api/reads';
 import { LiveQuery, type LiveSnapshot } from './LiveQuery';
 import { SignalLink } from './SignalLink';
 
@@ -19,38 +20,15 @@ function useSignalLink(client: CapstanClient): SignalLink {
   return link;
 }
 
-/** The client's `get…` methods, each of which takes an `AbortSignal` last. */
-type Reads = {
-  [Name in keyof CapstanClient]: CapstanClient[Name] extends (
-    ...args: [...infer Args, AbortSignal]
-  ) => Promise<infer Data>
-    ? { args: Args; data: Data }
-    : never;
-};
-
-/**
- * Calls a method of the client, and again on each signal on the channel, while
- * the browser tab is visible. Arguments are compared as JSON: when they differ,
- * loading starts afresh.
- */
-export function useLiveData<Name extends keyof Reads & `get${string}`>(
-  channel: string,
-  method: Name,
-  ...args: Reads[Name]['args']
-): LiveData<Reads[Name]['data']> {
+/** Loads data, and again on each signal, while the browser tab is visible. */
+export function useLiveData<T>(read: Read<T>): LiveData<T> {
   const client = useApi(capstanApiRef);
   const link = useSignalLink(client);
-  const key = JSON.stringify(args);
+  const { channel, key } = read;
   const query = useMemo(
-    () =>
-      new LiveQuery<Reads[Name]['data']>({
-        link,
-        channel,
-        load: signal =>
-          Reflect.apply(client[method], client, [...args, signal]),
-      }),
-    // eslint-disable-next-line react-hooks/exhaustive-deps -- `key` stands for `args`.
-    [link, channel, client, method, key],
+    () => new LiveQuery({ link, channel, load: it => client.read(read, it) }),
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- `key` stands for `read`.
+    [link, channel, client, key],
   );
 
   useEffect(() => {

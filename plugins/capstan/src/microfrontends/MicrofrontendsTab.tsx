@@ -1,9 +1,7 @@
 import { Flex } from '@backstage/ui';
-import {
-  entityChannel,
-  type MicrofrontendsResponse,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MicrofrontendsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiServerLine } from '@remixicon/react';
+import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
@@ -33,11 +31,7 @@ const rowsOf = (data: MicrofrontendsResponse) => [
 /** A component's microfrontends, or the class that an entity stands for. */
 export function MicrofrontendsTab() {
   const entityRef = useEntityRef();
-  const live = useLiveData(
-    entityChannel(entityRef),
-    'getMicrofrontends',
-    entityRef,
-  );
+  const live = useLiveData(reads.microfrontends(entityRef));
   const loaded = live.loaded?.data;
   if (live.failure?.switchedOff) return <SwitchedOff live={live} />;
   return (

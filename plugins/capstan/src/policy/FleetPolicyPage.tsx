@@ -1,7 +1,7 @@
 import { Button, Container, Flex, Switch } from '@backstage/ui';
-import { POLICY_CHANNEL } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiLockLine } from '@remixicon/react';
 import { useState } from 'react';
+import { reads } from '../api/reads';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
 import { useLastAnswer } from '../live/useLastAnswer';
@@ -35,11 +35,7 @@ export function FleetPolicyPage() {
   const { view } = filter;
   const [limit, setLimit] = useState(FEW_RANKS);
   const live = useLiveData(
-    POLICY_CHANNEL,
-    'getFleetPolicy',
-    { ...filters, limit },
-    view ?? 'results',
-    range,
+    reads.fleetPolicy({ ...filters, limit }, view ?? 'results', range),
   );
   const fleet = useLastAnswer(live)?.fleet;
   const page = live.loaded?.data.page;

@@ -1,7 +1,7 @@
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import { useEntity, useEntityRefLink } from '@backstage/plugin-catalog-react';
 import { Flex, Link } from '@backstage/ui';
-import { entityChannel } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { useLiveData } from '../live/useLiveData';
@@ -15,11 +15,7 @@ import { ResultRow } from './ResultRow';
 export function PolicyCard() {
   const { entity } = useEntity();
   const entityRef = stringifyEntityRef(entity);
-  const live = useLiveData(
-    entityChannel(entityRef),
-    'getPolicySummary',
-    entityRef,
-  );
+  const live = useLiveData(reads.policySummary(entityRef));
   const linkTo = useEntityRefLink();
   if (live.failure?.switchedOff) return null;
   return (

@@ -1,12 +1,7 @@
 import { Button } from '@backstage/ui';
-import {
-  POLICY_RESULTS,
-  POLICY_SEVERITIES,
-  type PolicyFacets,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { PolicyFacets } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCloseLine } from '@remixicon/react';
-import { useState } from 'react';
-import { FilterSelect, optionsOf } from '../shared/FilterSelect';
+import { FacetSelect } from '../shared/FilterSelect';
 import { SearchFilter } from '../shared/SearchFilter';
 import styles from './Policy.module.css';
 import type { FilterState } from './usePolicyFilter';
@@ -21,8 +16,7 @@ export function PolicyFilters(props: {
   facets: PolicyFacets | undefined;
 }) {
   const { filter, change } = props.state;
-  const [known, setKnown] = useState(props.facets);
-  if (props.facets && props.facets !== known) setKnown(props.facets);
+  const { facets } = props;
   return (
     <div role="search" className={styles.filters}>
       <SearchFilter
@@ -30,37 +24,35 @@ export function PolicyFilters(props: {
         value={filter.search ?? ''}
         onChange={change}
       />
-      <FilterSelect
+      <FacetSelect
         subject="result"
-        options={optionsOf(known?.results, it => RESULTS[it]?.label ?? it)}
+        facets={facets?.results}
+        nameOf={it => RESULTS[it]?.label}
         value={filter.result}
-        onChange={id =>
-          change({ result: POLICY_RESULTS.find(it => it === id) })
-        }
+        onChange={result => change({ result })}
       />
-      <FilterSelect
+      <FacetSelect
         subject="severity"
-        options={optionsOf(known?.severities, it => SEVERITIES[it] ?? it)}
+        facets={facets?.severities}
+        nameOf={it => SEVERITIES[it]}
         value={filter.severity}
-        onChange={id =>
-          change({ severity: POLICY_SEVERITIES.find(it => it === id) })
-        }
+        onChange={severity => change({ severity })}
       />
-      <FilterSelect
+      <FacetSelect
         subject="environment"
-        options={optionsOf(known?.environments)}
+        facets={facets?.environments}
         value={filter.environment}
         onChange={environment => change({ environment })}
       />
-      <FilterSelect
+      <FacetSelect
         subject="engine"
-        options={optionsOf(known?.engines)}
+        facets={facets?.engines}
         value={filter.engine}
         onChange={engine => change({ engine })}
       />
-      <FilterSelect
+      <FacetSelect
         subject="category"
-        options={optionsOf(known?.categories)}
+        facets={facets?.categories}
         value={filter.category}
         onChange={category => change({ category })}
       />

@@ -1,5 +1,5 @@
 import { Card } from '@backstage/ui';
-import { entityChannel } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { reads } from '../api/reads';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { SwitchedOff } from '../live/SwitchedOff';
 import { useLastAnswer } from '../live/useLastAnswer';
@@ -26,12 +26,7 @@ export function PolicyTab() {
 function EntityResults({ entityRef }: { entityRef: string }) {
   const state = usePolicyFilter();
   const query = { ...state.filters, ...state.range };
-  const live = useLiveData(
-    entityChannel(entityRef),
-    'getPolicy',
-    entityRef,
-    query,
-  );
+  const live = useLiveData(reads.policy(entityRef, query));
   const data = live.loaded?.data;
   const total = data?.total;
   const summary = useLastAnswer(live);

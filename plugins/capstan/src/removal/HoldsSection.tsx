@@ -1,10 +1,8 @@
 import { Button } from '@backstage/ui';
-import {
-  HOLDS_CHANNEL,
-  type RemovalHold,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { RemovalHold } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCheckLine } from '@remixicon/react';
 import { useEffect, useRef, useState } from 'react';
+import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { isOutage } from '../live/LiveQuery';
 import { useLiveData } from '../live/useLiveData';
@@ -18,7 +16,7 @@ import { countEntities } from './words';
 
 /** The clusters whose removals are on hold. Hidden when there are none. */
 export function HoldsSection() {
-  const live = useLiveData(HOLDS_CHANNEL, 'getHolds', undefined);
+  const live = useLiveData(reads.holds());
   const [chosen, setChosen] = useState<RemovalHold>();
   const [confirmed, setConfirmed] = useState<RemovalHold[]>([]);
   const report = useRef<HTMLDivElement>(null);

@@ -1,30 +1,40 @@
 import { Select } from '@backstage/ui';
 import type { Facet } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { useState } from 'react';
 
 /** No option has this id, since a filter is read without outer spaces. */
 const ALL = ' all';
 
-export function optionsOf<T extends string>(
-  facets: Facet<T>[] = [],
-  nameOf: (value: T) => string = String,
-) {
-  return facets.map(({ value, count }) => ({
+/** A `FilterSelect` of the values that the backend counted. They stay while the next page loads. */
+export function FacetSelect<T extends string>(props: {
+  subject: string;
+  /** Absent while a page loads. */
+  facets: Facet<T>[] | undefined;
+  nameOf?(value: T): string | undefined;
+  value: T | undefined;
+  onChange(value: T | undefined): void;
+}) {
+  const [known, setKnown] = useState(props.facets);
+  if (props.facets && props.facets !== known) setKnown(props.facets);
+  const options = (known ?? []).map(({ value, count }) => ({
     id: value,
-    label: `${nameOf(value)} (${count.toLocaleString('en-US')})`,
+    label: `${props.nameOf?.(value) ?? value} (${count.toLocaleString('en-US')})`,
   }));
+  return <FilterSelect {...props} options={options} />;
 }
 
 /** Chooses one value to filter by, or none. */
-export function FilterSelect(props: {
+export function FilterSelect<T extends string>(props: {
   /** In the singular and lower case: "cluster". */
   subject: string;
-  options: { id: string; label: string }[];
-  value: string | undefined;
-  onChange(value: string | undefined): void;
+  options: { id: T; label: string }[];
+  value: T | undefined;
+  onChange(value: T | undefined): void;
 }) {
   const { subject, options, value, onChange } = props;
   // A link may name a value that is gone; the filter must still show it.
   const isGone = value && !options.some(({ id }) => id === value);
+  const all = isGone ? [...options, { id: value, label: value }] : options;
   return (
     <Select
       aria-label={`Filter by ${subject}`}
@@ -32,13 +42,10 @@ export function FilterSelect(props: {
       style={{ flex: '1 1 10.5rem', maxWidth: '14rem' }}
       options={[
         { id: ALL, label: `All ${subject.replace(/y$/, 'ie')}s` },
-        ...options,
-        ...(isGone ? [{ id: value, label: value }] : []),
+        ...all,
       ]}
       value={value ?? ALL}
-      onChange={key =>
-        onChange(typeof key === 'string' && key !== ALL ? key : undefined)
-      }
+      onChange={key => onChange(all.find(({ id }) => id === key)?.id)}
     />
   );
 }

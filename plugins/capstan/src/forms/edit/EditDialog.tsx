@@ -8,12 +8,11 @@ import {
   DialogHeader,
   Flex,
 } from '@backstage/ui';
-import {
-  type ApplyAccepted,
-  type EditableResource,
-  FORMS_CHANNEL,
-  type FormSchemaResponse,
-  type FormValues,
+import type {
+  ApplyAccepted,
+  EditableResource,
+  FormSchemaResponse,
+  FormValues,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   type FormEvent,
@@ -25,6 +24,7 @@ import {
   useState,
 } from 'react';
 import { capstanApiRef } from '../../api/CapstanClient';
+import { reads } from '../../api/reads';
 import { RequestError } from '../../api/RequestError';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
@@ -178,7 +178,7 @@ function Editor(
 /** A resource's form, filled from its present values. */
 export function EditDialog(props: EditProps) {
   const { kind, name, target, delivery } = props.resource;
-  const live = useLiveData(FORMS_CHANNEL, 'getFormSchema', target);
+  const live = useLiveData(reads.formSchema(target));
   const formId = useId();
   const [isSaving, setSaving] = useState(false);
   const isProposal = delivery === 'github' || delivery === 'gitlab';

@@ -1,13 +1,13 @@
 import { useApi } from '@backstage/frontend-plugin-api';
 import { Alert, Button, Flex, Text } from '@backstage/ui';
-import {
-  type ApplyAccepted,
-  type EditableResource,
-  FORMS_CHANNEL,
+import type {
+  ApplyAccepted,
+  EditableResource,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiEditLine } from '@remixicon/react';
 import { useCallback, useState } from 'react';
 import { capstanApiRef } from '../../api/CapstanClient';
+import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { isOutage } from '../../live/LiveQuery';
 import { useLiveData } from '../../live/useLiveData';
@@ -80,14 +80,14 @@ function Resource(props: { resource: EditableResource; onOpen(): void }) {
 export function FormsCard() {
   const entityRef = useEntityRef();
   const client = useApi(capstanApiRef);
-  const live = useLiveData(FORMS_CHANNEL, 'getEntityForms', entityRef);
+  const live = useLiveData(reads.entityForms(entityRef));
   const [editing, setEditing] = useState<EditableResource>();
   const [outcome, setOutcome] = useState<ApplyAccepted>();
 
   const reload = useCallback(
     async (resource: EditableResource) => {
       const timeout = AbortSignal.timeout(RELOAD_TIMEOUT_MS);
-      const now = await client.getEntityForms(entityRef, timeout);
+      const now = await client.read(reads.entityForms(entityRef), timeout);
       return now.resources.find(it => keyOf(it) === keyOf(resource));
     },
     [client, entityRef],

@@ -41,15 +41,11 @@ export function FormAlerts({ form }: { form: Form }) {
           isStale ? 'This is the last good version of the form.' : undefined
         }
       />
-      {isStale && otherErrors(katalog).length > 0 && (
-        <Alert
-          role="status"
-          status="warning"
-          icon
-          title="This is the last good version of the form"
-          description={<KatalogProblems problems={otherErrors(katalog)} />}
-        />
-      )}
+      <KatalogProblems
+        status="warning"
+        title="This is the last good version of the form"
+        problems={isStale ? otherErrors(katalog) : []}
+      />
       <ErrorsAlert
         title="Some types, defaults and limits may be missing"
         errors={crd.complete ? [] : [describeCrd(crd)]}

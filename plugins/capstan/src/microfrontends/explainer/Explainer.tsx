@@ -1,8 +1,6 @@
-import {
-  type ExplanationResponse,
-  MICROFRONTENDS_CHANNEL,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { ExplanationResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiQuestionLine } from '@remixicon/react';
+import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { useLastAnswer } from '../../live/useLastAnswer';
 import { useLiveData } from '../../live/useLiveData';
@@ -28,10 +26,7 @@ export function Explainer({ entityRef }: { entityRef: string }) {
     'take',
   ].map(get);
   const live = useLiveData(
-    MICROFRONTENDS_CHANNEL,
-    'getExplanation',
-    entityRef,
-    {
+    reads.explanation(entityRef, {
       cluster,
       class: id,
       area,
@@ -39,7 +34,7 @@ export function Explainer({ entityRef }: { entityRef: string }) {
       roles,
       take,
       ...rangeOf(page, PAGE_SIZE),
-    },
+    }),
   );
   return (
     <Section title="Explainer" summary="What an area shows, and why">

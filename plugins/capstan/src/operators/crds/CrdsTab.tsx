@@ -1,10 +1,10 @@
 import {
-  entityChannel,
   isCurrent,
   type ResourceRow,
   type ResourcesResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiPuzzleLine, RiQuestionLine, RiSearchLine } from '@remixicon/react';
+import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
@@ -28,7 +28,7 @@ const SCOPES = ['Namespaced', 'Cluster'].map(id => ({ id, label: id }));
 
 export function CrdsTab() {
   const entityRef = useEntityRef();
-  const live = useLiveData(entityChannel(entityRef), 'getResources', entityRef);
+  const live = useLiveData(reads.resources(entityRef));
   const { items = [], clusters = [] } = live.loaded?.data ?? {};
   return (
     <Section

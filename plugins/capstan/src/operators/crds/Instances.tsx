@@ -1,11 +1,11 @@
 import {
-  entityChannel,
   INSTANCE_LINK_LABELS,
   type InstancesResponse,
   type ResourceInstance,
   type ResourceRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { useState } from 'react';
+import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { Code } from '../../shared/Code';
@@ -30,11 +30,7 @@ export function Instances({
 }) {
   const [page, setPage] = useState(1);
   const live = useLiveData(
-    entityChannel(entityRef),
-    'getInstances',
-    entityRef,
-    row.name,
-    rangeOf(page, PAGE_SIZE),
+    reads.instances(entityRef, row.name, rangeOf(page, PAGE_SIZE)),
   );
   return (
     <section className={styles.stack} aria-label={`Instances of ${row.kind}`}>

@@ -1,9 +1,7 @@
 import { SearchField, Select } from '@backstage/ui';
-import {
-  entityChannel,
-  type ResourceRow,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { ResourceRow } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { useState } from 'react';
+import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { Mark } from '../../shared/labels';
@@ -21,13 +19,7 @@ export function Schema({
 }) {
   const [choice, choose] = useState<{ cluster?: string; version?: string }>({});
   const [search, setSearch] = useState('');
-  const live = useLiveData(
-    entityChannel(entityRef),
-    'getSchema',
-    entityRef,
-    row.name,
-    choice,
-  );
+  const live = useLiveData(reads.schema(entityRef, row.name, choice));
   const schema = live.loaded?.data;
   const cluster = choice.cluster ?? schema?.cluster;
   const version = choice.version ?? schema?.version;

@@ -1,9 +1,9 @@
 import {
   isCurrent,
   type OperatorResponse,
-  OPERATORS_CHANNEL,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiPuzzleLine, RiQuestionLine } from '@remixicon/react';
+import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
@@ -30,7 +30,7 @@ export function OperatorView({
   id?: string;
 }) {
   const by = entityRef ? { entityRef } : { id };
-  const live = useLiveData(OPERATORS_CHANNEL, 'getOperator', by);
+  const live = useLiveData(reads.operator(by));
   const { title = 'Operator', provider, links = [] } = live.loaded?.data ?? {};
   return (
     <Section

@@ -1,7 +1,6 @@
 import { Button, Container, Flex } from '@backstage/ui';
 import {
   isCurrent,
-  OPERATORS_CHANNEL,
   type UpgradesResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
@@ -10,6 +9,7 @@ import {
   RiQuestionLine,
   RiSearchLine,
 } from '@remixicon/react';
+import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
@@ -56,7 +56,7 @@ export function OperatorsPage() {
 }
 
 function Upgrades() {
-  const live = useLiveData(OPERATORS_CHANNEL, 'getUpgrades');
+  const live = useLiveData(reads.upgrades());
   const items = live.loaded?.data.items ?? [];
   const concerned = items.filter(it => it.concerns.length > 0).length;
   const faulty = items.filter(it => it.concerns.some(({ isFault }) => isFault));

@@ -1,0 +1,183 @@
+import * as api from '@capstan-gitops/backstage-plugin-capstan-common';
+import { entityPath, toParams } from './requests';
+
+/** Gets a path under `/api/capstan`, and rejects an answer that lacks one of the lists. */
+export type Get = <T>(
+  path: string,
+  lists: Array<keyof T & string>,
+) => Promise<T>;
+
+/** Something that a view keeps current. */
+export interface Read<T> {
+  /** The channel whose signals say that the data has changed. */
+  channel: string;
+  /** Equal for reads that load the same data. */
+  key: string;
+  load(get: Get): Promise<T>;
+}
+
+interface Range {
+  offset: number;
+  limit: number;
+}
+
+const read = <T>(
+  channel: string,
+  path: string,
+  lists: Array<keyof T & string>,
+): Read<T> => ({
+  channel,
+  key: path,
+  load: get => get<T>(path, lists),
+});
+
+const ofEntity = <T>(
+  ref: string,
+  path: string,
+  lists: Array<keyof T & string>,
+) => read<T>(api.entityChannel(ref), entityPath(ref) + path, lists);
+
+const crdPath = (crd: string) => `/resources/${encodeURIComponent(crd)}`;
+
+/** Everything that the pages read from the backend. `ref` is an entity ref. */
+export const reads = {
+  deployments: (ref: string) =>
+    ofEntity<api.DeploymentsResponse>(ref, '/deployments', [
+      'environments',
+      'placements',
+      'sources',
+      'problems',
+    ]),
+  environments: (query: api.EnvironmentsQuery) =>
+    read<api.EnvironmentsResponse>(
+      api.ROLLOUTS_CHANNEL,
+      `/environments?${toParams(query)}`,
+      ['items', 'sources', 'errors'],
+    ),
+
+  clusters: () =>
+    read<api.ClustersResponse>(api.CLUSTERS_CHANNEL, '/clusters', [
+      'clusters',
+      'errors',
+    ]),
+  problems: (query: Range & { cluster?: string }) =>
+    read<api.ProblemsResponse>(
+      api.CLUSTERS_CHANNEL,
+      `/problems?${toParams(query)}`,
+      ['items', 'errors'],
+    ),
+  /** Every hold, or only those that affect one entity. */
+  holds: (ref?: string) =>
+    read<api.HoldsResponse>(
+      api.HOLDS_CHANNEL,
+      `${ref ? entityPath(ref) : ''}/holds`,
+      ['holds'],
+    ),
+
+  policy: (ref: string, query: api.PolicyQuery) =>
+    ofEntity<api.PolicyResponse>(ref, `/policy?${toParams(query)}`, [
+      'items',
+      'placements',
+      'gaps',
+    ]),
+  policySummary: (ref: string) =>
+    ofEntity<api.PolicySummaryResponse>(ref, '/policy/summary', [
+      'worst',
+      'placements',
+      'gaps',
+    ]),
+  /** The rankings, and a page of rows unless the caller may not read that list. */
+  fleetPolicy(
+    query: api.FleetPolicyQuery,
+    list: 'results' | 'unattached',
+    range: Range,
+  ) {
+    const rankings = `/policy?${toParams(query)}`;
+    const rows = `/policy/${list}?${toParams({ ...query, ...range })}`;
+    async function load(get: Get) {
+      const fleet = await get<api.FleetPolicyResponse>(rankings, [
+        'policies',
+        'teams',
+        'clusters',
+        'gaps',
+        'errors',
+      ]);
+      if (list === 'unattached' && !fleet.unattached) return { fleet };
+      return { fleet, page: await get<api.PolicyPage>(rows, ['items']) };
+    }
+    return { channel: api.POLICY_CHANNEL, key: rankings + rows, load };
+  },
+
+  resources: (ref: string) =>
+    ofEntity<api.ResourcesResponse>(ref, '/resources', [
+      'items',
+      'clusters',
+      'sources',
+      'gaps',
+    ]),
+  schema: (
+    ref: string,
+    crd: string,
+    choice: { cluster?: string; version?: string },
+  ) =>
+    ofEntity<api.SchemaResponse>(
+      ref,
+      `${crdPath(crd)}/schema?${toParams(choice)}`,
+      ['fields', 'versions'],
+    ),
+  instances: (ref: string, crd: string, range: Range) =>
+    ofEntity<api.InstancesResponse>(
+      ref,
+      `${crdPath(crd)}/instances?${toParams(range)}`,
+      ['items', 'gaps'],
+    ),
+  operator: (by: { entityRef: string } | { id: string }) =>
+    read<api.OperatorResponse>(
+      api.OPERATORS_CHANNEL,
+      'id' in by
+        ? `/operators/${encodeURIComponent(by.id)}`
+        : `${entityPath(by.entityRef)}/operator`,
+      ['installs', 'links', 'sources', 'gaps'],
+    ),
+  upgrades: () =>
+    read<api.UpgradesResponse>(api.OPERATORS_CHANNEL, '/operators', [
+      'items',
+      'clusters',
+      'sources',
+      'gaps',
+      'errors',
+    ]),
+
+  microfrontends: (ref: string) =>
+    ofEntity<api.MicrofrontendsResponse>(ref, '/microfrontends', [
+      'clusters',
+      'microFrontends',
+      'webComponents',
+      'classes',
+      'sources',
+    ]),
+  explanation: (ref: string, query: api.ExplanationQuery) =>
+    read<api.ExplanationResponse>(
+      api.MICROFRONTENDS_CHANNEL,
+      `${entityPath(ref)}/microfrontends/explain?${toParams(query)}`,
+      ['classes', 'sources'],
+    ),
+
+  forms: () =>
+    read<api.FormListResponse>(api.FORMS_CHANNEL, '/v1/schema', [
+      'items',
+      'katalogs',
+    ]),
+  formSchema: (target: string) =>
+    read<api.FormSchemaResponse>(
+      api.FORMS_CHANNEL,
+      `/v1/schema?${toParams({ target })}`,
+      ['order', 'required'],
+    ),
+  entityForms: (ref: string) =>
+    read<api.EntityFormsResponse>(
+      api.FORMS_CHANNEL,
+      `${entityPath(ref)}/forms`,
+      ['resources', 'problems'],
+    ),
+};
