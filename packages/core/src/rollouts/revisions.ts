@@ -2,21 +2,9 @@ import type {
   Revision,
   RevisionRole,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { compareText } from '../kubernetes';
-import type { ReplicaSet } from '../kubernetes/replicaSets';
+import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
 
 const MAX_PAST_REVISIONS = 20;
-
-export function newestFirst(
-  a: { revision?: number; createdAt?: string; name: string },
-  b: typeof a,
-): number {
-  return (
-    (b.revision ?? 0) - (a.revision ?? 0) ||
-    compareText(b.createdAt ?? '', a.createdAt ?? '') ||
-    compareText(b.name, a.name)
-  );
-}
 
 /**
  * A workload's history, newest first.

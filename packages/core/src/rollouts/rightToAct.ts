@@ -71,9 +71,9 @@ export function stewardOf(
  *
  * @public
  */
-export function askOwner(owner: string): string {
+export function askOwner(owner: string, subject = 'rollout'): string {
   const name = owner.replace(/^\w+:(default\/)?/, '');
-  return `Ask its owner, ${name}, to act on this rollout.`;
+  return `Ask its owner, ${name}, to act on this ${subject}.`;
 }
 
 /**
@@ -82,6 +82,7 @@ export function askOwner(owner: string): string {
  * perhaps become its owner, so owning the entity gives no right over others' workloads.
  *
  * @param ownershipRefs - The user and the user's groups, in lower case.
+ * @param subject - What the user would act on, for messages.
  * @public
  */
 export function refusalToAct(
@@ -89,16 +90,18 @@ export function refusalToAct(
   { kind, owner, claim, knowsNamespace }: Stewardship,
   ownershipRefs: string[],
   annotationPrefix: string,
+  subject = 'rollout',
 ): string | undefined {
+  const noun = subject === 'rollout' ? subject : 'workload';
   if (!claim?.own.owner && !knowsNamespace)
-    return "The rollout's Namespace cannot be read now, so its owner is not known.";
+    return `The ${noun}'s Namespace cannot be read now, so its owner is not known.`;
   if (owner) {
     const steward = stewardOf(entity, { owner, claim }) ?? owner;
     return [owner, steward].some(it => ownershipRefs.includes(it))
       ? undefined
-      : askOwner(steward);
+      : askOwner(steward, subject);
   }
   return choseEntity(entity, claim)
     ? undefined
-    : `The rollout names no owner, and the owner of ${stringifyEntityRef(entity)} gives no right to act on it. Set ${annotationPrefix}/owner on the ${kind} or its Namespace.`;
+    : `The ${noun} names no owner, and the owner of ${stringifyEntityRef(entity)} gives no right to act on it. Set ${annotationPrefix}/owner on the ${kind} or its Namespace.`;
 }

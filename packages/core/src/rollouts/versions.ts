@@ -1,8 +1,7 @@
 import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { ReplicaSet } from '../kubernetes';
+import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
 import type { WorkloadStatus } from '../workloads/model';
 import { UNOBSERVED } from '../workloads/status';
-import { newestFirst } from './revisions';
 
 /**
  * What a rollout provider knows better than the ReplicaSets alone can tell.

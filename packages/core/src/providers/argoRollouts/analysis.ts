@@ -22,7 +22,7 @@ import {
 } from '../../kubernetes/ownership';
 
 // Only a few fields of the status are read. A run's spec and the metadata of
-// its measurements hold resolved queries, arguments and headers.
+// its measurements hold resolved queries, arguments and headers, which may be secret.
 
 /** @public */
 export interface Experiment extends KubeObject {
@@ -86,7 +86,7 @@ function metricOf(raw: unknown): AnalysisMetric {
   };
 }
 
-/** Argo calls a run successful that it ended before the verdict, even with no measurement. */
+/** Argo marks a run as successful when it ends the run early, even with no measurement. */
 const wasStoppedEarly = (raw: unknown) =>
   valueAt(raw, 'spec', 'terminate') === true &&
   stringAt(raw, 'status', 'phase') === 'Successful';

@@ -6,8 +6,7 @@ import type {
   RolloutStep,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Experiment, Run } from './analysis';
-import type { ReplicaSet } from '../../kubernetes/replicaSets';
-import { newestFirst } from '../../rollouts/revisions';
+import { newestFirst, type ReplicaSet } from '../../kubernetes/replicaSets';
 import { isPromoted, type RolloutState } from './state';
 import { weightOf } from './weight';
 

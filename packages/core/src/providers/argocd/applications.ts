@@ -103,7 +103,7 @@ function deployedSources(raw: unknown, record: unknown): DeployedSource[] {
       deployedSource(output, revisions[0], 'hydrated'),
     ];
   }
-  // The spec may name another repository by now.
+  // The record comes first, since the spec may name another repository by now.
   const recorded = sourcesIn(record);
   const sources =
     recorded.length > 0 ? recorded : sourcesIn(valueAt(raw, 'spec'));

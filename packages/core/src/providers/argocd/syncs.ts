@@ -67,7 +67,7 @@ export function lastDeployment(status: unknown): SyncRecord {
     : {};
 }
 
-/** The resources that the last sync ended with one of these results for. Hooks are left out. */
+/** The resources whose result in the last sync is one of these. Hooks are left out. */
 export function syncedResources(status: unknown, results: string[]): unknown[] {
   return listAt(lastOperation(status), 'syncResult', 'resources').filter(
     resource =>
@@ -76,7 +76,7 @@ export function syncedResources(status: unknown, results: string[]): unknown[] {
   );
 }
 
-/** A later sync that is running, has failed or was selective. What it applied is at its revision. */
+/** A later sync that is running, has failed or was selective. The resources that it applied run its revision. */
 export function partialDeployment(status: unknown): SyncRecord | undefined {
   const operation = lastOperation(status);
   const record = valueAt(operation, 'syncResult');

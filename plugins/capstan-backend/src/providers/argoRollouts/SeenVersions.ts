@@ -15,11 +15,11 @@ interface History {
   alike: Map<RolloutAction, number>;
 }
 
-/** Remembers each Rollout's recent versions, to tell whether a caller's is still good. */
+/** Remembers each Rollout's recent versions, to tell whether the one that a caller saw is still good to act on. */
 export class SeenVersions {
   readonly #histories = new Map<string, History>();
 
-  /** Takes every version that the mirror sees, and nothing once the Rollout is gone. */
+  /** Call it with every version that the mirror sees, and with `undefined` when the Rollout is deleted. */
   note(object: ObjectRef, latest: RolloutState | undefined): void {
     const key = objectKey(object);
     if (!latest) {

@@ -43,7 +43,7 @@ async function checkAbort(client: RolloutClient, fresh: Rollout) {
   const name = describeObject(client.object);
   const { stableHash, currentHash, aborted } = fresh.rollout;
   if (stableHash === currentHash) {
-    // Left in place, it would mark the stable revision as aborted.
+    // Left in place, the abort flag would mark the stable revision as aborted.
     await client.patchIf(fresh, { status: { abort: false } }, it =>
       isSameRelease(fresh, it),
     );
@@ -58,8 +58,8 @@ async function checkAbort(client: RolloutClient, fresh: Rollout) {
 /**
  * Waits briefly for the controller to take up a stored action, and gives the latest version.
  * A controller that was writing at that moment can overwrite the action in its own cache, and
- * then misses it until the Rollout changes again. So a silent one is reminded, by a change of
- * the status message, which it rewrites.
+ * then misses it until the Rollout changes again. So if it stays silent, Capstan changes
+ * `status.message`, which makes the controller look again and rewrite the message.
  */
 export async function followUp(
   client: RolloutClient,

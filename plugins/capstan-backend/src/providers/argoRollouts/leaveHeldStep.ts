@@ -24,7 +24,7 @@ function mayLeave(held: Rollout, fresh: Rollout): boolean {
   );
 }
 
-/** While a step is held, a failed analysis aborts nothing. */
+/** A hold must not be left behind, since a failed analysis cannot abort a held step. */
 async function liftHold(client: RolloutClient): Promise<void> {
   for (let attempt = 0; attempt < 5; attempt++) {
     const fresh = await client.read();

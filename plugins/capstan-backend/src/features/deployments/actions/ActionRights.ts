@@ -127,19 +127,23 @@ export class ActionRights {
   }
 
   /** Why the actor may not act on one of the entity's placements. */
-  refusal(actor: Actor, placed: Placed): string | undefined {
+  refusal(
+    actor: Actor,
+    placed: Placed,
+    part: ActionSubject['part'],
+  ): string | undefined {
     const { entity, isPermitted, ownershipRefs } = actor;
     const stewardship = this.#stewardship(placed);
     if (!isPermitted && !this.mayActAsSteward(actor, placed)) {
       const steward = stewardOf(entity, stewardship);
       return steward && ownershipRefs && !ownershipRefs.includes(steward)
-        ? askOwner(steward)
+        ? askOwner(steward, part)
         : `Ask whoever runs Backstage for the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`;
     }
     const { annotationPrefix } = this.services.workloads.settings;
     return (
       ownershipRefs &&
-      refusalToAct(entity, stewardship, ownershipRefs, annotationPrefix)
+      refusalToAct(entity, stewardship, ownershipRefs, annotationPrefix, part)
     );
   }
 
@@ -155,7 +159,7 @@ export class ActionRights {
     if (allowed.length === 0) return;
     const isUnread = placement.stale || !source || !isCurrent(source);
     const refusal =
-      this.refusal(actor, placed) ??
+      this.refusal(actor, placed, part) ??
       (isUnread &&
         `${(placement.stale ? placement : target).cluster} cannot be read now.`);
     const offered = host.attempt((): OfferedActions => {

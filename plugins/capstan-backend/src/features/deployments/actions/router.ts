@@ -132,9 +132,9 @@ async function authorisedSubject(
   const kinds = [...new Set(matches.map(({ subject }) => subject.kind.kind))];
   if (kinds.length > 1)
     throw new InputError(`Give the kind in the body: ${kinds.join(' or ')}.`);
-  const granted = permitted.find(it => !rights.refusal(actor, it.placed));
+  const granted = permitted.find(it => !rights.refusal(actor, it.placed, part));
   if (granted) return granted.subject;
-  throw new NotAllowedError(rights.refusal(actor, permitted[0].placed));
+  throw new NotAllowedError(rights.refusal(actor, permitted[0].placed, part));
 }
 
 async function carryOut(

@@ -125,7 +125,8 @@ export class Environments {
     };
     for (const item of visible) {
       const { object, environment, owner } = item.row;
-      const { health: phase = 'unknown', waiting } = this.#statusOf(object);
+      const { health, waiting } = this.#statusOf(object);
+      const phase = PHASES.find(it => it === health) ?? 'unknown';
       const values = { environment, cluster: object.cluster, phase };
       const isSought =
         (!query.mine || mine.has(owner) || mine.has(item.entity?.owner)) &&
