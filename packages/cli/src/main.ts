@@ -1,7 +1,28 @@
 import { version } from '../package.json';
-import { COMMANDS, type CommandResult } from './commands';
+import type { Command, CommandResult } from './Command';
 import { CliError, EXIT, UsageError } from './errors';
 import { printable, writeAll } from './terminal';
+
+/** Each command is a chunk of its own, so it loads only the code that it uses. */
+const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> =
+  {
+    render: {
+      summary: 'Render a directory, and stamp its workloads for the catalog',
+      load: () => import('./render/command'),
+    },
+    stamp: {
+      summary: 'Stamp the manifests on stdin',
+      load: () => import('./render/stampCommand'),
+    },
+    check: {
+      summary: 'Check a directory against admission policies and the catalog',
+      load: () => import('./check/command'),
+    },
+    doctor: {
+      summary: 'Check a kubeconfig for the rights that each feature needs',
+      load: () => import('./doctor/command'),
+    },
+  };
 
 function help(): string {
   const commands = Object.entries(COMMANDS).map(

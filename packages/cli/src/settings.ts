@@ -1,5 +1,5 @@
 import { delimiter, isAbsolute } from 'node:path';
-import type { Environment } from './commands';
+import type { Environment } from './Command';
 import { CliError, messageOf } from './errors';
 import { helpRow } from './options';
 import { toBoolean } from './options/Option';

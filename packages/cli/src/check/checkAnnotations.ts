@@ -14,7 +14,7 @@ import {
   type WorkloadSettings,
 } from '@capstan-gitops/core';
 import type { Manifest } from '../manifests';
-import { OWN_RULES, subjectOf, type Finding } from './Finding';
+import { OWN_RULES, subjectOf, type Finding } from '../policies/Finding';
 
 /** The catalog's settings, as far as the command knows them. */
 function settingsFor(given: StampSettings): WorkloadSettings {
@@ -44,7 +44,7 @@ function describe({ annotation, message, fix }: Problem): string {
   return `${annotation ? `${annotation}: ` : ''}${message} ${fix}`;
 }
 
-/** Reads the annotations as the catalog will. One that it would not use fails. */
+/** Reads the annotations as the catalog will. An annotation that the catalog would ignore fails the check. */
 export function checkAnnotations(
   manifests: Manifest[],
   given: StampSettings,

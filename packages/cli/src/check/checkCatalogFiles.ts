@@ -8,7 +8,7 @@ import {
   MAX_CATALOG_INFO_BYTES,
 } from '../stamp/prepareStamping';
 import { checkCatalogInfo } from './checkCatalogInfo';
-import type { Finding } from './Finding';
+import type { Finding } from '../policies/Finding';
 import type { CheckOptions } from './options';
 
 function* catalogFilesBelow(directory: string): Generator<string> {

@@ -25,7 +25,7 @@ import {
 } from '@capstan-gitops/core';
 import { messageOf } from '../errors';
 import { EMPTY_FILE, misspeltComponent } from '../stamp/readComponents';
-import { OWN_RULES, subjectOf, type Finding } from './Finding';
+import { OWN_RULES, subjectOf, type Finding } from '../policies/Finding';
 
 const VALIDATORS = new Map<string, KindValidator>([
   ['API', apiEntityV1alpha1Validator],
@@ -38,7 +38,7 @@ const VALIDATORS = new Map<string, KindValidator>([
   ['User', userEntityV1alpha1Validator],
 ]);
 
-// The catalog's own. The first goes first since, unlike the schema, it names the field.
+// The catalog's entity policies. The order matters: the first names the faulty field, and the schema does not.
 const ENTITY_POLICY = EntityPolicies.allOf([
   new NoForeignRootFieldsEntityPolicy(),
   new SchemaValidEntityPolicy(),
@@ -57,7 +57,7 @@ function withPlaceholdersAsText(entity: Entity): Entity {
   });
 }
 
-/** These have no default kind, and the catalog refuses a ref without one. */
+/** Dependency refs have no default kind, so the catalog refuses one without a kind. */
 function checkDependencies({ spec }: Entity): void {
   for (const field of ['dependsOn', 'dependencyOf']) {
     const refs = spec?.[field];
@@ -77,8 +77,8 @@ async function judge(
   written: Entity,
 ): Promise<Pick<Finding, 'outcome' | 'message'>> {
   try {
-    const slip = misspeltComponent(written);
-    if (slip) return { outcome: 'fail', message: slip };
+    const typo = misspeltComponent(written);
+    if (typo) return { outcome: 'fail', message: typo };
     const entity = withPlaceholdersAsText(written);
     await ENTITY_POLICY.enforce(entity);
     const validator = VALIDATORS.get(entity.kind);

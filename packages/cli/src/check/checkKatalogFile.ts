@@ -1,11 +1,11 @@
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 import { givenKatalogs, holdsKatalog } from '../forms/findKatalogs';
 import { loadKatalogs } from '../forms/loadKatalogs';
 import type { Source } from '../sources';
 import { findingsOfKatalogs } from './checkKatalogs';
 import { checkResourcesElsewhere } from './checkResourcesElsewhere';
-import type { Checked } from './Finding';
+import type { Checked } from '../policies/Finding';
 import type { CheckOptions } from './options';
 
 /** Checks one file of the source's directory, which must be a Katalog, and its resources. */

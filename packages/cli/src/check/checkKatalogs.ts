@@ -3,7 +3,7 @@ import type { KatalogProblem } from '@capstan-gitops/core/forms';
 import type { Expansion } from '../forms/expand';
 import type { Katalogs } from '../forms/loadKatalogs';
 import type { Unmatched } from '../forms/unmatched';
-import { OWN_RULES, subjectOf, type Finding } from './Finding';
+import { OWN_RULES, subjectOf, type Finding } from '../policies/Finding';
 
 const judged = (isError: boolean) =>
   ({ outcome: isError ? 'fail' : 'warn', blocks: isError }) as const;

@@ -1,14 +1,14 @@
 import { parseKatalog, targetOf } from '@capstan-gitops/core/forms';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { expand } from '../forms/expand';
 import type { Katalogs } from '../forms/loadKatalogs';
-import { surveyRepository } from '../forms/surveyRepository';
+import { scanRepository } from '../forms/scanRepository';
 import { findUnmatched } from '../forms/unmatched';
 import { destinationOf, type Source } from '../sources';
 import { withoutStamps } from '../stamp/prepareStamping';
 import { stampSettings } from '../stamp/stampSettings';
 import { findingOfUnmatched, findingsOfExpansion } from './checkKatalogs';
-import type { Finding } from './Finding';
+import type { Finding } from '../policies/Finding';
 import type { CheckOptions } from './options';
 
 /**
@@ -22,8 +22,8 @@ export function checkResourcesElsewhere(
   options: CheckOptions,
   env: Environment,
 ): { checked: number; findings: Finding[] } {
-  const survey = surveyRepository(source, targets);
-  const rivals = survey.katalogs
+  const scan = scanRepository(source, targets);
+  const rivals = scan.katalogs
     .filter(it => !files.includes(it.file))
     .flatMap(it => parseKatalog(it.file, it.bytes).targets);
   const settings = {
@@ -34,7 +34,7 @@ export function checkResourcesElsewhere(
   const isElsewhere = ({ file }: { file: string }) => !covered.has(file);
 
   // One by one, as two environments may each have a resource of one name.
-  const expansions = survey.manifests
+  const expansions = scan.manifests
     .filter(isElsewhere)
     .flatMap(it => expand([it], targets, settings).expansions);
   const judged = expansions.flatMap(expansion => {
@@ -45,7 +45,7 @@ export function checkResourcesElsewhere(
       return { ...finding, outcome: 'unknown', blocks: false, message };
     });
   });
-  const unmatched = findUnmatched(survey.manifests, targets, options).filter(
+  const unmatched = findUnmatched(scan.manifests, targets, options).filter(
     ({ resource }) =>
       isElsewhere(resource) && !targetOf(rivals, resource.object),
   );

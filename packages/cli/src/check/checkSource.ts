@@ -1,5 +1,5 @@
 import { stringAt } from '@capstan-gitops/core';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 import { expand } from '../forms/expand';
 import { givenKatalogs, katalogsIn } from '../forms/findKatalogs';
@@ -26,11 +26,16 @@ import {
   findingsOfKatalogs,
 } from './checkKatalogs';
 import { checkResourcesElsewhere } from './checkResourcesElsewhere';
-import { OWN_RULES, subjectOf, type Checked, type Finding } from './Finding';
-import { loadPolicies, type Gap } from './loadPolicies';
+import {
+  OWN_RULES,
+  subjectOf,
+  type Checked,
+  type Finding,
+} from '../policies/Finding';
+import { loadPolicies, type Gap } from '../policies/loadPolicies';
 import type { CheckOptions } from './options';
-import { reviewAll, type Review } from './review';
-import { withWarnings } from './warningsAnnotation';
+import { reviewAll, type Review } from '../policies/review';
+import { withWarnings } from '../policies/warningsAnnotation';
 
 function findingsOf({ manifest, namespace, verdicts }: Review): Finding[] {
   const { object, file, line } = manifest;
@@ -44,7 +49,7 @@ function findingsOf({ manifest, namespace, verdicts }: Review): Finding[] {
   }));
 }
 
-/** With `isSidecar`, what would keep the sidecar from rendering blocks too. */
+/** With `isSidecar`, a gap that would stop the sidecar's render also fails the check. */
 function findingOfGap(gap: Gap, isSidecar: boolean): Finding {
   const { object, cause, ...place } = gap;
   return {
@@ -110,7 +115,7 @@ export async function checkSource(
   ]);
   const rendered = await renderObjects(source, options, env, katalogs);
   const others = catalog.findings.length + katalogs.files.length;
-  // Policies that were asked for and met no object must not look like a pass.
+  // If the given policies matched no object, the check must not look like a pass.
   const othersSuffice =
     katalogs.errors.length > 0 || (!options.policy && others > 0);
   if (rendered.manifests.length === 0 && !othersSuffice) {

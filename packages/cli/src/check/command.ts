@@ -1,17 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isatty } from 'node:tty';
-import type { Command, Environment } from '../commands';
+import type { Command, Environment } from '../Command';
 import { EXIT, type ExitCode } from '../errors';
 import { KATALOG_OPTIONS } from '../forms/options';
 import { describeOptions, directoryOf, parseFlags } from '../options';
-import { withAppName, withOverrides } from '../overrides/withOverrides';
+import { withAppName, withOverrides } from '../render/withOverrides';
 import { describeSettings } from '../settings';
 import { describeSourceOptions, locateSource, type Source } from '../sources';
 import { STAMP_OPTIONS } from '../stamp/options';
 import { checkKatalogFile } from './checkKatalogFile';
 import { checkSource } from './checkSource';
-import { OWN_RULES, type Checked, type Finding } from './Finding';
+import { OWN_RULES, type Checked, type Finding } from '../policies/Finding';
 import { toJsonReport } from './formats/json';
 import { toPolicyReports } from './formats/policyReport';
 import { toSarif } from './formats/sarif';
@@ -104,7 +104,7 @@ export const run: Command['run'] = async (args, ownEnv) => {
     sarif: () => toSarif(report, source, warnings),
     policyreport: () => toPolicyReports(report, source, options, env),
   };
-  // The parser has checked it against the choices.
+  // The option parser has already checked the format's name.
   const format = (options.output ?? options.format ?? 'text') as Format;
   return {
     stdout: writers[format](),

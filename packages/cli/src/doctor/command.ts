@@ -1,7 +1,7 @@
 import { openKubeconfig } from '@capstan-gitops/backstage-plugin-capstan-node/kubeconfig';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import type { Command, Environment } from '../commands';
+import type { Command, Environment } from '../Command';
 import { CliError, EXIT, messageOf, UsageError } from '../errors';
 import { describeOptions, parseFlags, type OptionTable } from '../options';
 import { readFile } from '../repository/readFile';

@@ -1,13 +1,13 @@
 import type { KubeconfigCluster } from '@capstan-gitops/backstage-plugin-capstan-node/kubeconfig';
 import type { Fields } from '@capstan-gitops/core';
 import { messageOf } from '../errors';
-import { Examination } from './Examination';
+import { AccessReviewer } from './AccessReviewer';
 import type { Feature, Right } from './features';
 import { remedyFor } from './remedy';
 
 export interface Verdict {
   name: string;
-  /** `not-granted` is an opt-in that nobody asked about, and so no fault. */
+  /** `not-granted` is an opt-in feature that was not asked about, which is not an error. */
   state: 'ok' | 'missing' | 'not-granted' | 'not-used';
   missing: Right[];
 }
@@ -23,11 +23,11 @@ export interface Diagnosis {
 }
 
 async function judge(
-  examination: Examination,
+  reviewer: AccessReviewer,
   { name, isOptIn, rights }: Feature,
 ): Promise<Verdict> {
   if (!rights) return { name, state: 'not-used', missing: [] };
-  const missing = await examination.missing(rights);
+  const missing = await reviewer.missing(rights);
   if (missing.length === 0) return { name, state: 'ok', missing };
   return { name, state: isOptIn ? 'not-granted' : 'missing', missing };
 }
@@ -38,12 +38,12 @@ export async function diagnose(
   namespaces: string[],
 ): Promise<Diagnosis> {
   const context = cluster.name;
-  const examination = new Examination(cluster);
+  const reviewer = new AccessReviewer(cluster);
   try {
-    const user = await examination.user();
+    const user = await reviewer.user();
     const verdicts: Verdict[] = [];
     for (const feature of features)
-      verdicts.push(await judge(examination, feature));
+      verdicts.push(await judge(reviewer, feature));
 
     const secrets = [undefined, ...namespaces].flatMap(namespace =>
       ['get', 'list'].map(verb => ({
@@ -54,7 +54,7 @@ export async function diagnose(
       })),
     );
     const warnings =
-      (await examination.missing(secrets)).length < secrets.length
+      (await reviewer.missing(secrets)).length < secrets.length
         ? ['These credentials can read Secrets, which Capstan never needs.']
         : [];
     const needed = verdicts.flatMap(({ state, missing }) =>

@@ -34,7 +34,7 @@ function findingsOf({ context, error, user, features, warnings }: Diagnosis) {
   ];
 }
 
-// YAML also ends a comment at these, and a server's words must stay in theirs.
+// Splits at every character that ends a YAML comment, so that a server's message cannot escape it.
 const asComment = (text: string) =>
   printable(text)
     .split(/[\n\u2028\u2029]/)

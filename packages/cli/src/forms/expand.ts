@@ -1,7 +1,8 @@
 import {
   isFields,
   stringAt,
-  stringMapAt,
+  withAnnotations,
+  withMetadata,
   type Fields,
 } from '@capstan-gitops/core';
 import {
@@ -21,12 +22,12 @@ export interface Expansion {
   /** Absent for a cluster-scoped resource. */
   namespace?: string;
   violations: Violation[];
-  /** Each has the resource's origin. */
+  /** Each child has the resource's file and line. */
   children: Manifest[];
 }
 
 interface ExpansionSettings {
-  /** The destination's. */
+  /** The destination's namespace. */
   namespace: string;
   annotationPrefix: string;
   stamp: Stamping;
@@ -53,11 +54,6 @@ const fromJson = (leaf: unknown) =>
 const namespaceOf = (object: Fields) =>
   stringAt(object, 'metadata', 'namespace');
 
-function inNamespace(object: Fields, namespace: string | undefined): Fields {
-  const metadata = isFields(object.metadata) ? object.metadata : {};
-  return { ...object, metadata: { ...metadata, namespace } };
-}
-
 /** Gives a resource the component that a workload in its place would get, for its children to inherit. */
 function withComponent(
   resource: Manifest,
@@ -69,10 +65,7 @@ function withComponent(
   const [stamped] = stamp([{ ...resource, object: workload }]).manifests;
   const key = `${annotationPrefix}/component`;
   const component = stringAt(stamped.object, 'metadata', 'annotations', key);
-  if (!component) return object;
-  const own = stringMapAt(metadata, 'annotations');
-  const annotations = { ...own, [key]: component };
-  return { ...object, metadata: { ...metadata, annotations } };
+  return component ? withAnnotations(object, { [key]: component }) : object;
 }
 
 function expandOne(
@@ -87,7 +80,7 @@ function expandOne(
   const { violations, children } = reviewResource(
     target,
     mapLeaves(
-      inNamespace(withComponent(resource, settings), namespace),
+      withMetadata(withComponent(resource, settings), { namespace }),
       toJson,
     ),
     { annotationPrefix },
@@ -95,7 +88,7 @@ function expandOne(
   // The children of a resource that names no namespace go wherever it is applied.
   const placed = ({ object, hasFixedNamespace }: Child) =>
     !own && !hasFixedNamespace && namespaceOf(object) === namespace
-      ? inNamespace(object, undefined)
+      ? withMetadata(object, { namespace: undefined })
       : object;
   return {
     resource,
@@ -140,7 +133,7 @@ function requireDistinct(
   }
 }
 
-/** Puts each resource's children after it. One with an error has none. */
+/** Puts each resource's children after it. A resource with an error gets none. */
 export function expand(
   manifests: Manifest[],
   targets: Target[],

@@ -1,5 +1,5 @@
 import { describeKatalogProblem } from '@capstan-gitops/core/forms';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError, EXIT, firstFew } from '../errors';
 import { nameOf, placeOf, type Manifest } from '../manifests';
 import { destinationOf, type Rendering, type Source } from '../sources';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError, messageOf } from '../errors';
 import { ManifestError } from '../manifests';
 import { decodeFile, readDocuments } from '../manifests/readManifests';
@@ -18,7 +18,7 @@ export interface KatalogFile {
 }
 
 /** Gives the real path, or `undefined` if nothing is there. Throws if it may not be read. */
-type Admit = (path: string) => string | undefined;
+type ResolvePath = (path: string) => string | undefined;
 
 // A ConfigMap's key need not have an extension.
 const CANDIDATE_NAME = /\.(ya?ml|json)$|^[^.]+$/i;
@@ -40,17 +40,17 @@ export function holdsKatalog({ file, bytes }: KatalogFile): boolean {
 /** Dot names are skipped: a mounted ConfigMap has each file again under `..data`. */
 function* filesIn(
   folder: string,
-  admit: Admit,
-  seen = new Set([admit(folder)]),
+  resolvePath: ResolvePath,
+  seen = new Set([resolvePath(folder)]),
 ): Generator<string> {
   for (const name of readdirSync(folder).sort()) {
     if (/^\.|^node_modules$/.test(name)) continue;
     const path = join(folder, name);
-    const real = admit(path);
+    const real = resolvePath(path);
     if (!real) throw new CliError(`${path} links to no file`);
     if (seen.has(real)) continue;
     seen.add(real);
-    if (statSync(real).isDirectory()) yield* filesIn(path, admit, seen);
+    if (statSync(real).isDirectory()) yield* filesIn(path, resolvePath, seen);
     else if (CANDIDATE_NAME.test(name)) yield path;
   }
 }
@@ -61,14 +61,18 @@ function read(path: string, source: Source): KatalogFile {
 }
 
 /** A path that gives no Katalog is an error, since Argo CD would prune the children. */
-function readPath(path: string, admit: Admit, source: Source): KatalogFile[] {
+function readPath(
+  path: string,
+  resolvePath: ResolvePath,
+  source: Source,
+): KatalogFile[] {
   const shown = source.show(path);
-  const real = admit(path);
+  const real = resolvePath(path);
   if (!real) throw new CliError(`the Katalog path ${shown} does not exist`);
   if (!statSync(real).isDirectory()) return [read(path, source)];
   const found: KatalogFile[] = [];
   let total = 0;
-  for (const candidate of filesIn(path, admit)) {
+  for (const candidate of filesIn(path, resolvePath)) {
     const file = read(candidate, source);
     total += file.bytes.length;
     if (total > MAX_SOURCE_BYTES)
@@ -79,7 +83,7 @@ function readPath(path: string, admit: Admit, source: Source): KatalogFile[] {
   throw new CliError(`there is no Katalog in ${shown}`);
 }
 
-function confinedTo(source: Source): Admit {
+function confinedTo(source: Source): ResolvePath {
   return path => {
     try {
       return source.confine(path);
@@ -91,10 +95,13 @@ function confinedTo(source: Source): Admit {
   };
 }
 
-const anywhere: Admit = path =>
+const anywhere: ResolvePath = path =>
   existsSync(path) ? realpathSync.native(path) : undefined;
 
-/** From the source, like other paths, or else from the working directory, as a shell completes it. */
+/**
+ * Looks for a named Katalog from the source directory, like other paths, or else from the
+ * working directory, as a shell completes it.
+ */
 function readNamed(name: string, source: Source, env: Environment) {
   const fromSource = source.resolveFile(name);
   const isThere = isWithin(source.root, fromSource) && isPresent(fromSource);
@@ -103,8 +110,10 @@ function readNamed(name: string, source: Source, env: Environment) {
   if (isThere || env.ARGOCD_APP_PARAMETERS !== undefined || !existsSync(typed))
     return readPath(fromSource, confinedTo(source), source);
   // Whoever types the command may name any file, but a repository's links may not.
-  const admit = isWithin(source.root, typed) ? confinedTo(source) : anywhere;
-  return readPath(typed, admit, source);
+  const resolvePath = isWithin(source.root, typed)
+    ? confinedTo(source)
+    : anywhere;
+  return readPath(typed, resolvePath, source);
 }
 
 /** The operator's Katalogs, and then those that the options name. */
@@ -131,7 +140,7 @@ export async function katalogsIn(
     const path = join(source.directory, name);
     const real = anywhere(path);
     if (!real || !isWithin(source.root, real)) return [];
-    // It is for the renderer to refuse a file, if it needs it.
+    // Skips such a file. The renderer refuses it if it is needed.
     const stats = statSync(real);
     if (!stats.isFile() || stats.size > MAX_SOURCE_BYTES) return [];
     return [read(path, source)].filter(holdsKatalog);

@@ -1,6 +1,6 @@
 import { stringAt } from '@capstan-gitops/core';
 
-/** Either sign is enough, so that a slip in the other is reported and not passed over. */
+/** The kind or the apiVersion is enough, so that a typo in the other is reported. */
 export function isKatalog(document: unknown): boolean {
   return (
     stringAt(document, 'kind')?.trim().toLowerCase() === 'katalog' ||

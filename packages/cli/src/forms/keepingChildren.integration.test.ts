@@ -65,8 +65,8 @@ describe('a render', () => {
   });
 
   it('fails for a slip in the type of a resource that no form made', () => {
-    const slip = KATALOG.replace('group: acme.dev', 'group: amce.dev');
-    expect(refusal(mounted(repository(slip, shop('cart'))))).toContain(
+    const typo = KATALOG.replace('group: acme.dev', 'group: amce.dev');
+    expect(refusal(mounted(repository(typo, shop('cart'))))).toContain(
       'has Shop.amce.dev',
     );
     expect(refusal(plugin(repository(OTHER_GROUP, shop('cart'))))).toContain(

@@ -14,7 +14,7 @@ export interface Unmatched {
   message: string;
 }
 
-const MAX_SLIPS = 2;
+const MAX_TYPOS = 2;
 
 export const formOf = (object: Fields) =>
   stringAt(object, 'metadata', 'annotations', ANNOTATION_FORM);
@@ -28,7 +28,7 @@ export const typeOfTarget = ({ kind, group }: Target) => `${kind}.${group}`;
 
 const isNear = (target: Target, object: Fields) =>
   leven(typeOfTarget(target).toLowerCase(), typeOf(object).toLowerCase()) <=
-  MAX_SLIPS;
+  MAX_TYPOS;
 
 function explain(object: Fields, target?: Target): string {
   const [form, type] = [formOf(object), typeOf(object)];
@@ -42,8 +42,8 @@ function explain(object: Fields, target?: Target): string {
 }
 
 /**
- * Those that a form made, and those whose type is nearly that of an entry
- * with no resource. Argo CD would prune their children.
+ * Finds resources without a Katalog that a form made, or whose type is a near miss of an
+ * unused entry. Argo CD would prune their children.
  */
 export function findUnmatched(
   manifests: Manifest[],
@@ -56,8 +56,9 @@ export function findUnmatched(
     ...targets.map(typeOfTarget),
     ...(options.unexpanded ?? []),
   ]);
-  // An Application that names Katalogs, and uses none, more likely meant to.
-  const isInVain = options.katalog?.length && idle.length === targets.length;
+  // If an Application names Katalogs and uses none, a matching kind is probably a mistake in the group.
+  const usesNoKatalog =
+    options.katalog?.length && idle.length === targets.length;
   return manifests.flatMap(resource => {
     const { object } = resource;
     const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(groupOf(object));
@@ -66,7 +67,7 @@ export function findUnmatched(
     const target =
       targets.find(it => it.name === form) ??
       idle.find(it => isNear(it, object)) ??
-      idle.find(it => isInVain && it.kind === object.kind);
+      idle.find(it => usesNoKatalog && it.kind === object.kind);
     if (!form && !target) return [];
     return [{ resource, target, message: explain(object, target) }];
   });

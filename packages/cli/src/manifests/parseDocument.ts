@@ -60,7 +60,7 @@ class Leaf {
     return String(this.keys.push(this) - 1);
   }
 
-  // Without it, js-yaml does not call toString.
+  // js-yaml calls `toString` only on objects with a tag of their own.
   get [Symbol.toStringTag]() {
     return 'Leaf';
   }
@@ -174,7 +174,7 @@ export class DocumentParser {
     this.#line = firstLine;
     if (++this.#documents > MAX_DOCUMENTS)
       throw tooMany(MAX_DOCUMENTS, 'documents in all', firstLine);
-    // Enough for the text itself, however dense it is.
+    // The allowance covers the text without aliases, however dense it is.
     const allowance = text.length * (NODE_SIZE + 1);
     const before = this.#budget;
     this.#budget += allowance;

@@ -51,7 +51,7 @@ function* objectsIn(
     const subject = inList ? 'an item of the list' : 'the object';
     throw new SyntaxProblem(`${subject} has no kind`, ownLine);
   }
-  // Argo CD opens whatever has items, so none may be left for it: policies would miss them.
+  // Argo CD unpacks any object with `items`. Unpack it here first, or policies would miss the items.
   if (Array.isArray(value.items)) {
     // The API server leaves the kind out of the items of a typed list.
     const implied = {

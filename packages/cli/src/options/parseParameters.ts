@@ -1,5 +1,5 @@
 import { isFields, type Fields } from '@capstan-gitops/core';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError, messageOf } from '../errors';
 import {
   accumulate,
@@ -85,7 +85,7 @@ export function parseParameters<Table extends OptionTable>(
     );
   const values: Record<string, Value> = {};
   const byName = Map.groupBy(entries, parameterName);
-  // In the table's order, where a switch comes before the option that it makes expand.
+  // Follows the table's order, in which a switch comes before the option whose variables it turns on.
   for (const name of names) {
     const option = table[name];
     const { expands } = option;

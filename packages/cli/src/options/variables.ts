@@ -1,4 +1,4 @@
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { printable } from '../terminal';
 
 const BUILD_VARIABLE =
@@ -12,8 +12,8 @@ export const OTHER_SOURCE_ADVICE =
   'names another source of the Application, whose files Argo CD does not send to a plugin. Put the file in this repository, or its values in "inline-values".';
 
 /**
- * Replaces Argo CD's build variables. A built-in source replaces any other with
- * nothing, which nobody means, so that throws.
+ * Replaces Argo CD's build variables. Throws for any other variable, which a built-in source
+ * would silently replace with nothing.
  */
 export function expandVariables(text: string, env: Environment): string {
   return text.replace(REFERENCE, (match, braced, bare) => {

@@ -1,4 +1,4 @@
-import type { Command } from '../commands';
+import type { Command } from '../Command';
 import { KATALOG_OPTIONS } from '../forms/options';
 import {
   describeOptions,
@@ -6,7 +6,7 @@ import {
   givenParameters,
   parseFlags,
 } from '../options';
-import { withAppName, withOverrides } from '../overrides/withOverrides';
+import { withAppName, withOverrides } from './withOverrides';
 import { describeSettings } from '../settings';
 import {
   describeSourceOptions,
@@ -14,7 +14,7 @@ import {
   renderSource,
   sourceTypeOf,
 } from '../sources';
-import { deliver } from '../stamp/deliver';
+import { finishRender } from './finishRender';
 import { OUTPUT_OPTIONS, STAMP_OPTIONS } from '../stamp/options';
 import { RENDER_OPTIONS } from './options';
 
@@ -66,7 +66,12 @@ export const run: Command['run'] = async (args, ownEnv) => {
     return `${place} gives no Kubernetes objects${hint}.`;
   };
   const rendering = renderSource(source, options, env);
-  const result = await deliver({ rendering, whyEmpty }, source, options, env);
+  const result = await finishRender(
+    { rendering, whyEmpty },
+    source,
+    options,
+    env,
+  );
   if (conflict) result.warnings?.push(`${conflict.file}: ${conflict.message}`);
   return result;
 };

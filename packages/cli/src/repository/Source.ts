@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 
 export function isWithin(directory: string, path: string): boolean {

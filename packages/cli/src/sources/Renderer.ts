@@ -1,4 +1,4 @@
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import type { Manifest } from '../manifests';
 import type { Source } from '../repository/Source';
 import type { SourceOptions } from './options';

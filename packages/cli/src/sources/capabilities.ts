@@ -1,4 +1,4 @@
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 import type { SourceOptions } from './options';
 

@@ -6,7 +6,7 @@ import type { Source } from '../repository/Source';
 
 /** The documents of a renderer's own file, such as a kustomization, read in order to check it. */
 export function parseConfig(text: string, shown: string): unknown[] {
-  // Go would start a new line there, and so see keys that the check does not.
+  // Go's parser starts a new line at these characters, and so would see keys that this check does not.
   if (/[\u0085\u2028\u2029]/.test(text))
     throw new CliError(
       `${shown} has a Unicode line separator; replace it with a plain line break`,

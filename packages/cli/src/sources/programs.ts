@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 
 export const MAX_OUTPUT_BYTES = 100_000_000;
@@ -14,10 +14,10 @@ let isWatching = false;
 
 function kill({ pid }: ChildProcess): void {
   try {
-    // Its whole group, as Kustomize and Helm start programs of their own.
+    // Kills the whole process group, as Kustomize and Helm start programs of their own.
     if (pid) process.kill(-pid, 'SIGKILL');
   } catch {
-    // It has ended already.
+    // The process has ended already.
   }
 }
 
@@ -50,7 +50,7 @@ export function runProgram(
   { cwd, env, input }: { cwd: string; env: Environment; input?: string },
 ): Promise<{ stdout: Buffer; warnings: string[] }> {
   cleanUpAtExit();
-  // It is slow to load, and a plain directory does without it.
+  // `child_process` is slow to load, and a plain directory does not need it.
   const { spawn } = process.getBuiltinModule('node:child_process');
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {

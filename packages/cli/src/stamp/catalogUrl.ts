@@ -6,7 +6,7 @@ import {
 } from '@capstan-gitops/core';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 import { isPresent, type Source } from '../repository/Source';
 import { listSetting, textSetting } from '../settings';
@@ -77,7 +77,10 @@ async function originOf(
   );
 }
 
-/** As far as the checkout tells. Argo CD's has the remote's branches, but not its `HEAD`. */
+/**
+ * Gives the default branch, if the checkout shows it. Argo CD's checkout has the remote's
+ * branches, but not its `HEAD`.
+ */
 async function defaultBranchOf(
   source: Source,
   env: Environment,
@@ -98,7 +101,7 @@ async function defaultBranchOf(
     ({ stdout }) => String(stdout).split('\n').filter(Boolean),
     () => [],
   );
-  // `HEAD` sorts first. Without it, `main` beside `master` leaves it open.
+  // `HEAD` sorts first. Without it, the default is unknown if both `main` and `master` exist.
   return branches.join() === 'main,master' ? undefined : branches[0];
 }
 

@@ -1,6 +1,6 @@
 import { Stamper, type StampSettings } from '@capstan-gitops/core';
 import { dirname, join } from 'node:path';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 import type { Manifest } from '../manifests';
 import { readFile } from '../repository/readFile';
@@ -44,7 +44,7 @@ export const withoutStamps: Stamping = manifests => ({
   unstamped: [],
 });
 
-/** For want of a Component. `blocks` is unset where the repository plainly has no file. */
+/** Used when there is no Component. `blocks` is unset if the repository has no catalog-info file at all. */
 function stampNothing(
   reason: string,
   settings: StampSettings,
@@ -72,8 +72,7 @@ function stampWith(
 ): Stamping {
   return rendered => {
     const results = rendered.map(it => stamper.stamp(it.object));
-    // An extra workload is usual, and so is an application that a file above it does not
-    // cover. One that matches nothing in its own file has lost its component.
+    // Unmatched workloads are usual. But if none matches the application's own file, the component was lost.
     const blocks = isOwnFile && !results.some(it => it.isMatched);
     const unstamped: Unstamped[] = [];
     const manifests = results.map(({ object, warning: reason }, at) => {

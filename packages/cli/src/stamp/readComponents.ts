@@ -11,13 +11,16 @@ import { CliError, messageOf } from '../errors';
 export const EMPTY_FILE =
   'the file is empty, so its components would leave the catalog. Restore it, or delete it if that is meant.';
 
-/** The catalog would refuse the entity, and the workloads would lose their stamps. */
+/**
+ * Finds a typo in the kind, for which the catalog would refuse the entity and workloads would
+ * lose their stamps.
+ */
 export function misspeltComponent({ apiVersion, kind }: Entity) {
-  const isSlip =
+  const isTypo =
     apiVersion.startsWith('backstage.io/') &&
     kind !== 'Component' &&
     leven(kind.toLowerCase(), 'component') <= 2;
-  return isSlip ? `the kind ${kind} must be spelt Component` : undefined;
+  return isTypo ? `the kind ${kind} must be spelt Component` : undefined;
 }
 
 /** Throws, naming the file and the line, unless the catalog would take its Components. */
@@ -29,8 +32,8 @@ export function readComponents(
   try {
     const entities = parseCatalogInfo(bytes, { allowRepeats: true });
     if (entities.length === 0) throw new Error(EMPTY_FILE);
-    const slip = entities.map(misspeltComponent).find(Boolean);
-    if (slip) throw new Error(slip);
+    const typo = entities.map(misspeltComponent).find(Boolean);
+    if (typo) throw new Error(typo);
     return new Stamper(entities, settings);
   } catch (error) {
     const message = messageOf(error);

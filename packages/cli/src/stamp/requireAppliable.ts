@@ -8,7 +8,7 @@ import {
 import { CliError } from '../errors';
 import { nameOf, placeOf, type Manifest } from '../manifests';
 
-/** A workload whose kind is misspelt would go unstamped and unchecked without a word. */
+/** A workload whose kind is misspelt would silently go unstamped and unchecked. */
 function faultOfKind({ kind, apiVersion }: Fields): string | undefined {
   const text = String(kind);
   if (!/^[a-z][a-z0-9-]*$/i.test(text))
@@ -46,7 +46,7 @@ function faultOf(object: Fields): string | undefined {
   return undefined;
 }
 
-/** Argo CD would refuse these later, and without naming the file. */
+/** Refuses invalid objects here, as Argo CD would refuse them later without naming the file. */
 export function requireAppliable(manifests: Manifest[]): void {
   for (const manifest of manifests) {
     const fault = faultOfKind(manifest.object) ?? faultOf(manifest.object);

@@ -1,5 +1,5 @@
 import type { StampSettings } from '@capstan-gitops/core';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError } from '../errors';
 import { listSetting, textSetting } from '../settings';
 import type { StampOptions } from './options';

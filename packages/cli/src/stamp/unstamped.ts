@@ -1,4 +1,4 @@
-import { isFields, stringMapAt } from '@capstan-gitops/core';
+import { withAnnotations } from '@capstan-gitops/core';
 import { CliError, firstFew } from '../errors';
 import { nameOf, placeOf, type Manifest } from '../manifests';
 
@@ -8,7 +8,7 @@ const NOT_STAMPED = 'capstan/not-stamped';
 /** A workload that gets no stamps, though it may have had them before. */
 export interface Unstamped {
   manifest: Manifest;
-  /** Follows "as". */
+  /** Completes the sentence "It is not stamped, as …". */
   reason: string;
   /** Whether the render fails for it. */
   blocks: boolean;
@@ -18,17 +18,11 @@ const describe = ({ manifest, reason }: Unstamped) =>
   `${placeOf(manifest)}: ${nameOf(manifest.object)} is not stamped, as ${reason}`;
 
 export function marked(manifest: Manifest, reason: string): Manifest {
-  const { object } = manifest;
-  const metadata = isFields(object.metadata) ? object.metadata : {};
-  const own = stringMapAt(metadata, 'annotations');
-  const annotations = { ...own, [NOT_STAMPED]: reason };
-  return {
-    ...manifest,
-    object: { ...object, metadata: { ...metadata, annotations } },
-  };
+  const object = withAnnotations(manifest.object, { [NOT_STAMPED]: reason });
+  return { ...manifest, object };
 }
 
-/** Throws if any of them blocks, and otherwise gives their warnings. */
+/** Throws if any workload fails the render, and otherwise gives a warning for each. */
 export function warnOrFail(unstamped: Unstamped[]): string[] {
   const lines = unstamped.map(describe);
   if (!unstamped.some(it => it.blocks)) return lines;

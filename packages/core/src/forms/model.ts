@@ -1,3 +1,4 @@
+import type { FormViolation } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Fields } from '../kubernetes';
 
 /**
@@ -122,14 +123,7 @@ export interface Form {
 export type FormInput = Fields;
 
 /** @public */
-export interface Violation {
-  /** The rule's `link`, else its `field` as written. */
-  field: string;
-  message: string;
-  severity: 'error' | 'warning';
-  /** The key of the input to mark (`name` for the name), if there is one. */
-  key?: string;
-}
+export type Violation = FormViolation;
 
 /**
  * What a resource is judged against, besides itself.

@@ -27,8 +27,11 @@ const error = (field: string, message: string): Violation => ({
   severity: 'error',
 });
 
-/** Whatever the resource holds, so that a Katalog works for all resources or for none. */
-function unanswerable({ definition }: Target, context: ReviewContext) {
+/**
+ * Reports a missing clock or list of instances for any resource, so that a Katalog works for
+ * all or for none.
+ */
+function missingContextErrors({ definition }: Target, context: ReviewContext) {
   const needs = [
     [!context.now && definition.clockKey, 'the clock'],
     [!context.instances && definition.instancesKey, 'other instances (unique)'],
@@ -66,7 +69,7 @@ function normalize(target: Target, resource: Fields, evaluation: Evaluation) {
   return { scope: evaluation.scope(normal), violations };
 }
 
-function judge(
+function normalizeAndValidate(
   target: Target,
   resource: Fields,
   form: { shown: FormField[]; values: Fields },
@@ -74,11 +77,14 @@ function judge(
 ) {
   const { scope, violations } = normalize(target, resource, evaluation);
   const broken = validate(target, form.shown, form.values, scope);
-  return { scope, violations: [...broken, ...unexplained(violations, broken)] };
+  return {
+    scope,
+    violations: [...broken, ...withoutRepeats(violations, broken)],
+  };
 }
 
-/** Those about an input that has no error yet: the Katalog's own words are the better ones. */
-function unexplained(violations: Violation[], known: Violation[]) {
+/** Drops violations about an input that has an error already, as the Katalog's own message is better. */
+function withoutRepeats(violations: Violation[], known: Violation[]) {
   const keys = new Set(known.filter(isError).map(({ key }) => key));
   return violations.filter(({ key }) => key === undefined || !keys.has(key));
 }
@@ -96,7 +102,7 @@ export function reviewResource(
   resource: Fields,
   context: ReviewContext,
 ): ResourceReview {
-  const obstacles = unanswerable(target, context);
+  const obstacles = missingContextErrors(target, context);
   if (!identityOf(resource).name)
     obstacles.push(error('metadata.name', 'name is required'));
   if (obstacles.length > 0) return { violations: obstacles, children: [] };
@@ -114,7 +120,7 @@ export function reviewResource(
       .filter(field => field.outputs)
       .map(field => [field.key, rememberedInput(field, resource)]),
   );
-  const { scope, violations } = judge(
+  const { scope, violations } = normalizeAndValidate(
     target,
     resource,
     { shown, values },
@@ -144,27 +150,27 @@ export function reviewInput(
     draft,
     context.current,
   );
-  const judged = judge(target, resource, draft, evaluation);
+  const validated = normalizeAndValidate(target, resource, draft, evaluation);
 
   const violations = [
-    ...unanswerable(target, context),
+    ...missingContextErrors(target, context),
     ...identity.violations,
     ...draft.violations,
   ];
-  violations.push(...unexplained(judged.violations, violations));
+  violations.push(...withoutRepeats(validated.violations, violations));
   violations.push(
-    ...unexplained(storageViolations(shown, resource), violations),
+    ...withoutRepeats(storageViolations(shown, resource), violations),
   );
-  violations.push(...unexplained(identity.misfits, violations));
+  violations.push(...withoutRepeats(identity.childNameErrors, violations));
   const isInvalid = violations.some(isError);
-  const refusals = unexplained(identity.refusals, violations);
+  const refusals = withoutRepeats(identity.refusals, violations);
   const isRefused = refusals.some(({ key }) => !isInvalid || key === 'name');
   if (isRefused) violations.unshift(...refusals);
   else violations.push(...refusals);
 
   const made = violations.some(isError)
     ? undefined
-    : childrenOf(target, judged.scope, fields);
+    : childrenOf(target, validated.scope, fields);
   violations.push(...(made?.violations ?? []));
   const groups = fields.flatMap(it =>
     it.group && !lacksGroup(it, resource) ? it.group : [],

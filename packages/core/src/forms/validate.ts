@@ -13,12 +13,12 @@ import { isEmpty, messageOf, textOf, withoutGaps } from './values';
 /** @public */
 export const isError = ({ severity }: Violation) => severity === 'error';
 
-/** As a violation names it. */
+/** Gives a field's name as violations have it. */
 export const fieldOf = ({ key, path }: FormField): string =>
   path.join('.') === `spec.${key}` ? `spec.${key}` : key;
 
 /**
- * `fault` reads on from the field's label.
+ * Makes an error whose message is the field's label followed by `fault`.
  *
  * @public
  */
@@ -119,7 +119,7 @@ export function validate(
     const isBlank = [value, ...stored].every(
       it => isEmpty(it) || (Array.isArray(it) && it.length === 0),
     );
-    // Nobody could put right a field that is disabled.
+    // A disabled field is never required, as nobody could fill it in.
     if (form.required && isBlank && !field.disabled)
       missing.push(violationOn(form, 'is required'));
     if (form.requiredInGroup && isBlank && !lacksGroup(form, scope.data))

@@ -6,3 +6,4 @@ export * from './shortening';
 export * from './ObjectsByName';
 export { controllerOf, type Controller, type Owned } from './ownership';
 export { replicaSetKind, type ReplicaSet } from './replicaSets';
+export * from './withMetadata';

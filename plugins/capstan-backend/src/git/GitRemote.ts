@@ -1,5 +1,4 @@
 import { ServiceUnavailableError, toError } from '@backstage/errors';
-import git from 'isomorphic-git';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +6,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { GitCredentials } from './gitCredentials';
 import { gitHttp } from './gitHttp';
+import { git } from './isomorphicGit';
 import { Snapshot, type FileChange } from './Snapshot';
 
 const MAX_ATTEMPTS = 15;
@@ -16,8 +16,8 @@ const ATTEMPTS_WITHOUT_MOVE = 3;
 const CHANGES_PER_COPY = 100;
 
 const isRefusal = (error: Error) =>
-  error instanceof git.Errors.GitPushError ||
-  error instanceof git.Errors.PushRejectedError;
+  error instanceof git().Errors.GitPushError ||
+  error instanceof git().Errors.PushRejectedError;
 
 /** A branch of an HTTP(S) remote, through a shallow copy in a temporary folder. */
 export class GitRemote {
@@ -103,7 +103,7 @@ export class GitRemote {
     try {
       const gitdir = await this.#openCopy();
       if (!head) return await this.#moveTo(branch, undefined);
-      const { fetchHead } = await git.fetch({
+      const { fetchHead } = await git().fetch({
         ...this.#connection(),
         fs,
         gitdir,
@@ -123,7 +123,7 @@ export class GitRemote {
     const { branch } = this.remote;
     const prefix = branch ? `refs/heads/${branch}` : 'HEAD';
     const list = (start: string) =>
-      git.listServerRefs({
+      git().listServerRefs({
         ...this.#connection(),
         prefix: start,
         symrefs: true,
@@ -147,8 +147,13 @@ export class GitRemote {
     await this.#discard();
     const gitdir = await fs.promises.mkdtemp(join(tmpdir(), 'capstan-forms-'));
     this.#copy = { gitdir, changes: 0 };
-    await git.init({ fs, gitdir, bare: true });
-    await git.addRemote({ fs, gitdir, remote: 'origin', url: this.remote.url });
+    await git().init({ fs, gitdir, bare: true });
+    await git().addRemote({
+      fs,
+      gitdir,
+      remote: 'origin',
+      url: this.remote.url,
+    });
     return gitdir;
   }
 
@@ -157,7 +162,7 @@ export class GitRemote {
     const { gitdir } = copy;
     // The next fetch tells the remote what this ref holds, and gets only the rest.
     if (head)
-      await git.writeRef({
+      await git().writeRef({
         fs,
         gitdir,
         ref: `refs/heads/${branch}`,
@@ -172,10 +177,10 @@ export class GitRemote {
   async #send({ branch }: Snapshot, commit: string): Promise<void> {
     const { gitdir } = this.#copy!;
     const ref = 'refs/capstan/outgoing';
-    await git.writeRef({ fs, gitdir, ref, value: commit, force: true });
+    await git().writeRef({ fs, gitdir, ref, value: commit, force: true });
     // A host gives its reason, such as a protected branch, only in these.
     const said: string[] = [];
-    await git
+    await git()
       .push({
         ...this.#connection(),
         fs,
@@ -186,7 +191,7 @@ export class GitRemote {
         onMessage: line => void said.push(line),
       })
       .catch(error => {
-        if (error instanceof git.Errors.GitPushError) {
+        if (error instanceof git().Errors.GitPushError) {
           const verdicts = Object.values(error.data.result.refs);
           error.message = [...said, ...verdicts.map(it => it.error)]
             .map(line => line.replace(/^error:/, '').trim())

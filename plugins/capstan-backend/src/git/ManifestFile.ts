@@ -23,7 +23,7 @@ import {
   type YAMLMap,
   type YAMLSeq,
 } from 'yaml';
-import { changesBetween, type Change } from '../features/forms/stores/changes';
+import { changesBetween, type Change } from './changes';
 import { splice } from './splice';
 
 /** Every scalar stays text, so `on` and `0644` are written back as they were typed. */

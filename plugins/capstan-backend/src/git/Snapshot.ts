@@ -1,6 +1,7 @@
 import { ConflictError } from '@backstage/errors';
-import git, { type TreeEntry } from 'isomorphic-git';
+import type { TreeEntry } from 'isomorphic-git';
 import fs from 'node:fs';
+import { git } from './isomorphicGit';
 
 export interface GitFile {
   path: string;
@@ -73,12 +74,12 @@ export class Snapshot {
   }
 
   async read({ oid }: GitFile): Promise<Uint8Array> {
-    return (await git.readBlob({ ...this.#repository, oid })).blob;
+    return (await git().readBlob({ ...this.#repository, oid })).blob;
   }
 
   /** Whether the file is as the change leaves it. */
   async has({ path, content }: FileChange): Promise<boolean> {
-    const { oid } = await git.hashBlob({ object: content });
+    const { oid } = await git().hashBlob({ object: content });
     return (await this.fileAt(path))?.oid === oid;
   }
 
@@ -90,7 +91,7 @@ export class Snapshot {
     author,
   }: FileChange): Promise<string> {
     await this.fileAt(path);
-    const blob = await git.writeBlob({
+    const blob = await git().writeBlob({
       ...this.#repository,
       blob: Buffer.from(content),
     });
@@ -98,7 +99,7 @@ export class Snapshot {
       timestamp: Math.floor(Date.now() / 1000),
       timezoneOffset: 0,
     };
-    return git.writeCommit({
+    return git().writeCommit({
       ...this.#repository,
       commit: {
         tree: await this.#treeWith(this.head, path.split('/'), blob),
@@ -111,7 +112,7 @@ export class Snapshot {
   }
 
   async #entries(oid: string | undefined): Promise<TreeEntry[]> {
-    return oid ? (await git.readTree({ ...this.#repository, oid })).tree : [];
+    return oid ? (await git().readTree({ ...this.#repository, oid })).tree : [];
   }
 
   async #list(folder: string): Promise<GitFile[]> {
@@ -149,7 +150,7 @@ export class Snapshot {
             mode: '040000',
             oid: await this.#treeWith(old?.oid, rest, blob),
           };
-    return git.writeTree({
+    return git().writeTree({
       ...this.#repository,
       tree: [...entries.filter(it => it !== old), entry],
     });

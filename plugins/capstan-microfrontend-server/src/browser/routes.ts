@@ -23,7 +23,7 @@ const STRATEGIES = {
   'stale-while-revalidate': StaleWhileRevalidate,
 };
 
-/** What the shell needs to start, which the worker keeps unasked. */
+/** What the shell needs to start, which the worker always caches. */
 const SHELL_FILES = [
   './',
   'polyfea/boot.mjs',

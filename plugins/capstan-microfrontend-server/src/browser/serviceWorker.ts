@@ -21,7 +21,7 @@ import {
 const CACHING_URL = underBase(CACHING_FILE);
 const CACHE = cacheNamed('caching');
 /** An installation goes on without the files that take longer. */
-const INSTALL_PATIENCE_MS = 20_000;
+const MAX_INSTALL_WAIT_MS = 20_000;
 
 interface Rules {
   precache: Precache;
@@ -105,13 +105,13 @@ export function startWorker(settings: WorkerSettings) {
   }
 
   worker.addEventListener('install', event => {
-    const patience = new Promise(done => setTimeout(done, INSTALL_PATIENCE_MS));
+    const patience = new Promise(done => setTimeout(done, MAX_INSTALL_WAIT_MS));
     event.waitUntil(Promise.race([reconcile(), patience]));
     worker.skipWaiting();
   });
   worker.addEventListener('activate', event => {
     event.waitUntil(worker.clients.claim());
-    // Not waited for: every request of the page would wait with it.
+    // Not awaited, as that would hold up every request of the page.
     interceptors.forEach(interceptor =>
       Promise.resolve()
         .then(() => interceptor.activate?.())

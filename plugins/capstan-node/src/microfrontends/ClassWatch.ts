@@ -45,7 +45,7 @@ export class ClassWatch {
     return this.#watch.sources();
   }
 
-  /** Where CRDs cannot be watched, the state of this watch shows that one was replaced. */
+  /** Where CRDs cannot be watched, a change in this watch's state is the sign that the CRD was replaced. */
   noteSources(): void {
     const states = this.sources()
       .map(it => it.connecting || it.state)
@@ -79,7 +79,7 @@ export class ClassWatch {
     this.#watch.stop();
   }
 
-  /** Namespace by namespace, a failing list may be one in the wrong scope. */
+  /** In a cluster that is limited to namespaces, a list may be failing because its scope is wrong. */
   #needsScope(): boolean {
     return this.sources().some(({ state, connecting }) =>
       this.cluster.namespaces

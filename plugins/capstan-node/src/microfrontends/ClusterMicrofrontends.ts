@@ -10,7 +10,7 @@ import {
   type NamespacedName,
   type PolyfeaKinds,
   type Registry,
-  type ServiceSighting,
+  type ServiceLookup,
   type WebComponent,
 } from '@capstan-gitops/core/microfrontends';
 import { isDeepStrictEqual } from 'node:util';
@@ -36,7 +36,7 @@ const objectsOf = <T extends KubeObject>(kind: MirroredKind<T>) =>
   Array.from(kind.entries(), ({ object }) => object);
 const isUnread = (sources: SourceState[]) => sources.some(it => !it.listed);
 
-function found({ externalName, declaration }: Workload): ServiceSighting {
+function found({ externalName, declaration }: Workload): ServiceLookup {
   return { state: 'found', externalName, selector: declaration.selector };
 }
 
@@ -74,7 +74,7 @@ export class ClusterMicrofrontends implements MicrofrontendCluster {
       classes: this.#classes.objects(),
       microFrontends: objectsOf(this.#microFrontends),
       webComponents: objectsOf(this.#webComponents),
-      service: ref => this.#sighting(ref),
+      service: ref => this.#lookup(ref),
       unread: {
         classes: isUnread(this.#classes.sources()),
         microFrontends: isUnread(this.#microFrontends.sources()),
@@ -144,7 +144,7 @@ export class ClusterMicrofrontends implements MicrofrontendCluster {
     else this.#namedServices.delete(id);
   }
 
-  #sighting({ namespace, name }: NamespacedName): ServiceSighting {
+  #lookup({ namespace, name }: NamespacedName): ServiceLookup {
     const held = this.#services?.get(this.name, namespace, name);
     if (held) return found(held);
     const source = this.#services?.sourceOf(this.name, namespace);

@@ -58,14 +58,14 @@ it('watches nothing when it is off', () => {
 it('looks for Services once one is named, and misses one only by a live list', () => {
   const { microfrontends, kinds } = fleetWith();
   const lab = microfrontends.cluster('lab');
-  const sighting = () => lab.registry().microFrontends.get('shop/cart').service;
+  const lookup = () => lab.registry().microFrontends.get('shop/cart').service;
   expect(kinds.Service).toBeUndefined();
 
   kinds.MicroFrontend.add('cart', { service: { name: 'web' } });
-  expect(sighting().state).toBe('missing');
+  expect(lookup().state).toBe('missing');
   for (const state of ['stale', 'forbidden']) {
     kinds.Service.turn(state);
-    expect(sighting()).toEqual({
+    expect(lookup()).toEqual({
       state: 'unknown',
       reason: `the list of Services is ${state}`,
     });
@@ -76,7 +76,7 @@ it('looks for Services once one is named, and misses one only by a live list', (
   kinds.Service.add('unrelated', {});
   expect(lab.registry()).toBe(registry);
   kinds.Service.add('web', { externalName: 'cdn.example.test' });
-  expect(sighting()).toMatchObject({ externalName: 'cdn.example.test' });
+  expect(lookup()).toMatchObject({ externalName: 'cdn.example.test' });
 });
 
 it('takes the shape from discovery while there is no class', async () => {

@@ -10,15 +10,15 @@ export interface MicrofrontendCluster {
   readonly name: string;
   /** Evaluated on demand. It is the same object until something changes. */
   registry(): Registry;
-  /** Those of the three kinds and, once a MicroFrontend names a Service, of Services. */
+  /** The sources of Polyfea's three kinds and, once a MicroFrontend names a Service, of Services. */
   sources(): SourceState[];
-  /** Whether every source is live or not installed, so that the registry is the present truth. */
+  /** Whether every source is live or not installed, so that the registry is up to date. */
   isCurrent(): boolean;
 }
 
 /** @public */
 export interface MicrofrontendIndexService {
-  /** When it is off, nothing is watched and there are no clusters. */
+  /** When the feature is off, nothing is watched and there are no clusters. */
   readonly isEnabled: boolean;
   /** In the order of their environments. */
   clusters(): MicrofrontendCluster[];

@@ -1,4 +1,4 @@
-import { countOutcomes, type Report } from '../Finding';
+import { countOutcomes, type Report } from '../../policies/Finding';
 
 export function toJsonReport({ checked, policies, findings }: Report): string {
   const { unknown, ...counts } = countOutcomes(findings);

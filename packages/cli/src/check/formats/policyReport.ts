@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Environment } from '../../commands';
+import type { Environment } from '../../Command';
 import { placeOf } from '../../manifests';
 import { writeManifests } from '@capstan-gitops/core/manifests';
 import { destinationOf, type Source } from '../../sources';
@@ -8,12 +8,12 @@ import {
   OWN_RULES,
   type Finding,
   type Report,
-} from '../Finding';
+} from '../../policies/Finding';
 
-/** Their subjects are not among the application's objects. */
+/** Rules whose findings are about files, not about the application's objects. */
 const ABOUT_FILES: string[] = [OWN_RULES.catalogInfo, OWN_RULES.policies];
 
-/** From the path, so that two applications in one namespace have two reports. */
+/** The name comes from the path, so that two applications in one namespace have two reports. */
 function reportName(source: Source): string {
   const path =
     source.pathInRepository(source.directory) || basename(source.directory);

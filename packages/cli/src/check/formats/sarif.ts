@@ -8,7 +8,7 @@ import {
   OWN_RULES,
   type Finding,
   type Report,
-} from '../Finding';
+} from '../../policies/Finding';
 
 const DESCRIPTIONS = new Map<string, string>([
   [OWN_RULES.catalogInfo, "The entity is valid in Backstage's catalog"],
@@ -25,7 +25,7 @@ function resultOf(finding: Finding, ruleIndex: number, source: Source) {
   // Code scanning services want paths from the repository's root.
   const path = source.pathInRepository(resolve(finding.file));
   const doubt = outcome === 'unknown' ? 'Could not evaluate: ' : '';
-  // With no line in it, a finding keeps its identity when the file is edited.
+  // The fingerprint has no line number, so a finding keeps its identity when the file is edited.
   const identity = JSON.stringify([path, subject, policy, binding, message]);
   return {
     ruleId: policy,

@@ -7,7 +7,7 @@ import {
   describeSubject,
   type Finding,
   type Report,
-} from '../Finding';
+} from '../../policies/Finding';
 
 const LABELS: Record<Outcome, string> = {
   pass: 'PASS',

@@ -16,7 +16,7 @@ export function compileFilter(
     if (/[-\\]/.test(set) && !/^[^\\]-[^\\]$/u.test(set))
       throw refuse('brackets hold one range, such as [a-z], or a plain list');
   }
-  // There the two ends may overlap, so "app-*-prod.yaml" matches "app-prod.yaml".
+  // In Argo CD's matcher the prefix and suffix may overlap, so "app-*-prod.yaml" matches "app-prod.yaml".
   const [, start, end] = ONE_STAR.exec(glob) ?? [];
   if (start) return path => path.startsWith(start) && path.endsWith(end);
   return compileGlob(glob, option);

@@ -1,7 +1,7 @@
 import { isFields, stringAt } from '@capstan-gitops/core';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../../commands';
+import type { Environment } from '../../Command';
 import { CliError } from '../../errors';
 import { readFile } from '../../repository/readFile';
 import type { Source } from '../../repository/Source';
@@ -59,7 +59,7 @@ function checkSchema(content: Buffer, shown: string, env: Environment): void {
   try {
     schema = JSON.parse(text);
   } catch {
-    // Helm says where it is broken.
+    // Helm reports a broken schema itself.
     return;
   }
   for (const address of addressesIn(schema)) {

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Environment } from '../../commands';
+import type { Environment } from '../../Command';
 import { CliError } from '../../errors';
 import type { Source } from '../../repository/Source';
 import { readConfig, textsAt } from '../configFiles';
@@ -58,7 +58,7 @@ export async function withDependencies(
 ): Promise<string> {
   const repositories = checkDependencies(source, checkChart, env);
   const cwd = workingCopy(source.directory, source.root);
-  // Helm writes to these, and through a link that would be to the user's files.
+  // Helm writes to these paths. Through a link, it would change the user's own files.
   for (const name of ['charts', ...DECLARATIONS]) {
     const [original, copy] = [join(source.directory, name), join(cwd, name)];
     if (!lstatSync(copy, { throwIfNoEntry: false })) continue;

@@ -20,7 +20,7 @@ export function matchFiles(
   const pattern = source.resolveFile(glob, subject);
   source.confine(pattern, subject);
   const parts = relative(source.root, pattern).split(sep);
-  // For these, Argo CD's order is not by name.
+  // For these patterns, Argo CD's order is not by name.
   if (
     parts.some(part => /\{[^}]*$|\{.*\{/.test(part)) ||
     (glob.includes('**') && glob.includes('{'))

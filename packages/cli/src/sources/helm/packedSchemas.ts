@@ -60,7 +60,7 @@ export function packedSchemas(archive: PackedFile): PackedFile[] {
   ): PackedFile[] => {
     const hasMark = content.subarray(0, 3).equals(BYTE_ORDER_MARK);
     const packed = content.subarray(hasMark ? 3 : 0);
-    // Helm cannot load it either.
+    // Helm cannot load an archive that is not gzip either.
     if (!packed.subarray(0, 2).equals(GZIP)) return [];
     let files: PackedFile[];
     try {

@@ -1,4 +1,4 @@
-import type { Environment } from '../../commands';
+import type { Environment } from '../../Command';
 import { CliError } from '../../errors';
 import type { Source } from '../../repository/Source';
 import { capabilityFlags } from '../capabilities';
@@ -45,7 +45,7 @@ export async function templateArguments(
       args.push(`--${flag}=${key}=${escapeCommas(value)}`);
   }
   for (const [key, name] of options['set-file'] ?? []) {
-    // Either would change where Helm takes the key to end and the path to begin.
+    // A comma or a final backslash would change where Helm takes the key to end and the path to begin.
     if (/,|\\$/.test(key))
       throw new CliError(`set-file: "${key}" is not a valid key`);
     const path =

@@ -1,5 +1,5 @@
 import { lstatSync, statSync } from 'node:fs';
-import type { Environment } from '../../commands';
+import type { Environment } from '../../Command';
 import { CliError } from '../../errors';
 import { OTHER_SOURCE, OTHER_SOURCE_ADVICE } from '../../options/variables';
 import type { Source } from '../../repository/Source';
@@ -9,7 +9,7 @@ import { requireAllowedRemote } from '../remotes';
 const isUrl = (name: string) => /^[a-z][\w+.-]*:\/\//i.test(name);
 const isGlob = (name: string) => !isUrl(name) && /[*?[]/.test(name);
 
-/** A file that was meant to be somewhere else is not merely missing. */
+/** Refuses a name with a variable, so that it is not skipped as a missing file. */
 function refuseVariables(name: string, subject: string): void {
   if (OTHER_SOURCE.test(name))
     throw new CliError(`${subject} ${OTHER_SOURCE_ADVICE}`);

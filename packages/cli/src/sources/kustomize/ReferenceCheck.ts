@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Environment } from '../../commands';
+import type { Environment } from '../../Command';
 import { isWithin, type Source } from '../../repository/Source';
 import { parseConfig, readConfig, textsAt, valuesAt } from '../configFiles';
 import { requireAllowedRemote } from '../remotes';
@@ -135,7 +135,7 @@ export class ReferenceCheck {
     const path = resolve(directory, entry);
     if (this.source.hasRepository || isWithin(this.source.root, path))
       return this.source.confine(path, subject);
-    // With no repository there is no edge to stop at, and overlays must still work.
+    // Without a repository there is no boundary to enforce, and overlays must still work.
     if (!existsSync(path)) return undefined;
     while (!isWithin(this.top, path)) this.top = dirname(this.top);
     return realpathSync.native(path);

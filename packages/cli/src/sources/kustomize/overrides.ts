@@ -86,7 +86,7 @@ export async function applyOverrides(
 
   const directory = workingCopy(source.directory, check.top);
   const copy = join(directory, basename(kustomization));
-  // It may be a link, through which the user's own file would be written.
+  // The copy may be a link, through which the user's own file would be written.
   rmSync(copy);
   writeFileSync(copy, toYaml(edited));
   for (const edit of editsOf(options)) await kustomize(edit, directory);

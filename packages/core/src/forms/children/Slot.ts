@@ -9,7 +9,7 @@ import { booleanOf, integerOf } from '../values';
 export interface SlotType<T> {
   parse(text: string): T | undefined;
   expected: string;
-  /** Otherwise empty text leaves the key out. */
+  /** Unless this is set, empty text leaves the key out. */
   keepsEmpty?: boolean;
 }
 

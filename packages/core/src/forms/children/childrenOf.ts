@@ -5,7 +5,7 @@ import type { Target } from '../Target';
 import { fieldOf } from '../validate';
 import { copyOf, withoutGaps } from '../values';
 import { deploymentBody } from './deployment';
-import { expand, requireRoomFor, type Made } from './expand';
+import { expand, requireRoomFor, type RenderedChild } from './expand';
 import { ChildFault } from './fill';
 import {
   componentAnnotations,
@@ -31,9 +31,9 @@ function build(target: Target, scope: Scope): ResourceReview {
   /** `serves` is the Deployment whose component the child belongs to. */
   const child = (
     type: Fields,
-    made: Made,
+    made: RenderedChild,
     body: Fields,
-    serves?: Made,
+    serves?: RenderedChild,
   ): Child => {
     const { name, namespace, labels, once, hasFixedNamespace } = made;
     const annotations = [
@@ -91,8 +91,8 @@ function build(target: Target, scope: Scope): ResourceReview {
 }
 
 /**
- * The one source of children: for the preview, for `render` and for the controller.
- * With a form's `fields`, a fault that one of them causes is told in the form's words.
+ * The one source of children: for the preview, for `render` and for the controller. With a
+ * form's `fields`, a fault that one of them causes is reported under that field's label.
  */
 export function childrenOf(
   target: Target,

@@ -2,26 +2,29 @@ import type { Fields, StringMap } from '../../kubernetes';
 import { parseNamespace } from '../../workloads/names';
 import type { DeploymentEntry } from '../katalog/childSyntax';
 import { quoted, withoutGaps } from '../values';
-import type { Made } from './expand';
+import type { RenderedChild } from './expand';
 import { ChildFault, type Filled } from './fill';
 import { asLabel, DEPLOYMENT_LABEL, OWNER_LABEL } from './metadata';
 import { unknownProfile, type Profiles } from './profiles';
 
-export type MadeDeployment = Made<DeploymentEntry>;
+export type RenderedDeployment = RenderedChild<DeploymentEntry>;
 
 /** A selector cannot be changed later, so it holds nothing that an edit could change. */
-export const selectorOf = ({ labels, name }: MadeDeployment): StringMap => ({
+export const selectorOf = ({
+  labels,
+  name,
+}: RenderedDeployment): StringMap => ({
   [OWNER_LABEL]: labels[OWNER_LABEL],
   [DEPLOYMENT_LABEL]: asLabel(name),
 });
 
-export const podLabelsOf = (made: MadeDeployment): StringMap => ({
+export const podLabelsOf = (made: RenderedDeployment): StringMap => ({
   ...made.labels,
   ...selectorOf(made),
 });
 
 function resourcesOf(
-  { values, entry, key }: MadeDeployment,
+  { values, entry, key }: RenderedDeployment,
   profiles: Profiles,
 ) {
   const name = values.resources?.profile;
@@ -37,7 +40,7 @@ function resourcesOf(
 }
 
 function probeOf(
-  { values, key }: MadeDeployment,
+  { values, key }: RenderedDeployment,
   name: keyof NonNullable<Filled<DeploymentEntry>['probes']>,
 ) {
   const probe = values.probes?.[name];
@@ -63,7 +66,7 @@ function envFromOf({ envFrom }: Filled<DeploymentEntry>) {
 }
 
 export function deploymentBody(
-  made: MadeDeployment,
+  made: RenderedDeployment,
   profiles: Profiles,
 ): Fields {
   const { values } = made;

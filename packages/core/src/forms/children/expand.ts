@@ -32,7 +32,7 @@ export const NAMING = {
 };
 
 /** One child of an entry, with its templates filled in. */
-export interface Made<Entry extends ChildEntry = ChildEntry> {
+export interface RenderedChild<Entry extends ChildEntry = ChildEntry> {
   key: string;
   entry: Entry;
   values: Filled<Entry>;
@@ -120,9 +120,9 @@ export function expand<Name extends ListName>(
   target: Target,
   list: Name,
   scope: Scope,
-): Made<NonNullable<Lists[Name]>[number]>[] {
+): RenderedChild<NonNullable<Lists[Name]>[number]>[] {
   type Entry = NonNullable<Lists[Name]>[number];
-  const children = new Map<string, Made<Entry>>();
+  const children = new Map<string, RenderedChild<Entry>>();
   for (const phase of ['onCreate', 'onReconcile'] as const) {
     const entries: Entry[] =
       target.definition.entry.operatorBox?.[phase]?.[list] ?? [];

@@ -14,12 +14,12 @@ export type Filled<T> =
 /** Why a child cannot be made. */
 export class ChildFault extends Error {
   constructor(
-    /** In the Katalog. */
+    /** The key in the Katalog. */
     readonly key: string,
     message: string,
     /** The template at fault, which may point to an input. */
     readonly source = '',
-    /** The same for a form's user. It reads on from that input's label. */
+    /** The message for a form's user, to be put after that input's label. */
     readonly fault?: string,
   ) {
     super(message);

@@ -1,18 +1,21 @@
 import type { Fields, StringMap } from '../../kubernetes';
 import type { ServiceEntry } from '../katalog/childSyntax';
 import { withoutGaps } from '../values';
-import { podLabelsOf, selectorOf, type MadeDeployment } from './deployment';
-import type { Made } from './expand';
+import { podLabelsOf, selectorOf, type RenderedDeployment } from './deployment';
+import type { RenderedChild } from './expand';
 import { ChildFault } from './fill';
 import { OWNER_LABEL } from './metadata';
 
-type MadeService = Made<ServiceEntry>;
+type RenderedService = RenderedChild<ServiceEntry>;
 
 /** All of the resource's pods, unless just one of several Deployments fits the Service. */
-function selectorFor(service: MadeService, all: MadeDeployment[]): StringMap {
+function selectorFor(
+  service: RenderedService,
+  all: RenderedDeployment[],
+): StringMap {
   const { selector = {}, port, targetPort = port } = service.values;
   if (Object.keys(selector).length > 0) return selector;
-  const clues: ((it: MadeDeployment) => boolean)[] = [
+  const clues: ((it: RenderedDeployment) => boolean)[] = [
     it => service.item !== undefined && it.item === service.item,
     it => targetPort !== undefined && it.values.port === targetPort,
     it => it.values.port !== undefined,
@@ -27,9 +30,9 @@ function selectorFor(service: MadeService, all: MadeDeployment[]): StringMap {
 }
 
 export function serviceBody(
-  service: MadeService,
-  deployments: MadeDeployment[],
-): { body: Fields; selected: MadeDeployment[] } {
+  service: RenderedService,
+  deployments: RenderedDeployment[],
+): { body: Fields; selected: RenderedDeployment[] } {
   const near = deployments.filter(it => it.namespace === service.namespace);
   const selector = selectorFor(service, near);
   const selected = near.filter(it =>

@@ -31,11 +31,11 @@ export class Draft {
   readonly shown: FormField[];
   /** By key, typed, and before any translation. */
   readonly values: Fields = {};
-  /** Values of the wrong type, and templates that fail. */
+  /** Reports values of the wrong type, and templates that fail. */
   readonly violations: Violation[] = [];
   /** A hidden field may share a path with one that is shown. */
   readonly #pathsInUse: Set<string>;
-  /** Before an edit. What a field held while it was hidden is not the edit's to clear. */
+  /** The fields shown before an edit. An edit must not clear a field that was hidden already. */
   readonly #shownBefore: FormField[];
   /** The flat input before an edit. */
   readonly #present: FormInput;
@@ -100,9 +100,9 @@ export class Draft {
     const given = valueAt(this.input, field.key);
     const stored = pathsOf(field).map(path => valueAt(current, ...path));
     if (isEmpty(present) && stored.every(isEmpty))
-      return isEmpty(given) && !this.#asksAnew(form, current);
+      return isEmpty(given) && !this.#isNewlyAsked(form, current);
     if (textOf(given) !== textOf(present)) return false;
-    // Translating what is already translated would spoil it.
+    // Without the original input, the stored value is already translated, and must not be translated again.
     if (field.outputs) return rememberedInput(field, current) === undefined;
     // Without the CRD, only the input tells 3 from "3".
     if (
@@ -111,13 +111,14 @@ export class Draft {
       typeof given !== 'object'
     )
       return false;
-    // The cluster would refuse a value of the wrong type, and typing it again would not mend it.
+    // The cluster would refuse a value of the wrong type, so such a value is rewritten even if the input is
+    // unchanged.
     const type = typeOfSchema(schemaOfInput(field, this.context.schema));
     return !type || typeof coerce(stored[0], type).value === typeof stored[0];
   }
 
   /** Whether an edit fills in a field that the resource leaves out, as a new form would. */
-  #asksAnew(form: FormField, current: Fields): boolean {
+  #isNewlyAsked(form: FormField, current: Fields): boolean {
     return (
       form.required ||
       !this.#shownBefore.includes(form) ||
@@ -134,7 +135,7 @@ export class Draft {
       if (!this.shown.includes(form) && this.#shownBefore.includes(form))
         this.#clear(field, this.#pathsInUse);
 
-    // What is typed comes first, so that templates can read it.
+    // Entered values are set first, so that templates can read it.
     const blank = active.filter(it => {
       const { field, form } = it;
       const given = form.disabled
@@ -195,7 +196,7 @@ export class Draft {
           ? Number(result.value)
           : result.value,
       };
-    // A value that is no choice gets the enum's own message later.
+    // A value that is not among the choices gets the enum's own message later.
     if (!storedType || form.enum?.includes(textOf(result.value)) === false)
       return result;
     return coerce(result.value, storedType, itemType);
@@ -235,7 +236,10 @@ export class Draft {
     }
   }
 
-  /** What a template makes of the input before an edit. A newer Katalog alone rewrites nothing. */
+  /**
+   * What a template makes of the input before an edit. This keeps a change of the Katalog
+   * alone from rewriting a value.
+   */
   #translatedBefore(field: FieldDefinition, template: string) {
     const { current } = this.context;
     const value = current && rememberedInput(field, current);

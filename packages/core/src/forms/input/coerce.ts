@@ -10,7 +10,7 @@ import {
   textOf,
 } from '../values';
 
-/** Neither, if the input is empty. A fault reads on from the field's label. */
+/** Has neither key if the input is empty. A `fault` is put after the field's label. */
 export interface Coerced {
   value?: unknown;
   fault?: string;
@@ -56,7 +56,7 @@ export function coerce(
     };
   if (textOf(raw).length > LIMITS.value)
     return { fault: `must be at most ${LIMITS.value} characters` };
-  // Around several lines, space may have a meaning.
+  // Only a single line is trimmed, as space around several lines may matter.
   const isLine = typeof raw === 'string' && !raw.trim().includes('\n');
   const input = isLine ? raw.trim() : raw;
   if (isEmpty(input)) return {};

@@ -13,7 +13,7 @@ export const lacksGroup = (field: FormField, resource: Fields): boolean =>
 export const impliedValue = ({ type, default: value }: FormField): unknown =>
   value ?? (type === 'boolean' ? false : undefined);
 
-/** Takes out the field's group, unless more than defaults and unchecked boxes are left in it. */
+/** Removes the field's group, unless more than defaults and unchecked boxes are left in it. */
 export function dropEmptiedGroup(
   cleared: FormField,
   fields: FormField[],

@@ -17,8 +17,8 @@ export interface Identity {
   violations: Violation[];
   /** A part is not valid, or its template fails. */
   refusals: Violation[];
-  /** Kubernetes takes the name, but not for the resource's children. */
-  misfits: Violation[];
+  /** The name is valid for the resource, but not for its children. */
+  childNameErrors: Violation[];
 }
 
 function resolve(part: Part, rule: NameRule, source: string, draft: Draft) {
@@ -29,7 +29,7 @@ function resolve(part: Part, rule: NameRule, source: string, draft: Draft) {
   }
 }
 
-/** The text, if Kubernetes takes it. A fault states the whole of the rule. */
+/** Gives the text if Kubernetes accepts it, and a message with the whole rule if it breaks the rule. */
 function check(
   part: Part,
   rule: NameRule,
@@ -55,7 +55,7 @@ export function nameDraft(
     namespace: '',
     violations: [],
     refusals: [],
-    misfits: [],
+    childNameErrors: [],
   };
   const parts: Part[] = namespaced ? ['name', 'namespace'] : ['name'];
   for (const part of parts) {
@@ -86,7 +86,7 @@ export function nameDraft(
     } else if (text) {
       identity[part] = text;
       setAt(draft.resource, ['metadata', part], text);
-      if (fault) identity.misfits.push(violation(fault));
+      if (fault) identity.childNameErrors.push(violation(fault));
     } else if (!source && given.value === undefined && !given.fault) {
       identity.violations.push(violation(`${part} is required`));
     } else {

@@ -39,7 +39,7 @@ export function inputOf(
     const { type } = fields[index];
     const stored = field.values ? undefined : valueAt(resource, ...field.path);
     const found = (field.outputs && rememberedInput(field, resource)) ?? stored;
-    // A value of the wrong type is shown as it is, so that it can be put right.
+    // A value of the wrong type is shown as it is, so that it can be corrected.
     const isReady =
       type === 'string' ||
       type === 'array' ||

@@ -13,7 +13,7 @@ function isShown(field: FormField, scope: Scope): boolean {
   try {
     return guardHolds(field, scope);
   } catch {
-    // Hiding it would drop what was entered, without a word.
+    // Hiding the field would silently drop what was entered.
     return true;
   }
 }

@@ -8,7 +8,7 @@ export type Path = readonly PropertyKey[];
 type Entries = Map<PropertyKey, [unknown, unknown]>;
 
 /** The syntax trees of a text that is known to parse, to find a key's line. */
-export class Places {
+export class KeyLines {
   readonly #trees: YamlTrees;
   /** By their first line. */
   readonly #roots = new Map<number, unknown>();
@@ -54,7 +54,7 @@ export class Report {
 
   constructor(
     private readonly file: string,
-    private readonly places: Places,
+    private readonly places: KeyLines,
     private readonly start: number,
   ) {}
 

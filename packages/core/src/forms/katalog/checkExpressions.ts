@@ -31,7 +31,7 @@ const PRESENCE_NOTES = new Map([
   ['hasLabel', { bucket: 'labels', instead: 'getLabel' }],
 ]);
 
-/** Warnings for calls that ask whether a checkbox is there, which it always is. */
+/** Warns of calls that test whether a checkbox has a value, as it always has one. */
 export function presenceWarnings(
   calls: Template['calls'],
   fields: FieldDefinition[],

@@ -117,7 +117,7 @@ const dayOfWeek = section({
 
 const cron = filled.superRefine((expression, context) => {
   try {
-    // With a colon, the library would take it for a date.
+    // With a colon, Croner would take the expression for a date.
     if (expression.includes(':')) throw new Error('it holds ":"');
     parseCron(expression).nextRun(new Date(0));
   } catch (error) {

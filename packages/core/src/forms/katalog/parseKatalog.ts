@@ -6,7 +6,7 @@ import type { KatalogProblem } from '../model';
 import type { Katalog, Target } from '../Target';
 import { messageOf } from '../values';
 import { readDocument } from './readDocument';
-import { Places, Report } from './Report';
+import { KeyLines, Report } from './Report';
 
 /**
  * `FILE:LINE: KEY: MESSAGE`
@@ -75,7 +75,7 @@ function read(file: string, content: Uint8Array | string): Katalog {
   const documents = parseYamlDocuments(text);
   if (documents.length === 0) throw new Error('the file holds no Katalog');
 
-  const places = new Places(text);
+  const places = new KeyLines(text);
   const reports = documents.map(({ line }) => new Report(file, places, line));
   const targets = documents.flatMap(({ value }, index) =>
     readDocument(value, reports[index]),

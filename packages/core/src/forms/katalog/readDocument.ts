@@ -37,7 +37,7 @@ function reportIssue(issue: z.core.$ZodIssue, report: Report): void {
   }
 }
 
-/** What YAML or JavaScript would change without a word. */
+/** Reports values that YAML or JavaScript would silently change. */
 function checkSpelling(written: unknown, report: Report): void {
   walk(written, [], (value, path) => {
     if (path.at(-1) === '__proto__')
@@ -135,7 +135,7 @@ function toTarget(definition: Definition, at: Path, report: Report): Target {
 }
 
 export function readDocument(written: unknown, report: Report): Target[] {
-  // Of some other manifest, it is enough to say that it is no Katalog.
+  // Another kind of manifest gets one error, not one for each key.
   const kind = valueAt(written, 'kind');
   if (kind !== undefined && !header.shape.kind.safeParse(kind).success) {
     report.error(['kind'], `must be Katalog, not ${JSON.stringify(kind)}`);

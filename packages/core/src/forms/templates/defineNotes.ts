@@ -15,8 +15,8 @@ function whyNotNamed(name: string, notes: Notes): string | undefined {
   return notes.has(name) ? `the note ${name} is defined twice` : undefined;
 }
 
-/** The notes whose calls never end or go too deep, and the ones to blame for it. */
-function findRunaways(notes: Notes) {
+/** Finds the notes whose calls never end or go too deep, and the notes that cause it. */
+function findEndlessCalls(notes: Notes) {
   const { noteDepth } = TEMPLATE_LIMITS;
   const runaways = new Set(notes.keys());
   const nextOf = (name: string) =>
@@ -83,7 +83,7 @@ export function defineNotes(definitions: readonly NoteDefinition[]): {
     }
   }
 
-  const { runaways, blamed } = findRunaways(notes);
+  const { runaways, blamed } = findEndlessCalls(notes);
   for (const [name, index] of indexes) {
     if (runaways.has(name)) notes.set(name, FAULTY);
     const message = blamed.get(name);

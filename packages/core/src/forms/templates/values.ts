@@ -14,7 +14,7 @@ export const isNumber = (value: unknown): value is number | bigint =>
 export const narrowed = (value: bigint): number | bigint =>
   Number.isSafeInteger(Number(value)) ? Number(value) : value;
 
-/** For a message. */
+/** Describes a value for an error message. */
 export function describe(value: unknown): string {
   if (isNil(value)) return 'a missing value';
   if (Array.isArray(value)) return 'a list';

@@ -7,7 +7,7 @@ type Miss = Omit<RuleMiss, 'rule'>;
 
 interface KeyTest {
   holds: boolean;
-  /** What is the case, whether it holds or not. */
+  /** Describes the request, whether the matcher matches or not. */
   fact: string;
 }
 
@@ -43,8 +43,8 @@ function keyTests(matcher: Matcher, request: AreaRequest): KeyTest[] {
   return tests;
 }
 
-/** Judges rules for one request. A miss is the reason; none means a match. */
-class Judge {
+/** Evaluates rules for one request. Each method gives why it does not match, or nothing for a match. */
+class RuleMatcher {
   constructor(
     private readonly request: AreaRequest,
     private readonly shape: PolyfeaShape,
@@ -89,7 +89,7 @@ class Judge {
       : this.group(matcher, at);
   }
 
-  /** Within `anyOf` and `noneOf`, v0.4 is content with one of a matcher's keys. */
+  /** Within `anyOf` and `noneOf`, v0.4 needs only one of a matcher's keys to match. */
   #alternative(matcher: Matcher, at: string): Miss | undefined {
     if (this.shape === 'v0.11') return this.#all(matcher, at);
     const tests = keyTests(matcher, this.request);
@@ -110,10 +110,10 @@ export function matchDisplayRules(
   request: AreaRequest,
   shape: PolyfeaShape,
 ): RulesVerdict {
-  const judge = new Judge(request, shape);
+  const ruleMatcher = new RuleMatcher(request, shape);
   const misses: RuleMiss[] = [];
   for (const [rule, group] of rules.entries()) {
-    const miss = judge.group(group, `displayRules[${rule}]`);
+    const miss = ruleMatcher.group(group, `displayRules[${rule}]`);
     if (!miss) return { matches: true, rule };
     misses.push({ rule, ...miss });
   }

@@ -11,7 +11,7 @@ export interface AreaRequest {
   /** As the client sends it: relative to the base, starting with `./`. */
   path: string;
   roles: readonly string[];
-  /** Counts if it is above 0. */
+  /** The most elements to show. Ignored unless it is above 0. */
   take?: number;
 }
 
@@ -25,7 +25,7 @@ export interface RuleMiss {
   rule: number;
   /** The matcher or list that decided, such as `displayRules[0].allOf[1]`. */
   at: string;
-  /** That matcher or list, as JSON. */
+  /** The deciding matcher or list, as JSON. */
   matcher: string;
   message: string;
 }

@@ -27,7 +27,7 @@ function inAreaOrder(a: EvaluatedWebComponent, b: EvaluatedWebComponent) {
 }
 
 /** What keeps a component out of every area of a class. */
-function barrierOf(
+function exclusionOf(
   { object }: EvaluatedWebComponent,
   owner: EvaluatedMicroFrontend | undefined,
   { id, object: frontendClass }: EvaluatedClass,
@@ -65,7 +65,7 @@ export function dependencyClosure(
 ): EvaluatedMicroFrontend[] {
   const closure: EvaluatedMicroFrontend[] = [];
   const seen = new Set<string>();
-  // A stack of its own, as a chain of dependencies can be as long as tenants like.
+  // Not recursive, as a tenant can make a chain of dependencies of any length.
   const stack = roots.toReversed().map(next => ({ next, isOpen: false }));
   for (let top = stack.pop(); top; top = stack.pop()) {
     const { next, isOpen } = top;
@@ -100,7 +100,7 @@ export function selectArea(
     const { object, shape, microFrontendId = '' } = component;
     const microFrontend = registry.microFrontends.get(microFrontendId);
     const subject = { component, microFrontend };
-    const barrier = barrierOf(component, microFrontend, frontendClass);
+    const barrier = exclusionOf(component, microFrontend, frontendClass);
     if (barrier) {
       const [cause, message] = barrier;
       excluded.push({ ...subject, cause, message, misses: [] });

@@ -2,7 +2,7 @@ import { compareText, type KubeObject } from '../../kubernetes';
 import type { FrontendClass } from '../resources/model';
 
 /**
- * The order that settles every clash, so that a newcomer displaces nobody.
+ * Sorts by age. The older object wins every clash, so that a new one displaces nothing.
  *
  * @public
  */

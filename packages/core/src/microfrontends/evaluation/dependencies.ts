@@ -6,8 +6,8 @@ type Node = EvaluatedMicroFrontend;
 const MAX_NAMED = 5;
 
 /**
- * What an entry of `dependsOn` means, among namesakes given oldest first:
- * within the class, the one in its own namespace, else the oldest accepted.
+ * Resolves an entry of `dependsOn` among the MicroFrontends of that name, given oldest first.
+ * Within the class, it prefers the same namespace, and then the oldest accepted.
  */
 export function chooseDependency<
   T extends { namespace: string; classId?: string; isAccepted: boolean },

@@ -56,14 +56,14 @@ export function evaluateRegistry(input: RegistryInput): Registry {
       const namesakes = classesByName.get(object.frontendClass) ?? [];
       const bound = chooseClass(object, namesakes);
       const classId = bound && polyfeaId(bound);
-      const sighting =
+      const lookup =
         object.service?.type === 'cluster'
           ? input.service(object.service)
           : undefined;
       const status = microFrontendStatus(object, {
         shape,
         bound,
-        sighting,
+        lookup,
         areClassesUnread: unread.classes ?? false,
       });
       const keyInClass = `${classId} ${object.name}`;
@@ -75,7 +75,7 @@ export function evaluateRegistry(input: RegistryInput): Registry {
         status,
         classId,
         key,
-        service: sighting,
+        service: lookup,
         dependencies: [],
         isServed: status.phase === 'Ready',
         obstacle: obstacleOf(status, object.serviceFault),

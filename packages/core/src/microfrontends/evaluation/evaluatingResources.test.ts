@@ -80,9 +80,9 @@ describe('a MicroFrontend', () => {
       undefined,
       'False InvalidConfiguration: Unable to resolve service URL',
     ],
-  ])('is Pending without a service, case %#', (spec, sighting, resolved) => {
+  ])('is Pending without a service, case %#', (spec, lookup, resolved) => {
     const result = judged([app, microFrontend('a/m', spec)], {
-      service: () => sighting,
+      service: () => lookup,
     });
     expect(result.status.phase).toBe('Pending');
     expect(conditionsOf(result)).toMatchObject({

@@ -10,11 +10,11 @@ import type {
 } from '../resources/model';
 
 /**
- * What is known of a Service. It is `missing` only by a live list.
+ * What is known of a Service. It is `missing` only if a live list lacks it.
  *
  * @public
  */
-export type ServiceSighting =
+export type ServiceLookup =
   | { state: 'found'; externalName?: string; selector?: StringMap }
   | { state: 'missing' }
   | { state: 'unknown'; reason: string };
@@ -30,7 +30,7 @@ export interface RegistryInput {
   classes: readonly FrontendClass[];
   microFrontends: readonly MicroFrontend[];
   webComponents: readonly WebComponent[];
-  service(ref: NamespacedName): ServiceSighting;
+  service(ref: NamespacedName): ServiceLookup;
   /** The kinds that could not be listed, so that nothing is concluded from an absence. */
   unread?: { classes?: boolean; microFrontends?: boolean };
 }
@@ -76,7 +76,7 @@ export interface EvaluatedClass {
  * @public
  */
 export interface Dependency {
-  /** As written. */
+  /** The name as it is written in the spec. */
   name: string;
   /** The MicroFrontend that it was taken to mean. */
   id?: string;
@@ -92,10 +92,10 @@ export interface EvaluatedMicroFrontend {
   status: MicroFrontendStatus;
   /** The class that it is bound to, whether accepted or rejected. */
   classId?: string;
-  /** Its key in a context area: the name, or the id if an older namesake is in the class. */
+  /** Its key in a context area: the name, or the id if the class has an older one of the same name. */
   key: string;
   /** Absent for an external `uri`. */
-  service?: ServiceSighting;
+  service?: ServiceLookup;
   dependencies: Dependency[];
   /** Whether it is Ready, and so is all that it depends on. */
   isServed: boolean;
@@ -110,7 +110,7 @@ export interface EvaluatedWebComponent {
   id: string;
   object: WebComponent;
   status: WebComponentStatus;
-  /** Whose meaning its display rules have. */
+  /** The Polyfea version by whose rules its display rules are read. */
   shape: PolyfeaShape;
   /** Set when the MicroFrontend that it refers to exists. */
   microFrontendId?: string;

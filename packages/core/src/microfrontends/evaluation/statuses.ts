@@ -11,7 +11,7 @@ import { admitsNamespace } from './binding';
 import type {
   ClassStatus,
   MicroFrontendStatus,
-  ServiceSighting,
+  ServiceLookup,
   WebComponentStatus,
 } from './model';
 
@@ -64,10 +64,10 @@ export interface Surroundings {
   shape: PolyfeaShape;
   bound?: FrontendClass;
   areClassesUnread: boolean;
-  sighting?: ServiceSighting;
+  lookup?: ServiceLookup;
 }
 
-function serviceFinding({ service }: MicroFrontend, seen?: ServiceSighting) {
+function serviceFinding({ service }: MicroFrontend, seen?: ServiceLookup) {
   if (!service)
     return fails('InvalidConfiguration', 'Unable to resolve service URL');
   if (service.type === 'external' || !seen || seen.state === 'found')
@@ -85,13 +85,13 @@ function classFinding({ shape, bound, areClassesUnread }: Surroundings) {
   return fails('FrontendClassNotFound', `MicroFrontendClass not found${where}`);
 }
 
-/** Every condition is judged; the phase follows the one that is hardest to mend. */
+/** Every condition is judged; the phase follows the failure that is hardest to fix. */
 export function microFrontendStatus(
   object: MicroFrontend,
   surroundings: Surroundings,
 ): MicroFrontendStatus {
-  const { bound, sighting } = surroundings;
-  const service = serviceFinding(object, sighting);
+  const { bound, lookup } = surroundings;
+  const service = serviceFinding(object, lookup);
   const binding = classFinding(surroundings);
   const accepted = !!bound && admitsNamespace(bound, object.namespace);
   const refusal =

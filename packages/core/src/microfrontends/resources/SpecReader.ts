@@ -4,7 +4,7 @@ import { headOf, valueAt } from '../../kubernetes';
 const MAX_FAULTS = 5;
 const MAX_FAULT_LENGTH = 300;
 
-/** Go's JSON has no difference between absent, null and empty, so neither has this. */
+/** Treats absent, null and empty alike, as Go's JSON decoder does. */
 export function unsetIfEmpty(value: unknown): unknown {
   return value === null || value === '' ? undefined : value;
 }

@@ -24,7 +24,7 @@ export interface PolyfeaObject extends KubeObject {
   resourceVersion: string;
   /** The annotations that Capstan reads. */
   declaration: Declaration;
-  /** What is wrong with the spec, each naming its field. With any, it is not served. */
+  /** What is wrong with the spec, each naming its field. An object with any fault is not served. */
   faults: string[];
   /** The status in the cluster, whichever controller wrote it. */
   reported?: ReportedStatus;

@@ -51,7 +51,7 @@ export const caching: z.ZodType<Caching> = z.object({
   ),
 });
 
-// What any browser's setAttribute refuses would make the client give up a whole area.
+// If `setAttribute` throws for a name in any browser, the client abandons the whole area.
 const ATTRIBUTE_NAME = /^[a-z_:\u00c0-\uffff][\w.:\u00b7\u00c0-\uffff-]*$/i;
 
 export const attribute = z.object({

@@ -8,7 +8,7 @@ export const MAX_MATCHER_DEPTH = 32;
 /** In all the rules of one WebComponent. @public */
 export const MAX_MATCHERS = 2_000;
 const MAX_PATTERN_LENGTH = 2_048;
-/** In all the patterns of one WebComponent, which stay in memory. */
+/** The limit for all the patterns of one WebComponent, which stay in memory. */
 const MAX_INSTRUCTIONS = 100_000;
 
 const LISTS = ['allOf', 'anyOf', 'noneOf'] as const;

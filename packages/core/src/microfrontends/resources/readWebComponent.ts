@@ -10,7 +10,7 @@ import {
 import { readDisplayRules } from './readDisplayRules';
 import type { SpecReader } from './SpecReader';
 
-// What createElement refuses would stop the client halfway through an area.
+// A name that `createElement` refuses would stop the client halfway through an area.
 const TAG_NAME = /^[a-z][\w.:\u00b7\u00c0-\uffff-]*$/i;
 
 function shapeOf(ref: unknown, isNested: boolean): PolyfeaShape | undefined {

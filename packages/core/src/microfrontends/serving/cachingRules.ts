@@ -7,7 +7,7 @@ import type { CacheRoute, Caching } from '../resources/model';
 import { isHttpUrl, proxiedPath, proxyPrefix, servedBy } from './addresses';
 import { segmentsOf } from './proxyRoute';
 
-/** Of one list that `precacheFromJson` names. */
+/** The most entries of one list that `precacheFromJson` names. */
 const MAX_LISTED = 5_000;
 
 /** @public */
@@ -50,7 +50,7 @@ function contributors(
   return [{ caching: own }, ...theirs];
 }
 
-/** Nothing, if a MicroFrontend's path leads out of its own files. */
+/** Gives nothing if a MicroFrontend's path leads out of its own files. */
 function locate({ owner }: Contributor, path?: string): string[] {
   if (!path) return [];
   if (!owner) return [path];

@@ -55,9 +55,9 @@ function mayDisplace(
 }
 
 /**
- * The valid class with the longest base. Among equals, one that names the
- * host wins, and then the oldest. A namespaced class takes addresses from an
- * older one only if that admits its namespace, and so its code.
+ * The valid class with the longest base. Among equals, one that names the host wins, and then
+ * the oldest. A namespaced class takes addresses from an older one only if the older class
+ * admits its namespace.
  *
  * @public
  */

@@ -5,7 +5,7 @@ import type {
 } from '../evaluation/model';
 import { type MicroFrontend, polyfeaId } from '../resources/model';
 
-/** More layers of encoding than this are never meant well. */
+/** A path with more layers of percent-encoding is refused. */
 const MAX_DECODINGS = 4;
 
 /**
@@ -37,8 +37,8 @@ function decodeOnce(text: string): string {
 }
 
 /**
- * The segments that the most lenient server would see in a path, or nothing if
- * that server could be led upwards by it.
+ * Gives the segments that the most lenient server would see in a path, or nothing if the path
+ * could escape the folder.
  */
 export function segmentsOf(path: string): string[] | undefined {
   let text = path;

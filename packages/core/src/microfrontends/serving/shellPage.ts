@@ -4,7 +4,7 @@ import { addressOf, isHttpUrl, proxyScope, servedBy } from './addresses';
 import type { ChosenBase } from './chooseBase';
 
 const MIN_INTERVAL_MS = 1_000;
-/** A browser takes a longer delay as none. */
+/** Browsers treat a longer delay as zero. */
 const MAX_INTERVAL_MS = 2 ** 31 - 1;
 
 const ENTITIES: Record<string, string> = {

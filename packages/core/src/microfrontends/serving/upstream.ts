@@ -69,7 +69,7 @@ function mappedAddress(service: ClusterService, { addresses }: ProxyPolicy) {
  * @public
  */
 export function upstreamOf(
-  { object, service: sighting }: EvaluatedMicroFrontend,
+  { object, service: lookup }: EvaluatedMicroFrontend,
   policy: ProxyPolicy,
 ): URL | ProxyRefusal {
   const { service } = object;
@@ -84,14 +84,14 @@ export function upstreamOf(
     return refuse(
       `${what} is in another namespace, and the proxy's crossNamespaceServices is off.`,
     );
-  if (sighting?.state !== 'found')
+  if (lookup?.state !== 'found')
     return { status: 404, message: `${what} is not known to exist.` };
 
   const mapped = mappedAddress(service, policy);
   if (mapped) return new URL(mapped);
-  if (sighting.externalName) {
-    // An alias in the cluster's DNS, which can lead anywhere.
-    const host = plainName(sighting.externalName);
+  if (lookup.externalName) {
+    // An ExternalName Service is a DNS alias, which can point anywhere.
+    const host = plainName(lookup.externalName);
     return /^[a-z0-9.-]+$/.test(host)
       ? externalUpstream(`${scheme}://${host}:${port}`, policy)
       : refuse(`${what} has an externalName that is no host.`);

@@ -1,10 +1,9 @@
 import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  isFields,
   parseOwner,
   parseRef,
   stringAt,
-  stringMapAt,
+  withAnnotations,
   type Fields,
   type StringMap,
 } from '@capstan-gitops/core';
@@ -26,12 +25,8 @@ const annotationOf = (object: unknown, key: string) =>
   stringAt(object, 'metadata', 'annotations', key)?.trim() || undefined;
 
 function annotated(resource: Fields, added: Partial<StringMap>): Fields {
-  const metadata = isFields(resource.metadata) ? resource.metadata : {};
-  const annotations = {
-    ...stringMapAt(metadata, 'annotations'),
-    ...Object.fromEntries(Object.entries(added).filter(([, value]) => value)),
-  };
-  return { ...resource, metadata: { ...metadata, annotations } };
+  const entries = Object.entries(added).filter(([, value]) => value);
+  return withAnnotations(resource, Object.fromEntries(entries));
 }
 
 /** What ties a form's resource to a component, through the annotations that its children inherit. */

@@ -5,7 +5,7 @@ import { builtIn, exactOf, numberOf } from './arguments';
 const onNumbers = (usage: string, run: (...numbers: number[]) => number) =>
   builtIn(usage, args => {
     const result = run(...args.map(numberOf));
-    // Beyond this, digits would be lost without a word.
+    // Beyond this, digits would be lost silently.
     if (Math.abs(result) <= Number.MAX_SAFE_INTEGER) return result;
     throw new Fault('the result is too large to be exact');
   });

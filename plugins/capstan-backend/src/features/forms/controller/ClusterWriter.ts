@@ -5,7 +5,7 @@ import type {
   MirrorService,
   LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { headOf, isFields, stringAt, valueAt } from '@capstan-gitops/core';
+import { headOf, stringAt, valueAt, withMetadata } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import { collectionPath, messageIn, objectPath, type Answer } from '../cluster';
 import { digestOf, type ChildRef, type Desired } from './desired';
@@ -71,28 +71,16 @@ export class ClusterWriter {
     const { type, object } = desired;
     const { apiVersion, kind } = owner.object;
     const path = `${objectPath(type, desired)}?fieldManager=${FIELD_MANAGER}`;
-    const applyOver = (resourceVersion: string) => {
-      const metadata = {
-        ...(isFields(object.metadata) && object.metadata),
-        ownerReferences: [
-          {
-            apiVersion,
-            kind,
-            name: owner.name,
-            uid: owner.uid,
-            controller: true,
-          },
-        ],
-        resourceVersion,
-      };
-      const body = { ...object, metadata };
-      return this.#write({
+    const ownerReferences = [
+      { apiVersion, kind, name: owner.name, uid: owner.uid, controller: true },
+    ];
+    const applyOver = (resourceVersion: string) =>
+      this.#write({
         method: 'PATCH',
         patch: 'apply',
         path: `${path}&force=true`,
-        body,
+        body: withMetadata(object, { ownerReferences, resourceVersion }),
       });
-    };
     return this.#audited(
       live ? 'update' : 'create',
       owner,

@@ -2,8 +2,8 @@ import {
   identityOf,
   isFields,
   stableJson,
-  stringMapAt,
   valueAt,
+  withAnnotations,
   type Fields,
 } from '@capstan-gitops/core';
 import {
@@ -70,21 +70,8 @@ export function isUpToDate(
 function toDesired(type: ChildKind, { object, once }: Child): Desired {
   const { namespace, name } = identityOf(object);
   const digest = digestOf(object);
-  const metadata = {
-    ...(isFields(object.metadata) && object.metadata),
-    annotations: {
-      ...stringMapAt(object, 'metadata', 'annotations'),
-      [APPLIED_ANNOTATION]: digest,
-    },
-  };
-  return {
-    type,
-    namespace,
-    name,
-    object: { ...object, metadata },
-    digest,
-    once,
-  };
+  const annotated = withAnnotations(object, { [APPLIED_ANNOTATION]: digest });
+  return { type, namespace, name, object: annotated, digest, once };
 }
 
 function placementFault(child: Child, resource: Resource): string[] {

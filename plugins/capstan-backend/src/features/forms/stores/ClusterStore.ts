@@ -11,7 +11,7 @@ import {
   isFields,
   listAt,
   stringAt,
-  valueAt,
+  withMetadata,
   type Fields,
 } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
@@ -25,7 +25,7 @@ import {
   withoutServerFields,
   type Answer,
 } from '../cluster';
-import { mergePatch } from './changes';
+import { mergePatch } from '../../../git/changes';
 import {
   existsAlready,
   movedOn,
@@ -75,16 +75,12 @@ export class ClusterStore implements ResourceStore {
 
   async #create(write: Write): Promise<Answer> {
     const { resource } = write;
-    // The server ignores a version when it creates. An object that is there never has this one.
-    const metadata = {
-      ...(valueAt(resource, 'metadata') as Fields),
-      resourceVersion: '1',
-    };
     const answer = await this.#request({
       method: 'PATCH',
       patch: 'apply',
       path: `${objectPath(this.target, write)}?${APPLY_QUERY}`,
-      body: { ...resource, metadata },
+      // The server ignores the version of a new object, and no existing object has version 1.
+      body: withMetadata(resource, { resourceVersion: '1' }),
     });
     if (answer.status === 409)
       throw existsAlready(this.target, write, resource);
@@ -103,13 +99,7 @@ export class ClusterStore implements ResourceStore {
       const answer = await this.#request({
         method: 'PATCH',
         path: `${objectPath(this.target, write)}?${APPLY_QUERY}`,
-        body: {
-          ...patch,
-          metadata: {
-            ...(isFields(patch.metadata) && patch.metadata),
-            resourceVersion,
-          },
-        },
+        body: withMetadata(patch, { resourceVersion }),
       });
       if (answer.status !== 409) return answer;
     }

@@ -36,8 +36,8 @@ function weightOf(verdicts: Verdict[]): number {
   return verdicts.some(it => it.outcome !== 'pass') ? 1 : 0;
 }
 
-/** For each binding, the harsher of two sets of verdicts; the first if they are equal. */
-function harsher(first: Verdict[], second: Verdict[]): Verdict[] {
+/** For each binding, the stricter of two sets of verdicts; the first if they are equal. */
+function stricter(first: Verdict[], second: Verdict[]): Verdict[] {
   const [a, b] = [first, second].map(verdicts =>
     Map.groupBy(verdicts, it => it.binding),
   );
@@ -48,8 +48,8 @@ function harsher(first: Verdict[], second: Verdict[]): Verdict[] {
 }
 
 /**
- * Reviews an application's objects. Its own Namespaces, params and CRDs are either
- * trusted, or count only where they make a verdict harsher.
+ * Reviews an application's objects. Its own Namespaces, params and CRDs are either trusted, or
+ * count only where they make a verdict stricter.
  */
 export function reviewAll(
   manifests: Manifest[],
@@ -66,7 +66,7 @@ export function reviewAll(
       namespace: trusting.namespaceOf(manifest.object),
       verdicts: believe
         ? verdicts
-        : harsher(verdictsOn(manifest, wary), verdicts),
+        : stricter(verdictsOn(manifest, wary), verdicts),
     };
   });
 }

@@ -18,21 +18,21 @@ export interface Finding extends Origin {
   message?: string;
   /** Absent if the file could not be read. */
   subject?: Subject;
-  /** Whether it makes the check unsuccessful. */
+  /** Whether the finding fails the check. */
   blocks: boolean;
 }
 
 export interface Report {
-  /** Objects, entities and Katalog files. */
+  /** How many objects, entities and Katalog files were checked. */
   checked: number;
-  /** The policies that have a binding. */
+  /** How many policies have a binding. */
   policies: number;
   findings: Finding[];
 }
 
 export interface Checked {
   report: Report;
-  /** For stderr. */
+  /** Printed on stderr. */
   warnings: string[];
 }
 

@@ -80,7 +80,7 @@ function readPath(path: string, notices: string[], gaps: Gap[]): Manifest[] {
 }
 
 export interface Policies extends PolicySet {
-  /** The omissions, each with its file. */
+  /** What could not be evaluated, each with its file. */
   gaps: Gap[];
 }
 

@@ -5,12 +5,15 @@ import type { Right } from './features';
 const REVIEWS_AT_ONCE = 8;
 
 /** Asks one API server what the kubeconfig's user may do. It stores nothing there. */
-export class Examination {
+export class AccessReviewer {
   readonly #answers = new Map<string, Promise<boolean>>();
 
   constructor(private readonly cluster: KubeconfigCluster) {}
 
-  /** Unknown before Kubernetes 1.28. Throws if the credentials are refused. */
+  /**
+   * Gives the user's name, which servers before Kubernetes 1.28 do not tell. Throws if the
+   * credentials are refused.
+   */
   async user(): Promise<string | undefined> {
     const { status, body } = await this.#review(
       'authentication.k8s.io',

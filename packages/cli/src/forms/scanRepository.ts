@@ -12,7 +12,7 @@ import { findKustomization } from '../sources/kustomize/findKustomization';
 import { holdsKatalog, type KatalogFile } from './findKatalogs';
 import { formOf } from './unmatched';
 
-export interface Survey {
+export interface RepositoryScan {
   katalogs: KatalogFile[];
   /** What forms made, and the plain manifests of files that mention a target. */
   manifests: Manifest[];
@@ -47,23 +47,26 @@ function manifestsIn({ file, bytes }: KatalogFile): Manifest[] {
 }
 
 /** Finds, anywhere in the repository, what a change to these targets can affect. */
-export function surveyRepository(source: Source, targets: Target[]): Survey {
+export function scanRepository(
+  source: Source,
+  targets: Target[],
+): RepositoryScan {
   const clues = targets.flatMap(it => [it.kind, it.group]);
-  const survey: Survey = { katalogs: [], manifests: [] };
+  const scan: RepositoryScan = { katalogs: [], manifests: [] };
   for (const { path, isPartial } of filesIn(source.root)) {
     if (statSync(path).size > MAX_SOURCE_BYTES) continue;
     const file = source.show(path);
     const found = { file, bytes: readFile(path, file) };
     // Without its NULs, UTF-16 reads as ASCII.
     const roughly = found.bytes.toString('latin1').replaceAll('\0', '');
-    if (holdsKatalog(found)) survey.katalogs.push(found);
+    if (holdsKatalog(found)) scan.katalogs.push(found);
     else if (
       [...clues, ANNOTATION_FORM].some(clue => roughly.includes(clue)) &&
       !roughly.includes(SKIP_MARKER)
     )
-      survey.manifests.push(
+      scan.manifests.push(
         ...manifestsIn(found).filter(it => !isPartial || formOf(it.object)),
       );
   }
-  return survey;
+  return scan;
 }

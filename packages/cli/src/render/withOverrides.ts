@@ -1,11 +1,11 @@
 import { isFields, listAt, type Fields } from '@capstan-gitops/core';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError, messageOf } from '../errors';
 import type { Origin } from '../manifests';
 import { parameterName, parseParameters } from '../options';
-import { RENDER_OPTIONS, type RenderOptions } from '../render/options';
+import { RENDER_OPTIONS, type RenderOptions } from './options';
 import type { Source } from '../sources';
 import { readConfig } from '../sources/configFiles';
 import { SOURCE_TYPES } from '../sources/options';

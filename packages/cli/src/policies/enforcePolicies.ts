@@ -1,4 +1,4 @@
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import type { Manifest } from '../manifests';
 import type { Rendering } from '../sources';
 import { withWarnings } from './warningsAnnotation';

@@ -11,7 +11,7 @@ interface PolicyWarning {
 const MAX_MESSAGE_LENGTH = 500;
 const MAX_ANNOTATION_BYTES = 8192;
 
-/** If they do not all fit, the last entry says how many are left out. */
+/** If the warnings do not all fit, the last entry says how many are left out. */
 function encode(warnings: PolicyWarning[]): string {
   const entries: PolicyWarning[] = [];
   const withRest = (kept: PolicyWarning[]) => {

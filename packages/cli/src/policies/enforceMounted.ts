@@ -1,5 +1,5 @@
 import type { Verdict } from '@capstan-gitops/core/admission';
-import type { Environment } from '../commands';
+import type { Environment } from '../Command';
 import { CliError, EXIT, firstFew } from '../errors';
 import { nameOf, placeOf, type Manifest } from '../manifests';
 import { mountedPaths } from '../settings';
@@ -22,7 +22,7 @@ export function enforceMounted(
   env: Environment,
 ): Rendering {
   const policies = loadPolicies(mountedPaths(env, 'CAPSTAN_POLICY_PATH'));
-  // Nobody would see a warning, and the operator takes these to be enforced.
+  // A policy that cannot be enforced is an error: Argo CD hides warnings, and the operator relies on it.
   const faults = policies.gaps.filter(it => it.cause !== 'dormant');
   if (faults.length > 0)
     throw new CliError(

@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import type { Command } from '../commands';
+import type { Command } from '../Command';
 import { CliError, UsageError } from '../errors';
 import { KATALOG_OPTIONS } from '../forms/options';
 import { readManifests } from '../manifests';
@@ -14,8 +14,8 @@ import { locateSource, type Rendering } from '../sources';
 import { withoutBackstageDocuments } from '../sources/backstageDocuments';
 import { PLACE_OPTIONS } from '../sources/options';
 import { MAX_OUTPUT_BYTES } from '../sources/programs';
-import { deliver } from './deliver';
-import { OUTPUT_OPTIONS, STAMP_OPTIONS } from './options';
+import { finishRender } from './finishRender';
+import { OUTPUT_OPTIONS, STAMP_OPTIONS } from '../stamp/options';
 
 const OPTIONS = {
   ...STAMP_OPTIONS,
@@ -65,5 +65,10 @@ export const run: Command['run'] = async (args, env) => {
   const source = locateSource(directoryOf(positionals), options, env);
   if (isatty(0)) throw new UsageError('pipe the manifests to stdin');
   const whyEmpty = () => 'stdin has no Kubernetes objects.';
-  return deliver({ rendering: readInput(), whyEmpty }, source, options, env);
+  return finishRender(
+    { rendering: readInput(), whyEmpty },
+    source,
+    options,
+    env,
+  );
 };

@@ -1,15 +1,15 @@
-import { enforcePolicies } from '../check/enforcePolicies';
-import type { CommandResult, Environment } from '../commands';
+import { enforcePolicies } from '../policies/enforcePolicies';
+import type { CommandResult, Environment } from '../Command';
 import { CliError } from '../errors';
 import type { KatalogOptions } from '../forms/options';
 import { withChildren } from '../forms/withChildren';
 import { writeManifests } from '@capstan-gitops/core/manifests';
 import { destinationOf, type Rendering, type Source } from '../sources';
-import type { OutputOptions, StampOptions } from './options';
-import { warnOrFail } from './unstamped';
+import type { OutputOptions, StampOptions } from '../stamp/options';
+import { warnOrFail } from '../stamp/unstamped';
 
 /** The steps that `render` and `stamp` share: from objects to what Argo CD reads. */
-export async function deliver(
+export async function finishRender(
   input: { rendering: Promise<Rendering>; whyEmpty(): string },
   source: Source,
   options: StampOptions &
@@ -19,9 +19,9 @@ export async function deliver(
 ): Promise<CommandResult> {
   const [given, stamp] = await Promise.all([
     input.rendering,
-    // One turn later the renderer is running, and this loads in its shadow.
+    // Waits one turn, so that this code loads while the renderer runs.
     new Promise(resolve => setImmediate(resolve))
-      .then(() => import('./prepareStamping'))
+      .then(() => import('../stamp/prepareStamping'))
       .then(({ prepareStamping }) => prepareStamping(source, options, env)),
   ]);
   const rendered = await withChildren(given, stamp, source, options, env);

@@ -1,0 +1,17 @@
+import type { ExitCode } from './errors';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Commands return their output, so one that throws prints nothing on stdout. */
+export interface CommandResult {
+  stdout: string;
+  /** Printed on stderr, one to a line. */
+  warnings?: string[];
+  exitCode?: ExitCode;
+}
+
+export interface Command {
+  /** The text for `--help`. */
+  help(): string;
+  run(args: string[], env: Environment): Promise<CommandResult>;
+}
