@@ -20,6 +20,8 @@ export * from './extensions/delivery';
 export * from './extensions/provider';
 export * from './extensions/rollout';
 export * from './extensions/microfrontendServer';
+export * from './extensions/entitySourceForKind';
+export * from './extensions/entitySources';
 export * from './extensions/workloadKinds';
 export {
   identityOf,
@@ -31,6 +33,7 @@ export { createGraph } from './graph/Graph';
 export { graphServiceRef } from './graph/service';
 export type * from './graph/types';
 export type { WorkloadKind, WorkloadStatus } from '@capstan-gitops/core';
+export * from './lastKnown';
 export type * from './mirror/types';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';

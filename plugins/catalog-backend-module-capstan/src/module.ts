@@ -9,6 +9,7 @@ import {
   type EntityProviderConnection,
 } from '@backstage/plugin-catalog-node';
 import {
+  entitySourcesExtensionPoint,
   graphServiceRef,
   KatalogStore,
   microfrontendIndexServiceRef,
@@ -20,17 +21,20 @@ import {
   LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { CatalogFileReader } from './files/CatalogFileReader';
-import { microfrontendFacts } from './microfrontends/microfrontendFacts';
-import { operatorFacts } from './operators/operatorFacts';
+import { formSource } from './forms/formSource';
+import { microfrontendSource } from './microfrontends/microfrontendSource';
+import { operatorSource } from './operators/operatorSource';
 import { PROVIDER_NAME } from './origin';
 import { holdsRouter } from './removal/holdsRouter';
+import { SourceRegistry } from './sources/SourceRegistry';
+import { startLeader } from './startLeader';
 import { warnOfEndlessLocks } from './store/endlessLocks';
 import { migrations } from './store/migrations';
 import { openTables } from './store/tables';
-import { workloadFacts } from './workloads/workloadFacts';
+import { workloadSource } from './workloads/workloadSource';
 import { CatalogView } from './writer/CatalogView';
 import { FactsProcessor } from './writer/FactsProcessor';
-import { startCatalogWriter } from './writer/startCatalogWriter';
+import { ProcessingQueue } from './writer/ProcessingQueue';
 import { WriterMetrics } from './writer/WriterMetrics';
 
 /**
@@ -42,6 +46,8 @@ export const catalogModuleCapstan = createBackendModule({
   pluginId: 'catalog',
   moduleId: 'capstan',
   register(env) {
+    const registry = new SourceRegistry();
+    env.registerExtensionPoint(entitySourcesExtensionPoint, registry);
     env.registerInit({
       deps: {
         auth: coreServices.auth,
@@ -85,13 +91,19 @@ export const catalogModuleCapstan = createBackendModule({
         const knex = await openDatabase(database, migrations);
         const tables = openTables(knex);
 
+        const builtIn = [
+          operatorSource({ config, mirror, operators }),
+          microfrontendSource({ config, microfrontends, mirror }),
+        ];
+        const added = registry.list(logger);
+
         // Registered even when the feature is off, or the catalog would delete its entities.
         let connection: EntityProviderConnection | undefined;
         processing.addProcessor(
           new FactsProcessor(tables.ledger, [
-            workloadFacts(settings),
-            operatorFacts(settings),
-            microfrontendFacts(settings),
+            workloadSource(settings),
+            ...builtIn,
+            ...added,
           ]),
         );
         processing.addEntityProvider({
@@ -113,30 +125,28 @@ export const catalogModuleCapstan = createBackendModule({
           urlReader,
         });
         lifecycle.addShutdownHook(() => katalogs.stop());
-        const context = {
+        const options = {
           config,
           fileReader: new CatalogFileReader(
             urlReader,
             rootConfig,
             settings.catalogUrl,
           ),
-          katalogs,
           graph,
           lease,
           logger,
           metrics: new WriterMetrics(metrics),
-          microfrontends,
           mirror,
-          operators,
+          processingQueue: new ProcessingQueue(knex, logger),
+          sources: [...builtIn, formSource(katalogs, config.forms), ...added],
           tables,
           view: new CatalogView(catalog, auth, settings.annotationPrefix),
         };
         // By then every module has added its kinds of workload.
         rootLifecycle.addStartupHook(() => {
-          const kinds = [graph.namespaces!, ...graph.workloadKinds()];
           // A provider that is disabled in catalog.providerOptions is never connected.
-          const connected = connection && { ...context, connection, kinds };
-          if (connected) lease.start(() => startCatalogWriter(connected));
+          const connected = connection && { ...options, connection };
+          if (connected) lease.start(() => startLeader(connected));
         });
         lifecycle.addShutdownHook(() => lease.stop());
       },

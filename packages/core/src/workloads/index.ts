@@ -8,9 +8,10 @@ export type * from './components/NamespaceIndex';
 export { conflictsAmong } from './components/mergeTraits';
 export { byAge } from './components/precedence';
 export { concernsCatalog } from './declaration';
+export * from './entities/assignNames';
 export * from './entities/facts';
 export { catalogUrlsOf, type CatalogFile } from './entities/plan';
-export * from './entities/WantedEntities';
+export * from './entities/ComponentEntities';
 export {
   FOUND_BY_WRITER,
   lookupOf,

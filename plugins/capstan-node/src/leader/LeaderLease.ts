@@ -68,7 +68,7 @@ export class LeaderLease {
     this.#campaign = this.#run(begin);
   }
 
-  /** Ends the term and frees the lease, so that another replica takes over at once. */
+  /** Stops the running task and frees the lease, so that another replica takes over at once. */
   async stop(): Promise<void> {
     this.#stopping.abort();
     await this.#campaign;
@@ -76,7 +76,7 @@ export class LeaderLease {
 
   /**
    * Runs a transaction, unless another replica has taken over. When it
-   * resolves, none can take over for some seconds yet.
+   * resolves, no replica can take over for some seconds yet.
    */
   async transaction(
     work: (tx: Knex.Transaction) => Promise<void>,
@@ -84,13 +84,13 @@ export class LeaderLease {
     const startedAt = performance.now();
     await this.knex.transaction(async tx => {
       if (this.knex.client.dialect === 'postgresql') {
-        // A frozen writer's locks would otherwise block its successor.
+        // A frozen leader's locks would otherwise block its successor.
         await tx.raw("set local idle_in_transaction_session_timeout = '10s'");
       }
       if (!(await this.#renew(tx))) throw new Error(REPLACED);
       await work(tx);
     });
-    // A process that was frozen hears only now of a commit that is long past.
+    // If this process was frozen, the commit may be long past and the lease lost since.
     const isOld = performance.now() - startedAt > this.timing.expireMs / 2;
     if (isOld && !(await this.#renew(this.knex))) throw new Error(REPLACED);
   }

@@ -24,11 +24,11 @@ const MAX_ENTITIES = 500;
 
 /** An entity as a file gives it. */
 export interface ReadEntity {
-  /** Without placeholders, unless it has a fault. */
+  /** Its placeholders are filled in, unless it has a fault. */
   entity: Entity;
   /** The other files that it came through or pulled in. */
   sources: string[];
-  /** Where it starts, in words. */
+  /** Where the entity starts in its file, for messages. */
   place: string;
   /** Why it cannot be used. */
   fault?: FileFailure;
@@ -92,7 +92,7 @@ export class CatalogFileReader {
         const ref = stringifyEntityRef(written);
         const place = `line ${line}${url === root ? '' : ` of ${shownUrl(url)}`}`;
         const read = await this.#fill(written, url, route, inclusions);
-        // What a placeholder failed to give could be its type.
+        // A placeholder that failed could have stood for the entity's type.
         if (!read.fault && !this.rules.catalogAllows(read.entity, root)) {
           contents.refusal ??= new FileFailure(
             `${shownUrl(url)} holds ${ref}, which catalog.rules does not allow there, so it`,
@@ -178,7 +178,7 @@ export class CatalogFileReader {
   ): Promise<{ entity: Entity; sources: string[]; fault?: FileFailure }> {
     const sources = new Set(route);
     try {
-      // Its kind and name are text, so no placeholder stands for or above them.
+      // The entity's kind and name are plain text, so no placeholder can replace them.
       const entity = (await inclusions.fill(written, url, sources)) as Entity;
       const own = entity.metadata.annotations ?? {};
       if (!isFields(own)) {

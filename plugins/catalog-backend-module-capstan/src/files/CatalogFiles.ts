@@ -1,7 +1,7 @@
 import type { Entity } from '@backstage/catalog-model';
 import { SetMap, type CatalogFile } from '@capstan-gitops/core';
-import type { StoredMap } from '../store/StoredMap';
-import type { StoredFile } from '../store/tables';
+import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { StoredFile } from './StoredFile';
 import type { CatalogFileReader } from './CatalogFileReader';
 import { FileFailure, ServerFailure, shownUrl } from './FileFailure';
 import { HostQueue, type Job } from './HostQueue';

@@ -9,7 +9,7 @@ import { isUnderPrefix } from './urlPrefixes';
 
 export type FileSettings = CapstanConfig['workloads']['catalogUrl'];
 
-/** These give membership, or run actions with Backstage's credentials. */
+/** These kinds grant membership, or run actions with Backstage's credentials. */
 const PRIVILEGED_KINDS = ['group', 'user', 'template'];
 
 /** What a tenant's `catalog-url` may lead to, and what it may define. */
@@ -42,7 +42,7 @@ export class FileRules {
     }
   }
 
-  /** Why the `catalog-url` `root` may not lead to a URL, which can be itself. */
+  /** Why the `catalog-url` `root` may not lead to a URL, which may be `root` itself. */
   refusalOf(url: string, root: string): FileFailure | undefined {
     if (!isUnderPrefix(this.#allowed, url)) {
       return new FileFailure(

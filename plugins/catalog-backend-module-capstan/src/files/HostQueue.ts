@@ -1,7 +1,7 @@
 /** A read that takes longer gives up its turn, and goes on waiting beside the others. */
 const TURN_MS = 1_000;
 const TURNS_PER_TENANT = 6;
-/** From here on, only a tenant with no read under way may begin one. */
+/** Above this many reads, only a tenant with none under way may begin one. */
 const BUSY: Load = { turns: 12, reads: 128 };
 const FULL: Load = { turns: 32, reads: 256 };
 
@@ -16,14 +16,14 @@ const reaches = (load: Load, limit: Load) =>
   load.turns >= limit.turns || load.reads >= limit.reads;
 
 export interface Job {
-  /** How its last run went. A slow one may well hang again. */
+  /** How the job's last run went. A slow job may well hang again. */
   pace: 'unknown' | 'quick' | 'slow';
   run(): Promise<void>;
 }
 
 /** The reads of one host. A tenant whose files hang uses up only its own turns. */
 export class HostQueue {
-  /** By tenant. The one that has waited longest for a turn comes first. */
+  /** The jobs of each tenant. The tenant that has waited longest for a turn comes first. */
   readonly #waiting = new Map<string, Set<Job>>();
   readonly #tenantsOf = new Map<Job, Set<string>>();
   readonly #loads = new Map<string, Load>();
@@ -67,7 +67,7 @@ export class HostQueue {
       if (reads >= least || turns >= TURNS_PER_TENANT) continue;
       const jobs = [...waiting];
       const job =
-        // Someone is probably waiting for the newest.
+        // The newest job goes first, since someone is probably waiting for it.
         jobs.findLast(({ pace }) => pace === 'unknown') ??
         jobs.find(({ pace }) => pace === 'quick') ??
         (reads < TURNS_PER_TENANT && jobs[0]);

@@ -1,11 +1,11 @@
-import type { StoredMap } from '../store/StoredMap';
-import type { StoredFile } from '../store/tables';
+import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { StoredFile } from './StoredFile';
 import { heldBy } from './versions';
 
 const KEEP_MS = 60 * 60_000;
 const MOST_CHARACTERS = 64_000_000;
 
-/** Keeps files for a while after their last use, so that a component that returns has its own at once. */
+/** Keeps files for a while after their last use, so that a component that returns need not wait for a read. */
 export class UnusedFiles {
   readonly #sizes = new Map<string, number>();
   #timer?: NodeJS.Timeout;
@@ -15,7 +15,7 @@ export class UnusedFiles {
     private readonly onExpiry: () => void,
   ) {}
 
-  /** These are all the files that no component uses. */
+  /** Takes the URLs of all files that no component uses. */
   keep(urls: string[]): void {
     for (const url of urls.filter(it => !this.#sizes.has(it))) {
       const file = this.stored.values.get(url);

@@ -20,7 +20,7 @@ export async function bundleDefinition(
   root: string,
   files: DefinitionFiles,
 ): Promise<string> {
-  // The library sees only these names, so it can reach nothing that was not checked.
+  // The parser sees only these stand-in names, so it cannot read a URL that was not checked.
   const names = new Map<string, string>();
   const nameOf = (url: string) => {
     if (!names.has(url)) names.set(url, `capstan://files/${names.size}`);

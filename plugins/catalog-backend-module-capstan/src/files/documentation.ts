@@ -6,7 +6,7 @@ import {
 import { stringAt } from '@capstan-gitops/core';
 import type { FileRules } from './FileRules';
 
-/** The TechDocs and ADR plugins read what these name with Backstage's credentials, and publish it. */
+/** The TechDocs and ADR plugins read the URLs in these annotations with Backstage's credentials, and publish it. */
 const PUBLISHING = ['backstage.io/techdocs-ref', 'backstage.io/adr-location'];
 
 const targetOf = (ref: string) => ref.trim().replace(/^(url|dir):\s*/, '');

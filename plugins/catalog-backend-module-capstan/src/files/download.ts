@@ -87,7 +87,7 @@ export async function download(
 ): Promise<{ bytes?: Buffer; etag?: string }> {
   const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   try {
-    // Some readers split the text, so they get the form that was checked.
+    // Some readers split the URL as text, so they get exactly the form that was checked.
     const reading = urlReader.readUrl(new URL(url).href, { etag, signal });
     const response = await abortable(reading, signal);
     const body = readBounded(url, response, mebibytes);

@@ -14,7 +14,7 @@ const REPOSITORY_PATHS: Record<string, RegExp | undefined> = {
 };
 const CASE_BLIND = ['github', 'gitlab', 'bitbucketCloud', 'azure', 'gitea'];
 
-/** The readers of these take the repository from such a part, wherever in the path it is. */
+/** These hosts' readers take the repository from a path part of this form, wherever it stands. */
 const DECOYS: Record<string, RegExp | undefined> = {
   github: /(projects|users)\/.*\/repos\//,
   bitbucketCloud: /(projects|users)\/.*\/repos\//,
@@ -30,7 +30,7 @@ function hidesClimb(path: string): boolean {
   return /(^|[/\\])\.\.|%[0-7][0-9a-f]|\p{Cc}/iu.test(decoded);
 }
 
-/** Whether what is read could lie elsewhere than the URL seems to say. */
+/** Whether the URL could lead to another file than it seems to name. */
 export function isMisleading(integrations: ScmIntegrations, url: URL): boolean {
   const decoy = DECOYS[integrations.byUrl(url)?.type ?? ''];
   return (
@@ -57,7 +57,7 @@ function repositoryOf(
 
 /**
  * Whether a URL is in a file's repository, on any branch. Off a Git host, the
- * file's folder stands for that, and the query, which may pick the file, must stay.
+ * file's folder counts as its repository, and the query must be the same, since it may pick the file.
  */
 export function isBeside(
   integrations: ScmIntegrations,

@@ -43,7 +43,7 @@ function wordsOf(value: unknown, depth: number, words: Set<string>) {
 export function unquotedRefusal(reason: string, entity: Entity): string {
   for (const [pattern, replacement] of KNOWN)
     if (pattern.test(reason)) return reason.replace(pattern, replacement);
-  // Another module's message can hold anything, also the start of a word that was cut.
+  // Another module's message can quote anything, including a value that was cut short.
   const words = wordsOf(entity, 0, new Set());
   const isQuoted = (word: string, at: number) =>
     words.has(word) ||

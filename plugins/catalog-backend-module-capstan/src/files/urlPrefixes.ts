@@ -1,6 +1,6 @@
 import { canonicalUrl } from './catalogRules';
 
-/** Whether a URL lies under one of the prefixes, by whole path segments. No list allows all. */
+/** Whether a URL lies under one of the prefixes, by whole path segments. Without a list, every URL is allowed. */
 export function isUnderPrefix(
   prefixes: string[] | undefined,
   url: string,

@@ -3,16 +3,16 @@ import {
   type Claim,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
-import { laneOf } from '../workloads/laneOf';
+import { laneOf } from '../writer/laneOf';
 
 /** What one component wants of catalog-info files. */
 export interface Use {
   urls: string[];
-  /** Those of them that its entity has to wait for. */
+  /** The URLs that the component's entity has to wait for. */
   awaited: string[];
-  /** What its files call it, which is not its ref if another team had that name. */
+  /** The component's names in its files. They differ from its ref if another team had the name. */
   names: string[];
-  /** In whose turns they are read. */
+  /** The tenants in whose turns the files are read. */
   tenants: string[];
 }
 

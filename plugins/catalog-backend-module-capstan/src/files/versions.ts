@@ -4,12 +4,12 @@ import {
   type Entity,
 } from '@backstage/catalog-model';
 import { stableJson, type CatalogFile } from '@capstan-gitops/core';
-import type { StoredFile } from '../store/tables';
 import type { FileContents } from './CatalogFileReader';
 import { confineDocumentation } from './documentation';
 import { shownUrl, type FileFailure } from './FileFailure';
 import type { FileRules } from './FileRules';
 import { placeholdersIn } from './placeholders';
+import type { StoredFile } from './StoredFile';
 import { storageFault } from './storageFault';
 import { unquotedRefusal } from './unquotedRefusal';
 
@@ -35,7 +35,7 @@ function keeping(file: StoredFile, keep: (entity: Entity) => Entity[]) {
   return { ...file, entities, withdrawn: file.withdrawn.flatMap(keep) };
 }
 
-/** A stored version as far as today's rules allow it, or nothing if they leave none of it. */
+/** The part of a stored version that the present rules allow, if any. */
 export function confined(
   file: StoredFile,
   root: string,
@@ -70,7 +70,7 @@ export function confined(
   return count > 0 || isWhole ? kept : undefined;
 }
 
-/** Without what an earlier release left for the catalog to parse, and so to quote or follow. */
+/** Drops what an earlier release left for the catalog to parse, which the catalog could quote or follow. */
 export function withoutUnparsed(file: StoredFile): StoredFile {
   return keeping(file, entity =>
     placeholdersIn(entity).every(({ name }) => name === 'text') ? [entity] : [],
@@ -93,7 +93,7 @@ export function withFailure(
   };
 }
 
-/** Anyone can point at any file, so it tells of its content only to the components that it defines. */
+/** Anyone can point at any file, so only the components that a file defines see what is in it. */
 export function asShownTo(file: StoredFile, names: string[]): CatalogFile {
   const defined = [
     ...(file.named ?? []),
@@ -141,10 +141,10 @@ export async function nextVersion(
     const usable = reason ? known : entity;
     if (usable) file.entities.push(usable);
   }
-  // A file that cannot be read withdraws nothing, and nor do the files behind it.
+  // The entities of a file that cannot be read are kept, as are those of the files that it names.
   for (const entity of previous.entities) {
     const ref = stringifyEntityRef(entity);
-    // Earlier releases stored no route, so any file may have led to it.
+    // Earlier releases did not store an entity's files, so it may have come from any.
     const route =
       fileOf(entity) === root ? [] : (previous.sources?.[ref] ?? [...failed]);
     if (route.some(url => failed.has(url)) && lastGood.delete(ref))
@@ -154,7 +154,7 @@ export async function nextVersion(
     .filter(([ref]) => users.has(ref))
     .map(([, entity]) => entity);
 
-  // A version that defines none of its users, such as an empty file, withdraws nothing.
+  // A version that defines none of the components that use it, such as an empty file, removes no entity.
   if (!named.some(ref => users.has(ref)) && file.withdrawn.length > 0) {
     file.entities = previous.entities.filter(
       entity => !users.has(stringifyEntityRef(entity)),

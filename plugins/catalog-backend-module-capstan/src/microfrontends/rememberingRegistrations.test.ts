@@ -5,8 +5,8 @@ import {
   polyfeaKinds,
 } from '@capstan-gitops/core/microfrontends';
 import { graceless } from '../removal/__testUtils__/graceless';
-import { StoredMap } from '../store/StoredMap';
-import { KnownRegistrations } from './KnownRegistrations';
+import { loadMap } from '../store/__testUtils__/memoryTable';
+import { followRegistrations } from './followRegistrations';
 
 const KEY = 'lab/shop/MicroFrontend/cart';
 const RAW = {
@@ -23,23 +23,23 @@ const REMEMBERED = {
   service: { namespace: 'shop', name: 'web', selector: { app: 'web' } },
 };
 
-/** A new writer, with what an earlier one stored. `items` is the cluster's own answer. */
-async function writer({ capstan = {}, items = [] } = {}) {
+beforeEach(() => jest.useFakeTimers());
+afterEach(() => jest.useRealTimers());
+
+/** A new leader, with what an earlier one stored. `items` is the cluster's own answer. */
+async function leader({ capstan = {}, items = [] } = {}) {
   const config = readCapstanConfig(new ConfigReader({ capstan }));
-  const stored = await StoredMap.load({
-    all: async () => new Map([[KEY, REMEMBERED]]),
-  });
+  const stored = await loadMap([[KEY, REMEMBERED]]);
   const mirror = { request: async () => ({ status: 200, body: { items } }) };
-  const removal = graceless();
+  const { context, step } = await graceless(mirror, config.retiredClusters);
   let cluster;
-  const known = new KnownRegistrations({
+  const read = followRegistrations({
     config,
-    mirror,
-    removal,
+    context,
     stored,
     entityRefOf: () => undefined,
-    onDue: () => known.update(cluster),
-    onForgotten() {},
+    onDetailDue: () => read(cluster),
+    onChange() {},
   });
   const { microFrontends } = polyfeaKinds(config.workloads);
   return {
@@ -61,8 +61,8 @@ async function writer({ capstan = {}, items = [] } = {}) {
             service: () => ({ state: 'missing' }),
           }),
       };
-      known.update(cluster);
-      await removal.step();
+      read(cluster);
+      await step();
     },
   };
 }
@@ -76,14 +76,14 @@ it.each([
 ])(
   'forgets what a %s mirror lacks only if the cluster lacks it too, case %#',
   async (state, items, expected) => {
-    const { see, stored } = await writer({ items });
+    const { see, stored } = await leader({ items });
     await see([], { MicroFrontend: state });
     expect(stored()).toEqual(expected);
   },
 );
 
 it("keeps a Service's selector until a live list says otherwise", async () => {
-  const { see, stored } = await writer();
+  const { see, stored } = await leader();
   await see([RAW], { Service: 'forbidden' });
   expect(stored().service).toEqual(REMEMBERED.service);
   await see([RAW]);
@@ -93,6 +93,6 @@ it("keeps a Service's selector until a live list says otherwise", async () => {
 it.each([{ microfrontends: { enabled: false } }, { retiredClusters: ['lab'] }])(
   'forgets at once under %j',
   async capstan => {
-    expect((await writer({ capstan })).stored()).toBeUndefined();
+    expect((await leader({ capstan })).stored()).toBeUndefined();
   },
 );

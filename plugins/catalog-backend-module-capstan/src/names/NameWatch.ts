@@ -1,148 +1,141 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { EntityNames } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  assignNames,
   findHolder,
   Sides,
+  type AssignedName,
   type Holder,
   type NameKnowledge,
-  type WorkloadSettings,
+  type NameRequest,
+  type Occupancy,
 } from '@capstan-gitops/core';
-import type { WorkloadContribution } from '../workloads/WorkloadContribution';
-import type { Occupancies, Occupant } from './Occupancies';
+import type { NameDirectory } from './NameDirectory';
 
-type Site = Pick<ObjectRef, 'cluster' | 'namespace'>;
+type Namespace = Pick<ObjectRef, 'cluster' | 'namespace'>;
 
-export interface NameWatchOptions {
-  config: { workloads: WorkloadSettings & { auditSeconds: number } };
-  occupancies: Occupancies;
-  workloads: WorkloadContribution;
-}
-
-/** Tells one feature who has a name and whose a Namespace is, and notices when an answer changes. */
-export class NameWatch {
+/** Tells one source who has a name and whose a Namespace is, and notices when an answer changes. */
+export class NameWatch implements EntityNames {
+  readonly stop: () => void;
   readonly #sides: Sides;
-  /** What each answer was made from. */
-  readonly #refs = new Map<string, unknown[]>();
-  readonly #sites = new Map<string, { site: Site; tenant?: string }>();
-  readonly #reclaimed = new Set<string>();
-  /** Set while an answer rests on something that the catalog has not been asked. */
+  /** The names that have been asked about, and those of them whose answer is out of date. */
+  readonly #watched = new Set<string>();
+  readonly #changed = new Set<string>();
+  /** The Namespaces that have been asked about, with the tenant that was given. */
+  readonly #namespaces = new Map<string, Namespace & { tenant?: string }>();
+  /** Set while an answer depends on something that the catalog has not been asked. */
   #isGuessing = false;
   #askAgainAt = 0;
 
   constructor(
-    private readonly options: NameWatchOptions,
-    private readonly occupant?: Occupant,
+    private readonly directory: NameDirectory,
+    private readonly source: string,
+    private readonly includeOwn: boolean,
   ) {
-    const { config, workloads } = options;
+    const { answers, components, settings } = directory;
     this.#sides = new Sides(
-      workloads.index,
-      config.workloads,
-      ref => this.#knows(ref) && workloads.answers.isGroup(ref),
+      components.index,
+      settings,
+      ref => this.#knows(ref) && answers.isGroup(ref),
     );
-    workloads.onClaimsChange(ref => {
-      if (this.#refs.has(ref)) this.#reclaimed.add(ref);
+    this.stop = directory.onChange((ref, by) => {
+      if (this.#watched.has(ref) && this.#counts(by)) this.#changed.add(ref);
     });
   }
 
-  /** Runs `decide`, which must change nothing, until the catalog has answered all that it asks. */
-  async settle<T>(decide: (names: NameKnowledge) => T): Promise<T> {
-    const { occupancies, workloads } = this.options;
+  async assign(requests: NameRequest[]): Promise<AssignedName[]> {
+    const { assigned, reserved } = await this.decide(names =>
+      assignNames(requests, names, this.directory.settings),
+    );
+    this.reserve(reserved);
+    return assigned;
+  }
+
+  async decide<T>(
+    decide: (names: NameKnowledge) => T,
+    refs?: string[],
+  ): Promise<T> {
+    const { answers, reserved } = this.directory;
     const names: NameKnowledge = {
       holderOf: ref => this.#holderOf(ref),
-      sideOf: (site, own, wanted) => {
-        this.#noteSite(site);
-        return this.#sides.of(site, own, wanted);
+      sideOf: (object, own, wanted) => {
+        this.#watchNamespace(object);
+        return this.#sides.of(object, own, wanted);
       },
-      occupied: this.occupant ? occupancies.of(this.occupant) : new Map(),
+      occupied: this.includeOwn ? new Map() : reserved.of(this.source),
     };
     for (;;) {
+      if (!refs) this.#namespaces.clear();
+      for (const ref of refs ?? this.#watched) {
+        this.#watched.delete(ref);
+        this.#changed.delete(ref);
+      }
       this.#isGuessing = false;
       const decision = decide(names);
       if (!this.#isGuessing) return decision;
-      await workloads.answers.ask();
+      await answers.ask();
     }
   }
 
-  /** The names whose answers may be out of date. All, if a Namespace has changed hands. */
+  reserve(names: ReadonlyMap<string, Occupancy>): boolean {
+    return this.directory.reserved.replace(this.source, names);
+  }
+
+  /** If a Namespace has changed hands, that is all of them. */
   async changedRefs(): Promise<string[]> {
     await this.#askAgain();
-    const hasNewTenant = [...this.#sites.values()].some(
-      ({ site, tenant }) => this.#sides.of(site).tenant !== tenant,
+    const hasNewTenant = [...this.#namespaces.values()].some(
+      it => this.#sides.of(it).tenant !== it.tenant,
     );
-    if (hasNewTenant) this.#sites.clear();
-    const changed = [...this.#refs].flatMap(([ref, before]) =>
-      hasNewTenant ||
-      this.#reclaimed.has(ref) ||
-      this.#groundsOf(ref).some((it, at) => it !== before[at])
-        ? ref
-        : [],
-    );
-    this.#reclaimed.clear();
-    return changed;
-  }
-
-  /** Stops watching some names, or all. */
-  forget(refs?: string[]): void {
-    if (refs) for (const ref of refs) this.#refs.delete(ref);
-    else {
-      this.#refs.clear();
-      this.#sites.clear();
+    if (hasNewTenant) {
+      this.#namespaces.clear();
+      for (const ref of this.#watched) this.#changed.add(ref);
     }
+    return [...this.#changed];
   }
 
   /** The writer's audit covers only the names under which it has written. */
   async #askAgain(): Promise<void> {
-    const { config, workloads } = this.options;
+    const { answers, components, settings } = this.directory;
     if (performance.now() < this.#askAgainAt) return;
-    const refs = [...this.#refs.keys()].filter(
-      ref =>
-        !workloads.index.isAskedFor(ref) && workloads.answers.registered(ref),
+    const refs = [...this.#watched].filter(
+      ref => answers.registered(ref) && !components.index.isAskedFor(ref),
     );
-    if (refs.length > 0) await workloads.answers.askAgain(refs);
-    this.#askAgainAt = performance.now() + config.workloads.auditSeconds * 1000;
+    if (refs.length > 0) await answers.askAgain(refs);
+    this.#askAgainAt = performance.now() + settings.auditSeconds * 1000;
+  }
+
+  /** Whether a reservation by that source makes a name taken. */
+  #counts(source: string | undefined): boolean {
+    return this.includeOwn || source !== this.source;
   }
 
   #knows(ref: string): boolean {
-    const isKnown = this.options.workloads.answers.knows([ref]);
+    const isKnown = this.directory.answers.knows([ref]);
     if (!isKnown) this.#isGuessing = true;
     return isKnown;
   }
 
-  #noteSite({ cluster, namespace }: Site): void {
-    const site = { cluster, namespace };
-    const { tenant } = this.#sides.of(site);
+  #watchNamespace({ cluster, namespace }: Namespace): void {
+    const { tenant } = this.#sides.of({ cluster, namespace });
     const key = `${cluster} ${namespace}`;
-    // An earlier answer that has changed is still to be noticed.
-    if (!this.#isGuessing && !this.#sites.has(key))
-      this.#sites.set(key, { site, tenant });
-  }
-
-  #occupancyOf(ref: string) {
-    const occupancy = this.options.occupancies.stored.values.get(ref);
-    return occupancy?.by === this.occupant ? undefined : occupancy;
-  }
-
-  #groundsOf(ref: string): unknown[] {
-    const { workloads } = this.options;
-    const registered = workloads.answers.registered(ref);
-    return [
-      this.#knows(ref),
-      registered && `${registered.owner} ${registered.sharedWith}`,
-      workloads.tenures.get(ref),
-      workloads.sourceOf(ref).entity,
-      this.#occupancyOf(ref),
-    ];
+    // The earlier tenant is kept, so that `changedRefs` still notices a change.
+    if (!this.#isGuessing && !this.#namespaces.has(key))
+      this.#namespaces.set(key, { cluster, namespace, tenant });
   }
 
   #holderOf(ref: string): Holder | undefined {
-    const { config, workloads } = this.options;
-    this.#refs.set(ref, this.#groundsOf(ref));
+    const { answers, components, reserved, settings, tenures } = this.directory;
+    this.#watched.add(ref);
+    this.#knows(ref);
+    const reservedName = reserved.get(ref);
     const use = {
-      ...workloads.sourceOf(ref),
-      registered: workloads.answers.registered(ref),
-      claims: workloads.index.claimsOn(ref),
-      occupancy: this.#occupancyOf(ref),
-      tenure: workloads.tenures.get(ref),
+      ...components.sourceOf(ref),
+      registered: answers.registered(ref),
+      claims: components.index.claimsOn(ref),
+      occupancy: this.#counts(reservedName?.by) ? reservedName : undefined,
+      tenure: tenures.get(ref),
     };
-    return findHolder(use, this.#sides, config.workloads);
+    return findHolder(use, this.#sides, settings);
   }
 }

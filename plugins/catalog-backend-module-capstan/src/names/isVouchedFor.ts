@@ -1,12 +1,12 @@
 import type { Entity } from '@backstage/catalog-model';
-import { ownerOf } from '@capstan-gitops/core';
-import { isProvidedByCapstan } from '../origin';
+import { ownerOf, vouchedFor, type ComponentFacts } from '@capstan-gitops/core';
+import { isProvidedByCapstan, originOf } from '../origin';
 
 /**
- * An entity may have been registered, or given another owner, since the writer
- * looked. Until it looks again, only what is plainly that owner's goes on it.
+ * An entity may have been registered, or given another owner, since the leader
+ * stored its facts. Until the leader looks again, only that owner's facts go on it.
  *
- * @param teams - Whose the fact is. None for what is nobody's.
+ * @param teams - The teams that a fact belongs to. None if it belongs to nobody.
  */
 export function isVouchedFor(
   entity: Entity,
@@ -20,4 +20,21 @@ export function isVouchedFor(
     teams.every(team => !team) ||
     teams.includes(owner)
   );
+}
+
+/** The same rule for a component's workloads: the part of their facts that holds for the entity. */
+export function workloadFactsFor(
+  entity: Entity,
+  facts: ComponentFacts | undefined,
+): ComponentFacts | undefined {
+  if (!facts || isProvidedByCapstan(entity)) return facts;
+  const owner = ownerOf(entity);
+  const isSettled =
+    facts.registeredAt === originOf(entity) &&
+    (facts.registeredFor ?? owner) === owner;
+  return {
+    claims: isSettled ? facts.claims : vouchedFor(owner, facts.claims),
+    // The stored problems are about Capstan's own entity, which the registered one has replaced.
+    problems: [],
+  };
 }

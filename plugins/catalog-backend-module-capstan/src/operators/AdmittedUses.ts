@@ -1,10 +1,11 @@
+import type { EntityNames } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   admitUse,
   stableJson,
   type AdmittedUse,
+  type ClaimRule,
   type CrdUse,
 } from '@capstan-gitops/core';
-import { NameWatch, type NameWatchOptions } from '../names/NameWatch';
 
 interface Admitted {
   uses: AdmittedUse[];
@@ -13,18 +14,17 @@ interface Admitted {
 
 /** Each component's uses of CRDs, without those that other teams' instances claim for it. */
 export class AdmittedUses {
-  readonly #watch: NameWatch;
   readonly #byRef = new Map<string, Admitted>();
   readonly #dirty: Set<string>;
 
   constructor(
-    private readonly options: NameWatchOptions,
+    private readonly names: EntityNames,
+    private readonly rules: ClaimRule[],
     private readonly known: {
       get(ref: string): CrdUse[];
       refs(): Iterable<string>;
     },
   ) {
-    this.#watch = new NameWatch(options);
     this.#dirty = new Set(known.refs());
   }
 
@@ -37,21 +37,22 @@ export class AdmittedUses {
   }
 
   async update(touch: (entityRef: string) => void): Promise<void> {
-    for (const ref of await this.#watch.changedRefs()) this.#dirty.add(ref);
+    for (const ref of await this.names.changedRefs()) this.#dirty.add(ref);
     const refs = [...this.#dirty];
     if (refs.length === 0) return;
-    const rules = this.options.config.workloads.claims;
-    this.#watch.forget(refs);
-    const decided = await this.#watch.settle(names =>
-      refs.map((entityRef): Admitted => {
-        const claimed = this.known.get(entityRef);
-        if (claimed.length === 0) return { uses: [] };
-        const holder = names.holderOf(entityRef);
-        const uses = claimed.flatMap(
-          use => admitUse(use, { entityRef, holder }, names, rules) ?? [],
-        );
-        return uses.length > 0 ? { uses, owner: holder?.owner } : { uses };
-      }),
+    const { rules } = this;
+    const decided = await this.names.decide(
+      names =>
+        refs.map((entityRef): Admitted => {
+          const claimed = this.known.get(entityRef);
+          if (claimed.length === 0) return { uses: [] };
+          const holder = names.holderOf(entityRef);
+          const uses = claimed.flatMap(
+            use => admitUse(use, { entityRef, holder }, names, rules) ?? [],
+          );
+          return uses.length > 0 ? { uses, owner: holder?.owner } : { uses };
+        }),
+      refs,
     );
     refs.forEach((ref, at) => {
       this.#dirty.delete(ref);

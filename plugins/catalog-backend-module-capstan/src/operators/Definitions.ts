@@ -2,6 +2,7 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
   readObject,
   type MirrorService,
+  type StoredMap,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   apiDefinitionOf,
@@ -10,14 +11,19 @@ import {
   type ApiDefinition,
   type KnownCrd,
 } from '@capstan-gitops/core';
-import type { StoredMap } from '../store/StoredMap';
-import type { StoredDefinition } from '../store/tables';
 
 const PARALLEL_READS = 2;
 const FIRST_RETRY_MS = 2_000;
 const LAST_RETRY_MS = 120_000;
 
 const sourceOf = ({ cluster, revision }: KnownCrd) => `${cluster}/${revision}`;
+
+/** A row of `capstan_definitions`. */
+export interface StoredDefinition {
+  /** The cluster and revision that it was made from. Absent if no read has succeeded. */
+  source?: string;
+  definition: ApiDefinition;
+}
 
 export interface DefinitionsOptions {
   mirror: MirrorService;
@@ -29,7 +35,7 @@ export interface DefinitionsOptions {
 
 /** Keeps the definition of each API entity, and reads a CRD only when it has changed. */
 export class Definitions {
-  /** By entity ref: the copies of its CRD, the one that speaks first. */
+  /** By entity ref: its CRD in each cluster, the preferred cluster's first. */
   #wanted = new Map<string, KnownCrd[]>();
   readonly #reading = new Set<string>();
   readonly #failed = new Map<

@@ -1,6 +1,6 @@
 import { graceless } from '../removal/__testUtils__/graceless';
-import { StoredMap } from '../store/StoredMap';
-import { KnownCrds } from './KnownCrds';
+import { loadMap } from '../store/__testUtils__/memoryTable';
+import { followCrds } from './followCrds';
 
 const NAME = 'queues.example.com';
 const QUEUES = {
@@ -18,38 +18,40 @@ const PRESENT = {
 };
 const ABSENT = { status: 200, body: { items: [] } };
 
-/** A new writer, with what an earlier one stored. `answer` is the cluster's own. */
-async function writer(answer) {
-  const stored = await StoredMap.load({
-    all: async () => new Map([[`lab/${NAME}`, QUEUES]]),
-  });
+beforeEach(() => jest.useFakeTimers());
+afterEach(() => jest.useRealTimers());
+
+/** A new leader, with what an earlier one stored. `answer` is the cluster's own. */
+async function leader(answer) {
+  const stored = await loadMap([[`lab/${NAME}`, QUEUES]]);
   let mirrored = [];
   const cluster = {
+    name: 'lab',
     isWatched: true,
     hasSettled: () => true,
     sources: () => [],
     knownCrds: () => mirrored,
   };
   const request = jest.fn(async () => answer);
-  const removal = graceless();
-  const known = new KnownCrds({
-    fleet: { cluster: () => cluster },
-    mirror: { request },
-    open: removal.open,
-    retiredClusters: [],
+  const { context, step } = await graceless({ request });
+  const read = followCrds({
+    context,
     stored,
     choice: () => undefined,
-    onDue: name => known.update(name),
+    onChange() {},
+    onDetailDue: () => read(cluster),
   });
+  const all = () => [...stored.values.values()];
   return {
     cluster,
-    known,
+    all,
+    read,
     request,
     async namesAfter(crds) {
       mirrored = crds;
-      known.update('lab');
-      await removal.step();
-      return known.all().map(crd => crd.name);
+      read(cluster);
+      await step();
+      return all().map(crd => crd.name);
     },
   };
 }
@@ -61,30 +63,25 @@ it.each([
 ])(
   'asks about a CRD that its mirror lacks, and the cluster %s',
   async (_, answer, expected) => {
-    expect(await (await writer(answer)).namesAfter([])).toEqual(expected);
+    expect(await (await leader(answer)).namesAfter([])).toEqual(expected);
   },
 );
 
 it('keeps a deleted CRD until its grace is over', async () => {
-  const { known, namesAfter, request } = await writer(ABSENT);
-  known.update('lab');
-  known.check();
-  await new Promise(setImmediate);
+  const { all, cluster, namesAfter, read, request } = await leader(ABSENT);
+  read(cluster);
+  await jest.advanceTimersByTimeAsync(5_000);
   expect(request).not.toHaveBeenCalled();
-  expect(known.all()).toEqual([QUEUES]);
+  expect(all()).toEqual([QUEUES]);
   expect(await namesAfter([])).toEqual([]);
 });
 
 it('forgets the CRDs of a cluster where they are no longer watched', async () => {
-  const { cluster, known, namesAfter, request } = await writer({ status: 403 });
+  const { cluster, namesAfter, request } = await leader({ status: 403 });
   expect(await namesAfter([])).toEqual([NAME]);
   cluster.isWatched = false;
   expect(await namesAfter([])).toEqual([]);
 
-  const later = performance.now() + 60_000;
-  const clock = jest.spyOn(performance, 'now').mockReturnValue(later);
-  known.check();
-  clock.mockRestore();
-  await new Promise(setImmediate);
+  await jest.advanceTimersByTimeAsync(60_000);
   expect(request).toHaveBeenCalledTimes(1);
 });

@@ -10,34 +10,52 @@ interface Row {
 
 // Within SQLite's limit of 500 rows in one insert.
 const ROWS_PER_STATEMENT = 200;
+const ROWS_PER_PAGE = 500;
 
-export function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
-}
-
-export function* chunks<T>(items: readonly T[], size: number): Iterable<T[]> {
-  for (let start = 0; start < items.length; start += size) {
-    yield items.slice(start, start + size);
+export function* chunks<T>(items: Iterable<T>, size: number): Iterable<T[]> {
+  let chunk: T[] = [];
+  for (const item of items) {
+    if (chunk.push(item) < size) continue;
+    yield chunk;
+    chunk = [];
   }
+  if (chunk.length > 0) yield chunk;
 }
 
 /** A table of JSON values by key. Only Capstan writes it, so values are not checked on reading. */
 export class JsonTable<T> {
+  /** @param prefix - Starts every key, where a table is shared. It holds no SQL wildcard. */
   constructor(
     private readonly knex: Knex,
     private readonly name: string,
+    private readonly prefix = '',
   ) {}
 
   async get(key: string): Promise<T | undefined> {
     const row = await this.knex<Row>(this.name)
-      .where({ key_hash: sha256(key) })
+      .where({ key_hash: this.#hash(key) })
       .first('value');
     return row && (JSON.parse(row.value) as T);
   }
 
+  /** Reads a page at a time, so that a large table is never in memory at once. */
+  async forEach(visit: (key: string, value: T) => void): Promise<void> {
+    let after = '';
+    for (;;) {
+      const query = this.knex<Row>(this.name).where('key_hash', '>', after);
+      if (this.prefix) void query.where('key', 'like', `${this.prefix}%`);
+      const rows = await query.orderBy('key_hash').limit(ROWS_PER_PAGE);
+      for (const { key, value } of rows)
+        visit(key.slice(this.prefix.length), JSON.parse(value) as T);
+      if (rows.length < ROWS_PER_PAGE) return;
+      after = rows[rows.length - 1].key_hash;
+    }
+  }
+
   async all(): Promise<Map<string, T>> {
-    const rows = await this.knex<Row>(this.name).select('key', 'value');
-    return new Map(rows.map(row => [row.key, JSON.parse(row.value) as T]));
+    const values = new Map<string, T>();
+    await this.forEach((key, value) => values.set(key, value));
+    return values;
   }
 
   /** Writes each value, and deletes each key that has none. */
@@ -45,15 +63,15 @@ export class JsonTable<T> {
     tx: Knex.Transaction,
     changes: Iterable<[string, T | undefined]>,
   ): Promise<void> {
-    for (const chunk of chunks([...changes], ROWS_PER_STATEMENT)) {
+    for (const chunk of chunks(changes, ROWS_PER_STATEMENT)) {
       const gone = chunk
         .filter(([, value]) => value === undefined)
-        .map(([key]) => sha256(key));
+        .map(([key]) => this.#hash(key));
       const rows = chunk
         .filter(([, value]) => value !== undefined)
         .map(([key, value]) => ({
-          key_hash: sha256(key),
-          key,
+          key_hash: this.#hash(key),
+          key: this.prefix + key,
           value: JSON.stringify(value),
         }));
       if (gone.length > 0)
@@ -61,5 +79,9 @@ export class JsonTable<T> {
       if (rows.length > 0)
         await tx<Row>(this.name).insert(rows).onConflict('key_hash').merge();
     }
+  }
+
+  #hash(key: string): string {
+    return createHash('sha256').update(this.prefix).update(key).digest('hex');
   }
 }

@@ -45,4 +45,5 @@ export const migrations: Migrations = {
     'capstan_tombstones',
   ),
   '0008_occupancies': jsonTables('capstan_occupancies'),
+  '0009_sources': jsonTables('capstan_source_data'),
 };

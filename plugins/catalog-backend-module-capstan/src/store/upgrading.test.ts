@@ -5,14 +5,20 @@ import { openTables } from './tables';
 
 const names = Object.keys(migrations);
 
+const inMemory = () =>
+  createKnex({
+    client: 'better-sqlite3',
+    connection: { filename: ':memory:' },
+    useNullAsDefault: true,
+  });
+
+const tableNames = knex =>
+  knex('sqlite_master').where({ type: 'table' }).orderBy('name').pluck('name');
+
 it.each(names.slice(1, -1))(
   'keeps what was stored under %s, and adds every later table',
   async last => {
-    const knex = createKnex({
-      client: 'better-sqlite3',
-      connection: { filename: ':memory:' },
-      useNullAsDefault: true,
-    });
+    const [knex, fresh] = [inMemory(), inMemory()];
     const database = { getClient: async () => knex };
     const tables = openTables(knex);
     const record = { revision: 'a' };
@@ -25,10 +31,11 @@ it.each(names.slice(1, -1))(
       await knex.transaction(tx => tables.ledger.write(tx, [['cart', record]]));
 
       await openDatabase(database, migrations);
-      const rows = await Promise.all(Object.values(tables).map(it => it.all()));
-      expect(rows.flatMap(it => [...it])).toEqual([['cart', record]]);
+      await openDatabase({ getClient: async () => fresh }, migrations);
+      expect([...(await tables.ledger.all())]).toEqual([['cart', record]]);
+      expect(await tableNames(knex)).toEqual(await tableNames(fresh));
     } finally {
-      await knex.destroy();
+      await Promise.all([knex.destroy(), fresh.destroy()]);
     }
   },
 );

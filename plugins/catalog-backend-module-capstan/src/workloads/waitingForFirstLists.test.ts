@@ -1,8 +1,9 @@
-import { workloadKinds } from '@capstan-gitops/core';
+import { ComponentIndex, workloadKinds } from '@capstan-gitops/core';
 import { ConfigReader } from '@backstage/config';
 import { readCapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { graceless } from '../removal/__testUtils__/graceless';
-import { KnownObjects } from './KnownObjects';
+import { loadMap } from '../store/__testUtils__/memoryTable';
+import { followWorkloads } from './followWorkloads';
 
 const config = readCapstanConfig(new ConfigReader({}));
 
@@ -14,7 +15,7 @@ afterEach(() => {
 });
 
 /** A stand-in mirror whose Services are listed, and whose Deployments are not yet. */
-function start() {
+async function start() {
   const metadata = {
     name: 'cart',
     namespace: 'shop',
@@ -30,7 +31,7 @@ function start() {
       source,
       sources: () => [source],
       sourceOf: () => source,
-      entries: () => [],
+      has: () => held,
       get: () => after,
       subscribe(listener) {
         if (after) listener({ cluster: 'lab', after });
@@ -47,40 +48,39 @@ function start() {
     ),
   ];
   const index = { set: jest.fn() };
-  const options: any = {
-    mirror: {
-      onSourcesChange: () => () => {},
-      tallies: () => kinds.map(kind => kind.source),
-    },
-    kinds,
-    stored: { values: new Map(), set: () => true },
+  const { context } = await graceless({
+    onSourcesChange: () => () => {},
+    tallies: () => kinds.map(kind => kind.source),
+  });
+  objects = followWorkloads({
+    context,
+    graph: { components: new ComponentIndex(config.workloads) },
     index,
-    config,
-    removal: graceless(),
+    kinds,
+    settings: config.workloads,
+    stored: await loadMap(),
     onChange() {},
-  };
-  objects = new KnownObjects(options);
-  objects.start();
+  });
   return { index, deployments: kinds[1].source };
 }
 
-it('holds a Service back for as long as the Deployments keep arriving', () => {
-  const { index, deployments } = start();
+it('holds a Service back for as long as the Deployments keep arriving', async () => {
+  const { index, deployments } = await start();
   for (let page = 0; page < 20; page++) {
     jest.advanceTimersByTime(3_000);
     deployments.listed += 500;
   }
   expect(index.set).not.toHaveBeenCalled();
-  expect(objects.isHolding('lab')).toBe(true);
+  expect(objects.isListing('lab')).toBe(true);
 
   Object.assign(deployments, { state: 'live', connecting: false });
   jest.advanceTimersByTime(1_000);
-  expect(objects.isHolding('lab')).toBe(false);
+  expect(objects.isListing('lab')).toBe(false);
   expect(index.set).toHaveBeenCalledTimes(1);
 });
 
-it('does not wait long for a list that hangs', () => {
-  const { index } = start();
+it('does not wait long for a list that hangs', async () => {
+  const { index } = await start();
   jest.advanceTimersByTime(11_000);
   expect(index.set).toHaveBeenCalledTimes(1);
 });

@@ -1,9 +1,8 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
+import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { chunks } from '../store/JsonTable';
-import type { StoredMap } from '../store/StoredMap';
 import type { CatalogView } from './CatalogView';
-import type { DesiredEntity } from './Contribution';
-import type { EntityWriter, Lag } from './EntityWriter';
+import type { DesiredState, EntityWriter, Lag } from './EntityWriter';
 
 /** Long enough for an idle catalog to process and stitch a write. */
 const RECHECK_MS = 3_000;
@@ -19,18 +18,16 @@ interface Audit {
   missing: string[];
   /** Awaited refs on which the catalog is still behind. */
   late: string[];
-  /** Whether it has caught up on any awaited ref. */
+  /** Whether the catalog has caught up on any awaited ref. */
   isCatchingUp: boolean;
 }
 
 export interface AuditorOptions {
   writer: EntityWriter;
   view: CatalogView;
-  wanted: {
-    get(entityRef: string): DesiredEntity | undefined;
-    /** The owner to check, if the entity names one that nobody has vouched for. */
-    derivedOwner(entityRef: string): string | undefined;
-  };
+  desired: Pick<DesiredState, 'get'>;
+  /** The entity's owner, if that comes from annotations and so may not exist. */
+  derivedOwner(entityRef: string): string | undefined;
   unknownOwners: StoredMap<true>;
   intervalMs: number;
   logger: LoggerService;
@@ -44,10 +41,10 @@ export interface AuditorOptions {
 export class Auditor {
   readonly #recent: { at: number; refs: string[] }[] = [];
   #auditAt = 0;
-  /** The audit at start-up comes before other providers have had their turn. */
+  /** The first audit flags no owner, since other providers may not have added their Groups yet. */
   #hasAudited = false;
   #audit?: Audit;
-  /** Written and not yet seen, so perhaps only queued in the catalog. */
+  /** Refs that were written and have not appeared. They may only be queued in the catalog. */
   #awaited = new Set<string>();
   #missingBefore = new Set<string>();
   readonly #explained = new Set<string>();
@@ -151,14 +148,15 @@ export class Auditor {
     this.#missingBefore = new Set(missing);
   }
 
-  /** Clears the flag of owners that exist, and may flag the others. Returns all of them. */
+  /** Unflags the owners that exist and, if asked, flags the others as unknown. Returns all the owners. */
   async #checkOwners(
     refs: string[],
     { flag }: { flag: boolean },
   ): Promise<Set<string>> {
-    const { view, wanted, writer, unknownOwners, onOwnerChange } = this.options;
-    const owners = new Set(refs.flatMap(ref => wanted.derivedOwner(ref) ?? []));
-    const existing = await view.holdings([...owners]);
+    const { view, derivedOwner, writer, unknownOwners, onOwnerChange } =
+      this.options;
+    const owners = new Set(refs.flatMap(ref => derivedOwner(ref) ?? []));
+    const existing = await view.lookUp([...owners]);
     const changed = new Set(
       [...owners].filter(owner =>
         existing.has(owner)
@@ -168,23 +166,21 @@ export class Auditor {
     );
     if (changed.size > 0)
       onOwnerChange(
-        writer
-          .refs()
-          .filter(ref => changed.has(wanted.derivedOwner(ref) ?? '')),
+        writer.refs().filter(ref => changed.has(derivedOwner(ref) ?? '')),
       );
     return owners;
   }
 
   /** The catalog drops an entity that a custom policy refuses without telling its provider. */
   async #explain(longMissing: string[]): Promise<void> {
-    const { view, wanted, logger } = this.options;
+    const { view, desired, logger } = this.options;
     const stillMissing = new Set(longMissing);
     for (const ref of this.#explained)
       if (!stillMissing.has(ref)) this.#explained.delete(ref);
     for (const ref of longMissing
       .filter(other => !this.#explained.has(other))
       .slice(0, EXPLANATIONS_PER_AUDIT)) {
-      const entity = wanted.get(ref)?.entity;
+      const entity = desired.get(ref)?.entity;
       const reason = entity && (await view.refusalOf(entity));
       if (reason) logger.warn(`The catalog refuses ${ref}: ${reason}`);
       this.#explained.add(ref);

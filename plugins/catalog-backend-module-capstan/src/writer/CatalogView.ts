@@ -20,7 +20,7 @@ const NO_FILE = 'url:https://capstan.invalid/';
 const MAX_CHECKED_BYTES = 90_000;
 const SHORTENED_TEXT = 1_000;
 
-const HOLDING_FIELDS = [
+const ENTRY_FIELDS = [
   'metadata.name',
   'metadata.namespace',
   'metadata.annotations',
@@ -29,7 +29,7 @@ const HOLDING_FIELDS = [
 
 const PROVIDED = {
   [`metadata.annotations.${ANNOTATION_ORIGIN_LOCATION}`]: ORIGIN,
-  // What a processor derives from an entity inherits its origin, but not this.
+  // An entity that a processor derives from one of Capstan's inherits the origin, but not the revision.
   [`metadata.annotations.${ANNOTATION_REVISION}`]: CATALOG_FILTER_EXISTS,
 } as const;
 
@@ -57,22 +57,23 @@ function inTime<T>(call: Promise<T>): Promise<T> {
   });
 }
 
-export interface Holding {
+/** What the catalog has under one ref. */
+export interface CatalogEntry {
   /** Whether Capstan provides the entity. */
   isOurs: boolean;
   revision?: string;
-  /** Set when something else provides it, with an owner. */
+  /** Set when something else provides the entity and it has an owner. */
   registered?: Registered;
 }
 
-type HoldingsListener = (
+type LookupListener = (
   refs: string[],
-  holdings: Map<string, Holding>,
+  entries: Map<string, CatalogEntry>,
 ) => void;
 
-/** What the catalog holds, as its API tells. A provider's connection cannot say. */
+/** Reads the catalog through its API, since a provider's connection can only write. */
 export class CatalogView {
-  readonly #listeners = new Set<HoldingsListener>();
+  readonly #listeners = new Set<LookupListener>();
 
   constructor(
     private readonly catalog: CatalogService,
@@ -81,35 +82,35 @@ export class CatalogView {
   ) {}
 
   /** Tells the listener of every answer, whoever asked. Returns the function that unsubscribes. */
-  onHoldings(listener: HoldingsListener): () => void {
+  onLookup(listener: LookupListener): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
   }
 
   /** Refs that the catalog lacks are left out. */
-  async holdings(refs: string[]): Promise<Map<string, Holding>> {
-    const holdings = new Map<string, Holding>();
-    if (refs.length === 0) return holdings;
+  async lookUp(refs: string[]): Promise<Map<string, CatalogEntry>> {
+    const entries = new Map<string, CatalogEntry>();
+    if (refs.length === 0) return entries;
     const credentials = await this.auth.getOwnServiceCredentials();
     for (const entityRefs of chunks(refs, REFS_PER_REQUEST)) {
       const { items } = await inTime(
         this.catalog.getEntitiesByRefs(
-          { entityRefs, fields: HOLDING_FIELDS },
+          { entityRefs, fields: ENTRY_FIELDS },
           { credentials },
         ),
       );
       items.forEach((entity, index) => {
         if (!entity) return;
         const revision = entity.metadata.annotations?.[ANNOTATION_REVISION];
-        holdings.set(entityRefs[index], {
+        entries.set(entityRefs[index], {
           isOurs: isProvidedByCapstan(entity),
           revision,
           registered: this.#registered(entity),
         });
       });
     }
-    for (const listener of this.#listeners) listener(refs, holdings);
-    return holdings;
+    for (const listener of this.#listeners) listener(refs, entries);
+    return entries;
   }
 
   /** How many entities Capstan provides. */
@@ -124,18 +125,24 @@ export class CatalogView {
     return totalItems;
   }
 
-  async providedRefs(): Promise<string[]> {
+  /** The refs of the entities that Capstan provides, a page at a time. */
+  async *providedRefs(): AsyncIterable<string[]> {
     const credentials = await this.auth.getOwnServiceCredentials();
-    const { items } = await inTime(
-      this.catalog.getEntities(
-        {
-          filter: PROVIDED,
-          fields: ['kind', 'metadata.namespace', 'metadata.name'],
-        },
-        { credentials },
-      ),
-    );
-    return items.map(entity => stringifyEntityRef(entity));
+    const page = {
+      fields: ['kind', 'metadata.namespace', 'metadata.name'],
+      limit: REFS_PER_REQUEST,
+    };
+    let cursor: string | undefined;
+    do {
+      const { items, pageInfo } = await inTime(
+        this.catalog.queryEntities(
+          cursor ? { ...page, cursor } : { ...page, filter: PROVIDED },
+          { credentials },
+        ),
+      );
+      yield items.map(entity => stringifyEntityRef(entity));
+      cursor = pageInfo.nextCursor;
+    } while (cursor);
   }
 
   /** Why the catalog's own policies and processors would refuse an entity, if they would. */

@@ -7,22 +7,38 @@ import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stableJson } from '@capstan-gitops/core';
+import { createHash } from 'node:crypto';
 import { ORIGIN, refreshKeyOf } from '../origin';
-import { sha256 } from '../store/JsonTable';
 import type { Tables } from '../store/tables';
-import type { CatalogView, Holding } from './CatalogView';
-import type { DesiredEntity } from './Contribution';
+import type { CatalogEntry, CatalogView } from './CatalogView';
 
-/** Stands in the ledger for a write or removal that may not have finished. */
+/** The revision of a write or removal that may not have finished. */
 const UNFINISHED = '';
+
+/** What all sources together want under one ref. */
+export interface MergedEntity {
+  entity?: Entity;
+  /** The id of the source that provides the entity. */
+  source?: string;
+  /** By the id of their source. */
+  facts?: Record<string, unknown>;
+}
+
+export interface DesiredState {
+  /** Leaves out the sources that are failing, so it is no basis for a write. */
+  get(entityRef: string): MergedEntity | undefined;
+  /** What to write under each ref, or nothing to remove it. Undecided refs are left out. */
+  resolve(refs: string[]): Promise<Map<string, MergedEntity | undefined>>;
+}
 
 export interface EntityWriterOptions {
   connection: EntityProviderConnection;
   view: CatalogView;
   lease: LeaderLease;
   ledger: Tables['ledger'];
-  wanted(entityRef: string): DesiredEntity | undefined;
-  isUndecided(entityRef: string): boolean;
+  desired: DesiredState;
+  /** Called when the catalog has been asked to process these refs. */
+  onQueued?(entityRefs: string[]): Promise<void>;
   onRemoved?(entityRefs: string[]): void;
   /** The settings that the processor applies. When they change, every entity is processed again. */
   processorSettings: unknown;
@@ -44,6 +60,12 @@ function stamped(entity: Entity, revision: string): Entity {
   ) as Entity;
 }
 
+/** A change in how this is computed would rewrite every entity. */
+function revisionOf({ entity, facts }: MergedEntity, settings: unknown) {
+  const json = stableJson([{ entity, facts }, settings]);
+  return createHash('sha256').update(json).digest().toString('hex', 0, 8);
+}
+
 /** The refs on which the catalog is behind the ledger. */
 export interface Lag {
   missing: string[];
@@ -53,75 +75,73 @@ export interface Lag {
 interface Change {
   ref: string;
   revision: string;
-  wanted?: DesiredEntity;
+  desired?: MergedEntity;
 }
 
 /**
- * Brings the catalog to what is wanted, ref by ref. Entities are emitted without
+ * Brings the catalog to the desired state, ref by ref. Entities are emitted without
  * a location key, so any registered location takes them over.
  */
 export class EntityWriter {
   static async load(options: EntityWriterOptions): Promise<EntityWriter> {
-    const records = [...(await options.ledger.all())];
-    return new EntityWriter(
-      options,
-      new Map(
-        records.map(([ref, { revision }]) => [ref, revision ?? UNFINISHED]),
-      ),
+    const revisions = new Map<string, string>();
+    await options.ledger.forEach((ref, { revision }) =>
+      revisions.set(ref, revision ?? UNFINISHED),
     );
+    return new EntityWriter(options, revisions);
   }
 
-  /** The refs under which the catalog was last seen to hold Capstan's own entity. */
-  readonly #provided = new Set<string>();
+  /** The ledger's refs under which the catalog was not last seen to hold Capstan's own entity. */
+  readonly #notProvided: Set<string>;
 
   private constructor(
     private readonly options: EntityWriterOptions,
     private readonly revisions: Map<string, string>,
-  ) {}
+  ) {
+    this.#notProvided = new Set(revisions.keys());
+  }
 
   /** Every ref in the ledger. */
   refs(): string[] {
     return [...this.revisions.keys()];
   }
 
-  /** Writes the refs whose wanted state is not the one last written, and returns them. */
+  /** Writes the refs whose desired state is not the one last written, and returns them. */
   async write(refs: string[]): Promise<string[]> {
-    const changes = this.#changesOf(refs).filter(({ ref, wanted, revision }) =>
-      wanted ? this.revisions.get(ref) !== revision : this.revisions.has(ref),
+    const changes = (await this.#changesOf(refs)).filter(
+      ({ ref, desired, revision }) =>
+        desired
+          ? this.revisions.get(ref) !== revision
+          : this.revisions.has(ref),
     );
     if (changes.length === 0) return [];
-    const written = changes
-      .filter(change => change.wanted)
-      .map(change => change.ref);
-    const holdings = await this.options.view.holdings(
-      changes.map(({ ref }) => ref),
-    );
-    await this.#apply(changes, holdings);
-    return written;
+    const entries = await this.options.view.lookUp(changes.map(it => it.ref));
+    await this.#apply(changes, entries);
+    return changes.filter(it => it.desired).map(it => it.ref);
   }
 
   /**
    * Writes again what the catalog lacks or holds in another version: it remembers no
-   * entity that lost to another source, and can process two versions out of order.
-   * `choose` says which of those are due. Returns all of them.
+   * entity that lost to another provider, and can process two versions out of order.
+   * `choose` says which of those refs to write now. Returns all of them.
    */
   async repair(refs: string[], choose: (lag: Lag) => string[]): Promise<Lag> {
-    const holdings = await this.options.view.holdings(refs);
+    const { desired, view } = this.options;
+    const entries = await view.lookUp(refs);
     for (const ref of refs) {
-      if (holdings.get(ref)?.isOurs) this.#provided.add(ref);
-      else this.#provided.delete(ref);
+      if (entries.get(ref)?.isOurs) this.#notProvided.delete(ref);
+      else if (this.revisions.has(ref)) this.#notProvided.add(ref);
     }
     const missing = refs.filter(
-      ref => !holdings.has(ref) && this.options.wanted(ref)?.entity,
+      ref => !entries.has(ref) && desired.get(ref)?.entity,
     );
     const outdated = refs.filter(ref => {
-      const holding = holdings.get(ref);
-      const isOurConcern =
-        holding && (holding.isOurs || this.options.wanted(ref)?.facts);
-      return isOurConcern && holding.revision !== this.revisions.get(ref);
+      const entry = entries.get(ref);
+      if (!entry || entry.revision === this.revisions.get(ref)) return false;
+      return entry.isOurs || desired.get(ref)?.facts;
     });
-    const due = choose({ missing, outdated });
-    if (due.length > 0) await this.#apply(this.#changesOf(due), holdings);
+    const due = await this.#changesOf(choose({ missing, outdated }));
+    if (due.length > 0) await this.#apply(due, entries);
     return { missing, outdated };
   }
 
@@ -133,76 +153,76 @@ export class EntityWriter {
 
   /**
    * Removes what the catalog holds for Capstan and the ledger does not know. A
-   * writer that was frozen and replaced can still add such an entity as it thaws.
+   * leader that was frozen and replaced can still add such an entity when it resumes.
    */
   async removeStrays(): Promise<void> {
     const { view } = this.options;
-    if ((await view.countProvided()) === this.#provided.size) return;
-    const refs = await view.providedRefs();
-    const strays = this.#changesOf(
-      refs.filter(ref => !this.revisions.has(ref)),
-    ).filter(({ wanted }) => !wanted);
+    const expected = this.revisions.size - this.#notProvided.size;
+    if ((await view.countProvided()) === expected) return;
+    const unknown: string[] = [];
+    for await (const refs of view.providedRefs())
+      unknown.push(...refs.filter(ref => !this.revisions.has(ref)));
+    const strays = (await this.#changesOf(unknown)).filter(it => !it.desired);
     if (strays.length === 0) return;
-    await this.#apply(strays, await view.holdings(strays.map(it => it.ref)));
+    await this.#apply(strays, await view.lookUp(strays.map(it => it.ref)));
   }
 
-  #changesOf(refs: string[]): Change[] {
-    const { isUndecided, processorSettings } = this.options;
-    return refs
-      .filter(ref => !isUndecided(ref))
-      .map(ref => {
-        const wanted = this.options.wanted(ref);
-        const revision = wanted
-          ? sha256(stableJson([wanted, processorSettings])).slice(0, 16)
-          : UNFINISHED;
-        return { ref, wanted, revision };
-      });
+  async #changesOf(refs: string[]): Promise<Change[]> {
+    const { processorSettings } = this.options;
+    const resolved = await this.options.desired.resolve(refs);
+    return Array.from(resolved, ([ref, desired]) => ({
+      ref,
+      desired,
+      revision: desired ? revisionOf(desired, processorSettings) : UNFINISHED,
+    }));
   }
 
   // The ledger is written first and cleared last, so that a crash in between
-  // leaves no entity that it does not know of.
+  // leaves no entity that the ledger does not know.
   async #apply(
     changes: Change[],
-    holdings: Map<string, Holding>,
+    entries: Map<string, CatalogEntry>,
   ): Promise<void> {
-    const { connection, lease, ledger } = this.options;
-    const hadRecord = new Set(
-      changes.map(({ ref }) => ref).filter(ref => this.revisions.has(ref)),
-    );
-    for (const { ref } of changes) this.revisions.set(ref, UNFINISHED);
+    const { connection, lease, ledger, onQueued, onRemoved } = this.options;
+    const stale = changes
+      .map(({ ref }) => ref)
+      .filter(ref => entries.has(ref) || this.revisions.has(ref));
+    for (const { ref, desired } of changes) {
+      if (!this.revisions.has(ref) || !desired?.entity)
+        this.#notProvided.add(ref);
+      this.revisions.set(ref, UNFINISHED);
+    }
     await lease.transaction(tx =>
       ledger.write(
         tx,
-        changes.map(({ ref, wanted, revision }) => [
+        changes.map(({ ref, desired, revision }) => [
           ref,
-          wanted ? { revision, facts: wanted.facts } : {},
+          desired
+            ? { revision, facts: desired.facts, source: desired.source ?? null }
+            : {},
         ]),
       ),
     );
 
-    const added = changes.flatMap(({ ref, wanted, revision }) =>
-      // An unkeyed entity of another provider would be overwritten, so the holder is asked first.
-      wanted?.entity && holdings.get(ref)?.isOurs !== false
-        ? [{ entity: stamped(wanted.entity, revision) }]
+    const added = changes.flatMap(({ ref, desired, revision }) =>
+      // Another provider's entity without a location key would be overwritten.
+      desired?.entity && entries.get(ref)?.isOurs !== false
+        ? [{ entity: stamped(desired.entity, revision) }]
         : [],
     );
     const removed = changes
-      .filter(({ wanted }) => !wanted?.entity)
+      .filter(({ desired }) => !desired?.entity)
       .map(({ ref }) => ({ entityRef: ref }));
     if (added.length + removed.length > 0)
       await connection.applyMutation({ type: 'delta', added, removed });
-    this.options.onRemoved?.(
-      removed.map(it => it.entityRef).filter(ref => holdings.get(ref)?.isOurs),
-    );
-    const stale = changes.filter(
-      ({ ref }) => holdings.has(ref) || hadRecord.has(ref),
+    onRemoved?.(
+      removed.map(it => it.entityRef).filter(ref => entries.get(ref)?.isOurs),
     );
     if (stale.length > 0)
-      await connection.refresh({
-        keys: stale.map(({ ref }) => refreshKeyOf(ref)),
-      });
+      await connection.refresh({ keys: stale.map(refreshKeyOf) });
+    await onQueued?.(changes.map(({ ref }) => ref));
 
-    const gone = changes.filter(({ wanted }) => !wanted);
+    const gone = changes.filter(({ desired }) => !desired);
     if (gone.length > 0)
       await lease.transaction(tx =>
         ledger.write(
@@ -210,10 +230,9 @@ export class EntityWriter {
           gone.map(({ ref }) => [ref, undefined]),
         ),
       );
-    for (const { ref, wanted, revision } of changes) {
-      if (wanted) this.revisions.set(ref, revision);
-      else this.revisions.delete(ref);
-      if (!wanted?.entity) this.#provided.delete(ref);
+    for (const { ref, desired, revision } of changes) {
+      if (desired) this.revisions.set(ref, revision);
+      else if (this.revisions.delete(ref)) this.#notProvided.delete(ref);
     }
   }
 }

@@ -5,22 +5,15 @@ import {
   type CatalogProcessorEmit,
 } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { EntitySource } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { isProvidedByCapstan, refreshKeyOf } from '../origin';
-import type { EntityFacts, Tables } from '../store/tables';
+import type { Tables } from '../store/tables';
 
-/** How one feature's stored facts reach an entity. */
-export interface FactsApplier {
-  /** In lower case. */
-  kinds: string[];
-  /** Also called without facts, to remove those that an entity claims for itself. */
-  apply(entity: Entity, facts: EntityFacts, emit: CatalogProcessorEmit): Entity;
-}
-
-/** Adds the facts that the writer stored to each entity, whoever provides it. */
+/** Adds the facts that the leader stored to each entity, whoever provides it. */
 export class FactsProcessor implements CatalogProcessor {
   constructor(
     private readonly ledger: Tables['ledger'],
-    private readonly appliers: FactsApplier[],
+    private readonly sources: Omit<EntitySource, 'start'>[],
   ) {}
 
   getProcessorName(): string {
@@ -28,30 +21,37 @@ export class FactsProcessor implements CatalogProcessor {
   }
 
   async postProcessEntity(
-    entity: Entity,
+    original: Entity,
     _location: unknown,
     emit: CatalogProcessorEmit,
   ): Promise<Entity> {
-    const isOurs = isProvidedByCapstan(entity);
-    const kind = entity.kind.toLowerCase();
-    const appliers = this.appliers.filter(it => it.kinds.includes(kind));
-    const ref = stringifyEntityRef(entity);
-    // Also without facts: the key is how the first ones arrive.
-    if (isOurs || appliers.length > 0)
+    const isOurs = isProvidedByCapstan(original);
+    const kind = original.kind.toLowerCase();
+    const sources = this.sources.filter(it => it.factKinds?.includes(kind));
+    const ref = stringifyEntityRef(original);
+    // An entity without facts needs the refresh key too, or its first facts could not reach it.
+    if (isOurs || sources.length > 0)
       emit(processingResult.refresh(refreshKeyOf(ref)));
-    if (appliers.length === 0) return entity;
+    if (sources.length === 0) return original;
 
     // If this read fails, the catalog keeps the entity's last good version.
     const { facts, revision } = (await this.ledger.get(ref)) ?? {};
-    const result = appliers.reduce(
-      (soFar, applier) => applier.apply(soFar, facts ?? {}, emit),
-      entity,
-    );
-    if (isOurs || !facts || !revision) return result;
+    let entity = original;
+    for (const source of sources) {
+      const result = source.applyFacts?.(
+        entity,
+        facts?.[source.id],
+        facts ?? {},
+      );
+      entity = result?.entity ?? entity;
+      for (const relation of result?.relations ?? [])
+        emit(processingResult.relation(relation));
+    }
+    if (isOurs || !facts || !revision) return entity;
     const annotations = {
-      ...result.metadata.annotations,
+      ...entity.metadata.annotations,
       [ANNOTATION_REVISION]: revision,
     };
-    return { ...result, metadata: { ...result.metadata, annotations } };
+    return { ...entity, metadata: { ...entity.metadata, annotations } };
   }
 }

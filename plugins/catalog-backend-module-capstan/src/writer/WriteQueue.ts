@@ -3,7 +3,7 @@ const WINDOW = { least: 10, first: 20, most: 50 };
 /** The catalog's two loops each poll once a second. A write that takes longer has queued. */
 const PROMPT_MS = 2_000;
 /** A write that has not appeared by then may never do so. */
-const PATIENCE_MS = 5_000;
+const GIVE_UP_MS = 5_000;
 const LOOK_EVERY_MS = 200;
 const REFS_PER_LOOK = 2 * WINDOW.most;
 
@@ -15,6 +15,7 @@ interface Lane {
   window: number;
 }
 
+/** Takes a write out of flight, and widens or narrows the window by how long it took. */
 function land(lane: Lane, ref: string, tookMs: number): void {
   lane.inFlight.delete(ref);
   const window = lane.window + (tookMs > PROMPT_MS ? -1 : 1);
@@ -30,7 +31,7 @@ export class WriteQueue {
   readonly #laneOf = new Map<string, Lane>();
   #lookAt = 0;
 
-  /** @param lagging - Gives those of some refs whose last write has yet to appear. */
+  /** @param lagging - Of the given refs, returns those whose last write has yet to appear. */
   constructor(
     private readonly lagging: (refs: string[]) => Promise<string[]>,
   ) {}
@@ -53,7 +54,7 @@ export class WriteQueue {
       : Math.max(this.#lookAt - performance.now(), 0);
   }
 
-  /** Without a lane, it waits for nothing. */
+  /** A ref without a lane is not paced. */
   add(ref: string, name: string | undefined): void {
     const lane: Lane = this.#lanes.get(name) ?? {
       waiting: [],
@@ -74,7 +75,7 @@ export class WriteQueue {
     batchSize: number,
     write: (refs: string[]) => Promise<string[]>,
   ): Promise<void> {
-    await this.#look();
+    await this.#checkInFlight();
     for (;;) {
       const batch = this.#take(batchSize);
       if (batch.size === 0) return;
@@ -95,7 +96,7 @@ export class WriteQueue {
     }
   }
 
-  /** Gives the name of each ref's lane. */
+  /** Takes the next batch, short lanes first. Gives the name of each ref's lane. */
   #take(most: number): Map<string, string | undefined> {
     const batch = new Map<string, string | undefined>();
     const lanes = [...this.#lanes]
@@ -105,7 +106,7 @@ export class WriteQueue {
       const room = name === undefined ? most : lane.window - lane.inFlight.size;
       const full = Math.min(batch.size + room, most);
       while (batch.size < full && lane.waiting.length > 0) {
-        // From both ends, so that a team's next edit does not wait for its own bulk.
+        // Refs are taken from both ends, so that a team's next edit does not wait for its own bulk.
         const ref = lane.waiting[batch.size % 2 ? 'shift' : 'pop']()!;
         if (this.#laneOf.get(ref) !== lane) continue;
         this.#laneOf.delete(ref);
@@ -115,7 +116,7 @@ export class WriteQueue {
     return batch;
   }
 
-  async #look(): Promise<void> {
+  async #checkInFlight(): Promise<void> {
     const now = performance.now();
     if (now < this.#lookAt) return;
     const asked: [ref: string, at: number, lane: Lane][] = [];
@@ -123,7 +124,7 @@ export class WriteQueue {
       const { waiting, inFlight } = lane;
       const isCrowded = waiting.length + inFlight.size > lane.window;
       for (const [ref, at] of inFlight) {
-        if (now - at < PATIENCE_MS) {
+        if (now - at < GIVE_UP_MS) {
           if (isCrowded) asked.push([ref, at, lane]);
         } else if (isCrowded) land(lane, ref, now - at);
         else inFlight.delete(ref);

@@ -32,7 +32,7 @@ export class WriterMetrics {
     this.#removals = metrics.createCounter('capstan.catalog.removals', {
       description: 'Entities removed from the catalog',
     });
-    // An alert on an increase would miss the first, if that began the series.
+    // An alert on an increase would miss the first, if the series began with it.
     this.#removals.add(0);
     metrics
       .createObservableGauge('capstan.catalog.held_entities', {
@@ -63,7 +63,7 @@ export class WriterMetrics {
     this.#writingSince = Infinity;
   }
 
-  /** A cluster that is left out has none. */
+  /** Sets how many entities each cluster's hold keeps. A cluster that is left out has none. */
   setHeld(counts: ReadonlyMap<string, number>): void {
     // A gauge that is no longer observed goes on showing its last value.
     const zeros = Array.from(this.#held.keys(), name => [name, 0] as const);

@@ -12,27 +12,30 @@ async function start(count: number) {
   const queue = new Map();
   let description = 'first';
   let emitted = [];
-  const wanted = ref => ({
+  const get = ref => ({
     entity: {
       kind: 'Component',
       metadata: { name: ref.split('/')[1], description },
     },
   });
+  const desired = {
+    get,
+    resolve: async asked => new Map(asked.map(ref => [ref, get(ref)])),
+  };
   const view = {
-    holdings: async asked =>
+    lookUp: async asked =>
       new Map(
         asked.filter(ref => held.has(ref)).map(ref => [ref, held.get(ref)]),
       ),
     countProvided: async () => held.size,
-    providedRefs: async () => [...held.keys()],
+    providedRefs: () => [[...held.keys()]],
     refusalOf: async () => undefined,
   };
   const writer = await EntityWriter.load({
     view,
-    wanted,
-    isUndecided: () => false,
+    desired,
     lease: { transaction: work => work() },
-    ledger: { all: async () => new Map(), write: async () => {} },
+    ledger: { forEach: async () => {}, write: async () => {} },
     connection: {
       refresh: async () => {},
       async applyMutation({ added }) {
@@ -47,7 +50,8 @@ async function start(count: number) {
   const auditor = new Auditor({
     writer,
     view,
-    wanted: { get: wanted, derivedOwner: () => undefined },
+    desired,
+    derivedOwner: () => undefined,
     unknownOwners: { values: new Map() },
     intervalMs: AUDIT_MS,
   });
@@ -72,9 +76,9 @@ async function start(count: number) {
       auditor.noteWritten(await writer.write(refs));
     },
     process(most = Infinity) {
-      for (const [ref, holding] of [...queue].slice(0, most)) {
+      for (const [ref, entry] of [...queue].slice(0, most)) {
         queue.delete(ref);
-        held.set(ref, holding);
+        held.set(ref, entry);
       }
     },
   };

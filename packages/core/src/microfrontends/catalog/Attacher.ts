@@ -19,7 +19,7 @@ import type { KnownRegistration } from './registrations';
 export interface Attachment {
   known: KnownRegistration;
   claim: Claim;
-  /** Whether it can make the entity, should nothing else. */
+  /** Whether the registration provides the entity if nothing else does. */
   isFounder: boolean;
   owner: string;
   tenant?: string;
@@ -36,9 +36,9 @@ function holderAmong(founders: Applicant[]): Holder {
 
 /** Finds each registration's entity. The first team to use a name keeps it. */
 export class Attacher {
-  /** Those who had each name before. Age cannot say: an old object can be given any name. */
+  /** The registrations that had each name before. Age cannot decide, since an old object can be given any name. */
   readonly #seated = new Map<string, Applicant[]>();
-  /** Those of the name's own team who have it now. */
+  /** The registrations of each name's own team that have it now. */
   readonly #founders = new Map<string, Applicant[]>();
 
   constructor(
@@ -51,7 +51,7 @@ export class Attacher {
     for (const [ref, { seats, members }] of names.occupied) {
       const seated = seats.flatMap((key, at) => {
         const it = byKey.get(key);
-        // One that joined on its own word may turn out to be in another team's Namespace.
+        // A registration that joined by its own annotation may turn out to be in another team's Namespace.
         const isInDoubt = at > 0 && it?.side.isProven && !members[at].isProven;
         return it && !isInDoubt ? it : [];
       });
@@ -74,7 +74,7 @@ export class Attacher {
       .flatMap(it => this.#place(it, parentsOf?.(it.known) ?? []) ?? []);
   }
 
-  /** What is to be remembered of the names. */
+  /** The names to reserve. */
   occupancies(): Map<string, Occupancy> {
     return new Map(
       Array.from(this.#founders, ([ref, founders]) => {
@@ -111,7 +111,7 @@ export class Attacher {
       : placed(this.#ownRef(applicant), true);
   }
 
-  /** One that is only let in keeps no name: what let it in may be withdrawn. */
+  /** A registration that another team only lets in reserves no name, since that consent may be withdrawn. */
   #seat(applicant: Applicant, ref: string): void {
     const holder = this.#holderOf(ref, applicant);
     const isOwn =
@@ -128,7 +128,7 @@ export class Attacher {
     return this.#seated.get(ref)?.includes(applicant) ?? false;
   }
 
-  /** A seat outlasts a change of owner, which tells a handover from a namesake. */
+  /** A registration keeps its name when its owner changes: that is a handover, not another team's claim. */
   #keepsSeat(ref: string, applicant: Applicant): boolean {
     const other = this.names.holderOf(ref);
     return this.#isSeated(ref, applicant) && (!other || other.isAway === true);
@@ -157,7 +157,7 @@ export class Attacher {
     return isOwn ? 'own' : 'taken';
   }
 
-  /** The name that its team's workloads were given for one that they asked for. */
+  /** The name that the team's workloads were given in place of the wanted one. */
   #movedWithTeam(wanted: string, { side }: Applicant): string | undefined {
     const given = this.index
       .claimsAskingFor(wanted)

@@ -71,7 +71,7 @@ function parentsAmong(
 }
 
 /**
- * Where the fleet's registrations belong in the catalog, given its workloads.
+ * The entity that each registration belongs to, given the workloads.
  *
  * @public
  */

@@ -56,7 +56,7 @@ export function refusal(object: ObjectRef, deed: string): Problem {
   };
 }
 
-/** Entity names depend on it, so it must never change. */
+/** Entity names depend on this, so it must never change. */
 function refsFrom(scope: string, { namespace, name }: ObjectRef): string[] {
   const qualified = `${name}-${namespace || 'cluster'}`;
   return [

@@ -30,7 +30,7 @@ export function byEnvironment(settings: {
 
 /**
  * The entities that all clusters' CRDs amount to. Where clusters differ, the
- * last in order speaks, which is usually production.
+ * last in order is used, which is usually production.
  *
  * @public
  */
@@ -73,7 +73,7 @@ export class OperatorEntities {
     return [...this.#operators.keys(), ...this.#apis.keys()];
   }
 
-  /** The copies of an API's CRD, the one that speaks first. */
+  /** An API's CRD in each cluster, the preferred cluster's first. */
   copiesOf(entityRef: string): KnownCrd[] | undefined {
     return this.#apis.get(entityRef);
   }
@@ -111,7 +111,7 @@ export class OperatorEntities {
   operator(entityRef: string): Entity | undefined {
     const offered = this.#operators.get(entityRef);
     if (!offered) return undefined;
-    // Only a package describes itself, and it may be in any of the clusters.
+    // Only an OLM package has a description, and it may be in any of the clusters.
     const described = offered.find(crd => crd.evidence === 'olm') ?? offered[0];
     const { title, description, links } = described.operator;
     const groups = sortedSet(offered.map(crd => crd.group));

@@ -5,7 +5,7 @@ import { operatorId } from '../attribution/identity';
 import type { OperatorIdentity } from '../attribution/model';
 import { matchesGroup, type OperatorSettings } from '../settings';
 
-/** Operators with more, such as cloud providers, must be asked for by group. */
+/** An operator with more CRDs, such as a cloud provider's, must be asked for by group. */
 const MAX_CRDS_UNASKED = 50;
 
 /**

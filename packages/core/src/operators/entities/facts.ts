@@ -36,7 +36,7 @@ export interface OperatorFacts {
   operator?: { id: string; apis: string[] };
   /** The teams of the operator or the API. */
   teams?: string[];
-  /** Each has the refs of those that are entities. */
+  /** Each use has the refs of its API and its operator, if those are entities. */
   uses?: (AdmittedUse & { api?: string; operator?: string })[];
   /** The owner that all this was checked against, if something else has the name. */
   settledFor?: string;

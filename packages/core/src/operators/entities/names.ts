@@ -24,7 +24,7 @@ export interface OperatorNaming {
  * The namespaces from which an operator is run. Anyone can copy labels and a
  * release's annotations, so those count only where an installer would put them.
  *
- * @param helmRelease - That of the CRD, as `namespace/name`.
+ * @param helmRelease - The CRD's Helm release, as `namespace/name`.
  * @public
  */
 export function homesOf(
@@ -85,7 +85,7 @@ export function nameEntities(
         return 'taken';
       const holder = names.holderOf(ref);
       if (!holder) return 'free';
-      // A stranger's workload can name any owner.
+      // Another team's workload can name any owner, so that owner is not believed.
       const isStrangers =
         holder.members.length > 0 &&
         holder.members.every(it => it.tenant && it.tenant !== holder.owner);

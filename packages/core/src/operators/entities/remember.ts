@@ -36,7 +36,7 @@ export function topicsBehind(evidence: EvidenceType): EvidenceTopic[] {
 }
 
 /**
- * What to hold of a CRD that exists. Evidence that cannot be read now still
+ * What to store of a CRD that exists. Evidence that cannot be read now still
  * counts, unless stronger evidence has turned up.
  *
  * @public
@@ -80,7 +80,7 @@ export function useOf(tie: InstanceTie): CrdUse {
 }
 
 /**
- * What to hold of a component's uses: those found where all can be seen, and
+ * What to store of a component's uses: those found where all can be seen, and
  * the stored ones everywhere else.
  *
  * @public

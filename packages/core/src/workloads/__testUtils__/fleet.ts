@@ -1,6 +1,6 @@
 import { ownerOf, withFacts } from '../entities/facts';
 import { catalogUrlsOf } from '../entities/plan';
-import { WantedEntities } from '../entities/WantedEntities';
+import { ComponentEntities } from '../entities/ComponentEntities';
 import { TenantIndex } from '../tenancy/TenantIndex';
 import { Tenures } from '../tenancy/Tenures';
 import { sharedWithOf } from '../tenancy/declaredOwnership';
@@ -104,7 +104,7 @@ export function modelCatalog(
     isUnknownOwner: () => false,
   };
   const index = new TenantIndex(settings, tenures, known);
-  const wanted = new WantedEntities(settings, tenures, known);
+  const planned = new ComponentEntities(settings, index, tenures, known);
   const entities = {};
   const toPlan = new Set();
   return {
@@ -124,10 +124,10 @@ export function modelCatalog(
     },
     sync: function sync() {
       for (const ref of new Set([...index.takeChangedRefs(), ...toPlan]))
-        wanted.update(ref, index.claimsOn(ref), files);
+        planned.update(ref, files);
       toPlan.clear();
-      for (const ref of wanted.takeChangedRefs()) {
-        const { entity: provided, facts } = wanted.get(ref) ?? {};
+      for (const ref of planned.takeChangedRefs()) {
+        const { entity: provided, facts } = planned.get(ref) ?? {};
         const entity = world.registered.get(ref) ?? provided;
         if (entity)
           entities[ref] = JSON.parse(

@@ -13,7 +13,7 @@ import type { Tenures } from '../tenancy/Tenures';
 import { ownerOf } from './facts';
 import type { Companion } from './plan';
 
-/** Its file or, if it is generated, its namespace. */
+/** A companion's file or, if it is generated, its namespace. */
 function sourceOf({ entity, broughtBy }: Companion): string {
   return (
     entity.metadata.annotations?.[ANNOTATION_LOCATION] ?? siteOf(broughtBy)
@@ -28,7 +28,7 @@ function isBeside(claim: Claim, { broughtBy }: Companion): boolean {
   );
 }
 
-/** The entities that come along with components. The first team to bring one keeps its name. */
+/** The companion entities that components bring along. The first team to bring one keeps its name. */
 export class Offers {
   readonly #byRef = new SetMap<Companion>();
 
@@ -38,7 +38,16 @@ export class Offers {
     private readonly reservationOf: (ref: string) => Reservation | undefined,
   ) {}
 
-  /** Returns their refs. */
+  has(entityRef: string): boolean {
+    return this.#byRef.has(entityRef);
+  }
+
+  /** Whether a companion asks for the name, or has had it. */
+  concerns(entityRef: string): boolean {
+    return this.has(entityRef) || !!this.tenures.get(entityRef)?.broughtBy;
+  }
+
+  /** Adds or withdraws companions, and returns their refs. */
   change(operation: 'add' | 'delete', offers: Companion[] = []): string[] {
     return offers.map(offer => {
       const ref = stringifyEntityRef(offer.entity);
@@ -48,7 +57,7 @@ export class Offers {
   }
 
   /**
-   * @param claims - Those of the workloads that run the entity, if any. Only a
+   * @param claims - The claims of the workloads that run the entity, if any. Only a
    * file from their own namespace may then define it.
    */
   best(entityRef: string, claims: Claim[]): Companion | undefined {
@@ -100,7 +109,7 @@ export class Offers {
     const before = this.#tenureOf(entityRef);
     const best = this.best(entityRef, []);
     if (best) {
-      // Anyone can point at a file, which makes nobody its team.
+      // Anyone can point at a file, so pointing at one does not take its names from their team.
       const owner = ownerOf(best.entity);
       const takes =
         !before.holder ||

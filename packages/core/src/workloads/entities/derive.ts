@@ -37,7 +37,7 @@ export function deriveComponent(claims: Claim[], owner: string): Entity {
   };
 }
 
-/** A name and an owner, for guests to show on while the owner's workloads are away. */
+/** A Component with only a name and an owner, which shows guests while the owner has no workloads. */
 export function bareComponent(guests: Claim[]): Entity | undefined {
   const guest = guests.find(it => it.isAlone);
   if (!guest?.host) return undefined;

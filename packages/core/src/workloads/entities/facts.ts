@@ -32,7 +32,7 @@ const MAX_PROBLEMS_ON_ENTITY = 50;
  */
 export interface ComponentFacts {
   claims: Claim[];
-  /** Those that need more than the clusters to find, such as a missing file. */
+  /** The problems that the clusters alone do not show, such as a missing file. */
   problems: Problem[];
   /** The origin location of the registered entity that the claims were settled against. */
   registeredAt?: string;

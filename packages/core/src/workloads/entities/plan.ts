@@ -25,13 +25,13 @@ export interface CatalogFile {
   entities: Entity[];
   /** Components that an earlier version had and the present one lacks. */
   withdrawn: Entity[];
-  /** Those that the catalog refuses. Their last good versions are in `entities`. */
+  /** The entities that the catalog refuses. Their last good versions are in `entities`. */
   invalid: { entityRef: string; reason: string; fix?: string }[];
   /** Why the latest read failed, and what to do about it. */
   failure?: {
     message: string;
     fix: string;
-    /** Only a file that a Location names failed. */
+    /** Set if the file itself was read, and one that a Location in it names failed. */
     isPartial?: boolean;
   };
 }

@@ -1,7 +1,7 @@
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import { ConfigReader } from '@backstage/config';
 import { NotFoundError } from '@backstage/errors';
-import { StoredMap } from '../../store/StoredMap';
+import { loadMap } from '../../store/__testUtils__/memoryTable';
 import { CatalogFileReader } from '../CatalogFileReader';
 import { CatalogFiles } from '../CatalogFiles';
 
@@ -21,7 +21,7 @@ export const entity = (kind: string, name: string, spec = {}, more = {}) => ({
 export const catalogInfo = (...entities: object[]) =>
   entities.map(it => JSON.stringify(it)).join('\n---\n');
 
-/** The keeper of files before hosts that serve `served`. It needs fake timers. */
+/** `CatalogFiles` over stand-in hosts that serve `served`. It needs fake timers. */
 export async function fileLab(served: object, settings = {}, rows = new Map()) {
   const asked: string[] = [];
   const urlReader = {
@@ -42,7 +42,7 @@ export async function fileLab(served: object, settings = {}, rows = new Map()) {
     new ConfigReader({ catalog: { rules: [{ allow }] } }),
     { sharedPrefixes: [], privilegedKinds: [], ...settings },
   );
-  const stored = await StoredMap.load({ all: async () => rows });
+  const stored = await loadMap(rows);
   const files = new CatalogFiles({
     reader,
     stored,
@@ -53,7 +53,7 @@ export async function fileLab(served: object, settings = {}, rows = new Map()) {
   const lab = {
     asked,
     files,
-    rows,
+    rows: stored.values,
     use: (url = ROOT, ref = CART, tenant = 'shop') =>
       files.use(ref, {
         urls: [url],

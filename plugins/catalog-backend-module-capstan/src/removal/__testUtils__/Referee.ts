@@ -1,7 +1,7 @@
 /* eslint-disable jest/no-standalone-expect -- A test calls these methods. */
 import { GRACE_MS, HOLD_MS, type Lab } from './lab';
 
-/** A new writer finds what is missing on its second tick. */
+/** A new leader finds what is missing within two seconds. */
 const NOTICE_MS = 2_500;
 const CHECK_MS = 1_000;
 
@@ -9,7 +9,7 @@ export interface Event {
   kind: 'deploy' | 'delete' | 'replace' | 'confirm' | 'nothing';
   /** What is deployed, or lost. */
   names: string[];
-  /** Whether it happens while no writer runs. */
+  /** Whether it happens while no leader runs. */
   isUnseen: boolean;
   thenWait: number;
 }
@@ -59,7 +59,7 @@ export class Referee {
       act();
     }
     if (kind === 'replace') this.#troubledAt = now;
-    // Lets the writer save, so that the next one knows what this one did.
+    // Lets the leader save, so that the next one knows what this one did.
     await jest.advanceTimersByTimeAsync(5);
 
     if (kind === 'confirm') await this.#confirm();

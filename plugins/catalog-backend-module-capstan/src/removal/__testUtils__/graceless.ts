@@ -1,22 +1,16 @@
-import { Departures } from '../Departures';
-import { Seniority } from '../Seniority';
+import {
+  KindFollower,
+  LastKnownStore,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { loadMap } from '../../store/__testUtils__/memoryTable';
+import { ClusterRemovals } from '../ClusterRemovals';
+import { Tombstones } from '../Tombstones';
 
-const inMemory = () => {
-  const values = new Map();
-  return {
-    values,
-    set: (key, value) => (value ? values.set(key, value) : values.delete(key)),
-  };
-};
-
-/** The real bookkeeping of losses, in which each `step` ends every grace. */
-export function graceless() {
-  const departures = new Departures({
-    config: {
-      removal: { graceSeconds: 0, holdSeconds: 60 },
-      retiredClusters: [],
-    },
-    landmarks: {
+/** The real stores and removal rules over a stand-in mirror. Each `step` ends every grace. */
+export async function graceless(mirror, retiredClusters = []) {
+  const removals = new ClusterRemovals({
+    config: { removal: { graceSeconds: 0, holdSeconds: 60 }, retiredClusters },
+    status: {
       uidsIn: () => ({}),
       progressIn: () => ({
         listedAt: 0,
@@ -26,14 +20,19 @@ export function graceless() {
       }),
     },
     logger: console,
-    stored: inMemory(),
+    stored: await loadMap(),
+    tombstones: new Tombstones(await loadMap()),
+    knowsAllDependents: () => true,
   });
   return {
-    open: departures.open,
-    seniority: new Seniority(inMemory()),
+    context: {
+      lastKnown: (stored, options) =>
+        new LastKnownStore(stored, options, removals, mirror),
+      follow: (store, options) => new KindFollower(store, options, mirror),
+    },
     async step() {
-      departures.step();
-      await new Promise(setImmediate);
+      removals.step();
+      await jest.advanceTimersByTimeAsync(0);
     },
   };
 }

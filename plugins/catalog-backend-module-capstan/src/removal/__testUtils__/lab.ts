@@ -5,10 +5,12 @@ import {
   namespaceKind,
   workloadKinds,
 } from '@capstan-gitops/core';
-import { StoredMap } from '../../store/StoredMap';
-import { KnownObjects } from '../../workloads/KnownObjects';
-import type { HoldContribution } from '../HoldContribution';
-import { loadRemoval } from '../loadRemoval';
+import { FailureLog } from '../../sources/FailureLog';
+import { SourceScope } from '../../sources/SourceScope';
+import { memoryTable } from '../../store/__testUtils__/memoryTable';
+import { TableMap } from '../../store/TableMap';
+import { followWorkloads } from '../../workloads/followWorkloads';
+import { loadRemovals } from '../holdSource';
 
 export const GRACE_MS = 10_000;
 export const HOLD_MS = 150_000;
@@ -21,31 +23,17 @@ const SPECS = [
   workloadKinds(config.workloads).find(it => it.kind === 'Deployment'),
 ];
 
-function table() {
-  const rows = new Map<string, string>();
-  return {
-    all: async () =>
-      new Map([...rows].map(([key, text]) => [key, JSON.parse(text)])),
-    async write(_, changes) {
-      for (const [key, value] of changes) {
-        if (value === undefined) rows.delete(key);
-        else rows.set(key, JSON.stringify(value));
-      }
-    },
-  };
-}
-
 /**
- * A writer's real bookkeeping, under Jest's clock, between a cluster and tables
+ * A leader's real bookkeeping, under Jest's clock, between a cluster and tables
  * that are both in memory. Each Deployment in `shop` is a component of its name.
  */
 export class Lab {
   readonly tables = {
-    objects: table(),
-    clusters: table(),
-    holds: table(),
-    confirmations: table(),
-    tombstones: table(),
+    objects: memoryTable(),
+    clusters: memoryTable(),
+    holds: memoryTable(),
+    confirmations: memoryTable(),
+    tombstones: memoryTable(),
   };
   readonly #kinds = SPECS.map(spec => this.#kindOf(spec));
   #serial = 0;
@@ -90,7 +78,7 @@ export class Lab {
     return this.tables.confirmations.write(undefined, [['lab', id]]);
   }
 
-  /** Ends the writer without warning, and starts one that has only the tables. */
+  /** Ends the leader without warning, and starts one that has only the tables. */
   async restart(meanwhile = () => {}): Promise<void> {
     await this.#stop();
     meanwhile();
@@ -99,6 +87,7 @@ export class Lab {
       clusters: () => [{ name: 'lab' }],
       sources: () => this.#kinds.map(kind => kind.source),
       onSourcesChange: () => () => {},
+      tallies: () => [],
       request: async (_, { path }) => {
         const [, plural, name] = path.match(/(\w+)\?.*%3D(.*)/);
         const { raw } = this.#kinds.find(it => it.spec.plural === plural);
@@ -106,43 +95,50 @@ export class Lab {
         return { status: 200, body: { items } };
       },
     };
-    const context: any = {
+    const logger: any = { info() {}, warn() {} };
+    const { tables } = this;
+    const removals = await loadRemovals({
       config,
       mirror,
       kinds: this.#kinds,
-      tables: this.tables,
-      logger: { info() {}, warn() {} },
+      tables: { ...tables, open: name => tables[name.replace('capstan_', '')] },
+      logger,
       metrics: { setHeld() {} },
-    };
-    const stored = await StoredMap.load<any>(this.tables.objects as any);
-    const removal = await loadRemoval(context);
+      knowsAllDependents: () => true,
+    });
     let pass;
-    let holds: HoldContribution = undefined;
-    const request = () => {
+    const requestPlan = () => {
       pass ??= setTimeout(async () => {
         pass = undefined;
         await holds.plan();
-        for (const store of [stored, ...holds.stores]) {
-          const pending = store.pendingSave();
-          await pending?.write(undefined);
-          pending?.done();
-        }
+        await TableMap.save([...removals.maps, ...scope.maps], save => save());
       });
     };
-    holds = removal.contribution(request);
+    const scope = new SourceScope(
+      'workloads',
+      {
+        mirror,
+        removals: removals.rules,
+        tables: { ofSource: (_, name) => ({ name, table: tables[name] }) },
+      },
+      new FailureLog('workloads', console),
+    );
+    const context = scope.baseContext();
+    const holds = await removals.holdSource.start({ requestPlan });
     this.#index = new ComponentIndex(config.workloads);
-    const objects = new KnownObjects({
-      ...context,
-      stored,
-      removal,
+    followWorkloads({
+      context,
+      graph: { components: new ComponentIndex(config.workloads) },
       index: this.#index,
-      onChange: request,
+      kinds: this.#kinds,
+      settings: config.workloads,
+      stored: await context.openMap('objects'),
+      onChange: requestPlan,
     });
-    objects.start();
-    request();
+    requestPlan();
     this.#stop = async () => {
       clearTimeout(pass);
-      objects.stop();
+      scope.stop();
       holds.stop();
     };
   }
@@ -167,6 +163,7 @@ export class Lab {
       sources: () => [source],
       sourceOf: () => source,
       get: (_cluster, _namespace, name) => objects.get(name),
+      has: (_cluster, _namespace, name) => objects.has(name),
       entries: () =>
         [...objects.values()].map(object => ({ cluster: 'lab', object })),
       subscribe(listener) {

@@ -1,0 +1,232 @@
+import type {
+  ObjectRef,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  kindId,
+  namespaceRefOf,
+  objectKey,
+  qualifiedKind,
+  type KindSpec,
+  type KubeObject,
+} from '@capstan-gitops/core';
+import type { MirroredKind, MirrorService } from '../mirror/types';
+import { FirstListGate } from './FirstListGate';
+import type { LastKnownStore } from './LastKnownStore';
+import { isSettled } from '../operators/settled';
+
+const TICK_MS = 1_000;
+/** A few milliseconds of work, after which requests get their turn. */
+const OBJECTS_PER_SLICE = 250;
+
+/** @public */
+export interface FollowOptions<O extends KubeObject, T> {
+  kinds: readonly MirroredKind<O>[];
+  /** Whether an object is to be stored. Default: all are. */
+  filter?(found: O): boolean;
+  /** The value to store for an object, or nothing to leave the store as it is. */
+  read(found: O, object: ObjectRef, stored: T | undefined): T | undefined;
+  /** False for an object that was created again and is not yet filled in. It counts as missing. */
+  isComplete?(found: O, stored: T): boolean;
+  /** While true, the cluster's first objects are held back. */
+  waitsFor?(cluster: string): boolean;
+}
+
+type RefKind = Pick<ObjectRef, 'kind' | 'group'>;
+
+/** A kind of workload says whether refs to it need its group. */
+const refKindOf = (spec: KindSpec & { refKind?: RefKind }): RefKind =>
+  spec.refKind ?? { kind: spec.kind };
+
+const refTo = (spec: KindSpec, cluster: string, it: KubeObject): ObjectRef => ({
+  cluster,
+  namespace: it.namespace,
+  ...refKindOf(spec),
+  name: it.name,
+});
+
+const sourceOf = (kind: MirroredKind<KubeObject>, object: ObjectRef) =>
+  kind.sourceOf(object.cluster, namespaceRefOf(object).name);
+
+/** Changes when the source has been away, and so may have missed deletions. */
+const epochOf = ({ cluster, namespace, since }: SourceState) =>
+  `${cluster} ${namespace} ${since}`;
+
+/**
+ * Keeps a last-known store equal to some mirrored kinds wherever they are
+ * current, and leaves it alone everywhere else. Keys are `objectKey`s.
+ *
+ * @public
+ */
+export class KindFollower<
+  O extends KubeObject,
+  T extends { object: ObjectRef },
+> {
+  readonly #gate: FirstListGate;
+  readonly #stops: (() => void)[] = [];
+  /** By kind, the epochs of the sources that have been compared with the store. */
+  readonly #compared = new Map<MirroredKind<O>, Set<string>>();
+  /** The clusters and kinds that were not live at the start, so that their objects were passed over. */
+  readonly #passedOver = new Set<string>();
+  readonly #comparisons: Iterator<void>[] = [];
+  #slice?: NodeJS.Immediate;
+
+  /** An entity source gets one from `context.follow`. */
+  constructor(
+    private readonly store: LastKnownStore<T>,
+    private readonly options: FollowOptions<O, T>,
+    mirror: Pick<MirrorService, 'onSourcesChange' | 'tallies'>,
+  ) {
+    const { kinds, waitsFor } = options;
+    this.#gate = new FirstListGate(mirror, kinds, waitsFor);
+    const watched = kinds.map(({ spec }) => qualifiedKind(refKindOf(spec)));
+    for (const [key, { object }] of store.values)
+      if (!watched.includes(qualifiedKind(object))) store.delete(key);
+    this.#gate.update();
+    for (const kind of kinds) this.#subscribe(kind);
+    const timer = setInterval(() => this.#tick(), TICK_MS);
+    this.#stops.push(
+      () => clearInterval(timer),
+      mirror.onSourcesChange(() => this.#gate.update()),
+    );
+  }
+
+  /** Whether the cluster's first objects have yet to reach the store. */
+  isListing(cluster: string): boolean {
+    return this.#gate.isListing(cluster);
+  }
+
+  stop(): void {
+    for (const stop of this.#stops) stop();
+    clearImmediate(this.#slice);
+  }
+
+  #subscribe(kind: MirroredKind<O>): void {
+    let isReplaying = true;
+    const unsubscribe = kind.subscribe(
+      ({ cluster, before, after, forgotten }) => {
+        if (forgotten) return;
+        const object = refTo(kind.spec, cluster, (after ?? before)!);
+        // What a stale mirror holds may be older than what the last leader stored.
+        if (isReplaying && sourceOf(kind, object)?.state !== 'live') {
+          this.#passedOver.add(`${cluster} ${kindId(kind.spec)}`);
+          return;
+        }
+        const isEdit =
+          after &&
+          before?.uid === after.uid &&
+          !this.store.isMissing(objectKey(object));
+        if (isEdit) this.#accept(object, after);
+        else this.#compare(kind, object, after, !isReplaying);
+      },
+    );
+    isReplaying = false;
+    this.#stops.push(unsubscribe);
+  }
+
+  #isWanted(found: O | undefined): found is O {
+    return found !== undefined && (this.options.filter?.(found) ?? true);
+  }
+
+  #standsFor(key: string, found: O | undefined): boolean {
+    const stored = this.store.values.get(key);
+    return (
+      this.#isWanted(found) &&
+      (!stored || (this.options.isComplete?.(found, stored) ?? true))
+    );
+  }
+
+  /** Handles an object that has come or gone. Unlike an edit, that may start a grace. */
+  #compare(
+    kind: MirroredKind<O>,
+    object: ObjectRef,
+    found: O | undefined,
+    isNew = false,
+  ): void {
+    const key = objectKey(object);
+    const isMissing =
+      this.store.values.has(key) &&
+      !this.#standsFor(key, found) &&
+      // Without a source, the configuration has dropped its namespace.
+      sourceOf(kind, object) !== undefined;
+    if (!isMissing) {
+      this.#accept(object, found, isNew);
+      return;
+    }
+    const { cluster, namespace, name } = object;
+    this.#gate.cancel(cluster, key);
+    this.store.markMissing(key, {
+      spec: kind.spec,
+      isUninstalled: () => sourceOf(kind, object)?.state === 'not-installed',
+      accepts: raw => this.#standsFor(key, kind.spec.project(raw)),
+      // An incomplete object is taken as it is, once its grace is over.
+      onGone: () => this.#accept(object, kind.get(cluster, namespace, name)),
+    });
+  }
+
+  #accept(object: ObjectRef, found: O | undefined, isNew = false): void {
+    const { store, options } = this;
+    const key = objectKey(object);
+    if (!this.#isWanted(found)) {
+      if (store.values.has(key))
+        this.#gate.pass(object.cluster, key, () => store.delete(key));
+      else this.#gate.cancel(object.cluster, key);
+      return;
+    }
+    store.markPresent(key, object, isNew);
+    this.#gate.pass(object.cluster, key, () => {
+      const value = options.read(found, object, store.values.get(key));
+      if (value) store.set(key, value, false);
+    });
+  }
+
+  #tick(): void {
+    this.#gate.update();
+    for (const kind of this.options.kinds) {
+      const settled = kind.sources().filter(isSettled);
+      const compared = this.#compared.get(kind);
+      this.#compared.set(kind, new Set(settled.map(epochOf)));
+      const fresh = settled.filter(source => !compared?.has(epochOf(source)));
+      for (const cluster of new Set(fresh.map(source => source.cluster)))
+        this.#comparisons.push(this.#reconcile(kind, cluster));
+    }
+    if (!this.#slice) this.#runSlice();
+  }
+
+  #runSlice(): void {
+    const queue = this.#comparisons;
+    for (let done = 0; queue.length > 0 && done < OBJECTS_PER_SLICE; done++)
+      if (queue[0].next().done) queue.shift();
+    this.#slice =
+      queue.length > 0 ? setImmediate(() => this.#runSlice()) : undefined;
+  }
+
+  /** Finds what came or went while no watch was running, one object for each step. */
+  *#reconcile(kind: MirroredKind<O>, cluster: string): Iterator<void> {
+    const isAllSettled = () =>
+      kind.sources().every(it => it.cluster !== cluster || isSettled(it));
+    const isCertain = (object: ObjectRef) => {
+      const source = sourceOf(kind, object);
+      // Without a source, the namespace is no longer watched, or the cluster no longer supplied.
+      return source
+        ? isSettled(source)
+        : kind.sources().some(it => it.cluster === cluster) && isAllSettled();
+    };
+    const name = qualifiedKind(refKindOf(kind.spec));
+    for (const { object } of this.store.values.values()) {
+      if (object.cluster !== cluster || qualifiedKind(object) !== name)
+        continue;
+      const isAbsent = !kind.has(cluster, object.namespace, object.name);
+      if (isAbsent && isCertain(object)) this.#compare(kind, object, undefined);
+      yield;
+    }
+    const key = `${cluster} ${kindId(kind.spec)}`;
+    if (!this.#passedOver.delete(key)) return;
+    for (const { object: found } of kind.entries(cluster)) {
+      const object = refTo(kind.spec, cluster, found);
+      if (isCertain(object)) this.#compare(kind, object, found);
+      else this.#passedOver.add(key);
+      yield;
+    }
+  }
+}

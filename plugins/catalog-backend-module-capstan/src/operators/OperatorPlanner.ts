@@ -1,0 +1,237 @@
+import {
+  SETTLE_MS,
+  type CapstanConfig,
+  type DesiredEntity,
+  type EntityNames,
+  type EntityPlanner,
+  type EntitySourceContext,
+  type MirrorService,
+  type OperatorChange,
+  type OperatorIndexService,
+  type StoredMap,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  acrossClusters,
+  byEnvironment,
+  OperatorEntities,
+  type CrdUse,
+  type KnownCrd,
+  type OperatorFacts,
+} from '@capstan-gitops/core';
+import { AdmittedUses } from './AdmittedUses';
+import { CrdUses } from './CrdUses';
+import { Definitions, type StoredDefinition } from './Definitions';
+import { followCrds } from './followCrds';
+import { OperatorNamespaces } from './OperatorNamespaces';
+
+/** Attribution looks at a whole cluster, so changes wait for each other and stay out of the workloads' way. */
+const GATHER_MS = 250;
+
+export interface OperatorServices {
+  config: CapstanConfig;
+  mirror: MirrorService;
+  operators: OperatorIndexService;
+}
+
+interface StoredMaps {
+  crds: StoredMap<KnownCrd>;
+  definitions: StoredMap<StoredDefinition>;
+  uses: StoredMap<CrdUse[]>;
+}
+
+/** Plans operators and APIs from CRDs, and components' relations from the CRDs' instances. */
+export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
+  readonly #readCrds: ReturnType<typeof followCrds>;
+  readonly #uses: CrdUses;
+  readonly #admitted: AdmittedUses;
+  readonly #namespaces: OperatorNamespaces;
+  readonly #names: EntityNames;
+  readonly #definitions: Definitions;
+  readonly #dirtyClusters = new Set<string>();
+  readonly #redefined = new Set<string>();
+  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #stops: (() => void)[] = [];
+  #entities?: OperatorEntities;
+  #areNamesDue = true;
+  #haveCrdsChanged = true;
+  #plannedNamespaces = '';
+  #isGathering = false;
+  #isDue = true;
+
+  constructor(
+    private readonly services: OperatorServices,
+    private readonly context: EntitySourceContext,
+    private readonly stored: StoredMaps,
+  ) {
+    const { config, mirror, operators } = services;
+    if (!operators.isEnabled) {
+      for (const map of [stored.crds, stored.definitions, stored.uses])
+        for (const key of map.values.keys()) map.set(key, undefined);
+    }
+    this.#readCrds = followCrds({
+      context,
+      stored: stored.crds,
+      choice: () => this.#entities?.choice,
+      onChange: () => {
+        this.#haveCrdsChanged = true;
+        this.#gather();
+      },
+      onDetailDue: cluster => this.#onChange({ reattributed: cluster }),
+    });
+    this.#uses = new CrdUses(operators, context, stored.uses, () =>
+      this.#gather(),
+    );
+    this.#admitted = new AdmittedUses(
+      context.watchNames({ includeOwn: true }),
+      config.workloads.claims,
+      this.#uses,
+    );
+    this.#namespaces = new OperatorNamespaces(operators);
+    this.#names = context.watchNames({
+      // An operator's own Deployment asks for its name before the operator is planned again.
+      trustedNamespaces: name => this.#namespaces.ofName(name),
+    });
+    this.#definitions = new Definitions({
+      mirror,
+      logger: context.logger,
+      stored: stored.definitions,
+      isLive: name =>
+        operators.cluster(name)?.sources('crds')[0]?.state === 'live',
+      onChange: ref => {
+        this.#redefined.add(ref);
+        this.#gather();
+      },
+    });
+    if (!operators.isEnabled) return;
+
+    context.components.onChange(ref => this.#uses.markComponent(ref));
+    this.#stops.push(
+      operators.onChange(change => this.#onChange(change)),
+      mirror.onSourcesChange(() => this.#onSourcesChange()),
+    );
+    this.#onSourcesChange();
+  }
+
+  async plan(touch: (entityRef: string) => void): Promise<void> {
+    if (this.#isDue) {
+      this.#isDue = false;
+      this.#readClusters();
+      this.#redefined.forEach(touch);
+      this.#redefined.clear();
+    }
+    if ((await this.#names.changedRefs()).length > 0) this.#areNamesDue = true;
+    if (this.#areNamesDue) await this.#planCrds(touch);
+    this.#uses.update(ref => this.#admitted.mark(ref));
+    await this.#admitted.update(touch);
+  }
+
+  get(entityRef: string): DesiredEntity<OperatorFacts> | undefined {
+    const entities = this.#entities;
+    const facts = entities?.factsOf(entityRef, this.#admitted.get(entityRef));
+    if (!entities || !facts) return undefined;
+    const definition = facts.crd && this.#definitions.get(entityRef);
+    return {
+      entity: definition
+        ? entities.api(entityRef, definition)
+        : entities.operator(entityRef),
+      facts,
+    };
+  }
+
+  isUndecided(entityRef: string): boolean {
+    return (
+      this.#entities?.copiesOf(entityRef) !== undefined &&
+      !this.#definitions.get(entityRef)
+    );
+  }
+
+  stop(): void {
+    for (const stop of this.#stops) stop();
+    for (const timer of this.#timers) clearTimeout(timer);
+    this.#definitions.stop();
+  }
+
+  #readClusters(): void {
+    for (const name of this.#dirtyClusters) {
+      const cluster = this.services.operators.cluster(name);
+      if (cluster) this.#readCrds(cluster);
+    }
+    this.#dirtyClusters.clear();
+    const namespaces = JSON.stringify(
+      this.#crds().map(it => this.#namespaces.ofCrd(it)),
+    );
+    if (namespaces !== this.#plannedNamespaces) this.#areNamesDue = true;
+    this.#plannedNamespaces = namespaces;
+    if (!this.#haveCrdsChanged) return;
+    this.#haveCrdsChanged = false;
+    this.#areNamesDue = true;
+    // A CRD that is no longer watched has no source whose change would end its uses.
+    this.#uses.markUncertain();
+  }
+
+  #crds(): KnownCrd[] {
+    return [...this.stored.crds.values.values()];
+  }
+
+  async #planCrds(touch: (entityRef: string) => void): Promise<void> {
+    const { config } = this.services;
+    const previous = this.#entities;
+    const entities = await this.#names.decide(
+      names =>
+        new OperatorEntities(
+          acrossClusters(this.#crds()),
+          config.operators,
+          byEnvironment(config.workloads),
+          { names, homesOf: crd => this.#namespaces.ofCrd(crd) },
+        ),
+    );
+    this.#areNamesDue = false;
+    this.#entities = entities;
+    this.#names.reserve(entities.occupancies);
+    const { apis, notices } = entities.choice;
+    for (const notice of notices) {
+      if (!previous?.choice.notices.includes(notice))
+        this.context.logger.warn(notice);
+    }
+    this.#definitions.want(
+      new Map([...apis.values()].map(ref => [ref, entities.copiesOf(ref)!])),
+    );
+    const refs = [...(previous?.refs() ?? []), ...entities.refs()];
+    [...refs, ...this.#uses.refs()].forEach(touch);
+  }
+
+  #onChange({ reattributed, tieKeys, workload }: OperatorChange): void {
+    if (reattributed) this.#dirtyClusters.add(reattributed);
+    if (tieKeys) this.#uses.markKeys(tieKeys);
+    if (workload) this.#uses.markWorkload(workload);
+    if (reattributed || tieKeys || workload) this.#gather();
+  }
+
+  #onSourcesChange(): void {
+    this.#after(SETTLE_MS + 20, () => {
+      for (const { name } of this.services.operators.clusters())
+        this.#dirtyClusters.add(name);
+      this.#uses.markUncertain();
+      this.#definitions.readDue();
+      this.#gather();
+    });
+  }
+
+  #gather(): void {
+    if (this.#isGathering) return;
+    this.#isGathering = true;
+    this.#after(GATHER_MS, () => {
+      this.#isGathering = false;
+      this.#isDue = true;
+      this.context.requestPlan();
+    });
+  }
+
+  #after(delayMs: number, work: () => void): void {
+    const timer = setTimeout(() => {
+      this.#timers.delete(timer);
+      work();
+    }, delayMs);
+    this.#timers.add(timer);
+  }
+}

@@ -1,0 +1,189 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
+import {
+  WorkLoop,
+  type CapstanConfig,
+  type EntitySource,
+  type GraphService,
+  type LeaderLease,
+  type MirrorService,
+  type RunningTask,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { CatalogFileReader } from './files/CatalogFileReader';
+import { loadRemovals } from './removal/holdSource';
+import { DesiredEntities } from './sources/DesiredEntities';
+import { RunningSource } from './sources/RunningSource';
+import { chunks } from './store/JsonTable';
+import { TableMap } from './store/TableMap';
+import type { Tables } from './store/tables';
+import { WorkloadPlanner } from './workloads/WorkloadPlanner';
+import { Auditor } from './writer/Auditor';
+import type { CatalogView } from './writer/CatalogView';
+import { EntityWriter } from './writer/EntityWriter';
+import type { ProcessingQueue } from './writer/ProcessingQueue';
+import { WriteQueue } from './writer/WriteQueue';
+import type { WriterMetrics } from './writer/WriterMetrics';
+
+const BATCH_SIZE = 250;
+const REFS_PER_LOG_LINE = 50;
+/** The lanes of writes that no workload's tenant has caused. */
+const [OWNER_FLAGS, OTHER_SOURCES] = ['owner flags', 'other sources'];
+
+export interface LeaderOptions {
+  config: CapstanConfig;
+  connection: EntityProviderConnection;
+  fileReader: CatalogFileReader;
+  graph: GraphService;
+  lease: LeaderLease;
+  logger: LoggerService;
+  metrics: WriterMetrics;
+  mirror: MirrorService;
+  processingQueue: ProcessingQueue;
+  /** All but the workloads', in order of precedence and of planning. */
+  sources: EntitySource[];
+  tables: Tables;
+  view: CatalogView;
+}
+
+/** What the elected replica does: plan every source, save what they know, write to the catalog, audit it. */
+export async function startLeader(
+  options: LeaderOptions,
+): Promise<RunningTask> {
+  const { config, graph, lease, logger, metrics, tables } = options;
+  const settings = config.workloads;
+  const kinds = [graph.namespaces!, ...graph.workloadKinds()];
+  const ids = options.sources.map(({ id }) => id);
+  await lease.transaction(tx => tables.dropSourcesExcept(tx, ids));
+
+  const sources: RunningSource[] = [];
+  const desired = new DesiredEntities(sources, tables.ledger);
+  const unknownOwners = await TableMap.load(tables.unknownOwners);
+  const removals = await loadRemovals({
+    ...options,
+    kinds,
+    knowsAllDependents: () => sources.every(it => it.isCurrent),
+  });
+  const writer = await EntityWriter.load({
+    ...options,
+    desired,
+    ledger: tables.ledger,
+    async onQueued(refs) {
+      if (!isFirstSync) await options.processingQueue.moveToFront(refs);
+    },
+    onRemoved(refs) {
+      metrics.countRemovals(refs.length);
+      for (const line of chunks(refs, REFS_PER_LOG_LINE))
+        logger.info(`Removed from the catalog: ${line.join(', ')}`);
+    },
+    processorSettings: [
+      settings.annotationPrefix,
+      settings.claims,
+      settings.environments,
+    ],
+  });
+
+  const touched = new Set<string>();
+  const touch = (ref: string) => void touched.add(ref);
+  const queue = new WriteQueue(refs => writer.lagging(refs));
+  /** What earlier leaders wrote. It waits for the components' files, which may define any of it. */
+  const leftOver = writer.refs();
+  /** The first sync is not paced, since there is no entity yet whose edit it could delay. */
+  let isFirstSync = leftOver.length === 0;
+  const loop = new WorkLoop('Writing to the catalog', work, logger);
+  let isStarted = false;
+  const services = {
+    ...options,
+    removals: removals.rules,
+    requestPlan(withinMs = 0) {
+      metrics.noteChange();
+      if (isStarted) loop.request(withinMs);
+    },
+  };
+
+  const workloadSource = new RunningSource(
+    'workloads',
+    scope =>
+      WorkloadPlanner.start({
+        ...options,
+        context: scope.baseContext(),
+        kinds,
+        isUnknownOwner: owner => unknownOwners.values.has(owner),
+      }),
+    services,
+  );
+  const workloads = await workloadSource.start();
+  workloads.names.reserved.keepOnly(ids);
+  const others = [...options.sources, removals.holdSource].map(
+    source =>
+      new RunningSource(
+        source.id,
+        scope => source.start(scope.context(workloads.names)),
+        services,
+      ),
+  );
+  sources.push(workloadSource, ...others);
+
+  const auditor = new Auditor({
+    ...options,
+    writer,
+    desired,
+    derivedOwner: ref => workloads.derivedOwner(ref),
+    unknownOwners,
+    intervalMs: settings.auditSeconds * 1000,
+    onOwnerChange(refs) {
+      for (const ref of refs) if (!queue.has(ref)) queue.add(ref, OWNER_FLAGS);
+      loop.request();
+    },
+  });
+
+  async function plan(): Promise<void> {
+    for (const it of others) await it.attempt('start', () => it.start());
+    // Every source depends on the workloads' names, so their failure fails the pass.
+    await workloadSource.plan(touch);
+    for (const it of others) await it.attempt('plan', () => it.plan(touch));
+    if (!workloads.awaitsFiles) leftOver.splice(0).forEach(touch);
+    await TableMap.save(
+      [unknownOwners, ...removals.maps, ...sources.flatMap(it => it.maps)],
+      save => lease.transaction(save),
+    );
+  }
+
+  function laneOf(ref: string): string | undefined {
+    if (isFirstSync) return undefined;
+    return workloads.laneOf(ref) ?? (desired.get(ref) && OTHER_SOURCES);
+  }
+
+  async function work(): Promise<void> {
+    metrics.beginPass();
+    const hasListedAll = workloads.hasListedAll();
+    await plan();
+    for (const ref of touched) queue.add(ref, laneOf(ref));
+    touched.clear();
+    let total = 0;
+    await queue.drain(BATCH_SIZE, async refs => {
+      const written = await writer.write(refs);
+      auditor.noteWritten(written);
+      total += written.length;
+      await yieldToEventLoop();
+      return written;
+    });
+    if (hasListedAll && !workloads.awaitsFiles) isFirstSync = false;
+    metrics.endPass(total, queue.waitsBeside(OWNER_FLAGS));
+    await auditor.step();
+    loop.request(
+      Math.min(...[auditor, queue, ...others].map(it => it.dueInMs)),
+    );
+  }
+
+  metrics.setElected(true);
+  isStarted = true;
+  loop.request();
+  return {
+    async stop() {
+      metrics.setElected(false);
+      await loop.stop();
+      for (const source of sources) source.stop();
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { stableJson } from '@capstan-gitops/core';
+import type { Knex } from 'knex';
+import type { JsonTable } from './JsonTable';
+import { JsonTextMap } from './JsonTextMap';
+
+type Table<T> = Pick<JsonTable<T>, 'forEach' | 'write'>;
+type Transact = (
+  work: (tx: Knex.Transaction) => Promise<void>,
+) => Promise<void>;
+
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b || a === undefined || b === undefined) return a === b;
+  // Keys are nearly always in the same order, and sorting them is slow.
+  const [textA, textB] = [JSON.stringify(a), JSON.stringify(b)];
+  return (
+    textA === textB ||
+    (textA.length === textB.length && stableJson(a) === stableJson(b))
+  );
+}
+
+/** A table held in memory, which remembers what has yet to be saved. */
+export class TableMap<T> implements StoredMap<T> {
+  #unsaved = new Set<string>();
+
+  static async load<T>(
+    table: Table<T>,
+    { name = '', asText = false } = {},
+  ): Promise<TableMap<T>> {
+    const held = asText ? new JsonTextMap<T>() : new Map<string, T>();
+    await table.forEach((key, value) => held.set(key, value));
+    return new TableMap(name, table, held);
+  }
+
+  /** Saves the changes of all the maps in one transaction. If that fails, they stay unsaved. */
+  static async save(
+    maps: TableMap<unknown>[],
+    transact: Transact,
+  ): Promise<void> {
+    const batches = maps
+      .filter(map => map.#unsaved.size > 0)
+      .map(map => ({ map, keys: map.#unsaved }));
+    if (batches.length === 0) return;
+    for (const { map } of batches) map.#unsaved = new Set();
+    try {
+      await transact(async tx => {
+        for (const { map, keys } of batches)
+          await map.table.write(tx, map.#entriesOf(keys));
+      });
+    } catch (error) {
+      for (const { map, keys } of batches)
+        for (const key of keys) map.#unsaved.add(key);
+      throw error;
+    }
+  }
+
+  private constructor(
+    readonly name: string,
+    private readonly table: Table<T>,
+    private readonly held: Map<string, T> | JsonTextMap<T>,
+  ) {}
+
+  get values(): ReadonlyMap<string, T> {
+    return this.held;
+  }
+
+  set(key: string, value: T | undefined): boolean {
+    if (isSame(this.held.get(key), value)) return false;
+    if (value === undefined) this.held.delete(key);
+    else this.held.set(key, value);
+    this.#unsaved.add(key);
+    return true;
+  }
+
+  share(key: string, value: T): boolean {
+    if (this.set(key, value)) return true;
+    this.held.set(key, value);
+    return false;
+  }
+
+  *#entriesOf(keys: Iterable<string>): Iterable<[string, T | undefined]> {
+    for (const key of keys) yield [key, this.held.get(key)];
+  }
+}

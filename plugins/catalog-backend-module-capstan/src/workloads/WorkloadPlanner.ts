@@ -1,0 +1,256 @@
+import type {
+  CapstanConfig,
+  DesiredEntity,
+  EntityPlanner,
+  GraphService,
+  MirroredKind,
+  StoredMap,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  ComponentEntities,
+  TenantIndex,
+  Tenures,
+  type ComponentFacts,
+  type Declared,
+  type Tenure,
+} from '@capstan-gitops/core';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import type { CatalogFileReader } from '../files/CatalogFileReader';
+import { CatalogFiles } from '../files/CatalogFiles';
+import type { StoredFile } from '../files/StoredFile';
+import { useOf } from '../files/useOf';
+import { CatalogAnswers } from '../names/CatalogAnswers';
+import type { NameDirectory } from '../names/NameDirectory';
+import { ReservedNames, type ReservedName } from '../names/ReservedNames';
+import type { BaseContext } from '../sources/SourceScope';
+import { chunks } from '../store/JsonTable';
+import type { CatalogView } from '../writer/CatalogView';
+import { laneOf } from '../writer/laneOf';
+import { followWorkloads, type StoredObject } from './followWorkloads';
+
+const BATCH_SIZE = 250;
+/** Lets the objects of one `kubectl apply` share a write. */
+const GATHER_MS = 10;
+
+export interface WorkloadPlannerOptions {
+  config: CapstanConfig;
+  context: BaseContext;
+  fileReader: CatalogFileReader;
+  graph: Pick<GraphService, 'components'>;
+  /** Namespaces and workloads. */
+  kinds: MirroredKind<Declared>[];
+  view: CatalogView;
+  isUnknownOwner(owner: string): boolean;
+}
+
+interface StoredMaps {
+  objects: StoredMap<StoredObject>;
+  files: StoredMap<StoredFile>;
+  names: StoredMap<Tenure>;
+  reservations: StoredMap<ReservedName>;
+}
+
+function subscribe<T>(listeners: Set<T>, listener: T): () => void {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** Plans the Components of workloads, and the entities of their catalog-info files. */
+export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
+  static async start(options: WorkloadPlannerOptions) {
+    const { context } = options;
+    return new WorkloadPlanner(options, {
+      objects: await context.openMap('objects'),
+      files: await context.openMap('files'),
+      names: await context.openMap('names', { asText: true }),
+      reservations: await context.openMap('reservations'),
+    });
+  }
+
+  readonly names: NameDirectory;
+  readonly #index: TenantIndex;
+  readonly #entities: ComponentEntities;
+  readonly #files: CatalogFiles;
+  readonly #toPlan = new Set<string>();
+  /** Components that wait for the first read of their file. */
+  readonly #undecided = new Set<string>();
+  readonly #componentListeners = new Set<(entityRef: string) => void>();
+  readonly #nameListeners = new Set<(ref: string, by?: string) => void>();
+  #askAgainAt = 0;
+  #hasListedAll = false;
+
+  private constructor(
+    private readonly options: WorkloadPlannerOptions,
+    stored: StoredMaps,
+  ) {
+    const { context, graph, view } = options;
+    const settings = options.config.workloads;
+    const answers = new CatalogAnswers({
+      view,
+      stored: stored.names.values,
+      onRegisteredChange: ref => this.#reconsider(ref),
+      onGroupsChange: groups => {
+        for (const ref of this.#index.refsNear(groups)) this.#reconsider(ref);
+      },
+    });
+    const reserved = new ReservedNames(stored.reservations, (ref, by) =>
+      this.#reconsider(ref, by),
+    );
+    const tenures = new Tenures(
+      {
+        values: stored.names.values,
+        set: (ref, tenure) => {
+          if (stored.names.set(ref, tenure)) this.#onNameChange(ref);
+          answers.compact(ref);
+        },
+      },
+      () => this.hasListedAll(),
+    );
+    const known = {
+      knows: (refs: string[]) => answers.knows(refs),
+      registered: (ref: string) => answers.registered(ref),
+      isGroup: (ref: string) => answers.isGroup(ref),
+      reservation: (ref: string) => reserved.reservation(ref),
+      files: () => this.#files.files,
+      isUnknownOwner: options.isUnknownOwner,
+    };
+    const index = new TenantIndex(settings, tenures, known, graph.components);
+    this.#index = index;
+    this.#entities = new ComponentEntities(settings, index, tenures, known);
+    this.#files = new CatalogFiles({
+      reader: options.fileReader,
+      stored: stored.files,
+      refreshMs: settings.catalogUrl.refreshSeconds * 1000,
+      validate: context.validate,
+      onChange: refs => {
+        for (const ref of refs) {
+          this.#toPlan.add(ref);
+          index.reconsider(ref);
+        }
+        context.requestPlan(GATHER_MS);
+      },
+    });
+    const follower = followWorkloads({
+      ...options,
+      index,
+      settings,
+      stored: stored.objects,
+      onChange: () => context.requestPlan(GATHER_MS),
+    });
+    this.names = {
+      settings,
+      answers,
+      reserved,
+      tenures,
+      components: {
+        index,
+        isListing: cluster => follower.isListing(cluster),
+        onChange: listener => subscribe(this.#componentListeners, listener),
+        sourceOf: ref => this.#entities.sourceOf(ref),
+      },
+      onChange: listener => subscribe(this.#nameListeners, listener),
+    };
+  }
+
+  get awaitsFiles(): boolean {
+    return this.#undecided.size > 0;
+  }
+
+  /** Whether every cluster has been tried. Until then, an older workload of any name may be on its way. */
+  hasListedAll(): boolean {
+    if (this.#hasListedAll) return true;
+    const { isListing } = this.names.components;
+    const sources = this.options.kinds.flatMap(kind => kind.sources());
+    this.#hasListedAll =
+      sources.length > 0 &&
+      sources.every(it => !it.connecting && !isListing(it.cluster));
+    return this.#hasListedAll;
+  }
+
+  async plan(touch: (entityRef: string) => void): Promise<void> {
+    const [files, index] = [this.#files, this.#index];
+    await this.#settleNames();
+    if (this.#toPlan.size === 0) return;
+    for (const refs of chunks([...this.#toPlan], BATCH_SIZE)) {
+      for (const ref of refs) {
+        this.#toPlan.delete(ref);
+        const { settings } = this.names;
+        const use = useOf(index.claimsOn(ref), index.pointersOf(ref), settings);
+        if (files.use(ref, use)) {
+          this.#undecided.delete(ref);
+          this.#entities.update(ref, files.shownTo(ref));
+        } else this.#undecided.add(ref);
+      }
+      await yieldToEventLoop();
+    }
+    for (const ref of this.#entities.takeChangedRefs()) {
+      touch(ref);
+      this.#onNameChange(ref);
+    }
+    if (index.isWaiting) this.options.context.requestPlan(GATHER_MS);
+    if (this.#undecided.size === 0) files.prune();
+  }
+
+  get(entityRef: string): DesiredEntity<ComponentFacts> | undefined {
+    const planned = this.#entities.get(entityRef);
+    if (!planned) return undefined;
+    const { entity, facts, isDerived } = planned;
+    // A component that was only adopted yields to another source's entity.
+    const isFallback =
+      isDerived && facts?.claims.every(it => it.linkedBy !== 'annotation');
+    return { entity, facts, isFallback };
+  }
+
+  isUndecided(entityRef: string): boolean {
+    return this.#undecided.has(entityRef);
+  }
+
+  /** The owner of a component that is made from annotations. */
+  derivedOwner(entityRef: string): string | undefined {
+    return this.#entities.derivedOwner(entityRef);
+  }
+
+  /** The queue that an entity's write waits in. */
+  laneOf(entityRef: string): string | undefined {
+    const claim =
+      this.#index.claimsOn(entityRef).find(it => !it.guest) ??
+      this.#entities.sourceOf(entityRef).broughtBy;
+    return claim && laneOf(claim);
+  }
+
+  stop(): void {
+    this.#index.stop();
+    this.#files.stop();
+    this.names.answers.stop();
+  }
+
+  #onNameChange(entityRef: string, by?: string): void {
+    for (const listener of this.#nameListeners) listener(entityRef, by);
+  }
+
+  /** Called when something other than its workloads has changed who may have a name. */
+  #reconsider(entityRef: string, by?: string): void {
+    this.#index.reconsider(entityRef);
+    this.#onNameChange(entityRef, by);
+    this.options.context.requestPlan(GATHER_MS);
+  }
+
+  async #settleNames(): Promise<void> {
+    const index = this.#index;
+    const { answers, settings } = this.names;
+    if (performance.now() >= this.#askAgainAt) {
+      await answers.askAgain(index.refusedRefs());
+      this.#askAgainAt = performance.now() + settings.auditSeconds * 1000;
+    }
+    do {
+      await answers.ask();
+      for (const ref of index.takeChangedRefs()) {
+        if (!index.isAskedFor(ref)) answers.forget(ref);
+        this.#files.hasten(ref);
+        this.#toPlan.add(ref);
+        this.#onNameChange(ref);
+        for (const listener of this.#componentListeners) listener(ref);
+      }
+    } while (index.isWaiting);
+  }
+}

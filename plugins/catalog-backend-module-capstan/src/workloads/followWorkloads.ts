@@ -1,0 +1,106 @@
+import {
+  isKind,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  GraphService,
+  KindFollower,
+  LastKnownStore,
+  MirroredKind,
+  StoredMap,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  concernsCatalog,
+  objectKey,
+  shareParts,
+  type ComponentIndex,
+  type Declaration,
+  type Declared,
+  type WorkloadSettings,
+} from '@capstan-gitops/core';
+import type { BaseContext } from '../sources/SourceScope';
+
+/** A row of `capstan_objects`. */
+export interface StoredObject {
+  object: ObjectRef;
+  declaration: Declaration;
+}
+
+export interface FollowWorkloadsOptions {
+  context: Pick<BaseContext, 'follow' | 'lastKnown'>;
+  graph: Pick<GraphService, 'components'>;
+  /** The index to feed. */
+  index: ComponentIndex;
+  /** Namespaces and workloads. */
+  kinds: MirroredKind<Declared>[];
+  settings: WorkloadSettings;
+  stored: StoredMap<StoredObject>;
+  onChange(): void;
+}
+
+const hasAnnotations = ({ annotations }: Declaration) =>
+  Object.keys(annotations).length > 0;
+
+/** Feeds the index from the mirror where that is current, and from the stored objects everywhere else. */
+export function followWorkloads(
+  options: FollowWorkloadsOptions,
+): KindFollower<Declared, StoredObject> {
+  const { context, graph, index, kinds, settings } = options;
+  const namespaces = kinds.find(({ spec }) => spec.kind === 'Namespace');
+
+  /** A Namespace is removed last, or the workloads that are kept would change owner. */
+  function isNeeded(namespace: ObjectRef): boolean {
+    if (!isKind(namespace, 'Namespace')) return false;
+    const { cluster, name } = namespace;
+    const isDeleted = !namespaces?.has(cluster, '', name);
+    for (const [key, { object }] of store.values) {
+      const isInside = object.namespace === name && object.cluster === cluster;
+      if (isInside && (isDeleted || store.isMissing(key))) return true;
+    }
+    return false;
+  }
+
+  /** Stores the graph's own objects, so that memory holds no second copy. */
+  function read(found: Declared, ref: ObjectRef, stored?: StoredObject) {
+    const { object = ref, declaration: live } =
+      graph.components.readingOf(ref) ?? {};
+    const declaration = live ?? found.declaration;
+    if (stored?.declaration === declaration) return stored;
+    const own = declaration.createdAt;
+    const createdAt = store.firstCreatedAt(objectKey(ref), own);
+    return {
+      object,
+      declaration:
+        createdAt === own ? declaration : { ...declaration, createdAt },
+    };
+  }
+
+  const store: LastKnownStore<StoredObject> = context.lastKnown(
+    options.stored,
+    {
+      objectOf: ({ object }) => object,
+      createdAtOf: ({ declaration }) => declaration.createdAt,
+      dependentsOf({ object }) {
+        const entityRef = index.claimBy(object)?.entityRef;
+        return entityRef ? [{ entityRef, role: 'workload' }] : [];
+      },
+      isNeeded,
+      onChange({ before, after }) {
+        index.set((after ?? before)!.object, after?.declaration);
+        options.onChange();
+      },
+    },
+  );
+  for (const { object, declaration } of store.values.values())
+    index.set(shareParts(object), shareParts(declaration));
+  return context.follow(store, {
+    kinds,
+    filter: ({ declaration }) => concernsCatalog(declaration, settings),
+    read,
+    // Tools often create a Namespace bare, and annotate it a moment later.
+    isComplete: (found, { object, declaration }) =>
+      !isKind(object, 'Namespace') ||
+      hasAnnotations(found.declaration) ||
+      !hasAnnotations(declaration),
+  });
+}
