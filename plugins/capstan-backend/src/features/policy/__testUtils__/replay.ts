@@ -53,19 +53,23 @@ function mirrorOf(objects) {
 }
 
 /** What the policy route answers for a component, in a cluster that holds a record. */
-export async function replay(scene: string, name: string) {
-  const mirror = mirrorOf(policyRecord(scene));
+export function replay(scene: string, name: string) {
+  return policyPage(policyRecord(scene), name);
+}
+
+/** The same in a cluster that holds the given objects, with more kinds of workload. */
+export async function policyPage(objects, name: string, kinds = []) {
+  const mirror = mirrorOf(objects);
   const config = configOf();
-  const workloads = new WorkloadIndex(
-    createGraph(mirror, config.workloads),
-    config.workloads,
-  );
+  const graph = createGraph(mirror, config.workloads);
+  for (const kind of kinds) graph.addWorkloadKind(kind);
+  const workloads = new WorkloadIndex(graph, config.workloads);
   const operators = {
     instances: { size: 0 },
     cluster: nothing,
     onChange: () => nothing,
   };
-  const results = new LiveResults(mirror, workloads.graph, operators, config);
+  const results = new LiveResults(mirror, graph, operators, config);
   const evaluator = new PolicyEvaluator(mirror, workloads, results);
   const claims = workloads.components.claimsOn(`component:default/${name}`);
   const annotations = recordOf(claims.map(({ object }) => object));
