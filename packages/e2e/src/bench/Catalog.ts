@@ -8,15 +8,20 @@ import {
 } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TEAMS } from './manifests';
-import type { ProbeCommand } from './probe/module';
+import type { LiveMemory, ProbeCommand } from './probe/module';
 
-export type CatalogOptions = Pick<BackstageOptions, 'capstan' | 'config'>;
+export type CatalogOptions = Pick<
+  BackstageOptions,
+  'capstan' | 'config' | 'env'
+>;
 
 interface QueryPage {
   items: Entity[];
   totalItems: number;
   pageInfo: { nextCursor?: string };
 }
+
+export const HEAP_LIMIT = { NODE_OPTIONS: '--max-old-space-size=1024' };
 
 const PROBE = repoPath('packages/e2e/src/bench/probe/module.ts');
 const REQUEST_TIMEOUT_MS = 300_000;
@@ -72,7 +77,7 @@ export class Catalog {
 
   async addTeams(): Promise<void> {
     await this.probe('provide', TEAMS.map(groupOf));
-    await waitFor(async () => (await this.#count('group')) === TEAMS.length, {
+    await waitFor(async () => (await this.count('group')) === TEAMS.length, {
       description: 'the teams',
       timeoutMs: 60_000,
     });
@@ -87,7 +92,7 @@ export class Catalog {
     let pauseMs = 250;
     for (;;) {
       await sleep(pauseMs);
-      const count = await this.#count('component');
+      const count = await this.count('component');
       const at = performance.now();
       if (count >= expected) return;
       if (count > last.count) {
@@ -145,6 +150,10 @@ export class Catalog {
       );
   }
 
+  liveMemory(): Promise<LiveMemory> {
+    return this.probe('liveMemory');
+  }
+
   /** The event loop's longest stall while `action` ran, in milliseconds. */
   async longestStallDuring(action: () => Promise<unknown>): Promise<number> {
     await this.probe('watchStalls');
@@ -167,7 +176,7 @@ export class Catalog {
     return this.backstage.stop();
   }
 
-  async #count(kind: string): Promise<number> {
+  async count(kind: string): Promise<number> {
     return (await this.#query(`filter=kind=${kind}&limit=0`)).totalItems;
   }
 

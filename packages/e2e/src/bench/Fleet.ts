@@ -15,8 +15,7 @@ import {
 } from './manifests';
 import { progress } from './progress';
 import { Reports } from './Reports';
-
-const PARALLEL_WORKLOADS = 8;
+import { inParallel } from './sampling';
 
 /** The generated workloads in the control plane, and the edits that scenarios make to them. */
 export class Fleet {
@@ -33,33 +32,29 @@ export class Fleet {
   async create(): Promise<void> {
     const { workloads, cluster } = this;
     await installReportCrds(cluster);
-    await cluster.admin.apply(
+    await this.createNamespaces(workloads);
+    let created = 0;
+    await inParallel(workloads, async workload => {
+      await this.createWorkload(workload);
+      if (++created % 250 === 0)
+        progress(`Created ${created} of ${workloads.length} workloads`);
+    });
+    await this.reports.growTo(workloads.length);
+  }
+
+  async createNamespaces(workloads: Workload[]): Promise<void> {
+    await this.cluster.admin.apply(
       [...new Set(workloads.map(it => it.namespace))].map(name => ({
         apiVersion: 'v1',
         kind: 'Namespace',
         metadata: { name },
       })),
     );
-    const queue = workloads.values();
-    let created = 0;
-    const work = async () => {
-      for (const workload of queue) {
-        await this.#createWorkload(workload);
-        if (++created % 250 === 0)
-          progress(`Created ${created} of ${workloads.length} workloads`);
-      }
-    };
-    await Promise.all(Array.from({ length: PARALLEL_WORKLOADS }, work));
-    await this.reports.growTo(workloads.length);
   }
 
   /** Creates objects that are no part of the fleet. */
   async add(objects: KubeObject[]): Promise<void> {
-    const queue = objects.values();
-    const work = async () => {
-      for (const object of queue) await this.#post(object);
-    };
-    await Promise.all(Array.from({ length: PARALLEL_WORKLOADS }, work));
+    await inParallel(objects, object => this.#post(object));
   }
 
   /** The team that the workload would pass to next. */
@@ -90,13 +85,18 @@ export class Fleet {
     );
   }
 
-  // No controllers run, since they would compete with what is being measured.
-  async #createWorkload(workload: Workload): Promise<void> {
+  /**
+   * Creates a workload's objects, and gives them. No controllers run, since
+   * they would compete with what is being measured.
+   */
+  async createWorkload(workload: Workload): Promise<KubeObject[]> {
     const deployment = await this.#post(deploymentOf(workload));
-    await this.#post(serviceOf(workload));
-    await this.#post(replicaSetOf(workload, deployment, 1));
+    const service = await this.#post(serviceOf(workload));
+    const retired = await this.#post(replicaSetOf(workload, deployment, 1));
     const current = await this.#post(replicaSetOf(workload, deployment, 2));
-    for (const pod of podsOf(workload, current)) await this.#post(pod);
+    const objects = [deployment, service, retired, current];
+    for (const pod of podsOf(workload, current))
+      objects.push(await this.#post(pod));
     for (const object of [deployment, current]) {
       const status = readyStatusOf(object);
       await this.cluster.admin.patch(
@@ -105,6 +105,7 @@ export class Fleet {
         { subresource: 'status' },
       );
     }
+    return objects;
   }
 
   /** Much cheaper for the API server than a server-side apply. */

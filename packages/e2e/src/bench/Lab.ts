@@ -1,8 +1,10 @@
+import type { Entity } from '@backstage/catalog-model';
 import { startControlPlane, waitFor } from '@capstan-gitops/devcluster';
 import type { ClustersResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Catalog, type CatalogOptions } from './Catalog';
 import { Fleet } from './Fleet';
 import { type Workload, workloadAt } from './manifests';
+import type { LiveMemory } from './probe/module';
 import { messageOf, progress } from './progress';
 
 /**
@@ -10,6 +12,7 @@ import { messageOf, progress } from './progress';
  * own reprocessing would never catch up, with or without Capstan.
  */
 const REPROCESS_SECONDS_EACH = 0.1;
+export const DEFAULT_REPROCESS_SECONDS = 100;
 
 type SideName = 'capstan' | 'bare';
 
@@ -33,11 +36,14 @@ function configFor(fleets: Fleet[]): object {
 
 /** What the scenarios share. Each part starts when it is first asked for. */
 export class Lab {
+  /** Capstan's memory at the end of the sync that filled `capstan()`'s catalog. */
+  memoryAfterSync?: LiveMemory;
+  #entities?: Entity[];
   readonly #cleanUps: (() => unknown)[] = [];
   #fleet?: Promise<Fleet>;
   #capstan?: Promise<Catalog>;
   #bare?: Promise<Catalog>;
-  readonly #shelved = new Map<SideName, Catalog>();
+  readonly #suspended = new Map<SideName, Catalog>();
 
   constructor(readonly workloads: number) {}
 
@@ -62,6 +68,19 @@ export class Lab {
     return this.#bare;
   }
 
+  /** The components that Capstan makes of `fleet()`. */
+  async entities(): Promise<Entity[]> {
+    return this.#entities ?? (await this.capstan()).components();
+  }
+
+  /** Restarts `capstan()` with another `processingInterval` or, by default, the usual one. */
+  async setReprocessSeconds(seconds = this.#reprocessSeconds): Promise<void> {
+    const config = configFor([await this.fleet()]);
+    const catalog = await this.capstan();
+    await this.#restart(catalog, config, seconds);
+    await untilMirrored(catalog);
+  }
+
   /** A catalog is never idle, so it must not run beside scenarios that do without it. */
   async stopBare(): Promise<void> {
     const bare = await this.#bare?.catch(() => undefined);
@@ -79,20 +98,28 @@ export class Lab {
   }
 
   /** Another Backstage with Capstan, which the caller stops. */
-  startCapstan(fleets: Fleet[], config: object = {}): Promise<Catalog> {
-    return this.#startCatalog({ config: [configFor(fleets), config] });
+  startCapstan(
+    fleets: Fleet[],
+    config: object = {},
+    env?: CatalogOptions['env'],
+  ): Promise<Catalog> {
+    return this.#startCatalog({ config: [configFor(fleets), config], env });
   }
 
   /** The same Backstage without Capstan, which the caller stops. */
-  startBare(): Promise<Catalog> {
-    return this.#startCatalog({ capstan: false });
+  startBare(env?: CatalogOptions['env']): Promise<Catalog> {
+    return this.#startCatalog({ capstan: false, env });
   }
 
-  /** Ends a catalog that has all of `fleet()`, and keeps its data to spare `capstan()` or `bare()` a sync. */
-  async shelve(side: SideName, catalog: Catalog): Promise<void> {
-    await this.#shelved.get(side)?.stop();
+  /** Ends a catalog that has synced `fleet()`. Its data is kept, so that `capstan()` or `bare()` needs no new sync. */
+  async suspend(side: SideName, catalog: Catalog): Promise<void> {
+    await this.#suspended.get(side)?.stop();
+    if (side === 'capstan') {
+      this.memoryAfterSync = await catalog.liveMemory();
+      this.#entities = await catalog.components();
+    }
     await catalog.backstage.kill('SIGTERM');
-    this.#shelved.set(side, catalog);
+    this.#suspended.set(side, catalog);
   }
 
   /** Runs when the benchmark ends, however it does. It must be safe to run twice. */
@@ -118,21 +145,37 @@ export class Lab {
   }
 
   get #reprocessSeconds(): number {
-    return Math.max(100, this.workloads * REPROCESS_SECONDS_EACH);
+    return Math.max(
+      DEFAULT_REPROCESS_SECONDS,
+      this.workloads * REPROCESS_SECONDS_EACH,
+    );
   }
 
-  #withPace(config: CatalogOptions['config']): object[] {
-    const processingInterval = { seconds: this.#reprocessSeconds };
+  #withPace(
+    config: CatalogOptions['config'],
+    seconds = this.#reprocessSeconds,
+  ): object[] {
+    const processingInterval = { seconds };
     return [{ catalog: { processingInterval } }, config ?? []].flat();
   }
 
-  async #unshelve(side: SideName, config?: object) {
-    const catalog = this.#shelved.get(side);
-    this.#shelved.delete(side);
-    await catalog?.backstage.restart({ config: this.#withPace(config) });
-    // Or all that fell due on the shelf would be processed at once.
-    await catalog?.probe('spreadProcessing', this.#reprocessSeconds);
+  async #resume(side: SideName, config?: object) {
+    const catalog = this.#suspended.get(side);
+    this.#suspended.delete(side);
+    if (catalog) await this.#restart(catalog, config);
     return catalog;
+  }
+
+  async #restart(
+    catalog: Catalog,
+    config?: object,
+    seconds = this.#reprocessSeconds,
+  ) {
+    await catalog.backstage.restart({
+      config: this.#withPace(config, seconds),
+    });
+    // Otherwise, every entity that fell due meanwhile would be processed at once.
+    await catalog.probe('spreadProcessing', seconds);
   }
 
   async #startCatalog(options: CatalogOptions): Promise<Catalog> {
@@ -146,16 +189,17 @@ export class Lab {
     const fleet = await this.fleet();
     progress('Starting Backstage with Capstan');
     const catalog =
-      (await this.#unshelve('capstan', configFor([fleet]))) ??
+      (await this.#resume('capstan', configFor([fleet]))) ??
       (await this.startCapstan([fleet]));
     await catalog.untilComponents(this.workloads);
     await untilMirrored(catalog);
+    this.memoryAfterSync ??= await catalog.liveMemory();
     return catalog;
   }
 
   async #syncBare(): Promise<Catalog> {
-    const shelved = await this.#unshelve('bare');
-    if (shelved) return shelved;
+    const suspended = await this.#resume('bare');
+    if (suspended) return suspended;
     const entities = await (await this.capstan()).components();
     progress('Starting a bare catalog with the same entities');
     const catalog = await this.startBare();

@@ -1,7 +1,7 @@
-import type { KubeObject } from '@capstan-gitops/devcluster';
-import type { Fleet } from './Fleet';
+import type { ControlPlane, KubeObject } from '@capstan-gitops/devcluster';
+import type { Workload } from './manifests';
 import { progress } from './progress';
-import { sleepUntil } from './sampling';
+import { inParallel, sleepUntil } from './sampling';
 
 const API = 'wgpolicyk8s.io/v1alpha2';
 const RESULTS_PER_REPORT = 5;
@@ -22,21 +22,22 @@ export class Reports {
   readonly #versions: (string | undefined)[] = [];
   readonly #rewrites: number[] = [];
 
-  constructor(private readonly fleet: Fleet) {}
+  constructor(
+    private readonly fleet: { cluster: ControlPlane; workloads: Workload[] },
+  ) {}
 
   get count(): number {
     return this.#versions.length;
   }
 
   async growTo(total: number): Promise<void> {
-    const queue = [...Array(total).keys()].slice(this.count).values();
-    const work = async () => {
-      for (const index of queue) {
+    await inParallel(
+      [...Array(total).keys()].slice(this.count),
+      async index => {
         await this.#write(index);
         if ((index + 1) % 2_500 === 0) progress(`Created ${index + 1} reports`);
-      }
-    };
-    await Promise.all(Array.from({ length: PARALLEL_WRITES }, work));
+      },
+    );
   }
 
   /** Rewrites reports at a steady rate until `work` is done, and gives the rate achieved. */

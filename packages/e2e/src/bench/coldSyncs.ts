@@ -6,12 +6,18 @@ import type { Fleet } from './Fleet';
 import { type Lab, untilMirrored } from './Lab';
 import type { Workload } from './manifests';
 import { progress } from './progress';
-import { evenlyRandom, inSeconds, median, seededRandom } from './sampling';
+import {
+  evenlyRandom,
+  inMebibytes,
+  inSeconds,
+  median,
+  seededRandom,
+} from './sampling';
 
 const CATALOG_POLL_MS = 1_000;
 /** Lets the peak include Capstan's check of what it has just written. */
 const AFTERMATH_MS = 5_000;
-/** Or a slow start-up would make the mirror give up on the paused API server. */
+/** Without this, a slow start-up would make the mirror give up on the paused API server. */
 const PATIENT_MIRROR = { capstan: { mirror: { stallSeconds: 600 } } };
 
 interface Side {
@@ -33,6 +39,19 @@ function assertComplete(entities: Entity[], workloads: Workload[]): void {
       throw new Error(`${name} is incomplete: ${JSON.stringify(entity)}`);
     }
   }
+}
+
+/** Checks every component of a finished sync, and reads the peak of memory after that. */
+export async function readBack(
+  catalog: Catalog,
+  workloads: Workload[],
+  hasCapstan: boolean,
+) {
+  const entities = await catalog.components();
+  assertComplete(entities, workloads);
+  if (hasCapstan) await untilMirrored(catalog);
+  await sleep(AFTERMATH_MS);
+  return { entities, peakRss: await catalog.probe<number>('peakRss') };
 }
 
 // The API server is paused during start-up, so the clock starts with Backstage idle
@@ -60,13 +79,13 @@ async function timeSync(fleets: Fleet[], side: Side, delayMs: number) {
       side.feed && catalog.probe('provide', side.feed),
     ]);
     const cpuMs = (await catalog.probe<number>('cpuMs')) - cpuBefore;
-    const entities = await catalog.components();
-    assertComplete(entities, workloads);
-    if (!side.feed) await untilMirrored(catalog);
-    await sleep(AFTERMATH_MS);
-    const mebibytes = (await catalog.probe<number>('peakRss')) / 2 ** 20;
+    const { entities, peakRss } = await readBack(
+      catalog,
+      workloads,
+      !side.feed,
+    );
     await side.end(catalog);
-    return { ms, cpuMs, mebibytes, entities };
+    return { ms, cpuMs, peakRss, entities };
   } catch (error) {
     await catalog?.stop();
     throw error;
@@ -81,10 +100,10 @@ export async function timeColdSyncs(
   lab: Lab,
   fleets: Fleet[],
   count: number,
-  { shelve = false } = {},
+  { suspend = false } = {},
 ): Promise<Round[]> {
   const end = (side: 'capstan' | 'bare') => (catalog: Catalog) =>
-    shelve ? lab.shelve(side, catalog) : catalog.stop();
+    suspend ? lab.suspend(side, catalog) : catalog.stop();
   const rounds: Round[] = [];
   for (const phase of evenlyRandom(count, seededRandom(1))) {
     const delayMs = (1 + phase) * CATALOG_POLL_MS;
@@ -109,11 +128,11 @@ export async function timeColdSyncs(
   return rounds;
 }
 
-export function compare(rounds: Round[], measured: keyof Sync) {
-  const describe =
-    measured === 'mebibytes'
-      ? (size: number) => `${Math.round(size)} MiB`
-      : inSeconds;
+export function compare<Key extends keyof Sync>(
+  rounds: Record<keyof Round, Pick<Sync, Key>>[],
+  measured: Key,
+) {
+  const describe = measured === 'peakRss' ? inMebibytes : inSeconds;
   const capstan = rounds.map(round => round.capstan[measured]);
   const bare = rounds.map(round => round.bare[measured]);
   return {

@@ -36,5 +36,19 @@ export function sleepUntil(time: number): Promise<void> {
   return sleep(Math.max(0, time - performance.now()));
 }
 
+/** Works through the items, eight at a time. */
+export async function inParallel<T>(
+  items: T[],
+  work: (item: T) => Promise<unknown>,
+): Promise<void> {
+  const queue = items.values();
+  const worker = async () => {
+    for (const item of queue) await work(item);
+  };
+  await Promise.all(Array.from({ length: 8 }, worker));
+}
+
+export const inMebibytes = (bytes: number) =>
+  `${Math.round(bytes / 2 ** 20)} MiB`;
 export const inMs = (ms: number) => `${Math.round(ms)} ms`;
 export const inSeconds = (ms: number) => `${(ms / 1000).toFixed(1)} s`;

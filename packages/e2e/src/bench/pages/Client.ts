@@ -5,13 +5,13 @@ import {
 import type { Backstage } from '@capstan-gitops/devcluster';
 import { releaseIn } from '../Fleet';
 import type { Workload } from '../manifests';
-import { type Moment, Sightings } from './Sightings';
+import { type Moment, ReleaseLog } from './ReleaseLog';
 
 const REQUEST_TIMEOUT_MS = 60_000;
 
 /** Reads the route of a Deployments tab as a signed-in user, without a browser. */
 export class Client {
-  readonly #sightings: Sightings;
+  readonly #releases: ReleaseLog;
   #timer?: NodeJS.Timeout;
   #socket?: WebSocket;
   #isFetching = false;
@@ -23,7 +23,7 @@ export class Client {
     private readonly token: string,
     readonly workload: Workload,
   ) {
-    this.#sightings = new Sightings(`a client of ${workload.name}`);
+    this.#releases = new ReleaseLog(`a client of ${workload.name}`);
   }
 
   /** Fetches now, and then at this interval. */
@@ -61,7 +61,7 @@ export class Client {
   /** Rejects if any request has failed, or the socket was lost. */
   async latenciesOf(sent: Moment[]): Promise<number[]> {
     if (this.#failure) throw this.#failure;
-    return this.#sightings.latenciesOf(sent);
+    return this.#releases.latenciesOf(sent);
   }
 
   close(): void {
@@ -92,6 +92,6 @@ export class Client {
     const text = await response.text();
     if (!response.ok)
       throw new Error(`${path} gave ${response.status}: ${text}`);
-    this.#sightings.note({ release: releaseIn(text), at: Date.now() });
+    this.#releases.note({ release: releaseIn(text), at: Date.now() });
   }
 }

@@ -5,7 +5,7 @@ import { releaseIn } from '../Fleet';
 import { type Lab, untilMirrored } from '../Lab';
 import type { Workload } from '../manifests';
 import { progress } from '../progress';
-import { Sightings } from './Sightings';
+import { ReleaseLog } from './ReleaseLog';
 
 const OPEN_TIMEOUT_MS = 120_000;
 const servingFrontend = new WeakSet<Catalog>();
@@ -32,25 +32,25 @@ async function serveFrontend(capstan: Catalog): Promise<void> {
 export async function withDeploymentsTab<T>(
   lab: Lab,
   workload: Workload,
-  use: (tab: Sightings) => Promise<T>,
+  use: (tab: ReleaseLog) => Promise<T>,
 ): Promise<T> {
   const capstan = await lab.capstan();
   await serveFrontend(capstan);
   const browser = await launchChromium();
   lab.onStop(() => browser.close());
   try {
-    const sightings = new Sightings('the Deployments tab');
+    const releases = new ReleaseLog('the Deployments tab');
     const page = await browser.newPage({ locale: 'en-US' });
     page.setDefaultTimeout(OPEN_TIMEOUT_MS);
     await page.exposeFunction('reportText', (text: string, at: number) =>
-      sightings.note({ release: releaseIn(text), at }),
+      releases.note({ release: releaseIn(text), at }),
     );
     await page.goto(
       `${capstan.backstage.url}/catalog/default/component/${workload.name}/deployments`,
     );
     await page.getByText('Live updates on').first().waitFor();
     await page.evaluate(REPORT_CHANGES);
-    return await use(sightings);
+    return await use(releases);
   } finally {
     await browser.close();
   }

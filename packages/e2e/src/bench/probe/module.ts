@@ -11,12 +11,18 @@ import {
 import { existsSync, readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { LoopShifter } from './LoopShifter';
 import { WriteRecorder } from './WriteRecorder';
 
 export type ProbeCommand =
   | 'provide'
   | 'spreadProcessing'
+  | 'makeOverdue'
+  | 'overdue'
+  | 'liveMemory'
   | 'peakRss'
   | 'cpuMs'
   | 'watchStalls'
@@ -27,6 +33,12 @@ export type ProbeCommand =
   | 'recorded'
   | 'stopRecording';
 
+/** In bytes. `buffers` are outside the heap. */
+export interface LiveMemory {
+  heap: number;
+  buffers: number;
+}
+
 function peakRssBytes(): number {
   // On Linux, maxRSS starts from the size of the process that forked this one.
   const status = '/proc/self/status';
@@ -34,6 +46,21 @@ function peakRssBytes(): number {
     ? Number(/VmHWM:\s*(\d+)/.exec(readFileSync(status, 'utf8'))?.[1])
     : process.resourceUsage().maxRSS;
   return kibibytes * 1024;
+}
+
+/** The least of three readings, each after a full collection, as the catalog is never idle. */
+async function liveMemory(): Promise<LiveMemory> {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  const least = { heap: Infinity, buffers: Infinity };
+  for (let reading = 0; reading < 3; reading++) {
+    await sleep(500);
+    collect();
+    const { heapUsed, arrayBuffers } = process.memoryUsage();
+    least.heap = Math.min(least.heap, heapUsed);
+    least.buffers = Math.min(least.buffers, arrayBuffers);
+  }
+  return least;
 }
 
 function cpuMs(): number {
@@ -64,6 +91,17 @@ export default createBackendModule({
           },
         });
 
+        /** Makes the entities due evenly between now and this many seconds from now. */
+        async function spreadOver(seconds: number) {
+          const knex = await database.getClient();
+          await knex('refresh_state').update({
+            next_update_at: knex.raw(
+              "datetime('now', (? * (rowid * 7919 % ?)) || ' seconds')",
+              [Math.sign(seconds), Math.round(Math.abs(seconds))],
+            ),
+          });
+        }
+
         const commands: Record<ProbeCommand, (input: unknown) => unknown> = {
           provide: entities =>
             connection.applyMutation({
@@ -72,15 +110,16 @@ export default createBackendModule({
               removed: [],
             }),
           // The catalog waits between one interval and one and a half.
-          async spreadProcessing(intervalSeconds) {
+          spreadProcessing: interval => spreadOver(Number(interval) * 1.25),
+          makeOverdue: seconds => spreadOver(-Number(seconds)),
+          async overdue() {
             const knex = await database.getClient();
-            await knex('refresh_state').update({
-              next_update_at: knex.raw(
-                "datetime('now', (rowid * 7919 % ?) || ' seconds')",
-                [Math.round(Number(intervalSeconds) * 1.25)],
-              ),
-            });
+            const [{ count }] = await knex('refresh_state')
+              .where('next_update_at', '<=', knex.fn.now())
+              .count({ count: '*' });
+            return Number(count);
           },
+          liveMemory,
           peakRss: peakRssBytes,
           cpuMs,
           watchStalls() {

@@ -2,11 +2,10 @@ import { waitFor } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../Catalog';
 import { progress } from '../progress';
-import { inSeconds } from '../sampling';
+import { inParallel, inSeconds } from '../sampling';
 import type { Scenario } from '../Scenario';
 
 const CHANGES = 1_000;
-const PARALLEL_EDITS = 8;
 /** For Capstan's check of what it has just written. */
 const AFTERMATH_MS = 5_000;
 
@@ -46,13 +45,10 @@ export const burst: Scenario = {
     }));
 
     progress(`Changing ${edits.length} owners at once`);
-    const queue = edits.values();
-    const patch = async () => {
-      for (const { workload, owner } of queue)
-        await fleet.setOwner(workload, owner);
-    };
     const capstanMs = await timeBurst(capstan, edits, () =>
-      Promise.all(Array.from({ length: PARALLEL_EDITS }, patch)),
+      inParallel(edits, ({ workload, owner }) =>
+        fleet.setOwner(workload, owner),
+      ),
     );
     await sleep(AFTERMATH_MS);
     const bareMs = await timeBurst(bare, edits, () => setOwners(edits));

@@ -4,6 +4,7 @@ import { workloadAt } from '../manifests';
 import type { Scenario } from '../Scenario';
 
 const CLUSTERS = 20;
+const ROUNDS = 3;
 /** The subject is what each cluster costs, which more workloads would hide. */
 const MOST_WORKLOADS = 1_000;
 
@@ -19,10 +20,15 @@ export const clusters: Scenario = {
         );
         fleets.push(await lab.startFleet(`bench-${index}`, workloads));
       }
-      const rounds = await timeColdSyncs(lab, fleets, 1);
+      const rounds = await timeColdSyncs(lab, fleets, ROUNDS);
       return [
-        { key: 'twentyClustersSyncRatio', ...compare(rounds, 'ms') },
-        { key: 'twentyClustersMemoryRatio', ...compare(rounds, 'mebibytes') },
+        {
+          key: 'twentyClustersSyncRatio',
+          target: { atMost: 1.15 },
+          ...compare(rounds, 'ms'),
+        },
+        { key: 'twentyClustersCpuRatio', ...compare(rounds, 'cpuMs') },
+        { key: 'twentyClustersMemoryRatio', ...compare(rounds, 'peakRss') },
       ];
     } finally {
       await Promise.all(fleets.map(({ cluster }) => cluster.stop()));

@@ -9,7 +9,7 @@ export const coldSync: Scenario = {
   async run(lab) {
     const count = lab.workloads > MOST_WORKLOADS_TO_REPEAT ? 1 : 5;
     const rounds = await timeColdSyncs(lab, [await lab.fleet()], count, {
-      shelve: true,
+      suspend: true,
     });
     return [
       {
@@ -21,7 +21,7 @@ export const coldSync: Scenario = {
       {
         key: 'memoryRatio',
         target: { atMost: 1.25 },
-        ...compare(rounds, 'mebibytes'),
+        ...compare(rounds, 'peakRss'),
       },
     ];
   },

@@ -2,11 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { deploymentOf } from '../manifests';
-import {
-  crowdMember,
-  Neighbourhood,
-  slowdown,
-} from '../neighbours/Neighbourhood';
+import { slowdown } from '../EditSampler';
+import { crowdMember, SharedCluster } from '../SharedCluster';
 import { progress } from '../progress';
 import type { Scenario } from '../Scenario';
 
@@ -43,7 +40,7 @@ export const hangingFiles: Scenario = {
     const host = await startHost();
     const allow = [{ host: new URL(host.url).host }];
     const config = { backend: { reading: { allow } } };
-    return Neighbourhood.run(lab, config, async place => {
+    return SharedCluster.run(lab, config, async place => {
       const { fleet } = place;
       const timeFile = () =>
         place.timeEdit(async (index, owner) => {

@@ -1,10 +1,14 @@
 import type { Scenario } from '../Scenario';
+import { backlog } from './backlog';
 import { burst } from './burst';
 import { changeToCatalog } from './changeToCatalog';
 import { clusters } from './clusters';
 import { coldSync } from './coldSync';
 import { hangingFiles } from './hangingFiles';
+import { heapLimit } from './heapLimit';
 import { idle } from './idle';
+import { largeFleet } from './largeFleet';
+import { liveHeap } from './liveHeap';
 import { openPages } from './openPages';
 import { ownerChange } from './ownerChange';
 import { pageSpeed } from './pageSpeed';
@@ -23,11 +27,15 @@ export const SCENARIOS: Scenario[] = [
   ownerChange,
   hangingFiles,
   wideSelector,
+  largeFleet,
   coldSync,
+  heapLimit,
   changeToCatalog,
   burst,
   idle,
   restart,
+  liveHeap,
+  backlog,
   pageSpeed,
   openPages,
   relist,

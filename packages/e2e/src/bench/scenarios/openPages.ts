@@ -3,7 +3,7 @@ import { beyondUpkeep, requestsDuring } from '../audit';
 import type { Fleet } from '../Fleet';
 import { Client } from '../pages/Client';
 import { withDeploymentsTab } from '../pages/deploymentsTab';
-import { releaseFor, type Sightings } from '../pages/Sightings';
+import { releaseFor, type ReleaseLog } from '../pages/ReleaseLog';
 import { progress } from '../progress';
 import { inMs, percentile } from '../sampling';
 import type { Scenario } from '../Scenario';
@@ -25,7 +25,7 @@ async function updateEach(fleet: Fleet, clients: Client[]) {
   for (const { client, ...moment } of sent) await client.latenciesOf([moment]);
 }
 
-async function crowd(fleet: Fleet, clients: Client[], tab: Sightings) {
+async function crowd(fleet: Fleet, clients: Client[], tab: ReleaseLog) {
   progress(`Opening ${clients.length} more pages`);
   for (const client of clients) {
     await client.poll(REFRESH_MS);

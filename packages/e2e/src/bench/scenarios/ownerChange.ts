@@ -1,9 +1,5 @@
-import {
-  CROWD,
-  crowdMember,
-  Neighbourhood,
-  slowdown,
-} from '../neighbours/Neighbourhood';
+import { slowdown } from '../EditSampler';
+import { CROWD, crowdMember, SharedCluster } from '../SharedCluster';
 import { progress } from '../progress';
 import { inSeconds } from '../sampling';
 import type { Scenario } from '../Scenario';
@@ -13,7 +9,7 @@ const WORKLOADS = 500;
 export const ownerChange: Scenario = {
   name: 'owner-change',
   run: lab =>
-    Neighbourhood.run(lab, {}, async place => {
+    SharedCluster.run(lab, {}, async place => {
       await place.fleet.add(
         Array.from({ length: WORKLOADS }, (_, at) => crowdMember(at)),
       );

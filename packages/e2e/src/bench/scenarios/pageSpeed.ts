@@ -1,6 +1,6 @@
 import { Client } from '../pages/Client';
 import { withDeploymentsTab } from '../pages/deploymentsTab';
-import { releaseFor } from '../pages/Sightings';
+import { releaseFor } from '../pages/ReleaseLog';
 import { progress } from '../progress';
 import { inMs, percentile } from '../sampling';
 import type { Scenario } from '../Scenario';

@@ -6,7 +6,7 @@ import { waitFor } from '@capstan-gitops/devcluster';
 import type { Catalog } from '../Catalog';
 import type { Fleet } from '../Fleet';
 import { withDeploymentsTab } from '../pages/deploymentsTab';
-import { releaseFor } from '../pages/Sightings';
+import { releaseFor } from '../pages/ReleaseLog';
 import { progress } from '../progress';
 import { inMs, percentile } from '../sampling';
 import type { Figure, Scenario } from '../Scenario';

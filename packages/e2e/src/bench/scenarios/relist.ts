@@ -52,6 +52,7 @@ export const relist: Scenario = {
       {
         key: 'relistStallRatio',
         value: relistMs / restMs,
+        target: { atMost: 2 },
         basis: `longest stall ${inMs(relistMs)} in ${inSeconds(spanMs)}; at rest ${inMs(restMs)}`,
         samples: { relistMs, restMs, spanMs },
       },

@@ -1,6 +1,7 @@
 import { ANNOTATION_PROBLEMS } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { deploymentOf } from '../manifests';
-import { Neighbourhood, slowdown } from '../neighbours/Neighbourhood';
+import { slowdown } from '../EditSampler';
+import { SharedCluster } from '../SharedCluster';
 import { progress } from '../progress';
 import { inSeconds } from '../sampling';
 import type { Scenario } from '../Scenario';
@@ -11,7 +12,7 @@ const FLAGGED = `metadata.annotations.${ANNOTATION_PROBLEMS}`;
 export const unknownOwners: Scenario = {
   name: 'unknown-owners',
   run: lab =>
-    Neighbourhood.run(lab, {}, async place => {
+    SharedCluster.run(lab, {}, async place => {
       const { fleet } = place;
       await fleet.cluster.admin.apply(
         Array.from({ length: NAMESPACES }, (_, at) => ({

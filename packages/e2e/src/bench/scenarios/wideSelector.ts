@@ -3,12 +3,8 @@ import type {
   PolicyResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { waitFor } from '@capstan-gitops/devcluster';
-import {
-  CROWD,
-  crowdMember,
-  Neighbourhood,
-  slowdown,
-} from '../neighbours/Neighbourhood';
+import { slowdown } from '../EditSampler';
+import { CROWD, crowdMember, SharedCluster } from '../SharedCluster';
 import { progress } from '../progress';
 import type { Scenario } from '../Scenario';
 
@@ -40,7 +36,7 @@ async function timeEach(action: () => Promise<unknown>): Promise<number[]> {
 export const wideSelector: Scenario = {
   name: 'wide-selector',
   run: lab =>
-    Neighbourhood.run(lab, {}, async place => {
+    SharedCluster.run(lab, {}, async place => {
       const { capstan, fleet } = place;
       await fleet.add(
         Array.from({ length: WORKLOADS }, (_, at) => crowdMember(at)),

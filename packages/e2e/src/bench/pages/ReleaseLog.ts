@@ -33,7 +33,7 @@ export async function releaseFor(
 }
 
 /** When one viewer saw which release. */
-export class Sightings {
+export class ReleaseLog {
   readonly #seen: Moment[] = [];
 
   constructor(private readonly viewer: string) {}

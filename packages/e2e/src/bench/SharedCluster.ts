@@ -1,0 +1,85 @@
+import { waitFor, type KubeObject } from '@capstan-gitops/devcluster';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Catalog } from './Catalog';
+import { EditSampler } from './EditSampler';
+import { type Lab, untilMirrored } from './Lab';
+import { deploymentOf, workloadAt } from './manifests';
+import type { Figure } from './Scenario';
+
+export const CROWD = 'crowd';
+const BYSTANDERS = 100;
+/** For Capstan's check of what it has just written. */
+const AFTERMATH_MS = 5_000;
+
+/** A Deployment in the busy tenant's Namespace, which takes its owner from there. */
+export function crowdMember(index: number, more = {}): KubeObject {
+  const name = `${CROWD}-${index}`;
+  const made = deploymentOf({ name, namespace: CROWD, owner: '' });
+  const annotations = { 'farm.io/component': name, ...more };
+  return { ...made, metadata: { ...made.metadata, annotations } };
+}
+
+/** A control plane and a Backstage of their own, with bystanders beside one busy tenant. */
+export class SharedCluster extends EditSampler {
+  static async run(
+    lab: Lab,
+    config: object,
+    work: (it: SharedCluster) => Promise<Figure[]>,
+  ): Promise<Figure[]> {
+    const workloads = Array.from({ length: BYSTANDERS }, (_, at) =>
+      workloadAt(at),
+    );
+    const fleet = await lab.startFleet('neighbours', workloads);
+    let capstan: Catalog | undefined;
+    try {
+      capstan = await lab.startCapstan([fleet], config);
+      const shared = new SharedCluster(fleet, capstan);
+      await shared.giveCrowdTo('team-0');
+      await untilMirrored(capstan);
+      await shared.untilSynced(0);
+      return await work(shared);
+    } finally {
+      await capstan?.stop();
+      await fleet.cluster.stop();
+    }
+  }
+
+  async giveCrowdTo(owner: string): Promise<void> {
+    await this.fleet.cluster.admin.apply({
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name: CROWD, annotations: { 'farm.io/owner': owner } },
+    });
+  }
+
+  /** Waits for this many components beside the bystanders. */
+  async untilSynced(others: number, restMs = AFTERMATH_MS): Promise<void> {
+    await this.capstan.untilComponents(BYSTANDERS + others);
+    await sleep(restMs);
+  }
+
+  /** Times edits until the catalog has this many entities that match a filter, and gives how long that took. */
+  async sampleUntil(count: number, filter: string) {
+    const startedAt = performance.now();
+    let tookMs: number | undefined;
+    const [busyMs] = await Promise.all([
+      this.sample(() => tookMs !== undefined),
+      this.untilMatching(count, filter, 1_000).finally(() => {
+        tookMs = performance.now() - startedAt;
+      }),
+    ]);
+    return { busyMs, tookMs: tookMs! };
+  }
+
+  async untilMatching(count: number, filter: string, intervalMs = 250) {
+    await waitFor(
+      async () => {
+        const { totalItems } = await this.capstan.request<{
+          totalItems: number;
+        }>(`/api/catalog/entities/by-query?limit=0&filter=${filter}`);
+        return totalItems >= count;
+      },
+      { timeoutMs: 600_000, intervalMs, description: `${count} of ${filter}` },
+    );
+  }
+}

@@ -1,0 +1,97 @@
+import type { KubeObject } from '@capstan-gitops/devcluster';
+import type { Fleet } from './Fleet';
+import { workloadAt } from './manifests';
+import { progress } from './progress';
+import { inParallel } from './sampling';
+
+/** Of eight objects each, and etcd takes 128 writes in a transaction. */
+const WORKLOADS_PER_TRANSACTION = 16;
+
+/** Where each kind is in the API, and under `/registry` in etcd. */
+const KINDS = [
+  ['/apis/apps/v1', 'deployments', 'deployments'],
+  ['/api/v1', 'services', 'services/specs'],
+  ['/apis/apps/v1', 'replicasets', 'replicasets'],
+  ['/api/v1', 'pods', 'pods'],
+  [
+    '/apis/wgpolicyk8s.io/v1alpha2',
+    'policyreports',
+    'wgpolicyk8s.io/policyreports',
+  ],
+];
+
+/** The first workload's objects as the API server stores them, with their keys. */
+async function readOriginals({ cluster, workloads }: Fleet) {
+  const { namespace } = workloads[0];
+  const originals: [key: string, value: string][] = [];
+  for (const [root, plural, folder] of KINDS) {
+    const path = `${root}/namespaces/${namespace}/${plural}`;
+    const list = await cluster.admin.request<{ items: KubeObject[] }>(
+      'GET',
+      path,
+    );
+    for (const { metadata } of list.items) {
+      // Unlike an item of a list, a single object has its kind.
+      const object = await cluster.admin.request<KubeObject<object>>(
+        'GET',
+        `${path}/${metadata.name}`,
+      );
+      delete object.metadata.resourceVersion;
+      // An address would have to be allocated, so the copies are headless.
+      if (object.kind === 'Service')
+        object.spec = {
+          ...object.spec,
+          clusterIP: 'None',
+          clusterIPs: ['None'],
+        };
+      const key = `/registry/${folder}/${namespace}/${metadata.name}`;
+      originals.push([key, JSON.stringify(object)]);
+    }
+  }
+  return originals;
+}
+
+function copyOf(text: string, index: number): string {
+  const [first, copy] = [0, index].map(workloadAt);
+  const uidEnd = index.toString(16).padStart(12, '0');
+  return btoa(
+    text
+      .replaceAll(first.name, copy.name)
+      .replaceAll(first.namespace, copy.namespace)
+      .replaceAll(first.owner, copy.owner)
+      .replaceAll('report-0', `report-${index}`)
+      .replace(
+        /("uid":"[\da-f-]{24})[\da-f]{12}/g,
+        (_, start) => start + uidEnd,
+      ),
+  );
+}
+
+/**
+ * Grows a fleet of one workload by writing copies straight into etcd, which is
+ * many times quicker than creating them. The real API server then serves them.
+ */
+export async function copyInEtcd(fleet: Fleet, total: number): Promise<void> {
+  const originals = await readOriginals(fleet);
+  const indexes = [...Array(total).keys()].slice(1);
+  const added = indexes.map(workloadAt);
+  await fleet.createNamespaces(added);
+  const batches = Map.groupBy(indexes, index =>
+    Math.floor(index / WORKLOADS_PER_TRANSACTION),
+  );
+  await inParallel([...batches.values()], async batch => {
+    const success = batch.flatMap(index =>
+      originals.map(([key, value]) => ({
+        requestPut: { key: copyOf(key, index), value: copyOf(value, index) },
+      })),
+    );
+    const response = await fetch(`${fleet.cluster.etcdUrl}/v3/kv/txn`, {
+      method: 'POST',
+      body: JSON.stringify({ success }),
+    });
+    const answer = await response.text();
+    if (!response.ok) throw new Error(`etcd refused the copies: ${answer}`);
+    if (batch[0] % 10_000 === 0) progress(`Copied ${batch[0]} workloads`);
+  });
+  for (const workload of added) fleet.workloads.push(workload);
+}

@@ -1,0 +1,120 @@
+import type {
+  ClustersResponse,
+  DeploymentsResponse,
+  EnvironmentsResponse,
+  FleetPolicyResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { waitFor } from '@capstan-gitops/devcluster';
+import { HEAP_LIMIT, type Catalog } from '../Catalog';
+import { copyInEtcd } from '../copyInEtcd';
+import { untilMirrored } from '../Lab';
+import { workloadAt } from '../manifests';
+import { readPages } from '../pages/readPages';
+import { progress } from '../progress';
+import { inMebibytes, inMs } from '../sampling';
+import type { Scenario } from '../Scenario';
+
+const TIMES_THE_FLEET = 5;
+const MOST_WORKLOADS = 50_000;
+/** The objects that a workload has of each kind. */
+const OBJECTS = {
+  Deployment: 1,
+  Service: 1,
+  ReplicaSet: 2,
+  Pod: 3,
+  PolicyReport: 1,
+};
+
+/** Pages that are quick because they are empty would prove nothing. */
+async function assertPagesAreFull(
+  capstan: Catalog,
+  name: string,
+  total: number,
+) {
+  const get = <T>(route: string) => capstan.request<T>(`/api/capstan/${route}`);
+  const { clusters } = await get<ClustersResponse>('clusters');
+  const tab = await get<DeploymentsResponse>(
+    `entities/component/default/${name}/deployments`,
+  );
+  const environments = await get<EnvironmentsResponse>('environments');
+  const { counts, unattached } = await get<FleetPolicyResponse>('policy');
+  const checks = [
+    ...Object.entries(OBJECTS).map(([kind, each]) => [
+      `${kind} objects`,
+      clusters[0].sources.find(it => it.kind === kind)?.objects,
+      each * total,
+    ]),
+    ['placements', tab.placements.length, 2],
+    ['rows of Environments', environments.total, total],
+    [
+      'failed results',
+      counts.results.fail + (unattached?.results.fail ?? 0),
+      total,
+    ],
+  ];
+  for (const [what, found, expected] of checks) {
+    if (found !== expected)
+      throw new Error(`Expected ${expected} ${what}, but found ${found}`);
+  }
+}
+
+async function anyComponent(capstan: Catalog): Promise<string> {
+  const { items } = await capstan.request<{
+    items: { metadata: { name: string } }[];
+  }>('/api/catalog/entities/by-query?filter=kind=component&limit=1');
+  return items[0].metadata.name;
+}
+
+export const largeFleet: Scenario = {
+  name: 'large-fleet',
+  async run(lab) {
+    const total = Math.min(TIMES_THE_FLEET * lab.workloads, MOST_WORKLOADS);
+    const fleet = await lab.startFleet('large', [workloadAt(0)]);
+    let capstan: Catalog | undefined;
+    try {
+      await copyInEtcd(fleet, total);
+      progress(`Mirroring ${total} workloads with a 1 GiB heap`);
+      const started = await lab.startCapstan([fleet], {}, HEAP_LIMIT);
+      capstan = started;
+      await untilMirrored(capstan);
+      const name = await waitFor(() => anyComponent(started), {
+        timeoutMs: 300_000,
+        intervalMs: 1_000,
+        description: 'a first component',
+      });
+
+      progress('Reading the pages');
+      const firstMs = await readPages(capstan, { name });
+      const nextMs = await readPages(capstan, { name });
+      await assertPagesAreFull(capstan, name, total);
+      const { heap } = await capstan.liveMemory();
+      const peakRss = await capstan.probe<number>('peakRss');
+      const components = await capstan.count('component');
+      const [first, next] = [firstMs, nextMs].map(times =>
+        inMs(Math.max(...Object.values(times))),
+      );
+      return [
+        {
+          key: 'largeFleetHeapMiB',
+          value: Math.ceil(heap / 2 ** 20),
+          target: { atMost: 1024 },
+          basis: `${total} workloads, ${components} in the catalog so far; peak RSS ${inMebibytes(peakRss)}; slowest page ${first}, then ${next}`,
+          samples: {
+            total,
+            components,
+            peakRss,
+            ...Object.fromEntries(
+              Object.keys(firstMs).map(page => [
+                `${page}Ms`,
+                [firstMs[page], nextMs[page]],
+              ]),
+            ),
+          },
+        },
+      ];
+    } finally {
+      await capstan?.stop();
+      await fleet.cluster.stop();
+    }
+  },
+};
