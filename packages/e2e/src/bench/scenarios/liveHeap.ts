@@ -55,10 +55,10 @@ async function measure(fleet: Fleet, capstan: Catalog, AfterSync: LiveMemory) {
   // An edit arrives only once the writer has loaded what it stored.
   await new EditSampler(fleet, capstan).timeEdit();
   const AfterRestart = await capstan.liveMemory();
-  await readPages(capstan, fleet.workloads[0]);
-  const WithPages = await capstan.liveMemory();
   await churn(fleet, capstan);
   const AfterChurn = await capstan.liveMemory();
+  await readPages(capstan, fleet.workloads[0]);
+  const WithPages = await capstan.liveMemory();
   return { AfterSync, AfterRestart, AfterChurn, WithPages };
 }
 
@@ -82,7 +82,7 @@ export const liveHeap: Scenario = {
   async run(lab) {
     const fleet = await lab.fleet();
     const capstan = await lab.capstan();
-    progress('Reading the live heap after a restart, the pages and churn');
+    progress('Reading the live heap after a restart, churn and the pages');
     const [full, baseline] = await Promise.all([
       measure(fleet, capstan, lab.memoryAfterSync!),
       measureBaseline(lab),
