@@ -10,7 +10,7 @@ const MOST_IN_ARRAY = 4;
 export class SetMap<T> {
   readonly #sets = new Map<string, T[] | Set<T>>();
 
-  /** Valid until the key's next change. */
+  /** The key's values. The set is valid only until they next change. */
   get(key: string): ReadonlySet<T> {
     const held = this.#sets.get(key);
     return Array.isArray(held) ? new Set(held) : (held ?? NONE);

@@ -6,9 +6,9 @@ const LONGEST_KEY = 512;
 const texts = new Pool<string>(POOLED);
 const leaves = new Pool<object>(POOLED);
 
-function isBare(part: unknown): boolean {
+function isLeaf(part: unknown): boolean {
   if (part && typeof part === 'object') return Object.keys(part).length === 0;
-  // The key, being JSON, would not show it.
+  // The pool's key is JSON, which would drop an undefined field.
   return part !== undefined;
 }
 
@@ -16,7 +16,7 @@ function shared(part: unknown): unknown {
   if (typeof part === 'string')
     return part.length > LONGEST_KEY ? part : texts.get(part, () => part);
   if (!part || typeof part !== 'object') return part;
-  if (!Object.values(part).every(isBare)) return shareParts(part);
+  if (!Object.values(part).every(isLeaf)) return shareParts(part);
   const key = JSON.stringify(part);
   return key.length > LONGEST_KEY
     ? part

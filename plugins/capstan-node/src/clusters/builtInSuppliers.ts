@@ -14,8 +14,8 @@ const fixed = (name: string, clusters: SuppliedCluster[]): ClusterSupplier => ({
 });
 
 /**
- * The suppliers that the config and the environment ask for. `fallback` is for
- * when no module has added a supplier of its name by the end of start-up.
+ * The suppliers that the config and the environment ask for. `fallback` is added
+ * at the end of start-up, unless a module has added a supplier of that name.
  */
 export function builtInSuppliers(
   options: StockAuthOptions & { kubeconfigPath?: string; exec: ExecLimits },

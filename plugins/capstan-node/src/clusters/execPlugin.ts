@@ -29,7 +29,7 @@ function describeFault(error: ExecFileException, stderr: string): string {
 }
 
 // The Kubernetes client library can neither time a plugin out nor end it, and
-// one that waits for a browser sign-in would block its cluster for good.
+// one that waits for a browser sign-in would block its cluster for ever.
 function run(plugin: ExecPlugin, limits: ExecLimits): Promise<string> {
   const info = {
     apiVersion: plugin.apiVersion,
@@ -69,7 +69,7 @@ function parseOutput(stdout: string): unknown {
   }
 }
 
-/** Runs a kubeconfig's credential plugin whenever its last answer has run out. */
+/** Runs a kubeconfig's credential plugin whenever its last credential has expired. */
 export function execCredential(
   plugin: ExecPlugin,
   limits: ExecLimits,

@@ -111,7 +111,7 @@ function headersOf(user: Fields): ClusterConnection['headers'] {
     const pair = `${username}:${stringAt(user, 'password') ?? ''}`;
     headers.authorization = `Basic ${Buffer.from(pair).toString('base64')}`;
   }
-  // Ignoring these would read with more rights than the file asks for.
+  // Ignoring impersonation would read with more rights than the file asks for.
   const as = textAt(user, 'as');
   const uid = textAt(user, 'as-uid');
   const groups = stringsAt(user, 'as-groups');
@@ -121,7 +121,7 @@ function headersOf(user: Fields): ClusterConnection['headers'] {
   return headers;
 }
 
-/** Connects as one context says. The files that it names are read each time. */
+/** Connects with the settings of one context. The files that it names are read each time. */
 export function connectToContext(
   context: KubeconfigContext,
   limits: ExecLimits,

@@ -6,7 +6,7 @@ import { AUTH_PROVIDER_KEY } from './stockAuth';
 
 export const LOCATOR_METHODS = 'kubernetes.clusterLocatorMethods';
 
-/** The name of the supplier that stands for the methods which only the stock plugin can run. */
+/** The name of the supplier for the locator methods that only the stock plugin can run. */
 export const STOCK_LOCATORS = 'The Kubernetes plugin';
 
 const METADATA_KEYS = {

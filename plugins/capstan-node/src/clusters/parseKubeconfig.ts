@@ -28,7 +28,7 @@ function entriesOf(root: unknown, field: string): Map<string, Fields> {
 
 function documentsOf(text: string) {
   try {
-    // A context may well be named 2024.
+    // A name such as 2024 must stay a string.
     return parseYamlDocuments(text, { scalarsAsText: true });
   } catch (error) {
     const code = stringAt(error, 'cause', 'code');

@@ -14,7 +14,7 @@ export const AUTH_PROVIDER_KEY = 'kubernetes.io/auth-provider';
 
 const CLOUD_PROVIDERS = ['aws', 'azure', 'googleServiceAccount'];
 const USER_PROVIDERS = ['google', 'aks', 'oidc'];
-// Each of the clouds hands out tokens that are good for some minutes more.
+// Every cloud's tokens stay valid for some minutes longer than this.
 const CLOUD_TOKEN_MS = 60_000;
 
 export interface StockAuthOptions {

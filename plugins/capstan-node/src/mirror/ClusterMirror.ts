@@ -18,8 +18,8 @@ import type { MirrorSettings } from './settings';
 import { Reflector } from './Reflector';
 import type { Crd, SourceTally } from './types';
 
-// An API that is not a CRD can appear too, and only discovery shows that.
-const POLLS_BETWEEN_LOOKS_WITH_CRD_WATCH = 20;
+// An aggregated API has no CRD, so discovery is still polled, but less often.
+const POLLS_PER_DISCOVERY_WITH_CRD_WATCH = 20;
 
 export interface ClusterMirrorOptions {
   supplied: SuppliedCluster;
@@ -142,7 +142,7 @@ export class ClusterMirror {
     }
   }
 
-  /** Like `watch`, but shares the watch by which installs are noticed. */
+  /** Like `watch`, but shares the CRD watch that notices newly installed kinds. */
   watchCrds(onObject: ObjectListener<Crd>): Map<string, Source<Crd>> {
     this.startHeartbeat();
     this.followInstalls();
@@ -193,7 +193,9 @@ export class ClusterMirror {
       onAnswer: (sentAt, recovered) => {
         if (recovered) this.discovery.reset();
         this.each(reflector =>
-          recovered ? reflector.resume(sentAt) : reflector.vouch(sentAt),
+          recovered
+            ? reflector.resume(sentAt)
+            : reflector.noteHeartbeat(sentAt),
         );
       },
       onDoubt: () => this.each(reflector => reflector.renew()),
@@ -214,7 +216,7 @@ export class ClusterMirror {
         onCrd: (name, redefined) => {
           for (const reflector of this.reflectorsByKind.get(name)) {
             if (redefined) reflector.renew();
-            reflector.nudge();
+            reflector.retryNow();
           }
         },
       });
@@ -223,10 +225,11 @@ export class ClusterMirror {
 
     let polls = 0;
     this.poller = setInterval(() => {
-      const due = ++polls % POLLS_BETWEEN_LOOKS_WITH_CRD_WATCH === 0;
+      const due = ++polls % POLLS_PER_DISCOVERY_WITH_CRD_WATCH === 0;
       if (this.crds?.live && !due) return;
       this.each(reflector => {
-        if (reflector.status.condition === 'not-installed') reflector.nudge();
+        if (reflector.status.condition === 'not-installed')
+          reflector.retryNow();
       });
     }, settings.discoveryPollMs).unref();
   }

@@ -40,7 +40,7 @@ export function isNamespaceKind(spec: KindSpec): boolean {
   return spec.group === '' && spec.plural === 'namespaces';
 }
 
-/** One version of one kind on the wire, and how far it has been read. */
+/** Lists and watches one API version of one kind, and remembers the last resourceVersion. */
 export class Collection {
   readonly version: string;
   private readonly api: Api;
@@ -125,8 +125,8 @@ export class Collection {
         resourceVersion: position.resourceVersion,
       }),
     );
-    // A rebuilt cluster accepts the old one's versions, and they mean nothing.
-    // A list and its watch may differ for another reason: flow rules by verb.
+    // A rebuilt cluster accepts the old cluster's versions, and would skip changes.
+    // A list is not compared with its watch, as the two may match different FlowSchemas.
     if (!justListed && response.origin !== position.origin) throw historyLost();
     position.origin = response.origin;
 
@@ -157,14 +157,14 @@ export class Collection {
     await readBody(response, this.settings.maxObjectBytes);
   }
 
-  /** The same beside an open watch, whose position spares the server a scan. */
+  /** Checks access while a watch is open. Its resourceVersion spares the server a scan. */
   recheckAccess(signal: AbortSignal): Promise<void> {
     return this.checkAccess(signal, this.position?.resourceVersion);
   }
 
   /**
    * Fails if the cluster was restored to a time before the position. A plain
-   * watch would just wait, and skip every change until the versions meet.
+   * watch would wait, and miss every change until the cluster reached that version again.
    */
   async checkPosition(signal: AbortSignal): Promise<void> {
     const newest = await this.readPage(signal, { limit: 1 }, () => {});
@@ -270,7 +270,7 @@ export class Collection {
       : undefined;
   }
 
-  /** Items of built-in lists have no type, and bare metadata has the wrong one. */
+  /** Sets `kind` and `apiVersion`, which items of built-in lists lack and metadata-only items get wrong. */
   private typed(raw: unknown): unknown {
     if (isFields(raw)) {
       const { group, kind } = this.spec;

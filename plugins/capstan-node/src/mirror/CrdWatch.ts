@@ -33,7 +33,7 @@ export type CrdWatchOptions = Pick<
   onCrd(name: string, redefined: boolean): void;
 };
 
-/** Follows which CRDs a cluster has. It is silent, as it is allowed to fail. */
+/** Follows which CRDs a cluster has. It logs nothing, as the right to watch them is optional. */
 export class CrdWatch {
   readonly reflector: Reflector;
   readonly store: ObjectStore<Crd>;
@@ -60,7 +60,7 @@ export class CrdWatch {
     return this.reflector.status.current;
   }
 
-  /** `undefined` when that cannot be known. */
+  /** Whether the cluster has this CRD, or `undefined` if that cannot be known. */
   async has(name: string): Promise<boolean | undefined> {
     await this.reflector.status.attempted;
     if (this.reflector.status.condition === 'forbidden') return undefined;

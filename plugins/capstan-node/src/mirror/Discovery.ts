@@ -35,7 +35,7 @@ export class Discovery {
     knownAbsent: boolean,
     signal: AbortSignal,
   ): Promise<string | undefined> {
-    return within(this.judge(spec, knownAbsent), { signal });
+    return within(this.resolve(spec, knownAbsent), { signal });
   }
 
   /** Makes later callers ask anew, rather than wait for a request that hangs. */
@@ -43,7 +43,7 @@ export class Discovery {
     this.inFlight.clear();
   }
 
-  private async judge(spec: KindSpec, knownAbsent: boolean) {
+  private async resolve(spec: KindSpec, knownAbsent: boolean) {
     if (!spec.optional && spec.versions.length === 1) return spec.versions[0];
     const version = await this.servedVersion(spec, 'first');
     if (version) return version;

@@ -86,7 +86,7 @@ export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
     this.byCluster.set(name, sources);
   }
 
-  /** Ends the watch in a cluster that goes on. */
+  /** Ends this kind's watch in a cluster that is still supplied. */
   leave(cluster: ClusterMirror): void {
     const sources = this.byCluster.get(cluster.name)?.values() ?? [];
     cluster.unwatch(this.spec, sources);

@@ -41,7 +41,7 @@ export class Mirror implements MirrorService {
   private readonly abort = new AbortController();
   private readonly running = new Map<string, ClusterMirror>();
   private readonly kinds = new Map<KindSpec, KindMirror<KubeObject>>();
-  /** Those of `watchIn`. */
+  /** The kinds that `watchIn` started. */
   private readonly ownKinds = new Set<KindMirror<KubeObject>>();
   private crdKind?: KindMirror<Crd>;
   private readonly listeners: Listeners<void>;

@@ -13,7 +13,7 @@ import { backoffMs } from './waiting';
 
 /** Ends an attempt that has not failed, so that the next starts at once. */
 const RESTART = new ReadFailure('other', 'Reconnecting');
-// A watch this short must end on time, which proves that its path is open.
+/** After a silent watch, the next is this short. If it ends on time, the connection works. */
 const PROOF_SECONDS = 5;
 /** How many steps of the back-off come within its first few seconds. */
 const QUICK_RETRIES = 5;
@@ -40,14 +40,14 @@ export class Reflector {
   private mustLocate = true;
   /** Failures since a watch last worked. */
   private failures = 0;
-  /** Whether the one failure that `live` may outlast has happened. */
-  private forgiven = false;
+  /** Whether a failure has been retried without leaving `live`. Only one in a row is. */
+  private retriedQuietly = false;
   /** Watches in a row that were accepted and then said nothing. */
   private silences = 0;
   /** The 403 that ended the last attempt. */
   private refusal?: ReadFailure;
   private notBefore = 0;
-  private nudged = false;
+  private retryRequested = false;
   private wake?: () => void;
   private grace?: NodeJS.Timeout;
   private hasListed = false;
@@ -75,7 +75,7 @@ export class Reflector {
   feed(store: ObjectStore): void {
     this.stores.add(store);
     if (this.attempt?.feeding) this.attempt.abort.abort(RESTART);
-    else if (this.status.current) this.nudge();
+    else if (this.status.current) this.retryNow();
   }
 
   state(store: ObjectStore): SourceState {
@@ -99,7 +99,7 @@ export class Reflector {
     while (!this.stopped) {
       const abort = new AbortController();
       this.attempt = { abort, startedAt: Date.now() };
-      this.nudged = false;
+      this.retryRequested = false;
       const delayMs = await this.sync(abort.signal).catch(error =>
         this.failed(asFailure(abort.signal.reason ?? error)),
       );
@@ -116,10 +116,10 @@ export class Reflector {
     this.wake?.();
   }
 
-  /** Something has changed: cuts a wait short, unless the server asked for it. */
-  nudge(): void {
+  /** Retries now instead of backing off, unless the server sent `Retry-After`. */
+  retryNow(): void {
     this.failures = 0;
-    this.nudged = true;
+    this.retryRequested = true;
     if (Date.now() >= this.notBefore) this.wake?.();
   }
 
@@ -127,7 +127,7 @@ export class Reflector {
   renew(): void {
     this.mustLocate = true;
     if (this.watching) this.attempt?.abort.abort(RESTART);
-    else if (this.status.current) this.nudge();
+    else if (this.status.current) this.retryNow();
   }
 
   /** The whole cluster has stopped answering. */
@@ -136,24 +136,24 @@ export class Reflector {
     this.endGrace();
     this.status.fail('stale', failure.message);
     this.attempt?.abort.abort(failure);
-    this.nudge();
+    this.retryNow();
   }
 
-  /** The cluster answers again; what was sent before `at` may hang for long. */
+  /** The cluster answers again. An attempt that began before `at` may hang, so it is restarted. */
   resume(at: number): void {
     if (this.status.current) return;
     if (this.attempt && this.attempt.startedAt < at) {
       this.attempt.abort.abort(RESTART);
     }
-    this.nudge();
+    this.retryNow();
   }
 
   /** The cluster answered a request that was sent at this time. */
-  vouch(at: number): void {
-    // A kind that is absent has no watch, and is as current as its cluster.
+  noteHeartbeat(at: number): void {
+    // A kind that is not installed has no watch, so any answer shows that it is current.
     const isAbsent = this.status.condition === 'not-installed';
     if (isAbsent || (this.watching && this.silences === 0))
-      this.status.vouch(at);
+      this.status.noteHeartbeat(at);
   }
 
   /** One attempt. Resolves with the time to wait before the next. */
@@ -235,8 +235,8 @@ export class Reflector {
       this.silences > 0 ? Math.min(seconds, PROOF_SECONDS) : seconds,
     );
 
-    // A server accepts a watch before it sends the backlog, or the news that
-    // the backlog is lost. So being accepted is not yet being current.
+    // A server accepts a watch before it sends the missed events, or says that
+    // it has lost them. So the source counts as live only after a short wait.
     let settled = false;
     const settling = setTimeout(() => {
       if (signal.aborted) return;
@@ -270,7 +270,7 @@ export class Reflector {
     }
   }
 
-  /** A server authorises a watch only when it opens, so it outlives its RBAC. */
+  /** A server authorises a watch only when it opens, and would not end it when the right is revoked. */
   private keepCheckingAccess(collection: Collection, signal: AbortSignal) {
     const { attempt } = this;
     const check = () =>
@@ -294,7 +294,7 @@ export class Reflector {
     if (type === 'expired') this.collection?.forgetPosition();
     if (type === 'silent') {
       this.silences++;
-      this.status.withdrawVouching();
+      this.status.forgetHeartbeats();
     }
 
     const { settings, spec } = this.options;
@@ -309,15 +309,15 @@ export class Reflector {
     this.failures++;
     this.notBefore = Date.now() + retryAfterMs;
 
-    // Load balancers cut connections and histories expire in the normal course
-    // of things. If one quick retry mends it, nobody needs to know.
+    // It is normal for a load balancer to cut a connection, or for a version to
+    // expire. The source stays live if one quick retry works.
     const routine =
       type !== 'forbidden' &&
       type !== 'stalled' &&
       delayMs < graceMs / 2 &&
       (this.status.current || type === 'expired');
-    if (routine && !this.forgiven) {
-      this.forgiven = true;
+    if (routine && !this.retriedQuietly) {
+      this.retriedQuietly = true;
       this.beginGrace();
     } else {
       this.endGrace();
@@ -329,12 +329,13 @@ export class Reflector {
 
   private confirm(condition: 'live' | 'not-installed', signal: AbortSignal) {
     signal.throwIfAborted();
-    this.forgiven = false;
+    this.retriedQuietly = false;
     this.refusal = undefined;
     this.endGrace();
     this.status.confirm(condition);
   }
 
+  /** Keeps the source live for a short time while it reconnects. */
   private beginGrace(): void {
     if (!this.status.current || this.stopped) return;
     this.grace ??= setTimeout(() => {
@@ -349,7 +350,8 @@ export class Reflector {
   }
 
   private async pause(delayMs: number): Promise<void> {
-    if (this.stopped || (this.nudged && Date.now() >= this.notBefore)) return;
+    if (this.stopped || (this.retryRequested && Date.now() >= this.notBefore))
+      return;
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>(resolve => {
       this.wake = resolve;

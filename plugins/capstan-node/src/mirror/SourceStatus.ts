@@ -33,7 +33,7 @@ export class SourceStatus {
   private readonly options: StatusOptions;
   private state: SourceState;
   private currentAt = Date.now();
-  private vouchedAt = 0;
+  private heartbeatAt = 0;
   private failedAt = Date.now();
   private readonly snapshots = new WeakMap<
     ObjectStore,
@@ -108,20 +108,20 @@ export class SourceStatus {
   }
 
   /** The cluster answered at this time, and nothing says that the watch is broken. */
-  vouch(at: number): void {
-    if (this.current) this.vouchedAt = at;
+  noteHeartbeat(at: number): void {
+    if (this.current) this.heartbeatAt = at;
   }
 
-  /** The watch turned out to be silent, whatever the cluster answered meanwhile. */
-  withdrawVouching(): void {
-    this.vouchedAt = 0;
+  /** The watch was silent, so the heartbeats since it opened prove nothing. */
+  forgetHeartbeats(): void {
+    this.heartbeatAt = 0;
   }
 
   fail(condition: 'stale' | 'forbidden', reason: string): void {
     const { state } = this;
     if (state.state === condition && state.reason === reason) return;
     if (this.current) this.failedAt = Date.now();
-    this.currentAt = Math.max(this.currentAt, this.vouchedAt);
+    this.currentAt = Math.max(this.currentAt, this.heartbeatAt);
     this.outages ??= new Set();
     if (!(condition === 'forbidden' && this.options.spec.discretionary))
       this.warnOnce(this.outages, reason, `${condition}. ${reason}`);

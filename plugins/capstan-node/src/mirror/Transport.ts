@@ -17,8 +17,8 @@ export function transportKey(connection: ClusterConnection): string {
   return [url, ca, cert, key, tlsServerName, skipTLSVerify, proxyUrl].join('|');
 }
 
-/** How requests travel. `path` goes before each request's own. */
-interface Way extends https.RequestOptions {
+/** The options that all requests share. `path` is a prefix of each request's path. */
+interface BaseOptions extends https.RequestOptions {
   agent: http.Agent;
   path: string;
   headers?: http.OutgoingHttpHeaders;
@@ -39,7 +39,7 @@ function tlsOf(connection: ClusterConnection) {
 }
 
 /** Plain HTTP is handed to the proxy, since many allow tunnels only to port 443. */
-function forwarded(url: URL, proxy: URL, pool: http.AgentOptions): Way {
+function forwarded(url: URL, proxy: URL, pool: http.AgentOptions): BaseOptions {
   const { auth, hostname, port, protocol } = urlToHttpOptions(proxy);
   const basic = auth && `Basic ${Buffer.from(auth).toString('base64')}`;
   return {
@@ -55,12 +55,12 @@ function forwarded(url: URL, proxy: URL, pool: http.AgentOptions): Way {
   };
 }
 
-async function wayTo(
+async function baseOptionsFor(
   url: URL,
   proxy: URL | undefined,
   connection: ClusterConnection,
   idleMs: number,
-): Promise<Way> {
+): Promise<BaseOptions> {
   // The timeout closes only idle sockets and unanswered proxy handshakes.
   const pool = { keepAlive: true, maxFreeSockets: 4, timeout: idleMs };
   const isSecure = url.protocol === 'https:';
@@ -104,7 +104,7 @@ export class Transport {
   readonly url: URL;
   /** For messages: the server's host, and the proxy's if there is one. */
   readonly peer: string;
-  private readonly way: Way;
+  private readonly base: BaseOptions;
 
   static async create(
     connection: ClusterConnection,
@@ -115,14 +115,14 @@ export class Transport {
     if (!url || !['https:', 'http:'].includes(url.protocol))
       throw new Error("The cluster's URL must start with one of: https, http");
     const proxy = proxyFor(url, connection.proxyUrl, process.env);
-    const way = await wayTo(url, proxy, connection, idleMs);
-    return new Transport(url, proxy, way);
+    const base = await baseOptionsFor(url, proxy, connection, idleMs);
+    return new Transport(url, proxy, base);
   }
 
-  private constructor(url: URL, proxy: URL | undefined, way: Way) {
+  private constructor(url: URL, proxy: URL | undefined, base: BaseOptions) {
     this.url = url;
     this.peer = url.host + (proxy ? ` (through the proxy ${proxy.host})` : '');
-    this.way = way;
+    this.base = base;
   }
 
   request(
@@ -130,17 +130,17 @@ export class Transport {
     path: string,
     headers: http.OutgoingHttpHeaders,
   ): http.ClientRequest {
-    const { way } = this;
-    return moduleFor(way.protocol).request({
-      ...way,
+    const { base } = this;
+    return moduleFor(base.protocol).request({
+      ...base,
       method,
-      path: way.path + path,
-      headers: { ...headers, ...way.headers },
+      path: base.path + path,
+      headers: { ...headers, ...base.headers },
     });
   }
 
   closeIdleSockets(): void {
-    for (const socket of Object.values(this.way.agent.freeSockets).flat()) {
+    for (const socket of Object.values(this.base.agent.freeSockets).flat()) {
       socket?.destroy();
     }
   }

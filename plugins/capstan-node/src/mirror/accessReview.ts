@@ -6,7 +6,7 @@ const MAX_ANSWER_BYTES = 64 * 1024;
 
 /**
  * Whether the server says that listing or watching a kind would be refused. Unlike
- * a trial, asking leaves no denial in its audit log. No answer counts as no denial.
+ * a refused list, a review leaves no denial in its audit log. No answer counts as no denial.
  */
 export async function isDenied(
   api: Api,

@@ -56,7 +56,7 @@ export async function readBody(
   return Buffer.concat(chunks).toString();
 }
 
-/** The body of an error, if it has a readable one. The status says enough without. */
+/** The body of an error, if it has a readable one. Failing to read it is no error. */
 export async function readErrorBody(response: ApiResponse): Promise<unknown> {
   const text = await readBody(response, MAX_ERROR_BYTES).catch(() => '');
   return parseJson(response.redact(text));

@@ -31,7 +31,7 @@ const step = fc.oneof(
     ),
   ),
   fc.tuple(fc.constant('join'), fc.boolean()),
-  fc.tuple(fc.constantFrom('renew', 'nudge', 'interrupt', 'resume')),
+  fc.tuple(fc.constantFrom('renew', 'retryNow', 'interrupt', 'resume')),
   fc.tuple(fc.constant('wait'), fc.constantFrom(0, 100, 300, 6_000, 40_000)),
 );
 
@@ -141,19 +141,22 @@ describe('on a fake clock', () => {
   it.each([
     ['in seconds', () => '40'],
     ['as a date', () => new Date(Date.now() + 41_000).toUTCString()],
-  ])('a source obeys Retry-After %s, even if nudged', async (_, header) => {
-    const server = new ModelServer();
-    server.faults = [{ retryAfter: header() }];
-    const source = sourceFor(server);
-    source.run();
-    await jest.advanceTimersByTimeAsync(20_000);
-    source.nudge();
-    await jest.advanceTimersByTimeAsync(19_999);
-    expect(source.state(source.store).reason).toMatch(/429/);
-    await jest.advanceTimersByTimeAsync(10_000);
-    expect(source.state(source.store).state).toBe('live');
-    source.stop();
-  });
+  ])(
+    'a source obeys Retry-After %s, even if asked to retry',
+    async (_, header) => {
+      const server = new ModelServer();
+      server.faults = [{ retryAfter: header() }];
+      const source = sourceFor(server);
+      source.run();
+      await jest.advanceTimersByTimeAsync(20_000);
+      source.retryNow();
+      await jest.advanceTimersByTimeAsync(19_999);
+      expect(source.state(source.store).reason).toMatch(/429/);
+      await jest.advanceTimersByTimeAsync(10_000);
+      expect(source.state(source.store).state).toBe('live');
+      source.stop();
+    },
+  );
 
   it("a namespace's source keeps nothing else, though the server lists and watches all", async () => {
     const server = new ModelServer();
@@ -184,7 +187,7 @@ describe('on a fake clock', () => {
     source.run();
     await jest.advanceTimersByTimeAsync(3_600_000);
     const answeredAt = new Date();
-    source.vouch(answeredAt.getTime());
+    source.noteHeartbeat(answeredAt.getTime());
     await jest.advanceTimersByTimeAsync(30_000);
     source.interrupt(new ReadFailure('stalled', 'stalled'));
     expect(source.state(source.store)).toMatchObject({

@@ -6,8 +6,8 @@ import type { ApiCall, ApiResponse } from './api';
 import { connectionFailure, ReadFailure } from './failures';
 import type { Transport } from './Transport';
 
-// The uid of an object that the cluster made for itself when its etcd was new.
-// Every answer carries it, so a rebuilt cluster shows without any extra right.
+// Every answer carries the uid of a FlowSchema, which the API server creates
+// with a new etcd. So a rebuilt cluster is noticed without any extra right.
 const FLOW_SCHEMA_HEADER = 'x-kubernetes-pf-flowschema-uid';
 // Each chunk takes a turn of the event loop, and turns are slow while the catalog is busy.
 const UNZIP_BYTES = 256 * 1024;
@@ -68,7 +68,7 @@ export async function exchange(
   function expectProgress(type: 'stalled' | 'silent', ms: number) {
     clearTimeout(timer);
     timer = setTimeout(() => {
-      // Whatever swallowed this connection has likely had the idle ones too.
+      // If this connection is dead, the idle connections probably are too.
       transport.closeIdleSockets();
       fail(new ReadFailure(type, `${peer} has stopped answering`));
     }, ms);

@@ -7,14 +7,14 @@ export interface HeartbeatOptions {
   signal: AbortSignal;
   /** `recovered` is set for the first answer after a time without any. */
   onAnswer(sentAt: number, recovered: boolean): void;
-  /** Something is wrong that may or may not have hit the open watches. */
+  /** The request failed, so the open watches may be broken too. */
   onDoubt(): void;
   onSilence(failure: ReadFailure): void;
 }
 
 /**
  * Asks a cluster for its version at a steady pace, because a quiet watch and a
- * dead one look alike. Beats overlap, so one that hangs delays no other.
+ * dead one look alike. Requests may overlap, so one that hangs delays no other.
  */
 export function startHeartbeat(options: HeartbeatOptions): void {
   const { api, intervalMs, signal, onAnswer, onDoubt, onSilence } = options;

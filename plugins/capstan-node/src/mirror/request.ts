@@ -16,7 +16,7 @@ function decodedSegments(path: string): string[] | undefined {
   }
 }
 
-/** Refuses Secrets, and any path that a server could read as another. */
+/** Refuses Secrets, and any path that a server might normalise to a different one. */
 export function checkPath(path: string): void {
   const segments = /^\/[!-"$-~]*$/.test(path) && decodedSegments(path);
   if (!segments || segments.some(part => /^\.{0,2}$|[/\\%]/.test(part))) {

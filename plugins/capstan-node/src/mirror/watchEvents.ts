@@ -20,7 +20,7 @@ function parseEvent(line: string, response: ApiResponse): WatchEvent {
   const type = EVENT_TYPES.find(known => known === said);
   const object = valueAt(event, 'object');
   if (type && isFields(object)) return { type, object };
-  // Going on would skip a change, and resuming would meet the same line.
+  // Skipping the line would lose a change, and a resumed watch would send it again. So list anew.
   throw new ReadFailure('expired', 'The server sent an unreadable watch event');
 }
 
