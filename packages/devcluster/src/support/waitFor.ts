@@ -3,12 +3,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 interface WaitOptions {
   /** Default: 30 seconds. */
   timeoutMs?: number;
-  /** The pause between tries. Default: 100 ms. */
+  /** The pause between tries. Default: 100 ms, which in a test grows to 500 ms as the wait goes on. */
   intervalMs?: number;
   /** Completes the sentence "Timed out waiting for …". */
   description?: string;
   /** Ends the wait at once, with the signal's reason as the error. */
   signal?: AbortSignal;
+}
+
+/** Tries take processor time from the work that a test waits for. A measurement needs their steady pace. */
+function defaultIntervalMs(waitedMs: number): number {
+  if (!process.env.JEST_WORKER_ID) return 100;
+  return Math.min(Math.max(100, waitedMs / 8), 500);
 }
 
 export function messageOf(error: unknown): string {
@@ -26,8 +32,8 @@ export async function waitFor<T>(
   check: () => T | Promise<T>,
   options: WaitOptions = {},
 ): Promise<Exclude<T, false | null>> {
-  const { timeoutMs = 30_000, intervalMs = 100, signal } = options;
-  const deadline = Date.now() + timeoutMs;
+  const { timeoutMs = 30_000, intervalMs, signal } = options;
+  const started = Date.now();
   for (;;) {
     signal?.throwIfAborted();
     let last: string;
@@ -41,12 +47,12 @@ export async function waitFor<T>(
       last = messageOf(error);
     }
     signal?.throwIfAborted();
-    if (Date.now() >= deadline) {
+    if (Date.now() - started >= timeoutMs) {
       const what = options.description ?? 'a condition';
       throw new Error(
         `Timed out after ${timeoutMs} ms waiting for ${what}: ${last}`,
       );
     }
-    await sleep(intervalMs);
+    await sleep(intervalMs ?? defaultIntervalMs(Date.now() - started));
   }
 }

@@ -97,13 +97,11 @@ describe('three replicas on PostgreSQL', () => {
     await stack.entity('late', 404);
   });
 
-  let stopped;
-
   it("keep an entity that the new writer's mirror has yet to hear of", async () => {
     const [east, west] = rig.sites;
     const doomed = await stack.deploy('doomed', {}, 1);
     await stack.entity('doomed');
-    stopped = await stack.writer();
+    const stopped = await stack.writer();
     const index = rig.backstage.replicas.indexOf(stopped);
     const stalled = [west.relays[index], ...east.relays.toSpliced(index, 1)];
     for (const relay of stalled) relay.limit(0);
@@ -118,21 +116,35 @@ describe('three replicas on PostgreSQL', () => {
     } finally {
       for (const relay of stalled) relay.limit(Infinity);
     }
+    await stopped.restart();
   });
 
-  it('replace a killed writer, and repeat no notification', async () => {
+  it('take over the leases of a killed writer, and repeat no notification', async () => {
+    await stack.degrade('purse');
+    await stack.expectEachToldOnce();
+    const { metadata } = await stack.entity('purse');
     const killed = new Set([
-      await stack.writer(stopped.pid),
-      await stack.writer(stopped.pid, 'capstan'),
+      await stack.writer(),
+      await stack.writer(undefined, 'capstan'),
     ]);
     await Promise.all([...killed].map(replica => replica.kill()));
     await stack.degrade('wallet');
-    await Promise.all([stopped, ...killed].map(replica => replica.restart()));
+
+    // The killed stay down, so only a survivor can take the leases and do this work.
+    await until('survivors to hold both leases', async () => {
+      const holders = [
+        await stack.writer(),
+        await stack.writer(undefined, 'capstan'),
+      ];
+      return !holders.some(it => killed.has(it));
+    });
     await stack.entity('wallet');
     await stack.expectEachToldOnce();
-    for (const name of ['cart', 'till', 'fresh'])
+    expect((await stack.entity('purse')).metadata.uid).toBe(metadata.uid);
+    for (const name of ['cart', 'till', 'fresh', 'purse'])
       expect(await stack.removalsOf(name)).toBe(0);
-  });
+    await Promise.all([...killed].map(replica => replica.restart()));
+  }, 400_000);
 
   it('come through a short soak run with every kind of fault', async () => {
     const result = await runSoak(rig, { faults: 20, seed: 'short', pace: 0.3 });

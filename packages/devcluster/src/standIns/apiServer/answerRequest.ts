@@ -148,7 +148,7 @@ export async function answerRequest(
     if (!isAllowed(store, user, asked))
       throw new KubeError(
         403,
-        `${plural} is forbidden: ${user} cannot ${verb}`,
+        `${plural} is forbidden: User "${user}" cannot ${verb} resource "${plural}" in API group "${group}"`,
       );
   }
 

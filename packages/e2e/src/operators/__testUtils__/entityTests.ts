@@ -9,24 +9,19 @@ import {
   lease,
   manager,
   queueRelease,
-  QUEUES,
   widget,
   WIDGET_MANAGER,
   widgetCrd,
   WIDGETS,
 } from './manifests';
-import { CAPSTAN, related, setStatus } from './operatorStack';
-
-const WIDGET_API = `api:default/${WIDGETS}`;
-const WIDGET_OPERATOR = 'component:default/widget-operator';
-
-export const CORE_REFS = [
-  'cart',
-  'queues',
-  WIDGET_OPERATOR,
+import {
+  CAPSTAN,
+  CORE_REFS,
+  related,
+  setStatus,
   WIDGET_API,
-  `api:default/${QUEUES}`,
-];
+  WIDGET_OPERATOR,
+} from './operatorStack';
 
 const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }) => ({
   ownerReferences: [{ apiVersion, kind, name, uid }],
@@ -115,37 +110,6 @@ export function entityTests(stack) {
 
     await admin.delete(held);
     await uses('holder', false);
-  });
-
-  it('remembers a use while its CRD cannot be watched, until the CRD goes', async () => {
-    const { admin } = stack.clusters.staging;
-    const gears = served =>
-      crd('gears.acme.example.com', 'Gear', {
-        versions: [{ name: 'v1', served }],
-      });
-    const usedBy = found => found.metadata.annotations['capstan/uses-crds'];
-    const mill = workload('shop/mill', { component: 'mill' });
-    await admin.apply([
-      gears(true),
-      mill,
-      { ...widget('shop/cog', { component: 'mill' }), kind: 'Gear' },
-    ]);
-    await stack.eventually('mill', found =>
-      expect(usedBy(found)).toContain('gears'),
-    );
-
-    await admin.apply(gears(false));
-    await stack.flush();
-    // Once more, so that the ended watch no longer prompts a second look.
-    await stack.flush();
-    expect(usedBy(await stack.get('mill'))).toContain('gears');
-
-    await admin.delete(gears(false));
-    await stack.eventually('mill', found =>
-      expect(usedBy(found)).toBeUndefined(),
-    );
-    await admin.delete(mill);
-    await stack.gone('api:default/gears.acme.example.com');
   });
 
   it('takes a tracking label for an Application only once Argo CD has one', async () => {

@@ -6,7 +6,7 @@ import {
 import { readdirSync, readFileSync } from 'node:fs';
 import { namespace } from '../../catalog/__testUtils__/manifests';
 import { crd, manager, statusRole } from './manifests';
-import { CART } from './routeTests';
+import { CART } from './operatorStack';
 
 const manifestsIn = (folder: string) =>
   readdirSync(fixturesPath(folder))

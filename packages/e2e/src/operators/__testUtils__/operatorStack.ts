@@ -14,9 +14,21 @@ import {
   WIDGET_MANAGER,
   widgetCrd,
   widgetOperator,
+  WIDGETS,
 } from './manifests';
 
 export const CAPSTAN = 'system:serviceaccount:backstage:capstan';
+
+export const CART = '/entities/component/default/cart/resources';
+export const WIDGET_API = `api:default/${WIDGETS}`;
+export const WIDGET_OPERATOR = 'component:default/widget-operator';
+export const CORE_REFS = [
+  'cart',
+  'queues',
+  WIDGET_OPERATOR,
+  WIDGET_API,
+  `api:default/${QUEUES}`,
+];
 
 const ADMIN_TOKEN = 'a-service-token-for-everything';
 export const ENTITY_READER_TOKEN = 'a-service-token-for-entities-only';
@@ -96,8 +108,9 @@ async function install(cluster, version: string) {
 }
 
 /** Two clusters with an OLM operator and a plain one, of which production has older releases. */
-export function operatorStack() {
+export function operatorStack(on = undefined) {
   const stack = catalogStack({
+    on,
     clusters: ['staging', 'production'],
     config: () => ({
       host: { ownersOnly: true },
@@ -119,6 +132,21 @@ export function operatorStack() {
   });
   useAdminToken(stack);
   let markers = 0;
+
+  // Each test starts once what `install` made is in the catalog, with its relations.
+  beforeEach(async () => {
+    const relations = {
+      cart: 'consumesApi',
+      [WIDGET_OPERATOR]: 'dependencyOf',
+      [WIDGET_API]: 'apiConsumedBy',
+      queues: 'providesApi',
+      [`api:default/${QUEUES}`]: 'apiProvidedBy',
+    };
+    for (const [ref, type] of Object.entries(relations))
+      await stack.eventually(ref, found =>
+        expect(related(found, type)).not.toEqual([]),
+      );
+  });
 
   return Object.assign(stack, {
     /** Waits until a route's answer matches the object, or passes the function's assertions. */

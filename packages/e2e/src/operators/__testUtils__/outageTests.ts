@@ -1,20 +1,67 @@
 import { waitFor } from '@capstan-gitops/devcluster';
-import { CORE_REFS } from './entityTests';
+import {
+  catalogInfo,
+  entity,
+  namespace,
+  workload,
+} from '../../catalog/__testUtils__/manifests';
 import { crd, QUEUES, widget, WIDGETS } from './manifests';
-import { CAPSTAN, optIn, related } from './operatorStack';
-import { CART } from './routeTests';
+import { CAPSTAN, CART, CORE_REFS, optIn, related } from './operatorStack';
+
+const OPERATOR_KINDS =
+  /^(clusterroles|subscriptions|widgets|validatingwebhookconfigurations)$/;
 
 export function outageTests(stack) {
   const revoke = (cluster, file: string) =>
     cluster.admin.delete(optIn(file).find(it => it.kind.endsWith('Binding')));
-  const OPERATOR_KINDS =
-    /^(clusterroles|subscriptions|widgets|validatingwebhookconfigurations)$/;
 
-  it('changes no entity through an outage, withdrawn rights and a restart during both', async () => {
+  it('remembers a use while its CRD cannot be watched, until the CRD goes', async () => {
+    const { admin } = stack.clusters.staging;
+    const gears = served =>
+      crd('gears.acme.example.com', 'Gear', {
+        versions: [{ name: 'v1', served }],
+      });
+    const usedBy = found => found.metadata.annotations['capstan/uses-crds'];
+    const mill = workload('shop/mill', { component: 'mill' });
+    await admin.apply([
+      gears(true),
+      mill,
+      { ...widget('shop/cog', { component: 'mill' }), kind: 'Gear' },
+    ]);
+    await stack.eventually('mill', found =>
+      expect(usedBy(found)).toContain('gears'),
+    );
+
+    await admin.apply(gears(false));
+    await stack.flush();
+    // Once more, so that the ended watch no longer prompts a second look.
+    await stack.flush();
+    expect(usedBy(await stack.get('mill'))).toContain('gears');
+
+    await admin.delete(gears(false));
+    await stack.eventually('mill', found =>
+      expect(usedBy(found)).toBeUndefined(),
+    );
+    await admin.delete(mill);
+    await stack.gone('api:default/gears.acme.example.com');
+  });
+
+  it('changes no entity through an outage, withdrawn rights and a restart during both, says what it cannot read, and catches up', async () => {
     const { staging, production } = stack.clusters;
-    await stack.eventually(`api:default/${WIDGETS}`, {
-      spec: { definition: expect.stringContaining('Widget.v1beta1') },
+    await stack.git.commit({
+      'ledger.yaml': catalogInfo(entity('Component', 'ledger')),
     });
+    await stack.register('ledger.yaml');
+    await staging.admin.apply([
+      workload('shop/till', { component: 'till' }),
+      widget('shop/drawer', { component: 'till' }),
+      namespace('pay'),
+      widget('pay/own', { component: 'ledger' }),
+    ]);
+    for (const name of ['till', 'ledger'])
+      await stack.eventually(name, found =>
+        expect(related(found, 'consumesApi')).toHaveLength(1),
+      );
     await stack.flush();
     const refs = [...CORE_REFS, 'till', 'ledger'];
     const before = await stack.snapshot(refs);
@@ -43,9 +90,8 @@ export function outageTests(stack) {
       expect(install.events).toBeUndefined();
       expect(install.gaps.map(it => it.topic)).toContain('leases');
     });
-  });
 
-  it('never answers for an unreachable cluster with a clean list', async () => {
+    // An unreachable cluster never gives a clean list.
     const get = (path: string) => stack.backstage.fetch(path);
     const path = '/api/v1/kubernetes/crds';
     expect((await get(`${path}?cluster=production`)).status).toBe(503);
@@ -59,11 +105,11 @@ export function outageTests(stack) {
     const states = clusters[0].sources.map(it => it.state);
     // A right that is optional is no fault of the cluster.
     expect(states).not.toContain('forbidden');
-  });
 
-  it('catches up when all can be read again', async () => {
-    const { staging, production } = stack.clusters;
-    await staging.admin.apply(optIn('operator-instances'));
+    await staging.admin.apply([
+      ...optIn('operator-instances'),
+      ...optIn('operator-evidence'),
+    ]);
     await staging.admin.delete(crd(QUEUES, 'Queue'));
     await production.startApiServer();
     await stack.eventually('till', found =>
@@ -73,14 +119,17 @@ export function outageTests(stack) {
     await production.admin.delete(crd(QUEUES, 'Queue'));
     await stack.gone('queues');
     await stack.gone(`api:default/${QUEUES}`);
-  });
 
+    for (const { admin } of [staging, production])
+      await admin.apply(crd(QUEUES, 'Queue'));
+  });
+}
+
+export function restartTests(stack) {
   it('forgets a CRD that was deleted while it was down', async () => {
-    const { staging } = stack.clusters;
-    await staging.admin.apply(crd(QUEUES, 'Queue'));
-    await stack.eventually(`api:default/${QUEUES}`);
     await stack.backstage.kill();
-    await staging.admin.delete(crd(QUEUES, 'Queue'));
+    for (const { admin } of Object.values(stack.clusters))
+      await admin.delete(crd(QUEUES, 'Queue'));
     await stack.backstage.restart();
     await stack.gone(`api:default/${QUEUES}`);
   });

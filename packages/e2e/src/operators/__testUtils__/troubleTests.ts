@@ -19,7 +19,7 @@ const pumpManager = (tag: string) =>
 
 export function troubleTests(stack) {
   describe('an operator in trouble', () => {
-    beforeAll(async () => {
+    beforeEach(async () => {
       for (const cluster of Object.values<any>(stack.clusters)) {
         await cluster.admin.apply([
           crd(PUMPS, 'Pump'),

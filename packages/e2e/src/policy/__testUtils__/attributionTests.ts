@@ -8,21 +8,19 @@ import { outline, outlined } from './policyStack';
 
 export function attributionTests(stack) {
   const { expectAnswer, expectPolicy } = stack;
-  describe('attribution', () => {
+  describe('a result', () => {
     let cart;
     let current;
     const limits = rule => result('limits', 'fail', { rule, message: rule });
 
-    beforeAll(async () => {
+    beforeEach(async () => {
       cart = await stack.component('shop/cart');
-      await stack.component('shop/nightly', { kind: 'CronJob' });
+      current = await stack.apply(child(cart, 'ReplicaSet', 'cart-new'));
       await stack.component('shop/search');
-      await stack.component('till/pay');
     });
 
     it('makes one row of a fault on a Deployment, its ReplicaSet and its Pods', async () => {
       await expectPolicy('cart', { status: 'not-evaluated', total: 0 });
-      current = await stack.apply(child(cart, 'ReplicaSet', 'cart-new'));
       const pods = await stack.apply(
         ['one', 'two'].map(name => child(current, 'Pod', name)),
       );

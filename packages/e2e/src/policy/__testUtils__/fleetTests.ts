@@ -4,11 +4,37 @@ import { refTo, report, reportOn, result } from './manifests';
 const FLEET = '/api/capstan/policy';
 
 export function fleetTests(stack) {
-  const { expectAnswer, expectPolicy } = stack;
+  const { expectAnswer } = stack;
   const as = async (team, path, init = {}) =>
     stack.backstage.fetch(path, { token: await stack.tokenOf(team), ...init });
 
   describe('the fleet', () => {
+    beforeAll(async () => {
+      const failures = {
+        'shop/cart': [
+          result('limits'),
+          result('shell', 'fail', { source: 'Falco' }),
+        ],
+        'shop/search': [result('probes')],
+        'till/ledger': [result('limits', 'fail', { severity: 'high' })],
+        'till/pay': [result('limits', 'pass'), result('pods')],
+      };
+      for (const [path, results] of Object.entries(failures))
+        await stack.apply(reportOn(await stack.component(path), results));
+      const message = '=HYPERLINK("http://a.example")\r\n\t@x';
+      await stack.apply([
+        report(undefined, 'csv', [result('+sum', 'fail', { message })]),
+        report(undefined, 'loose', [
+          result('foreign'),
+          result('foreign', 'warn'),
+        ]),
+      ]);
+      await expectAnswer(FLEET, {
+        statuses: { failing: 4 },
+        unattached: { results: { fail: 2 } },
+      });
+    });
+
     it('ranks policies and teams by failures', async () => {
       await expectAnswer(`${FLEET}?policy=limits`, {
         counts: { results: { fail: 2, pass: 1 } },
@@ -27,7 +53,7 @@ export function fleetTests(stack) {
       });
       const { teams, unattached } = await stack.json(FLEET);
       expect(teams.map(it => [it.owner, it.failures, it.entities])).toEqual([
-        ['group:default/retail', 8, 3],
+        ['group:default/retail', 3, 2],
         ['group:default/payments', 2, 2],
       ]);
       expect(unattached.results).toMatchObject({ fail: 2, warn: 1 });
@@ -75,10 +101,6 @@ export function fleetTests(stack) {
     });
 
     it('exports CSV in which no cell is a formula', async () => {
-      const message = '=HYPERLINK("http://a.example")\r\n\t@x';
-      await stack.apply(
-        report(undefined, 'csv', [result('+sum', 'fail', { message })]),
-      );
       await expectAnswer(`${FLEET}/unattached?search=hyperlink`, { total: 1 });
       const response = await stack.backstage.fetch(
         `${FLEET}/export.csv?search=hyperlink`,
@@ -106,6 +128,10 @@ export function fleetTests(stack) {
       },
     );
   });
+}
+
+export function volumeTests(stack) {
+  const { expectPolicy } = stack;
 
   describe('many results', () => {
     it('pages and filters 5,000 vulnerabilities', async () => {
@@ -153,7 +179,7 @@ export function fleetTests(stack) {
         await expectPolicy(name, { status: 'passing' });
       await stack.json(FLEET);
       const { etag } = (await stack.get('busy')).metadata;
-      const lists = () => stack.proxy().requests.filter(it => it.isList).length;
+      const lists = () => stack.clusters.production.countLists();
       const listsBefore = lists();
 
       const channel = name => `capstan:entity:component:default/${name}`;

@@ -19,12 +19,12 @@ export const fixture = (...path) =>
   parseManifests(readFileSync(fixturesPath(...path), 'utf8'));
 
 /** The real CRDs where the fixtures are at hand, and otherwise stand-ins. */
-function reportCrds() {
+function reportCrds(areReal: boolean) {
   return REPORT_KINDS.flatMap(([apiVersion, namespaced]) =>
     [namespaced, `Cluster${namespaced}`].flatMap(kind => {
       const plural = `${kind.toLowerCase()}s`;
       const scope = kind === namespaced ? 'Namespaced' : 'Cluster';
-      return process.env.CAPSTAN_FIXTURES
+      return areReal && process.env.CAPSTAN_FIXTURES
         ? fixture('crds', `${apiVersion.split('/')[0]}_${plural}.yaml`)
         : openCrd(apiVersion, kind, plural, scope);
     }),
@@ -32,29 +32,33 @@ function reportCrds() {
 }
 
 /**
- * A catalog stack in which only owners may read. Production has the reports'
- * CRDs and lies behind a proxy. Staging starts without any engine. In `limited`,
- * Capstan has only the Roles of one namespace.
+ * A catalog stack in which only owners may read. Production has the reports' CRDs, and
+ * staging starts without any engine. On real servers, production lies behind a proxy, and
+ * in a third cluster, `limited`, Capstan has only the Roles of one namespace.
  */
-export function policyStack() {
+export function policyStack(on = undefined) {
+  const isReal = !on;
   let proxy;
   const stack = catalogStack({
-    clusters: ['staging', 'production', 'limited'],
+    on,
+    clusters: ['staging', 'production', ...(isReal ? ['limited'] : [])],
     async prepare() {
       const { staging, production, limited } = stack.clusters;
       const namespaces = [
         namespace('shop', { owner: 'retail' }),
         namespace('till', { owner: 'payments' }),
       ];
+      const crds = reportCrds(isReal);
       await Promise.all([
         staging.admin.apply(namespaces),
-        production.admin.apply([...namespaces, ...reportCrds()]),
-        limited.admin.apply([...namespaces, ...reportCrds()]),
+        production.admin.apply([...namespaces, ...crds]),
+        limited?.admin.apply([...namespaces, ...crds]),
       ]);
+      await production.capstanToken({ optIn: ['operator-instances'] });
+      if (!isReal) return;
       const roles = { serviceAccount: 'limited', namespaces: ['till'] };
       const { token } = await limited.capstanToken(roles);
       stack.locators.limited = limited.locatorEntry(token);
-      await production.capstanToken({ optIn: ['operator-instances'] });
       proxy = await startFaultProxy({ target: production });
       Object.assign(stack.locators.production, {
         url: proxy.url,
@@ -68,7 +72,7 @@ export function policyStack() {
         clusters: [
           { name: 'staging', environment: 'staging' },
           { name: 'production', environment: 'production' },
-          { name: 'limited', namespaces: ['till'] },
+          ...(isReal ? [{ name: 'limited', namespaces: ['till'] }] : []),
         ],
       },
     }),
@@ -87,7 +91,7 @@ export function policyStack() {
         else expect(body).toMatchObject(expected);
         return body;
       },
-      { description: path, intervalMs: 50 },
+      { description: path },
     );
 
   async function tokenOf(team) {
@@ -106,6 +110,13 @@ export function policyStack() {
     delete: object => stack.clusters.production.admin.delete(object),
     expectPolicy: (name, expected = {}, query = '') =>
       expectAnswer(pathOf(name, query), expected),
+
+    /** The kinds that the mirror watches in a cluster. */
+    async kindsIn(cluster) {
+      const { clusters } = await stack.json('/api/capstan/clusters');
+      const { sources } = clusters.find(({ name }) => name === cluster);
+      return sources.map(({ kind }) => kind);
+    },
 
     /** A workload at `namespace/name`, which is the component of that name. */
     component: (path, options = {}, cluster = 'production') =>
@@ -144,3 +155,10 @@ export const outlined =
   (...lines) =>
   body =>
     expect(outline(body)).toEqual(lines);
+
+/** Expects a component that passes in production, and has this status in staging. */
+export const inStaging = status => body =>
+  expect(body.placements.map(it => [it.environment, it.status])).toEqual([
+    ['staging', status],
+    ['production', 'passing'],
+  ]);

@@ -1,14 +1,15 @@
 import { waitFor } from '@capstan-gitops/devcluster';
+import { workload } from '../../catalog/__testUtils__/manifests';
 import {
   child,
   constraint,
   constraintCrd,
-  openCrd,
-  report,
   reportOn,
   result,
 } from './manifests';
-import { outlined } from './policyStack';
+import { inStaging, outlined } from './policyStack';
+
+const FLEET = '/api/capstan/policy';
 
 const ROLE = {
   apiVersion: 'rbac.authorization.k8s.io/v1',
@@ -17,12 +18,7 @@ const ROLE = {
 };
 
 export function statusTests(stack) {
-  const { expectAnswer, expectPolicy } = stack;
-  const kindsIn = async cluster => {
-    const { clusters } = await stack.json('/api/capstan/clusters');
-    const { sources } = clusters.find(({ name }) => name === cluster);
-    return sources.map(({ kind }) => kind);
-  };
+  const { expectAnswer, expectPolicy, kindsIn } = stack;
 
   async function without(resource, action) {
     const { admin } = stack.clusters.production;
@@ -38,21 +34,24 @@ export function statusTests(stack) {
 
   describe('what is not a pass', () => {
     const staging = () => stack.clusters.staging.admin;
-    const inStaging = status => body =>
-      expect(body.placements.map(it => [it.environment, it.status])).toEqual([
-        ['staging', status],
-        ['production', 'passing'],
-      ]);
-    let pay;
 
-    it('tells a cluster without an engine from one that passes', async () => {
-      pay = await stack.component('till/pay');
-      await stack.apply(reportOn(pay, [result('limits', 'pass')]));
-      await expectPolicy('pay', { status: 'passing' });
+    beforeAll(async () => {
+      for (const name of ['pay', 'tab']) {
+        const passing = await stack.component(`till/${name}`);
+        await stack.apply(reportOn(passing, [result('limits', 'pass')]));
+      }
       await stack.component('till/pay', {}, 'staging');
-      const body = await expectPolicy('pay', inStaging('no-engine'));
-      expect(body.status).toBe('not-evaluated');
-      expect(await kindsIn('staging')).not.toContain('Pod');
+      await staging().apply(
+        workload('till/tab', {
+          component: 'tab',
+          'capstan/policy-warnings': '[{"policy":"tags","message":"No"}]',
+        }),
+      );
+      const ledger = await stack.component('till/ledger');
+      await stack.apply(reportOn(ledger, [result('limits')]));
+      await expectPolicy('pay', inStaging('no-engine'));
+      await expectPolicy('tab', inStaging('warning'));
+      await expectPolicy('ledger', { status: 'failing' });
     });
 
     it("follows Gatekeeper's kinds as they come and go", async () => {
@@ -103,23 +102,6 @@ export function statusTests(stack) {
       });
     });
 
-    it("reads a CRD that serves only v1alpha1, by that version's names", async () => {
-      const apiVersion = 'wgpolicyk8s.io/v1alpha1';
-      await staging().apply(
-        openCrd(apiVersion, 'PolicyReport', 'policyreports', 'Namespaced'),
-      );
-      const results = [{ policy: 'old', status: 'Warn', data: { a: 'b' } }];
-      const scope = { kind: 'Deployment', name: 'pay' };
-      await staging().apply(
-        report('till', 'a', results, { apiVersion, scope }),
-      );
-      await expectPolicy(
-        'pay',
-        { items: [{ result: 'warn', properties: { a: 'b' } }] },
-        '?environment=staging',
-      );
-    });
-
     it('is unavailable once the right to reports is withdrawn, and keeps the last failure', async () => {
       await expectPolicy('ledger', { status: 'failing' });
       await without('policyreports', async () => {
@@ -135,13 +117,13 @@ export function statusTests(stack) {
             },
           ],
         });
-        const { placements } = await stack.deployments('pay');
+        const { placements } = await stack.deployments('tab');
         expect(placements.map(it => [it.cluster, it.policy.status])).toEqual([
           ['production', 'unavailable'],
           ['staging', 'warning'],
         ]);
         await expectAnswer('/api/capstan/policy', {
-          clusters: [{ state: 'live' }, { state: 'unavailable' }, {}],
+          clusters: [{ state: 'no-engine' }, { state: 'unavailable' }, {}],
           statuses: { passing: 0, failing: 0 },
         });
         const csv = await stack.backstage.fetch(
@@ -153,28 +135,31 @@ export function statusTests(stack) {
     });
 
     it('says so when results have no owner because Pods are forbidden', async () => {
-      const set = await stack.apply(child(pay, 'ReplicaSet', 'pay-5fbc65fff'));
-      const [usual, odd] = ['pay-5fbc65fff-x7k2p', 'odd'].map(name =>
+      const purse = await stack.component('till/purse');
+      const set = await stack.apply(
+        child(purse, 'ReplicaSet', 'purse-5fbc65fff'),
+      );
+      const [usual, odd] = ['purse-5fbc65fff-x7k2p', 'odd'].map(name =>
         child(set, 'Pod', name),
       );
       const query = '?policy=pods';
       await without('pods', async () => {
         await stack.sourceState('production', 'Pod', 'forbidden');
         await stack.apply([usual, reportOn(usual, [result('pods')])]);
-        await expectPolicy('pay', { status: 'failing', total: 1 }, query);
+        await expectPolicy('purse', { status: 'failing', total: 1 }, query);
         await stack.apply([odd, reportOn(odd, [result('pods')])]);
-        await expectPolicy('pay', {
+        await expectPolicy('purse', {
           status: 'unavailable',
           gaps: [{ reason: expect.stringContaining('no known owner') }],
         });
       });
       const body = await expectPolicy(
-        'pay',
-        outlined('fail pods: Pod/odd Pod/pay-5fbc65fff-x7k2p'),
+        'purse',
+        outlined('fail pods: Pod/odd Pod/purse-5fbc65fff-x7k2p'),
         query,
       );
-      expect(body.items[0].objects[0].workload.name).toBe('pay');
-      await expectPolicy('pay', { status: 'failing' });
+      expect(body.items[0].objects[0].workload.name).toBe('purse');
+      await expectPolicy('purse', { status: 'failing' });
     });
 
     it('works with Roles alone, but does not overlook a Gatekeeper that it may not read', async () => {
@@ -191,6 +176,81 @@ export function statusTests(stack) {
       });
       await admin.delete(constraintCrd('K8sLocks'));
       await expectPolicy('safe', { status: 'passing' });
+      await admin.delete(safe);
+      await stack.gone('safe');
+    });
+
+    it('keeps only the violations in its namespaces, where it is limited but may read constraints', async () => {
+      const { admin } = stack.clusters.limited;
+      const rbac = (kind, more) => ({
+        apiVersion: 'rbac.authorization.k8s.io/v1',
+        kind,
+        metadata: { name: 'constraints' },
+        ...more,
+      });
+      const rules = [
+        {
+          apiGroups: ['constraints.gatekeeper.sh'],
+          resources: ['*'],
+          verbs: ['list', 'watch'],
+        },
+      ];
+      await admin.apply([
+        rbac('ClusterRole', { rules }),
+        rbac('ClusterRoleBinding', {
+          roleRef: { kind: 'ClusterRole', name: 'constraints' },
+          subjects: [
+            { kind: 'ServiceAccount', name: 'limited', namespace: 'backstage' },
+          ],
+        }),
+        constraintCrd('K8sScope'),
+      ]);
+      const violations = ['shop', 'till'].map(name => ({
+        kind: 'ConfigMap',
+        namespace: name,
+        name,
+      }));
+      await admin.apply(
+        constraint('K8sScope', 'scope', { scope: 'Cluster' }, { violations }),
+      );
+      await expectAnswer(
+        `${FLEET}/unattached?policy=scope`,
+        outlined('fail scope: ConfigMap/till'),
+      );
+      await admin.delete(constraintCrd('K8sScope'));
+    });
+
+    it('dates an outage from when the cluster last answered, and shows it only where the filter looks', async () => {
+      const proxy = stack.proxy();
+      const beats = () =>
+        proxy.requests.filter(
+          it => it.path === '/version' && it.status === 200,
+        );
+      await waitFor(() => beats().length >= 2);
+      const answeredAt = beats().at(-2).at;
+      await proxy.refuse();
+      try {
+        await stack.sourceState('production', 'Report', 'stale');
+        await stack.sourceState('production', 'ConfigAuditReport', 'stale');
+        for (const path of [
+          `${FLEET}?cluster=production`,
+          stack.pathOf('ledger'),
+        ]) {
+          const { gaps } = await stack.json(path);
+          expect(gaps).toMatchObject([
+            { type: 'unavailable', cluster: 'production' },
+          ]);
+          // The proxy sees a request a moment after it was sent.
+          expect(Date.parse(gaps[0].since)).toBeGreaterThan(answeredAt - 2_000);
+        }
+        await expectAnswer(`${FLEET}?environment=staging&cluster=staging`, {
+          gaps: [],
+          statuses: { unavailable: 0 },
+        });
+      } finally {
+        await proxy.restore();
+      }
+      await expectPolicy('ledger', { gaps: [] });
     });
   });
 }

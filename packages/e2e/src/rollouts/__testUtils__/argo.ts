@@ -5,6 +5,7 @@ import {
 } from '@capstan-gitops/devcluster';
 import { readFileSync } from 'node:fs';
 import { workload } from '../../catalog/__testUtils__/manifests';
+import { crd } from '../../operators/__testUtils__/manifests';
 
 const ARGO = 'argoproj.io/v1alpha1';
 const manifestsAt = path => parseManifests(readFileSync(path, 'utf8'));
@@ -13,6 +14,15 @@ export const argoCrds = () =>
   ['rollouts', 'analysisruns', 'experiments', 'applications'].flatMap(plural =>
     manifestsAt(fixturesPath('crds', `argoproj.io_${plural}.yaml`)),
   );
+
+/** The same kinds without schemas. As upstream, only a Rollout has the status subresource. */
+export const openArgoCrds = () =>
+  ['Rollout', 'AnalysisRun', 'Experiment', 'Application'].map(kind => {
+    const subresources = kind === 'Rollout' ? { status: {} } : {};
+    return crd(`${kind.toLowerCase()}s.argoproj.io`, kind, {
+      versions: [{ name: 'v1alpha1', subresources }],
+    });
+  });
 
 export const actionRoles = () =>
   manifestsAt(repoPath('deploy/opt-in/rollout-actions.yaml'));

@@ -1,5 +1,12 @@
 import { waitFor } from '@capstan-gitops/devcluster';
+import {
+  catalogInfo,
+  entity,
+  workload,
+} from '../../catalog/__testUtils__/manifests';
+import { untilOlder } from '../../catalog/__testUtils__/untilOlder';
 import { canary, create, RUNNING, setStatus, WAITING } from './argo';
+import { cartApplication, deployBorrower, deployCart } from './shop';
 
 const FARM = '/api/v1/kubernetes/rollouts';
 const pathOf = ({ cluster, namespace, name }) =>
@@ -18,36 +25,66 @@ export function listingTests(stack) {
     'staging/shop/cart',
   ];
 
-  describe('the Environments list', () => {
-    beforeAll(async () => {
-      const { staging, production } = stack.clusters;
-      await setStatus(staging, canary('shop/cart'), {
-        ...RUNNING,
-        phase: 'Degraded',
-        message: 'It <b>broke</b>',
-      });
-      await setStatus(production, canary('shop/cart'), WAITING);
-      const strategy = {
-        canary: {
-          steps: [{ setWeight: 500 }],
-          trafficRouting: { maxTrafficWeight: 1000 },
-        },
-      };
-      await create(production, canary('commons/stray', {}, { strategy }), {
-        canary: {
-          weights: { canary: { weight: 200 }, stable: { weight: 800 } },
-          currentStepAnalysisRunStatus: { name: 'run', status: 'Running' },
-        },
-      });
-      await waitFor(
-        async () =>
-          (await paths('admin', 'search=stray')).length &&
-          (
-            await paths('payments', 'search=component:default/defined')
-          ).includes('production/commons/named'),
-      );
+  beforeAll(async () => {
+    const { staging, production } = stack.clusters;
+    await deployCart(stack);
+    await deployBorrower(stack);
+    await staging.admin.apply(cartApplication('a'.repeat(40)));
+    const annotations = {
+      'backstage.io/kubernetes-label-selector': 'app=selected',
+    };
+    await stack.git.commit({
+      'defined.yaml': catalogInfo(
+        entity('Component', 'defined', {}, { annotations }),
+      ),
     });
+    await stack.register('defined.yaml');
+    await production.admin.apply([
+      workload('till/till', { component: 'till' }),
+      workload('till/a-squatter', {
+        component: 'squatted',
+        'shared-with': 'stores',
+      }),
+    ]);
+    await untilOlder(await production.admin.get(workload('till/a-squatter')));
+    await stack.eventually('squatted');
+    await stack.eventually('defined');
+    await production.admin.apply([
+      canary('commons/owned', {
+        component: 'squatted',
+        owner: 'stores',
+        'shared-with': 'payments',
+      }),
+      canary('commons/selected'),
+      canary('commons/named', { component: 'defined' }),
+    ]);
+    await setStatus(staging, canary('shop/cart'), {
+      ...RUNNING,
+      phase: 'Degraded',
+      message: 'It <b>broke</b>',
+    });
+    await setStatus(production, canary('shop/cart'), WAITING);
+    const strategy = {
+      canary: {
+        steps: [{ setWeight: 500 }],
+        trafficRouting: { maxTrafficWeight: 1000 },
+      },
+    };
+    await create(production, canary('commons/stray', {}, { strategy }), {
+      canary: {
+        weights: { canary: { weight: 200 }, stable: { weight: 800 } },
+        currentStepAnalysisRunStatus: { name: 'run', status: 'Running' },
+      },
+    });
+    await waitFor(async () => {
+      expect(await paths('admin', 'search=stray')).toHaveLength(1);
+      expect(await paths('retail')).toEqual(RETAIL.toReversed());
+      expect(await paths('stores')).toHaveLength(1);
+      expect(await paths('payments')).toHaveLength(5);
+    });
+  });
 
+  describe('the Environments list', () => {
     it("puts trouble first, and counts nothing of another team's", async () => {
       const answer = await list('retail');
       expect(answer.items.map(pathOf)).toEqual(RETAIL.toReversed());
@@ -193,9 +230,11 @@ export function listingTests(stack) {
       });
     });
   });
+}
 
+export function outageTests(stack) {
   describe('what cannot be read', () => {
-    afterEach(() => stack.proxy().restore());
+    beforeEach(() => deployCart(stack));
 
     it('is never taken for none', async () => {
       const when = ({ path }) =>
@@ -230,7 +269,10 @@ export function listingTests(stack) {
       expect((await stack.ask('admin', `${FARM}?namespace=till`)).status).toBe(
         503,
       );
-      expect(await farm('admin', 'namespace=till&cluster=staging')).toEqual([]);
+      expect(
+        (await stack.ask('admin', `${FARM}?namespace=till&cluster=staging`))
+          .body,
+      ).toEqual([]);
       expect(
         (await stack.act('admin', 'cart', 'production/shop/cart', 'abort'))
           .status,

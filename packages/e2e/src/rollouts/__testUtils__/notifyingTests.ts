@@ -1,7 +1,12 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { canary, create, RUNNING, setStatus, WAITING } from './argo';
 
-export function notifyingTests(stack) {
+const kiosk = canary('commons/kiosk', { component: 'kiosk', owner: 'stores' });
+const WAITS = 'kiosk is waiting for you in staging';
+const BROKE = 'kiosk is degraded in staging';
+const DEGRADED = { ...RUNNING, phase: 'Degraded', message: 'It <b>broke</b>' };
+
+function inboxesOf(stack) {
   const titlesFor = async who => {
     const { body } = await stack.ask(who, '/api/notifications?limit=100');
     return body.notifications.map(({ payload }) => payload.title).sort();
@@ -10,15 +15,14 @@ export function notifyingTests(stack) {
     waitFor(async () =>
       expect(await titlesFor('stores')).toEqual(titles.toSorted()),
     );
-  const WAITS = 'kiosk is waiting for you in staging';
-  const BROKE = 'kiosk is degraded in staging';
-  const DEGRADED = { ...RUNNING, phase: 'Degraded' };
+  return { titlesFor, expectTitles };
+}
+
+export function notifyingTests(stack) {
+  const { titlesFor, expectTitles } = inboxesOf(stack);
 
   describe('notifications', () => {
-    const kiosk = canary('commons/kiosk', {
-      component: 'kiosk',
-      owner: 'stores',
-    });
+    beforeEach(() => stack.installInStaging());
 
     it('go to the owner, once for each episode', async () => {
       const { staging } = stack.clusters;
@@ -29,20 +33,21 @@ export function notifyingTests(stack) {
       await expectTitles([WAITS, BROKE]);
 
       const { body } = await stack.ask(
-        'retail',
+        'stores',
         '/api/notifications?search=degraded',
       );
       expect(body.notifications.map(({ payload }) => payload)).toMatchObject([
         {
-          title: 'cart is degraded in staging',
-          description: 'Rollout shop/cart in staging: It (b)broke(/b)',
-          link: '/catalog/default/component/cart/deployments',
+          title: BROKE,
+          description: 'Rollout commons/kiosk in staging: It (b)broke(/b)',
+          link: '/catalog/default/component/kiosk/deployments',
         },
       ]);
     });
 
     it("go to the Namespace's team for a guest, whoever it names", async () => {
-      const before = await titlesFor('stores');
+      await create(stack.clusters.staging, kiosk, RUNNING);
+      await stack.eventually('kiosk');
       const guest = canary('till/guest', {
         component: 'kiosk',
         owner: 'stores',
@@ -51,48 +56,34 @@ export function notifyingTests(stack) {
       await waitFor(async () =>
         expect(await titlesFor('payments')).toContain(BROKE),
       );
-      expect(await titlesFor('stores')).toEqual(before);
+      expect(await titlesFor('stores')).toEqual([]);
     });
+  });
+}
 
-    it('are not repeated after a crash, and actions are off by default', async () => {
-      const { staging } = stack.clusters;
-      const before = await titlesFor('retail');
-      await stack.backstage.kill();
-      // This one began unseen, and comes last in the order of the first list.
-      await create(
-        staging,
-        canary('commons/late', { component: 'kiosk', owner: 'stores' }),
-        WAITING,
-      );
-      const config = stack.config().map(layer => ({
-        ...layer,
-        capstan: layer.capstan && { ...layer.capstan, rollouts: undefined },
-      }));
-      await stack.backstage.restart({ config });
-      await expectTitles([WAITS, BROKE, WAITS]);
+export function crashTests(stack) {
+  const { expectTitles } = inboxesOf(stack);
 
-      await setStatus(staging, kiosk, RUNNING);
-      const { rollout } = await stack.placement(
-        'stores',
-        'kiosk',
-        'staging/commons/kiosk',
-        { health: 'progressing' },
-      );
-      await setStatus(staging, kiosk, DEGRADED);
-      await expectTitles([WAITS, BROKE, WAITS, BROKE]);
-      expect(await titlesFor('retail')).toEqual(before);
+  it('repeats no notification after a crash, and sends those that it missed', async () => {
+    const { staging } = stack.clusters;
+    await stack.installInStaging();
+    await create(staging, kiosk, DEGRADED);
+    await expectTitles([BROKE]);
+    await stack.backstage.kill();
+    // This pause begins unseen, and comes last in the order of the first list.
+    await create(
+      staging,
+      canary('commons/late', { component: 'kiosk', owner: 'stores' }),
+      WAITING,
+    );
+    await stack.backstage.restart();
+    await expectTitles([BROKE, WAITS]);
 
-      expect(rollout.actions).toEqual([]);
-      const { status, body } = await stack.act(
-        'admin',
-        'cart',
-        'production/shop/cart',
-        'abort',
-      );
-      expect([status, body.error.message]).toEqual([
-        403,
-        expect.stringContaining('switched off'),
-      ]);
+    await setStatus(staging, kiosk, RUNNING);
+    await stack.placement('stores', 'kiosk', 'staging/commons/kiosk', {
+      health: 'progressing',
     });
+    await setStatus(staging, kiosk, DEGRADED);
+    await expectTitles([BROKE, WAITS, BROKE]);
   });
 }

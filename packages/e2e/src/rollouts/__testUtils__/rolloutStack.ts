@@ -2,7 +2,7 @@ import { startFaultProxy, waitFor } from '@capstan-gitops/devcluster';
 import { once } from 'node:events';
 import { catalogStack } from '../../catalog/__testUtils__/catalogStack';
 import { namespace } from '../../catalog/__testUtils__/manifests';
-import { actionRoles, argoCrds } from './argo';
+import { actionRoles, argoCrds, openArgoCrds } from './argo';
 
 const RESTRICTIONS = {
   'read-only': { plugin: 'capstan', permissionAttribute: { action: 'read' } },
@@ -16,9 +16,11 @@ const serviceToken = name => `${name}-token-of-the-rollout-tests`;
  * A catalog stack in which only owners may read and act. Production has Argo's
  * CRDs and the role for actions, and lies behind a proxy. Staging has neither.
  */
-export function rolloutStack() {
+export function rolloutStack(on = undefined) {
+  const crds = on ? openArgoCrds : argoCrds;
   let proxy;
   const stack = catalogStack({
+    on,
     clusters: ['staging', 'production'],
     async prepare() {
       const { staging, production } = stack.clusters;
@@ -30,12 +32,9 @@ export function rolloutStack() {
       ];
       await Promise.all([
         staging.admin.apply(namespaces),
-        production.admin.apply([
-          ...namespaces,
-          ...argoCrds(),
-          ...actionRoles(),
-        ]),
+        production.admin.apply([...namespaces, ...crds(), ...actionRoles()]),
       ]);
+      await proxy?.stop();
       proxy = await startFaultProxy({ target: production });
       Object.assign(stack.locators.production, {
         url: proxy.url,
@@ -77,15 +76,13 @@ export function rolloutStack() {
   afterAll(() => proxy?.stop());
 
   const users = new Map();
+  beforeEach(() => users.clear());
+
   /** A team's developer, or the name of a service token. */
   async function tokenOf(who) {
     if (who === 'admin' || RESTRICTIONS[who]) return serviceToken(who);
-    if (!users.has(who)) {
-      await stack.eventually(`user:default/${who}-dev`, {
-        relations: [{ type: 'memberOf' }],
-      });
+    if (!users.has(who))
       users.set(who, await stack.backstage.signIn(`${who}-dev`));
-    }
     return users.get(who);
   }
 
@@ -109,6 +106,7 @@ export function rolloutStack() {
   return Object.assign(stack, {
     ask,
     proxy: () => proxy,
+    installInStaging: () => stack.clusters.staging.admin.apply(crds()),
 
     /** Waits until a placement, named `cluster/namespace/name`, matches. */
     placement: (who, component, path, expected = {}) =>

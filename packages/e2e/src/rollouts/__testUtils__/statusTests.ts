@@ -3,8 +3,6 @@ import { workload } from '../../catalog/__testUtils__/manifests';
 import {
   analysisRun,
   application,
-  argoCrds,
-  canary,
   create,
   experiment,
   pods,
@@ -12,22 +10,30 @@ import {
   RUNNING,
   setStatus,
 } from './argo';
+import {
+  CART,
+  cartApplication,
+  cartManifest,
+  deployBorrower,
+  deployCart,
+  TRACKING,
+} from './shop';
 
-const TRACKING = 'argocd.argoproj.io/tracking-id';
 const [A, B, C] = ['a', 'b', 'c'].map(letter => letter.repeat(40));
-const CART = 'production/shop/cart';
 const CHANNEL = 'capstan:entity:component:default/cart';
 
 export function statusTests(stack) {
   describe('status', () => {
-    const keys = {
-      component: 'cart',
-      [TRACKING]: 'cart:argoproj.io/Rollout:shop/cart',
-    };
-    const inProduction = revision =>
-      application('cart', { name: 'eu-1', namespace: 'shop' }, revision);
-    let cart;
-    let trial;
+    async function deployWithAnalysis() {
+      const { production } = stack.clusters;
+      const cart = await deployCart(stack);
+      await create(production, replicaSet(cart, 'old', 1), pods(3));
+      await create(production, replicaSet(cart, 'new', 2), pods(1));
+      const trial = await production.admin.apply(experiment(cart, 'trial'));
+      await create(production, replicaSet(trial, 'trial', 2), pods(1));
+      await production.admin.apply(analysisRun(trial, 'judge', ['[0.5]']));
+      return { cart, trial };
+    }
 
     it('is empty without the CRDs, and follows their installation', async () => {
       const { staging } = stack.clusters;
@@ -36,8 +42,8 @@ export function statusTests(stack) {
         await stack.ask('admin', '/api/v1/kubernetes/rollouts?cluster=staging'),
       ).toMatchObject({ status: 200, body: [] });
 
-      await staging.admin.apply(argoCrds());
-      await create(staging, canary('shop/cart', keys), RUNNING);
+      await stack.installInStaging();
+      await create(staging, cartManifest(), RUNNING);
       await stack.placement('retail', 'cart', 'staging/shop/cart', {
         health: 'progressing',
         rollout: { strategy: 'canary' },
@@ -45,14 +51,7 @@ export function statusTests(stack) {
     });
 
     it('joins a Rollout with its revisions and analysis', async () => {
-      const { production } = stack.clusters;
-      cart = await create(production, canary('shop/cart', keys), RUNNING);
-      await create(production, replicaSet(cart, 'old', 1), pods(3));
-      await create(production, replicaSet(cart, 'new', 2), pods(1));
-      trial = await production.admin.apply(experiment(cart, 'trial'));
-      await create(production, replicaSet(trial, 'trial', 2), pods(1));
-      await production.admin.apply(analysisRun(trial, 'judge', ['[0.5]']));
-
+      await deployWithAnalysis();
       const placement = await stack.placement('retail', 'cart', CART, {
         revisions: [
           { number: 2, roles: ['canary'] },
@@ -77,10 +76,11 @@ export function statusTests(stack) {
 
     it('finds the Application that deploys to each cluster, among namesakes', async () => {
       const { staging, production } = stack.clusters;
+      await deployCart(stack);
       await stack.placement('retail', 'cart', CART, {
         gaps: [{ part: 'argo', state: 'unmatched' }],
       });
-      await staging.admin.apply(inProduction(A));
+      await staging.admin.apply(cartApplication(A));
       await production.admin.apply(
         application('cart', { server: staging.url, namespace: 'shop' }, B),
       );
@@ -101,7 +101,10 @@ export function statusTests(stack) {
     });
 
     it('believes a label that the Application confirms, and no forged annotation', async () => {
-      const { production } = stack.clusters;
+      const { staging, production } = stack.clusters;
+      await deployCart(stack);
+      await staging.admin.apply(cartApplication(A));
+      await stack.placement('retail', 'cart', CART, { argo: { name: 'cart' } });
       const listed = {
         group: 'apps',
         kind: 'Deployment',
@@ -134,24 +137,7 @@ export function statusTests(stack) {
     });
 
     it('shows a Rollout and the Deployment that it borrows as one', async () => {
-      const { production } = stack.clusters;
-      const workloadRef = {
-        apiVersion: 'apps/v1',
-        kind: 'Deployment',
-        name: 'lender',
-      };
-      await production.admin.apply(
-        workload('shop/lender', { component: 'borrower' }),
-      );
-      await create(
-        production,
-        canary(
-          'shop/borrower',
-          { component: 'borrower' },
-          { workloadRef, template: undefined },
-        ),
-        RUNNING,
-      );
+      await deployBorrower(stack);
       await stack.placement('retail', 'borrower', 'production/shop/borrower', {
         images: ['registry.example.com/app:1'],
       });
@@ -160,6 +146,12 @@ export function statusTests(stack) {
 
     it('signals every visible change, and asks no cluster for a read', async () => {
       const { staging, production } = stack.clusters;
+      const { cart, trial } = await deployWithAnalysis();
+      await staging.admin.apply(cartApplication(A));
+      await stack.placement('retail', 'cart', CART, {
+        argo: { name: 'cart' },
+        rollout: { analysisRuns: [{ name: 'judge' }] },
+      });
       const socket = await stack.listen('retail', [
         CHANNEL,
         'capstan:rollouts',
@@ -184,7 +176,7 @@ export function statusTests(stack) {
         const signalled = socket.count(CHANNEL);
         const unseen = { metadata: { annotations: { note: 'unseen' } } };
         await production.admin.patch(replicaSet(cart, 'new', 2), unseen);
-        await staging.admin.patch(inProduction(A), {
+        await staging.admin.patch(cartApplication(A), {
           status: { reconciledAt: '2026-01-02T00:00:00Z' },
         });
         for (let read = 0; read < 10; read++) {
@@ -208,7 +200,9 @@ export function statusTests(stack) {
         await expectSignal(CHANNEL, () =>
           production.admin.apply(analysisRun(trial, 'judge', ['0.5', '0.6'])),
         );
-        await expectSignal(CHANNEL, () => staging.admin.apply(inProduction(C)));
+        await expectSignal(CHANNEL, () =>
+          staging.admin.apply(cartApplication(C)),
+        );
         await expectSignal(CHANNEL, () =>
           setStatus(production, replicaSet(cart, 'new', 2), pods(2)),
         );

@@ -2,6 +2,7 @@ import { defaultServiceFactories } from '@backstage/backend-defaults';
 import {
   type BackendFeature,
   coreServices,
+  createBackendFeatureLoader,
   createServiceFactory,
 } from '@backstage/backend-plugin-api';
 import { startTestBackend } from '@backstage/backend-test-utils';
@@ -119,6 +120,7 @@ export async function startBackendInProcess(initial: TestBackendOptions) {
 
   async function launch() {
     const layers = [APP_CONFIG, base, options.config ?? []].flat();
+    const { features = [] } = options;
     const own = [
       createServiceFactory({
         service: coreServices.rootConfig,
@@ -141,7 +143,7 @@ export async function startBackendInProcess(initial: TestBackendOptions) {
             (databases[plugin.getId()] ??= inMemorySqlite()),
         }),
       }),
-      ...(options.features ?? []),
+      ...features.filter(it => it.service),
     ];
     const stock = defaultServiceFactories.filter(
       ({ service }) =>
@@ -149,7 +151,13 @@ export async function startBackendInProcess(initial: TestBackendOptions) {
         !own.some(it => it.service?.id === service.id),
     );
     await listenOn(port, loggerInto(lines));
-    return startTestBackend({ features: [...stock, ...own, ...HOST_FEATURES] });
+    // Given a module directly, `startTestBackend` would add an empty plugin for it.
+    const added = createBackendFeatureLoader({
+      loader: () => features.filter(it => !it.service),
+    });
+    return startTestBackend({
+      features: [...stock, ...own, ...HOST_FEATURES, added],
+    });
   }
 
   let backend = await launch();

@@ -4,23 +4,13 @@ import {
   namespace,
   workload,
 } from '../../catalog/__testUtils__/manifests';
-import {
-  child,
-  constraint,
-  constraintCrd,
-  openCrd,
-  refTo,
-  report,
-  reportOn,
-  result,
-} from './manifests';
-import { outlined } from './policyStack';
+import { child, openCrd, refTo, report, reportOn, result } from './manifests';
+import { inStaging, outlined } from './policyStack';
 
 const FLEET = '/api/capstan/policy';
 const TRIVY = 'aquasecurity.github.io/v1alpha1';
 
-/** These use the team `stores`, which the earlier suites leave alone. */
-export function belongingTests(stack) {
+export function otherObjectTests(stack) {
   const { expectAnswer, expectPolicy } = stack;
   const textAs = async (team, path) => {
     const token = await stack.tokenOf(team);
@@ -32,20 +22,24 @@ export function belongingTests(stack) {
     metadata: { namespace: 'depot', name, annotations: farm(annotations) },
   });
 
+  it('says how many components the caller may read', async () => {
+    expect(JSON.parse(await textAs('stores', ''))).toMatchObject({
+      readable: { entities: 0, isAll: false },
+    });
+    await stack.apply(namespace('depot', { owner: 'stores' }));
+    await stack.component('depot/stock');
+    await waitFor(async () =>
+      expect(JSON.parse(await textAs('stores', '')).readable.entities).toBe(1),
+    );
+  });
+
   describe("a team's other objects", () => {
     let depot;
 
-    it('says how many components the caller may read', async () => {
-      expect(JSON.parse(await textAs('stores', ''))).toMatchObject({
-        readable: { entities: 0, isAll: false },
-      });
+    beforeEach(async () => {
       depot = await stack.apply(namespace('depot', { owner: 'stores' }));
       await stack.component('depot/stock');
-      await waitFor(async () =>
-        expect(JSON.parse(await textAs('stores', '')).readable.entities).toBe(
-          1,
-        ),
-      );
+      await stack.eventually('stock');
     });
 
     it("counts a Namespace's failure for its team, and shows it to no other", async () => {
@@ -163,74 +157,30 @@ export function belongingTests(stack) {
     });
   });
 
-  it('keeps only the violations in its namespaces, where it is limited but may read constraints', async () => {
-    const { admin } = stack.clusters.limited;
-    const rbac = (kind, more) => ({
-      apiVersion: 'rbac.authorization.k8s.io/v1',
-      kind,
-      metadata: { name: 'constraints' },
-      ...more,
-    });
-    const rules = [
-      {
-        apiGroups: ['constraints.gatekeeper.sh'],
-        resources: ['*'],
-        verbs: ['list', 'watch'],
-      },
-    ];
-    await admin.apply([
-      rbac('ClusterRole', { rules }),
-      rbac('ClusterRoleBinding', {
-        roleRef: { kind: 'ClusterRole', name: 'constraints' },
-        subjects: [
-          { kind: 'ServiceAccount', name: 'limited', namespace: 'backstage' },
-        ],
-      }),
-      constraintCrd('K8sScope'),
-    ]);
-    const violations = ['shop', 'till'].map(name => ({
-      kind: 'ConfigMap',
-      namespace: name,
-      name,
-    }));
-    await admin.apply(
-      constraint('K8sScope', 'scope', { scope: 'Cluster' }, { violations }),
-    );
-    await expectAnswer(
-      `${FLEET}/unattached?policy=scope`,
-      outlined('fail scope: ConfigMap/till'),
-    );
-    await admin.delete(constraintCrd('K8sScope'));
+  it('tells a cluster without an engine from one that passes', async () => {
+    const pay = await stack.component('till/pay');
+    await stack.apply(reportOn(pay, [result('limits', 'pass')]));
+    await expectPolicy('pay', { status: 'passing' });
+    await stack.component('till/pay', {}, 'staging');
+    const body = await expectPolicy('pay', inStaging('no-engine'));
+    expect(body.status).toBe('not-evaluated');
+    expect(await stack.kindsIn('staging')).not.toContain('Pod');
   });
 
-  it('dates an outage from when the cluster last answered, and shows it only where the filter looks', async () => {
-    const proxy = stack.proxy();
-    const beats = () =>
-      proxy.requests.filter(it => it.path === '/version' && it.status === 200);
-    await waitFor(() => beats().length >= 2);
-    const answeredAt = beats().at(-2).at;
-    await proxy.refuse();
-    try {
-      await stack.sourceState('production', 'Report', 'stale');
-      await stack.sourceState('production', 'ConfigAuditReport', 'stale');
-      for (const path of [
-        `${FLEET}?cluster=production`,
-        stack.pathOf('stock'),
-      ]) {
-        const { gaps } = await stack.json(path);
-        expect(gaps).toMatchObject([
-          { type: 'unavailable', cluster: 'production' },
-        ]);
-        // The proxy sees a request a moment after it was sent.
-        expect(Date.parse(gaps[0].since)).toBeGreaterThan(answeredAt - 2_000);
-      }
-      await expectAnswer(`${FLEET}?environment=staging&cluster=staging`, {
-        gaps: [],
-        statuses: { unavailable: 0 },
-      });
-    } finally {
-      await proxy.restore();
-    }
-    await expectPolicy('stock', { gaps: [] });
+  it("reads a CRD that serves only v1alpha1, by that version's names", async () => {
+    const staging = stack.clusters.staging.admin;
+    await stack.component('till/pay', {}, 'staging');
+    const apiVersion = 'wgpolicyk8s.io/v1alpha1';
+    await staging.apply(
+      openCrd(apiVersion, 'PolicyReport', 'policyreports', 'Namespaced'),
+    );
+    const results = [{ policy: 'old', status: 'Warn', data: { a: 'b' } }];
+    const scope = { kind: 'Deployment', name: 'pay' };
+    await staging.apply(report('till', 'a', results, { apiVersion, scope }));
+    await expectPolicy(
+      'pay',
+      { items: [{ result: 'warn', properties: { a: 'b' } }] },
+      '?environment=staging',
+    );
   });
 }
