@@ -2,15 +2,16 @@ import { createBackendPlugin } from '@backstage/backend-plugin-api';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   capstanDeliveryExtensionPoint,
+  capstanFormSourcesExtensionPoint,
   capstanRolloutExtensionPoint,
   capstanMicrofrontendServerExtensionPoint,
   capstanWorkloadKindsExtensionPoint,
+  type FormSource,
   type MicrofrontendServer,
   type WorkloadKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { collectSuppliers } from './features/clusters/collectSuppliers';
 import { startClusters } from './features/clusters/startClusters';
-import { startFormController } from './features/forms/controller/startFormController';
 import { startForms } from './features/forms/startForms';
 import { farmRolloutsRouter } from './farm/rolloutsRouter';
 import { startController } from './features/microfrontends/controller/startController';
@@ -40,6 +41,10 @@ export const capstanPlugin = createBackendPlugin({
     const providers = new ProviderRegistry();
     env.registerExtensionPoint(capstanDeliveryExtensionPoint, providers);
     env.registerExtensionPoint(capstanRolloutExtensionPoint, providers);
+    const formSources: FormSource[] = [];
+    env.registerExtensionPoint(capstanFormSourcesExtensionPoint, {
+      addFormSource: source => void formSources.push(source),
+    });
     let microfrontendServer: MicrofrontendServer | undefined;
     env.registerExtensionPoint(capstanMicrofrontendServerExtensionPoint, {
       setServer: server => void (microfrontendServer = server),
@@ -50,6 +55,7 @@ export const capstanPlugin = createBackendPlugin({
       async init(services) {
         addSuppliersTo(services.mirror);
         for (const kind of workloadKinds) services.graph.addWorkloadKind(kind);
+        for (const it of formSources) services.formSources.addFormSource(it);
         services.permissionsRegistry.addPermissions(capstanPermissions);
 
         const shared = startSharedServices(services);
@@ -66,10 +72,7 @@ export const capstanPlugin = createBackendPlugin({
         startMicrofrontendPortal(shared, microfrontendServer);
         startController(shared);
         const deliveryFailures = () => details?.deliveries.failures() ?? [];
-        startFormController(
-          shared,
-          await startForms({ ...shared, deliveryFailures }),
-        );
+        await startForms({ ...shared, deliveryFailures });
         await shared.leaderTasks.start(services);
       },
     });

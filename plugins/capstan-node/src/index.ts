@@ -14,8 +14,12 @@ export {
   type GitSettings,
   type TargetSettings,
 } from './config/forms';
-export { katalogsMigration } from './forms/KatalogMemory';
-export { KatalogStore, type KatalogStoreOptions } from './forms/KatalogStore';
+export * from './forms/kindFormSource';
+export { formSourcesServiceRef } from './forms/service';
+export { katalogsMigration } from './forms/storage';
+export type * from './forms/types';
+export { defineForm, type FormDefinition } from '@capstan-gitops/core/forms';
+export * from './extensions/formSources';
 export * from './extensions/delivery';
 export * from './extensions/provider';
 export * from './extensions/rollout';

@@ -10,8 +10,8 @@ import {
 } from '@backstage/plugin-catalog-node';
 import {
   entitySourcesExtensionPoint,
+  formSourcesServiceRef,
   graphServiceRef,
-  KatalogStore,
   microfrontendIndexServiceRef,
   mirrorServiceRef,
   observeMirror,
@@ -21,7 +21,7 @@ import {
   LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { CatalogFileReader } from './files/CatalogFileReader';
-import { formSource } from './forms/formSource';
+import { templateSource } from './forms/templateSource';
 import { microfrontendSource } from './microfrontends/microfrontendSource';
 import { operatorSource } from './operators/operatorSource';
 import { PROVIDER_NAME } from './origin';
@@ -53,6 +53,7 @@ export const catalogModuleCapstan = createBackendModule({
         auth: coreServices.auth,
         catalog: catalogServiceRef,
         database: coreServices.database,
+        formSources: formSourcesServiceRef,
         graph: graphServiceRef,
         httpAuth: coreServices.httpAuth,
         httpRouter: coreServices.httpRouter,
@@ -71,6 +72,7 @@ export const catalogModuleCapstan = createBackendModule({
         auth,
         catalog,
         database,
+        formSources,
         graph,
         httpAuth,
         httpRouter,
@@ -118,13 +120,14 @@ export const catalogModuleCapstan = createBackendModule({
         await warnOfEndlessLocks(knex, logger);
         observeMirror(mirror, metrics);
         const lease = new LeaderLease(knex, logger);
-        // The Capstan backend reads the same files, and reports their errors.
-        const katalogs = await KatalogStore.start({
-          config: config.forms,
-          openDatabase: async () => knex,
-          urlReader,
-        });
-        lifecycle.addShutdownHook(() => katalogs.stop());
+        // The Capstan backend starts the same sources, and logs their errors.
+        const startForms = () =>
+          formSources.start({
+            openDatabase: async () => knex,
+            logger,
+            logsErrors: false,
+            urlReader,
+          });
         const options = {
           config,
           fileReader: new CatalogFileReader(
@@ -138,7 +141,11 @@ export const catalogModuleCapstan = createBackendModule({
           metrics: new WriterMetrics(metrics),
           mirror,
           processingQueue: new ProcessingQueue(knex, logger),
-          sources: [...builtIn, formSource(katalogs, config.forms), ...added],
+          sources: [
+            ...builtIn,
+            templateSource(startForms, config.forms),
+            ...added,
+          ],
           tables,
           view: new CatalogView(catalog, auth, settings.annotationPrefix),
         };

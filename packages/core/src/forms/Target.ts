@@ -21,11 +21,13 @@ export interface Target {
   kind: string;
   plural: string;
   namespaced: boolean;
+  /** False for a form of another source, whose resources `capstan render` knows nothing of. */
+  isFromKatalog: boolean;
   /** Whether a result can change with the time alone. */
   usesClock: boolean;
   /** Whether a rule or condition needs the kind's other instances. */
   usesInstances: boolean;
-  /** Only for the functions of this entry. It is not JSON. */
+  /** Internal to this package's functions. It is not JSON. */
   definition: Definition;
 }
 

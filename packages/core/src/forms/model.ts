@@ -187,3 +187,38 @@ export interface InputReview extends ResourceReview {
   /** The fields' groups that the resource has. */
   groups: string[];
 }
+
+/**
+ * One field of a {@link FormDefinition}. What it leaves out comes from the kind's CRD.
+ *
+ * @public
+ */
+export interface FormFieldDefinition {
+  label?: string;
+  hint?: string;
+  placeholder?: string;
+  category?: string;
+  required?: boolean;
+  order?: number;
+  type?: 'string' | 'integer' | 'number' | 'boolean' | 'enum';
+  enum?: string[];
+}
+
+/**
+ * A form for a kind that an operator runs. Plain JSON. Apart from `apiTypes`, the
+ * keys mean what they do under a Katalog's `serve`.
+ *
+ * @public
+ */
+export interface FormDefinition {
+  apiTypes: { group: string; version: string; kind: string; plural: string };
+  target?: string;
+  description?: string;
+  category?: string;
+  /** A name or a template. Leave it out for a cluster-scoped kind. */
+  namespace?: string;
+  /** By their dotted path under `spec`. */
+  fields?: Record<string, FormFieldDefinition>;
+  labels?: Record<string, FormFieldDefinition>;
+  annotations?: Record<string, FormFieldDefinition>;
+}

@@ -21,7 +21,7 @@ const isRefusal = (error: Error) =>
 
 /** A branch of an HTTP(S) remote, through a shallow copy in a temporary folder. */
 export class GitRemote {
-  readonly #inTurn = pLimit(1);
+  readonly #queue = pLimit(1);
   readonly #secrets = new Set<string>();
   #copy?: { gitdir: string; changes: number; snapshot?: Snapshot };
   #askedAt = 0;
@@ -38,7 +38,7 @@ export class GitRemote {
     work: (snapshot: Snapshot) => Promise<T>,
   ): Promise<T> {
     const since = performance.now() - maxAgeMs;
-    return this.#inTurn(async () => work(await this.#snapshotSince(since)));
+    return this.#queue(async () => work(await this.#snapshotSince(since)));
   }
 
   /**
@@ -47,7 +47,7 @@ export class GitRemote {
    */
   push(plan: (snapshot: Snapshot) => Promise<FileChange>): Promise<string> {
     const since = performance.now();
-    return this.#inTurn(async () => {
+    return this.#queue(async () => {
       let snapshot = await this.#snapshotSince(since);
       let refusals = 0;
       for (let attempt = 1; ; attempt++) {
@@ -59,7 +59,7 @@ export class GitRemote {
         await pause(Math.random() * 50 * attempt);
         const { head } = snapshot;
         snapshot = await this.#snapshotSince(performance.now());
-        // Only the answer was lost.
+        // The push succeeded, and only its answer was lost.
         if (snapshot.head === commit) return commit;
         if (!isRefusal(failure) && (await snapshot.has(change))) return commit;
         if (snapshot.head === head) refusals++;
@@ -70,11 +70,11 @@ export class GitRemote {
   }
 
   dispose(): Promise<void> {
-    return this.#inTurn(() => this.#discard());
+    return this.#queue(() => this.#discard());
   }
 
   async #snapshotSince(since: number): Promise<Snapshot> {
-    // Those who queued behind a failing attempt do not each wait for their own.
+    // Callers that queued behind a failed fetch share its error, and do not each try again.
     if (this.#failure && this.#failure.at > since) throw this.#failure.error;
     if (this.#copy?.snapshot && this.#askedAt > since)
       return this.#copy.snapshot;
@@ -178,7 +178,7 @@ export class GitRemote {
     const { gitdir } = this.#copy!;
     const ref = 'refs/capstan/outgoing';
     await git().writeRef({ fs, gitdir, ref, value: commit, force: true });
-    // A host gives its reason, such as a protected branch, only in these.
+    // A host gives its reason, such as a protected branch, only in these progress messages.
     const said: string[] = [];
     await git()
       .push({

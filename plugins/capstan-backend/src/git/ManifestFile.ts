@@ -57,7 +57,7 @@ function pairOf(key: string, value: unknown) {
   return (contents as YAMLMap<Node, Node>).items[0];
 }
 
-/** So that a change in one place does not show in another. */
+/** Replaces aliases with copies, so that a change in one place does not show in another. */
 function expandAliases(document: Document): void {
   visit(document, {
     Alias(_, alias) {
@@ -145,7 +145,7 @@ export class ManifestFile {
     const text = decodeText(bytes);
     this.#lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
     this.#text = text.replace(/\r\n?/g, '\n').replace(/^\uFEFF/gm, '');
-    // It has the limits, and the better messages.
+    // Called only to enforce the size limits, and for its better error messages.
     parseYamlDocuments(this.#text);
     this.values = parseAllDocuments(this.#text, AS_TYPED).map(valueOf);
   }
@@ -155,7 +155,7 @@ export class ManifestFile {
     const expected = this.values.map((value, at) =>
       at === index ? wanted : value,
     );
-    // From the one that touches least to the one that touches most.
+    // Tried in order, from the edit that changes the least text to the one that changes the most.
     const ways = [
       () => this.#splice(index, wanted),
       () => this.#edit(index, wanted, false),

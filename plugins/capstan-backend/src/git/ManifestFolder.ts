@@ -20,7 +20,7 @@ export class ManifestFolder<T> {
 
   constructor(
     private readonly folder: string,
-    /** A file with none of these is not parsed. */
+    /** A file that has none of these words is not parsed. */
     private readonly words: string[],
     private readonly pick: (
       object: Fields,
@@ -29,7 +29,7 @@ export class ManifestFolder<T> {
     ) => T[],
   ) {}
 
-  /** As of the last read. */
+  /** The files as of the last `read`. */
   get readings(): FileReading<T>[] {
     return [...this.#readings.values()];
   }

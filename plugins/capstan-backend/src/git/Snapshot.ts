@@ -26,7 +26,7 @@ const COMMITTER = { name: 'Capstan', email: 'capstan@noreply.invalid' };
 const isRegular = ({ type, mode }: TreeEntry) =>
   type === 'blob' && mode !== SYMLINK;
 
-function inTheWay(path: string, entry: TreeEntry): ConflictError {
+function pathConflict(path: string, entry: TreeEntry): ConflictError {
   const kinds = { tree: 'a folder', commit: 'a submodule', blob: 'a file' };
   const kind = entry.mode === SYMLINK ? 'a symbolic link' : kinds[entry.type];
   return new ConflictError(
@@ -67,7 +67,7 @@ export class Snapshot {
       if (!entry) return undefined;
       const isLast = index === segments.length - 1;
       if (isLast ? !isRegular(entry) : entry.type !== 'tree')
-        throw inTheWay(path, entry);
+        throw pathConflict(path, entry);
       oid = entry.oid;
     }
     return oid ? { path, oid } : undefined;

@@ -11,7 +11,7 @@ import type { GitSettings } from '@capstan-gitops/backstage-plugin-capstan-node'
 export type GitCredentials = () => Promise<{
   username?: string;
   password?: string;
-  /** Sent in place of the other two. */
+  /** A token to send in place of the user name and password. */
   bearer?: string;
 }>;
 
@@ -62,7 +62,7 @@ export function gitCredentials(
   const cloud = integrations.bitbucketCloud.byUrl(url)?.config;
   if (cloud) return () => bitbucketCloud(cloud);
   const server = integrations.bitbucketServer.byUrl(url)?.config;
-  // As a password, its token needs the name of the user who has it.
+  // Bitbucket Server takes a token as a password only with the name of the token's user.
   if (server?.token)
     return async () =>
       username

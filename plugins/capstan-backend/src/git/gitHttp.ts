@@ -21,7 +21,7 @@ async function* replay(parts: Uint8Array[]) {
   yield* parts;
 }
 
-/** Unlike the library's own client, it is bounded in time and size. */
+/** An HTTP client that, unlike isomorphic-git's own, is bounded in time and size. */
 export const gitHttp: HttpClient = {
   async request({ url, method, headers, body }) {
     const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);

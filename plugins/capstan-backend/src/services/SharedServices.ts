@@ -7,6 +7,7 @@ import { catalogServiceRef } from '@backstage/plugin-catalog-node';
 import { notificationService } from '@backstage/plugin-notifications-node';
 import { signalsServiceRef } from '@backstage/plugin-signals-node';
 import {
+  formSourcesServiceRef,
   graphServiceRef,
   microfrontendIndexServiceRef,
   mirrorServiceRef,
@@ -34,6 +35,7 @@ export const serviceRefs = {
   catalog: catalogServiceRef,
   database: coreServices.database,
   discovery: coreServices.discovery,
+  formSources: formSourcesServiceRef,
   graph: graphServiceRef,
   httpAuth: coreServices.httpAuth,
   httpRouter: coreServices.httpRouter,

@@ -5,8 +5,9 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { forms } from '../config/forms';
-import { katalogsMigration } from './KatalogMemory';
-import { KatalogStore } from './KatalogStore';
+import { createFormSources } from './service';
+import { katalogsMigration } from './storage';
+import type { FormIndex } from './types';
 
 const katalog = (
   kind: string,
@@ -22,7 +23,7 @@ spec:
 
 let folder: string;
 let knex: Knex;
-let stores: KatalogStore[];
+let stores: FormIndex[];
 
 function write(name: string, content: string | Buffer) {
   writeFileSync(join(folder, name), content);
@@ -33,17 +34,16 @@ async function start(
   katalogs: object[],
   readUrl?: UrlReaderService['readUrl'],
 ) {
-  const store = await KatalogStore.start({
-    config: forms.parse({ katalogs }),
+  const store = await createFormSources(forms.parse({ katalogs })).start({
     openDatabase: async () => knex,
     urlReader: { readUrl } as UrlReaderService,
   });
   stores.push(store);
-  await store.settled();
+  await store.firstRead;
   return store;
 }
 
-const namesIn = (store: KatalogStore) => store.targets().map(it => it.name);
+const namesIn = (store: FormIndex) => store.targets().map(it => it.name);
 
 beforeEach(async () => {
   stores = [];

@@ -105,7 +105,6 @@ export function katalogFiles(
   config: FormsConfig,
   urlReader: UrlReaderService,
 ): KatalogFile[] {
-  if (!config.enabled) return [];
   const files = config.katalogs.flatMap(({ path, url }) => {
     if (url) return remoteFile(url, config.refreshSeconds * 1000, urlReader);
     return path ? localFile(path) : [];

@@ -4,7 +4,7 @@ import type { ApplyAccepted } from '@capstan-gitops/backstage-plugin-capstan-com
 const asText = (text: string) =>
   text.replace(/\s+/g, ' ').replace(/[!-/:-@[-`{-~]/g, '\\$&');
 
-/** What the user must know besides, as Markdown. Empty if nothing. */
+/** Gives the delivery problems and warnings as Markdown, or an empty string. */
 export function caveatsOf({ stoppages = [], warnings = [] }: ApplyAccepted) {
   const section = (heading: string, lines: string[]) =>
     lines.length > 0

@@ -128,6 +128,7 @@ function toTarget(definition: Definition, at: Path, report: Report): Target {
     ...apiTypes,
     apiVersion: `${apiTypes.group}/${apiTypes.version}`,
     namespaced,
+    isFromKatalog: true,
     usesClock: definition.clockKey !== undefined,
     usesInstances: definition.instancesKey !== undefined,
     definition,

@@ -5,7 +5,7 @@ import { unsetIfEmpty, type SpecReader } from './SpecReader';
 
 /** How deep matchers may nest. A rule's own are at depth 1. @public */
 export const MAX_MATCHER_DEPTH = 32;
-/** In all the rules of one WebComponent. @public */
+/** The limit for all the rules of one WebComponent. @public */
 export const MAX_MATCHERS = 2_000;
 const MAX_PATTERN_LENGTH = 2_048;
 /** The limit for all the patterns of one WebComponent, which stay in memory. */

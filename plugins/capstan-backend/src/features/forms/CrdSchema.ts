@@ -5,12 +5,12 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { listAt, stringAt, valueAt } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
-import { within } from './within';
+import { withTimeout } from './withTimeout';
 
-const KEPT_MS = 3_000;
-const PATIENCE_MS = 10_000;
-/** After this, a form goes on with the reading before. */
-const REFRESH_PATIENCE_MS = 1_000;
+const CACHE_MS = 3_000;
+const MAX_WAIT_MS = 10_000;
+/** After this, a form goes on with the schema that was read before. */
+const MAX_REFRESH_WAIT_MS = 1_000;
 const MAX_CLUSTERS = 10;
 
 interface CrdReading {
@@ -36,7 +36,7 @@ export class CrdSchema {
 
   async get(): Promise<CrdReading> {
     const now = performance.now();
-    if (this.#last && now - this.#readAt < KEPT_MS) return this.#last;
+    if (this.#last && now - this.#readAt < CACHE_MS) return this.#last;
     this.#pending ??= {
       startedAt: now,
       reading: this.#read().then(reading => {
@@ -49,12 +49,12 @@ export class CrdSchema {
     const { startedAt, reading } = this.#pending;
     const last = this.#last;
     const waitedMs = now - startedAt;
-    const answer = await within(
-      (last ? REFRESH_PATIENCE_MS : PATIENCE_MS) - waitedMs,
+    const answer = await withTimeout(
+      (last ? MAX_REFRESH_WAIT_MS : MAX_WAIT_MS) - waitedMs,
       reading,
     );
     if (answer) return answer;
-    if (last && waitedMs < PATIENCE_MS) return last;
+    if (last && waitedMs < MAX_WAIT_MS) return last;
     return this.#failed(
       this.cluster ?? last?.crd.cluster,
       'stale',
@@ -75,7 +75,7 @@ export class CrdSchema {
       if (reading.crd.state === 'live') return reading;
       failures.push(reading);
     }
-    // A cluster that cannot be read may be the one that has it.
+    // A cluster that cannot be read may have the CRD, so its failure is reported first.
     return (
       failures.find(({ crd }) => crd.state !== 'not-installed') ??
       failures[0] ??

@@ -1,15 +1,13 @@
-import type { RootConfigService } from '@backstage/backend-plugin-api';
 import { InputError } from '@backstage/errors';
 import { ScmIntegrations } from '@backstage/integration';
 import {
   targetSettings,
-  type CapstanConfig,
   type GitSettings,
-  type KatalogStore,
-  type MirrorService,
+  type FormIndex,
   type TargetSettings,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Target } from '@capstan-gitops/core/forms';
+import type { SharedServices } from '../../services/SharedServices';
 import { CrdSchema } from './CrdSchema';
 import { gitCredentials } from '../../git/gitCredentials';
 import { GitRemote } from '../../git/GitRemote';
@@ -18,7 +16,7 @@ import { Proposals } from './Proposals';
 import { ClusterStore } from './stores/ClusterStore';
 import { GitStore } from './stores/GitStore';
 import type { ResourceStore } from './stores/ResourceStore';
-import { within } from './within';
+import { withTimeout } from './withTimeout';
 
 const FIRST_READING_MS = 3_000;
 
@@ -27,33 +25,28 @@ export interface ServedForm {
   target: Target;
   settings: TargetSettings;
   crd: CrdSchema;
-  /** Absent if it has nowhere to write to. */
+  /** Absent if the target has nowhere to write to. */
   store?: ResourceStore;
-  /** Only if it opens pull requests. */
+  /** Set only if the target opens pull requests. */
   proposals?: Proposals;
 }
 
-interface FormsParts {
-  config: CapstanConfig;
-  katalogs: KatalogStore;
-  mirror: MirrorService;
-  rootConfig: RootConfigService;
-}
-
-/** The forms that the Katalogs serve now. */
+/** The forms that the sources offer now. */
 export class Forms {
   readonly #served = new WeakMap<Target, ServedForm>();
   readonly #schemas = new Map<string, CrdSchema>();
   readonly #remotes = new Map<string, GitRemote>();
   readonly #ready: Promise<unknown>;
 
-  constructor(private readonly parts: FormsParts) {
-    this.#ready = within(FIRST_READING_MS, parts.katalogs.settled());
+  constructor(
+    private readonly parts: SharedServices & { formIndex: FormIndex },
+  ) {
+    this.#ready = withTimeout(FIRST_READING_MS, parts.formIndex.firstRead);
   }
 
   async all(): Promise<ServedForm[]> {
     await this.#ready;
-    return this.parts.katalogs
+    return this.parts.formIndex
       .targets()
       .filter(target => target.served)
       .map(target => this.#served.get(target) ?? this.#serve(target));
@@ -68,7 +61,7 @@ export class Forms {
       );
     if (form) return form;
     const names = all.map(({ target }) => target.name).join(', ') || 'none';
-    const broken = this.parts.katalogs
+    const broken = this.parts.formIndex
       .statuses()
       .filter(({ errors }) => errors.length > 0)
       .map(({ file }) => ` ${file} has errors, which GET /v1/schema lists.`);
@@ -105,7 +98,7 @@ export class Forms {
     return form;
   }
 
-  /** It outlives a Katalog's version, so that a reload in an outage loses nothing. */
+  /** A CRD's schema is kept across versions of a Katalog, so that a reload in an outage loses nothing. */
   #schemaOf(target: Target, cluster: string | undefined): CrdSchema {
     const key = JSON.stringify([cluster, target.apiVersion, target.plural]);
     const schema =
@@ -115,7 +108,7 @@ export class Forms {
     return schema;
   }
 
-  /** Targets that share a branch take turns at it. */
+  /** Targets on the same branch share one remote, which queues their pushes. */
   remoteOf(git: GitSettings): GitRemote {
     const key = JSON.stringify([
       git.url,

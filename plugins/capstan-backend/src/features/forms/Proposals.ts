@@ -13,8 +13,8 @@ import {
   type Write,
 } from './stores/ResourceStore';
 
-/** From a proposal until its pull request shows in the host's list. */
-const UNDER_WAY_MS = 30_000;
+/** The longest time from a proposal until the Git host lists its pull request. */
+const PENDING_MS = 30_000;
 
 type Change = Identity & Pick<Write, 'resource'>;
 
@@ -24,19 +24,19 @@ const digest = (...parts: unknown[]) =>
 /** One target's open pull requests. A branch's name tells which resource it is about, and which version. */
 export class Proposals {
   #listing?: { at: number; open: Promise<OpenPullRequest[]> };
-  readonly #underWay = new LRUCache<string, { branch: string; by: string }>({
+  readonly #pending = new LRUCache<string, { branch: string; by: string }>({
     max: 1_000,
-    ttl: UNDER_WAY_MS,
+    ttl: PENDING_MS,
   });
 
   constructor(
     private readonly target: Target,
-    /** The branch and folder that they go to. */
+    /** The branch and folder that the pull requests go to. */
     private readonly place: { branch?: string; folder: string },
     private readonly list: ListPullRequests,
   ) {}
 
-  /** Those that create or change a resource. */
+  /** Gives the open pull requests that create or change a resource. */
   async about(
     identity: Identity,
     maxAgeMs: number,
@@ -48,8 +48,8 @@ export class Proposals {
     const open = (await this.#listing.open).filter(({ branch }) =>
       branch.startsWith(prefix),
     );
-    if (open.some(it => it.branch === this.#underWay.get(prefix)?.branch))
-      this.#underWay.delete(prefix);
+    if (open.some(it => it.branch === this.#pending.get(prefix)?.branch))
+      this.#pending.delete(prefix);
     return open;
   }
 
@@ -67,12 +67,12 @@ export class Proposals {
     if (write.base) return;
     const prefix = this.#prefixOf(write);
     const by = write.submitter.ref;
-    const other = this.#underWay.get(prefix);
+    const other = this.#pending.get(prefix);
     if (other && !(other.by === by && this.isSameChange(other, write)))
       throw new ConflictError(
         `${other.by} has just asked for ${describeResource(this.target, write)}. Choose another name, or try again in a minute if no pull request comes of it.`,
       );
-    this.#underWay.set(prefix, { branch, by });
+    this.#pending.set(prefix, { branch, by });
   }
 
   /** The refusal of a new resource whose name an open pull request has. */

@@ -1,4 +1,4 @@
-import { lackingToAssign } from './assigning';
+import { missingToAssign } from './assigning';
 
 const ASSIGN = 'capstan.form.assign';
 
@@ -23,7 +23,7 @@ it.each([
 ])('asks a policy that %s', async (_title, byDefault, exceptions, lacking) => {
   const allows = async (_, { permission }) =>
     byDefault !== exceptions.includes(permission.name);
-  expect(await lackingToAssign({ allows }, {}, 'group:default/payments')).toBe(
+  expect(await missingToAssign({ allows }, {}, 'group:default/payments')).toBe(
     lacking,
   );
 });

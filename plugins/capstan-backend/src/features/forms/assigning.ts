@@ -8,13 +8,13 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Access } from '../../http/Access';
 
-/** No policy names it, so its answer is the one that a policy gives to what it does not know. */
+/** No policy names this permission, so it shows how a policy answers for unknown ones. */
 const UNKNOWN = {
   ...capstanFormAssignPermission,
   name: 'capstan.form.unknown',
 };
 
-/** What a policy that keeps teams apart is likely to name. */
+/** Permissions that a policy which keeps teams apart is likely to restrict. */
 const OWNERS_RIGHTS = [
   capstanEntityReadPermission,
   capstanRolloutActPermission,
@@ -26,7 +26,7 @@ const OWNERS_RIGHTS = [
  * allows what it does not know has not chosen to allow this, so under such a
  * policy the caller must have the owner's other rights as well.
  */
-export async function lackingToAssign(
+export async function missingToAssign(
   access: Pick<Access, 'allows'>,
   credentials: BackstageCredentials,
   owner: string,

@@ -51,7 +51,7 @@ export function messageIn({ status, body }: Answer): string {
   );
 }
 
-/** RBAC and admission both answer 403. Only RBAC speaks of what a user cannot do. */
+/** RBAC and admission both answer 403. Only RBAC's message says that a user "cannot" do something. */
 export function isNotPermitted(answer: Answer): boolean {
   return (
     answer.status === 403 &&

@@ -17,7 +17,7 @@ import {
   type Answer,
 } from './cluster';
 import { identityOf } from './stores/ResourceStore';
-import { within } from './within';
+import { withTimeout } from './withTimeout';
 
 const TIMEOUT_SECONDS = 10;
 const AT_ONCE = 4;
@@ -26,7 +26,7 @@ export const MAX_OBJECTS = 50;
 export interface Verdict extends DryRunResult {
   /** Whether the cluster has an object of this name. */
   exists?: boolean;
-  /** Of a rejection, by the path that the server blames. */
+  /** The causes of a rejection, each with the path of its field. */
   causes?: { field?: string; message?: string }[];
 }
 
@@ -53,7 +53,7 @@ function verdictOf(answer: Answer, cluster: string): Verdict {
   return { state: 'unavailable', message: `Cluster ${cluster}: ${reason}.` };
 }
 
-/** What the server holds against the resource, as far as it is about the form's inputs. */
+/** Turns the causes of the server's rejection into errors on the form's inputs. */
 export function violationsOnInputs(
   target: Target,
   verdict?: Verdict,
@@ -93,7 +93,7 @@ export function dryRun(
     const timeLeft = deadline - performance.now();
     const answer =
       timeLeft > 0 &&
-      (await within(
+      (await withTimeout(
         timeLeft,
         mirror.request(cluster, {
           method: 'PATCH',

@@ -1,9 +1,9 @@
 import type { Fields } from '@capstan-gitops/core';
 import { parseKatalog, reviewInput } from '@capstan-gitops/core/forms';
-import { ComponentTies } from './component';
+import { ComponentAnnotations } from './ComponentAnnotations';
 import type { ServedForm } from './Forms';
 
-const ties = new ComponentTies('farm.io');
+const componentAnnotations = new ComponentAnnotations('farm.io');
 
 function formWith(label: string, childAnnotations = '') {
   const [target] = parseKatalog(
@@ -26,11 +26,17 @@ spec:
   return {
     create(value: string) {
       const { resource, children } = review(value);
-      return ties.stamp(form, resource, children, 'submitters');
+      return componentAnnotations.stamp(form, resource, children, 'submitters');
     },
     edit(current: Fields, value: string) {
       const { resource, children } = review(value, current);
-      return ties.restamp(form, current, resource, children, {});
+      return componentAnnotations.restamp(
+        form,
+        current,
+        resource,
+        children,
+        {},
+      );
     },
   };
 }
@@ -49,10 +55,10 @@ it.each([
   ],
 ])('takes the owner from %s, before and after an edit', (_, form, owners) => {
   const made = form.create('red');
-  expect([made, form.edit(made, 'blue')].map(it => ties.ownerOf(it))).toEqual(
-    owners.map(name => `group:default/${name}`),
-  );
-  expect(ties.entityRefOf(made)).toBe('component:default/till');
+  expect(
+    [made, form.edit(made, 'blue')].map(it => componentAnnotations.ownerOf(it)),
+  ).toEqual(owners.map(name => `group:default/${name}`));
+  expect(componentAnnotations.entityRefOf(made)).toBe('component:default/till');
 });
 
 it('leaves an owner that was set by hand, while the Katalog says nothing new', () => {
@@ -60,5 +66,7 @@ it('leaves an owner that was set by hand, while the Katalog says nothing new', (
   const byHand = JSON.parse(
     JSON.stringify(form.create('web')).replace('"platform"', '"stores"'),
   );
-  expect(ties.ownerOf(form.edit(byHand, 'api'))).toBe('group:default/stores');
+  expect(componentAnnotations.ownerOf(form.edit(byHand, 'api'))).toBe(
+    'group:default/stores',
+  );
 });

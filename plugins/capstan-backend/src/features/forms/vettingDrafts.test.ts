@@ -1,9 +1,9 @@
 import { parseKatalog, reviewInput } from '@capstan-gitops/core/forms';
-import { askServer } from './askServer';
-import { ComponentTies } from './component';
-import { Deliveries } from './delivery/Deliveries';
-import { Namesakes } from './Namesakes';
-import { Owners } from './Owners';
+import { dryRunDraft } from './dryRunDraft';
+import { ComponentAnnotations } from './ComponentAnnotations';
+import { DeliveryChecks } from './delivery/DeliveryChecks';
+import { requireNoTakeover } from './nameConflicts';
+import { ownerViolations } from './owners';
 
 const { targets } = parseKatalog(
   'katalog.yaml',
@@ -21,13 +21,17 @@ spec:
 );
 const git = { url: 'https://git.example.com/acme/gitops', folder: '' };
 const form = { target: targets[0], settings: { cluster: 'staging', git } };
-const ties = new ComponentTies('farm.io');
+const componentAnnotations = new ComponentAnnotations('farm.io');
 
 function draftOf(name, team) {
   const review = reviewInput(form.target, { name, team }, {});
   return {
     ...review,
-    resource: ties.stamp(form, review.resource, review.children),
+    resource: componentAnnotations.stamp(
+      form,
+      review.resource,
+      review.children,
+    ),
     crd: { cluster: 'staging', state: 'live', complete: true },
   };
 }
@@ -38,16 +42,17 @@ describe('a cluster that gives no verdict', () => {
     body: { message: 'etcd is busy' },
   });
   const hangingUp = () => Promise.reject(new Error('socket hang up'));
-  function partsOf(request) {
-    const mirror = { clusters: () => [{ name: 'staging' }], request };
-    const namesakes = new Namesakes({
-      deliveries: { requireDeliverable: async () => {} },
-      mirror,
-    });
-    return { mirror, namesakes };
-  }
+  const mirrorOf = request => ({
+    clusters: () => [{ name: 'staging' }],
+    request,
+  });
+  const deliveries = { requireDeliverable: async () => {} };
   const takeOver = request =>
-    partsOf(request).namesakes.requireNoTakeover(form, draftOf('till', 'red'));
+    requireNoTakeover(
+      { deliveries, mirror: mirrorOf(request) },
+      form,
+      draftOf('till', 'red'),
+    );
 
   it.each([
     ['an error', answering(500)],
@@ -65,7 +70,7 @@ describe('a cluster that gives no verdict', () => {
     ['no answer', hangingUp, 'socket hang up'],
   ])('passes no dry run with %s', async (_, request, cause) => {
     expect(
-      await askServer(partsOf(request), form, draftOf('till', 'red'), false),
+      await dryRunDraft(mirrorOf(request), form, draftOf('till', 'red'), false),
     ).toEqual([
       expect.stringMatching(`^Shop till had no dry run.*${cause}`),
       expect.stringMatching(`^Deployment red had no dry run.*${cause}`),
@@ -75,11 +80,15 @@ describe('a cluster that gives no verdict', () => {
 
 describe('a catalog that cannot vouch for the owner', () => {
   const judge = catalog =>
-    new Owners({
-      auth: { getOwnServiceCredentials: async () => ({}) },
-      catalog,
-      ties,
-    }).violations({ form, caller: {} }, draftOf('till', 'red').resource);
+    ownerViolations(
+      {
+        auth: { getOwnServiceCredentials: async () => ({}) },
+        catalog,
+        componentAnnotations,
+      },
+      { form, caller: {} },
+      draftOf('till', 'red').resource,
+    );
 
   it('gives a warning if it has no groups at all', async () => {
     expect(
@@ -110,11 +119,10 @@ describe('what only the folder or the CRD shows', () => {
       Buffer.from(JSON.stringify(draftOf('till', 'red').resource)),
   };
   const deliveries = () =>
-    new Deliveries({
+    new DeliveryChecks({
       config: { workloads: { annotationPrefix: 'farm.io' } },
       forms: { remoteOf: () => ({ read: (_, use) => use(snapshot) }) },
-      katalogs: { targets: () => targets },
-      screen: { show: async (_, stoppages) => stoppages },
+      formIndex: { targets: () => targets },
     });
 
   it("refuses a child that another file's resource has, before any cluster does", async () => {

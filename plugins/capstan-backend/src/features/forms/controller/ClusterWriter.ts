@@ -1,5 +1,4 @@
 import type { AuditorService } from '@backstage/backend-plugin-api';
-import { toError } from '@backstage/errors';
 import type {
   ClusterRequest,
   MirrorService,
@@ -7,6 +6,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { headOf, stringAt, valueAt, withMetadata } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
+import { audited } from '../../../http/audited';
 import { collectionPath, messageIn, objectPath, type Answer } from '../cluster';
 import { digestOf, type ChildRef, type Desired } from './desired';
 import {
@@ -21,13 +21,13 @@ const MAX_EVENT_LENGTH = 1_000;
 
 type Versioned = LiveChild & { resourceVersion?: string };
 
-export interface Notice {
+export interface ResourceEvent {
   reason: 'Invalid' | 'NotOwned' | 'WriteFailed' | 'Contested' | 'Reconciled';
   message: string;
 }
 
-/** The API server answered, and said no. */
-export class Refusal extends Error {
+/** The API server answered with an error status. */
+export class ApiError extends Error {
   readonly status: number;
 
   constructor(answer: Answer) {
@@ -89,7 +89,7 @@ export class ClusterWriter {
         // The server ignores a version when it creates, and no object has this one.
         const resourceVersion = live?.resourceVersion ?? '1';
         const raw = await applyOver(resourceVersion).catch(async error => {
-          const isInvalid = error instanceof Refusal && error.status === 422;
+          const isInvalid = error instanceof ApiError && error.status === 422;
           if (!isInvalid || !live || type.kind !== 'Service') throw error;
           // An apply puts its port beside one that was renumbered by hand, and the two clash.
           const spec = { ports: valueAt(object, 'spec', 'ports') };
@@ -119,7 +119,10 @@ export class ClusterWriter {
   }
 
   /** Records an Event, which `kubectl describe` shows on the resource. */
-  async tell(resource: Resource, { reason, message }: Notice): Promise<void> {
+  async recordEvent(
+    resource: Resource,
+    { reason, message }: ResourceEvent,
+  ): Promise<void> {
     const { namespace, name, uid, object } = resource;
     const now = new Date().toISOString();
     const prefix = name.slice(0, 200).replace(/[-.]+$/, '');
@@ -130,7 +133,7 @@ export class ClusterWriter {
         namespace || 'default',
       ),
       body: {
-        // The name makes a second telling of the same thing, as after a restart, a conflict.
+        // The name is a digest, so recording the same Event again, as after a restart, is only a conflict.
         metadata: {
           name: `${prefix}.${digestOf([uid, object, reason, message])}`,
         },
@@ -150,36 +153,31 @@ export class ClusterWriter {
         count: 1,
       },
     }).catch(error => {
-      if (!(error instanceof Refusal && error.status === 409)) throw error;
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
     });
   }
 
-  async #audited<T>(
+  #audited<T>(
     actionType: 'create' | 'update' | 'delete',
     owner: Resource,
     { type, namespace, name }: ChildRef,
     write: () => Promise<T>,
   ): Promise<T> {
-    const event = await this.services.auditor.createEvent({
-      eventId: 'form-child',
-      severityLevel: 'medium',
-      meta: {
-        actionType,
-        cluster: this.cluster,
-        kind: type.kind,
-        namespace,
-        name,
-        resource: `${owner.object.kind}/${owner.name}`,
-      },
-    });
-    try {
-      const result = await write();
-      await event.success();
-      return result;
-    } catch (error) {
-      await event.fail({ error: toError(error) });
-      throw error;
-    }
+    const { cluster } = this;
+    const resource = `${owner.object.kind}/${owner.name}`;
+    const meta = {
+      actionType,
+      cluster,
+      kind: type.kind,
+      namespace,
+      name,
+      resource,
+    };
+    return audited(
+      this.services.auditor,
+      { eventId: 'form-child', severityLevel: 'medium', meta },
+      write,
+    );
   }
 
   async #get(path: string): Promise<unknown> {
@@ -188,7 +186,7 @@ export class ClusterWriter {
       path,
     });
     if (answer.status === 404) return undefined;
-    if (answer.status !== 200) throw new Refusal(answer);
+    if (answer.status !== 200) throw new ApiError(answer);
     return answer.body;
   }
 
@@ -196,7 +194,7 @@ export class ClusterWriter {
     // This throws if another replica has taken over.
     await this.lease.transaction(async () => {});
     const answer = await this.services.mirror.request(this.cluster, request);
-    if (answer.status >= 300) throw new Refusal(answer);
+    if (answer.status >= 300) throw new ApiError(answer);
     return answer.body;
   }
 }

@@ -1,6 +1,10 @@
 import { compareText } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
-import { Refusal, type ClusterWriter, type Notice } from './ClusterWriter';
+import {
+  ApiError,
+  type ClusterWriter,
+  type ResourceEvent,
+} from './ClusterWriter';
 import {
   describeChild,
   desiredChildren,
@@ -16,12 +20,12 @@ const REPAIRS_PER_MINUTE = 6;
 
 export interface Outcome {
   /** What keeps the children from being as they should. */
-  notices: Notice[];
+  events: ResourceEvent[];
   /** Whether to try again even if no watch reports a change. */
   retry: boolean;
 }
 
-export interface Surroundings {
+export interface ReconcilerOptions {
   annotationPrefix: string;
   watches: Pick<Watches, 'child' | 'childrenOf' | 'resources'>;
   writer: Pick<ClusterWriter, 'resource' | 'child' | 'apply' | 'remove'>;
@@ -29,7 +33,7 @@ export interface Surroundings {
 
 interface Applied {
   digest: string;
-  /** Of what the server made of it, which a webhook may have changed. */
+  /** A digest of the child as the server stored it, which a webhook may have changed. */
   result: string;
   repairedAt: number[];
 }
@@ -54,42 +58,42 @@ const contentDigest = (
 export class Reconciler {
   readonly #applied = new Map<string, Applied>();
 
-  constructor(private readonly surroundings: Surroundings) {}
+  constructor(private readonly options: ReconcilerOptions) {}
 
   async run(target: Target, known: Resource): Promise<Outcome> {
     let resource = known;
     let plan = this.#plan(target, resource);
     if (plan.toApply.length + plan.toRemove.length > 0) {
-      const fresh = await this.surroundings.writer.resource(target, known);
-      if (fresh?.uid !== known.uid || fresh.isLeftAlone)
-        return { notices: [], retry: false };
+      const fresh = await this.options.writer.resource(target, known);
+      if (fresh?.uid !== known.uid || fresh.isUnmanaged)
+        return { events: [], retry: false };
       resource = fresh;
       plan = this.#plan(target, resource);
     }
     if (plan.faults.length > 0) {
       const message = `Its children are left as they are: ${plan.faults.join('; ')}`;
-      return { notices: [{ reason: 'Invalid', message }], retry: false };
+      return { events: [{ reason: 'Invalid', message }], retry: false };
     }
 
-    const notices: Notice[] = [];
+    const events: ResourceEvent[] = [];
     const failedKinds = new Set<string>();
     const attempt = async (
       ref: ChildRef,
-      step: () => Promise<Notice | void>,
+      step: () => Promise<ResourceEvent | void>,
     ) => {
-      const notice = await step().catch((error): Notice => {
-        if (!(error instanceof Refusal)) throw error;
+      const resourceEvent = await step().catch((error): ResourceEvent => {
+        if (!(error instanceof ApiError)) throw error;
         return {
           reason: 'WriteFailed',
           message: `${describeChild(ref)}: ${error.message}`,
         };
       });
-      if (notice) notices.push(notice);
-      if (notice) failedKinds.add(ref.type.kind);
+      if (resourceEvent) events.push(resourceEvent);
+      if (resourceEvent) failedKinds.add(ref.type.kind);
     };
     let hasRaced = false;
     const unlessRaced = (error: unknown) => {
-      if (!(error instanceof Refusal && error.status === 409)) throw error;
+      if (!(error instanceof ApiError && error.status === 409)) throw error;
       hasRaced = true;
     };
     for (const desired of plan.toApply)
@@ -102,11 +106,11 @@ export class Reconciler {
     );
     for (const ref of removable)
       await attempt(ref, () => this.#remove(resource, ref).catch(unlessRaced));
-    return { notices, retry: hasRaced || notices.length > 0 };
+    return { events, retry: hasRaced || events.length > 0 };
   }
 
   #plan(target: Target, resource: Resource) {
-    const { annotationPrefix, watches } = this.surroundings;
+    const { annotationPrefix, watches } = this.options;
     // Of two that share a value which must be unique, the first keeps it.
     const instances = target.usesInstances
       ? watches
@@ -144,8 +148,11 @@ export class Reconciler {
     );
   }
 
-  async #apply(resource: Resource, desired: Desired): Promise<Notice | void> {
-    const { writer } = this.surroundings;
+  async #apply(
+    resource: Resource,
+    desired: Desired,
+  ): Promise<ResourceEvent | void> {
+    const { writer } = this.options;
     const id = describeChild(desired);
     const live = await writer.child(desired);
     if (live && live.owner?.uid !== resource.uid)
@@ -177,7 +184,7 @@ export class Reconciler {
   }
 
   async #remove(resource: Resource, ref: ChildRef): Promise<void> {
-    const { writer } = this.surroundings;
+    const { writer } = this.options;
     const live = await writer.child(ref);
     if (live?.owner?.uid === resource.uid && !live.isDeleting)
       await writer.remove(resource, ref, live);

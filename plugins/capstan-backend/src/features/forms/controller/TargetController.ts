@@ -11,7 +11,7 @@ import {
 import type { Target } from '@capstan-gitops/core/forms';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { ClusterWriter, type Notice } from './ClusterWriter';
+import { ClusterWriter, type ResourceEvent } from './ClusterWriter';
 import type { Resource } from './kinds';
 import { Reconciler } from './Reconciler';
 import { Watches, type ResourceRef } from './Watches';
@@ -21,9 +21,9 @@ const GATHER_MS = 50;
 const MINUTE_MS = 60_000;
 const FIRST_RETRY_MS = 500;
 /** A cluster forgets an Event after an hour. */
-const RETELL_MS = 10 * MINUTE_MS;
+const REPEAT_EVENT_MS = 10 * MINUTE_MS;
 const BATCH_SIZE = 5;
-const RECOVERED: Notice = {
+const RECOVERED: ResourceEvent = {
   reason: 'Reconciled',
   message: 'Its children are as the Katalog describes them',
 };
@@ -40,8 +40,8 @@ interface Tracked {
   uid: string;
   reconciler: Reconciler;
   failures: number;
-  told: Notice[];
-  toldAt: number;
+  recorded: ResourceEvent[];
+  recordedAt: number;
 }
 
 const keyOf = ({ namespace, name }: ResourceRef) => `${namespace}/${name}`;
@@ -72,7 +72,7 @@ export class TargetController {
     );
   }
 
-  /** Takes a target's present version, unless that needs other watches. */
+  /** Switches to a target's new version. Gives false if that needs other watches. */
   follows(target: Target): boolean {
     const keys = ['apiVersion', 'kind', 'plural', 'namespaced'] as const;
     if (
@@ -130,19 +130,19 @@ export class TargetController {
     const key = keyOf(ref);
     this.#due.delete(key);
     const resource = this.#watches.resource(ref);
-    if (!resource || resource.isLeftAlone) {
+    if (!resource || resource.isUnmanaged) {
       this.#tracked.delete(key);
       return;
     }
     const { target } = this;
     const tracked = this.#track(resource);
-    // Taken first, so that a minute which ends during the work is not missed.
+    // Computed before the work, so that a minute which ends during the work is not missed.
     const minuteEnd = (Math.floor(Date.now() / MINUTE_MS) + 1) * MINUTE_MS;
     let retry = true;
     try {
       const outcome = await tracked.reconciler.run(target, resource);
-      if (outcome.notices.length > 0 || !outcome.retry)
-        await this.#tell(resource, tracked, outcome.notices);
+      if (outcome.events.length > 0 || !outcome.retry)
+        await this.#recordEvent(resource, tracked, outcome.events);
       retry = outcome.retry;
     } catch (error) {
       if (tracked.failures === 0 && !this.#isStopped)
@@ -156,7 +156,7 @@ export class TargetController {
     tracked.failures = retry ? tracked.failures + 1 : 0;
     if (target.usesClock || target.usesInstances)
       this.#schedule(ref, minuteEnd - Date.now());
-    else if (tracked.told.length > 0) this.#schedule(ref, RETELL_MS);
+    else if (tracked.recorded.length > 0) this.#schedule(ref, REPEAT_EVENT_MS);
   }
 
   #track(resource: Resource): Tracked {
@@ -171,29 +171,30 @@ export class TargetController {
       uid: resource.uid,
       reconciler,
       failures: 0,
-      told: [],
-      toldAt: 0,
+      recorded: [],
+      recordedAt: 0,
     };
     this.#tracked.set(keyOf(resource), tracked);
     return tracked;
   }
 
-  async #tell(
+  async #recordEvent(
     resource: Resource,
     tracked: Tracked,
-    all: Notice[],
+    all: ResourceEvent[],
   ): Promise<void> {
-    const notices = all.slice(0, BATCH_SIZE);
-    const isNews = !isDeepStrictEqual(notices, tracked.told);
-    const isFading =
-      notices.length > 0 && performance.now() - tracked.toldAt >= RETELL_MS;
-    if (!isNews && !isFading) return;
-    if (isNews)
-      for (const { message } of notices) this.#warn(resource, message);
-    for (const notice of notices.length > 0 ? notices : [RECOVERED])
-      await this.#writer.tell(resource, notice);
-    tracked.told = notices;
-    tracked.toldAt = performance.now();
+    const events = all.slice(0, BATCH_SIZE);
+    const isChanged = !isDeepStrictEqual(events, tracked.recorded);
+    const isExpiring =
+      events.length > 0 &&
+      performance.now() - tracked.recordedAt >= REPEAT_EVENT_MS;
+    if (!isChanged && !isExpiring) return;
+    if (isChanged)
+      for (const { message } of events) this.#warn(resource, message);
+    for (const resourceEvent of events.length > 0 ? events : [RECOVERED])
+      await this.#writer.recordEvent(resource, resourceEvent);
+    tracked.recorded = events;
+    tracked.recordedAt = performance.now();
   }
 
   #warn(resource: Resource, message: string): void {

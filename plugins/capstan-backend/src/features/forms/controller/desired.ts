@@ -28,7 +28,7 @@ export interface ChildRef {
 }
 
 export interface Desired extends ChildRef {
-  /** With its digest, and without its owner. */
+  /** The manifest with its digest annotation, and without an owner reference. */
   object: Fields;
   digest: string;
   once: boolean;

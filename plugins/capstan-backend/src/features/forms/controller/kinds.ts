@@ -17,14 +17,14 @@ export const APPLIED_ANNOTATION = 'capstan/applied';
 
 export interface Resource extends KubeObject {
   object: Fields;
-  /** It is being deleted, or Argo CD syncs it together with its children. */
-  isLeftAlone: boolean;
+  /** True if the resource is being deleted, or if Argo CD syncs it together with its children. */
+  isUnmanaged: boolean;
 }
 
 export interface LiveChild extends KubeObject {
   kind: string;
   object: Fields;
-  /** Set only if this controller made it. */
+  /** Set only if this controller made the child. */
   owner?: { uid: string; kind: string; name: string };
   isDeleting: boolean;
 }
@@ -79,7 +79,7 @@ function contentOf(raw: unknown) {
   };
 }
 
-/** It keeps only what a file in Git has too, so that `render` would give the same children. */
+/** Keeps only what a file in Git has too, so that `render` would give the same children. */
 export function readResource(
   { apiVersion, kind }: Target,
   raw: unknown,
@@ -87,7 +87,7 @@ export function readResource(
   return {
     ...identityOf(raw),
     object: { apiVersion, kind, ...contentOf(raw) },
-    isLeftAlone: isDeleting(raw) || isTrackedByArgo(raw, kind),
+    isUnmanaged: isDeleting(raw) || isTrackedByArgo(raw, kind),
   };
 }
 

@@ -1,29 +1,17 @@
-import type {
-  AuditorService,
-  LoggerService,
-} from '@backstage/backend-plugin-api';
 import {
   targetSettings,
-  type CapstanConfig,
-  type KatalogStore,
-  type MirrorService,
+  type FormIndex,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { LeaderTasks } from '../../../leader/LeaderTasks';
+import type { SharedServices } from '../../../services/SharedServices';
 import { TargetController } from './TargetController';
 
 /** Has the elected replica keep the children of the targets that opt in. */
 export function startFormController(
-  services: {
-    auditor: AuditorService;
-    config: CapstanConfig;
-    logger: LoggerService;
-    mirror: MirrorService;
-    leaderTasks: Pick<LeaderTasks, 'add'>;
-  },
-  katalogs: Pick<KatalogStore, 'targets' | 'onChange' | 'settled'> | undefined,
+  services: SharedServices,
+  formIndex: FormIndex,
 ): void {
   const { config, mirror, leaderTasks } = services;
-  if (!katalogs || !config.forms.targets.some(it => it.controller)) return;
+  if (!config.forms.targets.some(it => it.controller)) return;
 
   leaderTasks.add(async (_knex, lease) => {
     const { annotationPrefix } = config.workloads;
@@ -39,7 +27,7 @@ export function startFormController(
     };
     const sync = () => {
       if (!isRead || isStopped) return;
-      const targets = katalogs.targets();
+      const targets = formIndex.targets();
       for (const [name, controller] of controllers) {
         const target = targets.find(it => it.name === name);
         if (!target || !controller.follows(target)) retire(name, controller);
@@ -63,11 +51,11 @@ export function startFormController(
     };
 
     const subscriptions = [
-      katalogs.onChange(sync),
+      formIndex.onChange(sync),
       mirror.onSourcesChange(sync),
     ];
-    // Until then a Katalog is the stored one, which would undo what a newer one did.
-    void katalogs.settled().then(() => {
+    // Waits for the first read, as an older, stored Katalog could undo what a newer one did.
+    void formIndex.firstRead.then(() => {
       isRead = true;
       sync();
     });

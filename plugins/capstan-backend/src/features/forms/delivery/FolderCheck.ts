@@ -14,26 +14,26 @@ import { ManifestFolder, TOO_LARGE } from '../../../git/ManifestFolder';
 import type { Snapshot } from '../../../git/Snapshot';
 import { identityOf } from '../stores/ResourceStore';
 
-export interface Stoppage extends KatalogProblem {
+export interface DeliveryProblem extends KatalogProblem {
   /** The target of a resource at fault, or the one that was its target. */
   target?: Target;
   /** The resource, if no Katalog matches it any more. */
   orphan?: Fields;
-  /** Set when it tells of what tenants wrote, in this folder. */
+  /** Set if the problem describes what tenants wrote in this folder, and so may have to be redacted. */
   folder?: string;
   /** The resource at fault, if one is known. */
   resource?: Fields;
 }
 
-interface Judged {
+interface CheckedResource {
   object: Fields;
   file: string;
   /** Such as `Shop cart`. */
   subject: string;
   target?: Target;
-  stoppages: Stoppage[];
+  stoppages: DeliveryProblem[];
   children: Fields[];
-  /** Why it could not be judged. */
+  /** Why the resource could not be checked. */
   unchecked?: string;
 }
 
@@ -53,7 +53,7 @@ function orphaned(object: Fields, form: string, targets: Target[]) {
 
 /** Finds what `capstan render` would refuse in a folder, under one version of the Katalogs. */
 export class FolderCheck {
-  readonly #folder: ManifestFolder<Judged>;
+  readonly #folder: ManifestFolder<CheckedResource>;
 
   constructor(
     private readonly folder: string,
@@ -70,8 +70,8 @@ export class FolderCheck {
   async run(snapshot: Snapshot) {
     const readings = await this.#folder.read(snapshot);
     const resources = readings.flatMap(it => it.found);
-    const stoppages: Stoppage[] = [
-      // That limit is Backstage's alone.
+    const stoppages: DeliveryProblem[] = [
+      // Only Backstage has the size limit, so it does not stop delivery.
       ...readings.flatMap(({ file, fault }) =>
         fault && fault !== TOO_LARGE ? { file: file.path, message: fault } : [],
       ),
@@ -79,7 +79,7 @@ export class FolderCheck {
         own.map(it => ({ ...it, resource: object })),
       ),
     ];
-    const parents = new Map<string, Judged>();
+    const parents = new Map<string, CheckedResource>();
     for (const resource of resources) {
       const { file, subject, target, children } = resource;
       for (const child of children) {
@@ -96,7 +96,7 @@ export class FolderCheck {
     }
     const unread = readings.filter(it => it.fault === TOO_LARGE);
     return {
-      stoppages: stoppages.map((it): Stoppage => ({
+      stoppages: stoppages.map((it): DeliveryProblem => ({
         ...it,
         folder: this.folder,
       })),
@@ -108,7 +108,7 @@ export class FolderCheck {
     };
   }
 
-  #judge(object: Fields, file: string): Judged[] {
+  #judge(object: Fields, file: string): CheckedResource[] {
     const subject = describeObject(object);
     const target = targetOf(this.targets, object);
     if (!target) {
@@ -117,6 +117,7 @@ export class FolderCheck {
       const stoppages = [{ file, ...orphaned(object, form, this.targets) }];
       return [{ object, file, subject, stoppages, children: [] }];
     }
+    if (!target.isFromKatalog) return [];
     const unrepeatable =
       target.definition.clockKey ?? target.definition.instancesKey;
     if (unrepeatable) {

@@ -1,16 +1,14 @@
-import type { AuditorService } from '@backstage/backend-plugin-api';
-import { toError } from '@backstage/errors';
+import type { AuditorServiceCreateEventOptions } from '@backstage/backend-plugin-api';
 import type { ApplyAccepted } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { CapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stringAt } from '@capstan-gitops/core';
 import type { Request, Response, Router } from 'express';
 import createRouter from 'express-promise-router';
-import type { Access } from '../../../http/Access';
-import type { Entry } from '../Drafts';
-import type { Forms } from '../Forms';
-import type { Previews } from '../Previews';
-import type { Rights } from '../Rights';
-import type { Submissions } from '../Submissions';
+import type { FormContext } from '../context';
+import { audited } from '../../../http/audited';
+import type { Entry } from '../drafts';
+import { preview } from '../preview';
+import { callerOf, requireSubmit } from '../access';
+import { applyEntry, proposeEntry } from '../submit';
 import { answerRefusal } from './answerRefusal';
 import { RateLimit } from '../../../http/RateLimit';
 import { readEntry } from './readEntry';
@@ -22,21 +20,20 @@ export const ENTRY_PATHS = {
 };
 
 const PREVIEWS_PER_MINUTE = 600;
-
-interface EntryRouterParts {
-  access: Access;
-  auditor: AuditorService;
-  config: CapstanConfig;
-  forms: Forms;
-  previews: Previews;
-  rights: Rights;
-  submissions: Submissions;
-}
+const AUDITED_FIELDS = [
+  'name',
+  'namespace',
+  'kind',
+  'delivery',
+  'changed',
+  'path',
+  'commit',
+  'pullRequestUrl',
+] as const;
 
 /** The routes that take a filled-in form. */
-export function entryRouter(parts: EntryRouterParts): Router {
-  const { access, auditor, config, forms, previews, rights, submissions } =
-    parts;
+export function entryRouter(services: FormContext): Router {
+  const { access, auditor, config, forms } = services;
   const previewLimit = new RateLimit(
     PREVIEWS_PER_MINUTE,
     'previews and dry runs',
@@ -55,10 +52,13 @@ export function entryRouter(parts: EntryRouterParts): Router {
     sent: Sent,
     limit: RateLimit,
   ): Promise<Entry> {
-    const caller = await rights.callerOf(await access.credentialsOf(request));
+    const caller = await callerOf(
+      services,
+      await access.credentialsOf(request),
+    );
     limit.take(caller.ref);
     const form = await forms.named(sent.target);
-    await rights.requireSubmit(caller, form.target);
+    await requireSubmit(services, caller, form.target);
     return { ...sent, caller, form };
   }
 
@@ -69,56 +69,23 @@ export function entryRouter(parts: EntryRouterParts): Router {
   ): Promise<ApplyAccepted> {
     const sent = await readEntry(request, response);
     const { isDryRun, target, version, update } = sent;
-    // The event comes first, so that refused attempts are on record too.
-    const event = await auditor.createEvent({
+    const name = stringAt(sent.input, 'name')?.slice(0, 253);
+    const event: AuditorServiceCreateEventOptions = {
       eventId: 'form-submit',
       severityLevel: isDryRun ? 'low' : 'high',
       request,
-      meta: {
-        actionType,
-        target,
-        name: stringAt(sent.input, 'name')?.slice(0, 253),
-        dryRun: isDryRun,
-        version,
-        update,
-      },
-    });
-    try {
-      const entry = await admit(
-        request,
-        sent,
-        isDryRun ? previewLimit : limits[actionType],
-      );
-      const result = await (actionType === 'apply'
-        ? submissions.apply(entry, isDryRun)
-        : submissions.propose(entry, isDryRun));
-      const {
-        name,
-        namespace,
-        kind,
-        delivery,
-        changed,
-        path,
-        commit,
-        pullRequestUrl,
-      } = result;
-      await event.success({
-        meta: {
-          name,
-          namespace,
-          kind,
-          delivery,
-          changed,
-          path,
-          commit,
-          pullRequestUrl,
-        },
-      });
-      return result;
-    } catch (error) {
-      await event.fail({ error: toError(error) });
-      throw error;
-    }
+      meta: { actionType, target, name, dryRun: isDryRun, version, update },
+    };
+    // The permission and the rate are checked inside, so that refused attempts are audited too.
+    const work = async () => {
+      const limit = isDryRun ? previewLimit : limits[actionType];
+      const entry = await admit(request, sent, limit);
+      const write = actionType === 'apply' ? applyEntry : proposeEntry;
+      return write(services, entry, isDryRun);
+    };
+    return audited(auditor, event, work, result =>
+      Object.fromEntries(AUDITED_FIELDS.map(key => [key, result[key]])),
+    );
   }
 
   const answering =
@@ -144,7 +111,8 @@ export function entryRouter(parts: EntryRouterParts): Router {
       ENTRY_PATHS.preview,
       answering(async (request, response) => {
         const sent = await readEntry(request, response);
-        return previews.of(
+        return preview(
+          services,
           await admit(request, sent, previewLimit),
           sent.isDryRun,
         );

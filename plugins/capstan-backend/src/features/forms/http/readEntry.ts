@@ -43,7 +43,7 @@ const entryQuery = z.strictObject({
     .optional(),
 });
 
-/** Whatever its content type, since `curl -d` sends JSON as a form. */
+/** Reads the body whatever its content type, since `curl -d` sends JSON as a form. */
 const readBytes = promisify(
   raw({ type: () => true, limit: MAX_KIBIBYTES * 1024 }),
 );
@@ -77,7 +77,7 @@ export async function readEntry(request: Request, response: Response) {
   const { target, ...input } = await readBody(request, response);
   if (typeof target !== 'string' || !target.trim() || target.length > 200)
     throw new InputError('target: expected the name of a form');
-  // Undeclared keys are dropped, but dropping this one would write.
+  // Undeclared keys are dropped, but dropping `dryRun` from the body would make a real write.
   const isDryRun = dryRun || valueAt(input, 'dryRun') === true;
   return { ...edit, isDryRun, input, target: target.trim() };
 }

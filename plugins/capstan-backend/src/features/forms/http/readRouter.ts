@@ -5,18 +5,16 @@ import {
   type FormSchemaResponse,
   type FormSummary,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { KatalogStore } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { describeForm } from '@capstan-gitops/core/forms';
 import type { Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import type { Access } from '../../../http/Access';
 import { entityParams, filterText, parseInput } from '../../../http/input';
-import { ownerFieldsOf } from '../component';
-import type { Deliveries } from '../delivery/Deliveries';
-import type { FormResources } from '../FormResources';
-import type { Forms, ServedForm } from '../Forms';
-import type { Rights } from '../Rights';
+import type { FormContext } from '../context';
+import { ownerFieldsOf } from '../ComponentAnnotations';
+import { resourcesOfEntity, resourceStatus } from '../resources';
+import type { ServedForm } from '../Forms';
+import { callerOf, refusalToSubmit, requireSubmit } from '../access';
 import { answerRefusal } from './answerRefusal';
 import { RateLimit } from '../../../http/RateLimit';
 
@@ -26,17 +24,8 @@ export const READ_PATHS = {
   entity: '/entities/:kind/:namespace/:name/forms',
 };
 
-/** Each may ask a Git remote or a cluster. */
+/** Each read may cause a request to a Git remote or a cluster. */
 const READS_PER_MINUTE = 1_200;
-
-interface ReadRouterParts {
-  access: Access;
-  deliveries: Deliveries;
-  forms: Forms;
-  katalogs: Pick<KatalogStore, 'statuses'>;
-  resources: FormResources;
-  rights: Rights;
-}
 
 function summaryOf({ target, settings }: ServedForm): FormSummary {
   const { title, description, category } = describeForm(target);
@@ -52,14 +41,8 @@ function summaryOf({ target, settings }: ServedForm): FormSummary {
   };
 }
 
-export function readRouter({
-  access,
-  deliveries,
-  forms,
-  katalogs,
-  resources,
-  rights,
-}: ReadRouterParts): Router {
+export function readRouter(services: FormContext): Router {
+  const { access, deliveries, formIndex, forms } = services;
   const limit = new RateLimit(READS_PER_MINUTE, 'reads of resources');
 
   async function list(
@@ -87,7 +70,7 @@ export function readRouter({
       target,
       schema,
     );
-    const statuses = katalogs.statuses();
+    const statuses = formIndex.statuses();
     return {
       ...summaryOf(form),
       fields: Object.fromEntries(
@@ -126,14 +109,18 @@ export function readRouter({
         return;
       }
       const form = await forms.named(target);
-      const refusal = await rights.refusalToSubmit(
+      const refusal = await refusalToSubmit(
+        services,
         { credentials },
         form.target,
       );
       response.json(await schemaOf(form, credentials, !refusal));
     })
     .get(READ_PATHS.status, async (request, response) => {
-      const caller = await rights.callerOf(await access.credentialsOf(request));
+      const caller = await callerOf(
+        services,
+        await access.credentialsOf(request),
+      );
       try {
         limit.take(caller.ref);
         const { namespace = '' } = parseInput(
@@ -141,9 +128,9 @@ export function readRouter({
           request.query,
         );
         const form = await forms.named(request.params.target);
-        await rights.requireSubmit(caller, form.target);
+        await requireSubmit(services, caller, form.target);
         response.json(
-          await resources.statusOf(caller, form, {
+          await resourceStatus(services, caller, form, {
             namespace,
             name: request.params.name,
           }),
@@ -159,7 +146,11 @@ export function readRouter({
         parseInput(entityParams, request.params),
       );
       response.json(
-        await resources.ofEntity(await rights.callerOf(credentials), entity),
+        await resourcesOfEntity(
+          services,
+          await callerOf(services, credentials),
+          entity,
+        ),
       );
     });
 }

@@ -28,7 +28,7 @@ import {
 import { mergePatch } from '../../../git/changes';
 import {
   existsAlready,
-  movedOn,
+  changedMeanwhile,
   stored,
   versionOf,
   type Identity,
@@ -89,7 +89,10 @@ export class ClusterStore implements ResourceStore {
     return answer;
   }
 
-  /** An apply could not remove a key that another manager set, and would remove those that a Katalog has dropped. */
+  /**
+   * Uses a merge patch. An apply could not remove a key that another manager set, and would
+   * remove keys that a Katalog has dropped.
+   */
   async #update(write: Write): Promise<Answer> {
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const live = await this.#get(write);
@@ -103,7 +106,7 @@ export class ClusterStore implements ResourceStore {
       });
       if (answer.status !== 409) return answer;
     }
-    throw movedOn(this.target, write);
+    throw changedMeanwhile(this.target, write);
   }
 
   async #get(identity: Identity): Promise<Fields | undefined> {

@@ -10,7 +10,7 @@ import type { FileChange, GitFile, Snapshot } from '../../../git/Snapshot';
 import {
   describeResource,
   existsAlready,
-  movedOn,
+  changedMeanwhile,
   stored,
   versionOf,
   type Identity,
@@ -22,7 +22,7 @@ import {
 
 interface InFile extends Stored {
   file: GitFile;
-  /** Of its document. */
+  /** The index of its document in the file. */
   index: number;
 }
 
@@ -108,7 +108,7 @@ export class GitStore implements ResourceStore {
     if (found && !base) throw existsAlready(target, found, resource);
     // A version leaves out keys such as finalizers, which the write would put back.
     if (!isDeepStrictEqual(found?.resource, base?.resource))
-      throw movedOn(target, write);
+      throw changedMeanwhile(target, write);
     write.checkAmong?.((await this.#list(snapshot)).map(it => it.resource));
 
     const subject = `${found ? 'Update' : 'Add'} ${describeResource(target, write)}`;
@@ -150,7 +150,7 @@ export class GitStore implements ResourceStore {
 
   async #list(snapshot: Snapshot): Promise<InFile[]> {
     const readings = await this.#folder.read(snapshot);
-    // Of several copies, the one in the file that a form would write.
+    // Of several copies, prefers the one in the file that a form would write.
     const resources = new Map<string, InFile>();
     for (const found of readings.flatMap(it => it.found)) {
       const key = `${found.namespace}/${found.name}`;

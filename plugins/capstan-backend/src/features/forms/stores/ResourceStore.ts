@@ -29,10 +29,10 @@ export interface Stored extends Identity {
 
 export interface Write extends Identity {
   resource: Fields;
-  /** What it replaces. Without it, nothing may be there. */
+  /** The version to replace. Without it, the resource must not exist. */
   base?: Stored;
   submitter: Author & { ref: string };
-  /** Throws if the resource cannot stand beside the instances of that moment. */
+  /** Throws if the resource breaks a `unique` rule among these instances. */
   checkAmong?(instances: Fields[]): void;
 }
 
@@ -48,12 +48,12 @@ export interface ResourceStore {
   list(maxAgeMs: number): Promise<Stored[]>;
   /** The files that the last read could not make sense of. They are never written over. */
   faults?(): { path: string; message: string }[];
-  /** Throws {@link OvertakenError} unless it finds `base`. */
+  /** Throws {@link WriteConflictError} unless it finds `base`. */
   write(write: Write): Promise<Written>;
 }
 
 /** Someone else wrote the resource first. */
-export class OvertakenError extends ConflictError {}
+export class WriteConflictError extends ConflictError {}
 
 /** Only such names become part of a path, in Git or in a cluster. */
 export function isValidIdentity(
@@ -81,8 +81,8 @@ export function describeResource(
 }
 
 /**
- * Names the resource, since an edit may change the fields that its name came
- * from. A change of status or of a comment makes no new version.
+ * A version includes the resource's name, since an edit may change the fields that its name
+ * came from. A change of status or of a comment makes no new version.
  */
 export function versionOf(resource: Fields): string {
   const { namespace, name } = identityOf(resource);
@@ -114,25 +114,31 @@ export function existsAlready(
   target: Target,
   found: Identity & { path?: string; version?: string },
   wanted: Fields,
-): OvertakenError {
+): WriteConflictError {
   const place = found.path ? ` in ${found.path}` : '';
   const rest =
     found.version === versionOf(wanted)
       ? ', with exactly these values. If you have submitted it before, nothing is left to do.'
       : ". Choose another name, or change that one on its component's page.";
-  return new OvertakenError(
+  return new WriteConflictError(
     `${describeResource(target, found)} exists already${place}${rest}`,
   );
 }
 
-export function removed(target: Target, identity: Identity): OvertakenError {
-  return new OvertakenError(
+export function removed(
+  target: Target,
+  identity: Identity,
+): WriteConflictError {
+  return new WriteConflictError(
     `${describeResource(target, identity)} was removed after this edit began.`,
   );
 }
 
-export function movedOn(target: Target, identity: Identity): OvertakenError {
-  return new OvertakenError(
+export function changedMeanwhile(
+  target: Target,
+  identity: Identity,
+): WriteConflictError {
+  return new WriteConflictError(
     `${describeResource(target, identity)} was changed or removed after this edit began. Open it again.`,
   );
 }

@@ -1,13 +1,7 @@
-import type {
-  AuditorService,
-  LoggerService,
-} from '@backstage/backend-plugin-api';
 import { stringifyError } from '@backstage/errors';
 import {
   SETTLE_MS,
   WorkLoop,
-  type MicrofrontendIndexService,
-  type MirrorService,
   type LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { describeObject, stringAt } from '@capstan-gitops/core';
@@ -17,20 +11,14 @@ import {
   statusUpdates,
   type StatusUpdate,
 } from '@capstan-gitops/core/microfrontends';
+import type { SharedServices } from '../../../services/SharedServices';
 import { WriteHistory } from './WriteHistory';
 
 /** Lets the objects of one `kubectl apply` be judged together. */
 const GATHER_MS = 50;
 const BATCH_SIZE = 10;
-/** After this many batches, what is left is judged anew. */
+/** After this many batches, the remaining updates are computed again. */
 const BATCHES_PER_PASS = 20;
-
-export interface ControllerServices {
-  auditor: Pick<AuditorService, 'createEvent'>;
-  logger: LoggerService;
-  microfrontends: Pick<MicrofrontendIndexService, 'cluster'>;
-  mirror: Pick<MirrorService, 'request'>;
-}
 
 function statusPath({ kind, object: { namespace, name } }: StatusUpdate) {
   const scope = namespace && `/namespaces/${encodeURIComponent(namespace)}`;
@@ -46,7 +34,7 @@ export class ClusterController {
 
   constructor(
     private readonly name: string,
-    private readonly services: ControllerServices,
+    private readonly services: SharedServices,
     private readonly lease: Pick<LeaderLease, 'transaction'>,
   ) {
     this.#loop = new WorkLoop(
@@ -65,7 +53,7 @@ export class ClusterController {
     await this.#loop.stop();
   }
 
-  /** The registry, if it can be trusted. Whatever restores the trust asks for another pass. */
+  /** The registry, if it can be trusted. The change that makes it current again requests another pass. */
   #trusted() {
     const cluster = this.services.microfrontends.cluster(this.name);
     if (this.#isStopped || !cluster?.isCurrent()) return undefined;
@@ -114,7 +102,7 @@ export class ClusterController {
       .request(this.name, {
         method: 'PATCH',
         path: statusPath(update),
-        // With the version, a verdict on one spec cannot land on a later one.
+        // The version keeps the status of one spec from being written onto a later one.
         body: { metadata: { resourceVersion }, status: update.patch },
       })
       .catch(error => ({

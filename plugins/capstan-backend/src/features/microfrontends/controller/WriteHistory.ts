@@ -2,7 +2,7 @@ import type { StatusUpdate } from '@capstan-gitops/core/microfrontends';
 
 const FIRST_DELAY_MS = 250;
 const MAX_RETRY_MS = 15_000;
-/** How often a status is put right at once, before another controller is suspected. */
+/** How often a status is rewritten without delay, before another controller is suspected. */
 const FREE_REWRITES = 3;
 const MAX_REWRITE_DELAY_MS = 60_000;
 const FORGET_MS = 2 * MAX_REWRITE_DELAY_MS;

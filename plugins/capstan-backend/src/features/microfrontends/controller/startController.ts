@@ -1,21 +1,8 @@
-import type {
-  CapstanConfig,
-  MicrofrontendIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { LeaderTasks } from '../../../leader/LeaderTasks';
-import {
-  ClusterController,
-  type ControllerServices,
-} from './ClusterController';
+import type { SharedServices } from '../../../services/SharedServices';
+import { ClusterController } from './ClusterController';
 
 /** Has the elected replica write the status of Polyfea's resources, if that is switched on. */
-export function startController(
-  services: ControllerServices & {
-    config: CapstanConfig;
-    microfrontends: MicrofrontendIndexService;
-    leaderTasks: Pick<LeaderTasks, 'add'>;
-  },
-): void {
+export function startController(services: SharedServices): void {
   const { config, microfrontends, leaderTasks } = services;
   const { enabled, clusters } = config.microfrontends.controller;
   if (!microfrontends.isEnabled || !enabled) return;

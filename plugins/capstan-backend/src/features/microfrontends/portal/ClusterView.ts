@@ -48,14 +48,14 @@ export class ClusterView {
         };
   }
 
-  /** For a caller who may not be allowed to read that MicroFrontend. */
+  /** Gives the state without its message, for a caller who may not read that MicroFrontend. */
   bareLoadingOf(microFrontendId?: string): ModuleLoading | undefined {
     const loading = this.loadingOf(microFrontendId);
     return loading && { state: loading.state };
   }
 
   /** What is attached to an entity, in the order of the ids. */
-  holdingsOf(entityRef: string) {
+  attachedTo(entityRef: string) {
     const own = <T>(kind: PolyfeaKindName, all: ReadonlyMap<string, T>) => {
       const ids =
         this.#idsByEntity.get(kind) ??

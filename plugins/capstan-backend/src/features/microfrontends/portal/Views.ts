@@ -1,47 +1,71 @@
-import type { Entity } from '@backstage/catalog-model';
-import type {
-  MicrofrontendIndexService,
-  MicrofrontendServer,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
+import {
+  ANNOTATION_MICROFRONTENDS,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { objectKey } from '@capstan-gitops/core';
+import { recordedRegistrations } from '@capstan-gitops/core/microfrontends';
+import { CatalogCache } from '../../../ownership/CatalogCache';
+import {
+  annotationField,
+  hasAnnotation,
+  readCatalog,
+} from '../../../ownership/readCatalog';
+import type { SharedServices } from '../../../services/SharedServices';
 import { ClusterView, type EntityOf } from './ClusterView';
-import type { Records } from './Records';
 
 /**
- * Joins each cluster's registry with the entities that its objects are attached to.
- * Only the catalog's writer knows whose a name is, so its record decides.
+ * Joins each cluster's registry with the entities that its objects are attached to. Only
+ * the catalog's writer knows which team has a name, so its annotation on each entity decides.
  */
 export class Views {
+  /** Each entity's objects, by entity ref. They are the same for every caller. */
+  readonly #cache = new CatalogCache<Map<string, ObjectRef[]>>(it => it.size);
+
   constructor(
-    private readonly microfrontends: MicrofrontendIndexService,
-    private readonly records: Records,
+    private readonly services: SharedServices,
     private readonly server: MicrofrontendServer | undefined,
   ) {}
 
+  /** @param fresh - An entity that was just read, and so is newer than the cache. */
   async read(fresh?: Entity): Promise<ClusterView[]> {
-    const records = await this.records.read(fresh);
-    const recorded = new Map(
+    const records = await this.#cache.get(() => this.#load());
+    if (fresh) {
+      const record = recordedRegistrations(fresh);
+      const ref = stringifyEntityRef(fresh);
+      if (record.length > 0) records.set(ref, record);
+      else records.delete(ref);
+    }
+    const refByObject = new Map(
       [...records].flatMap(([ref, objects]) =>
         objects.map(object => [objectKey(object), ref] as const),
       ),
     );
-    const entityIn =
-      (cluster: string): EntityOf =>
-      (kind, id) => {
+    return this.services.microfrontends.clusters().map(it => {
+      const cluster = it.name;
+      const entityOf: EntityOf = (kind, id) => {
         const [name, namespace = ''] = id.split('/').reverse();
-        return recorded.get(objectKey({ cluster, namespace, kind, name }));
+        return refByObject.get(objectKey({ cluster, namespace, kind, name }));
       };
-    return this.microfrontends
-      .clusters()
-      .map(
-        it =>
-          new ClusterView(
-            it.name,
-            it.registry(),
-            it.sources(),
-            entityIn(it.name),
-            this.server,
-          ),
+      return new ClusterView(
+        cluster,
+        it.registry(),
+        it.sources(),
+        entityOf,
+        this.server,
       );
+    });
+  }
+
+  async #load(): Promise<Map<string, ObjectRef[]>> {
+    const items = await readCatalog(
+      this.services,
+      hasAnnotation(ANNOTATION_MICROFRONTENDS),
+      [annotationField(ANNOTATION_MICROFRONTENDS)],
+    );
+    return new Map(
+      items.map(it => [stringifyEntityRef(it), recordedRegistrations(it)]),
+    );
   }
 }

@@ -21,7 +21,7 @@ export function safeAddress(address: string): string {
   return `${start}${host > 0 ? `${HIDDEN}@` : ''}${visible}`;
 }
 
-/** The same for each URL that a message quotes. */
+/** Hides the credentials of each URL that a message quotes. */
 export function safeMessage(message: string): string {
   return message.replace(/(?<=:)\/\/[^\s"]+/g, safeAddress);
 }

@@ -14,7 +14,7 @@ import {
 } from '@capstan-gitops/core/microfrontends';
 import type { ClusterView } from './ClusterView';
 import { safeMessage } from './credentials';
-import type { MayRead } from './Readable';
+import type { MayRead } from './readable';
 import { areasOf, pathWarningsOf, rolesOf } from './rules';
 
 /** The area that Polyfea's client opens by itself. */
@@ -40,7 +40,7 @@ export interface Subject {
 /** The classes that an entity stands for, or has elements in. */
 export function subjectsOf(view: ClusterView, entityRef: string): Subject[] {
   const { classes, microFrontends } = view.registry;
-  const own = view.holdingsOf(entityRef);
+  const own = view.attachedTo(entityRef);
   const classOf = (microFrontendId = '') =>
     classes.get(microFrontends.get(microFrontendId)?.classId ?? '');
   const bound = [
@@ -92,7 +92,7 @@ export function explain(
   });
 
   const [ownArea = ROOT_AREA] = view
-    .holdingsOf(entityRef)
+    .attachedTo(entityRef)
     .webComponents.flatMap(({ object }) => areasOf(object));
   const request = { ...question, area: question.area ?? ownArea };
   const selection = selectArea(view.registry, frontendClass, request);
@@ -100,12 +100,12 @@ export function explain(
     .map((it, index) => ({ ...it, position: index + 1 }))
     .filter(isReadable);
   const excluded = selection.excluded.filter(isReadable);
-  const remoteness = ({ component, cause }: ExcludedElement): number => {
+  const relevanceRank = ({ component, cause }: ExcludedElement): number => {
     if (entityOf(component) === entityRef) return 0;
     if (cause === 'other-class') return 3;
     return areasOf(component.object).includes(request.area) ? 1 : 2;
   };
-  const ranked = Map.groupBy(excluded, remoteness);
+  const ranked = Map.groupBy(excluded, relevanceRank);
   const inClass = [
     ...shown,
     ...excluded.filter(({ cause }) => cause !== 'other-class'),

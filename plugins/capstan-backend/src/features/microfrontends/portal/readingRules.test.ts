@@ -16,9 +16,9 @@ it.each([
   ['^/orders', '^\\./orders'],
   ['(?i)^\\/orders$', '(?i)^\\./orders$'],
   ['^/$', '^\\./$'],
-])('for the path %s, suggests %s', (path, mended) => {
+])('for the path %s, suggests %s', (path, corrected) => {
   expect(warningsOf(path)).toEqual([
-    expect.stringContaining(`(try ${mended})`),
+    expect.stringContaining(`(try ${corrected})`),
   ]);
 });
 

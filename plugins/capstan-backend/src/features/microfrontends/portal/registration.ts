@@ -14,12 +14,12 @@ type Status = ReportedStatus & { phase: string };
 
 export interface Evaluated {
   object: PolyfeaObject;
-  /** Capstan's own. */
+  /** The status that Capstan computed. */
   status: Status;
 }
 
 /** One cluster, and the state of its sources. */
-export interface Whereabouts {
+export interface ClusterSources {
   name: string;
   sources: SourceState[];
 }
@@ -65,7 +65,7 @@ function disagreementsOf(own: Status, held: Status): string[] {
 export function registrationOf(
   kind: PolyfeaKindName,
   evaluated: Evaluated,
-  { name: cluster, sources }: Whereabouts,
+  { name: cluster, sources }: ClusterSources,
 ): Registration {
   const { object, status: own } = evaluated;
   const { namespace, name, generation, reported } = object;
@@ -77,7 +77,7 @@ export function registrationOf(
       (source.namespace ?? namespace) === namespace &&
       !isCurrent(source),
   );
-  // An evaluation that rests on what could not be read contradicts nobody.
+  // No disagreement is reported if the evaluation rests on something that could not be read.
   const isSure =
     sources.every(isCurrent) &&
     own.conditions.every(({ status }) => status !== 'Unknown');

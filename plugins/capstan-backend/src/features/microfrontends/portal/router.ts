@@ -3,11 +3,9 @@ import type {
   ExplanationResponse,
   MicrofrontendsResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Request, Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import type { Access } from '../../../http/Access';
 import {
   entityParams,
   filterText,
@@ -16,7 +14,8 @@ import {
 } from '../../../http/input';
 import { explain, subjectsOf } from './explain';
 import { memberEntitiesOf, rowsOf, withReadableMembers } from './rows';
-import type { Readable } from './Readable';
+import type { SharedServices } from '../../../services/SharedServices';
+import { readableAmong } from './readable';
 import type { MicrofrontendSignals } from './MicrofrontendSignals';
 import type { Views } from './Views';
 
@@ -39,14 +38,11 @@ const explanationQuery = pageQuery.extend({
     .pipe(z.int({ error: 'expected a whole number' }).optional()),
 });
 
-export function portalRouter(parts: {
-  access: Access;
-  mirror: MirrorService;
-  readable: Readable;
-  signals: MicrofrontendSignals;
-  views: Views;
-}): Router {
-  const { access, mirror, readable, signals, views } = parts;
+export function portalRouter(
+  { access, mirror, visibility }: SharedServices,
+  views: Views,
+  signals: MicrofrontendSignals,
+): Router {
   const admit = async (request: Request) => {
     const credentials = await access.credentialsOf(request);
     const name = parseInput(entityParams, request.params);
@@ -60,7 +56,11 @@ export function portalRouter(parts: {
       const { credentials, entityRef, clusters } = await admit(request);
       const rows = rowsOf(clusters, entityRef);
       signals.noteEntity(entityRef, clusters, rows);
-      const mayRead = await readable.among(credentials, memberEntitiesOf(rows));
+      const mayRead = await readableAmong(
+        visibility,
+        credentials,
+        memberEntitiesOf(rows),
+      );
       response.json({
         entityRef,
         clusters: clusters.map(({ name }) => name),
@@ -83,7 +83,8 @@ export function portalRouter(parts: {
           (cluster ?? view.name) === view.name &&
           [undefined, frontendClass.id, frontendClass.object.name].includes(id),
       );
-      const mayRead = await readable.among(
+      const mayRead = await readableAmong(
+        visibility,
         credentials,
         Array.from(subject?.view.registry.webComponents.keys() ?? [], key =>
           subject?.view.entityOf('WebComponent', key),

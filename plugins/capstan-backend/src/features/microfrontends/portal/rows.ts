@@ -3,7 +3,7 @@ import type {
   MicrofrontendsResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ClusterView } from './ClusterView';
-import type { MayRead } from './Readable';
+import type { MayRead } from './readable';
 
 export type Rows = Pick<
   MicrofrontendsResponse,
@@ -13,7 +13,7 @@ export type Rows = Pick<
 export function rowsOf(views: ClusterView[], entityRef: string): Rows {
   const rows: Rows = { classes: [], microFrontends: [], webComponents: [] };
   for (const view of views) {
-    const own = view.holdingsOf(entityRef);
+    const own = view.attachedTo(entityRef);
     const byOwner = Map.groupBy(own.webComponents, it => it.microFrontendId);
     for (const it of own.classes) rows.classes.push(view.frontendClass(it));
     for (const it of own.microFrontends) {

@@ -29,7 +29,7 @@ export function pathWarningsOf({ displayRules }: WebComponent): string[] {
   return valuesOf(matchersIn(displayRules, true), 'path')
     .filter(path => /^(\(\?i\))?\^\\?\/(?![?*{])[^|]*$/.test(path))
     .map(path => {
-      const mended = path.replace(/\^\\?\//, '^\\./');
-      return `The pattern ${path} never matches, because the client’s paths start with ./ (try ${mended}).`;
+      const corrected = path.replace(/\^\\?\//, '^\\./');
+      return `The pattern ${path} never matches, because the client’s paths start with ./ (try ${corrected}).`;
     });
 }

@@ -3,9 +3,7 @@ import type { MicrofrontendServer } from '@capstan-gitops/backstage-plugin-capst
 import { Router } from 'express';
 import { switchedOff } from '../../../http/switchedOff';
 import type { SharedServices } from '../../../services/SharedServices';
-import { Readable } from './Readable';
 import { MicrofrontendSignals } from './MicrofrontendSignals';
-import { Records } from './Records';
 import { MICROFRONTENDS_PATH, portalRouter } from './router';
 import { Views } from './Views';
 
@@ -28,16 +26,14 @@ export function startMicrofrontendPortal(
     return;
   }
 
-  const records = new Records(services.catalog, services.auth);
-  const views = new Views(microfrontends, records, server);
+  const views = new Views(services, server);
   const signals = new MicrofrontendSignals(
     views,
     services.subscriptions,
     services.logger,
   );
   if (server) server.onChange = () => signals.noteChange();
-  const readable = new Readable(services.visibility);
-  httpRouter.use(portalRouter({ ...services, readable, signals, views }));
+  httpRouter.use(portalRouter(services, views, signals));
 
   const stops = [
     microfrontends.onChange(() => signals.noteChange()),

@@ -1,14 +1,17 @@
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { describeObject } from './cluster';
-import type { Draft } from './Drafts';
+import type { Draft } from './drafts';
 import { dryRun, violationsOnInputs } from './dryRun';
 import type { ServedForm } from './Forms';
 import { InvalidEntryError, rejection } from './InvalidEntryError';
-import type { Namesakes } from './Namesakes';
+import { existingObjectWarnings } from './nameConflicts';
 
-/** Throws what the API server refuses, and gives warnings of what it could not judge. */
-export async function askServer(
-  { mirror, namesakes }: { mirror: MirrorService; namesakes: Namesakes },
+/**
+ * Throws if the API server's dry run refuses an object, and gives a warning for each that it
+ * could not check.
+ */
+export async function dryRunDraft(
+  mirror: MirrorService,
   { target }: ServedForm,
   draft: Draft,
   isDryRun: boolean,
@@ -32,7 +35,7 @@ export async function askServer(
   verdicts.forEach(({ state, message }, index) => {
     const subject = describeObject(objects[index]);
     if (index === 0 && isExplained) return;
-    // The role for dry runs is opt-in, so its lack is news only to whoever asks for one.
+    // The role for dry runs is opt-in, so its absence is reported only when the caller asks for a dry run.
     const isMissed =
       state !== 'passed' && (isDryRun || state !== 'not-permitted');
     if (state === 'rejected')
@@ -41,5 +44,5 @@ export async function askServer(
   });
   if (rejections.length > 0)
     throw new InvalidEntryError([...rejections, ...draft.violations]);
-  return [...warnings, ...namesakes.warnings(draft, verdicts)];
+  return [...warnings, ...existingObjectWarnings(draft, verdicts)];
 }

@@ -3,20 +3,20 @@ import {
   targetSettings,
   type EntitySource,
   type EntitySourceContext,
+  type FormIndex,
   type FormsConfig,
-  type KatalogStore,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { describeForm } from '@capstan-gitops/core/forms';
 import { formTemplate } from './formTemplate';
 
 /** A catalog without the scaffolder's entity model accepts none. */
 async function acceptedTemplates(
-  katalogs: KatalogStore,
+  forms: FormIndex,
   config: FormsConfig,
   { logger, validate }: EntitySourceContext,
 ): Promise<Map<string, Entity>> {
   const templates = new Map<string, Entity>();
-  for (const target of katalogs.targets().filter(it => it.served)) {
+  for (const target of forms.targets().filter(it => it.served)) {
     const { delivery } = targetSettings(config, target.name);
     const template = formTemplate(
       describeForm(target),
@@ -34,8 +34,8 @@ async function acceptedTemplates(
 }
 
 /** Provides a Template for each form. */
-export function formSource(
-  katalogs: KatalogStore,
+export function templateSource(
+  startForms: () => Promise<FormIndex>,
   config: FormsConfig,
 ): EntitySource {
   return {
@@ -44,11 +44,16 @@ export function formSource(
       let templates = new Map<string, Entity>();
       let version = 0;
       let plannedVersion = -1;
+      const forms = await startForms();
+      forms.onChange(() => {
+        version++;
+        context.requestPlan();
+      });
       return {
         async plan(touch) {
           const planning = version;
           if (planning === plannedVersion) return;
-          const next = await acceptedTemplates(katalogs, config, context);
+          const next = await acceptedTemplates(forms, config, context);
           for (const ref of [...templates.keys(), ...next.keys()]) touch(ref);
           [templates, plannedVersion] = [next, planning];
         },
@@ -56,10 +61,7 @@ export function formSource(
           const entity = templates.get(entityRef);
           return entity && { entity };
         },
-        stop: katalogs.onChange(() => {
-          version++;
-          context.requestPlan();
-        }),
+        stop: forms.stop,
       };
     },
   };

@@ -1,5 +1,5 @@
-/** The work's result, or nothing if it takes longer. The work goes on. */
-export function within<T>(
+/** Gives the work's result, or nothing after `ms`. The work is not cancelled. */
+export function withTimeout<T>(
   ms: number,
   work: Promise<T>,
 ): Promise<T | undefined> {

@@ -4,7 +4,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { parseRepositoryUrl } from '@capstan-gitops/core';
 import { posix } from 'node:path';
-import type { Stoppage } from './FolderCheck';
+import type { DeliveryProblem } from './FolderCheck';
 
 /** Whether a path of a repository is the other, or lies under it. */
 export const liesIn = (path: string, folder: string): boolean =>
@@ -14,10 +14,10 @@ export const liesIn = (path: string, folder: string): boolean =>
  * The delivery providers' failures that concern a form's folder. They cover
  * causes outside the Katalog. Each one's `file` is the path that its provider follows.
  */
-export function reportedStoppages(
+export function reportedProblems(
   failures: FolderFailure[],
   { url, folder, branch }: GitSettings,
-): Stoppage[] {
+): DeliveryProblem[] {
   const label = parseRepositoryUrl(url)?.label.toLowerCase();
   const revisions = ['HEAD', ...(branch ? [branch] : ['main', 'master'])];
   return failures

@@ -29,8 +29,8 @@ function annotated(resource: Fields, added: Partial<StringMap>): Fields {
   return withAnnotations(resource, Object.fromEntries(entries));
 }
 
-/** What ties a form's resource to a component, through the annotations that its children inherit. */
-export class ComponentTies {
+/** Reads and sets the annotations that give a form's resource, and so its children, a component and an owner. */
+export class ComponentAnnotations {
   readonly #component: string;
   readonly #owner: string;
 
@@ -60,7 +60,10 @@ export class ComponentTies {
     return owner && parseOwner(owner).value;
   }
 
-  /** A new resource with its component, owner and form. What the Katalog says of the first two stands. */
+  /**
+   * Annotates a new resource with its component, owner and form. A component or owner that the
+   * Katalog sets is kept.
+   */
   stamp(
     form: ServedForm,
     resource: Fields,
@@ -74,11 +77,14 @@ export class ComponentTies {
         stated(this.#component) ?? stringAt(resource, 'metadata', 'name'),
       [this.#owner]:
         stated(this.#owner) ?? enteredOwner(form, resource) ?? submitterTeam,
-      [ANNOTATION_FORM]: form.target.name,
+      // `capstan render` refuses a resource with this annotation that no Katalog matches.
+      [ANNOTATION_FORM]: form.target.isFromKatalog
+        ? form.target.name
+        : undefined,
     });
   }
 
-  /** An edited resource. What came from a field, or from the Katalog's children, follows it. */
+  /** Updates an edited resource's annotations, where they came from a field or from its children. */
   restamp(
     form: ServedForm,
     before: Fields,
@@ -89,8 +95,8 @@ export class ComponentTies {
     const earlier = reviewResource(form.target, before, context).children;
     const inherited = (key: string) => {
       const [own, theirs] = [annotationOf(after, key), agreedBy(children, key)];
-      const isNews = theirs !== own && theirs !== agreedBy(earlier, key);
-      return own && isNews ? theirs : undefined;
+      const isChanged = theirs !== own && theirs !== agreedBy(earlier, key);
+      return own && isChanged ? theirs : undefined;
     };
     const old = enteredOwner(form, before);
     const followsField = old && annotationOf(after, this.#owner) === old;

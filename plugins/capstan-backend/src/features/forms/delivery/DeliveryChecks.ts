@@ -7,30 +7,30 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   targetSettings,
-  type CapstanConfig,
   type FolderFailure,
   type GitSettings,
-  type KatalogStore,
+  type FormIndex,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Fields } from '@capstan-gitops/core';
 import { posix } from 'node:path';
 import { describeObject } from '../cluster';
-import type { Draft, Entry } from '../Drafts';
+import type { Draft, Entry } from '../drafts';
 import type { Forms, ServedForm } from '../Forms';
-import { within } from '../within';
-import { liesIn, reportedStoppages } from './reportedStoppages';
-import { FolderCheck, type Stoppage } from './FolderCheck';
-import type { Screen } from './Screen';
+import type { FormServices } from '../services';
+import { withTimeout } from '../withTimeout';
+import { liesIn, reportedProblems } from './reportedProblems';
+import { FolderCheck, type DeliveryProblem } from './FolderCheck';
+import { redactProblems } from './redactProblems';
 
 const MAX_AGE_MS = 5_000;
 /** A form must open while its repository is down. */
-const PATIENCE_MS = 3_000;
+const MAX_WAIT_MS = 3_000;
 const MAX_STOPPAGES = 50;
 
 const keyOf = ({ url, branch, folder }: GitSettings) =>
   JSON.stringify([url, branch, folder]);
 
-function stateOf(found: Stoppage[], unchecked: string[]): DeliveryState {
+function stateOf(found: DeliveryProblem[], unchecked: string[]): DeliveryState {
   const all = found.map(({ file, line, key, message }) => ({
     file,
     line,
@@ -51,16 +51,14 @@ function stateOf(found: Stoppage[], unchecked: string[]): DeliveryState {
 }
 
 /** Says what keeps the forms' resources from reaching a cluster. */
-export class Deliveries {
+export class DeliveryChecks {
   readonly #checks = new Map<string, FolderCheck>();
 
   constructor(
-    private readonly parts: {
+    private readonly parts: FormServices & {
       deliveryFailures(): FolderFailure[];
-      config: CapstanConfig;
-      forms: Pick<Forms, 'all' | 'remoteOf'>;
-      katalogs: Pick<KatalogStore, 'faultsOf' | 'statuses' | 'targets'>;
-      screen: Pick<Screen, 'show'>;
+      formIndex: FormIndex;
+      forms: Forms;
     },
   ) {}
 
@@ -71,7 +69,7 @@ export class Deliveries {
     const { stoppages, unchecked } = await this.#ofForm(form);
     const { git } = form.settings;
     const reported = git
-      ? reportedStoppages(this.parts.deliveryFailures(), git)
+      ? reportedProblems(this.parts.deliveryFailures(), git)
       : [];
     // A provider's message would repeat the others.
     return this.#stateFor(
@@ -90,7 +88,7 @@ export class Deliveries {
     if (!git || !path) return undefined;
     const { stoppages } = await this.#ofForm(form);
     const file = posix.basename(path);
-    const reported = reportedStoppages(
+    const reported = reportedProblems(
       this.parts.deliveryFailures(),
       git,
     ).filter(it => liesIn(path, it.file) && !it.message.includes(file));
@@ -101,7 +99,7 @@ export class Deliveries {
     return state.stoppages.length > 0 ? state.stoppages : undefined;
   }
 
-  /** Of the resources that no Katalog matches, and that therefore no form lists. */
+  /** Gives the problems of resources that no Katalog matches, and that therefore no form lists. */
   async ofOrphans(
     credentials: BackstageCredentials,
     isWanted: (resource: Fields) => boolean,
@@ -111,7 +109,7 @@ export class Deliveries {
       ...served.map(async ({ settings: { git } }) =>
         git ? (await this.#attempt(git)).stoppages : [],
       ),
-      this.#strays(served),
+      this.#abandoned(served),
     ]);
     const own = found.flat().filter(it => it.orphan && isWanted(it.orphan));
     return (await this.#stateFor(credentials, own)).stoppages;
@@ -120,19 +118,19 @@ export class Deliveries {
   async ofKatalogs(
     credentials: BackstageCredentials,
   ): Promise<KatalogStatus[]> {
-    const { forms, katalogs, screen } = this.parts;
+    const { forms, formIndex } = this.parts;
     const served = await forms.all();
-    const [states, strays] = await Promise.all([
+    const [states, abandoned] = await Promise.all([
       Promise.all(served.map(form => this.ofForm(credentials, form))),
-      this.#strays(served),
+      this.#abandoned(served),
     ]);
-    const shown = await screen.show(credentials, strays);
-    return katalogs.statuses().map(status => {
+    const shown = await redactProblems(this.parts, credentials, abandoned);
+    return formIndex.statuses().map(status => {
       const own = states.filter(
         (_, at) => served[at].target.file === status.file,
       );
       const left = shown.filter(
-        (_, at) => (strays[at].target?.file ?? status.file) === status.file,
+        (_, at) => (abandoned[at].target?.file ?? status.file) === status.file,
       );
       return {
         ...status,
@@ -165,10 +163,13 @@ export class Deliveries {
 
   async #stateFor(
     credentials: BackstageCredentials,
-    found: Stoppage[],
+    found: DeliveryProblem[],
     unchecked: string[] = [],
   ): Promise<DeliveryState> {
-    return stateOf(await this.parts.screen.show(credentials, found), unchecked);
+    return stateOf(
+      await redactProblems(this.parts, credentials, found),
+      unchecked,
+    );
   }
 
   async #ofForm({ crd, settings, target }: ServedForm) {
@@ -184,15 +185,17 @@ export class Deliveries {
     }
     if (!git) return { stoppages: [], unchecked: [] };
     const { stoppages, unchecked } = await this.#attempt(git);
-    const faults = this.parts.katalogs.faultsOf(target.file);
+    const faults = target.isFromKatalog
+      ? this.parts.formIndex.errorsOf(target.file)
+      : [];
     return { stoppages: [...faults, ...stoppages], unchecked };
   }
 
   /** Resources left in a configured folder to which no form writes any more. */
-  async #strays(served: ServedForm[]): Promise<Stoppage[]> {
-    const { config, katalogs } = this.parts;
+  async #abandoned(served: ServedForm[]): Promise<DeliveryProblem[]> {
+    const { config, formIndex } = this.parts;
     // Without its Katalog loaded, every resource would seem to be left over.
-    const statuses = katalogs.statuses();
+    const statuses = formIndex.statuses();
     if (statuses.length === 0 || statuses.some(it => it.state === 'failed'))
       return [];
     const inUse = served.flatMap(({ settings }) =>
@@ -212,14 +215,14 @@ export class Deliveries {
     const failed = (reason: string) => ({ stoppages: [], unchecked: [reason] });
     const run = this.#run(git).catch(error => failed(toError(error).message));
     return (
-      (await within(PATIENCE_MS, run)) ??
+      (await withTimeout(MAX_WAIT_MS, run)) ??
       failed(`The repository ${git.url} has not answered yet.`)
     );
   }
 
   #run(git: GitSettings) {
-    const { config, forms, katalogs } = this.parts;
-    const targets = katalogs.targets();
+    const { config, forms, formIndex } = this.parts;
+    const targets = formIndex.targets();
     const known = this.#checks.get(keyOf(git));
     const check =
       known?.targets === targets

@@ -1,7 +1,7 @@
 import { parseKatalog } from '@capstan-gitops/core/forms';
 import type { Snapshot } from '../../../git/Snapshot';
 import { argocdProvider } from '../../../providers/argocd/provider';
-import { reportedStoppages } from './reportedStoppages';
+import { reportedProblems } from './reportedProblems';
 import { FolderCheck } from './FolderCheck';
 
 const KATALOG = `apiVersion: orkestra.orkspace.io/v1
@@ -120,7 +120,7 @@ it('passes on the errors of the Applications that deploy from a folder', () => {
     folder: 'forms/staging',
     file: '',
   };
-  expect(reportedStoppages(failures, git).map(it => it.message)).toEqual(
+  expect(reportedProblems(failures, git).map(it => it.message)).toEqual(
     ['within', 'above'].map(
       name => `Argo CD's Application ${name} last reported: exit status 1`,
     ),

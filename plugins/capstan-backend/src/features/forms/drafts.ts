@@ -1,0 +1,187 @@
+import { InputError, NotAllowedError } from '@backstage/errors';
+import type { FormCrdState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { stringAt, type Fields } from '@capstan-gitops/core';
+import {
+  describeForm,
+  inputOf,
+  isError,
+  reviewInput,
+  reviewResource,
+  type FormInput,
+  type InputContext,
+  type InputReview,
+} from '@capstan-gitops/core/forms';
+import { isDeepStrictEqual } from 'node:util';
+import type { ServedForm } from './Forms';
+import { ownerViolations } from './owners';
+import { refusalToEdit, teamOf, type Caller } from './access';
+import {
+  describeResource,
+  identityInVersion,
+  isValidIdentity,
+  changedMeanwhile,
+  removed,
+  type Identity,
+  type Stored,
+} from './stores/ResourceStore';
+import type { FormServices } from './services';
+
+/** A filled-in form. */
+export interface Entry {
+  form: ServedForm;
+  caller: Caller;
+  input: FormInput;
+  /** For an edit, the version that it started from. */
+  version?: string;
+  /** Change the resource if it exists, whatever its version. */
+  update: boolean;
+}
+
+/** What an entry would write. */
+export interface Draft extends InputReview {
+  /** The stored resource that it would replace. */
+  base?: Stored;
+  crd: FormCrdState;
+  context: InputContext;
+}
+
+export const isChange = ({ base, resource }: Draft): boolean =>
+  !isDeepStrictEqual(base?.resource, JSON.parse(JSON.stringify(resource)));
+
+/** Throws if the entry is an edit that the caller may not make, or that comes too late. */
+export async function draftOf(
+  services: FormServices,
+  entry: Entry,
+  maxAgeMs: number,
+): Promise<Draft> {
+  const { form } = entry;
+  const { target, store } = form;
+  const { crd, schema } = await form.crd.get();
+  const instances = target.usesInstances
+    ? ((await store?.list(maxAgeMs)) ?? [])
+    : [];
+  const context: InputContext = {
+    schema,
+    now: new Date(),
+    annotationPrefix: services.config.workloads.annotationPrefix,
+    instances: instances.map(it => it.resource),
+  };
+
+  const base = await findBase(services, entry, context, maxAgeMs);
+  const draft = {
+    ...reviewEntry(services, entry, context, base),
+    base,
+    crd,
+    context,
+  };
+  // An outdated version is accepted if the edit changes nothing: it is a retry of a save that succeeded.
+  if (base && entry.version && base.version !== entry.version) {
+    if (draft.outcome !== 'accepted' || isChange(draft))
+      throw changedMeanwhile(target, base);
+  }
+  return withOwnerChecked(services, entry, draft);
+}
+
+function reviewEntry(
+  services: FormServices,
+  entry: Entry,
+  context: InputContext,
+  base?: Stored,
+): InputReview {
+  const { target } = entry.form;
+  const current = base?.resource;
+  const review = current
+    ? reviewInput(
+        target,
+        { ...inputOf(target, current, context.schema), ...entry.input },
+        { ...context, current },
+      )
+    : reviewInput(target, entry.input, context);
+  const resource = stamped(services, entry, review, context, current);
+  if (review.outcome !== 'accepted') return { ...review, resource };
+
+  // The children inherit the stamps, as they will when the resource is read from Git.
+  const { children, violations } = reviewResource(target, resource, context);
+  const verdict = violations.some(isError)
+    ? { outcome: 'invalid' as const, violations }
+    : {};
+  return { ...review, ...verdict, resource, children };
+}
+
+async function withOwnerChecked(
+  services: FormServices,
+  entry: Entry,
+  draft: Draft,
+): Promise<Draft> {
+  const { ownerField } = entry.form.settings;
+  // Without `ownerField` the children may name the owner, and an invalid draft has no children.
+  const isJudged =
+    draft.outcome === 'accepted' ||
+    (ownerField &&
+      !draft.violations.some(it => isError(it) && it.key === ownerField));
+  if (!isJudged) return draft;
+  const found = await ownerViolations(
+    services,
+    entry,
+    draft.resource,
+    draft.base?.resource,
+  );
+  const violations = [...draft.violations, ...found];
+  return draft.outcome === 'accepted' && found.some(isError)
+    ? { ...draft, violations, outcome: 'invalid', children: [] }
+    : { ...draft, violations };
+}
+
+function stamped(
+  services: FormServices,
+  { form, caller }: Entry,
+  { resource, children }: InputReview,
+  context: InputContext,
+  current?: Fields,
+): Fields {
+  const { componentAnnotations } = services;
+  return current
+    ? componentAnnotations.restamp(form, current, resource, children, context)
+    : componentAnnotations.stamp(form, resource, children, teamOf(caller));
+}
+
+async function findBase(
+  services: FormServices,
+  entry: Entry,
+  context: InputContext,
+  maxAgeMs: number,
+): Promise<Stored | undefined> {
+  const { form, caller, input, version, update } = entry;
+  const { target, store } = form;
+  if (!store || !(version || update)) return undefined;
+  const identity: Identity = version
+    ? identityInVersion(version)
+    : reviewInput(target, input, context);
+  if (!isValidIdentity(target, identity)) {
+    if (version)
+      throw new InputError(
+        `version: expected a version of a ${target.kind}, as Capstan gave it`,
+      );
+    return undefined;
+  }
+
+  let base = await store.find(identity, maxAgeMs);
+  // Another replica may have given the version.
+  if (version && base?.version !== version && maxAgeMs > 0)
+    base = await store.find(identity, 0);
+  const refusal = base && (await refusalToEdit(services, caller, form, base));
+  if (refusal) throw new NotAllowedError(refusal);
+  if (version && !base) throw removed(target, identity);
+
+  const name = stringAt(input, 'name')?.trim();
+  if (
+    version &&
+    name &&
+    name !== identity.name &&
+    describeForm(target).asksName
+  )
+    throw new InputError(
+      `name: ${describeResource(target, identity)} cannot be renamed`,
+    );
+  return base;
+}

@@ -1,0 +1,139 @@
+import { ConflictError, ServiceUnavailableError } from '@backstage/errors';
+import type {
+  FormPreviewResponse,
+  FormViolation,
+  PreviewedObject,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { stringAt, type Fields } from '@capstan-gitops/core';
+import { describeForm, isError } from '@capstan-gitops/core/forms';
+import { toYaml } from '@capstan-gitops/core/manifests';
+import { draftOf, type Draft, type Entry } from './drafts';
+import { dryRun, violationsOnInputs, type Verdict } from './dryRun';
+import {
+  requireFreeName,
+  requireNoTakeover,
+  existingObjectWarnings,
+} from './nameConflicts';
+import { requireFreeComponents, tenancyViolations } from './tenancy';
+import { identityOf, isValidIdentity } from './stores/ResourceStore';
+import { withTimeout } from './withTimeout';
+import type { FormContext } from './context';
+
+const MAX_AGE_MS = 5_000;
+const NAME_CHECK_MS = 1_000;
+
+function previewOf(
+  object: Fields,
+  { state, message }: Verdict,
+): PreviewedObject {
+  const { name, namespace } = identityOf(object);
+  return {
+    apiVersion: stringAt(object, 'apiVersion') ?? '',
+    kind: stringAt(object, 'kind') ?? '',
+    name,
+    namespace: namespace || undefined,
+    object,
+    yaml: toYaml(object),
+    dryRun: { state, message },
+  };
+}
+
+function onName(
+  { form }: Entry,
+  severity: FormViolation['severity'],
+  message: string,
+): FormViolation {
+  const key = describeForm(form.target).asksName ? 'name' : undefined;
+  return { field: 'metadata.name', key, severity, message };
+}
+
+/** Reports a taken name in the preview, if the checks answer quickly. */
+async function takenName(
+  entry: Entry,
+  checks: Promise<void>[],
+): Promise<FormViolation[]> {
+  const refusals = await Promise.all(
+    checks.map(check =>
+      withTimeout(
+        NAME_CHECK_MS,
+        check.catch(error => error instanceof ConflictError && error.message),
+      ),
+    ),
+  );
+  const message = refusals.find(Boolean);
+  return message ? [onName(entry, 'error', message)] : [];
+}
+
+export async function preview(
+  services: FormContext,
+  entry: Entry,
+  asksServer: boolean,
+): Promise<FormPreviewResponse> {
+  const { target } = entry.form;
+  const { mirror } = services;
+  const draft = await draftOf(services, entry, MAX_AGE_MS);
+  const checksCluster = asksServer && draft.outcome === 'accepted';
+  const isNamed = isValidIdentity(target, draft);
+  const violations = [
+    ...draft.violations,
+    ...(isNamed
+      ? await takenName(entry, [
+          requireFreeName(entry.form, draft, MAX_AGE_MS),
+          ...(checksCluster
+            ? [requireNoTakeover(services, entry.form, draft)]
+            : []),
+        ])
+      : []),
+  ];
+  if (
+    isNamed &&
+    !violations.some(it => it.field === 'metadata.name' && isError(it))
+  )
+    violations.push(...(await tenancyErrors(services, entry, draft)));
+  const passes = !violations.some(isError);
+
+  const objects = isNamed
+    ? [draft.resource, ...draft.children.map(it => it.object)]
+    : [];
+  const { cluster } = draft.crd;
+  const verdicts =
+    asksServer && passes ? await dryRun(mirror, cluster, target, objects) : [];
+  if (asksServer && passes) {
+    for (const message of existingObjectWarnings(draft, verdicts))
+      violations.push(onName(entry, 'warning', message));
+  }
+  violations.push(...violationsOnInputs(target, verdicts[0]));
+  const valid = !violations.some(isError);
+  const skipped: Verdict = {
+    state: 'skipped',
+    message: passes ? undefined : 'The form has errors.',
+  };
+  const [resource, ...children] = objects.map((object, index) =>
+    previewOf(object, verdicts[index] ?? skipped),
+  );
+
+  const visible = describeForm(target)
+    .fields.map(({ key }) => key)
+    .filter(key => !draft.hidden.includes(key));
+  const { groups } = draft;
+  return { valid, violations, visible, groups, resource, children, cluster };
+}
+
+/** A check that cannot be made now is skipped, as the submission repeats it. */
+async function tenancyErrors(
+  services: FormContext,
+  entry: Entry,
+  draft: Draft,
+): Promise<FormViolation[]> {
+  try {
+    await requireFreeComponents(services, entry, draft);
+    return draft.outcome === 'accepted'
+      ? await tenancyViolations(services, entry, draft)
+      : [];
+  } catch (error) {
+    if (error instanceof ConflictError)
+      return [onName(entry, 'error', error.message)];
+    if (error instanceof ServiceUnavailableError) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,147 @@
+import type { Entity } from '@backstage/catalog-model';
+import { InputError, toError } from '@backstage/errors';
+import type {
+  EditableResource,
+  EntityFormsResponse,
+  FormResourceStatus,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { describeForm, inputOf } from '@capstan-gitops/core/forms';
+import { membersOf, entityAmong, type IsMember } from './membership';
+import type { ServedForm } from './Forms';
+import { refusalToSubmit, refusalToEdit, type Caller } from './access';
+import {
+  isValidIdentity,
+  type Identity,
+  type Stored,
+} from './stores/ResourceStore';
+import type { FormContext } from './context';
+
+/** Every component's page asks for its resources, so most requests are answered from the cache. */
+const MAX_AGE_MS = 5_000;
+
+export async function resourcesOfEntity(
+  services: FormContext,
+  caller: Caller,
+  entity: Entity,
+): Promise<EntityFormsResponse> {
+  if (entity.kind.toLowerCase() !== 'component')
+    return { resources: [], problems: [] };
+  const { deliveries } = services;
+  const isMember = await membersOf(services, entity);
+  const forms = await services.forms.all();
+  const orphans = deliveries.ofOrphans(caller.credentials, isMember);
+  const answers = await Promise.all(
+    forms.map(form =>
+      resourcesOfForm(services, caller, entity, form, isMember).catch(
+        error => ({
+          resources: [],
+          problems: [
+            { target: form.target.name, message: toError(error).message },
+          ],
+        }),
+      ),
+    ),
+  );
+  return {
+    resources: answers.flatMap(it => it.resources),
+    problems: answers.flatMap(it => it.problems),
+    stoppages: await orphans,
+  };
+}
+
+export async function resourceStatus(
+  services: FormContext,
+  caller: Caller,
+  form: ServedForm,
+  identity: Identity,
+): Promise<FormResourceStatus> {
+  const { deliveries, workloads, componentAnnotations } = services;
+  const { target, store } = form;
+  if (!isValidIdentity(target, identity))
+    throw new InputError(
+      `Expected the name${target.namespaced ? ' and the namespace' : ''} of a ${target.kind}.`,
+    );
+  const subject = { target: target.name, ...identity };
+  const found = await store?.find(identity, 0);
+  if (!found) return { ...subject, phase: 'absent' };
+
+  const named = componentAnnotations.entityRefOf(found.resource);
+  const running = (named ? workloads.components.claimsOn(named) : []).filter(
+    ({ object }) =>
+      !target.namespaced || object.namespace === identity.namespace,
+  );
+  const status = {
+    ...subject,
+    phase: running.length > 0 ? 'deployed' : 'written',
+    entityRef: (await entityAmong(services, running)) ?? named,
+    path: found.path,
+    stoppages: await deliveries.ofFile({ form, caller }, found),
+  } as const;
+  if (await refusalToEdit(services, caller, form, found)) return status;
+  const { schema } = await form.crd.get();
+  return {
+    ...status,
+    version: found.version,
+    values: inputOf(target, found.resource, schema),
+  };
+}
+
+async function resourcesOfForm(
+  services: FormContext,
+  caller: Caller,
+  entity: Entity,
+  form: ServedForm,
+  isMember: IsMember,
+): Promise<EntityFormsResponse> {
+  const { store, target } = form;
+  if (!store) return { resources: [], problems: [] };
+  const list = async (maxAgeMs: number) =>
+    (await store.list(maxAgeMs)).filter(it =>
+      isMember(it.resource, form.settings.cluster),
+    );
+  // An edit must start from the present version.
+  const found = (await list(MAX_AGE_MS)).length > 0 ? await list(0) : [];
+  const problems = (store.faults?.() ?? [])
+    .filter(({ path }) =>
+      `/${path.replace(/\.ya?ml$/i, '')}/`.includes(
+        `/${entity.metadata.name}/`,
+      ),
+    )
+    .map(({ path, message }) => ({
+      target: target.name,
+      message: `${path} cannot be read: ${message}`,
+    }));
+  return {
+    resources: await Promise.all(
+      found.map(it => describeEditable(services, caller, form, it)),
+    ),
+    problems,
+  };
+}
+
+async function describeEditable(
+  services: FormContext,
+  caller: Caller,
+  form: ServedForm,
+  found: Stored,
+): Promise<EditableResource> {
+  const { target, settings } = form;
+  const { schema } = await form.crd.get();
+  const reason = isValidIdentity(target, found)
+    ? ((await refusalToSubmit(services, caller, target)) ??
+      (await refusalToEdit(services, caller, form, found)))
+    : 'Its file gives it no valid name and namespace.';
+  return {
+    target: target.name,
+    title: describeForm(target).title,
+    kind: target.kind,
+    name: found.name,
+    namespace: found.namespace || undefined,
+    delivery: settings.delivery ?? 'push',
+    path: found.path,
+    values: inputOf(target, found.resource, schema),
+    version: found.version,
+    canEdit: !reason,
+    reason,
+  };
+}

@@ -1,0 +1,155 @@
+import {
+  ConflictError,
+  ServiceUnavailableError,
+  toError,
+} from '@backstage/errors';
+import {
+  ANNOTATION_OPERATOR,
+  capstanFormAssignPermission,
+  type FormViolation,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { ownerOf, type Fields } from '@capstan-gitops/core';
+import { reviewResource, type Child } from '@capstan-gitops/core/forms';
+import { missingToAssign } from './assigning';
+import type { Draft, Entry } from './drafts';
+import type { ServedForm } from './Forms';
+import { namespaceOwners, unlistedCluster } from './namespaces';
+import { onOwner, shortName } from './owners';
+import { identityOf } from './stores/ResourceStore';
+import type { FormServices } from './services';
+
+interface Written {
+  resource: Fields;
+  children: Child[];
+}
+
+const objectsOf = ({ resource, children }: Written) => [
+  resource,
+  ...children.map(it => it.object),
+];
+
+/** Gives the values that `read` finds in a draft, and did not find before the edit. */
+function added(
+  { target }: ServedForm,
+  draft: Draft,
+  read: (written: Written) => (string | undefined)[],
+): string[] {
+  const resource = draft.base?.resource;
+  const before = resource
+    ? read({ ...reviewResource(target, resource, draft.context), resource })
+    : [];
+  return [...new Set(read(draft))].flatMap(it =>
+    it && !before.includes(it) ? it : [],
+  );
+}
+
+/** Throws if a draft would join another team's component, or an operator's. */
+export async function requireFreeComponents(
+  services: FormServices,
+  { form, caller }: Entry,
+  draft: Draft,
+) {
+  const { componentAnnotations } = services;
+  const refs = added(form, draft, it => [
+    componentAnnotations.entityRefOf(it.resource),
+    ...it.children.map(({ object }) =>
+      componentAnnotations.namedComponentOf(object),
+    ),
+  ]);
+  for (const ref of refs) {
+    const entity = await findNamedEntity(services, ref);
+    if (!entity) continue;
+    const owner = ownerOf(entity);
+    const isOperator = entity.metadata.annotations?.[ANNOTATION_OPERATOR];
+    const isOwn =
+      owner &&
+      (componentAnnotations.ownerOf(draft.resource) ?? owner) === owner &&
+      (caller.ownershipRefs?.includes(owner) ?? true);
+    if (isOwn && !isOperator) continue;
+    const holder = isOperator ? 'an operator' : 'a component';
+    throw new ConflictError(
+      `The name is taken: ${ref} exists already, as ${holder}${owner ? ` of ${shortName(owner)}` : ''}. Choose another name.`,
+    );
+  }
+}
+
+/** Why the caller may not give the draft its owner, or put it in its Namespace. */
+export async function tenancyViolations(
+  services: FormServices,
+  entry: Entry,
+  draft: Draft,
+): Promise<FormViolation[]> {
+  const { form, caller } = entry;
+  // A service is in no team, and is bound by its access restrictions alone.
+  if (!caller.ownershipRefs) return [];
+  const { componentAnnotations } = services;
+  const found: FormViolation[] = [];
+  const owners = added(form, draft, it =>
+    objectsOf(it).map(object => componentAnnotations.ownerOf(object)),
+  );
+  for (const owner of owners) {
+    const needs = await missingPermission(services, entry, owner);
+    if (!needs) continue;
+    const fault = `${shortName(owner)} is not one of your teams. Naming it ${needs}`;
+    found.push(onOwner(form, draft.resource, owner, fault));
+  }
+
+  const { cluster } = form.settings;
+  for (const namespace of added(form, draft, it => chosenIn(form, it))) {
+    const awaited = unlistedCluster(services, namespace, cluster);
+    if (awaited)
+      throw new ServiceUnavailableError(
+        `${awaited} could not say whose the namespace ${namespace} is. Try again.`,
+      );
+    for (const owner of await namespaceOwners(services, namespace, cluster)) {
+      const needs = await missingPermission(services, entry, owner);
+      if (!needs) continue;
+      found.push({
+        field: 'metadata.namespace',
+        severity: 'error',
+        message: `The namespace ${namespace} belongs to ${shortName(owner)}. Writing there for a team that is not yours ${needs}`,
+      });
+    }
+  }
+  return found;
+}
+
+/** Says which permission the caller lacks to act for an owner, as the end of a sentence. */
+async function missingPermission(
+  services: FormServices,
+  { caller }: Entry,
+  owner: string,
+) {
+  if (caller.ownershipRefs?.includes(owner)) return undefined;
+  const { name } = capstanFormAssignPermission;
+  const lacking = await missingToAssign(
+    services.access,
+    caller.credentials,
+    owner,
+  );
+  if (!lacking) return undefined;
+  return lacking === name
+    ? `needs the permission ${name} on it`
+    : `needs the permission ${lacking} on it besides ${name}, since the policy allows permissions that it does not know`;
+}
+
+async function findNamedEntity(services: FormServices, ref: string) {
+  const { auth, catalog } = services;
+  const credentials = await auth.getOwnServiceCredentials();
+  return catalog.getEntityByRef(ref, { credentials }).catch(error => {
+    throw new ServiceUnavailableError(
+      `The catalog could not say whether the name is free: ${toError(error).message}`,
+    );
+  });
+}
+
+/** A namespace that the Katalog spells out is the platform team's choice, not the submitter's. */
+function chosenIn({ target }: ServedForm, written: Written): string[] {
+  const fixed = target.definition.entry.serve?.namespace;
+  return [
+    written.resource,
+    ...written.children.flatMap(it => (it.hasFixedNamespace ? [] : it.object)),
+  ]
+    .map(it => identityOf(it).namespace)
+    .filter(it => it !== fixed);
+}
