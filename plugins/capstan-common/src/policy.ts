@@ -233,7 +233,7 @@ export interface PolicyCoverage {
 }
 
 /** @public */
-export interface FleetPolicyQuery extends PolicyQuery {
+export interface PolicyOverviewQuery extends PolicyQuery {
   /** A team's full ref, or `none` for entities without an owner. */
   owner?: string;
   /** An entity's full ref. */
@@ -258,11 +258,11 @@ export interface PolicyRank {
 
 /**
  * The answer of `GET /policy`, over the entities that the caller may read. It
- * takes a {@link FleetPolicyQuery}, whose `offset` and `limit` cut both rankings.
+ * takes a {@link PolicyOverviewQuery}, whose `offset` and `limit` cut both rankings.
  *
  * @public
  */
-export interface FleetPolicyResponse extends PolicyCoverage {
+export interface PolicyOverviewResponse extends PolicyCoverage {
   /** Of the rows that match the filters. */
   counts: PolicyCounts;
   /**
@@ -284,20 +284,20 @@ export interface FleetPolicyResponse extends PolicyCoverage {
 }
 
 /** @public */
-export interface FleetPolicyRow extends PolicyRow {
+export interface PolicyOverviewRow extends PolicyRow {
   /** Absent for a team's Namespaces, and for what lies in them and is no entity's. */
   entityRef?: string;
   owner?: string;
 }
 
 /**
- * The answer of `GET /policy/results`, which takes a {@link FleetPolicyQuery}:
+ * The answer of `GET /policy/results`, which takes a {@link PolicyOverviewQuery}:
  * the rows behind a line of a ranking.
  *
  * @public
  */
-export interface FleetPolicyResultsResponse
-  extends PolicyCoverage, PolicyPage<FleetPolicyRow> {}
+export interface PolicyResultsResponse
+  extends PolicyCoverage, PolicyPage<PolicyOverviewRow> {}
 
 /**
  * The answer of `GET /policy/unattached`, which takes a {@link PolicyQuery}:
@@ -317,7 +317,7 @@ export interface UnattachedPolicyResponse extends PolicyCoverage, PolicyPage {}
  * @public
  */
 export interface PolicyExportQuery extends Omit<
-  FleetPolicyQuery,
+  PolicyOverviewQuery,
   'offset' | 'limit'
 > {
   /**

@@ -1,5 +1,5 @@
 /**
- * Names one Kubernetes object in the fleet.
+ * Names one Kubernetes object in one cluster.
  *
  * @public
  */

@@ -1,4 +1,4 @@
-import { declared } from '../workloads/__testUtils__/fleet';
+import { declared } from '../workloads/__testUtils__/modelCatalog';
 import { namesBeside } from '../workloads/__testUtils__/names';
 import { homesOf } from './entities/names';
 import { OperatorEntities } from './entities/OperatorEntities';

@@ -1,6 +1,6 @@
 import {
   POLICY_SEVERITIES,
-  type FleetPolicyResponse,
+  type PolicyOverviewResponse,
   type ObjectRef,
   type PolicyRank,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -80,7 +80,7 @@ function rankBy<Names extends object>(
  */
 export function rankFaults(
   all: EntityFaults[],
-): Pick<FleetPolicyResponse, 'policies' | 'teams'> {
+): Pick<PolicyOverviewResponse, 'policies' | 'teams'> {
   return {
     policies: rankBy(all, ({ policy, engine }) => ({ policy, engine })),
     teams: rankBy(all, (_, { owner }) => ({ owner })),

@@ -10,7 +10,7 @@ import {
   messagesOf,
   modelCatalog,
   settingsWith,
-} from './__testUtils__/fleet';
+} from './__testUtils__/modelCatalog';
 import { WORKLOAD_KEYS } from './annotations/farm';
 import { workloadKinds } from '../providers/workloadKinds';
 import { matchesPattern, parseName } from './names';

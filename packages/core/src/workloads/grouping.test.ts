@@ -5,7 +5,7 @@ import {
   messagesOf,
   modelCatalog,
   placedNames,
-} from './__testUtils__/fleet';
+} from './__testUtils__/modelCatalog';
 
 const CART = 'component:default/cart';
 const space = (name: string, keys) =>

@@ -1,4 +1,4 @@
-import { messagesOf } from './__testUtils__/fleet';
+import { messagesOf } from './__testUtils__/modelCatalog';
 import { definition, group, twoTenants } from './__testUtils__/tenants';
 
 const api = (keys = {}) => ({ component: 'api', ...keys });

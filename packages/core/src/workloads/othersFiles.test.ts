@@ -1,4 +1,4 @@
-import { catalogOf, declared, messagesOf } from './__testUtils__/fleet';
+import { catalogOf, declared, messagesOf } from './__testUtils__/modelCatalog';
 
 const URL = 'https://git.example/catalog-info.yaml';
 

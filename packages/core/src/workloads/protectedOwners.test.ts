@@ -1,4 +1,4 @@
-import { catalogOf, declared, messagesOf } from './__testUtils__/fleet';
+import { catalogOf, declared, messagesOf } from './__testUtils__/modelCatalog';
 
 const claims = [{ owner: 'group:default/payments', namespaces: ['pay'] }];
 const API = 'api:default/ledger';

@@ -1,4 +1,8 @@
-import { declared, modelCatalog, settingsWith } from './__testUtils__/fleet';
+import {
+  declared,
+  modelCatalog,
+  settingsWith,
+} from './__testUtils__/modelCatalog';
 import { SelectorCheck } from './entities/SelectorCheck';
 
 const ID = 'backstage.io/kubernetes-id';

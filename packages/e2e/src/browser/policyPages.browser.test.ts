@@ -93,7 +93,7 @@ it('pages and filters 5,000 vulnerabilities, and keeps the filter in the URL', a
   await expectText(region('Policy results'), /\b5 results/);
 });
 
-it('ranks the fleet, lists what belongs to no component, and exports it', async () => {
+it('ranks policies and teams, lists what belongs to no component, and exports it', async () => {
   const { page } = stack;
   await stack.waitForComponent('scanned');
   await stack.open('/capstan/policy');
@@ -101,8 +101,11 @@ it('ranks the fleet, lists what belongs to no component, and exports it', async 
     page.getByRole('group', { name: 'Teams by failures' }),
     '5,000 failures',
   );
-  await expectText(region('Across the fleet'), 'Not evaluated: 1');
-  await expectText(region('Across the fleet'), 'This counts the 3 components');
+  await expectText(region('Across all clusters'), 'Not evaluated: 1');
+  await expectText(
+    region('Across all clusters'),
+    'This counts the 3 components',
+  );
 
   await press('Without a component (1 failure)');
   await expectText(rows().first(), 'anonymous-auth');

@@ -1,5 +1,8 @@
 import { attributionTests } from '../policy/__testUtils__/attributionTests';
-import { fleetTests, volumeTests } from '../policy/__testUtils__/fleetTests';
+import {
+  overviewTests,
+  volumeTests,
+} from '../policy/__testUtils__/overviewTests';
 import { otherObjectTests } from '../policy/__testUtils__/otherObjectTests';
 import { policyStack } from '../policy/__testUtils__/policyStack';
 import { tenancyTests } from '../policy/__testUtils__/tenancyTests';
@@ -12,7 +15,7 @@ describe('attribution', () => {
 });
 
 describe('the Policy page', () => {
-  fleetTests(policyStack(standIns));
+  overviewTests(policyStack(standIns));
 });
 
 describe('in one catalog', () => {

@@ -87,23 +87,23 @@ export const reads = {
       'gaps',
     ]),
   /** The rankings, and a page of rows unless the caller may not read that list. */
-  fleetPolicy(
-    query: api.FleetPolicyQuery,
+  policyOverview(
+    query: api.PolicyOverviewQuery,
     list: 'results' | 'unattached',
     range: Range,
   ) {
     const rankings = `/policy?${toParams(query)}`;
     const rows = `/policy/${list}?${toParams({ ...query, ...range })}`;
     async function load(get: Get) {
-      const fleet = await get<api.FleetPolicyResponse>(rankings, [
+      const overview = await get<api.PolicyOverviewResponse>(rankings, [
         'policies',
         'teams',
         'clusters',
         'gaps',
         'errors',
       ]);
-      if (list === 'unattached' && !fleet.unattached) return { fleet };
-      return { fleet, page: await get<api.PolicyPage>(rows, ['items']) };
+      if (list === 'unattached' && !overview.unattached) return { overview };
+      return { overview, page: await get<api.PolicyPage>(rows, ['items']) };
     }
     return { channel: api.POLICY_CHANNEL, key: rankings + rows, load };
   },

@@ -17,7 +17,7 @@ import { Placeholder } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
 import { count } from '../shared/words';
 import { ClusterPanel } from './ClusterPanel';
-import { FleetProblems } from './FleetProblems';
+import { ProblemsSection } from './ProblemsSection';
 
 export function ClustersPage() {
   const live = useLiveData(reads.clusters());
@@ -49,7 +49,7 @@ export function ClustersPage() {
           </LiveContent>
         </Section>
         <KatalogsSection />
-        {!live.failure?.forbidden && <FleetProblems clusters={clusters} />}
+        {!live.failure?.forbidden && <ProblemsSection clusters={clusters} />}
       </Flex>
     </Container>
   );

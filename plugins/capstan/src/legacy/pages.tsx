@@ -47,5 +47,5 @@ export const CapstanOperatorsPage = page('operators', 'Operators', () =>
 
 /** @public */
 export const CapstanPolicyPage = page('policy', 'Policy', () =>
-  import('../policy/FleetPolicyPage').then(m => m.FleetPolicyPage),
+  import('../policy/PolicyPage').then(m => m.PolicyPage),
 );

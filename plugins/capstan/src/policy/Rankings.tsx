@@ -1,6 +1,6 @@
 import { Card } from '@backstage/ui';
 import type {
-  FleetPolicyResponse,
+  PolicyOverviewResponse,
   PolicyRank,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Note } from '../shared/Note';
@@ -21,7 +21,7 @@ export function Rankings({
   isFiltered,
   change,
 }: {
-  data: FleetPolicyResponse;
+  data: PolicyOverviewResponse;
   isFiltered: boolean;
   change: FilterState['change'];
 }) {

@@ -1,6 +1,6 @@
 import { describeCounted, whyNoFailures } from './counted';
 
-const fleet = (entities, isAll, results = {}) => ({
+const overview = (entities, isAll, results = {}) => ({
   readable: { entities, isAll },
   counts: { results: { pass: 0, error: 0, ...results } },
   gaps: [],
@@ -8,19 +8,23 @@ const fleet = (entities, isAll, results = {}) => ({
 });
 
 it.each([
-  [fleet(0, false), /^You may read no component/, /^No component is counted/],
   [
-    fleet(2, false, { pass: 1 }),
+    overview(0, false),
+    /^You may read no component/,
+    /^No component is counted/,
+  ],
+  [
+    overview(2, false, { pass: 1 }),
     /the 2 components that you may read/,
     /^No failure .* that you may read/,
   ],
   [
-    fleet(9, true),
+    overview(9, true),
     /the 9 components with a workload/,
     /^Nothing has been evaluated/,
   ],
   [
-    fleet(9, true, { pass: 1, error: 1 }),
+    overview(9, true, { pass: 1, error: 1 }),
     /the 9 components/,
     /could not be evaluated/,
   ],

@@ -1,7 +1,7 @@
-import type { FleetPolicyResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { PolicyOverviewResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { count } from '../shared/words';
 
-function componentsOf({ readable }: FleetPolicyResponse): string {
+function componentsOf({ readable }: PolicyOverviewResponse): string {
   const components = count(readable.entities, 'component');
   return readable.isAll
     ? `the ${components} with a workload`
@@ -10,7 +10,7 @@ function componentsOf({ readable }: FleetPolicyResponse): string {
 
 /** Says which components and namespaces the Policy page counts. */
 export function describeCounted(
-  data: FleetPolicyResponse,
+  data: PolicyOverviewResponse,
   isFiltered: boolean,
 ): string {
   const { entities, isAll } = data.readable;
@@ -29,7 +29,7 @@ export function describeCounted(
 
 /** Why a ranking is empty, which is good news only if something passed. */
 export function whyNoFailures(
-  data: FleetPolicyResponse,
+  data: PolicyOverviewResponse,
   isFiltered: boolean,
 ): string {
   if (data.gaps.length + data.errors.length > 0)

@@ -34,6 +34,6 @@ export const policyPage = PageBlueprint.make({
     title: 'Policy',
     icon: <RiShieldCheckLine />,
     routeRef: policyRouteRef,
-    loader: () => import('./FleetPolicyPage').then(m => <m.FleetPolicyPage />),
+    loader: () => import('./PolicyPage').then(m => <m.PolicyPage />),
   },
 });

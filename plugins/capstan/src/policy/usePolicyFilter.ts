@@ -1,5 +1,5 @@
 import {
-  type FleetPolicyQuery,
+  type PolicyOverviewQuery,
   POLICY_RESULTS,
   POLICY_SEVERITIES,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -8,7 +8,7 @@ import { useUrlFilter } from '../shared/useUrlFilter';
 
 export const PAGE_SIZE = 25;
 
-interface PolicyFilter extends Omit<FleetPolicyQuery, 'offset' | 'limit'> {
+interface PolicyFilter extends Omit<PolicyOverviewQuery, 'offset' | 'limit'> {
   /** Which list the fleet page shows. */
   view?: 'unattached';
   page: number;

@@ -1,4 +1,4 @@
-import { settingsWith } from '../../workloads/__testUtils__/fleet';
+import { settingsWith } from '../../workloads/__testUtils__/modelCatalog';
 import { evaluateRegistry } from '../evaluation/evaluateRegistry';
 import { polyfeaKinds } from '../resources/kinds';
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { declared } from '../../workloads/__testUtils__/fleet';
+import { declared } from '../../workloads/__testUtils__/modelCatalog';
 import { clusters, RUNS } from '../__testUtils__/arbitraries';
 import { plan } from '../__testUtils__/plan';
 import {

@@ -1,4 +1,4 @@
-import { declared } from '../../workloads/__testUtils__/fleet';
+import { declared } from '../../workloads/__testUtils__/modelCatalog';
 import { plan } from '../__testUtils__/plan';
 import {
   frontendClass,

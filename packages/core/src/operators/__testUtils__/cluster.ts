@@ -1,5 +1,5 @@
 import { equalTo, matchesSelector } from '../../kubernetes';
-import { settingsWith } from '../../workloads/__testUtils__/fleet';
+import { settingsWith } from '../../workloads/__testUtils__/modelCatalog';
 import { workloadKinds } from '../../providers/workloadKinds';
 import { replicaSetKind } from '../../kubernetes/replicaSets';
 import { attributeCrds } from '../attribution/attribute';

@@ -1,6 +1,6 @@
 import { findHolder } from '../tenancy/findHolder';
 import { Sides } from '../tenancy/sides';
-import { modelCatalog, settingsWith } from './fleet';
+import { modelCatalog, settingsWith } from './modelCatalog';
 
 /** What the writer tells operators and microfrontends, beside these workloads and Namespaces. */
 export function namesBeside(

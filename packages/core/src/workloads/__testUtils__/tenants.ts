@@ -1,4 +1,4 @@
-import { declared, modelCatalog } from './fleet';
+import { declared, modelCatalog } from './modelCatalog';
 
 export const group = (name: string) => `group:default/${name}`;
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { declared, settingsWith } from '../__testUtils__/fleet';
+import { declared, settingsWith } from '../__testUtils__/modelCatalog';
 import { ComponentIndex } from './ComponentIndex';
 import { LastKnownIndex } from './LastKnownIndex';
 

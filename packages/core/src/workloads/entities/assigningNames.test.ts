@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { settingsWith } from '../__testUtils__/fleet';
+import { settingsWith } from '../__testUtils__/modelCatalog';
 import { assignNames } from './assignNames';
 
 const team = (name: string) => `group:default/${name}`;

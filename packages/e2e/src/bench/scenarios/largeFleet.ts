@@ -2,7 +2,7 @@ import type {
   ClustersResponse,
   DeploymentsResponse,
   EnvironmentsResponse,
-  FleetPolicyResponse,
+  PolicyOverviewResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { waitFor } from '@capstan-gitops/devcluster';
 import { HEAP_LIMIT, type Catalog } from '../Catalog';
@@ -37,7 +37,7 @@ async function assertPagesAreFull(
     `entities/component/default/${name}/deployments`,
   );
   const environments = await get<EnvironmentsResponse>('environments');
-  const { counts, unattached } = await get<FleetPolicyResponse>('policy');
+  const { counts, unattached } = await get<PolicyOverviewResponse>('policy');
   const checks = [
     ...Object.entries(OBJECTS).map(([kind, each]) => [
       `${kind} objects`,

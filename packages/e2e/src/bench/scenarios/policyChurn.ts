@@ -1,6 +1,6 @@
 import type {
   ClustersResponse,
-  FleetPolicyResponse,
+  PolicyOverviewResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { waitFor } from '@capstan-gitops/devcluster';
 import type { Catalog } from '../Catalog';
@@ -25,7 +25,7 @@ async function untilAttributed(capstan: Catalog, fleet: Fleet) {
       const held = clusters[0].sources.find(it => it.kind === 'PolicyReport');
       if (held?.objects !== fleet.reports.count) return false;
       const { statuses, unattached } =
-        await capstan.request<FleetPolicyResponse>('/api/capstan/policy');
+        await capstan.request<PolicyOverviewResponse>('/api/capstan/policy');
       return (
         statuses.failing === fleet.workloads.length &&
         unattached?.results.fail === 0
@@ -36,7 +36,7 @@ async function untilAttributed(capstan: Catalog, fleet: Fleet) {
 }
 
 const passesIn = async (capstan: Catalog) =>
-  (await capstan.request<FleetPolicyResponse>('/api/capstan/policy')).counts
+  (await capstan.request<PolicyOverviewResponse>('/api/capstan/policy')).counts
     .results.pass;
 
 export const policyChurn: Scenario = {

@@ -1,5 +1,5 @@
 import type {
-  FleetPolicyResponse,
+  PolicyOverviewResponse,
   PolicyResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { waitFor } from '@capstan-gitops/devcluster';
@@ -43,7 +43,7 @@ export const wideSelector: Scenario = {
       );
       await place.untilSynced(WORKLOADS);
       const readFleet = () =>
-        capstan.request<FleetPolicyResponse>('/api/capstan/policy');
+        capstan.request<PolicyOverviewResponse>('/api/capstan/policy');
       const restMs = await timeEach(readFleet);
 
       progress(`Selecting ${WORKLOADS} workloads for ${RESULTS} results`);

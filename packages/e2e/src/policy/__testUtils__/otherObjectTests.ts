@@ -7,14 +7,14 @@ import {
 import { child, openCrd, refTo, report, reportOn, result } from './manifests';
 import { inStaging, outlined } from './policyStack';
 
-const FLEET = '/api/capstan/policy';
+const POLICY = '/api/capstan/policy';
 const TRIVY = 'aquasecurity.github.io/v1alpha1';
 
 export function otherObjectTests(stack) {
   const { expectAnswer, expectPolicy } = stack;
   const textAs = async (team, path) => {
     const token = await stack.tokenOf(team);
-    return (await stack.backstage.fetch(FLEET + path, { token })).text();
+    return (await stack.backstage.fetch(POLICY + path, { token })).text();
   };
   const custom = (apiVersion, kind, name, annotations = {}) => ({
     apiVersion,
@@ -49,7 +49,7 @@ export function otherObjectTests(stack) {
       const teams = [
         { owner: 'group:default/stores', failures: 1, entities: 0 },
       ];
-      await expectAnswer(`${FLEET}?policy=quota`, { teams });
+      await expectAnswer(`${POLICY}?policy=quota`, { teams });
       expect(JSON.parse(await textAs('stores', '?mine=true'))).toMatchObject({
         teams,
       });
@@ -58,7 +58,7 @@ export function otherObjectTests(stack) {
         expect(await textAs('retail', route)).not.toContain('quota');
       }
       const csv = await stack.backstage.fetch(
-        `${FLEET}/export.csv?policy=quota`,
+        `${POLICY}/export.csv?policy=quota`,
       );
       expect((await csv.text()).match(/"quota"/g)).toHaveLength(1);
     });
@@ -71,14 +71,14 @@ export function otherObjectTests(stack) {
       await expectPolicy('stock', { total: 1, status: 'not-evaluated' });
       await stack.apply(reportOn(front, [result('ports')]));
       await expectPolicy('stock', outlined('fail ports: Service/front'));
-      await expectAnswer(`${FLEET}/unattached?policy=ports`, { total: 0 });
-      await expectAnswer(`${FLEET}?policy=ports`, {
+      await expectAnswer(`${POLICY}/unattached?policy=ports`, { total: 0 });
+      await expectAnswer(`${POLICY}?policy=ports`, {
         teams: [{ failures: 1, entities: 1 }],
       });
 
       await stack.apply(service('nothing'));
       await expectPolicy('stock', { total: 0 });
-      await expectAnswer(`${FLEET}?policy=ports`, {
+      await expectAnswer(`${POLICY}?policy=ports`, {
         teams: [{ failures: 1, entities: 0 }],
       });
     });
@@ -100,7 +100,7 @@ export function otherObjectTests(stack) {
         custom('example.com/v1', 'Shelf', 'top'),
       ]);
       await stack.apply(objects.map(it => reportOn(it, [result('custom')])));
-      await expectAnswer(`${FLEET}/results?policy=custom`, {
+      await expectAnswer(`${POLICY}/results?policy=custom`, {
         items: [{ owner: 'group:default/stores', objectCount: 2 }],
       });
       const stock = workload('depot/stock', { component: 'stock' });
@@ -116,7 +116,7 @@ export function otherObjectTests(stack) {
       foreign.metadata.namespace = 'till';
       const finding = reportOn(await stack.apply(foreign), [result('foreign')]);
       await stack.apply(finding);
-      await expectAnswer(`${FLEET}/results?policy=foreign`, {
+      await expectAnswer(`${POLICY}/results?policy=foreign`, {
         items: [{ owner: 'group:default/payments' }],
       });
       expect(await textAs('stores', '/results')).not.toContain('foreign');

@@ -9,7 +9,7 @@ import {
 } from './manifests';
 import { inStaging, outlined } from './policyStack';
 
-const FLEET = '/api/capstan/policy';
+const POLICY = '/api/capstan/policy';
 
 const ROLE = {
   apiVersion: 'rbac.authorization.k8s.io/v1',
@@ -214,7 +214,7 @@ export function statusTests(stack) {
         constraint('K8sScope', 'scope', { scope: 'Cluster' }, { violations }),
       );
       await expectAnswer(
-        `${FLEET}/unattached?policy=scope`,
+        `${POLICY}/unattached?policy=scope`,
         outlined('fail scope: ConfigMap/till'),
       );
       await admin.delete(constraintCrd('K8sScope'));
@@ -233,7 +233,7 @@ export function statusTests(stack) {
         await stack.sourceState('production', 'Report', 'stale');
         await stack.sourceState('production', 'ConfigAuditReport', 'stale');
         for (const path of [
-          `${FLEET}?cluster=production`,
+          `${POLICY}?cluster=production`,
           stack.pathOf('ledger'),
         ]) {
           const { gaps } = await stack.json(path);
@@ -243,7 +243,7 @@ export function statusTests(stack) {
           // The proxy sees a request a moment after it was sent.
           expect(Date.parse(gaps[0].since)).toBeGreaterThan(answeredAt - 2_000);
         }
-        await expectAnswer(`${FLEET}?environment=staging&cluster=staging`, {
+        await expectAnswer(`${POLICY}?environment=staging&cluster=staging`, {
           gaps: [],
           statuses: { unavailable: 0 },
         });

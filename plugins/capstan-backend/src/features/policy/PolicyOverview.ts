@@ -3,9 +3,9 @@ import { InputError, NotAllowedError } from '@backstage/errors';
 import {
   capstanPolicyUnattachedReadPermission as unattachedPermission,
   MAX_POLICY_CSV_LINES,
-  type FleetPolicyQuery,
-  type FleetPolicyResponse,
-  type FleetPolicyResultsResponse,
+  type PolicyOverviewQuery,
+  type PolicyOverviewResponse,
+  type PolicyResultsResponse,
   type PolicyCoverage,
   type PolicyExportQuery,
   type PolicyFilters,
@@ -34,7 +34,7 @@ import type { Paging } from './EntityPolicy';
 import { FaultIndex } from './FaultIndex';
 
 interface Ranking {
-  answer: Omit<FleetPolicyResponse, keyof PolicyCoverage>;
+  answer: Omit<PolicyOverviewResponse, keyof PolicyCoverage>;
   /** The gaps of the ranked entities. */
   gaps: Gap[];
 }
@@ -79,8 +79,8 @@ export class PolicyOverview {
 
   async ranking(
     credentials: BackstageCredentials,
-    query: FleetPolicyQuery & Paging,
-  ): Promise<FleetPolicyResponse> {
+    query: PolicyOverviewQuery & Paging,
+  ): Promise<PolicyOverviewResponse> {
     const view = await this.#view(credentials, query);
     const key = hash('sha256', JSON.stringify(view.inputs()));
     const known = this.#rankings.get(key);
@@ -113,8 +113,8 @@ export class PolicyOverview {
 
   async results(
     credentials: BackstageCredentials,
-    query: FleetPolicyQuery & Paging,
-  ): Promise<FleetPolicyResultsResponse> {
+    query: PolicyOverviewQuery & Paging,
+  ): Promise<PolicyResultsResponse> {
     const view = await this.#view(credentials, query);
     const { entities, ofTeams, coverage, filter } = view.attached();
     const rows = [...entities, ...ofTeams]
@@ -177,7 +177,7 @@ export class PolicyOverview {
     return csvLines(all, [...errors, ...coverage.gaps], this.#order);
   }
 
-  async #view(credentials: BackstageCredentials, query: FleetPolicyQuery) {
+  async #view(credentials: BackstageCredentials, query: PolicyOverviewQuery) {
     const { access, ownership, subscriptions, visibility, workloads } =
       this.services;
     subscriptions.subscribe('policyOverview');

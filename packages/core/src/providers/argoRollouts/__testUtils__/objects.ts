@@ -1,5 +1,5 @@
 import { alertOf } from '../../../rollouts/alerts';
-import { settingsWith } from '../../../workloads/__testUtils__/fleet';
+import { settingsWith } from '../../../workloads/__testUtils__/modelCatalog';
 import { workloadKinds } from '../../workloadKinds';
 import { rolloutDetails } from '../details';
 import { rolloutStatusOf } from '../placement';

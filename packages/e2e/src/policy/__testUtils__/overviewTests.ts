@@ -1,14 +1,14 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { refTo, report, reportOn, result } from './manifests';
 
-const FLEET = '/api/capstan/policy';
+const POLICY = '/api/capstan/policy';
 
-export function fleetTests(stack) {
+export function overviewTests(stack) {
   const { expectAnswer } = stack;
   const as = async (team, path, init = {}) =>
     stack.backstage.fetch(path, { token: await stack.tokenOf(team), ...init });
 
-  describe('the fleet', () => {
+  describe('the overview', () => {
     beforeAll(async () => {
       const failures = {
         'shop/cart': [
@@ -29,14 +29,14 @@ export function fleetTests(stack) {
           result('foreign', 'warn'),
         ]),
       ]);
-      await expectAnswer(FLEET, {
+      await expectAnswer(POLICY, {
         statuses: { failing: 4 },
         unattached: { results: { fail: 2 } },
       });
     });
 
     it('ranks policies and teams by failures', async () => {
-      await expectAnswer(`${FLEET}?policy=limits`, {
+      await expectAnswer(`${POLICY}?policy=limits`, {
         counts: { results: { fail: 2, pass: 1 } },
         policies: [
           {
@@ -51,14 +51,14 @@ export function fleetTests(stack) {
           { owner: 'group:default/retail', failures: 1 },
         ],
       });
-      const { teams, unattached } = await stack.json(FLEET);
+      const { teams, unattached } = await stack.json(POLICY);
       expect(teams.map(it => [it.owner, it.failures, it.entities])).toEqual([
         ['group:default/retail', 3, 2],
         ['group:default/payments', 2, 2],
       ]);
       expect(unattached.results).toMatchObject({ fail: 2, warn: 1 });
       const { items } = await stack.json(
-        `${FLEET}/results?owner=Payments&result=FAIL`,
+        `${POLICY}/results?owner=Payments&result=FAIL`,
       );
       expect(items.map(it => [it.entityRef, it.policy])).toEqual([
         ['component:default/ledger', 'limits'],
@@ -72,17 +72,17 @@ export function fleetTests(stack) {
       for (const path of [
         stack.pathOf('cart'),
         stack.pathOf('cart', '/summary'),
-        `${FLEET}/unattached`,
-        `${FLEET}/export.csv?scope=unattached`,
+        `${POLICY}/unattached`,
+        `${POLICY}/export.csv?scope=unattached`,
       ])
         expect([path, await status(path)]).toEqual([path, 403]);
 
       for (const route of ['', '/results', '/export.csv']) {
-        const text = await (await as('payments', FLEET + route)).text();
+        const text = await (await as('payments', POLICY + route)).text();
         expect(text).toContain('group:default/payments');
         expect(text).not.toMatch(/retail|cart|Falco|foreign|unattached/);
       }
-      const anonymous = await stack.backstage.fetch(FLEET, { token: null });
+      const anonymous = await stack.backstage.fetch(POLICY, { token: null });
       expect(anonymous.status).toBe(401);
     });
 
@@ -101,9 +101,9 @@ export function fleetTests(stack) {
     });
 
     it('exports CSV in which no cell is a formula', async () => {
-      await expectAnswer(`${FLEET}/unattached?search=hyperlink`, { total: 1 });
+      await expectAnswer(`${POLICY}/unattached?search=hyperlink`, { total: 1 });
       const response = await stack.backstage.fetch(
-        `${FLEET}/export.csv?search=hyperlink`,
+        `${POLICY}/export.csv?search=hyperlink`,
       );
       expect(response.headers.get('content-type')).toContain('text/csv');
       expect(response.headers.get('content-disposition')).toContain('attach');
@@ -120,7 +120,7 @@ export function fleetTests(stack) {
     it.each(['?result=bad', '?limit=201', '/results?owner=a:b:c'])(
       'refuses %s by naming the field',
       async rest => {
-        const response = await stack.backstage.fetch(FLEET + rest);
+        const response = await stack.backstage.fetch(POLICY + rest);
         expect(response.status).toBe(400);
         expect((await response.json()).error.message).toMatch(
           new RegExp(`^${/(\w+)=/.exec(rest)[1]}: `),
@@ -177,7 +177,7 @@ export function volumeTests(stack) {
       await Promise.all([scan(quiet, 'pass', 1), scan(busy, 'pass', 1)]);
       for (const name of ['quiet', 'busy'])
         await expectPolicy(name, { status: 'passing' });
-      await stack.json(FLEET);
+      await stack.json(POLICY);
       const { etag } = (await stack.get('busy')).metadata;
       const lists = () => stack.clusters.production.countLists();
       const listsBefore = lists();

@@ -20,7 +20,7 @@ import { useUrlFilter } from '../shared/useUrlFilter';
 import { PAGE_SIZE, readFilter } from './problemsFilter';
 
 /** The problems of every cluster, paged, with the filter kept in the URL. */
-export function FleetProblems({ clusters }: { clusters: ClusterStatus[] }) {
+export function ProblemsSection({ clusters }: { clusters: ClusterStatus[] }) {
   const { filter, change } = useUrlFilter(readFilter);
   const { cluster, page } = filter;
   const query = { cluster, ...rangeOf(page, PAGE_SIZE) };

@@ -29,18 +29,19 @@ const VIEWS = [
 ] as const;
 
 /** Policies and teams by failures, and the results behind them. */
-export function FleetPolicyPage() {
+export function PolicyPage() {
   const state = usePolicyFilter();
   const { filter, filters, range, change } = state;
   const { view } = filter;
   const [limit, setLimit] = useState(FEW_RANKS);
   const live = useLiveData(
-    reads.fleetPolicy({ ...filters, limit }, view ?? 'results', range),
+    reads.policyOverview({ ...filters, limit }, view ?? 'results', range),
   );
-  const fleet = useLastAnswer(live)?.fleet;
+  const overview = useLastAnswer(live)?.overview;
   const page = live.loaded?.data.page;
   const hasMore =
-    fleet && Math.max(fleet.totalPolicies, fleet.totalTeams) > FEW_RANKS;
+    overview &&
+    Math.max(overview.totalPolicies, overview.totalTeams) > FEW_RANKS;
   if (live.failure?.switchedOff)
     return (
       <Container>
@@ -52,7 +53,7 @@ export function FleetPolicyPage() {
     <Container>
       <Flex direction="column" gap="6">
         <Section
-          title="Across the fleet"
+          title="Across all clusters"
           aside={
             <div className={styles.line}>
               <LiveIndicator live={live} />
@@ -71,8 +72,8 @@ export function FleetPolicyPage() {
                   change({ view: id, owner: undefined, mine: undefined })
                 }
               >
-                {id && fleet?.unattached?.results.fail
-                  ? `${label} (${count(fleet.unattached.results.fail, 'failure')})`
+                {id && overview?.unattached?.results.fail
+                  ? `${label} (${count(overview.unattached.results.fail, 'failure')})`
                   : label}
               </Button>
             ))}
@@ -86,16 +87,16 @@ export function FleetPolicyPage() {
           </div>
           <PolicyFilters state={state} facets={page?.facets} />
           <LoadFailure live={live} />
-          {fleet && (
+          {overview && (
             <>
               <ErrorsAlert
                 title="Some clusters may be missing"
-                errors={fleet.errors}
+                errors={overview.errors}
               />
-              <GapAlerts gaps={fleet.gaps} />
+              <GapAlerts gaps={overview.gaps} />
               {!view && (
                 <Rankings
-                  data={fleet}
+                  data={overview}
                   isFiltered={Boolean(state.clear)}
                   change={change}
                 />
@@ -124,12 +125,12 @@ export function FleetPolicyPage() {
             summary={page?.total ? count(page.total, 'result') : undefined}
           >
             {!live.loaded && <Loading subject="policy results" />}
-            {fleet && page && (
+            {overview && page && (
               <ResultList
                 page={page}
                 state={state}
-                isIncomplete={fleet.gaps.length + fleet.errors.length > 0}
-                isPartial={!view && !fleet.readable.isAll}
+                isIncomplete={overview.gaps.length + overview.errors.length > 0}
+                isPartial={!view && !overview.readable.isAll}
               />
             )}
             {live.loaded && !page && (
