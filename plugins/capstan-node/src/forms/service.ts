@@ -32,7 +32,7 @@ export function createFormSources(config: FormsConfig): FormSourcesService {
  * @public
  */
 export const formSourcesServiceRef = createServiceRef<FormSourcesService>({
-  id: 'capstan.form-sources',
+  id: 'capstan.forms',
   scope: 'root',
   defaultFactory: async service =>
     createServiceFactory({
