@@ -10,6 +10,8 @@ const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
 
 const root = resolve(__dirname, '../..');
+// Core is internal. Its types appear in the reports of the packages that export them.
+const CORE = 'packages/core';
 const write = process.argv.includes('--write');
 const scratch = fs.mkdtempSync(join(tmpdir(), 'capstan-api-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
@@ -57,6 +59,7 @@ const configOf = ({ folder, report, types }) =>
     configObject: {
       projectFolder: root,
       mainEntryPointFilePath: types,
+      bundledPackages: [require(join(root, CORE, 'package.json')).name],
       compiler: { overrideTsconfig, skipLibCheck: true },
       newlineKind: 'lf',
       apiReport: {
@@ -73,11 +76,12 @@ const configOf = ({ folder, report, types }) =>
     },
   });
 
-const configs = entries.map(configOf);
+const reported = entries.filter(it => it.folder !== CORE);
+const configs = reported.map(configOf);
 const compilerState = CompilerState.create(configs[0], {
   additionalEntryPoints: entries.map(it => it.types),
 });
-const outdated = entries.filter((_, index) => {
+const outdated = reported.filter((_, index) => {
   const { apiReportChanged, errorCount } = Extractor.invoke(configs[index], {
     compilerState,
     localBuild: write,

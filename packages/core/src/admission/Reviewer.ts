@@ -7,18 +7,10 @@ import { match, type Request } from './matching';
 import { asCreated, type Kind } from './objects/Kinds';
 import type { Binding, PolicySet } from './readPolicySet';
 
-/**
- * `unknown` is "could not evaluate".
- *
- * @public
- */
+/** `unknown` is "could not evaluate". */
 export type Outcome = 'pass' | 'warn' | 'fail' | 'unknown';
 
-/**
- * One binding's result for one object. A binding gives one verdict for each objection.
- *
- * @public
- */
+/** One binding's result for one object. A binding gives one verdict for each objection. */
 export interface Verdict {
   policy: string;
   binding: string;
@@ -29,7 +21,6 @@ export interface Verdict {
   denies: boolean;
 }
 
-/** @public */
 export interface ReviewOptions {
   /** The namespace of objects that name none. */
   namespace: string;
@@ -59,11 +50,7 @@ function verdictsOf(binding: Binding, objections: Objection[]): Verdict[] {
   });
 }
 
-/**
- * Evaluates ValidatingAdmissionPolicies as the API server would when an object is created.
- *
- * @public
- */
+/** Evaluates ValidatingAdmissionPolicies as the API server would when an object is created. */
 export class Reviewer {
   readonly #cluster: Cluster;
 

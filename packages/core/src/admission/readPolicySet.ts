@@ -6,11 +6,7 @@ import { isAdmissionRule } from './otherEngines';
 import { Policy } from './Policy';
 import { bindingSchema, policySchema, type BindingSpec } from './schema';
 
-/**
- * An object among the policy files.
- *
- * @public
- */
+/** An object among the policy files. */
 export interface PolicySource {
   object: Fields;
   /** Starts each message about the object, such as `policies/limits.yaml:12`. */
@@ -23,7 +19,6 @@ export interface Binding {
   policy: Policy;
 }
 
-/** @public */
 export interface PolicySet {
   policies: Policy[];
   /** The bindings whose policy is in the set. */
@@ -36,7 +31,6 @@ export interface PolicySet {
   notices: string[];
 }
 
-/** @public */
 export interface Omission {
   source: PolicySource;
   /**
@@ -47,11 +41,7 @@ export interface Omission {
   message: string;
 }
 
-/**
- * A policy or a binding that the API server would refuse. The message names the place.
- *
- * @public
- */
+/** A policy or a binding that the API server would refuse. The message names the place. */
 export class PolicyError extends Error {}
 
 const POLICY = 'ValidatingAdmissionPolicy';
@@ -111,11 +101,7 @@ function readAll<T extends { metadata: { name: string } }>(
     .map(name => ({ name, ...byName.get(name)! }));
 }
 
-/**
- * Sorts objects into policies, bindings and context. Throws a {@link PolicyError}.
- *
- * @public
- */
+/** Sorts objects into policies, bindings and context. Throws a {@link PolicyError}. */
 export function readPolicySet(sources: PolicySource[]): PolicySet {
   const notices: string[] = [];
   const omissions: Omission[] = [];

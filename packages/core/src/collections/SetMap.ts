@@ -2,11 +2,7 @@ const NONE: ReadonlySet<never> = new Set();
 /** Most keys have a value or two, and an array of those is a third of a Set's size. */
 const MOST_IN_ARRAY = 4;
 
-/**
- * A map from keys to sets that keeps no empty set.
- *
- * @public
- */
+/** A map from keys to sets that keeps no empty set. */
 export class SetMap<T> {
   readonly #sets = new Map<string, T[] | Set<T>>();
 

@@ -26,8 +26,6 @@ function shared(part: unknown): unknown {
 /**
  * Saves memory: swaps the small parts of JSON data, in place, for equal ones
  * that were seen lately. Those parts are frozen.
- *
- * @public
  */
 export function shareParts<T extends object>(data: T): T {
   for (const [key, part] of Object.entries(data))

@@ -7,11 +7,7 @@ function encodingOf([first, second]: Uint8Array): string {
   return 'utf-8';
 }
 
-/**
- * Reads UTF-8 or UTF-16, with or without a byte order mark.
- *
- * @public
- */
+/** Reads UTF-8 or UTF-16, with or without a byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
   const encoding = encodingOf(bytes);
   try {

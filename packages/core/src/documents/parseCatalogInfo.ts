@@ -57,8 +57,6 @@ function toEntity({ value, line }: YamlDocument): Entity {
 /**
  * The entities of a catalog-info file, each with the line on which it starts.
  * An error's message starts with the line.
- *
- * @public
  */
 export function parseCatalogDocuments(
   bytes: Uint8Array,
@@ -79,11 +77,7 @@ export function parseCatalogDocuments(
   });
 }
 
-/**
- * The entities of a catalog-info file, without their lines.
- *
- * @public
- */
+/** The entities of a catalog-info file, without their lines. */
 export function parseCatalogInfo(
   bytes: Uint8Array,
   options: { allowRepeats?: boolean } = {},

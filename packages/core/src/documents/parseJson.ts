@@ -14,11 +14,7 @@ function lineOfFault(text: string, message: string): number {
   return text.trimEnd().split('\n').length;
 }
 
-/**
- * Reads strict JSON. An error's message starts with the line, and quotes nothing.
- *
- * @public
- */
+/** Reads strict JSON. An error's message starts with the line, and quotes nothing. */
 export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -2,7 +2,6 @@ import { stringAt } from '../kubernetes';
 import { QuotingError } from './quoting';
 import { YamlTrees } from './YamlTrees';
 
-/** @public */
 export interface YamlDocument {
   value: unknown;
   line: number;
@@ -12,8 +11,6 @@ export interface YamlDocument {
  * The documents of a YAML 1.2 stream, without the empty ones. An error's
  * message starts with the line. If it is the parser's, the parser's error is its
  * `cause`. It may quote the text, unlike {@link unquotedMessage}.
- *
- * @public
  */
 export function parseYamlDocuments(
   text: string,

@@ -6,8 +6,6 @@ const MISTAKES: [RegExp, string][] = [
 /**
  * Finds copy-and-paste debris in YAML that does not parse. The parser's own
  * message for it names neither the cause nor the line.
- *
- * @public
  */
 export function pasteMistake(
   text: string,

@@ -46,11 +46,7 @@ export class QuotingError extends Error {
   }
 }
 
-/**
- * The line and cause of an error from one of these parsers, with nothing of the text.
- *
- * @public
- */
+/** The line and cause of an error from one of these parsers, with nothing of the text. */
 export function unquotedMessage(error: Error): string {
   return error instanceof QuotingError ? error.unquoted : error.message;
 }

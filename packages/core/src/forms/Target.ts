@@ -1,11 +1,7 @@
 import type { Definition } from './katalog/definition';
 import type { KatalogProblem } from './model';
 
-/**
- * One entry of a Katalog's `spec.crds`.
- *
- * @public
- */
+/** One entry of a Katalog's `spec.crds`. */
 export interface Target {
   /** `serve.target`, else the kind in lower case. */
   name: string;
@@ -31,7 +27,6 @@ export interface Target {
   definition: Definition;
 }
 
-/** @public */
 export interface Katalog {
   /** Empty if there are errors. */
   targets: Target[];

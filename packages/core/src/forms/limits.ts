@@ -1,4 +1,3 @@
-/** @public */
 export const MAX_KATALOG_BYTES = 512 * 1024;
 
 export const LIMITS = {

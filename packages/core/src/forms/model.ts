@@ -1,11 +1,7 @@
 import type { FormViolation } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Fields } from '../kubernetes';
 
-/**
- * An error or a warning about a Katalog file.
- *
- * @public
- */
+/** An error or a warning about a Katalog file. */
 export interface KatalogProblem {
   file: string;
   /** Such as `spec.crds.shop.serve.fields.image.order`. Empty for the whole file. */
@@ -14,11 +10,7 @@ export interface KatalogProblem {
   message: string;
 }
 
-/**
- * A comparison or a test of the clock, with shorthands spelled out. Plain JSON.
- *
- * @public
- */
+/** A comparison or a test of the clock, with shorthands spelled out. Plain JSON. */
 export interface Condition {
   /** A dotted path, a form's key, or a template. */
   field?: string;
@@ -33,11 +25,7 @@ export interface Condition {
   negate?: boolean;
 }
 
-/**
- * All of `when` and one of `or` must hold. An empty list holds.
- *
- * @public
- */
+/** All of `when` and one of `or` must hold. An empty list holds. */
 export interface Guard {
   when?: Condition[];
   or?: Condition[];
@@ -46,17 +34,11 @@ export interface Guard {
 /**
  * `array` and `object` come only from a CRD. As input they also take text:
  * JSON, or for an array items split at commas or lines.
- *
- * @public
  */
 export type FormFieldType =
   'string' | 'integer' | 'number' | 'boolean' | 'enum' | 'array' | 'object';
 
-/**
- * One input of a form. Plain JSON.
- *
- * @public
- */
+/** One input of a form. Plain JSON. */
 export interface FormField extends Guard {
   key: string;
   bucket: 'fields' | 'labels' | 'annotations';
@@ -93,11 +75,7 @@ export interface FormField extends Guard {
   pattern?: string;
 }
 
-/**
- * A target's flat form. Plain JSON.
- *
- * @public
- */
+/** A target's flat form. Plain JSON. */
 export interface Form {
   target: string;
   title: string;
@@ -115,21 +93,12 @@ export interface Form {
   notes?: { name: string; expression: string }[];
 }
 
-/**
- * The flat input: `name`, and a value for each field's key. Other keys are dropped.
- *
- * @public
- */
+/** The flat input: `name`, and a value for each field's key. Other keys are dropped. */
 export type FormInput = Fields;
 
-/** @public */
 export type Violation = FormViolation;
 
-/**
- * What a resource is judged against, besides itself.
- *
- * @public
- */
+/** What a resource is judged against, besides itself. */
 export interface ReviewContext {
   /** Without it the result is repeatable, and a condition on the clock is an error. */
   now?: Date;
@@ -142,7 +111,6 @@ export interface ReviewContext {
   annotationPrefix?: string;
 }
 
-/** @public */
 export interface InputContext extends ReviewContext {
   /** The `openAPIV3Schema` of the CRD's version. */
   schema?: unknown;
@@ -150,7 +118,6 @@ export interface InputContext extends ReviewContext {
   current?: Fields;
 }
 
-/** @public */
 export interface Child {
   /** A whole manifest, without owner references. */
   object: Fields;
@@ -160,7 +127,6 @@ export interface Child {
   hasFixedNamespace: boolean;
 }
 
-/** @public */
 export interface ResourceReview {
   /** Warnings too. In the order of the rules. */
   violations: Violation[];
@@ -168,7 +134,6 @@ export interface ResourceReview {
   children: Child[];
 }
 
-/** @public */
 export interface InputReview extends ResourceReview {
   /**
    * `invalid` is a 422. `refused` is a 400: the name or namespace is not valid
@@ -188,11 +153,7 @@ export interface InputReview extends ResourceReview {
   groups: string[];
 }
 
-/**
- * One field of a {@link FormDefinition}. What it leaves out comes from the kind's CRD.
- *
- * @public
- */
+/** One field of a {@link FormDefinition}. What it leaves out comes from the kind's CRD. */
 export interface FormFieldDefinition {
   label?: string;
   hint?: string;
@@ -207,8 +168,6 @@ export interface FormFieldDefinition {
 /**
  * A form for a kind that an operator runs. Plain JSON. Apart from `apiTypes`, the
  * keys mean what they do under a Katalog's `serve`.
- *
- * @public
  */
 export interface FormDefinition {
   apiTypes: { group: string; version: string; kind: string; plural: string };

@@ -92,11 +92,7 @@ function withoutRepeats(violations: Violation[], known: Violation[]) {
 const evaluationOf = ({ definition }: Target, context: ReviewContext) =>
   new Evaluation(definition.templates, definition.fields, context);
 
-/**
- * Normalizes a resource, validates it and gives its children. Never throws.
- *
- * @public
- */
+/** Normalizes a resource, validates it and gives its children. Never throws. */
 export function reviewResource(
   target: Target,
   resource: Fields,
@@ -131,11 +127,7 @@ export function reviewResource(
   return { ...made, violations: [...violations, ...made.violations] };
 }
 
-/**
- * Flat input to a resource, its violations and its children. Never throws.
- *
- * @public
- */
+/** Flat input to a resource, its violations and its children. Never throws. */
 export function reviewInput(
   target: Target,
   input: FormInput,

@@ -10,18 +10,13 @@ import type { Scope } from './Scope';
 import type { Target } from './Target';
 import { isEmpty, messageOf, textOf, withoutGaps } from './values';
 
-/** @public */
 export const isError = ({ severity }: Violation) => severity === 'error';
 
 /** Gives a field's name as violations have it. */
 export const fieldOf = ({ key, path }: FormField): string =>
   path.join('.') === `spec.${key}` ? `spec.${key}` : key;
 
-/**
- * Makes an error whose message is the field's label followed by `fault`.
- *
- * @public
- */
+/** Makes an error whose message is the field's label followed by `fault`. */
 export function violationOn(field: FormField, fault: string): Violation {
   const { key, label } = field;
   return {

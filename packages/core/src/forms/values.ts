@@ -33,7 +33,6 @@ export function scalarOf(text: string): string | number | boolean {
   return typed !== undefined && String(typed) === text ? typed : text;
 }
 
-/** @public */
 export function isTooDeep(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return (

@@ -3,8 +3,6 @@ import type { GitHost, Repository } from './repositoryUrl';
 /**
  * The address of a file's page, in the form that Backstage's reader for each
  * host expects.
- *
- * @public
  */
 export const FILE_URL_PATTERNS: Readonly<Record<GitHost, string>> = {
   github: '{url}/blob/{branch}/{path}',
@@ -37,7 +35,6 @@ function encodeFor(host: GitHost, { branch, path }: GitFile): GitFile {
   };
 }
 
-/** @public */
 export interface GitFile {
   /** `HEAD` stands for the default branch. */
   branch: string;
@@ -48,8 +45,6 @@ export interface GitFile {
  * The URL of a file on a branch, or nothing if the pattern needs a repository
  * or a host that is not known. A pattern may hold `{url}`, `{host}`, `{repo}`,
  * `{branch}` and `{path}`.
- *
- * @public
  */
 export function fileUrl(
   repository: Repository | undefined,

@@ -1,12 +1,7 @@
-/** @public */
 export type GitHost =
   'github' | 'gitlab' | 'bitbucket' | 'bitbucket-server' | 'gitea' | 'azure';
 
-/**
- * A Git repository, without any credentials that its URL held.
- *
- * @public
- */
+/** A Git repository, without any credentials that its URL held. */
 export interface Repository {
   /** The host and path, to show: `github.com/shop/gitops`. */
   label: string;
@@ -85,8 +80,6 @@ function bitbucketServerPath(path: string[]): string[] {
 /**
  * Reads a URL, `git@host:path` or a registry's `host/path`. Gives nothing for other text.
  * `knownHosts` gives the software of servers whose names do not show it.
- *
- * @public
  */
 export function parseRepositoryUrl(
   text: string,
@@ -123,11 +116,7 @@ export function parseRepositoryUrl(
   return { label, host, webUrl: [origin, ...webPath].join('/') };
 }
 
-/**
- * Whether a revision is a commit's id, and not a branch, tag or version.
- *
- * @public
- */
+/** Whether a revision is a commit's id, and not a branch, tag or version. */
 export function isCommitId(revision: string): boolean {
   return /^[0-9a-f]{7,64}$/i.test(revision);
 }
@@ -138,11 +127,7 @@ const COMMIT_PATHS: Partial<Record<GitHost, string>> = {
   'bitbucket-server': 'commits',
 };
 
-/**
- * The page of a commit: an http(s) link or nothing.
- *
- * @public
- */
+/** The page of a commit: an http(s) link or nothing. */
 export function commitUrl(
   { host, webUrl }: Repository,
   commit: string,

@@ -4,8 +4,6 @@ import { qualifiedKind } from './objectRef';
 /**
  * A map from the objects of one namespace to values. Its keys are the objects'
  * own names, so it needs half the memory of a map by `objectKey`.
- *
- * @public
  */
 export class ObjectsByName<T> {
   readonly #byKind = new Map<string, Map<string, T>>();

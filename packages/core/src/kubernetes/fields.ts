@@ -3,18 +3,14 @@ import type { KubeObject } from './kinds';
 // Cluster content is untrusted, and a CRD's schema may allow anything. These
 // readers never throw: a field of the wrong type reads as absent.
 
-/** @public */
 export type Fields = Record<string, unknown>;
 
-/** @public */
 export type StringMap = Record<string, string>;
 
-/** @public */
 export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** @public */
 export function valueAt(root: unknown, ...path: string[]): unknown {
   let value = root;
   for (const key of path) {
@@ -24,17 +20,12 @@ export function valueAt(root: unknown, ...path: string[]): unknown {
   return value;
 }
 
-/**
- * An empty string reads as absent, as it does to Kubernetes.
- *
- * @public
- */
+/** An empty string reads as absent, as it does to Kubernetes. */
 export function stringAt(root: unknown, ...path: string[]): string | undefined {
   const value = valueAt(root, ...path);
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-/** @public */
 export function numberAt(root: unknown, ...path: string[]): number | undefined {
   const value = valueAt(root, ...path);
   return typeof value === 'number' && Number.isFinite(value)
@@ -42,13 +33,11 @@ export function numberAt(root: unknown, ...path: string[]): number | undefined {
     : undefined;
 }
 
-/** @public */
 export function listAt(root: unknown, ...path: string[]): unknown[] {
   const value = valueAt(root, ...path);
   return Array.isArray(value) ? value : [];
 }
 
-/** @public */
 export function stringMapAt(root: unknown, ...path: string[]): StringMap {
   const value = valueAt(root, ...path);
   if (!isFields(value)) return {};
@@ -59,7 +48,6 @@ export function stringMapAt(root: unknown, ...path: string[]): StringMap {
   );
 }
 
-/** @public */
 export function identityOf(raw: unknown): KubeObject {
   return {
     namespace: stringAt(raw, 'metadata', 'namespace') ?? '',
@@ -69,11 +57,7 @@ export function identityOf(raw: unknown): KubeObject {
   };
 }
 
-/**
- * The distinct images of a pod template's main containers.
- *
- * @public
- */
+/** The distinct images of a pod template's main containers. */
 export function imagesOf(podTemplate: unknown): string[] {
   const images = listAt(podTemplate, 'spec', 'containers').flatMap(
     container => stringAt(container, 'image') ?? [],

@@ -1,8 +1,4 @@
-/**
- * What the mirror keeps of every object, whatever its kind.
- *
- * @public
- */
+/** What the mirror keeps of every object, whatever its kind. */
 export interface KubeObject {
   /** Empty for a cluster-scoped object. */
   namespace: string;
@@ -11,11 +7,7 @@ export interface KubeObject {
   createdAt: string;
 }
 
-/**
- * Declares a kind that a feature needs, and which of its fields to keep.
- *
- * @public
- */
+/** Declares a kind that a feature needs, and which of its fields to keep. */
 export interface KindSpec<T extends KubeObject = KubeObject> {
   kind: string;
   /** Empty for the core group. */
@@ -54,11 +46,7 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
   share?(kept: T): void;
 }
 
-/**
- * The name that `kubectl` and RBAC messages use, such as `deployments.apps`.
- *
- * @public
- */
+/** The name that `kubectl` and RBAC messages use, such as `deployments.apps`. */
 export function kindId(spec: Pick<KindSpec, 'group' | 'plural'>): string {
   return spec.group ? `${spec.plural}.${spec.group}` : spec.plural;
 }

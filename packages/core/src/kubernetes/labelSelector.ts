@@ -6,11 +6,7 @@ import {
   type StringMap,
 } from './fields';
 
-/**
- * One clause of a label selector.
- *
- * @public
- */
+/** One clause of a label selector. */
 export interface Requirement {
   key: string;
   operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist';
@@ -39,11 +35,7 @@ function parseClause(clause: string): Requirement | undefined {
   };
 }
 
-/**
- * Reads kubectl's selector syntax. Gives `undefined` for an invalid or empty one.
- *
- * @public
- */
+/** Reads kubectl's selector syntax. Gives `undefined` for an invalid or empty one. */
 export function parseSelector(text: string): Requirement[] | undefined {
   if (text.length > MAX_SELECTOR_LENGTH) return undefined;
   const clauses = text
@@ -53,11 +45,7 @@ export function parseSelector(text: string): Requirement[] | undefined {
   return clauses.every(clause => clause !== undefined) ? clauses : undefined;
 }
 
-/**
- * Reads a `LabelSelector` object. Gives `undefined` for an invalid or absent one.
- *
- * @public
- */
+/** Reads a `LabelSelector` object. Gives `undefined` for an invalid or absent one. */
 export function readSelector(raw: unknown): Requirement[] | undefined {
   if (!isFields(raw)) return undefined;
   const requirements = equalTo(stringMapAt(raw, 'matchLabels'));
@@ -75,11 +63,7 @@ export function readSelector(raw: unknown): Requirement[] | undefined {
   return requirements;
 }
 
-/**
- * The selector that asks for each of the given labels.
- *
- * @public
- */
+/** The selector that asks for each of the given labels. */
 export function equalTo(labels: StringMap): Requirement[] {
   return Object.entries(labels).map(([key, value]) => ({
     key,
@@ -88,7 +72,6 @@ export function equalTo(labels: StringMap): Requirement[] {
   }));
 }
 
-/** @public */
 export function matchesSelector(
   selector: Requirement[],
   labels: StringMap,

@@ -3,11 +3,7 @@ import {
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 
-/**
- * The kind as `kubectl` takes it: `Service`, or `Service.serving.knative.dev`.
- *
- * @public
- */
+/** The kind as `kubectl` takes it: `Service`, or `Service.serving.knative.dev`. */
 export function qualifiedKind({
   kind,
   group,
@@ -15,51 +11,31 @@ export function qualifiedKind({
   return group === undefined ? kind : `${kind}.${group}`;
 }
 
-/**
- * A map key that is unique to an object across all clusters.
- *
- * @public
- */
+/** A map key that is unique to an object across all clusters. */
 export function objectKey(ref: ObjectRef): string {
   // Only a cluster's name can hold a slash, so the parts cannot be confused.
   // A template would keep its pieces, and take four times the memory.
   return [ref.cluster, ref.namespace, qualifiedKind(ref), ref.name].join('/');
 }
 
-/**
- * The Namespace that an object is in, or that it is.
- *
- * @public
- */
+/** The Namespace that an object is in, or that it is. */
 export function namespaceRefOf(object: ObjectRef): ObjectRef {
   const name = isKind(object, 'Namespace') ? object.name : object.namespace;
   return { cluster: object.cluster, namespace: '', kind: 'Namespace', name };
 }
 
-/**
- * A map key that the objects of one namespace share with that Namespace.
- *
- * @public
- */
+/** A map key that the objects of one namespace share with that Namespace. */
 export function namespaceKey(object: ObjectRef): string {
   return [object.cluster, namespaceRefOf(object).name].join('/');
 }
 
-/**
- * Names an object in a message: `Deployment shop/cart in production`.
- *
- * @public
- */
+/** Names an object in a message: `Deployment shop/cart in production`. */
 export function describeObject(ref: ObjectRef): string {
   const path = ref.namespace ? `${ref.namespace}/${ref.name}` : ref.name;
   return `${qualifiedKind(ref)} ${path} in ${ref.cluster}`;
 }
 
-/**
- * Orders text the same way in every locale.
- *
- * @public
- */
+/** Orders text the same way in every locale. */
 export function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }

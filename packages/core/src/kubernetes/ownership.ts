@@ -1,23 +1,17 @@
 import { listAt, stringAt, valueAt } from './fields';
 import type { KubeObject } from './kinds';
 
-/**
- * The object, in the same namespace, that controls another.
- *
- * @public
- */
+/** The object, in the same namespace, that controls another. */
 export interface Controller {
   kind: string;
   name: string;
   uid: string;
 }
 
-/** @public */
 export interface Owned extends KubeObject {
   owner?: Controller;
 }
 
-/** @public */
 export function controllerOf(raw: unknown): Controller | undefined {
   const owners = listAt(raw, 'metadata', 'ownerReferences');
   const owner =

@@ -10,7 +10,6 @@ import {
   type Controller,
 } from './ownership';
 
-/** @public */
 export interface ReplicaSet extends KubeObject {
   owner?: Controller;
   /** 0 if unknown. */
@@ -27,7 +26,6 @@ export interface ReplicaSet extends KubeObject {
   scaleDownAt?: string;
 }
 
-/** @public */
 export const replicaSetKind: KindSpec<ReplicaSet> = {
   kind: 'ReplicaSet',
   group: 'apps',

@@ -1,10 +1,6 @@
 import { matchesPattern } from '../workloads/names';
 
-/**
- * An operator that is recognised by the groups of its CRDs.
- *
- * @public
- */
+/** An operator that is recognised by the groups of its CRDs. */
 export interface KnownOperator {
   id: string;
   title: string;
@@ -13,11 +9,7 @@ export interface KnownOperator {
   kinds?: string[];
 }
 
-/**
- * Everything in the configuration that decides what CRDs become.
- *
- * @public
- */
+/** Everything in the configuration that decides what CRDs become. */
 export interface OperatorSettings {
   /** The groups that become entities. Absent means those of identified operators. */
   groups?: string[];
@@ -30,20 +22,12 @@ export interface OperatorSettings {
   knownOperators: KnownOperator[];
 }
 
-/**
- * `*` stands for any text, and `*.x` also matches `x` itself.
- *
- * @public
- */
+/** `*` stands for any text, and `*.x` also matches `x` itself. */
 export function matchesGroup(patterns: string[], group: string): boolean {
   return matchesPattern(patterns, group) || patterns.includes(`*.${group}`);
 }
 
-/**
- * The owner of an operator or an API, by the groups of its CRDs.
- *
- * @public
- */
+/** The owner of an operator or an API, by the groups of its CRDs. */
 export function configuredOwnerOf(
   groups: string[],
   { owners, defaultOwner }: OperatorSettings,

@@ -8,11 +8,7 @@ import { describeUpgrade } from './health/packages';
 import { newestFirst, type CrdSummary } from './kinds/crds';
 import { joinWords, sentence } from './text';
 
-/**
- * One operator in one cluster.
- *
- * @public
- */
+/** One operator in one cluster. */
 export interface UpgradeSubject {
   cluster: string;
   packages: OperatorPackage[];
@@ -26,7 +22,6 @@ export interface UpgradeSubject {
   isCurrent: boolean;
 }
 
-/** @public */
 export function releaseVersions(packages: OperatorPackage[]): string[] {
   return sortedSet(packages.flatMap(({ version }) => version ?? []));
 }
@@ -149,11 +144,7 @@ function* crdConcerns(
     yield { type: 'unmigrated-storage', ...found };
 }
 
-/**
- * What to settle before an operator is upgraded, given each cluster that has it.
- *
- * @public
- */
+/** What to settle before an operator is upgraded, given each cluster that has it. */
 export function upgradeConcerns(subjects: UpgradeSubject[]): UpgradeConcern[] {
   const indexed = subjects.map(subject => ({
     ...subject,

@@ -21,11 +21,7 @@ import {
 import type { Finding, ResultSet } from './model';
 import { WideSelectors } from './WideSelectors';
 
-/**
- * The keys of the objects whose results changed. `''` stands for results of no object.
- *
- * @public
- */
+/** The keys of the objects whose results changed. `''` stands for results of no object. */
 export interface ResultChanges {
   changed: string[];
   /** Those of which more than the times changed. */
@@ -57,8 +53,6 @@ function refOf(cluster: string, key: string): ObjectRef {
  * Indexes results by the workloads that they are about. It holds only keys, and
  * reads the results from their sources when asked. Each entry records what was
  * looked up for it, so a change costs only the entries that it can alter.
- *
- * @public
  */
 export class ResultIndex {
   readonly #reports = new Map<ReportSource, Map<string, IndexedReport>>();

@@ -7,7 +7,6 @@ import type { Attachment } from './entries';
 import type { Subject } from './model';
 import { topOwnerOf, type OwnerLookup } from './ownerChain';
 
-/** @public */
 export interface ObjectLookup extends OwnerLookup {
   /** The workloads that a selector finds in a namespace or, given none, in a cluster. */
   select(

@@ -9,11 +9,7 @@ import type { Constraint, ConstraintMatch } from './gatekeeper';
 import type { ConstraintTemplate } from './gatekeeperSetup';
 import type { Check, Finding } from './model';
 
-/**
- * A placement, with all that a constraint can match it by.
- *
- * @public
- */
+/** A placement, with all that a constraint can match it by. */
 export interface Audited {
   object: ObjectRef;
   group: string;
@@ -22,11 +18,7 @@ export interface Audited {
   namespaceLabels?: StringMap;
 }
 
-/**
- * What bears on a cluster's audit.
- *
- * @public
- */
+/** What bears on a cluster's audit. */
 export interface Audit {
   constraints: Constraint[];
   /** The templates that do not compile. */
@@ -141,11 +133,7 @@ function gapOf(
       );
 }
 
-/**
- * What a cluster's audit has left out, whichever objects that concerns.
- *
- * @public
- */
+/** What a cluster's audit has left out, whichever objects that concerns. */
 export function gapsOfAudit(cluster: string, audit: Audit): Gap[] {
   const gaps = [
     ...audit.broken.map(template => templateGap(cluster, template)),
@@ -160,8 +148,6 @@ const isBy = ({ check }: Finding, { engine, policy, rule }: Check) =>
 /**
  * Gatekeeper reports no passes. A placement passes a constraint if a complete audit
  * surely covered it. If the constraint may apply but that is not proven, it has a gap.
- *
- * @public
  */
 export function judgeUnlisted(
   audited: Audited,

@@ -45,8 +45,6 @@ function lineOf(cells: Partial<Record<(typeof COLUMNS)[number], string>>) {
 /**
  * One line for each object of each fault. The gaps and the workloads without
  * results come first, so that a file which lacks results does not pass for a clean one.
- *
- * @public
  */
 export function* csvLines(
   all: EntityFaults[],

@@ -1,11 +1,7 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Finding, ResultSet } from './model';
 
-/**
- * Where results come from: one kind in one cluster.
- *
- * @public
- */
+/** Where results come from: one kind in one cluster. */
 export interface ReportSource {
   cluster: string;
   /** May decode the report anew on each call. */

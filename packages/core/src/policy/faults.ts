@@ -9,8 +9,6 @@ import type { Check, Finding } from './model';
 /**
  * The findings that make one row: one rule with one result. Messages are no
  * part of its key, since they differ between a workload and its pods.
- *
- * @public
  */
 export interface Fault extends Pick<
   Check,
@@ -27,11 +25,7 @@ const keyOf = (check: Check, rule = '') =>
 const severityRank = (severity: PolicySeverity) =>
   POLICY_SEVERITIES.indexOf(severity);
 
-/**
- * Failures first, and the gravest of them first.
- *
- * @public
- */
+/** Failures first, and the gravest of them first. */
 export function compareFaults(a: Fault, b: Fault): number {
   return (
     POLICY_RESULTS.indexOf(a.result) - POLICY_RESULTS.indexOf(b.result) ||
@@ -100,11 +94,7 @@ function join(faults: Map<string, Fault>, check: Check, rule?: string): Fault {
   return fault;
 }
 
-/**
- * Groups findings into rows, in the order to show them.
- *
- * @public
- */
+/** Groups findings into rows, in the order to show them. */
 export function faultsOf(findings: readonly Finding[]): Fault[] {
   const checks = [...new Set(findings.map(({ check }) => check))];
   const ruleOf = ruleCompleter(checks);

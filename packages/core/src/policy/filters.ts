@@ -63,11 +63,7 @@ function commonest(counts: Counts): string[] {
     .sort(compareText);
 }
 
-/**
- * Picks the findings that match some filters, and counts the facets of all that it is shown.
- *
- * @public
- */
+/** Picks the findings that match some filters, and counts the facets of all that it is shown. */
 export class FaultFilter {
   readonly #wanted: Partial<Record<keyof PolicyFilters, string>>;
   readonly #counts: Record<FacetName, Counts> = {

@@ -15,16 +15,11 @@ import type { Check, Report } from './model';
 import { namespaceOf, nobodyIn, readSubject, toResultSet } from './subjects';
 import { nameAt, proseAt, secondsAt } from './text';
 
-/** @public */
 export const CONSTRAINTS_GROUP = 'constraints.gatekeeper.sh';
 
 export const GATEKEEPER = 'Gatekeeper';
 
-/**
- * A constraint's `spec.match`. An empty list narrows nothing.
- *
- * @public
- */
+/** A constraint's `spec.match`. An empty list narrows nothing. */
 export interface ConstraintMatch {
   kinds: { apiGroups: string[]; kinds: string[] }[];
   namespaces: string[];
@@ -36,11 +31,7 @@ export interface ConstraintMatch {
   namespaceSelector?: Requirement[];
 }
 
-/**
- * A Gatekeeper constraint. Its results are the violations that it lists.
- *
- * @public
- */
+/** A Gatekeeper constraint. Its results are the violations that it lists. */
 export interface Constraint extends Report {
   match: ConstraintMatch;
   /** The result of an object that the constraint covers and does not list. */
@@ -154,8 +145,6 @@ function readConstraint(
 /**
  * The kind that one ConstraintTemplate defines. Given namespaces, it keeps only
  * the violations in them.
- *
- * @public
  */
 export function constraintKind(
   kind: string,

@@ -8,7 +8,6 @@ import {
 import { stringsAt } from '../kubernetes/text';
 import { proseAt } from './text';
 
-/** @public */
 export interface ConstraintTemplate extends KubeObject {
   /** The kind of its constraints. */
   defines?: string;
@@ -16,7 +15,6 @@ export interface ConstraintTemplate extends KubeObject {
   error?: string;
 }
 
-/** @public */
 export interface GatekeeperConfig extends KubeObject {
   /** Patterns of the namespaces that the audit leaves out. */
   exempted: string[];
@@ -33,11 +31,7 @@ export function loadErrorOf(raw: unknown): string | undefined {
     .find(message => !OF_GENERATION.test(message));
 }
 
-/**
- * A constraint's own status says nothing of a template that does not compile.
- *
- * @public
- */
+/** A constraint's own status says nothing of a template that does not compile. */
 export const constraintTemplateKind: KindSpec<ConstraintTemplate> = {
   kind: 'ConstraintTemplate',
   group: 'templates.gatekeeper.sh',
@@ -52,7 +46,6 @@ export const constraintTemplateKind: KindSpec<ConstraintTemplate> = {
   }),
 };
 
-/** @public */
 export const gatekeeperConfigKind: KindSpec<GatekeeperConfig> = {
   kind: 'Config',
   group: 'config.gatekeeper.sh',

@@ -8,8 +8,6 @@ import type { KubeObject, Requirement, StringMap } from '../kubernetes';
 /**
  * One result without its time and subject. Many reports share a check, so it
  * is never changed.
- *
- * @public
  */
 export interface Check {
   result: PolicyResult;
@@ -29,8 +27,6 @@ export interface Check {
 /**
  * The object that a result names, or the selector that it gives instead. With
  * neither, it is about a whole namespace or cluster.
- *
- * @public
  */
 export interface Subject {
   /** Empty for a cluster-scoped object, or for a selector across namespaces. */
@@ -45,11 +41,7 @@ export interface Subject {
   container?: string;
 }
 
-/**
- * The results of one report or constraint.
- *
- * @public
- */
+/** The results of one report or constraint. */
 export interface ResultSet {
   checks: Check[];
   /** For each check: seconds since 1970, or 0 if unknown. */
@@ -58,14 +50,9 @@ export interface ResultSet {
   parts: { subject: Subject; indexes: number[] }[];
 }
 
-/** @public */
 export interface Report extends KubeObject, ResultSet {}
 
-/**
- * One check of one object.
- *
- * @public
- */
+/** One check of one object. */
 export interface Finding {
   check: Check;
   time: number;

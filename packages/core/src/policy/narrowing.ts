@@ -8,11 +8,7 @@ import type { FaultFilter } from './filters';
 import type { EntityFaults } from './ranking';
 import { policyVerdictOf, silenceOf, type Assessment } from './verdicts';
 
-/**
- * All that is known of one entity's results.
- *
- * @public
- */
+/** All that is known of one entity's results. */
 export interface JudgedEntity {
   entityRef: string;
   owner?: string;
@@ -46,11 +42,7 @@ function verdictOfMatching(
   return status === verdict.status ? verdict : undefined;
 }
 
-/**
- * An entity as a filter shows it. It has no verdict if nothing of it matches.
- *
- * @public
- */
+/** An entity as a filter shows it. It has no verdict if nothing of it matches. */
 export function narrowEntity(
   entity: JudgedEntity,
   filter: FaultFilter,

@@ -8,11 +8,7 @@ import {
 import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
 import type { Subject } from './model';
 
-/**
- * Pods and Jobs, of which only the owner is kept.
- *
- * @public
- */
+/** Pods and Jobs, of which only the owner is kept. */
 export const ownedKinds: readonly KindSpec<Owned>[] = [
   { kind: 'Pod', group: '', plural: 'pods' },
   { kind: 'Job', group: 'batch', plural: 'jobs' },
@@ -30,11 +26,7 @@ export const ownedKinds: readonly KindSpec<Owned>[] = [
   }),
 }));
 
-/**
- * What is known of the objects that results can be about.
- *
- * @public
- */
+/** What is known of the objects that results can be about. */
 export interface OwnerLookup {
   /** `owner` is left out where results should stop at the object. */
   find(
@@ -74,8 +66,6 @@ const NAMING = new Map<string, [RegExp, string[]][]>([
 /**
  * Whether a ReplicaSet describes an earlier template. The newest one of a
  * workload that is scaled to zero does not.
- *
- * @public
  */
 export function isRetired(
   replicaSet: ReplicaSet,

@@ -8,11 +8,7 @@ import { compareText } from '../kubernetes';
 import type { Fault } from './faults';
 import { zeros } from './verdicts';
 
-/**
- * The faults of one entity or, without a ref, those of no entity: a team's or nobody's.
- *
- * @public
- */
+/** The faults of one entity or, without a ref, those of no entity: a team's or nobody's. */
 export interface EntityFaults {
   entityRef?: string;
   owner?: string;
@@ -73,11 +69,7 @@ function rankBy<Names extends object>(
     .map(([, rank]) => rank);
 }
 
-/**
- * Policies and teams, with most failures first.
- *
- * @public
- */
+/** Policies and teams, with most failures first. */
 export function rankFaults(
   all: EntityFaults[],
 ): Pick<PolicyOverviewResponse, 'policies' | 'teams'> {

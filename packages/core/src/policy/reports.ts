@@ -85,11 +85,7 @@ export function readReport(raw: unknown): Report {
   return { ...identity, ...toResultSet(results) };
 }
 
-/**
- * The kinds of the Policy working group and of OpenReports.
- *
- * @public
- */
+/** The kinds of the Policy working group and of OpenReports. */
 export function reportKinds(): KindSpec<Report>[] {
   const share = resultSharer(POOLED_CHECKS);
   const groups = [

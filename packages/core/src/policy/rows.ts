@@ -74,11 +74,7 @@ export function objectsOf({ findings }: Fault, order: string[]): Affected[] {
     );
 }
 
-/**
- * Describes a fault in full. `order` is that of the environments.
- *
- * @public
- */
+/** Describes a fault in full. `order` is that of the environments. */
 export function toRow(fault: Fault, order: string[]): PolicyRow {
   const { key, findings, ...names } = fault;
   const affected = objectsOf(fault, order);

@@ -9,11 +9,7 @@ export function nobodyIn(namespace: string): Subject {
   return { namespace, kind: '', name: '' };
 }
 
-/**
- * The namespace that an object lies in, or is.
- *
- * @public
- */
+/** The namespace that an object lies in, or is. */
 export function namespaceOf(
   object: Pick<Subject, 'namespace' | 'kind' | 'name'>,
 ): string {

@@ -156,11 +156,7 @@ function readScan(scan: Scan, raw: unknown): Report {
   };
 }
 
-/**
- * The reports of Trivy Operator that hold findings.
- *
- * @public
- */
+/** The reports of Trivy Operator that hold findings. */
 export function trivyKinds(): KindSpec<Report>[] {
   const share = resultSharer(POOLED_CHECKS);
   return SCANS.flatMap(([kind, scan]) =>

@@ -9,11 +9,7 @@ import {
 import type { Fault } from './faults';
 import type { Finding } from './model';
 
-/**
- * All that is known of one placement's results.
- *
- * @public
- */
+/** All that is known of one placement's results. */
 export interface Assessment {
   /** With its group, if that is not the usual one. */
   kind: string;
@@ -26,7 +22,6 @@ export function zeros<T extends string>(keys: readonly T[]) {
   return Object.fromEntries(keys.map(key => [key, 0])) as Record<T, number>;
 }
 
-/** @public */
 export function countFaults(faults: Iterable<Fault>): PolicyCounts {
   const results = zeros(POLICY_RESULTS);
   const severities = zeros(POLICY_SEVERITIES);
@@ -37,11 +32,7 @@ export function countFaults(faults: Iterable<Fault>): PolicyCounts {
   return { results, severities };
 }
 
-/**
- * Why a workload has no results, where it has none and no gap says so.
- *
- * @public
- */
+/** Why a workload has no results, where it has none and no gap says so. */
 export function silenceOf({ kind, findings, gaps, hasEngine }: Assessment) {
   const hasResults = findings.some(it => !it.isRelated);
   if (kind === 'Service' || hasResults || gaps.length > 0) return undefined;
@@ -80,8 +71,6 @@ function statusOf(
 /**
  * Judges one placement, or all of an entity's. `faults` are those of their findings,
  * and `unsearched` says where the entity may have more placements.
- *
- * @public
  */
 export function policyVerdictOf(
   assessments: Assessment[],

@@ -50,8 +50,6 @@ export function readWarnings(
 
 /**
  * What the Argo CD plugin warned of when it rendered a workload. Anyone can write the annotation.
- *
- * @public
  */
 export function policyWarningsOf(
   { kind, group }: { kind: string; group: string },

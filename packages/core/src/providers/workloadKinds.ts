@@ -12,11 +12,7 @@ const inGroup = (group: string, kind: string) => ({
   plural: `${kind.toLowerCase()}s`,
 });
 
-/**
- * The kinds that can become components without any configuration.
- *
- * @public
- */
+/** The kinds that can become components without any configuration. */
 export const BUILT_IN_WORKLOAD_KINDS: readonly WorkloadKind[] = [
   rolloutWorkloadKind,
   { ...inGroup('apps', 'Deployment'), status: status.deployment },
@@ -30,11 +26,7 @@ export const BUILT_IN_WORKLOAD_KINDS: readonly WorkloadKind[] = [
   },
 ];
 
-/**
- * The built-in kinds of workload, and those that the configuration adds.
- *
- * @public
- */
+/** The built-in kinds of workload, and those that the configuration adds. */
 export function configuredKinds(settings: WorkloadSettings): WorkloadKind[] {
   return [
     ...BUILT_IN_WORKLOAD_KINDS,
@@ -42,11 +34,7 @@ export function configuredKinds(settings: WorkloadSettings): WorkloadKind[] {
   ];
 }
 
-/**
- * The specs of the configured kinds, for reading manifests without a mirror.
- *
- * @public
- */
+/** The specs of the configured kinds, for reading manifests without a mirror. */
 export function workloadKinds(settings: WorkloadSettings): WorkloadSpec[] {
   return configuredKinds(settings).map((kind, index, all) =>
     workloadSpec(kind, settings, all.slice(0, index)),

@@ -1,11 +1,7 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Workload } from '../workloads/model';
 
-/**
- * The state of a release in brief, for lists and notifications.
- *
- * @public
- */
+/** The state of a release in brief, for lists and notifications. */
 export interface RolloutStatus {
   health: Health;
   message?: string;
@@ -17,11 +13,7 @@ export interface RolloutStatus {
   isUnsettled?: boolean;
 }
 
-/**
- * A reason to notify a workload's owner.
- *
- * @public
- */
+/** A reason to notify a workload's owner. */
 export interface Alert {
   type: 'degraded' | 'waiting';
   /** The same for as long as the reason lasts. Its hash is stored. */
@@ -33,7 +25,6 @@ export interface Alert {
  * A workload's alert, or `none`. With `unclear`, an earlier alert neither ends nor repeats.
  *
  * @param rollout - The status of the object that steers the workload, and its uid.
- * @public
  */
 export function alertOf(
   workload: Pick<Workload, 'uid' | 'status'>,

@@ -8,8 +8,6 @@ import { stewardOf } from './rightToAct';
 /**
  * One problem for each Rollout that names or inherits another owner than the one
  * that a catalog-info file gives its entity, as after a handover that is half done.
- *
- * @public
  */
 export function ownerMismatches(
   entity: Entity,

@@ -10,7 +10,6 @@ const MAX_PAST_REVISIONS = 20;
  * A workload's history, newest first.
  *
  * @param rolesOf - Default: the newest revision is `current`.
- * @public
  */
 export function revisionsOf(
   replicaSets: readonly ReplicaSet[],

@@ -10,11 +10,7 @@ import type { Claim } from '../workloads/model';
 /** The origin of every entity that Capstan provides. The catalog sets that of all others. */
 const PROVIDED = 'capstan:clusters';
 
-/**
- * What a placement says about who owns it.
- *
- * @public
- */
+/** What a placement says about who owns it. */
 export interface Stewardship {
   /** The workload's kind, for messages. */
   kind: string;
@@ -54,8 +50,6 @@ function choseEntity(entity: Entity, claim: Claim | undefined): boolean {
 /**
  * The team that is responsible for a placement. The owner in the file that the workload
  * names comes before its Namespace's, so that a component can be handed over in Git.
- *
- * @public
  */
 export function stewardOf(
   entity: Entity,
@@ -66,11 +60,7 @@ export function stewardOf(
     : (owner ?? ownerOf(entity));
 }
 
-/**
- * Tells a person who may not act whom to ask.
- *
- * @public
- */
+/** Tells a person who may not act whom to ask. */
 export function askOwner(owner: string, subject = 'rollout'): string {
   const name = owner.replace(/^\w+:(default\/)?/, '');
   return `Ask its owner, ${name}, to act on this ${subject}.`;
@@ -83,7 +73,6 @@ export function askOwner(owner: string, subject = 'rollout'): string {
  *
  * @param ownershipRefs - The user and the user's groups, in lower case.
  * @param subject - What the user would act on, for messages.
- * @public
  */
 export function refusalToAct(
   entity: Entity,

@@ -3,11 +3,7 @@ import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
 import type { WorkloadStatus } from '../workloads/model';
 import { UNOBSERVED } from '../workloads/status';
 
-/**
- * What a rollout provider knows better than the ReplicaSets alone can tell.
- *
- * @public
- */
+/** What a rollout provider knows better than the ReplicaSets alone can tell. */
 export interface Release {
   newest?: ReplicaSet;
   /** Whether a revision's available pods get any traffic. */
@@ -58,8 +54,6 @@ function byCounts(status: WorkloadStatus, release?: Release): Versions {
 /**
  * What a workload serves, beside what its spec asks for. Nothing for a kind
  * that keeps no pods running, such as a CronJob.
- *
- * @public
  */
 export function versionsOf(
   status: WorkloadStatus,

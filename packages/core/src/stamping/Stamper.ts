@@ -16,7 +16,6 @@ import { componentRef, componentsOf, type Component } from './components';
 const LINK = 'link.argocd.argoproj.io/backstage';
 const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];
 
-/** @public */
 export interface StampSettings {
   annotationPrefix: string;
   /** More kinds to stamp. The core group is the empty string. */
@@ -28,7 +27,6 @@ export interface StampSettings {
   backstageUrl?: string;
 }
 
-/** @public */
 export interface Stamped {
   object: Fields;
   /** Why a workload was left as it was. */
@@ -56,8 +54,6 @@ function isOneOf(
 /**
  * Writes what a catalog-info file says onto workloads. It only ever adds keys
  * to an object's own `metadata.annotations`, so no pod restarts.
- *
- * @public
  */
 export class Stamper {
   readonly #components: Map<string, Component>;

@@ -5,8 +5,6 @@ import type { WorkloadStatus } from './model';
 /**
  * A namespaced kind whose objects can be placements. Each function is given
  * the object as the API server sent it, and must be pure.
- *
- * @public
  */
 export interface WorkloadKind {
   kind: string;

@@ -57,11 +57,7 @@ export function declarationOf(
   return declaration;
 }
 
-/**
- * Whether an object can have any bearing on the catalog under these settings.
- *
- * @public
- */
+/** Whether an object can have any bearing on the catalog under these settings. */
 export function concernsCatalog(
   declaration: Declaration,
   settings: WorkloadSettings,

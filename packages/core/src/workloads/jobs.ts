@@ -13,8 +13,6 @@ import type { WorkloadSettings } from './settings';
 /**
  * Jobs that name a component in vain: those that no CronJob or other object owns,
  * unless Jobs are among the extra kinds.
- *
- * @public
  */
 export function strayJobKind({
   extraKinds,
@@ -45,7 +43,6 @@ export function strayJobKind({
   };
 }
 
-/** @public */
 export function strayJobProblem(
   cluster: string,
   { namespace, name }: KubeObject,

@@ -10,11 +10,7 @@ import type { WorkloadSettings } from './settings';
 import { podTemplateOf, statusOf } from './status';
 import type { WorkloadKind } from './WorkloadKind';
 
-/**
- * How the mirror watches a kind of workload.
- *
- * @public
- */
+/** How the mirror watches a kind of workload. */
 export interface WorkloadSpec extends KindSpec<Workload> {
   /** What refs to its objects say of their kind. */
   refKind: Pick<ObjectRef, 'kind' | 'group'>;
@@ -22,7 +18,6 @@ export interface WorkloadSpec extends KindSpec<Workload> {
 
 /**
  * @param earlier - The kinds that were added before it. The first of a name needs no group in refs.
- * @public
  */
 export function workloadSpec(
   definition: WorkloadKind,
@@ -59,7 +54,6 @@ export function workloadSpec(
   };
 }
 
-/** @public */
 export function namespaceKind(settings: WorkloadSettings): KindSpec<Declared> {
   return {
     kind: 'Namespace',

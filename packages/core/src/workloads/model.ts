@@ -12,8 +12,6 @@ import type { WorkloadRuntime } from './runtime';
 /**
  * The slow-changing part of a workload or Namespace: all that entities are
  * made from. It is stored, so a change of its shape needs a migration.
- *
- * @public
  */
 export interface Declaration {
   createdAt: string;
@@ -29,11 +27,7 @@ export interface Declaration {
   misplacedKey?: 'label' | 'pod template';
 }
 
-/**
- * The fast-changing part of a workload. It never reaches the catalog.
- *
- * @public
- */
+/** The fast-changing part of a workload. It never reaches the catalog. */
 export interface WorkloadStatus {
   images: string[];
   replicas?: { ready: number; desired: number };
@@ -42,12 +36,10 @@ export interface WorkloadStatus {
   update?: RollingUpdate;
 }
 
-/** @public */
 export interface Declared extends KubeObject {
   declaration: Declaration;
 }
 
-/** @public */
 export interface Workload extends Declared {
   status: WorkloadStatus;
   runtime?: WorkloadRuntime;
@@ -57,11 +49,7 @@ export interface Workload extends Declared {
   externalName?: string;
 }
 
-/**
- * The fields of which an entity has one value.
- *
- * @public
- */
+/** The fields of which an entity has one value. */
 export interface SingleTraits {
   owner?: string;
   title?: string;
@@ -73,11 +61,7 @@ export interface SingleTraits {
   catalogUrl?: string;
 }
 
-/**
- * What annotations say about a component, made valid. Refs are in full.
- *
- * @public
- */
+/** What annotations say about a component, made valid. Refs are in full. */
 export interface Traits extends SingleTraits {
   tags?: string[];
   links?: EntityLink[];
@@ -90,11 +74,7 @@ export interface Traits extends SingleTraits {
   annotations?: StringMap;
 }
 
-/**
- * A System that the TeraSky mode makes for a namespace.
- *
- * @public
- */
+/** A System that the TeraSky mode makes for a namespace. */
 export interface GeneratedSystem {
   ref: string;
   type: string;
@@ -104,8 +84,6 @@ export interface GeneratedSystem {
 /**
  * A workload's statement that it is a placement of a component. It is stored,
  * so a change of its shape needs a migration.
- *
- * @public
  */
 export interface Claim {
   entityRef: string;

@@ -1,8 +1,4 @@
-/**
- * A value made valid. `value` is absent when nothing usable was left.
- *
- * @public
- */
+/** A value made valid. `value` is absent when nothing usable was left. */
 export interface Parsed {
   value?: string;
   /** Whether more than letter case and surrounding space was changed. */
@@ -92,11 +88,7 @@ export function parseRef(
   };
 }
 
-/**
- * Reads a team slug, or a Group or User ref, into a full ref in lower case.
- *
- * @public
- */
+/** Reads a team slug, or a Group or User ref, into a full ref in lower case. */
 export function parseOwner(raw: string, namespace?: string): Parsed {
   return parseRef(raw, {
     kind: 'group',

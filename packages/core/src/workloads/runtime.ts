@@ -3,8 +3,6 @@ import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
 /**
  * What ties a workload to an operator or to custom resources. It changes
  * slowly, and is no part of the workload's entity.
- *
- * @public
  */
 export interface WorkloadRuntime {
   /** The uids of its owners. */

@@ -1,4 +1,3 @@
-/** @public */
 export interface ExtraKind {
   kind: string;
   group: string;
@@ -6,11 +5,7 @@ export interface ExtraKind {
   plural: string;
 }
 
-/**
- * Limits the namespaces from which an owner's components may be claimed.
- *
- * @public
- */
+/** Limits the namespaces from which an owner's components may be claimed. */
 export interface ClaimRule {
   /** A full entity ref in lower case. */
   owner: string;
@@ -20,7 +15,6 @@ export interface ClaimRule {
   clusters?: string[];
 }
 
-/** @public */
 export interface TeraSkySettings {
   enabled: boolean;
   annotationPrefix: string;
@@ -30,11 +24,7 @@ export interface TeraSkySettings {
   defaultOwner: string;
 }
 
-/**
- * Everything in the configuration that decides what a workload becomes.
- *
- * @public
- */
+/** Everything in the configuration that decides what a workload becomes. */
 export interface WorkloadSettings {
   annotationPrefix: string;
   /** A full entity ref. Without it, the Group named like the namespace. */

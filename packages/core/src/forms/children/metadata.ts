@@ -8,18 +8,10 @@ import {
 import { parseName } from '../../workloads/names';
 import { coerce } from '../input/coerce';
 
-/**
- * On each child: its resource, as JSON.
- *
- * @public
- */
+/** On each child: its resource, as JSON. */
 export const PARENT_ANNOTATION = 'capstan/resource';
 
-/**
- * On each child, and on a Deployment's pods: the name of its resource.
- *
- * @public
- */
+/** On each child, and on a Deployment's pods: the name of its resource. */
 export const OWNER_LABEL = 'orkestra-owner';
 
 /** Tells apart the pods of one resource's Deployments. */
@@ -27,7 +19,6 @@ export const DEPLOYMENT_LABEL = 'capstan/deployment';
 
 const OTHER_PREFIXES = ['backstage.io', 'link.argocd.argoproj.io'];
 
-/** @public */
 export interface Parent {
   apiVersion: string;
   kind: string;
@@ -35,11 +26,7 @@ export interface Parent {
   name: string;
 }
 
-/**
- * The resource that a child's annotations name. Anyone can write them.
- *
- * @public
- */
+/** The resource that a child's annotations name. Anyone can write them. */
 export function parentOf(annotations: StringMap): Parent | undefined {
   const { value } = coerce(stringAt(annotations, PARENT_ANNOTATION), 'object');
   const [apiVersion, kind, namespace = '', name] = [

@@ -80,11 +80,7 @@ function describeField(field: FieldDefinition, schema: unknown): FormField {
   });
 }
 
-/**
- * A target's flat form. `schema` is the `openAPIV3Schema` of the CRD's version.
- *
- * @public
- */
+/** A target's flat form. `schema` is the `openAPIV3Schema` of the CRD's version. */
 export function describeForm(target: Target, schema?: unknown): Form {
   const { entry, notes } = target.definition;
   const fields = target.definition.fields.map(it => describeField(it, schema));

@@ -9,8 +9,6 @@ const mayNotBeText = (text: string) =>
 /**
  * The keys of the fields whose new text only the CRD can tell from a number, a
  * boolean or JSON. `current` is the resource before an edit.
- *
- * @public
  */
 export function guessedFields(
   { definition }: Target,

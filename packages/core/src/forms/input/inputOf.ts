@@ -24,11 +24,7 @@ export function rememberedInput(field: FieldDefinition, resource: Fields) {
     : undefined;
 }
 
-/**
- * A resource as flat input, with `name`, to reopen its form.
- *
- * @public
- */
+/** A resource as flat input, with `name`, to reopen its form. */
 export function inputOf(
   target: Target,
   resource: Fields,

@@ -59,11 +59,7 @@ export function shownFields(
   return shown;
 }
 
-/**
- * The fields to show for an input, in order. It runs in a browser too.
- *
- * @public
- */
+/** The fields to show for an input, in order. It runs in a browser too. */
 export function visibleFields(
   { fields, notes = [] }: Pick<Form, 'fields' | 'notes'>,
   input: FormInput,

@@ -6,7 +6,6 @@ import { parseKatalog } from './parseKatalog';
  * Checks a form that does not come from a Katalog file, by the rules of one. Never throws.
  *
  * @param document - The name of the file or object that defines it.
- * @public
  */
 export function defineForm(document: string, form: FormDefinition): Katalog {
   const { apiTypes, ...serve } = form;

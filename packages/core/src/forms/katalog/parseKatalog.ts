@@ -8,11 +8,7 @@ import { messageOf } from '../values';
 import { readDocument } from './readDocument';
 import { KeyLines, Report } from './Report';
 
-/**
- * `FILE:LINE: KEY: MESSAGE`
- *
- * @public
- */
+/** `FILE:LINE: KEY: MESSAGE` */
 export function describeKatalogProblem(problem: KatalogProblem): string {
   const { file, line, key, message } = problem;
   return [line ? `${file}:${line}` : file, key, message]
@@ -20,11 +16,7 @@ export function describeKatalogProblem(problem: KatalogProblem): string {
     .join(': ');
 }
 
-/**
- * Errors for targets, of any files, that repeat an earlier one's name or kind.
- *
- * @public
- */
+/** Errors for targets, of any files, that repeat an earlier one's name or kind. */
 export function findTargetClashes(
   targets: readonly Target[],
 ): KatalogProblem[] {
@@ -43,11 +35,7 @@ export function findTargetClashes(
   });
 }
 
-/**
- * The target of an object's group and kind.
- *
- * @public
- */
+/** The target of an object's group and kind. */
 export function targetOf(
   targets: readonly Target[],
   object: Fields,
@@ -93,11 +81,7 @@ function read(file: string, content: Uint8Array | string): Katalog {
   };
 }
 
-/**
- * Reads a file of one or more Katalogs. Never throws.
- *
- * @public
- */
+/** Reads a file of one or more Katalogs. Never throws. */
 export function parseKatalog(
   file: string,
   content: Uint8Array | string,

@@ -100,11 +100,7 @@ class RuleMatcher {
   }
 }
 
-/**
- * Whether any rule matches and, if none does, what stopped each.
- *
- * @public
- */
+/** Whether any rule matches and, if none does, what stopped each. */
 export function matchDisplayRules(
   rules: readonly DisplayRule[],
   request: AreaRequest,

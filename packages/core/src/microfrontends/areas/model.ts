@@ -4,7 +4,6 @@ import type {
   EvaluatedWebComponent,
 } from '../evaluation/model';
 
-/** @public */
 export interface AreaRequest {
   /** The name of the context area. */
   area: string;
@@ -15,11 +14,7 @@ export interface AreaRequest {
   take?: number;
 }
 
-/**
- * Why one display rule does not match.
- *
- * @public
- */
+/** Why one display rule does not match. */
 export interface RuleMiss {
   /** The index in `displayRules`. */
   rule: number;
@@ -30,11 +25,9 @@ export interface RuleMiss {
   message: string;
 }
 
-/** @public */
 export type RulesVerdict =
   { matches: true; rule: number } | { matches: false; misses: RuleMiss[] };
 
-/** @public */
 export interface ShownElement {
   component: EvaluatedWebComponent;
   microFrontend?: EvaluatedMicroFrontend;
@@ -42,10 +35,8 @@ export interface ShownElement {
   rule: number;
 }
 
-/** @public */
 export type ExclusionCause = AbsentElement['cause'];
 
-/** @public */
 export interface ExcludedElement {
   component: EvaluatedWebComponent;
   microFrontend?: EvaluatedMicroFrontend;
@@ -55,7 +46,6 @@ export interface ExcludedElement {
   misses: RuleMiss[];
 }
 
-/** @public */
 export interface AreaSelection {
   /** In the order in which they appear. */
   elements: ShownElement[];

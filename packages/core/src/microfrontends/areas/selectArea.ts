@@ -54,11 +54,7 @@ function exclusionOf(
   return owner && !owner.isServed ? ['dependency', blame] : undefined;
 }
 
-/**
- * Some served MicroFrontends and all that they depend on, dependencies first.
- *
- * @public
- */
+/** Some served MicroFrontends and all that they depend on, dependencies first. */
 export function dependencyClosure(
   registry: Registry,
   roots: readonly EvaluatedMicroFrontend[],
@@ -81,11 +77,7 @@ export function dependencyClosure(
   return closure;
 }
 
-/**
- * What a context area shows, and why it shows nothing else.
- *
- * @public
- */
+/** What a context area shows, and why it shows nothing else. */
 export function selectArea(
   registry: Registry,
   frontendClass: EvaluatedClass,

@@ -70,11 +70,7 @@ function parentsAmong(
   };
 }
 
-/**
- * The entity that each registration belongs to, given the workloads.
- *
- * @public
- */
+/** The entity that each registration belongs to, given the workloads. */
 export class MicrofrontendEntities {
   readonly occupancies: Map<string, Occupancy>;
   readonly #byObject = new Map<string, Attachment>();

@@ -19,7 +19,6 @@ import type { NameKnowledge } from '../../workloads/tenancy/holders';
 import type { Side } from '../../workloads/tenancy/sides';
 import type { KnownRegistration } from './registrations';
 
-/** @public */
 export interface MicrofrontendCatalogSettings {
   workloads: WorkloadSettings;
   microfrontends: { catalogNamespace: string; defaultOwner: string };

@@ -21,11 +21,7 @@ import { mayJoin } from './applicants';
 
 const MAX_PROBLEMS = 20;
 
-/**
- * What Polyfea's resources say about an entity, as the writer stores it.
- *
- * @public
- */
+/** What Polyfea's resources say about an entity, as the writer stores it. */
 export interface MicrofrontendFacts {
   /** The owner that the members were checked against, if something else has the name. */
   settledFor?: string;
@@ -41,8 +37,6 @@ export interface MicrofrontendFacts {
 /**
  * Adds the facts to an entity, whoever defines it, and gives its relations.
  * Facts that the entity claims for itself are removed: routes trust them.
- *
- * @public
  */
 export function withMicrofrontendFacts(
   original: AlphaEntity,
@@ -86,11 +80,7 @@ export function withMicrofrontendFacts(
   return { entity, relations };
 }
 
-/**
- * The classes, MicroFrontends and WebComponents that the catalog has on an entity.
- *
- * @public
- */
+/** The classes, MicroFrontends and WebComponents that the catalog has on an entity. */
 export function recordedRegistrations({ metadata }: Entity): ObjectRef[] {
   let items: unknown;
   try {

@@ -11,8 +11,6 @@ import type {
 /**
  * The slow-changing part of one of Polyfea's resources: all that entities are
  * made from. It is stored, so a change of its shape needs a migration.
- *
- * @public
  */
 export interface KnownRegistration {
   object: ObjectRef & { kind: PolyfeaKindName };
@@ -29,7 +27,6 @@ export interface KnownRegistration {
   microFrontend?: NamespacedName;
 }
 
-/** @public */
 export function registrationsOf(
   cluster: string,
   registry: Registry,

@@ -1,11 +1,7 @@
 import { compareText, type KubeObject } from '../../kubernetes';
 import type { FrontendClass } from '../resources/model';
 
-/**
- * Sorts by age. The older object wins every clash, so that a new one displaces nothing.
- *
- * @public
- */
+/** Sorts by age. The older object wins every clash, so that a new one displaces nothing. */
 export function oldestFirst(
   a: Omit<KubeObject, 'uid'>,
   b: Omit<KubeObject, 'uid'>,
@@ -19,7 +15,6 @@ export function oldestFirst(
 
 type Gate = Pick<FrontendClass, 'namespace' | 'namespacePolicy'>;
 
-/** @public */
 export function admitsNamespace(
   { namespacePolicy, namespace: own }: Gate,
   namespace: string,

@@ -38,8 +38,6 @@ function obstacleOf(status: MicroFrontendStatus, serviceFault?: string) {
 /**
  * What follows from one cluster's resources, whatever their order and
  * whatever status they carry.
- *
- * @public
  */
 export function evaluateRegistry(input: RegistryInput): Registry {
   const { unread = {} } = input;

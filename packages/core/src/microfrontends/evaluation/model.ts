@@ -9,21 +9,13 @@ import type {
   WebComponent,
 } from '../resources/model';
 
-/**
- * What is known of a Service. It is `missing` only if a live list lacks it.
- *
- * @public
- */
+/** What is known of a Service. It is `missing` only if a live list lacks it. */
 export type ServiceLookup =
   | { state: 'found'; externalName?: string; selector?: StringMap }
   | { state: 'missing' }
   | { state: 'unknown'; reason: string };
 
-/**
- * One cluster's resources, in any order.
- *
- * @public
- */
+/** One cluster's resources, in any order. */
 export interface RegistryInput {
   /** `v0.4` where classes are namespaced. By default the classes themselves tell. */
   shape?: PolyfeaShape;
@@ -35,7 +27,6 @@ export interface RegistryInput {
   unread?: { classes?: boolean; microFrontends?: boolean };
 }
 
-/** @public */
 export interface ClassStatus {
   phase: 'Ready' | 'Invalid';
   conditions: PolyfeaCondition[];
@@ -43,7 +34,6 @@ export interface ClassStatus {
   rejectedMicroFrontends: number;
 }
 
-/** @public */
 export interface MicroFrontendStatus {
   phase: 'Ready' | 'Rejected' | 'Pending' | 'Failed';
   conditions: PolyfeaCondition[];
@@ -52,14 +42,12 @@ export interface MicroFrontendStatus {
   rejectionReason?: string;
 }
 
-/** @public */
 export interface WebComponentStatus {
   phase: 'Ready' | 'Pending' | 'MicroFrontendNotFound' | 'Failed';
   conditions: PolyfeaCondition[];
   microFrontendRef?: NamespacedName & { found: boolean };
 }
 
-/** @public */
 export interface EvaluatedClass {
   /** See `polyfeaId`. */
   id: string;
@@ -70,11 +58,7 @@ export interface EvaluatedClass {
   rejected: string[];
 }
 
-/**
- * One entry of `dependsOn`.
- *
- * @public
- */
+/** One entry of `dependsOn`. */
 export interface Dependency {
   /** The name as it is written in the spec. */
   name: string;
@@ -85,7 +69,6 @@ export interface Dependency {
   message?: string;
 }
 
-/** @public */
 export interface EvaluatedMicroFrontend {
   id: string;
   object: MicroFrontend;
@@ -105,7 +88,6 @@ export interface EvaluatedMicroFrontend {
   webComponents: string[];
 }
 
-/** @public */
 export interface EvaluatedWebComponent {
   id: string;
   object: WebComponent;
@@ -116,11 +98,7 @@ export interface EvaluatedWebComponent {
   microFrontendId?: string;
 }
 
-/**
- * One cluster's microfrontends. Each map is by id, oldest object first.
- *
- * @public
- */
+/** One cluster's microfrontends. Each map is by id, oldest object first. */
 export interface Registry {
   shape: PolyfeaShape;
   classes: ReadonlyMap<string, EvaluatedClass>;

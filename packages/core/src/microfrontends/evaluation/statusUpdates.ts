@@ -19,11 +19,7 @@ const OWN_CONDITIONS = new Set([
   'MicroFrontendResolved',
 ]);
 
-/**
- * A status that is not the one in the cluster.
- *
- * @public
- */
+/** A status that is not the one in the cluster. */
 export interface StatusUpdate {
   kind: PolyfeaKindName;
   object: PolyfeaObject;
@@ -87,11 +83,7 @@ function updateOf(
   return { kind, object, phase: status.phase, digest, patch };
 }
 
-/**
- * What a controller has to write. It is empty once all of it has been written.
- *
- * @public
- */
+/** What a controller has to write. It is empty once all of it has been written. */
 export function statusUpdates(registry: Registry, at: Date): StatusUpdate[] {
   const now = at.toISOString().replace(/\.\d+Z$/, 'Z');
   return (

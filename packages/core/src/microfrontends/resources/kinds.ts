@@ -19,20 +19,16 @@ import { readStatus } from './readStatus';
 import { readWebComponent } from './readWebComponent';
 import { SpecReader } from './SpecReader';
 
-/** @public */
 export const POLYFEA_API = '/apis/polyfea.github.io/v1alpha1';
 
-/** @public */
 export const POLYFEA_PLURALS = {
   MicroFrontendClass: 'microfrontendclasses',
   MicroFrontend: 'microfrontends',
   WebComponent: 'webcomponents',
 } as const;
 
-/** @public */
 export type PolyfeaKindName = keyof typeof POLYFEA_PLURALS;
 
-/** @public */
 export interface PolyfeaKinds {
   /** Listed across the cluster, which suits either scope. */
   classes: KindSpec<FrontendClass>;
@@ -40,7 +36,6 @@ export interface PolyfeaKinds {
   webComponents: KindSpec<WebComponent>;
 }
 
-/** @public */
 export function polyfeaKinds(settings: WorkloadSettings): PolyfeaKinds {
   const kindOf = <T extends PolyfeaObject>(
     kind: PolyfeaKindName,

@@ -1,24 +1,15 @@
 import type { KubeObject, StringMap } from '../../kubernetes';
 import type { Declaration } from '../../workloads/model';
 
-/**
- * Which of Polyfea's two layouts of `v1alpha1` something follows.
- *
- * @public
- */
+/** Which of Polyfea's two layouts of `v1alpha1` something follows. */
 export type PolyfeaShape = 'v0.4' | 'v0.11';
 
-/** @public */
 export interface NamespacedName {
   namespace: string;
   name: string;
 }
 
-/**
- * What the three kinds share. Every default is filled in.
- *
- * @public
- */
+/** What the three kinds share. Every default is filled in. */
 export interface PolyfeaObject extends KubeObject {
   generation: number;
   resourceVersion: string;
@@ -30,7 +21,6 @@ export interface PolyfeaObject extends KubeObject {
   reported?: ReportedStatus;
 }
 
-/** @public */
 export interface PolyfeaCondition {
   type: string;
   status: 'True' | 'False' | 'Unknown';
@@ -38,17 +28,12 @@ export interface PolyfeaCondition {
   message: string;
 }
 
-/** @public */
 export interface ReportedCondition extends PolyfeaCondition {
   lastTransitionTime?: string;
   observedGeneration?: number;
 }
 
-/**
- * The status fields of all three kinds.
- *
- * @public
- */
+/** The status fields of all three kinds. */
 export interface ReportedStatus {
   phase?: string;
   observedGeneration?: number;
@@ -61,7 +46,6 @@ export interface ReportedStatus {
   rejectedMicroFrontends?: number;
 }
 
-/** @public */
 export interface CacheRoute {
   pattern?: string;
   destination?: string;
@@ -79,11 +63,7 @@ export interface CacheRoute {
   cacheName?: string;
 }
 
-/**
- * `cacheOptions` in v0.4, `serviceWorker` in v0.11.
- *
- * @public
- */
+/** `cacheOptions` in v0.4, `serviceWorker` in v0.11. */
 export interface Caching {
   preCache: { url: string; revision?: string }[];
   cacheRoutes: CacheRoute[];
@@ -91,7 +71,6 @@ export interface Caching {
   interceptors: { name?: string; moduleUrl?: string; priority?: number }[];
 }
 
-/** @public */
 export interface WebAppManifest {
   name: string;
   start_url: string;
@@ -100,7 +79,6 @@ export interface WebAppManifest {
   icons: { src: string; sizes: string; type: string; purpose?: string }[];
 }
 
-/** @public */
 export interface ProgressiveWebApp {
   webAppManifest: WebAppManifest;
   /** Absent when the class has neither `cacheOptions` nor `serviceWorker`. */
@@ -110,17 +88,12 @@ export interface ProgressiveWebApp {
   noMicroFrontEndInterceptors: boolean;
 }
 
-/** @public */
 export interface NamespacePolicy {
   from: 'All' | 'Same' | 'FromNamespaces';
   namespaces: string[];
 }
 
-/**
- * A MicroFrontendClass. Its namespace is empty in v0.11.
- *
- * @public
- */
+/** A MicroFrontendClass. Its namespace is empty in v0.11. */
 export interface FrontendClass extends PolyfeaObject {
   shape: PolyfeaShape;
   /** As written: a path, or a full http(s) URL. */
@@ -135,11 +108,7 @@ export interface FrontendClass extends PolyfeaObject {
   pwa?: ProgressiveWebApp;
 }
 
-/**
- * Has either `value` or `microfrontendPath`.
- *
- * @public
- */
+/** Has either `value` or `microfrontendPath`. */
 export interface ElementAttribute {
   name: string;
   /** As it goes on the element: a JSON string unquoted, anything else as JSON text. */
@@ -148,7 +117,6 @@ export interface ElementAttribute {
   microfrontendPath?: { path: string; microfrontend?: NamespacedName };
 }
 
-/** @public */
 export interface StaticPath {
   kind: string;
   path: string;
@@ -157,7 +125,6 @@ export interface StaticPath {
   proxy: boolean;
 }
 
-/** @public */
 export interface ClusterService extends NamespacedName {
   type: 'cluster';
   scheme: 'http' | 'https';
@@ -165,10 +132,8 @@ export interface ClusterService extends NamespacedName {
   domain: string;
 }
 
-/** @public */
 export type ServiceTarget = ClusterService | { type: 'external'; uri: string };
 
-/** @public */
 export interface MicroFrontend extends PolyfeaObject {
   /** Absent when no URL can be made of `spec.service`; `serviceFault` says why. */
   service?: ServiceTarget;
@@ -187,25 +152,19 @@ export interface MicroFrontend extends PolyfeaObject {
   importMap: { optional: StringMap; scoped: StringMap };
 }
 
-/**
- * Has only the keys that are set: an empty string or list is left out.
- *
- * @public
- */
+/** Has only the keys that are set: an empty string or list is left out. */
 export interface Matcher extends DisplayRule {
   'context-name'?: string;
   path?: string;
   role?: string;
 }
 
-/** @public */
 export interface DisplayRule {
   allOf?: Matcher[];
   anyOf?: Matcher[];
   noneOf?: Matcher[];
 }
 
-/** @public */
 export interface WebComponent extends PolyfeaObject {
   /** Set when the object itself shows it, by the form of its reference or by nesting. */
   shape?: PolyfeaShape;
@@ -217,11 +176,7 @@ export interface WebComponent extends PolyfeaObject {
   displayRules: DisplayRule[];
 }
 
-/**
- * `namespace/name`, or the name alone for a cluster-scoped class.
- *
- * @public
- */
+/** `namespace/name`, or the name alone for a cluster-scoped class. */
 export function polyfeaId({ namespace, name }: NamespacedName): string {
   return namespace ? `${namespace}/${name}` : name;
 }

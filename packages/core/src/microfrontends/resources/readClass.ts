@@ -12,7 +12,6 @@ import { listOf, optionalText, type SpecReader } from './SpecReader';
 const COMMON_CSP =
   "default-src 'self'; font-src 'self'; script-src 'strict-dynamic' 'nonce-{NONCE_VALUE}'; worker-src 'self'; manifest-src 'self';";
 
-/** @public */
 export const DEFAULT_CSP: Record<PolyfeaShape, string> = {
   'v0.4': `${COMMON_CSP} style-src 'self' 'strict-dynamic' 'nonce-{NONCE_VALUE}'; style-src-attr 'self' 'unsafe-inline';`,
   'v0.11': `${COMMON_CSP} style-src 'self' 'unsafe-inline'; style-src-attr 'self' 'unsafe-inline'; img-src *; connect-src *;`,

@@ -3,9 +3,9 @@ import { patternOf } from '../areas/patterns';
 import type { DisplayRule, Matcher } from './model';
 import { unsetIfEmpty, type SpecReader } from './SpecReader';
 
-/** How deep matchers may nest. A rule's own are at depth 1. @public */
+/** How deep matchers may nest. A rule's own are at depth 1. */
 export const MAX_MATCHER_DEPTH = 32;
-/** The limit for all the rules of one WebComponent. @public */
+/** The limit for all the rules of one WebComponent. */
 export const MAX_MATCHERS = 2_000;
 const MAX_PATTERN_LENGTH = 2_048;
 /** The limit for all the patterns of one WebComponent, which stay in memory. */

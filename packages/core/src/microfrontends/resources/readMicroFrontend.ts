@@ -48,7 +48,6 @@ function readTarget(spec: SpecReader, own: string): ServiceTarget | undefined {
   };
 }
 
-/** @public */
 export function serviceUrl(target: ServiceTarget): string {
   if (target.type === 'external') return target.uri;
   const host = `${target.name}.${target.namespace}.${target.domain}`;

@@ -17,11 +17,7 @@ export function proxyPrefix(microFrontend: EvaluatedMicroFrontend): string {
   return proxyScope(microFrontend) + (hash ? `${hash}/` : '');
 }
 
-/**
- * A file's address at the proxy, relative to the base.
- *
- * @public
- */
+/** A file's address at the proxy, relative to the base. */
 export const proxiedPath = (of: EvaluatedMicroFrontend, path: string) =>
   proxyPrefix(of) + withoutRoot(path);
 

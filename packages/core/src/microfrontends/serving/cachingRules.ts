@@ -10,21 +10,15 @@ import { segmentsOf } from './proxyRoute';
 /** The most entries of one list that `precacheFromJson` names. */
 const MAX_LISTED = 5_000;
 
-/** @public */
 export type PrecacheEntry = Caching['preCache'][number];
 
-/** @public */
 export interface WorkerInterceptor {
   name?: string;
   moduleUrl: string;
   priority?: number;
 }
 
-/**
- * The content of polyfea-caching.json.
- *
- * @public
- */
+/** The content of polyfea-caching.json. */
 export interface CachingRules {
   precache: PrecacheEntry[];
   routes: (CacheRoute & { prefix: string | null })[];
@@ -58,11 +52,7 @@ function locate({ owner }: Contributor, path?: string): string[] {
   return !isHttpUrl(path) && segmentsOf(address.split('?')[0]) ? [address] : [];
 }
 
-/**
- * The addresses that `precacheFromJson` names, as a browser would ask for them.
- *
- * @public
- */
+/** The addresses that `precacheFromJson` names, as a browser would ask for them. */
 export function precacheListsOf(
   registry: Registry,
   frontendClass: EvaluatedClass,
@@ -72,11 +62,7 @@ export function precacheListsOf(
   );
 }
 
-/**
- * Reads a JSON array of paths, or of `{url, revision}`. Throws if it is none.
- *
- * @public
- */
+/** Reads a JSON array of paths, or of `{url, revision}`. Throws if it is none. */
 export function parsePrecacheList(text: string): PrecacheEntry[] {
   const list: unknown = JSON.parse(text);
   if (!Array.isArray(list)) throw new Error('it is not a JSON array');
@@ -90,11 +76,7 @@ export function parsePrecacheList(text: string): PrecacheEntry[] {
   });
 }
 
-/**
- * Highest priority first.
- *
- * @public
- */
+/** Highest priority first. */
 export function interceptorsOf(
   registry: Registry,
   frontendClass: EvaluatedClass,
@@ -113,11 +95,7 @@ export function interceptorsOf(
     .sort((a, b) => (b.priority ?? 0) - (a.priority ?? 0));
 }
 
-/**
- * `lists` holds the content of each address of `precacheListsOf` that could be read.
- *
- * @public
- */
+/** `lists` holds the content of each address of `precacheListsOf` that could be read. */
 export function cachingRules(
   registry: Registry,
   frontendClass: EvaluatedClass,

@@ -1,11 +1,7 @@
 import { admitsNamespace } from '../evaluation/binding';
 import type { EvaluatedClass, Registry } from '../evaluation/model';
 
-/**
- * Where a class is served.
- *
- * @public
- */
+/** Where a class is served. */
 export interface Base {
   /** Set when `baseUri` is a full URL. */
   hostname?: string;
@@ -13,17 +9,12 @@ export interface Base {
   path: string;
 }
 
-/**
- * A `Host` header's name, as URLs compare it, or nothing if it is not one.
- *
- * @public
- */
+/** A `Host` header's name, as URLs compare it, or nothing if it is not one. */
 export function hostnameOf(host: string): string | undefined {
   if (/[\s/\\@?#]/.test(host.trim())) return undefined;
   return URL.parse(`http://${host.trim()}`)?.hostname.replace(/\.+$/, '');
 }
 
-/** @public */
 export function baseOf(baseUri: string): Base | undefined {
   const text = baseUri.trim();
   const isUrl = /^https?:\/\//i.test(text);
@@ -36,7 +27,6 @@ export function baseOf(baseUri: string): Base | undefined {
   };
 }
 
-/** @public */
 export interface ChosenBase {
   frontendClass: EvaluatedClass;
   base: string;
@@ -58,8 +48,6 @@ function mayDisplace(
  * The valid class with the longest base. Among equals, one that names the host wins, and then
  * the oldest. A namespaced class takes addresses from an older one only if the older class
  * admits its namespace.
- *
- * @public
  */
 export function chooseBase(
   registry: Registry,

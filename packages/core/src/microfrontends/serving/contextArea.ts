@@ -10,11 +10,7 @@ import { addressOf } from './addresses';
 
 type Strings = Record<string, string>;
 
-/**
- * What Polyfea's client reads.
- *
- * @public
- */
+/** What Polyfea's client reads. */
 export interface ContextArea {
   elements: {
     tagName: string;
@@ -37,7 +33,6 @@ export interface ContextArea {
   >;
 }
 
-/** @public */
 export function contextArea(
   registry: Registry,
   frontendClass: EvaluatedClass,

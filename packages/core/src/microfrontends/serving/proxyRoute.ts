@@ -8,17 +8,12 @@ import { type MicroFrontend, polyfeaId } from '../resources/model';
 /** A path with more layers of percent-encoding is refused. */
 const MAX_DECODINGS = 4;
 
-/**
- * Why the proxy will not fetch something.
- *
- * @public
- */
+/** Why the proxy will not fetch something. */
 export interface ProxyRefusal {
   status: 400 | 403 | 404;
   message: string;
 }
 
-/** @public */
 export interface ProxiedFile {
   microFrontend: EvaluatedMicroFrontend;
   /** Relative to the service, and still encoded. */
@@ -71,11 +66,7 @@ function isProxied(object: MicroFrontend, file: string): boolean {
   return choices.length > 0 ? choices.some(it => it.proxy) : object.proxy;
 }
 
-/**
- * Finds what `polyfea/proxy/…`, with its query, stands for in a class.
- *
- * @public
- */
+/** Finds what `polyfea/proxy/…`, with its query, stands for in a class. */
 export function proxiedFileOf(
   registry: Registry,
   frontendClass: EvaluatedClass,

@@ -19,7 +19,6 @@ const escape = (text: string) => text.replace(/[&<>"']/g, it => ENTITIES[it]);
 const meta = (name: string, content: string) =>
   `<meta name="${escape(name)}" content="${escape(content)}">`;
 
-/** @public */
 export function reconcileIntervalOf(pwa: ProgressiveWebApp): number {
   return Math.min(
     Math.max(pwa.reconcileIntervalMs, MIN_INTERVAL_MS),
@@ -50,11 +49,7 @@ function importMapOf(microFrontends: EvaluatedMicroFrontend[]) {
   };
 }
 
-/**
- * The page for every path that is no other route.
- *
- * @public
- */
+/** The page for every path that is no other route. */
 export function shellPage(
   registry: Registry,
   { frontendClass, base }: ChosenBase,

@@ -2,11 +2,7 @@ import type { EvaluatedMicroFrontend } from '../evaluation/model';
 import { type ClusterService, polyfeaId } from '../resources/model';
 import type { ProxyRefusal } from './proxyRoute';
 
-/**
- * Where the proxy may go.
- *
- * @public
- */
+/** Where the proxy may go. */
 export interface ProxyPolicy {
   clusterDomain: string;
   /** `host` or `host:port`, where the host may start with `*.`. */
@@ -36,11 +32,7 @@ function isAllowed(
   );
 }
 
-/**
- * An address outside the cluster, if the operator has allowed it.
- *
- * @public
- */
+/** An address outside the cluster, if the operator has allowed it. */
 export function externalUpstream(
   address: string,
   policy: ProxyPolicy,
@@ -63,11 +55,7 @@ function mappedAddress(service: ClusterService, { addresses }: ProxyPolicy) {
   )?.url;
 }
 
-/**
- * The address under which a MicroFrontend's files are fetched.
- *
- * @public
- */
+/** The address under which a MicroFrontend's files are fetched. */
 export function upstreamOf(
   { object, service: lookup }: EvaluatedMicroFrontend,
   policy: ProxyPolicy,

@@ -14,7 +14,6 @@ const NAMELESS: EvidenceType[] = ['unused-account', 'group'];
  * cluster. So an operator keeps its identity when it loses its manager.
  *
  * @returns A function that finds the copy to follow, for a CRD that needs one.
- * @public
  */
 export function copiesToFollow(
   all: KnownCrd[],
@@ -30,11 +29,7 @@ export function copiesToFollow(
     NAMELESS.includes(evidence) ? byName.get(name) : undefined;
 }
 
-/**
- * The CRDs of all clusters, after `copiesToFollow`.
- *
- * @public
- */
+/** The CRDs of all clusters, after `copiesToFollow`. */
 export function acrossClusters(all: KnownCrd[]): KnownCrd[] {
   const copyOf = copiesToFollow(all);
   return all.map(crd => {

@@ -206,11 +206,7 @@ function withoutPackage(
   return left ? { ...found, unusedAccount: left.account } : found;
 }
 
-/**
- * Finds the operator of each of a cluster's CRDs, by the CRD's name.
- *
- * @public
- */
+/** Finds the operator of each of a cluster's CRDs, by the CRD's name. */
 export function attributeCrds(
   crds: CrdSummary[],
   unordered: ClusterEvidence,

@@ -9,11 +9,7 @@ const GENERIC =
 export const MANAGER_NAME = /operator|controller|manager/;
 const PART_SUFFIX = /-(controller-manager|controller|webhook|system)$/;
 
-/**
- * An operator's id, from any name.
- *
- * @public
- */
+/** An operator's id, from any name. */
 export function operatorId(name: string): string {
   return parseName(name).value ?? 'unnamed';
 }

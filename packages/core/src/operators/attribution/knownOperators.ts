@@ -147,8 +147,6 @@ export function isSharedGroup(group: string): boolean {
 /**
  * Farm's `displayTemplate`: a name for its four groups and for configured ones,
  * and otherwise the group.
- *
- * @public
  */
 export function farmOperatorName(crd: Named, configured: KnownOperator[]) {
   const builtIn = FARM_GROUPS.includes(crd.group) ? BUILT_IN : [];

@@ -10,16 +10,11 @@ import type {
 import type { AccountBinding, WriterRole } from '../kinds/roles';
 import type { WebhookConfiguration } from '../kinds/webhooks';
 
-/** @public */
 export interface KindedWorkload extends Workload {
   kind: string;
 }
 
-/**
- * All that one cluster shows about who runs its CRDs.
- *
- * @public
- */
+/** All that one cluster shows about who runs its CRDs. */
 export interface ClusterEvidence {
   serviceVersions: ServiceVersion[];
   subscriptions: Subscription[];
@@ -37,24 +32,18 @@ export interface ClusterEvidence {
   isUnused(account: string): boolean;
 }
 
-/** @public */
 export interface OperatorIdentity extends OperatorAbout {
   /** A valid entity name. */
   id: string;
 }
 
-/** @public */
 export interface ManagerRef {
   kind: string;
   namespace: string;
   name: string;
 }
 
-/**
- * Which operator a CRD belongs to in one cluster.
- *
- * @public
- */
+/** Which operator a CRD belongs to in one cluster. */
 export interface Attribution {
   operator: OperatorIdentity;
   evidence: Evidence;

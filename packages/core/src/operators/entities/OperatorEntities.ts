@@ -12,11 +12,7 @@ import { chooseEntities, type CatalogChoice, type KnownCrd } from './choose';
 import type { OperatorFacts } from './facts';
 import { nameEntities, type OperatorNaming } from './names';
 
-/**
- * Orders clusters by their environments. Those without a listed one come first.
- *
- * @public
- */
+/** Orders clusters by their environments. Those without a listed one come first. */
 export function byEnvironment(settings: {
   environments: string[];
   clusterEnvironments: ReadonlyMap<string, string>;
@@ -31,8 +27,6 @@ export function byEnvironment(settings: {
 /**
  * The entities that all clusters' CRDs amount to. Where clusters differ, the
  * last in order is used, which is usually production.
- *
- * @public
  */
 export class OperatorEntities {
   readonly choice: CatalogChoice;

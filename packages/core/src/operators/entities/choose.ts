@@ -11,8 +11,6 @@ const MAX_CRDS_UNASKED = 50;
 /**
  * The slow facts of one CRD in one cluster: all that entities are made from.
  * It is stored, so a change of its shape needs a migration.
- *
- * @public
  */
 export interface KnownCrd {
   cluster: string;
@@ -25,7 +23,6 @@ export interface KnownCrd {
   evidence: EvidenceType;
 }
 
-/** @public */
 export interface CatalogChoice {
   /** The ref of each CRD that becomes an API, by name. */
   apis: Map<string, string>;
@@ -38,8 +35,6 @@ export interface CatalogChoice {
 /**
  * Decides which CRDs and operators become entities. At the limit, operators
  * with fewer CRDs go first, so that one large one cannot crowd out the rest.
- *
- * @public
  */
 export function chooseEntities(
   crds: KnownCrd[],

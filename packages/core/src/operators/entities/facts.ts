@@ -24,11 +24,7 @@ import type { WorkloadSettings } from '../../workloads/settings';
 import type { AdmittedUse } from '../links/admitUse';
 import { mayUse } from '../links/InstanceIndex';
 
-/**
- * What the clusters' CRDs say about an entity, as the writer stores it.
- *
- * @public
- */
+/** What the clusters' CRDs say about an entity, as the writer stores it. */
 export interface OperatorFacts {
   /** For an API: the name of its CRD. */
   crd?: string;
@@ -42,7 +38,6 @@ export interface OperatorFacts {
   settledFor?: string;
 }
 
-/** @public */
 export interface Relation {
   source: CompoundEntityRef;
   type: string;
@@ -72,7 +67,6 @@ function admittedUses(
  * Facts that the entity claims for itself are removed: routes trust them.
  *
  * @param claims - All workloads' claims on the entity.
- * @public
  */
 export function withOperatorFacts(
   entity: Entity,

@@ -13,7 +13,6 @@ import type { Attribution } from '../attribution/model';
 import { configuredOwnerOf, type OperatorSettings } from '../settings';
 import type { CatalogChoice, KnownCrd } from './choose';
 
-/** @public */
 export interface OperatorNaming {
   names: NameKnowledge;
   /** Gives nothing while the CRD's cluster cannot be read. */
@@ -25,7 +24,6 @@ export interface OperatorNaming {
  * release's annotations, so those count only where an installer would put them.
  *
  * @param helmRelease - The CRD's Helm release, as `namespace/name`.
- * @public
  */
 export function homesOf(
   { operator, evidence, managers }: Attribution,

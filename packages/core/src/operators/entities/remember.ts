@@ -8,7 +8,6 @@ import { compareText } from '../../kubernetes';
 import type { InstanceTie } from '../links/InstanceIndex';
 import type { KnownCrd } from './choose';
 
-/** @public */
 export type EvidenceTopic = 'packages' | 'roles' | 'webhooks' | 'managers';
 
 const STRONGEST_FIRST = Object.keys(EVIDENCE_LABELS);
@@ -26,11 +25,7 @@ const RESTS_ON: Record<EvidenceType, EvidenceTopic[]> = {
   group: [],
 };
 
-/**
- * What must be readable for a type of evidence to be found.
- *
- * @public
- */
+/** What must be readable for a type of evidence to be found. */
 export function topicsBehind(evidence: EvidenceType): EvidenceTopic[] {
   return RESTS_ON[evidence];
 }
@@ -38,8 +33,6 @@ export function topicsBehind(evidence: EvidenceType): EvidenceTopic[] {
 /**
  * What to store of a CRD that exists. Evidence that cannot be read now still
  * counts, unless stronger evidence has turned up.
- *
- * @public
  */
 export function rememberCrd(
   found: KnownCrd,
@@ -56,8 +49,6 @@ export function rememberCrd(
 /**
  * That a component has instances of a CRD somewhere. It names no instance, so
  * that they can come and go. It is stored, so a change of its shape needs a migration.
- *
- * @public
  */
 export interface CrdUse {
   crd: string;
@@ -71,7 +62,6 @@ export interface CrdUse {
   sharedWith?: string[];
 }
 
-/** @public */
 export function useOf(tie: InstanceTie): CrdUse {
   const { crd, cluster, via, needsApplication, requested } = tie;
   const { namespace, team, sharedWith } = tie.instance;
@@ -82,8 +72,6 @@ export function useOf(tie: InstanceTie): CrdUse {
 /**
  * What to store of a component's uses: those found where all can be seen, and
  * the stored ones everywhere else.
- *
- * @public
  */
 export function rememberUses(
   ties: InstanceTie[],

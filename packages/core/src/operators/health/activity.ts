@@ -17,11 +17,7 @@ const MAX_EVENTS = 20;
 /** The API server cuts a generated name's prefix to this length. */
 const MAX_POD_PREFIX = 58;
 
-/**
- * A Lease, as it stood when it was read.
- *
- * @public
- */
+/** A Lease, as it stood when it was read. */
 export interface LeaseReading {
   namespace: string;
   name: string;
@@ -31,7 +27,6 @@ export interface LeaseReading {
   transitions?: number;
 }
 
-/** @public */
 export function leaseReadingOf(
   raw: unknown,
   now: number,
@@ -70,7 +65,6 @@ function podAtStart(text: string, { kind, name }: ManagerRef) {
  * Finds a manager's leader by the holder's name, since that of a Lease is arbitrary.
  *
  * @param leases - Those of the manager's namespace and of kube-system.
- * @public
  */
 export function leaderOf(
   manager: ManagerRef,
@@ -95,13 +89,11 @@ export function leaderOf(
   };
 }
 
-/** @public */
 export interface EventReading {
   about: ManagerRef;
   event: OperatorEvent;
 }
 
-/** @public */
 export function eventReadingOf(raw: unknown): EventReading {
   const object = valueAt(raw, 'involvedObject');
   const [kind, namespace, name] = ['kind', 'namespace', 'name'].map(
@@ -133,11 +125,7 @@ function concerns(about: ManagerRef, subject: ManagerRef): boolean {
     : about.kind === subject.kind && about.name === subject.name;
 }
 
-/**
- * The newest Events about some objects, their ReplicaSets and their pods.
- *
- * @public
- */
+/** The newest Events about some objects, their ReplicaSets and their pods. */
 export function eventsAbout(
   subjects: ManagerRef[],
   readings: EventReading[],

@@ -21,11 +21,7 @@ function toneOf(type: string, status: InstanceCondition['status']) {
   return 'neutral';
 }
 
-/**
- * The parts of an instance's status that pages may show.
- *
- * @public
- */
+/** The parts of an instance's status that pages may show. */
 export function instanceStatusOf(
   raw: unknown,
 ): Required<Pick<ResourceInstance, 'conditions'>> &

@@ -18,10 +18,8 @@ import type { InstalledOperator } from './installed';
 import { servingRevisions, type ServingContext } from './serving';
 import { webhooksOf, type WebhookContext } from './webhooks';
 
-/** @public */
 export type InstallContext = WebhookContext & ServingContext;
 
-/** @public */
 export type InstallParts = Pick<
   OperatorInstall,
   'packages' | 'requires' | 'managers' | 'webhooks'
@@ -67,11 +65,7 @@ function healthOf(
   return { health, message };
 }
 
-/**
- * All that the mirror shows of an operator in one cluster. Leaders are left unknown.
- *
- * @public
- */
+/** All that the mirror shows of an operator in one cluster. Leaders are left unknown. */
 export function installPartsOf(
   installed: InstalledOperator,
   context: InstallContext,
@@ -119,7 +113,6 @@ export function installPartsOf(
  * Whole sentences that say why a manager seems to be missing.
  *
  * @param runsIn - A cluster that has the manager which this one should have too.
- * @public
  */
 export function missingManagers(
   { offers }: InstalledOperator,

@@ -9,27 +9,18 @@ import type {
 } from '../attribution/model';
 import type { CrdSummary } from '../kinds/crds';
 
-/** @public */
 export interface AttributedCrd extends Attribution {
   crd: CrdSummary;
 }
 
-/**
- * One operator in one cluster.
- *
- * @public
- */
+/** One operator in one cluster. */
 export interface InstalledOperator {
   operator: OperatorIdentity;
   /** None if its package failed before it installed any. */
   offers: AttributedCrd[];
 }
 
-/**
- * A cluster's operators by id: those of its CRDs, and those that only OLM knows of.
- *
- * @public
- */
+/** A cluster's operators by id: those of its CRDs, and those that only OLM knows of. */
 export function installedOperators(
   crds: Iterable<AttributedCrd>,
   evidence: ClusterEvidence,

@@ -141,7 +141,6 @@ export const extensionsOf = (id: string, evidence: ClusterEvidence) =>
  * How an operator is installed in a cluster.
  *
  * @param managers - Those that reconcile its CRDs, the main one first.
- * @public
  */
 export function packagesOf(
   id: string,

@@ -2,7 +2,6 @@ import type { OperatorPackage } from '@capstan-gitops/backstage-plugin-capstan-c
 import type { ReplicaSet } from '../../kubernetes/replicaSets';
 import type { KindedWorkload } from '../attribution/model';
 
-/** @public */
 export interface ServingContext {
   /** A Deployment's ReplicaSets. Empty where they cannot be read. */
   replicaSetsOf(workload: KindedWorkload): ReplicaSet[];

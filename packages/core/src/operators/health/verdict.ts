@@ -64,7 +64,6 @@ function* findingsOf(install: Parts): Iterable<Finding> {
  * Sums up an install's parts.
  *
  * @param missing - From `missingManagers`.
- * @public
  */
 export function verdictOf(
   install: Parts,

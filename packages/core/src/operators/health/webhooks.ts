@@ -17,7 +17,6 @@ import { pathOf } from '../text';
 
 const EXPIRING_MS = 30 * 24 * 3600 * 1000;
 
-/** @public */
 export interface WebhookContext {
   evidence: ClusterEvidence;
   /** Whether a namespace's Services and workloads are known as they are now. */

@@ -16,11 +16,7 @@ import { helmReleaseOf } from '../../workloads/runtime';
 import { lineAt } from '../text';
 import { webhookClientOf, type WebhookClient } from './webhooks';
 
-/**
- * A CustomResourceDefinition without its schemas.
- *
- * @public
- */
+/** A CustomResourceDefinition without its schemas. */
 export interface CrdSummary extends KubeObject {
   /** With the uid, it identifies the schemas. */
   generation: number;
@@ -49,11 +45,7 @@ function priorityOf(version: string): number[] {
   return [maturity, Number(major), Number(minor ?? 0)];
 }
 
-/**
- * Kubernetes' own order: stable before beta before alpha, then the highest number.
- *
- * @public
- */
+/** Kubernetes' own order: stable before beta before alpha, then the highest number. */
 export function newestFirst(versions: CrdVersion[]): CrdVersion[] {
   return versions.toSorted((a, b) => {
     const [first, second] = [priorityOf(a.name), priorityOf(b.name)];
@@ -62,11 +54,7 @@ export function newestFirst(versions: CrdVersion[]): CrdVersion[] {
   });
 }
 
-/**
- * The version that clients should use.
- *
- * @public
- */
+/** The version that clients should use. */
 export function preferredVersion(versions: CrdVersion[]): string {
   const sorted = newestFirst(versions);
   const best =
@@ -76,11 +64,7 @@ export function preferredVersion(versions: CrdVersion[]): string {
   return best?.name ?? 'v1';
 }
 
-/**
- * The version to read instances in. The storage version needs no conversion webhook.
- *
- * @public
- */
+/** The version to read instances in. The storage version needs no conversion webhook. */
 export function readableVersion({ versions }: CrdSummary): string | undefined {
   const served = newestFirst(versions).filter(version => version.served);
   return (served.find(({ storage }) => storage) ?? served[0])?.name;
@@ -113,7 +97,6 @@ function conditionsOf(raw: unknown) {
   };
 }
 
-/** @public */
 export function summarizeCrd(raw: unknown): CrdSummary {
   const spec = valueAt(raw, 'spec');
   const client = valueAt(spec, 'conversion', 'webhook', 'clientConfig');
@@ -140,7 +123,6 @@ export function summarizeCrd(raw: unknown): CrdSummary {
   };
 }
 
-/** @public */
 export const crdKind: KindSpec<CrdSummary> = {
   kind: 'CustomResourceDefinition',
   group: 'apiextensions.k8s.io',
@@ -153,7 +135,6 @@ export const crdKind: KindSpec<CrdSummary> = {
   project: summarizeCrd,
 };
 
-/** @public */
 export function crdPath(name: string): string {
   return `/apis/${crdKind.group}/v1/${crdKind.plural}/${encodeURIComponent(name)}`;
 }

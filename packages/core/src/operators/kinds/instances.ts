@@ -16,11 +16,7 @@ import { instanceStatusOf } from '../health/conditions';
 import { ownerUidsOf } from '../../workloads/runtime';
 import type { CrdSummary } from './crds';
 
-/**
- * What can link a custom resource to a component.
- *
- * @public
- */
+/** What can link a custom resource to a component. */
 export interface Instance extends KubeObject {
   /** Says when details that were read on demand are out of date. */
   resourceVersion: string;
@@ -35,14 +31,12 @@ export interface Instance extends KubeObject {
   notReady?: boolean;
 }
 
-/** @public */
 export interface LinkSettings {
   annotationPrefix: string;
   /** The labels by which Argo CD may track resources. */
   instanceLabelKeys: string[];
 }
 
-/** @public */
 export function instanceKind(
   { kind, group, plural, scope }: CrdSummary,
   version: string,

@@ -15,11 +15,7 @@ import { clean } from '../../workloads/names';
 import { lineAt } from '../text';
 import { admissionHookOf, type AdmissionHook } from './webhooks';
 
-/**
- * What an operator says about itself, as plain text.
- *
- * @public
- */
+/** What an operator says about itself, as plain text. */
 export interface OperatorAbout {
   title: string;
   description?: string;
@@ -27,11 +23,7 @@ export interface OperatorAbout {
   links?: { url: string; title?: string }[];
 }
 
-/**
- * An OLM ClusterServiceVersion that is not a copy.
- *
- * @public
- */
+/** An OLM ClusterServiceVersion that is not a copy. */
 export interface ServiceVersion extends KubeObject {
   /** Its package, as far as it shows without a Subscription. */
   packageName: string;
@@ -45,7 +37,6 @@ export interface ServiceVersion extends KubeObject {
   status: { phase?: string; message?: string };
 }
 
-/** @public */
 export interface Subscription extends KubeObject {
   packageName: string;
   channel?: string;
@@ -62,7 +53,6 @@ export interface Subscription extends KubeObject {
   };
 }
 
-/** @public */
 export interface ClusterExtension extends KubeObject {
   packageName: string;
   installNamespace?: string;
@@ -208,7 +198,6 @@ const OLM = {
   optional: true,
 };
 
-/** @public */
 export const serviceVersionKind: KindSpec<ServiceVersion> = {
   ...OLM,
   kind: 'ClusterServiceVersion',
@@ -219,7 +208,6 @@ export const serviceVersionKind: KindSpec<ServiceVersion> = {
   project: serviceVersionOf,
 };
 
-/** @public */
 export const subscriptionKind: KindSpec<Subscription> = {
   ...OLM,
   kind: 'Subscription',
@@ -243,7 +231,6 @@ export const subscriptionKind: KindSpec<Subscription> = {
   },
 };
 
-/** @public */
 export const clusterExtensionKind: KindSpec<ClusterExtension> = {
   kind: 'ClusterExtension',
   group: 'olm.operatorframework.io',

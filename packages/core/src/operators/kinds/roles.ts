@@ -10,20 +10,12 @@ import { stringsAt } from '../../kubernetes/text';
 import { helmReleaseOf } from '../../workloads/runtime';
 import type { WebhookRule } from './webhooks';
 
-/**
- * A Role, or without a namespace a ClusterRole, that can change custom resources.
- *
- * @public
- */
+/** A Role, or without a namespace a ClusterRole, that can change custom resources. */
 export interface WriterRole extends KubeObject {
   writes: WebhookRule[];
 }
 
-/**
- * A RoleBinding, or without a namespace a ClusterRoleBinding, of ServiceAccounts.
- *
- * @public
- */
+/** A RoleBinding, or without a namespace a ClusterRoleBinding, of ServiceAccounts. */
 export interface AccountBinding extends KubeObject {
   /** `namespace/name`, or the bare name of a ClusterRole. */
   role: string;
@@ -102,8 +94,6 @@ function rbacKinds<T extends KubeObject>(
   }));
 }
 
-/** @public */
 export const roleKinds = rbacKinds('Role', roleOf);
 
-/** @public */
 export const bindingKinds = rbacKinds('RoleBinding', bindingOf);

@@ -10,7 +10,6 @@ import { stringsAt } from '../../kubernetes/text';
 
 const MAX_CA_BUNDLE_LENGTH = 32 * 1024;
 
-/** @public */
 export interface WebhookClient {
   service?: { namespace: string; name: string };
   /** The host of its URL. The other parts are dropped, as they may hold a token. */
@@ -19,13 +18,11 @@ export interface WebhookClient {
   caBundle?: string;
 }
 
-/** @public */
 export interface WebhookRule {
   groups: string[];
   resources: string[];
 }
 
-/** @public */
 export interface AdmissionHook {
   name: string;
   type: 'defaulting' | 'validating';
@@ -33,7 +30,6 @@ export interface AdmissionHook {
   rules: WebhookRule[];
 }
 
-/** @public */
 export interface WebhookConfiguration extends KubeObject {
   hooks: (AdmissionHook & { client: WebhookClient })[];
 }
@@ -101,7 +97,6 @@ function configurationKind(
   };
 }
 
-/** @public */
 export const webhookKinds = [
   configurationKind('MutatingWebhookConfiguration', 'defaulting'),
   configurationKind('ValidatingWebhookConfiguration', 'validating'),

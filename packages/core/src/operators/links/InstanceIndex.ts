@@ -12,7 +12,6 @@ import type { Workload } from '../../workloads/model';
 import type { ClaimRule } from '../../workloads/settings';
 import type { Instance } from '../kinds/instances';
 
-/** @public */
 export interface HeldInstance {
   cluster: string;
   /** The name of its CRD. */
@@ -20,11 +19,7 @@ export interface HeldInstance {
   instance: Instance;
 }
 
-/**
- * An instance, and one reason why it belongs to a component.
- *
- * @public
- */
+/** An instance, and one reason why it belongs to a component. */
 export interface InstanceTie extends HeldInstance {
   linkedBy: InstanceLink;
   /** The workload that links it. Absent if the instance names the component. */
@@ -35,7 +30,6 @@ export interface InstanceTie extends HeldInstance {
   requested?: string;
 }
 
-/** @public */
 export interface LinkedWorkload {
   object: ObjectRef;
   workload: Workload;
@@ -48,16 +42,11 @@ const componentKey = (entityRef: string) => `${COMPONENT}${entityRef}`;
 const uidKey = (cluster: string, uid: string) => `uid ${cluster} ${uid}`;
 const ownerKey = (cluster: string, uid: string) => `owner ${cluster} ${uid}`;
 
-/** @public */
 export function applicationKey(cluster: string, name: string): string {
   return `application ${cluster} ${name}`;
 }
 
-/**
- * The component that a key stands for, if it stands for one.
- *
- * @public
- */
+/** The component that a key stands for, if it stands for one. */
 export function componentOfKey(key: string): string | undefined {
   return key.startsWith(COMPONENT) ? key.slice(COMPONENT.length) : undefined;
 }
@@ -65,8 +54,6 @@ export function componentOfKey(key: string): string | undefined {
 /**
  * Whether the claim rules let an owner use instances in a namespace. A
  * cluster-scoped instance is always allowed, since an administrator made it.
- *
- * @public
  */
 export function mayUse(
   rules: ClaimRule[],
@@ -96,8 +83,6 @@ function keysOfInstance({ cluster, instance }: HeldInstance): string[] {
 /**
  * Finds a component's instances in time that depends on how many it has. Instances
  * and components have keys. A change of an instance concerns the components that share a key.
- *
- * @public
  */
 export class InstanceIndex {
   readonly #byKey = new SetMap<HeldInstance>();

@@ -8,7 +8,6 @@ import {
 import type { CrdUse } from '../entities/remember';
 import { mayUse } from './InstanceIndex';
 
-/** @public */
 export interface AdmittedUse extends CrdUse {
   /** Set when the instance is a team's, and is not beside the workload. */
   tenant?: string;
@@ -18,7 +17,6 @@ export interface AdmittedUse extends CrdUse {
  * Refuses an instance that belongs to another team than the component does.
  *
  * @param holder - Absent while the catalog has no such component.
- * @public
  */
 export function admitUse(
   use: CrdUse,

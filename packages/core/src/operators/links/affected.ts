@@ -6,7 +6,6 @@ import type {
 import { sortedSet } from '../../collections';
 import { compareText } from '../../kubernetes';
 
-/** @public */
 export interface CountedInstance {
   crd: string;
   cluster: string;
@@ -14,7 +13,6 @@ export interface CountedInstance {
   notReady: boolean;
 }
 
-/** @public */
 export interface CrdUser {
   entityRef: string;
   owner?: string;
@@ -23,11 +21,7 @@ export interface CrdUser {
   recordedCrds: string[];
 }
 
-/**
- * All instances and the components that they belong to, for one caller.
- *
- * @public
- */
+/** All instances and the components that they belong to, for one caller. */
 export interface InstanceUsage {
   instances: CountedInstance[];
   /** The instances that belong to a component, even a hidden one. */
@@ -67,7 +61,6 @@ function byPlace(
  * Who has instances of an operator's CRDs.
  *
  * @param offered - The names of its CRDs, by cluster.
- * @public
  */
 export function affectedBy(
   offered: Map<string, Set<string>>,

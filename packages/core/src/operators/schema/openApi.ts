@@ -8,14 +8,11 @@ import {
 import { inertMarkdown, lineAt } from '../text';
 import { sanitizeSchema, schemaOfVersion, type Detail } from './sanitize';
 
-/** @public */
 export const MAX_DEFINITION_BYTES = 128 * 1024;
 
 /**
  * What an API entity takes from its CRD's schemas. It is stored, so a change
  * of its shape needs a migration.
- *
- * @public
  */
 export interface ApiDefinition {
   /** An OpenAPI 3.0 document, as JSON. */
@@ -136,11 +133,7 @@ function textOf(raw: unknown, crd: CrdSummary, preferred: string): string {
   return text ?? unreadDefinition(crd.kind, crd.group).text;
 }
 
-/**
- * Turns a whole CRD, as the server sent it, into an API's definition.
- *
- * @public
- */
+/** Turns a whole CRD, as the server sent it, into an API's definition. */
 export function apiDefinitionOf(raw: unknown): ApiDefinition {
   const crd = summarizeCrd(raw);
   const preferred = preferredVersion(crd.versions);
@@ -154,11 +147,7 @@ export function apiDefinitionOf(raw: unknown): ApiDefinition {
   };
 }
 
-/**
- * For a CRD whose schemas have never been read.
- *
- * @public
- */
+/** For a CRD whose schemas have never been read. */
 export function unreadDefinition(kind: string, group: string): ApiDefinition {
   const description =
     'Capstan could not read the schema of this CRD, and keeps trying. The backend log says why.';

@@ -74,11 +74,7 @@ function descriptionOf(schema: unknown): string | undefined {
   return text && shortened(text, MAX_DESCRIPTION_LENGTH);
 }
 
-/**
- * The fields of one version of a whole CRD, as the server sent it.
- *
- * @public
- */
+/** The fields of one version of a whole CRD, as the server sent it. */
 export function schemaTreeOf(
   raw: unknown,
   version: string,

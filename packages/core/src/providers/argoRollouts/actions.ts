@@ -48,8 +48,6 @@ const APPLIES: Record<RolloutAction, (rollout: RolloutState) => boolean> = {
 /**
  * The actions that the controller would carry out now. `obstacles` says why it
  * would not carry out the others that fit the Rollout's state.
- *
- * @public
  */
 export function applicableActions(
   rollout: RolloutState,
@@ -67,8 +65,6 @@ export function applicableActions(
 /**
  * What a person relies on in choosing an action. While it stays the same,
  * other changes of the Rollout, such as its scale, do not matter.
- *
- * @public
  */
 export function basisOf(action: RolloutAction, rollout: RolloutState): string {
   const { specDigest, currentHash, stableHash, aborted, pause } = rollout;
@@ -91,11 +87,7 @@ export function basisOf(action: RolloutAction, rollout: RolloutState): string {
   return JSON.stringify(bases[action]);
 }
 
-/**
- * A merge patch. One with `status` goes to the status subresource.
- *
- * @public
- */
+/** A merge patch. One with `status` goes to the status subresource. */
 export type RolloutPatch = { status: Fields } | { spec: Fields };
 
 const RESUME = { spec: { paused: false } };
@@ -128,8 +120,6 @@ function promotion(rollout: RolloutState): RolloutPatch[] {
  * The pause that the controller must have seen before a promotion leaves a
  * step that is still measuring. The controller writes without a version, so its
  * pause for an inconclusive verdict could land on the next step and end a manual pause.
- *
- * @public
  */
 export function holdBefore(
   action: RolloutAction,
@@ -144,11 +134,7 @@ export function holdBefore(
   return { status: { pauseConditions: [condition], controllerPause: true } };
 }
 
-/**
- * Takes a hold away, and keeps a pause that the controller has added to it.
- *
- * @public
- */
+/** Takes a hold away, and keeps a pause that the controller has added to it. */
 export function liftingOfHold({ pause }: RolloutState): RolloutPatch {
   if (!pause?.needsPerson) return { status: NEVER_PAUSED };
   const { reason, since: startTime } = pause;
@@ -168,11 +154,7 @@ function fullPromotion({ strategy, runs }: RolloutState): Fields {
   return { promoteFull: true, blueGreen };
 }
 
-/**
- * The patches that carry out an action that applies, in order.
- *
- * @public
- */
+/** The patches that carry out an action that applies, in order. */
 export function patchesFor(
   action: RolloutAction,
   rollout: RolloutState,

@@ -24,7 +24,6 @@ import {
 // Only a few fields of the status are read. A run's spec and the metadata of
 // its measurements hold resolved queries, arguments and headers, which may be secret.
 
-/** @public */
 export interface Experiment extends KubeObject {
   owner: Controller;
   phase: string;
@@ -34,7 +33,6 @@ export interface Experiment extends KubeObject {
   hash?: string;
 }
 
-/** @public */
 export interface Run
   extends Experiment, Pick<AnalysisRun, 'purpose' | 'stepIndex' | 'metrics'> {}
 
@@ -112,7 +110,6 @@ export const ARGO_KIND = {
   optional: true,
 };
 
-/** @public */
 export const experimentKind: KindSpec<Experiment> = {
   ...ARGO_KIND,
   kind: 'Experiment',
@@ -120,7 +117,6 @@ export const experimentKind: KindSpec<Experiment> = {
   project: raw => ownedBy(['Rollout'], raw),
 };
 
-/** @public */
 export const analysisRunKind: KindSpec<Run> = {
   ...ARGO_KIND,
   kind: 'AnalysisRun',

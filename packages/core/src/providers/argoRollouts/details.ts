@@ -12,11 +12,7 @@ import { weightOf } from './weight';
 
 const MAX_PAST_RUNS = 10;
 
-/**
- * What a Rollout owns, directly or through an Experiment.
- *
- * @public
- */
+/** What a Rollout owns, directly or through an Experiment. */
 export interface RolloutParts {
   /** Absent when ReplicaSets cannot be read. */
   replicaSets?: readonly ReplicaSet[];
@@ -106,11 +102,7 @@ function runsOf(rollout: RolloutState, parts: RolloutParts): AnalysisRun[] {
   );
 }
 
-/**
- * What a page shows of a Rollout, apart from its actions.
- *
- * @public
- */
+/** What a page shows of a Rollout, apart from its actions. */
 export function rolloutDetails(
   rollout: RolloutState,
   parts: RolloutParts,

@@ -2,7 +2,6 @@ import type { RolloutAction } from '@capstan-gitops/backstage-plugin-capstan-com
 import { sumOf, type ReplicaSet } from '../../kubernetes/replicaSets';
 import type { RolloutState } from './state';
 
-/** @public */
 export interface ActionContext {
   /** The Rollout's. Absent when they cannot be read. */
   replicaSets?: readonly ReplicaSet[];

@@ -75,7 +75,6 @@ const ACTION_WORDS: Record<RolloutAction, ActionWords> = {
   },
 };
 
-/** @public */
 export function offerOf(
   name: RolloutAction,
   rollout: RolloutState,

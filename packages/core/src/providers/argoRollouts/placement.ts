@@ -36,7 +36,6 @@ function getsTraffic({ hash }: ReplicaSet, rollout: RolloutState): boolean {
   );
 }
 
-/** @public */
 export function rolloutStatusOf(
   rollout: RolloutState,
   { health = 'unknown', message }: WorkloadStatus,
@@ -55,11 +54,7 @@ export function rolloutStatusOf(
   };
 }
 
-/**
- * What a Rollout adds to its placement.
- *
- * @public
- */
+/** What a Rollout adds to its placement. */
 export function readRollout(
   state: RolloutState,
   status: WorkloadStatus,

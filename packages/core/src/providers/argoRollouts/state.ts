@@ -29,8 +29,6 @@ export type ReportedRun = Pick<
 
 /**
  * What the mirror keeps of an Argo Rollout for its releases. As a workload, it is kept separately.
- *
- * @public
  */
 export interface RolloutState
   extends
@@ -261,7 +259,6 @@ function rolloutStateOf(raw: unknown): RolloutState {
   };
 }
 
-/** @public */
 export const rolloutKind: KindSpec<RolloutState> = {
   ...ARGO_KIND,
   kind: 'Rollout',

@@ -19,7 +19,6 @@ import {
   syncedResources,
 } from './syncs';
 
-/** @public */
 export interface Application extends KubeObject {
   /** The namespace of the Argo CD that reconciles it. */
   controllerNamespace?: string;
@@ -133,11 +132,7 @@ function followedSources(raw: unknown): Application['follows'] {
   });
 }
 
-/**
- * The names by which workloads may refer to an Application.
- *
- * @public
- */
+/** The names by which workloads may refer to an Application. */
 export function trackedNames(application: Application): string[] {
   const { name, namespace, controllerNamespace } = application;
   const qualified = `${namespace}_${name}`;
@@ -166,11 +161,7 @@ function keysOf(resources: unknown[]): string[] {
     .map(parts => parts.join('/'));
 }
 
-/**
- * Everything that reads Applications shares this spec, and so one copy in the mirror.
- *
- * @public
- */
+/** Everything that reads Applications shares this spec, and so one copy in the mirror. */
 export const applicationKind: KindSpec<Application> & {
   keysOf(application: Application): string[];
 } = {

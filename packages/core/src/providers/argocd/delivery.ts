@@ -17,11 +17,7 @@ const SYNC = new Map<string, DeliveryStatus['sync']>([
   ['OutOfSync', 'out-of-sync'],
 ]);
 
-/**
- * An Application's state in the words that all delivery providers share.
- *
- * @public
- */
+/** An Application's state in the words that all delivery providers share. */
 export function deliveryStatusOf(application: ArgoApplication): DeliveryStatus {
   const { health, sync, syncing, sources, deployedAt, error, url } =
     application;

@@ -6,11 +6,7 @@ import { compareText } from '../../kubernetes';
 import type { TrackingMark } from '../../workloads/annotations/trackingMarks';
 import { serverKey, type Application } from './applications';
 
-/**
- * What the configuration says about one Argo CD.
- *
- * @public
- */
+/** What the configuration says about one Argo CD. */
 export interface ArgoInstance {
   cluster: string;
   namespace?: string;
@@ -18,11 +14,7 @@ export interface ArgoInstance {
   destinations: { server?: string; name?: string; cluster: string }[];
 }
 
-/**
- * An Application, and the cluster that holds it.
- *
- * @public
- */
+/** An Application, and the cluster that holds it. */
 export interface HeldApplication {
   cluster: string;
   application: Application;
@@ -44,11 +36,7 @@ function instancesOf(
   );
 }
 
-/**
- * Whether an Application deploys to a cluster, which Backstage reaches at `url`.
- *
- * @public
- */
+/** Whether an Application deploys to a cluster, which Backstage reaches at `url`. */
 export function deploysTo(
   held: HeldApplication,
   target: { name: string; url?: string },
@@ -69,8 +57,6 @@ export function deploysTo(
 /**
  * Picks, among the Applications that have a mark's name and deploy to the
  * object's cluster, the one that confirms the mark.
- *
- * @public
  */
 export function confirmedApplication(
   object: ObjectRef,
@@ -96,11 +82,7 @@ export function confirmedApplication(
   );
 }
 
-/**
- * An Application's state for one of its workloads. A partial sync may have deployed only some.
- *
- * @public
- */
+/** An Application's state for one of its workloads. A partial sync may have deployed only some. */
 export function describeApplication(
   held: HeldApplication,
   workload: ObjectRef,

@@ -17,11 +17,7 @@ import {
 } from './stock';
 import { isIngested, optsOut, readTeraSky } from './terasky';
 
-/**
- * What one workload says by itself, with what it inherits.
- *
- * @public
- */
+/** What one workload says by itself, with what it inherits. */
 export interface WorkloadReading {
   claim?: Claim;
   /** Whether adoption may attach it to a workload that it selects or serves. */

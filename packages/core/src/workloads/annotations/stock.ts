@@ -64,11 +64,7 @@ export function readStockAnnotations(
   return { annotations, problems };
 }
 
-/**
- * The Argo CD Application that manages an object: `name` or `namespace_name`.
- *
- * @public
- */
+/** The Argo CD Application that manages an object: `name` or `namespace_name`. */
 export function trackingApplication(
   declaration: Pick<Declaration, 'annotations'>,
   object: ObjectRef,

@@ -2,18 +2,13 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type { Declaration } from '../model';
 import { trackingApplication } from './stock';
 
-/**
- * The Argo CD Application that a workload says it belongs to. Anyone can write either form.
- *
- * @public
- */
+/** The Argo CD Application that a workload says it belongs to. Anyone can write either form. */
 export interface TrackingMark {
   /** `name`, or `namespace_name`. */
   name: string;
   by: 'annotation' | 'label';
 }
 
-/** @public */
 export function trackingMarks(
   object: ObjectRef,
   declaration: Pick<Declaration, 'annotations' | 'labels'>,

@@ -17,7 +17,6 @@ import type { WorkloadSettings } from '../settings';
 import { NamespaceIndex, type IndexedWorkload } from './NamespaceIndex';
 import { byAge } from './precedence';
 
-/** @public */
 export interface IndexObserver {
   /** Called after each `set`, with the declaration that was replaced. */
   onSet(object: ObjectRef, previous: Declaration | undefined): void;
@@ -27,8 +26,6 @@ export interface IndexObserver {
 /**
  * Groups workloads by the component that they ask for, which may be another
  * team's. A change costs work in proportion to what it touches.
- *
- * @public
  */
 export class ComponentIndex {
   readonly #namespaces = new Map<string, NamespaceIndex>();

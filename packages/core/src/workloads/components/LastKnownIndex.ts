@@ -18,8 +18,6 @@ function objectsIn(namespace: NamespaceIndex | undefined): ObjectRef[] {
  * What the catalog's writer takes to be true: exactly what it has `set`. That is
  * nearly always what the live index has, and is then read from there. Only a
  * namespace in which the two differ, as in an outage, is held a second time.
- *
- * @public
  */
 export class LastKnownIndex extends ComponentIndex {
   /** The objects that differ from the live index, by namespace. */

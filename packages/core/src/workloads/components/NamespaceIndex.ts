@@ -20,11 +20,7 @@ import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
 import { byAge } from './precedence';
 
-/**
- * A workload, with what its annotations say.
- *
- * @public
- */
+/** A workload, with what its annotations say. */
 export interface IndexedWorkload extends WorkloadReading {
   object: ObjectRef;
   declaration: Declaration;
@@ -39,8 +35,6 @@ const BULK_CHANGE = 32;
 /**
  * The workloads of one namespace of one cluster: the scope of inheritance and
  * of Service selectors.
- *
- * @public
  */
 export class NamespaceIndex {
   /** Of the Namespace object. */

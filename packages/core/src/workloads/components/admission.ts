@@ -22,11 +22,7 @@ export function ruleCovers(rule: ClaimRule, object: ObjectRef): boolean {
   );
 }
 
-/**
- * Whether `capstan.workloads.claims` lets an object's namespace claim an owner's components.
- *
- * @public
- */
+/** Whether `capstan.workloads.claims` lets an object's namespace claim an owner's components. */
 export function mayClaim(
   rules: ClaimRule[],
   owner: string | undefined,
@@ -36,7 +32,6 @@ export function mayClaim(
   return own.length === 0 || own.some(rule => ruleCovers(rule, object));
 }
 
-/** @public */
 export interface Admission {
   /** Oldest first. */
   claims: Claim[];
@@ -68,7 +63,6 @@ function ownerAmong(claims: Claim[], rules: ClaimRule[]): string | undefined {
  * Decides which claims count as placements of their component.
  *
  * @param definedOwner - The full ref of the owner that Git or the catalog gives the component.
- * @public
  */
 export function admitClaims(
   allClaims: Claim[],

@@ -5,8 +5,6 @@ import type { Claim, SingleTraits } from '../model';
 /**
  * Oldest first. Creation times are whole seconds, so ties are common; Services
  * then come last, and the object's key settles the rest.
- *
- * @public
  */
 export function byAge(a: Claim, b: Claim): number {
   const isService = (claim: Claim) => Number(isKind(claim.object, 'Service'));

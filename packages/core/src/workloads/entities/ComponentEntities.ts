@@ -17,11 +17,7 @@ import {
   type ComponentPlan,
 } from './plan';
 
-/**
- * What the catalog should hold under one ref.
- *
- * @public
- */
+/** What the catalog should hold under one ref. */
 export interface PlannedEntity {
   /** To be provided unless something else has registered the ref. */
   entity?: Entity;
@@ -39,8 +35,6 @@ const NO_FILES: Files = new Map();
  * Joins all components' plans into one entity for each ref. A plan is made each
  * time that it is needed: keeping one for each component would cost more memory
  * than the workloads themselves.
- *
- * @public
  */
 export class ComponentEntities {
   /** Only for the components that have a file or bring other entities along. */

@@ -31,8 +31,6 @@ const describe = ({ selector }: WorkloadLookup) =>
 /**
  * Tries the selector that Capstan gives Backstage's Kubernetes plugin on every
  * workload's pods, annotated or not.
- *
- * @public
  */
 export class SelectorCheck {
   readonly #byLabel = new Map<string, SetMap<ObjectRef>>();

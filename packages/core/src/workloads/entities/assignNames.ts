@@ -15,18 +15,13 @@ import { ownerOf } from './facts';
 
 const UNKNOWN_OWNER = 'group:default/unknown';
 
-/**
- * An object that wants an entity. The entity's name and owner are what it asks for.
- *
- * @public
- */
+/** An object that wants an entity. The entity's name and owner are what it asks for. */
 export interface NameRequest {
   object: ObjectRef;
   createdAt: string;
   entity: Entity;
 }
 
-/** @public */
 export interface AssignedName {
   request: NameRequest;
   entityRef: string;
@@ -62,7 +57,6 @@ function teamOf(
  * has that. The objects of one team share a name. The first to get a name keeps it.
  *
  * @returns The names, with each one's first object first, and what to reserve.
- * @public
  */
 export function assignNames(
   requests: NameRequest[],
@@ -123,11 +117,7 @@ export function assignNames(
   return { assigned, reserved };
 }
 
-/**
- * The requested entity, under the name and owner that it was given.
- *
- * @public
- */
+/** The requested entity, under the name and owner that it was given. */
 export function withAssignedName(name: AssignedName): Entity {
   const { entity } = name.request;
   return {

@@ -4,10 +4,7 @@ import { effectiveOwner } from '../components/precedence';
 import type { Claim } from '../model';
 import { splitRef } from '../names';
 
-/**
- * The Component that admitted claims describe, before the cluster's facts are added.
- * @public
- */
+/** The Component that admitted claims describe, before the cluster's facts are added. */
 export function deriveComponent(claims: Claim[], owner: string): Entity {
   const traits = mergeTraits(claims);
   const { title, description, tags, links, annotations } = traits;

@@ -25,11 +25,7 @@ import { distinct, missingStockAnnotations, sole } from './stockAnnotations';
 
 const MAX_PROBLEMS_ON_ENTITY = 50;
 
-/**
- * What the clusters know about a component, as the writer stores it.
- *
- * @public
- */
+/** What the clusters know about a component, as the writer stores it. */
 export interface ComponentFacts {
   claims: Claim[];
   /** The problems that the clusters alone do not show, such as a missing file. */
@@ -40,21 +36,13 @@ export interface ComponentFacts {
   registeredFor?: string;
 }
 
-/**
- * The full ref of the owner that an entity names.
- *
- * @public
- */
+/** The full ref of the owner that an entity names. */
 export function ownerOf(entity: Entity): string | undefined {
   const owner = stringAt(entity.spec, 'owner');
   return owner && parseOwner(owner, entity.metadata.namespace).value;
 }
 
-/**
- * Puts environments in the configured order, and unlisted ones after them.
- *
- * @public
- */
+/** Puts environments in the configured order, and unlisted ones after them. */
 export function orderEnvironments(
   names: (string | undefined)[],
   order: string[],
@@ -64,11 +52,7 @@ export function orderEnvironments(
   return distinct(names).sort((a, b) => rank(a) - rank(b));
 }
 
-/**
- * All that the claims on a component show to be wrong, each fault once.
- *
- * @public
- */
+/** All that the claims on a component show to be wrong, each fault once. */
 export function problemsOf(
   admission: Admission,
   settings: WorkloadSettings,
@@ -81,11 +65,7 @@ export function problemsOf(
   ]);
 }
 
-/**
- * Keeps the first report of each fault.
- *
- * @public
- */
+/** Keeps the first report of each fault. */
 export function distinctProblems(problems: Problem[]): Problem[] {
   const groups = Map.groupBy(
     problems,
@@ -152,8 +132,6 @@ const FACT_ANNOTATIONS = [
 /**
  * Adds the clusters' facts to a Component and leaves its own fields intact.
  * Facts that the entity claims for itself are removed: routes trust them.
- *
- * @public
  */
 export function withFacts(
   entity: AlphaEntity,

@@ -15,11 +15,7 @@ import { bareComponent, deriveComponent, deriveSystem } from './derive';
 import { ownerOf } from './facts';
 import { isOthersDefinition } from './isOthersDefinition';
 
-/**
- * What is known of a catalog-info URL.
- *
- * @public
- */
+/** What is known of a catalog-info URL. */
 export interface CatalogFile {
   /** The last good version's entities. Empty if there never was one. */
   entities: Entity[];
@@ -36,11 +32,7 @@ export interface CatalogFile {
   };
 }
 
-/**
- * An entity that comes along with a component.
- *
- * @public
- */
+/** An entity that comes along with a component. */
 export interface Companion {
   entity: Entity;
   broughtBy: Claim;
@@ -48,11 +40,7 @@ export interface Companion {
   defined: boolean;
 }
 
-/**
- * What one component's claims ask the catalog to hold.
- *
- * @public
- */
+/** What one component's claims ask the catalog to hold. */
 export interface ComponentPlan {
   /** The admitted claims, oldest first. */
   claims: Claim[];
@@ -75,11 +63,7 @@ function urlStatements(
   );
 }
 
-/**
- * The files that {@link planComponent} needs.
- *
- * @public
- */
+/** The files that {@link planComponent} needs. */
 export function catalogUrlsOf(
   claims: Claim[],
   settings: WorkloadSettings,
@@ -185,8 +169,6 @@ function readDefinition(
 /**
  * Decides a component's entity: from its catalog-info file where that works,
  * else from its annotations.
- *
- * @public
  */
 export function planComponent(
   allClaims: Claim[],

@@ -22,11 +22,7 @@ import {
 import { jsonItems } from '../annotations/AnnotationReader';
 import { STOCK } from '../annotations/stock';
 
-/**
- * A placement as the catalog remembers it.
- *
- * @public
- */
+/** A placement as the catalog remembers it. */
 export interface RecordedPlacement extends ObjectRef {
   environment?: string;
   linkedBy: PlacementLink;
@@ -71,7 +67,6 @@ const problem = z.object({
   fix: z.string(),
 });
 
-/** @public */
 export function recordedPlacements(entity: Entity): RecordedPlacement[] {
   // Only on a Component does Capstan write the annotation. Elsewhere a file could forge it.
   if (entity.kind.toLowerCase() !== 'component') return [];
@@ -81,11 +76,7 @@ export function recordedPlacements(entity: Entity): RecordedPlacement[] {
   return items?.flatMap(item => placement.safeParse(item).data ?? []) ?? [];
 }
 
-/**
- * The problems that depend on what else the catalog holds, and so only its writer finds.
- *
- * @public
- */
+/** The problems that depend on what else the catalog holds, and so only its writer finds. */
 export const FOUND_BY_WRITER: readonly ProblemType[] = [
   'catalog-url',
   'claim-refused',
@@ -93,14 +84,12 @@ export const FOUND_BY_WRITER: readonly ProblemType[] = [
   'unknown-owner',
 ];
 
-/** @public */
 export function recordedProblems(entity: unknown): Problem[] {
   return listAt(entity, 'status', 'items')
     .filter(item => stringAt(item, 'type') === STATUS_TYPE_PROBLEM)
     .flatMap(item => problem.safeParse(valueAt(item, 'problem')).data ?? []);
 }
 
-/** @public */
 export interface WorkloadLookup {
   selector: Requirement[];
   namespace?: string;
@@ -114,8 +103,6 @@ const isDerived = (annotations: StringMap, key: string) =>
 /**
  * Where the entity's stock Kubernetes annotations say to look for workloads,
  * if the user set any of them.
- *
- * @public
  */
 export function lookupOf(entity: Entity): WorkloadLookup | undefined {
   const annotations = entity.metadata.annotations ?? {};
@@ -147,7 +134,6 @@ export function parseLookup(
   return selector && { selector, namespace: namespace?.toLowerCase() };
 }
 
-/** @public */
 export function matchesLookup(
   { selector, namespace }: WorkloadLookup,
   object: ObjectRef,

@@ -18,11 +18,7 @@ import type { Tenures } from './Tenures';
 /** A workload that finds this many names taken makes no entity. */
 const MAX_ATTEMPTS = 20;
 
-/**
- * What the catalog and other entity sources know of a name.
- *
- * @public
- */
+/** What the catalog and other entity sources know of a name. */
 export interface CatalogKnowledge {
   /** Whether the catalog has answered for all these refs. The others are queued to be asked. */
   knows(refs: string[]): boolean;
@@ -49,8 +45,6 @@ const areSame = (a: unknown[], b: unknown[]) =>
  * The components as the catalog gets them: where teams ask for one name, the
  * first keeps it and the others are given their own. Names change only in
  * `takeChangedRefs`.
- *
- * @public
  */
 export class TenantIndex extends LastKnownIndex {
   readonly #claims = new Map<string, Claim[]>();

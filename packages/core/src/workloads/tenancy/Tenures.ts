@@ -1,10 +1,6 @@
 import { hasLapsed, type Tenure, type TenureStore } from './model';
 
-/**
- * Keeps the record of each name, and reports the names that must be resolved again.
- *
- * @public
- */
+/** Keeps the record of each name, and reports the names that must be resolved again. */
 export class Tenures {
   /** The names whose workloads have all gone. */
   readonly #vacant = new Set<string>();

@@ -22,11 +22,7 @@ export interface DeclaredOwnership {
 
 const NO_OBJECT = { cluster: '', namespace: '', kind: '', name: '' };
 
-/**
- * The other teams that an entity's definition allows to run it.
- *
- * @public
- */
+/** The other teams that an entity's definition allows to run it. */
 export function sharedWithOf(entity: Entity, prefix: string): string[] {
   const key = `${prefix}/shared-with`;
   const value: unknown = entity.metadata.annotations?.[key];

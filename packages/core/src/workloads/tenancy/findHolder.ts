@@ -8,11 +8,7 @@ import type { Registered, Tenure } from './model';
 import type { Sides } from './sides';
 import { sharedWithOf } from './declaredOwnership';
 
-/**
- * Everything that may be using one entity name.
- *
- * @public
- */
+/** Everything that may be using one entity name. */
 export interface NameUse {
   registered?: Registered;
   claims: Claim[];
@@ -24,7 +20,6 @@ export interface NameUse {
   tenure?: Tenure;
 }
 
-/** @public */
 export function findHolder(
   { registered, entity, broughtBy, occupancy, tenure, ...use }: NameUse,
   sides: Sides,

@@ -5,11 +5,7 @@ import type { ClaimRule } from '../settings';
 import type { Reservation } from './model';
 import type { Side } from './sides';
 
-/**
- * The team that has an entity's name.
- *
- * @public
- */
+/** The team that has an entity's name. */
 export interface Holder {
   owner?: string;
   /** The teams of the objects that make the entity. */
@@ -24,8 +20,6 @@ export interface Holder {
 /**
  * A name that operators or microfrontends have. It is stored, so a change of its
  * shape needs a migration.
- *
- * @public
  */
 export interface Occupancy {
   owner: string;
@@ -34,11 +28,7 @@ export interface Occupancy {
   seats: string[];
 }
 
-/**
- * What operators and microfrontends must know to leave other teams' entities alone.
- *
- * @public
- */
+/** What operators and microfrontends must know to leave other teams' entities alone. */
 export interface NameKnowledge {
   /** The team that has a name through any source but the caller. */
   holderOf(entityRef: string): Holder | undefined;
@@ -52,11 +42,7 @@ export interface NameKnowledge {
   occupied: ReadonlyMap<string, Occupancy>;
 }
 
-/**
- * Whether an object is of the team that has a name.
- *
- * @public
- */
+/** Whether an object is of the team that has a name. */
 export function isOfTeam(side: Side, { owner, members }: Holder): boolean {
   const { namespace, tenant, voice = tenant } = side;
   const isBeside = (it: Side) => namespace !== '' && it.namespace === namespace;
@@ -76,7 +62,6 @@ export function isOfTeam(side: Side, { owner, members }: Holder): boolean {
  * Whether an object may add to an entity.
  *
  * @param isMeant - Whether an annotation names the entity, as opposed to a mere match of names.
- * @public
  */
 export function mayAddTo(
   holder: Holder,
@@ -100,8 +85,6 @@ export function mayAddTo(
 /**
  * Keeps other teams' workloads and files from a name. A name without a team is not
  * reserved: it goes to the first team that asks.
- *
- * @public
  */
 export function reservationOf({
   owner,

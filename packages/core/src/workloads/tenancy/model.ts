@@ -1,15 +1,7 @@
-/**
- * How a workload's tenant is known, from the weakest evidence to the strongest.
- *
- * @public
- */
+/** How a workload's tenant is known, from the weakest evidence to the strongest. */
 export type TenantSource = 'nobody' | 'workload' | 'namespace';
 
-/**
- * An entity that reaches the catalog from a location or another provider.
- *
- * @public
- */
+/** An entity that reaches the catalog from a location or another provider. */
 export interface Registered {
   /** Its origin location. */
   location: string;
@@ -20,8 +12,6 @@ export interface Registered {
 /**
  * An entity that another of Capstan's features provides. Only its owner's
  * workloads and files, and those in these Kubernetes namespaces, may replace it.
- *
- * @public
  */
 export interface Reservation {
   owner: string;
@@ -31,8 +21,6 @@ export interface Reservation {
 /**
  * Which team has an entity's name. Clusters cannot tell who asked first, since an
  * old workload can be annotated with any name. It is stored, so a change of its shape needs a migration.
- *
- * @public
  */
 export interface Tenure {
   /** The team that has the name. Absent while only workloads without an owner have the name. */
@@ -55,7 +43,6 @@ export interface Tenure {
   leftAt?: number;
 }
 
-/** @public */
 export interface TenureStore {
   values: ReadonlyMap<string, Tenure>;
   set(entityRef: string, tenure: Tenure | undefined): void;

@@ -4,11 +4,7 @@ import type { Claim, Traits } from '../model';
 import type { WorkloadSettings } from '../settings';
 import { claimantsOf, type Claimant } from './tenant';
 
-/**
- * The team that an object belongs to. It is stored, so a change of its shape needs a migration.
- *
- * @public
- */
+/** The team that an object belongs to. It is stored, so a change of its shape needs a migration. */
 export interface Side {
   /** Empty for what belongs to the whole cluster. */
   namespace: string;
@@ -28,11 +24,7 @@ const toSide = ({ claim, tenant, source, namedOwner }: Claimant): Side => ({
   sharedWith: claim.own.sharedWith,
 });
 
-/**
- * Finds the team of an object that is not a workload, by the rules for workloads.
- *
- * @public
- */
+/** Finds the team of an object that is not a workload, by the rules for workloads. */
 export class Sides {
   constructor(
     private readonly index: ComponentIndex,

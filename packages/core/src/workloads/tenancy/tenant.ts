@@ -9,8 +9,6 @@ import type { TenantSource } from './model';
 /**
  * The team that an object belongs to: its Namespace's owner. In a Namespace
  * without one, it is the owner that the object itself names.
- *
- * @public
  */
 export function tenantOf({
   tenant,
@@ -23,8 +21,6 @@ export function tenantOf({
 /**
  * The claims of the owner's team, or of no team. They are safe to show on the
  * owner's entity before the catalog's writer has resolved its name.
- *
- * @public
  */
 export function vouchedFor(
   owner: string | undefined,
@@ -36,8 +32,6 @@ export function vouchedFor(
 /**
  * The Group that is named like a claim's Namespace. If the catalog has that Group
  * and the Namespace names no owner, the Group counts as its owner.
- *
- * @public
  */
 export function namesakeGroupOf(
   { inherited, object }: Pick<Claim, 'inherited' | 'object'>,
