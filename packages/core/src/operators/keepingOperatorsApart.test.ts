@@ -63,15 +63,15 @@ describe('an operator', () => {
   });
 
   it('keeps the name that it was given, until its own team has the plain one', () => {
-    const { occupancies: occupied } = plan(named('shop/w'));
-    expect(plan([], { occupied }).ref).toBe(MOVED);
-    expect(plan(named('mq/manager'), { occupied }).ref).toBe(PLAIN);
+    const { assignments: previous } = plan(named('shop/w'));
+    expect(plan([], { previous }).ref).toBe(MOVED);
+    expect(plan(named('mq/manager'), { previous }).ref).toBe(PLAIN);
   });
 
   it('remembers where it runs while its cluster cannot be read', () => {
     const unread = () => undefined;
-    const { occupancies: occupied } = plan(named('mq/manager'));
-    expect(plan(named('mq/manager'), { occupied }, unread).ref).toBe(PLAIN);
+    const { assignments: previous } = plan(named('mq/manager'));
+    expect(plan(named('mq/manager'), { previous }, unread).ref).toBe(PLAIN);
     expect(plan(named('mq/manager'), {}, unread).ref).toBe(MOVED);
   });
 
@@ -110,7 +110,7 @@ describe('an instance that names a component', () => {
           ...use,
           requested: entityRef === API ? undefined : API,
         },
-        { entityRef, holder: names.holderOf(entityRef) },
+        { entityRef, holder: names.owningTeamOf(entityRef) },
         names,
         [],
       ),

@@ -28,25 +28,29 @@ export * from './model';
 export { parseOwner, parseRef, parseTag, type Parsed } from './names';
 export type { WorkloadRuntime } from './runtime';
 export * from './settings';
-export * from './tenancy/findHolder';
+export * from './tenancy/findOwningTeam';
 export {
   isOfTeam,
   mayAddTo,
   reservationOf,
-  type Holder,
+  type OwningTeam,
   type NameKnowledge,
-  type Occupancy,
-} from './tenancy/holders';
+  type NameAssignment,
+} from './tenancy/owningTeam';
 export type {
   Registered,
   Reservation,
   TenantSource,
-  Tenure,
-  TenureStore,
+  NameRecord,
+  NameRecordStore,
 } from './tenancy/model';
-export * from './tenancy/sides';
-export { namesakeGroupOf, tenantOf, vouchedFor } from './tenancy/tenant';
+export * from './tenancy/TeamFinder';
+export {
+  groupNamedLikeNamespace,
+  tenantOf,
+  claimsOfOwner,
+} from './tenancy/tenant';
 export * from './tenancy/TenantIndex';
-export * from './tenancy/Tenures';
+export * from './tenancy/NameRecords';
 export { sharedWithOf } from './tenancy/declaredOwnership';
 export type * from './WorkloadKind';

@@ -15,7 +15,7 @@ import {
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   compareText,
-  namesakeGroupOf,
+  groupNamedLikeNamespace,
   objectKey,
   ownerOf,
   stewardOf,
@@ -160,7 +160,10 @@ export class OwnershipIndex {
           inherited.owner ??
           (reading?.owner
             ? undefined
-            : namesakeGroupOf({ object, inherited }, workloads.settings)),
+            : groupNamedLikeNamespace(
+                { object, inherited },
+                workloads.settings,
+              )),
         entities: [],
         isClaiming: workloads.components.claimBy(object) !== undefined,
       };

@@ -2,8 +2,8 @@ import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import {
   ownerOf,
   sharedWithOf,
-  Sides,
-  type Holder,
+  TeamFinder,
+  type OwningTeam,
 } from '@capstan-gitops/core';
 import type { WorkloadIndex, Placed } from '../workloads/WorkloadIndex';
 import { CatalogCache } from './CatalogCache';
@@ -11,8 +11,8 @@ import { readCatalog, type CatalogServices } from './readCatalog';
 
 /** Says which team an object or an entity belongs to. It is valid until the next `await`. */
 export interface Tenancy {
-  sideOf: Sides['of'];
-  holderOf(entity: Entity, placements: Placed[]): Holder;
+  teamOf: TeamFinder['of'];
+  owningTeamOf(entity: Entity, placements: Placed[]): OwningTeam;
 }
 
 /** Applies the catalog module's tenancy rules to this replica's graph. */
@@ -26,16 +26,16 @@ export class TenantLookup {
   async read(): Promise<Tenancy> {
     const { components, settings } = this.parts.workloads;
     const groups = await this.#groups.get(() => this.#load());
-    const sides = new Sides(components, settings, ref => groups.has(ref));
+    const teams = new TeamFinder(components, settings, ref => groups.has(ref));
     return {
-      sideOf: (...given) => sides.of(...given),
-      holderOf(entity, placements) {
+      teamOf: (...given) => teams.of(...given),
+      owningTeamOf(entity, placements) {
         const claims = placements.flatMap(({ claim, guest }) =>
           claim && !guest && !claim.partner ? claim : [],
         );
         return {
           owner: ownerOf(entity),
-          members: sides.ofClaims(claims),
+          members: teams.ofClaims(claims),
           sharedWith: [
             ...claims.flatMap(claim => claim.own.sharedWith ?? []),
             ...sharedWithOf(entity, settings.annotationPrefix),

@@ -10,7 +10,7 @@ import type {
   KubeObject,
   NameKnowledge,
   NameRequest,
-  Occupancy,
+  NameAssignment,
   Relation,
 } from '@capstan-gitops/core';
 import type { FollowOptions, KindFollower } from '../lastKnown/KindFollower';
@@ -70,7 +70,7 @@ export interface EntityNames {
    */
   decide<T>(decide: (names: NameKnowledge) => T, refs?: string[]): Promise<T>;
   /** Replaces the names that the source keeps from other teams. Returns whether any changed. */
-  reserve(names: ReadonlyMap<string, Occupancy>): boolean;
+  reserve(names: ReadonlyMap<string, NameAssignment>): boolean;
 }
 
 /** @public */
@@ -78,7 +78,7 @@ export interface WatchNamesOptions {
   /** Counts the source's own reserved names as taken, like those of any other source. */
   includeOwn?: boolean;
   /** Kubernetes namespaces whose workloads may take over one of the source's names. */
-  trustedNamespaces?(name: Occupancy): string[];
+  trustedNamespaces?(name: NameAssignment): string[];
 }
 
 /**

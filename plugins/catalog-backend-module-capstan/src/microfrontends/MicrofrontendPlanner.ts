@@ -79,7 +79,7 @@ export class MicrofrontendPlanner implements EntityPlanner<MicrofrontendFacts> {
     });
     this.#isDue = false;
     // Another registration may want a name that has just been given up.
-    if (this.#names.reserve(this.#entities.occupancies)) this.#replan();
+    if (this.#names.reserve(this.#entities.assignments)) this.#replan();
     [...(previous?.refs() ?? []), ...this.#entities.refs()].forEach(touch);
   }
 

@@ -1,9 +1,13 @@
-import { stableJson, type Registered, type Tenure } from '@capstan-gitops/core';
+import {
+  stableJson,
+  type Registered,
+  type NameRecord,
+} from '@capstan-gitops/core';
 import type { CatalogEntry, CatalogView } from '../writer/CatalogView';
 
 export interface CatalogAnswersOptions {
   view: CatalogView;
-  stored: ReadonlyMap<string, Tenure>;
+  stored: ReadonlyMap<string, NameRecord>;
   onRegisteredChange(entityRef: string): void;
   onGroupsChange(groups: Set<string>): void;
 }
@@ -79,13 +83,13 @@ export class CatalogAnswers {
 
   /** A name is stored with the catalog's answer for as long as workloads ask for it. */
   #storedAnswer(ref: string): Answer | undefined {
-    const tenure = this.options.stored.get(ref);
+    const nameRecord = this.options.stored.get(ref);
     const isAskedFor =
-      tenure &&
-      !tenure.broughtBy &&
-      tenure.leftAt === undefined &&
-      (tenure.seats ?? tenure.moved);
-    return isAskedFor ? tenure : undefined;
+      nameRecord &&
+      !nameRecord.broughtBy &&
+      nameRecord.leftAt === undefined &&
+      (nameRecord.seats ?? nameRecord.moved);
+    return isAskedFor ? nameRecord : undefined;
   }
 
   #note(refs: string[], entries: Map<string, CatalogEntry>): void {

@@ -2,7 +2,7 @@ import type { Entity } from '@backstage/catalog-model';
 import type {
   Claim,
   TenantIndex,
-  Tenures,
+  NameRecords,
   WorkloadSettings,
 } from '@capstan-gitops/core';
 import type { CatalogAnswers } from './CatalogAnswers';
@@ -13,7 +13,7 @@ export interface NameDirectory {
   settings: WorkloadSettings & { auditSeconds: number };
   answers: CatalogAnswers;
   reserved: ReservedNames;
-  tenures: Tenures;
+  nameRecords: NameRecords;
   components: {
     index: TenantIndex;
     isListing(cluster: string): boolean;

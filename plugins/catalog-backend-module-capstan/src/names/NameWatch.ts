@@ -2,13 +2,13 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type { EntityNames } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   assignNames,
-  findHolder,
-  Sides,
+  findOwningTeam,
+  TeamFinder,
   type AssignedName,
-  type Holder,
+  type OwningTeam,
   type NameKnowledge,
   type NameRequest,
-  type Occupancy,
+  type NameAssignment,
 } from '@capstan-gitops/core';
 import type { NameDirectory } from './NameDirectory';
 
@@ -17,7 +17,7 @@ type Namespace = Pick<ObjectRef, 'cluster' | 'namespace'>;
 /** Tells one source who has a name and whose a Namespace is, and notices when an answer changes. */
 export class NameWatch implements EntityNames {
   readonly stop: () => void;
-  readonly #sides: Sides;
+  readonly #teams: TeamFinder;
   /** The names that have been asked about, and those of them whose answer is out of date. */
   readonly #watched = new Set<string>();
   readonly #changed = new Set<string>();
@@ -33,7 +33,7 @@ export class NameWatch implements EntityNames {
     private readonly includeOwn: boolean,
   ) {
     const { answers, components, settings } = directory;
-    this.#sides = new Sides(
+    this.#teams = new TeamFinder(
       components.index,
       settings,
       ref => this.#knows(ref) && answers.isGroup(ref),
@@ -57,12 +57,12 @@ export class NameWatch implements EntityNames {
   ): Promise<T> {
     const { answers, reserved } = this.directory;
     const names: NameKnowledge = {
-      holderOf: ref => this.#holderOf(ref),
-      sideOf: (object, own, wanted) => {
+      owningTeamOf: ref => this.#owningTeamOf(ref),
+      teamOf: (object, own, wanted) => {
         this.#watchNamespace(object);
-        return this.#sides.of(object, own, wanted);
+        return this.#teams.of(object, own, wanted);
       },
-      occupied: this.includeOwn ? new Map() : reserved.of(this.source),
+      previous: this.includeOwn ? new Map() : reserved.of(this.source),
     };
     for (;;) {
       if (!refs) this.#namespaces.clear();
@@ -77,7 +77,7 @@ export class NameWatch implements EntityNames {
     }
   }
 
-  reserve(names: ReadonlyMap<string, Occupancy>): boolean {
+  reserve(names: ReadonlyMap<string, NameAssignment>): boolean {
     return this.directory.reserved.replace(this.source, names);
   }
 
@@ -85,7 +85,7 @@ export class NameWatch implements EntityNames {
   async changedRefs(): Promise<string[]> {
     await this.#askAgain();
     const hasNewTenant = [...this.#namespaces.values()].some(
-      it => this.#sides.of(it).tenant !== it.tenant,
+      it => this.#teams.of(it).tenant !== it.tenant,
     );
     if (hasNewTenant) {
       this.#namespaces.clear();
@@ -117,15 +117,16 @@ export class NameWatch implements EntityNames {
   }
 
   #watchNamespace({ cluster, namespace }: Namespace): void {
-    const { tenant } = this.#sides.of({ cluster, namespace });
+    const { tenant } = this.#teams.of({ cluster, namespace });
     const key = `${cluster} ${namespace}`;
     // The earlier tenant is kept, so that `changedRefs` still notices a change.
     if (!this.#isGuessing && !this.#namespaces.has(key))
       this.#namespaces.set(key, { cluster, namespace, tenant });
   }
 
-  #holderOf(ref: string): Holder | undefined {
-    const { answers, components, reserved, settings, tenures } = this.directory;
+  #owningTeamOf(ref: string): OwningTeam | undefined {
+    const { answers, components, reserved, settings, nameRecords } =
+      this.directory;
     this.#watched.add(ref);
     this.#knows(ref);
     const reservedName = reserved.get(ref);
@@ -133,9 +134,9 @@ export class NameWatch implements EntityNames {
       ...components.sourceOf(ref),
       registered: answers.registered(ref),
       claims: components.index.claimsOn(ref),
-      occupancy: this.#counts(reservedName?.by) ? reservedName : undefined,
-      tenure: tenures.get(ref),
+      assignment: this.#counts(reservedName?.by) ? reservedName : undefined,
+      nameRecord: nameRecords.get(ref),
     };
-    return findHolder(use, this.#sides, settings);
+    return findOwningTeam(use, this.#teams, settings);
   }
 }

@@ -1,18 +1,18 @@
 import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   reservationOf,
-  type Occupancy,
+  type NameAssignment,
   type Reservation,
 } from '@capstan-gitops/core';
 
-export interface ReservedName extends Occupancy {
+export interface ReservedName extends NameAssignment {
   /** The id of the source that has reserved it. */
   by: string;
 }
 
 /** The names that sources other than workloads have. Other teams' workloads and files keep off them. */
 export class ReservedNames {
-  readonly #trusted = new Map<string, (name: Occupancy) => string[]>();
+  readonly #trusted = new Map<string, (name: NameAssignment) => string[]>();
 
   constructor(
     private readonly stored: StoredMap<ReservedName>,
@@ -23,14 +23,14 @@ export class ReservedNames {
     return this.stored.values.get(entityRef);
   }
 
-  of(source: string): Map<string, Occupancy> {
+  of(source: string): Map<string, NameAssignment> {
     return new Map(
       [...this.stored.values].filter(([, it]) => it.by === source),
     );
   }
 
   /** Replaces a source's names. It gets none that another source has. Returns whether any changed. */
-  replace(by: string, next: ReadonlyMap<string, Occupancy>): boolean {
+  replace(by: string, next: ReadonlyMap<string, NameAssignment>): boolean {
     let hasChanged = false;
     for (const ref of new Set([...this.of(by).keys(), ...next.keys()])) {
       if ((this.get(ref)?.by ?? by) !== by) continue;
@@ -49,7 +49,10 @@ export class ReservedNames {
   }
 
   /** Sets which namespaces' workloads may take over a source's names. */
-  trust(source: string, namespacesOf: (name: Occupancy) => string[]): void {
+  trust(
+    source: string,
+    namespacesOf: (name: NameAssignment) => string[],
+  ): void {
     this.#trusted.set(source, namespacesOf);
   }
 

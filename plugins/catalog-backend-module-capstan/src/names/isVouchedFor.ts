@@ -1,5 +1,9 @@
 import type { Entity } from '@backstage/catalog-model';
-import { ownerOf, vouchedFor, type ComponentFacts } from '@capstan-gitops/core';
+import {
+  ownerOf,
+  claimsOfOwner,
+  type ComponentFacts,
+} from '@capstan-gitops/core';
 import { isProvidedByCapstan, originOf } from '../origin';
 
 /**
@@ -33,7 +37,7 @@ export function workloadFactsFor(
     facts.registeredAt === originOf(entity) &&
     (facts.registeredFor ?? owner) === owner;
   return {
-    claims: isSettled ? facts.claims : vouchedFor(owner, facts.claims),
+    claims: isSettled ? facts.claims : claimsOfOwner(owner, facts.claims),
     // The stored problems are about Capstan's own entity, which the registered one has replaced.
     problems: [],
   };

@@ -46,7 +46,7 @@ export class AdmittedUses {
         refs.map((entityRef): Admitted => {
           const claimed = this.known.get(entityRef);
           if (claimed.length === 0) return { uses: [] };
-          const holder = names.holderOf(entityRef);
+          const holder = names.owningTeamOf(entityRef);
           const uses = claimed.flatMap(
             use => admitUse(use, { entityRef, holder }, names, rules) ?? [],
           );

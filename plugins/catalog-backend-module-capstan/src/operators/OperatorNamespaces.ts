@@ -1,6 +1,10 @@
 import { parseEntityRef } from '@backstage/catalog-model';
 import type { OperatorIndexService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { homesOf, type KnownCrd, type Occupancy } from '@capstan-gitops/core';
+import {
+  homesOf,
+  type KnownCrd,
+  type NameAssignment,
+} from '@capstan-gitops/core';
 
 /** The namespaces from which operators are run, as the mirror shows them now. */
 export class OperatorNamespaces {
@@ -15,7 +19,7 @@ export class OperatorNamespaces {
   }
 
   /** Those of the operator or API that has reserved a name. */
-  ofName({ seats: [asked] }: Occupancy): string[] {
+  ofName({ seats: [asked] }: NameAssignment): string[] {
     const { name } = parseEntityRef(asked);
     return this.operators
       .clusters()

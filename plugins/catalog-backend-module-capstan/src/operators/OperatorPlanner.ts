@@ -187,7 +187,7 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     );
     this.#areNamesDue = false;
     this.#entities = entities;
-    this.#names.reserve(entities.occupancies);
+    this.#names.reserve(entities.assignments);
     const { apis, notices } = entities.choice;
     for (const notice of notices) {
       if (!previous?.choice.notices.includes(notice))

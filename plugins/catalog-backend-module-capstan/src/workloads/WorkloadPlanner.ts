@@ -9,10 +9,10 @@ import type {
 import {
   ComponentEntities,
   TenantIndex,
-  Tenures,
+  NameRecords,
   type ComponentFacts,
   type Declared,
-  type Tenure,
+  type NameRecord,
 } from '@capstan-gitops/core';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { CatalogFileReader } from '../files/CatalogFileReader';
@@ -46,7 +46,7 @@ export interface WorkloadPlannerOptions {
 interface StoredMaps {
   objects: StoredMap<StoredObject>;
   files: StoredMap<StoredFile>;
-  names: StoredMap<Tenure>;
+  names: StoredMap<NameRecord>;
   reservations: StoredMap<ReservedName>;
 }
 
@@ -96,11 +96,11 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
     const reserved = new ReservedNames(stored.reservations, (ref, by) =>
       this.#reconsider(ref, by),
     );
-    const tenures = new Tenures(
+    const nameRecords = new NameRecords(
       {
         values: stored.names.values,
-        set: (ref, tenure) => {
-          if (stored.names.set(ref, tenure)) this.#onNameChange(ref);
+        set: (ref, nameRecord) => {
+          if (stored.names.set(ref, nameRecord)) this.#onNameChange(ref);
           answers.compact(ref);
         },
       },
@@ -114,9 +114,14 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       files: () => this.#files.files,
       isUnknownOwner: options.isUnknownOwner,
     };
-    const index = new TenantIndex(settings, tenures, known, graph.components);
+    const index = new TenantIndex(
+      settings,
+      nameRecords,
+      known,
+      graph.components,
+    );
     this.#index = index;
-    this.#entities = new ComponentEntities(settings, index, tenures, known);
+    this.#entities = new ComponentEntities(settings, index, nameRecords, known);
     this.#files = new CatalogFiles({
       reader: options.fileReader,
       stored: stored.files,
@@ -141,7 +146,7 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       settings,
       answers,
       reserved,
-      tenures,
+      nameRecords,
       components: {
         index,
         isListing: cluster => follower.isListing(cluster),

@@ -8,10 +8,10 @@ import {
   chooseName,
   isOfTeam,
   mayAddTo,
-  type Holder,
+  type OwningTeam,
   type NameKnowledge,
-  type Occupancy,
-} from '../../workloads/tenancy/holders';
+  type NameAssignment,
+} from '../../workloads/tenancy/owningTeam';
 import { mayJoin, refusal, type Applicant } from './applicants';
 import type { KnownRegistration } from './registrations';
 
@@ -25,12 +25,12 @@ export interface Attachment {
   tenant?: string;
 }
 
-function holderAmong(founders: Applicant[]): Holder {
+function owningTeamAmong(founders: Applicant[]): OwningTeam {
   return {
     owner: founders[0].owner,
-    members: founders.map(it => it.side),
-    sharedWith: founders.flatMap(it => it.side.sharedWith ?? []),
-    isOpen: founders.some(it => !it.side.namespace),
+    members: founders.map(it => it.team),
+    sharedWith: founders.flatMap(it => it.team.sharedWith ?? []),
+    isOpen: founders.some(it => !it.team.namespace),
   };
 }
 
@@ -48,11 +48,11 @@ export class Attacher {
     private readonly names: NameKnowledge,
   ) {
     const byKey = new Map(applicants.map(it => [it.key, it]));
-    for (const [ref, { seats, members }] of names.occupied) {
+    for (const [ref, { seats, members }] of names.previous) {
       const seated = seats.flatMap((key, at) => {
         const it = byKey.get(key);
         // A registration that joined by its own annotation may turn out to be in another team's Namespace.
-        const isInDoubt = at > 0 && it?.side.isProven && !members[at].isProven;
+        const isInDoubt = at > 0 && it?.team.isProven && !members[at].isProven;
         return it && !isInDoubt ? it : [];
       });
       if (seated.length > 0) this.#seated.set(ref, seated);
@@ -68,21 +68,21 @@ export class Attacher {
     parentsOf?: (known: KnownRegistration) => string[],
   ): Attachment[] {
     const rank = (it: Applicant) =>
-      this.#isProtected(it.owner) || !it.side.namespace ? 0 : 1;
+      this.#isProtected(it.owner) || !it.team.namespace ? 0 : 1;
     return oldestFirst
       .toSorted((a, b) => rank(a) - rank(b))
       .flatMap(it => this.#place(it, parentsOf?.(it.known) ?? []) ?? []);
   }
 
   /** The names to reserve. */
-  occupancies(): Map<string, Occupancy> {
+  assignments(): Map<string, NameAssignment> {
     return new Map(
       Array.from(this.#founders, ([ref, founders]) => {
         const stayed = this.#seated
           .get(ref)
           ?.filter(it => founders.includes(it));
         const ranked = [...new Set([...(stayed ?? []), ...founders])];
-        const members = ranked.map(it => it.side);
+        const members = ranked.map(it => it.team);
         const seats = ranked.map(it => it.key);
         return [ref, { owner: ranked[0].owner, members, seats }];
       }),
@@ -90,11 +90,11 @@ export class Attacher {
   }
 
   #place(applicant: Applicant, parents: string[]): Attachment | undefined {
-    const { known, draft, named, owner, side } = applicant;
+    const { known, draft, named, owner, team } = applicant;
     const placed = (entityRef: string, isFounder: boolean): Attachment => {
       if (isFounder) this.#seat(applicant, entityRef);
       const claim: Claim = { ...draft, entityRef, linkedBy: 'annotation' };
-      return { known, claim, isFounder, owner, tenant: side.tenant };
+      return { known, claim, isFounder, owner, tenant: team.tenant };
     };
     const mayEnter = (ref: string) =>
       this.#stateOf(ref, applicant, true) !== 'taken';
@@ -113,12 +113,12 @@ export class Attacher {
 
   /** A registration that another team only lets in reserves no name, since that consent may be withdrawn. */
   #seat(applicant: Applicant, ref: string): void {
-    const holder = this.#holderOf(ref, applicant);
+    const holder = this.#owningTeamOf(ref, applicant);
     const isOwn =
       !holder ||
       this.#keepsSeat(ref, applicant) ||
-      isOfTeam(applicant.side, holder) ||
-      !applicant.side.namespace;
+      isOfTeam(applicant.team, holder) ||
+      !applicant.team.namespace;
     if (!isOwn) return;
     if (!holder) this.#seated.delete(ref);
     this.#founders.set(ref, [...(this.#founders.get(ref) ?? []), applicant]);
@@ -130,42 +130,42 @@ export class Attacher {
 
   /** A registration keeps its name when its owner changes: that is a handover, not another team's claim. */
   #keepsSeat(ref: string, applicant: Applicant): boolean {
-    const other = this.names.holderOf(ref);
+    const other = this.names.owningTeamOf(ref);
     return this.#isSeated(ref, applicant) && (!other || other.isAway === true);
   }
 
-  #holderOf(ref: string, { owner }: Applicant): Holder | undefined {
-    const other = this.names.holderOf(ref);
+  #owningTeamOf(ref: string, { owner }: Applicant): OwningTeam | undefined {
+    const other = this.names.owningTeamOf(ref);
     if (other) return other;
     const seated = (this.#seated.get(ref) ?? []).filter(
       it => this.#isProtected(it.owner) || !this.#isProtected(owner),
     );
     const founders = [...seated, ...(this.#founders.get(ref) ?? [])];
-    return founders.length > 0 ? holderAmong(founders) : undefined;
+    return founders.length > 0 ? owningTeamAmong(founders) : undefined;
   }
 
   #stateOf(ref: string, applicant: Applicant, isMeant: boolean) {
-    const { side, draft } = applicant;
-    const holder = this.#holderOf(ref, applicant);
+    const { team, draft } = applicant;
+    const holder = this.#owningTeamOf(ref, applicant);
     if (!holder) return 'free';
     if (!mayJoin(this.settings, holder.owner, draft.object)) return 'taken';
     const { cluster } = draft.object;
     const isOwn =
       this.#keepsSeat(ref, applicant) ||
-      (!side.namespace && holder.isOpen && holder.members.length > 0) ||
-      mayAddTo(holder, { cluster, side }, this.settings.claims, isMeant);
+      (!team.namespace && holder.isOpen && holder.members.length > 0) ||
+      mayAddTo(holder, { cluster, team }, this.settings.claims, isMeant);
     return isOwn ? 'own' : 'taken';
   }
 
   /** The name that the team's workloads were given in place of the wanted one. */
-  #movedWithTeam(wanted: string, { side }: Applicant): string | undefined {
+  #movedWithTeam(wanted: string, { team }: Applicant): string | undefined {
     const given = this.index
       .claimsAskingFor(wanted)
       .flatMap(({ object }) => this.index.claimBy(object)?.entityRef ?? []);
     if (given.every(ref => ref === wanted)) return undefined;
     return [wanted, ...sortedSet(given)].find(ref => {
-      const holder = this.names.holderOf(ref);
-      return holder && isOfTeam(side, holder);
+      const holder = this.names.owningTeamOf(ref);
+      return holder && isOfTeam(team, holder);
     });
   }
 
@@ -204,7 +204,7 @@ export class Attacher {
 
   #refusal(ref: string, applicant: Applicant): Problem {
     const { object } = applicant.draft;
-    const { owner } = this.#holderOf(ref, applicant) ?? {};
+    const { owner } = this.#owningTeamOf(ref, applicant) ?? {};
     if (!mayJoin(this.settings, owner, object))
       return refusal(object, `join ${ref}, of ${owner}`);
     const prefix = this.settings.annotationPrefix;

@@ -10,7 +10,10 @@ import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
 import { mergeTraits } from '../../workloads/components/mergeTraits';
 import { deriveComponent } from '../../workloads/entities/derive';
 import { clean, splitRef } from '../../workloads/names';
-import type { NameKnowledge, Occupancy } from '../../workloads/tenancy/holders';
+import type {
+  NameKnowledge,
+  NameAssignment,
+} from '../../workloads/tenancy/owningTeam';
 import type { PolyfeaKindName } from '../resources/kinds';
 import { readApplicant, type MicrofrontendCatalogSettings } from './applicants';
 import { Attacher, type Attachment } from './Attacher';
@@ -72,7 +75,7 @@ function parentsAmong(
 
 /** The entity that each registration belongs to, given the workloads. */
 export class MicrofrontendEntities {
-  readonly occupancies: Map<string, Occupancy>;
+  readonly assignments: Map<string, NameAssignment>;
   readonly #byObject = new Map<string, Attachment>();
   readonly #byEntity: Map<string, Attachment[]>;
   readonly #owners = new Map<string, string | undefined>();
@@ -114,9 +117,9 @@ export class MicrofrontendEntities {
       ({ claim }) => claim.entityRef,
     );
     this.#links = linksAmong(sorted);
-    this.occupancies = attacher.occupancies();
+    this.assignments = attacher.assignments();
     for (const ref of this.#byEntity.keys())
-      this.#owners.set(ref, names.holderOf(ref)?.owner);
+      this.#owners.set(ref, names.owningTeamOf(ref)?.owner);
   }
 
   refs(): Iterable<string> {
@@ -132,7 +135,7 @@ export class MicrofrontendEntities {
   entity(entityRef: string): Entity | undefined {
     const founders = this.#byEntity.get(entityRef)?.filter(it => it.isFounder);
     if (!founders?.length) return undefined;
-    const { owner } = this.occupancies.get(entityRef) ?? founders[0];
+    const { owner } = this.assignments.get(entityRef) ?? founders[0];
     const claims = founders.map(({ claim }) => claim);
     return entityRef.startsWith('resource:')
       ? deriveClass(founders, owner)

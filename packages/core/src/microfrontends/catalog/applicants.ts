@@ -15,8 +15,8 @@ import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
 import type { Claim } from '../../workloads/model';
 import { parseName, parseOwner, shortHash } from '../../workloads/names';
 import type { WorkloadSettings } from '../../workloads/settings';
-import type { NameKnowledge } from '../../workloads/tenancy/holders';
-import type { Side } from '../../workloads/tenancy/sides';
+import type { NameKnowledge } from '../../workloads/tenancy/owningTeam';
+import type { ObjectTeam } from '../../workloads/tenancy/TeamFinder';
 import type { KnownRegistration } from './registrations';
 
 export interface MicrofrontendCatalogSettings {
@@ -34,7 +34,7 @@ export interface Applicant {
   /** The refs that it can make from its own name, the plainest first. */
   ownRefs: string[];
   owner: string;
-  side: Side;
+  team: ObjectTeam;
 }
 
 /** Whether `workloads.claims` lets an object on an owner's entity. A cluster-scoped one is no tenant's. */
@@ -106,8 +106,8 @@ export function readApplicant(
     object,
   );
   const { namespace } = object;
-  const sideInNamespace = () =>
-    isRefused ? { namespace } : names.sideOf(object, own, named ?? ownRefs[0]);
+  const teamInNamespace = () =>
+    isRefused ? { namespace } : names.teamOf(object, own, named ?? ownRefs[0]);
   return {
     known,
     key: objectKey(object),
@@ -127,8 +127,8 @@ export function readApplicant(
     ownRefs,
     owner,
     // An administrator made what is cluster-scoped, so its owner is always believed.
-    side: namespace
-      ? sideInNamespace()
+    team: namespace
+      ? teamInNamespace()
       : { namespace, tenant: owner, voice: owner },
   };
 }

@@ -60,8 +60,8 @@ describe.each([
     "is not changed by an older object's %s",
     (_how, object) => {
       const before = plan(own, fleet, options);
-      const occupied = before.entities.occupancies;
-      const after = plan([...own, object], fleet, { ...options, occupied });
+      const previous = before.entities.assignments;
+      const after = plan([...own, object], fleet, { ...options, previous });
       expect(viewOf(after)).toEqual(viewOf(before));
     },
   );
@@ -111,8 +111,8 @@ it('joins while both teams agree, and no longer', () => {
   const host = keys => microFrontend('a/cart', {}, { keys });
   const shared = plan([host({ 'shared-with': 'payments' }), guest], NAMESPACES);
   expect(shared.refOf('z/m')).toBe(CART);
-  const occupied = shared.entities.occupancies;
-  expect(plan([host({}), guest], NAMESPACES, { occupied }).refOf('z/m')).toBe(
+  const previous = shared.entities.assignments;
+  expect(plan([host({}), guest], NAMESPACES, { previous }).refOf('z/m')).toBe(
     'component:default/m',
   );
 });
@@ -127,29 +127,29 @@ it("joins beside a partner's workload, without coming to hold the name", () => {
     ],
   );
   expect(refOf('z/m')).toBe(CART);
-  expect(entities.occupancies.has(CART)).toBe(false);
+  expect(entities.assignments.has(CART)).toBe(false);
 });
 
 it('stays one entity through a handover, one Namespace at a time', () => {
   const objects = [microFrontend('a/cart'), microFrontend('z/cart', {}, young)];
-  let occupied;
+  let previous;
   for (const owners of [
     ['retail', 'retail'],
     ['retail', 'payments'],
     ['payments', 'payments'],
   ]) {
     const fleet = [owned('a', owners[0]), owned('z', owners[1])];
-    const { entities } = plan(objects, fleet, { occupied });
+    const { entities } = plan(objects, fleet, { previous });
     expect([...entities.refs()]).toEqual([CART]);
     expect(entities.entity(CART).spec.owner).toBe(`group:default/${owners[0]}`);
-    occupied = entities.occupancies;
+    previous = entities.assignments;
   }
 });
 
 it('keeps the name that it was given when the plain one comes free', () => {
   const objects = [microFrontend('z/cart')];
-  const occupied = plan(objects, [...NAMESPACES, cart]).entities.occupancies;
-  expect(plan(objects, NAMESPACES, { occupied }).refOf('z/cart')).toBe(
+  const previous = plan(objects, [...NAMESPACES, cart]).entities.assignments;
+  expect(plan(objects, NAMESPACES, { previous }).refOf('z/cart')).toBe(
     `${CART}-z`,
   );
 });
@@ -160,8 +160,8 @@ it("keeps a team's class and a cluster-scoped one apart, whichever came first", 
     frontendClass('z/app'),
   ];
   const refsAfter = first => {
-    const occupied = plan([first], NAMESPACES).entities.occupancies;
-    const { refOf } = plan([admins, teams], NAMESPACES, { occupied });
+    const previous = plan([first], NAMESPACES).entities.assignments;
+    const { refOf } = plan([admins, teams], NAMESPACES, { previous });
     return ['app', 'z/app'].map(id => refOf(id, 'MicroFrontendClass'));
   };
   expect(refsAfter(admins)).toEqual([APP, `${APP}-z`]);

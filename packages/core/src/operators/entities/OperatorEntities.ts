@@ -3,7 +3,7 @@ import { OPERATOR_COMPONENT_TYPE } from '@capstan-gitops/backstage-plugin-capsta
 import { sortedSet } from '../../collections';
 import { compareText } from '../../kubernetes';
 import { splitRef } from '../../workloads/names';
-import type { Occupancy } from '../../workloads/tenancy/holders';
+import type { NameAssignment } from '../../workloads/tenancy/owningTeam';
 import type { AdmittedUse } from '../links/admitUse';
 import type { ApiDefinition } from '../schema/openApi';
 import { configuredOwnerOf, type OperatorSettings } from '../settings';
@@ -30,7 +30,7 @@ export function byEnvironment(settings: {
  */
 export class OperatorEntities {
   readonly choice: CatalogChoice;
-  readonly occupancies: Map<string, Occupancy>;
+  readonly assignments: Map<string, NameAssignment>;
   readonly #holders = new Map<string, string | undefined>();
   readonly #byName: Map<string, KnownCrd[]>;
   readonly #apis = new Map<string, KnownCrd[]>();
@@ -49,9 +49,9 @@ export class OperatorEntities {
     const wanted = chooseEntities(sorted, settings);
     const named = nameEntities(wanted, sorted, settings, naming);
     this.choice = named.choice;
-    this.occupancies = named.occupancies;
-    for (const ref of this.occupancies.keys())
-      this.#holders.set(ref, naming.names.holderOf(ref)?.owner);
+    this.assignments = named.assignments;
+    for (const ref of this.assignments.keys())
+      this.#holders.set(ref, naming.names.owningTeamOf(ref)?.owner);
     this.#byName = Map.groupBy(sorted, crd => crd.name);
     const offers = Map.groupBy(
       sorted.filter(crd => this.choice.apis.has(crd.name)),
@@ -87,7 +87,7 @@ export class OperatorEntities {
         apis: this.#refsOf(offered),
       },
       settledFor: this.#holders.get(entityRef) ?? owner,
-      teams: this.occupancies
+      teams: this.assignments
         .get(entityRef)
         ?.members.flatMap(it => it.tenant ?? []),
       uses: uses.map(use => {

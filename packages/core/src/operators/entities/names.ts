@@ -6,9 +6,9 @@ import {
   isOfTeam,
   withSuffix,
   type NameKnowledge,
-  type Occupancy,
-} from '../../workloads/tenancy/holders';
-import type { Side } from '../../workloads/tenancy/sides';
+  type NameAssignment,
+} from '../../workloads/tenancy/owningTeam';
+import type { ObjectTeam } from '../../workloads/tenancy/TeamFinder';
 import type { Attribution } from '../attribution/model';
 import { configuredOwnerOf, type OperatorSettings } from '../settings';
 import type { CatalogChoice, KnownCrd } from './choose';
@@ -36,10 +36,10 @@ export function homesOf(
   return release ? [release] : [operator.id, `${operator.id}-system`];
 }
 
-const distinct = (sides: Side[]) =>
-  [...new Map(sides.map(it => [stableJson(it), it]))]
+const distinct = (teams: ObjectTeam[]) =>
+  [...new Map(teams.map(it => [stableJson(it), it]))]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([, side]) => side);
+    .map(([, team]) => team);
 
 /**
  * Gives `NAME-OWNER` to an operator or an API whose name another team has. Its
@@ -50,15 +50,15 @@ export function nameEntities(
   crds: KnownCrd[],
   settings: OperatorSettings,
   { names, homesOf: homes }: OperatorNaming,
-): { choice: CatalogChoice; occupancies: Map<string, Occupancy> } {
-  const occupancies = new Map<string, Occupancy>();
+): { choice: CatalogChoice; assignments: Map<string, NameAssignment> } {
+  const assignments = new Map<string, NameAssignment>();
   const notices = [...wanted.notices];
   const plain = new Set([
     ...wanted.apis.values(),
     ...wanted.operators.values(),
   ]);
   const seats = new Map(
-    Array.from(names.occupied, ([ref, it]) => [it.seats[0], { ...it, ref }]),
+    Array.from(names.previous, ([ref, it]) => [it.seats[0], { ...it, ref }]),
   );
 
   function settle(asked: string, offers: KnownCrd[]): string {
@@ -69,19 +69,19 @@ export function nameEntities(
     );
     const found = offers.map(crd =>
       homes(crd)?.map(namespace =>
-        names.sideOf({ cluster: crd.cluster, namespace }),
+        names.teamOf({ cluster: crd.cluster, namespace }),
       ),
     );
     const remembered = found.includes(undefined) ? before?.members : [];
     const members = distinct([
       { namespace: '', tenant: owner, voice: owner },
-      ...found.flatMap(sides => sides ?? []),
+      ...found.flatMap(teams => teams ?? []),
       ...(remembered ?? []).filter(it => it.namespace),
     ]);
     const stateOf = (ref: string) => {
-      if (occupancies.has(ref) || (ref !== asked && plain.has(ref)))
+      if (assignments.has(ref) || (ref !== asked && plain.has(ref)))
         return 'taken';
-      const holder = names.holderOf(ref);
+      const holder = names.owningTeamOf(ref);
       if (!holder) return 'free';
       // Another team's workload can name any owner, so that owner is not believed.
       const isStrangers =
@@ -90,7 +90,7 @@ export function nameEntities(
       const believed = isStrangers ? { ...holder, owner: undefined } : holder;
       const isOwn =
         (holder.isAway && ref === before?.ref) ||
-        members.some(side => isOfTeam(side, believed));
+        members.some(team => isOfTeam(team, believed));
       return isOwn ? 'own' : 'taken';
     };
     const ref = chooseName(
@@ -98,7 +98,7 @@ export function nameEntities(
       it => it === before?.ref,
       stateOf,
     );
-    occupancies.set(ref, { owner, members, seats: [asked] });
+    assignments.set(ref, { owner, members, seats: [asked] });
     if (ref !== asked && stateOf(asked) === 'taken')
       notices.push(
         `Another team has the name ${asked}, so the cluster's is ${ref}. If they are one, name that team in capstan.operators.owners.`,
@@ -118,5 +118,5 @@ export function nameEntities(
   };
   const apis = settleAll(wanted.apis, crd => crd.name);
   const operators = settleAll(wanted.operators, crd => crd.operator.id);
-  return { choice: { apis, operators, notices }, occupancies };
+  return { choice: { apis, operators, notices }, assignments };
 }

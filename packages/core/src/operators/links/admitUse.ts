@@ -2,9 +2,9 @@ import type { ClaimRule } from '../../workloads/settings';
 import {
   isOfTeam,
   mayAddTo,
-  type Holder,
+  type OwningTeam,
   type NameKnowledge,
-} from '../../workloads/tenancy/holders';
+} from '../../workloads/tenancy/owningTeam';
 import type { CrdUse } from '../entities/remember';
 import { mayUse } from './InstanceIndex';
 
@@ -20,8 +20,8 @@ export interface AdmittedUse extends CrdUse {
  */
 export function admitUse(
   use: CrdUse,
-  { entityRef, holder }: { entityRef: string; holder: Holder | undefined },
-  names: Pick<NameKnowledge, 'sideOf'>,
+  { entityRef, holder }: { entityRef: string; holder: OwningTeam | undefined },
+  names: Pick<NameKnowledge, 'teamOf'>,
   rules: ClaimRule[],
 ): AdmittedUse | undefined {
   const { cluster, namespace, via, requested, team, sharedWith } = use;
@@ -30,11 +30,11 @@ export function admitUse(
   const own = { owner: team, sharedWith };
   // A cluster-scoped instance is trusted, but without an owner it cannot choose between components of one name.
   if (!namespace && !team) return requested ? undefined : use;
-  const side = names.sideOf(use, own, requested ?? entityRef);
+  const instanceTeam = names.teamOf(use, own, requested ?? entityRef);
   const isAdmitted =
     !holder ||
     (requested
-      ? isOfTeam(side, holder)
-      : mayAddTo(holder, { cluster, side }, rules, true));
-  return isAdmitted ? { ...use, tenant: side.tenant } : undefined;
+      ? isOfTeam(instanceTeam, holder)
+      : mayAddTo(holder, { cluster, team: instanceTeam }, rules, true));
+  return isAdmitted ? { ...use, tenant: instanceTeam.tenant } : undefined;
 }

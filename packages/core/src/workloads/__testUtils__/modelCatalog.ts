@@ -2,7 +2,7 @@ import { ownerOf, withFacts } from '../entities/facts';
 import { catalogUrlsOf } from '../entities/plan';
 import { ComponentEntities } from '../entities/ComponentEntities';
 import { TenantIndex } from '../tenancy/TenantIndex';
-import { Tenures } from '../tenancy/Tenures';
+import { NameRecords } from '../tenancy/NameRecords';
 import { sharedWithOf } from '../tenancy/declaredOwnership';
 
 export function settingsWith({
@@ -76,12 +76,12 @@ export function modelCatalog(
   const settings = settingsWith(options);
   const store = {
     values: world.names,
-    set: (ref, tenure) =>
-      tenure
-        ? world.names.set(ref, JSON.parse(JSON.stringify(tenure)))
+    set: (ref, nameRecord) =>
+      nameRecord
+        ? world.names.set(ref, JSON.parse(JSON.stringify(nameRecord)))
         : world.names.delete(ref),
   };
-  const tenures = new Tenures(
+  const nameRecords = new NameRecords(
     store,
     () => world.isComplete,
     () => world.now,
@@ -103,8 +103,8 @@ export function modelCatalog(
     files: () => files,
     isUnknownOwner: () => false,
   };
-  const index = new TenantIndex(settings, tenures, known);
-  const planned = new ComponentEntities(settings, index, tenures, known);
+  const index = new TenantIndex(settings, nameRecords, known);
+  const planned = new ComponentEntities(settings, index, nameRecords, known);
   const entities = {};
   const toPlan = new Set();
   return {

@@ -1,11 +1,11 @@
-import { findHolder } from '../tenancy/findHolder';
-import { Sides } from '../tenancy/sides';
+import { findOwningTeam } from '../tenancy/findOwningTeam';
+import { TeamFinder } from '../tenancy/TeamFinder';
 import { modelCatalog, settingsWith } from './modelCatalog';
 
 /** What the writer tells operators and microfrontends, beside these workloads and Namespaces. */
 export function namesBeside(
   objects = [],
-  { groups = [], registered = {}, occupied = new Map(), ...options } = {},
+  { groups = [], registered = {}, previous = new Map(), ...options } = {},
 ) {
   const settings = settingsWith(options);
   const catalog = modelCatalog(options);
@@ -13,12 +13,12 @@ export function namesBeside(
   for (const name of groups) world.groups.add(`group:default/${name}`);
   for (const { object, declaration } of objects) index.set(object, declaration);
   catalog.sync();
-  const sides = new Sides(index, settings, ref => world.groups.has(ref));
+  const teams = new TeamFinder(index, settings, ref => world.groups.has(ref));
   const names = {
-    occupied,
-    sideOf: (...given) => sides.of(...given),
-    holderOf: ref =>
-      findHolder(
+    previous,
+    teamOf: (...given) => teams.of(...given),
+    owningTeamOf: ref =>
+      findOwningTeam(
         {
           claims: index.claimsOn(ref),
           registered: registered[ref] && {
@@ -26,7 +26,7 @@ export function namesBeside(
             sharedWith: [],
           },
         },
-        sides,
+        teams,
         settings,
       ),
   };

@@ -21,7 +21,7 @@ export interface Statement {
   inherited: boolean;
 }
 
-export const siteOf = ({ object }: Claim) => namespaceKey(object);
+export const namespaceKeyOf = ({ object }: Claim) => namespaceKey(object);
 
 /**
  * What the claims, given oldest first, say about a field; the winner comes
@@ -36,13 +36,13 @@ export function statementsOn(
   const isOwners = field === 'owner' || field === 'catalogUrl';
   const claims = isOwners ? all.filter(claim => !claim.partner) : all;
   const explicitIn = new Set(
-    claims.filter(claim => claim.own[field]).map(siteOf),
+    claims.filter(claim => claim.own[field]).map(namespaceKeyOf),
   );
   const statements = claims.flatMap((claim): Statement[] => {
     const own = claim.own[field];
     if (own) return [{ value: own, claim, inherited: false }];
     const inherited = claim.inherited[field];
-    return inherited && !explicitIn.has(siteOf(claim))
+    return inherited && !explicitIn.has(namespaceKeyOf(claim))
       ? [{ value: inherited, claim, inherited: true }]
       : [];
   });
@@ -50,10 +50,10 @@ export function statementsOn(
   const byNamespace = new Map<string, Statement[]>();
   for (const claim of claims) {
     if (claim.own[field] ?? claim.inherited[field])
-      byNamespace.set(siteOf(claim), []);
+      byNamespace.set(namespaceKeyOf(claim), []);
   }
   for (const statement of statements)
-    byNamespace.get(siteOf(statement.claim))?.push(statement);
+    byNamespace.get(namespaceKeyOf(statement.claim))?.push(statement);
   return [...byNamespace.values()].flat();
 }
 

@@ -6,7 +6,7 @@ import { statementsOn } from '../components/precedence';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
 import type { CatalogKnowledge } from '../tenancy/TenantIndex';
-import type { Tenures } from '../tenancy/Tenures';
+import type { NameRecords } from '../tenancy/NameRecords';
 import { bareComponent } from './derive';
 import { ownerOf, type ComponentFacts } from './facts';
 import { Offers } from './Offers';
@@ -48,13 +48,13 @@ export class ComponentEntities {
   constructor(
     private readonly settings: WorkloadSettings,
     private readonly index: Pick<ComponentIndex, 'claimsOn'>,
-    private readonly tenures: Tenures,
+    private readonly nameRecords: NameRecords,
     private readonly known: Pick<
       CatalogKnowledge,
       'registered' | 'reservation'
     > & { isUnknownOwner(owner: string): boolean },
   ) {
-    this.#offers = new Offers(settings.claims, tenures, ref =>
+    this.#offers = new Offers(settings.claims, nameRecords, ref =>
       known.reservation(ref),
     );
   }
@@ -125,7 +125,7 @@ export class ComponentEntities {
     ];
     const registered = this.known.registered(entityRef);
     const cameSecond =
-      registered && this.tenures.get(entityRef)?.predecessor !== undefined;
+      registered && this.nameRecords.get(entityRef)?.predecessor !== undefined;
     return {
       entity: offered ?? plan.entity,
       isDerived: owner !== undefined,

@@ -4,26 +4,27 @@ import {
 } from '@backstage/catalog-model';
 import { SetMap } from '../../collections';
 import { isProtected } from '../components/admission';
-import { byAge, declaredOwner, siteOf } from '../components/precedence';
+import { byAge, declaredOwner, namespaceKeyOf } from '../components/precedence';
 import type { Claim } from '../model';
 import type { ClaimRule } from '../settings';
-import { hasLapsed, type Reservation, type Tenure } from '../tenancy/model';
+import { hasLapsed, type Reservation, type NameRecord } from '../tenancy/model';
 import { tenantOf } from '../tenancy/tenant';
-import type { Tenures } from '../tenancy/Tenures';
+import type { NameRecords } from '../tenancy/NameRecords';
 import { ownerOf } from './facts';
 import type { Companion } from './plan';
 
 /** A companion's file or, if it is generated, its namespace. */
 function sourceOf({ entity, broughtBy }: Companion): string {
   return (
-    entity.metadata.annotations?.[ANNOTATION_LOCATION] ?? siteOf(broughtBy)
+    entity.metadata.annotations?.[ANNOTATION_LOCATION] ??
+    namespaceKeyOf(broughtBy)
   );
 }
 
 function isBeside(claim: Claim, { broughtBy }: Companion): boolean {
   const owner = declaredOwner(claim);
   return (
-    siteOf(claim) === siteOf(broughtBy) &&
+    namespaceKeyOf(claim) === namespaceKeyOf(broughtBy) &&
     (!owner || (declaredOwner(broughtBy) ?? owner) === owner)
   );
 }
@@ -34,7 +35,7 @@ export class Offers {
 
   constructor(
     private readonly rules: ClaimRule[],
-    private readonly tenures: Tenures,
+    private readonly records: NameRecords,
     private readonly reservationOf: (ref: string) => Reservation | undefined,
   ) {}
 
@@ -44,7 +45,7 @@ export class Offers {
 
   /** Whether a companion asks for the name, or has had it. */
   concerns(entityRef: string): boolean {
-    return this.has(entityRef) || !!this.tenures.get(entityRef)?.broughtBy;
+    return this.has(entityRef) || !!this.records.get(entityRef)?.broughtBy;
   }
 
   /** Adds or withdraws companions, and returns their refs. */
@@ -61,12 +62,12 @@ export class Offers {
    * file from their own namespace may then define it.
    */
   best(entityRef: string, claims: Claim[]): Companion | undefined {
-    const tenure = this.#tenureOf(entityRef);
+    const record = this.#recordOf(entityRef);
     const merits = (offer: Companion) => [
       isProtected(this.rules, ownerOf(offer.entity)),
       offer.defined,
-      tenure.owner !== undefined && this.#teamOf(offer) === tenure.owner,
-      sourceOf(offer) === tenure.broughtBy,
+      record.owner !== undefined && this.#teamOf(offer) === record.owner,
+      sourceOf(offer) === record.broughtBy,
     ];
     const beats = (a: Companion, b: Companion) => {
       const [ofA, ofB] = [merits(a), merits(b)];
@@ -87,10 +88,10 @@ export class Offers {
   /** Whether the name is another team's. */
   isRefused(offer: Companion): boolean {
     const ref = stringifyEntityRef(offer.entity);
-    const tenure = this.#tenureOf(ref);
-    if (tenure.holder ?? tenure.broughtBy)
+    const record = this.#recordOf(ref);
+    if (record.holder ?? record.broughtBy)
       return (
-        sourceOf(offer) !== tenure.broughtBy && !this.#mayTake(offer, tenure)
+        sourceOf(offer) !== record.broughtBy && !this.#mayTake(offer, record)
       );
     const reservation = this.reservationOf(ref);
     return (
@@ -105,8 +106,8 @@ export class Offers {
    * components that offer it, if that has changed.
    */
   remember(entityRef: string): string[] {
-    const { tenures } = this;
-    const before = this.#tenureOf(entityRef);
+    const { records } = this;
+    const before = this.#recordOf(entityRef);
     const best = this.best(entityRef, []);
     if (best) {
       // Anyone can point at a file, so pointing at one does not take its names from their team.
@@ -115,7 +116,7 @@ export class Offers {
         !before.holder ||
         this.#mayTake(best, before) ||
         this.#teamOf(best) === owner;
-      tenures.set(entityRef, {
+      records.set(entityRef, {
         holder: takes ? this.#teamOf(best) : before.holder,
         owner,
         broughtBy: sourceOf(best),
@@ -123,23 +124,23 @@ export class Offers {
         registered: before.registered,
       });
     } else if (before.broughtBy) {
-      const leftAt = before.leftAt ?? tenures.now();
-      tenures.set(entityRef, { ...before, leftAt });
+      const leftAt = before.leftAt ?? records.now();
+      records.set(entityRef, { ...before, leftAt });
     }
-    const after = this.#tenureOf(entityRef);
+    const after = this.#recordOf(entityRef);
     return after.holder === before.holder && after.owner === before.owner
       ? []
       : Array.from(this.#byRef.get(entityRef), it => it.broughtBy.entityRef);
   }
 
-  #tenureOf(entityRef: string): Tenure {
-    const tenure = this.tenures.get(entityRef) ?? {};
-    return hasLapsed(tenure, this.tenures.now())
-      ? { moved: tenure.moved }
-      : tenure;
+  #recordOf(entityRef: string): NameRecord {
+    const record = this.records.get(entityRef) ?? {};
+    return hasLapsed(record, this.records.now())
+      ? { moved: record.moved }
+      : record;
   }
 
-  #mayTake(offer: Companion, { holder, owner }: Tenure): boolean {
+  #mayTake(offer: Companion, { holder, owner }: NameRecord): boolean {
     const team = this.#teamOf(offer);
     return (
       [holder, owner].includes(team) ||
@@ -149,11 +150,11 @@ export class Offers {
   }
 
   #teamOf({ broughtBy }: Companion): string {
-    const tenure = this.tenures.get(broughtBy.entityRef);
+    const record = this.records.get(broughtBy.entityRef);
     return (
-      tenure?.holder ??
+      record?.holder ??
       tenantOf(broughtBy) ??
-      tenure?.owner ??
+      record?.owner ??
       broughtBy.defaults.owner
     );
   }

@@ -9,8 +9,8 @@ import {
   isOfTeam,
   withSuffix,
   type NameKnowledge,
-  type Occupancy,
-} from '../tenancy/holders';
+  type NameAssignment,
+} from '../tenancy/owningTeam';
 import { ownerOf } from './facts';
 
 const UNKNOWN_OWNER = 'group:default/unknown';
@@ -37,19 +37,19 @@ function teamOf(
   // Only an administrator can make a cluster-scoped object, so its owner is believed.
   if (!object.namespace) {
     const owner = ownerOf(entity) ?? defaultOwner ?? UNKNOWN_OWNER;
-    return { owner, side: { namespace: '', tenant: owner, voice: owner } };
+    return { owner, team: { namespace: '', tenant: owner, voice: owner } };
   }
   const allowed = (owner?: string) =>
     mayClaim(claims, owner, object) ? owner : undefined;
   const own = allowed(ownerOf(entity));
-  const side = names.sideOf(object, { owner: own });
+  const team = names.teamOf(object, { owner: own });
   const owner =
     own ??
-    allowed(side.tenant) ??
+    allowed(team.tenant) ??
     allowed(defaultOwner) ??
     allowed(parseOwner(object.namespace).value) ??
     UNKNOWN_OWNER;
-  return { owner, side };
+  return { owner, team };
 }
 
 /**
@@ -62,9 +62,9 @@ export function assignNames(
   requests: NameRequest[],
   names: NameKnowledge,
   settings: WorkloadSettings,
-): { assigned: AssignedName[]; reserved: Map<string, Occupancy> } {
+): { assigned: AssignedName[]; reserved: Map<string, NameAssignment> } {
   const previous = new Map<string, { ref: string; rank: number }>();
-  for (const [ref, { seats }] of names.occupied)
+  for (const [ref, { seats }] of names.previous)
     seats.forEach((key, rank) => previous.set(key, { ref, rank }));
 
   const queue = requests.map(request => {
@@ -88,18 +88,18 @@ export function assignNames(
       compareText(a.key, b.key),
   );
 
-  const reserved = new Map<string, Occupancy>();
+  const reserved = new Map<string, NameAssignment>();
   const assigned = queue.map(({ request, key, asked, had }) => {
-    const { owner, side } = teamOf(request, names, settings);
+    const { owner, team } = teamOf(request, names, settings);
     const stateOf = (ref: string) => {
-      const other = names.holderOf(ref);
+      const other = names.owningTeamOf(ref);
       const ours = reserved.get(ref);
       const holder =
         other && !(other.isAway && ref === had?.ref)
           ? other
           : ours && { ...ours, sharedWith: [] };
       if (!holder) return 'free';
-      return isOfTeam(side, holder) ? 'own' : 'taken';
+      return isOfTeam(team, holder) ? 'own' : 'taken';
     };
     const entityRef = chooseName(
       had && had.ref !== asked
@@ -109,7 +109,7 @@ export function assignNames(
       stateOf,
     );
     const name = reserved.get(entityRef) ?? { owner, members: [], seats: [] };
-    name.members.push(side);
+    name.members.push(team);
     name.seats.push(key);
     reserved.set(entityRef, name);
     return { request, entityRef, owner: name.owner };

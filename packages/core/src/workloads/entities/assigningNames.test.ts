@@ -14,11 +14,12 @@ function request(path: string, { wants = 'orders', born = 0, owner } = {}) {
   };
 }
 
-function assign(requests, { occupied = new Map(), holder, claims = [] } = {}) {
+function assign(requests, { previous = new Map(), holder, claims = [] } = {}) {
   const names = {
-    occupied,
-    holderOf: ref => (ref === 'resource:default/orders' ? holder : undefined),
-    sideOf: ({ namespace }, { owner }) => ({
+    previous,
+    owningTeamOf: ref =>
+      ref === 'resource:default/orders' ? holder : undefined,
+    teamOf: ({ namespace }, { owner }) => ({
       namespace,
       tenant: team(namespace),
       voice: owner ?? team(namespace),
@@ -79,7 +80,7 @@ it('takes no name from an object when another, of any age, asks for it', () => {
         const [space, , born] = objects[at];
         const after = assign(
           requestsOf(objects.with(at, [space, wants, born])),
-          { occupied: before.reserved },
+          { previous: before.reserved },
         );
         const { [`${space}/${at}`]: _changed, ...others } = before.given;
         expect(after.given).toMatchObject(others);

@@ -6,7 +6,7 @@ import {
   type Registered,
   type Reservation,
   type TenantSource,
-  type Tenure,
+  type NameRecord,
 } from './model';
 import type { Claimant } from './tenant';
 import { declaredOwnership, type DeclaredOwnership } from './declaredOwnership';
@@ -22,7 +22,7 @@ import { declaredOwnership, type DeclaredOwnership } from './declaredOwnership';
 export type Role = 'member' | 'partner' | 'guest' | 'stranger';
 
 export interface NameState {
-  before: Tenure | undefined;
+  before: NameRecord | undefined;
   registered: Registered | undefined;
   reservation: Reservation | undefined;
   files: ReadonlyMap<string, CatalogFile>;
@@ -60,7 +60,7 @@ const teamKey = (claimant: Claimant) =>
 function recordInForce(
   claimants: Claimant[],
   { before = {}, registered, now }: NameState,
-): Tenure {
+): NameRecord {
   if (hasLapsed(before, now)) return { moved: before.moved };
   const { predecessor, seats = {} } = before;
   if (registered || !predecessor || Object.keys(seats).length > 0)
@@ -83,7 +83,7 @@ function recordInForce(
  * every other workload.
  */
 export class NameResolution {
-  readonly #before: Tenure;
+  readonly #before: NameRecord;
   /** Earlier members first, then workloads that asked for this very name, then by age. */
   readonly #ranked: Claimant[];
   readonly #movedTeams = new Map<string, string>();
@@ -97,7 +97,7 @@ export class NameResolution {
     const first = new NameResolution(claimants, at);
     if (claimants.length < 2 || first.owner === at.before?.owner) return first;
     // Membership depends on the stored owner. A second pass gives what a restart would.
-    const before = { ...first.tenure, moved: first.#before.moved };
+    const before = { ...first.record, moved: first.#before.moved };
     return new NameResolution(claimants, { ...at, before });
   }
 
@@ -126,7 +126,7 @@ export class NameResolution {
         2 * Number(claimant.claim.requested !== undefined);
     this.#ranked = claimants.toSorted((a, b) => rank(a) - rank(b));
 
-    this.#findHolder();
+    this.#findOwningTeam();
     this.#declared = this.#findMembers();
     const successor = this.#successor();
     if (successor) {
@@ -204,7 +204,7 @@ export class NameResolution {
   }
 
   /** The record to store, apart from the alternative names. */
-  get tenure(): Tenure {
+  get record(): NameRecord {
     const { registered, now } = this.at;
     const seats = this.#ranked
       .filter(claimant => this.#members.has(claimant))
@@ -266,7 +266,7 @@ export class NameResolution {
     return seat !== undefined && stronger(seat, source) === seat;
   }
 
-  #findHolder(): void {
+  #findOwningTeam(): void {
     const { registered, reservation, settings } = this.at;
     const before = this.#before;
     if (registered) {

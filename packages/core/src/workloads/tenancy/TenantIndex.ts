@@ -12,8 +12,8 @@ import { NameResolution, type Role } from './NameResolution';
 import { identifyClaimants } from './identifyClaimants';
 import type { Registered, Reservation } from './model';
 import { alternativeName, nameTakenProblem } from './alternativeName';
-import { namesakeGroupOf, tenantOf, type Claimant } from './tenant';
-import type { Tenures } from './Tenures';
+import { groupNamedLikeNamespace, tenantOf, type Claimant } from './tenant';
+import type { NameRecords } from './NameRecords';
 
 /** A workload that finds this many names taken makes no entity. */
 const MAX_ATTEMPTS = 20;
@@ -58,12 +58,12 @@ export class TenantIndex extends LastKnownIndex {
 
   constructor(
     settings: WorkloadSettings,
-    private readonly tenures: Tenures,
+    private readonly records: NameRecords,
     private readonly known: CatalogKnowledge,
     live?: ComponentIndex,
   ) {
     super(settings, live);
-    for (const ref of tenures.seatedRefs()) this.#due.add(ref);
+    for (const ref of records.workloadRefs()) this.#due.add(ref);
   }
 
   /** To be called when what is known of a name has changed. */
@@ -73,7 +73,7 @@ export class TenantIndex extends LastKnownIndex {
 
   /** Whether names have yet to be settled, as when they wait for the catalog's answers. */
   get isWaiting(): boolean {
-    return this.#due.size > 0 || this.tenures.hasReopened;
+    return this.#due.size > 0 || this.records.hasReopened;
   }
 
   /** The names that workloads ask for or are sent to, whether or not they get them. */
@@ -95,14 +95,14 @@ export class TenantIndex extends LastKnownIndex {
   refsNear(groups: ReadonlySet<string | undefined>): string[] {
     return [...this.#claims.keys(), ...this.#sent.keys()].filter(ref =>
       this.#requestsFor(ref).some(({ claim }) =>
-        groups.has(namesakeGroupOf(claim, this.settings)),
+        groups.has(groupNamedLikeNamespace(claim, this.settings)),
       ),
     );
   }
 
   override takeChangedRefs(): Set<string> {
     const due = this.#due;
-    for (const ref of [...super.takeChangedRefs(), ...this.tenures.takeDue()])
+    for (const ref of [...super.takeChangedRefs(), ...this.records.takeDue()])
       due.add(ref);
     const changed = new Set<string>();
     while (due.size > 0) {
@@ -141,15 +141,15 @@ export class TenantIndex extends LastKnownIndex {
   #isKnown(ref: string): boolean {
     const applicants = this.#requestsFor(ref);
     const groups = applicants.flatMap(
-      ({ claim }) => namesakeGroupOf(claim, this.settings) ?? [],
+      ({ claim }) => groupNamedLikeNamespace(claim, this.settings) ?? [],
     );
     return applicants.length === 0 || this.known.knows([ref, ...groups]);
   }
 
   /** Returns whether its entity, or the files that it needs, may have changed. */
   #settleName(ref: string): boolean {
-    const { known, settings, tenures } = this;
-    const before = tenures.get(ref);
+    const { known, settings, records } = this;
+    const before = records.get(ref);
     const asking = this.#requestsFor(ref);
     const registered = asking.length > 0 ? known.registered(ref) : undefined;
     const at = {
@@ -158,7 +158,7 @@ export class TenantIndex extends LastKnownIndex {
       reservation: known.reservation(ref),
       files: known.files(),
       settings,
-      now: tenures.now(),
+      now: records.now(),
     };
     const { claimants, pointers, waiting } = identifyClaimants(
       asking.map(({ claim }) => claim),
@@ -172,8 +172,8 @@ export class TenantIndex extends LastKnownIndex {
       claimants,
       resolution,
     );
-    tenures.set(ref, {
-      ...resolution.tenure,
+    records.set(ref, {
+      ...resolution.record,
       ...(sent.length > 0 && { moved }),
     });
     this.#send(ref, sent);

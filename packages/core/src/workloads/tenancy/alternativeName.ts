@@ -2,7 +2,7 @@ import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Claim } from '../model';
 import { parseName, splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
-import { namesakeGroupOf, type Claimant } from './tenant';
+import { groupNamedLikeNamespace, type Claimant } from './tenant';
 
 const teamOf = ({ namedOwner, claim }: Claimant) =>
   namedOwner ?? claim.defaults.owner;
@@ -34,7 +34,7 @@ export function nameTakenProblem(
   const prefix = settings.annotationPrefix;
   const name = entityRef.replace(/^component:(default\/)?/, '');
   const why =
-    tenant && tenant === namesakeGroupOf(claim, settings)
+    tenant && tenant === groupNamedLikeNamespace(claim, settings)
       ? ` It counts as ${tenant}'s because its Namespace has that name.`
       : '';
   return {

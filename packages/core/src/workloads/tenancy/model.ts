@@ -22,7 +22,7 @@ export interface Reservation {
  * Which team has an entity's name. Clusters cannot tell who asked first, since an
  * old workload can be annotated with any name. It is stored, so a change of its shape needs a migration.
  */
-export interface Tenure {
+export interface NameRecord {
   /** The team that has the name. Absent while only workloads without an owner have the name. */
   holder?: string;
   /** The owner that the holder gives the entity. */
@@ -43,14 +43,17 @@ export interface Tenure {
   leftAt?: number;
 }
 
-export interface TenureStore {
-  values: ReadonlyMap<string, Tenure>;
-  set(entityRef: string, tenure: Tenure | undefined): void;
+export interface NameRecordStore {
+  values: ReadonlyMap<string, NameRecord>;
+  set(entityRef: string, record: NameRecord | undefined): void;
 }
 
 /** How long a name is kept for a team whose workloads have gone. */
 export const NAME_KEPT_MS = 60 * 60_000;
 
-export function hasLapsed(tenure: Tenure | undefined, now: number): boolean {
-  return tenure?.leftAt !== undefined && now - tenure.leftAt >= NAME_KEPT_MS;
+export function hasLapsed(
+  record: NameRecord | undefined,
+  now: number,
+): boolean {
+  return record?.leftAt !== undefined && now - record.leftAt >= NAME_KEPT_MS;
 }

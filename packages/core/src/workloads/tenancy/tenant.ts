@@ -1,6 +1,6 @@
 import { objectKey } from '../../kubernetes';
 import { isProtected, ruleCovers } from '../components/admission';
-import { declaredOwner, siteOf } from '../components/precedence';
+import { declaredOwner, namespaceKeyOf } from '../components/precedence';
 import type { Claim } from '../model';
 import { parseOwner } from '../names';
 import type { WorkloadSettings } from '../settings';
@@ -22,7 +22,7 @@ export function tenantOf({
  * The claims of the owner's team, or of no team. They are safe to show on the
  * owner's entity before the catalog's writer has resolved its name.
  */
-export function vouchedFor(
+export function claimsOfOwner(
   owner: string | undefined,
   claims: Claim[],
 ): Claim[] {
@@ -33,7 +33,7 @@ export function vouchedFor(
  * The Group that is named like a claim's Namespace. If the catalog has that Group
  * and the Namespace names no owner, the Group counts as its owner.
  */
-export function namesakeGroupOf(
+export function groupNamedLikeNamespace(
   { inherited, object }: Pick<Claim, 'inherited' | 'object'>,
   { defaultOwner }: WorkloadSettings,
 ): string | undefined {
@@ -63,17 +63,17 @@ export function claimantsOf(
   const rules = settings.claims;
   const namedAt = new Map<string, string>();
   for (const claim of claims.toReversed())
-    if (claim.own.owner) namedAt.set(siteOf(claim), claim.own.owner);
+    if (claim.own.owner) namedAt.set(namespaceKeyOf(claim), claim.own.owner);
 
   return claims.map(claim => {
-    const named = claim.own.owner ?? namedAt.get(siteOf(claim));
+    const named = claim.own.owner ?? namedAt.get(namespaceKeyOf(claim));
     const declared = declaredOwner(claim);
     const ruled = rules.find(
       rule =>
         (declared ?? rule.owner) === rule.owner &&
         ruleCovers(rule, claim.object),
     )?.owner;
-    const namesake = namesakeGroupOf(claim, settings);
+    const namesake = groupNamedLikeNamespace(claim, settings);
     const ofNamespace =
       ruled ??
       claim.inherited.owner ??

@@ -18,7 +18,7 @@ export async function problemsFor(
     owners: [
       components.readingOf(object)?.owner,
       components.inheritanceOf(object).traits.owner,
-      tenancy?.sideOf({
+      tenancy?.teamOf({
         cluster: object.cluster,
         namespace: namespaceRefOf(object).name,
       }).tenant,

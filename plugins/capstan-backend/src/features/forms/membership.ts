@@ -19,10 +19,10 @@ export async function membersOf(
   entity: Entity,
 ): Promise<IsMember> {
   const { workloads, tenantLookup, componentAnnotations } = services;
-  const { holderOf, sideOf } = await tenantLookup.read();
+  const { owningTeamOf, teamOf } = await tenantLookup.read();
   const entityRef = stringifyEntityRef(entity);
   const placements = workloads.placementsOf(entity);
-  const holder = holderOf(entity, placements);
+  const holder = owningTeamOf(entity, placements);
   const requested = new Set(placements.map(it => it.claim?.requested));
   return (resource, only) => {
     const named = componentAnnotations.entityRefOf(resource);
@@ -35,14 +35,14 @@ export async function membersOf(
       namespace
         ? namespaceRefs(services, namespace, only)
         : [{ cluster: '', namespace }]
-    ).map(place => ({ ...place, side: sideOf(place, { owner }, named) }));
+    ).map(place => ({ ...place, team: teamOf(place, { owner }, named) }));
     // The Namespace may not exist in every cluster.
-    const proven = all.filter(it => it.side.isProven);
-    const stated = all.filter(it => it.side.tenant);
+    const proven = all.filter(it => it.team.isProven);
+    const stated = all.filter(it => it.team.tenant);
     return ([proven, stated].find(it => it.length > 0) ?? all).some(it =>
       named === entityRef
         ? mayAddTo(holder, it, workloads.settings.claims, true)
-        : isOfTeam(it.side, holder),
+        : isOfTeam(it.team, holder),
     );
   };
 }

@@ -7,7 +7,7 @@ export async function namespaceOwners(
   cluster: string | undefined,
 ): Promise<string[]> {
   if (!namespace) return [];
-  const { sideOf } = await services.tenantLookup.read();
+  const { teamOf } = await services.tenantLookup.read();
   const { components } = services.workloads;
   const places = namespaceRefs(services, namespace, cluster);
   // The Namespace's name implies an owner only if no cluster annotates one.
@@ -15,7 +15,7 @@ export async function namespaceOwners(
     it => components.inheritanceOf(it).traits.owner ?? [],
   );
   return sortedSet(
-    stated.length > 0 ? stated : places.flatMap(it => sideOf(it).tenant ?? []),
+    stated.length > 0 ? stated : places.flatMap(it => teamOf(it).tenant ?? []),
   );
 }
 

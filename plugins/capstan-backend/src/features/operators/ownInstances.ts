@@ -17,7 +17,7 @@ export function ownInstances(
   tenancy: Tenancy,
 ): { ties: InstanceTie[]; keys: string[] } {
   const entityRef = stringifyEntityRef(entity);
-  const holder = tenancy.holderOf(entity, placements);
+  const holder = tenancy.owningTeamOf(entity, placements);
   const workloads = placements
     .filter(it => !it.guest)
     .flatMap(({ object, claim }) =>

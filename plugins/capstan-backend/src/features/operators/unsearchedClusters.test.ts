@@ -27,7 +27,7 @@ async function tabWith(unsearched) {
       workloads: () => [],
     },
     subscriptions: { subscribe() {} },
-    tenantLookup: { read: async () => ({ holderOf() {} }) },
+    tenantLookup: { read: async () => ({ owningTeamOf() {} }) },
   });
   return resources.list(await resources.subject({}, entity.metadata));
 }

@@ -12,7 +12,7 @@ import {
   matchesSelector,
   objectKey,
   SetMap,
-  Sides,
+  TeamFinder,
   useOf,
   type IndexedWorkload,
   type InstanceTie,
@@ -155,13 +155,13 @@ export class RelatedWorkloads {
     const entityRef = claim?.entityRef ?? '';
     const isAdmitted = (link: InstanceTie) => {
       // Results are indexed without the catalog, so only stated owners count.
-      const sides = new Sides(graph.components, settings, () => false);
-      const member = sides.of(workload, claim?.own);
+      const teams = new TeamFinder(graph.components, settings, () => false);
+      const member = teams.of(workload, claim?.own);
       const sharedWith = member.sharedWith ?? [];
       return admitUse(
         useOf(link),
         { entityRef, holder: { owner, members: [member], sharedWith } },
-        { sideOf: sides.of.bind(sides) },
+        { teamOf: teams.of.bind(teams) },
         settings.claims,
       );
     };

@@ -5,7 +5,7 @@ import type { WorkloadSettings } from '../settings';
 import { claimantsOf, type Claimant } from './tenant';
 
 /** The team that an object belongs to. It is stored, so a change of its shape needs a migration. */
-export interface Side {
+export interface ObjectTeam {
   /** Empty for what belongs to the whole cluster. */
   namespace: string;
   tenant?: string;
@@ -16,7 +16,12 @@ export interface Side {
   sharedWith?: string[];
 }
 
-const toSide = ({ claim, tenant, source, namedOwner }: Claimant): Side => ({
+const toTeam = ({
+  claim,
+  tenant,
+  source,
+  namedOwner,
+}: Claimant): ObjectTeam => ({
   namespace: claim.object.namespace,
   tenant,
   isProven: source === 'namespace' || undefined,
@@ -25,7 +30,7 @@ const toSide = ({ claim, tenant, source, namedOwner }: Claimant): Side => ({
 });
 
 /** Finds the team of an object that is not a workload, by the rules for workloads. */
-export class Sides {
+export class TeamFinder {
   constructor(
     private readonly index: ComponentIndex,
     private readonly settings: WorkloadSettings,
@@ -41,22 +46,22 @@ export class Sides {
     object: Pick<ObjectRef, 'cluster' | 'namespace'>,
     own: Pick<Traits, 'owner' | 'sharedWith'> = {},
     wanted?: string,
-  ): Side {
+  ): ObjectTeam {
     const claim = this.#asClaim(object, own);
     const beside = (wanted ? this.index.claimsAskingFor(wanted) : []).filter(
       it =>
         it.object.cluster === object.cluster &&
         it.object.namespace === object.namespace,
     );
-    const [side] = this.ofClaims([claim, ...beside]);
+    const [team] = this.ofClaims([claim, ...beside]);
     const sharedWith = [claim, ...beside].flatMap(
       it => it.own.sharedWith ?? [],
     );
-    return sharedWith.length > 0 ? { ...side, sharedWith } : side;
+    return sharedWith.length > 0 ? { ...team, sharedWith } : team;
   }
 
-  ofClaims(claims: Claim[]): Side[] {
-    return claimantsOf(claims, this.settings, this.isGroup).map(toSide);
+  ofClaims(claims: Claim[]): ObjectTeam[] {
+    return claimantsOf(claims, this.settings, this.isGroup).map(toTeam);
   }
 
   #asClaim(

@@ -3,13 +3,13 @@ import { isProtected, mayClaim } from '../components/admission';
 import { parseName } from '../names';
 import type { ClaimRule } from '../settings';
 import type { Reservation } from './model';
-import type { Side } from './sides';
+import type { ObjectTeam } from './TeamFinder';
 
 /** The team that has an entity's name. */
-export interface Holder {
+export interface OwningTeam {
   owner?: string;
   /** The teams of the objects that make the entity. */
-  members: Side[];
+  members: ObjectTeam[];
   sharedWith: string[];
   /** Set when an object without a team may join merely by having the name. */
   isOpen?: boolean;
@@ -21,9 +21,9 @@ export interface Holder {
  * A name that operators or microfrontends have. It is stored, so a change of its
  * shape needs a migration.
  */
-export interface Occupancy {
+export interface NameAssignment {
   owner: string;
-  members: Side[];
+  members: ObjectTeam[];
   /** The keys of the objects that have the name, the earliest first. */
   seats: string[];
 }
@@ -31,21 +31,25 @@ export interface Occupancy {
 /** What operators and microfrontends must know to leave other teams' entities alone. */
 export interface NameKnowledge {
   /** The team that has a name through any source but the caller. */
-  holderOf(entityRef: string): Holder | undefined;
-  /** See `Sides.of`. */
-  sideOf(
+  owningTeamOf(entityRef: string): OwningTeam | undefined;
+  /** See `TeamFinder.of`. */
+  teamOf(
     object: Pick<ObjectRef, 'cluster' | 'namespace'>,
     own?: { owner?: string; sharedWith?: string[] },
     wanted?: string,
-  ): Side;
+  ): ObjectTeam;
   /** The names that the caller had before. */
-  occupied: ReadonlyMap<string, Occupancy>;
+  previous: ReadonlyMap<string, NameAssignment>;
 }
 
 /** Whether an object is of the team that has a name. */
-export function isOfTeam(side: Side, { owner, members }: Holder): boolean {
-  const { namespace, tenant, voice = tenant } = side;
-  const isBeside = (it: Side) => namespace !== '' && it.namespace === namespace;
+export function isOfTeam(
+  team: ObjectTeam,
+  { owner, members }: OwningTeam,
+): boolean {
+  const { namespace, tenant, voice = tenant } = team;
+  const isBeside = (it: ObjectTeam) =>
+    namespace !== '' && it.namespace === namespace;
   if (!tenant) return members.some(isBeside);
   return (
     (tenant === owner && voice === owner) ||
@@ -64,21 +68,21 @@ export function isOfTeam(side: Side, { owner, members }: Holder): boolean {
  * @param isMeant - Whether an annotation names the entity, as opposed to a mere match of names.
  */
 export function mayAddTo(
-  holder: Holder,
-  { cluster, side }: { cluster: string; side: Side },
+  holder: OwningTeam,
+  { cluster, team }: { cluster: string; team: ObjectTeam },
   rules: ClaimRule[],
   isMeant: boolean,
 ): boolean {
   const { owner, sharedWith, isOpen = false } = holder;
-  const { namespace, tenant, voice } = side;
+  const { namespace, tenant, voice } = team;
   if (namespace && isProtected(rules, owner))
     return mayClaim(rules, owner, { cluster, namespace, kind: '', name: '' });
-  if (isOfTeam(side, holder)) return true;
+  if (isOfTeam(team, holder)) return true;
   // An object without a team cannot be shown to be another team's.
   if (!tenant) return isMeant || isOpen;
   return (
     sharedWith.includes(tenant) &&
-    [voice, ...(side.sharedWith ?? [])].includes(owner)
+    [voice, ...(team.sharedWith ?? [])].includes(owner)
   );
 }
 
@@ -89,7 +93,7 @@ export function mayAddTo(
 export function reservationOf({
   owner,
   members,
-}: Occupancy): Reservation | undefined {
+}: NameAssignment): Reservation | undefined {
   if (!members.some(it => it.tenant)) return undefined;
   const others = members.filter(it => it.namespace && it.tenant !== owner);
   return { owner, namespaces: [...new Set(others.map(it => it.namespace))] };

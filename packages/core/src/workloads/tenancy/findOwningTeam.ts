@@ -3,9 +3,9 @@ import { admitClaims } from '../components/admission';
 import { ownerOf } from '../entities/facts';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
-import type { Holder, Occupancy } from './holders';
-import type { Registered, Tenure } from './model';
-import type { Sides } from './sides';
+import type { OwningTeam, NameAssignment } from './owningTeam';
+import type { Registered, NameRecord } from './model';
+import type { TeamFinder } from './TeamFinder';
 import { sharedWithOf } from './declaredOwnership';
 
 /** Everything that may be using one entity name. */
@@ -16,19 +16,19 @@ export interface NameUse {
   entity?: Entity;
   broughtBy?: Claim;
   /** Set when a source other than the caller has the name. */
-  occupancy?: Occupancy;
-  tenure?: Tenure;
+  assignment?: NameAssignment;
+  nameRecord?: NameRecord;
 }
 
-export function findHolder(
-  { registered, entity, broughtBy, occupancy, tenure, ...use }: NameUse,
-  sides: Sides,
+export function findOwningTeam(
+  { registered, entity, broughtBy, assignment, nameRecord, ...use }: NameUse,
+  teams: TeamFinder,
   settings: WorkloadSettings,
-): Holder | undefined {
+): OwningTeam | undefined {
   const defined = registered?.owner ?? (entity && ownerOf(entity));
   const { owner, ...admitted } = admitClaims(use.claims, settings, defined);
   const claims = admitted.claims.filter(claim => !claim.partner);
-  const members = sides.ofClaims(
+  const members = teams.ofClaims(
     broughtBy && !registered ? [...claims, broughtBy] : claims,
   );
   if (registered) {
@@ -42,11 +42,11 @@ export function findHolder(
     ];
     return { owner, members, sharedWith };
   }
-  if (occupancy) {
-    const sharedWith = occupancy.members.flatMap(it => it.sharedWith ?? []);
-    return { owner: occupancy.owner, members: occupancy.members, sharedWith };
+  if (assignment) {
+    const sharedWith = assignment.members.flatMap(it => it.sharedWith ?? []);
+    return { owner: assignment.owner, members: assignment.members, sharedWith };
   }
-  const { holder, owner: formerOwner = holder } = tenure ?? {};
+  const { holder, owner: formerOwner = holder } = nameRecord ?? {};
   if (!formerOwner) return undefined;
   return {
     owner: formerOwner,

@@ -1,7 +1,7 @@
-import { hasLapsed, type Tenure, type TenureStore } from './model';
+import { hasLapsed, type NameRecord, type NameRecordStore } from './model';
 
 /** Keeps the record of each name, and reports the names that must be resolved again. */
-export class Tenures {
+export class NameRecords {
   /** The names whose workloads have all gone. */
   readonly #vacant = new Set<string>();
   /** The names that were given before every cluster had answered. They are not stored yet. */
@@ -11,7 +11,7 @@ export class Tenures {
 
   /** @param isComplete - Whether every cluster has answered or failed once. */
   constructor(
-    private readonly store: TenureStore,
+    private readonly store: NameRecordStore,
     private readonly isComplete: () => boolean,
     readonly now: () => number = Date.now,
   ) {
@@ -23,30 +23,30 @@ export class Tenures {
     return this.#reopened.size > 0;
   }
 
-  get(entityRef: string): Tenure | undefined {
+  get(entityRef: string): NameRecord | undefined {
     return this.store.values.get(entityRef);
   }
 
   /** The stored names that workloads have or had. */
-  seatedRefs(): string[] {
+  workloadRefs(): string[] {
     return [...this.store.values].flatMap(([ref, it]) =>
       it.broughtBy ? [] : ref,
     );
   }
 
-  set(entityRef: string, tenure: Tenure): void {
-    const isEmpty = Object.values(tenure).every(it => it === undefined);
+  set(entityRef: string, record: NameRecord): void {
+    const isEmpty = Object.values(record).every(it => it === undefined);
     if (!isEmpty && !this.get(entityRef) && !this.isComplete()) {
       this.#provisional.add(entityRef);
       return;
     }
-    const { broughtBy, moved, holder, owner } = tenure;
+    const { broughtBy, moved, holder, owner } = record;
     const before = this.get(entityRef);
     const isNew = holder !== before?.holder || owner !== before?.owner;
     if (broughtBy && moved && isNew) this.#reopened.add(entityRef);
-    if (tenure.leftAt === undefined) this.#vacant.delete(entityRef);
+    if (record.leftAt === undefined) this.#vacant.delete(entityRef);
     else this.#vacant.add(entityRef);
-    this.store.set(entityRef, isEmpty ? undefined : tenure);
+    this.store.set(entityRef, isEmpty ? undefined : record);
   }
 
   /** The names that have expired, been taken by a file, or were waiting for the last cluster. */
