@@ -1,9 +1,9 @@
 import { createBackendPlugin } from '@backstage/backend-plugin-api';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  capstanDeliveryExtensionPoint,
+  capstanDeliveryProvidersExtensionPoint,
   capstanFormSourcesExtensionPoint,
-  capstanRolloutExtensionPoint,
+  capstanRolloutProvidersExtensionPoint,
   capstanMicrofrontendServerExtensionPoint,
   capstanWorkloadKindsExtensionPoint,
   type FormSource,
@@ -39,8 +39,14 @@ export const capstanPlugin = createBackendPlugin({
       addWorkloadKind: kind => void workloadKinds.push(kind),
     });
     const providers = new ProviderRegistry();
-    env.registerExtensionPoint(capstanDeliveryExtensionPoint, providers);
-    env.registerExtensionPoint(capstanRolloutExtensionPoint, providers);
+    env.registerExtensionPoint(
+      capstanDeliveryProvidersExtensionPoint,
+      providers,
+    );
+    env.registerExtensionPoint(
+      capstanRolloutProvidersExtensionPoint,
+      providers,
+    );
     const formSources: FormSource[] = [];
     env.registerExtensionPoint(capstanFormSourcesExtensionPoint, {
       addFormSource: source => void formSources.push(source),

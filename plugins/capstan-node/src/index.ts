@@ -20,11 +20,11 @@ export { katalogsMigration } from './forms/storage';
 export type * from './forms/types';
 export { defineForm, type FormDefinition } from '@capstan-gitops/core/forms';
 export * from './extensions/formSources';
-export * from './extensions/delivery';
+export * from './extensions/deliveryProviders';
 export * from './extensions/provider';
-export * from './extensions/rollout';
+export * from './extensions/rolloutProviders';
 export * from './extensions/microfrontendServer';
-export * from './extensions/entitySourceForKind';
+export * from './extensions/kindEntitySource';
 export * from './extensions/entitySources';
 export * from './extensions/workloadKinds';
 export {

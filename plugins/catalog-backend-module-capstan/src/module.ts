@@ -9,7 +9,7 @@ import {
   type EntityProviderConnection,
 } from '@backstage/plugin-catalog-node';
 import {
-  entitySourcesExtensionPoint,
+  capstanEntitySourcesExtensionPoint,
   formSourcesServiceRef,
   graphServiceRef,
   microfrontendIndexServiceRef,
@@ -47,7 +47,7 @@ export const catalogModuleCapstan = createBackendModule({
   moduleId: 'capstan',
   register(env) {
     const registry = new SourceRegistry();
-    env.registerExtensionPoint(entitySourcesExtensionPoint, registry);
+    env.registerExtensionPoint(capstanEntitySourcesExtensionPoint, registry);
     env.registerInit({
       deps: {
         auth: coreServices.auth,

@@ -1,5 +1,5 @@
 import { createBackendModule } from '@backstage/backend-plugin-api';
-import { entitySourcesExtensionPoint } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { capstanEntitySourcesExtensionPoint } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { repoPath, waitFor } from '@capstan-gitops/devcluster';
 import { readFileSync } from 'node:fs';
 import { freshStandIns } from '../routes/__testUtils__/standIns';
@@ -48,7 +48,7 @@ const costModule = createBackendModule({
   moduleId: 'costs',
   register: env =>
     env.registerInit({
-      deps: { sources: entitySourcesExtensionPoint },
+      deps: { sources: capstanEntitySourcesExtensionPoint },
       async init({ sources }) {
         sources.addEntitySource<string>({
           id: 'costs',

@@ -1,8 +1,5 @@
 import { ConfigReader } from '@backstage/config';
-import {
-  rbacRulesOf,
-  readCapstanConfig,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { readCapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { parseManifests, repoPath } from '@capstan-gitops/devcluster';
 import { readFileSync } from 'node:fs';
 import { addBuiltInProviders } from '.';
@@ -45,12 +42,18 @@ describe('the built-in providers', () => {
     ['rbac', 'rollout-actions'],
     ['rbac-namespaced', 'rollout-actions-namespaced'],
   ])('declare the rights that %s and %s grant', (folder, optIn) => {
-    const rules = providersUnder({}).map(rbacRulesOf);
+    const providers = providersUnder({});
+    const reads = providers
+      .flatMap(it => [it.steeringKind ?? [], it.kinds].flat())
+      .flatMap(({ group, plural }) => [
+        `list ${plural}.${group}`,
+        `watch ${plural}.${group}`,
+      ]);
     expect(
       grantedBy(`${folder}/workloads.yaml`, `${folder}/rollouts.yaml`),
-    ).toEqual(expect.arrayContaining(rightsIn(rules.flatMap(it => it.read))));
+    ).toEqual(expect.arrayContaining(reads));
     expect(grantedBy(`opt-in/${optIn}.yaml`).sort()).toEqual(
-      rightsIn(rules.flatMap(it => it.act)).sort(),
+      rightsIn(providers.flatMap(it => it.actions?.rules ?? [])).sort(),
     );
   });
 });

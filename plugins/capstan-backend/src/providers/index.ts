@@ -1,7 +1,7 @@
 import type {
   CapstanConfig,
-  CapstanDeliveryExtensionPoint,
-  CapstanRolloutExtensionPoint,
+  CapstanDeliveryProvidersExtensionPoint,
+  CapstanRolloutProvidersExtensionPoint,
   MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { argocdProvider } from './argocd/provider';
@@ -9,7 +9,8 @@ import { argoRolloutsProvider } from './argoRollouts/provider';
 
 /** Adds Capstan's own providers through the extension points, as any module does. */
 export function addBuiltInProviders(
-  points: CapstanDeliveryExtensionPoint & CapstanRolloutExtensionPoint,
+  points: CapstanDeliveryProvidersExtensionPoint &
+    CapstanRolloutProvidersExtensionPoint,
   { config, mirror }: { config: CapstanConfig; mirror: MirrorService },
 ): void {
   const { enabled, argocd } = config.rollouts;

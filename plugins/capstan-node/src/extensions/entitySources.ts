@@ -153,7 +153,7 @@ export interface EntitySource<TFacts = unknown> {
 }
 
 /** @public */
-export interface EntitySourcesExtensionPoint {
+export interface CapstanEntitySourcesExtensionPoint {
   addEntitySource<TFacts>(source: EntitySource<TFacts>): void;
 }
 
@@ -162,7 +162,7 @@ export interface EntitySourcesExtensionPoint {
  *
  * @public
  */
-export const entitySourcesExtensionPoint =
-  createExtensionPoint<EntitySourcesExtensionPoint>({
-    id: 'capstan.entitySources',
+export const capstanEntitySourcesExtensionPoint =
+  createExtensionPoint<CapstanEntitySourcesExtensionPoint>({
+    id: 'capstan.entity-sources',
   });

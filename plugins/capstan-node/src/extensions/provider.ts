@@ -158,24 +158,3 @@ export interface Provider<T, Name extends string = string> {
   gap?: { part: string; title: string };
   actions?: ProviderActions<T, Name>;
 }
-
-/**
- * The rules that Capstan's role needs for a provider: to read, and to take its actions.
- *
- * @public
- */
-export function rbacRulesOf(provider: {
-  steeringKind?: KindSpec;
-  kinds?: KindSpec[];
-  actions?: { rules: RbacRule[] };
-}): { read: RbacRule[]; act: RbacRule[] } {
-  const kinds = [provider.steeringKind ?? [], provider.kinds ?? []].flat();
-  return {
-    read: kinds.map(({ group, plural }) => ({
-      apiGroups: [group],
-      resources: [plural],
-      verbs: ['list', 'watch'],
-    })),
-    act: provider.actions?.rules ?? [],
-  };
-}

@@ -32,6 +32,7 @@ export function createFormSources(config: FormsConfig): FormSourcesService {
  * @public
  */
 export const formSourcesServiceRef = createServiceRef<FormSourcesService>({
+  // Services and extension points share one space of ids.
   id: 'capstan.forms',
   scope: 'root',
   defaultFactory: async service =>

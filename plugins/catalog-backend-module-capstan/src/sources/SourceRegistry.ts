@@ -3,7 +3,7 @@ import { stringifyEntityRef } from '@backstage/catalog-model';
 import { ConflictError, InputError } from '@backstage/errors';
 import type {
   EntitySource,
-  EntitySourcesExtensionPoint,
+  CapstanEntitySourcesExtensionPoint,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { compareText } from '@capstan-gitops/core';
 import { isValidName } from '../store/tables';
@@ -38,7 +38,7 @@ function withSafeFacts(source: EntitySource, log: FailureLog): EntitySource {
 }
 
 /** Collects the sources that other modules add. */
-export class SourceRegistry implements EntitySourcesExtensionPoint {
+export class SourceRegistry implements CapstanEntitySourcesExtensionPoint {
   readonly #added = new Map<string, EntitySource>();
 
   addEntitySource<TFacts>(source: EntitySource<TFacts>): void {

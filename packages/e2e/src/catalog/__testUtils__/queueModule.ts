@@ -1,7 +1,7 @@
 import { createBackendModule } from '@backstage/backend-plugin-api';
 import {
   createKindEntitySource,
-  entitySourcesExtensionPoint,
+  capstanEntitySourcesExtensionPoint,
   identityOf,
   mirrorServiceRef,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -16,7 +16,10 @@ export default createBackendModule({
   moduleId: 'queues',
   register(env) {
     env.registerInit({
-      deps: { mirror: mirrorServiceRef, sources: entitySourcesExtensionPoint },
+      deps: {
+        mirror: mirrorServiceRef,
+        sources: capstanEntitySourcesExtensionPoint,
+      },
       async init({ mirror, sources }) {
         const kind = mirror.watch({
           group: 'queues.example.com',

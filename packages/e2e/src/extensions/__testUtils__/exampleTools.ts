@@ -1,4 +1,3 @@
-import { rbacRulesOf } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { installStandInCrds } from '@capstan-gitops/devcluster';
 import { shipper } from '../example/shipper';
 import { stepper } from '../example/stepper';
@@ -25,12 +24,11 @@ export async function installExampleTools(cluster) {
       rules: [
         {
           apiGroups: ['example.com'],
-          resources: ['workers'],
+          resources: ['workers', 'bundles', 'canaries'],
           verbs: ['list', 'watch'],
         },
-        ...[shipper, stepper]
-          .map(rbacRulesOf)
-          .flatMap(it => [...it.read, ...it.act]),
+        ...shipper.actions.rules,
+        ...stepper.actions.rules,
       ],
     },
     {

@@ -1,7 +1,7 @@
 import { createBackendModule } from '@backstage/backend-plugin-api';
 import {
-  capstanDeliveryExtensionPoint,
-  capstanRolloutExtensionPoint,
+  capstanDeliveryProvidersExtensionPoint,
+  capstanRolloutProvidersExtensionPoint,
   identityOf,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 
@@ -20,8 +20,8 @@ export default createBackendModule({
   register(env) {
     env.registerInit({
       deps: {
-        delivery: capstanDeliveryExtensionPoint,
-        rollouts: capstanRolloutExtensionPoint,
+        delivery: capstanDeliveryProvidersExtensionPoint,
+        rollouts: capstanRolloutProvidersExtensionPoint,
       },
       async init({ delivery, rollouts }) {
         delivery.addDeliveryProvider({

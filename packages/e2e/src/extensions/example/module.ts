@@ -1,7 +1,7 @@
 import { createBackendModule } from '@backstage/backend-plugin-api';
 import {
-  capstanDeliveryExtensionPoint,
-  capstanRolloutExtensionPoint,
+  capstanDeliveryProvidersExtensionPoint,
+  capstanRolloutProvidersExtensionPoint,
   capstanWorkloadKindsExtensionPoint,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { shipper } from './shipper';
@@ -13,8 +13,8 @@ export default createBackendModule({
   register(env) {
     env.registerInit({
       deps: {
-        delivery: capstanDeliveryExtensionPoint,
-        rollouts: capstanRolloutExtensionPoint,
+        delivery: capstanDeliveryProvidersExtensionPoint,
+        rollouts: capstanRolloutProvidersExtensionPoint,
         workloads: capstanWorkloadKindsExtensionPoint,
       },
       async init({ delivery, rollouts, workloads }) {

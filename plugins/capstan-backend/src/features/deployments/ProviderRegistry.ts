@@ -1,7 +1,7 @@
 import { ConflictError } from '@backstage/errors';
 import type {
-  CapstanDeliveryExtensionPoint,
-  CapstanRolloutExtensionPoint,
+  CapstanDeliveryProvidersExtensionPoint,
+  CapstanRolloutProvidersExtensionPoint,
   DeliveringObject,
   DeliveryProvider,
   RolloutProvider,
@@ -26,8 +26,8 @@ function insert<P extends { id: string }>(providers: P[], provider: P): void {
 export class ProviderRegistry
   implements
     Providers,
-    CapstanDeliveryExtensionPoint,
-    CapstanRolloutExtensionPoint
+    CapstanDeliveryProvidersExtensionPoint,
+    CapstanRolloutProvidersExtensionPoint
 {
   readonly delivery: DeliveryProvider[] = [];
   readonly rollout: RolloutProvider[] = [];

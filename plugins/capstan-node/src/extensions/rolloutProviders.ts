@@ -61,7 +61,7 @@ export interface RolloutProvider<
 }
 
 /** @public */
-export interface CapstanRolloutExtensionPoint {
+export interface CapstanRolloutProvidersExtensionPoint {
   /** Throws if the id is taken. */
   addRolloutProvider<T extends SteeringObject>(
     provider: RolloutProvider<T>,
@@ -73,5 +73,7 @@ export interface CapstanRolloutExtensionPoint {
  *
  * @public
  */
-export const capstanRolloutExtensionPoint =
-  createExtensionPoint<CapstanRolloutExtensionPoint>({ id: 'capstan.rollout' });
+export const capstanRolloutProvidersExtensionPoint =
+  createExtensionPoint<CapstanRolloutProvidersExtensionPoint>({
+    id: 'capstan.rollout-providers',
+  });

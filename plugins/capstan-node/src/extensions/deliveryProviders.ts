@@ -72,7 +72,7 @@ export interface DeliveryProvider<
 }
 
 /** @public */
-export interface CapstanDeliveryExtensionPoint {
+export interface CapstanDeliveryProvidersExtensionPoint {
   /** Throws if the id is taken. */
   addDeliveryProvider<T extends DeliveringObject>(
     provider: DeliveryProvider<T>,
@@ -84,7 +84,7 @@ export interface CapstanDeliveryExtensionPoint {
  *
  * @public
  */
-export const capstanDeliveryExtensionPoint =
-  createExtensionPoint<CapstanDeliveryExtensionPoint>({
-    id: 'capstan.delivery',
+export const capstanDeliveryProvidersExtensionPoint =
+  createExtensionPoint<CapstanDeliveryProvidersExtensionPoint>({
+    id: 'capstan.delivery-providers',
   });
