@@ -4,6 +4,7 @@ import { join } from 'node:path';
 const read = (...path) => readFileSync(join(__dirname, ...path), 'utf8');
 
 it.each([
+  ['workload-kinds.md', ['worker.ts', 'module.ts']],
   ['delivery-providers.md', ['shipper.ts', 'module.ts']],
   ['rollout-providers.md', ['stepper.ts', 'module.ts']],
 ])('%s shows the files that the tests run', (page, files) => {

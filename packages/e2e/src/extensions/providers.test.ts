@@ -107,7 +107,13 @@ describe('a steered Deployment', () => {
           offers: [{ name: 'suspend' }],
         },
       },
-      receipts: { kind: 'Worker', delivery: { name: 'storefront' } },
+      receipts: {
+        kind: 'Worker',
+        health: 'healthy',
+        message: 'Running',
+        images: ['receipts:1.0'],
+        delivery: { name: 'storefront' },
+      },
     });
     expect(Object.keys(found)).toEqual(['checkout', 'receipts']);
 

@@ -24,7 +24,7 @@ import {
   type Workload,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
-import { labelIndex, type Candidates, type Held } from './labelIndex';
+import { labelIndex, type Candidates } from './labelIndex';
 
 /** A placement, with what the mirror holds of it. */
 export interface Placed {
@@ -59,11 +59,6 @@ export class WorkloadIndex {
 
   workload(object: ObjectRef): Workload | undefined {
     return this.graph.workload(object);
-  }
-
-  *all(): Iterable<Held> {
-    for (const { object } of this.graph.workloads())
-      yield { object, workload: this.workload(object)! };
   }
 
   sourceOf(object: ObjectRef): SourceState | undefined {
@@ -104,14 +99,6 @@ export class WorkloadIndex {
   placer(): (entity: Entity) => Placed[] {
     const candidates = labelIndex([...this.graph.workloads()]);
     return entity => this.#place(entity, candidates);
-  }
-
-  /** Whether some cluster has never been listed. The catalog then knows more than this replica. */
-  isBlind(): boolean {
-    return [
-      ...this.sources(),
-      ...(this.graph.namespaces?.sources() ?? []),
-    ].some(isUnread);
   }
 
   /** Only the catalog's writer resolves names, so the entity's `capstan/placements` comes first. */

@@ -1,7 +1,7 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Workload } from '@capstan-gitops/core';
 
-/** The workload whose pod template a Rollout borrows. */
+/** The workload whose pod template this one runs. */
 export function borrowedBy({
   object,
   workload,
@@ -10,8 +10,8 @@ export function borrowedBy({
   workload?: Pick<Workload, 'declaration'>;
 }): ObjectRef | undefined {
   const ref = workload?.declaration.workloadRef;
-  // A Rollout that named a Rollout could otherwise hide it, or itself.
-  return ref && ref.kind !== 'Rollout'
+  // Lenders are hidden, so a workload that named its own kind could hide itself.
+  return ref && ref.kind !== object.kind
     ? { cluster: object.cluster, namespace: object.namespace, ...ref }
     : undefined;
 }

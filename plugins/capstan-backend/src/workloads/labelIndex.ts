@@ -1,19 +1,9 @@
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  IndexedWorkload,
-  Requirement,
-  Workload,
-} from '@capstan-gitops/core';
-
-export interface Held {
-  object: ObjectRef;
-  workload: Workload;
-}
+import type { IndexedWorkload, Requirement } from '@capstan-gitops/core';
 
 /** Gives at least the workloads that match a selector. */
 export type Candidates = (selector: Requirement[]) => Iterable<IndexedWorkload>;
 
-/** Spares each of many selectors a scan of the fleet. It does not follow changes. */
+/** Indexes workloads by label, so that many selectors need one scan. It does not follow changes. */
 export function labelIndex(all: IndexedWorkload[]): Candidates {
   const byKey = new Map<string, Map<string, IndexedWorkload[]>>();
   return selector => {

@@ -37,9 +37,6 @@ import type {
   OwnedObjects,
 } from './types';
 
-/** Owner references can form a loop. */
-const MAX_OWNER_DEPTH = 4;
-
 /** @public */
 export function createGraph(
   mirror: MirrorService,
@@ -162,17 +159,6 @@ class Graph implements GraphService {
   owned(object: ObjectRef): Owned | undefined {
     const kind = this.#ownedKindOf(object);
     return kind?.get(object.cluster, object.namespace, object.name);
-  }
-
-  workloadAbove(cluster: string, object: Owned): ObjectRef | undefined {
-    const place = { cluster, namespace: object.namespace };
-    let owner = object.owner;
-    for (let depth = 0; owner && depth < MAX_OWNER_DEPTH; depth++) {
-      const ref = this.resolveOwner(place, owner);
-      if (!ref || this.workload(ref)?.uid === owner.uid) return ref;
-      owner = this.owned(ref)?.owner;
-    }
-    return undefined;
   }
 
   resolveOwner(

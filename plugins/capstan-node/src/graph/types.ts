@@ -84,8 +84,6 @@ export interface GraphService {
   ): StoppableKind<T>;
   /** An object of a kind that is watched as owned. */
   owned(object: ObjectRef): Owned | undefined;
-  /** The workload above an owned object, through any owned objects between them. */
-  workloadAbove(cluster: string, object: Owned): ObjectRef | undefined;
   /** The workload or owned object that an owner reference names, if it still exists. */
   resolveOwner(
     place: Pick<ObjectRef, 'cluster' | 'namespace'>,

@@ -63,17 +63,16 @@ export function checkoutObjects(namespace: string, owner: string) {
       },
     },
   });
+  const receipts = workload('receipts', 'receipts:1.0', 1);
   return {
     deployment: workload('checkout', 'checkout:2.0', 1),
     primary: workload('checkout-primary', 'checkout:1.0', 3),
     worker: {
-      ...workload('receipts', 'receipts:1.0', 1),
       apiVersion,
       kind: 'Worker',
-      status: {
-        readyReplicas: 1,
-        conditions: [{ type: 'Ready', status: 'True' }],
-      },
+      metadata: receipts.metadata,
+      spec: { pod: receipts.spec.template },
+      status: { phase: 'Running' },
     },
     bundle: {
       apiVersion,

@@ -6,6 +6,7 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { shipper } from './shipper';
 import { stepper } from './stepper';
+import { worker } from './worker';
 
 export default createBackendModule({
   pluginId: 'capstan',
@@ -20,12 +21,7 @@ export default createBackendModule({
       async init({ delivery, rollouts, workloads }) {
         delivery.addDeliveryProvider(shipper);
         rollouts.addRolloutProvider(stepper);
-        workloads.addWorkloadKind({
-          kind: 'Worker',
-          group: 'example.com',
-          versions: ['v1'],
-          plural: 'workers',
-        });
+        workloads.addWorkloadKind(worker);
       },
     });
   },
