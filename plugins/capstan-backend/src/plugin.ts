@@ -1,26 +1,27 @@
 import { createBackendPlugin } from '@backstage/backend-plugin-api';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  capstanClustersExtensionPoint,
   capstanDeliveryProvidersExtensionPoint,
   capstanFormSourcesExtensionPoint,
-  capstanRolloutProvidersExtensionPoint,
   capstanMicrofrontendServerExtensionPoint,
+  capstanRolloutProvidersExtensionPoint,
   capstanWorkloadKindsExtensionPoint,
+  type ClusterSupplier,
   type FormSource,
   type MicrofrontendServer,
   type WorkloadKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { collectSuppliers } from './features/clusters/collectSuppliers';
-import { startClusters } from './features/clusters/startClusters';
-import { startForms } from './features/forms/startForms';
 import { farmRolloutsRouter } from './farm/rolloutsRouter';
-import { startController } from './features/microfrontends/controller/startController';
+import { startClusters } from './features/clusters/startClusters';
+import { ProviderRegistry } from './features/deployments/ProviderRegistry';
+import { startDeployments } from './features/deployments/startDeployments';
+import { startForms } from './features/forms/startForms';
+import { startController } from './features/microfrontends/controller/ClusterController';
 import { startMicrofrontendPortal } from './features/microfrontends/portal/startPortal';
 import { startOperators } from './features/operators/startOperators';
 import { startPolicy } from './features/policy/startPolicy';
 import { startRemoval } from './features/removal/startRemoval';
-import { ProviderRegistry } from './features/deployments/ProviderRegistry';
-import { startDeployments } from './features/deployments/startDeployments';
 import { addBuiltInProviders } from './providers';
 import { serviceRefs, startSharedServices } from './services/SharedServices';
 import { workloadsRouter } from './workloads/router';
@@ -33,7 +34,10 @@ import { workloadsRouter } from './workloads/router';
 export const capstanPlugin = createBackendPlugin({
   pluginId: 'capstan',
   register(env) {
-    const addSuppliersTo = collectSuppliers(env);
+    const suppliers: ClusterSupplier[] = [];
+    env.registerExtensionPoint(capstanClustersExtensionPoint, {
+      addClusterSupplier: supplier => void suppliers.push(supplier),
+    });
     const workloadKinds: WorkloadKind[] = [];
     env.registerExtensionPoint(capstanWorkloadKindsExtensionPoint, {
       addWorkloadKind: kind => void workloadKinds.push(kind),
@@ -59,7 +63,7 @@ export const capstanPlugin = createBackendPlugin({
     env.registerInit({
       deps: serviceRefs,
       async init(services) {
-        addSuppliersTo(services.mirror);
+        for (const it of suppliers) services.mirror.addClusterSupplier(it);
         for (const kind of workloadKinds) services.graph.addWorkloadKind(kind);
         for (const it of formSources) services.formSources.addFormSource(it);
         services.permissionsRegistry.addPermissions(capstanPermissions);

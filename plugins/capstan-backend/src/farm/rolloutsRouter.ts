@@ -1,14 +1,12 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
-import type { CompoundEntityRef } from '@backstage/catalog-model';
+import { getCompoundEntityRef } from '@backstage/catalog-model';
 import { NotFoundError } from '@backstage/errors';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   isKind,
   type FarmRollout,
   type ObjectRef,
   type Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   compareText,
   objectKey,
@@ -18,58 +16,45 @@ import {
 import type { Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import type { Access } from '../http/Access';
-import { sendFarmList } from './farmApi';
-import { filterText, parseComponentRef, parseInput } from '../http/input';
+import {
+  filterText,
+  lowerCaseFilter,
+  parseComponentRef,
+  parseInput,
+} from '../http/input';
 import { switchedOff } from '../http/switchedOff';
 import { REF_FIELDS } from '../ownership/readCatalog';
-import type { Visibility } from '../ownership/Visibility';
-import type { Placed, WorkloadIndex } from '../workloads/WorkloadIndex';
+import type { SharedServices } from '../services/SharedServices';
+import type { Placed } from '../workloads/WorkloadIndex';
+import { sendFarmList } from './sendFarmList';
 
 const rolloutsQuery = z.object({
   cluster: filterText,
-  namespace: filterText.transform(text => text?.toLowerCase()),
+  namespace: lowerCaseFilter,
   componentId: filterText,
 });
 
 const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-interface FarmServices {
-  access: Access;
-  catalog: CatalogService;
-  workloads: WorkloadIndex;
-  mirror: MirrorService;
-  visibility: Visibility;
-}
-
 interface PlacementDetails {
   describe(placed: Placed): { placement: Placement };
 }
 
-async function nameOf(
-  { access, catalog }: FarmServices,
-  credentials: BackstageCredentials,
-  id: string,
-): Promise<CompoundEntityRef | undefined> {
-  if (!UID.test(id)) return parseComponentRef('componentId', id);
-  const { items } = await catalog.getEntities(
-    { filter: { 'metadata.uid': id }, fields: REF_FIELDS },
-    await access.forCatalog(credentials),
-  );
-  return items.map(({ kind, metadata: { namespace = 'default', name } }) => ({
-    kind,
-    namespace,
-    name,
-  }))[0];
-}
-
 async function placementsOfComponent(
-  services: FarmServices,
+  { access, catalog, workloads }: SharedServices,
   credentials: BackstageCredentials,
   id: string,
 ): Promise<ObjectRef[]> {
-  const { access, workloads } = services;
-  const name = await nameOf(services, credentials, id);
+  async function findByUid() {
+    const { items } = await catalog.getEntities(
+      { filter: { 'metadata.uid': id }, fields: REF_FIELDS },
+      await access.forCatalog(credentials),
+    );
+    return items.map(getCompoundEntityRef).at(0);
+  }
+  const name = UID.test(id)
+    ? await findByUid()
+    : parseComponentRef('componentId', id);
   if (!name) return [];
   try {
     const entity = await access.readableEntity(credentials, name);
@@ -82,7 +67,7 @@ async function placementsOfComponent(
 }
 
 async function visibleWorkloads(
-  { workloads, visibility }: FarmServices,
+  { workloads, visibility }: SharedServices,
   credentials: BackstageCredentials,
 ): Promise<ObjectRef[]> {
   const rights = await visibility.rightsOf(credentials);
@@ -127,7 +112,7 @@ function toFarmRollout(
  * @param details - Absent while rollouts are switched off.
  */
 export function farmRolloutsRouter(
-  services: FarmServices,
+  services: SharedServices,
   details: PlacementDetails | undefined,
 ): Router {
   if (!details) {
@@ -161,12 +146,8 @@ export function farmRolloutsRouter(
         );
         const workload = workloads.workload(object);
         if (!state || !workload) return [];
-        const { placement } = details.describe({
-          object,
-          workload,
-          linkedBy: 'selector',
-        });
-        return toFarmRollout(state, placement, now);
+        const placed = { object, workload, linkedBy: 'selector' as const };
+        return toFarmRollout(state, details.describe(placed).placement, now);
       });
     const sources = rollouts.sources().filter(isSought);
     // A failing supplier does not concern a cluster that is known anyway.

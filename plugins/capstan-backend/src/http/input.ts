@@ -15,6 +15,8 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
   throw new InputError(faults.join('; '));
 }
 
+export const SHORT_REF = /^([^\s:/]+:)?([^\s:/]+\/)?[^\s:/]+$/;
+
 const refPart = z
   .string()
   .regex(/^[^\s:/]{1,253}$/, 'expected a part of an entity ref');
@@ -31,7 +33,7 @@ export function parseComponentRef(
   text: string,
 ): CompoundEntityRef {
   const ref = text.trim();
-  if (!/^([^\s:/]+:)?([^\s:/]+\/)?[^\s:/]+$/.test(ref))
+  if (!SHORT_REF.test(ref))
     throw new InputError(
       `${field}: expected an entity ref such as component:default/cart`,
     );
@@ -45,6 +47,17 @@ export const filterText = z
   .max(512)
   .transform(text => text || undefined)
   .optional();
+
+export const lowerCaseFilter = filterText.transform(text =>
+  text?.toLowerCase(),
+);
+
+export const booleanFilter = filterText.pipe(
+  z.stringbool({ error: 'expected true or false' }).optional(),
+);
+
+export const oneOf = <T extends string>(words: readonly T[]) =>
+  lowerCaseFilter.pipe(z.enum(words).optional());
 
 const wholeNumber = (min: number, max: number, fallback: number) =>
   filterText

@@ -1,8 +1,7 @@
 import express from 'express';
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
-import { limitRequests } from './limitRequests';
-import { RateLimit } from './RateLimit';
+import { limitRequests, RateLimit } from './RateLimit';
 
 it('refuses one caller past the limit, until the minute is over', () => {
   const limit = new RateLimit(2, 'submissions');

@@ -14,9 +14,9 @@ import {
   operatorIndexServiceRef,
   readCapstanConfig,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { mountFarmApi } from '../farm/farmApi';
+import createRouter from 'express-promise-router';
 import { Access } from '../http/Access';
-import { limitRequests } from '../http/limitRequests';
+import { limitRequests } from '../http/RateLimit';
 import { LeaderTasks } from '../leader/LeaderTasks';
 import { OwnershipIndex } from '../ownership/OwnershipIndex';
 import { TenantLookup } from '../ownership/TenantLookup';
@@ -64,15 +64,10 @@ type BackstageServices = {
 export type SharedServices = ReturnType<typeof startSharedServices>;
 
 export function startSharedServices(services: BackstageServices) {
+  const { userInfo } = services;
   const { auth, catalog, httpAuth, httpRouter, mirror, permissions } = services;
   const config = readCapstanConfig(services.rootConfig);
-  const access = new Access(
-    httpAuth,
-    permissions,
-    catalog,
-    auth,
-    services.userInfo,
-  );
+  const access = new Access(httpAuth, permissions, catalog, auth, userInfo);
   const workloads = new WorkloadIndex(services.graph, config.workloads);
   const ownership = new OwnershipIndex(mirror, workloads, catalog, auth);
   const publisher = new SignalPublisher(services.signals, services.logger);
@@ -87,13 +82,20 @@ export function startSharedServices(services: BackstageServices) {
     config.requestsPerMinute,
   );
   httpRouter.use(barrier);
+  // Features add Farm's routes to this. The root router does not authenticate, so it needs the barrier too.
+  const farmApi = createRouter();
+  httpRouter.use(createRouter().use('/v1/kubernetes', farmApi));
+  services.rootHttpRouter.use(
+    '/api/v1/kubernetes',
+    createRouter().use(barrier, farmApi),
+  );
   return {
     ...services,
     access,
     config,
     deployments: new Deployments(workloads, entities),
     entities,
-    farmApi: mountFarmApi(httpRouter, services.rootHttpRouter, barrier),
+    farmApi,
     leaderTasks: new LeaderTasks(),
     ownership,
     subscriptions,

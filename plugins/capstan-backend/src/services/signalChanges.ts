@@ -1,13 +1,14 @@
 import {
   HEARTBEAT_CHANNEL,
   HEARTBEAT_INTERVAL_MS,
+  isKind,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { OwnershipIndex } from '../ownership/OwnershipIndex';
-import type { WorkloadIndex } from '../workloads/WorkloadIndex';
 import type { SignalPublisher } from '../subscriptions/SignalPublisher';
 import type { Subscriptions } from '../subscriptions/Subscriptions';
 import type { Topic } from '../subscriptions/topics';
+import type { WorkloadIndex } from '../workloads/WorkloadIndex';
 
 /** The topics whose answers show the state of sources. */
 const SHOWING_SOURCES: Topic[] = [
@@ -38,7 +39,7 @@ export function signalChanges(parts: {
   let repeats = { next: new Set<string>(), due: new Set<string>() };
 
   workloads.onChange(({ objects, entityRefs, declarations }) => {
-    if (objects.some(({ kind }) => kind !== 'Service'))
+    if (objects.some(it => !isKind(it, 'Service')))
       subscriptions.changed('environments');
     if (declarations) changed(['clusters', 'policyOverview'])();
     subscriptions.changed('resources', { entityRefs });

@@ -1,23 +1,19 @@
-import type { AuthService } from '@backstage/backend-plugin-api';
-import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import { toError } from '@backstage/errors';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   ANNOTATION_PLACEMENTS,
   ANNOTATION_PROBLEMS,
   type Problem,
   type ProblemType,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  MirroredKind,
-  MirrorService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { MirroredKind } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   admitClaims,
   compareText,
   distinctProblems,
   FOUND_BY_WRITER,
+  namespaceRefOf,
   objectKey,
   recordedPlacements,
   recordedProblems,
@@ -25,7 +21,14 @@ import {
   strayJobProblem,
   type KubeObject,
 } from '@capstan-gitops/core';
-import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
+import {
+  annotationField,
+  hasAnnotation,
+  REF_FIELDS,
+} from '../../ownership/readCatalog';
+import type { Ownership } from '../../ownership/Visibility';
+import type { SharedServices } from '../../services/SharedServices';
+import { SharedRead } from '../../utils/SharedRead';
 
 const CATALOG_CACHE_MS = 2_000;
 
@@ -37,7 +40,7 @@ interface Findings {
   errors: string[];
 }
 
-export interface Listing extends Findings {
+interface Listing extends Findings {
   /** The problems whose `entityRef` is only the name that a workload asks for, which may be another team's. */
   unconfirmed: Set<Problem>;
 }
@@ -52,14 +55,10 @@ export class ProblemList {
   readonly #jobs?: MirroredKind<KubeObject>;
   #live?: Problem[];
   #doubtedSelectors?: string[];
-  #recorded?: { until: number; findings: Promise<Recorded> };
+  readonly #recorded = new SharedRead(() => this.#readCatalog());
 
-  constructor(
-    private readonly workloads: WorkloadIndex,
-    private readonly catalog: CatalogService,
-    private readonly auth: AuthService,
-    mirror: MirrorService,
-  ) {
+  constructor(private readonly services: SharedServices) {
+    const { mirror, workloads } = services;
     const spec = workloads.settings.enabled && strayJobKind(workloads.settings);
     if (spec) this.#jobs = mirror.watch(spec);
     workloads.onChange(({ declarations }) => {
@@ -68,22 +67,13 @@ export class ProblemList {
   }
 
   async list(): Promise<Listing> {
-    if (!this.#recorded || this.#recorded.until < performance.now()) {
-      this.#recorded = {
-        until: performance.now() + CATALOG_CACHE_MS,
-        findings: this.#readCatalog(),
-      };
-    }
-    const {
-      problems: recorded,
-      errors,
-      entityRefs,
-    } = await this.#recorded.findings;
+    const { settings } = this.services.workloads;
+    const { entityRefs, ...recorded } =
+      await this.#recorded.get(CATALOG_CACHE_MS);
     this.#live ??= this.#readIndex();
     const jobs = Array.from(
       this.#jobs?.entries() ?? [],
-      ({ cluster, object }) =>
-        strayJobProblem(cluster, object, this.workloads.settings),
+      ({ cluster, object }) => strayJobProblem(cluster, object, settings),
     );
     const unconfirmed = new Set<Problem>();
     const live = this.#live.map(it => {
@@ -92,16 +82,17 @@ export class ProblemList {
       if (!entityRef) unconfirmed.add(it);
       return entityRef ? { ...it, entityRef } : it;
     });
-    const problems = distinctProblems([...live, ...jobs, ...recorded]).sort(
+    const all = [...live, ...jobs, ...recorded.problems];
+    const problems = distinctProblems(all).sort(
       (a, b) =>
         compareText(objectKey(a.object), objectKey(b.object)) ||
         compareText(a.message, b.message),
     );
-    return { problems, errors, unconfirmed };
+    return { problems, errors: recorded.errors, unconfirmed };
   }
 
   #readIndex(): Problem[] {
-    const { components, settings } = this.workloads;
+    const { components, settings } = this.services.workloads;
     const refusals = components
       .entityRefs()
       .flatMap(ref => admitClaims(components.claimsOn(ref), settings).problems);
@@ -109,22 +100,17 @@ export class ProblemList {
   }
 
   async #readCatalog(): Promise<Recorded> {
+    const { auth, catalog, workloads } = this.services;
     try {
-      const credentials = await this.auth.getOwnServiceCredentials();
-      const { items } = await this.catalog.getEntities(
-        {
-          filter: {
-            [`metadata.annotations.${ANNOTATION_PROBLEMS}`]:
-              CATALOG_FILTER_EXISTS,
-          },
-          fields: [
-            'kind',
-            'metadata.namespace',
-            'metadata.name',
-            `metadata.annotations.${ANNOTATION_PLACEMENTS}`,
-            'status',
-          ],
-        },
+      const credentials = await auth.getOwnServiceCredentials();
+      const filter = hasAnnotation(ANNOTATION_PROBLEMS);
+      const fields = [
+        ...REF_FIELDS,
+        annotationField(ANNOTATION_PLACEMENTS),
+        'status',
+      ];
+      const { items } = await catalog.getEntities(
+        { filter, fields },
         { credentials },
       );
       const problems: Problem[] = items.flatMap(entity =>
@@ -136,8 +122,8 @@ export class ProblemList {
           })),
       );
       // Only the entity knows whether someone set a selector by hand.
-      this.#doubtedSelectors ??= this.workloads.selectors.doubtedRefs();
-      const doubted = await this.catalog.getEntitiesByRefs(
+      this.#doubtedSelectors ??= workloads.selectors.doubtedRefs();
+      const doubted = await catalog.getEntitiesByRefs(
         {
           entityRefs: this.#doubtedSelectors,
           fields: ['kind', 'metadata', 'spec.owner'],
@@ -145,8 +131,7 @@ export class ProblemList {
         { credentials },
       );
       for (const entity of doubted.items)
-        if (entity)
-          problems.push(...this.workloads.selectors.problemsOf(entity));
+        if (entity) problems.push(...workloads.selectors.problemsOf(entity));
       const entityRefs = new Map(
         items.flatMap(entity =>
           recordedPlacements(entity)
@@ -166,4 +151,31 @@ export class ProblemList {
       };
     }
   }
+}
+
+/** The problems of the caller's own teams, and those that an entity's tab would show them. */
+export async function problemsFor(
+  credentials: BackstageCredentials,
+  problems: Problem[],
+  unconfirmed: Listing['unconfirmed'],
+  { graph: { components }, tenantLookup, visibility }: SharedServices,
+): Promise<{ visible: Problem[]; restricted: boolean }> {
+  // `ProblemList` already reports a catalog that cannot be read.
+  const tenancy = await tenantLookup.read().catch(() => undefined);
+  const ownerships = problems.map(({ object, entityRef }, at): Ownership => ({
+    ...(unconfirmed.has(problems[at]) ? { isClaiming: true } : { entityRef }),
+    owners: [
+      components.readingOf(object)?.owner,
+      components.inheritanceOf(object).traits.owner,
+      tenancy?.teamOf({
+        cluster: object.cluster,
+        namespace: namespaceRefOf(object).name,
+      }).tenant,
+    ],
+  }));
+  const scope = await visibility.scopeOver(credentials, ownerships);
+  return {
+    visible: problems.filter((_, at) => scope.sees(ownerships[at])),
+    restricted: !scope.seesAll,
+  };
 }

@@ -1,14 +1,91 @@
+import {
+  capstanClustersReadPermission,
+  type ClustersResponse,
+  type ProblemsResponse,
+  type ProblemType,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { observeMirror } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { objectKey } from '@capstan-gitops/core';
+import { filterText, pageQuery, parseInput } from '../../http/input';
+import { jsonRouter } from '../../http/jsonRouter';
 import type { SharedServices } from '../../services/SharedServices';
-import { observeProblems } from './observeProblems';
-import { ProblemList } from './ProblemList';
-import { clustersRouter } from './router';
+import { ProblemList, problemsFor } from './ProblemList';
+
+const problemsQuery = pageQuery.extend({ cluster: filterText });
+
+function describeClusters({
+  config,
+  mirror,
+}: SharedServices): ClustersResponse {
+  const sources = Map.groupBy(mirror.sources(), source => source.cluster);
+  const clusters = mirror.clusters().map(cluster => ({
+    ...cluster,
+    environment: config.workloads.clusterEnvironments.get(cluster.name),
+    sources: sources.get(cluster.name) ?? [],
+  }));
+  const unmatched = config.clusters
+    .filter(
+      ({ name }) =>
+        !config.retiredClusters.includes(name) &&
+        !clusters.some(cluster => cluster.name === name),
+    )
+    .map(
+      ({ name }) =>
+        `capstan.clusters names "${name}", but no cluster of that name is supplied.`,
+    );
+  return { clusters, errors: [...mirror.supplierErrors(), ...unmatched] };
+}
+
+const REJECTIONS: ProblemType[] = ['rejected', 'claim-refused', 'catalog-url'];
+
+function observeProblems(
+  list: ProblemList,
+  { metrics, mirror }: SharedServices,
+) {
+  metrics
+    .createObservableGauge('capstan.workloads.rejected_objects', {
+      description:
+        'Objects whose annotations, claim or catalog-info file are refused',
+    })
+    .addCallback(async result => {
+      const { problems, errors } = await list.list();
+      // A count that lacks the catalog's part would read as a recovery.
+      if (errors.length > 0) return;
+      const rejected = Map.groupBy(
+        problems.filter(({ type }) => REJECTIONS.includes(type)),
+        ({ object }) => object.cluster,
+      );
+      for (const { name: cluster } of mirror.clusters()) {
+        const keys = rejected.get(cluster)?.map(it => objectKey(it.object));
+        result.observe(new Set(keys).size, { cluster });
+      }
+    });
+}
 
 /** Wires the Clusters page, with the metrics of sources and problems. */
 export function startClusters(services: SharedServices): void {
-  const { auth, catalog, metrics, mirror, workloads } = services;
-  const problems = new ProblemList(workloads, catalog, auth, mirror);
+  const { access, metrics, mirror } = services;
+  const list = new ProblemList(services);
   observeMirror(mirror, metrics);
-  observeProblems(problems, mirror, metrics);
-  services.httpRouter.use(clustersRouter(services, problems));
+  observeProblems(list, services);
+  const router = jsonRouter(access, {
+    '/clusters': async ({ credentials }) => {
+      await access.require(credentials, capstanClustersReadPermission);
+      return describeClusters(services);
+    },
+    '/problems': async ({ credentials, query }): Promise<ProblemsResponse> => {
+      await access.require(credentials, capstanClustersReadPermission);
+      const { cluster, offset, limit } = parseInput(problemsQuery, query);
+      const { problems, errors, unconfirmed } = await list.list();
+      const { visible, restricted } = await problemsFor(
+        credentials,
+        problems.filter(({ object }) => !cluster || object.cluster === cluster),
+        unconfirmed,
+        services,
+      );
+      const items = visible.slice(offset, offset + limit);
+      return { items, total: visible.length, restricted, errors };
+    },
+  });
+  services.httpRouter.use(router);
 }

@@ -1,6 +1,6 @@
 import { Visibility } from '../../ownership/Visibility';
 import { standInWorkloads } from './__testUtils__/standIns';
-import { Environments } from './lists/Environments';
+import { Environments } from './Environments';
 import { Details } from './status/Details';
 
 function listUnder(conditions, world) {
@@ -28,11 +28,8 @@ function listUnder(conditions, world) {
     catalog,
   );
   const environments = new Environments(
-    {},
-    mirror,
-    workloads,
+    { mirror, workloads, visibility },
     details,
-    visibility,
   );
   return {
     permissions,

@@ -11,8 +11,7 @@ import {
   UNREAD,
 } from '../../http/mcpActions';
 import type { Deployments } from '../../workloads/Deployments';
-import { PHASES, type Environments } from './lists/Environments';
-import { environmentsQuery } from './lists/environmentsRouter';
+import { environmentsQuery, PHASES, type Environments } from './Environments';
 
 const VERSIONS =
   '`images` is what the spec asks for; `versions` says what serves, and what is coming or has failed.';

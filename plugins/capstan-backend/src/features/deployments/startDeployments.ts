@@ -1,13 +1,14 @@
 import { Router } from 'express';
+import { parseInput } from '../../http/input';
+import { jsonRouter } from '../../http/jsonRouter';
 import { switchedOff } from '../../http/switchedOff';
 import type { SharedServices } from '../../services/SharedServices';
 import { ActionRights } from './actions/ActionRights';
 import { actionsRouter } from './actions/router';
-import { Environments } from './lists/Environments';
-import { environmentsRouter } from './lists/environmentsRouter';
-import { SentNotifications } from './notifications/SentNotifications';
+import { Environments, environmentsQuery } from './Environments';
 import { Notifier } from './notifications/Notifier';
-import type { Providers } from './ProviderRegistry';
+import { SentNotifications } from './notifications/SentNotifications';
+import type { ProviderRegistry } from './ProviderRegistry';
 import { registerActions } from './registerActions';
 import { Details } from './status/Details';
 import { withDetails } from './status/withDetails';
@@ -15,7 +16,7 @@ import { withDetails } from './status/withDetails';
 /** Wires the deployments feature. It gives nothing while that is switched off. */
 export function startDeployments(
   services: SharedServices,
-  providers: Providers,
+  providers: ProviderRegistry,
 ): Details | undefined {
   const { access, config, deployments, httpRouter, subscriptions } = services;
   if (!config.rollouts.enabled || !config.workloads.enabled) {
@@ -27,17 +28,19 @@ export function startDeployments(
   const { actions, notifications } = config.rollouts;
   const rights = new ActionRights(services, actions, providers);
   const details = new Details(providers, services);
-  const environments = new Environments(
-    access,
-    services.mirror,
-    services.workloads,
-    details,
-    services.visibility,
-  );
+  const environments = new Environments(services, details);
 
   services.entities.alsoFollow(placed => details.describe(placed).keys);
   deployments.decorateWith(withDetails(details, rights));
-  httpRouter.use(environmentsRouter(access, environments, subscriptions));
+  httpRouter.use(
+    jsonRouter(access, {
+      '/environments': ({ credentials, query }) => {
+        const sought = parseInput(environmentsQuery, query);
+        subscriptions.subscribe('environments');
+        return environments.read(credentials, sought);
+      },
+    }),
+  );
   httpRouter.use(actionsRouter({ ...services, details, rights }));
   registerActions(services.actionsRegistry, deployments, environments);
   const { rollouts } = details;

@@ -1,14 +1,10 @@
 import { isFields, stringAt, type Fields } from '@capstan-gitops/core';
-import { identityOf, type Identity } from './stores/ResourceStore';
+import { objectPath } from '../../utils/apiPaths';
+import { identityOf } from './stores/ResourceStore';
 
 export interface Answer {
   status: number;
   body: unknown;
-}
-
-interface Served {
-  apiVersion: string;
-  plural: string;
 }
 
 /** Strict, so that a key which the CRD lacks is refused rather than dropped. */
@@ -16,22 +12,6 @@ export const APPLY_QUERY = 'fieldManager=capstan-forms&fieldValidation=Strict';
 
 /** The API server refused the object itself. */
 export class RejectedError extends Error {}
-
-export function collectionPath(
-  { apiVersion, plural }: Served,
-  namespace: string,
-): string {
-  const root = apiVersion.includes('/') ? 'apis' : 'api';
-  const scope = namespace ? ['namespaces', namespace] : [];
-  return `/${[root, ...apiVersion.split('/'), ...scope, plural].map(encodeURIComponent).join('/')}`;
-}
-
-export function objectPath(
-  kind: Served,
-  { namespace, name }: Identity,
-): string {
-  return `${collectionPath(kind, namespace)}/${encodeURIComponent(name)}`;
-}
 
 export function childPath(child: Fields): string {
   const apiVersion = stringAt(child, 'apiVersion') ?? '';

@@ -7,13 +7,13 @@ import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-nod
 import { listAt, stringAt, type Fields } from '@capstan-gitops/core';
 import { describeForm, type Target } from '@capstan-gitops/core/forms';
 import pLimit from 'p-limit';
+import { objectPath } from '../../utils/apiPaths';
 import {
   APPLY_QUERY,
   childPath,
   isNotPermitted,
   isRejection,
   messageIn,
-  objectPath,
   type Answer,
 } from './cluster';
 import { identityOf } from './stores/ResourceStore';

@@ -11,13 +11,14 @@ import {
   reviewResource,
 } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
-import { childPath, describeObject, objectPath } from './cluster';
+import { objectPath } from '../../utils/apiPaths';
+import { childPath, describeObject } from './cluster';
+import type { FormContext } from './context';
 import type { Draft } from './drafts';
 import { MAX_OBJECTS, type Verdict } from './dryRun';
 import type { ServedForm } from './Forms';
 import { describeResource, existsAlready } from './stores/ResourceStore';
 import { withTimeout } from './withTimeout';
-import type { FormContext } from './context';
 
 const LOOK_UP_MS = 10_000;
 

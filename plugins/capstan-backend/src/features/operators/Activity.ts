@@ -14,16 +14,17 @@ import {
   leaseReadingOf,
   sortedSet,
 } from '@capstan-gitops/core';
-import { operatorGap } from './gaps';
+import { collectionPath } from '../../utils/apiPaths';
 import type { ClusterReads } from './ClusterReads';
+import { operatorGap } from './gaps';
 
 /** Shorter than the pause between signals, so that each refetch reads the cluster again. */
 const ACTIVITY_LIFE_MS = 10_000;
 /** Where cert-manager and others keep their leases. */
 const SYSTEM_NAMESPACE = 'kube-system';
 
-const namespacePath = (root: string, namespace: string, plural: string) =>
-  `${root}/namespaces/${encodeURIComponent(namespace)}/${plural}`;
+const LEASES = { apiVersion: 'coordination.k8s.io/v1', plural: 'leases' };
+const EVENTS = { apiVersion: 'v1', plural: 'events' };
 
 function readingGaps(
   cluster: string,
@@ -46,30 +47,31 @@ export class Activity {
     private readonly parts: { mirror: MirrorService; reads: ClusterReads },
   ) {}
 
-  #watched(cluster: string, namespaces: string[]): string[] {
-    const limit = this.parts.mirror
-      .clusters()
-      .find(it => it.name === cluster)?.namespaces;
-    return sortedSet(namespaces).filter(it => limit?.includes(it) ?? true);
+  /** Lists a kind in those of the namespaces that Capstan is not kept out of. */
+  #list<T>(
+    cluster: string,
+    kind: typeof LEASES,
+    namespaces: string[],
+    project: (raw: unknown) => T | undefined,
+  ) {
+    const { mirror, reads } = this.parts;
+    const limit = mirror.clusters().find(it => it.name === cluster)?.namespaces;
+    return Promise.all(
+      sortedSet(namespaces)
+        .filter(it => limit?.includes(it) ?? true)
+        .map(it => collectionPath(kind, it))
+        .map(path =>
+          reads.list({ cluster, path, lifeMs: ACTIVITY_LIFE_MS, project }),
+        ),
+    );
   }
 
   async leaders(cluster: string, managers: OperatorManager[]) {
-    const leasesIn = (namespace: string) =>
-      this.parts.reads.list({
-        cluster,
-        path: namespacePath(
-          '/apis/coordination.k8s.io/v1',
-          namespace,
-          'leases',
-        ),
-        lifeMs: ACTIVITY_LIFE_MS,
-        project: raw => leaseReadingOf(raw, Date.now()),
-      });
     const found = await Promise.all(
       managers.map(async manager => {
         const places = [manager.namespace, SYSTEM_NAMESPACE];
-        const readings = await Promise.all(
-          this.#watched(cluster, places).map(leasesIn),
+        const readings = await this.#list(cluster, LEASES, places, raw =>
+          leaseReadingOf(raw, Date.now()),
         );
         const leader = leaderOf(manager, valuesOf(readings));
         // The lease in use may be among those that could not be read.
@@ -99,15 +101,11 @@ export class Activity {
       ),
     ];
     const namespaces = subjects.map(it => it.namespace);
-    const readings = await Promise.all(
-      this.#watched(cluster, namespaces).map(namespace =>
-        this.parts.reads.list({
-          cluster,
-          path: namespacePath('/api/v1', namespace, 'events'),
-          lifeMs: ACTIVITY_LIFE_MS,
-          project: eventReadingOf,
-        }),
-      ),
+    const readings = await this.#list(
+      cluster,
+      EVENTS,
+      namespaces,
+      eventReadingOf,
     );
     const gaps = readingGaps(cluster, 'events', readings);
     return {

@@ -7,22 +7,25 @@ import type {
   OwnedObjects,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  missingManagers,
-  installPartsOf,
-  objectKey,
+  configuredOwnerOf,
   installedOperators,
+  installPartsOf,
+  missingManagers,
+  objectKey,
   topicsBehind,
   verdictOf,
   type InstallContext,
-  type OperatorIdentity,
   type InstalledOperator,
+  type OperatorIdentity,
   type ReplicaSet,
 } from '@capstan-gitops/core';
+import type { Ownership } from '../../ownership/Visibility';
 import type { SharedServices } from '../../services/SharedServices';
 import type { Activity } from './Activity';
 import { expiryOf } from './certificates';
-import { crdStaleness, type OperatorNames } from './OperatorNames';
+import type { ClusterReads } from './ClusterReads';
 import { evidenceGaps } from './gaps';
+import { crdStaleness, type OperatorNames } from './OperatorNames';
 
 /** One operator in one cluster. */
 export interface OperatorInCluster extends InstalledOperator {
@@ -35,6 +38,11 @@ interface InstallsParts extends SharedServices {
   replicaSets?: OwnedObjects<ReplicaSet>;
 }
 
+export interface OperatorServices extends InstallsParts {
+  installs: Installs;
+  reads: ClusterReads;
+}
+
 /** An OLM package's description is preferred. Otherwise the last cluster's is used, as in the catalog. */
 export function identityAmong(all: OperatorInCluster[]): OperatorIdentity {
   const described = all.findLast(({ offers }) =>
@@ -42,6 +50,20 @@ export function identityAmong(all: OperatorInCluster[]): OperatorIdentity {
   );
   const offering = all.findLast(it => it.offers.length > 0);
   return (described ?? offering ?? all[all.length - 1]).operator;
+}
+
+/** An operator belongs to its entity or, without one, to the configured owner. */
+export function ownershipOf(
+  { config, names }: InstallsParts,
+  id: string,
+  everywhere: OperatorInCluster[],
+): Ownership {
+  const entityRef = names.recordedRefOf(id);
+  if (entityRef) return { entityRef };
+  const groups = everywhere.flatMap(it => it.offers).map(it => it.crd.group);
+  const owner = configuredOwnerOf(groups, config.operators);
+  const getsEntity = names.choice().operators.has(id);
+  return getsEntity ? { owners: [owner] } : { maintainer: owner };
 }
 
 /** Works out each operator's release and health, in the same way for every page. */

@@ -1,13 +1,11 @@
-import type {
-  ClusterCrd,
-  OperatorName,
-  Staleness,
+import { stringifyEntityRef } from '@backstage/catalog-model';
+import {
+  ANNOTATION_CRD,
+  ANNOTATION_OPERATOR,
+  type ClusterCrd,
+  type Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  CapstanConfig,
-  OperatorCluster,
-  OperatorIndexService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { OperatorCluster } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   acrossClusters,
   chooseEntities,
@@ -17,23 +15,45 @@ import {
   type CatalogChoice,
   type OperatorIdentity,
 } from '@capstan-gitops/core';
+import { CatalogCache } from '../../ownership/CatalogCache';
+import {
+  annotationField,
+  hasAnnotation,
+  readCatalog,
+} from '../../ownership/readCatalog';
+import type { SharedServices } from '../../services/SharedServices';
 import { stalenessOf } from './gaps';
-import type { Names, CatalogNames } from './CatalogNames';
+
+type Names = Pick<CatalogChoice, 'apis' | 'operators'>;
 
 /** Names CRDs and operators as the API does, with the entities that they become. */
 export class OperatorNames {
   #chosen?: { from: unknown[]; choice: CatalogChoice };
   #recorded: Names = { apis: new Map(), operators: new Map() };
 
-  constructor(
-    private readonly operators: OperatorIndexService,
-    private readonly config: CapstanConfig,
-    private readonly catalogNames: CatalogNames,
-  ) {}
+  readonly #cache = new CatalogCache<Names>();
 
-  /** To be called before each answer. */
+  constructor(private readonly services: SharedServices) {}
+
+  /** Call it before each answer. It reads the entities' real names, since another team may have taken the usual ones. */
   async refresh(): Promise<void> {
-    this.#recorded = await this.catalogNames.read();
+    this.#recorded = await this.#cache.get(async () => {
+      const [apis, operators] = await Promise.all([
+        this.#refsByAnnotation('api', ANNOTATION_CRD),
+        this.#refsByAnnotation('component', ANNOTATION_OPERATOR),
+      ]);
+      return { apis, operators };
+    });
+  }
+
+  async #refsByAnnotation(kind: string, key: string) {
+    const filter = { kind, ...hasAnnotation(key) };
+    const items = await readCatalog(this.services, filter, [
+      annotationField(key),
+    ]);
+    return new Map(
+      items.map(it => [it.metadata.annotations![key], stringifyEntityRef(it)]),
+    );
   }
 
   /** The operator's entity in the catalog. Permissions use this, and never the name that it is expected to get. */
@@ -42,7 +62,8 @@ export class OperatorNames {
   }
 
   choice(): CatalogChoice {
-    const clusters = this.operators.clusters();
+    const { config, operators } = this.services;
+    const clusters = operators.clusters();
     const from = clusters.map(cluster => cluster.crds());
     const previous = this.#chosen;
     const isSame =
@@ -50,20 +71,14 @@ export class OperatorNames {
       from.every((crds, index) => crds === previous.from[index]);
     if (isSame) return previous.choice;
     const crds = clusters.flatMap(cluster => cluster.knownCrds());
-    const choice = chooseEntities(acrossClusters(crds), this.config.operators);
+    const choice = chooseEntities(acrossClusters(crds), config.operators);
     this.#chosen = { from, choice };
     return choice;
   }
 
-  nameOf(
-    { id, title }: OperatorIdentity,
-    choice = this.choice(),
-  ): OperatorName {
-    return {
-      id,
-      title,
-      entityRef: this.recordedRefOf(id) ?? choice.operators.get(id),
-    };
+  nameOf({ id, title }: OperatorIdentity, choice = this.choice()) {
+    const entityRef = this.recordedRefOf(id) ?? choice.operators.get(id);
+    return { id, title, entityRef };
   }
 
   describe(

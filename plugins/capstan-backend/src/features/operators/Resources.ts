@@ -25,21 +25,14 @@ import {
   schemaTreeOf,
   type InstanceTie,
 } from '@capstan-gitops/core';
-import type { SharedServices } from '../../services/SharedServices';
-import { crdStaleness, type OperatorNames } from './OperatorNames';
+import { VERSIONED_LIFE_MS } from './ClusterReads';
 import { linkGaps, sourceGaps, usageGaps } from './gaps';
-import type { Installs } from './Installs';
+import type { OperatorServices } from './Installs';
+import { crdStaleness } from './OperatorNames';
 import { readInstance } from './readInstance';
-import { VERSIONED_LIFE_MS, type ClusterReads } from './ClusterReads';
-import { ownInstances } from './ownInstances';
+import { ownInstances } from './Usage';
 
 const MAX_INSTANCES = 50;
-
-interface ResourcesParts extends SharedServices {
-  installs: Installs;
-  names: OperatorNames;
-  reads: ClusterReads;
-}
 
 /** An entity that the caller may read, with its clusters and instances. */
 export interface Subject {
@@ -76,26 +69,19 @@ const urgencyOf = (row: ResourceRow) =>
 
 /** Answers the CRDs tab. */
 export class Resources {
-  constructor(private readonly parts: ResourcesParts) {}
+  constructor(private readonly parts: OperatorServices) {}
 
   async subject(
     credentials: BackstageCredentials,
     name: CompoundEntityRef,
   ): Promise<Subject> {
-    const {
-      config,
-      entities,
-      workloads,
-      operators,
-      subscriptions,
-      tenantLookup,
-    } = this.parts;
+    const { entities, workloads, operators, subscriptions } = this.parts;
     const live = await entities.read(credentials, name);
-    const tenancy = await tenantLookup.read();
+    const tenancy = await this.parts.tenantLookup.read();
     const { entity, placements } = live;
     const entityRef = stringifyEntityRef(entity);
-    const rules = config.workloads.claims;
-    const { ties, keys } = ownInstances(operators, rules, live, tenancy);
+
+    const { ties, keys } = ownInstances(this.parts, live, tenancy);
     subscriptions.subscribe('resources', { entityRef, keys });
     // A selector may find the component in a cluster that has not been read.
     const unsearched = workloads.unsearchedFor(entity);

@@ -6,11 +6,14 @@ import {
   capstanUncataloguedReadPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  admitUse,
   compareText,
   kindId,
   ownerOf,
+  useOf,
   type CountedInstance,
   type CrdUser,
+  type InstanceTie,
   type InstanceUsage,
 } from '@capstan-gitops/core';
 import { CatalogCache } from '../../ownership/CatalogCache';
@@ -19,7 +22,6 @@ import { hasAnnotation, readCatalog } from '../../ownership/readCatalog';
 import type { Tenancy } from '../../ownership/TenantLookup';
 import type { SharedServices } from '../../services/SharedServices';
 import type { LiveEntity } from '../../workloads/LiveEntities';
-import { ownInstances } from './ownInstances';
 
 /** A component with none of these has no workload and no instance. */
 const LINKING_ANNOTATIONS = [
@@ -31,6 +33,34 @@ const LINKING_ANNOTATIONS = [
 
 const keyOf = (cluster: string, { uid }: { uid: string }) =>
   `${cluster} ${uid}`;
+
+/** An entity's own instances, each once, and the keys under which they change. */
+export function ownInstances(
+  { config, operators }: SharedServices,
+  { entity, placements }: LiveEntity,
+  tenancy: Tenancy,
+): { ties: InstanceTie[]; keys: string[] } {
+  const entityRef = stringifyEntityRef(entity);
+  const rules = config.workloads.claims;
+  const holder = tenancy.owningTeamOf(entity, placements);
+  const workloads = placements
+    .filter(it => !it.guest)
+    .flatMap(({ object, claim }) =>
+      operators
+        .workloads([object])
+        .map(it => ({ ...it, requested: claim?.requested })),
+    );
+  const permitted = operators.instances
+    .tiesOf(entityRef, workloads)
+    .filter(tie => admitUse(useOf(tie), { entityRef, holder }, tenancy, rules));
+  return {
+    ties: Array.from(
+      Map.groupBy(permitted, tie => tie.instance).values(),
+      ([mostDirect]) => mostDirect,
+    ),
+    keys: operators.instances.keysOf(entityRef, workloads),
+  };
+}
 
 /** Counts every instance that the mirror holds, and finds the component of each. */
 export class Usage {
@@ -100,9 +130,8 @@ export class Usage {
     tenancy: Tenancy,
   ): CrdUser {
     const { entity, placements } = live;
-    const { config, operators } = this.parts;
-    const rules = config.workloads.claims;
-    const { ties } = ownInstances(operators, rules, live, tenancy);
+
+    const { ties } = ownInstances(this.parts, live, tenancy);
     const keys = new Set([
       ...ties.map(tie => keyOf(tie.cluster, tie.instance)),
       ...placements.flatMap(({ object, workload, guest }) =>

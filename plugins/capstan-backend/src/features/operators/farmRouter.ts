@@ -7,18 +7,15 @@ import { farmOperatorName, type KnownOperator } from '@capstan-gitops/core';
 import type { Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import { sendFarmList } from '../../farm/farmApi';
-import { filterText, parseInput } from '../../http/input';
+import { sendFarmList } from '../../farm/sendFarmList';
+import { filterText, lowerCaseFilter, parseInput } from '../../http/input';
 import type { SharedServices } from '../../services/SharedServices';
-import { crdStaleness } from './OperatorNames';
 import { evidenceGaps } from './gaps';
+import { crdStaleness } from './OperatorNames';
 
 export const FARM_CRD_PATHS = ['/crds', '/crds/:group'];
 
-const crdsInput = z.object({
-  cluster: filterText,
-  group: filterText.transform(text => text?.toLowerCase()),
-});
+const crdsInput = z.object({ cluster: filterText, group: lowerCaseFilter });
 
 function farmCrdsOf(cluster: OperatorCluster, known: KnownOperator[]) {
   const stale = crdStaleness(cluster);

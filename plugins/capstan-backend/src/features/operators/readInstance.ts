@@ -1,20 +1,18 @@
 import type { ResourceInstance } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { OperatorIndexService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   instanceStatusOf,
   readableVersion,
   type InstanceTie,
 } from '@capstan-gitops/core';
+import { objectPath } from '../../utils/apiPaths';
+import { VERSIONED_LIFE_MS } from './ClusterReads';
 import { stalenessOf } from './gaps';
-import { VERSIONED_LIFE_MS, type ClusterReads } from './ClusterReads';
+import type { OperatorServices } from './Installs';
 
 /** An instance with its conditions, which are read when asked for. */
 export async function readInstance(
   tie: InstanceTie,
-  {
-    operators,
-    reads,
-  }: { operators: OperatorIndexService; reads: ClusterReads },
+  { operators, reads }: OperatorServices,
 ): Promise<ResourceInstance> {
   const { namespace, name, createdAt, notReady, resourceVersion } =
     tie.instance;
@@ -37,11 +35,10 @@ export async function readInstance(
   const version = crd && readableVersion(crd);
   if (!version) return { ...known, error: 'Its CRD is no longer served' };
 
-  const scope = namespace ? ['namespaces', namespace] : [];
-  const segments = [crd.group, version, ...scope, crd.plural, name];
+  const apiVersion = `${crd.group}/${version}`;
   const read = {
     cluster: tie.cluster,
-    path: `/apis/${segments.map(encodeURIComponent).join('/')}`,
+    path: objectPath({ apiVersion, plural: crd.plural }, tie.instance),
     variant: resourceVersion,
     lifeMs: VERSIONED_LIFE_MS,
     project: instanceStatusOf,

@@ -3,32 +3,29 @@ import { stringifyEntityRef } from '@backstage/catalog-model';
 import { NotFoundError } from '@backstage/errors';
 import {
   ANNOTATION_OPERATOR,
-  capstanOperatorEventsReadPermission,
   capstanOperatorsReadPermission,
   isCurrent,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Request, Router } from 'express';
-import createRouter from 'express-promise-router';
+import type { Router } from 'express';
 import { z } from 'zod';
-import type { Access } from '../../http/Access';
 import {
-  entityParams,
   filterText,
+  lowerCaseFilter,
   pageQuery,
   parseInput,
 } from '../../http/input';
-import type { OperatorNames } from './OperatorNames';
-import type { OperatorPages } from './OperatorPages';
-import type { Resources } from './Resources';
-import type { Upgrades } from './Upgrades';
-
-const ENTITY = '/entities/:kind/:namespace/:name';
+import { ENTITY_PATH, jsonRouter, type RouteCall } from '../../http/jsonRouter';
+import type { OperatorServices } from './Installs';
+import { operatorPage, requireReadable } from './operatorPage';
+import { Resources } from './Resources';
+import { upgradeView } from './upgradeView';
+import { Usage } from './Usage';
 
 export const OPERATOR_PATHS = {
-  resources: `${ENTITY}/resources`,
-  schema: `${ENTITY}/resources/:crd/schema`,
-  instances: `${ENTITY}/resources/:crd/instances`,
-  entityOperator: `${ENTITY}/operator`,
+  resources: `${ENTITY_PATH}/resources`,
+  schema: `${ENTITY_PATH}/resources/:crd/schema`,
+  instances: `${ENTITY_PATH}/resources/:crd/instances`,
+  entityOperator: `${ENTITY_PATH}/operator`,
   upgrades: '/operators',
   operator: '/operators/:id',
 };
@@ -39,7 +36,6 @@ const named = (expected: string) =>
     .trim()
     .toLowerCase()
     .regex(/^[a-z0-9._-]{1,253}$/, `expected ${expected}`);
-const lowerCaseFilter = filterText.transform(text => text?.toLowerCase());
 
 const crdParams = z.object({
   crd: named('the name of a CRD, such as certificates.cert-manager.io'),
@@ -48,75 +44,59 @@ const operatorParams = z.object({ id: named('the id of an operator') });
 const schemaQuery = z.object({ cluster: filterText, version: lowerCaseFilter });
 const upgradesQuery = z.object({ operator: lowerCaseFilter });
 
-export function operatorsRouter(parts: {
-  access: Access;
-  names: OperatorNames;
-  pages: OperatorPages;
-  resources: Resources;
-  upgrades: Upgrades;
-}): Router {
-  const { access, names, pages, resources, upgrades } = parts;
-  const admit = async (request: Request) => {
-    const credentials = await access.credentialsOf(request);
+export function operatorsRouter(parts: OperatorServices): Router {
+  const { access, names } = parts;
+  const resources = new Resources(parts);
+  const usage = new Usage(parts);
+  const subjectOf = async ({ credentials, entityName }: RouteCall) => {
     await names.refresh();
-    return credentials;
+    return resources.subject(credentials, entityName());
   };
-  const subjectOf = async (request: Request) =>
-    resources.subject(
-      await admit(request),
-      parseInput(entityParams, request.params),
-    );
-  const fleetReader = async (request: Request) => {
-    const credentials = await admit(request);
+  const requireOperatorsRead = async (credentials: BackstageCredentials) => {
+    await names.refresh();
     await access.require(credentials, capstanOperatorsReadPermission);
-    return credentials;
-  };
-  const pageOf = async (credentials: BackstageCredentials, id: string) => {
-    const permission = capstanOperatorEventsReadPermission;
-    return pages.read(id, await access.allows(credentials, { permission }));
   };
 
-  return createRouter()
-    .get(OPERATOR_PATHS.resources, async (request, response) => {
-      response.json(resources.list(await subjectOf(request)));
-    })
-    .get(OPERATOR_PATHS.schema, async (request, response) => {
-      const subject = await subjectOf(request);
-      const { crd } = parseInput(crdParams, request.params);
-      const choice = parseInput(schemaQuery, request.query);
-      response.json(await resources.schema(subject, crd, choice));
-    })
-    .get(OPERATOR_PATHS.instances, async (request, response) => {
-      const subject = await subjectOf(request);
-      const { crd } = parseInput(crdParams, request.params);
-      const page = parseInput(pageQuery, request.query);
-      response.json(await resources.instances(subject, crd, page));
-    })
-    .get(OPERATOR_PATHS.entityOperator, async (request, response) => {
-      const credentials = await admit(request);
-      const name = parseInput(entityParams, request.params);
-      const entity = await access.readableEntity(credentials, name);
+  return jsonRouter(access, {
+    [OPERATOR_PATHS.resources]: async call =>
+      resources.list(await subjectOf(call)),
+    [OPERATOR_PATHS.schema]: async call => {
+      const subject = await subjectOf(call);
+      const { crd } = parseInput(crdParams, call.params);
+      const choice = parseInput(schemaQuery, call.query);
+      return resources.schema(subject, crd, choice);
+    },
+    [OPERATOR_PATHS.instances]: async call => {
+      const subject = await subjectOf(call);
+      const { crd } = parseInput(crdParams, call.params);
+      const page = parseInput(pageQuery, call.query);
+      return resources.instances(subject, crd, page);
+    },
+    [OPERATOR_PATHS.entityOperator]: async ({ credentials, entityName }) => {
+      await names.refresh();
+      const entity = await access.readableEntity(credentials, entityName());
       const entityRef = stringifyEntityRef(entity);
       const id = entity.metadata.annotations?.[ANNOTATION_OPERATOR];
       // The processor vouches for the annotation only on the kinds that it handles.
       if (!id || !entityRef.startsWith('component:'))
         throw new NotFoundError(`${entityRef} is not an operator`);
-      const page = await pageOf(credentials, id);
+      const page = await operatorPage(parts, credentials, id);
       const remembered = page.installs.length === 0 && entity.metadata.title;
-      response.json({ ...page, entityRef, title: remembered || page.title });
-    })
-    .get(OPERATOR_PATHS.upgrades, async (request, response) => {
-      const credentials = await fleetReader(request);
-      const { operator } = parseInput(upgradesQuery, request.query);
-      response.json(await upgrades.read(credentials, operator));
-    })
-    .get(OPERATOR_PATHS.operator, async (request, response) => {
-      const credentials = await fleetReader(request);
-      const { id } = parseInput(operatorParams, request.params);
-      await pages.requireReadable(credentials, id);
-      const page = await pageOf(credentials, id);
+      return { ...page, entityRef, title: remembered || page.title };
+    },
+    [OPERATOR_PATHS.upgrades]: async ({ credentials, query }) => {
+      await requireOperatorsRead(credentials);
+      const { operator } = parseInput(upgradesQuery, query);
+      return upgradeView({ ...parts, usage }, credentials, operator);
+    },
+    [OPERATOR_PATHS.operator]: async ({ credentials, params }) => {
+      await requireOperatorsRead(credentials);
+      const { id } = parseInput(operatorParams, params);
+      await requireReadable(parts, credentials, id);
+      const page = await operatorPage(parts, credentials, id);
       if (page.installs.length === 0 && page.sources.every(isCurrent))
         throw new NotFoundError(`No cluster has an operator named ${id}`);
-      response.json(page);
-    });
+      return page;
+    },
+  });
 }

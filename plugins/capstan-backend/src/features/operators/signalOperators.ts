@@ -1,16 +1,13 @@
-import type { OwnedObjects } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { objectKey, type ReplicaSet } from '@capstan-gitops/core';
+import { objectKey } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
-import type { SharedServices } from '../../services/SharedServices';
+import type { OperatorServices } from './Installs';
 
 /** Leases, Events and the catalog are not watched, so pages are told to read them again. */
 const REREAD_MS = 15_000;
 const COMPARE_MS = 200;
 
 /** Says what changed about operators and custom resources. Returns the function that stops it. */
-export function signalOperators(
-  parts: SharedServices & { replicaSets?: OwnedObjects<ReplicaSet> },
-): () => void {
+export function signalOperators(parts: OperatorServices): () => void {
   const { operators, replicaSets, subscriptions, workloads } = parts;
   const changedAll = () => {
     subscriptions.changed('resources');

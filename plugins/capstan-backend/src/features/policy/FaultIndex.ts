@@ -39,6 +39,8 @@ interface Member {
   last?: JudgedEntity;
 }
 
+const toPlace = ({ object, environment }: Place) => ({ object, environment });
+
 /** The faults of every entity and of none, for one state of the ownership index. Only what changed is worked out again. */
 export class FaultIndex {
   readonly id = randomUUID();
@@ -58,10 +60,7 @@ export class FaultIndex {
       .map(entity => ({
         entityRef: stringifyEntityRef(entity),
         owner: ownerOf(entity),
-        places: placementsOf(entity).map(({ object, environment }) => ({
-          object,
-          environment,
-        })),
+        places: placementsOf(entity).map(toPlace),
         unsearched: evaluator.unsearchedFor(entity),
       }))
       .filter(({ places }) => places.length > 0)
@@ -126,14 +125,8 @@ export class FaultIndex {
     const hidden = [...new Set(own)].filter(isHidden);
     const byTeam = Map.groupBy(hidden, row => teamAmong(ownershipRefs, row));
     for (const [team, rows] of byTeam) {
-      const places = rows.map(({ object, environment }) => ({
-        object,
-        environment,
-      }));
-      const all = [
-        ...(faults.get(team) ?? []),
-        ...this.evaluator.assess(places),
-      ];
+      const assessed = this.evaluator.assess(rows.map(toPlace));
+      const all = [...(faults.get(team) ?? []), ...assessed];
       faults.set(team, faultsOf(all.flatMap(({ findings }) => findings)));
     }
     return Array.from(faults, ([owner, found]) => ({ owner, faults: found }));

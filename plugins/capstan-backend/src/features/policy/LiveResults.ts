@@ -1,20 +1,17 @@
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
-  CapstanConfig,
   GraphChange,
-  GraphService,
   MirroredWorkloads,
-  MirrorService,
-  OperatorIndexService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   policyWarningsOf,
-  ResultIndex,
   reportKinds,
+  ResultIndex,
   trivyKinds,
   type ReportSource,
   type ResultChanges,
 } from '@capstan-gitops/core';
+
+import type { SharedServices } from '../../services/SharedServices';
 import { ClusterWatches, type WatchOptions } from './ClusterWatches';
 import { GraphLookup } from './GraphLookup';
 import { RelatedWorkloads } from './RelatedWorkloads';
@@ -38,12 +35,7 @@ export class LiveResults {
   #all: LiveChange['all'];
   #due?: NodeJS.Immediate;
 
-  constructor(
-    private readonly mirror: MirrorService,
-    graph: GraphService,
-    operators: OperatorIndexService,
-    config: CapstanConfig,
-  ) {
+  constructor({ config, graph, mirror, operators }: SharedServices) {
     this.related = new RelatedWorkloads(graph, operators, config.workloads);
     this.lookup = new GraphLookup(graph, this.related);
     this.index = new ResultIndex(this.lookup);
@@ -107,7 +99,7 @@ export class LiveResults {
   }
 
   #onSources(): void {
-    const supplied = this.mirror.clusters();
+    const supplied = this.#options.mirror.clusters();
     for (const [name, watches] of this.#clusters) {
       if (supplied.some(cluster => cluster.name === name)) continue;
       this.#clusters.delete(name);
@@ -146,11 +138,14 @@ export class LiveResults {
     const { mirrored } = this.lookup.replicaSets;
     return mirrored.subscribe(({ cluster, before, after }) => {
       const { namespace, name } = (after ?? before)!;
-      const touch = (it?: Pick<ObjectRef, 'kind' | 'name'>) =>
-        it && this.index.touch({ cluster, namespace, ...it });
-      [{ kind: 'ReplicaSet', name }, before?.owner, after?.owner].forEach(
-        touch,
-      );
+      const place = { cluster, namespace };
+      this.index.touch({ ...place, kind: 'ReplicaSet', name });
+      for (const owner of [before?.owner ?? [], after?.owner ?? []].flat()) {
+        // An owner reference is kept without its group, so each kind of that name is touched.
+        this.index.touch({ ...place, ...owner });
+        for (const { group } of this.lookup.kindsNamed(owner.kind).slice(1))
+          this.index.touch({ ...place, ...owner, group });
+      }
       this.#schedule();
     });
   }

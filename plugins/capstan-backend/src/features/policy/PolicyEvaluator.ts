@@ -1,5 +1,6 @@
 import type { Entity } from '@backstage/catalog-model';
 import {
+  gapsOf,
   isKind,
   type Gap,
   type ObjectRef,
@@ -23,9 +24,8 @@ import {
 import { LRUCache } from 'lru-cache';
 import { IdleCache } from '../../ownership/IdleCache';
 import { borrowedBy } from '../../workloads/borrowedBy';
-import type { WorkloadIndex, Placed } from '../../workloads/WorkloadIndex';
+import type { Placed, WorkloadIndex } from '../../workloads/WorkloadIndex';
 import type { LiveResults } from './LiveResults';
-import { hasEngine, unreadGaps } from './gaps';
 
 export type Place = Pick<Placed, 'object' | 'environment'>;
 export type Assessed = Place &
@@ -46,6 +46,31 @@ const TOO_WIDE =
 const MAX_RECENT = 500;
 
 const NO_AUDIT: Audit = { constraints: [], broken: [], exempted: [] };
+
+const MAX_NAMED_KINDS = 3;
+
+function listKinds(sources: SourceState[]): string {
+  const kinds = [...new Set(sources.map(({ kind }) => kind))];
+  const others = kinds.splice(MAX_NAMED_KINDS).length;
+  return new Intl.ListFormat('en-GB').format(
+    others > 0 ? [...kinds, `${others} more`] : kinds,
+  );
+}
+
+/** @param effect - What follows from the failure, as a clause that starts with a comma. */
+function unreadGaps(sources: SourceState[], effect = ''): Gap[] {
+  return gapsOf(sources, failing => {
+    const [{ reason, state }] = failing;
+    const cause = (reason ?? state).replace(/\.?$/, '.');
+    return {
+      reason: `${listKinds(failing)} objects cannot be read${effect}: ${cause}`,
+    };
+  });
+}
+
+function hasEngine(sources: SourceState[]): boolean {
+  return sources.some(({ state }) => state !== 'not-installed');
+}
 
 /**
  * Joins a placement's results with what could not be read. While an assessment

@@ -85,11 +85,11 @@ export class PolicyOverview {
     const key = hash('sha256', JSON.stringify(view.inputs()));
     const known = this.#rankings.get(key);
     if (known) {
-      const filter = new FaultFilter(query);
-      return {
-        ...this.evaluator.coverage(filter, known.gaps),
-        ...known.answer,
-      };
+      const coverage = this.evaluator.coverage(
+        new FaultFilter(query),
+        known.gaps,
+      );
+      return { ...coverage, ...known.answer };
     }
     const { entities, ofTeams, coverage, filter, gaps } = view.attached();
     const all = [...entities, ...ofTeams];
@@ -123,12 +123,8 @@ export class PolicyOverview {
     const items = pageOf(rows, query).map(({ entity, fault }) => {
       const { entityRef, owner } = entity;
       const row = toRow(fault, this.#order);
-      return {
-        ...row,
-        id: `${entityRef ?? `of ${owner}`} ${row.id}`,
-        entityRef,
-        owner,
-      };
+      const id = `${entityRef ?? `of ${owner}`} ${row.id}`;
+      return { ...row, id, entityRef, owner };
     });
     const facets = filter.facets(this.#order);
     return { ...coverage, items, total: rows.length, facets };

@@ -1,21 +1,22 @@
-import { stringifyEntityRef, parseEntityRef } from '@backstage/catalog-model';
+import { parseEntityRef, stringifyEntityRef } from '@backstage/catalog-model';
 import {
   POLICY_RESULTS,
   POLICY_SEVERITIES,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { z } from 'zod';
-import { filterText, pageQuery } from '../../http/input';
-
-const oneOf = <T extends string>(words: readonly T[]) =>
-  filterText
-    .transform(text => text?.toLowerCase())
-    .pipe(z.enum(words).optional());
+import {
+  booleanFilter,
+  filterText,
+  oneOf,
+  pageQuery,
+  SHORT_REF,
+} from '../../http/input';
 
 /** A ref, of which the kind and the namespace may be left out. */
 const refOf = (defaultKind: string, word?: string) =>
   filterText
     .refine(
-      text => !text || /^([^\s:/]+:)?([^\s:/]+\/)?[^\s:/]+$/.test(text),
+      text => !text || SHORT_REF.test(text),
       `expected a ref such as ${defaultKind}:default/payments`,
     )
     .transform(text => {
@@ -36,20 +37,18 @@ const filters = {
   search: filterText,
 };
 
-const fleetFilters = {
+const overviewFilters = {
   ...filters,
   owner: refOf('group', 'none'),
   entityRef: refOf('component'),
-  mine: filterText.pipe(
-    z.stringbool({ error: 'expected true or false' }).optional(),
-  ),
+  mine: booleanFilter,
 };
 
 export const policyQuery = pageQuery.extend(filters);
 
-export const fleetQuery = pageQuery.extend(fleetFilters);
+export const overviewQuery = pageQuery.extend(overviewFilters);
 
 export const exportQuery = z.object({
-  ...fleetFilters,
+  ...overviewFilters,
   scope: oneOf(['all', 'entities', 'unattached']),
 });

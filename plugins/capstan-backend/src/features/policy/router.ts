@@ -1,15 +1,14 @@
-import type { BackstageCredentials } from '@backstage/backend-plugin-api';
-import type { Request, RequestHandler, Router } from 'express';
-import createRouter from 'express-promise-router';
+import type { Router } from 'express';
 import { pipeline } from 'node:stream/promises';
 import { setImmediate } from 'node:timers/promises';
 import type { Access } from '../../http/Access';
-import { entityParams, parseInput } from '../../http/input';
+import { parseInput } from '../../http/input';
+import { ENTITY_PATH, jsonRouter } from '../../http/jsonRouter';
 import type { EntityPolicy } from './EntityPolicy';
 import type { PolicyOverview } from './PolicyOverview';
-import { exportQuery, fleetQuery, policyQuery } from './queries';
+import { exportQuery, overviewQuery, policyQuery } from './queries';
 
-export const ENTITY_POLICY_PATH = '/entities/:kind/:namespace/:name/policy';
+export const ENTITY_POLICY_PATH = `${ENTITY_PATH}/policy`;
 
 const CHUNK_LENGTH = 64 * 1024;
 
@@ -31,56 +30,24 @@ export function policyRouter(
   entity: EntityPolicy,
   overview: PolicyOverview,
 ): Router {
-  const json =
-    (
-      read: (caller: BackstageCredentials, request: Request) => Promise<object>,
-    ): RequestHandler =>
-    async (request, response) => {
-      response.json(await read(await access.credentialsOf(request), request));
-    };
-
-  return createRouter()
-    .get(
-      ENTITY_POLICY_PATH,
-      json((caller, { params, query }) =>
-        entity.page(
-          caller,
-          parseInput(entityParams, params),
-          parseInput(policyQuery, query),
-        ),
-      ),
-    )
-    .get(
-      `${ENTITY_POLICY_PATH}/summary`,
-      json((caller, { params }) =>
-        entity.summary(caller, parseInput(entityParams, params)),
-      ),
-    )
-    .get(
-      '/policy',
-      json((caller, { query }) =>
-        overview.ranking(caller, parseInput(fleetQuery, query)),
-      ),
-    )
-    .get(
-      '/policy/results',
-      json((caller, { query }) =>
-        overview.results(caller, parseInput(fleetQuery, query)),
-      ),
-    )
-    .get(
-      '/policy/unattached',
-      json((caller, { query }) =>
-        overview.unattached(caller, parseInput(policyQuery, query)),
-      ),
-    )
-    .get('/policy/export.csv', async (request, response) => {
-      const lines = await overview.csv(
-        await access.credentialsOf(request),
-        parseInput(exportQuery, request.query),
-      );
-      response.attachment('policy-results.csv');
-      // A failure has destroyed the response, which tells the reader.
-      await pipeline(inChunks(lines), response).catch(() => {});
-    });
+  return jsonRouter(access, {
+    [ENTITY_POLICY_PATH]: ({ credentials, entityName, query }) =>
+      entity.page(credentials, entityName(), parseInput(policyQuery, query)),
+    [`${ENTITY_POLICY_PATH}/summary`]: ({ credentials, entityName }) =>
+      entity.summary(credentials, entityName()),
+    '/policy': ({ credentials, query }) =>
+      overview.ranking(credentials, parseInput(overviewQuery, query)),
+    '/policy/results': ({ credentials, query }) =>
+      overview.results(credentials, parseInput(overviewQuery, query)),
+    '/policy/unattached': ({ credentials, query }) =>
+      overview.unattached(credentials, parseInput(policyQuery, query)),
+  }).get('/policy/export.csv', async (request, response) => {
+    const lines = await overview.csv(
+      await access.credentialsOf(request),
+      parseInput(exportQuery, request.query),
+    );
+    response.attachment('policy-results.csv');
+    // A failure has destroyed the response, which tells the reader.
+    await pipeline(inChunks(lines), response).catch(() => {});
+  });
 }

@@ -13,21 +13,16 @@ const answerOff = switchedOff('Policy results', ['policy', 'workloads']);
 /** Wires the policy feature. */
 export function startPolicy(services: SharedServices): void {
   const { access, config, workloads, httpRouter, lifecycle, mirror } = services;
-  const { subscriptions } = services;
+  const { entities, subscriptions } = services;
   if (!config.policy.enabled || !config.workloads.enabled) {
     httpRouter.use(Router().use(['/policy', ENTITY_POLICY_PATH], answerOff));
     return;
   }
 
-  const results = new LiveResults(
-    mirror,
-    services.graph,
-    services.operators,
-    config,
-  );
+  const results = new LiveResults(services);
   const evaluator = new PolicyEvaluator(mirror, workloads, results);
   const entityPolicy = new EntityPolicy(
-    services.entities,
+    entities,
     evaluator,
     config.environments,
   );

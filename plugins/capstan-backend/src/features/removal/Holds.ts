@@ -1,7 +1,3 @@
-import type {
-  AuthService,
-  DiscoveryService,
-} from '@backstage/backend-plugin-api';
 import {
   ConflictError,
   ServiceUnavailableError,
@@ -12,21 +8,29 @@ import {
   CATALOG_HOLDS_PATH,
   type PublishedHold,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  compareText,
+  objectKey,
+  orderEnvironments,
+  recordedPlacements,
+} from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
+import type { SharedServices } from '../../services/SharedServices';
+import { SharedRead } from '../../utils/SharedRead';
+import type { DeploymentsDecorator } from '../../workloads/Deployments';
+import { toPlacement } from '../../workloads/deploymentsOf';
+import type { WorkloadIndex } from '../../workloads/WorkloadIndex';
 
 const CACHE_MS = 1_000;
 const TIMEOUT_MS = 5_000;
 
 /** Reads and confirms the holds on removals, which the catalog module stores. */
 export class Holds {
-  #cached?: { until: number; holds: Promise<PublishedHold[]> };
+  readonly #shared = new SharedRead(() => this.#read());
   #last: PublishedHold[] = [];
 
   constructor(
-    private readonly services: {
-      auth: AuthService;
-      discovery: DiscoveryService;
-    },
+    private readonly services: SharedServices,
     private readonly onChange: () => void,
   ) {}
 
@@ -37,12 +41,7 @@ export class Holds {
 
   /** Every hold, or the holds that keep a placement of one entity. */
   async list(entityRef?: string): Promise<RemovalHold[]> {
-    if (!this.#cached || this.#cached.until < performance.now())
-      this.#cached = {
-        until: performance.now() + CACHE_MS,
-        holds: this.#read(),
-      };
-    return (await this.#cached.holds)
+    return (await this.#shared.get(CACHE_MS))
       .filter(({ entityRefs }) => !entityRef || entityRefs.includes(entityRef))
       .map(({ hold }) => hold);
   }
@@ -89,4 +88,41 @@ export class Holds {
       );
     }
   }
+}
+
+/** Adds, as stale, the placements that a cluster has lost and a hold keeps. */
+export function withHeldPlacements(
+  workloads: WorkloadIndex,
+  holds: Holds,
+): DeploymentsDecorator {
+  return async (response, { entity }) => {
+    const shown = new Set(response.placements.map(objectKey));
+    const missing = recordedPlacements(entity).filter(
+      it => !shown.has(objectKey(it)) && !workloads.workload(it),
+    );
+    if (missing.length === 0) return response;
+    // The live placements are still worth showing, and the holds route reports the failure.
+    const own = await holds.list(response.entityRef).catch(() => []);
+    const held = missing.flatMap(record => {
+      const { cluster, namespace, kind, group, name } = record;
+      const { linkedBy, environment, guest } = record;
+      const object = { cluster, namespace, kind, group, name };
+      const hold = own.find(it => it.cluster === cluster);
+      if (!hold) return [];
+      const reason = `Cluster ${hold.cluster} no longer has it, and removals are on hold. ${hold.reason}`;
+      return {
+        ...toPlacement(workloads, { object, linkedBy, environment, guest }),
+        held: true as const,
+        stale: { since: hold.since, reason },
+      };
+    });
+    const placements = [...response.placements, ...held].sort((a, b) =>
+      compareText(objectKey(a), objectKey(b)),
+    );
+    const environments = orderEnvironments(
+      placements.map(({ environment }) => environment),
+      workloads.settings.environments,
+    );
+    return { ...response, environments, placements };
+  };
 }

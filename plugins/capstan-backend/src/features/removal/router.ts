@@ -1,6 +1,6 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef } from '@backstage/catalog-model';
-import { NotAllowedError, toError } from '@backstage/errors';
+import { NotAllowedError } from '@backstage/errors';
 import { catalogEntityDeletePermission } from '@backstage/plugin-catalog-common/alpha';
 import { AuthorizeResult } from '@backstage/plugin-permission-common';
 import {
@@ -9,9 +9,10 @@ import {
   type HoldsResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Request, Router } from 'express';
-import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import { entityParams, parseInput } from '../../http/input';
+import { audited } from '../../http/audited';
+import { parseInput } from '../../http/input';
+import { ENTITY_PATH, jsonRouter } from '../../http/jsonRouter';
 import type { SharedServices } from '../../services/SharedServices';
 import type { Holds } from './Holds';
 
@@ -46,42 +47,26 @@ export function holdsRouter(
     return holds.confirm(cluster, id);
   }
 
-  return createRouter()
-    .get('/holds', async (request, response) => {
-      const credentials = await access.credentialsOf(request);
+  return jsonRouter(access, {
+    '/holds': async ({ credentials }): Promise<HoldsResponse> => {
       await access.require(credentials, capstanClustersReadPermission);
-      response.json({
-        holds: await holds.list(),
-        mayConfirm: !(await refusalOf(credentials)),
-      } satisfies HoldsResponse);
-    })
-    .get(
-      '/entities/:kind/:namespace/:name/holds',
-      async (request, response) => {
-        const entity = await access.readableEntity(
-          await access.credentialsOf(request),
-          parseInput(entityParams, request.params),
-        );
-        response.json({
-          holds: await holds.list(stringifyEntityRef(entity)),
-        } satisfies HoldsResponse);
-      },
-    )
-    .post('/holds/:cluster/:id/confirm', async (request, response) => {
-      const { cluster, id } = request.params;
-      // The event comes first, so that refused attempts are on record too.
-      const event = await auditor.createEvent({
-        eventId: 'removal-confirm',
-        severityLevel: 'high',
-        request,
-        meta: { cluster, hold: id },
-      });
-      const hold = await confirm(request).catch(async error => {
-        await event.fail({ error: toError(error) });
-        throw error;
-      });
-      await event.success({ meta: { entities: hold.entities } });
-      onConfirmed();
-      response.status(202).json(hold);
-    });
+      const all = await holds.list();
+      return { holds: all, mayConfirm: !(await refusalOf(credentials)) };
+    },
+    [`${ENTITY_PATH}/holds`]: async ({ credentials, entityName }) => {
+      const entity = await access.readableEntity(credentials, entityName());
+      return { holds: await holds.list(stringifyEntityRef(entity)) };
+    },
+  }).post('/holds/:cluster/:id/confirm', async (request, response) => {
+    const meta = { cluster: request.params.cluster, hold: request.params.id };
+    // The permission is checked inside, so that refused attempts are on record too.
+    const hold = await audited(
+      auditor,
+      { eventId: 'removal-confirm', severityLevel: 'high', request, meta },
+      () => confirm(request),
+      ({ entities }) => ({ entities }),
+    );
+    onConfirmed();
+    response.status(202).json(hold);
+  });
 }

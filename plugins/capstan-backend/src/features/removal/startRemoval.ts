@@ -1,7 +1,6 @@
 import type { SharedServices } from '../../services/SharedServices';
-import { Holds } from './Holds';
+import { Holds, withHeldPlacements } from './Holds';
 import { holdsRouter } from './router';
-import { withHeldPlacements } from './withHeldPlacements';
 
 const POLL_MS = 2_000;
 /** How long after workloads vanish the catalog module may still start a hold. */

@@ -22,6 +22,7 @@ import {
   type Workload,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
+import { objectPath } from '../../utils/apiPaths';
 
 const MAX_ATTEMPTS = 20;
 
@@ -53,10 +54,8 @@ export class RolloutClient {
   ) {
     this.#kind = workloadKinds(settings).find(it => it.kind === 'Rollout')!;
     const { group, versions, plural } = this.#kind;
-    const [namespace, name] = [object.namespace, object.name].map(
-      encodeURIComponent,
-    );
-    this.#path = `/apis/${group}/${versions[0]}/namespaces/${namespace}/${plural}/${name}`;
+    const apiVersion = `${group}/${versions[0]}`;
+    this.#path = objectPath({ apiVersion, plural }, object);
   }
 
   async read(): Promise<Rollout> {

@@ -1,7 +1,4 @@
-import type {
-  BackstageCredentials,
-  PermissionsService,
-} from '@backstage/backend-plugin-api';
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import { InputError, NotAllowedError } from '@backstage/errors';
 import {
@@ -19,15 +16,15 @@ import {
 import type { CapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   askOwner,
+  listAt,
   ownerOf,
   refusalToAct,
   stewardOf,
 } from '@capstan-gitops/core';
-import type { Access } from '../../../http/Access';
-import type { WorkloadIndex, Placed } from '../../../workloads/WorkloadIndex';
-import type { Providers } from '../ProviderRegistry';
-import type { ActionSubject } from '../status/ActionSubject';
-import { holdsForOwner } from './holdsForOwner';
+import type { SharedServices } from '../../../services/SharedServices';
+import type { Placed } from '../../../workloads/WorkloadIndex';
+import type { ProviderRegistry } from '../ProviderRegistry';
+import type { ActionSubject } from '../status/ProviderHost';
 
 const SETTINGS = 'capstan.rollouts.actions';
 
@@ -41,16 +38,33 @@ interface Actor {
   ownershipRefs?: string[];
 }
 
+/**
+ * Whether a policy's conditions would hold for any entity of a kind and owner.
+ * A negation or another rule never does, as it depends on more than these.
+ */
+export function holdsForOwner(
+  criteria: PermissionCriteria<PermissionCondition>,
+  kind: string,
+  owner: string,
+): boolean {
+  const holds = (part: typeof criteria) => holdsForOwner(part, kind, owner);
+  if ('allOf' in criteria) return criteria.allOf.every(holds);
+  if ('anyOf' in criteria) return criteria.anyOf.some(holds);
+  if ('not' in criteria) return false;
+  const lists = (name: string, value: string) =>
+    listAt(criteria.params, name).some(
+      it => String(it).toLowerCase() === value.toLowerCase(),
+    );
+  if (criteria.rule === 'IS_ENTITY_OWNER') return lists('claims', owner);
+  return criteria.rule === 'IS_ENTITY_KIND' && lists('kinds', kind);
+}
+
 /** Decides who may act on a rollout or a delivery, both for the buttons and for the route. */
 export class ActionRights {
   constructor(
-    private readonly services: {
-      access: Access;
-      workloads: WorkloadIndex;
-      permissions: PermissionsService;
-    },
+    private readonly services: SharedServices,
     private readonly settings: CapstanConfig['rollouts']['actions'],
-    { delivery }: Providers,
+    { delivery }: ProviderRegistry,
   ) {
     const known = delivery.flatMap(({ id, actions }) =>
       (actions?.names ?? []).map(name => `${id}/${name}`),

@@ -1,4 +1,4 @@
-import { holdsForOwner } from './holdsForOwner';
+import { holdsForOwner } from './ActionRights';
 
 const RETAIL = 'group:default/retail';
 const owners = { rule: 'IS_ENTITY_OWNER', params: { claims: [RETAIL] } };

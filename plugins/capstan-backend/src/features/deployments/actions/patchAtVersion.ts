@@ -14,7 +14,8 @@ import {
   stringAt,
   type KubeObject,
 } from '@capstan-gitops/core';
-import type { ActionSubject } from '../status/ActionSubject';
+import { objectPath } from '../../../utils/apiPaths';
+import type { ActionSubject } from '../status/ProviderHost';
 
 /** Gives a provider's action a `patch` that changes only the version which the caller saw. */
 export function patchAtVersion(
@@ -29,8 +30,6 @@ export function patchAtVersion(
   const changed = new ConflictError(
     `${subject} has changed since you saw it. Look at it again before you act.`,
   );
-  const scope = namespace && `/namespaces/${encodeURIComponent(namespace)}`;
-  const root = kind.group ? `/apis/${kind.group}` : '/api';
 
   return async (patch, subresource) => {
     if (object.resourceVersion !== resourceVersion) throw changed;
@@ -45,7 +44,8 @@ export function patchAtVersion(
     const body = { ...patch, metadata: { ...metadata, resourceVersion } };
     // A version that the cluster does not serve answers 404, as a missing object does.
     for (const version of kind.versions) {
-      const url = `${root}/${version}${scope}/${kind.plural}/${encodeURIComponent(name)}`;
+      const apiVersion = kind.group ? `${kind.group}/${version}` : version;
+      const url = objectPath({ apiVersion, plural: kind.plural }, object);
       const path = subresource ? `${url}/${subresource}` : url;
       const answer = await mirror
         .request(cluster, { method: 'PATCH', path, body })

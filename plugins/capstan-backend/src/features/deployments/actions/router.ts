@@ -1,5 +1,5 @@
 import type {
-  AuditorService,
+  AuditorServiceCreateEventOptions,
   BackstageCredentials,
 } from '@backstage/backend-plugin-api';
 import {
@@ -18,16 +18,16 @@ import {
   ROLLOUT_ACTIONS,
   type ActionResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { json, type Request, type Response, type Router } from 'express';
 import createRouter from 'express-promise-router';
 import { promisify } from 'node:util';
 import { z } from 'zod';
-import type { Access } from '../../../http/Access';
+import { audited } from '../../../http/audited';
 import { entityParams, parseInput } from '../../../http/input';
-import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
-import type { ActionSubject } from '../status/ActionSubject';
+import { ENTITY_PATH } from '../../../http/jsonRouter';
+import type { SharedServices } from '../../../services/SharedServices';
 import type { Details } from '../status/Details';
+import type { ActionSubject } from '../status/ProviderHost';
 import type { ActionRights } from './ActionRights';
 import { patchAtVersion } from './patchAtVersion';
 
@@ -62,14 +62,10 @@ const actionBody = z.object({
 
 const readJson = promisify(json({ limit: '4kb' }));
 
-interface ActionServices {
-  access: Access;
-  auditor: AuditorService;
+type ActionServices = SharedServices & {
   details: Details;
-  mirror: MirrorService;
   rights: ActionRights;
-  workloads: WorkloadIndex;
-}
+};
 
 /** The object that a request names. */
 interface Sought {
@@ -173,12 +169,12 @@ async function carryOut(
 export function actionsRouter(services: ActionServices): Router {
   const router = createRouter();
   for (const part of ['rollout', 'delivery'] as const) {
-    const path = `/entities/:kind/:namespace/:name/${ROUTES[part].folder}/:cluster/:ns/:object/:action`;
+    const path = `${ENTITY_PATH}/${ROUTES[part].folder}/:cluster/:ns/:object/:action`;
     router.post(path, async (request, response) => {
       const { kind, namespace, name, cluster, ns, object, action } =
         request.params;
       // The event comes first, so that refused attempts are on record too.
-      const event = await services.auditor.createEvent({
+      const event: AuditorServiceCreateEventOptions = {
         eventId: `${part}-action`,
         severityLevel: 'high',
         request,
@@ -189,16 +185,11 @@ export function actionsRouter(services: ActionServices): Router {
           namespace: ns,
           [part]: object,
         },
-      });
-      const result = await carryOut(services, part, request, response).catch(
-        async error => {
-          await event.fail({ error: toError(error) });
-          throw error;
-        },
-      );
-      await event.success({
-        meta: { resourceVersion: result.resourceVersion },
-      });
+      };
+      const work = () => carryOut(services, part, request, response);
+      const result = await audited(services.auditor, event, work, it => ({
+        resourceVersion: it.resourceVersion,
+      }));
       response.json(result);
     });
   }

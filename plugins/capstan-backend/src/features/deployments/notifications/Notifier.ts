@@ -1,36 +1,57 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
+import { parseEntityRef } from '@backstage/catalog-model';
 import { toError } from '@backstage/errors';
-import type {
-  NotificationSendOptions,
-  NotificationService,
-} from '@backstage/plugin-notifications-node';
+import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
 import {
   isCurrent,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   WorkLoop,
-  type MirrorService,
   type RunningTask,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { alertOf, objectKey, type Alert } from '@capstan-gitops/core';
-import type { OwnershipIndex } from '../../../ownership/OwnershipIndex';
-import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
+import {
+  alertOf,
+  describeObject,
+  headOf,
+  objectKey,
+  type Alert,
+} from '@capstan-gitops/core';
+import type { Row } from '../../../ownership/OwnershipIndex';
+import type { SharedServices } from '../../../services/SharedServices';
 import type { RolloutProviders } from '../status/RolloutProviders';
 import type { SentNotifications } from './SentNotifications';
-import { notificationOf } from './notificationOf';
 
 const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 60_000;
 const MISSING_PLUGIN_MS = 5 * 60_000;
 
-interface NotifierServices {
-  rollouts: RolloutProviders;
-  workloads: WorkloadIndex;
-  logger: LoggerService;
-  mirror: MirrorService;
-  notifications: NotificationService;
-  ownership: OwnershipIndex;
+const MAX_TITLE_LENGTH = 255;
+
+/** Brackets would become markup in mail and chat, and PostgreSQL refuses NUL. */
+const plain = (text: string) =>
+  text.replace(/[<[]/g, '(').replace(/[>\]]/g, ')').replaceAll('\0', '');
+
+/** Nothing while the workload has no entity to link to, or nobody to tell. */
+function notificationOf(
+  { object, environment, tenant, entities: [entity] }: Row,
+  { type, reason }: Alert,
+): NotificationSendOptions | undefined {
+  // A workload must not be able to page another team by naming it as its owner.
+  const recipient = entity?.guest ? tenant : entity?.responsibleTeam;
+  if (!entity || !recipient) return undefined;
+  const { kind, namespace, name } = parseEntityRef(entity.ref);
+  const state = type === 'degraded' ? 'is degraded' : 'is waiting for you';
+  const title = `${name} ${state} in ${environment ?? object.cluster}`;
+  return {
+    recipients: { type: 'entity', entityRef: recipient },
+    payload: {
+      title: headOf(title, MAX_TITLE_LENGTH),
+      description: plain(`${describeObject(object)}: ${reason ?? type}`),
+      link: `/catalog/${namespace}/${kind}/${name}/deployments`,
+      severity: type === 'degraded' ? 'high' : 'normal',
+      topic: 'rollouts',
+    },
+  };
 }
 
 /** Notifies owners once of each alert, for as long as this replica is the leader. */
@@ -45,7 +66,7 @@ export class Notifier implements RunningTask {
   #isStopped = false;
 
   constructor(
-    private readonly services: NotifierServices,
+    private readonly services: SharedServices & { rollouts: RolloutProviders },
     private readonly sent: SentNotifications,
   ) {
     const { workloads, logger, mirror, rollouts } = services;

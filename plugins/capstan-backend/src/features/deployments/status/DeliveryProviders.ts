@@ -7,9 +7,9 @@ import type {
   DeliveryProvider,
   FolderFailure,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { ActionSubject } from './ActionSubject';
+import type { SharedServices } from '../../../services/SharedServices';
 import { gapsIn, type PlacementReads } from './PlacementReads';
-import { ProviderHost, type HostServices } from './ProviderHost';
+import { ProviderHost, type ActionSubject } from './ProviderHost';
 
 interface DeliveryPart {
   delivery?: Delivery;
@@ -68,7 +68,7 @@ export class DeliveryProviders {
 
   constructor(
     providers: DeliveryProvider[],
-    services: HostServices,
+    services: SharedServices,
     onChange: (subscriptionKeys: string[]) => void,
   ) {
     this.#hosts = providers.map(it => new ProviderHost(it, services, onChange));

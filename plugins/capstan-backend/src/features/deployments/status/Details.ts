@@ -9,11 +9,10 @@ import {
   versionsOf,
   type ReplicaSet,
 } from '@capstan-gitops/core';
-import type { Subscriptions } from '../../../subscriptions/Subscriptions';
+import type { SharedServices } from '../../../services/SharedServices';
 import { toPlacement } from '../../../workloads/deploymentsOf';
-import type { Placed, WorkloadIndex } from '../../../workloads/WorkloadIndex';
-import type { Providers } from '../ProviderRegistry';
-import type { ActionSubject } from './ActionSubject';
+import type { Placed } from '../../../workloads/WorkloadIndex';
+import type { ProviderRegistry } from '../ProviderRegistry';
 import { DeliveryProviders } from './DeliveryProviders';
 import { IndexedKind } from './IndexedKind';
 import {
@@ -21,7 +20,7 @@ import {
   toProviderWorkload,
   withGroup,
 } from './PlacementReads';
-import type { HostServices } from './ProviderHost';
+import type { ActionSubject } from './ProviderHost';
 import { RolloutProviders } from './RolloutProviders';
 
 interface Description {
@@ -42,11 +41,8 @@ export class Details {
   readonly #described = new WeakMap<Placed, Description>();
 
   constructor(
-    providers: Providers,
-    private readonly services: HostServices & {
-      subscriptions: Pick<Subscriptions, 'changed'>;
-      workloads: WorkloadIndex;
-    },
+    providers: ProviderRegistry,
+    private readonly services: SharedServices,
   ) {
     const { subscriptions } = services;
     const signalTab = (keys: string[]) =>
@@ -55,11 +51,8 @@ export class Details {
       signalTab(keys);
       subscriptions.changed('environments');
     };
-    this.#replicaSets = new IndexedKind(replicaSetKind, {
-      ...services,
-      isOwned: true,
-      onChange: signalBoth,
-    });
+    const options = { ...services, isOwned: true, onChange: signalBoth };
+    this.#replicaSets = new IndexedKind(replicaSetKind, options);
     const { delivery, rollout } = providers;
     this.deliveries = new DeliveryProviders(delivery, services, signalBoth);
     this.rollouts = new RolloutProviders(rollout, services, signalTab);

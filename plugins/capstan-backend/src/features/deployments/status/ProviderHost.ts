@@ -1,24 +1,27 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
 import { stringifyError } from '@backstage/errors';
 import type {
   Gap,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
-  GraphService,
-  MirrorService,
+  ActionTarget,
+  DeliveringObject,
   Provider,
   ProviderKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { kindId, type KubeObject } from '@capstan-gitops/core';
+import { kindId, type KindSpec, type KubeObject } from '@capstan-gitops/core';
+import type { SharedServices } from '../../../services/SharedServices';
 import { IndexedKind } from './IndexedKind';
 
 const LOG_INTERVAL_MS = 60_000;
 
-export interface HostServices {
-  graph: GraphService;
-  logger: LoggerService;
-  mirror: MirrorService;
+/** The object behind a placement's `rollout` or `delivery`, to which that part's actions go. */
+export interface ActionSubject {
+  part: 'rollout' | 'delivery';
+  host: ProviderHost<Provider<DeliveringObject>>;
+  kind: KindSpec;
+  source: SourceState | undefined;
+  target: ActionTarget<DeliveringObject>;
 }
 
 /** Watches one provider's kinds, and keeps its errors from reaching anything else. */
@@ -29,7 +32,7 @@ export class ProviderHost<P extends Provider<never> = Provider<never>> {
 
   constructor(
     readonly provider: P,
-    private readonly services: HostServices,
+    private readonly services: SharedServices,
     onChange: (subscriptionKeys: string[]) => void,
   ) {
     this.gap = provider.gap ?? { part: provider.id, title: provider.title };

@@ -18,7 +18,7 @@ import {
   type Workload,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
-import type { ActionSubject } from './ActionSubject';
+import type { SharedServices } from '../../../services/SharedServices';
 import { IndexedKind } from './IndexedKind';
 import {
   gapsIn,
@@ -26,7 +26,7 @@ import {
   withGroup,
   type PlacementReads,
 } from './PlacementReads';
-import { ProviderHost, type HostServices } from './ProviderHost';
+import { ProviderHost, type ActionSubject } from './ProviderHost';
 
 export interface SteeringChange {
   /** The steered workloads, and those generated for them. */
@@ -50,21 +50,14 @@ function workloadsOf(
   object: SteeringObject,
 ) {
   const { provider } = host;
-  const { namespace } = object;
-  const place = ({ group, kind, name }: WorkloadName) => ({
-    cluster,
-    namespace,
-    group,
-    kind,
-    name,
-  });
+  const place = { cluster, namespace: object.namespace };
+  const placed = (names: () => WorkloadName[]) =>
+    host.attempt(() =>
+      names().map(({ group, kind, name }) => ({ ...place, group, kind, name })),
+    ) ?? [];
   return {
-    steered:
-      host.attempt(() =>
-        [provider.workloadOf(object) ?? []].flat().map(place),
-      ) ?? [],
-    generated:
-      host.attempt(() => provider.generatedBy?.(object).map(place) ?? []) ?? [],
+    steered: placed(() => [provider.workloadOf(object) ?? []].flat()),
+    generated: placed(() => provider.generatedBy?.(object) ?? []),
   };
 }
 
@@ -75,7 +68,7 @@ export class RolloutProviders {
 
   constructor(
     providers: RolloutProvider[],
-    private readonly services: HostServices,
+    private readonly services: SharedServices,
     onDetailChange: (subscriptionKeys: string[]) => void,
   ) {
     this.#steerings = providers.map(provider => {
@@ -156,16 +149,10 @@ export class RolloutProviders {
     gaps: Gap[];
   } {
     const { workload } = reads;
-    const { cluster, namespace, group } = workload;
+    const { cluster, namespace } = workload;
     const found = this.#find(workload);
     // A placement that is stale itself says so already.
-    const own = this.services.graph.refTo({
-      cluster,
-      namespace,
-      group,
-      kind: workload.kind,
-      name: workload.name,
-    });
+    const own = this.services.graph.refTo(workload);
     const ownSource = own && this.services.graph.sourceOf(own);
     const isStale = !ownSource || !isCurrent(ownSource);
     const gaps = (found ? [found] : this.#ableToSteer(workload))

@@ -1,13 +1,14 @@
 import type { AuditorService } from '@backstage/backend-plugin-api';
 import type {
   ClusterRequest,
-  MirrorService,
   LeaderLease,
+  MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { headOf, stringAt, valueAt, withMetadata } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import { audited } from '../../../http/audited';
-import { collectionPath, messageIn, objectPath, type Answer } from '../cluster';
+import { collectionPath, objectPath } from '../../../utils/apiPaths';
+import { messageIn, type Answer } from '../cluster';
 import { digestOf, type ChildRef, type Desired } from './desired';
 import {
   FIELD_MANAGER,

@@ -15,20 +15,19 @@ import {
   type Fields,
 } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
+import { mergePatch } from '../../../git/changes';
+import { collectionPath, objectPath } from '../../../utils/apiPaths';
 import {
   APPLY_QUERY,
-  collectionPath,
   isRejection,
   messageIn,
-  objectPath,
   RejectedError,
   withoutServerFields,
   type Answer,
 } from '../cluster';
-import { mergePatch } from '../../../git/changes';
 import {
-  existsAlready,
   changedMeanwhile,
+  existsAlready,
   stored,
   versionOf,
   type Identity,

@@ -1,8 +1,9 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
 import { stringifyError } from '@backstage/errors';
-import { createHash } from 'node:crypto';
-import type { Subscriptions } from '../../../subscriptions/Subscriptions';
+import type { PolyfeaKindName } from '@capstan-gitops/core/microfrontends';
+import { hash } from 'node:crypto';
+import type { SharedServices } from '../../../services/SharedServices';
 import type { ClusterView } from './ClusterView';
+import type { Evaluated } from './registration';
 import { rowsOf, type Rows } from './rows';
 import type { Views } from './Views';
 
@@ -12,8 +13,7 @@ const SETTLING_MS = 30_000;
 const POLL_OFTEN_MS = 1_000;
 const POLL_SELDOM_MS = 15_000;
 
-const digestOf = (value: unknown) =>
-  createHash('sha256').update(JSON.stringify(value)).digest('base64');
+const digestOf = (value: unknown) => hash('sha256', JSON.stringify(value));
 
 function statesOf(clusters: ClusterView[]) {
   return clusters.map(({ name, sources }) => [
@@ -25,24 +25,21 @@ function statesOf(clusters: ClusterView[]) {
 /** All that an explanation follows from. A changed spec has a new generation. */
 function outlineOf(view: ClusterView) {
   const { classes, microFrontends, webComponents } = view.registry;
+  const outline = (
+    kind: PolyfeaKindName,
+    all: ReadonlyMap<string, Evaluated>,
+  ) =>
+    Array.from(all, ([id, { object }]) => [
+      object.uid,
+      object.generation,
+      view.entityOf(kind, id),
+    ]);
   return [
     view.server?.version,
-    Array.from(classes.values(), ({ id, object }) => [
-      object.uid,
-      object.generation,
-      view.entityOf('MicroFrontendClass', id),
-    ]),
-    Array.from(microFrontends.values(), ({ id, object, obstacle }) => [
-      object.uid,
-      object.generation,
-      obstacle,
-      view.entityOf('MicroFrontend', id),
-    ]),
-    Array.from(webComponents.values(), ({ id, object }) => [
-      object.uid,
-      object.generation,
-      view.entityOf('WebComponent', id),
-    ]),
+    outline('MicroFrontendClass', classes),
+    outline('MicroFrontend', microFrontends),
+    outline('WebComponent', webComponents),
+    Array.from(microFrontends.values(), it => it.obstacle),
   ];
 }
 
@@ -59,20 +56,22 @@ export class MicrofrontendSignals {
   #isStopped = false;
 
   constructor(
-    private readonly views: Pick<Views, 'read'>,
-    private readonly subscriptions: Subscriptions,
-    private readonly logger: LoggerService,
+    private readonly views: Views,
+    private readonly services: SharedServices,
   ) {}
 
   noteEntity(entityRef: string, clusters: ClusterView[], rows: Rows): void {
     const digest = rowsDigest(clusters, rows);
-    this.subscriptions.subscribe('microfrontends', { entityRef, digest });
+    this.services.subscriptions.subscribe('microfrontends', {
+      entityRef,
+      digest,
+    });
     if (!this.#polling) this.#pollLater();
   }
 
   noteExplanation(clusters: ClusterView[]): void {
     const digest = explainerDigest(clusters);
-    this.subscriptions.subscribe('explainer', { digest });
+    this.services.subscriptions.subscribe('explainer', { digest });
     if (!this.#polling) this.#pollLater();
   }
 
@@ -89,7 +88,7 @@ export class MicrofrontendSignals {
     this.#comparing ??= setTimeout(() => {
       this.#comparing = undefined;
       this.#compare().catch(error =>
-        this.logger.warn(
+        this.services.logger.warn(
           `A change of microfrontends was not signalled: ${stringifyError(error)}`,
         ),
       );
@@ -97,7 +96,7 @@ export class MicrofrontendSignals {
   }
 
   async #compare(): Promise<void> {
-    const { subscriptions } = this;
+    const { subscriptions } = this.services;
     if (this.#isStopped || !subscriptions.hasAny('microfrontends', 'explainer'))
       return;
     this.#pollLater();

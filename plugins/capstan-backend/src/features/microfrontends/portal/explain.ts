@@ -14,7 +14,7 @@ import {
 } from '@capstan-gitops/core/microfrontends';
 import type { ClusterView } from './ClusterView';
 import { safeMessage } from './credentials';
-import type { MayRead } from './readable';
+import type { MayRead } from './rows';
 import { areasOf, pathWarningsOf, rolesOf } from './rules';
 
 /** The area that Polyfea's client opens by itself. */

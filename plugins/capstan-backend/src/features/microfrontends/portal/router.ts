@@ -3,24 +3,26 @@ import type {
   ExplanationResponse,
   MicrofrontendsResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Request, Router } from 'express';
-import createRouter from 'express-promise-router';
+import type { Router } from 'express';
 import { z } from 'zod';
+import { filterText, pageQuery, parseInput } from '../../../http/input';
 import {
-  entityParams,
-  filterText,
-  pageQuery,
-  parseInput,
-} from '../../../http/input';
-import { explain, subjectsOf } from './explain';
-import { memberEntitiesOf, rowsOf, withReadableMembers } from './rows';
+  ENTITY_PATH,
+  jsonRouter,
+  type RouteCall,
+} from '../../../http/jsonRouter';
 import type { SharedServices } from '../../../services/SharedServices';
-import { readableAmong } from './readable';
+import { explain, subjectsOf } from './explain';
 import type { MicrofrontendSignals } from './MicrofrontendSignals';
+import {
+  memberEntitiesOf,
+  readableAmong,
+  rowsOf,
+  withReadableMembers,
+} from './rows';
 import type { Views } from './Views';
 
-export const MICROFRONTENDS_PATH =
-  '/entities/:kind/:namespace/:name/microfrontends';
+export const MICROFRONTENDS_PATH = `${ENTITY_PATH}/microfrontends`;
 
 const longText = z.string({ error: 'expected one value' }).trim().max(2048);
 
@@ -43,60 +45,54 @@ export function portalRouter(
   views: Views,
   signals: MicrofrontendSignals,
 ): Router {
-  const admit = async (request: Request) => {
-    const credentials = await access.credentialsOf(request);
-    const name = parseInput(entityParams, request.params);
-    const entity = await access.readableEntity(credentials, name);
-    const entityRef = stringifyEntityRef(entity);
-    return { credentials, entityRef, clusters: await views.read(entity) };
+  const admit = async ({ credentials, entityName }: RouteCall) => {
+    const entity = await access.readableEntity(credentials, entityName());
+    const clusters = await views.read(entity);
+    const sources = clusters.flatMap(it => it.sources);
+    return { entityRef: stringifyEntityRef(entity), clusters, sources };
   };
 
-  return createRouter()
-    .get(MICROFRONTENDS_PATH, async (request, response) => {
-      const { credentials, entityRef, clusters } = await admit(request);
-      const rows = rowsOf(clusters, entityRef);
-      signals.noteEntity(entityRef, clusters, rows);
-      const mayRead = await readableAmong(
-        visibility,
-        credentials,
-        memberEntitiesOf(rows),
-      );
-      response.json({
-        entityRef,
-        clusters: clusters.map(({ name }) => name),
-        ...withReadableMembers(rows, mayRead),
-        sources: clusters.flatMap(({ sources }) => sources),
-        errors: mirror.supplierErrors(),
-      } satisfies MicrofrontendsResponse);
-    })
-    .get(`${MICROFRONTENDS_PATH}/explain`, async (request, response) => {
-      const { credentials, entityRef, clusters } = await admit(request);
-      const {
-        cluster,
-        class: id,
-        ...question
-      } = parseInput(explanationQuery, request.query);
-      signals.noteExplanation(clusters);
-      const subjects = clusters.flatMap(view => subjectsOf(view, entityRef));
-      const subject = subjects.find(
-        ({ view, frontendClass }) =>
-          (cluster ?? view.name) === view.name &&
-          [undefined, frontendClass.id, frontendClass.object.name].includes(id),
-      );
-      const mayRead = await readableAmong(
-        visibility,
-        credentials,
-        Array.from(subject?.view.registry.webComponents.keys() ?? [], key =>
-          subject?.view.entityOf('WebComponent', key),
-        ),
-      );
-      response.json({
-        classes: subjects.map(({ view, frontendClass }) => ({
-          cluster: view.name,
-          id: frontendClass.id,
-        })),
-        explanation: subject && explain(subject, question, mayRead),
-        sources: clusters.flatMap(({ sources }) => sources),
-      } satisfies ExplanationResponse);
-    });
+  async function list(call: RouteCall): Promise<MicrofrontendsResponse> {
+    const { entityRef, clusters, sources } = await admit(call);
+    const rows = rowsOf(clusters, entityRef);
+    signals.noteEntity(entityRef, clusters, rows);
+    const members = memberEntitiesOf(rows);
+    const mayRead = await readableAmong(visibility, call.credentials, members);
+    return {
+      entityRef,
+      clusters: clusters.map(({ name }) => name),
+      ...withReadableMembers(rows, mayRead),
+      sources,
+      errors: mirror.supplierErrors(),
+    };
+  }
+
+  async function explainArea(call: RouteCall): Promise<ExplanationResponse> {
+    const { entityRef, clusters, sources } = await admit(call);
+    const query = parseInput(explanationQuery, call.query);
+    const { cluster, class: id, ...question } = query;
+    signals.noteExplanation(clusters);
+    const subjects = clusters.flatMap(view => subjectsOf(view, entityRef));
+    const subject = subjects.find(
+      ({ view, frontendClass }) =>
+        (cluster ?? view.name) === view.name &&
+        [undefined, frontendClass.id, frontendClass.object.name].includes(id),
+    );
+    const ids = [...(subject?.view.registry.webComponents.keys() ?? [])];
+    const owners = ids.map(it => subject?.view.entityOf('WebComponent', it));
+    const mayRead = await readableAmong(visibility, call.credentials, owners);
+    return {
+      classes: subjects.map(({ view, frontendClass }) => ({
+        cluster: view.name,
+        id: frontendClass.id,
+      })),
+      explanation: subject && explain(subject, question, mayRead),
+      sources,
+    };
+  }
+
+  return jsonRouter(access, {
+    [MICROFRONTENDS_PATH]: list,
+    [`${MICROFRONTENDS_PATH}/explain`]: explainArea,
+  });
 }

@@ -27,11 +27,7 @@ export function startMicrofrontendPortal(
   }
 
   const views = new Views(services, server);
-  const signals = new MicrofrontendSignals(
-    views,
-    services.subscriptions,
-    services.logger,
-  );
+  const signals = new MicrofrontendSignals(views, services);
   if (server) server.onChange = () => signals.noteChange();
   httpRouter.use(portalRouter(services, views, signals));
 

@@ -69,7 +69,7 @@ export async function policyPage(objects, name: string, kinds = []) {
     cluster: nothing,
     onChange: () => nothing,
   };
-  const results = new LiveResults(mirror, graph, operators, config);
+  const results = new LiveResults({ mirror, graph, operators, config });
   const evaluator = new PolicyEvaluator(mirror, workloads, results);
   const claims = workloads.components.claimsOn(`component:default/${name}`);
   const annotations = recordOf(claims.map(({ object }) => object));

@@ -1,22 +1,27 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import type {
   EnvironmentItem,
-  EnvironmentsQuery,
   EnvironmentsResponse,
   Facet,
   Health,
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   objectKey,
   orderEnvironments,
   type RolloutStatus,
 } from '@capstan-gitops/core';
-import type { Access } from '../../../http/Access';
-import type { Visibility, VisibleRow } from '../../../ownership/Visibility';
-import type { WorkloadIndex } from '../../../workloads/WorkloadIndex';
-import type { Details } from '../status/Details';
+import type { z } from 'zod';
+import {
+  booleanFilter,
+  filterText,
+  lowerCaseFilter,
+  oneOf,
+  pageQuery,
+} from '../../http/input';
+import type { VisibleRow } from '../../ownership/Visibility';
+import type { SharedServices } from '../../services/SharedServices';
+import type { Details } from './status/Details';
 
 /** In the order of the list: the worst first. */
 export const PHASES = [
@@ -29,7 +34,15 @@ export const PHASES = [
 
 const FACETS = ['environment', 'cluster', 'phase'] as const;
 
-type Query = EnvironmentsQuery & { offset: number; limit: number };
+export const environmentsQuery = pageQuery.extend({
+  mine: booleanFilter,
+  environment: lowerCaseFilter,
+  cluster: filterText,
+  phase: oneOf(PHASES),
+  search: filterText,
+});
+
+type Query = z.output<typeof environmentsQuery>;
 
 /** Within a phase, what waits for a person comes first. */
 function rankOf(phase: Health, waits: boolean): number {
@@ -53,47 +66,43 @@ function facetsOf<T extends string>(
 /** The Environments list. Only the rows of one page are described in full. */
 export class Environments {
   constructor(
-    private readonly access: Access,
-    private readonly mirror: MirrorService,
-    private readonly workloads: WorkloadIndex,
+    private readonly services: SharedServices,
     private readonly details: Details,
-    private readonly visibility: Visibility,
   ) {}
 
   async read(
     credentials: BackstageCredentials,
     query: Query,
   ): Promise<EnvironmentsResponse> {
+    const { access, mirror, visibility, workloads } = this.services;
     const [rights, mine] = await Promise.all([
-      this.visibility.rightsOf(credentials),
-      query.mine ? this.access.ownershipOf(credentials) : undefined,
+      visibility.rightsOf(credentials),
+      query.mine ? access.ownershipOf(credentials) : undefined,
     ]);
     const visible = this.#withoutGenerated(
-      await this.visibility.rowsFor(credentials, rights),
+      await visibility.rowsFor(credentials, rights),
     );
     const { matching, counts } = this.#filter(visible, query, new Set(mine));
     const { environment, cluster, phase } = counts;
+    const ordered = orderEnvironments(
+      [...environment.keys()],
+      workloads.settings.environments,
+    );
     return {
       items: matching
         .slice(query.offset, query.offset + query.limit)
         .map(item => this.#describe(item)),
       total: matching.length,
       facets: {
-        environments: facetsOf(
-          environment,
-          orderEnvironments(
-            [...environment.keys()],
-            this.workloads.settings.environments,
-          ),
-        ),
+        environments: facetsOf(environment, ordered),
         clusters: facetsOf(cluster, [...cluster.keys()].sort()),
         phases: facetsOf(phase, PHASES),
       },
-      sources: this.workloads
+      sources: workloads
         .sources()
         .filter(({ kind, group }) => kind !== 'Service' || group !== ''),
       detailSources: this.details.listSources(),
-      errors: this.mirror.supplierErrors(),
+      errors: mirror.supplierErrors(),
     };
   }
 
@@ -109,7 +118,7 @@ export class Environments {
   }
 
   #statusOf(object: ObjectRef): Partial<RolloutStatus> {
-    const workload = this.workloads.workload(object);
+    const workload = this.services.workloads.workload(object);
     if (!workload) return {};
     const steered = this.details.rollouts.statusOf(object, workload);
     return typeof steered === 'object' ? steered : workload.status;
@@ -156,7 +165,7 @@ export class Environments {
       object,
       environment,
       linkedBy: entity?.linkedBy ?? 'selector',
-      workload: this.workloads.workload(object),
+      workload: this.services.workloads.workload(object),
     });
     const { images, versions, replicas, health, message } = placement;
     const { update, stale, rollout, delivery } = placement;

@@ -1,31 +1,9 @@
-import type {
-  HttpRouterService,
-  RootHttpRouterService,
-} from '@backstage/backend-plugin-api';
 import { ServiceUnavailableError } from '@backstage/errors';
 import {
   isCurrent,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Response, Router } from 'express';
-import createRouter from 'express-promise-router';
-
-/**
- * Gives the router that is served both at `/api/capstan/v1/kubernetes` and at
- * Farm's own `/api/v1/kubernetes`. Features add their routes to it.
- *
- * @param barrier - Authenticates, which the root router does not do by itself.
- */
-export function mountFarmApi(
-  httpRouter: HttpRouterService,
-  rootHttpRouter: RootHttpRouterService,
-  barrier: Router,
-): Router {
-  const router = createRouter();
-  httpRouter.use(createRouter().use('/v1/kubernetes', router));
-  rootHttpRouter.use('/api/v1/kubernetes', createRouter().use(barrier, router));
-  return router;
-}
+import type { Response } from 'express';
 
 /**
  * Farm's contract is a bare array, so headers say what is missing from it.

@@ -1,0 +1,121 @@
+import type { BackstageCredentials } from '@backstage/backend-plugin-api';
+import {
+  isCurrent,
+  type OperatorUpgrade,
+  type UpgradesResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  affectedBy,
+  compareText,
+  releaseVersions,
+  sortedSet,
+  upgradeConcerns,
+  type InstanceUsage,
+} from '@capstan-gitops/core';
+import { usageGaps } from './gaps';
+import {
+  identityAmong,
+  ownershipOf,
+  type OperatorInCluster,
+  type OperatorServices,
+} from './Installs';
+import type { Usage } from './Usage';
+
+function knowsUsage({ cluster, offers }: OperatorInCluster): boolean {
+  return offers.every(({ crd }) => {
+    const sources = cluster.instanceSources(crd.name);
+    return sources.length > 0 && sources.every(isCurrent);
+  });
+}
+
+const urgencyOf = ({ concerns }: OperatorUpgrade) =>
+  Math.sign(concerns.length) + Number(concerns.some(it => it.isFault));
+
+/** Answers the upgrade view. */
+export async function upgradeView(
+  parts: OperatorServices & { usage: Usage },
+  credentials: BackstageCredentials,
+  only: string | undefined,
+): Promise<UpgradesResponse> {
+  const { config, names, installs, mirror, operators, subscriptions, usage } =
+    parts;
+  subscriptions.subscribe('operators');
+  const counted = await usage.count(credentials);
+  const clusters = operators.clusters();
+  const located = [...installs.locate()].filter(([id]) => (only ?? id) === id);
+  const ownerships = located.map(([id, everywhere]) =>
+    ownershipOf(parts, id, everywhere),
+  );
+  const scope = await parts.visibility.scopeOver(credentials, ownerships);
+  const items = await Promise.all(
+    located.map(([, everywhere], at) =>
+      describeUpgrade(parts, everywhere, counted, !scope.sees(ownerships[at])),
+    ),
+  );
+  return {
+    clusters: clusters.map(({ name }) => ({
+      name,
+      environment: config.workloads.clusterEnvironments.get(name),
+    })),
+    items: items.sort(
+      (a, b) =>
+        urgencyOf(b) - urgencyOf(a) ||
+        compareText(a.title.toLowerCase(), b.title.toLowerCase()),
+    ),
+    sources: clusters.flatMap(it => it.sources('crds')),
+    gaps: clusters.flatMap(it => usageGaps(it, config)),
+    errors: [...mirror.supplierErrors(), ...names.choice().notices],
+  };
+}
+
+async function describeUpgrade(
+  parts: OperatorServices,
+  everywhere: OperatorInCluster[],
+  counted: InstanceUsage,
+  restricted: boolean,
+): Promise<OperatorUpgrade> {
+  const { names, installs, operators } = parts;
+  const offered = new Map(
+    everywhere.map(({ cluster, offers }) => [
+      cluster.name,
+      new Set(offers.map(it => it.crd.name)),
+    ]),
+  );
+  const { notReadyIn, ...affected } = affectedBy(offered, counted);
+  const subjects = await Promise.all(
+    (restricted ? [] : everywhere).map(async here => {
+      const install = await installs.withActivity(here, everywhere, false);
+      return {
+        ...install,
+        crds: here.offers.map(it => it.crd),
+        isCurrent: !install.stale,
+        notReady: install.stale ? 0 : notReadyIn(install.cluster),
+      };
+    }),
+  );
+  return {
+    ...names.nameOf(identityAmong(everywhere)),
+    restricted,
+    installs: subjects.map(({ cluster, packages, health, stale }) => ({
+      cluster,
+      method: packages[0].method,
+      versions: releaseVersions(packages),
+      wantedVersions: sortedSet(packages.flatMap(it => it.wantedVersion ?? [])),
+      health,
+      stale,
+    })),
+    crds: new Set([...offered.values()].flatMap(it => [...it])).size,
+    concerns: upgradeConcerns(subjects),
+    ...affected,
+    unattached: restricted ? [] : affected.unattached,
+    teams: sortedSet(affected.components.flatMap(it => it.owner ?? [])),
+    // A cluster that has never been read may have the operator too.
+    usageKnown:
+      operators.clusters().every(it => it.sources('crds').every(isCurrent)) &&
+      everywhere.every(
+        it =>
+          knowsUsage(it) &&
+          operators.linkSources(it.cluster.name).every(isCurrent),
+      ),
+  };
+}
