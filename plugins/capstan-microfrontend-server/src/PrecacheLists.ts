@@ -8,6 +8,7 @@ import {
   type Registry,
 } from '@capstan-gitops/core/microfrontends';
 import { LRUCache } from 'lru-cache';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModuleProxy } from './proxy/ModuleProxy';
 
 /** A slow service may hold up everyone's caching rules for this long. */
@@ -45,12 +46,8 @@ export class PrecacheLists {
       return read;
     });
 
-    let timer: NodeJS.Timeout | undefined;
-    await Promise.race([
-      Promise.all(reads),
-      new Promise(resolve => (timer = setTimeout(resolve, MAX_WAIT_MS))),
-    ]);
-    clearTimeout(timer);
+    const patience = sleep(MAX_WAIT_MS, undefined, { ref: false });
+    await Promise.race([Promise.all(reads), patience]);
     return new Map(
       addresses.map(it => [it, this.lastGood.get(keyOf(it)) ?? []]),
     );

@@ -1,15 +1,22 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
-import type { MicrofrontendCluster } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type {
+  LifecycleService,
+  LoggerService,
+} from '@backstage/backend-plugin-api';
+import type {
+  MicrofrontendCluster,
+  MicrofrontendIndexService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { chooseBase } from '@capstan-gitops/core/microfrontends';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import { loadBundles } from './bundles';
-import { RequestHeaders } from './RequestHeaders';
 import { ClassRoutes } from './ClassRoutes';
 import { OPEN_API } from './openApi';
 import { PrecacheLists } from './PrecacheLists';
 import { ModuleProxy } from './proxy/ModuleProxy';
-import { file, plain, type Reply, send } from './Reply';
+import { file, plain, send, type Reply } from './Reply';
+import { RequestHeaders } from './RequestHeaders';
+import { servedCluster } from './servedCluster';
 import type { ServerSettings } from './settings';
 
 const IDLE_MS = 60_000;
@@ -95,4 +102,18 @@ export async function listen({ settings, logger, cluster }: ServerOptions) {
       proxy.close();
     },
   };
+}
+
+/** Listens until the backend stops. Every replica serves. */
+export async function startServer(
+  settings: ServerSettings,
+  microfrontends: MicrofrontendIndexService,
+  { lifecycle, logger }: { lifecycle: LifecycleService; logger: LoggerService },
+): Promise<void> {
+  const cluster = servedCluster(microfrontends, settings.cluster, logger);
+  const server = await listen({ settings, logger, cluster });
+  lifecycle.addShutdownHook(server.close);
+  logger.info(
+    `Serving the microfrontends of ${settings.cluster} on port ${settings.port}, for ${settings.url}`,
+  );
 }

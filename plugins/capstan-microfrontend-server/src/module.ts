@@ -6,9 +6,9 @@ import {
   capstanMicrofrontendServerExtensionPoint,
   microfrontendIndexServiceRef,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { startServer } from './listen';
 import { ModuleChecks } from './ModuleChecks';
 import { serverSettings } from './settings';
-import { startServer } from './startServer';
 
 /**
  * Runs the microfrontend server beside the Capstan backend plugin, if

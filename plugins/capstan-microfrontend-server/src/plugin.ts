@@ -9,8 +9,8 @@ import {
   mirrorServiceRef,
   type ClusterSupplier,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { startServer } from './listen';
 import { serverSettings } from './settings';
-import { startServer } from './startServer';
 
 /**
  * The microfrontend server alone, for a backend apart from the portal. It replaces

@@ -56,9 +56,11 @@ export {
 } from './leader/LeaderLease';
 export { WorkLoop } from './leader/WorkLoop';
 export { readObject, type Reading } from './operators/readObject';
-export { operatorIndexServiceRef } from './operators/service';
+export { operatorIndexServiceRef } from './operators/OperatorIndex';
 export { SETTLE_MS } from './operators/settled';
 export type * from './operators/types';
 export type * from './microfrontends/types';
-export { createMicrofrontendIndex } from './microfrontends/MicrofrontendIndex';
-export { microfrontendIndexServiceRef } from './microfrontends/service';
+export {
+  createMicrofrontendIndex,
+  microfrontendIndexServiceRef,
+} from './microfrontends/MicrofrontendIndex';

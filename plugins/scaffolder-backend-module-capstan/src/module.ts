@@ -3,9 +3,7 @@ import {
   createBackendModule,
 } from '@backstage/backend-plugin-api';
 import { scaffolderActionsExtensionPoint } from '@backstage/plugin-scaffolder-node';
-import { FormsClient } from './forms/FormsClient';
-import { proposeAction } from './forms/proposeAction';
-import { submitAction } from './forms/submitAction';
+import { proposeAction, submitAction } from './forms/actions';
 
 /**
  * Adds the actions that the forms' templates run.
@@ -22,9 +20,8 @@ export const scaffolderModuleCapstan = createBackendModule({
         auth: coreServices.auth,
         discovery: coreServices.discovery,
       },
-      async init({ actions, auth, discovery }) {
-        const client = new FormsClient(auth, discovery);
-        actions.addActions(submitAction(client), proposeAction(client));
+      async init({ actions, ...services }) {
+        actions.addActions(submitAction(services), proposeAction(services));
       },
     });
   },

@@ -122,12 +122,9 @@ export class GitRemote {
   async #tip(): Promise<{ branch: string; head?: string }> {
     const { branch } = this.remote;
     const prefix = branch ? `refs/heads/${branch}` : 'HEAD';
+    const options = { ...this.#connection(), symrefs: true };
     const list = (start: string) =>
-      git().listServerRefs({
-        ...this.#connection(),
-        prefix: start,
-        symrefs: true,
-      });
+      git().listServerRefs({ ...options, prefix: start });
     const tip = (await list(prefix)).find(({ ref }) => ref === prefix);
     const name = branch ?? tip?.target?.replace('refs/heads/', '');
     if (tip && name) return { branch: name, head: tip.oid };
@@ -148,12 +145,8 @@ export class GitRemote {
     const gitdir = await fs.promises.mkdtemp(join(tmpdir(), 'capstan-forms-'));
     this.#copy = { gitdir, changes: 0 };
     await git().init({ fs, gitdir, bare: true });
-    await git().addRemote({
-      fs,
-      gitdir,
-      remote: 'origin',
-      url: this.remote.url,
-    });
+    const { url } = this.remote;
+    await git().addRemote({ fs, gitdir, remote: 'origin', url });
     return gitdir;
   }
 
@@ -161,14 +154,9 @@ export class GitRemote {
     const copy = this.#copy!;
     const { gitdir } = copy;
     // The next fetch tells the remote what this ref holds, and gets only the rest.
+    const ref = `refs/heads/${branch}`;
     if (head)
-      await git().writeRef({
-        fs,
-        gitdir,
-        ref: `refs/heads/${branch}`,
-        value: head,
-        force: true,
-      });
+      await git().writeRef({ fs, gitdir, ref, value: head, force: true });
     copy.changes++;
     copy.snapshot = new Snapshot(gitdir, branch, head);
     return copy.snapshot;

@@ -84,12 +84,8 @@ export class Snapshot {
   }
 
   /** Makes a commit on top of this one, and gives its id. */
-  async commit({
-    path,
-    content,
-    message,
-    author,
-  }: FileChange): Promise<string> {
+  async commit(change: FileChange): Promise<string> {
+    const { path, content, message, author } = change;
     await this.fileAt(path);
     const blob = await git().writeBlob({
       ...this.#repository,

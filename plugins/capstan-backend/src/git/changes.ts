@@ -23,18 +23,10 @@ export function changesBetween(before: Fields, after: Fields): Change[] {
 
 /** The JSON merge patch from one object to the other. */
 export function mergePatch(before: Fields, after: Fields): Fields {
-  const keys = new Set(
-    changesBetween(before, after).map(({ path }) => path[0]),
-  );
-  return Object.fromEntries(
-    [...keys].map(key => {
-      const [old, value] = [valueAt(before, key), valueAt(after, key)];
-      return [
-        key,
-        isFields(old) && isFields(value)
-          ? mergePatch(old, value)
-          : (value ?? null),
-      ];
-    }),
-  );
+  const keys = new Set(changesBetween(before, after).map(it => it.path[0]));
+  const patchOf = (key: string) => {
+    const [old, value] = [valueAt(before, key), valueAt(after, key)];
+    return isFields(old) && isFields(value) ? mergePatch(old, value) : value;
+  };
+  return Object.fromEntries([...keys].map(key => [key, patchOf(key) ?? null]));
 }

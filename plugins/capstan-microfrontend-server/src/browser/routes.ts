@@ -34,7 +34,7 @@ const SHELL_FILES = [
 const isModuleFile = (url: string) =>
   url.startsWith(underBase('polyfea/proxy/'));
 
-function servedCluster(name: string, plugin: WorkboxPlugin = {}) {
+function networkOrLastCopy(name: string, plugin: WorkboxPlugin = {}) {
   const cacheName = cacheNamed(name);
   const matchOptions = { ignoreVary: true };
   const alsoWhenServerFails: WorkboxPlugin = {
@@ -119,8 +119,11 @@ export function routerFor(precache: Precache, routes: CachingRoute[]): Router {
       warn(`The cache route ${route.pattern} is left out`)(error);
     }
   }
-  add(({ url }) => SHELL_FILES.includes(url.href), servedCluster('shell'));
-  add(({ url }) => isModuleFile(url.href), servedCluster('modules', limited()));
+  add(({ url }) => SHELL_FILES.includes(url.href), networkOrLastCopy('shell'));
+  add(
+    ({ url }) => isModuleFile(url.href),
+    networkOrLastCopy('modules', limited()),
+  );
   add(
     ({ url, request }) =>
       request.mode === 'navigate' && `${url.href}/`.startsWith(BASE),

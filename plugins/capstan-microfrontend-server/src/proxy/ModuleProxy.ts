@@ -1,17 +1,17 @@
 import {
-  type ChosenBase,
   externalUpstream,
-  type ProxiedFile,
   proxiedFileOf,
-  type Registry,
   upstreamOf,
+  type ChosenBase,
+  type ProxiedFile,
+  type Registry,
 } from '@capstan-gitops/core/microfrontends';
 import { LRUCache } from 'lru-cache';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { plain, type Reply } from '../Reply';
 import type { ProxySettings } from '../settings';
 import { BufferBudget } from './BufferBudget';
-import { type Download, Downloader, DownloadError } from './download';
+import { Downloader, DownloadError, MEGABYTE, type Download } from './download';
 import {
   cacheControlOf,
   forwardedHeaders,
@@ -20,7 +20,6 @@ import {
   sharedLifetimeSeconds,
 } from './headers';
 
-const MEGABYTE = 2 ** 20;
 const CACHE_BYTES = 64 * MEGABYTE;
 const IN_FLIGHT_MEGABYTES = 256;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -76,7 +75,7 @@ export class ModuleProxy {
   ) {
     const megabytes = Math.max(IN_FLIGHT_MEGABYTES, 4 * settings.maxMegabytes);
     this.budget = new BufferBudget(megabytes * MEGABYTE);
-    this.downloader = new Downloader(this.budget);
+    this.downloader = new Downloader(this.budget, settings);
   }
 
   /** Answers `polyfea/proxy/…`, with its query. */
@@ -104,7 +103,10 @@ export class ModuleProxy {
     }
 
     try {
-      const download = await this.#download(url, forwardedHeaders(headers));
+      const download = await this.downloader.get(
+        url,
+        forwardedHeaders(headers),
+      );
       if (REDIRECTS.includes(download.status)) {
         const ownLength = file.path.length + file.query.length;
         const own = address.slice(0, address.length - ownLength);
@@ -124,7 +126,7 @@ export class ModuleProxy {
   async getExternal(address: string): Promise<Reply> {
     const url = externalUpstream(address, this.settings);
     if ('status' in url) return plain(url.status, url.message);
-    return this.#download(url, {}).then(relay, failure);
+    return this.downloader.get(url, {}).then(relay, failure);
   }
 
   /** Counts a proxied file until its request ends. Gives the reply to send. */
@@ -140,13 +142,6 @@ export class ModuleProxy {
 
   close() {
     this.downloader.close();
-  }
-
-  #download(url: URL, headers: IncomingHttpHeaders) {
-    return this.downloader.get(url, headers, {
-      timeoutMs: this.settings.timeoutSeconds * 1000,
-      maxBytes: Math.floor(this.settings.maxMegabytes * MEGABYTE),
-    });
   }
 
   #keep(key: string, reply: Reply) {

@@ -1,16 +1,14 @@
 import http, { type IncomingHttpHeaders } from 'node:http';
 import https from 'node:https';
+import type { ProxySettings } from '../settings';
 import type { BufferBudget, Hold } from './BufferBudget';
+
+export const MEGABYTE = 2 ** 20;
 
 export interface Download {
   status: number;
   headers: IncomingHttpHeaders;
   body: Buffer;
-}
-
-export interface Limits {
-  timeoutMs: number;
-  maxBytes: number;
 }
 
 export class DownloadError extends Error {
@@ -34,14 +32,15 @@ export class Downloader {
     https: new https.Agent(POOL),
   };
 
-  constructor(private readonly budget: BufferBudget) {}
+  constructor(
+    private readonly budget: BufferBudget,
+    private readonly settings: ProxySettings,
+  ) {}
 
   /** Follows no redirect. Rejects with a `DownloadError`. */
-  get(
-    url: URL,
-    headers: IncomingHttpHeaders,
-    { timeoutMs, maxBytes }: Limits,
-  ): Promise<Download> {
+  get(url: URL, headers: IncomingHttpHeaders): Promise<Download> {
+    const { timeoutSeconds, maxMegabytes } = this.settings;
+    const maxBytes = Math.floor(maxMegabytes * MEGABYTE);
     let hold: Hold | undefined;
     return new Promise<Download>((resolve, reject) => {
       const request =
@@ -49,8 +48,8 @@ export class Downloader {
           ? https.get(url, { headers, agent: this.agents.https })
           : http.get(url, { headers, agent: this.agents.http });
       const timer = setTimeout(
-        () => fail(504, `did not finish within ${timeoutMs / 1000} seconds`),
-        timeoutMs,
+        () => fail(504, `did not finish within ${timeoutSeconds} seconds`),
+        timeoutSeconds * 1000,
       );
       function abandon(error: DownloadError) {
         clearTimeout(timer);

@@ -72,12 +72,8 @@ const workloads = z.strictObject({
     .default([]),
   catalogUrl: z
     .strictObject({
-      allowedPrefixes: z
-        .array(text.pipe(z.url({ protocol: /^https?$/ })))
-        .optional(),
-      sharedPrefixes: z
-        .array(text.pipe(z.url({ protocol: /^https?$/ })))
-        .default([]),
+      allowedPrefixes: z.array(httpUrl).optional(),
+      sharedPrefixes: z.array(httpUrl).default([]),
       privilegedKinds: z
         .array(z.enum(['Group', 'User', 'Template']))
         .default([]),

@@ -1,5 +1,6 @@
 import type { KatalogStatus } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  describeForm,
   describeKatalogProblem,
   findTargetClashes,
   type KatalogProblem,
@@ -14,7 +15,6 @@ import type {
 } from '../extensions/formSources';
 import { createFormStorage } from './storage';
 import type { FormIndex, FormIndexOptions } from './types';
-import { unusedSettings } from './unusedSettings';
 
 /** An entity's name may have 63 characters, of which a Template's prefix takes 8. */
 const TEMPLATE_NAME = /^(?=.{1,55}$)[a-z0-9]+([._-][a-z0-9]+)*$/i;
@@ -26,6 +26,26 @@ function nameErrors(target: Target): KatalogProblem[] {
   const message =
     'A target must be at most 55 letters and digits, which single dashes, dots or underscores may separate';
   return [{ file, key: `${key}.serve.target`, line, message }];
+}
+
+/** Settings of the app-config that name nothing in the Katalogs, as far as they may concern one file. */
+export function unusedSettings(
+  settings: FormsConfig['targets'],
+  targets: Target[],
+  file: string,
+): KatalogProblem[] {
+  return settings.flatMap(({ target: name, ownerField }) => {
+    const target = targets.find(it => it.name === name);
+    if (!target) {
+      const message = `capstan.forms.targets has settings for ${name}, but no Katalog has that target. A target that was renamed writes where capstan.forms.git says`;
+      return { file, key: '', message };
+    }
+    const { fields } = describeForm(target);
+    if (target.file !== file || !ownerField) return [];
+    if (fields.some(it => it.key === ownerField)) return [];
+    const message = `it has no field ${ownerField}, which the app-config names as its ownerField. The submitter's team owns what it makes`;
+    return { file, key: `${target.key}.serve`, line: target.line, message };
+  });
 }
 
 function combine(documents: FormDocument[], config: FormsConfig) {

@@ -1,5 +1,5 @@
 import { parseKatalog } from '@capstan-gitops/core/forms';
-import { unusedSettings } from './unusedSettings';
+import { unusedSettings } from './startFormIndex';
 
 const { targets } = parseKatalog(
   'katalog.yaml',

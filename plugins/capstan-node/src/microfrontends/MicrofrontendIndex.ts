@@ -1,6 +1,9 @@
-import type {
-  LoggerService,
-  RootConfigService,
+import {
+  coreServices,
+  createServiceFactory,
+  createServiceRef,
+  type LoggerService,
+  type RootConfigService,
 } from '@backstage/backend-plugin-api';
 import {
   byEnvironment,
@@ -14,8 +17,10 @@ import {
   readCapstanConfig,
   type CapstanConfig,
 } from '../config/readCapstanConfig';
+import { graphServiceRef } from '../graph/service';
 import type { GraphService } from '../graph/types';
 import { Listeners } from '../mirror/Listeners';
+import { mirrorServiceRef } from '../mirror/service';
 import type { MirroredKind, MirrorService } from '../mirror/types';
 import { ClusterMicrofrontends } from './ClusterMicrofrontends';
 import type { MicrofrontendCluster, MicrofrontendIndexService } from './types';
@@ -125,11 +130,29 @@ export function createMicrofrontendIndex(services: {
   logger: LoggerService;
   mirror: MirrorService;
 }): MicrofrontendIndexService {
-  const { config, graph, logger, mirror } = services;
-  return new MicrofrontendIndex(
-    mirror,
-    readCapstanConfig(config),
-    logger,
-    graph,
-  );
+  const { graph, logger, mirror } = services;
+  const config = readCapstanConfig(services.config);
+  return new MicrofrontendIndex(mirror, config, logger, graph);
 }
+
+/**
+ * The microfrontends that this backend process sees, shared by all its plugins.
+ *
+ * @public
+ */
+export const microfrontendIndexServiceRef =
+  createServiceRef<MicrofrontendIndexService>({
+    id: 'capstan.microfrontends',
+    scope: 'root',
+    defaultFactory: async service =>
+      createServiceFactory({
+        service,
+        deps: {
+          config: coreServices.rootConfig,
+          graph: graphServiceRef,
+          logger: coreServices.rootLogger,
+          mirror: mirrorServiceRef,
+        },
+        factory: createMicrofrontendIndex,
+      }),
+  });

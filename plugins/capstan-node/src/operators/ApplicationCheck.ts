@@ -37,13 +37,8 @@ export class ApplicationCheck {
       const names = [change.before, change.after].flatMap(application =>
         application ? trackedNames(application) : [],
       );
-      onChange(
-        mirror
-          .clusters()
-          .flatMap(cluster =>
-            names.map(it => applicationKey(cluster.name, it)),
-          ),
-      );
+      const clusters = mirror.clusters().map(it => it.name);
+      onChange(clusters.flatMap(at => names.map(it => applicationKey(at, it))));
     });
   }
 

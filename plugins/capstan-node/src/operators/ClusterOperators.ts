@@ -113,7 +113,7 @@ export class ClusterOperators implements OperatorCluster {
   onSourcesChange(): void {
     const unlisted = workloadSources(this.options.graph, this.name)
       .filter(it => !it.listed)
-      .map(it => `${it.kind} ${it.namespace}`)
+      .map(it => `${it.group} ${it.kind} ${it.namespace}`)
       .join();
     if (unlisted !== this.#unlisted) this.touch(true);
     this.#unlisted = unlisted;

@@ -1,3 +1,8 @@
+import {
+  coreServices,
+  createServiceFactory,
+  createServiceRef,
+} from '@backstage/backend-plugin-api';
 import type {
   ObjectRef,
   SourceState,
@@ -12,8 +17,13 @@ import {
   type Workload,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
-import type { CapstanConfig } from '../config/readCapstanConfig';
+import {
+  readCapstanConfig,
+  type CapstanConfig,
+} from '../config/readCapstanConfig';
+import { graphServiceRef } from '../graph/service';
 import type { GraphService, MirroredWorkloads } from '../graph/types';
+import { mirrorServiceRef } from '../mirror/service';
 import type { MirrorService } from '../mirror/types';
 import { ApplicationCheck } from './ApplicationCheck';
 import { ClusterOperators } from './ClusterOperators';
@@ -148,3 +158,24 @@ export class OperatorIndex implements OperatorIndexService {
     for (const cluster of this.#clusters.values()) cluster.onSourcesChange();
   }
 }
+
+/**
+ * The operators that this backend process sees, shared by all its plugins.
+ *
+ * @public
+ */
+export const operatorIndexServiceRef = createServiceRef<OperatorIndexService>({
+  id: 'capstan.operators',
+  scope: 'root',
+  defaultFactory: async service =>
+    createServiceFactory({
+      service,
+      deps: {
+        config: coreServices.rootConfig,
+        graph: graphServiceRef,
+        mirror: mirrorServiceRef,
+      },
+      factory: ({ config, graph, mirror }) =>
+        new OperatorIndex(mirror, graph, readCapstanConfig(config)),
+    }),
+});

@@ -55,20 +55,13 @@ export class CrdSchema {
     );
     if (answer) return answer;
     if (last && waitedMs < MAX_WAIT_MS) return last;
-    return this.#failed(
-      this.cluster ?? last?.crd.cluster,
-      'stale',
-      'The cluster has not answered yet',
-    );
+    const cluster = this.cluster ?? last?.crd.cluster;
+    return this.#failed(cluster, 'stale', 'The cluster has not answered yet');
   }
 
   async #read(): Promise<CrdReading> {
-    const clusters = this.cluster
-      ? [this.cluster]
-      : this.mirror
-          .clusters()
-          .slice(0, MAX_CLUSTERS)
-          .map(it => it.name);
+    const all = this.mirror.clusters().map(it => it.name);
+    const clusters = this.cluster ? [this.cluster] : all.slice(0, MAX_CLUSTERS);
     const failures: CrdReading[] = [];
     for (const pending of clusters.map(name => this.#readIn(name))) {
       const reading = await pending;
@@ -107,11 +100,8 @@ export class CrdSchema {
         crd: { name, cluster, state: 'not-installed', complete: false, reason },
       };
     }
-    return this.#failed(
-      cluster,
-      reading.status === 403 ? 'forbidden' : 'stale',
-      reading.reason,
-    );
+    const state = reading.status === 403 ? 'forbidden' : 'stale';
+    return this.#failed(cluster, state, reading.reason);
   }
 
   #failed(
@@ -120,15 +110,8 @@ export class CrdSchema {
     reason: string,
   ): CrdReading {
     const schema = this.#last?.schema;
-    return {
-      crd: {
-        name: this.#name,
-        cluster,
-        state,
-        complete: schema !== undefined,
-        reason,
-      },
-      schema,
-    };
+    const complete = schema !== undefined;
+    const crd = { name: this.#name, cluster, state, complete, reason };
+    return { crd, schema };
   }
 }

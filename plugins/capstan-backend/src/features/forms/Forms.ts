@@ -80,11 +80,8 @@ export class Forms {
     const { config, mirror } = this.parts;
     const settings = targetSettings(config.forms, target.name);
     const { cluster, delivery, git } = settings;
-    const form: ServedForm = {
-      target,
-      settings,
-      crd: this.#schemaOf(target, cluster),
-    };
+    const crd = this.#schemaOf(target, cluster);
+    const form: ServedForm = { target, settings, crd };
     if (git) form.store = new GitStore(target, git, this.remoteOf(git));
     else if (delivery === 'apply' && cluster)
       form.store = new ClusterStore(target, cluster, mirror);
@@ -110,12 +107,8 @@ export class Forms {
 
   /** Targets on the same branch share one remote, which queues their pushes. */
   remoteOf(git: GitSettings): GitRemote {
-    const key = JSON.stringify([
-      git.url,
-      git.branch,
-      git.username,
-      git.password,
-    ]);
+    const { url, branch, username, password } = git;
+    const key = JSON.stringify([url, branch, username, password]);
     const remote =
       this.#remotes.get(key) ??
       new GitRemote(git, gitCredentials(git, this.#integrations()));

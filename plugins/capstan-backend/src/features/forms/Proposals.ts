@@ -6,6 +6,7 @@ import type {
   ListPullRequests,
   OpenPullRequest,
 } from '../../git/openPullRequests';
+import { SharedRead } from '../../utils/SharedRead';
 import {
   describeResource,
   versionOf,
@@ -23,7 +24,7 @@ const digest = (...parts: unknown[]) =>
 
 /** One target's open pull requests. A branch's name tells which resource it is about, and which version. */
 export class Proposals {
-  #listing?: { at: number; open: Promise<OpenPullRequest[]> };
+  readonly #listing = new SharedRead(() => this.list());
   readonly #pending = new LRUCache<string, { branch: string; by: string }>({
     max: 1_000,
     ttl: PENDING_MS,
@@ -41,11 +42,8 @@ export class Proposals {
     identity: Identity,
     maxAgeMs: number,
   ): Promise<OpenPullRequest[]> {
-    const now = performance.now();
-    if (!this.#listing || now - this.#listing.at >= maxAgeMs)
-      this.#listing = { at: now, open: this.list() };
     const prefix = this.#prefixOf(identity);
-    const open = (await this.#listing.open).filter(({ branch }) =>
+    const open = (await this.#listing.get(maxAgeMs)).filter(({ branch }) =>
       branch.startsWith(prefix),
     );
     if (open.some(it => it.branch === this.#pending.get(prefix)?.branch))

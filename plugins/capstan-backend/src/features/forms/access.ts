@@ -1,17 +1,25 @@
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { parseEntityRef } from '@backstage/catalog-model';
 import { NotAllowedError } from '@backstage/errors';
-import { capstanFormSubmitPermission } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { catalogEntityDeletePermission } from '@backstage/plugin-catalog-common/alpha';
+import type { ResourcePermission } from '@backstage/plugin-permission-common';
+import {
+  capstanEntityReadPermission,
+  capstanFormAssignPermission,
+  capstanFormSubmitPermission,
+  capstanRolloutActPermission,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { ownerOf, stringAt, type Fields } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
-import type { ServedForm } from './Forms';
+import type { Access } from '../../http/Access';
+import type { Forms, ServedForm } from './Forms';
 import { namespaceOwners } from './namespaces';
+import type { FormServices } from './services';
 import {
   describeResource,
   type Stored,
   type Write,
 } from './stores/ResourceStore';
-import type { FormServices } from './services';
 
 /** Who is asking. */
 export interface Caller {
@@ -30,36 +38,66 @@ const inHeader = (text?: string) =>
     .slice(0, 200) || undefined;
 
 export async function callerOf(
-  services: FormServices,
+  { access }: FormServices,
   credentials: BackstageCredentials,
 ): Promise<Caller> {
-  const { access } = services;
   const ownershipRefs = await access.ownershipOf(credentials);
   return { credentials, ref: access.nameOf(credentials), ownershipRefs };
 }
 
 export async function refusalToSubmit(
   services: FormServices,
-  { credentials }: Pick<Caller, 'credentials'>,
+  credentials: BackstageCredentials,
   { name }: Target,
 ): Promise<string | undefined> {
   const permission = capstanFormSubmitPermission;
-  const isAllowed = await services.access.allows(credentials, {
-    permission,
-    resourceRef: name,
-  });
-  return isAllowed
-    ? undefined
-    : `You lack the permission ${permission.name} on ${name}.`;
+  const query = { permission, resourceRef: name };
+  if (await services.access.allows(credentials, query)) return undefined;
+  return `You lack the permission ${permission.name} on ${name}.`;
 }
 
-export async function requireSubmit(
-  services: FormServices,
-  caller: Caller,
-  target: Target,
-): Promise<void> {
-  const refusal = await refusalToSubmit(services, caller, target);
+/** The form of a name, if the caller may submit it. */
+export async function submittableForm(
+  services: FormServices & { forms: Forms },
+  { credentials }: Caller,
+  name: string,
+): Promise<ServedForm> {
+  const form = await services.forms.named(name);
+  const refusal = await refusalToSubmit(services, credentials, form.target);
   if (refusal) throw new NotAllowedError(refusal);
+  return form;
+}
+
+/** No policy names this permission, so it shows how a policy answers for unknown ones. */
+const UNKNOWN = {
+  ...capstanFormAssignPermission,
+  name: 'capstan.form.unknown',
+};
+
+/** Permissions that a policy which keeps teams apart is likely to restrict. */
+const OWNERS_RIGHTS = [
+  capstanEntityReadPermission,
+  capstanRolloutActPermission,
+  catalogEntityDeletePermission,
+];
+
+/**
+ * The permission that a caller lacks to act for an owner, if any. A policy that
+ * allows what it does not know has not chosen to allow this, so under such a
+ * policy the caller must have the owner's other rights as well.
+ */
+export async function missingToAssign(
+  access: Pick<Access, 'allows'>,
+  credentials: BackstageCredentials,
+  owner: string,
+): Promise<string | undefined> {
+  const allows = (permission: ResourcePermission) =>
+    access.allows(credentials, { permission, resourceRef: owner });
+  if (!(await allows(capstanFormAssignPermission)))
+    return capstanFormAssignPermission.name;
+  const held = await Promise.all(OWNERS_RIGHTS.map(allows));
+  const lacking = OWNERS_RIGHTS.find((_, at) => !held[at]);
+  return lacking && (await allows(UNKNOWN)) ? lacking.name : undefined;
 }
 
 /**
@@ -75,9 +113,7 @@ export async function refusalToEdit(
   if (!ownershipRefs) return undefined;
   const owner =
     services.componentAnnotations.ownerOf(found.resource) ??
-    (await namespaceOwners(services, found.namespace, settings.cluster)).at(
-      0,
-    ) ??
+    (await namespaceOwners(services, found.namespace, settings.cluster))[0] ??
     (await componentOwner(services, found.resource));
   if (owner && ownershipRefs.includes(owner)) return undefined;
   const subject = describeResource(target, found);
@@ -121,9 +157,8 @@ export async function submitterOf(
   };
 }
 
-async function findEntity(services: FormServices, entityRef: string) {
-  const { auth, catalog } = services;
-  return catalog.getEntityByRef(entityRef, {
-    credentials: await auth.getOwnServiceCredentials(),
-  });
+/** Reads with Capstan's own rights. */
+export async function findEntity({ auth, catalog }: FormServices, ref: string) {
+  const credentials = await auth.getOwnServiceCredentials();
+  return catalog.getEntityByRef(ref, { credentials });
 }

@@ -1,4 +1,4 @@
-import { missingToAssign } from './assigning';
+import { missingToAssign } from './access';
 
 const ASSIGN = 'capstan.form.assign';
 

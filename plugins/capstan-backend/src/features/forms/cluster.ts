@@ -1,6 +1,7 @@
+import { identityOf } from '@capstan-gitops/core';
 import { isFields, stringAt, type Fields } from '@capstan-gitops/core';
 import { objectPath } from '../../utils/apiPaths';
-import { identityOf } from './stores/ResourceStore';
+import {} from './stores/ResourceStore';
 
 export interface Answer {
   status: number;

@@ -1,6 +1,6 @@
 import { InputError, NotAllowedError } from '@backstage/errors';
 import type { FormCrdState } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stringAt, type Fields } from '@capstan-gitops/core';
+import { stringAt } from '@capstan-gitops/core';
 import {
   describeForm,
   inputOf,
@@ -12,19 +12,19 @@ import {
   type InputReview,
 } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
+import { refusalToEdit, teamOf, type Caller } from './access';
 import type { ServedForm } from './Forms';
 import { ownerViolations } from './owners';
-import { refusalToEdit, teamOf, type Caller } from './access';
+import type { FormServices } from './services';
 import {
+  changedMeanwhile,
   describeResource,
   identityInVersion,
   isValidIdentity,
-  changedMeanwhile,
   removed,
   type Identity,
   type Stored,
 } from './stores/ResourceStore';
-import type { FormServices } from './services';
 
 /** A filled-in form. */
 export interface Entry {
@@ -68,12 +68,8 @@ export async function draftOf(
   };
 
   const base = await findBase(services, entry, context, maxAgeMs);
-  const draft = {
-    ...reviewEntry(services, entry, context, base),
-    base,
-    crd,
-    context,
-  };
+  const review = reviewEntry(services, entry, context, base);
+  const draft = { ...review, base, crd, context };
   // An outdated version is accepted if the edit changes nothing: it is a retry of a save that succeeded.
   if (base && entry.version && base.version !== entry.version) {
     if (draft.outcome !== 'accepted' || isChange(draft))
@@ -88,7 +84,8 @@ function reviewEntry(
   context: InputContext,
   base?: Stored,
 ): InputReview {
-  const { target } = entry.form;
+  const { form, caller } = entry;
+  const { target } = form;
   const current = base?.resource;
   const review = current
     ? reviewInput(
@@ -97,7 +94,16 @@ function reviewEntry(
         { ...context, current },
       )
     : reviewInput(target, entry.input, context);
-  const resource = stamped(services, entry, review, context, current);
+  const annotations = services.componentAnnotations;
+  const resource = current
+    ? annotations.restamp(
+        form,
+        current,
+        review.resource,
+        review.children,
+        context,
+      )
+    : annotations.stamp(form, review.resource, review.children, teamOf(caller));
   if (review.outcome !== 'accepted') return { ...review, resource };
 
   // The children inherit the stamps, as they will when the resource is read from Git.
@@ -120,29 +126,17 @@ async function withOwnerChecked(
     (ownerField &&
       !draft.violations.some(it => isError(it) && it.key === ownerField));
   if (!isJudged) return draft;
+  const { resource, base } = draft;
   const found = await ownerViolations(
     services,
     entry,
-    draft.resource,
-    draft.base?.resource,
+    resource,
+    base?.resource,
   );
   const violations = [...draft.violations, ...found];
   return draft.outcome === 'accepted' && found.some(isError)
     ? { ...draft, violations, outcome: 'invalid', children: [] }
     : { ...draft, violations };
-}
-
-function stamped(
-  services: FormServices,
-  { form, caller }: Entry,
-  { resource, children }: InputReview,
-  context: InputContext,
-  current?: Fields,
-): Fields {
-  const { componentAnnotations } = services;
-  return current
-    ? componentAnnotations.restamp(form, current, resource, children, context)
-    : componentAnnotations.stamp(form, resource, children, teamOf(caller));
 }
 
 async function findBase(
@@ -174,12 +168,8 @@ async function findBase(
   if (version && !base) throw removed(target, identity);
 
   const name = stringAt(input, 'name')?.trim();
-  if (
-    version &&
-    name &&
-    name !== identity.name &&
-    describeForm(target).asksName
-  )
+  const isRenamed = version && name && name !== identity.name;
+  if (isRenamed && describeForm(target).asksName)
     throw new InputError(
       `name: ${describeResource(target, identity)} cannot be renamed`,
     );

@@ -1,3 +1,4 @@
+import { identityOf } from '@capstan-gitops/core';
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import {
   isOfTeam,
@@ -7,7 +8,7 @@ import {
   type Fields,
 } from '@capstan-gitops/core';
 import { namespaceRefs } from './namespaces';
-import { identityOf } from './stores/ResourceStore';
+import {} from './stores/ResourceStore';
 import type { FormServices } from './services';
 
 /** @param cluster - The cluster of the resource's form, if it names one. */

@@ -15,7 +15,7 @@ import { objectPath } from '../../utils/apiPaths';
 import { childPath, describeObject } from './cluster';
 import type { FormContext } from './context';
 import type { Draft } from './drafts';
-import { MAX_OBJECTS, type Verdict } from './dryRun';
+import { MAX_OBJECTS } from './dryRun';
 import type { ServedForm } from './Forms';
 import { describeResource, existsAlready } from './stores/ResourceStore';
 import { withTimeout } from './withTimeout';
@@ -101,18 +101,6 @@ async function findTakeover(
   );
 }
 
-/** Warns of objects that the dry run found to exist. `verdicts` has the resource's, and then its children's. */
-export function existingObjectWarnings(
-  draft: Draft,
-  verdicts: Verdict[],
-): string[] {
-  const { base, children, crd, resource } = draft;
-  if (base) return [];
-  return [resource, ...children.map(it => it.object)]
-    .filter((_, index) => verdicts[index]?.exists)
-    .map(it => `${describeObject(it)} exists already in ${crd.cluster}.`);
-}
-
 /** Uses a list, since the read roles do not grant `get`. */
 async function findChild(
   services: FormContext,
@@ -131,12 +119,8 @@ async function lookUp(
   cluster: string,
   path: string,
 ): Promise<unknown> {
-  const answer = await withTimeout(
-    LOOK_UP_MS,
-    services.mirror
-      .request(cluster, { method: 'GET', path })
-      .catch(() => undefined),
-  );
+  const request = services.mirror.request(cluster, { method: 'GET', path });
+  const answer = await withTimeout(LOOK_UP_MS, request).catch(() => undefined);
   if (answer?.status === 200) return answer.body;
   // What Capstan may not read is left to the dry run.
   if (answer?.status === 404 || answer?.status === 403) return undefined;

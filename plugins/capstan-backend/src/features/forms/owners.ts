@@ -4,9 +4,10 @@ import type { FormViolation } from '@capstan-gitops/backstage-plugin-capstan-com
 import { parseOwner, stringAt, type Fields } from '@capstan-gitops/core';
 import { describeForm, inputOf, violationOn } from '@capstan-gitops/core/forms';
 import leven from 'leven';
+import { REF_FIELDS } from '../../ownership/readCatalog';
+import type { Caller } from './access';
 import { ownerFieldsOf } from './ComponentAnnotations';
 import type { ServedForm } from './Forms';
-import type { Caller } from './access';
 import type { FormServices } from './services';
 
 const MAX_GROUPS = 5_000;
@@ -27,13 +28,9 @@ export function onOwner(
     it => parseOwner(stringAt(input, it) ?? '').value === owner,
   );
   const field = fields.find(it => it.key === key);
-  return field
-    ? violationOn(field, fault)
-    : {
-        field: 'metadata.annotations',
-        message: `The owner ${fault}`,
-        severity: 'error',
-      };
+  if (field) return violationOn(field, fault);
+  const message = `The owner ${fault}`;
+  return { field: 'metadata.annotations', message, severity: 'error' };
 }
 
 function nearest(name: string, names: string[]): string | undefined {
@@ -78,21 +75,15 @@ export async function ownerViolations(
   if (state === 'known') return [];
 
   const violation = (fault: string) => onOwner(form, resource, owner, fault);
-  if (state === 'no-groups')
-    return [
-      {
-        ...violation(
-          `${shortName(owner)} could not be checked, as the catalog has no groups`,
-        ),
-        severity: 'warning',
-      },
-    ];
+  if (state === 'no-groups') {
+    const fault = `${shortName(owner)} could not be checked, as the catalog has no groups`;
+    return [{ ...violation(fault), severity: 'warning' }];
+  }
   const alike = nearest(shortName(owner), await groupsSeenBy(services, caller));
   const kind = owner.split(':')[0];
+  const hint = alike ? `. Did you mean ${alike}?` : '';
   return [
-    violation(
-      `${shortName(owner)} is not a ${kind} in the catalog${alike ? `. Did you mean ${alike}?` : ''}`,
-    ),
+    violation(`${shortName(owner)} is not a ${kind} in the catalog${hint}`),
   ];
 }
 
@@ -121,15 +112,9 @@ async function groupsSeenBy(
   services: FormServices,
   { credentials }: Caller,
 ): Promise<string[]> {
+  const query = { filter: { kind: 'group' }, fields: REF_FIELDS };
   const answer = await services.catalog
-    .getEntities(
-      {
-        filter: { kind: 'group' },
-        fields: ['kind', 'metadata.name', 'metadata.namespace'],
-        limit: MAX_GROUPS,
-      },
-      { credentials },
-    )
+    .getEntities({ ...query, limit: MAX_GROUPS }, { credentials })
     .catch(() => undefined);
   return (answer?.items ?? []).map(it => shortName(stringifyEntityRef(it)));
 }

@@ -4,20 +4,21 @@ import type {
   FormViolation,
   PreviewedObject,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stringAt, type Fields } from '@capstan-gitops/core';
+import { identityOf, stringAt, type Fields } from '@capstan-gitops/core';
 import { describeForm, isError } from '@capstan-gitops/core/forms';
 import { toYaml } from '@capstan-gitops/core/manifests';
-import { draftOf, type Draft, type Entry } from './drafts';
-import { dryRun, violationsOnInputs, type Verdict } from './dryRun';
-import {
-  requireFreeName,
-  requireNoTakeover,
-  existingObjectWarnings,
-} from './nameConflicts';
-import { requireFreeComponents, tenancyViolations } from './tenancy';
-import { identityOf, isValidIdentity } from './stores/ResourceStore';
-import { withTimeout } from './withTimeout';
 import type { FormContext } from './context';
+import { draftOf, type Draft, type Entry } from './drafts';
+import {
+  dryRun,
+  existingObjectWarnings,
+  violationsOnInputs,
+  type Verdict,
+} from './dryRun';
+import { requireFreeName, requireNoTakeover } from './nameConflicts';
+import { isValidIdentity } from './stores/ResourceStore';
+import { requireFreeComponents, tenancyViolations } from './tenancy';
+import { withTimeout } from './withTimeout';
 
 const MAX_AGE_MS = 5_000;
 const NAME_CHECK_MS = 1_000;
@@ -69,27 +70,22 @@ export async function preview(
   entry: Entry,
   asksServer: boolean,
 ): Promise<FormPreviewResponse> {
-  const { target } = entry.form;
+  const { form } = entry;
+  const { target } = form;
   const { mirror } = services;
   const draft = await draftOf(services, entry, MAX_AGE_MS);
-  const checksCluster = asksServer && draft.outcome === 'accepted';
+
+  const isAccepted = draft.outcome === 'accepted';
   const isNamed = isValidIdentity(target, draft);
-  const violations = [
-    ...draft.violations,
-    ...(isNamed
-      ? await takenName(entry, [
-          requireFreeName(entry.form, draft, MAX_AGE_MS),
-          ...(checksCluster
-            ? [requireNoTakeover(services, entry.form, draft)]
-            : []),
-        ])
-      : []),
-  ];
-  if (
-    isNamed &&
-    !violations.some(it => it.field === 'metadata.name' && isError(it))
-  )
-    violations.push(...(await tenancyErrors(services, entry, draft)));
+  const violations = [...draft.violations];
+  if (isNamed) {
+    const checks = [requireFreeName(form, draft, MAX_AGE_MS)];
+    if (asksServer && isAccepted)
+      checks.push(requireNoTakeover(services, form, draft));
+    violations.push(...(await takenName(entry, checks)));
+    if (!violations.some(it => it.field === 'metadata.name' && isError(it)))
+      violations.push(...(await tenancyErrors(services, entry, draft)));
+  }
   const passes = !violations.some(isError);
 
   const objects = isNamed
@@ -98,10 +94,8 @@ export async function preview(
   const { cluster } = draft.crd;
   const verdicts =
     asksServer && passes ? await dryRun(mirror, cluster, target, objects) : [];
-  if (asksServer && passes) {
-    for (const message of existingObjectWarnings(draft, verdicts))
-      violations.push(onName(entry, 'warning', message));
-  }
+  for (const message of existingObjectWarnings(draft, verdicts))
+    violations.push(onName(entry, 'warning', message));
   violations.push(...violationsOnInputs(target, verdicts[0]));
   const valid = !violations.some(isError);
   const skipped: Verdict = {

@@ -54,28 +54,25 @@ export async function openPullRequest(
   target: Target,
   form: FormFieldValue,
 ): Promise<string | undefined> {
-  const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   const templateRef = `template:default/${formTemplateName(target.name)}`;
-  const created = await callScaffolder(services, caller, '', signal, {
-    templateRef,
-    values: { form },
-  }).catch(error => {
-    if (error instanceof ResponseError && error.statusCode === 403)
-      throw new NotAllowedError(
-        `You may not run ${templateRef}, which opens the pull request.`,
-      );
-    throw new ServiceUnavailableError(
-      `A pull request needs the scaffolder and ${templateRef}: ${toError(error).message}`,
-    );
-  });
-  const task = stringAt(created, 'id') ?? '';
-  const outcome = await waitForTask(services, caller, task, signal).catch(
+  const tasks = tasksClient(services, caller);
+  const created = await tasks('', { templateRef, values: { form } }).catch(
     error => {
+      if (error instanceof ResponseError && error.statusCode === 403)
+        throw new NotAllowedError(
+          `You may not run ${templateRef}, which opens the pull request.`,
+        );
       throw new ServiceUnavailableError(
-        `The scaffolder's task ${task} may yet open the pull request, but could not be followed: ${toError(error).message}`,
+        `A pull request needs the scaffolder and ${templateRef}: ${toError(error).message}`,
       );
     },
   );
+  const task = stringAt(created, 'id') ?? '';
+  const outcome = await waitForTask(tasks, task).catch(error => {
+    throw new ServiceUnavailableError(
+      `The scaffolder's task ${task} may yet open the pull request, but could not be followed: ${toError(error).message}`,
+    );
+  });
   const url = stringAt(outcome, 'output', 'pullRequestUrl');
   if (valueAt(outcome, 'output') && !valueAt(outcome, 'error')) return url;
   const reason =
@@ -87,21 +84,11 @@ export async function openPullRequest(
   );
 }
 
-async function waitForTask(
-  services: FormServices,
-  caller: Caller,
-  task: string,
-  signal: AbortSignal,
-): Promise<unknown> {
+async function waitForTask(tasks: TasksClient, task: string) {
   let query = '';
   for (;;) {
     // The scaffolder answers when there are new events.
-    const answer = await callScaffolder(
-      services,
-      caller,
-      `/${encodeURIComponent(task)}/events${query}`,
-      signal,
-    );
+    const answer = await tasks(`/${encodeURIComponent(task)}/events${query}`);
     const events: unknown[] = Array.isArray(answer) ? answer : [];
     const end = events.find(event => stringAt(event, 'type') === 'completion');
     if (end) return valueAt(end, 'body');
@@ -109,21 +96,21 @@ async function waitForTask(
   }
 }
 
-async function callScaffolder(
-  services: FormServices,
+type TasksClient = (path: string, body?: unknown) => Promise<unknown>;
+
+/** Calls the scaffolder's tasks as the caller. All calls share one time limit. */
+function tasksClient(
+  { auth, discovery }: FormServices,
   { credentials }: Caller,
-  path: string,
-  signal: AbortSignal,
-  body?: unknown,
-): Promise<unknown> {
-  const { auth, discovery } = services;
-  const { token } = await auth.getPluginRequestToken({
-    onBehalfOf: credentials,
-    targetPluginId: 'scaffolder',
-  });
-  const response = await fetch(
-    `${await discovery.getBaseUrl('scaffolder')}/v2/tasks${path}`,
-    {
+): TasksClient {
+  const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+  return async (path, body) => {
+    const { token } = await auth.getPluginRequestToken({
+      onBehalfOf: credentials,
+      targetPluginId: 'scaffolder',
+    });
+    const base = await discovery.getBaseUrl('scaffolder');
+    const response = await fetch(`${base}/v2/tasks${path}`, {
       method: body ? 'POST' : 'GET',
       headers: {
         authorization: `Bearer ${token}`,
@@ -131,8 +118,8 @@ async function callScaffolder(
       },
       body: body ? JSON.stringify(body) : undefined,
       signal,
-    },
-  );
-  if (!response.ok) throw await ResponseError.fromResponse(response);
-  return response.json();
+    });
+    if (!response.ok) throw await ResponseError.fromResponse(response);
+    return response.json();
+  };
 }

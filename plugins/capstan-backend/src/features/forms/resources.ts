@@ -128,7 +128,7 @@ async function describeEditable(
   const { target, settings } = form;
   const { schema } = await form.crd.get();
   const reason = isValidIdentity(target, found)
-    ? ((await refusalToSubmit(services, caller, target)) ??
+    ? ((await refusalToSubmit(services, caller.credentials, target)) ??
       (await refusalToEdit(services, caller, form, found)))
     : 'Its file gives it no valid name and namespace.';
   return {

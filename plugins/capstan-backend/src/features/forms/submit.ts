@@ -14,21 +14,21 @@ import {
   isError,
   reviewResource,
 } from '@capstan-gitops/core/forms';
-import { dryRunDraft } from './dryRunDraft';
+import { submitterOf } from './access';
 import { RejectedError } from './cluster';
+import type { FormContext } from './context';
 import { draftOf, isChange, type Draft, type Entry } from './drafts';
+import { dryRunDraft } from './dryRun';
 import { InvalidEntryError, rejection } from './InvalidEntryError';
 import { requireFreeName, requireNoTakeover } from './nameConflicts';
-import { requireFreeComponents, tenancyViolations } from './tenancy';
 import { openPullRequest, pullRequestOf } from './pullRequests';
-import { submitterOf } from './access';
 import { GitStore } from './stores/GitStore';
 import {
   isValidIdentity,
   WriteConflictError,
   type Write,
 } from './stores/ResourceStore';
-import type { FormContext } from './context';
+import { requireFreeComponents, tenancyViolations } from './tenancy';
 
 const UPDATE_ATTEMPTS = 5;
 /** `checkEntry` has just fetched the branch, so the snapshot need not be fetched again. */
@@ -42,22 +42,16 @@ export async function applyEntry(
   for (let attempt = 1; ; attempt++) {
     try {
       const accepted = await applyOnce(services, entry, isDryRun);
-      const { deliveries } = services;
-      return {
-        ...accepted,
-        stoppages: await deliveries.ofFile(entry, accepted),
-      };
+      const stoppages = await services.deliveries.ofFile(entry, accepted);
+      return { ...accepted, stoppages };
     } catch (error) {
       if (error instanceof RejectedError)
         throw new InvalidEntryError([rejection(error.message)]);
       // An edit of one version is retried once, in case it is a repeat of a save that succeeded.
       const attempts = entry.version ? 2 : UPDATE_ATTEMPTS;
       const isEdit = entry.update || entry.version;
-      if (
-        !(error instanceof WriteConflictError && isEdit) ||
-        attempt === attempts
-      )
-        throw error;
+      const isRace = error instanceof WriteConflictError && isEdit;
+      if (!isRace || attempt === attempts) throw error;
     }
   }
 }
@@ -73,11 +67,7 @@ export async function proposeEntry(
     throw new InputError(
       `The target ${target.name} does not open pull requests.`,
     );
-  const { accepted, write, duplicate } = await checkEntry(
-    services,
-    entry,
-    false,
-  );
+  const { accepted, write, duplicate } = await checkEntry(services, entry);
   if (duplicate)
     throw new ConflictError(
       `An open pull request makes this change already: ${duplicate}`,
@@ -98,11 +88,8 @@ async function applyOnce(
   isDryRun: boolean,
 ): Promise<ApplyAccepted> {
   const { target, store, proposals } = entry.form;
-  const { accepted, write, duplicate } = await checkEntry(
-    services,
-    entry,
-    isDryRun,
-  );
+  const checked = await checkEntry(services, entry, isDryRun);
+  const { accepted, write, duplicate } = checked;
   const plan =
     (isDryRun || proposals) && store instanceof GitStore
       ? await store.propose(write, JUST_READ_MS)
@@ -116,42 +103,27 @@ async function applyOnce(
   if (!accepted.changed) {
     const { path, version } = write.base ?? {};
     const isRepeat =
-      entry.version &&
+      entry.version !== undefined &&
       entry.version !== version &&
       Object.keys(entry.input).length > 0;
-    return {
-      ...accepted,
-      path,
-      version,
-      ...(isRepeat && { repeated: true }),
-    };
+    return { ...accepted, path, version, repeated: isRepeat || undefined };
   }
   if (!proposals) return { ...accepted, ...(await store.write(write)) };
   const path = plan?.path;
   if (duplicate)
     return { ...accepted, path, pullRequestUrl: duplicate, repeated: true };
   const value = { values: entry.input, version: write.base?.version };
-  const pullRequestUrl = await openPullRequest(
-    services,
-    entry.caller,
-    target,
-    value,
-  );
+  const url = await openPullRequest(services, entry.caller, target, value);
   // Once the pull request is listed, its name is no longer reserved in memory.
   await proposals.about(write, 0).catch(() => undefined);
-  return {
-    ...accepted,
-    path,
-    pullRequestUrl,
-    changed: Boolean(pullRequestUrl),
-  };
+  return { ...accepted, path, pullRequestUrl: url, changed: Boolean(url) };
 }
 
 /** `duplicate` is the URL of an open pull request that makes the same edit. */
 async function checkEntry(
   services: FormContext,
   entry: Entry,
-  isDryRun: boolean,
+  isDryRun = false,
 ): Promise<{ accepted: ApplyAccepted; write: Write; duplicate?: string }> {
   const { baseUrl, componentAnnotations } = services;
   const { target, settings, proposals } = entry.form;
@@ -183,10 +155,8 @@ async function checkEntry(
   ];
   const query = namespace && `?namespace=${namespace}`;
   const checkAmong = (instances: Fields[]) => {
-    const now = reviewResource(target, resource, {
-      ...draft.context,
-      instances,
-    });
+    const context = { ...draft.context, instances };
+    const now = reviewResource(target, resource, context);
     if (now.violations.some(isError))
       throw new InvalidEntryError(now.violations);
   };

@@ -8,14 +8,13 @@ import {
   capstanFormAssignPermission,
   type FormViolation,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { ownerOf, type Fields } from '@capstan-gitops/core';
+import { identityOf, ownerOf, type Fields } from '@capstan-gitops/core';
 import { reviewResource, type Child } from '@capstan-gitops/core/forms';
-import { missingToAssign } from './assigning';
+import { findEntity, missingToAssign } from './access';
 import type { Draft, Entry } from './drafts';
 import type { ServedForm } from './Forms';
 import { namespaceOwners, unlistedCluster } from './namespaces';
 import { onOwner, shortName } from './owners';
-import { identityOf } from './stores/ResourceStore';
 import type { FormServices } from './services';
 
 interface Written {
@@ -57,7 +56,11 @@ export async function requireFreeComponents(
     ),
   ]);
   for (const ref of refs) {
-    const entity = await findNamedEntity(services, ref);
+    const entity = await findEntity(services, ref).catch(error => {
+      throw new ServiceUnavailableError(
+        `The catalog could not say whether the name is free: ${toError(error).message}`,
+      );
+    });
     if (!entity) continue;
     const owner = ownerOf(entity);
     const isOperator = entity.metadata.annotations?.[ANNOTATION_OPERATOR];
@@ -116,31 +119,17 @@ export async function tenancyViolations(
 
 /** Says which permission the caller lacks to act for an owner, as the end of a sentence. */
 async function missingPermission(
-  services: FormServices,
+  { access }: FormServices,
   { caller }: Entry,
   owner: string,
 ) {
   if (caller.ownershipRefs?.includes(owner)) return undefined;
   const { name } = capstanFormAssignPermission;
-  const lacking = await missingToAssign(
-    services.access,
-    caller.credentials,
-    owner,
-  );
+  const lacking = await missingToAssign(access, caller.credentials, owner);
   if (!lacking) return undefined;
   return lacking === name
     ? `needs the permission ${name} on it`
     : `needs the permission ${lacking} on it besides ${name}, since the policy allows permissions that it does not know`;
-}
-
-async function findNamedEntity(services: FormServices, ref: string) {
-  const { auth, catalog } = services;
-  const credentials = await auth.getOwnServiceCredentials();
-  return catalog.getEntityByRef(ref, { credentials }).catch(error => {
-    throw new ServiceUnavailableError(
-      `The catalog could not say whether the name is free: ${toError(error).message}`,
-    );
-  });
 }
 
 /** A namespace that the Katalog spells out is the platform team's choice, not the submitter's. */

@@ -1,7 +1,7 @@
 import { parseKatalog, reviewInput } from '@capstan-gitops/core/forms';
-import { dryRunDraft } from './dryRunDraft';
 import { ComponentAnnotations } from './ComponentAnnotations';
 import { DeliveryChecks } from './delivery/DeliveryChecks';
+import { dryRunDraft } from './dryRun';
 import { requireNoTakeover } from './nameConflicts';
 import { ownerViolations } from './owners';
 

@@ -20,6 +20,8 @@ import {
 
 const MAX_EVENT_LENGTH = 1_000;
 
+const EVENTS = { apiVersion: 'v1', plural: 'events' };
+
 type Versioned = LiveChild & { resourceVersion?: string };
 
 export interface ResourceEvent {
@@ -36,6 +38,9 @@ export class ApiError extends Error {
     this.status = answer.status;
   }
 }
+
+const hasStatus = (error: unknown, status: number) =>
+  error instanceof ApiError && error.status === status;
 
 /** The controller's calls to one cluster. Each write checks the lease first. */
 export class ClusterWriter {
@@ -90,8 +95,8 @@ export class ClusterWriter {
         // The server ignores a version when it creates, and no object has this one.
         const resourceVersion = live?.resourceVersion ?? '1';
         const raw = await applyOver(resourceVersion).catch(async error => {
-          const isInvalid = error instanceof ApiError && error.status === 422;
-          if (!isInvalid || !live || type.kind !== 'Service') throw error;
+          if (!hasStatus(error, 422) || !live || type.kind !== 'Service')
+            throw error;
           // An apply puts its port beside one that was renumbered by hand, and the two clash.
           const spec = { ports: valueAt(object, 'spec', 'ports') };
           const body = { metadata: { resourceVersion }, spec };
@@ -125,26 +130,18 @@ export class ClusterWriter {
     { reason, message }: ResourceEvent,
   ): Promise<void> {
     const { namespace, name, uid, object } = resource;
+    const { apiVersion, kind } = object;
     const now = new Date().toISOString();
     const prefix = name.slice(0, 200).replace(/[-.]+$/, '');
     await this.#write({
       method: 'POST',
-      path: collectionPath(
-        { apiVersion: 'v1', plural: 'events' },
-        namespace || 'default',
-      ),
+      path: collectionPath(EVENTS, namespace || 'default'),
       body: {
         // The name is a digest, so recording the same Event again, as after a restart, is only a conflict.
         metadata: {
           name: `${prefix}.${digestOf([uid, object, reason, message])}`,
         },
-        involvedObject: {
-          apiVersion: object.apiVersion,
-          kind: object.kind,
-          namespace,
-          name,
-          uid,
-        },
+        involvedObject: { apiVersion, kind, namespace, name, uid },
         type: reason === 'Reconciled' ? 'Normal' : 'Warning',
         reason,
         message: headOf(message, MAX_EVENT_LENGTH),
@@ -154,26 +151,19 @@ export class ClusterWriter {
         count: 1,
       },
     }).catch(error => {
-      if (!(error instanceof ApiError && error.status === 409)) throw error;
+      if (!hasStatus(error, 409)) throw error;
     });
   }
 
   #audited<T>(
     actionType: 'create' | 'update' | 'delete',
     owner: Resource,
-    { type, namespace, name }: ChildRef,
+    { type: { kind }, namespace, name }: ChildRef,
     write: () => Promise<T>,
   ): Promise<T> {
     const { cluster } = this;
     const resource = `${owner.object.kind}/${owner.name}`;
-    const meta = {
-      actionType,
-      cluster,
-      kind: type.kind,
-      namespace,
-      name,
-      resource,
-    };
+    const meta = { actionType, cluster, kind, namespace, name, resource };
     return audited(
       this.services.auditor,
       { eventId: 'form-child', severityLevel: 'medium', meta },

@@ -18,14 +18,14 @@ import type { Watches } from './Watches';
 
 const REPAIRS_PER_MINUTE = 6;
 
-export interface Outcome {
+interface Outcome {
   /** What keeps the children from being as they should. */
   events: ResourceEvent[];
   /** Whether to try again even if no watch reports a change. */
   retry: boolean;
 }
 
-export interface ReconcilerOptions {
+interface ReconcilerOptions {
   annotationPrefix: string;
   watches: Pick<Watches, 'child' | 'childrenOf' | 'resources'>;
   writer: Pick<ClusterWriter, 'resource' | 'child' | 'apply' | 'remove'>;
@@ -77,35 +77,31 @@ export class Reconciler {
 
     const events: ResourceEvent[] = [];
     const failedKinds = new Set<string>();
+    let hasRaced = false;
     const attempt = async (
       ref: ChildRef,
-      step: () => Promise<ResourceEvent | void>,
+      step: Promise<ResourceEvent | void>,
     ) => {
-      const resourceEvent = await step().catch((error): ResourceEvent => {
+      const event = await step.catch((error): ResourceEvent | undefined => {
         if (!(error instanceof ApiError)) throw error;
-        return {
-          reason: 'WriteFailed',
-          message: `${describeChild(ref)}: ${error.message}`,
-        };
+        hasRaced ||= error.status === 409;
+        const message = `${describeChild(ref)}: ${error.message}`;
+        return error.status === 409
+          ? undefined
+          : { reason: 'WriteFailed', message };
       });
-      if (resourceEvent) events.push(resourceEvent);
-      if (resourceEvent) failedKinds.add(ref.type.kind);
-    };
-    let hasRaced = false;
-    const unlessRaced = (error: unknown) => {
-      if (!(error instanceof ApiError && error.status === 409)) throw error;
-      hasRaced = true;
+      if (!event) return;
+      events.push(event);
+      failedKinds.add(ref.type.kind);
     };
     for (const desired of plan.toApply)
-      await attempt(desired, () =>
-        this.#apply(resource, desired).catch(unlessRaced),
-      );
+      await attempt(desired, this.#apply(resource, desired));
     // A child that was renamed stays until its successor exists.
     const removable = plan.toRemove.filter(
       it => !hasRaced && !failedKinds.has(it.type.kind),
     );
     for (const ref of removable)
-      await attempt(ref, () => this.#remove(resource, ref).catch(unlessRaced));
+      await attempt(ref, this.#remove(resource, ref));
     return { events, retry: hasRaced || events.length > 0 };
   }
 

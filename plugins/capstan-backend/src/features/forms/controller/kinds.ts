@@ -15,6 +15,8 @@ export const FIELD_MANAGER = 'capstan-controller';
 /** A digest of what was last applied, which shows that a key has since been dropped. */
 export const APPLIED_ANNOTATION = 'capstan/applied';
 
+const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
+
 export interface Resource extends KubeObject {
   object: Fields;
   /** True if the resource is being deleted, or if Argo CD syncs it together with its children. */
@@ -49,16 +51,11 @@ const managersOf = (raw: unknown) =>
 const isDeleting = (raw: unknown) =>
   stringAt(raw, 'metadata', 'deletionTimestamp') !== undefined;
 
-function isTrackedByArgo(raw: unknown, kind: string): boolean {
+function isTrackedByArgo(raw: unknown, { group, kind }: Target): boolean {
   const { name } = identityOf(raw);
-  const id = stringAt(
-    raw,
-    'metadata',
-    'annotations',
-    'argocd.argoproj.io/tracking-id',
-  );
+  const id = stringAt(raw, 'metadata', 'annotations', TRACKING_ID);
   // An id that describes another object was only copied from it.
-  if (id) return id.includes(`/${kind}:`) && id.endsWith(`/${name}`);
+  if (id) return id.includes(`:${group}/${kind}:`) && id.endsWith(`/${name}`);
   const labels = stringMapAt(raw, 'metadata', 'labels');
   // Helm charts and people set the usual label too.
   return (
@@ -80,14 +77,12 @@ function contentOf(raw: unknown) {
 }
 
 /** Keeps only what a file in Git has too, so that `render` would give the same children. */
-export function readResource(
-  { apiVersion, kind }: Target,
-  raw: unknown,
-): Resource {
+export function readResource(target: Target, raw: unknown): Resource {
+  const { apiVersion, kind } = target;
   return {
     ...identityOf(raw),
     object: { apiVersion, kind, ...contentOf(raw) },
-    isUnmanaged: isDeleting(raw) || isTrackedByArgo(raw, kind),
+    isUnmanaged: isDeleting(raw) || isTrackedByArgo(raw, target),
   };
 }
 
@@ -126,11 +121,8 @@ export function resourceSpec(target: Target): KindSpec<Resource> {
   };
 }
 
-export function childSpec({
-  kind,
-  group,
-  plural,
-}: ChildKind): KindSpec<LiveChild> {
+export function childSpec(type: ChildKind): KindSpec<LiveChild> {
+  const { kind, group, plural } = type;
   return {
     kind,
     group,

@@ -15,6 +15,7 @@ export function startFormController(
 
   leaderTasks.add(async (_knex, lease) => {
     const { annotationPrefix } = config.workloads;
+    const parts = { ...services, annotationPrefix, lease };
     const controllers = new Map<string, TargetController>();
     const stopping = new Set<Promise<void>>();
     let isRead = false;
@@ -33,19 +34,13 @@ export function startFormController(
         if (!target || !controller.follows(target)) retire(name, controller);
       }
       for (const target of targets) {
-        const { controller, cluster = '' } = targetSettings(
-          config.forms,
-          target.name,
-        );
+        const settings = targetSettings(config.forms, target.name);
+        const { controller, cluster = '' } = settings;
         const isSupplied = mirror.clusters().some(it => it.name === cluster);
         if (controller && isSupplied && !controllers.has(target.name))
           controllers.set(
             target.name,
-            new TargetController(target, cluster, {
-              ...services,
-              annotationPrefix,
-              lease,
-            }),
+            new TargetController(target, cluster, parts),
           );
       }
     };

@@ -8,8 +8,8 @@ import type {
 import {
   targetSettings,
   type FolderFailure,
-  type GitSettings,
   type FormIndex,
+  type GitSettings,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Fields } from '@capstan-gitops/core';
 import { posix } from 'node:path';
@@ -18,14 +18,13 @@ import type { Draft, Entry } from '../drafts';
 import type { Forms, ServedForm } from '../Forms';
 import type { FormServices } from '../services';
 import { withTimeout } from '../withTimeout';
-import { liesIn, reportedProblems } from './reportedProblems';
 import { FolderCheck, type DeliveryProblem } from './FolderCheck';
-import { redactProblems } from './redactProblems';
+import { liesIn, redactProblems, reportedProblems } from './problems';
 
 const MAX_AGE_MS = 5_000;
 /** A form must open while its repository is down. */
 const MAX_WAIT_MS = 3_000;
-const MAX_STOPPAGES = 50;
+const MAX_PROBLEMS = 50;
 
 const keyOf = ({ url, branch, folder }: GitSettings) =>
   JSON.stringify([url, branch, folder]);
@@ -40,8 +39,8 @@ function stateOf(found: DeliveryProblem[], unchecked: string[]): DeliveryState {
   const distinct = [
     ...new Map(all.map(it => [JSON.stringify(it), it])).values(),
   ];
-  const stoppages = distinct.slice(0, MAX_STOPPAGES);
-  const rest = distinct.slice(MAX_STOPPAGES);
+  const stoppages = distinct.slice(0, MAX_PROBLEMS);
+  const rest = distinct.slice(MAX_PROBLEMS);
   if (rest.length > 0)
     stoppages.push({
       ...rest[0],
@@ -68,15 +67,10 @@ export class DeliveryChecks {
   ): Promise<DeliveryState> {
     const { stoppages, unchecked } = await this.#ofForm(form);
     const { git } = form.settings;
-    const reported = git
-      ? reportedProblems(this.parts.deliveryFailures(), git)
-      : [];
     // A provider's message would repeat the others.
-    return this.#stateFor(
-      credentials,
-      stoppages.length > 0 ? stoppages : reported,
-      unchecked,
-    );
+    const found =
+      git && stoppages.length === 0 ? this.#reported(git) : stoppages;
+    return this.#stateFor(credentials, found, unchecked);
   }
 
   /** For one resource that has just been written, whose own faults a provider may still report. */
@@ -88,14 +82,11 @@ export class DeliveryChecks {
     if (!git || !path) return undefined;
     const { stoppages } = await this.#ofForm(form);
     const file = posix.basename(path);
-    const reported = reportedProblems(
-      this.parts.deliveryFailures(),
-      git,
-    ).filter(it => liesIn(path, it.file) && !it.message.includes(file));
-    const state = await this.#stateFor(
-      caller.credentials,
-      stoppages.length > 0 ? stoppages : reported,
+    const reported = this.#reported(git).filter(
+      it => liesIn(path, it.file) && !it.message.includes(file),
     );
+    const found = stoppages.length > 0 ? stoppages : reported;
+    const state = await this.#stateFor(caller.credentials, found);
     return state.stoppages.length > 0 ? state.stoppages : undefined;
   }
 
@@ -161,15 +152,17 @@ export class DeliveryChecks {
     }
   }
 
+  #reported(git: GitSettings): DeliveryProblem[] {
+    return reportedProblems(this.parts.deliveryFailures(), git);
+  }
+
   async #stateFor(
     credentials: BackstageCredentials,
     found: DeliveryProblem[],
     unchecked: string[] = [],
   ): Promise<DeliveryState> {
-    return stateOf(
-      await redactProblems(this.parts, credentials, found),
-      unchecked,
-    );
+    const shown = await redactProblems(this.parts, credentials, found);
+    return stateOf(shown, unchecked);
   }
 
   async #ofForm({ crd, settings, target }: ServedForm) {
@@ -223,15 +216,12 @@ export class DeliveryChecks {
   #run(git: GitSettings) {
     const { config, forms, formIndex } = this.parts;
     const targets = formIndex.targets();
+    const { annotationPrefix } = config.workloads;
     const known = this.#checks.get(keyOf(git));
     const check =
       known?.targets === targets
         ? known
-        : new FolderCheck(
-            git.folder,
-            targets,
-            config.workloads.annotationPrefix,
-          );
+        : new FolderCheck(git.folder, targets, annotationPrefix);
     this.#checks.set(keyOf(git), check);
     return forms
       .remoteOf(git)

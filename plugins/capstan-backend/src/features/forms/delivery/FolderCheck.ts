@@ -1,3 +1,4 @@
+import { identityOf } from '@capstan-gitops/core';
 import {
   ANNOTATION_FORM,
   type KatalogProblem,
@@ -12,7 +13,7 @@ import {
 import { childPath, describeObject } from '../cluster';
 import { ManifestFolder, TOO_LARGE } from '../../../git/ManifestFolder';
 import type { Snapshot } from '../../../git/Snapshot';
-import { identityOf } from '../stores/ResourceStore';
+import {} from '../stores/ResourceStore';
 
 export interface DeliveryProblem extends KatalogProblem {
   /** The target of a resource at fault, or the one that was its target. */
@@ -111,37 +112,33 @@ export class FolderCheck {
   #judge(object: Fields, file: string): CheckedResource[] {
     const subject = describeObject(object);
     const target = targetOf(this.targets, object);
+    const plain = {
+      object,
+      file,
+      subject,
+      target,
+      stoppages: [],
+      children: [],
+    };
     if (!target) {
       const form = stringAt(object, 'metadata', 'annotations', ANNOTATION_FORM);
       if (!form) return [];
       const stoppages = [{ file, ...orphaned(object, form, this.targets) }];
-      return [{ object, file, subject, stoppages, children: [] }];
+      return [{ ...plain, stoppages }];
     }
     if (!target.isFromKatalog) return [];
     const unrepeatable =
       target.definition.clockKey ?? target.definition.instancesKey;
     if (unrepeatable) {
       const unchecked = `${target.file}: ${unrepeatable} reads the clock or other instances, so capstan render refuses every ${target.kind}, and only a controller can deliver one`;
-      return [
-        {
-          object,
-          file,
-          subject,
-          target,
-          stoppages: [],
-          children: [],
-          unchecked,
-        },
-      ];
+      return [{ ...plain, unchecked }];
     }
     const isPlaced = !target.namespaced || identityOf(object).namespace !== '';
     const metadata = { ...Object(object.metadata), namespace: DESTINATION };
     const { violations, children } = reviewResource(
       target,
       isPlaced ? object : { ...object, metadata },
-      {
-        annotationPrefix: this.annotationPrefix,
-      },
+      { annotationPrefix: this.annotationPrefix },
     );
     const stoppages = violations.filter(isError).map(({ message }) => ({
       file,
@@ -149,6 +146,6 @@ export class FolderCheck {
       message: `${subject}: ${message}`,
     }));
     const placed = isPlaced ? children.map(it => it.object) : [];
-    return [{ object, file, subject, target, stoppages, children: placed }];
+    return [{ ...plain, stoppages, children: placed }];
   }
 }

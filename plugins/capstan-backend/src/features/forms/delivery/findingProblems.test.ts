@@ -1,8 +1,8 @@
 import { parseKatalog } from '@capstan-gitops/core/forms';
 import type { Snapshot } from '../../../git/Snapshot';
 import { argocdProvider } from '../../../providers/argocd/provider';
-import { reportedProblems } from './reportedProblems';
 import { FolderCheck } from './FolderCheck';
+import { reportedProblems } from './problems';
 
 const KATALOG = `apiVersion: orkestra.orkspace.io/v1
 kind: Katalog

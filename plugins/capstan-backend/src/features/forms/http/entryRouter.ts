@@ -3,14 +3,14 @@ import type { ApplyAccepted } from '@capstan-gitops/backstage-plugin-capstan-com
 import { stringAt } from '@capstan-gitops/core';
 import type { Request, Response, Router } from 'express';
 import createRouter from 'express-promise-router';
-import type { FormContext } from '../context';
 import { audited } from '../../../http/audited';
+import { RateLimit } from '../../../http/RateLimit';
+import { callerOf, submittableForm } from '../access';
+import type { FormContext } from '../context';
 import type { Entry } from '../drafts';
 import { preview } from '../preview';
-import { callerOf, requireSubmit } from '../access';
 import { applyEntry, proposeEntry } from '../submit';
-import { answerRefusal } from './answerRefusal';
-import { RateLimit } from '../../../http/RateLimit';
+import { answering } from './answering';
 import { readEntry } from './readEntry';
 
 export const ENTRY_PATHS = {
@@ -33,7 +33,7 @@ const AUDITED_FIELDS = [
 
 /** The routes that take a filled-in form. */
 export function entryRouter(services: FormContext): Router {
-  const { access, auditor, config, forms } = services;
+  const { access, auditor, config } = services;
   const previewLimit = new RateLimit(
     PREVIEWS_PER_MINUTE,
     'previews and dry runs',
@@ -52,13 +52,10 @@ export function entryRouter(services: FormContext): Router {
     sent: Sent,
     limit: RateLimit,
   ): Promise<Entry> {
-    const caller = await callerOf(
-      services,
-      await access.credentialsOf(request),
-    );
+    const credentials = await access.credentialsOf(request);
+    const caller = await callerOf(services, credentials);
     limit.take(caller.ref);
-    const form = await forms.named(sent.target);
-    await requireSubmit(services, caller, form.target);
+    const form = await submittableForm(services, caller, sent.target);
     return { ...sent, caller, form };
   }
 
@@ -88,15 +85,11 @@ export function entryRouter(services: FormContext): Router {
     );
   }
 
-  const answering =
-    (work: (request: Request, response: Response) => Promise<unknown>) =>
-    async (request: Request, response: Response) => {
-      try {
-        response.json(await work(request, response));
-      } catch (error) {
-        answerRefusal(response, error);
-      }
-    };
+  async function previewEntry(request: Request, response: Response) {
+    const sent = await readEntry(request, response);
+    const entry = await admit(request, sent, previewLimit);
+    return preview(services, entry, sent.isDryRun);
+  }
 
   return createRouter()
     .post(
@@ -107,15 +100,5 @@ export function entryRouter(services: FormContext): Router {
       ENTRY_PATHS.propose,
       answering((request, response) => submit('propose', request, response)),
     )
-    .post(
-      ENTRY_PATHS.preview,
-      answering(async (request, response) => {
-        const sent = await readEntry(request, response);
-        return preview(
-          services,
-          await admit(request, sent, previewLimit),
-          sent.isDryRun,
-        );
-      }),
-    );
+    .post(ENTRY_PATHS.preview, answering(previewEntry));
 }

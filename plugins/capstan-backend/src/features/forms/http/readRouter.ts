@@ -6,26 +6,29 @@ import {
   type FormSummary,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { describeForm } from '@capstan-gitops/core/forms';
-import type { Router } from 'express';
-import createRouter from 'express-promise-router';
+import type { Request, Router } from 'express';
 import { z } from 'zod';
-import { entityParams, filterText, parseInput } from '../../../http/input';
-import type { FormContext } from '../context';
-import { ownerFieldsOf } from '../ComponentAnnotations';
-import { resourcesOfEntity, resourceStatus } from '../resources';
-import type { ServedForm } from '../Forms';
-import { callerOf, refusalToSubmit, requireSubmit } from '../access';
-import { answerRefusal } from './answerRefusal';
+import { filterText, parseInput } from '../../../http/input';
+import { ENTITY_PATH, jsonRouter } from '../../../http/jsonRouter';
 import { RateLimit } from '../../../http/RateLimit';
+import { callerOf, refusalToSubmit, submittableForm } from '../access';
+import { ownerFieldsOf } from '../ComponentAnnotations';
+import type { FormContext } from '../context';
+import type { ServedForm } from '../Forms';
+import { resourcesOfEntity, resourceStatus } from '../resources';
+import { answering } from './answering';
 
 export const READ_PATHS = {
   schema: '/v1/schema',
   status: '/v1/resources/:target/:name',
-  entity: '/entities/:kind/:namespace/:name/forms',
+  entity: `${ENTITY_PATH}/forms`,
 };
 
 /** Each read may cause a request to a Git remote or a cluster. */
 const READS_PER_MINUTE = 1_200;
+
+const schemaQuery = z.object({ target: filterText });
+const statusQuery = z.object({ namespace: filterText });
 
 function summaryOf({ target, settings }: ServedForm): FormSummary {
   const { title, description, category } = describeForm(target);
@@ -45,31 +48,18 @@ export function readRouter(services: FormContext): Router {
   const { access, deliveries, formIndex, forms } = services;
   const limit = new RateLimit(READS_PER_MINUTE, 'reads of resources');
 
-  async function list(
-    credentials: BackstageCredentials,
-  ): Promise<FormListResponse> {
-    const items = (await forms.all()).map(summaryOf);
-    return {
-      items,
-      total: items.length,
-      katalogs: await deliveries.ofKatalogs(credentials),
-    };
-  }
-
   async function schemaOf(
     form: ServedForm,
     credentials: BackstageCredentials,
-    canSubmit: boolean,
   ): Promise<FormSchemaResponse> {
     const { target } = form;
+    const refusal = await refusalToSubmit(services, credentials, target);
     const [{ crd, schema }, delivery] = await Promise.all([
       form.crd.get(),
       deliveries.ofForm(credentials, form),
     ]);
-    const { fields, required, asksName, nameRule, notes } = describeForm(
-      target,
-      schema,
-    );
+    const described = describeForm(target, schema);
+    const { fields, required, asksName, nameRule, notes } = described;
     const statuses = formIndex.statuses();
     return {
       ...summaryOf(form),
@@ -85,7 +75,7 @@ export function readRouter(services: FormContext): Router {
       required,
       asksForName: asksName,
       nameRule,
-      canSubmit,
+      canSubmit: !refusal,
       notes,
       crd,
       katalog: {
@@ -96,61 +86,33 @@ export function readRouter(services: FormContext): Router {
     };
   }
 
-  return createRouter()
-    .get(READ_PATHS.schema, async (request, response) => {
-      const credentials = await access.credentialsOf(request);
+  async function statusOf(request: Request) {
+    const credentials = await access.credentialsOf(request);
+    const caller = await callerOf(services, credentials);
+    limit.take(caller.ref);
+    const { namespace = '' } = parseInput(statusQuery, request.query);
+    const { target, name } = request.params;
+    const form = await submittableForm(services, caller, target);
+    return resourceStatus(services, caller, form, { namespace, name });
+  }
+
+  return jsonRouter(access, {
+    [READ_PATHS.schema]: async ({ credentials, query }) => {
       await access.require(credentials, capstanFormsReadPermission);
-      const { target } = parseInput(
-        z.object({ target: filterText }),
-        request.query,
-      );
-      if (!target) {
-        response.json(await list(credentials));
-        return;
-      }
-      const form = await forms.named(target);
-      const refusal = await refusalToSubmit(
-        services,
-        { credentials },
-        form.target,
-      );
-      response.json(await schemaOf(form, credentials, !refusal));
-    })
-    .get(READ_PATHS.status, async (request, response) => {
-      const caller = await callerOf(
-        services,
-        await access.credentialsOf(request),
-      );
-      try {
-        limit.take(caller.ref);
-        const { namespace = '' } = parseInput(
-          z.object({ namespace: filterText }),
-          request.query,
-        );
-        const form = await forms.named(request.params.target);
-        await requireSubmit(services, caller, form.target);
-        response.json(
-          await resourceStatus(services, caller, form, {
-            namespace,
-            name: request.params.name,
-          }),
-        );
-      } catch (error) {
-        answerRefusal(response, error);
-      }
-    })
-    .get(READ_PATHS.entity, async (request, response) => {
-      const credentials = await access.credentialsOf(request);
-      const entity = await access.readableEntity(
-        credentials,
-        parseInput(entityParams, request.params),
-      );
-      response.json(
-        await resourcesOfEntity(
-          services,
-          await callerOf(services, credentials),
-          entity,
-        ),
-      );
-    });
+      const { target } = parseInput(schemaQuery, query);
+      if (target) return schemaOf(await forms.named(target), credentials);
+      const items = (await forms.all()).map(summaryOf);
+      const katalogs = await deliveries.ofKatalogs(credentials);
+      return {
+        items,
+        total: items.length,
+        katalogs,
+      } satisfies FormListResponse;
+    },
+    [READ_PATHS.entity]: async ({ credentials, entityName }) => {
+      const entity = await access.readableEntity(credentials, entityName());
+      const caller = await callerOf(services, credentials);
+      return resourcesOfEntity(services, caller, entity);
+    },
+  }).get(READ_PATHS.status, answering(statusOf));
 }

@@ -17,6 +17,7 @@ import {
 import type { Target } from '@capstan-gitops/core/forms';
 import { mergePatch } from '../../../git/changes';
 import { collectionPath, objectPath } from '../../../utils/apiPaths';
+import { SharedRead } from '../../../utils/SharedRead';
 import {
   APPLY_QUERY,
   isRejection,
@@ -43,7 +44,7 @@ const MAX_ATTEMPTS = 5;
 
 /** A target's resources in a cluster. */
 export class ClusterStore implements ResourceStore {
-  #listing?: { at: number; resources: Promise<Stored[]> };
+  readonly #listing = new SharedRead(() => this.#list());
 
   constructor(
     private readonly target: Target,
@@ -57,17 +58,14 @@ export class ClusterStore implements ResourceStore {
   }
 
   list(maxAgeMs: number): Promise<Stored[]> {
-    const now = performance.now();
-    if (!this.#listing || now - this.#listing.at >= maxAgeMs)
-      this.#listing = { at: now, resources: this.#list() };
-    return this.#listing.resources;
+    return this.#listing.get(maxAgeMs);
   }
 
   async write(write: Write): Promise<Written> {
     const answer = await (write.base
       ? this.#update(write)
       : this.#create(write));
-    this.#listing = undefined;
+    this.#listing.clear();
     if (isRejection(answer)) throw new RejectedError(messageIn(answer));
     return { version: versionOf(this.#bodyOf(answer)) };
   }
@@ -109,10 +107,8 @@ export class ClusterStore implements ResourceStore {
   }
 
   async #get(identity: Identity): Promise<Fields | undefined> {
-    const answer = await this.#request({
-      method: 'GET',
-      path: objectPath(this.target, identity),
-    });
+    const path = objectPath(this.target, identity);
+    const answer = await this.#request({ method: 'GET', path });
     const isAbsent =
       answer.status === 404 && stringAt(answer.body, 'details', 'name');
     return isAbsent ? undefined : this.#bodyOf(answer);
@@ -127,10 +123,7 @@ export class ClusterStore implements ResourceStore {
     for (const namespace of (target.namespaced && limitedTo) || ['']) {
       let next: string | undefined = '';
       while (next !== undefined) {
-        const query = new URLSearchParams({
-          limit: `${PAGE_SIZE}`,
-          continue: next,
-        });
+        const query = `limit=${PAGE_SIZE}&continue=${encodeURIComponent(next)}`;
         const path = `${collectionPath(target, namespace)}?${query}`;
         const page = this.#bodyOf(await this.#request({ method: 'GET', path }));
         resources.push(

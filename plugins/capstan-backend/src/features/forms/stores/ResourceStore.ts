@@ -1,7 +1,7 @@
 import { ConflictError } from '@backstage/errors';
 import {
+  identityOf,
   stableJson,
-  stringAt,
   stringMapAt,
   valueAt,
   type Fields,
@@ -66,13 +66,6 @@ export function isValidIdentity(
   );
 }
 
-export function identityOf(resource: unknown): Identity {
-  return {
-    namespace: stringAt(resource, 'metadata', 'namespace') ?? '',
-    name: stringAt(resource, 'metadata', 'name') ?? '',
-  };
-}
-
 export function describeResource(
   { kind }: Target,
   { namespace, name }: Identity,
@@ -101,12 +94,8 @@ export function identityInVersion(version: string): Identity {
 }
 
 export function stored(resource: Fields, path?: string): Stored {
-  return {
-    ...identityOf(resource),
-    resource,
-    version: versionOf(resource),
-    path,
-  };
+  const { namespace, name } = identityOf(resource);
+  return { namespace, name, resource, version: versionOf(resource), path };
 }
 
 /** `wanted` is the resource that was to be created. */
@@ -125,19 +114,13 @@ export function existsAlready(
   );
 }
 
-export function removed(
-  target: Target,
-  identity: Identity,
-): WriteConflictError {
+export function removed(target: Target, identity: Identity) {
   return new WriteConflictError(
     `${describeResource(target, identity)} was removed after this edit began.`,
   );
 }
 
-export function changedMeanwhile(
-  target: Target,
-  identity: Identity,
-): WriteConflictError {
+export function changedMeanwhile(target: Target, identity: Identity) {
   return new WriteConflictError(
     `${describeResource(target, identity)} was changed or removed after this edit began. Open it again.`,
   );

@@ -1,8 +1,8 @@
 import { toError } from '@backstage/errors';
 import type { ApplyRefused } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Response } from 'express';
-import { InvalidEntryError } from '../InvalidEntryError';
+import type { Request, Response } from 'express';
 import { TooManyRequestsError } from '../../../http/RateLimit';
+import { InvalidEntryError } from '../InvalidEntryError';
 
 const STATUSES = new Map([
   ['InputError', 400],
@@ -14,7 +14,7 @@ const STATUSES = new Map([
 ]);
 
 /** Answers in a shape that both Orkestra's clients and Backstage's read. Throws what it does not know. */
-export function answerRefusal(response: Response, thrown: unknown): void {
+function answerRefusal(response: Response, thrown: unknown): void {
   const { name, message } = toError(thrown);
   const refused: ApplyRefused = { accepted: false, message };
   if (thrown instanceof InvalidEntryError) {
@@ -29,3 +29,14 @@ export function answerRefusal(response: Response, thrown: unknown): void {
     .status(statusCode)
     .json({ ...refused, error: { name, message }, response: { statusCode } });
 }
+
+/** A route that sends the work's result, or its refusal. */
+export const answering =
+  (work: (request: Request, response: Response) => Promise<unknown>) =>
+  async (request: Request, response: Response) => {
+    try {
+      response.json(await work(request, response));
+    } catch (error) {
+      answerRefusal(response, error);
+    }
+  };
