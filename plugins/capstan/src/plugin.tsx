@@ -1,27 +1,45 @@
+import type { Entity } from '@backstage/catalog-model';
 import {
   ApiBlueprint,
   coreApis,
   createFrontendPlugin,
+  createRouteRef,
+  PageBlueprint,
 } from '@backstage/frontend-plugin-api';
-import { RiServerLine } from '@remixicon/react';
+import {
+  EntityCardBlueprint,
+  EntityContentBlueprint,
+} from '@backstage/plugin-catalog-react/alpha';
+import {
+  createFormField,
+  FormFieldBlueprint,
+} from '@backstage/plugin-scaffolder-react/alpha';
+import { Container } from '@backstage/ui';
+import { FORM_FIELD_NAME } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  RiPuzzleLine,
+  RiServerLine,
+  RiShieldCheckLine,
+  RiStackLine,
+} from '@remixicon/react';
 import { CapstanClient, capstanApiRef } from './api/CapstanClient';
-import { clustersPage, clustersRouteRef } from './clusters/extensions';
-import { formField, formsCard } from './forms/extensions';
-import { microfrontendsTab } from './microfrontends/extensions';
-import { crdsTab, operatorsPage, operatorTab } from './operators/extensions';
-import { operatorsRouteRef } from './operators/routes';
 import {
-  policyCard,
-  policyPage,
-  policyRouteRef,
-  policyTab,
-} from './policy/extensions';
-import { problemsCard } from './problems/extensions';
-import {
-  environmentsPage,
-  environmentsRouteRef,
-} from './environments/extensions';
-import { deploymentsCard, deploymentsTab } from './workloads/extensions';
+  hasMicrofrontends,
+  hasProblems,
+  isOperator,
+  mayUseCrds,
+  runsInKubernetes,
+} from './entityFilters';
+
+type Filter = (entity: Entity) => boolean;
+type Loader = () => Promise<JSX.Element>;
+
+const routes = {
+  clusters: createRouteRef(),
+  environments: createRouteRef(),
+  operators: createRouteRef(),
+  policy: createRouteRef(),
+};
 
 const api = ApiBlueprint.make({
   params: define =>
@@ -32,32 +50,102 @@ const api = ApiBlueprint.make({
     }),
 });
 
+const formField = FormFieldBlueprint.make({
+  name: 'form',
+  params: {
+    async field() {
+      const { ScaffolderFormField: component } =
+        await import('./forms/ScaffolderFormField');
+      return createFormField({ name: FORM_FIELD_NAME, component });
+    },
+  },
+});
+
+function tab<Name extends string>(
+  name: Name,
+  options: { title: string; filter: Filter; group?: string },
+  loader: Loader,
+) {
+  const params = { ...options, path: `/${name}`, loader };
+  return EntityContentBlueprint.make({ name, params });
+}
+
+function card<Name extends string>(name: Name, filter: Filter, loader: Loader) {
+  const params = { type: 'content', filter, loader } as const;
+  return EntityCardBlueprint.make({ name, params });
+}
+
+function page<Name extends keyof typeof routes>(
+  name: Name,
+  title: string,
+  icon: JSX.Element,
+  load: Loader,
+) {
+  const path = `/capstan/${name}`;
+  const loader = async () => <Container>{await load()}</Container>;
+  const params = { path, title, icon, routeRef: routes[name], loader };
+  return PageBlueprint.make({ name, params });
+}
+
 /** @public */
 export const capstanPlugin = createFrontendPlugin({
   pluginId: 'capstan',
   title: 'Capstan',
   icon: <RiServerLine />,
-  routes: {
-    clusters: clustersRouteRef,
-    environments: environmentsRouteRef,
-    operators: operatorsRouteRef,
-    policy: policyRouteRef,
-  },
+  routes,
   extensions: [
     api,
-    deploymentsTab,
-    problemsCard,
-    deploymentsCard,
-    policyTab,
-    policyCard,
-    formsCard,
+    tab(
+      'deployments',
+      { title: 'Deployments', filter: runsInKubernetes, group: 'deployment' },
+      () =>
+        import('./workloads/DeploymentsTab').then(m => <m.DeploymentsTab />),
+    ),
+    card('problems', hasProblems, () =>
+      import('./problems/ProblemsCard').then(m => <m.ProblemsCard />),
+    ),
+    card('deployments', runsInKubernetes, () =>
+      import('./workloads/DeploymentsCard').then(m => <m.DeploymentsCard />),
+    ),
+    tab('policy', { title: 'Policy', filter: runsInKubernetes }, () =>
+      import('./policy/PolicyTab').then(m => <m.PolicyTab />),
+    ),
+    card('policy', runsInKubernetes, () =>
+      import('./policy/PolicyCard').then(m => <m.PolicyCard />),
+    ),
+    card('forms', runsInKubernetes, () =>
+      import('./forms/edit/FormsCard').then(m => <m.FormsCard />),
+    ),
     formField,
-    operatorTab,
-    crdsTab,
-    microfrontendsTab,
-    environmentsPage,
-    operatorsPage,
-    policyPage,
-    clustersPage,
+    tab('operator', { title: 'Operator', filter: isOperator }, () =>
+      import('./operators/operator/OperatorView').then(m => <m.OperatorTab />),
+    ),
+    tab('crds', { title: 'CRDs', filter: mayUseCrds }, () =>
+      import('./operators/crds/CrdsTab').then(m => <m.CrdsTab />),
+    ),
+    tab(
+      'microfrontends',
+      { title: 'Microfrontends', filter: hasMicrofrontends },
+      () =>
+        import('./microfrontends/MicrofrontendsTab').then(m => (
+          <m.MicrofrontendsTab />
+        )),
+    ),
+    page('environments', 'Environments', <RiStackLine />, () =>
+      import('./environments/EnvironmentsPage').then(m => (
+        <m.EnvironmentsPage />
+      )),
+    ),
+    page('operators', 'Operators', <RiPuzzleLine />, () =>
+      import('./operators/upgrades/OperatorsPage').then(m => (
+        <m.OperatorsPage />
+      )),
+    ),
+    page('policy', 'Policy', <RiShieldCheckLine />, () =>
+      import('./policy/PolicyPage').then(m => <m.PolicyPage />),
+    ),
+    page('clusters', 'Clusters', <RiServerLine />, () =>
+      import('./clusters/ClustersPage').then(m => <m.ClustersPage />),
+    ),
   ],
 });

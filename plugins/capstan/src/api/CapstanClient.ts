@@ -40,12 +40,10 @@ export const capstanApiRef = createApiRef<CapstanClient>({
 
 /** Calls the backend's routes. Every error's message can be shown to the user. */
 export class CapstanClient {
-  private readonly discovery: DiscoveryApi;
-  private readonly fetchApi: FetchApi;
+  private readonly apis: { discovery: DiscoveryApi; fetchApi: FetchApi };
 
-  constructor(deps: { discovery: DiscoveryApi; fetchApi: FetchApi }) {
-    this.discovery = deps.discovery;
-    this.fetchApi = deps.fetchApi;
+  constructor(apis: { discovery: DiscoveryApi; fetchApi: FetchApi }) {
+    this.apis = apis;
   }
 
   read<T>({ load }: Read<T>, signal: AbortSignal): Promise<T> {
@@ -77,15 +75,11 @@ export class CapstanClient {
     signal: AbortSignal,
   ) {
     const timeout = AbortSignal.timeout(ACTION_TIMEOUT_MS);
+    const lists = ['violations', 'visible', 'children'];
     return this.request(
       `/v1/preview?${toParams({ version, dryRun })}`,
       post({ ...values, target }, AbortSignal.any([signal, timeout])),
-      body =>
-        hasLists<FormPreviewResponse>(body, [
-          'violations',
-          'visible',
-          'children',
-        ]),
+      body => hasLists<FormPreviewResponse>(body, lists),
     );
   }
 
@@ -104,12 +98,10 @@ export class CapstanClient {
     const target = [object.cluster, object.namespace, object.name, action]
       .map(encodeURIComponent)
       .join('/');
+    const timeout = AbortSignal.timeout(ACTION_TIMEOUT_MS);
     await this.request(
       `${entityPath(entityRef)}/${folder}/${target}`,
-      post(
-        { resourceVersion, kind: object.kind },
-        AbortSignal.timeout(ACTION_TIMEOUT_MS),
-      ),
+      post({ resourceVersion, kind: object.kind }, timeout),
       (body): body is object => field(body, 'action') === action,
     );
   }
@@ -119,8 +111,8 @@ export class CapstanClient {
     init: RequestInit,
     isAnswer: (body: unknown) => body is T,
   ): Promise<T> {
-    const baseUrl = await this.discovery.getBaseUrl('capstan');
-    const response = await this.fetchApi
+    const baseUrl = await this.apis.discovery.getBaseUrl('capstan');
+    const response = await this.apis.fetchApi
       .fetch(`${baseUrl}${path}`, init)
       .catch((cause: unknown) => {
         throw new Error('The Backstage backend could not be reached.', {
@@ -128,21 +120,18 @@ export class CapstanClient {
         });
       });
     const body = await readBody(response);
+    const { status } = response;
     const error = field(body, 'error');
     if (!response.ok && field(error, 'switchedOff') === true) {
       const message = String(field(error, 'message'));
-      throw new SwitchedOffError(message, response.status);
+      throw new SwitchedOffError(message, status);
     }
-    if (!response.ok) {
-      throw new RequestError(
-        describeFailure(response.status, body),
-        response.status,
-      );
-    }
+    if (!response.ok)
+      throw new RequestError(describeFailure(status, body), status);
     if (!isAnswer(body)) {
       throw new RequestError(
         'The answer was not Capstan’s. Check that its backend plugin is installed, and that no proxy answers in its place.',
-        response.status,
+        status,
       );
     }
     return body;

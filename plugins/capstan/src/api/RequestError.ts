@@ -11,3 +11,10 @@ export class RequestError extends Error {
 
 /** The feature is switched off in the backend's configuration. Nothing is wrong. */
 export class SwitchedOffError extends RequestError {}
+
+/** The status that the backend answered with, if it answered. */
+export const statusOf = (error: unknown) =>
+  error instanceof RequestError ? error.status : undefined;
+
+export const toError = (thrown: unknown) =>
+  thrown instanceof Error ? thrown : new Error(String(thrown));

@@ -1,11 +1,11 @@
 import * as api from '@capstan-gitops/backstage-plugin-capstan-common';
 import { entityPath, toParams } from './requests';
 
-/** Gets a path under `/api/capstan`, and rejects an answer that lacks one of the lists. */
-export type Get = <T>(
-  path: string,
-  lists: Array<keyof T & string>,
-) => Promise<T>;
+/** The fields of an answer that must be lists, or the answer is rejected. */
+type Lists<T> = Array<keyof T & string>;
+
+/** Gets a path under `/api/capstan`. */
+type Get = <T>(path: string, lists: Lists<T>) => Promise<T>;
 
 /** Something that a view keeps current. */
 export interface Read<T> {
@@ -21,21 +21,12 @@ interface Range {
   limit: number;
 }
 
-const read = <T>(
-  channel: string,
-  path: string,
-  lists: Array<keyof T & string>,
-): Read<T> => ({
-  channel,
-  key: path,
-  load: get => get<T>(path, lists),
-});
+function read<T>(channel: string, path: string, lists: Lists<T>): Read<T> {
+  return { channel, key: path, load: get => get<T>(path, lists) };
+}
 
-const ofEntity = <T>(
-  ref: string,
-  path: string,
-  lists: Array<keyof T & string>,
-) => read<T>(api.entityChannel(ref), entityPath(ref) + path, lists);
+const ofEntity = <T>(ref: string, path: string, lists: Lists<T>) =>
+  read<T>(api.entityChannel(ref), entityPath(ref) + path, lists);
 
 const crdPath = (crd: string) => `/resources/${encodeURIComponent(crd)}`;
 

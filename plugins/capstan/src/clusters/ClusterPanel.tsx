@@ -6,7 +6,7 @@ import type {
 import { Panel } from '../shared/Panel';
 import { StatusLabel } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
-import { count, listSome } from '../shared/words';
+import { count, formatNumber, joinFacts, listSome } from '../shared/words';
 import { type SourceStatus, statusOf } from '../sources/outages';
 import { SourceAlerts } from '../sources/SourceAlerts';
 import { describeSource } from '../sources/sourceStatus';
@@ -37,20 +37,20 @@ export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
   const isAbsent = (source: SourceState) =>
     statusOf(source) === 'not-installed';
   const absent = new Set(sources.filter(isAbsent).map(({ kind }) => kind));
-  const facts = [
+  const facts = joinFacts(
     environment && `Environment ${environment}`,
     namespaces?.length
       ? `Only in ${listSome(namespaces, NAMESPACES_NAMED)}`
       : 'All namespaces',
     sources.some(source => source.listed) && count(objects, 'object'),
-  ];
+  );
   return (
     <Panel
       title={name}
       aside={worst && <StatusLabel {...describeSource(worst)} />}
     >
       <Text as="p" variant="body-small" color="secondary">
-        {facts.filter(Boolean).join(' · ')}
+        {facts}
       </Text>
       <SourceAlerts sources={sources} />
       <table className={styles.table} aria-label={`Kinds watched in ${name}`}>
@@ -87,7 +87,7 @@ export function ClusterPanel({ cluster }: { cluster: ClusterStatus }) {
 
 function SourceRow({ source }: { source: SourceState }) {
   // A kind that was never listed has an unknown count, not zero.
-  const counted = source.listed;
+  const objects = source.listed ? formatNumber(source.objects) : '–';
   return (
     <tr>
       <th scope="row" title={source.group}>
@@ -102,9 +102,7 @@ function SourceRow({ source }: { source: SourceState }) {
       <td className={`${styles.note} ${styles.state}`}>
         <Age time={source.since} />
       </td>
-      <td className={styles.number}>
-        {counted ? source.objects.toLocaleString('en-US') : '–'}
-      </td>
+      <td className={styles.number}>{objects}</td>
     </tr>
   );
 }

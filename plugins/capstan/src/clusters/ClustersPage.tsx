@@ -1,4 +1,4 @@
-import { Container, Flex } from '@backstage/ui';
+import { Flex } from '@backstage/ui';
 import {
   type ClustersResponse,
   isCurrent,
@@ -6,15 +6,13 @@ import {
 import { RiQuestionLine, RiServerLine } from '@remixicon/react';
 import { reads } from '../api/reads';
 import { KatalogsSection } from '../forms/KatalogsSection';
-import { LiveContent } from '../live/LiveContent';
-import { LiveIndicator } from '../live/LiveIndicator';
+import { LiveSection } from '../live/frames';
 import { useLiveData } from '../live/useLiveData';
 import { HoldsSection } from '../removal/HoldsSection';
 import { Code } from '../shared/Code';
 import { ErrorsAlert } from '../shared/ErrorsAlert';
 import { PanelGrid } from '../shared/Panel';
 import { Placeholder } from '../shared/Placeholder';
-import { Section } from '../shared/Section';
 import { count } from '../shared/words';
 import { ClusterPanel } from './ClusterPanel';
 import { ProblemsSection } from './ProblemsSection';
@@ -28,30 +26,24 @@ export function ClustersPage() {
     behind.length > 0 && `${behind.length} not current`,
   ];
   return (
-    <Container>
-      <Flex direction="column" gap="6">
-        <HoldsSection />
-        <Section
-          title="Sync state"
-          summary={summary.filter(Boolean).join(', ')}
-          aside={<LiveIndicator live={live} />}
-        >
-          <LiveContent live={live} subject="clusters">
-            {data => (
-              <>
-                <ErrorsAlert
-                  title="Some clusters may be missing"
-                  errors={data.errors}
-                />
-                <Clusters {...data} />
-              </>
-            )}
-          </LiveContent>
-        </Section>
-        <KatalogsSection />
-        {!live.failure?.forbidden && <ProblemsSection clusters={clusters} />}
-      </Flex>
-    </Container>
+    <Flex direction="column" gap="6">
+      <HoldsSection />
+      <LiveSection
+        title="Sync state"
+        summary={summary.filter(Boolean).join(', ')}
+        live={live}
+        subject="clusters"
+      >
+        {data => (
+          <>
+            <ErrorsAlert errors={data.errors} />
+            <Clusters {...data} />
+          </>
+        )}
+      </LiveSection>
+      <KatalogsSection />
+      {!live.failure?.forbidden && <ProblemsSection clusters={clusters} />}
+    </Flex>
   );
 }
 

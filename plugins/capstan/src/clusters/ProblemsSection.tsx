@@ -15,34 +15,37 @@ import { Pager } from '../shared/Pager';
 import { Placeholder } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
 import { SteadyList } from '../shared/SteadyList';
-import { rangeOf } from '../shared/urlFilter';
+import type { UrlQuery } from '../shared/urlFilter';
 import { useUrlFilter } from '../shared/useUrlFilter';
-import { PAGE_SIZE, readFilter } from './problemsFilter';
+import { formatNumber } from '../shared/words';
+
+const PAGE_SIZE = 25;
+
+const readFilter = ({ text }: UrlQuery) => ({ cluster: text('cluster') });
 
 /** The problems of every cluster, paged, with the filter kept in the URL. */
 export function ProblemsSection({ clusters }: { clusters: ClusterStatus[] }) {
-  const { filter, change } = useUrlFilter(readFilter);
-  const { cluster, page } = filter;
-  const query = { cluster, ...rangeOf(page, PAGE_SIZE) };
-  const live = useLiveData(reads.problems(query));
+  const { filter, key, range, paging, field } = useUrlFilter(
+    readFilter,
+    PAGE_SIZE,
+  );
+  const { cluster } = filter;
+  const live = useLiveData(reads.problems({ cluster, ...range }));
   const total = live.loaded?.data.total;
 
   const searched = clusters.filter(c => !cluster || c.name === cluster);
   const allRead =
     searched.length > 0 && searched.every(c => c.sources.every(isCurrent));
 
+  const options = clusters.map(({ name }) => ({ id: name, label: name }));
+
   return (
     <Section
       title="Problems"
-      summary={total ? `${total.toLocaleString('en-US')} to fix` : undefined}
+      summary={total ? `${formatNumber(total)} to fix` : undefined}
       aside={
         (clusters.length > 0 || cluster) && (
-          <FilterSelect
-            subject="cluster"
-            options={clusters.map(({ name }) => ({ id: name, label: name }))}
-            value={cluster}
-            onChange={name => change({ cluster: name })}
-          />
+          <FilterSelect {...field('cluster')} options={options} />
         )
       }
     >
@@ -60,11 +63,7 @@ export function ProblemsSection({ clusters }: { clusters: ClusterStatus[] }) {
               </Note>
             )}
             {data.total > 0 ? (
-              <SteadyList
-                key={`${cluster}/${page}`}
-                items={data.items}
-                held={page > 1}
-              >
+              <SteadyList key={key} items={data.items} held={paging.page > 1}>
                 {items => (
                   <Card>
                     <ProblemList problems={items} linkEntities />
@@ -81,12 +80,7 @@ export function ProblemsSection({ clusters }: { clusters: ClusterStatus[] }) {
           </>
         )}
       </LiveContent>
-      <Pager
-        page={page}
-        pageSize={PAGE_SIZE}
-        total={total}
-        onChange={(next, options) => change({ page: next }, options)}
-      />
+      <Pager {...paging} total={total} />
     </Section>
   );
 }

@@ -1,95 +1,94 @@
-import { Container } from '@backstage/ui';
+import { Switch } from '@backstage/ui';
 import {
   type EnvironmentsResponse,
   isCurrent,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { reads } from '../api/reads';
-import { LiveContent } from '../live/LiveContent';
+import { LiveContent, SwitchedOff } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
-import { SwitchedOff } from '../live/SwitchedOff';
 import { useLiveData } from '../live/useLiveData';
 import { EmptyList } from '../shared/EmptyList';
 import { ErrorsAlert } from '../shared/ErrorsAlert';
+import { FacetSelect } from '../shared/FilterSelect';
 import { Pager } from '../shared/Pager';
+import { SearchFilter } from '../shared/SearchFilter';
 import { Section } from '../shared/Section';
-import { rangeOf } from '../shared/urlFilter';
 import { useUrlFilter } from '../shared/useUrlFilter';
-import { count } from '../shared/words';
+import { count, formatNumber } from '../shared/words';
 import { SourceAlerts } from '../sources/SourceAlerts';
-import { type EnvironmentsFilter, PAGE_SIZE, readFilter } from './filter';
-import { Filters } from './Filters';
+import { HEALTH_STATUS } from '../workloads/PlacementStatus';
+import { readFilter } from './filter';
+import styles from './Environments.module.css';
 import { WorkloadTable } from './WorkloadTable';
 
-function summaryOf(
-  { total, facets }: EnvironmentsResponse,
-  { phase }: EnvironmentsFilter,
-) {
+const PAGE_SIZE = 50;
+
+function summaryOf({ total, facets }: EnvironmentsResponse, phase?: string) {
   const unsettled = facets.phases
     .filter(it => !phase && it.value !== 'healthy' && it.count > 0)
-    .map(it => `${it.count.toLocaleString('en-US')} ${it.value}`);
+    .map(it => `${formatNumber(it.count)} ${it.value}`);
   return [count(total, 'workload'), ...unsettled].join(' · ');
 }
 
 /** Every workload that the user may see, trouble first. */
 export function EnvironmentsPage() {
-  const { filter, key, change, setParams } = useUrlFilter(readFilter);
-  const { page, ...filters } = filter;
-  const query = { ...filters, ...rangeOf(page, PAGE_SIZE) };
-  const live = useLiveData(reads.environments(query));
+  const { filter, key, range, paging, field, change, reset } = useUrlFilter(
+    readFilter,
+    PAGE_SIZE,
+  );
+  const live = useLiveData(reads.environments({ ...filter, ...range }));
   const loaded = live.loaded?.data;
-  if (live.failure?.switchedOff)
-    return (
-      <Container>
-        <SwitchedOff live={live} />
-      </Container>
-    );
+  const facets = loaded?.facets;
+  if (live.failure?.switchedOff) return <SwitchedOff live={live} />;
 
   return (
-    <Container>
-      <Section
-        title="Rollouts"
-        summary={loaded?.total ? summaryOf(loaded, filter) : undefined}
-        aside={<LiveIndicator live={live} />}
-      >
-        <Filters filter={filter} facets={loaded?.facets} onChange={change} />
-        <LiveContent live={live} subject="rollouts">
-          {data => (
-            <>
-              <ErrorsAlert
-                title="Some clusters may be missing"
-                errors={data.errors}
-              />
-              <SourceAlerts
-                sources={[...data.sources, ...data.detailSources]}
-              />
-              {data.total > 0 ? (
-                <WorkloadTable
-                  key={key}
-                  items={data.items}
-                  isLaterPage={page > 1}
-                />
-              ) : (
-                <EmptyList
-                  subject="workload"
-                  isIncomplete={isIncomplete(data)}
-                  onClear={key ? () => setParams({}) : undefined}
-                  title="No workloads to show"
-                >
-                  Workloads that you may see appear here as soon as they are
-                  applied.
-                </EmptyList>
-              )}
-            </>
-          )}
-        </LiveContent>
-        <Pager
-          page={page}
-          pageSize={PAGE_SIZE}
-          total={loaded?.total}
-          onChange={(next, options) => change({ page: next }, options)}
+    <Section
+      title="Rollouts"
+      summary={loaded?.total ? summaryOf(loaded, filter.phase) : undefined}
+      aside={<LiveIndicator live={live} />}
+    >
+      <div role="search" className={styles.filters}>
+        <SearchFilter {...field('search')} subject="Name or namespace" />
+        <FacetSelect {...field('environment')} facets={facets?.environments} />
+        <FacetSelect {...field('cluster')} facets={facets?.clusters} />
+        <FacetSelect
+          {...field('phase')}
+          facets={facets?.phases}
+          nameOf={it => HEALTH_STATUS[it]?.label}
         />
-      </Section>
-    </Container>
+        <Switch
+          label="Only mine"
+          isSelected={Boolean(filter.mine)}
+          onChange={mine => change({ mine })}
+        />
+      </div>
+      <LiveContent live={live} subject="rollouts">
+        {data => (
+          <>
+            <ErrorsAlert errors={data.errors} />
+            <SourceAlerts sources={[...data.sources, ...data.detailSources]} />
+            {data.total > 0 ? (
+              <WorkloadTable
+                key={key}
+                items={data.items}
+                isLaterPage={paging.page > 1}
+              />
+            ) : (
+              <EmptyList
+                subject="workload"
+                isIncomplete={isIncomplete(data)}
+                onClear={key ? () => reset() : undefined}
+                title="No workloads to show"
+              >
+                Workloads that you may see appear here as soon as they are
+                applied.
+              </EmptyList>
+            )}
+          </>
+        )}
+      </LiveContent>
+      <Pager {...paging} total={loaded?.total} />
+    </Section>
   );
 }
 

@@ -1,9 +1,8 @@
-import { parseEntityRef } from '@backstage/catalog-model';
-import { useEntityRefLink } from '@backstage/plugin-catalog-react';
-import { Alert, Button, Card, Link } from '@backstage/ui';
+import { Card } from '@backstage/ui';
 import type { EnvironmentItem } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { RiAlertLine } from '@remixicon/react';
 import { memo, useState } from 'react';
+import { Notice, SmallButton } from '../shared/controls';
+import { TabLink } from '../shared/entities';
 import { Note } from '../shared/Note';
 import { kindLabel, refKey } from '../shared/objectRefs';
 import { StatusLabel } from '../shared/StatusLabel';
@@ -61,16 +60,12 @@ export function WorkloadTable(props: {
         </table>
       </Card>
       {isBehind && (
-        <Alert
-          role="status"
+        <Notice
           status="info"
-          icon
           className={styles.behind}
           title="Rows were added, removed or reordered"
           customActions={
-            <Button variant="secondary" size="small" onPress={release}>
-              Show changes
-            </Button>
+            <SmallButton onPress={release}>Show changes</SmallButton>
           }
         />
       )}
@@ -81,30 +76,19 @@ export function WorkloadTable(props: {
 function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
   const { name, namespace, cluster, environment, rollout, delivery } = item;
   const { entityRef, owner } = item;
-  const linkTo = useEntityRefLink();
+  const type = rollout?.strategyLabel ?? kindLabel(item);
 
   return (
     <tr data-gone={gone}>
       <th scope="row">
         <div className={styles.name}>
           {entityRef ? (
-            <Link
-              href={`${linkTo(parseEntityRef(entityRef))}/deployments`}
-              title={entityRef}
-              weight="bold"
-            >
-              {name}
-            </Link>
+            <TabLink entityRef={entityRef} tab="deployments" text={name} />
           ) : (
             <span title="Not in the catalog">{name}</span>
           )}
         </div>
-        <Note>
-          {joinFacts(
-            rollout?.strategyLabel ?? kindLabel(item),
-            owner?.split('/').at(-1),
-          )}
-        </Note>
+        <Note>{joinFacts(type, owner?.split('/').at(-1))}</Note>
       </th>
       <td>
         <div>{environment ?? '–'}</div>
@@ -134,7 +118,7 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
             )}
             {delivery.error && (
               <span title={delivery.error.message}>
-                <StatusLabel tone="danger" icon={RiAlertLine} label="Error" />
+                <StatusLabel tone="danger" label="Error" />
               </span>
             )}
           </div>

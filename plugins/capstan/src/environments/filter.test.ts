@@ -1,13 +1,18 @@
 import fc from 'fast-check';
-import { writeFilter } from '../shared/urlFilter';
+import { readQuery, writeFilter } from '../shared/urlFilter';
 import { PHASES, readFilter } from './filter';
+
+function read(text: string) {
+  const query = readQuery(new URLSearchParams(text));
+  return { ...readFilter(query), page: query.page };
+}
 
 it.each([
   ['', { page: 1 }],
   ['mine=TRUE&phase=+Paused&page=3', { mine: true, phase: 'paused', page: 3 }],
   ['mine=false&phase=odd&cluster=+&page=-2', { page: 1 }],
 ])('reads ?%s', (query, expected) => {
-  expect(readFilter(new URLSearchParams(query))).toEqual(expected);
+  expect(read(query)).toEqual(expected);
 });
 
 it('reads back any filter that it wrote', () => {
@@ -22,8 +27,8 @@ it('reads back any filter that it wrote', () => {
   });
   fc.assert(
     fc.property(filters, filter => {
-      const query = writeFilter(filter).toString();
-      expect(readFilter(new URLSearchParams(query))).toEqual({ ...filter });
+      const query = writeFilter(filter, filter.page).toString();
+      expect(read(query)).toEqual({ ...filter });
     }),
     { seed: 1 },
   );

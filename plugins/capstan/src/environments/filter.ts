@@ -1,7 +1,5 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { readParams } from '../shared/urlFilter';
-
-export const PAGE_SIZE = 50;
+import type { UrlQuery } from '../shared/urlFilter';
 
 export const PHASES: Health[] = [
   'degraded',
@@ -11,24 +9,10 @@ export const PHASES: Health[] = [
   'healthy',
 ];
 
-export interface EnvironmentsFilter {
-  mine?: boolean;
-  environment?: string;
-  cluster?: string;
-  phase?: Health;
-  search?: string;
-  /** Counted from 1. */
-  page: number;
-}
-
-export function readFilter(params: URLSearchParams): EnvironmentsFilter {
-  const { text, oneOf, page } = readParams(params);
-  return {
-    mine: oneOf('mine', ['true']) && true,
-    environment: text('environment'),
-    cluster: text('cluster'),
-    phase: oneOf('phase', PHASES),
-    search: text('search'),
-    page,
-  };
-}
+export const readFilter = ({ text, oneOf, flag }: UrlQuery) => ({
+  mine: flag('mine'),
+  environment: text('environment'),
+  cluster: text('cluster'),
+  phase: oneOf('phase', PHASES),
+  search: text('search'),
+});

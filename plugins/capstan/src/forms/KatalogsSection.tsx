@@ -2,7 +2,6 @@ import { Text } from '@backstage/ui';
 import type { KatalogStatus } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   RiAlertLine,
-  RiCheckboxCircleLine,
   RiCloseCircleLine,
   RiHistoryLine,
 } from '@remixicon/react';
@@ -14,21 +13,16 @@ import { Panel } from '../shared/Panel';
 import { Section } from '../shared/Section';
 import { type Status, StatusLabel } from '../shared/StatusLabel';
 import { Moment } from '../shared/Time';
-import { DeliveryAlerts, otherErrors } from './DeliveryAlerts';
-import { KatalogProblems } from './KatalogProblems';
+import { DeliveryAlerts, KatalogProblems, otherErrors } from './katalogAlerts';
 
 const STATES: Record<KatalogStatus['state'], Status> = {
-  live: { tone: 'success', icon: RiCheckboxCircleLine, label: 'Loaded' },
+  live: { tone: 'success', label: 'Loaded' },
   stale: { tone: 'warning', icon: RiHistoryLine, label: 'Last good version' },
   failed: { tone: 'danger', icon: RiCloseCircleLine, label: 'Not loaded' },
 };
 
-function statusOf({
-  state,
-  errors,
-  stoppages,
-  unchecked,
-}: KatalogStatus): Status {
+function statusOf(katalog: KatalogStatus): Status {
+  const { state, errors, stoppages, unchecked } = katalog;
   if (state === 'failed') return STATES.failed;
   if (stoppages?.length) return { ...STATES.failed, label: 'Delivery stopped' };
   if (state === 'stale') return STATES.stale;
@@ -41,6 +35,8 @@ function statusOf({
 
 function Katalog({ katalog }: { katalog: KatalogStatus }) {
   const { file, state, loadedAt, targets, warnings } = katalog;
+  const note =
+    state === 'stale' ? 'Its forms use the last good version.' : undefined;
   return (
     <Panel title={file} aside={<StatusLabel {...statusOf(katalog)} />}>
       {loadedAt && (
@@ -49,12 +45,7 @@ function Katalog({ katalog }: { katalog: KatalogStatus }) {
           <Moment time={loadedAt} />.
         </Text>
       )}
-      <DeliveryAlerts
-        {...katalog}
-        note={
-          state === 'stale' ? 'Its forms use the last good version.' : undefined
-        }
-      />
+      <DeliveryAlerts {...katalog} note={note} />
       <KatalogProblems
         status="danger"
         title="The current file has errors"

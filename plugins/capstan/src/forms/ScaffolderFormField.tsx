@@ -1,5 +1,4 @@
 import type { FieldExtensionComponentProps } from '@backstage/plugin-scaffolder-react';
-import { Alert } from '@backstage/ui';
 import type {
   FormFieldValue,
   FormSchemaResponse,
@@ -8,6 +7,7 @@ import { type RefObject, useEffect, useRef, useState } from 'react';
 import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { useLiveData } from '../live/useLiveData';
+import { Notice } from '../shared/controls';
 import { FormView } from './form/FormView';
 import { type FormStart, useForm } from './form/useForm';
 import { useGate } from './form/useGate';
@@ -103,12 +103,8 @@ export function ScaffolderFormField(props: Props) {
   if (typeof target === 'string')
     return <TargetForm key={target} {...props} target={target} />;
   return (
-    <Alert
-      role="alert"
-      status="danger"
-      icon
-      title="This template names no form"
-      description="Set the field’s ui:options.target to a target of a Katalog."
-    />
+    <Notice role="alert" status="danger" title="This template names no form">
+      Set the field’s ui:options.target to a target of a Katalog.
+    </Notice>
   );
 }

@@ -1,20 +1,13 @@
-/** The parts of an image reference, with their separators: joined, they give it back. */
-interface ImageParts {
-  /** The registry and folders: `registry.example:5000/shop/`. */
-  path: string;
-  name: string;
-  /** `:1.4.2` */
-  tag: string;
-  /** `@sha256:…` */
-  digest: string;
-}
-
 function splitBefore(text: string, separator: string): [string, string] {
   const at = text.indexOf(separator);
   return at < 0 ? [text, ''] : [text.slice(0, at), text.slice(at)];
 }
 
-export function splitImage(image: string): ImageParts {
+/**
+ * Splits an image reference into parts that keep their separators, so that joined
+ * they give it back: `registry.example:5000/shop/`, `cart`, `:1.4.2`, `@sha256:…`.
+ */
+export function splitImage(image: string) {
   const [reference, digest] = splitBefore(image, '@');
   // A colon before the last slash is the registry's port, not a tag.
   const path = reference.slice(0, reference.lastIndexOf('/') + 1);

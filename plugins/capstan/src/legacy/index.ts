@@ -3,10 +3,7 @@
  *
  * @packageDocumentation
  */
-export { hasMicrofrontends } from '../microfrontends/hasMicrofrontends';
-export { isOperator, mayUseCrds } from '../operators/entityFilters';
-export { hasProblems } from '../problems/hasProblems';
-export { runsInKubernetes } from '../shared/runsInKubernetes';
+export * from '../entityFilters';
 export * from './entityParts';
 export { CapstanFormFieldExtension } from './formField';
 export * from './pages';

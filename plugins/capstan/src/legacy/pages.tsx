@@ -1,4 +1,6 @@
 import { createRoutableExtension } from '@backstage/core-plugin-api';
+import { Container, PluginHeader } from '@backstage/ui';
+import { RiServerLine } from '@remixicon/react';
 import type { ComponentType } from 'react';
 import { capstanPlugin } from './plugin';
 
@@ -8,14 +10,15 @@ function page(
   load: () => Promise<ComponentType>,
 ) {
   async function component() {
-    const [{ PageFrame }, Body] = await Promise.all([
-      import('./PageFrame'),
-      load(),
-    ]);
+    const Body = await load();
+    // The new frontend system adds this header by itself.
     return () => (
-      <PageFrame title={title}>
-        <Body />
-      </PageFrame>
+      <>
+        <PluginHeader title={title} icon={<RiServerLine />} />
+        <Container>
+          <Body />
+        </Container>
+      </>
     );
   }
   return capstanPlugin.provide(

@@ -1,16 +1,18 @@
-import { Alert, Button, Flex } from '@backstage/ui';
+import { Flex } from '@backstage/ui';
 import {
   RiDeleteBinLine,
   RiErrorWarningLine,
   RiLockLine,
+  RiToggleLine,
 } from '@remixicon/react';
 import type { ReactNode } from 'react';
+import { Notice, SmallButton } from '../shared/controls';
 import { Loading, Placeholder } from '../shared/Placeholder';
 import { Moment } from '../shared/Time';
-import { SwitchedOff } from './SwitchedOff';
+import type { LiveSnapshot } from './LiveQuery';
 import type { LiveData } from './useLiveData';
 
-interface LiveContentProps<T> {
+export interface LiveContentProps<T> {
   live: LiveData<T>;
   /** What is loaded, in lower case: "deployments". */
   subject: string;
@@ -20,29 +22,24 @@ interface LiveContentProps<T> {
 /** Shows live data, or that it is loading, switched off, gone, refused, failed or out of date. */
 export function LiveContent<T>(props: LiveContentProps<T>) {
   const { loaded, failure, refresh } = props.live;
-  const retry = (
-    <Button variant="secondary" size="small" onPress={refresh}>
-      Try again
-    </Button>
-  );
+  const retry = <SmallButton onPress={refresh}>Try again</SmallButton>;
 
   if (loaded) {
     return (
       <Flex direction="column" gap="3">
         {failure && (
-          <Alert
-            role="status"
+          <Notice
             status="warning"
-            icon
             title={
               <>
                 Could not refresh the {props.subject}. Stale since{' '}
                 <Moment time={loaded.at} />
               </>
             }
-            description={failure.reason}
             customActions={retry}
-          />
+          >
+            {failure.reason}
+          </Notice>
         )}
         {props.children(loaded.data)}
       </Flex>
@@ -75,6 +72,15 @@ export function LiveContent<T>(props: LiveContentProps<T>) {
       action={retry}
     >
       {failure.reason}
+    </Placeholder>
+  );
+}
+
+/** Replaces a whole view when its feature is switched off in the backend. */
+export function SwitchedOff({ live }: { live: LiveSnapshot<unknown> }) {
+  return (
+    <Placeholder icon={RiToggleLine} title="This feature is switched off">
+      {live.failure?.reason} Your platform team sets that in the app-config.
     </Placeholder>
   );
 }

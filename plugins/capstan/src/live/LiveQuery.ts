@@ -1,5 +1,6 @@
-import { RequestError, SwitchedOffError } from '../api/RequestError';
+import { statusOf, SwitchedOffError, toError } from '../api/RequestError';
 import type { LinkState, SignalLink } from './SignalLink';
+import { Store } from './Store';
 
 export const REQUEST_TIMEOUT_MS = 10_000;
 export const RETRY_MS = 5_000;
@@ -36,10 +37,8 @@ interface LiveQueryOptions<T> {
 }
 
 /** Keeps one view's data current, with at most one request in flight. */
-export class LiveQuery<T> {
+export class LiveQuery<T> extends Store<LiveSnapshot<T>> {
   private readonly options: LiveQueryOptions<T>;
-  private readonly observers = new Set<() => void>();
-  private snapshot: LiveSnapshot<T> = { link: 'connecting' };
   private running = false;
   private stopListening?: () => void;
   private request?: AbortController;
@@ -49,15 +48,9 @@ export class LiveQuery<T> {
   private settledAt = 0;
 
   constructor(options: LiveQueryOptions<T>) {
+    super({ link: 'connecting' });
     this.options = options;
   }
-
-  readonly getSnapshot = (): LiveSnapshot<T> => this.snapshot;
-
-  readonly subscribe = (observer: () => void): (() => void) => {
-    this.observers.add(observer);
-    return () => this.observers.delete(observer);
-  };
 
   /** Fetches now, and keeps the data current until {@link LiveQuery.pause}. */
   resume() {
@@ -98,13 +91,8 @@ export class LiveQuery<T> {
     this.changedDuringRequest = false;
     // A timer rather than an abort signal alone, since the wait for a token
     // comes before the request and does not listen to the signal.
-    this.setTimer(REQUEST_TIMEOUT_MS, () =>
-      this.fail(
-        new Error(
-          `The backend did not answer within ${REQUEST_TIMEOUT_MS / 1000} seconds.`,
-        ),
-      ),
-    );
+    const late = `The backend did not answer within ${REQUEST_TIMEOUT_MS / 1000} seconds.`;
+    this.setTimer(REQUEST_TIMEOUT_MS, () => this.fail(new Error(late)));
     try {
       const data = await this.options.load(request.signal);
       if (this.request === request) this.settle({ loaded: { data, at } });
@@ -114,23 +102,16 @@ export class LiveQuery<T> {
   }
 
   private fail(error: unknown) {
-    const forbidden = error instanceof RequestError && error.status === 403;
-    const reason = error instanceof Error ? error.message : String(error);
-    if (error instanceof SwitchedOffError) {
-      this.settle({ failure: { reason, forbidden, switchedOff: true } });
-      return;
-    }
-    if (
-      error instanceof RequestError &&
-      error.status === 404 &&
-      reason.endsWith(NOT_IN_CATALOG)
-    ) {
-      this.settle({ failure: { reason, forbidden, gone: true } });
-      return;
-    }
+    const status = statusOf(error);
+    const reason = toError(error).message;
+    const forbidden = status === 403;
+    const switchedOff = error instanceof SwitchedOffError || undefined;
+    const gone =
+      (status === 404 && reason.endsWith(NOT_IN_CATALOG)) || undefined;
+    const keepsData = !forbidden && !switchedOff && !gone;
     this.settle({
-      loaded: forbidden ? undefined : this.snapshot.loaded,
-      failure: { reason, forbidden },
+      loaded: keepsData ? this.snapshot.loaded : undefined,
+      failure: { reason, forbidden, switchedOff, gone },
     });
   }
 
@@ -164,10 +145,5 @@ export class LiveQuery<T> {
   private setTimer(delayMs: number, action: () => void) {
     clearTimeout(this.timer);
     this.timer = setTimeout(action, delayMs);
-  }
-
-  private publish(snapshot: LiveSnapshot<T>) {
-    this.snapshot = snapshot;
-    for (const observer of this.observers) observer();
   }
 }

@@ -1,6 +1,6 @@
 import { useApi, useApiHolder } from '@backstage/frontend-plugin-api';
 import { signalApiRef } from '@backstage/plugin-signals-react';
-import { useEffect, useMemo, useSyncExternalStore } from 'react';
+import { useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 import { type CapstanClient, capstanApiRef } from '../api/CapstanClient';
 import type { Read } from '../api/reads';
 import { LiveQuery, type LiveSnapshot } from './LiveQuery';
@@ -46,4 +46,12 @@ export function useLiveData<T>(read: Read<T>): LiveData<T> {
 
   const snapshot = useSyncExternalStore(query.subscribe, query.getSnapshot);
   return { ...snapshot, refresh: query.refresh };
+}
+
+/** Keeps the previous answer on screen while a new filter loads. A failure clears it. */
+export function useLastAnswer<T>({ loaded, failure }: LiveData<T>) {
+  const [last, keep] = useState(loaded?.data);
+  const answer = loaded?.data ?? (failure ? undefined : last);
+  if (answer !== last) keep(answer);
+  return answer;
 }

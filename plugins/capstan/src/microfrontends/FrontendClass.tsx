@@ -6,15 +6,21 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Duration } from 'luxon';
 import { Code } from '../shared/Code';
+import { CatalogLink } from '../shared/entities';
 import { Fold } from '../shared/Fold';
-import { CatalogLink } from '../shared/labels';
 import { Note } from '../shared/Note';
-import { count } from '../shared/words';
+import { idOf } from '../shared/objectRefs';
+import { count, formatNumber } from '../shared/words';
+import { worstFirst } from '../shared/worstFirst';
 import { isFaulty } from './Loading';
 import styles from './Microfrontends.module.css';
-import { Address, Facts, idOf } from './parts';
-import { RegistrationFrame } from './RegistrationFrame';
-import { Conditions, StatusProblems, Phase } from './Status';
+import { Address, Facts } from './parts';
+import {
+  Conditions,
+  Phase,
+  RegistrationFrame,
+  StatusProblems,
+} from './Registration';
 
 /** A longer list starts folded. */
 const FEW_MEMBERS = 25;
@@ -70,13 +76,10 @@ function Members(props: ClassMembers & { title: string; stale?: Staleness }) {
   return (
     <Fold
       open={items.length <= FEW_MEMBERS || items.some(isTroubled)}
-      summary={<b>{`${title} (${total.toLocaleString('en-US')})`}</b>}
+      summary={<b>{`${title} (${formatNumber(total)})`}</b>}
     >
       <ul className={styles.list} aria-label={title}>
-        {[
-          ...items.filter(isTroubled),
-          ...items.filter(it => !isTroubled(it)),
-        ].map(member => (
+        {worstFirst(items, isTroubled).map(member => (
           <li key={idOf(member)}>
             <div className={styles.line}>
               <CatalogLink entityRef={member.entityRef}>

@@ -4,7 +4,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiAlertLine } from '@remixicon/react';
 import { Callout } from '../shared/Callout';
-import { Mark } from '../shared/labels';
+import { Mark } from '../shared/StatusLabel';
 
 const STATES = {
   loads: { tone: 'success', label: 'Loads' },

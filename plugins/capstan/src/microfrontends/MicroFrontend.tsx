@@ -3,16 +3,15 @@ import type {
   MicroFrontendRow,
   Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { RiAlertLine } from '@remixicon/react';
 import { Callout } from '../shared/Callout';
 import { Code } from '../shared/Code';
-import { CatalogLink, Mark } from '../shared/labels';
+import { CatalogLink } from '../shared/entities';
 import { Note } from '../shared/Note';
+import { Mark } from '../shared/StatusLabel';
 import { isFaulty, LoadingFault, LoadingMark } from './Loading';
 import styles from './Microfrontends.module.css';
 import { Address, Facts } from './parts';
-import { RegistrationFrame } from './RegistrationFrame';
-import { Conditions, StatusProblems } from './Status';
+import { Conditions, RegistrationFrame, StatusProblems } from './Registration';
 import { WebComponents } from './WebComponents';
 
 const DEPENDENCY_LABELS: Record<DependencyRow['state'], string> = {
@@ -27,8 +26,8 @@ const DEPENDENCY_LABELS: Record<DependencyRow['state'], string> = {
 export function MicroFrontend(
   row: MicroFrontendRow & { staleComponents?: Staleness },
 ) {
-  const { frontendClass, resolvedServiceURL, dependencies, webComponents } =
-    row;
+  const { frontendClass, dependencies, webComponents } = row;
+  const url = row.resolvedServiceURL;
   const noComponents = row.staleComponents ? 'Not known' : 'None';
   return (
     <RegistrationFrame kind="MicroFrontend" row={row}>
@@ -42,11 +41,7 @@ export function MicroFrontend(
               {frontendClass.name}
             </CatalogLink>
           ),
-          'Resolved URL': resolvedServiceURL ? (
-            <Address url={resolvedServiceURL} />
-          ) : (
-            'None'
-          ),
+          'Resolved URL': url ? <Address url={url} /> : 'None',
           Module: <Module {...row} />,
           'Depends on':
             dependencies.length > 0 ? <Dependencies {...row} /> : 'Nothing',
@@ -81,34 +76,27 @@ function Obstacle(row: MicroFrontendRow) {
   const reason = rejectionReason ?? (isNews ? obstacle : undefined);
   if (!reason) return null;
   return (
-    <Callout tone="danger" icon={RiAlertLine}>
+    <Callout tone="danger">
       <b>{rejectionReason ? 'Rejected:' : 'Not served:'}</b> {reason}
     </Callout>
   );
 }
 
-function Dependencies(props: {
-  dependencies: DependencyRow[];
-  stale?: Staleness;
-}) {
+function Dependencies({ dependencies, stale }: MicroFrontendRow) {
   return (
     <ul className={styles.plain} aria-label="Dependencies">
-      {props.dependencies.map(
-        ({ name, state, message, entityRef, loading }, at) => (
-          <li key={at} className={styles.line}>
-            <CatalogLink entityRef={entityRef}>{name}</CatalogLink>
-            <Mark
-              tone={state === 'resolved' ? 'success' : 'danger'}
-              label={DEPENDENCY_LABELS[state] ?? state}
-              stale={props.stale}
-            />
-            {isFaulty(loading) && (
-              <LoadingMark loading={loading} stale={props.stale} />
-            )}
-            {message && <Note>{message}</Note>}
-          </li>
-        ),
-      )}
+      {dependencies.map(({ name, state, message, entityRef, loading }, at) => (
+        <li key={at} className={styles.line}>
+          <CatalogLink entityRef={entityRef}>{name}</CatalogLink>
+          <Mark
+            tone={state === 'resolved' ? 'success' : 'danger'}
+            label={DEPENDENCY_LABELS[state] ?? state}
+            stale={stale}
+          />
+          {isFaulty(loading) && <LoadingMark loading={loading} stale={stale} />}
+          {message && <Note>{message}</Note>}
+        </li>
+      ))}
     </ul>
   );
 }

@@ -2,16 +2,15 @@ import { Flex } from '@backstage/ui';
 import type { MicrofrontendsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiServerLine } from '@remixicon/react';
 import { reads } from '../api/reads';
-import { LiveContent } from '../live/LiveContent';
-import { LiveIndicator } from '../live/LiveIndicator';
-import { SwitchedOff } from '../live/SwitchedOff';
+import { LiveSection } from '../live/frames';
+import { SwitchedOff } from '../live/LiveContent';
 import { useLiveData } from '../live/useLiveData';
-import { EntityHolds } from '../removal/EntityHolds';
+import { EntityHolds } from '../removal/HoldAlert';
+import { useEntityRef } from '../shared/entities';
 import { ErrorsAlert } from '../shared/ErrorsAlert';
+import { idOf } from '../shared/objectRefs';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Placeholder } from '../shared/Placeholder';
-import { Section } from '../shared/Section';
-import { useEntityRef } from '../shared/useEntityRef';
 import { SourceAlerts } from '../sources/SourceAlerts';
 import { stalenessOf } from './absence';
 import { EmptyClusters } from './EmptyClusters';
@@ -19,7 +18,6 @@ import { Explainer } from './explainer/Explainer';
 import { FrontendClass } from './FrontendClass';
 import { MicroFrontend } from './MicroFrontend';
 import styles from './Microfrontends.module.css';
-import { idOf } from './parts';
 import { WebComponents } from './WebComponents';
 
 const rowsOf = (data: MicrofrontendsResponse) => [
@@ -36,24 +34,20 @@ export function MicrofrontendsTab() {
   if (live.failure?.switchedOff) return <SwitchedOff live={live} />;
   return (
     <Flex direction="column" gap="6">
-      <Section
+      <LiveSection
         title={loaded?.classes.length ? 'Class' : 'Microfrontends'}
-        aside={<LiveIndicator live={live} />}
+        live={live}
+        subject="microfrontends"
       >
-        <LiveContent live={live} subject="microfrontends">
-          {data => (
-            <>
-              <ErrorsAlert
-                title="Some clusters may be missing"
-                errors={data.errors}
-              />
-              <EntityHolds />
-              <SourceAlerts sources={data.sources} />
-              <Clusters {...data} />
-            </>
-          )}
-        </LiveContent>
-      </Section>
+        {data => (
+          <>
+            <ErrorsAlert errors={data.errors} />
+            <EntityHolds />
+            <SourceAlerts sources={data.sources} />
+            <Clusters {...data} />
+          </>
+        )}
+      </LiveSection>
       {loaded && rowsOf(loaded).length > 0 && (
         <Explainer key={entityRef} entityRef={entityRef} />
       )}

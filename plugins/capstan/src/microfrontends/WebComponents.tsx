@@ -2,16 +2,17 @@ import type { WebComponentRow } from '@capstan-gitops/backstage-plugin-capstan-c
 import { Code } from '../shared/Code';
 import { Fold } from '../shared/Fold';
 import { Note } from '../shared/Note';
+import { idOf } from '../shared/objectRefs';
 import { listSome } from '../shared/words';
 import styles from './Microfrontends.module.css';
-import { Facts, idOf } from './parts';
+import { Facts } from './parts';
 import {
   ConditionList,
-  StatusProblems,
   Origin,
   Phase,
+  StatusProblems,
   Warnings,
-} from './Status';
+} from './Registration';
 
 /** These start folded. A Pending one waits for its MicroFrontend, whose row gives the reason. */
 const QUIET_PHASES = ['Ready', 'Pending'];

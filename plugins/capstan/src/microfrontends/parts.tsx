@@ -2,10 +2,6 @@ import { Fragment, type ReactNode } from 'react';
 import { ExternalLink } from '../shared/ExternalLink';
 import styles from './Microfrontends.module.css';
 
-export function idOf(object: { namespace: string; name: string }): string {
-  return object.namespace ? `${object.namespace}/${object.name}` : object.name;
-}
-
 /** Labelled values. One without a value is left out. */
 export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
   return (

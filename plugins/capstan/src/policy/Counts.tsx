@@ -5,12 +5,13 @@ import {
   type PolicySummaryResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Note } from '../shared/Note';
+import { refKey } from '../shared/objectRefs';
 import { StatusLabel } from '../shared/StatusLabel';
+import { formatNumber } from '../shared/words';
 import styles from './Policy.module.css';
 import {
   describeSeverities,
   describeVerdict,
-  number,
   RESULTS,
   STATUSES,
 } from './words';
@@ -30,7 +31,7 @@ export function Counts({ counts }: { counts: PolicyCounts }) {
               {label}
             </dt>
             <dd>
-              <b>{number(counts.results[result])}</b>{' '}
+              <b>{formatNumber(counts.results[result])}</b>{' '}
               {result === 'fail' && (
                 <Note>{describeSeverities(counts.severities)}</Note>
               )}
@@ -67,10 +68,7 @@ export function Placements({ placements }: PolicySummaryResponse) {
   return (
     <ul className={styles.placements} aria-label="Status by workload">
       {all.slice(0, PLACEMENTS_SHOWN).map(it => (
-        <li
-          key={[it.cluster, it.namespace, it.group, it.kind, it.name].join('/')}
-          className={styles.line}
-        >
+        <li key={refKey(it)} className={styles.line}>
           <span>
             {it.environment ?? it.cluster}{' '}
             <Note title={`${it.kind} in ${it.cluster}`}>{it.name}</Note>

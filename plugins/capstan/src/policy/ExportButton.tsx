@@ -1,10 +1,10 @@
 import { useApi } from '@backstage/frontend-plugin-api';
-import { Button } from '@backstage/ui';
 import type { PolicyExportQuery } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiDownloadLine, RiErrorWarningLine } from '@remixicon/react';
 import { useState } from 'react';
 import { capstanApiRef } from '../api/CapstanClient';
 import { Callout } from '../shared/Callout';
+import { SmallButton } from '../shared/controls';
 
 /** The browser may still be reading the file when the click returns. */
 const KEEP_FILE_MS = 60_000;
@@ -40,15 +40,13 @@ export function ExportButton({ query }: { query: PolicyExportQuery }) {
           </Callout>
         </div>
       )}
-      <Button
-        variant="secondary"
-        size="small"
+      <SmallButton
         iconStart={<RiDownloadLine />}
         loading={isBusy}
         onPress={download}
       >
         Export CSV
-      </Button>
+      </SmallButton>
     </>
   );
 }

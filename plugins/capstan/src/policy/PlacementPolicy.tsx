@@ -1,9 +1,9 @@
-import { useEntity, useEntityRefLink } from '@backstage/plugin-catalog-react';
 import { Link } from '@backstage/ui';
 import {
   isKind,
   type Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { useEntityPath } from '../shared/entities';
 import { StatusLabel } from '../shared/StatusLabel';
 import styles from './Policy.module.css';
 import { describeVerdict } from './words';
@@ -11,7 +11,7 @@ import { describeVerdict } from './words';
 /** A placement's verdict, with a link to the results in its cluster. */
 export function PlacementPolicy(placement: Placement) {
   const { policy, cluster } = placement;
-  const tab = `${useEntityRefLink()(useEntity().entity)}/policy`;
+  const tab = `${useEntityPath()}/policy`;
   if (!policy) return null;
   // Few policies look at Services, so hide the verdict of one without results.
   if (

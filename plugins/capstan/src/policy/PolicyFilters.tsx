@@ -1,6 +1,6 @@
-import { Button } from '@backstage/ui';
 import type { PolicyFacets } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCloseLine } from '@remixicon/react';
+import { SmallButton } from '../shared/controls';
 import { FacetSelect } from '../shared/FilterSelect';
 import { SearchFilter } from '../shared/SearchFilter';
 import styles from './Policy.module.css';
@@ -15,58 +15,33 @@ export function PolicyFilters(props: {
   /** Absent while a page loads. */
   facets: PolicyFacets | undefined;
 }) {
-  const { filter, change } = props.state;
+  const { filter, field, change } = props.state;
   const { facets } = props;
   return (
     <div role="search" className={styles.filters}>
-      <SearchFilter
-        subject="Policy, message or object"
-        value={filter.search ?? ''}
-        onChange={change}
-      />
+      <SearchFilter {...field('search')} subject="Policy, message or object" />
       <FacetSelect
-        subject="result"
+        {...field('result')}
         facets={facets?.results}
         nameOf={it => RESULTS[it]?.label}
-        value={filter.result}
-        onChange={result => change({ result })}
       />
       <FacetSelect
-        subject="severity"
+        {...field('severity')}
         facets={facets?.severities}
         nameOf={it => SEVERITIES[it]}
-        value={filter.severity}
-        onChange={severity => change({ severity })}
       />
-      <FacetSelect
-        subject="environment"
-        facets={facets?.environments}
-        value={filter.environment}
-        onChange={environment => change({ environment })}
-      />
-      <FacetSelect
-        subject="engine"
-        facets={facets?.engines}
-        value={filter.engine}
-        onChange={engine => change({ engine })}
-      />
-      <FacetSelect
-        subject="category"
-        facets={facets?.categories}
-        value={filter.category}
-        onChange={category => change({ category })}
-      />
+      <FacetSelect {...field('environment')} facets={facets?.environments} />
+      <FacetSelect {...field('engine')} facets={facets?.engines} />
+      <FacetSelect {...field('category')} facets={facets?.categories} />
       {LINKED.filter(key => filter[key]).map(key => (
-        <Button
+        <SmallButton
           key={key}
-          variant="secondary"
-          size="small"
           iconEnd={<RiCloseLine />}
           aria-label={`Stop filtering by ${key} ${filter[key]}`}
           onPress={() => change({ [key]: undefined })}
         >
           {`${key}: ${filter[key]}`}
-        </Button>
+        </SmallButton>
       ))}
     </div>
   );

@@ -1,22 +1,20 @@
 import { Card } from '@backstage/ui';
 import { reads } from '../api/reads';
+import { SwitchedOff } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
-import { SwitchedOff } from '../live/SwitchedOff';
-import { useLastAnswer } from '../live/useLastAnswer';
-import { useLiveData } from '../live/useLiveData';
+import { useLastAnswer, useLiveData } from '../live/useLiveData';
+import { useEntityRef } from '../shared/entities';
 import { Pager } from '../shared/Pager';
 import { Loading } from '../shared/Placeholder';
 import { Section } from '../shared/Section';
-import { useEntityRef } from '../shared/useEntityRef';
 import { count } from '../shared/words';
 import { Placements, Verdict } from './Counts';
 import { ExportButton } from './ExportButton';
-import { GapAlerts } from './GapAlerts';
-import { LoadFailure } from './LoadFailure';
+import { GapAlerts, LoadFailure } from './GapAlerts';
 import styles from './Policy.module.css';
 import { PolicyFilters } from './PolicyFilters';
 import { ResultList } from './ResultList';
-import { PAGE_SIZE, usePolicyFilter } from './usePolicyFilter';
+import { usePolicyFilter } from './usePolicyFilter';
 
 export function PolicyTab() {
   const entityRef = useEntityRef();
@@ -63,12 +61,7 @@ function EntityResults({ entityRef }: { entityRef: string }) {
         />
       )}
       {!data && !live.failure && <Loading subject="policy results" />}
-      <Pager
-        page={state.filter.page}
-        pageSize={PAGE_SIZE}
-        total={total}
-        onChange={(page, options) => state.change({ page }, options)}
-      />
+      <Pager {...state.paging} total={total} />
     </Section>
   );
 }

@@ -6,26 +6,30 @@ import type {
 import { Note } from '../shared/Note';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { StatusLabel } from '../shared/StatusLabel';
-import { count, listSome } from '../shared/words';
+import { count, formatNumber, joinFacts, listSome } from '../shared/words';
 import { Counts } from './Counts';
 import { describeCounted, whyNoFailures } from './counted';
 import styles from './Policy.module.css';
 import type { FilterState } from './usePolicyFilter';
-import { describeSeverities, number, STATUSES, teamName } from './words';
+import { describeSeverities, STATUSES, teamName } from './words';
 
 const CLUSTERS_NAMED = 6;
 
-/** The fleet's counts, and its policies and teams by failures. Choosing one filters the page. */
-export function Rankings({
-  data,
-  isFiltered,
-  change,
-}: {
+/** The overall counts, and the policies and teams by failures. Choosing one filters the page. */
+export function Rankings(props: {
   data: PolicyOverviewResponse;
-  isFiltered: boolean;
-  change: FilterState['change'];
+  state: FilterState;
 }) {
+  const { data } = props;
+  const { change } = props.state;
+  const isFiltered = Boolean(props.state.clear);
   const amounts = new Map(Object.entries(data.statuses));
+  const statuses = Object.entries(STATUSES).flatMap(([status, look]) => {
+    const amount = amounts.get(status);
+    return amount
+      ? { ...look, label: `${look.label}: ${formatNumber(amount)}` }
+      : [];
+  });
   const bare = data.clusters
     .filter(it => it.state === 'no-engine')
     .map(it => it.name);
@@ -39,19 +43,9 @@ export function Rankings({
             {[...amounts.values()].some(Boolean) && (
               <div className={styles.line}>
                 Components
-                {Object.entries(STATUSES).map(
-                  ([status, { tone, icon, label }]) => {
-                    const amount = amounts.get(status);
-                    return amount ? (
-                      <StatusLabel
-                        key={status}
-                        tone={tone}
-                        icon={icon}
-                        label={`${label}: ${number(amount)}`}
-                      />
-                    ) : null;
-                  },
-                )}
+                {statuses.map(it => (
+                  <StatusLabel key={it.label} {...it} />
+                ))}
               </div>
             )}
             <Counts counts={data.counts} />
@@ -113,7 +107,7 @@ function Ranking(props: {
       aside={
         total > lines.length && (
           <Note>
-            Top {lines.length} of {number(total)}
+            Top {lines.length} of {formatNumber(total)}
           </Note>
         )
       }
@@ -131,13 +125,11 @@ function Ranking(props: {
                 {line.name}
               </button>
               <Note>
-                {[
+                {joinFacts(
                   line.note,
                   line.entities > 0 && count(line.entities, 'component'),
                   describeSeverities(line.severities),
-                ]
-                  .filter(Boolean)
-                  .join(' · ')}
+                )}
               </Note>
             </div>
             <div>

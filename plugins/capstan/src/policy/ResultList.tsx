@@ -1,23 +1,26 @@
 import { Card } from '@backstage/ui';
-import type { PolicyPage } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  PolicyOverviewRow,
+  PolicyPage,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { EmptyList } from '../shared/EmptyList';
 import { SteadyList } from '../shared/SteadyList';
 import styles from './Policy.module.css';
-import { ResultRow, type Row } from './ResultRow';
+import { ResultRow } from './ResultRow';
 import type { FilterState } from './usePolicyFilter';
 
 /** One page of rows, or why there are none. */
 export function ResultList(props: {
-  page: PolicyPage<Row>;
+  page: PolicyPage<PolicyOverviewRow>;
   state: FilterState;
   isIncomplete: boolean;
   /** Set when the list holds only what the caller may read. */
   isPartial?: boolean;
 }) {
-  const { key, filter, clear } = props.state;
+  const { key, paging, clear } = props.state;
   if (props.page.total > 0) {
     return (
-      <SteadyList key={key} items={props.page.items} held={filter.page > 1}>
+      <SteadyList key={key} items={props.page.items} held={paging.page > 1}>
         {rows => (
           <Card className={styles.card}>
             <ul className={styles.rows} aria-label="Policy results">

@@ -1,26 +1,25 @@
-import { parseEntityRef } from '@backstage/catalog-model';
-import { useEntityRefLink } from '@backstage/plugin-catalog-react';
-import { Link } from '@backstage/ui';
 import type {
   PolicyObject,
+  PolicyOverviewRow,
   PolicyRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { TabLink } from '../shared/entities';
 import { ExternalLink } from '../shared/ExternalLink';
 import { Fold } from '../shared/Fold';
-import { Note } from '../shared/Note';
+import { Note, NoteLine } from '../shared/Note';
+import { refKey } from '../shared/objectRefs';
 import { StatusLabel } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
 import { count, joinFacts } from '../shared/words';
 import styles from './Policy.module.css';
 import { RESULTS, SEVERITIES, STATUSES, teamName } from './words';
 
-export type Row = PolicyRow & { entityRef?: string; owner?: string };
-
 /** One fault. `brief` leaves out its objects. */
-export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
+export function ResultRow(props: { row: PolicyOverviewRow; brief?: boolean }) {
+  const { row, brief } = props;
   const { policy, rule, severity, occurrences, entityRef, owner } = row;
   const { fixedVersion } = row.properties;
-  const linkTo = useEntityRefLink();
+
   return (
     <li className={styles.row} aria-label={policy}>
       <div className={styles.outcome}>
@@ -36,15 +35,7 @@ export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
       </div>
       <div className={styles.fault}>
         <div className={styles.line}>
-          {entityRef && (
-            <Link
-              href={`${linkTo(parseEntityRef(entityRef))}/policy`}
-              title={entityRef}
-              weight="bold"
-            >
-              {parseEntityRef(entityRef).name}
-            </Link>
-          )}
+          {entityRef && <TabLink entityRef={entityRef} tab="policy" />}
           {!entityRef && owner && <span title={owner}>{teamName(owner)}:</span>}
           <b>
             <ExternalLink href={row.url}>{policy}</ExternalLink>
@@ -73,11 +64,7 @@ export function ResultRow({ row, brief }: { row: Row; brief?: boolean }) {
           {occurrences && occurrences > 1
             ? count(occurrences, 'time') + (row.time ? ', last ' : '')
             : ''}
-          {row.time && (
-            <>
-              <Age time={row.time} /> ago
-            </>
-          )}
+          <Age time={row.time} after=" ago" />
         </Note>
       </div>
     </li>
@@ -89,21 +76,23 @@ function nameOf({ kind, name, namespace }: PolicyObject) {
   return namespace ? 'The whole namespace' : 'The whole cluster';
 }
 
-function Affected({ objects, objectCount, environments, properties }: Row) {
+function Affected({
+  objects,
+  objectCount,
+  environments,
+  properties,
+}: PolicyRow) {
   const what =
     objectCount === 1 && objects[0]
       ? nameOf(objects[0])
       : count(objectCount, 'object');
   const where = environments.length > 0 ? ` in ${environments.join(', ')}` : '';
+  const facts = Object.entries(properties).map(entry => entry.join(': '));
   return (
     <Fold summary={<Note>{what + where}</Note>}>
       <ul className={styles.objects} aria-label="Affected objects">
         {objects.map(it => (
-          <li
-            key={[it.cluster, it.namespace, it.group, it.kind, it.name].join(
-              '/',
-            )}
-          >
+          <li key={refKey(it)}>
             {nameOf(it)}{' '}
             <Note>
               {joinFacts(
@@ -114,11 +103,7 @@ function Affected({ objects, objectCount, environments, properties }: Row) {
                 it.stale && 'last known',
               )}
             </Note>
-            {it.message && (
-              <div>
-                <Note>{it.message}</Note>
-              </div>
-            )}
+            {it.message && <NoteLine>{it.message}</NoteLine>}
           </li>
         ))}
         {objectCount > objects.length && (
@@ -130,13 +115,7 @@ function Affected({ objects, objectCount, environments, properties }: Row) {
           </li>
         )}
       </ul>
-      {Object.keys(properties).length > 0 && (
-        <Note>
-          {joinFacts(
-            ...Object.entries(properties).map(entry => entry.join(': ')),
-          )}
-        </Note>
-      )}
+      {facts.length > 0 && <Note>{joinFacts(...facts)}</Note>}
     </Fold>
   );
 }

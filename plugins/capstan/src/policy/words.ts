@@ -17,9 +17,9 @@ import {
   RiSkipForwardLine,
 } from '@remixicon/react';
 import type { Status } from '../shared/StatusLabel';
-import { count } from '../shared/words';
+import { count, formatNumber } from '../shared/words';
 
-export const RESULTS: Record<PolicyResult, Status> = {
+export const RESULTS: Record<PolicyResult, Required<Status>> = {
   fail: { tone: 'danger', icon: RiCloseCircleLine, label: 'Fail' },
   error: { tone: 'warning', icon: RiErrorWarningLine, label: 'Error' },
   warn: { tone: 'warning', icon: RiAlertLine, label: 'Warn' },
@@ -36,7 +36,9 @@ export const SEVERITIES: Record<PolicySeverity, string> = {
   none: 'No severity',
 };
 
-export const STATUSES: Record<PolicyStatus, Status & { meaning: string }> = {
+type ExplainedStatus = Required<Status> & { meaning: string };
+
+export const STATUSES: Record<PolicyStatus, ExplainedStatus> = {
   failing: { ...RESULTS.fail, label: 'Failing', meaning: '' },
   unavailable: {
     tone: 'warning',
@@ -78,16 +80,11 @@ export const STATUSES: Record<PolicyStatus, Status & { meaning: string }> = {
   },
 };
 
-export const number = (amount: number) => amount.toLocaleString('en-US');
-
 export const teamName = (owner: string) =>
   owner.replace(/^group:(default\/)?/, '');
 
 /** The status with its count. One that a newer backend added reads as unknown. */
-export function describeVerdict({
-  status,
-  counts,
-}: Pick<PolicyVerdict, 'status' | 'counts'>): Status {
+export function describeVerdict({ status, counts }: PolicyVerdict): Status {
   const { tone, icon, label } = STATUSES[status] ?? STATUSES.unknown;
   const { fail, warn, error } = counts.results;
   const counted: Partial<Record<PolicyStatus, string>> = {
@@ -105,8 +102,8 @@ export function describeSeverities(severities: PolicyCounts['severities']) {
   return Object.entries(severities)
     .filter(([, amount]) => amount > 0)
     .map(
-      ([severity, amount]) =>
-        `${number(amount)} ${severity === 'none' ? 'unrated' : severity}`,
+      ([it, amount]) =>
+        `${formatNumber(amount)} ${it === 'none' ? 'unrated' : it}`,
     )
     .join(' · ');
 }

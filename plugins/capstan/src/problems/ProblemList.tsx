@@ -7,7 +7,6 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   RiCloseCircleLine,
-  RiErrorWarningLine,
   RiFileWarningLine,
   RiGitMergeLine,
   RiLockLine,
@@ -16,6 +15,7 @@ import {
   RiUserSearchLine,
 } from '@remixicon/react';
 import { Code } from '../shared/Code';
+import { idOf } from '../shared/objectRefs';
 import { type Status, StatusLabel } from '../shared/StatusLabel';
 import styles from './ProblemList.module.css';
 
@@ -38,11 +38,7 @@ const PROBLEM_STATUS: Record<ProblemType, Status> = {
   selector: { tone: 'warning', icon: RiPriceTag3Line, label: 'Pod selector' },
 };
 
-const OTHER_PROBLEM: Status = {
-  tone: 'warning',
-  icon: RiErrorWarningLine,
-  label: 'Problem',
-};
+const OTHER_PROBLEM: Status = { tone: 'warning', label: 'Problem' };
 
 /** What is wrong with which object, and how to fix it. */
 export function ProblemList(props: {
@@ -59,12 +55,7 @@ export function ProblemList(props: {
           <div className={styles.body}>
             <div className={styles.subject}>
               <span>
-                {object.kind}{' '}
-                <b>
-                  {object.namespace && `${object.namespace}/`}
-                  {object.name}
-                </b>{' '}
-                in {object.cluster}
+                {object.kind} <b>{idOf(object)}</b> in {object.cluster}
               </span>
               {problem.annotation && <Code>{problem.annotation}</Code>}
               {props.linkEntities && problem.entityRef && (

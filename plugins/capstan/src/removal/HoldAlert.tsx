@@ -1,7 +1,10 @@
-import { Alert } from '@backstage/ui';
 import type { RemovalHold } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiArchiveLine } from '@remixicon/react';
 import type { ReactNode } from 'react';
+import { reads } from '../api/reads';
+import { useLiveData } from '../live/useLiveData';
+import { Notice } from '../shared/controls';
+import { useEntityRef } from '../shared/entities';
 import { Deadline, Moment } from '../shared/Time';
 import styles from '../sources/SourceAlerts.module.css';
 
@@ -12,22 +15,30 @@ export function HoldAlert(props: {
 }) {
   const { reason, since, until } = props.hold;
   return (
-    <Alert
-      role="status"
+    <Notice
       status="warning"
       className={styles.alert}
       icon={<RiArchiveLine aria-hidden />}
       title={props.title}
-      description={
-        <>
-          <div>
-            {reason} (<Moment time={since} />
-            ). Anything that has not returned by <Deadline time={until} /> will
-            be removed from the catalog.
-          </div>
-          {props.children}
-        </>
-      }
-    />
+    >
+      <div>
+        {reason} (<Moment time={since} />
+        ). Anything that has not returned by <Deadline time={until} /> will be
+        removed from the catalog.
+      </div>
+      {props.children}
+    </Notice>
   );
+}
+
+/** Says that the open entity, or a part of it, is in the catalog only because of a hold. */
+export function EntityHolds() {
+  const live = useLiveData(reads.holds(useEntityRef()));
+  return live.loaded?.data.holds.map(hold => (
+    <HoldAlert
+      key={hold.cluster}
+      hold={hold}
+      title={`Kept as stale: missing from cluster ${hold.cluster}`}
+    />
+  ));
 }

@@ -1,21 +1,24 @@
+import { useApi } from '@backstage/frontend-plugin-api';
 import { Button } from '@backstage/ui';
 import type { RemovalHold } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCheckLine } from '@remixicon/react';
 import { useEffect, useRef, useState } from 'react';
+import { capstanApiRef } from '../api/CapstanClient';
 import { reads } from '../api/reads';
 import { LiveContent } from '../live/LiveContent';
 import { isOutage } from '../live/LiveQuery';
 import { useLiveData } from '../live/useLiveData';
+import { ConfirmationDialog } from '../shared/ConfirmationDialog';
 import { singleClick } from '../shared/singleClick';
 import { Section } from '../shared/Section';
 import { StatusLabel } from '../shared/StatusLabel';
-import { ConfirmDialog } from './ConfirmDialog';
+import { count } from '../shared/words';
 import { HoldAlert } from './HoldAlert';
 import styles from './Holds.module.css';
-import { countEntities } from './words';
 
 /** The clusters whose removals are on hold. Hidden when there are none. */
 export function HoldsSection() {
+  const client = useApi(capstanApiRef);
   const live = useLiveData(reads.holds());
   const [chosen, setChosen] = useState<RemovalHold>();
   const [confirmed, setConfirmed] = useState<RemovalHold[]>([]);
@@ -36,7 +39,7 @@ export function HoldsSection() {
             <HoldAlert
               key={keyOf(hold)}
               hold={hold}
-              title={`Cluster ${hold.cluster}: ${countEntities(hold.entities)} kept as stale`}
+              title={`Cluster ${hold.cluster}: ${count(hold.entities, 'entity')} kept as stale`}
             >
               <div className={styles.action}>
                 {mayConfirm ? (
@@ -69,14 +72,27 @@ export function HoldsSection() {
         </div>
       )}
       {chosen && (
-        <ConfirmDialog
-          hold={chosen}
+        <ConfirmationDialog
+          title={`Remove what ${chosen.cluster} has lost?`}
+          confirmLabel="Remove"
+          destructive
+          send={() => client.confirmRemoval(chosen)}
+          describeFailure={({ message }) => ({
+            title: 'The removal was not confirmed',
+            reason: message,
+          })}
           onClose={() => setChosen(undefined)}
           onAccepted={() => {
             setChosen(undefined);
             setConfirmed([...confirmed, chosen]);
           }}
-        />
+        >
+          <p>
+            This affects {count(chosen.entities, 'entity')}. Any that have no
+            other workload or resource leave the catalog, and get new uids if
+            they return. Nothing changes in the cluster.
+          </p>
+        </ConfirmationDialog>
       )}
     </Section>
   );

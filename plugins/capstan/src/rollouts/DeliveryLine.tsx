@@ -3,9 +3,7 @@ import type {
   DeployedSource,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  RiAlertLine,
   RiCheckLine,
-  RiErrorWarningLine,
   RiGitCommitLine,
   RiPulseLine,
   RiQuestionLine,
@@ -16,6 +14,7 @@ import { ExternalLink } from '../shared/ExternalLink';
 import { Note } from '../shared/Note';
 import { type Status, StatusLabel } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
+import { joinFacts } from '../shared/words';
 import { Actions } from './actions/Actions';
 import styles from './DeliveryLine.module.css';
 
@@ -28,11 +27,7 @@ const SOURCE_TYPES: Partial<Record<DeployedSource['type'], string>> = {
 const SYNC_STATUS: Record<NonNullable<Delivery['sync']>, Status> = {
   syncing: { tone: 'info', icon: RiRefreshLine, label: 'Syncing' },
   synced: { tone: 'neutral', icon: RiCheckLine, label: 'Synced' },
-  'out-of-sync': {
-    tone: 'warning',
-    icon: RiErrorWarningLine,
-    label: 'Out of sync',
-  },
+  'out-of-sync': { tone: 'warning', label: 'Out of sync' },
   unknown: { tone: 'neutral', icon: RiQuestionLine, label: 'Sync unknown' },
 };
 
@@ -47,7 +42,7 @@ export function DeliveryHealth({ health, phase }: Delivery) {
   const word = health.replace(/^./, it => it.toLocaleUpperCase('en-US'));
   const label = phase ?? (health === 'unknown' ? 'Health unknown' : word);
   return health === 'degraded' ? (
-    <StatusLabel tone="danger" icon={RiAlertLine} label={label} />
+    <StatusLabel tone="danger" label={label} />
   ) : (
     <StatusLabel tone="neutral" icon={RiPulseLine} label={label} />
   );
@@ -94,24 +89,21 @@ export function DeliveryLine({ delivery }: { delivery: Delivery }) {
           <span>
             <Commit source={source} />{' '}
             <Note>
-              {[source.repository, source.path, SOURCE_TYPES[source.type]]
-                .filter(Boolean)
-                .join(' · ')}
+              {joinFacts(
+                source.repository,
+                source.path,
+                SOURCE_TYPES[source.type],
+              )}
             </Note>
           </span>
         </div>
       ))}
       {message && message !== error?.message && <Note>{message}</Note>}
       {error && (
-        <Callout tone="danger" icon={RiAlertLine}>
+        <Callout tone="danger">
           <b>
             Last error
-            {error.at && (
-              <>
-                , <Age time={error.at} /> ago
-              </>
-            )}
-            :
+            <Age before=", " time={error.at} after=" ago" />:
           </b>{' '}
           {error.message}
         </Callout>

@@ -1,5 +1,4 @@
 import type { Gap } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { RiAlertLine } from '@remixicon/react';
 import { Note } from '../shared/Note';
 import { type Status, StatusLabel } from '../shared/StatusLabel';
 import { Moment } from '../shared/Time';
@@ -7,32 +6,23 @@ import { describeSource } from '../sources/sourceStatus';
 
 const STATUS: Partial<Record<NonNullable<Gap['state']>, Status>> = {
   unmatched: { ...describeSource('not-installed'), label: 'Not found' },
-  failed: { tone: 'danger', icon: RiAlertLine, label: 'Failed' },
+  failed: { tone: 'danger', label: 'Failed' },
 };
 
 /** Says which details are old or missing, so that they are not taken for "none". */
 export function Gaps({ gaps }: { gaps: Gap[] }) {
-  return (
-    <>
-      {gaps.map(({ title, state = 'stale', since, reason }, index) => {
-        const status =
-          STATUS[state] ??
-          describeSource(state === 'forbidden' ? state : 'stale');
-        const label = `${title}: ${status.label.toLocaleLowerCase('en-US')}`;
-        return (
-          <p key={index}>
-            <StatusLabel {...status} label={label} />{' '}
-            <Note>
-              {since && (
-                <>
-                  Since <Moment time={since} />.{' '}
-                </>
-              )}
-              {reason}
-            </Note>
-          </p>
-        );
-      })}
-    </>
-  );
+  return gaps.map(({ title, state = 'stale', since, reason }, index) => {
+    const status =
+      STATUS[state] ?? describeSource(state === 'forbidden' ? state : 'stale');
+    const label = `${title}: ${status.label.toLocaleLowerCase('en-US')}`;
+    return (
+      <p key={index}>
+        <StatusLabel {...status} label={label} />{' '}
+        <Note>
+          <Moment before="Since " time={since} after=". " />
+          {reason}
+        </Note>
+      </p>
+    );
+  });
 }

@@ -2,11 +2,11 @@ import type {
   Placement,
   Revision,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Images } from '../images/Images';
 import { Fold } from '../shared/Fold';
-import { Note } from '../shared/Note';
+import { Note, NoteLine } from '../shared/Note';
 import { Age, Countdown } from '../shared/Time';
 import { count } from '../shared/words';
-import { ShortImages } from '../images/ShortImages';
 import { Analyses } from './analysis/Analyses';
 import styles from './PastDetails.module.css';
 import { Steps } from './Steps';
@@ -59,26 +59,16 @@ function RevisionRow(revision: Revision) {
       <div title={name}>
         {number > 0 ? `Revision ${number}` : name}
         {roles.length > 0 && <b> · {roles.join(', ')}</b>}
-        <div>
-          <Note>
-            {createdAt && (
-              <>
-                <Age time={createdAt} /> old
-              </>
-            )}
-            {rollbackTo !== undefined && `Rollback to revision ${rollbackTo}`}
-            {replicas.desired + replicas.available > 0 &&
-              ` · ${replicas.available} of ${count(replicas.desired, 'pod')}`}
-            {scaleDownAt && (
-              <>
-                {' · '}scales down <Countdown time={scaleDownAt} />
-              </>
-            )}
-          </Note>
-        </div>
+        <NoteLine>
+          <Age time={createdAt} after=" old" />
+          {rollbackTo !== undefined && `Rollback to revision ${rollbackTo}`}
+          {replicas.desired + replicas.available > 0 &&
+            ` · ${replicas.available} of ${count(replicas.desired, 'pod')}`}
+          <Countdown before=" · scales down " time={scaleDownAt} />
+        </NoteLine>
       </div>
       <div>
-        <ShortImages images={revision.images} />
+        <Images images={revision.images} />
       </div>
     </li>
   );

@@ -3,10 +3,10 @@ import type {
   RollingUpdate,
   RolloutDetails,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Images } from '../images/Images';
 import { ExternalLink } from '../shared/ExternalLink';
 import { Note } from '../shared/Note';
 import { count } from '../shared/words';
-import { ImageName } from '../images/ImageName';
 import { Analyses } from './analysis/Analyses';
 import { Bar } from './Bar';
 import styles from './Progress.module.css';
@@ -18,8 +18,7 @@ import { describeShares, describeUpdate, isUpdating } from './words';
 /** How far a release has come. It shows little once the release is finished. */
 export function Progress({ placement }: { placement: Placement }) {
   const { rollout, update } = placement;
-  if (rollout)
-    return <RolloutProgress rollout={rollout} placement={placement} />;
+  if (rollout) return <RolloutProgress {...placement} rollout={rollout} />;
   return update && isUpdating(update) ? <UpdateBar update={update} /> : null;
 }
 
@@ -43,11 +42,8 @@ function UpdateBar({ update }: { update: RollingUpdate }) {
   );
 }
 
-function RolloutProgress(props: {
-  rollout: RolloutDetails;
-  placement: Placement;
-}) {
-  const { rollout, placement } = props;
+function RolloutProgress(placement: Placement & { rollout: RolloutDetails }) {
+  const { rollout } = placement;
   const { promoted, weight, steps, borrows } = rollout;
   const sides = sidesOf(rollout);
   const shared = sides.length > 0 ? sharedImages(placement.images, sides) : [];
@@ -76,9 +72,7 @@ function RolloutProgress(props: {
       {shared.length > 0 && (
         <div className={styles.shared}>
           <Note>{isEverywhere ? 'Unchanged:' : 'In the spec:'}</Note>
-          {shared.map(image => (
-            <ImageName key={image} image={image} />
-          ))}
+          <Images images={shared} whole />
         </div>
       )}
       {!promoted && (
@@ -105,7 +99,7 @@ function RolloutProgress(props: {
 
 function SideBox({ side, sides }: { side: Side; sides: Side[] }) {
   const { label, revision, hash, replicas } = side;
-  const images = ownImages(side, sides);
+
   return (
     <div
       role="group"
@@ -122,9 +116,7 @@ function SideBox({ side, sides }: { side: Side; sides: Side[] }) {
         )}
       </div>
       <Note>{revision ? `Revision ${revision} · ${hash}` : hash}</Note>
-      {images.map(image => (
-        <ImageName key={image} image={image} />
-      ))}
+      <Images images={ownImages(side, sides)} whole />
       {side.images.length === 0 && <Note>Its images are not known.</Note>}
     </div>
   );

@@ -46,12 +46,7 @@ export function ProgressSummary(subject: Subject) {
   return (
     <div className={styles.summary}>
       {headlineOf(subject)}
-      {rollout?.pause?.until && (
-        <>
-          {' '}
-          ends <Countdown time={rollout.pause.until} />
-        </>
-      )}
+      <Countdown before=" ends " time={rollout?.pause?.until} />
       {detail && (
         <div className={styles.detail}>
           <Note title={reason ?? detail}>{detail}</Note>

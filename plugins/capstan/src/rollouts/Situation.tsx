@@ -1,10 +1,7 @@
-import type {
-  Placement,
-  RolloutPause,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiAlertLine, RiPauseCircleLine, RiTimerLine } from '@remixicon/react';
 import { Callout } from '../shared/Callout';
-import { Note } from '../shared/Note';
+import { Note, NoteLine } from '../shared/Note';
 import { Age, Countdown } from '../shared/Time';
 
 /** Why a workload is not simply running: a failure, a stall, a pause or its message. */
@@ -32,9 +29,7 @@ export function Situation({ placement }: { placement: Placement }) {
           </div>
         )}
         {stalled && !isRepeat && !message?.includes(stalled) && (
-          <div>
-            <Note>{message}</Note>
-          </div>
+          <NoteLine>{message}</NoteLine>
         )}
       </Callout>
     );
@@ -47,24 +42,9 @@ export function Situation({ placement }: { placement: Placement }) {
       icon={pause.until ? RiTimerLine : RiPauseCircleLine}
     >
       <b>{pause.label}</b>
-      <PauseTime {...pause} /> {message && <Note>({message})</Note>}
+      <Countdown before=" ends " time={pause.until} />
+      {!pause.until && <Age before=" for " time={pause.since} />}{' '}
+      {message && <Note>({message})</Note>}
     </Callout>
   );
-}
-
-function PauseTime({ since, until }: RolloutPause) {
-  if (until) {
-    return (
-      <>
-        {' '}
-        ends <Countdown time={until} />
-      </>
-    );
-  }
-  return since ? (
-    <>
-      {' '}
-      for <Age time={since} />
-    </>
-  ) : null;
 }

@@ -25,13 +25,8 @@ export function describeShares({ others, stable = 0, max }: CanaryWeight) {
   );
 }
 
-export function describeStep({
-  index,
-  count: all,
-}: {
-  index: number;
-  count: number;
-}) {
+export function describeStep(step: { index: number; count: number }) {
+  const { index, count: all } = step;
   return index < all ? `Step ${index + 1} of ${all}` : 'All steps done';
 }
 

@@ -1,5 +1,4 @@
 import {
-  Alert,
   Button,
   Dialog,
   DialogBody,
@@ -7,7 +6,9 @@ import {
   DialogHeader,
 } from '@backstage/ui';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { toError } from '../api/RequestError';
 import styles from './ConfirmationDialog.module.css';
+import { Notice } from './controls';
 import { singleClick } from './singleClick';
 
 export interface Failure {
@@ -51,8 +52,7 @@ export function ConfirmationDialog(props: {
     } catch (thrown) {
       isSending.current = false;
       setPending(false);
-      const error = thrown instanceof Error ? thrown : Error(String(thrown));
-      setFailure(props.describeFailure(error));
+      setFailure(props.describeFailure(toError(thrown)));
     }
   }
 
@@ -70,13 +70,9 @@ export function ConfirmationDialog(props: {
         <div className={styles.body}>
           {props.children}
           {failure && (
-            <Alert
-              role="alert"
-              status="danger"
-              icon
-              title={failure.title}
-              description={failure.reason}
-            />
+            <Notice role="alert" status="danger" title={failure.title}>
+              {failure.reason}
+            </Notice>
           )}
         </div>
       </DialogBody>

@@ -1,5 +1,5 @@
-import { Button } from '@backstage/ui';
 import { RiFilterLine, RiInboxLine, RiQuestionLine } from '@remixicon/react';
+import { SmallButton } from './controls';
 import { Placeholder } from './Placeholder';
 
 /** Says why a filtered list is empty: unreadable clusters, the filters, or no items at all. */
@@ -14,9 +14,7 @@ export function EmptyList(props: {
   children?: string;
 }) {
   const clear = props.onClear && (
-    <Button variant="secondary" size="small" onPress={props.onClear}>
-      Clear the filters
-    </Button>
+    <SmallButton onPress={props.onClear}>Clear the filters</SmallButton>
   );
   if (props.isIncomplete) {
     const title = 'Nothing was found, but some data could not be read';

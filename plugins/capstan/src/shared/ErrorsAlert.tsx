@@ -1,17 +1,14 @@
-import { Alert } from '@backstage/ui';
+import { Notice } from './controls';
 
 /** The backend's reasons why a list may be incomplete, if it gave any. */
-export function ErrorsAlert(props: { title: string; errors: string[] }) {
-  if (props.errors.length === 0) return null;
+export function ErrorsAlert(props: { title?: string; errors: string[] }) {
+  const { title = 'Some clusters may be missing', errors } = props;
+  if (errors.length === 0) return null;
   return (
-    <Alert
-      role="status"
-      status="warning"
-      icon
-      title={props.title}
-      description={[...new Set(props.errors)].map(error => (
+    <Notice status="warning" title={title}>
+      {[...new Set(errors)].map(error => (
         <div key={error}>{error}</div>
       ))}
-    />
+    </Notice>
   );
 }

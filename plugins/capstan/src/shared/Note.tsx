@@ -9,3 +9,12 @@ export function Note(props: { title?: string; children: ReactNode }) {
     </span>
   );
 }
+
+/** A `Note` on a line of its own. */
+export function NoteLine(props: { className?: string; children: ReactNode }) {
+  return (
+    <div className={props.className}>
+      <Note>{props.children}</Note>
+    </div>
+  );
+}

@@ -1,5 +1,6 @@
 import { TablePagination } from '@backstage/ui';
 import { useEffect, useState } from 'react';
+import type { Setter } from './useUrlFilter';
 
 /** Steps through a list that the backend pages, and returns to the last page if the list shrinks. */
 export function Pager(props: {
@@ -7,7 +8,7 @@ export function Pager(props: {
   pageSize: number;
   /** Absent while a page loads. */
   total: number | undefined;
-  onChange(page: number, options: { replace: boolean }): void;
+  onChange: Setter<number>;
 }) {
   const { page, pageSize, total, onChange } = props;
   // The pager stays while the next page loads, so that it keeps the focus.

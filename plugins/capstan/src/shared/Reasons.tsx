@@ -3,13 +3,8 @@ import { Fold } from './Fold';
 import { count } from './words';
 
 /** The first few reasons of an alert, with the rest folded away. */
-export function Reasons({
-  lines,
-  shown,
-}: {
-  lines: ReactElement[];
-  shown: number;
-}) {
+export function Reasons(props: { lines: ReactElement[]; shown: number }) {
+  const { lines, shown } = props;
   const rest = lines.slice(shown);
   return (
     <>

@@ -1,5 +1,6 @@
 import { SearchField } from '@backstage/ui';
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
+import type { Setter } from './useUrlFilter';
 
 const TYPING_MS = 250;
 const MAX_SEARCH_LENGTH = 200;
@@ -8,11 +9,13 @@ const MAX_SEARCH_LENGTH = 200;
 export function SearchFilter(props: {
   /** What is searched: "Name or namespace". */
   subject: string;
-  value: string;
-  /** Keeps its identity while the filter is the same. */
-  onChange(change: { search: string }, options: { replace: boolean }): void;
+  value: string | undefined;
+  onChange: Setter<string>;
 }) {
-  const { subject, value, onChange } = props;
+  const { subject, value = '' } = props;
+  // A ref, so that a render does not restart the timer.
+  const onChange = useRef(props.onChange);
+  onChange.current = props.onChange;
   const [typed, setTyped] = useState(value);
   // The URL can also change from outside, such as with the Back button.
   useEffect(() => {
@@ -21,10 +24,10 @@ export function SearchFilter(props: {
   useEffect(() => {
     const search = typed.trim();
     if (search === value) return undefined;
-    const commit = () => onChange({ search }, { replace: true });
+    const commit = () => onChange.current(search, { replace: true });
     const timer = setTimeout(commit, TYPING_MS);
     return () => clearTimeout(timer);
-  }, [typed, value, onChange]);
+  }, [typed, value]);
   return (
     <SearchField
       aria-label={`Search by ${subject.toLocaleLowerCase('en-US')}`}

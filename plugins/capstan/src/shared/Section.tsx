@@ -2,9 +2,9 @@ import { Text } from '@backstage/ui';
 import { type ReactNode, useId } from 'react';
 import styles from './Section.module.css';
 
-interface SectionProps {
+export interface SectionProps {
   title: string;
-  summary?: string;
+  summary?: string | false;
   /** Goes at the far end of the heading's line. */
   aside?: ReactNode;
   children: ReactNode;

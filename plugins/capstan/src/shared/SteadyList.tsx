@@ -1,5 +1,6 @@
-import { Alert, Button } from '@backstage/ui';
+import { Button } from '@backstage/ui';
 import { type ReactNode, useState } from 'react';
+import { Notice } from './controls';
 
 interface SteadyListProps<T> {
   items: T[];
@@ -16,10 +17,8 @@ export function SteadyList<T>({ items, held, children }: SteadyListProps<T>) {
     <>
       {children(held ? accepted : items)}
       {changed && (
-        <Alert
-          role="status"
+        <Notice
           status="info"
-          icon
           title="This page of the list has changed"
           customActions={
             <Button variant="secondary" onPress={() => accept(items)}>

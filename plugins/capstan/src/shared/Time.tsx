@@ -10,7 +10,7 @@ import styles from './Time.module.css';
 
 const TICK_MS = 15_000;
 
-function useNow(tickMs = TICK_MS): DateTime {
+function useNow(tickMs: number): DateTime {
   const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
   useEffect(() => {
     const timer = setInterval(tick, tickMs);
@@ -19,47 +19,54 @@ function useNow(tickMs = TICK_MS): DateTime {
   return DateTime.now();
 }
 
-function Time(props: {
-  time: string;
-  tickMs?: number;
-  format(time: DateTime, now: DateTime): string;
-}) {
-  const now = useNow(props.tickMs);
-  const time = DateTime.fromISO(props.time);
-  if (!time.isValid) return <>an unknown time</>;
-  const exact = formatExact(time);
-  return (
-    // Not live, or an alert around it would be read out again as time passes.
-    <time dateTime={props.time} title={exact} aria-live="off">
-      {props.format(time, now)}
-      <span className={styles.spoken}> ({exact})</span>
-    </time>
-  );
+interface TimeProps {
+  /** In ISO format. */
+  time: string | undefined;
+  /** Text around the time. Without a time, the whole phrase is left out. */
+  before?: string;
+  after?: string;
 }
 
-/** How long ago an ISO time was: "3 days". */
-export function Age({ time }: { time: string }) {
-  return <Time time={time} format={formatAge} />;
+/** Makes a component that shows a time in one format, and keeps it current. */
+function timeAs(
+  format: (time: DateTime, now: DateTime) => string,
+  tickMs = TICK_MS,
+) {
+  function Time({ iso }: { iso?: string }) {
+    const now = useNow(tickMs);
+    const time = DateTime.fromISO(iso ?? '');
+    if (!time.isValid) return <>an unknown time</>;
+    const exact = formatExact(time);
+    return (
+      // Not live, or an alert around it would be read out again as time passes.
+      <time dateTime={iso} title={exact} aria-live="off">
+        {format(time, now)}
+        <span className={styles.spoken}> ({exact})</span>
+      </time>
+    );
+  }
+  return function TimePhrase({ time, before, after }: TimeProps) {
+    if (!time && (before || after)) return null;
+    return (
+      <>
+        {before}
+        <Time iso={time} />
+        {after}
+      </>
+    );
+  };
 }
 
-/** An ISO time to match against other tools: "14:02:11, 3 minutes ago". */
-export function Moment({ time }: { time: string }) {
-  return (
-    <Time
-      time={time}
-      format={(then, now) =>
-        `${formatMoment(then, now)}, ${formatAge(then, now)} ago`
-      }
-    />
-  );
-}
+/** How long ago a time was: "3 days". */
+export const Age = timeAs(formatAge);
 
-/** Counts down to an ISO time: "in 4m 05s". */
-export function Countdown({ time }: { time: string }) {
-  return <Time time={time} tickMs={1000} format={formatCountdown} />;
-}
+/** A time to match against other tools: "14:02:11, 3 minutes ago". */
+export const Moment = timeAs(
+  (time, now) => `${formatMoment(time, now)}, ${formatAge(time, now)} ago`,
+);
 
-/** An ISO time to come: "Jan 2, 2027, 2:02 PM". */
-export function Deadline({ time }: { time: string }) {
-  return <Time time={time} format={formatMoment} />;
-}
+/** Counts down to a time: "in 4m 05s". */
+export const Countdown = timeAs(formatCountdown, 1000);
+
+/** A future time: "Jan 2, 2027, 2:02 PM". */
+export const Deadline = timeAs(formatMoment);

@@ -1,6 +1,11 @@
+/** "1,200". */
+export const formatNumber = (amount: number) => amount.toLocaleString('en-US');
+
+export const plural = (noun: string) => `${noun.replace(/y$/, 'ie')}s`;
+
 /** "1 cluster", "1,200 objects". */
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${formatNumber(amount)} ${amount === 1 ? noun : plural(noun)}`;
 }
 
 /** "a · b", without the empty parts. */

@@ -1,6 +1,6 @@
-import { Alert } from '@backstage/ui';
 import type { Gap } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ReactElement } from 'react';
+import { Notice } from '../shared/controls';
 import { Reasons } from '../shared/Reasons';
 import { Moment } from '../shared/Time';
 import { listSome } from '../shared/words';
@@ -25,23 +25,18 @@ export function GapAlert(props: {
     return (
       <div key={key}>
         <b>{listSome([...clusters], CLUSTERS_NAMED)}</b>
-        {since && (
-          <>
-            , since <Moment time={since} />
-          </>
-        )}
-        : {reason}
+        <Moment before=", since " time={since} />: {reason}
       </div>
     );
   });
   return (
-    <Alert
-      role="status"
+    <Notice
       status={props.status}
       icon={props.icon ?? true}
       className={styles.alert}
       title={props.title}
-      description={<Reasons lines={lines} shown={props.shown} />}
-    />
+    >
+      <Reasons lines={lines} shown={props.shown} />
+    </Notice>
   );
 }

@@ -1,5 +1,5 @@
-import { Alert } from '@backstage/ui';
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Notice } from '../shared/controls';
 import { Reasons } from '../shared/Reasons';
 import { Moment } from '../shared/Time';
 import { listSome } from '../shared/words';
@@ -12,27 +12,17 @@ const SOURCES_NAMED = 6;
 
 /** Says which clusters are not current, since when and why. */
 export function SourceAlerts({ sources }: { sources: SourceState[] }) {
-  return (
-    <>
-      {findOutages(sources).map(outage => (
-        <OutageAlert key={`${outage.cluster}/${outage.status}`} {...outage} />
-      ))}
-    </>
-  );
+  return findOutages(sources).map(outage => (
+    <OutageAlert key={`${outage.cluster}/${outage.status}`} {...outage} />
+  ));
 }
 
 function OutageAlert({ cluster, status, since, causes }: Outage) {
   const { icon: Icon } = describeSource(status);
   const icon = <Icon aria-hidden />;
   if (status === 'connecting') {
-    return (
-      <Alert
-        role="status"
-        status="info"
-        icon={icon}
-        title={`Reading cluster ${cluster} for the first time`}
-      />
-    );
+    const title = `Reading cluster ${cluster} for the first time`;
+    return <Notice status="info" icon={icon} title={title} />;
   }
 
   const forbidden = status === 'forbidden';
@@ -43,21 +33,19 @@ function OutageAlert({ cluster, status, since, causes }: Outage) {
     </div>
   ));
 
+  const fault = forbidden ? 'has refused access' : 'has been stale';
   return (
-    <Alert
-      role="status"
+    <Notice
       status={forbidden ? 'danger' : 'warning'}
       className={styles.alert}
       icon={icon}
       title={
         <>
-          {forbidden
-            ? `Cluster ${cluster} has refused access since `
-            : `Cluster ${cluster} has been stale since `}
-          <Moment time={since} />
+          Cluster {cluster} {fault} since <Moment time={since} />
         </>
       }
-      description={<Reasons lines={lines} shown={CAUSES_SHOWN} />}
-    />
+    >
+      <Reasons lines={lines} shown={CAUSES_SHOWN} />
+    </Notice>
   );
 }

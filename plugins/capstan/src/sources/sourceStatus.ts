@@ -9,7 +9,7 @@ import {
 import type { Status } from '../shared/StatusLabel';
 import type { SourceStatus } from './outages';
 
-const SOURCE_STATUS: Record<SourceStatus, Status> = {
+const SOURCE_STATUS: Record<SourceStatus, Required<Status>> = {
   live: { tone: 'success', icon: RiCheckboxCircleLine, label: 'Live' },
   connecting: { tone: 'info', icon: RiMoreLine, label: 'Connecting' },
   stale: { tone: 'warning', icon: RiHistoryLine, label: 'Stale' },
@@ -22,12 +22,7 @@ const SOURCE_STATUS: Record<SourceStatus, Status> = {
 };
 
 /** A state that only a newer backend knows is shown by its name. */
-export function describeSource(status: SourceStatus): Status {
-  return (
-    SOURCE_STATUS[status] ?? {
-      tone: 'neutral',
-      icon: RiQuestionLine,
-      label: status,
-    }
-  );
+export function describeSource(status: SourceStatus): Required<Status> {
+  const other = { tone: 'neutral', icon: RiQuestionLine, label: status };
+  return SOURCE_STATUS[status] ?? other;
 }

@@ -1,16 +1,16 @@
-import { useEntity, useEntityRefLink } from '@backstage/plugin-catalog-react';
-import { Flex, Link } from '@backstage/ui';
+import { Link } from '@backstage/ui';
 import type {
   DeploymentsResponse,
   Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { LiveContent } from '../live/LiveContent';
-import { LiveIndicator } from '../live/LiveIndicator';
+import { reads } from '../api/reads';
+import { LiveCard } from '../live/frames';
+import { useLiveData } from '../live/useLiveData';
+import { EntityHolds } from '../removal/HoldAlert';
 import { ProgressSummary } from '../rollouts/ProgressSummary';
-import { EntityHolds } from '../removal/EntityHolds';
+import { useEntityPath, useEntityRef } from '../shared/entities';
 import { Note } from '../shared/Note';
 import { kindLabel, refKey } from '../shared/objectRefs';
-import { Panel } from '../shared/Panel';
 import { SourceAlerts } from '../sources/SourceAlerts';
 import styles from './DeploymentsCard.module.css';
 import { groupByEnvironment } from './groupByEnvironment';
@@ -18,36 +18,23 @@ import { GuestMark } from './GuestMark';
 import { NoPlacements } from './NoPlacements';
 import { PlacementStatus } from './PlacementStatus';
 import { RunningImages } from './RunningImages';
-import { useDeployments } from '../live/useDeployments';
 
 const ROWS_SHOWN = 6;
 
 /** One line for each workload, on the entity's overview. */
 export function DeploymentsCard() {
-  const live = useDeployments();
-  const linkTo = useEntityRefLink();
-  const tab = `${linkTo(useEntity().entity)}/deployments`;
+  const live = useLiveData(reads.deployments(useEntityRef()));
+  const link = <Link href={`${useEntityPath()}/deployments`}>See details</Link>;
   return (
-    <Panel
-      large
-      title="Deployments"
-      aside={
-        <Flex align="center" gap="3">
-          {live.link === 'interrupted' && <LiveIndicator live={live} />}
-          <Link href={tab}>See details</Link>
-        </Flex>
-      }
-    >
-      <LiveContent live={live} subject="deployments">
-        {data => (
-          <>
-            <EntityHolds />
-            <SourceAlerts sources={data.sources} />
-            <Rows {...data} />
-          </>
-        )}
-      </LiveContent>
-    </Panel>
+    <LiveCard title="Deployments" link={link} live={live} subject="deployments">
+      {data => (
+        <>
+          <EntityHolds />
+          <SourceAlerts sources={data.sources} />
+          <Rows {...data} />
+        </>
+      )}
+    </LiveCard>
   );
 }
 

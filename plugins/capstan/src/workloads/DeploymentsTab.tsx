@@ -3,10 +3,12 @@ import type {
   DeploymentsResponse,
   Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { LiveContent } from '../live/LiveContent';
-import { LiveIndicator } from '../live/LiveIndicator';
+import { reads } from '../api/reads';
+import { LiveSection } from '../live/frames';
+import { useLiveData } from '../live/useLiveData';
 import { ProblemList } from '../problems/ProblemList';
-import { EntityHolds } from '../removal/EntityHolds';
+import { EntityHolds } from '../removal/HoldAlert';
+import { useEntityRef } from '../shared/entities';
 import { refKey } from '../shared/objectRefs';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Section } from '../shared/Section';
@@ -16,28 +18,26 @@ import { ImageDifferences } from './ImageDifferences';
 import { NoPlacements } from './NoPlacements';
 import { PlacementList } from './PlacementList';
 import { summarize } from './summarize';
-import { useDeployments } from '../live/useDeployments';
 
 export function DeploymentsTab() {
-  const live = useDeployments();
+  const live = useLiveData(reads.deployments(useEntityRef()));
   const { placements = [], problems = [] } = live.loaded?.data ?? {};
   return (
     <Flex direction="column" gap="6">
-      <Section
+      <LiveSection
         title="Where it runs"
         summary={summarize(placements)}
-        aside={<LiveIndicator live={live} />}
+        live={live}
+        subject="deployments"
       >
-        <LiveContent live={live} subject="deployments">
-          {data => (
-            <>
-              <EntityHolds />
-              <SourceAlerts sources={data.sources} />
-              <Environments {...data} />
-            </>
-          )}
-        </LiveContent>
-      </Section>
+        {data => (
+          <>
+            <EntityHolds />
+            <SourceAlerts sources={data.sources} />
+            <Environments {...data} />
+          </>
+        )}
+      </LiveSection>
       {problems.length > 0 && (
         <Section title="Problems" summary={`${problems.length} to fix`}>
           <Card>

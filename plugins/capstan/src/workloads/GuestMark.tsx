@@ -6,15 +6,12 @@ import { StatusLabel } from '../shared/StatusLabel';
 export function GuestMark({ guest }: Pick<Placement, 'guest'>) {
   if (!guest) return null;
   const team = guest.namespaceOwner?.replace(/^\w+:(default\/)?/, '');
+  const label = team
+    ? `In a Namespace of ${team}`
+    : 'Outside the team’s Namespaces';
   return (
     <div>
-      <StatusLabel
-        tone="warning"
-        icon={RiUserSharedLine}
-        label={
-          team ? `In a Namespace of ${team}` : 'Outside the team’s Namespaces'
-        }
-      />
+      <StatusLabel tone="warning" icon={RiUserSharedLine} label={label} />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ReactNode } from 'react';
 import { PlacementPolicy } from '../policy/PlacementPolicy';
-import { RolloutActions } from '../rollouts/actions/RolloutActions';
+import { RolloutActions } from '../rollouts/actions/Actions';
 import { DeliveryLine } from '../rollouts/DeliveryLine';
 import { Gaps } from '../rollouts/Gaps';
 import { PastDetails } from '../rollouts/PastDetails';
@@ -61,7 +61,7 @@ function PlacementItem({ placement }: { placement: Placement }) {
         </div>
       )}
       {health && <Situation placement={placement} />}
-      {rollout && <RolloutActions placement={placement} rollout={rollout} />}
+      <RolloutActions {...placement} />
       <Progress placement={placement} />
       {placement.delivery && <DeliveryLine delivery={placement.delivery} />}
       <PlacementPolicy {...placement} />
@@ -114,12 +114,7 @@ function Whereabouts({ cluster, namespace, replicas, createdAt }: Placement) {
     <p className={styles.note}>
       {namespace ? `${cluster} / ${namespace}` : cluster}
       {replicas && ` · ${replicas.ready} of ${replicas.desired} ready`}
-      {createdAt && (
-        <>
-          {' · '}
-          <Age time={createdAt} /> old
-        </>
-      )}
+      <Age before=" · " time={createdAt} after=" old" />
     </p>
   );
 }

@@ -13,7 +13,7 @@ import {
 import { type Status, StatusLabel } from '../shared/StatusLabel';
 import { describeSource } from '../sources/sourceStatus';
 
-export const HEALTH_STATUS: Record<Health, Status> = {
+export const HEALTH_STATUS: Record<Health, Required<Status>> = {
   healthy: { tone: 'success', icon: RiCheckboxCircleLine, label: 'Healthy' },
   progressing: { tone: 'info', icon: RiRefreshLine, label: 'Progressing' },
   paused: { tone: 'warning', icon: RiPauseCircleLine, label: 'Paused' },

@@ -2,21 +2,9 @@ import type {
   Placement,
   Versions,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { Note } from '../shared/Note';
-import { ImageName } from '../images/ImageName';
-import { ShortImages } from '../images/ShortImages';
+import { Images } from '../images/Images';
+import { Note, NoteLine } from '../shared/Note';
 import { describeNext, newImages } from './versions';
-
-function ImageList({ images, whole }: { images: string[]; whole?: boolean }) {
-  if (!whole) return <ShortImages images={images} />;
-  return (
-    <>
-      {[...new Set(images)].map(image => (
-        <ImageName key={image} image={image} />
-      ))}
-    </>
-  );
-}
 
 function describeServing({ serving, next }: Versions): string | undefined {
   if (!serving) return 'What serves is not known';
@@ -35,16 +23,12 @@ export function RunningImages({
   const added = newImages(versions);
   return (
     <>
-      {lack && (
-        <div>
-          <Note>{lack}</Note>
-        </div>
-      )}
-      <ImageList images={serving} whole={whole} />
+      {lack && <NoteLine>{lack}</NoteLine>}
+      <Images images={serving} whole={whole} />
       {next && added.length > 0 && (
         <div>
           <Note>{describeNext(next)}:</Note>
-          <ImageList images={added} whole={whole} />
+          <Images images={added} whole={whole} />
         </div>
       )}
     </>

@@ -15,10 +15,9 @@ export function groupByEnvironment(
 ): EnvironmentGroup[] {
   const environmentOf = (p: Placement) => p.environment || undefined;
   const named = [...order, ...placements.map(environmentOf)].filter(Boolean);
-  const sorted = [
-    ...placements.filter(p => p.health),
-    ...placements.filter(p => !p.health),
-  ];
+  const sorted = placements.toSorted(
+    (a, b) => Number(!a.health) - Number(!b.health),
+  );
   return [...new Set(named), undefined]
     .map(environment => ({
       environment,

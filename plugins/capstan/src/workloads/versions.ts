@@ -13,17 +13,6 @@ export function describeNext({ state, serves }: NonNullable<Versions['next']>) {
   return serves ? 'Coming, serving in part' : 'Coming';
 }
 
-interface ImageDifference {
-  name: string;
-  environments: {
-    environment: string | undefined;
-    /** Those that serve. */
-    versions: string[];
-    /** Those that are coming or have failed, each with its state in words. */
-    others: string[];
-  }[];
-}
-
 function versionOf(image: string): string {
   const { tag, digest } = splitImage(image);
   return (
@@ -31,47 +20,43 @@ function versionOf(image: string): string {
   );
 }
 
-function usesOf({ placements }: EnvironmentGroup) {
+/** Each image of an environment, with its state in words unless it is serving. */
+function usesOf({ environment, placements }: EnvironmentGroup) {
   return placements.flatMap(({ images, versions = { serving: images } }) => {
     const state = versions.next && describeNext(versions.next).toLowerCase();
     return [
       ...(versions.serving ?? []).map(image => ({ image, state: undefined })),
       ...newImages(versions).map(image => ({ image, state })),
-    ];
+    ].map(use => ({ ...use, environment, version: versionOf(use.image) }));
   });
+}
+
+/** The versions that are serving, and the `others`: those that are coming or have failed. */
+function listVersions(uses: ReturnType<typeof usesOf>) {
+  const serving = uses.filter(it => !it.state).map(it => it.version);
+  const others = uses
+    .filter(it => it.state)
+    .map(it => `${it.version} ${it.state}`);
+  return { versions: [...new Set(serving)], others: [...new Set(others)] };
 }
 
 /**
  * The images whose versions are not the same in every environment that uses them.
  * They are matched by name, since each environment may pull from its own registry.
  */
-export function imageDifferences(
-  groups: EnvironmentGroup[],
-): ImageDifference[] {
-  const byName = new Map<string, ImageDifference['environments']>();
-  for (const group of groups) {
-    const { environment } = group;
-    for (const { image, state } of usesOf(group)) {
-      const { name } = splitImage(image);
-      const uses = byName.get(name) ?? [];
-      byName.set(name, uses);
-      if (!uses.some(use => use.environment === environment))
-        uses.push({ environment, versions: [], others: [] });
-      const list = uses[uses.length - 1][state ? 'others' : 'versions'];
-      const text = state ? `${versionOf(image)} ${state}` : versionOf(image);
-      if (!list.includes(text)) list.push(text);
-    }
-  }
-  return [...byName]
-    .map(([name, environments]) => ({ name, environments }))
-    .filter(({ environments }) => {
-      const sets = environments.map(it =>
-        [...it.versions, ...it.others].sort().join(),
-      );
-      // One version in several states, such as scaled to zero, is no difference.
-      const versions = environments.flatMap(it =>
-        [...it.versions, ...it.others].map(text => text.split(' ')[0]),
-      );
-      return new Set(sets).size > 1 && new Set(versions).size > 1;
-    });
+export function imageDifferences(groups: EnvironmentGroup[]) {
+  const all = groups.flatMap(usesOf);
+  const byName = Map.groupBy(all, use => splitImage(use.image).name);
+  return [...byName].flatMap(([name, uses]) => {
+    const environments = [...Map.groupBy(uses, use => use.environment)].map(
+      ([environment, own]) => ({ environment, ...listVersions(own) }),
+    );
+    const sets = environments.map(it =>
+      [...it.versions, ...it.others].sort().join(),
+    );
+    // One version in several states, such as scaled to zero, is no difference.
+    const versions = new Set(uses.map(use => use.version));
+    const differs = new Set(sets).size > 1 && versions.size > 1;
+    return differs ? { name, environments } : [];
+  });
 }

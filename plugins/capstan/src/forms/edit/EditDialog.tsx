@@ -25,7 +25,7 @@ import {
 } from 'react';
 import { capstanApiRef } from '../../api/CapstanClient';
 import { reads } from '../../api/reads';
-import { RequestError } from '../../api/RequestError';
+import { RequestError, statusOf, toError } from '../../api/RequestError';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { FormView } from '../form/FormView';
@@ -71,9 +71,6 @@ function conflictNotice(clashes: Clash[]): Failure {
   };
 }
 
-const statusOf = (error: unknown) =>
-  error instanceof RequestError ? error.status : undefined;
-
 const isRefusal = (error: unknown) =>
   error instanceof RequestError && error.status < 500;
 
@@ -83,7 +80,7 @@ function failureOf(error: unknown): Failure {
     title: isRefusal(error)
       ? 'The change was refused'
       : 'The change was not confirmed',
-    description: error instanceof Error ? error.message : String(error),
+    description: toError(error).message,
   };
 }
 

@@ -1,5 +1,5 @@
 import { useApi } from '@backstage/frontend-plugin-api';
-import { Alert, Button, Flex, Text } from '@backstage/ui';
+import { Button, Flex, Text } from '@backstage/ui';
 import type {
   ApplyAccepted,
   EditableResource,
@@ -11,12 +11,13 @@ import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { isOutage } from '../../live/LiveQuery';
 import { useLiveData } from '../../live/useLiveData';
+import { Notice } from '../../shared/controls';
+import { useEntityRef } from '../../shared/entities';
 import { ErrorsAlert } from '../../shared/ErrorsAlert';
 import { ExternalLink } from '../../shared/ExternalLink';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
-import { useEntityRef } from '../../shared/useEntityRef';
-import { DeliveryAlerts } from '../DeliveryAlerts';
+import { DeliveryAlerts } from '../katalogAlerts';
 import { EditDialog } from './EditDialog';
 import { describeOutcome } from './outcome';
 
@@ -28,25 +29,17 @@ const keyOf = ({ target, namespace, name }: EditableResource) =>
 function Outcome({ outcome }: { outcome: ApplyAccepted }) {
   const { title, detail } = describeOutcome(outcome);
   return (
-    <Alert
-      role="status"
-      status={outcome.stoppages ? 'warning' : 'success'}
-      icon
-      title={title}
-      description={
-        <>
-          {detail}{' '}
-          {outcome.pullRequestUrl && (
-            <ExternalLink href={outcome.pullRequestUrl}>
-              See the pull request
-            </ExternalLink>
-          )}
-          {outcome.warnings?.map((warning, at) => (
-            <div key={at}>Warning: {warning}</div>
-          ))}
-        </>
-      }
-    />
+    <Notice status={outcome.stoppages ? 'warning' : 'success'} title={title}>
+      {detail}{' '}
+      {outcome.pullRequestUrl && (
+        <ExternalLink href={outcome.pullRequestUrl}>
+          See the pull request
+        </ExternalLink>
+      )}
+      {outcome.warnings?.map((warning, at) => (
+        <div key={at}>Warning: {warning}</div>
+      ))}
+    </Notice>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { FormValues } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { firstEntry, isChanged, type Typed } from '../form/answers';
-import type { Entry, Input } from '../form/inputs';
+import { firstEntry, isChanged } from '../form/answers';
+import type { Entry, Input, Typed } from '../form/inputs';
 
 /** A field that the user and someone else have set to different values. */
 export interface Clash {
@@ -30,13 +30,11 @@ export function catchUp(
       firstEntry(input, unconfirmed) === firstEntry(input, after),
   );
   // Reverting a value that the user's own save changed counts as a change.
+  const changed = inputs.filter(
+    input => isChanged(input, before, typed) || own.includes(input),
+  );
   const kept = new Map(
-    [...typed].filter(([key]) =>
-      inputs.some(
-        it =>
-          it.key === key && (isChanged(it, before, typed) || own.includes(it)),
-      ),
-    ),
+    [...typed].filter(([key]) => changed.some(it => it.key === key)),
   );
   const clashes = moved.flatMap((input): Clash[] => {
     const { key, label } = input;

@@ -1,19 +1,16 @@
-import { Alert, Button } from '@backstage/ui';
 import type { FormCrdState } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Notice, SmallButton } from '../../shared/controls';
 import { ErrorsAlert } from '../../shared/ErrorsAlert';
-import { DeliveryAlerts, otherErrors } from '../DeliveryAlerts';
-import { KatalogProblems } from '../KatalogProblems';
+import { DeliveryAlerts, KatalogProblems, otherErrors } from '../katalogAlerts';
 import styles from './Form.module.css';
 import type { Form } from './useForm';
 
 function describeCrd({ name, cluster, state, reason }: FormCrdState): string {
   const crd = `The CRD ${name}`;
   const where = cluster ? ` in ${cluster}` : '';
-  const fact =
-    state === 'not-installed'
-      ? `${crd} is not installed${where}.`
-      : `${crd} could not be read${where}.`;
-  return state === 'not-installed' || !reason ? fact : `${fact} ${reason}`;
+  if (state === 'not-installed') return `${crd} is not installed${where}.`;
+  const fact = `${crd} could not be read${where}.`;
+  return reason ? `${fact} ${reason}` : fact;
 }
 
 /** What concerns the whole form rather than one field. */
@@ -28,10 +25,8 @@ export function FormAlerts({ form }: { form: Form }) {
   return (
     <div className={styles.alerts} data-form-alerts tabIndex={-1}>
       {!canSubmit && (
-        <Alert
-          role="status"
+        <Notice
           status="info"
-          icon
           title="You do not have permission to submit this form"
         />
       )}
@@ -51,29 +46,26 @@ export function FormAlerts({ form }: { form: Form }) {
         errors={crd.complete ? [] : [describeCrd(crd)]}
       />
       {form.phase === 'failed' && (
-        <Alert
+        <Notice
           role="alert"
           status="danger"
-          icon
           title="Could not check your answers"
           description={form.failure?.message}
           customActions={
-            <Button variant="secondary" size="small" onPress={form.checkNow}>
-              Try again
-            </Button>
+            <SmallButton onPress={form.checkNow}>Try again</SmallButton>
           }
         />
       )}
       {errors.length > 0 && (
-        <Alert
+        <Notice
           role="alert"
           status="danger"
-          icon
           title="This cannot be submitted yet"
-          description={errors.map((error, at) => (
+        >
+          {errors.map((error, at) => (
             <div key={at}>{error}</div>
           ))}
-        />
+        </Notice>
       )}
       <ErrorsAlert title="Check these warnings" errors={messages('warning')} />
     </div>

@@ -1,7 +1,8 @@
 import { useApi } from '@backstage/frontend-plugin-api';
 import { catalogApiRef } from '@backstage/plugin-catalog-react';
-import { Button, Flex } from '@backstage/ui';
+import { Flex } from '@backstage/ui';
 import { useEffect, useState } from 'react';
+import { SmallButton } from '../../shared/controls';
 import { Note } from '../../shared/Note';
 import styles from './Form.module.css';
 
@@ -48,14 +49,9 @@ export function GroupChoices(props: {
       className={styles.choices}
     >
       {alike.slice(0, MAX_OFFERED).map(name => (
-        <Button
-          key={name}
-          variant="secondary"
-          size="small"
-          onPress={() => props.onChoose(name)}
-        >
+        <SmallButton key={name} onPress={() => props.onChoose(name)}>
           {name}
-        </Button>
+        </SmallButton>
       ))}
       {rest > 0 && <Note>Type to search {rest} more.</Note>}
     </Flex>

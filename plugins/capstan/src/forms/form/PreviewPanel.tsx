@@ -4,25 +4,19 @@ import type {
   PreviewedObject,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  RiCheckboxCircleLine,
   RiCloseCircleLine,
   RiLockLine,
   RiQuestionLine,
-  RiSubtractLine,
 } from '@remixicon/react';
 import { useId } from 'react';
 import { Fold } from '../../shared/Fold';
-import { Note } from '../../shared/Note';
+import { Note, NoteLine } from '../../shared/Note';
 import { type Status, StatusLabel } from '../../shared/StatusLabel';
 import styles from './Form.module.css';
 import type { Form } from './useForm';
 
 const DRY_RUN: Record<DryRunResult['state'], Status> = {
-  passed: {
-    tone: 'success',
-    icon: RiCheckboxCircleLine,
-    label: 'Dry run passed',
-  },
+  passed: { tone: 'success', label: 'Dry run passed' },
   rejected: {
     tone: 'danger',
     icon: RiCloseCircleLine,
@@ -38,7 +32,7 @@ const DRY_RUN: Record<DryRunResult['state'], Status> = {
     icon: RiQuestionLine,
     label: 'Dry run unavailable',
   },
-  skipped: { tone: 'neutral', icon: RiSubtractLine, label: 'No dry run' },
+  skipped: { tone: 'neutral', label: 'No dry run' },
 };
 
 function ObjectPreview(props: {
@@ -69,9 +63,7 @@ function ObjectPreview(props: {
         </pre>
       </Fold>
       {status && needsReason && dryRun.message && (
-        <div className={styles.verdict}>
-          <Note>{dryRun.message}</Note>
-        </div>
+        <NoteLine className={styles.verdict}>{dryRun.message}</NoteLine>
       )}
     </li>
   );

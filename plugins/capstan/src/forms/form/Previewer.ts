@@ -1,4 +1,6 @@
 import type { FormPreviewResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { toError } from '../../api/RequestError';
+import { Store } from '../../live/Store';
 
 interface PreviewState<Question> {
   /** The newest answer, which is to an earlier question while `checking`. */
@@ -20,29 +22,21 @@ export const DEBOUNCE_MS = 250;
  * Asks the server about the newest question only. The dry run is a second
  * request, so that a slow cluster does not hold up the marks on the fields.
  */
-export class Previewer<Question> {
-  private state: PreviewState<Question> = { phase: 'checking' };
-  private readonly listeners = new Set<() => void>();
+export class Previewer<Question> extends Store<PreviewState<Question>> {
   private readonly ask: Ask<Question>;
   private running?: AbortController;
   private timer?: ReturnType<typeof setTimeout>;
 
   constructor(ask: Ask<Question>) {
+    super({ phase: 'checking' });
     this.ask = ask;
   }
-
-  readonly getSnapshot = () => this.state;
-
-  readonly subscribe = (listener: () => void) => {
-    this.listeners.add(listener);
-    return () => void this.listeners.delete(listener);
-  };
 
   check(question: Question, delayMs = DEBOUNCE_MS) {
     this.stop();
     const running = new AbortController();
     this.running = running;
-    this.publish({ answer: this.state.answer, phase: 'checking' });
+    this.publish({ answer: this.snapshot.answer, phase: 'checking' });
     this.timer = setTimeout(() => this.run(question, running.signal), delayMs);
   }
 
@@ -66,15 +60,10 @@ export class Previewer<Question> {
     } catch (error) {
       if (signal.aborted) return;
       this.publish({
-        answer: this.state.answer,
-        phase: this.state.phase === 'dry-run' ? 'settled' : 'failed',
-        failure: error instanceof Error ? error : new Error(String(error)),
+        answer: this.snapshot.answer,
+        phase: this.snapshot.phase === 'dry-run' ? 'settled' : 'failed',
+        failure: toError(error),
       });
     }
-  }
-
-  private publish(state: PreviewState<Question>) {
-    this.state = state;
-    this.listeners.forEach(listener => listener());
   }
 }

@@ -4,17 +4,14 @@ import {
   entryOf,
   type Input,
   presentValue,
+  type Typed,
   valueOf,
   withinGroups,
 } from './inputs';
 
-export type Typed = ReadonlyMap<string, Entry>;
-
-const NOTHING: Typed = new Map();
-
 /** What a control holds before anyone touches it. */
 export const firstEntry = (input: Input, present: FormValues): Entry =>
-  entryOf(withinGroups(input), present, NOTHING);
+  entryOf(withinGroups(input), present, new Map());
 
 /** Something that was changed and then put back is no change. */
 export function isChanged(input: Input, present: FormValues, typed: Typed) {
@@ -28,27 +25,17 @@ export function isChanged(input: Input, present: FormValues, typed: Typed) {
 }
 
 /** The changed values, which are all that an edit sends. */
-export function changesOf(
-  inputs: Input[],
-  present: FormValues,
-  typed: Typed,
-): FormValues {
+export function changesOf(inputs: Input[], present: FormValues, typed: Typed) {
+  const changed = inputs.filter(
+    input => !input.disabled && isChanged(input, present, typed),
+  );
   return Object.fromEntries(
-    inputs
-      .filter(input => !input.disabled && isChanged(input, present, typed))
-      .map(input => [
-        input.key,
-        valueOf(input, entryOf(input, present, typed)),
-      ]),
+    changed.map(it => [it.key, valueOf(it, entryOf(it, present, typed))]),
   );
 }
 
 /** The values to send for a new resource. The server adds an optional group's defaults once one of its fields is set. */
-export function valuesOf(
-  inputs: Input[],
-  present: FormValues,
-  typed: Typed,
-): FormValues {
+export function valuesOf(inputs: Input[], present: FormValues, typed: Typed) {
   return Object.fromEntries(
     inputs.flatMap(input => {
       const value = valueOf(input, entryOf(input, present, typed));

@@ -11,6 +11,9 @@ export interface Input extends Omit<FormFieldSchema, 'bucket'> {
 /** What a control holds: a checkbox's state, or else text. */
 export type Entry = string | boolean;
 
+/** What the user has entered, by the input's key. */
+export type Typed = ReadonlyMap<string, Entry>;
+
 interface InputSection {
   heading?: string;
   inputs: Input[];
@@ -59,7 +62,7 @@ export const presentValue = ({ key }: Input, present: FormValues) =>
 export function entryOf(
   input: Input,
   present: FormValues,
-  typed: ReadonlyMap<string, Entry>,
+  typed: Typed,
 ): Entry {
   const value =
     typed.get(input.key) ?? presentValue(input, present) ?? input.default ?? '';
@@ -97,7 +100,7 @@ export function sectionsOf(inputs: Input[]): InputSection[] {
   const sections: InputSection[] = [];
   for (const input of inputs) {
     const open = input.order ? sections.slice(-1) : sections;
-    const own = open.filter(it => it.heading === input.category).at(-1);
+    const own = open.findLast(it => it.heading === input.category);
     if (own) own.inputs.push(input);
     else sections.push({ heading: input.category, inputs: [input] });
   }

@@ -10,12 +10,13 @@ import {
   useSyncExternalStore,
 } from 'react';
 import { capstanApiRef, type Submission } from '../../api/CapstanClient';
-import { changesOf, type Typed, valuesOf } from './answers';
+import { changesOf, valuesOf } from './answers';
 import {
   type Entry,
   entryOf,
   type Input,
   inputsOf,
+  type Typed,
   visibleInputs,
   withinGroups,
 } from './inputs';

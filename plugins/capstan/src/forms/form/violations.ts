@@ -3,12 +3,6 @@ import type {
   FormViolation,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 
-export interface PlacedViolations {
-  byInput: Map<string, FormViolation[]>;
-  /** Those that concern no input on the screen. */
-  general: FormViolation[];
-}
-
 /**
  * Puts each violation with its input. Those of untouched inputs are hidden until
  * the user tries to continue, or until only warnings are left.
@@ -17,18 +11,22 @@ export function placeViolations(
   { valid, violations }: Pick<FormPreviewResponse, 'valid' | 'violations'>,
   shown: string[],
   touched: ReadonlySet<string> | 'all',
-): PlacedViolations {
-  const placed: PlacedViolations = { byInput: new Map(), general: [] };
+) {
   const showsAll = touched === 'all' || valid;
-  for (const violation of violations) {
-    const { key } = violation;
-    if (key === undefined || !shown.includes(key)) {
-      if (showsAll || touched.size > 0) placed.general.push(violation);
-    } else if (showsAll || touched.has(key)) {
-      placed.byInput.set(key, [...(placed.byInput.get(key) ?? []), violation]);
-    }
-  }
-  return placed;
+  const byKey = Map.groupBy(violations, ({ key }) => key);
+  const marked = shown.filter(
+    key => byKey.has(key) && (showsAll || touched.has(key)),
+  );
+  const hasInput = ({ key }: FormViolation) =>
+    key !== undefined && shown.includes(key);
+  return {
+    byInput: new Map(marked.map(key => [key, byKey.get(key)])),
+    /** Those that concern no input on the screen. */
+    general:
+      showsAll || touched.size > 0
+        ? violations.filter(it => !hasInput(it))
+        : [],
+  };
 }
 
 /** What the cluster rejects in a dry run would also be refused on submission. */

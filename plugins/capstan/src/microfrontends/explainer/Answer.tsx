@@ -6,15 +6,17 @@ import {
   isCurrent,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { Callout } from '../../shared/Callout';
 import { Code } from '../../shared/Code';
-import { CatalogLink, Mark } from '../../shared/labels';
+import { CatalogLink } from '../../shared/entities';
 import { Note } from '../../shared/Note';
+import { idOf } from '../../shared/objectRefs';
 import { Panel, PanelGrid } from '../../shared/Panel';
+import { Mark } from '../../shared/StatusLabel';
 import { count } from '../../shared/words';
 import { LoadingFault, LoadingMark } from '../Loading';
 import styles from '../Microfrontends.module.css';
-import { idOf } from '../parts';
-import { Warnings } from '../Status';
+import { Warnings } from '../Registration';
 
 const CAUSES: Record<AbsentElement['cause'], string> = {
   'display-rules': 'Display rules',
@@ -52,11 +54,10 @@ export function Answer(props: Explanation & { sources: SourceState[] }) {
           . <Note>{`Class ${id} in ${cluster}, by Capstan’s evaluation`}</Note>
         </span>
         {isUncertain && (
-          <Warnings
-            lines={[
-              `Not everything in ${cluster} can be read now, so this answer may be out of date or incomplete.`,
-            ]}
-          />
+          <Callout tone="warning">
+            Not everything in {cluster} can be read now, so this answer may be
+            out of date or incomplete.
+          </Callout>
         )}
       </div>
       {failing.length > 0 && (

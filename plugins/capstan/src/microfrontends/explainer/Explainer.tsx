@@ -2,47 +2,40 @@ import type { ExplanationResponse } from '@capstan-gitops/backstage-plugin-capst
 import { RiQuestionLine } from '@remixicon/react';
 import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
-import { useLastAnswer } from '../../live/useLastAnswer';
-import { useLiveData } from '../../live/useLiveData';
+import { useLastAnswer, useLiveData } from '../../live/useLiveData';
 import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { Section } from '../../shared/Section';
-import { rangeOf } from '../../shared/urlFilter';
-import { useParameters } from '../../shared/useParameters';
+import type { UrlQuery } from '../../shared/urlFilter';
+import { useUrlFilter } from '../../shared/useUrlFilter';
 import { Answer } from './Answer';
 import { QuestionForm } from './QuestionForm';
 
 const PAGE_SIZE = 25;
 
+const readQuestion = ({ text }: UrlQuery) => ({
+  cluster: text('cluster'),
+  class: text('class'),
+  area: text('area'),
+  path: text('path'),
+  roles: text('roles'),
+  take: text('take'),
+});
+
 /** Which elements an area shows for a path and roles, and why it shows no others. */
 export function Explainer({ entityRef }: { entityRef: string }) {
-  const { get, page, change } = useParameters();
-  const [cluster, id, area, path, roles, take] = [
-    'cluster',
-    'class',
-    'area',
-    'path',
-    'roles',
-    'take',
-  ].map(get);
-  const live = useLiveData(
-    reads.explanation(entityRef, {
-      cluster,
-      class: id,
-      area,
-      path,
-      roles,
-      take,
-      ...rangeOf(page, PAGE_SIZE),
-    }),
+  const { filter, range, paging, change } = useUrlFilter(
+    readQuestion,
+    PAGE_SIZE,
   );
+  const live = useLiveData(
+    reads.explanation(entityRef, { ...filter, ...range }),
+  );
+  const total = live.loaded?.data.explanation?.totalExcluded ?? 0;
+  const known = useLastAnswer(live);
   return (
     <Section title="Explainer" summary="What an area shows, and why">
-      <QuestionForm
-        question={{ area, path, roles, take }}
-        known={useLastAnswer(live)}
-        onChange={change}
-      />
+      <QuestionForm question={filter} known={known} onChange={change} />
       <LiveContent live={live} subject="explanation">
         {data =>
           data.explanation ? (
@@ -52,14 +45,7 @@ export function Explainer({ entityRef }: { entityRef: string }) {
           )
         }
       </LiveContent>
-      <Pager
-        page={page}
-        pageSize={PAGE_SIZE}
-        total={
-          live.loaded && (live.loaded.data.explanation?.totalExcluded ?? 0)
-        }
-        onChange={(next, options) => change({ page: next }, options)}
-      />
+      <Pager {...paging} total={live.loaded && total} />
     </Section>
   );
 }

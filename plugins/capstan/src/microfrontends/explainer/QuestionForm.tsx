@@ -3,10 +3,10 @@ import type {
   ClassChoice,
   ExplanationResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { RiErrorWarningLine } from '@remixicon/react';
 import { useEffect, useState } from 'react';
 import { Callout } from '../../shared/Callout';
 import { Code } from '../../shared/Code';
+import { SmallButton } from '../../shared/controls';
 import { Note } from '../../shared/Note';
 import styles from '../Microfrontends.module.css';
 import { clientPathFor } from './clientPath';
@@ -27,7 +27,7 @@ export function QuestionForm(props: {
 }) {
   const { area, path, roles, take } = props.question;
   const { classes = [], explanation } = props.known ?? {};
-  const [typed, setTyped] = useState(props.question);
+  const [typed, setTyped] = useState<Question>({ area, path, roles, take });
   // The URL can also change from outside, such as with the Back button.
   useEffect(
     () => setTyped({ area, path, roles, take }),
@@ -98,19 +98,15 @@ export function QuestionForm(props: {
         onPress={it => ask({ roles: toggle(it).join(',') })}
       />
       {betterPath ? (
-        <Callout tone="warning" icon={RiErrorWarningLine}>
+        <Callout tone="warning">
           <div className={styles.line}>
             <span>
               A browser never sends this path: the client’s paths are relative
               to the class’s base URI, and start with <Code>./</Code>
             </span>
-            <Button
-              variant="secondary"
-              size="small"
-              onPress={() => ask({ path: betterPath })}
-            >
+            <SmallButton onPress={() => ask({ path: betterPath })}>
               {`Use ${betterPath}`}
-            </Button>
+            </SmallButton>
           </div>
         </Callout>
       ) : (
@@ -133,10 +129,8 @@ function Suggestions(props: {
   onPress(value: string): void;
 }) {
   const { title, values = [], typed = '' } = props;
-  const search = typed.trim().toLocaleLowerCase('en-US');
-  const found = values.filter(it =>
-    it.toLocaleLowerCase('en-US').includes(search),
-  );
+  const search = typed.trim().toLowerCase();
+  const found = values.filter(it => it.toLowerCase().includes(search));
   if (values.length === 0) return null;
   return (
     <div role="group" aria-label={title} className={styles.line}>

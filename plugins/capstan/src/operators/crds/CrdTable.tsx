@@ -5,8 +5,9 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiArrowRightSLine } from '@remixicon/react';
 import { useState } from 'react';
-import { CatalogLink, Mark, StaleMark } from '../../shared/labels';
+import { CatalogLink } from '../../shared/entities';
 import { Note } from '../../shared/Note';
+import { Mark, MarkedLine, StaleMark } from '../../shared/StatusLabel';
 import { count, listSome } from '../../shared/words';
 import styles from '../Operators.module.css';
 import { Instances } from './Instances';
@@ -19,10 +20,8 @@ interface Subject {
   clusters: string[];
 }
 
-export function CrdTable({
-  rows,
-  ...subject
-}: Subject & { rows: ResourceRow[] }) {
+export function CrdTable(props: Subject & { rows: ResourceRow[] }) {
+  const { rows, ...subject } = props;
   return (
     <Card className={styles.card}>
       <table className={styles.table} aria-label="CRDs">
@@ -47,6 +46,7 @@ export function CrdTable({
 
 function CrdRow({ row, entityRef, clusters }: Subject & { row: ResourceRow }) {
   const [isOpen, setOpen] = useState(false);
+  const installedIn = row.clusters.map(it => it.cluster);
   const versions = new Set(row.clusters.map(it => it.version));
   const operators = new Map(
     row.clusters.map(it => [it.operator.id, it.operator]),
@@ -84,13 +84,7 @@ function CrdRow({ row, entityRef, clusters }: Subject & { row: ResourceRow }) {
             )}
             <StaleMark stale={row.clusters.find(it => it.stale)?.stale} />
             {row.clusters.length < clusters.length && (
-              <Note>
-                in{' '}
-                {listSome(
-                  row.clusters.map(it => it.cluster),
-                  2,
-                )}
-              </Note>
+              <Note>in {listSome(installedIn, 2)}</Note>
             )}
           </div>
         </th>
@@ -152,9 +146,9 @@ function Origin({ row }: { row: ResourceRow }) {
             </div>
             <Note>{evidence.detail}</Note>
             {fault && (
-              <div>
-                <Mark tone="danger" label="Faulty" /> {fault}
-              </div>
+              <MarkedLine tone="danger" label="Faulty">
+                {fault}
+              </MarkedLine>
             )}
           </li>
         ))}

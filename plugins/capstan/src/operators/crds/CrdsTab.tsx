@@ -5,22 +5,21 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiPuzzleLine, RiQuestionLine, RiSearchLine } from '@remixicon/react';
 import { reads } from '../../api/reads';
-import { LiveContent } from '../../live/LiveContent';
-import { LiveIndicator } from '../../live/LiveIndicator';
+import { LiveSection } from '../../live/frames';
 import { useLiveData } from '../../live/useLiveData';
-import { EntityHolds } from '../../removal/EntityHolds';
+import { EntityHolds } from '../../removal/HoldAlert';
+import { useEntityRef } from '../../shared/entities';
 import { FilterSelect } from '../../shared/FilterSelect';
 import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { SearchFilter } from '../../shared/SearchFilter';
-import { Section } from '../../shared/Section';
-import { useEntityRef } from '../../shared/useEntityRef';
-import { useParameters } from '../../shared/useParameters';
+import type { UrlQuery } from '../../shared/urlFilter';
+import { useUrlFilter } from '../../shared/useUrlFilter';
 import { count, listSome } from '../../shared/words';
 import { SourceAlerts } from '../../sources/SourceAlerts';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
-import { matcher } from '../search';
+import { matcher } from '../words';
 import { CrdTable } from './CrdTable';
 
 const PAGE_SIZE = 25;
@@ -30,31 +29,27 @@ export function CrdsTab() {
   const entityRef = useEntityRef();
   const live = useLiveData(reads.resources(entityRef));
   const { items = [], clusters = [] } = live.loaded?.data ?? {};
+  const summary = `${count(items.length, 'CRD')} in ${listSome(clusters, 3)}`;
   return (
-    <Section
+    <LiveSection
       title="Custom resources"
-      summary={
-        items.length > 0
-          ? `${count(items.length, 'CRD')} in ${listSome(clusters, 3)}`
-          : undefined
-      }
-      aside={<LiveIndicator live={live} />}
+      summary={items.length > 0 && summary}
+      live={live}
+      subject="CRDs"
     >
-      <LiveContent live={live} subject="CRDs">
-        {data => (
-          <>
-            <EntityHolds />
-            <SourceAlerts sources={data.sources} />
-            <GapAlerts gaps={data.gaps} />
-            {data.items.length > 0 ? (
-              <FilteredCrds {...data} />
-            ) : (
-              <NoCrds {...data} />
-            )}
-          </>
-        )}
-      </LiveContent>
-    </Section>
+      {data => (
+        <>
+          <EntityHolds />
+          <SourceAlerts sources={data.sources} />
+          <GapAlerts gaps={data.gaps} />
+          {data.items.length > 0 ? (
+            <FilteredCrds {...data} />
+          ) : (
+            <NoCrds {...data} />
+          )}
+        </>
+      )}
+    </LiveSection>
   );
 }
 
@@ -72,11 +67,15 @@ function NoCrds({ clusters, sources, gaps }: ResourcesResponse) {
 
 const operatorsOf = (row: ResourceRow) => row.clusters.map(it => it.operator);
 
+const readFilter = ({ text }: UrlQuery) => ({
+  search: text('search'),
+  operator: text('operator'),
+  scope: text('scope'),
+});
+
 function FilteredCrds({ entityRef, items, clusters }: ResourcesResponse) {
-  const { get, page, change } = useParameters();
-  const [search = '', operator, scope] = ['search', 'operator', 'scope'].map(
-    get,
-  );
+  const { filter, range, paging, field } = useUrlFilter(readFilter, PAGE_SIZE);
+  const { search = '', operator, scope } = filter;
   const matches = matcher(search);
   const rows = items.filter(
     row =>
@@ -97,38 +96,22 @@ function FilteredCrds({ entityRef, items, clusters }: ResourcesResponse) {
     <>
       <div className={styles.line}>
         <SearchFilter
+          {...field('search')}
           subject="Kind, group, operator or version"
-          value={search}
-          onChange={change}
         />
-        <FilterSelect
-          subject="operator"
-          options={operators}
-          value={operator}
-          onChange={value => change({ operator: value })}
-        />
-        <FilterSelect
-          subject="scope"
-          options={SCOPES}
-          value={scope}
-          onChange={value => change({ scope: value })}
-        />
+        <FilterSelect {...field('operator')} options={operators} />
+        <FilterSelect {...field('scope')} options={SCOPES} />
       </div>
       {rows.length > 0 ? (
         <CrdTable
           entityRef={entityRef}
           clusters={clusters}
-          rows={rows.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)}
+          rows={rows.slice(range.offset, range.offset + PAGE_SIZE)}
         />
       ) : (
         <Placeholder icon={RiSearchLine} title="No CRD matches the filters" />
       )}
-      <Pager
-        page={page}
-        pageSize={PAGE_SIZE}
-        total={rows.length}
-        onChange={(to, options) => change({ page: to }, options)}
-      />
+      <Pager {...paging} total={rows.length} />
     </>
   );
 }

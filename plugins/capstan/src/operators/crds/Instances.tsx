@@ -9,9 +9,10 @@ import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
 import { Code } from '../../shared/Code';
-import { Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
+import { idOf } from '../../shared/objectRefs';
 import { Pager } from '../../shared/Pager';
+import { Mark, MarkedLine, StaleMark } from '../../shared/StatusLabel';
 import { Age } from '../../shared/Time';
 import { rangeOf } from '../../shared/urlFilter';
 import { GapAlerts } from '../GapAlerts';
@@ -21,13 +22,8 @@ const PAGE_SIZE = 10;
 const TONES = { good: 'success', bad: 'danger', neutral: 'neutral' } as const;
 
 /** The component's own instances of one CRD. */
-export function Instances({
-  entityRef,
-  row,
-}: {
-  entityRef: string;
-  row: ResourceRow;
-}) {
+export function Instances(props: { entityRef: string; row: ResourceRow }) {
+  const { entityRef, row } = props;
   const [page, setPage] = useState(1);
   const live = useLiveData(
     reads.instances(entityRef, row.name, rangeOf(page, PAGE_SIZE)),
@@ -68,20 +64,19 @@ function InstanceList({ items, watched, gaps }: InstancesResponse) {
   return (
     <ul className={styles.list}>
       {items.map(it => (
-        <Instance key={`${it.cluster}/${it.namespace}/${it.name}`} {...it} />
+        <Instance key={`${it.cluster}/${idOf(it)}`} {...it} />
       ))}
     </ul>
   );
 }
 
 function Instance(instance: ResourceInstance) {
-  const { cluster, namespace, name, conditions, phase, error, stale } =
-    instance;
+  const { cluster, conditions, phase, error, stale } = instance;
   return (
     <li>
       <div className={styles.line}>
         <span>
-          <b>{namespace ? `${namespace}/${name}` : name}</b> in {cluster}
+          <b>{idOf(instance)}</b> in {cluster}
         </span>
         {instance.notReady && (
           <Mark tone="danger" label="Not ready" stale={stale} />
@@ -94,9 +89,9 @@ function Instance(instance: ResourceInstance) {
         <Age time={instance.createdAt} /> ago
       </Note>
       {error && (
-        <div>
-          <Mark tone="warning" label="Could not be read" /> {error}
-        </div>
+        <MarkedLine tone="warning" label="Could not be read">
+          {error}
+        </MarkedLine>
       )}
       {conditions?.length === 0 && !phase && (
         <Note>It reports no conditions.</Note>

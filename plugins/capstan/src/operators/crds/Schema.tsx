@@ -4,22 +4,18 @@ import { useState } from 'react';
 import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { useLiveData } from '../../live/useLiveData';
-import { Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
+import { MarkedLine } from '../../shared/StatusLabel';
 import styles from '../Operators.module.css';
 import { SchemaTree } from './SchemaTree';
 
 /** A CRD's schema, of the cluster and version that the reader chooses. */
-export function Schema({
-  entityRef,
-  row,
-}: {
-  entityRef: string;
-  row: ResourceRow;
-}) {
+export function Schema(props: { entityRef: string; row: ResourceRow }) {
+  const { entityRef, row } = props;
   const [choice, choose] = useState<{ cluster?: string; version?: string }>({});
   const [search, setSearch] = useState('');
   const live = useLiveData(reads.schema(entityRef, row.name, choice));
+  const words = search.trim();
   const schema = live.loaded?.data;
   const cluster = choice.cluster ?? schema?.cluster;
   const version = choice.version ?? schema?.version;
@@ -55,22 +51,15 @@ export function Schema({
         {({ description, fields, truncated }) => (
           <>
             {shown?.deprecated && (
-              <div>
-                <Mark tone="warning" label="Deprecated" />{' '}
+              <MarkedLine tone="warning" label="Deprecated">
                 {shown.deprecationWarning}
-              </div>
+              </MarkedLine>
             )}
             {shown?.served === false && (
-              <div>
-                <Mark tone="neutral" label="Not served" />
-              </div>
+              <MarkedLine tone="neutral" label="Not served" />
             )}
             {description && <div>{description}</div>}
-            <SchemaTree
-              key={search.trim()}
-              fields={fields}
-              search={search.trim()}
-            />
+            <SchemaTree key={words} fields={fields} search={words} />
             {truncated && (
               <Note>
                 The schema is large, so its deepest fields are left out.

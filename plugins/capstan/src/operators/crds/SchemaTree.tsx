@@ -1,21 +1,16 @@
-import { Button } from '@backstage/ui';
 import type { SchemaField } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiArrowRightSLine } from '@remixicon/react';
 import { type KeyboardEvent, useMemo, useState } from 'react';
-import { Note } from '../../shared/Note';
+import { SmallButton } from '../../shared/controls';
+import { Note, NoteLine } from '../../shared/Note';
 import styles from '../Operators.module.css';
 import { type SchemaRow, schemaRows } from './schemaRows';
 
 const ROWS_AT_ONCE = 200;
 
 /** One tab stop. The arrow keys move, open and close, as in a file tree. */
-export function SchemaTree({
-  fields,
-  search,
-}: {
-  fields: SchemaField[];
-  search: string;
-}) {
+export function SchemaTree(props: { fields: SchemaField[]; search: string }) {
+  const { fields, search } = props;
   const [chosen, setChosen] = useState(new Map<string, boolean>());
   const [focused, setFocused] = useState<string>();
   const [limit, setLimit] = useState(ROWS_AT_ONCE);
@@ -86,13 +81,9 @@ export function SchemaTree({
         ))}
       </div>
       {all.length > limit && (
-        <Button
-          variant="secondary"
-          size="small"
-          onPress={() => setLimit(limit + ROWS_AT_ONCE)}
-        >
+        <SmallButton onPress={() => setLimit(limit + ROWS_AT_ONCE)}>
           Show more fields
-        </Button>
+        </SmallButton>
       )}
     </>
   );
@@ -108,9 +99,7 @@ function Field({ field, isMatch }: SchemaRow) {
       </Note>
       {field.description && <div>{field.description}</div>}
       {field.constraints?.map((text, at) => (
-        <div key={at}>
-          <Note>{text}</Note>
-        </div>
+        <NoteLine key={at}>{text}</NoteLine>
       ))}
     </div>
   );

@@ -1,5 +1,5 @@
 import type { SchemaField } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { matcher } from '../search';
+import { matcher } from '../words';
 
 export interface SchemaRow {
   /** Unlike a dotted path, unique even where names contain dots. */

@@ -1,17 +1,20 @@
 import type {
   OperatorEvent,
   OperatorInstall,
+  OperatorManager,
+  OperatorWebhook,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiErrorWarningLine } from '@remixicon/react';
 import { type ReactNode, useState } from 'react';
-import { Button } from '@backstage/ui';
 import { Callout } from '../../shared/Callout';
+import { SmallButton } from '../../shared/controls';
 import { Fold } from '../../shared/Fold';
-import { Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
+import { MarkedLine } from '../../shared/StatusLabel';
 import { Age } from '../../shared/Time';
 import { count, listSome } from '../../shared/words';
+import { worstFirst } from '../../shared/worstFirst';
 import { PlacementStatus } from '../../workloads/PlacementStatus';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
@@ -19,23 +22,24 @@ import { Api, Manager, Package, Webhook } from './parts';
 
 const PARTS_SHOWN = 5;
 
+const isFaultyManager = ({ health, leader }: OperatorManager) =>
+  health !== 'healthy' || leader.state === 'stale';
+
+const isFaultyWebhook = ({ served, ca }: OperatorWebhook) =>
+  served === 'no' || ca.state === 'expired';
+
 /** Draws the model of an operator in one cluster: package, APIs, manager and webhooks. */
-export function Install({
-  install,
-  mayReadEvents,
-}: {
+export function Install(props: {
   install: OperatorInstall;
   mayReadEvents: boolean;
 }) {
+  const { install, mayReadEvents } = props;
   const { packages, apis, managers, webhooks, requires, gaps, stale } = install;
   const lacks = (...topics: string[]) =>
     gaps.some(gap => gap.topic && topics.includes(gap.topic));
   const kinds = new Map(apis.map(api => [api.name, api.kind]));
-  const kindsOf = (crds: string[]) =>
-    listSome(
-      crds.map(name => kinds.get(name) ?? name),
-      PARTS_SHOWN,
-    );
+  const kindOf = (crd: string) => kinds.get(crd) ?? crd;
+  const kindsOf = (crds: string[]) => listSome(crds.map(kindOf), PARTS_SHOWN);
   return (
     <Panel
       title={install.cluster}
@@ -69,7 +73,7 @@ export function Install({
         <Stage
           title="APIs"
           job="reconciled by the manager"
-          items={worstFirst(apis, it => Boolean(it.fault)).map(it => (
+          items={worstFirst(apis, it => it.fault).map(it => (
             <Api key={it.name} {...it} />
           ))}
           none={lacks('crds') ? 'Not known.' : 'None installed.'}
@@ -77,10 +81,7 @@ export function Install({
         <Stage
           title="Manager"
           job="runs the controllers"
-          items={worstFirst(
-            managers,
-            it => it.health !== 'healthy' || it.leader.state === 'stale',
-          ).map((it, at) => (
+          items={worstFirst(managers, isFaultyManager).map((it, at) => (
             <Manager
               key={at}
               {...it}
@@ -97,10 +98,7 @@ export function Install({
         <Stage
           title="Webhooks"
           job="called before a save"
-          items={worstFirst(
-            webhooks,
-            it => it.served === 'no' || it.ca.state === 'expired',
-          ).map((it, at) => (
+          items={worstFirst(webhooks, isFaultyWebhook).map((it, at) => (
             <Webhook key={at} {...it} kinds={kindsOf(it.crds)} stale={stale} />
           ))}
           none={lacks('webhooks') ? 'Not known: evidence is missing.' : 'None.'}
@@ -142,13 +140,9 @@ function Stage(props: {
         none
       )}
       {items.length > PARTS_SHOWN && (
-        <Button
-          variant="secondary"
-          size="small"
-          onPress={() => showAll(!showsAll)}
-        >
+        <SmallButton onPress={() => showAll(!showsAll)}>
           {showsAll ? 'Show fewer' : `Show all ${items.length}`}
-        </Button>
+        </SmallButton>
       )}
       {children}
     </div>
@@ -166,13 +160,12 @@ function Events({ events }: { events: OperatorEvent[] }) {
       <ul className={styles.list}>
         {events.map((it, at) => (
           <li key={at}>
-            <div>
-              <Mark
-                tone={it.type === 'Warning' ? 'warning' : 'neutral'}
-                label={it.reason || it.type}
-              />{' '}
+            <MarkedLine
+              tone={it.type === 'Warning' ? 'warning' : 'neutral'}
+              label={it.reason || it.type}
+            >
               {it.message}
-            </div>
+            </MarkedLine>
             <Note>
               {it.object} · <Age time={it.lastSeenAt} /> ago
               {it.count > 1 && ` · ${count(it.count, 'time')}`}
@@ -182,9 +175,4 @@ function Events({ events }: { events: OperatorEvent[] }) {
       </ul>
     </Fold>
   );
-}
-
-/** So that a fault is never among the parts that are folded away. */
-function worstFirst<T>(parts: T[], isFaulty: (part: T) => boolean): T[] {
-  return [...parts].sort((a, b) => Number(isFaulty(b)) - Number(isFaulty(a)));
 }

@@ -7,11 +7,11 @@ import { reads } from '../../api/reads';
 import { LiveContent } from '../../live/LiveContent';
 import { LiveIndicator } from '../../live/LiveIndicator';
 import { useLiveData } from '../../live/useLiveData';
-import { EntityHolds } from '../../removal/EntityHolds';
+import { EntityHolds } from '../../removal/HoldAlert';
+import { useEntityRef } from '../../shared/entities';
 import { ExternalLink } from '../../shared/ExternalLink';
 import { Placeholder } from '../../shared/Placeholder';
 import { Section } from '../../shared/Section';
-import { useEntityRef } from '../../shared/useEntityRef';
 import { SourceAlerts } from '../../sources/SourceAlerts';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
@@ -22,14 +22,7 @@ export function OperatorTab() {
 }
 
 /** An operator in each cluster, found by its entity or, if it has none, by its id. */
-export function OperatorView({
-  entityRef,
-  id = '',
-}: {
-  entityRef?: string;
-  id?: string;
-}) {
-  const by = entityRef ? { entityRef } : { id };
+export function OperatorView(by: { entityRef: string } | { id: string }) {
   const live = useLiveData(reads.operator(by));
   const { title = 'Operator', provider, links = [] } = live.loaded?.data ?? {};
   return (
@@ -50,7 +43,7 @@ export function OperatorView({
       <LiveContent live={live} subject="operator">
         {data => (
           <>
-            {entityRef && <EntityHolds />}
+            {'entityRef' in by && <EntityHolds />}
             <SourceAlerts sources={data.sources} />
             <GapAlerts gaps={data.gaps} />
             {data.installs.map(install => (

@@ -8,9 +8,10 @@ import {
   type Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { DateTime } from 'luxon';
+import { CatalogLink } from '../../shared/entities';
 import { Fold } from '../../shared/Fold';
-import { CatalogLink, Mark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
+import { Mark, MarkedLine } from '../../shared/StatusLabel';
 import { Moment } from '../../shared/Time';
 import { count, joinFacts } from '../../shared/words';
 import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
@@ -43,17 +44,8 @@ const SERVED = {
 } as const;
 
 export function Package(props: OperatorPackage & Context) {
-  const {
-    name,
-    namespace,
-    version,
-    wantedVersion,
-    phase,
-    health = 'unknown',
-    channel,
-    pendingUpgrade: upgrade,
-    stale,
-  } = props;
+  const { name, namespace, version, wantedVersion, phase, channel } = props;
+  const { health = 'unknown', pendingUpgrade: upgrade, stale } = props;
   return (
     <li>
       <div className={styles.line}>
@@ -76,13 +68,11 @@ export function Package(props: OperatorPackage & Context) {
       {props.message && <Note>{props.message}</Note>}
       {upgrade && (
         <>
-          <div>
-            <Mark
-              tone={upgrade.failed ? 'danger' : 'warning'}
-              label={upgrade.failed ? 'Upgrade failed' : 'Upgrade pending'}
-              stale={stale}
-            />
-          </div>
+          <MarkedLine
+            tone={upgrade.failed ? 'danger' : 'warning'}
+            label={upgrade.failed ? 'Upgrade failed' : 'Upgrade pending'}
+            stale={stale}
+          />
           <div>
             {joinFacts(
               upgrade.to && `To ${upgrade.to}`,
@@ -93,16 +83,14 @@ export function Package(props: OperatorPackage & Context) {
         </>
       )}
       {props.upgradeObstacle && (
-        <div>
-          <Mark tone="warning" label="Upgrades blocked" stale={stale} />{' '}
+        <MarkedLine tone="warning" label="Upgrades blocked" stale={stale}>
           {props.upgradeObstacle}
-        </div>
+        </MarkedLine>
       )}
       {props.deprecation && (
-        <div>
-          <Mark tone="warning" label="Deprecated" stale={stale} />{' '}
+        <MarkedLine tone="warning" label="Deprecated" stale={stale}>
           {props.deprecation}
-        </div>
+        </MarkedLine>
       )}
     </li>
   );
@@ -117,13 +105,8 @@ function describeVersion({ name, served, storage, deprecated }: CrdVersion) {
   return notes.length > 0 ? `${name} (${notes.join(', ')})` : name;
 }
 
-export function Api({
-  kind,
-  entityRef,
-  versions,
-  evidence,
-  fault,
-}: ClusterCrd) {
+export function Api(crd: ClusterCrd) {
+  const { kind, entityRef, versions, evidence, fault } = crd;
   return (
     <li>
       <div>
@@ -133,9 +116,9 @@ export function Api({
         <Note>{versions.map(describeVersion).join(', ')}</Note>
       </div>
       {fault && (
-        <div>
-          <Mark tone="danger" label="Faulty" /> {fault}
-        </div>
+        <MarkedLine tone="danger" label="Faulty">
+          {fault}
+        </MarkedLine>
       )}
       <Fold summary={<Note>Evidence: {EVIDENCE_LABELS[evidence.type]}</Note>}>
         <Note>{evidence.detail}</Note>
@@ -174,11 +157,7 @@ export function Manager(props: OperatorManager & Context) {
       {leader.pod && (
         <Note title={leader.lease}>
           {leader.state === 'held' ? 'Led by' : 'Last led by'} {leader.pod}
-          {leader.renewedAt && (
-            <>
-              , renewed <Moment time={leader.renewedAt} />
-            </>
-          )}
+          <Moment before=", renewed " time={leader.renewedAt} />
           {leader.transitions
             ? ` · ${count(leader.transitions, 'change')} of leader`
             : ''}

@@ -1,4 +1,4 @@
-import { Button, Container, Flex } from '@backstage/ui';
+import { Flex } from '@backstage/ui';
 import {
   isCurrent,
   type UpgradesResponse,
@@ -10,48 +10,45 @@ import {
   RiSearchLine,
 } from '@remixicon/react';
 import { reads } from '../../api/reads';
-import { LiveContent } from '../../live/LiveContent';
-import { LiveIndicator } from '../../live/LiveIndicator';
+import { LiveSection } from '../../live/frames';
 import { useLiveData } from '../../live/useLiveData';
+import { SmallButton } from '../../shared/controls';
 import { ErrorsAlert } from '../../shared/ErrorsAlert';
 import { Pager } from '../../shared/Pager';
 import { Placeholder } from '../../shared/Placeholder';
 import { SearchFilter } from '../../shared/SearchFilter';
-import { Section } from '../../shared/Section';
-import { useParameters } from '../../shared/useParameters';
+import type { UrlQuery } from '../../shared/urlFilter';
+import { useUrlFilter } from '../../shared/useUrlFilter';
 import { count } from '../../shared/words';
 import { SourceAlerts } from '../../sources/SourceAlerts';
 import { GapAlerts } from '../GapAlerts';
 import { OperatorView } from '../operator/OperatorView';
 import styles from '../Operators.module.css';
-import { matcher } from '../search';
+import { matcher } from '../words';
 import { UpgradePanel } from './UpgradePanel';
 
 const PAGE_SIZE = 20;
 
+const readFilter = ({ text }: UrlQuery) => ({
+  search: text('search'),
+  operator: text('operator'),
+});
+
 export function OperatorsPage() {
-  const { get, change } = useParameters();
-  const id = get('operator');
+  const { filter, change } = useUrlFilter(readFilter, PAGE_SIZE);
+  if (!filter.operator) return <Upgrades />;
   return (
-    <Container>
-      {id ? (
-        <Flex direction="column" gap="3">
-          <div>
-            <Button
-              variant="secondary"
-              size="small"
-              iconStart={<RiArrowLeftLine />}
-              onPress={() => change({ operator: undefined })}
-            >
-              All operators
-            </Button>
-          </div>
-          <OperatorView id={id} />
-        </Flex>
-      ) : (
-        <Upgrades />
-      )}
-    </Container>
+    <Flex direction="column" gap="3">
+      <div>
+        <SmallButton
+          iconStart={<RiArrowLeftLine />}
+          onPress={() => change({ operator: undefined })}
+        >
+          All operators
+        </SmallButton>
+      </div>
+      <OperatorView id={filter.operator} />
+    </Flex>
   );
 }
 
@@ -68,31 +65,28 @@ function Upgrades() {
     restricted > 0 && `${restricted} that you may not read`,
   ];
   return (
-    <Section
+    <LiveSection
       title="Upgrades"
-      summary={
-        items.length > 0 ? summary.filter(Boolean).join(', ') : undefined
-      }
-      aside={<LiveIndicator live={live} />}
+      summary={items.length > 0 && summary.filter(Boolean).join(', ')}
+      live={live}
+      subject="operators"
     >
-      <LiveContent live={live} subject="operators">
-        {data => (
-          <>
-            <ErrorsAlert
-              title="Some operators may be missing"
-              errors={data.errors}
-            />
-            <SourceAlerts sources={data.sources} />
-            <GapAlerts gaps={data.gaps} />
-            {data.items.length > 0 ? (
-              <Operators {...data} />
-            ) : (
-              <NoOperators {...data} />
-            )}
-          </>
-        )}
-      </LiveContent>
-    </Section>
+      {data => (
+        <>
+          <ErrorsAlert
+            title="Some operators may be missing"
+            errors={data.errors}
+          />
+          <SourceAlerts sources={data.sources} />
+          <GapAlerts gaps={data.gaps} />
+          {data.items.length > 0 ? (
+            <Operators {...data} />
+          ) : (
+            <NoOperators {...data} />
+          )}
+        </>
+      )}
+    </LiveSection>
   );
 }
 
@@ -113,9 +107,11 @@ function NoOperators({ sources, errors, gaps }: UpgradesResponse) {
 }
 
 function Operators({ items, clusters, sources, gaps }: UpgradesResponse) {
-  const { get, page, change } = useParameters();
-  const search = get('search') ?? '';
-  const matches = matcher(search);
+  const { filter, range, paging, field, change } = useUrlFilter(
+    readFilter,
+    PAGE_SIZE,
+  );
+  const matches = matcher(filter.search ?? '');
   const found = items.filter(it =>
     matches(
       it.title,
@@ -135,11 +131,10 @@ function Operators({ items, clusters, sources, gaps }: UpgradesResponse) {
       <div className={styles.line}>
         <SearchFilter
           subject="Operator, component or team"
-          value={search}
-          onChange={change}
+          {...field('search')}
         />
       </div>
-      {found.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(operator => (
+      {found.slice(range.offset, range.offset + PAGE_SIZE).map(operator => (
         <UpgradePanel
           key={operator.id}
           operator={operator}
@@ -154,12 +149,7 @@ function Operators({ items, clusters, sources, gaps }: UpgradesResponse) {
           title="No operator matches the search"
         />
       )}
-      <Pager
-        page={page}
-        pageSize={PAGE_SIZE}
-        total={found.length}
-        onChange={(to, options) => change({ page: to }, options)}
-      />
+      <Pager {...paging} total={found.length} />
     </>
   );
 }

@@ -1,15 +1,16 @@
 import { parseEntityRef } from '@backstage/catalog-model';
-import { Button } from '@backstage/ui';
 import type {
   OperatorUpgrade,
   UnattachedInstances,
   UpgradeConcern,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ReactNode } from 'react';
+import { SmallButton } from '../../shared/controls';
+import { CatalogLink } from '../../shared/entities';
 import { Fold } from '../../shared/Fold';
-import { CatalogLink, Mark, StaleMark } from '../../shared/labels';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
+import { Mark, MarkedLine, StaleMark } from '../../shared/StatusLabel';
 import { count, listSome } from '../../shared/words';
 import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
 import styles from '../Operators.module.css';
@@ -39,6 +40,23 @@ export function UpgradePanel(props: {
   const { title, entityRef, installs, concerns, restricted } = operator;
   const isJudged =
     unread.size === 0 && installs.every(it => it.health !== 'unknown');
+  const noConcerns = isJudged
+    ? 'None found.'
+    : 'None found, but some checks could not be made.';
+
+  function releaseIn(cluster: string) {
+    const install = installs.find(it => it.cluster === cluster);
+    if (install) return <Release key={cluster} {...install} />;
+    const absent = unread.has(cluster) ? 'not known' : 'not installed';
+    return (
+      <li key={cluster}>
+        <div>
+          {cluster}: <Note>{absent}</Note>
+        </div>
+      </li>
+    );
+  }
+
   return (
     <Panel
       title={title}
@@ -49,14 +67,9 @@ export function UpgradePanel(props: {
             <CatalogLink entityRef={entityRef}>Catalog entry</CatalogLink>
           )}
           {!restricted && (
-            <Button
-              variant="secondary"
-              size="small"
-              aria-label={`Health of ${title}`}
-              onPress={onOpen}
-            >
+            <SmallButton aria-label={`Health of ${title}`} onPress={onOpen}>
               Health
-            </Button>
+            </SmallButton>
           )}
         </div>
       }
@@ -68,31 +81,8 @@ export function UpgradePanel(props: {
           </Note>
         ) : (
           <>
-            <Column title="Versions">
-              {clusters.map(cluster => {
-                const install = installs.find(it => it.cluster === cluster);
-                const absent = unread.has(cluster)
-                  ? 'not known'
-                  : 'not installed';
-                return install ? (
-                  <Release key={cluster} {...install} />
-                ) : (
-                  <li key={cluster}>
-                    <div>
-                      {cluster}: <Note>{absent}</Note>
-                    </div>
-                  </li>
-                );
-              })}
-            </Column>
-            <Column
-              title="Concerns"
-              none={
-                isJudged
-                  ? 'None found.'
-                  : 'None found, but some checks could not be made.'
-              }
-            >
+            <Column title="Versions">{clusters.map(releaseIn)}</Column>
+            <Column title="Concerns" none={noConcerns}>
               {concerns.map((it, at) => (
                 <Concern key={at} {...it} />
               ))}
@@ -108,7 +98,7 @@ export function UpgradePanel(props: {
 function Release(install: OperatorUpgrade['installs'][number]) {
   const { cluster, versions, wantedVersions, health, method, stale } = install;
   const isWanted = wantedVersions.length > 0;
-  const { tone, label } = HEALTH_STATUS[health];
+
   return (
     <li>
       <div>
@@ -123,7 +113,7 @@ function Release(install: OperatorUpgrade['installs'][number]) {
         {stale ? (
           <StaleMark stale={stale} />
         ) : (
-          <Mark tone={tone} label={label} />
+          <Mark {...HEALTH_STATUS[health]} />
         )}
         <Note>
           {METHODS[method]}
@@ -141,10 +131,9 @@ function Concern({ type, message, clusters, isFault }: UpgradeConcern) {
   const place = type.endsWith('-drift') ? '' : ` in ${listSome(clusters, 2)}`;
   return (
     <li>
-      <div>
-        <Mark tone={isFault ? 'danger' : 'warning'} label={label + place} />{' '}
+      <MarkedLine tone={isFault ? 'danger' : 'warning'} label={label + place}>
         {message}
-      </div>
+      </MarkedLine>
     </li>
   );
 }
@@ -160,12 +149,8 @@ function NotReady({ instances }: { instances: number }) {
   return <Mark tone="danger" label={`${instances} not ready`} />;
 }
 
-function Unattached({
-  cluster,
-  namespace,
-  instances,
-  notReady,
-}: UnattachedInstances) {
+function Unattached(props: UnattachedInstances) {
+  const { cluster, namespace, instances, notReady } = props;
   return (
     <li>
       <div className={styles.line}>
@@ -239,15 +224,12 @@ function Affected(operator: OperatorUpgrade) {
   );
 }
 
-function Column({
-  title,
-  none,
-  children,
-}: {
+function Column(props: {
   title: string;
   none?: string;
   children: ReactNode[];
 }) {
+  const { title, none, children } = props;
   const rest = children.slice(SHOWN);
   return (
     <div role="group" aria-label={title} className={styles.stack}>

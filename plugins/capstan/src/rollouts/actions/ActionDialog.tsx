@@ -1,6 +1,4 @@
-import { stringifyEntityRef } from '@backstage/catalog-model';
 import { useApi } from '@backstage/frontend-plugin-api';
-import { useEntity } from '@backstage/plugin-catalog-react';
 import type {
   ActionOffer,
   ObjectRef,
@@ -8,11 +6,12 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Fragment } from 'react';
 import { capstanApiRef } from '../../api/CapstanClient';
-import { RequestError } from '../../api/RequestError';
+import { statusOf } from '../../api/RequestError';
 import {
   ConfirmationDialog,
   type Failure,
 } from '../../shared/ConfirmationDialog';
+import { useEntityRef } from '../../shared/entities';
 import styles from './Actions.module.css';
 
 /** An action, and its object as the person saw it on choosing that action. */
@@ -26,7 +25,7 @@ export interface Intent {
 }
 
 function describeFailure(part: Intent['part'], error: Error): Failure {
-  const status = error instanceof RequestError ? error.status : undefined;
+  const status = statusOf(error);
   const reason = error.message;
   if (status === 409) {
     return {
@@ -49,8 +48,9 @@ export function ActionDialog(props: {
   const { intent, ...handlers } = props;
   const { part, object, offer } = intent;
   const client = useApi(capstanApiRef);
-  const entityRef = stringifyEntityRef(useEntity().entity);
+  const entityRef = useEntityRef();
   const { resourceVersion } = intent.offered;
+  const request = { entityRef, part, object, resourceVersion };
   const facts = [
     [object.kind, object.name],
     ['Namespace', object.namespace],
@@ -63,15 +63,7 @@ export function ActionDialog(props: {
       title={`${offer.label}: ${object.name} in ${object.cluster}`}
       confirmLabel={offer.label}
       destructive={offer.tone === 'danger'}
-      send={() =>
-        client.act({
-          entityRef,
-          part,
-          object,
-          action: offer.name,
-          resourceVersion,
-        })
-      }
+      send={() => client.act({ ...request, action: offer.name })}
       describeFailure={error => describeFailure(part, error)}
     >
       <p>{offer.effect}</p>

@@ -1,9 +1,12 @@
 import { Button } from '@backstage/ui';
+import type { Placement } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiCheckLine } from '@remixicon/react';
 import { useEffect, useRef, useState } from 'react';
+import { shortImage } from '../../images/splitImage';
 import { Note } from '../../shared/Note';
 import { singleClick } from '../../shared/singleClick';
 import { StatusLabel } from '../../shared/StatusLabel';
+import { describeStep } from '../words';
 import { ActionDialog, type Intent } from './ActionDialog';
 import styles from './Actions.module.css';
 
@@ -69,5 +72,23 @@ export function Actions(props: Omit<Intent, 'offer'>) {
         />
       )}
     </div>
+  );
+}
+
+export function RolloutActions(placement: Placement) {
+  const { cluster, namespace, images, rollout } = placement;
+  if (!rollout) return null;
+  const { kind, name, steps, stepIndex: index, promoted, aborted } = rollout;
+  const isAtStep = index !== undefined && !promoted && !aborted;
+  return (
+    <Actions
+      part="rollout"
+      object={{ cluster, namespace, kind, name }}
+      offered={rollout}
+      facts={{
+        Images: images.map(shortImage).join(', '),
+        'Now at': isAtStep ? describeStep({ index, count: steps.length }) : '',
+      }}
+    />
   );
 }

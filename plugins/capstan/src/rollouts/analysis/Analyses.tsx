@@ -4,7 +4,6 @@ import type {
   RolloutExperiment,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  RiCheckboxCircleLine,
   RiCloseCircleLine,
   RiErrorWarningLine,
   RiMoreLine,
@@ -13,8 +12,9 @@ import {
   RiStopCircleLine,
 } from '@remixicon/react';
 import { Fold } from '../../shared/Fold';
-import { Note } from '../../shared/Note';
+import { Note, NoteLine } from '../../shared/Note';
 import { type Status, StatusLabel } from '../../shared/StatusLabel';
+import { joinFacts } from '../../shared/words';
 import styles from './Analyses.module.css';
 import { MetricPlot } from './MetricPlot';
 import { formatValue } from './plot';
@@ -22,43 +22,37 @@ import { formatValue } from './plot';
 const PHASES = new Map<string, Omit<Status, 'label'>>([
   ['Pending', { tone: 'neutral', icon: RiMoreLine }],
   ['Running', { tone: 'info', icon: RiRefreshLine }],
-  ['Successful', { tone: 'success', icon: RiCheckboxCircleLine }],
+  ['Successful', { tone: 'success' }],
   ['Failed', { tone: 'danger', icon: RiCloseCircleLine }],
   ['Error', { tone: 'danger', icon: RiErrorWarningLine }],
   ['Inconclusive', { tone: 'warning', icon: RiQuestionLine }],
 ]);
 
-function Phase({
-  phase,
-  stoppedEarly,
-}: Pick<AnalysisRun, 'phase' | 'stoppedEarly'>) {
-  if (stoppedEarly)
-    return (
-      <StatusLabel
-        tone="neutral"
-        icon={RiStopCircleLine}
-        label="Stopped early"
-      />
-    );
+const STOPPED: Status = {
+  tone: 'neutral',
+  icon: RiStopCircleLine,
+  label: 'Stopped early',
+};
+
+function Phase({ phase, stoppedEarly }: AnalysisRun | RolloutExperiment) {
+  if (stoppedEarly) return <StatusLabel {...STOPPED} />;
   const look = PHASES.get(phase) ?? { tone: 'neutral', icon: RiQuestionLine };
   return <StatusLabel {...look} label={phase} />;
 }
 
+const TITLES: Partial<Record<AnalysisRun['purpose'], string>> = {
+  step: 'Step analysis',
+  background: 'Background analysis',
+  'pre-promotion': 'Pre-promotion analysis',
+  'post-promotion': 'Post-promotion analysis',
+};
+
 function titleOf({ purpose, stepIndex, experiment }: AnalysisRun): string {
-  switch (purpose) {
-    case 'step':
-      return stepIndex === undefined
-        ? 'Step analysis'
-        : `Analysis at step ${stepIndex + 1}`;
-    case 'background':
-      return 'Background analysis';
-    case 'pre-promotion':
-      return 'Pre-promotion analysis';
-    case 'post-promotion':
-      return 'Post-promotion analysis';
-    default:
-      return experiment ? `Analysis of ${experiment}` : 'Analysis';
-  }
+  if (purpose === 'step' && stepIndex !== undefined)
+    return `Analysis at step ${stepIndex + 1}`;
+  return (
+    TITLES[purpose] ?? (experiment ? `Analysis of ${experiment}` : 'Analysis')
+  );
 }
 
 /** Analysis runs and experiments, newest first. */
@@ -72,10 +66,10 @@ export function Analyses(props: {
   if (runs.length + experiments.length === 0) return null;
   return (
     <div className={styles.analyses}>
-      {experiments.map(({ name, message, ...outcome }) => (
-        <div key={name}>
-          Experiment <Phase {...outcome} />{' '}
-          <Note>{message ? `${name}: ${message}` : name}</Note>
+      {experiments.map(it => (
+        <div key={it.name}>
+          Experiment <Phase {...it} />{' '}
+          <Note>{it.message ? `${it.name}: ${it.message}` : it.name}</Note>
         </div>
       ))}
       {runs.map((run, index) => (
@@ -113,7 +107,7 @@ function Metric({ metric }: { metric: AnalysisMetric }) {
     <div className={styles.metric}>
       <div>
         <div>{name}</div>
-        <Note>{facts.filter(Boolean).join(' · ')}</Note>
+        <Note>{joinFacts(...facts)}</Note>
       </div>
       <MetricPlot metric={metric} />
       <div className={styles.latest}>
@@ -126,11 +120,7 @@ function Metric({ metric }: { metric: AnalysisMetric }) {
           </>
         )}
       </div>
-      {message && (
-        <div className={styles.message}>
-          <Note>{message}</Note>
-        </div>
-      )}
+      {message && <NoteLine className={styles.message}>{message}</NoteLine>}
     </div>
   );
 }

@@ -1,17 +1,16 @@
 import type {
+  ClassRow,
+  MicroFrontendRow,
   ModuleLoading,
   Registration,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  RiAlertLine,
-  RiErrorWarningLine,
-  RiHistoryLine,
-} from '@remixicon/react';
+import { RiHistoryLine } from '@remixicon/react';
+import type { ReactNode } from 'react';
 import { Callout } from '../shared/Callout';
 import { Fold } from '../shared/Fold';
-import { Mark } from '../shared/labels';
 import { Note } from '../shared/Note';
-import type { Status } from '../shared/StatusLabel';
+import { idOf } from '../shared/objectRefs';
+import { Mark, type Status } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
 import { count } from '../shared/words';
 import { isFaulty, LoadingMark } from './Loading';
@@ -49,15 +48,11 @@ export function Origin({ clusterStatus }: Registration) {
 }
 
 export function Warnings({ lines }: { lines: string[] }) {
-  return (
-    <>
-      {lines.map(line => (
-        <Callout key={line} tone="warning" icon={RiErrorWarningLine}>
-          {line}
-        </Callout>
-      ))}
-    </>
-  );
+  return lines.map(line => (
+    <Callout key={line} tone="warning">
+      {line}
+    </Callout>
+  ));
 }
 
 /** What is wrong with an object, or with the status that the cluster holds. */
@@ -66,7 +61,7 @@ export function StatusProblems(row: Registration) {
   return (
     <>
       {row.faults.map(fault => (
-        <Callout key={fault} tone="danger" icon={RiAlertLine}>
+        <Callout key={fault} tone="danger">
           {fault}
         </Callout>
       ))}
@@ -80,7 +75,7 @@ export function StatusProblems(row: Registration) {
         </Callout>
       )}
       {row.disagreements.length > 0 && (
-        <Callout tone="warning" icon={RiErrorWarningLine}>
+        <Callout tone="warning">
           <b>Capstan disagrees with the cluster’s status.</b>{' '}
           {row.disagreements.join(' ')}
         </Callout>
@@ -100,11 +95,7 @@ export function ConditionList({ conditions }: Registration) {
           {condition.message}{' '}
           <Note>
             {condition.reason}
-            {condition.lastTransitionTime && (
-              <>
-                , for <Age time={condition.lastTransitionTime} />
-              </>
-            )}
+            <Age before=", for " time={condition.lastTransitionTime} />
           </Note>
         </li>
       ))}
@@ -124,5 +115,32 @@ export function Conditions(row: Registration) {
     >
       <ConditionList {...row} />
     </Fold>
+  );
+}
+
+/** A registration's details, under its name and phase. */
+export function RegistrationFrame(props: {
+  kind: 'MicroFrontendClass' | 'MicroFrontend';
+  row: ClassRow | MicroFrontendRow;
+  children: ReactNode;
+}) {
+  const { kind, row, children } = props;
+  return (
+    <div
+      role="group"
+      aria-label={`${kind} ${idOf(row)}`}
+      className={`${styles.stack} ${styles.registration}`}
+    >
+      <div className={styles.line}>
+        <h4 className={styles.heading}>{idOf(row)}</h4>
+        <Phase {...row} />
+        {'loading' in row && isFaulty(row.loading) ? (
+          <Note>Its phase is {row.phase}</Note>
+        ) : (
+          <Origin {...row} />
+        )}
+      </div>
+      {children}
+    </div>
   );
 }

@@ -1,4 +1,4 @@
-import { runsInKubernetes } from './runsInKubernetes';
+import { runsInKubernetes } from './entityFilters';
 
 const annotated = key => ({ annotations: { [`backstage.io/${key}`]: 'cart' } });
 

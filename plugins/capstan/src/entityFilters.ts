@@ -1,0 +1,46 @@
+import type { Entity } from '@backstage/catalog-model';
+import {
+  ANNOTATION_MICROFRONTENDS,
+  ANNOTATION_OPERATOR,
+  ANNOTATION_PROBLEMS,
+  ANNOTATION_USES_CRDS,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+
+const isA = (entity: Entity, kind: string) =>
+  entity.kind.toLocaleLowerCase('en-US') === kind;
+
+const has = (entity: Entity, annotation: string) =>
+  Boolean(entity.metadata.annotations?.[annotation]);
+
+/** Whether an entity is a Component that can have placements. @public */
+export function runsInKubernetes(entity: Entity): boolean {
+  return (
+    isA(entity, 'component') &&
+    (Boolean(entity.metadata.k8sAnnotationSync) ||
+      has(entity, 'backstage.io/kubernetes-id') ||
+      has(entity, 'backstage.io/kubernetes-label-selector'))
+  );
+}
+
+/** Whether an entity has a problems card. @public */
+export function hasProblems(entity: Entity): boolean {
+  return has(entity, ANNOTATION_PROBLEMS);
+}
+
+/** Whether an entity has an Operator tab. @public */
+export function isOperator(entity: Entity): boolean {
+  return isA(entity, 'component') && has(entity, ANNOTATION_OPERATOR);
+}
+
+/** Whether an entity has a CRDs tab. @public */
+export function mayUseCrds(entity: Entity): boolean {
+  const usesCrds =
+    isA(entity, 'component') && has(entity, ANNOTATION_USES_CRDS);
+  return usesCrds || runsInKubernetes(entity) || isOperator(entity);
+}
+
+/** Whether an entity has a Microfrontends tab. @public */
+export function hasMicrofrontends(entity: Entity): boolean {
+  const canHaveThem = isA(entity, 'component') || isA(entity, 'resource');
+  return canHaveThem && has(entity, ANNOTATION_MICROFRONTENDS);
+}
