@@ -1,4 +1,4 @@
-import { stringAt, type Fields } from '../kubernetes';
+import { groupOf, type Fields } from '../kubernetes';
 
 const POLICY_GROUPS = [
   'admissionregistration.k8s.io',
@@ -9,7 +9,7 @@ const POLICY_GROUPS = [
 
 /** Whether an object is a policy of some admission engine, such as Kyverno or Gatekeeper. */
 export function isAdmissionRule(object: Fields): boolean {
-  const group = (stringAt(object, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
+  const group = groupOf(object);
   return (
     POLICY_GROUPS.includes(group) ||
     (/Policy(Group)?$/.test(String(object.kind)) &&

@@ -13,9 +13,10 @@ import {
   type Document,
   type Node,
   type SchemaOptions,
+  type YAMLError,
   type YAMLMap,
 } from 'yaml';
-import { headOf } from '../kubernetes/shortening';
+import { excerpt } from '../kubernetes';
 import { pasteMistake } from './pasteMistake';
 import { QuotingError, unquotedCause } from './quoting';
 
@@ -30,8 +31,6 @@ const NODE_SIZE = 50;
 const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
 const tooMany = (limit: number, what: string) =>
   `the file has more than ${limit.toLocaleString('en-US')} ${what}`;
-const shorten = (text: string) =>
-  text.length > 200 ? `${headOf(text, 200)}…` : text;
 
 interface Measured {
   node: unknown;
@@ -61,26 +60,20 @@ export class YamlTrees {
     // Without a forced document, an error before the first one would be lost.
     for (const document of this.#composer().compose(this.#tokens(), true)) {
       const [error] = document.errors;
-      if (error) {
-        const mistake = pasteMistake(this.text);
-        if (mistake)
-          throw new Error(
-            `line ${mistake.linesBefore + 1}: ${mistake.message}`,
-          );
-        const { line } = this.#lines.linePos(error.pos[0]);
-        throw new QuotingError(
-          line,
-          shorten(error.message),
-          unquotedCause(error),
-          {
-            cause: error,
-          },
-        );
-      }
+      if (error) throw this.#explain(error);
       this.#anchors.clear();
       this.#inline(document.contents, 0);
       yield document;
     }
+  }
+
+  #explain(cause: YAMLError): Error {
+    const mistake = pasteMistake(this.text);
+    if (mistake)
+      return new Error(`line ${mistake.linesBefore + 1}: ${mistake.message}`);
+    const { line } = this.#lines.linePos(cause.pos[0]);
+    const quoting = excerpt(cause.message, 200);
+    return new QuotingError(line, quoting, unquotedCause(cause), { cause });
   }
 
   #composer(): Composer {
@@ -194,7 +187,7 @@ export class YamlTrees {
       if (seen.has(key.value))
         throw new QuotingError(
           this.lineOf(key),
-          `the key "${shorten(String(key.value))}" appears twice`,
+          `the key "${excerpt(String(key.value), 200)}" appears twice`,
           'a key appears twice',
         );
       seen.add(key.value);

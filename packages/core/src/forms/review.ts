@@ -1,4 +1,4 @@
-import { identityOf, valueAt, type Fields } from '../kubernetes';
+import { identityOf, messageOf, valueAt, type Fields } from '../kubernetes';
 import { childrenOf } from './children/childrenOf';
 import { describeForm } from './input/describeForm';
 import { Draft } from './input/Draft';
@@ -19,7 +19,7 @@ import type {
 import { Evaluation } from './Scope';
 import type { Target } from './Target';
 import { isError, storageViolations, validate } from './validate';
-import { copyOf, messageOf, scalarOf, setAt } from './values';
+import { copyOf, scalarOf, setAt } from './values';
 
 const error = (field: string, message: string): Violation => ({
   field,

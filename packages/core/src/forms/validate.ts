@@ -1,4 +1,9 @@
-import { valueAt, type Fields } from '../kubernetes';
+import {
+  messageOf,
+  valueAt,
+  withoutUndefined,
+  type Fields,
+} from '../kubernetes';
 import { matchesRegex } from './conditions/comparisons';
 import { guardHolds, ruleHolds } from './conditions/evaluate';
 import { impliedValue, lacksGroup } from './input/groups';
@@ -8,7 +13,7 @@ import type { FormField, Violation } from './model';
 import { LABEL_VALUE } from './names';
 import type { Scope } from './Scope';
 import type { Target } from './Target';
-import { isEmpty, messageOf, textOf, withoutGaps } from './values';
+import { isEmpty, textOf } from './values';
 
 export const isError = ({ severity }: Violation) => severity === 'error';
 
@@ -44,7 +49,7 @@ function runRule(rule: Rule, index: number, target: Target, scope: Scope) {
   } catch (error) {
     message = `${target.key}.validation.rules[${index}] could not be checked: ${messageOf(error)}`;
   }
-  return withoutGaps<Violation>({
+  return withoutUndefined<Violation>({
     field: rule.link ?? rule.field,
     message,
     severity: rule.action === 'warn' ? 'warning' : 'error',

@@ -1,4 +1,4 @@
-import { headOf, isFields, type Fields } from '../kubernetes';
+import { excerpt, isFields, type Fields } from '../kubernetes';
 import { LIMITS } from './limits';
 
 export const isEmpty = (value: unknown): boolean =>
@@ -45,11 +45,6 @@ export const splitCommas = (text: string): string[] =>
 
 export const copyOf = (object: Fields): Fields =>
   JSON.parse(JSON.stringify(object));
-
-export function withoutGaps<T extends object>(object: T): T {
-  const entries = Object.entries(object);
-  return Object.fromEntries(entries.filter(([, it]) => it !== undefined)) as T;
-}
 
 /** Follows a dotted path, in which a key may itself hold dots, as a label's does. */
 export function lookUp(root: unknown, path: string): unknown {
@@ -100,7 +95,4 @@ export function keyPath(path: readonly PropertyKey[]): string {
 }
 
 export const quoted = (text: string): string =>
-  JSON.stringify(text.length > 80 ? `${headOf(text, 80)}…` : text);
-
-export const messageOf = (error: unknown): string =>
-  error instanceof Error ? error.message : String(error);
+  JSON.stringify(excerpt(text, 80));

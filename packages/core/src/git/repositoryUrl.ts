@@ -32,7 +32,7 @@ function toUrl(text: string): URL | undefined {
     if (SCHEMELESS.test(text)) full = `oci://${text}`;
     else if (host) full = `ssh://${host}/${path}`;
   }
-  const url = URL.canParse(full) ? new URL(full) : undefined;
+  const url = URL.parse(full);
   // An @ after the host means that a password held a slash and was taken for the path.
   return url?.hostname &&
     !`${url.pathname}${url.search}${url.hash}`.includes('@')

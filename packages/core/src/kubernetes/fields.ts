@@ -38,6 +38,10 @@ export function listAt(root: unknown, ...path: string[]): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
+export function stringsAt(root: unknown, ...path: string[]): string[] {
+  return listAt(root, ...path).filter(item => typeof item === 'string');
+}
+
 export function stringMapAt(root: unknown, ...path: string[]): StringMap {
   const value = valueAt(root, ...path);
   if (!isFields(value)) return {};
@@ -47,6 +51,28 @@ export function stringMapAt(root: unknown, ...path: string[]): StringMap {
     ),
   );
 }
+
+export const generationOf = (raw: unknown) =>
+  numberAt(raw, 'metadata', 'generation') ?? 0;
+
+export const labelAt = (raw: unknown, key: string) =>
+  stringAt(raw, 'metadata', 'labels', key);
+
+export const annotationAt = (raw: unknown, key: string) =>
+  stringAt(raw, 'metadata', 'annotations', key);
+
+/** The first of an object's `status.conditions` with this type and, if one is given, this status. */
+export function findCondition(raw: unknown, type: string, status?: string) {
+  return listAt(raw, 'status', 'conditions').find(
+    it =>
+      stringAt(it, 'type') === type &&
+      (!status || stringAt(it, 'status') === status),
+  );
+}
+
+/** An object's API group, which is empty for the core group. */
+export const groupOf = (raw: unknown) =>
+  (stringAt(raw, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
 
 export function identityOf(raw: unknown): KubeObject {
   return {
@@ -63,4 +89,19 @@ export function imagesOf(podTemplate: unknown): string[] {
     container => stringAt(container, 'image') ?? [],
   );
   return [...new Set(images)];
+}
+
+/** A copy without the keys whose value is `undefined`. */
+export function withoutUndefined<T extends object>(object: T): T {
+  const entries = Object.entries(object);
+  return Object.fromEntries(entries.filter(([, it]) => it !== undefined)) as T;
+}
+
+/** Gives `undefined` if the text is not JSON. */
+export function tryParseJson(text = ''): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }

@@ -50,3 +50,26 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
 export function kindId(spec: Pick<KindSpec, 'group' | 'plural'>): string {
   return spec.group ? `${spec.plural}.${spec.group}` : spec.plural;
 }
+
+/**
+ * The usual spec of a namespaced kind. It is optional unless its group is Kubernetes' own.
+ * Spread it, and add `project` and whatever differs.
+ */
+export const kindNamed = (
+  group: string,
+  kind: string,
+  ...versions: string[]
+) => ({
+  kind,
+  group,
+  versions,
+  plural: `${kind.toLowerCase()}s`,
+  namespaced: true,
+  optional: !/^[^.]*$|\.k8s\.io$/.test(group),
+});
+
+/** The same, for a cluster-scoped kind. */
+export const clusterKindNamed: typeof kindNamed = (...names) => ({
+  ...kindNamed(...names),
+  namespaced: false,
+});

@@ -3,6 +3,7 @@ import {
   listAt,
   stringAt,
   stringMapAt,
+  stringsAt,
   type StringMap,
 } from './fields';
 
@@ -55,9 +56,7 @@ export function readSelector(raw: unknown): Requirement[] | undefined {
       name => name === stringAt(expression, 'operator'),
     );
     if (!key || !operator) return undefined;
-    const values = listAt(expression, 'values').filter(
-      value => typeof value === 'string',
-    );
+    const values = stringsAt(expression, 'values');
     requirements.push({ key, operator, values });
   }
   return requirements;

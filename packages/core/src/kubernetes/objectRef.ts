@@ -29,10 +29,13 @@ export function namespaceKey(object: ObjectRef): string {
   return [object.cluster, namespaceRefOf(object).name].join('/');
 }
 
+/** `namespace/name`, or the name alone for a cluster-scoped object. */
+export const pathOf = (object: { namespace: string; name: string }) =>
+  object.namespace ? `${object.namespace}/${object.name}` : object.name;
+
 /** Names an object in a message: `Deployment shop/cart in production`. */
 export function describeObject(ref: ObjectRef): string {
-  const path = ref.namespace ? `${ref.namespace}/${ref.name}` : ref.name;
-  return `${qualifiedKind(ref)} ${path} in ${ref.cluster}`;
+  return `${qualifiedKind(ref)} ${pathOf(ref)} in ${ref.cluster}`;
 }
 
 /** Orders text the same way in every locale. */

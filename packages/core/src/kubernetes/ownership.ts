@@ -1,4 +1,4 @@
-import { listAt, stringAt, valueAt } from './fields';
+import { annotationAt, labelAt, listAt, stringAt, valueAt } from './fields';
 import type { KubeObject } from './kinds';
 
 /** The object, in the same namespace, that controls another. */
@@ -12,24 +12,23 @@ export interface Owned extends KubeObject {
   owner?: Controller;
 }
 
-export function controllerOf(raw: unknown): Controller | undefined {
+/** The owner reference that is marked as the controller, else the first. */
+export function controllerRefOf(raw: unknown): unknown {
   const owners = listAt(raw, 'metadata', 'ownerReferences');
-  const owner =
-    owners.find(item => valueAt(item, 'controller') === true) ?? owners[0];
+  return owners.find(it => valueAt(it, 'controller') === true) ?? owners[0];
+}
+
+export function controllerOf(raw: unknown): Controller | undefined {
   const [kind, name, uid] = ['kind', 'name', 'uid'].map(field =>
-    stringAt(owner, field),
+    stringAt(controllerRefOf(raw), field),
   );
   return kind && name && uid ? { kind, name, uid } : undefined;
 }
 
 /** An annotation that Argo Rollouts and the Deployment controller each have. */
-function annotationOf(raw: unknown, name: string): string | undefined {
-  const annotations = valueAt(raw, 'metadata', 'annotations');
-  return (
-    stringAt(annotations, `rollout.argoproj.io/${name}`) ??
-    stringAt(annotations, `deployment.kubernetes.io/${name}`)
-  );
-}
+const annotationOf = (raw: unknown, name: string) =>
+  annotationAt(raw, `rollout.argoproj.io/${name}`) ??
+  annotationAt(raw, `deployment.kubernetes.io/${name}`);
 
 const toRevision = (text = '') =>
   /^\d{1,15}$/.test(text) ? Number(text) : undefined;
@@ -40,10 +39,6 @@ export const revisionOf = (raw: unknown) =>
 export const earlierRevisionOf = (raw: unknown) =>
   toRevision(annotationOf(raw, 'revision-history')?.split(',').at(-1));
 
-export function podHashOf(raw: unknown): string | undefined {
-  const labels = valueAt(raw, 'metadata', 'labels');
-  return (
-    stringAt(labels, 'rollouts-pod-template-hash') ??
-    stringAt(labels, 'pod-template-hash')
-  );
-}
+export const podHashOf = (raw: unknown) =>
+  labelAt(raw, 'rollouts-pod-template-hash') ??
+  labelAt(raw, 'pod-template-hash');

@@ -1,7 +1,6 @@
 import { identityOf, imagesOf, numberAt, valueAt } from './fields';
-import type { KindSpec, KubeObject } from './kinds';
+import { kindNamed, type KindSpec, type KubeObject } from './kinds';
 import { compareText } from './objectRef';
-import { timeAt } from './text';
 import {
   controllerOf,
   earlierRevisionOf,
@@ -9,6 +8,7 @@ import {
   revisionOf,
   type Controller,
 } from './ownership';
+import { timeAt } from './text';
 
 export interface ReplicaSet extends KubeObject {
   owner?: Controller;
@@ -27,12 +27,7 @@ export interface ReplicaSet extends KubeObject {
 }
 
 export const replicaSetKind: KindSpec<ReplicaSet> = {
-  kind: 'ReplicaSet',
-  group: 'apps',
-  versions: ['v1'],
-  plural: 'replicasets',
-  namespaced: true,
-  optional: false,
+  ...kindNamed('apps', 'ReplicaSet', 'v1'),
   offHeap: true,
   project: raw => ({
     ...identityOf(raw),
@@ -53,7 +48,7 @@ export const sumOf = (
   field: 'desired' | 'available',
 ) => sets.reduce((sum, set) => sum + set[field], 0);
 
-export function newestFirst(
+export function byNewestRevision(
   a: { revision?: number; createdAt?: string; name: string },
   b: typeof a,
 ): number {

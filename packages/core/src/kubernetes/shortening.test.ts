@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import { headOf, shortened } from './shortening';
-import { messageAt } from './text';
+import { headOf, messageAt, shortened } from './text';
 
 it('keeps as many whole characters as fit', () => {
   const characters = fc.array(fc.constantFrom('a', 'é', '🚀'));

@@ -62,12 +62,10 @@ export function toJson(value: unknown, indent = '\n'): string {
     items.length === 0
       ? open + close
       : open + inner + items.join(`,${inner}`) + indent + close;
-  if (Array.isArray(value))
-    return wrap(
-      '[',
-      value.map(item => toJson(item, inner)),
-      ']',
-    );
+  if (Array.isArray(value)) {
+    const items = value.map(item => toJson(item, inner));
+    return wrap('[', items, ']');
+  }
   if (isFields(value)) {
     const pairs = Object.keys(value).map(
       key => `${JSON.stringify(key)}: ${toJson(value[key], inner)}`,

@@ -20,6 +20,3 @@ export function joinWords(words: string[]): string {
 
 export const sentence = (subject: string, cause: string | undefined) =>
   cause ? `${subject}: ${cause.replace(/\.$/, '')}.` : `${subject}.`;
-
-export const pathOf = (object: { namespace: string; name: string }) =>
-  object.namespace ? `${object.namespace}/${object.name}` : object.name;

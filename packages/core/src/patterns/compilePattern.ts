@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import { messageOf } from '../kubernetes';
 import { expandedLength } from './expandedLength';
 
 /** Bounds the work of one search, which is this times the length of the text. */
@@ -14,6 +15,6 @@ export function compilePattern(pattern: string): RE2JS | string {
     const regex = RE2JS.compile(pattern);
     return regex.programSize() > MAX_PROGRAM_SIZE ? TOO_LARGE : regex;
   } catch (error) {
-    return error instanceof Error ? error.message : String(error);
+    return messageOf(error);
   }
 }

@@ -1,15 +1,17 @@
 import {
+  clusterKindNamed,
+  generationOf,
   identityOf,
   isFields,
   listAt,
   numberAt,
   readSelector,
   stringAt,
+  stringsAt,
   valueAt,
   type KindSpec,
   type Requirement,
 } from '../kubernetes';
-import { stringsAt } from '../kubernetes/text';
 import { loadErrorOf } from './gatekeeperSetup';
 import type { Check, Report } from './model';
 import { namespaceOf, nobodyIn, readSubject, toResultSet } from './subjects';
@@ -94,7 +96,7 @@ function writtenAt(raw: unknown): number {
 
 /** Whether the pods that audit have taken in this generation. */
 function isLoaded(raw: unknown): boolean {
-  const generation = numberAt(raw, 'metadata', 'generation') ?? 0;
+  const generation = generationOf(raw);
   return listAt(raw, 'status', 'byPod')
     .filter(pod => stringsAt(pod, 'operations').includes('audit'))
     .every(
@@ -152,12 +154,8 @@ export function constraintKind(
   namespaces?: string[],
 ): KindSpec<Constraint> {
   return {
-    kind,
-    group: CONSTRAINTS_GROUP,
-    versions: ['v1beta1', 'v1', 'v1alpha1'],
+    ...clusterKindNamed(CONSTRAINTS_GROUP, kind, 'v1beta1', 'v1', 'v1alpha1'),
     plural,
-    namespaced: false,
-    optional: true,
     project: raw => readConstraint(kind, raw, namespaces),
   };
 }

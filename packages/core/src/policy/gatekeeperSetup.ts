@@ -1,11 +1,12 @@
 import {
+  clusterKindNamed,
   identityOf,
   listAt,
   stringAt,
+  stringsAt,
   type KindSpec,
   type KubeObject,
 } from '../kubernetes';
-import { stringsAt } from '../kubernetes/text';
 import { proseAt } from './text';
 
 export interface ConstraintTemplate extends KubeObject {
@@ -33,12 +34,12 @@ export function loadErrorOf(raw: unknown): string | undefined {
 
 /** A constraint's own status says nothing of a template that does not compile. */
 export const constraintTemplateKind: KindSpec<ConstraintTemplate> = {
-  kind: 'ConstraintTemplate',
-  group: 'templates.gatekeeper.sh',
-  versions: ['v1', 'v1beta1'],
-  plural: 'constrainttemplates',
-  namespaced: false,
-  optional: true,
+  ...clusterKindNamed(
+    'templates.gatekeeper.sh',
+    'ConstraintTemplate',
+    'v1',
+    'v1beta1',
+  ),
   project: raw => ({
     ...identityOf(raw),
     defines: stringAt(raw, 'spec', 'crd', 'spec', 'names', 'kind'),
@@ -47,13 +48,8 @@ export const constraintTemplateKind: KindSpec<ConstraintTemplate> = {
 };
 
 export const gatekeeperConfigKind: KindSpec<GatekeeperConfig> = {
-  kind: 'Config',
-  group: 'config.gatekeeper.sh',
-  versions: ['v1alpha1'],
-  plural: 'configs',
   // It lies in Gatekeeper's own namespace, whichever ones Capstan is limited to.
-  namespaced: false,
-  optional: true,
+  ...clusterKindNamed('config.gatekeeper.sh', 'Config', 'v1alpha1'),
   project(raw) {
     const identity = identityOf(raw);
     // Gatekeeper uses only the Config in its own namespace. Newer versions give it a status.

@@ -1,22 +1,23 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { identityOf, qualifiedKind, type KindSpec } from '../kubernetes';
 import {
+  byNewestRevision,
   controllerOf,
+  identityOf,
+  kindNamed,
+  qualifiedKind,
   type Controller,
+  type KindSpec,
   type Owned,
-} from '../kubernetes/ownership';
-import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
+  type ReplicaSet,
+} from '../kubernetes';
 import type { Subject } from './model';
 
 /** Pods and Jobs, of which only the owner is kept. */
 export const ownedKinds: readonly KindSpec<Owned>[] = [
-  { kind: 'Pod', group: '', plural: 'pods' },
-  { kind: 'Job', group: 'batch', plural: 'jobs' },
-].map(names => ({
-  ...names,
-  versions: ['v1'],
-  namespaced: true,
-  optional: false,
+  kindNamed('', 'Pod', 'v1'),
+  kindNamed('batch', 'Job', 'v1'),
+].map(spec => ({
+  ...spec,
   metadataOnly: true,
   offHeap: true,
   project: raw => ({
@@ -75,7 +76,7 @@ export function isRetired(
   return (
     replicaSet.desired === 0 &&
     (ownerWantsPods ||
-      siblings.some(other => newestFirst(other, replicaSet) < 0))
+      siblings.some(other => byNewestRevision(other, replicaSet) < 0))
   );
 }
 

@@ -1,6 +1,8 @@
 import {
+  clusterKindNamed,
   identityOf,
   isFields,
+  kindNamed,
   listAt,
   numberAt,
   valueAt,
@@ -88,26 +90,12 @@ export function readReport(raw: unknown): Report {
 /** The kinds of the Policy working group and of OpenReports. */
 export function reportKinds(): KindSpec<Report>[] {
   const share = resultSharer(POOLED_CHECKS);
-  const groups = [
-    {
-      kind: 'PolicyReport',
-      group: 'wgpolicyk8s.io',
-      // Each engine's CRD serves v1alpha2, and few can convert between versions.
-      versions: ['v1alpha2', 'v1beta1', 'v1alpha1'],
-    },
-    { kind: 'Report', group: 'openreports.io', versions: ['v1alpha1'] },
-  ];
-  return groups.flatMap(({ kind, group, versions }) =>
-    [kind, `Cluster${kind}`].map(name => ({
-      kind: name,
-      group,
-      versions,
-      plural: `${name.toLowerCase()}s`,
-      namespaced: name === kind,
-      optional: true,
-      project: readReport,
-      offHeap: true,
-      share,
-    })),
-  );
+  // Each engine's CRD serves v1alpha2, and few can convert between versions.
+  const versions = ['v1alpha2', 'v1beta1', 'v1alpha1'];
+  return [
+    kindNamed('wgpolicyk8s.io', 'PolicyReport', ...versions),
+    clusterKindNamed('wgpolicyk8s.io', 'ClusterPolicyReport', ...versions),
+    kindNamed('openreports.io', 'Report', 'v1alpha1'),
+    clusterKindNamed('openreports.io', 'ClusterReport', 'v1alpha1'),
+  ].map(spec => ({ ...spec, project: readReport, offHeap: true, share }));
 }

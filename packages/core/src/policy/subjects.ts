@@ -1,4 +1,4 @@
-import { listAt, readSelector, valueAt } from '../kubernetes';
+import { controllerRefOf, readSelector, valueAt } from '../kubernetes';
 import type { Check, ResultSet, Subject } from './model';
 import { nameAt } from './text';
 
@@ -36,9 +36,7 @@ export function readSubject(raw: unknown, within: string): Subject | undefined {
 
 /** The owner of a report. */
 export function ownerAt(report: unknown, within: string): Subject | undefined {
-  const owners = listAt(report, 'metadata', 'ownerReferences');
-  const owner = owners.find(item => valueAt(item, 'controller') === true);
-  return readSubject(owner ?? owners[0], within);
+  return readSubject(controllerRefOf(report), within);
 }
 
 export function selectorAt(

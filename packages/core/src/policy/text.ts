@@ -1,5 +1,10 @@
-import { shortened, stringAt, type StringMap } from '../kubernetes';
-import { timeAt } from '../kubernetes/text';
+import {
+  plainHttpUrl,
+  shortened,
+  stringAt,
+  timeAt,
+  type StringMap,
+} from '../kubernetes';
 
 const MAX_NAME_LENGTH = 320;
 const MAX_MESSAGE_LENGTH = 1000;
@@ -39,12 +44,7 @@ export function wordAt<T extends string>(
 }
 
 export function httpUrl(text: string | undefined): string | undefined {
-  if (!text || text.length > MAX_URL_LENGTH || !URL.canParse(text))
-    return undefined;
-  const { protocol, username, password, href } = new URL(text);
-  return /^https?:$/.test(protocol) && !username && !password
-    ? href
-    : undefined;
+  return text && text.length <= MAX_URL_LENGTH ? plainHttpUrl(text) : undefined;
 }
 
 export function bounded(properties: StringMap): StringMap | undefined {

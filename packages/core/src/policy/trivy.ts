@@ -5,12 +5,13 @@ import {
 import {
   identityOf,
   isFields,
+  kindNamed,
   listAt,
   numberAt,
+  stringsAt,
   valueAt,
   type KindSpec,
 } from '../kubernetes';
-import { stringsAt } from '../kubernetes/text';
 import { TRIVY, UNNAMED_POLICY, VULNERABILITY_SCAN } from './checks';
 import type { Check, Report, Subject } from './model';
 import { resultSharer } from './sharing';
@@ -161,12 +162,9 @@ export function trivyKinds(): KindSpec<Report>[] {
   const share = resultSharer(POOLED_CHECKS);
   return SCANS.flatMap(([kind, scan]) =>
     (scan === secrets ? [kind] : [kind, `Cluster${kind}`]).map(name => ({
-      kind: name,
-      group: 'aquasecurity.github.io',
-      versions: ['v1alpha1'],
-      plural: `${name.toLowerCase()}s`,
+      ...kindNamed('aquasecurity.github.io', name, 'v1alpha1'),
       namespaced: name === kind,
-      optional: true,
+
       maxPageSize: scan === vulnerabilities ? PAGE_SIZE : undefined,
       project: raw => readScan(scan, raw),
       share,

@@ -1,5 +1,5 @@
 import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isFields } from '../kubernetes';
+import { isFields, tryParseJson } from '../kubernetes';
 import type { Workload } from '../workloads/model';
 import { UNNAMED_POLICY } from './checks';
 import type { Check, ResultSet } from './model';
@@ -17,20 +17,12 @@ function errorCheck(cause: string): Check {
   };
 }
 
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export function readWarnings(
   annotation: string | undefined,
 ): Check[] | undefined {
   const text = annotation?.trim();
   if (!text) return undefined;
-  const items = parse(text);
+  const items = tryParseJson(text);
   if (!Array.isArray(items) || !items.every(isFields))
     return [errorCheck('is not a JSON array of {policy, binding, message}')];
   const checks = items.slice(0, MAX_WARNINGS).map((item): Check => ({

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
+import { replicaSetKind } from '../kubernetes';
+import { applicationKind } from './argocd/applications';
 import { alertFor, project } from './argoRollouts/__testUtils__/objects';
 import { applicableActions, patchesFor } from './argoRollouts/actions';
 import { analysisRunKind, experimentKind } from './argoRollouts/analysis';
-import { applicationKind } from './argocd/applications';
-import { replicaSetKind } from '../kubernetes/replicaSets';
 import { offerOf } from './argoRollouts/offers';
 import { readRollout } from './argoRollouts/placement';
 

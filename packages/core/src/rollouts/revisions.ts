@@ -2,7 +2,7 @@ import type {
   Revision,
   RevisionRole,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
+import { byNewestRevision, type ReplicaSet } from '../kubernetes';
 
 const MAX_PAST_REVISIONS = 20;
 
@@ -16,7 +16,7 @@ export function revisionsOf(
   rolesOf?: (set: ReplicaSet) => RevisionRole[],
 ): Revision[] {
   return replicaSets
-    .toSorted(newestFirst)
+    .toSorted(byNewestRevision)
     .map((set, index): Revision => {
       const plainRoles: RevisionRole[] = index === 0 ? ['current'] : [];
       return {

@@ -1,6 +1,6 @@
-import { statusOf } from '../workloads/status';
+import { replicaSetKind } from '../kubernetes';
 import { project } from '../providers/argoRollouts/__testUtils__/objects';
-import { replicaSetKind } from '../kubernetes/replicaSets';
+import { statusOf } from '../workloads/status';
 import { revisionsOf } from './revisions';
 import { versionsOf } from './versions';
 

@@ -1,5 +1,5 @@
 import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { newestFirst, type ReplicaSet } from '../kubernetes/replicaSets';
+import { byNewestRevision, type ReplicaSet } from '../kubernetes';
 import type { WorkloadStatus } from '../workloads/model';
 import { UNOBSERVED } from '../workloads/status';
 
@@ -23,7 +23,7 @@ function byReplicaSets(
   release?: Release,
 ): Versions {
   const { images } = status;
-  const newest = release ? release.newest : sets.toSorted(newestFirst)[0];
+  const newest = release ? release.newest : sets.toSorted(byNewestRevision)[0];
   // The spec can be ahead of the controller, as it is while a Deployment is paused.
   const wanted = String(newest?.images) === String(images) ? newest : undefined;
   const serving = sets.filter(

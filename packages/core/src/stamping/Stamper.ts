@@ -1,15 +1,18 @@
 import type { Entity } from '@backstage/catalog-model';
 import {
+  groupOf,
   isFields,
-  stringAt,
   stringMapAt,
   valueAt,
   type Fields,
   type StringMap,
 } from '../kubernetes';
-import { AnnotationReader } from '../workloads/annotations/AnnotationReader';
-import { isIgnored } from '../workloads/annotations/farm';
 import { BUILT_IN_WORKLOAD_KINDS } from '../providers/workloadKinds';
+import {
+  AnnotationReader,
+  annotationsIn,
+} from '../workloads/annotations/AnnotationReader';
+import { isIgnored } from '../workloads/annotations/farm';
 import { ComponentMatcher } from './ComponentMatcher';
 import { componentRef, componentsOf, type Component } from './components';
 
@@ -47,7 +50,7 @@ function isOneOf(
   kinds: readonly { kind: string; group: string }[],
   object: Fields,
 ): boolean {
-  const group = (stringAt(object, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
+  const group = groupOf(object);
   return kinds.some(item => item.kind === object.kind && item.group === group);
 }
 
@@ -132,8 +135,7 @@ export class Stamper {
     const isExtra = isOneOf(extraKinds, object);
     if (!isExtra && !isOneOf(BUILT_IN_WORKLOAD_KINDS, object)) return undefined;
     const own = stringMapAt(object, 'metadata', 'annotations');
-    const place = { cluster: '', namespace: '', kind: '', name: '' };
-    const explicit = new AnnotationReader(own, annotationPrefix, place);
+    const explicit = annotationsIn(object, annotationPrefix);
     // A Service only fronts a workload, and a hook is gone or made anew at each sync.
     const needsOptIn =
       (object.kind === 'Service' && !isExtra) || HOOKS.some(key => key in own);

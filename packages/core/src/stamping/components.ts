@@ -1,5 +1,5 @@
 import type { Entity } from '@backstage/catalog-model';
-import { isFields, stringAt, valueAt } from '../kubernetes';
+import { annotationAt, isFields, valueAt } from '../kubernetes';
 import { clean, parseOwner, parseRef, splitRef } from '../workloads/names';
 
 /** What stamping needs of a Component in a catalog-info file. */
@@ -54,12 +54,7 @@ export function componentsOf(entities: Entity[]): Component[] {
           `${JSON.stringify(`${namespace}/${name}`)} is not a valid Component name; use at most 63 letters, digits, "-", "_" or ".", with a letter or digit at each end`,
         );
       const annotation = (key: string) =>
-        stringAt(
-          entity,
-          'metadata',
-          'annotations',
-          `backstage.io/${key}`,
-        )?.trim();
+        annotationAt(entity, `backstage.io/${key}`)?.trim();
       const parts = splitRef(ref);
       return {
         ref,

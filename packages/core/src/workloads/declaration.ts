@@ -1,7 +1,7 @@
 import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  annotationAt,
   identityOf,
-  stringAt,
   stringMapAt,
   type StringMap,
 } from '../kubernetes';
@@ -49,7 +49,7 @@ export function declarationOf(
   const workloadRef = kind.workloadRef?.(raw);
   if (workloadRef) declaration.workloadRef = workloadRef;
   const componentKey = `${settings.annotationPrefix}/component`;
-  if (stringAt(template, 'metadata', 'annotations', componentKey)) {
+  if (annotationAt(template, componentKey)) {
     declaration.misplacedKey = 'pod template';
   } else if (declaration.labels[componentKey]) {
     declaration.misplacedKey = 'label';

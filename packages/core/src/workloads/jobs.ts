@@ -1,12 +1,12 @@
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   identityOf,
+  kindNamed,
+  listAt,
   type KindSpec,
   type KubeObject,
-  listAt,
-  stringMapAt,
 } from '../kubernetes';
-import { AnnotationReader } from './annotations/AnnotationReader';
+import { annotationsIn } from './annotations/AnnotationReader';
 import { isIgnored } from './annotations/farm';
 import type { WorkloadSettings } from './settings';
 
@@ -21,24 +21,16 @@ export function strayJobKind({
   if (extraKinds.some(it => it.group === 'batch' && it.kind === 'Job'))
     return undefined;
   return {
-    kind: 'Job',
-    group: 'batch',
-    versions: ['v1'],
-    plural: 'jobs',
-    namespaced: true,
-    optional: false,
+    ...kindNamed('batch', 'Job', 'v1'),
     metadataOnly: true,
     discretionary: true,
     project(raw) {
       if (listAt(raw, 'metadata', 'ownerReferences').length > 0)
         return undefined;
-      const job = identityOf(raw);
-      const reader = new AnnotationReader(
-        stringMapAt(raw, 'metadata', 'annotations'),
-        annotationPrefix,
-        { ...job, cluster: '', kind: 'Job' },
-      );
-      return reader.has('component') && !isIgnored(reader) ? job : undefined;
+      const reader = annotationsIn(raw, annotationPrefix);
+      return reader.has('component') && !isIgnored(reader)
+        ? identityOf(raw)
+        : undefined;
     },
   };
 }

@@ -2,10 +2,16 @@ import {
   ANNOTATION_POLICY_WARNINGS,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { identityOf, stringAt, type KindSpec } from '../kubernetes';
-import { runtimeOf } from './runtime';
+import {
+  annotationAt,
+  clusterKindNamed,
+  identityOf,
+  stringAt,
+  type KindSpec,
+} from '../kubernetes';
 import { declarationOf } from './declaration';
 import type { Declared, Workload } from './model';
+import { runtimeOf } from './runtime';
 import type { WorkloadSettings } from './settings';
 import { podTemplateOf, statusOf } from './status';
 import type { WorkloadKind } from './WorkloadKind';
@@ -43,12 +49,7 @@ export function workloadSpec(
       declaration: declarationOf(raw, settings, definition),
       status: statusOf(definition, raw),
       runtime: runtimeOf(raw, podTemplateOf(definition, raw)),
-      policyWarnings: stringAt(
-        raw,
-        'metadata',
-        'annotations',
-        ANNOTATION_POLICY_WARNINGS,
-      ),
+      policyWarnings: annotationAt(raw, ANNOTATION_POLICY_WARNINGS),
       externalName: stringAt(raw, 'spec', 'externalName'),
     }),
   };
@@ -56,12 +57,7 @@ export function workloadSpec(
 
 export function namespaceKind(settings: WorkloadSettings): KindSpec<Declared> {
   return {
-    kind: 'Namespace',
-    group: '',
-    versions: ['v1'],
-    plural: 'namespaces',
-    namespaced: false,
-    optional: false,
+    ...clusterKindNamed('', 'Namespace', 'v1'),
     listFirst: true,
     project: raw => ({
       ...identityOf(raw),

@@ -2,7 +2,7 @@
 export interface Parsed {
   value?: string;
   /** Whether more than letter case and surrounding space was changed. */
-  corrected: boolean;
+  corrected?: boolean;
 }
 
 const MAX_NAME_LENGTH = 63;

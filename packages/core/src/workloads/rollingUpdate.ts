@@ -1,14 +1,16 @@
 import type { RollingUpdate } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { listAt, numberAt, stringAt, valueAt } from '../kubernetes';
-import { messageAt } from '../kubernetes/text';
+import {
+  findCondition,
+  messageAt,
+  numberAt,
+  stringAt,
+  valueAt,
+} from '../kubernetes';
 
 function failedCondition(raw: unknown): string | undefined {
-  const conditions = listAt(raw, 'status', 'conditions');
-  const find = (type: string, status: string) =>
-    conditions.find(
-      it => stringAt(it, 'type') === type && stringAt(it, 'status') === status,
-    );
-  const failed = find('ReplicaFailure', 'True') ?? find('Progressing', 'False');
+  const failed =
+    findCondition(raw, 'ReplicaFailure', 'True') ??
+    findCondition(raw, 'Progressing', 'False');
   if (!failed) return undefined;
   const text = [stringAt(failed, 'reason'), messageAt(failed, 'message')];
   return text.filter(Boolean).join(': ') || 'The update makes no progress';

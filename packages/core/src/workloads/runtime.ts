@@ -1,4 +1,12 @@
-import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
+import {
+  annotationAt,
+  imagesOf,
+  listAt,
+  numberAt,
+  stringAt,
+  stringsAt,
+  valueAt,
+} from '../kubernetes';
 
 /**
  * What ties a workload to an operator or to custom resources. It changes
@@ -32,7 +40,7 @@ export function ownerUidsOf(raw: unknown): string[] | undefined {
 
 export function helmReleaseOf(raw: unknown): string | undefined {
   const [namespace, name] = ['namespace', 'name'].map(part =>
-    stringAt(raw, 'metadata', 'annotations', `meta.helm.sh/release-${part}`),
+    annotationAt(raw, `meta.helm.sh/release-${part}`),
   );
   return namespace && name && `${namespace}/${name}`.slice(0, 130);
 }
@@ -43,10 +51,10 @@ function metricsPortOf(template: unknown): number | undefined {
   const named = ports.find(port => stringAt(port, 'name')?.includes('metrics'));
   const stated = [
     numberAt(named, 'containerPort'),
-    stringAt(template, 'metadata', 'annotations', 'prometheus.io/port'),
+    annotationAt(template, 'prometheus.io/port'),
     ...containers
-      .flatMap(container => listAt(container, 'args'))
-      .map(arg => typeof arg === 'string' && METRICS_FLAG.exec(arg)?.[1]),
+      .flatMap(container => stringsAt(container, 'args'))
+      .map(arg => METRICS_FLAG.exec(arg)?.[1]),
     ...USUAL_METRICS_PORTS.filter(usual =>
       ports.some(port => valueAt(port, 'containerPort') === usual),
     ),
@@ -60,10 +68,8 @@ function mainImageOf(raw: unknown, template: unknown): number | undefined {
   const images = imagesOf(template);
   if (images.length < 2) return undefined;
   const workload = stringAt(raw, 'metadata', 'name') ?? '';
-  const chosen = stringAt(
+  const chosen = annotationAt(
     template,
-    'metadata',
-    'annotations',
     'kubectl.kubernetes.io/default-container',
   );
   const containers = listAt(template, 'spec', 'containers').map(it => {

@@ -1,7 +1,15 @@
-import { imagesOf, listAt, numberAt, stringAt, valueAt } from '../kubernetes';
-import { messageAt } from '../kubernetes/text';
-import { podCounts, rollingUpdateOf } from './rollingUpdate';
+import {
+  findCondition,
+  generationOf,
+  imagesOf,
+  listAt,
+  messageAt,
+  numberAt,
+  stringAt,
+  valueAt,
+} from '../kubernetes';
 import type { WorkloadStatus } from './model';
+import { podCounts, rollingUpdateOf } from './rollingUpdate';
 import type { WorkloadKind } from './WorkloadKind';
 
 type Verdict = Omit<WorkloadStatus, 'images'>;
@@ -20,9 +28,7 @@ export function podTemplateOf(
 }
 
 function conditionOf(raw: unknown, type: string) {
-  const found = listAt(raw, 'status', 'conditions').find(
-    item => stringAt(item, 'type') === type,
-  );
+  const found = findCondition(raw, type);
   const reason = stringAt(found, 'reason');
   const text = [reason, stringAt(found, 'message')].filter(Boolean).join(': ');
   return { status: stringAt(found, 'status'), reason, text: text || undefined };
@@ -49,12 +55,8 @@ function rollingUpdate(
     health: 'progressing',
     message,
   });
-  if (
-    count(raw, 'observedGeneration') <
-    (numberAt(raw, 'metadata', 'generation') ?? 0)
-  ) {
+  if (count(raw, 'observedGeneration') < generationOf(raw))
     return progressing(UNOBSERVED);
-  }
   if (update.updated < update.wanted) {
     return progressing(`${update.updated} of ${update.wanted} pods updated`);
   }
@@ -174,7 +176,7 @@ function byConditions(raw: unknown): Verdict {
       ? undefined
       : replicasOf(raw);
   const observed = numberAt(raw, 'status', 'observedGeneration') ?? Infinity;
-  if (observed < (numberAt(raw, 'metadata', 'generation') ?? 0))
+  if (observed < generationOf(raw))
     return { replicas, health: 'progressing', message: UNOBSERVED };
   const failed = conditionOf(raw, 'Failed');
   if (failed.status === 'True')

@@ -1,9 +1,9 @@
-import type { Fields } from '../../kubernetes';
+import { withoutUndefined, type Fields } from '../../kubernetes';
 import type { Child, FormField, ResourceReview, Violation } from '../model';
 import type { Scope } from '../Scope';
 import type { Target } from '../Target';
 import { fieldOf } from '../validate';
-import { copyOf, withoutGaps } from '../values';
+import { copyOf } from '../values';
 import { deploymentBody } from './deployment';
 import { expand, requireRoomFor, type RenderedChild } from './expand';
 import { ChildFault } from './fill';
@@ -112,7 +112,7 @@ export function childrenOf(
       scope.keyReadBy(error.source) ?? (blamesName ? 'name' : undefined);
     const input = fields?.find(it => it.key === key);
     const label = input?.label ?? (fields && blamesName ? 'Name' : undefined);
-    const violation = withoutGaps<Violation>({
+    const violation = withoutUndefined<Violation>({
       // A script finds the input by `field`.
       field: input ? fieldOf(input) : error.key,
       message:

@@ -1,7 +1,11 @@
-import type { Fields, StringMap } from '../../kubernetes';
+import {
+  withoutUndefined,
+  type Fields,
+  type StringMap,
+} from '../../kubernetes';
 import { parseNamespace } from '../../workloads/names';
 import type { DeploymentEntry } from '../katalog/childSyntax';
-import { quoted, withoutGaps } from '../values';
+import { quoted } from '../values';
 import type { RenderedChild } from './expand';
 import { ChildFault, type Filled } from './fill';
 import { asLabel, DEPLOYMENT_LABEL, OWNER_LABEL } from './metadata';
@@ -30,7 +34,7 @@ function resourcesOf(
   const name = values.resources?.profile;
   if (name === undefined) return values.resources;
   const profile = profiles.get(name);
-  if (profile) return withoutGaps(profile);
+  if (profile) return withoutUndefined(profile);
   throw new ChildFault(
     `${key}.resources.profile`,
     unknownProfile(name, profiles),
@@ -59,7 +63,7 @@ function envFromOf({ envFrom }: Filled<DeploymentEntry>) {
     envFrom &&
     (['configMapRef', 'secretRef'] as const).flatMap(kind =>
       (envFrom[kind] ?? []).map(({ prefix, ...source }) =>
-        withoutGaps({ prefix, [kind]: source }),
+        withoutUndefined({ prefix, [kind]: source }),
       ),
     )
   );
@@ -71,7 +75,7 @@ export function deploymentBody(
 ): Fields {
   const { values } = made;
   const { port, protocol = 'TCP', rollingUpdate } = values;
-  const container = withoutGaps({
+  const container = withoutUndefined({
     name: parseNamespace(made.name).value,
     image: values.image,
     ports: port === undefined ? undefined : [{ containerPort: port, protocol }],
@@ -84,7 +88,7 @@ export function deploymentBody(
     volumeMounts: values.volumeMounts,
     securityContext: values.securityContext,
   });
-  const pod = withoutGaps({
+  const pod = withoutUndefined({
     containers: [container],
     serviceAccountName: values.serviceAccountName,
     imagePullSecrets: values.imagePullSecrets,
@@ -92,7 +96,7 @@ export function deploymentBody(
     securityContext: values.podSecurity,
     volumes: values.volumes,
   });
-  const spec = withoutGaps({
+  const spec = withoutUndefined({
     replicas: values.replicas ?? 1,
     selector: { matchLabels: selectorOf(made) },
     strategy: rollingUpdate && { type: 'RollingUpdate', rollingUpdate },

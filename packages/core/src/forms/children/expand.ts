@@ -2,6 +2,7 @@ import {
   compareText,
   identityOf,
   isFields,
+  messageOf,
   type StringMap,
 } from '../../kubernetes';
 import { guardHolds } from '../conditions/evaluate';
@@ -12,7 +13,7 @@ import { DNS_SUBDOMAIN, SERVICE_NAME } from '../names';
 import type { Scope } from '../Scope';
 import type { Target } from '../Target';
 import { isTemplate } from '../templates';
-import { isEmpty, messageOf, quoted, splitCommas, textOf } from '../values';
+import { isEmpty, quoted, splitCommas, textOf } from '../values';
 import { ChildFault, fill, type Filled } from './fill';
 import { ownerLabel } from './metadata';
 

@@ -1,6 +1,6 @@
-import { isFields } from '../../kubernetes';
+import { isFields, messageOf, withoutUndefined } from '../../kubernetes';
 import type { Scope } from '../Scope';
-import { messageOf, quoted, withoutGaps } from '../values';
+import { quoted } from '../values';
 import { Slot } from './Slot';
 
 /** An entry with a value in the place of each slot. An empty one is left out. */
@@ -65,7 +65,7 @@ function fillAny(value: unknown, key: string, scope: Scope): unknown {
     name,
     fillAny(item, `${key}.${name}`, scope),
   ]);
-  return withoutGaps(Object.fromEntries(entries));
+  return withoutUndefined(Object.fromEntries(entries));
 }
 
 export const fill = <T>(entry: T, key: string, scope: Scope) =>

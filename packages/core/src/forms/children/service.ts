@@ -1,6 +1,9 @@
-import type { Fields, StringMap } from '../../kubernetes';
+import {
+  withoutUndefined,
+  type Fields,
+  type StringMap,
+} from '../../kubernetes';
 import type { ServiceEntry } from '../katalog/childSyntax';
-import { withoutGaps } from '../values';
 import { podLabelsOf, selectorOf, type RenderedDeployment } from './deployment';
 import type { RenderedChild } from './expand';
 import { ChildFault } from './fill';
@@ -54,7 +57,7 @@ export function serviceBody(
     );
   if (headless && type !== 'ClusterIP')
     throw new ChildFault(`${key}.headless`, 'it needs the type ClusterIP');
-  const spec = withoutGaps({
+  const spec = withoutUndefined({
     type,
     clusterIP: headless ? 'None' : undefined,
     selector,

@@ -1,12 +1,12 @@
 import { stableJson } from '../../collections/stableJson';
-import { valueAt, type Fields } from '../../kubernetes';
+import { messageOf, valueAt, type Fields } from '../../kubernetes';
 import { pathsOf, type FieldDefinition } from '../katalog/definition';
 import type { FormField, FormInput, InputContext, Violation } from '../model';
 import type { Evaluation, Scope } from '../Scope';
 import type { Target } from '../Target';
 import { isTemplate } from '../templates';
 import { violationOn } from '../validate';
-import { copyOf, isEmpty, messageOf, scalarOf, setAt, textOf } from '../values';
+import { copyOf, isEmpty, scalarOf, setAt, textOf } from '../values';
 import { coerce, type Coerced } from './coerce';
 import { schemaAt, typeOfSchema } from './crdSchema';
 import { describeForm, schemaOfInput } from './describeForm';

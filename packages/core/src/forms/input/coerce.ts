@@ -1,4 +1,4 @@
-import { isFields } from '../../kubernetes';
+import { isFields, tryParseJson } from '../../kubernetes';
 import { LIMITS } from '../limits';
 import type { FormFieldType } from '../model';
 import {
@@ -19,18 +19,10 @@ export interface Coerced {
 const or = (value: unknown, fault: string): Coerced =>
   value === undefined ? { fault } : { value };
 
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function toList(input: unknown, itemType?: FormFieldType): Coerced {
   let items = input;
   if (typeof input === 'string')
-    items = input.startsWith('[') ? jsonOf(input) : input.split(/[,\n]/);
+    items = input.startsWith('[') ? tryParseJson(input) : input.split(/[,\n]/);
   if (!Array.isArray(items)) return { fault: 'must be a list' };
   const results = items.map(item => coerce(item, itemType));
   const fault = results.find(it => it.fault)?.fault;
@@ -39,7 +31,7 @@ function toList(input: unknown, itemType?: FormFieldType): Coerced {
 }
 
 function toMap(input: unknown): Coerced {
-  const value = typeof input === 'string' ? jsonOf(input) : input;
+  const value = typeof input === 'string' ? tryParseJson(input) : input;
   if (!isFields(value)) return { fault: 'must be a JSON object' };
   return coerce(value, undefined);
 }

@@ -1,17 +1,23 @@
-import { listAt, numberAt, stringAt, valueAt } from '../../kubernetes';
+import {
+  listAt,
+  numberAt,
+  stringAt,
+  valueAt,
+  withoutUndefined,
+} from '../../kubernetes';
 import type { FieldDefinition } from '../katalog/definition';
 import type { Form, FormField } from '../model';
 import type { Target } from '../Target';
 import { isTemplate } from '../templates';
-import { textOf, withoutGaps } from '../values';
+import { textOf } from '../values';
 import { coerce } from './coerce';
-import { nameRuleOf } from './nameRule';
 import {
   isRequiredBy,
   optionalParent,
   schemaAt,
   typeOfSchema,
 } from './crdSchema';
+import { nameRuleOf } from './nameRule';
 
 /** The CRD describes what is stored, so it says nothing of an input that is translated. */
 export function schemaOfInput(field: FieldDefinition, schema: unknown) {
@@ -57,7 +63,7 @@ function describeField(field: FieldDefinition, schema: unknown): FormField {
   const isNeededInGroup =
     group && given === undefined && isRequiredBy(schema, path, group.length);
 
-  return withoutGaps({
+  return withoutUndefined({
     key,
     bucket,
     path,
@@ -85,7 +91,7 @@ export function describeForm(target: Target, schema?: unknown): Form {
   const { entry, notes } = target.definition;
   const fields = target.definition.fields.map(it => describeField(it, schema));
   const guards = JSON.stringify(fields.map(({ when, or }) => [when, or]));
-  return withoutGaps({
+  return withoutUndefined({
     target: target.name,
     title: target.kind,
     description:

@@ -1,8 +1,14 @@
-import { identityOf, valueAt, type Fields } from '../../kubernetes';
+import {
+  identityOf,
+  messageOf,
+  valueAt,
+  withoutUndefined,
+  type Fields,
+} from '../../kubernetes';
 import type { FormInput, Violation } from '../model';
 import { DNS_LABEL, DNS_SUBDOMAIN, type NameRule } from '../names';
 import type { Target } from '../Target';
-import { messageOf, quoted, setAt, textOf, withoutGaps } from '../values';
+import { quoted, setAt, textOf } from '../values';
 import { coerce } from './coerce';
 import type { Draft } from './Draft';
 import { nameRuleOf } from './nameRule';
@@ -65,7 +71,8 @@ export function nameDraft(
     const violation = (
       message: string,
       severity: Violation['severity'] = 'error',
-    ) => withoutGaps({ field: `metadata.${part}`, message, severity, key });
+    ) =>
+      withoutUndefined({ field: `metadata.${part}`, message, severity, key });
     const given = coerce(
       valueAt(draft.values, part) ?? valueAt(input, part),
       'string',
@@ -98,7 +105,7 @@ export function nameDraft(
     const { name, namespace, labels, annotations } = Object(
       draft.resource.metadata,
     );
-    draft.resource.metadata = withoutGaps({
+    draft.resource.metadata = withoutUndefined({
       name,
       namespace,
       labels,

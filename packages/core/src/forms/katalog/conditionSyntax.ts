@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { messageOf, withoutUndefined } from '../../kubernetes';
 import { DAYS, parseCron } from '../conditions/clock';
 import { COMPARISONS } from '../conditions/comparisons';
 import type { Condition } from '../model';
-import { messageOf, withoutGaps } from '../values';
 import {
   filled,
   flag,
@@ -108,7 +108,7 @@ const dayOfWeek = section({
   weekday: optional(flag),
   weekend: optional(flag),
 }).transform((days, context): Condition['dayOfWeek'] => {
-  if (Object.keys(withoutGaps(days)).length !== 1)
+  if (Object.keys(withoutUndefined(days)).length !== 1)
     return refuse(context, 'needs one of: in, notIn, weekday, weekend');
   if (days.in) return { in: days.in };
   if (days.notIn) return { notIn: days.notIn };
@@ -154,14 +154,18 @@ const condition = section({
   const { duration: durationSeconds, ...compared } = rest;
   if (durationSeconds && !ticks) refuse(context, 'needs cron', 'duration');
   if (time ?? days ?? ticks) {
-    for (const key of Object.keys(withoutGaps(compared)))
+    for (const key of Object.keys(withoutUndefined(compared)))
       refuse(context, 'cannot be in one condition with the clock', key);
     const clock = { time, dayOfWeek: days, cron: ticks, durationSeconds };
-    return withoutGaps({ comparisons: [], ...clock, negate });
+    return withoutUndefined({ comparisons: [], ...clock, negate });
   }
   const { field } = compared;
   if (!field) refuse(context, 'needs one of: field, time, dayOfWeek, cron');
-  return withoutGaps({ field, ...comparisonOf(compared, context), negate });
+  return withoutUndefined({
+    field,
+    ...comparisonOf(compared, context),
+    negate,
+  });
 });
 
 export const guardKeys = {

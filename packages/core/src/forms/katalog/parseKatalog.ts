@@ -1,10 +1,9 @@
 import { decodeText } from '../../documents/decodeText';
 import { parseYamlDocuments } from '../../documents/parseYaml';
-import { stringAt, type Fields } from '../../kubernetes';
+import { messageOf, stringAt, type Fields } from '../../kubernetes';
 import { LIMITS, MAX_KATALOG_BYTES } from '../limits';
 import type { KatalogProblem } from '../model';
 import type { Katalog, Target } from '../Target';
-import { messageOf } from '../values';
 import { readDocument } from './readDocument';
 import { KeyLines, Report } from './Report';
 

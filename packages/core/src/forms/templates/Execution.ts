@@ -1,4 +1,4 @@
-import { isFields } from '../../kubernetes/fields';
+import { isFields } from '../../kubernetes';
 import { BUILT_INS } from './library';
 import { requireTextFits, type Budget } from './limits';
 import type { Notes } from './model';

@@ -1,5 +1,4 @@
-import { headOf } from '../../kubernetes/shortening';
-import { isFields, type Fields } from '../../kubernetes/fields';
+import { excerpt, isFields, type Fields } from '../../kubernetes';
 import { requireTextFits, TEMPLATE_LIMITS, type Budget } from './limits';
 import { Fault } from './TemplateError';
 
@@ -18,10 +17,8 @@ export const narrowed = (value: bigint): number | bigint =>
 export function describe(value: unknown): string {
   if (isNil(value)) return 'a missing value';
   if (Array.isArray(value)) return 'a list';
-  if (typeof value === 'string') {
-    const shown = value.length > 40 ? `${headOf(value, 40)}…` : value;
-    return `the string ${JSON.stringify(shown)}`;
-  }
+  if (typeof value === 'string')
+    return `the string ${JSON.stringify(excerpt(value, 40))}`;
   if (isNumber(value)) return `the number ${value}`;
   return typeof value === 'boolean' ? `the boolean ${value}` : 'a map';
 }

@@ -1,4 +1,4 @@
-import { headOf } from '../../kubernetes';
+import { excerpt } from '../../kubernetes';
 import type { DisplayRule, Matcher, PolyfeaShape } from '../resources/model';
 import type { AreaRequest, RuleMiss, RulesVerdict } from './model';
 import { patternOf } from './patterns';
@@ -13,18 +13,15 @@ interface KeyTest {
 
 const MAX_QUOTED = 300;
 
-function excerpt(value: unknown): string {
-  const json = JSON.stringify(value);
-  return json.length > MAX_QUOTED ? `${headOf(json, MAX_QUOTED)}…` : json;
-}
+const quoted = (value: unknown) => excerpt(JSON.stringify(value), MAX_QUOTED);
 
 function keyTests(matcher: Matcher, request: AreaRequest): KeyTest[] {
   const { 'context-name': area, path, role } = matcher;
   const tests: KeyTest[] = [];
   if (area) {
     const holds = area === request.area;
-    const other = holds ? '' : `${excerpt(request.area)}, not `;
-    tests.push({ holds, fact: `the area is ${other}${excerpt(area)}` });
+    const other = holds ? '' : `${quoted(request.area)}, not `;
+    tests.push({ holds, fact: `the area is ${other}${quoted(area)}` });
   }
   if (path) {
     const pattern = patternOf(matcher);
@@ -32,13 +29,13 @@ function keyTests(matcher: Matcher, request: AreaRequest): KeyTest[] {
     const verb = holds ? 'matches' : 'does not match';
     tests.push({
       holds,
-      fact: `the path ${excerpt(request.path)} ${verb} ${path}`,
+      fact: `the path ${quoted(request.path)} ${verb} ${path}`,
     });
   }
   if (role) {
     const holds = request.roles.includes(role);
     const verb = holds ? 'has' : 'lacks';
-    tests.push({ holds, fact: `the user ${verb} the role ${excerpt(role)}` });
+    tests.push({ holds, fact: `the user ${verb} the role ${quoted(role)}` });
   }
   return tests;
 }
@@ -66,7 +63,7 @@ class RuleMatcher {
       const facts = misses.map(({ message }) => message).join('; ');
       return {
         at: `${at}.anyOf`,
-        matcher: excerpt(anyOf),
+        matcher: quoted(anyOf),
         message: `no alternative holds (${facts})`,
       };
     }
@@ -77,7 +74,7 @@ class RuleMatcher {
       .join(' and ');
     return {
       at: `${at}.noneOf[${veto}]`,
-      matcher: excerpt(noneOf[veto]),
+      matcher: quoted(noneOf[veto]),
       message: `${facts || 'the matcher holds'}, which noneOf rules out`,
     };
   }
@@ -85,7 +82,7 @@ class RuleMatcher {
   #all(matcher: Matcher, at: string): Miss | undefined {
     const failed = keyTests(matcher, this.request).find(it => !it.holds);
     return failed
-      ? { at, matcher: excerpt(matcher), message: failed.fact }
+      ? { at, matcher: quoted(matcher), message: failed.fact }
       : this.group(matcher, at);
   }
 
@@ -96,7 +93,7 @@ class RuleMatcher {
     if (tests.some(({ holds }) => holds)) return undefined;
     const facts = tests.map(({ fact }) => fact).join(' and ');
     const message = facts || 'the matcher is empty';
-    return { at, matcher: excerpt(matcher), message };
+    return { at, matcher: quoted(matcher), message };
   }
 }
 

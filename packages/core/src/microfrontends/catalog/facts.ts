@@ -13,7 +13,7 @@ import {
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
-import { stringAt } from '../../kubernetes';
+import { stringAt, tryParseJson } from '../../kubernetes';
 import type { Relation } from '../../operators/entities/facts';
 import { ownerOf, statusItem } from '../../workloads/entities/facts';
 import type { WorkloadSettings } from '../../workloads/settings';
@@ -82,12 +82,7 @@ export function withMicrofrontendFacts(
 
 /** The classes, MicroFrontends and WebComponents that the catalog has on an entity. */
 export function recordedRegistrations({ metadata }: Entity): ObjectRef[] {
-  let items: unknown;
-  try {
-    items = JSON.parse(metadata.annotations?.[ANNOTATION_MICROFRONTENDS] ?? '');
-  } catch {
-    return [];
-  }
+  const items = tryParseJson(metadata.annotations?.[ANNOTATION_MICROFRONTENDS]);
   return (Array.isArray(items) ? items : []).flatMap((item: unknown) => {
     const [cluster, namespace = '', kind, name] = [
       'cluster',

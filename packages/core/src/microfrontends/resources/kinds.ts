@@ -1,6 +1,6 @@
 import {
+  generationOf,
   identityOf,
-  numberAt,
   stringAt,
   valueAt,
   type KindSpec,
@@ -53,7 +53,7 @@ export function polyfeaKinds(settings: WorkloadSettings): PolyfeaKinds {
       const spec = new SpecReader(valueAt(raw, 'spec'));
       const object = {
         ...identityOf(raw),
-        generation: numberAt(raw, 'metadata', 'generation') ?? 0,
+        generation: generationOf(raw),
         resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
         declaration: declarationOf(raw, settings),
         faults: spec.faults,

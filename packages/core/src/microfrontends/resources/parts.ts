@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { plainHttpUrl } from '../../kubernetes';
 import type { Caching, ElementAttribute, NamespacedName } from './model';
 import { listOf, optionalText, type SpecReader } from './SpecReader';
 
@@ -103,8 +104,5 @@ export function readAttributes(
 
 /** Whether text is an http(s) URL that holds no user name or password. */
 export function isPlainHttpUrl(text: string): boolean {
-  if (!/^https?:\/\/[^\s/\\]\S*$/i.test(text) || !URL.canParse(text))
-    return false;
-  const { username, password } = new URL(text);
-  return !username && !password;
+  return /^https?:\/\/[^\s/\\]\S*$/i.test(text) && !!plainHttpUrl(text);
 }

@@ -1,9 +1,8 @@
-import { equalTo, matchesSelector } from '../../kubernetes';
-import { settingsWith } from '../../workloads/__testUtils__/modelCatalog';
+import { equalTo, matchesSelector, replicaSetKind } from '../../kubernetes';
 import { workloadKinds } from '../../providers/workloadKinds';
-import { replicaSetKind } from '../../kubernetes/replicaSets';
+import { settingsWith } from '../../workloads/__testUtils__/modelCatalog';
 import { attributeCrds } from '../attribution/attribute';
-import { missingManagers, installPartsOf } from '../health/install';
+import { installPartsOf, missingManagers } from '../health/install';
 import { installedOperators } from '../health/installed';
 import { verdictOf } from '../health/verdict';
 import { crdKind } from '../kinds/crds';

@@ -1,10 +1,9 @@
 import type { Evidence } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
-import { equalTo, matchesSelector } from '../../kubernetes';
+import { equalTo, matchesSelector, pathOf } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
 import type { AccountBinding, WriterRole } from '../kinds/roles';
 import { hookNames, type WebhookClient } from '../kinds/webhooks';
-import { pathOf } from '../text';
 import type { ClusterEvidence, KindedWorkload } from './model';
 
 /** A workload that may run a CRD, and the evidence for that. */

@@ -1,9 +1,8 @@
-import { compareText } from '../../kubernetes';
+import { compareText, pathOf } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
-import { pathOf } from '../text';
-import type { ManagerCandidates, Grant } from './ManagerCandidates';
 import { MANAGER_NAME, namedIdentity, resembles } from './identity';
 import type { BuiltInOperator } from './knownOperators';
+import type { Grant, ManagerCandidates } from './ManagerCandidates';
 import type { Attribution, ClusterEvidence, ManagerRef } from './model';
 
 const namesOfGrant = ({ account, binding }: Grant) => [

@@ -1,9 +1,8 @@
-import { compareText, type KubeObject } from '../../kubernetes';
+import { compareText, pathOf, type KubeObject } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import type { KnownOperator } from '../settings';
-import { pathOf } from '../text';
-import { ManagerCandidates, type Candidate } from './ManagerCandidates';
+import { abandonedGrant, byAbandonedGrant } from './abandonedGrants';
 import {
   MANAGER_NAME,
   namedIdentity,
@@ -18,7 +17,7 @@ import {
   knownOperatorOf,
   type BuiltInOperator,
 } from './knownOperators';
-import { abandonedGrant, byAbandonedGrant } from './abandonedGrants';
+import { ManagerCandidates, type Candidate } from './ManagerCandidates';
 import type {
   Attribution,
   ClusterEvidence,

@@ -5,13 +5,15 @@ import type {
 import {
   compareText,
   identityOf,
+  messageAt,
   numberAt,
+  pathOf,
   stringAt,
+  timeAt,
   valueAt,
 } from '../../kubernetes';
-import { messageAt, timeAt } from '../../kubernetes/text';
 import type { ManagerRef } from '../attribution/model';
-import { lineAt, pathOf } from '../text';
+import { lineAt } from '../text';
 
 const MAX_EVENTS = 20;
 /** The API server cuts a generated name's prefix to this length. */

@@ -2,8 +2,14 @@ import type {
   InstanceCondition,
   ResourceInstance,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { listAt, numberAt, stringAt } from '../../kubernetes';
-import { messageAt, timeAt } from '../../kubernetes/text';
+import {
+  generationOf,
+  listAt,
+  messageAt,
+  numberAt,
+  stringAt,
+  timeAt,
+} from '../../kubernetes';
 import { lineAt } from '../text';
 
 const MAX_CONDITIONS = 20;
@@ -26,7 +32,7 @@ export function instanceStatusOf(
   raw: unknown,
 ): Required<Pick<ResourceInstance, 'conditions'>> &
   Pick<ResourceInstance, 'phase' | 'notReady'> {
-  const generation = numberAt(raw, 'metadata', 'generation') ?? 0;
+  const generation = generationOf(raw);
   const conditions = listAt(raw, 'status', 'conditions').flatMap(item => {
     const type = lineAt(item, 100, 'type');
     if (!type) return [];

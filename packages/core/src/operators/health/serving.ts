@@ -1,5 +1,5 @@
 import type { OperatorPackage } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { ReplicaSet } from '../../kubernetes/replicaSets';
+import type { ReplicaSet } from '../../kubernetes';
 import type { KindedWorkload } from '../attribution/model';
 
 export interface ServingContext {

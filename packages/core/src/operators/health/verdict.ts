@@ -2,7 +2,8 @@ import type {
   Health,
   OperatorInstall,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { pathOf, sentence } from '../text';
+import { pathOf } from '../../kubernetes';
+import { sentence } from '../text';
 import { describeUpgrade } from './packages';
 
 const WORST_FIRST: Health[] = [

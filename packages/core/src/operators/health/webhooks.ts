@@ -1,5 +1,5 @@
 import type { OperatorWebhook } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { compareText } from '../../kubernetes';
+import { compareText, pathOf } from '../../kubernetes';
 import { managerKey } from '../attribution/attribute';
 import {
   isForeignPolicyHook,
@@ -13,7 +13,6 @@ import type {
 import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import { hookNames, type WebhookClient } from '../kinds/webhooks';
-import { pathOf } from '../text';
 
 const EXPIRING_MS = 30 * 24 * 3600 * 1000;
 

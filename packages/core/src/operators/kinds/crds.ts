@@ -1,17 +1,20 @@
 import type { CrdVersion } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  clusterKindNamed,
   compareText,
+  findCondition,
+  generationOf,
   identityOf,
   listAt,
-  numberAt,
+  messageAt,
   stringAt,
   stringMapAt,
+  stringsAt,
   valueAt,
   type KindSpec,
   type KubeObject,
   type StringMap,
 } from '../../kubernetes';
-import { messageAt, stringsAt } from '../../kubernetes/text';
 import { helmReleaseOf } from '../../workloads/runtime';
 import { lineAt } from '../text';
 import { webhookClientOf, type WebhookClient } from './webhooks';
@@ -82,9 +85,7 @@ function versionsOf(raw: unknown): CrdVersion[] {
 
 function conditionsOf(raw: unknown) {
   const find = (type: string, status: string) =>
-    listAt(raw, 'status', 'conditions').find(
-      it => stringAt(it, 'type') === type && stringAt(it, 'status') === status,
-    );
+    findCondition(raw, type, status);
   const bad =
     find('Terminating', 'True') ??
     find('NamesAccepted', 'False') ??
@@ -102,7 +103,7 @@ export function summarizeCrd(raw: unknown): CrdSummary {
   const client = valueAt(spec, 'conversion', 'webhook', 'clientConfig');
   return {
     ...identityOf(raw),
-    generation: numberAt(raw, 'metadata', 'generation') ?? 0,
+    generation: generationOf(raw),
     group: stringAt(spec, 'group') ?? '',
     kind: stringAt(spec, 'names', 'kind') ?? '',
     plural: stringAt(spec, 'names', 'plural') ?? '',
@@ -124,12 +125,7 @@ export function summarizeCrd(raw: unknown): CrdSummary {
 }
 
 export const crdKind: KindSpec<CrdSummary> = {
-  kind: 'CustomResourceDefinition',
-  group: 'apiextensions.k8s.io',
-  versions: ['v1'],
-  plural: 'customresourcedefinitions',
-  namespaced: false,
-  optional: false,
+  ...clusterKindNamed('apiextensions.k8s.io', 'CustomResourceDefinition', 'v1'),
   // The server cannot leave schemas out, and one CRD can be a megabyte.
   maxPageSize: 20,
   project: summarizeCrd,

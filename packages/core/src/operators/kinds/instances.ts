@@ -5,15 +5,15 @@ import {
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
+import { annotationsIn } from '../../workloads/annotations/AnnotationReader';
+import { isIgnored } from '../../workloads/annotations/farm';
+import { owner, refTo } from '../../workloads/annotations/formats';
 import {
   trackingMarks,
   type TrackingMark,
 } from '../../workloads/annotations/trackingMarks';
-import { AnnotationReader } from '../../workloads/annotations/AnnotationReader';
-import { isIgnored } from '../../workloads/annotations/farm';
-import { owner, refTo } from '../../workloads/annotations/formats';
-import { instanceStatusOf } from '../health/conditions';
 import { ownerUidsOf } from '../../workloads/runtime';
+import { instanceStatusOf } from '../health/conditions';
 import type { CrdSummary } from './crds';
 
 /** What can link a custom resource to a component. */
@@ -40,7 +40,7 @@ export interface LinkSettings {
 export function instanceKind(
   { kind, group, plural, scope }: CrdSummary,
   version: string,
-  settings: LinkSettings,
+  { annotationPrefix, instanceLabelKeys }: LinkSettings,
 ): KindSpec<Instance> {
   return {
     kind,
@@ -54,21 +54,12 @@ export function instanceKind(
     maxPageSize: 100,
     project(raw) {
       const identity = identityOf(raw);
-      const object = { ...identity, cluster: '', kind };
-      const annotations = stringMapAt(raw, 'metadata', 'annotations');
-      const { annotationPrefix, instanceLabelKeys } = settings;
-      const reader = new AnnotationReader(
-        annotations,
-        annotationPrefix,
-        object,
-      );
+      const object = { ...identity, cluster: '', kind, group };
+      const reader = annotationsIn(raw, annotationPrefix);
       if (isIgnored(reader)) return undefined;
       const declaration = {
-        createdAt: identity.createdAt,
-        annotations,
+        annotations: stringMapAt(raw, 'metadata', 'annotations'),
         labels: stringMapAt(raw, 'metadata', 'labels'),
-        podLabels: {},
-        selector: {},
       };
       return {
         ...identity,

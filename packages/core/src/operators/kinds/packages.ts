@@ -1,15 +1,21 @@
 import { sortedSet } from '../../collections';
 import {
+  annotationAt,
+  clusterKindNamed,
+  findCondition,
+  generationOf,
   identityOf,
+  kindNamed,
   listAt,
+  messageAt,
   numberAt,
   stringAt,
   stringMapAt,
+  stringsAt,
   valueAt,
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { messageAt, stringsAt } from '../../kubernetes/text';
 import { httpUrl } from '../../workloads/annotations/formats';
 import { clean } from '../../workloads/names';
 import { lineAt } from '../text';
@@ -69,6 +75,7 @@ export interface ClusterExtension extends KubeObject {
   };
 }
 
+const OLM_GROUP = 'operators.coreos.com';
 const COPY_LABEL = 'olm.copiedFrom';
 const PACKAGE_LABEL = 'operators.coreos.com/';
 const INSTALL_FAILURES = [
@@ -97,7 +104,7 @@ function aboutOf(raw: unknown): Partial<OperatorAbout> {
   return {
     title: lineAt(raw, 100, 'spec', 'displayName'),
     description:
-      summaryOf(stringAt(raw, 'metadata', 'annotations', 'description')) ??
+      summaryOf(annotationAt(raw, 'description')) ??
       summaryOf(stringAt(raw, 'spec', 'description')),
     provider: lineAt(raw, 100, 'spec', 'provider', 'name'),
     links: links.slice(0, 10),
@@ -131,10 +138,10 @@ function hooksOf(raw: unknown): ServiceVersion['hooks'] {
 
 function serviceVersionOf(raw: unknown): ServiceVersion | undefined {
   const identity = identityOf(raw);
-  const metadata = valueAt(raw, 'metadata');
-  const home = stringAt(metadata, 'annotations', 'olm.operatorNamespace');
+
+  const home = annotationAt(raw, 'olm.operatorNamespace');
   const isCopy =
-    valueAt(metadata, 'labels', COPY_LABEL) !== undefined ||
+    valueAt(raw, 'metadata', 'labels', COPY_LABEL) !== undefined ||
     stringAt(raw, 'status', 'reason') === 'Copied' ||
     (home ?? identity.namespace) !== identity.namespace;
   if (isCopy) return undefined;
@@ -159,17 +166,13 @@ function serviceVersionOf(raw: unknown): ServiceVersion | undefined {
   };
 }
 
-function conditionOf(raw: unknown, types: string[], status?: string) {
-  return listAt(raw, 'status', 'conditions').find(
-    it =>
-      types.includes(stringAt(it, 'type') ?? '') &&
-      (!status || stringAt(it, 'status') === status),
-  );
-}
-
 /** What the first such condition says. */
 function conditionText(raw: unknown, types: string[], status = 'True') {
-  const found = conditionOf(raw, types, status);
+  const found = listAt(raw, 'status', 'conditions').find(
+    it =>
+      types.includes(stringAt(it, 'type') ?? '') &&
+      stringAt(it, 'status') === status,
+  );
   return (
     messageAt(found, 'message') ??
     lineAt(found, 100, 'reason') ??
@@ -178,9 +181,9 @@ function conditionText(raw: unknown, types: string[], status = 'True') {
 }
 
 function progressOf(raw: unknown): ClusterExtension['status']['progress'] {
-  const condition = conditionOf(raw, ['Progressing']);
+  const condition = findCondition(raw, 'Progressing');
   const reason = stringAt(condition, 'reason');
-  const generation = numberAt(raw, 'metadata', 'generation') ?? 0;
+  const generation = generationOf(raw);
   const observed = numberAt(condition, 'observedGeneration') ?? generation;
   if (observed < generation) return 'under-way';
   if (reason === 'Succeeded') return 'done';
@@ -191,17 +194,8 @@ function progressOf(raw: unknown): ClusterExtension['status']['progress'] {
     : 'under-way';
 }
 
-const OLM = {
-  group: 'operators.coreos.com',
-  versions: ['v1alpha1'],
-  namespaced: true,
-  optional: true,
-};
-
 export const serviceVersionKind: KindSpec<ServiceVersion> = {
-  ...OLM,
-  kind: 'ClusterServiceVersion',
-  plural: 'clusterserviceversions',
+  ...kindNamed(OLM_GROUP, 'ClusterServiceVersion', 'v1alpha1'),
   // OLM copies each into every namespace that its operator serves.
   labelSelector: `!${COPY_LABEL}`,
   maxPageSize: 50,
@@ -209,9 +203,7 @@ export const serviceVersionKind: KindSpec<ServiceVersion> = {
 };
 
 export const subscriptionKind: KindSpec<Subscription> = {
-  ...OLM,
-  kind: 'Subscription',
-  plural: 'subscriptions',
+  ...kindNamed(OLM_GROUP, 'Subscription', 'v1alpha1'),
   project(raw) {
     const identity = identityOf(raw);
     return {
@@ -232,16 +224,11 @@ export const subscriptionKind: KindSpec<Subscription> = {
 };
 
 export const clusterExtensionKind: KindSpec<ClusterExtension> = {
-  kind: 'ClusterExtension',
-  group: 'olm.operatorframework.io',
-  versions: ['v1'],
-  plural: 'clusterextensions',
-  namespaced: false,
-  optional: true,
+  ...clusterKindNamed('olm.operatorframework.io', 'ClusterExtension', 'v1'),
   project(raw) {
     const identity = identityOf(raw);
     const source = valueAt(raw, 'spec', 'source', 'catalog');
-    const progressing = conditionOf(raw, ['Progressing']);
+    const progressing = findCondition(raw, 'Progressing');
     return {
       ...identity,
       packageName: lineAt(source, 253, 'packageName') ?? identity.name,
@@ -249,7 +236,7 @@ export const clusterExtensionKind: KindSpec<ClusterExtension> = {
       channel: lineAt(stringsAt(source, 'channels').join(', '), 100),
       status: {
         version: lineAt(raw, 100, 'status', 'install', 'bundle', 'version'),
-        isInstalled: conditionOf(raw, ['Installed'], 'True') !== undefined,
+        isInstalled: findCondition(raw, 'Installed', 'True') !== undefined,
         progress: progressOf(raw),
         message:
           messageAt(progressing, 'message') ??

@@ -1,12 +1,14 @@
 import { sortedSet } from '../../collections';
 import {
   identityOf,
+  kindNamed,
+  labelAt,
   listAt,
   stringAt,
+  stringsAt,
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { stringsAt } from '../../kubernetes/text';
 import { helmReleaseOf } from '../../workloads/runtime';
 import type { WebhookRule } from './webhooks';
 
@@ -34,12 +36,7 @@ function roleOf(raw: unknown): WriterRole | undefined {
   const isForUsers = USER_ROLES.some(
     name =>
       (identity.name === name && !identity.namespace) ||
-      stringAt(
-        raw,
-        'metadata',
-        'labels',
-        `rbac.authorization.k8s.io/aggregate-to-${name}`,
-      ) === 'true',
+      labelAt(raw, `rbac.authorization.k8s.io/aggregate-to-${name}`) === 'true',
   );
   const writes = listAt(raw, 'rules')
     .filter(rule => stringsAt(rule, 'verbs').some(v => WRITE_VERBS.includes(v)))
@@ -71,8 +68,8 @@ function bindingOf(raw: unknown): AccountBinding | undefined {
     role: isLocal ? `${identity.namespace}/${name}` : name,
     accounts: sortedSet(accounts),
     productNames: [
-      stringAt(raw, 'metadata', 'labels', 'app.kubernetes.io/name'),
-      stringAt(raw, 'metadata', 'labels', 'app.kubernetes.io/part-of'),
+      labelAt(raw, 'app.kubernetes.io/name'),
+      labelAt(raw, 'app.kubernetes.io/part-of'),
       helmReleaseOf(raw)?.split('/')[1],
     ].flatMap(it => it ?? []),
   };
@@ -83,12 +80,9 @@ function rbacKinds<T extends KubeObject>(
   project: KindSpec<T>['project'],
 ): KindSpec<T>[] {
   return [`Cluster${name}`, name].map(kind => ({
-    kind,
-    group: 'rbac.authorization.k8s.io',
-    versions: ['v1'],
-    plural: `${kind.toLowerCase()}s`,
+    ...kindNamed('rbac.authorization.k8s.io', kind, 'v1'),
     namespaced: kind === name,
-    optional: false,
+
     discretionary: true,
     project,
   }));

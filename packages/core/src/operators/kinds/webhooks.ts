@@ -1,12 +1,13 @@
 import {
+  clusterKindNamed,
   identityOf,
   listAt,
   stringAt,
+  stringsAt,
   valueAt,
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { stringsAt } from '../../kubernetes/text';
 
 const MAX_CA_BUNDLE_LENGTH = 32 * 1024;
 
@@ -38,10 +39,10 @@ export function webhookClientOf(config: unknown): WebhookClient {
   const [namespace, name] = ['namespace', 'name'].map(field =>
     stringAt(config, 'service', field),
   );
-  const url = stringAt(config, 'url') ?? '';
+
   return {
     service: namespace && name ? { namespace, name } : undefined,
-    host: URL.canParse(url) ? new URL(url).host : undefined,
+    host: URL.parse(stringAt(config, 'url') ?? '')?.host,
     caBundle: stringAt(config, 'caBundle')?.slice(0, MAX_CA_BUNDLE_LENGTH),
   };
 }
@@ -80,12 +81,7 @@ function configurationKind(
   type: AdmissionHook['type'],
 ): KindSpec<WebhookConfiguration> {
   return {
-    kind,
-    group: 'admissionregistration.k8s.io',
-    versions: ['v1'],
-    plural: `${kind.toLowerCase()}s`,
-    namespaced: false,
-    optional: false,
+    ...clusterKindNamed('admissionregistration.k8s.io', kind, 'v1'),
     discretionary: true,
     project: raw => ({
       ...identityOf(raw),

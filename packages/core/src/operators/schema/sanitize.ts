@@ -5,10 +5,10 @@ import {
   numberAt,
   shortened,
   stringAt,
+  stringsAt,
   valueAt,
   type Fields,
 } from '../../kubernetes';
-import { stringsAt } from '../../kubernetes/text';
 import { inertMarkdown } from '../text';
 
 /** How much of a schema to keep. The root is at depth 0. */

@@ -7,9 +7,9 @@ import {
   listAt,
   shortened,
   stringAt,
+  stringsAt,
   valueAt,
 } from '../../kubernetes';
-import { stringsAt } from '../../kubernetes/text';
 import { propertiesOf, schemaOfVersion } from './sanitize';
 
 const MAX_FIELDS = 10_000;

@@ -4,22 +4,23 @@ import type {
   Measurement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  controllerOf,
   headOf,
   identityOf,
+  kindNamed,
+  labelAt,
   listAt,
+  messageAt,
   numberAt,
+  podHashOf,
+  revisionOf,
   stringAt,
+  timeAt,
   valueAt,
+  type Controller,
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { messageAt, timeAt } from '../../kubernetes/text';
-import {
-  controllerOf,
-  podHashOf,
-  revisionOf,
-  type Controller,
-} from '../../kubernetes/ownership';
 
 // Only a few fields of the status are read. A run's spec and the metadata of
 // its measurements hold resolved queries, arguments and headers, which may be secret.
@@ -103,35 +104,27 @@ function ownedBy(kinds: string[], raw: unknown): Experiment | undefined {
   };
 }
 
-export const ARGO_KIND = {
-  group: 'argoproj.io',
-  versions: ['v1alpha1'],
-  namespaced: true,
-  optional: true,
-};
+export const argoKind = (kind: string) =>
+  kindNamed('argoproj.io', kind, 'v1alpha1');
 
 export const experimentKind: KindSpec<Experiment> = {
-  ...ARGO_KIND,
-  kind: 'Experiment',
-  plural: 'experiments',
+  ...argoKind('Experiment'),
   project: raw => ownedBy(['Rollout'], raw),
 };
 
 export const analysisRunKind: KindSpec<Run> = {
-  ...ARGO_KIND,
-  kind: 'AnalysisRun',
-  plural: 'analysisruns',
+  ...argoKind('AnalysisRun'),
   project(raw) {
     const run = ownedBy(['Rollout', 'Experiment'], raw);
     if (!run) return undefined;
-    const labels = valueAt(raw, 'metadata', 'labels');
-    const step = stringAt(labels, 'step-index') ?? '';
+
+    const step = labelAt(raw, 'step-index') ?? '';
     return {
       ...run,
       purpose:
         run.owner.kind === 'Experiment'
           ? 'experiment'
-          : (PURPOSES.get(stringAt(labels, 'rollout-type')) ?? 'other'),
+          : (PURPOSES.get(labelAt(raw, 'rollout-type')) ?? 'other'),
       stepIndex: /^\d{1,9}$/.test(step) ? Number(step) : undefined,
       metrics: listAt(raw, 'status', 'metricResults')
         .slice(0, MAX_METRICS)

@@ -5,8 +5,8 @@ import type {
   RolloutSide,
   RolloutStep,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { byNewestRevision, type ReplicaSet } from '../../kubernetes';
 import type { Experiment, Run } from './analysis';
-import { newestFirst, type ReplicaSet } from '../../kubernetes/replicaSets';
 import { isPromoted, type RolloutState } from './state';
 import { weightOf } from './weight';
 
@@ -97,7 +97,7 @@ function runsOf(rollout: RolloutState, parts: RolloutParts): AnalysisRun[] {
       current: true,
       metrics: [],
     }));
-  return [...onlyReported, ...known.sort(newestFirst)].filter(
+  return [...onlyReported, ...known.sort(byNewestRevision)].filter(
     (run, index) => index < (run.current ? 3 : 1) * MAX_PAST_RUNS,
   );
 }
@@ -121,7 +121,7 @@ export function rolloutDetails(
     ...sidesOf(rollout, parts),
     analysisRuns: runsOf(rollout, parts),
     experiments: parts.experiments
-      .toSorted(newestFirst)
+      .toSorted(byNewestRevision)
       .slice(0, MAX_PAST_RUNS)
       .map(experiment => ({
         name: experiment.name,

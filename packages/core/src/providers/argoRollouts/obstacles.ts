@@ -1,5 +1,5 @@
 import type { RolloutAction } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { sumOf, type ReplicaSet } from '../../kubernetes/replicaSets';
+import { sumOf, type ReplicaSet } from '../../kubernetes';
 import type { RolloutState } from './state';
 
 export interface ActionContext {

@@ -1,4 +1,11 @@
-import { listAt, numberAt, stringAt, valueAt } from '../../kubernetes';
+import {
+  annotationAt,
+  generationOf,
+  listAt,
+  numberAt,
+  stringAt,
+  valueAt,
+} from '../../kubernetes';
 
 interface RolloutPhase {
   /** Healthy, Progressing, Paused or Degraded; a later Argo may add others. */
@@ -21,11 +28,8 @@ export function observationOf(rollout: unknown) {
   const observed = wholeNumber(
     valueAt(rollout, 'status', 'observedGeneration'),
   );
-  const generation = numberAt(rollout, 'metadata', 'generation') ?? 0;
-  return {
-    observed,
-    isBehind: observed !== undefined && observed < generation,
-  };
+  const isBehind = observed !== undefined && observed < generationOf(rollout);
+  return { observed, isBehind };
 }
 
 /** Why `status.phase` cannot be believed yet, if it cannot. */
@@ -41,12 +45,7 @@ function unobserved(rollout: unknown): RolloutPhase | undefined {
     return progressing('waiting for rollout to unpause');
   }
   const wanted = wholeNumber(
-    stringAt(
-      rollout,
-      'metadata',
-      'annotations',
-      'rollout.argoproj.io/workload-generation',
-    ),
+    annotationAt(rollout, 'rollout.argoproj.io/workload-generation'),
   );
   const seen = wholeNumber(valueAt(status, 'workloadObservedGeneration'));
   if (
@@ -62,18 +61,15 @@ function unobserved(rollout: unknown): RolloutPhase | undefined {
   return undefined;
 }
 
+const FAILURES = ['InvalidSpec', 'RolloutAborted', 'ProgressDeadlineExceeded'];
+
 function stopped(spec: unknown, status: unknown): RolloutPhase | undefined {
   for (const condition of listAt(status, 'conditions')) {
     const cause =
       stringAt(condition, 'type') === 'InvalidSpec'
         ? 'InvalidSpec'
         : stringAt(condition, 'reason');
-    if (
-      cause &&
-      ['InvalidSpec', 'RolloutAborted', 'ProgressDeadlineExceeded'].includes(
-        cause,
-      )
-    ) {
+    if (cause && FAILURES.includes(cause)) {
       return {
         phase: 'Degraded',
         message: `${cause}: ${stringAt(condition, 'message') ?? ''}`,

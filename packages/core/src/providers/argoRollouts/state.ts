@@ -4,21 +4,23 @@ import type {
   RolloutPause,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  findCondition,
   identityOf,
   isFields,
   listAt,
+  messageAt,
   numberAt,
+  revisionOf,
   stringAt,
+  timeAt,
   valueAt,
   type KindSpec,
   type KubeObject,
 } from '../../kubernetes';
-import { messageAt, timeAt } from '../../kubernetes/text';
-import { revisionOf } from '../../kubernetes/ownership';
-import { ARGO_KIND } from './analysis';
+import { argoKind } from './analysis';
 import { observationOf, rolloutPhase } from './phase';
-import { describeStep, durationSeconds, type StepDefinition } from './steps';
 import { routingOf, type Routing } from './routing';
+import { describeStep, durationSeconds, type StepDefinition } from './steps';
 import { rolloutWorkloadKind } from './workloadKind';
 
 /** A run as the Rollout's own status reports it. */
@@ -231,9 +233,7 @@ function rolloutStateOf(raw: unknown): RolloutState {
     activeHash: stringAt(status, 'blueGreen', 'activeSelector'),
     previewHash: stringAt(status, 'blueGreen', 'previewSelector'),
     specDigest: specDigestOf(raw),
-    isInvalid: listAt(status, 'conditions').some(
-      condition => stringAt(condition, 'type') === 'InvalidSpec',
-    ),
+    isInvalid: findCondition(raw, 'InvalidSpec') !== undefined,
     abortedAt: timeAt(status, 'abortedAt'),
     desired,
     updated: numberAt(status, 'updatedReplicas') ?? 0,
@@ -260,9 +260,7 @@ function rolloutStateOf(raw: unknown): RolloutState {
 }
 
 export const rolloutKind: KindSpec<RolloutState> = {
-  ...ARGO_KIND,
-  kind: 'Rollout',
-  plural: 'rollouts',
+  ...argoKind('Rollout'),
   offHeap: true,
   project: rolloutStateOf,
 };

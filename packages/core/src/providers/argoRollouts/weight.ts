@@ -1,5 +1,5 @@
 import type { CanaryWeight } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { sumOf, type ReplicaSet } from '../../kubernetes/replicaSets';
+import { sumOf, type ReplicaSet } from '../../kubernetes';
 import type { Routing } from './routing';
 import type { RolloutState } from './state';
 

@@ -5,6 +5,7 @@ import type {
 import { commitUrl, isCommitId, parseRepositoryUrl } from '../../git';
 import {
   identityOf,
+  kindNamed,
   listAt,
   stringAt,
   valueAt,
@@ -165,12 +166,7 @@ function keysOf(resources: unknown[]): string[] {
 export const applicationKind: KindSpec<Application> & {
   keysOf(application: Application): string[];
 } = {
-  kind: 'Application',
-  group: 'argoproj.io',
-  versions: ['v1alpha1'],
-  plural: 'applications',
-  namespaced: true,
-  optional: true,
+  ...kindNamed('argoproj.io', 'Application', 'v1alpha1'),
   keysOf: trackedNames,
   project(raw) {
     const status = valueAt(raw, 'status');

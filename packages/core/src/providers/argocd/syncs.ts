@@ -1,6 +1,5 @@
 import type { ArgoApplication } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { listAt, stringAt, valueAt } from '../../kubernetes';
-import { messageAt, timeAt } from '../../kubernetes/text';
+import { listAt, messageAt, stringAt, timeAt, valueAt } from '../../kubernetes';
 
 /** A history entry, a sync result or a comparison, each of which names revisions. */
 interface SyncRecord {

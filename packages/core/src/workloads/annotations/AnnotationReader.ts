@@ -2,7 +2,13 @@ import type {
   ObjectRef,
   Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { compareText, headOf, type StringMap } from '../../kubernetes';
+import {
+  compareText,
+  excerpt,
+  stringMapAt,
+  tryParseJson,
+  type StringMap,
+} from '../../kubernetes';
 import { clean, type Parsed } from '../names';
 
 export const MAX_ANNOTATION_LENGTH = 8192;
@@ -18,7 +24,7 @@ export interface ValueFormat<T = string> {
 /** Quotes a tenant's text in a message, short and without a URL's password. */
 export function quote(text: string): string {
   const head = text.slice(0, 400).replace(/\/\/[^/\s]*@/g, '//');
-  return JSON.stringify(head.length > 100 ? `${headOf(head, 100)}…` : head);
+  return JSON.stringify(excerpt(head, 100));
 }
 
 /** A problem's message without the value that it starts by quoting. */
@@ -112,19 +118,12 @@ export class AnnotationReader {
 
   #parse<T>(name: string, raw: string, format: ValueFormat<T>): T | undefined {
     const { value, corrected } = format.parse(raw);
+    const fix = `Use ${format.expected}.`;
     if (value === undefined) {
-      this.reject(
-        name,
-        `${quote(raw)} was dropped.`,
-        `Use ${format.expected}.`,
-      );
+      this.reject(name, `${quote(raw)} was dropped.`, fix);
     } else if (corrected) {
-      this.#note(
-        'corrected',
-        this.#keyOf(name),
-        `${quote(raw)} was changed to ${quote(String(value))}.`,
-        `Use ${format.expected}.`,
-      );
+      const message = `${quote(raw)} was changed to ${quote(String(value))}.`;
+      this.#note('corrected', this.#keyOf(name), message, fix);
     }
     return value;
   }
@@ -144,15 +143,20 @@ export class AnnotationReader {
   }
 }
 
+const NO_OBJECT = { cluster: '', namespace: '', kind: '', name: '' };
+
+/** Reads the annotations of a manifest or entity, for a caller that does not report problems. */
+export const annotationsIn = (raw: unknown, prefix: string) =>
+  new AnnotationReader(
+    stringMapAt(raw, 'metadata', 'annotations'),
+    prefix,
+    NO_OBJECT,
+  );
+
 /** The items of a JSON array, or `undefined` if the text is not one. */
 export function jsonItems(raw: string): unknown[] | undefined {
-  if (!raw.startsWith('[')) return undefined;
-  try {
-    const parsed: unknown = JSON.parse(raw);
-    return Array.isArray(parsed) ? parsed : undefined;
-  } catch {
-    return undefined;
-  }
+  const parsed = raw.startsWith('[') && tryParseJson(raw);
+  return Array.isArray(parsed) ? parsed : undefined;
 }
 
 /** Splits on commas and lines. Also takes `[a, b]`, a JSON array, or `- a` lines. */

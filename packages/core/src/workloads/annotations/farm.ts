@@ -70,7 +70,7 @@ const TRUTH = new Map([
 
 export function isIgnored(reader: AnnotationReader): boolean {
   const value = reader.value('ignore', {
-    parse: raw => ({ value: TRUTH.get(raw.toLowerCase()), corrected: false }),
+    parse: raw => ({ value: TRUTH.get(raw.toLowerCase()) }),
     expected: '"true" or "false"',
   });
   return value ?? false;

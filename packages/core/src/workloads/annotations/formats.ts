@@ -1,5 +1,5 @@
 import type { EntityLink } from '@backstage/catalog-model';
-import { shortened, stringAt } from '../../kubernetes';
+import { plainHttpUrl, shortened, stringAt } from '../../kubernetes';
 import { clean, parseName, parseOwner, parseRef, parseTag } from '../names';
 import { jsonItems, type ValueFormat } from './AnnotationReader';
 
@@ -71,17 +71,12 @@ export const description: ValueFormat = {
 export function httpUrl(raw: string): string | undefined {
   const text = clean(raw);
   if (text.length > MAX_URL_LENGTH || /[\n\t]/.test(text)) return undefined;
-  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return undefined;
-  const url = new URL(text);
-  return url.username || url.password ? undefined : url.href;
+  return /^https?:\/\//i.test(text) ? plainHttpUrl(text) : undefined;
 }
 
 export const url: ValueFormat = {
   // People copy the `url:` of Backstage's location refs along with the URL.
-  parse: raw => ({
-    value: httpUrl(raw.replace(/^url:/i, '')),
-    corrected: false,
-  }),
+  parse: raw => ({ value: httpUrl(raw.replace(/^url:/i, '')) }),
   expected: 'a full http or https URL without a user name or password',
 };
 
@@ -95,7 +90,7 @@ export const link: ValueFormat<EntityLink> = {
   parse(raw) {
     const fields = readLink(raw);
     const href = httpUrl(stringAt(fields, 'url') ?? '');
-    if (!href) return { corrected: false };
+    if (!href) return {};
     const value: EntityLink = { url: href };
     for (const key of ['title', 'type'] as const) {
       const text = line(200).parse(clean(stringAt(fields, key) ?? '')).value;
@@ -103,7 +98,7 @@ export const link: ValueFormat<EntityLink> = {
     }
     const icon = stringAt(fields, 'icon');
     if (icon && !parseName(icon).corrected) value.icon = clean(icon);
-    return { value, corrected: false };
+    return { value };
   },
   expected:
     'one "Title|https://…" per line, or a JSON array of {"url", "title"}, with http or https URLs',

@@ -22,18 +22,13 @@ export function readNamespace(
   declaration: Declaration | undefined,
   settings: WorkloadSettings,
 ): Inheritance {
-  const annotations = declaration?.annotations ?? {};
-  const farm = new AnnotationReader(
-    annotations,
-    settings.annotationPrefix,
-    object,
-  );
+  const under = (prefix: string) =>
+    new AnnotationReader(declaration?.annotations ?? {}, prefix, object);
+  const farm = under(settings.annotationPrefix);
   const { enabled, inheritOwnerFromNamespace, annotationPrefix } =
     settings.terasky;
   const terasky =
-    enabled && inheritOwnerFromNamespace
-      ? new AnnotationReader(annotations, annotationPrefix, object)
-      : undefined;
+    enabled && inheritOwnerFromNamespace ? under(annotationPrefix) : undefined;
   if (annotationPrefix !== settings.annotationPrefix) {
     farm.rejectUnknownKeys(NAMESPACE_KEYS);
   }

@@ -3,6 +3,7 @@ import {
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { withoutUndefined } from '../../kubernetes';
 import type { Claim, Declaration, Traits } from '../model';
 import { matchesPattern, parseName, parseOwner } from '../names';
 import type { WorkloadSettings } from '../settings';
@@ -26,13 +27,6 @@ export interface WorkloadReading {
   owner?: string;
   environment?: string;
   problems: Problem[];
-}
-
-function withoutGaps<T extends object>(fields: T): T {
-  const entries = Object.entries(fields).filter(
-    ([, value]) => value !== undefined,
-  );
-  return Object.fromEntries(entries) as T;
 }
 
 /** Makes an entity name from an object's name or label. */
@@ -75,12 +69,8 @@ function explainMissingComponent(
     farm.reject('component', `It has no effect ${place}.`, fix);
   } else {
     const key = ENTITY_KEYS.find(it => farm.has(it));
-    if (key)
-      farm.reject(
-        key,
-        'The workload names no component, so it makes no entity.',
-        fix,
-      );
+    const message = 'The workload names no component, so it makes no entity.';
+    if (key) farm.reject(key, message, fix);
   }
 }
 
@@ -91,13 +81,11 @@ export function readWorkload(
   settings: WorkloadSettings,
 ): WorkloadReading {
   const { annotationPrefix: prefix, adoption } = settings;
-  const farm = new AnnotationReader(declaration.annotations, prefix, object);
+  const under = (it: string) =>
+    new AnnotationReader(declaration.annotations, it, object);
+  const farm = under(prefix);
   const terasky = settings.terasky.enabled
-    ? new AnnotationReader(
-        declaration.annotations,
-        settings.terasky.annotationPrefix,
-        object,
-      )
+    ? under(settings.terasky.annotationPrefix)
     : undefined;
 
   const namedRef = farm.value('component', formats.refTo('component'));
@@ -106,18 +94,18 @@ export function readWorkload(
   if (terasky?.prefix !== prefix) farm.rejectUnknownKeys(WORKLOAD_KEYS);
 
   const ignored = isIgnored(farm);
-  const isOpenToModes =
+  const mayBeAdopted =
     !ignored &&
     !namesComponent &&
     !inheritance.ignored &&
     !(terasky && optsOut(terasky));
   const mayFollow =
-    isOpenToModes &&
+    mayBeAdopted &&
     adoption.enabled &&
     !matchesPattern(adoption.excludedNamespaces, object.namespace);
 
-  let own: Traits = withoutGaps(readTraits(farm));
-  const inherited = withoutGaps(inheritance.traits);
+  let own: Traits = withoutUndefined(readTraits(farm));
+  const inherited = withoutUndefined(inheritance.traits);
   const environment =
     farm.value('environment', formats.slug) ?? inheritance.environment;
   const defaults: Claim['defaults'] = {
@@ -132,14 +120,10 @@ export function readWorkload(
 
   if (namedRef && !ignored) {
     link = { entityRef: namedRef, linkedBy: 'annotation' };
-  } else if (
-    isOpenToModes &&
-    terasky &&
-    isIngested(terasky, object, settings)
-  ) {
+  } else if (mayBeAdopted && terasky && isIngested(terasky, object, settings)) {
     const read = readTeraSky(terasky, object);
     const name = read.name ?? nameFrom(object.name, object, prefix, problems);
-    own = { ...withoutGaps(read.traits), ...own };
+    own = { ...withoutUndefined(read.traits), ...own };
     inherited.owner ??= inheritance.teraskyOwner;
     defaults.owner = settings.terasky.defaultOwner;
     defaults.system = read.system?.ref;

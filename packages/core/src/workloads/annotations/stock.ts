@@ -21,17 +21,13 @@ export const STOCK = {
 export const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 
 export const labelSelector: ValueFormat = {
-  parse: raw => ({
-    value: parseSelector(raw) && raw.replace(/\s+/g, ' '),
-    corrected: false,
-  }),
+  parse: raw => ({ value: parseSelector(raw) && raw.replace(/\s+/g, ' ') }),
   expected: 'a label selector such as app=cart',
 };
 
 const labelValue: ValueFormat = {
   parse: raw => ({
     value: formats.slug.parse(raw).corrected ? undefined : raw,
-    corrected: false,
   }),
   expected: formats.slug.expected,
 };

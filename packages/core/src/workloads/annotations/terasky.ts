@@ -53,7 +53,7 @@ const entityAnnotation: ValueFormat<{ key: string; value: string }> = {
       (!LINK_KEY.test(key) ||
         /^\/\w/.test(value) ||
         formats.url.parse(value).value !== undefined);
-    return { value: isAllowed ? { key, value } : undefined, corrected: false };
+    return { value: isAllowed ? { key, value } : undefined };
   },
   expected:
     'key=value, with a key that neither the catalog nor Capstan manages, and links that are http or https',
@@ -61,9 +61,7 @@ const entityAnnotation: ValueFormat<{ key: string; value: string }> = {
 
 const keyValueTag: ValueFormat = {
   parse: raw =>
-    raw.includes(':')
-      ? parseTag(raw.replace(/\s*:\s*/, ':'))
-      : { corrected: false },
+    raw.includes(':') ? parseTag(raw.replace(/\s*:\s*/, ':')) : {},
   expected: `key:value, of ${formats.tag.expected}`,
 };
 

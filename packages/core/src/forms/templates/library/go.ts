@@ -1,4 +1,4 @@
-import { isFields, valueAt } from '../../../kubernetes/fields';
+import { isFields, valueAt } from '../../../kubernetes';
 import type { Budget } from '../limits';
 import { Fault } from '../TemplateError';
 import {

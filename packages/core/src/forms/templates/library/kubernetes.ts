@@ -1,4 +1,4 @@
-import { isFields, valueAt } from '../../../kubernetes/fields';
+import { isFields, valueAt } from '../../../kubernetes';
 import { isNil } from '../values';
 import { builtIn, expected, readNumeric, textOf } from './arguments';
 
