@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { isFields, stringAt, type Fields } from '../kubernetes';
+import { isFields, keyPath, stringAt, type Fields } from '../kubernetes';
 import { deadRules } from './lint';
 import { mapValues } from './objects/data';
 import { isAdmissionRule } from './otherEngines';
@@ -62,14 +62,10 @@ function describe({ object, place }: PolicySource): string {
 }
 
 function explain({ path, message }: z.core.$ZodIssue): string {
-  const field = path
-    .map(key => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`))
-    .join('')
-    .slice(1);
   const cause = message.endsWith('received undefined')
     ? 'is missing'
     : message.replace('bigint', 'number');
-  return `${field}: ${cause}`;
+  return `${keyPath(path)}: ${cause}`;
 }
 
 const isKind = ({ object }: PolicySource, kind: string) =>

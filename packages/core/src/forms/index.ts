@@ -12,7 +12,6 @@ export {
 export { describeForm } from './input/describeForm';
 export { guessedFields } from './input/guessedFields';
 export { inputOf } from './input/inputOf';
-export { visibleFields } from './input/visibility';
 export { defineForm } from './katalog/defineForm';
 export {
   describeKatalogProblem,

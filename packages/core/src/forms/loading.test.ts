@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { parse, stringify } from 'yaml';
+import { keyPath, type Fields } from '../kubernetes';
 import {
   describeForm,
   describeKatalogProblem,
@@ -9,7 +10,6 @@ import {
   reviewInput,
   targetOf,
 } from '.';
-import type { Fields } from '../kubernetes';
 import {
   FILE,
   katalog,
@@ -20,7 +20,6 @@ import {
   WEB_SHOP,
 } from './__testUtils__/katalogs';
 import { walk, type Path } from './katalog/Report';
-import { keyPath } from './values';
 
 const errorsOf = (content: string | Uint8Array) =>
   parseKatalog(FILE, content).errors.map(describeKatalogProblem);

@@ -1,4 +1,7 @@
-import type { FormViolation } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  FormFieldSchema,
+  FormViolation,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Fields } from '../kubernetes';
 
 /** An error or a warning about a Katalog file. */
@@ -35,18 +38,14 @@ export interface Guard {
  * `array` and `object` come only from a CRD. As input they also take text:
  * JSON, or for an array items split at commas or lines.
  */
-export type FormFieldType =
-  'string' | 'integer' | 'number' | 'boolean' | 'enum' | 'array' | 'object';
+export type FormFieldType = FormFieldSchema['type'];
 
 /** One input of a form. Plain JSON. */
-export interface FormField extends Guard {
+export interface FormField
+  extends Guard, Omit<FormFieldSchema, 'when' | 'or' | 'namesOwner'> {
   key: string;
-  bucket: 'fields' | 'labels' | 'annotations';
   /** Where the value goes, such as `['metadata', 'labels', 'team']`. */
   path: string[];
-  label: string;
-  type: FormFieldType;
-  required: boolean;
   /**
    * The optional object that holds it, such as `spec.backup`. Only an answer
    * makes that object: a default or an unchecked box applies once it is there.
@@ -56,23 +55,7 @@ export interface FormField extends Guard {
   requiredInGroup?: boolean;
   /** 0 if unset. */
   order: number;
-  placeholder?: string;
-  /** The Katalog's hint, else the CRD's description. */
-  hint?: string;
-  /** The section's heading. */
-  category?: string;
-  /** Why it cannot be filled in. Also set for a field with an `override`. */
-  disabled?: string;
   enum?: string[];
-  /** To prefill. A boolean for a checkbox, a number for a number, text for an enum. */
-  default?: unknown;
-  minimum?: number;
-  maximum?: number;
-  exclusiveMinimum?: boolean;
-  exclusiveMaximum?: boolean;
-  minLength?: number;
-  maxLength?: number;
-  pattern?: string;
 }
 
 /** A target's flat form. Plain JSON. */

@@ -25,6 +25,9 @@ export const DNS_SUBDOMAIN: NameRule = {
   expected: `at most 253 lower-case letters, digits, "-" or ".", ${ENDS}`,
 };
 
+/** What a resource's own name and namespace must be. */
+export const IDENTITY_RULES = { name: DNS_SUBDOMAIN, namespace: DNS_LABEL };
+
 export const LABEL_VALUE: NameRule = {
   test: text => text === '' || (text.length <= 63 && WORD.test(text)),
   expected: `at most 63 letters, digits, "-", "_" or ".", ${ENDS}`,

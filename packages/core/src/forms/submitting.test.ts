@@ -1,4 +1,4 @@
-import { describeForm, reviewInput, visibleFields } from '.';
+import { describeForm, reviewInput } from '.';
 import type { Fields } from '../kubernetes';
 import {
   crdSchema,
@@ -99,9 +99,12 @@ describe('a form', () => {
         },
       },
     );
-    const form = JSON.parse(JSON.stringify(describeForm(chained)));
-    const keys = (input: Fields) =>
-      visibleFields(form, input).map(it => it.key);
+    const keys = (input: Fields) => {
+      const { hidden } = reviewInput(chained, input, {});
+      return describeForm(chained)
+        .fields.map(it => it.key)
+        .filter(key => !hidden.includes(key));
+    };
     expect(keys({ db: true, engine: 'mongo' })).toEqual([
       'db',
       'engine',

@@ -87,12 +87,5 @@ export function setAt(
     });
 }
 
-export function keyPath(path: readonly PropertyKey[]): string {
-  return path
-    .map(it => (typeof it === 'number' ? `[${it}]` : `.${String(it)}`))
-    .join('')
-    .replace(/^\./, '');
-}
-
 export const quoted = (text: string): string =>
   JSON.stringify(excerpt(text, 80));

@@ -105,3 +105,11 @@ export function tryParseJson(text = ''): unknown {
     return undefined;
   }
 }
+
+/** Such as `spec.rules[0].name`. */
+export function keyPath(path: readonly PropertyKey[]): string {
+  return path
+    .map(it => (typeof it === 'number' ? `[${it}]` : `.${String(it)}`))
+    .join('')
+    .replace(/^\./, '');
+}

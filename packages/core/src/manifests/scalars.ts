@@ -1,3 +1,5 @@
+import { fitsInt, withGoExponent } from '../go';
+
 // What unquoted text means to sigs.k8s.io/yaml, the parser of Argo CD and
 // kubectl. It is neither YAML 1.1 nor 1.2, so no library's schema fits.
 
@@ -16,14 +18,10 @@ const WORDS = new Map<string, Scalar>([
   ['', null],
 ]);
 
-const INT64_LIMIT = 2n ** 63n;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+|0|[1-9]\d*)$/i;
 const SIGN_AFTER_BASE = /^0b([-+])([01]+)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 const BARE_FRACTION = /^\.\d+(_\d+)*(e[-+]?\d+(_\d+)*)?$/i;
-
-const fitsInt64 = (value: bigint) =>
-  value >= -INT64_LIMIT && value < INT64_LIMIT;
 
 function integerOf(digits: string): bigint | undefined {
   const [, sign, body] =
@@ -32,8 +30,8 @@ function integerOf(digits: string): bigint | undefined {
   if (short === undefined || short.length > 66) return undefined;
   const size = BigInt(short.replace(/^0(?=\d)/, '0o'));
   const value = sign === '-' ? -size : size;
-  const fitsUnsigned = sign === '' && value < 2n * INT64_LIMIT;
-  return fitsInt64(value) || fitsUnsigned ? value : undefined;
+  const fitsUnsigned = sign === '' && value < 2n ** 64n;
+  return fitsInt(value) || fitsUnsigned ? value : undefined;
 }
 
 /** YAML's own reading: a `bigint` for an integer and a `number` for a float. */
@@ -52,13 +50,13 @@ export function resolvePlain(text: string): Scalar {
 /** The value after a round trip through JSON, where `1.0` and `1e3` become whole. */
 export function asValue(scalar: Scalar): Scalar {
   if (typeof scalar === 'bigint')
-    return fitsInt64(scalar) ? scalar : Number(scalar);
+    return fitsInt(scalar) ? scalar : Number(scalar);
   if (typeof scalar !== 'number') return scalar;
   if (!Number.isFinite(scalar))
     throw new Error('JSON has no .inf or .nan; put it in quotes');
   if (!Number.isInteger(scalar) || Math.abs(scalar) >= 1e21) return scalar;
   const whole = BigInt(String(scalar));
-  return fitsInt64(whole) ? whole : scalar;
+  return fitsInt(whole) ? whole : scalar;
 }
 
 /** Go's shortest `%g` of a 32-bit float. */
@@ -72,13 +70,13 @@ function floatKey(value: number): string {
   const text = single.toExponential(digits);
   const exponent = Number(text.split('e')[1]);
   return exponent < -4 || exponent >= 6
-    ? text.replace(/e([-+])(\d)$/, 'e$10$2')
+    ? withGoExponent(text)
     : String(Number(text));
 }
 
 export function asKey(scalar: Scalar): string {
   if (typeof scalar === 'string') return scalar;
-  if (scalar === null || (typeof scalar === 'bigint' && !fitsInt64(scalar)))
+  if (scalar === null || (typeof scalar === 'bigint' && !fitsInt(scalar)))
     throw new Error(`${scalar} cannot be a key; put it in quotes`);
   return typeof scalar === 'number' ? floatKey(scalar) : String(scalar);
 }

@@ -20,3 +20,5 @@ export * from './catalog/facts';
 export * from './catalog/MicrofrontendEntities';
 export * from './catalog/registrations';
 export * from './evaluation/statusUpdates';
+
+export type * from './resources/pwa';

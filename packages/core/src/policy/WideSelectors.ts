@@ -1,9 +1,6 @@
-import {
-  POLICY_RESULTS,
-  POLICY_SEVERITIES,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../collections';
 import { readEntry, type Entry } from './entries';
+import { gravestFirst } from './faults';
 import type { Check } from './model';
 
 /** How many findings the selectors of one namespace may make before they are too wide. */
@@ -22,10 +19,7 @@ const textOf = (check: Check) => JSON.stringify(check);
 
 /** Between equally grave checks, the choice must not depend on their order. */
 function isGraver(a: Check, b: Check): boolean {
-  const order =
-    POLICY_RESULTS.indexOf(a.result) - POLICY_RESULTS.indexOf(b.result) ||
-    POLICY_SEVERITIES.indexOf(a.severity) -
-      POLICY_SEVERITIES.indexOf(b.severity);
+  const order = gravestFirst(a, b);
   if (order !== 0) return order < 0;
   return a.policy === b.policy ? textOf(a) < textOf(b) : a.policy < b.policy;
 }

@@ -25,14 +25,16 @@ const keyOf = (check: Check, rule = '') =>
 const severityRank = (severity: PolicySeverity) =>
   POLICY_SEVERITIES.indexOf(severity);
 
-/** Failures first, and the gravest of them first. */
-export function compareFaults(a: Fault, b: Fault): number {
-  return (
-    POLICY_RESULTS.indexOf(a.result) - POLICY_RESULTS.indexOf(b.result) ||
-    severityRank(a.severity) - severityRank(b.severity) ||
-    compareText(a.key, b.key)
-  );
-}
+/** Failures first, and the most severe of them first. */
+export const gravestFirst = (
+  a: Pick<Check, 'result' | 'severity'>,
+  b: typeof a,
+) =>
+  POLICY_RESULTS.indexOf(a.result) - POLICY_RESULTS.indexOf(b.result) ||
+  severityRank(a.severity) - severityRank(b.severity);
+
+export const compareFaults = (a: Fault, b: Fault): number =>
+  gravestFirst(a, b) || compareText(a.key, b.key);
 
 /** Gives a cut rule its whole name, if just one rule of its policy begins so. */
 function ruleCompleter(checks: Check[]): (check: Check) => string | undefined {

@@ -10,10 +10,9 @@ import {
   stringsAt,
   valueAt,
   type KindSpec,
-  type Requirement,
 } from '../kubernetes';
 import { loadErrorOf } from './gatekeeperSetup';
-import type { Check, Report } from './model';
+import type { Check } from './model';
 import { namespaceOf, nobodyIn, readSubject, toResultSet } from './subjects';
 import { nameAt, proseAt, secondsAt } from './text';
 
@@ -22,34 +21,9 @@ export const CONSTRAINTS_GROUP = 'constraints.gatekeeper.sh';
 export const GATEKEEPER = 'Gatekeeper';
 
 /** A constraint's `spec.match`. An empty list narrows nothing. */
-export interface ConstraintMatch {
-  kinds: { apiGroups: string[]; kinds: string[] }[];
-  namespaces: string[];
-  excludedNamespaces: string[];
-  name?: string;
-  scope?: string;
-  source?: string;
-  labelSelector?: Requirement[];
-  namespaceSelector?: Requirement[];
-}
+export type ConstraintMatch = ReturnType<typeof readMatch>;
 
-/** A Gatekeeper constraint. Its results are the violations that it lists. */
-export interface Constraint extends Report {
-  match: ConstraintMatch;
-  /** The result of an object that the constraint covers and does not list. */
-  pass: Check;
-  /** False if it is scoped to admission alone. */
-  isForAudit: boolean;
-  /** Seconds since 1970, or 0 if no audit has evaluated it as it is now. */
-  auditedAt: number;
-  /** Why Gatekeeper has not loaded it. */
-  error?: string;
-  listedViolations: number;
-  /** May be more than `listedViolations`. */
-  totalViolations: number;
-}
-
-function readMatch(raw: unknown): ConstraintMatch {
+function readMatch(raw: unknown) {
   return {
     kinds: listAt(raw, 'kinds').map(item => ({
       apiGroups: stringsAt(item, 'apiGroups'),
@@ -106,11 +80,10 @@ function isLoaded(raw: unknown): boolean {
     );
 }
 
-function readConstraint(
-  kind: string,
-  raw: unknown,
-  scope?: string[],
-): Constraint {
+/** A Gatekeeper constraint. Its results are the violations that it lists. */
+export type Constraint = ReturnType<typeof readConstraint>;
+
+function readConstraint(kind: string, raw: unknown, scope?: string[]) {
   const identity = identityOf(raw);
   const pass: Check = {
     result: 'pass',
@@ -134,11 +107,16 @@ function readConstraint(
       }),
     ),
     match: readMatch(valueAt(raw, 'spec', 'match')),
+    /** The result of an object that the constraint covers and does not list. */
     pass,
+    /** False if it is scoped to admission alone. */
     isForAudit: action !== 'scoped' || isForAudit(raw),
+    /** Seconds since 1970, or 0 if no audit has evaluated it as it is now. */
     auditedAt: writtenAt(raw) < stamp && isLoaded(raw) ? stamp : 0,
+    /** Why Gatekeeper has not loaded it. */
     error: loadErrorOf(raw),
     listedViolations: violations.length,
+    /** May be more than `listedViolations`. */
     totalViolations:
       numberAt(raw, 'status', 'totalViolations') ?? violations.length,
   };

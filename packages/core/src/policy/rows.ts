@@ -57,11 +57,7 @@ function depthOf({ workload, kind }: Finding['object']): number {
 
 /** Each object once: workloads before what they own, and then by environment. */
 export function objectsOf({ findings }: Fault, order: string[]): Affected[] {
-  const byObject = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    const key = objectKey(finding.object);
-    if (!byObject.get(key)?.push(finding)) byObject.set(key, [finding]);
-  }
+  const byObject = Map.groupBy(findings, it => objectKey(it.object));
   const rank = ({ environment = '' }: Finding['object']) =>
     order.includes(environment) ? order.indexOf(environment) : order.length;
   return [...byObject]

@@ -1,3 +1,4 @@
+import { isKind } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { controllerRefOf, readSelector, valueAt } from '../kubernetes';
 import type { Check, ResultSet, Subject } from './model';
 import { nameAt } from './text';
@@ -11,25 +12,28 @@ export function nobodyIn(namespace: string): Subject {
 
 /** The namespace that an object lies in, or is. */
 export function namespaceOf(
-  object: Pick<Subject, 'namespace' | 'kind' | 'name'>,
+  object: Pick<Subject, 'namespace' | 'kind' | 'group' | 'name'>,
 ): string {
-  return object.kind === 'Namespace' ? object.name : object.namespace;
+  return isKind(object, 'Namespace') ? object.name : object.namespace;
 }
 
 /** Reads an object reference. `within` is the report's namespace, if it has one. */
 export function readSubject(raw: unknown, within: string): Subject | undefined {
   const [kind, name] = [nameAt(raw, 'kind'), nameAt(raw, 'name')];
   if (!kind || !name) return undefined;
-  const isNamespace = kind === 'Namespace';
+  const [prefix, version] = nameAt(raw, 'apiVersion')?.split('/') ?? [];
+  const group = version ? prefix : nameAt(raw, 'group');
+  const isNamespace = isKind({ kind, group }, 'Namespace');
   const namespace = isNamespace ? name : (nameAt(raw, 'namespace') ?? within);
   // A report in one namespace may not name objects of another.
   if (within && namespace !== within) return nobodyIn(within);
-  const [group, version] = nameAt(raw, 'apiVersion')?.split('/') ?? [];
+  // Azure has a Namespace kind. A ref to one would pass for a Kubernetes Namespace.
+  if (kind === 'Namespace' && group) return nobodyIn(namespace);
   return {
     namespace: isNamespace ? '' : namespace,
     kind,
     name,
-    group: version ? group : nameAt(raw, 'group'),
+    group,
     uid: nameAt(raw, 'uid'),
   };
 }

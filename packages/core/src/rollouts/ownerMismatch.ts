@@ -1,5 +1,8 @@
 import type { Entity } from '@backstage/catalog-model';
-import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isKind,
+  type Problem,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { declaredOwner } from '../workloads/components/precedence';
 import { ownerOf } from '../workloads/entities/facts';
 import type { Claim } from '../workloads/model';
@@ -22,7 +25,7 @@ export function ownerMismatches(
   return claims.flatMap((claim): Problem[] => {
     const { object, entityRef, own } = claim;
     const owner = declaredOwner(claim);
-    if (object.kind !== 'Rollout' || claim.partner) return [];
+    if (!isKind(object, 'Rollout') || claim.partner) return [];
     if (!owner || owner === defined) return [];
     const holder = own.owner ? 'the Rollout' : 'its Namespace';
     const effect =

@@ -1,6 +1,10 @@
+import { compareCodePoints } from '../../go';
+import { words } from '../objects/data';
 import { fail, noOverload } from './failures';
 import type { Meter } from './Meter';
 import { Boxed, CelMap, isBoxed, isBytes, typeOf, type Value } from './values';
+
+const ORDERED = words('int uint double bool string bytes duration timestamp');
 
 function numberIn(value: Value): bigint | number | undefined {
   if (typeof value === 'bigint' || typeof value === 'number') return value;
@@ -13,19 +17,6 @@ export function sign<T>(a: T, b: T): number {
 
 function compareNumbers(a: bigint | number, b: bigint | number): number {
   return typeof a === typeof b ? sign(a, b) : sign(Number(a), Number(b));
-}
-
-/** By code point, as Go does. JavaScript's own order differs past U+FFFF. */
-export function compareStrings(a: string, b: string): number {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  return sign(a.codePointAt(at) ?? -1, b.codePointAt(at) ?? -1);
-}
-
-function compareBytes(a: Uint8Array, b: Uint8Array): number {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  return sign(a[at] ?? -1, b[at] ?? -1);
 }
 
 export function isSum(value: Value): boolean {
@@ -61,22 +52,11 @@ export function equals(a: Value, b: Value, meter: Meter): boolean {
   if (isSum(b)) return false;
   if (a instanceof Boxed && b instanceof Boxed)
     return a.type === b.type && a.identity === b.identity;
-  if (isBytes(a) && isBytes(b)) return compareBytes(a, b) === 0;
+  if (isBytes(a) && isBytes(b)) return Buffer.compare(a, b) === 0;
   return a === b;
 }
 
-export function isOrdered(value: Value): boolean {
-  return [
-    'int',
-    'uint',
-    'double',
-    'bool',
-    'string',
-    'bytes',
-    'duration',
-    'timestamp',
-  ].includes(typeOf(value));
-}
+export const isOrdered = (value: Value) => ORDERED.has(typeOf(value));
 
 /** Gives -1, 0 or 1, and fails for values that have no order. */
 export function compare(a: Value, b: Value, meter: Meter): number {
@@ -89,8 +69,8 @@ export function compare(a: Value, b: Value, meter: Meter): number {
   }
   if (typeOf(a) !== typeOf(b) || !isOrdered(a)) noOverload();
   if (typeof a === 'string' && typeof b === 'string')
-    return compareStrings(a, b);
-  if (isBytes(a) && isBytes(b)) return compareBytes(a, b);
+    return compareCodePoints(a, b);
+  if (isBytes(a) && isBytes(b)) return Buffer.compare(a, b);
   if (a instanceof Boxed && b instanceof Boxed)
     return sign(a.payload, b.payload);
   return sign(a, b);

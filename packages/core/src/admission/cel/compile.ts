@@ -1,4 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
+import { fitsInt } from '../../go';
 import { access, accessIfPresent, hasField } from './access';
 import { fail, noOverload } from './failures';
 import { findFunction, TYPE_NAMES } from './library';
@@ -14,7 +15,6 @@ import {
 import {
   Boxed,
   CelMap,
-  fitsInt,
   isBoxed,
   keyOf,
   uint,

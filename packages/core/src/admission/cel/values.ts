@@ -1,3 +1,4 @@
+import { fitsInt } from '../../go';
 import type { Quantity } from '../objects/quantity';
 import { fail, Unknown } from './failures';
 
@@ -136,10 +137,6 @@ export function isBytes(value: Value): value is Uint8Array {
 
 export function optional(value: Value | undefined): Boxed<'optional'> {
   return new Boxed('optional', value);
-}
-
-export function fitsInt(value: bigint): boolean {
-  return BigInt.asIntN(64, value) === value;
 }
 
 export function int(value: bigint): bigint {

@@ -53,16 +53,11 @@ export function builtInPlural(group: string, name: string) {
 export function fieldsOf(struct: string): Map<string, FieldType> | undefined {
   const row = TYPES.get(struct);
   if (row !== undefined && !structs.has(struct)) {
-    const fields = row.match(/\S+/g) ?? [];
-    structs.set(
-      struct,
-      new Map(
-        fields.map(field => {
-          const [name, type] = field.split(/[:!]/);
-          return [name, { type, isAlwaysThere: field.endsWith('!') }];
-        }),
-      ),
-    );
+    const fields = (row.match(/\S+/g) ?? []).map(field => {
+      const [name, type] = field.split(/[:!]/);
+      return [name, { type, isAlwaysThere: field.endsWith('!') }] as const;
+    });
+    structs.set(struct, new Map(fields));
   }
   return structs.get(struct);
 }

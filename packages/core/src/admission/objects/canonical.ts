@@ -1,12 +1,10 @@
 import { isFields } from '../../kubernetes';
 import { fieldsOf } from './builtIn';
-import { mapValues } from './data';
+import { mapValues, words } from './data';
 import { formatQuantity, parseQuantity, roundUpToMilli } from './quantity';
 
 // Whether an empty value survives decoding depends on whether its Go field is a
 // pointer, which OpenAPI does not tell. Most flags and numbers are; most text is not.
-
-const words = (text: string) => new Set(text.trim().split(/\s+/));
 
 const DROPS_ZERO = words(`
   chapAuthDiscovery chapAuthSession deprecated failureThreshold generation

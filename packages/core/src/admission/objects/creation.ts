@@ -3,10 +3,10 @@ import {
   listAt,
   stringAt,
   stringMapAt,
+  withoutUndefined,
   type Fields,
 } from '../../kubernetes';
 import { Unknown } from '../cel/failures';
-import { encodeUtf8 } from '../cel/library/conversions';
 import { Incomplete } from '../cel/values';
 import { fieldsAt, fill, mapValues } from './data';
 
@@ -130,15 +130,14 @@ function allocateForService(service: Fields): void {
 function encodeSecret(secret: Fields): void {
   if (secret.stringData === undefined) return;
   const encoded = mapValues(stringMapAt(secret, 'stringData'), text =>
-    btoa(
-      Array.from(encodeUtf8(String(text)), byte =>
-        String.fromCharCode(byte),
-      ).join(''),
-    ),
+    Buffer.from(String(text)).toString('base64'),
   );
   secret.data = { ...fieldsAt(secret, 'data'), ...encoded };
   delete secret.stringData;
 }
+
+const withFinalizer = (name: string) => (object: Fields) =>
+  appendOnce(fieldsAt(object, 'metadata'), 'finalizers', name);
 
 const BY_KIND: Record<string, (object: Fields) => void> = {
   Job: labelJob,
@@ -150,14 +149,8 @@ const BY_KIND: Record<string, (object: Fields) => void> = {
     };
     appendOnce(fieldsAt(namespace, 'spec'), 'finalizers', 'kubernetes');
   },
-  PersistentVolume: ({ metadata }) =>
-    appendOnce(fieldsAt(metadata), 'finalizers', 'kubernetes.io/pv-protection'),
-  PersistentVolumeClaim: ({ metadata }) =>
-    appendOnce(
-      fieldsAt(metadata),
-      'finalizers',
-      'kubernetes.io/pvc-protection',
-    ),
+  PersistentVolume: withFinalizer('kubernetes.io/pv-protection'),
+  PersistentVolumeClaim: withFinalizer('kubernetes.io/pvc-protection'),
   Pod: admitPod,
   Secret: encodeSecret,
   Service: allocateForService,
@@ -166,17 +159,14 @@ const BY_KIND: Record<string, (object: Fields) => void> = {
 /** Fills in the metadata of any new object. Without a namespace, it is cluster-scoped. */
 export function stampMetadata(object: Fields, namespace?: string): void {
   const given = fieldsAt(object, 'metadata');
-  object.metadata = mapValues(
-    {
-      ...given,
-      name: given.name ?? setByServer('the name, from generateName'),
-      namespace,
-      uid: UID,
-      creationTimestamp: setByServer('metadata.creationTimestamp'),
-      managedFields: setByServer('metadata.managedFields'),
-    },
-    value => value,
-  );
+  object.metadata = withoutUndefined({
+    ...given,
+    name: given.name ?? setByServer('the name, from generateName'),
+    namespace,
+    uid: UID,
+    creationTimestamp: setByServer('metadata.creationTimestamp'),
+    managedFields: setByServer('metadata.managedFields'),
+  });
 }
 
 export function createBuiltIn(object: Fields, kind: string): void {

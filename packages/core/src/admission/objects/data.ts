@@ -34,3 +34,6 @@ export function fieldsAt(root: unknown, ...path: string[]): Fields {
   if (!isFields(root)) return {};
   return key === undefined ? root : fieldsAt(root[key], ...rest);
 }
+
+/** The words of a table that is written as text. */
+export const words = (text: string) => new Set(text.trim().split(/\s+/));

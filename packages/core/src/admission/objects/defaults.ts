@@ -101,14 +101,10 @@ const serviceSpec: Defaults = spec => {
 };
 
 function scalingRules(selectsDown: boolean, given: unknown): Fields {
-  const every15s = (type: string, value: bigint) => ({
-    type,
-    value,
-    periodSeconds: 15n,
-  });
+  const every15s = { periodSeconds: 15n };
   const policies = [
-    ...(selectsDown ? [] : [every15s('Pods', 4n)]),
-    every15s('Percent', 100n),
+    ...(selectsDown ? [] : [{ type: 'Pods', value: 4n, ...every15s }]),
+    { type: 'Percent', value: 100n, ...every15s },
   ];
   return {
     selectPolicy: 'Max',

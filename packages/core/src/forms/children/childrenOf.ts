@@ -30,7 +30,6 @@ function build(target: Target, scope: Scope): ResourceReview {
   const inherited = inheritedAnnotations(scope.data, prefix);
   /** `serves` is the Deployment whose component the child belongs to. */
   const child = (
-    type: Fields,
     made: RenderedChild,
     body: Fields,
     serves?: RenderedChild,
@@ -48,7 +47,7 @@ function build(target: Target, scope: Scope): ResourceReview {
       annotations,
     };
     return {
-      object: copyOf({ ...type, metadata, ...body }),
+      object: copyOf({ ...made.type, metadata, ...body }),
       once,
       hasFixedNamespace,
     };
@@ -57,11 +56,7 @@ function build(target: Target, scope: Scope): ResourceReview {
   const violations: Violation[] = [];
   const children = [
     ...deployments.map(made =>
-      child(
-        { apiVersion: 'apps/v1', kind: 'Deployment' },
-        made,
-        deploymentBody(made, target.definition.profiles),
-      ),
+      child(made, deploymentBody(made, target.definition.profiles)),
     ),
     ...services.map(made => {
       const { body, selected } = serviceBody(made, deployments);
@@ -71,20 +66,10 @@ function build(target: Target, scope: Scope): ResourceReview {
           message: `The Service ${made.name} selects no pod of this resource's Deployments`,
           severity: 'warning',
         });
-      return child(
-        { apiVersion: 'v1', kind: 'Service' },
-        made,
-        body,
-        selected[0] ?? deployments[0],
-      );
+      return child(made, body, selected[0] ?? deployments[0]);
     }),
     ...configMaps.map(made =>
-      child(
-        { apiVersion: 'v1', kind: 'ConfigMap' },
-        made,
-        { data: made.values.data },
-        deployments[0],
-      ),
+      child(made, { data: made.values.data }, deployments[0]),
     ),
   ];
   return { children, violations };

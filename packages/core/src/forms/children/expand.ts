@@ -34,6 +34,7 @@ export const NAMING = {
 
 /** One child of an entry, with its templates filled in. */
 export interface RenderedChild<Entry extends ChildEntry = ChildEntry> {
+  type: { apiVersion: string; kind: string };
   key: string;
   entry: Entry;
   values: Filled<Entry>;
@@ -99,6 +100,7 @@ function make<Entry extends ChildEntry>(
       `would name a ${kind} ${quoted(name)}, but that name must be ${rule.expected}`,
     );
   return {
+    type: { apiVersion: kind === 'Deployment' ? 'apps/v1' : 'v1', kind },
     key,
     entry,
     values,

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { RE2JS } from 're2js';
 import { isFields } from '../../kubernetes';
 import { compilePattern, TOO_LARGE } from '../../patterns/compilePattern';
@@ -11,16 +12,13 @@ type Comparison = (
   valueType?: string,
 ) => boolean | undefined;
 
-const MAX_CACHED_PATTERNS = 200;
-const patterns = new Map<string, RE2JS | string>();
+const patterns = new LRUCache<string, RE2JS | string>({
+  max: 200,
+  memoMethod: compilePattern,
+});
 
-function compile(pattern: string): RE2JS | string {
-  if (pattern.length > LIMITS.pattern) return TOO_LARGE;
-  if (patterns.size > MAX_CACHED_PATTERNS) patterns.clear();
-  const compiled = patterns.get(pattern) ?? compilePattern(pattern);
-  patterns.set(pattern, compiled);
-  return compiled;
-}
+const compile = (pattern: string) =>
+  pattern.length > LIMITS.pattern ? TOO_LARGE : patterns.memo(pattern);
 
 export const isPatternTooLarge = (pattern: string) =>
   compile(pattern) === TOO_LARGE;

@@ -135,7 +135,7 @@ export class Draft {
       if (!this.shown.includes(form) && this.#shownBefore.includes(form))
         this.#clear(field, this.#pathsInUse);
 
-    // Entered values are set first, so that templates can read it.
+    // Entered values are set first, so that templates can read them.
     const blank = active.filter(it => {
       const { field, form } = it;
       const given = form.disabled

@@ -6,15 +6,14 @@ import {
   type Fields,
 } from '../../kubernetes';
 import type { FormInput, Violation } from '../model';
-import { DNS_LABEL, DNS_SUBDOMAIN, type NameRule } from '../names';
+import { IDENTITY_RULES, type NameRule } from '../names';
 import type { Target } from '../Target';
 import { quoted, setAt, textOf } from '../values';
 import { coerce } from './coerce';
 import type { Draft } from './Draft';
 import { nameRuleOf } from './nameRule';
 
-const RULES = { name: DNS_SUBDOMAIN, namespace: DNS_LABEL };
-type Part = keyof typeof RULES;
+type Part = keyof typeof IDENTITY_RULES;
 
 export interface Identity {
   name: string;
@@ -43,7 +42,7 @@ function check(
 ): { text?: string; fault?: string } {
   if (rule.test(text)) return { text };
   return {
-    text: RULES[part].test(text) ? text : undefined,
+    text: IDENTITY_RULES[part].test(text) ? text : undefined,
     fault: `${part} ${quoted(text)} is not valid: it must be ${rule.expected}`,
   };
 }
@@ -65,7 +64,7 @@ export function nameDraft(
   };
   const parts: Part[] = namespaced ? ['name', 'namespace'] : ['name'];
   for (const part of parts) {
-    const rule = part === 'name' ? nameRuleOf(target) : RULES[part];
+    const rule = part === 'name' ? nameRuleOf(target) : IDENTITY_RULES[part];
     const source = definition.entry.serve?.[part];
     const key = source ? draft.scope.keyReadBy(source) : part;
     const violation = (

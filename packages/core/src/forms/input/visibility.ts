@@ -1,8 +1,7 @@
 import { valueAt, type Fields } from '../../kubernetes';
 import { guardHolds } from '../conditions/evaluate';
-import type { Form, FormField, FormInput } from '../model';
-import { Evaluation, Templates, type Scope } from '../Scope';
-import { defineNotes } from '../templates';
+import type { FormField, FormInput } from '../model';
+import { Evaluation, type Scope } from '../Scope';
 import { copyOf, setAt, textOf } from '../values';
 import { coerce } from './coerce';
 import { impliedValue, lacksGroup } from './groups';
@@ -57,15 +56,4 @@ export function shownFields(
     if (isSame && shown.length === before.length) break;
   }
   return shown;
-}
-
-/** The fields to show for an input, in order. It runs in a browser too. */
-export function visibleFields(
-  { fields, notes = [] }: Pick<Form, 'fields' | 'notes'>,
-  input: FormInput,
-  now?: Date,
-): FormField[] {
-  const own = defineNotes(notes.map(note => ({ ...note, shadow: true })));
-  const evaluation = new Evaluation(new Templates(own.notes), fields, { now });
-  return shownFields(fields, input, evaluation);
 }

@@ -1,7 +1,7 @@
 import { isMap, isScalar, isSeq } from 'yaml';
 import { YamlTrees } from '../../documents/YamlTrees';
+import { keyPath } from '../../kubernetes';
 import type { KatalogProblem } from '../model';
-import { keyPath } from '../values';
 
 export type Path = readonly PropertyKey[];
 

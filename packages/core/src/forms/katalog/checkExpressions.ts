@@ -1,11 +1,11 @@
-import { isFields, messageOf } from '../../kubernetes';
+import { isFields, keyPath, messageOf } from '../../kubernetes';
 import { unknownProfile } from '../children/profiles';
 import { Slot } from '../children/Slot';
 import { readsClock } from '../conditions/clock';
 import { COMPARISONS, isPatternTooLarge } from '../conditions/comparisons';
 import type { Condition } from '../model';
 import { isTemplate, type Template } from '../templates';
-import { keyPath, quoted } from '../values';
+import { quoted } from '../values';
 import type { Definition, FieldDefinition } from './definition';
 import { walk, type Path, type Report } from './Report';
 

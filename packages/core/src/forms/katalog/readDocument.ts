@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { valueAt } from '../../kubernetes';
 import { BUILT_IN_PROFILES, type Profiles } from '../children/profiles';
-import { DNS_LABEL, DNS_SUBDOMAIN } from '../names';
+import { IDENTITY_RULES } from '../names';
 import { Templates } from '../Scope';
 import type { Target } from '../Target';
 import { defineNotes, isTemplate } from '../templates';
@@ -59,11 +59,8 @@ function checkIdentity({ entry }: Definition, at: Path, report: Report): void {
     );
   if (serve.namespace && !namespaced)
     report.error(place('namespace'), 'cannot be set with namespaced: false');
-  const rules = [
-    ['name', DNS_SUBDOMAIN],
-    ['namespace', DNS_LABEL],
-  ] as const;
-  for (const [key, rule] of rules) {
+  for (const key of ['name', 'namespace'] as const) {
+    const rule = IDENTITY_RULES[key];
     const text = serve[key];
     if (text && !isTemplate(text) && !rule.test(text))
       report.error(place(key), `must be a template, or ${rule.expected}`);

@@ -26,21 +26,8 @@ export class Fault extends Error {
   }
 }
 
-/** Counts on from an earlier position, if one is known. */
-export function positionOf(
-  source: string,
-  offset: number,
-  from = { offset: 0, line: 1, column: 1 },
-) {
-  let { line, column } = from;
-  for (const character of source.slice(from.offset, offset)) {
-    if (character === '\n') line++;
-    column = character === '\n' ? 1 : column + 1;
-  }
-  return { offset, line, column };
-}
-
 export function errorAt(source: string, offset: number, fault: Fault) {
-  const { line, column } = positionOf(source, offset);
-  return new TemplateError(fault.kind, fault.message, line, column);
+  const lines = source.slice(0, offset).split('\n');
+  const column = [...lines[lines.length - 1]].length + 1;
+  return new TemplateError(fault.kind, fault.message, lines.length, column);
 }

@@ -5,7 +5,7 @@ import type { Literal, Notes, Template, TemplateCall } from './model';
 import { parse, type Parsed } from './syntax/parse';
 import type { CallSite } from './syntax/PipelineParser';
 import type { Expression } from './syntax/tree';
-import { errorAt, Fault, positionOf } from './TemplateError';
+import { errorAt, Fault } from './TemplateError';
 
 export const isTemplate = (text: string): boolean => text.includes('{{');
 
@@ -51,15 +51,11 @@ export function parseAndCheck(source: string, notes: Notes): Parsed {
   return parsed;
 }
 
-export function callsOf({ source, sites }: Parsed): TemplateCall[] {
-  let from = { offset: 0, line: 1, column: 1 };
-  return sites.map(site => {
-    const { name, at } = site.call;
-    from = positionOf(source, at, from);
-    const { line, column } = from;
-    return { name, args: argumentsOf(site).map(literalOf), line, column };
-  });
-}
+export const callsOf = ({ sites }: Parsed): TemplateCall[] =>
+  sites.map(site => ({
+    name: site.call.name,
+    args: argumentsOf(site).map(literalOf),
+  }));
 
 /** Throws a `TemplateError`, also for an unknown function or a wrong number of arguments. */
 export function compileTemplate(
@@ -68,7 +64,6 @@ export function compileTemplate(
 ): Template {
   const parsed = parseAndCheck(source, notes);
   return {
-    source,
     calls: callsOf(parsed),
     render(data, options = {}) {
       const { budget = new Budget(), missingKey = 'empty' } = options;

@@ -128,7 +128,7 @@ it('lists its calls, with their literal arguments', () => {
     '{{ if hasAnnotation . ("a") }}\n{{ "b" | hasLabel $ }}{{ end }}';
   expect([isTemplate(source), isTemplate('{ a }}')]).toEqual([true, false]);
   expect(compileTemplate(source).calls).toEqual([
-    { name: 'hasAnnotation', args: [undefined, 'a'], line: 1, column: 7 },
-    { name: 'hasLabel', args: [undefined, 'b'], line: 2, column: 10 },
+    { name: 'hasAnnotation', args: [undefined, 'a'] },
+    { name: 'hasLabel', args: [undefined, 'b'] },
   ]);
 });

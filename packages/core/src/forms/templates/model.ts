@@ -16,12 +16,9 @@ export interface TemplateCall {
   name: string;
   /** In order, with a piped value last. `undefined` where it is no literal. */
   args: (Literal | undefined)[];
-  line: number;
-  column: number;
 }
 
 export interface Template {
-  readonly source: string;
   /** The calls written in this template, not those inside own notes. */
   readonly calls: readonly TemplateCall[];
   /** Gives the trimmed output, or throws a `TemplateError`. */

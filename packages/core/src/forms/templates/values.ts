@@ -1,3 +1,4 @@
+import { compareCodePoints, withGoExponent } from '../../go';
 import { excerpt, isFields, type Fields } from '../../kubernetes';
 import { requireTextFits, TEMPLATE_LIMITS, type Budget } from './limits';
 import { Fault } from './TemplateError';
@@ -23,13 +24,6 @@ export function describe(value: unknown): string {
   return typeof value === 'boolean' ? `the boolean ${value}` : 'a map';
 }
 
-/** By code point, as Go orders the bytes of UTF-8. */
-export function compareText(a: string, b: string): number {
-  let index = 0;
-  while (index < a.length && a[index] === b[index]) index++;
-  return (a.codePointAt(index) ?? -1) - (b.codePointAt(index) ?? -1);
-}
-
 export function keysOf(map: Fields, budget: Budget): string[] {
   const keys = Object.keys(map);
   budget.spend(keys.length);
@@ -39,17 +33,13 @@ export function keysOf(map: Fields, budget: Budget): string[] {
 export function entriesOf(map: Fields, budget: Budget): [string, unknown][] {
   const keys = keysOf(map, budget);
   budget.spendOnText(keys.reduce((sum, key) => sum + key.length, 0));
-  return keys.sort(compareText).map(key => [key, map[key]]);
+  return keys.sort(compareCodePoints).map(key => [key, map[key]]);
 }
 
 export function isTruthy(value: unknown, budget: Budget): boolean {
   if (Array.isArray(value)) return value.length > 0;
   return isFields(value) ? keysOf(value, budget).length > 0 : Boolean(value);
 }
-
-/** Go writes two digits of an exponent at least. */
-export const withGoExponent = (text: string) =>
-  text.replace(/e([+-])(\d)$/, 'e$10$2');
 
 export function showNumber(value: number | bigint): string {
   if (typeof value === 'bigint' || Number.isInteger(value))

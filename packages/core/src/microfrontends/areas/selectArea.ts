@@ -1,5 +1,6 @@
 import { compareText } from '../../kubernetes';
 import { admitsNamespace } from '../evaluation/binding';
+import { postOrder } from '../evaluation/dependencies';
 import type {
   EvaluatedClass,
   EvaluatedMicroFrontend,
@@ -59,22 +60,11 @@ export function dependencyClosure(
   registry: Registry,
   roots: readonly EvaluatedMicroFrontend[],
 ): EvaluatedMicroFrontend[] {
-  const closure: EvaluatedMicroFrontend[] = [];
-  const seen = new Set<string>();
-  // Not recursive, as a tenant can make a chain of dependencies of any length.
-  const stack = roots.toReversed().map(next => ({ next, isOpen: false }));
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const { next, isOpen } = top;
-    if (isOpen) closure.push(next);
-    if (seen.has(next.id)) continue;
-    seen.add(next.id);
-    stack.push({ next, isOpen: true });
-    for (const { id = '' } of next.dependencies.toReversed()) {
-      const dependency = registry.microFrontends.get(id);
-      if (dependency) stack.push({ next: dependency, isOpen: false });
-    }
-  }
-  return closure;
+  return postOrder(roots, ({ dependencies }) =>
+    dependencies.flatMap(
+      ({ id = '' }) => registry.microFrontends.get(id) ?? [],
+    ),
+  );
 }
 
 /** What a context area shows, and why it shows nothing else. */

@@ -48,12 +48,9 @@ function deriveClass(founders: Attachment[], owner: string): Entity {
  * A WebComponent follows its MicroFrontend. While that is missing or another
  * team's, it goes to a neighbour's entity, where its team can see it.
  */
-function parentsAmong(
-  microFrontends: KnownRegistration[],
-  attachments: Attachment[],
-) {
+function parentsAmong(all: KnownRegistration[], attachments: Attachment[]) {
   const placeOf = (it: ObjectRef) => `${it.cluster}/${it.namespace}`;
-  const existing = new Set(microFrontends.map(it => objectKey(it.object)));
+  const existing = new Set(all.map(it => objectKey(it.object)));
   const byKey = new Map(
     attachments.map(it => [objectKey(it.known.object), it]),
   );
@@ -99,18 +96,11 @@ export class MicrofrontendEntities {
     );
     const ofKind = (kind: PolyfeaKindName) =>
       applicants.filter(({ known }) => known.object.kind === kind);
-    const microFrontends = sorted.filter(
-      it => it.object.kind === 'MicroFrontend',
-    );
-    const attachments = attacher.attach(ofKind('MicroFrontend'));
-    for (const it of [
-      ...attacher.attach(ofKind('MicroFrontendClass')),
-      ...attachments,
-      ...attacher.attach(
-        ofKind('WebComponent'),
-        parentsAmong(microFrontends, attachments),
-      ),
-    ])
+    const microFrontends = attacher.attach(ofKind('MicroFrontend'));
+    const classes = attacher.attach(ofKind('MicroFrontendClass'));
+    const parentsOf = parentsAmong(sorted, microFrontends);
+    const webComponents = attacher.attach(ofKind('WebComponent'), parentsOf);
+    for (const it of [...classes, ...microFrontends, ...webComponents])
       this.#byObject.set(objectKey(it.known.object), it);
     this.#byEntity = Map.groupBy(
       this.#byObject.values(),

@@ -38,19 +38,26 @@ function link(node: Node, name: string, target?: Node): Dependency {
   return { name, id, state: 'resolved' };
 }
 
-/** The strongly connected component of each node, by Kosaraju, without recursion. */
-function componentsOf(edges: Map<string, string[]>): Map<string, string> {
-  const finished: string[] = [];
-  const seen = new Set<string>();
-  const stack = [...edges.keys()].map(id => ({ id, isOpen: false }));
+/** The roots and all that they lead to, each after those that it leads to. */
+export function postOrder<T>(roots: readonly T[], next: (node: T) => T[]): T[] {
+  const finished: T[] = [];
+  const seen = new Set<T>();
+  // Not recursive, as a tenant can make a chain of dependencies of any length.
+  const stack = roots.toReversed().map(node => ({ node, isOpen: false }));
   for (let top = stack.pop(); top; top = stack.pop()) {
-    if (top.isOpen) finished.push(top.id);
-    if (seen.has(top.id)) continue;
-    seen.add(top.id);
-    stack.push({ id: top.id, isOpen: true });
-    for (const id of edges.get(top.id)!) stack.push({ id, isOpen: false });
+    if (top.isOpen) finished.push(top.node);
+    if (seen.has(top.node)) continue;
+    seen.add(top.node);
+    stack.push({ node: top.node, isOpen: true });
+    for (const node of next(top.node).toReversed())
+      stack.push({ node, isOpen: false });
   }
+  return finished;
+}
 
+/** The strongly connected component of each node, by Kosaraju's algorithm. */
+function componentsOf(edges: Map<string, string[]>): Map<string, string> {
+  const finished = postOrder([...edges.keys()], id => edges.get(id)!);
   const reverse = reversed(edges);
   const roots = new Map<string, string>();
   for (const root of finished.reverse()) {

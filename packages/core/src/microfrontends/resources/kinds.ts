@@ -7,12 +7,7 @@ import {
 } from '../../kubernetes';
 import { declarationOf } from '../../workloads/declaration';
 import type { WorkloadSettings } from '../../workloads/settings';
-import type {
-  FrontendClass,
-  MicroFrontend,
-  PolyfeaObject,
-  WebComponent,
-} from './model';
+import type { PolyfeaObject } from './model';
 import { readClass } from './readClass';
 import { readMicroFrontend } from './readMicroFrontend';
 import { readStatus } from './readStatus';
@@ -29,14 +24,9 @@ export const POLYFEA_PLURALS = {
 
 export type PolyfeaKindName = keyof typeof POLYFEA_PLURALS;
 
-export interface PolyfeaKinds {
-  /** Listed across the cluster, which suits either scope. */
-  classes: KindSpec<FrontendClass>;
-  microFrontends: KindSpec<MicroFrontend>;
-  webComponents: KindSpec<WebComponent>;
-}
+export type PolyfeaKinds = ReturnType<typeof polyfeaKinds>;
 
-export function polyfeaKinds(settings: WorkloadSettings): PolyfeaKinds {
+export function polyfeaKinds(settings: WorkloadSettings) {
   const kindOf = <T extends PolyfeaObject>(
     kind: PolyfeaKindName,
     read: (object: PolyfeaObject, spec: SpecReader) => T,
@@ -63,6 +53,7 @@ export function polyfeaKinds(settings: WorkloadSettings): PolyfeaKinds {
     },
   });
   return {
+    /** Listed across the cluster, which suits either scope. */
     classes: kindOf('MicroFrontendClass', readClass),
     microFrontends: kindOf('MicroFrontend', readMicroFrontend),
     webComponents: kindOf('WebComponent', readWebComponent),

@@ -1,5 +1,6 @@
 import type { KubeObject, StringMap } from '../../kubernetes';
 import type { Declaration } from '../../workloads/model';
+import type { Caching, ProgressiveWebApp } from './pwa';
 
 /** Which of Polyfea's two layouts of `v1alpha1` something follows. */
 export type PolyfeaShape = 'v0.4' | 'v0.11';
@@ -44,48 +45,6 @@ export interface ReportedStatus {
   microFrontendRef?: NamespacedName & { found: boolean };
   acceptedMicroFrontends?: number;
   rejectedMicroFrontends?: number;
-}
-
-export interface CacheRoute {
-  pattern?: string;
-  destination?: string;
-  strategy:
-    | 'cache-first'
-    | 'network-first'
-    | 'cache-only'
-    | 'network-only'
-    | 'stale-while-revalidate';
-  method: 'GET' | 'DELETE' | 'HEAD' | 'PATCH' | 'POST' | 'PUT';
-  statuses: number[];
-  maxAgeSeconds?: number;
-  syncRetentionMinutes?: number;
-  absolutePattern?: boolean;
-  cacheName?: string;
-}
-
-/** `cacheOptions` in v0.4, `serviceWorker` in v0.11. */
-export interface Caching {
-  preCache: { url: string; revision?: string }[];
-  cacheRoutes: CacheRoute[];
-  precacheFromJson?: string;
-  interceptors: { name?: string; moduleUrl?: string; priority?: number }[];
-}
-
-export interface WebAppManifest {
-  name: string;
-  start_url: string;
-  display: string;
-  display_override?: string[];
-  icons: { src: string; sizes: string; type: string; purpose?: string }[];
-}
-
-export interface ProgressiveWebApp {
-  webAppManifest: WebAppManifest;
-  /** Absent when the class has neither `cacheOptions` nor `serviceWorker`. */
-  caching?: Caching;
-  reconcileIntervalMs: number;
-  scope?: string;
-  noMicroFrontEndInterceptors: boolean;
 }
 
 export interface NamespacePolicy {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { plainHttpUrl } from '../../kubernetes';
-import type { Caching, ElementAttribute, NamespacedName } from './model';
-import { listOf, optionalText, type SpecReader } from './SpecReader';
+import type { ElementAttribute, NamespacedName } from './model';
+import { optionalText, type SpecReader } from './SpecReader';
 
 export const nameAndValue = z.object({ name: z.string(), value: z.string() });
 
@@ -16,41 +16,6 @@ export function inNamespace(
 ): NamespacedName {
   return { namespace: namespace ?? own, name };
 }
-
-export const caching: z.ZodType<Caching> = z.object({
-  preCache: listOf(z.object({ url: z.string(), revision: optionalText })),
-  cacheRoutes: listOf(
-    z.object({
-      pattern: optionalText,
-      destination: optionalText,
-      strategy: z
-        .enum([
-          'cache-first',
-          'network-first',
-          'cache-only',
-          'network-only',
-          'stale-while-revalidate',
-        ])
-        .default('cache-first'),
-      method: z
-        .enum(['GET', 'DELETE', 'HEAD', 'PATCH', 'POST', 'PUT'])
-        .default('GET'),
-      statuses: z.array(z.int()).default([0, 200, 201, 202, 204]),
-      maxAgeSeconds: z.int().optional(),
-      syncRetentionMinutes: z.int().optional(),
-      absolutePattern: z.boolean().optional(),
-      cacheName: optionalText,
-    }),
-  ),
-  precacheFromJson: optionalText,
-  interceptors: listOf(
-    z.object({
-      name: optionalText,
-      moduleUrl: optionalText,
-      priority: z.int().optional(),
-    }),
-  ),
-});
 
 // If `setAttribute` throws for a name in any browser, the client abandons the whole area.
 const ATTRIBUTE_NAME = /^[a-z_:\u00c0-\uffff][\w.:\u00b7\u00c0-\uffff-]*$/i;

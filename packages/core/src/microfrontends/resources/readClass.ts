@@ -4,10 +4,10 @@ import type {
   NamespacePolicy,
   PolyfeaObject,
   PolyfeaShape,
-  ProgressiveWebApp,
 } from './model';
-import { caching, isPlainHttpUrl, nameAndValue } from './parts';
-import { listOf, optionalText, type SpecReader } from './SpecReader';
+import { isPlainHttpUrl, nameAndValue } from './parts';
+import { pwa } from './pwa';
+import { listOf, type SpecReader } from './SpecReader';
 
 const COMMON_CSP =
   "default-src 'self'; font-src 'self'; script-src 'strict-dynamic' 'nonce-{NONCE_VALUE}'; worker-src 'self'; manifest-src 'self';";
@@ -17,55 +17,10 @@ export const DEFAULT_CSP: Record<PolyfeaShape, string> = {
   'v0.11': `${COMMON_CSP} style-src 'self' 'unsafe-inline'; style-src-attr 'self' 'unsafe-inline'; img-src *; connect-src *;`,
 };
 
-const DEFAULT_RECONCILE_INTERVAL_MS = 1_800_000;
-
 const policy = z.object({
   from: z.enum(['All', 'Same', 'FromNamespaces']).default('All'),
   namespaces: listOf(z.string()),
 });
-
-const manifest = z.object({
-  name: z.string(),
-  start_url: z.string(),
-  display: z.string(),
-  display_override: z.array(z.string()).optional(),
-  icons: listOf(
-    z.object({
-      src: z.string(),
-      sizes: z.string(),
-      type: z.string(),
-      purpose: optionalText,
-    }),
-  ),
-});
-
-const interval = { polyfeaSWReconcileInterval: z.int().optional() };
-
-const pwa = z
-  .object({
-    webAppManifest: manifest,
-    ...interval,
-    cacheOptions: caching.optional(),
-    serviceWorker: caching
-      .and(
-        z.object({
-          ...interval,
-          scope: optionalText,
-          noMicroFrontEndInterceptors: z.boolean().optional(),
-        }),
-      )
-      .optional(),
-  })
-  .transform(({ serviceWorker: worker, ...app }): ProgressiveWebApp => {
-    const { polyfeaSWReconcileInterval: ms = 0 } = worker ?? app;
-    return {
-      webAppManifest: app.webAppManifest,
-      caching: worker ? caching.parse(worker) : app.cacheOptions,
-      reconcileIntervalMs: ms > 0 ? ms : DEFAULT_RECONCILE_INTERVAL_MS,
-      scope: worker?.scope,
-      noMicroFrontEndInterceptors: worker?.noMicroFrontEndInterceptors ?? false,
-    };
-  });
 
 function readPolicy(spec: SpecReader, shape: PolyfeaShape): NamespacePolicy {
   if (spec.raw('namespacePolicy') === undefined)

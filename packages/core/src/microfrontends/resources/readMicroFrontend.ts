@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { stringMapAt } from '../../kubernetes';
 import type { MicroFrontend, PolyfeaObject, ServiceTarget } from './model';
-import { attribute, caching, isPlainHttpUrl, readAttributes } from './parts';
+import { attribute, isPlainHttpUrl, readAttributes } from './parts';
+import { caching } from './pwa';
 import { listOf, SpecReader } from './SpecReader';
 
 const LABEL = '[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?';

@@ -1,9 +1,10 @@
+import { valueAt } from '../../kubernetes';
 import type {
   EvaluatedClass,
   EvaluatedMicroFrontend,
   Registry,
 } from '../evaluation/model';
-import type { CacheRoute, Caching } from '../resources/model';
+import type { Caching } from '../resources/pwa';
 import { isHttpUrl, proxiedPath, proxyPrefix, servedBy } from './addresses';
 import { segmentsOf } from './proxyRoute';
 
@@ -21,7 +22,7 @@ export interface WorkerInterceptor {
 /** The content of polyfea-caching.json. */
 export interface CachingRules {
   precache: PrecacheEntry[];
-  routes: (CacheRoute & { prefix: string | null })[];
+  routes: (Caching['cacheRoutes'][number] & { prefix: string | null })[];
   interceptors?: WorkerInterceptor[];
 }
 
@@ -69,8 +70,8 @@ export function parsePrecacheList(text: string): PrecacheEntry[] {
   if (list.length > MAX_LISTED)
     throw new Error(`it has more than ${MAX_LISTED} entries`);
   return list.flatMap(item => {
-    const { url, revision }: { url?: unknown; revision?: unknown } =
-      typeof item === 'string' ? { url: item } : (item ?? {});
+    const url = typeof item === 'string' ? item : valueAt(item, 'url');
+    const revision = valueAt(item, 'revision');
     if (typeof url !== 'string') return [];
     return typeof revision === 'string' ? { url, revision } : { url };
   });

@@ -1,3 +1,4 @@
+import type { StringMap } from '../../kubernetes';
 import type { AreaRequest } from '../areas/model';
 import { selectArea } from '../areas/selectArea';
 import type {
@@ -5,18 +6,16 @@ import type {
   EvaluatedMicroFrontend,
   Registry,
 } from '../evaluation/model';
-import { type ElementAttribute, polyfeaId } from '../resources/model';
+import { polyfeaId, type ElementAttribute } from '../resources/model';
 import { addressOf } from './addresses';
-
-type Strings = Record<string, string>;
 
 /** What Polyfea's client reads. */
 export interface ContextArea {
   elements: {
     tagName: string;
     microfrontend?: string;
-    attributes: Strings;
-    style: Strings;
+    attributes: StringMap;
+    style: StringMap;
   }[];
   microfrontends: Record<
     string,
@@ -26,7 +25,7 @@ export interface ContextArea {
       resources: {
         kind: string;
         href: string;
-        attributes: Strings;
+        attributes: StringMap;
         waitOnLoad: boolean;
       }[];
     }
@@ -55,7 +54,7 @@ export function contextArea(
   const attributesOf = (
     attributes: ElementAttribute[],
     owner?: EvaluatedMicroFrontend,
-  ): Strings =>
+  ): StringMap =>
     Object.fromEntries(
       attributes.flatMap(attribute => {
         const value = valueOf(attribute, owner);

@@ -1,5 +1,6 @@
+import type { StringMap } from '../../kubernetes';
 import type { EvaluatedMicroFrontend, Registry } from '../evaluation/model';
-import type { ProgressiveWebApp } from '../resources/model';
+import type { ProgressiveWebApp } from '../resources/pwa';
 import { addressOf, isHttpUrl, proxyScope, servedBy } from './addresses';
 import type { ChosenBase } from './chooseBase';
 
@@ -30,8 +31,8 @@ function importMapOf(microFrontends: EvaluatedMicroFrontend[]) {
   const imports = new Map<string, string>();
   const scopes = new Map<string, Record<string, string>>();
   for (const microFrontend of microFrontends) {
-    const resolve = (specifiers: object) =>
-      Object.entries<string>({ ...specifiers }).map(([specifier, path]) => [
+    const resolve = (specifiers: StringMap) =>
+      Object.entries(specifiers).map(([specifier, path]) => [
         specifier,
         isHttpUrl(path) ? path : addressOf(microFrontend, path),
       ]);

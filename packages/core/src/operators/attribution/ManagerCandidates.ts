@@ -3,13 +3,16 @@ import { SetMap } from '../../collections';
 import { equalTo, matchesSelector, pathOf } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
 import type { AccountBinding, WriterRole } from '../kinds/roles';
-import { hookNames, type WebhookClient } from '../kinds/webhooks';
+import {
+  hookNames,
+  type WebhookClient,
+  type WebhookConfiguration,
+} from '../kinds/webhooks';
 import type { ClusterEvidence, KindedWorkload } from './model';
 
 /** A workload that may run a CRD, and the evidence for that. */
-export interface Candidate {
+export interface Candidate extends Evidence {
   workload: KindedWorkload;
-  evidence: Evidence;
   /** Among candidates with one type of evidence, the lowest wins. */
   rank: number;
   /** Whether only an administrator could have arranged it, and only for this purpose. */
@@ -40,15 +43,16 @@ const ROLE_MATCHES = [
 const describe = (workload: KindedWorkload) =>
   `${workload.kind} ${pathOf(workload)}`;
 
-/** A policy engine's webhooks name other operators' CRDs. */
-export function isForeignPolicyHook(
+/** Whether a hook is the CRD's own. A policy engine's hooks name other operators' CRDs too. */
+export function isHookFor(
   configuration: string,
-  client: WebhookClient,
+  hook: WebhookConfiguration['hooks'][number],
   crd: CrdSummary,
 ): boolean {
-  const names = `${configuration} ${client.service?.name}`;
+  if (!hookNames(hook, crd)) return false;
+  const names = `${configuration} ${hook.client.service?.name}`;
   const engine = POLICY_ENGINE.exec(names)?.[0];
-  return engine !== undefined && !crd.group.includes(engine);
+  return engine === undefined || crd.group.includes(engine);
 }
 
 /** The workloads whose pods a webhook's Service selects. */
@@ -85,7 +89,7 @@ export class ManagerCandidates {
   readonly #found = new Map<string, KindedWorkload[]>();
   readonly #behind = new Map<string, KindedWorkload[]>();
 
-  constructor(private readonly evidence: ClusterEvidence) {
+  constructor(readonly evidence: ClusterEvidence) {
     for (const role of evidence.roles) {
       for (const group of role.writes.flatMap(rule => rule.groups))
         this.#rolesByGroup.add(group, role);
@@ -119,12 +123,8 @@ export class ManagerCandidates {
 
   /** The namespaces of the Services behind a CRD's webhooks. */
   hookNamespaces(crd: CrdSummary): string[] {
-    const admission = this.evidence.webhooks.flatMap(({ name, hooks }) =>
-      hooks.filter(
-        it => hookNames(it, crd) && !isForeignPolicyHook(name, it.client, crd),
-      ),
-    );
-    return [crd.conversion, ...admission.map(it => it.client)].flatMap(
+    const clients = this.#hooksFor(crd).map(it => it.client);
+    return [crd.conversion, ...clients].flatMap(
       client => client?.service?.namespace ?? [],
     );
   }
@@ -133,12 +133,8 @@ export class ManagerCandidates {
     for (const { account, roleName, right, rank } of this.grants(crd)) {
       for (const workload of this.#runningAs(account)) {
         const detail = `${roleName} lets ${describe(workload)} ${right}.`;
-        yield {
-          workload,
-          evidence: { type: 'status-writer', detail },
-          rank,
-          isDecisive: rank === 0,
-        };
+        const isDecisive = rank === 0;
+        yield { workload, type: 'status-writer', detail, rank, isDecisive };
       }
     }
   }
@@ -146,29 +142,26 @@ export class ManagerCandidates {
   #conversion({ conversion }: CrdSummary): Candidate[] {
     return (conversion ? this.#serving(conversion) : []).map(workload => ({
       workload,
-      evidence: {
-        type: 'conversion-webhook',
-        detail: `${describe(workload)} serves its conversion webhook.`,
-      },
+      type: 'conversion-webhook',
+      detail: `${describe(workload)} serves its conversion webhook.`,
       rank: 0,
       isDecisive: true,
     }));
   }
 
+  #hooksFor(crd: CrdSummary) {
+    return this.evidence.webhooks.flatMap(({ name, hooks }) =>
+      hooks.filter(hook => isHookFor(name, hook, crd)),
+    );
+  }
+
   *#admission(crd: CrdSummary): Iterable<Candidate> {
-    for (const { name, hooks } of this.evidence.webhooks) {
-      for (const hook of hooks) {
-        if (!hookNames(hook, crd)) continue;
-        if (isForeignPolicyHook(name, hook.client, crd)) continue;
-        for (const workload of this.#serving(hook.client)) {
-          const detail = `${describe(workload)} serves its ${hook.type} webhook ${hook.name}.`;
-          yield {
-            workload,
-            evidence: { type: 'admission-webhook', detail },
-            // Policies validate what is not theirs more often than they change it.
-            rank: Number(hook.type === 'validating'),
-          };
-        }
+    for (const hook of this.#hooksFor(crd)) {
+      for (const workload of this.#serving(hook.client)) {
+        const detail = `${describe(workload)} serves its ${hook.type} webhook ${hook.name}.`;
+        // Policies validate what is not theirs more often than they change it.
+        const rank = Number(hook.type === 'validating');
+        yield { workload, type: 'admission-webhook', detail, rank };
       }
     }
   }
@@ -178,10 +171,8 @@ export class ManagerCandidates {
       .filter(it => it.runtime?.helmRelease === helmRelease)
       .map(workload => ({
         workload,
-        evidence: {
-          type: 'helm',
-          detail: `The Helm release ${helmRelease} holds both it and ${describe(workload)}.`,
-        },
+        type: 'helm',
+        detail: `The Helm release ${helmRelease} holds both it and ${describe(workload)}.`,
         // Anyone can copy a release's annotations into another namespace.
         rank: Number(!helmRelease?.startsWith(`${workload.namespace}/`)),
       }));
@@ -194,10 +185,8 @@ export class ManagerCandidates {
       (labels[key] ? this.#find({ labels: { [key]: labels[key] } }) : []).map(
         workload => ({
           workload,
-          evidence: {
-            type: 'labels',
-            detail: `Both it and ${describe(workload)} have the label ${key}=${labels[key]}.`,
-          },
+          type: 'labels',
+          detail: `Both it and ${describe(workload)} have the label ${key}=${labels[key]}.`,
           rank: Number(!isSameInstance(workload)),
         }),
       ),

@@ -3,7 +3,7 @@ import type { CrdSummary } from '../kinds/crds';
 import { MANAGER_NAME, namedIdentity, resembles } from './identity';
 import type { BuiltInOperator } from './knownOperators';
 import type { Grant, ManagerCandidates } from './ManagerCandidates';
-import type { Attribution, ClusterEvidence, ManagerRef } from './model';
+import type { Attribution, ManagerRef } from './model';
 
 const namesOfGrant = ({ account, binding }: Grant) => [
   ...binding.productNames,
@@ -29,11 +29,9 @@ export function abandonedGrant(
   crd: CrdSummary,
   known: BuiltInOperator | undefined,
   managers: ManagerRef[],
-  {
-    candidates,
-    evidence,
-  }: { candidates: ManagerCandidates; evidence: ClusterEvidence },
+  candidates: ManagerCandidates,
 ): Grant | undefined {
+  const { evidence } = candidates;
   const isBeside = ({ account }: Grant) =>
     managers.length === 0 ||
     managers.some(it => account.startsWith(`${it.namespace}/`));

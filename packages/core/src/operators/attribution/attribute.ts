@@ -52,6 +52,9 @@ export function distinctManagers(refs: ManagerRef[]): ManagerRef[] {
     .map(([, { kind, namespace, name }]) => ({ kind, namespace, name }));
 }
 
+export const managersOf = ({ namespace, deployments }: ServiceVersion) =>
+  deployments.map(name => ({ kind: 'Deployment', namespace, name }));
+
 function byPackage(
   crd: CrdSummary,
   evidence: ClusterEvidence,
@@ -68,9 +71,7 @@ function byPackage(
   const [{ csv: newest, operator }] = owners;
   const managers = owners
     .filter(owner => owner.operator.id === operator.id)
-    .flatMap(({ csv: { namespace, deployments } }) =>
-      deployments.map(name => ({ kind: 'Deployment', namespace, name })),
-    );
+    .flatMap(({ csv }) => managersOf(csv));
   return {
     operator,
     evidence: {
@@ -116,7 +117,7 @@ function byStrength(a: Candidate, b: Candidate): number {
     a.rank - b.rank ||
     hasManagerName(b) - hasManagerName(a) ||
     oldestFirst(a.workload, b.workload) ||
-    compareText(a.evidence.detail, b.evidence.detail)
+    compareText(a.detail, b.detail)
   );
 }
 
@@ -159,7 +160,7 @@ function byManager(
     const named = peers.filter(it => MANAGER_NAME.test(it.workload.name));
     return {
       operator: identify(best.workload, known, evidence),
-      evidence: best.evidence,
+      evidence: { type: best.type, detail: best.detail },
       managers: distinctManagers(
         (named.length > 0 ? named : peers).map(it => it.workload),
       ),
@@ -194,12 +195,11 @@ function withoutPackage(
   crd: CrdSummary,
   known: BuiltInOperator | undefined,
   candidates: ManagerCandidates,
-  evidence: ClusterEvidence,
 ): Attribution {
   if (isSharedGroup(crd.group)) return byGroup(crd, known);
-  const running = byManager(candidates.about(crd), known, evidence);
+  const running = byManager(candidates.about(crd), known, candidates.evidence);
   const managers = running?.managers ?? [];
-  const left = abandonedGrant(crd, known, managers, { candidates, evidence });
+  const left = abandonedGrant(crd, known, managers, candidates);
   const found =
     running ?? (left && !known ? byAbandonedGrant(left) : byGroup(crd, known));
   return left ? { ...found, unusedAccount: left.account } : found;
@@ -224,7 +224,7 @@ export function attributeCrds(
         crd.name,
         byPackage(crd, evidence) ??
           byExtension(crd, evidence) ??
-          withoutPackage(crd, known, candidates, evidence),
+          withoutPackage(crd, known, candidates),
       ];
     }),
   );

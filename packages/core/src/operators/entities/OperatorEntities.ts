@@ -31,7 +31,7 @@ export function byEnvironment(settings: {
 export class OperatorEntities {
   readonly choice: CatalogChoice;
   readonly assignments: Map<string, NameAssignment>;
-  readonly #holders = new Map<string, string | undefined>();
+  readonly #owners = new Map<string, string | undefined>();
   readonly #byName: Map<string, KnownCrd[]>;
   readonly #apis = new Map<string, KnownCrd[]>();
   readonly #operators = new Map<string, KnownCrd[]>();
@@ -51,7 +51,7 @@ export class OperatorEntities {
     this.choice = named.choice;
     this.assignments = named.assignments;
     for (const ref of this.assignments.keys())
-      this.#holders.set(ref, naming.names.owningTeamOf(ref)?.owner);
+      this.#owners.set(ref, naming.names.owningTeamOf(ref)?.owner);
     this.#byName = Map.groupBy(sorted, crd => crd.name);
     const offers = Map.groupBy(
       sorted.filter(crd => this.choice.apis.has(crd.name)),
@@ -86,7 +86,7 @@ export class OperatorEntities {
         id: offered[0].operator.id,
         apis: this.#refsOf(offered),
       },
-      settledFor: this.#holders.get(entityRef) ?? owner,
+      settledFor: this.#owners.get(entityRef) ?? owner,
       teams: this.assignments
         .get(entityRef)
         ?.members.flatMap(it => it.tenant ?? []),

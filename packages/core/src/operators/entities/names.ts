@@ -1,17 +1,15 @@
-import { stableJson } from '../../collections';
-import { compareText } from '../../kubernetes';
 import { splitRef } from '../../workloads/names';
 import {
   chooseName,
   isOfTeam,
   withSuffix,
-  type NameKnowledge,
   type NameAssignment,
+  type NameKnowledge,
 } from '../../workloads/tenancy/owningTeam';
-import type { ObjectTeam } from '../../workloads/tenancy/TeamFinder';
 import type { Attribution } from '../attribution/model';
 import { configuredOwnerOf, type OperatorSettings } from '../settings';
 import type { CatalogChoice, KnownCrd } from './choose';
+import { sortedDistinct } from './remember';
 
 export interface OperatorNaming {
   names: NameKnowledge;
@@ -36,11 +34,6 @@ export function homesOf(
   return release ? [release] : [operator.id, `${operator.id}-system`];
 }
 
-const distinct = (teams: ObjectTeam[]) =>
-  [...new Map(teams.map(it => [stableJson(it), it]))]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([, team]) => team);
-
 /**
  * Gives `NAME-OWNER` to an operator or an API whose name another team has. Its
  * own teams are its configured owner and those that run it.
@@ -57,12 +50,12 @@ export function nameEntities(
     ...wanted.apis.values(),
     ...wanted.operators.values(),
   ]);
-  const seats = new Map(
+  const previous = new Map(
     Array.from(names.previous, ([ref, it]) => [it.seats[0], { ...it, ref }]),
   );
 
   function settle(asked: string, offers: KnownCrd[]): string {
-    const before = seats.get(asked);
+    const before = previous.get(asked);
     const owner = configuredOwnerOf(
       offers.map(crd => crd.group),
       settings,
@@ -73,7 +66,7 @@ export function nameEntities(
       ),
     );
     const remembered = found.includes(undefined) ? before?.members : [];
-    const members = distinct([
+    const members = sortedDistinct([
       { namespace: '', tenant: owner, voice: owner },
       ...found.flatMap(teams => teams ?? []),
       ...(remembered ?? []).filter(it => it.namespace),
@@ -84,10 +77,10 @@ export function nameEntities(
       const holder = names.owningTeamOf(ref);
       if (!holder) return 'free';
       // Another team's workload can name any owner, so that owner is not believed.
-      const isStrangers =
+      const isOthersClaim =
         holder.members.length > 0 &&
         holder.members.every(it => it.tenant && it.tenant !== holder.owner);
-      const believed = isStrangers ? { ...holder, owner: undefined } : holder;
+      const believed = isOthersClaim ? { ...holder, owner: undefined } : holder;
       const isOwn =
         (holder.isAway && ref === before?.ref) ||
         members.some(team => isOfTeam(team, believed));

@@ -69,6 +69,12 @@ export function useOf(tie: InstanceTie): CrdUse {
   return via?.namespace === namespace ? use : { ...use, team, sharedWith };
 }
 
+/** Each value once, in an order that does not depend on the given one. */
+export const sortedDistinct = <T>(values: T[]): T[] =>
+  [...new Map(values.map(it => [stableJson(it), it]))]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, value]) => value);
+
 /**
  * What to store of a component's uses: those found where all can be seen, and
  * the stored ones everywhere else.
@@ -79,12 +85,8 @@ export function rememberUses(
   isCertain: (use: CrdUse) => boolean,
 ): CrdUse[] {
   const found = ties.map(useOf);
-  const distinct = (uses: CrdUse[]) =>
-    [...new Map(uses.map(use => [stableJson(use), use]))]
-      .sort(([a], [b]) => compareText(a, b))
-      .map(([, use]) => use);
-  return distinct([
-    ...distinct(found).filter(isCertain),
+  return sortedDistinct([
+    ...sortedDistinct(found).filter(isCertain),
     ...stored.filter(use => !isCertain(use)),
   ]);
 }

@@ -20,19 +20,9 @@ const MAX_EVENTS = 20;
 const MAX_POD_PREFIX = 58;
 
 /** A Lease, as it stood when it was read. */
-export interface LeaseReading {
-  namespace: string;
-  name: string;
-  holder: string;
-  renewedAt?: string;
-  isExpired: boolean;
-  transitions?: number;
-}
+export type LeaseReading = NonNullable<ReturnType<typeof leaseReadingOf>>;
 
-export function leaseReadingOf(
-  raw: unknown,
-  now: number,
-): LeaseReading | undefined {
+export function leaseReadingOf(raw: unknown, now: number) {
   const { namespace, name } = identityOf(raw);
   const holder = lineAt(raw, 400, 'spec', 'holderIdentity');
   const renewedAt = timeAt(raw, 'spec', 'renewTime');

@@ -7,14 +7,15 @@ import {
   distinctManagers,
   extensionLabels,
   managerKey,
+  managersOf,
 } from '../attribution/attribute';
 import type {
   ClusterEvidence,
   KindedWorkload,
   ManagerRef,
 } from '../attribution/model';
-import { extensionsOf, packagesOf, releasesOf } from './packages';
 import type { InstalledOperator } from './installed';
+import { extensionsOf, packagesOf, releasesOf } from './packages';
 import { servingRevisions, type ServingContext } from './serving';
 import { webhooksOf, type WebhookContext } from './webhooks';
 
@@ -32,9 +33,7 @@ function namedManagers(
 ): ManagerRef[] {
   if (offers.length > 0) return offers.flatMap(it => it.managers);
   return [
-    ...releasesOf(id, evidence).flatMap(({ namespace, deployments }) =>
-      deployments.map(name => ({ kind: 'Deployment', namespace, name })),
-    ),
+    ...releasesOf(id, evidence).flatMap(managersOf),
     ...extensionsOf(id, evidence).flatMap(
       ({ name, installNamespace: namespace }) =>
         namespace

@@ -1,10 +1,7 @@
 import type { OperatorWebhook } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText, pathOf } from '../../kubernetes';
 import { managerKey } from '../attribution/attribute';
-import {
-  isForeignPolicyHook,
-  workloadsBehind,
-} from '../attribution/ManagerCandidates';
+import { isHookFor, workloadsBehind } from '../attribution/ManagerCandidates';
 import type {
   ClusterEvidence,
   KindedWorkload,
@@ -144,10 +141,7 @@ export function webhooksOf(
 
   for (const { name, hooks } of context.evidence.webhooks) {
     for (const hook of hooks) {
-      const named = crds.filter(
-        crd =>
-          hookNames(hook, crd) && !isForeignPolicyHook(name, hook.client, crd),
-      );
+      const named = crds.filter(crd => isHookFor(name, hook, crd));
       const isOwn =
         named.length > 0 ||
         hasLostServer(hook.client) ||

@@ -12,31 +12,10 @@ import {
   stringsAt,
   valueAt,
   type KindSpec,
-  type KubeObject,
-  type StringMap,
 } from '../../kubernetes';
 import { helmReleaseOf } from '../../workloads/runtime';
 import { lineAt } from '../text';
-import { webhookClientOf, type WebhookClient } from './webhooks';
-
-/** A CustomResourceDefinition without its schemas. */
-export interface CrdSummary extends KubeObject {
-  /** With the uid, it identifies the schemas. */
-  generation: number;
-  group: string;
-  kind: string;
-  plural: string;
-  scope: 'Namespaced' | 'Cluster';
-  /** In the CRD's own order. */
-  versions: CrdVersion[];
-  storedVersions: string[];
-  hasStatus: boolean;
-  labels: StringMap;
-  helmRelease?: string;
-  conversion?: WebhookClient;
-  established: boolean;
-  fault?: string;
-}
+import { webhookClientOf } from './webhooks';
 
 const EVIDENCE_LABEL = /^(app\.kubernetes\.io|olm\.operatorframework\.io)\//;
 
@@ -84,30 +63,35 @@ function versionsOf(raw: unknown): CrdVersion[] {
 }
 
 function conditionsOf(raw: unknown) {
-  const find = (type: string, status: string) =>
-    findCondition(raw, type, status);
   const bad =
-    find('Terminating', 'True') ??
-    find('NamesAccepted', 'False') ??
-    find('Established', 'False') ??
-    find('NonStructuralSchema', 'True');
+    findCondition(raw, 'Terminating', 'True') ??
+    findCondition(raw, 'NamesAccepted', 'False') ??
+    findCondition(raw, 'Established', 'False') ??
+    findCondition(raw, 'NonStructuralSchema', 'True');
   const cause = messageAt(bad, 'message') ?? stringAt(bad, 'status');
   return {
-    established: find('Established', 'True') !== undefined,
+    established: findCondition(raw, 'Established', 'True') !== undefined,
     fault: cause && `${stringAt(bad, 'type')}: ${cause}`,
   };
 }
 
-export function summarizeCrd(raw: unknown): CrdSummary {
+/** A CustomResourceDefinition without its schemas. */
+export type CrdSummary = ReturnType<typeof summarizeCrd>;
+
+export function summarizeCrd(raw: unknown) {
   const spec = valueAt(raw, 'spec');
+  const scope: 'Cluster' | 'Namespaced' =
+    stringAt(spec, 'scope') === 'Cluster' ? 'Cluster' : 'Namespaced';
   const client = valueAt(spec, 'conversion', 'webhook', 'clientConfig');
   return {
     ...identityOf(raw),
+    /** With the uid, it identifies the schemas. */
     generation: generationOf(raw),
     group: stringAt(spec, 'group') ?? '',
     kind: stringAt(spec, 'names', 'kind') ?? '',
     plural: stringAt(spec, 'names', 'plural') ?? '',
-    scope: stringAt(spec, 'scope') === 'Cluster' ? 'Cluster' : 'Namespaced',
+    scope,
+    /** In the CRD's own order. */
     versions: versionsOf(raw),
     storedVersions: stringsAt(raw, 'status', 'storedVersions'),
     hasStatus: listAt(spec, 'versions').some(version =>

@@ -19,7 +19,7 @@ import {
 import { httpUrl } from '../../workloads/annotations/formats';
 import { clean } from '../../workloads/names';
 import { lineAt } from '../text';
-import { admissionHookOf, type AdmissionHook } from './webhooks';
+import { admissionHookOf } from './webhooks';
 
 /** What an operator says about itself, as plain text. */
 export interface OperatorAbout {
@@ -27,52 +27,6 @@ export interface OperatorAbout {
   description?: string;
   provider?: string;
   links?: { url: string; title?: string }[];
-}
-
-/** An OLM ClusterServiceVersion that is not a copy. */
-export interface ServiceVersion extends KubeObject {
-  /** Its package, as far as it shows without a Subscription. */
-  packageName: string;
-  about: Partial<OperatorAbout>;
-  version?: string;
-  replaces?: string;
-  owned: string[];
-  required: string[];
-  deployments: string[];
-  hooks: (AdmissionHook & { deployment?: string })[];
-  status: { phase?: string; message?: string };
-}
-
-export interface Subscription extends KubeObject {
-  packageName: string;
-  channel?: string;
-  isManual: boolean;
-  installed?: string;
-  target?: string;
-  status: {
-    state?: string;
-    /** Why the release that it wants was not installed. */
-    failure?: string;
-    /** Why it cannot tell which release it wants. */
-    obstacle?: string;
-    deprecation?: string;
-  };
-}
-
-export interface ClusterExtension extends KubeObject {
-  packageName: string;
-  installNamespace?: string;
-  channel?: string;
-  status: {
-    version?: string;
-    isInstalled: boolean;
-    /** How far the last change of its spec or catalog has got. */
-    progress: 'done' | 'under-way' | 'failed';
-    message?: string;
-    /** Why what is installed does not pass OLM's probes. */
-    unavailable?: string;
-    deprecation?: string;
-  };
 }
 
 const OLM_GROUP = 'operators.coreos.com';
@@ -123,7 +77,7 @@ function packageOf(raw: unknown, { name, namespace }: KubeObject): string {
   );
 }
 
-function hooksOf(raw: unknown): ServiceVersion['hooks'] {
+function hooksOf(raw: unknown) {
   return listAt(raw, 'spec', 'webhookdefinitions')
     .filter(hook => stringAt(hook, 'type') !== 'ConversionWebhook')
     .map(hook => {
@@ -136,9 +90,11 @@ function hooksOf(raw: unknown): ServiceVersion['hooks'] {
     });
 }
 
-function serviceVersionOf(raw: unknown): ServiceVersion | undefined {
-  const identity = identityOf(raw);
+/** An OLM ClusterServiceVersion that is not a copy. */
+export type ServiceVersion = NonNullable<ReturnType<typeof serviceVersionOf>>;
 
+function serviceVersionOf(raw: unknown) {
+  const identity = identityOf(raw);
   const home = annotationAt(raw, 'olm.operatorNamespace');
   const isCopy =
     valueAt(raw, 'metadata', 'labels', COPY_LABEL) !== undefined ||
@@ -151,6 +107,7 @@ function serviceVersionOf(raw: unknown): ServiceVersion | undefined {
     );
   return {
     ...identity,
+    /** Its package, as far as it shows without a Subscription. */
     packageName: packageOf(raw, identity),
     about: aboutOf(raw),
     version: lineAt(raw, 100, 'spec', 'version'),
@@ -180,7 +137,7 @@ function conditionText(raw: unknown, types: string[], status = 'True') {
   );
 }
 
-function progressOf(raw: unknown): ClusterExtension['status']['progress'] {
+function progressOf(raw: unknown): 'done' | 'under-way' | 'failed' {
   const condition = findCondition(raw, 'Progressing');
   const reason = stringAt(condition, 'reason');
   const generation = generationOf(raw);
@@ -202,48 +159,59 @@ export const serviceVersionKind: KindSpec<ServiceVersion> = {
   project: serviceVersionOf,
 };
 
+export type Subscription = ReturnType<typeof readSubscription>;
+
+function readSubscription(raw: unknown) {
+  const identity = identityOf(raw);
+  return {
+    ...identity,
+    packageName: lineAt(raw, 253, 'spec', 'name') ?? identity.name,
+    channel: lineAt(raw, 100, 'spec', 'channel'),
+    isManual: stringAt(raw, 'spec', 'installPlanApproval') === 'Manual',
+    installed: lineAt(raw, 253, 'status', 'installedCSV'),
+    target: lineAt(raw, 253, 'status', 'currentCSV'),
+    status: {
+      state: stringAt(raw, 'status', 'state'),
+      /** Why the release that it wants was not installed. */
+      failure: conditionText(raw, INSTALL_FAILURES),
+      /** Why it cannot tell which release it wants. */
+      obstacle: conditionText(raw, UPGRADE_OBSTACLES),
+      deprecation: conditionText(raw, ['Deprecated']),
+    },
+  };
+}
+
 export const subscriptionKind: KindSpec<Subscription> = {
   ...kindNamed(OLM_GROUP, 'Subscription', 'v1alpha1'),
-  project(raw) {
-    const identity = identityOf(raw);
-    return {
-      ...identity,
-      packageName: lineAt(raw, 253, 'spec', 'name') ?? identity.name,
-      channel: lineAt(raw, 100, 'spec', 'channel'),
-      isManual: stringAt(raw, 'spec', 'installPlanApproval') === 'Manual',
-      installed: lineAt(raw, 253, 'status', 'installedCSV'),
-      target: lineAt(raw, 253, 'status', 'currentCSV'),
-      status: {
-        state: stringAt(raw, 'status', 'state'),
-        failure: conditionText(raw, INSTALL_FAILURES),
-        obstacle: conditionText(raw, UPGRADE_OBSTACLES),
-        deprecation: conditionText(raw, ['Deprecated']),
-      },
-    };
-  },
+  project: readSubscription,
 };
+
+export type ClusterExtension = ReturnType<typeof readExtension>;
+
+function readExtension(raw: unknown) {
+  const identity = identityOf(raw);
+  const source = valueAt(raw, 'spec', 'source', 'catalog');
+  const progressing = findCondition(raw, 'Progressing');
+  return {
+    ...identity,
+    packageName: lineAt(source, 253, 'packageName') ?? identity.name,
+    installNamespace: stringAt(raw, 'spec', 'namespace'),
+    channel: lineAt(stringsAt(source, 'channels').join(', '), 100),
+    status: {
+      version: lineAt(raw, 100, 'status', 'install', 'bundle', 'version'),
+      isInstalled: findCondition(raw, 'Installed', 'True') !== undefined,
+      /** How far the last change of its spec or catalog has got. */
+      progress: progressOf(raw),
+      message:
+        messageAt(progressing, 'message') ?? lineAt(progressing, 100, 'reason'),
+      /** Why what is installed does not pass OLM's probes. */
+      unavailable: conditionText(raw, ['Available'], 'False'),
+      deprecation: conditionText(raw, ['Deprecated']),
+    },
+  };
+}
 
 export const clusterExtensionKind: KindSpec<ClusterExtension> = {
   ...clusterKindNamed('olm.operatorframework.io', 'ClusterExtension', 'v1'),
-  project(raw) {
-    const identity = identityOf(raw);
-    const source = valueAt(raw, 'spec', 'source', 'catalog');
-    const progressing = findCondition(raw, 'Progressing');
-    return {
-      ...identity,
-      packageName: lineAt(source, 253, 'packageName') ?? identity.name,
-      installNamespace: stringAt(raw, 'spec', 'namespace'),
-      channel: lineAt(stringsAt(source, 'channels').join(', '), 100),
-      status: {
-        version: lineAt(raw, 100, 'status', 'install', 'bundle', 'version'),
-        isInstalled: findCondition(raw, 'Installed', 'True') !== undefined,
-        progress: progressOf(raw),
-        message:
-          messageAt(progressing, 'message') ??
-          lineAt(progressing, 100, 'reason'),
-        unavailable: conditionText(raw, ['Available'], 'False'),
-        deprecation: conditionText(raw, ['Deprecated']),
-      },
-    };
-  },
+  project: readExtension,
 };

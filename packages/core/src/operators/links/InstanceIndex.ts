@@ -204,6 +204,6 @@ export class InstanceIndex {
   }
 
   #under(key: string): HeldInstance[] {
-    return [...this.#byKey.get(key)];
+    return [...this.#byKey.values(key)];
   }
 }

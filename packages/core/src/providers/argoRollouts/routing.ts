@@ -1,4 +1,3 @@
-import type { CanaryWeight } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   isFields,
   listAt,
@@ -10,13 +9,9 @@ import {
 const MAX_OTHERS = 20;
 
 /** What the Rollout's status says of its traffic router. */
-export interface Routing extends Pick<CanaryWeight, 'verified'> {
-  canary: number;
-  canaryHash?: string;
-  others: NonNullable<CanaryWeight['others']>;
-}
+export type Routing = NonNullable<ReturnType<typeof routingOf>>;
 
-export function routingOf(status: unknown): Routing | undefined {
+export function routingOf(status: unknown) {
   const weights = valueAt(status, 'canary', 'weights');
   if (!isFields(weights)) return undefined;
   const { verified } = weights;

@@ -15,77 +15,15 @@ import {
   timeAt,
   valueAt,
   type KindSpec,
-  type KubeObject,
 } from '../../kubernetes';
 import { argoKind } from './analysis';
 import { observationOf, rolloutPhase } from './phase';
-import { routingOf, type Routing } from './routing';
-import { describeStep, durationSeconds, type StepDefinition } from './steps';
+import { routingOf } from './routing';
+import { describeStep, durationSeconds } from './steps';
 import { rolloutWorkloadKind } from './workloadKind';
 
 /** A run as the Rollout's own status reports it. */
-export type ReportedRun = Pick<
-  AnalysisRun,
-  'name' | 'phase' | 'message' | 'purpose'
->;
-
-/**
- * What the mirror keeps of an Argo Rollout for its releases. As a workload, it is kept separately.
- */
-export interface RolloutState
-  extends
-    KubeObject,
-    Pick<
-      RolloutDetails,
-      | 'strategy'
-      | 'strategyLabel'
-      | 'phase'
-      | 'aborted'
-      | 'borrows'
-      | 'resourceVersion'
-    > {
-  /** `status.phase` and `status.message`, which can lag behind the spec. */
-  reported: { phase?: string; message?: string };
-  /** The generation that the controller last saw. */
-  observed?: number;
-  isBehind: boolean;
-  revision?: number;
-  currentHash?: string;
-  stableHash?: string;
-  activeHash?: string;
-  previewHash?: string;
-  /** Changes with the pod template and the strategy, and not with the scale. */
-  specDigest: number;
-  /** Whether the controller has refused the spec, and so does nothing. */
-  isInvalid: boolean;
-  /** When the controller took up the abort. */
-  abortedAt?: string;
-  desired: number;
-  /** Pods of the newest revision. */
-  updated: number;
-  /** How many earlier revisions it rolls back to without running its steps. */
-  rollbackWindow: number;
-  restartAt?: string;
-  restartsAtOnce: number;
-  steps: StepDefinition[];
-  stepIndex?: number;
-  /** Canary only. */
-  weight?: {
-    target: number;
-    max: number;
-    hasRouter: boolean;
-    routing?: Routing;
-  };
-  /** The pause that the controller is in. */
-  pause?: RolloutPause & { reason: string; needsPerson: boolean };
-  /** Stays set after a promotion, until the controller has seen it. */
-  controllerPause: boolean;
-  /** Whether a promotion has paused an analysis or experiment step, to leave it. */
-  isHeld: boolean;
-  pausedByPerson: boolean;
-  promoteFull: boolean;
-  runs: ReportedRun[];
-}
+type ReportedRun = Pick<AnalysisRun, 'name' | 'phase' | 'message' | 'purpose'>;
 
 const REPORTED_RUNS = [
   ['step', 'canary', 'currentStepAnalysisRunStatus'],
@@ -107,7 +45,7 @@ function reportedRuns(status: unknown): ReportedRun[] {
 
 function strategyOf(
   strategy: unknown,
-): Pick<RolloutState, 'strategy' | 'strategyLabel'> {
+): Pick<RolloutDetails, 'strategy' | 'strategyLabel'> {
   if (isFields(valueAt(strategy, 'blueGreen')))
     return { strategy: 'blue-green', strategyLabel: 'Blue-green' };
   if (isFields(valueAt(strategy, 'canary')))
@@ -152,7 +90,7 @@ function pauseOf(
   condition: unknown,
   step: unknown,
   blueGreen: unknown,
-): NonNullable<RolloutState['pause']> {
+): RolloutPause & { reason: string; needsPerson: boolean } {
   const reason = stringAt(condition, 'reason') ?? 'Paused';
   const since = timeAt(condition, 'startTime');
   if (isHold(condition, step))
@@ -196,7 +134,12 @@ function specDigestOf(raw: unknown): number {
   return digest;
 }
 
-function rolloutStateOf(raw: unknown): RolloutState {
+/**
+ * What the mirror keeps of an Argo Rollout for its releases. As a workload, it is kept separately.
+ */
+export type RolloutState = ReturnType<typeof rolloutStateOf>;
+
+function rolloutStateOf(raw: unknown) {
   const status = valueAt(raw, 'status');
   const strategies = valueAt(raw, 'spec', 'strategy');
   const strategy = strategyOf(strategies);
@@ -222,6 +165,7 @@ function rolloutStateOf(raw: unknown): RolloutState {
     ...observationOf(raw),
     resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
     phase: rolloutPhase(raw).phase,
+    /** `status.phase` and `status.message`, which can lag behind the spec. */
     reported: {
       phase: stringAt(status, 'phase'),
       message: messageAt(status, 'message'),
@@ -232,16 +176,22 @@ function rolloutStateOf(raw: unknown): RolloutState {
     stableHash: stringAt(status, 'stableRS'),
     activeHash: stringAt(status, 'blueGreen', 'activeSelector'),
     previewHash: stringAt(status, 'blueGreen', 'previewSelector'),
+    /** Changes with the pod template and the strategy, and not with the scale. */
     specDigest: specDigestOf(raw),
+    /** Whether the controller has refused the spec, and so does nothing. */
     isInvalid: findCondition(raw, 'InvalidSpec') !== undefined,
+    /** When the controller took up the abort. */
     abortedAt: timeAt(status, 'abortedAt'),
     desired,
+    /** Pods of the newest revision. */
     updated: numberAt(status, 'updatedReplicas') ?? 0,
+    /** How many earlier revisions it rolls back to without running its steps. */
     rollbackWindow: numberAt(raw, 'spec', 'rollbackWindow', 'revisions') ?? 0,
     restartAt: timeAt(raw, 'spec', 'restartAt'),
     restartsAtOnce: restartsAtOnce(strategies, desired),
     steps: steps.map(step => describeStep(step, max)),
     stepIndex: steps.length > 0 && given !== undefined ? index : undefined,
+    /** Canary only. */
     weight: canary
       ? {
           target: aborted ? 0 : targetWeight(steps, index, max),
@@ -250,8 +200,11 @@ function rolloutStateOf(raw: unknown): RolloutState {
           routing: routingOf(status),
         }
       : undefined,
-    pause: pauses.find(pause => pause.needsPerson) ?? pauses[0],
+    /** The pause that the controller is in. */
+    pause: pauses.find(pause => pause.needsPerson) ?? pauses.at(0),
+    /** Stays set after a promotion, until the controller has seen it. */
     controllerPause: valueAt(status, 'controllerPause') === true,
+    /** Whether a promotion has paused an analysis or experiment step, to leave it. */
     isHeld: conditions.some(condition => isHold(condition, steps[index])),
     pausedByPerson: valueAt(raw, 'spec', 'paused') === true,
     promoteFull: valueAt(status, 'promoteFull') === true,

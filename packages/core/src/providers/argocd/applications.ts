@@ -7,6 +7,7 @@ import {
   identityOf,
   kindNamed,
   listAt,
+  qualifiedKind,
   stringAt,
   valueAt,
   type KindSpec,
@@ -32,7 +33,7 @@ export interface Application extends KubeObject {
     revision: string;
     isRecursive: boolean;
   }[];
-  /** The workloads that its sources define, as `Kind/namespace/name`. */
+  /** The workloads that its sources define, by `resourceKey`. */
   defines: string[];
   /** The workloads that carry its mark, but are not in its sources. */
   prunes: string[];
@@ -155,12 +156,26 @@ const NEVER_WORKLOADS = new Set([
   'ServiceAccount',
 ]);
 
-function keysOf(resources: unknown[]): string[] {
-  return resources
-    .map(it => ['kind', 'namespace', 'name'].map(f => stringAt(it, f) ?? ''))
-    .filter(([kind, namespace]) => namespace && !NEVER_WORKLOADS.has(kind))
-    .map(parts => parts.join('/'));
+/** `Kind/namespace/name`. A Service outside the core group has its group too, as in its `ObjectRef`. */
+export function resourceKey(resource: unknown): string {
+  const [group, kind, namespace, name] = [
+    'group',
+    'kind',
+    'namespace',
+    'name',
+  ].map(field => stringAt(resource, field));
+  const type = kind === 'Service' ? qualifiedKind({ kind, group }) : kind;
+  return [type, namespace, name].join('/');
 }
+
+const keysOf = (resources: unknown[]) =>
+  resources
+    .filter(
+      it =>
+        stringAt(it, 'namespace') &&
+        !NEVER_WORKLOADS.has(stringAt(it, 'kind') ?? ''),
+    )
+    .map(resourceKey);
 
 /** Everything that reads Applications shares this spec, and so one copy in the mirror. */
 export const applicationKind: KindSpec<Application> & {

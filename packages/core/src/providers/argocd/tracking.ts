@@ -4,7 +4,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { compareText } from '../../kubernetes';
 import type { TrackingMark } from '../../workloads/annotations/trackingMarks';
-import { serverKey, type Application } from './applications';
+import { resourceKey, serverKey, type Application } from './applications';
 
 /** What the configuration says about one Argo CD. */
 export interface ArgoInstance {
@@ -21,9 +21,6 @@ export interface HeldApplication {
 }
 
 const IN_CLUSTER = /^kubernetes\.default(\.svc(\.cluster\.local)?)?$/;
-
-const keyOf = ({ kind, namespace, name }: ObjectRef) =>
-  `${kind}/${namespace}/${name}`;
 
 function instancesOf(
   { cluster, application }: HeldApplication,
@@ -63,7 +60,7 @@ export function confirmedApplication(
   mark: TrackingMark,
   candidates: HeldApplication[],
 ): HeldApplication | undefined {
-  const key = keyOf(object);
+  const key = resourceKey(object);
   // The oldest wins, so that a look-alike cannot displace an Application.
   const byAge = candidates.toSorted(
     (a, b) =>
@@ -96,7 +93,7 @@ export function describeApplication(
     namespace,
     cluster: held.cluster,
     ...state,
-    ...(ahead?.workloads.includes(keyOf(workload)) && ahead.state),
+    ...(ahead?.workloads.includes(resourceKey(workload)) && ahead.state),
     url: base && `${base.replace(/\/$/, '')}/applications/${path}`,
   };
 }

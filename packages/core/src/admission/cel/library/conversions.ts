@@ -1,5 +1,7 @@
+import { fitsInt, withGoExponent } from '../../../go';
+import { words } from '../../objects/data';
 import { fail } from '../failures';
-import { Boxed, fitsInt, int, typeOf, uint, type TypeName } from '../values';
+import { Boxed, int, typeOf, uint, type TypeName } from '../values';
 import { func } from './define';
 
 const FULL_NAMES: Partial<Record<TypeName, string>> = {
@@ -17,17 +19,7 @@ const FULL_NAMES: Partial<Record<TypeName, string>> = {
 
 /** The names that stand for types, as in `type(x) == string`. */
 export const TYPE_NAMES: ReadonlySet<string> = new Set([
-  ...[
-    'bool',
-    'bytes',
-    'double',
-    'int',
-    'list',
-    'map',
-    'string',
-    'type',
-    'uint',
-  ],
+  ...words('bool bytes double int list map string type uint'),
   ...Object.values(FULL_NAMES),
 ]);
 
@@ -38,11 +30,6 @@ function refuse(type: string): never {
   return fail(`type conversion error from 'string' to '${type}'`);
 }
 
-/** Go's exponents have at least two digits. */
-function padExponent(text: string): string {
-  return text.replace(/e([+-])(\d)$/, (_, sign, digit) => `e${sign}0${digit}`);
-}
-
 /** Go's `%g`. */
 export function doubleToString(value: number): string {
   if (Number.isNaN(value)) return 'NaN';
@@ -50,7 +37,7 @@ export function doubleToString(value: number): string {
   if (value === 0) return Object.is(value, -0) ? '-0' : '0';
   const size = Math.abs(value);
   return size < 1e-4 || size >= 1e6
-    ? padExponent(value.toExponential())
+    ? withGoExponent(value.toExponential())
     : String(value);
 }
 

@@ -1,4 +1,4 @@
-import { compareStrings } from '../compare';
+import { compareCodePoints } from '../../../go';
 import { fail } from '../failures';
 import type { Meter } from '../Meter';
 import { CelMap, isBoxed, isBytes, typeOf, type Value } from '../values';
@@ -66,7 +66,7 @@ function plain(value: Value, meter: Meter): string {
     const entries = value
       .keys()
       .map(key => [nested(key, meter), nested(value.get(key)!, meter)])
-      .sort(([a], [b]) => compareStrings(a, b));
+      .sort(([a], [b]) => compareCodePoints(a, b));
     return `{${entries.map(entry => entry.join(':')).join(', ')}}`;
   }
   if (isBytes(value)) return decodeUtf8(value);
@@ -83,7 +83,7 @@ function digitsOf(clause: string, value: Value): string {
   if (clause === 'b' && typeof value === 'boolean') return value ? '1' : '0';
   const bytes = typeof value === 'string' ? encodeUtf8(value) : value;
   if (RADIX[clause] !== 16 || !isBytes(bytes)) return refuse(clause, value);
-  return Array.from(bytes, byte => byte.toString(16).padStart(2, '0')).join('');
+  return Buffer.from(bytes).toString('hex');
 }
 
 function decimal(clause: string, value: Value, precision: number): string {

@@ -1,3 +1,4 @@
+import { fitsInt } from '../../../go';
 import {
   digitsAt,
   nanosOf,
@@ -6,7 +7,7 @@ import {
 } from '../../objects/quantity';
 import { sign } from '../compare';
 import { fail } from '../failures';
-import { Boxed, fitsInt, type Payloads } from '../values';
+import { Boxed, type Payloads } from '../values';
 import { func, method } from './define';
 
 function box(quantity: Payloads['quantity']) {

@@ -1,13 +1,15 @@
+import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2JSException } from 're2js';
 import { expandedLength } from '../../../patterns/expandedLength';
 import { fail } from '../failures';
 import type { Meter } from '../Meter';
 import { func, method } from './define';
 
-const MAX_CACHED = 256;
-const MAX_CACHED_INSTRUCTIONS = 200_000;
-const cache = new Map<string, RE2JS>();
-let cachedInstructions = 0;
+const cache = new LRUCache<string, RE2JS>({
+  max: 256,
+  maxSize: 200_000,
+  sizeCalculation: regex => regex.programSize(),
+});
 
 function prepare(text: string, pattern: string, meter: Meter): RE2JS {
   meter.charge(
@@ -23,14 +25,6 @@ function prepare(text: string, pattern: string, meter: Meter): RE2JS {
       throw error;
     }
     meter.spend(regex.programSize() * 20);
-    if (
-      cache.size >= MAX_CACHED ||
-      cachedInstructions > MAX_CACHED_INSTRUCTIONS
-    ) {
-      cache.clear();
-      cachedInstructions = 0;
-    }
-    cachedInstructions += regex.programSize();
     cache.set(pattern, regex);
   }
   // Counted repetition makes a short pattern a long program.

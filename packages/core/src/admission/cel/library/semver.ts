@@ -1,4 +1,5 @@
-import { compareStrings, sign } from '../compare';
+import { compareCodePoints } from '../../../go';
+import { sign } from '../compare';
 import { fail } from '../failures';
 import { Boxed, type Version } from '../values';
 import { func, method } from './define';
@@ -49,7 +50,7 @@ function parse(text: string, isLoose: boolean) {
 
 function compareIdentifiers(a: string, b: string): number {
   if (isDigits(a) && isDigits(b)) return sign(BigInt(a), BigInt(b));
-  return sign(isDigits(b), isDigits(a)) || compareStrings(a, b);
+  return sign(isDigits(b), isDigits(a)) || compareCodePoints(a, b);
 }
 
 function order(a: Version, b: Version): number {

@@ -1,5 +1,6 @@
+import { fitsInt } from '../../../go';
 import { fail } from '../failures';
-import { Boxed, fitsInt, int } from '../values';
+import { Boxed, int } from '../values';
 import { doubleToString } from './conversions';
 import { func, method } from './define';
 

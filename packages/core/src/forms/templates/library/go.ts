@@ -1,8 +1,8 @@
+import { compareCodePoints } from '../../../go';
 import { isFields, valueAt } from '../../../kubernetes';
 import type { Budget } from '../limits';
 import { Fault } from '../TemplateError';
 import {
-  compareText,
   describe,
   isNil,
   isNumber,
@@ -21,7 +21,8 @@ const incomparable = (a: unknown, b: unknown, hint: string) =>
 
 function order(a: unknown, b: unknown): number {
   if (isNumber(a) && isNumber(b)) return Number(a > b) - Number(a < b);
-  if (typeof a === 'string' && typeof b === 'string') return compareText(a, b);
+  if (typeof a === 'string' && typeof b === 'string')
+    return compareCodePoints(a, b);
   throw incomparable(a, b, 'both must be numbers (see toInt), or both strings');
 }
 

@@ -1,22 +1,7 @@
 import { isFields, valueAt } from '../../../kubernetes';
+import { DNS_SUBDOMAIN, LABEL_KEY, LABEL_VALUE } from '../../names';
 import { isNil } from '../values';
 import { builtIn, expected, readNumeric, textOf } from './arguments';
-
-const DNS_PART = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
-const NAME = /^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
-
-const isSubdomain = (text: string) =>
-  text.length <= 253 && text.split('.').every(part => DNS_PART.test(part));
-
-const isName = (text: string) => text.length <= 63 && NAME.test(text);
-
-function isKey(text: string): boolean {
-  const slash = text.indexOf('/');
-  return (
-    isName(text.slice(slash + 1)) &&
-    (slash < 0 || isSubdomain(text.slice(0, slash)))
-  );
-}
 
 const check = (name: string, holds: (text: string) => boolean) =>
   builtIn(`${name} TEXT`, ([text]) => holds(textOf(text)));
@@ -46,11 +31,11 @@ export const KUBERNETES_NOTES = [
   ...metadataNotes('Label', 'labels'),
   ...metadataNotes('Annotation', 'annotations'),
   builtIn('get VALUE KEY...', ([root, ...keys]) => keys.reduce(childOf, root)),
-  check('isDNS1123Subdomain', isSubdomain),
-  check('isValidLabelValue', text => text === '' || isName(text)),
-  check('isValidLabelKey', isKey),
+  check('isDNS1123Subdomain', DNS_SUBDOMAIN.test),
+  check('isValidLabelValue', LABEL_VALUE.test),
+  check('isValidLabelKey', LABEL_KEY.test),
   // The API server lets an annotation's prefix have capitals.
   check('isValidAnnotationKey', text =>
-    isKey(text.replace(/[A-Z]+/g, capitals => capitals.toLowerCase())),
+    LABEL_KEY.test(text.replace(/[A-Z]+/g, capitals => capitals.toLowerCase())),
   ),
 ];

@@ -1,13 +1,7 @@
+import { withGoExponent } from '../../../go';
 import { TEMPLATE_LIMITS, type Budget } from '../limits';
 import { Fault } from '../TemplateError';
-import {
-  describe,
-  isNil,
-  isNumber,
-  show,
-  TextBuilder,
-  withGoExponent,
-} from '../values';
+import { describe, isNil, isNumber, show, TextBuilder } from '../values';
 import { booleanOf, exactOf, expected, numberOf, textOf } from './arguments';
 
 interface Directive {

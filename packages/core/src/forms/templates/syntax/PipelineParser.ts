@@ -85,10 +85,8 @@ export class PipelineParser {
   }
 
   private slotOf(token: Token): number {
-    for (let index = this.visible.length - 1; index >= 0; index--) {
-      const { name, slot } = this.visible[index];
-      if (name === token.text) return slot;
-    }
+    const variable = this.visible.findLast(({ name }) => name === token.text);
+    if (variable) return variable.slot;
     throw this.cursor.error(token, `the variable ${token.text} is not defined`);
   }
 
