@@ -1,4 +1,5 @@
 import type { ExitCode } from './errors';
+import { Source } from './repository/Source';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -14,4 +15,11 @@ export interface Command {
   /** The text for `--help`. */
   help(): string;
   run(args: string[], env: Environment): Promise<CommandResult>;
+}
+
+/** What a command works on: a directory, its options and its environment variables. */
+export interface Context<Options> {
+  source: Source;
+  options: Options;
+  env: Environment;
 }

@@ -6,6 +6,7 @@ import {
   ComponentIndex,
   concernsCatalog,
   conflictsAmong,
+  groupOf,
   namespaceKind,
   objectKey,
   stringAt,
@@ -14,7 +15,7 @@ import {
   type WorkloadSettings,
 } from '@capstan-gitops/core';
 import type { Manifest } from '../manifests';
-import { OWN_RULES, subjectOf, type Finding } from '../policies/Finding';
+import { about, OWN_RULES, type Finding } from '../policies/Finding';
 
 /** The catalog's settings, as far as the command knows them. */
 function settingsFor(given: StampSettings): WorkloadSettings {
@@ -59,9 +60,8 @@ export function checkAnnotations(
   const annotated = new Map<string, { manifest: Manifest; ref: ObjectRef }>();
   for (const manifest of manifests) {
     const { object } = manifest;
-    const group = String(object.apiVersion).replace(/\/?[^/]*$/, '');
     const spec = kinds.find(
-      it => it.kind === object.kind && it.group === group,
+      it => it.kind === object.kind && it.group === groupOf(object),
     );
     const read = spec?.project(object);
     if (!spec || !read) continue;
@@ -77,27 +77,17 @@ export function checkAnnotations(
       annotated.set(objectKey(ref), { manifest, ref });
   }
 
-  const problems = Map.groupBy(
-    [
-      ...index.annotationProblems(),
-      ...index
-        .entityRefs()
-        .flatMap(ref =>
-          conflictsAmong(
-            index.claimsOn(ref),
-            undefined,
-            given.annotationPrefix,
-          ),
-        ),
-    ],
-    problem => objectKey(problem.object),
-  );
+  const conflicts = index
+    .entityRefs()
+    .flatMap(ref =>
+      conflictsAmong(index.claimsOn(ref), undefined, given.annotationPrefix),
+    );
+  const all = [...index.annotationProblems(), ...conflicts];
+  const problems = Map.groupBy(all, problem => objectKey(problem.object));
   return [...annotated].flatMap(([key, { manifest, ref }]): Finding[] => {
     const common = {
       policy: OWN_RULES.annotations,
-      file: manifest.file,
-      line: manifest.line,
-      subject: subjectOf(manifest.object, ref.namespace || undefined),
+      ...about(manifest, ref.namespace || undefined),
     };
     return (
       problems.get(key)?.map(problem => {

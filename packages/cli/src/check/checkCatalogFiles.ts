@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFile } from '../repository/readFile';
+import type { Finding } from '../policies/Finding';
+import { readFile } from '../repository/files';
 import type { Source } from '../sources';
 import { CATALOG_INFO_NAMES } from '../sources/backstageDocuments';
 import {
@@ -8,7 +9,6 @@ import {
   MAX_CATALOG_INFO_BYTES,
 } from '../stamp/prepareStamping';
 import { checkCatalogInfo } from './checkCatalogInfo';
-import type { Finding } from '../policies/Finding';
 import type { CheckOptions } from './options';
 
 function* catalogFilesBelow(directory: string): Generator<string> {

@@ -17,15 +17,13 @@ import {
   type KindValidator,
 } from '@backstage/catalog-model';
 import {
-  decodeText,
-  isFields,
-  parseCatalogInfo,
-  parseYamlDocuments,
   componentsOf,
+  isFields,
+  parseCatalogDocuments,
 } from '@capstan-gitops/core';
 import { messageOf } from '../errors';
-import { EMPTY_FILE, misspeltComponent } from '../stamp/readComponents';
 import { OWN_RULES, subjectOf, type Finding } from '../policies/Finding';
+import { EMPTY_FILE, misspeltComponent } from '../stamp/readComponents';
 
 const VALIDATORS = new Map<string, KindValidator>([
   ['API', apiEntityV1alpha1Validator],
@@ -118,28 +116,22 @@ export async function checkCatalogInfo(
   file: string,
 ): Promise<Finding[]> {
   const policy = OWN_RULES.catalogInfo;
-  let entities: Entity[];
+  let documents: { entity: Entity; line: number }[];
   try {
-    entities = parseCatalogInfo(bytes);
-    if (entities.length === 0) throw new Error(EMPTY_FILE);
+    documents = parseCatalogDocuments(bytes);
+    if (documents.length === 0) throw new Error(EMPTY_FILE);
   } catch (error) {
     const [place = '', number] = /^line (\d+): /.exec(messageOf(error)) ?? [];
     const line = number ? Number(number) : undefined;
     const message = messageOf(error).slice(place.length);
     return [{ outcome: 'fail', policy, message, file, line, blocks: true }];
   }
-  const documents = parseYamlDocuments(decodeText(bytes));
   return Promise.all(
-    entities.map(async (entity, at) => {
+    documents.map(async ({ entity, line }) => {
       const result = await judge(entity);
-      return {
-        ...result,
-        policy,
-        file,
-        line: documents[at].line,
-        subject: subjectOf(entity, entity.metadata.namespace),
-        blocks: result.outcome === 'fail',
-      };
+      const subject = subjectOf(entity, entity.metadata.namespace);
+      const blocks = result.outcome === 'fail';
+      return { ...result, policy, file, line, subject, blocks };
     }),
   );
 }

@@ -1,20 +1,18 @@
-import type { Environment } from '../Command';
+import type { Context } from '../Command';
 import { CliError } from '../errors';
 import { givenKatalogs, holdsKatalog } from '../forms/findKatalogs';
 import { loadKatalogs } from '../forms/loadKatalogs';
-import type { Source } from '../sources';
+import type { Checked } from '../policies/Finding';
 import { findingsOfKatalogs } from './checkKatalogs';
 import { checkResourcesElsewhere } from './checkResourcesElsewhere';
-import type { Checked } from '../policies/Finding';
 import type { CheckOptions } from './options';
 
 /** Checks one file of the source's directory, which must be a Katalog, and its resources. */
 export function checkKatalogFile(
   name: string,
-  source: Source,
-  options: CheckOptions,
-  env: Environment,
+  context: Context<CheckOptions>,
 ): Checked {
+  const { source, options, env } = context;
   const [file] = givenKatalogs([name], source, {});
   if (!holdsKatalog(file))
     throw new CliError(
@@ -28,22 +26,16 @@ export function checkKatalogFile(
   const katalogs = loadKatalogs([file, ...others]);
   const resources =
     katalogs.errors.length === 0
-      ? checkResourcesElsewhere(katalogs, new Set(), source, options, env)
+      ? checkResourcesElsewhere(katalogs, new Set(), context)
       : undefined;
+  const { checked = 0, findings = [] } = resources ?? {};
+  const unused = `the repository has no resource of ${file.file}, so its rules and templates were not run`;
   return {
     report: {
-      checked: katalogs.files.length + (resources?.checked ?? 0),
+      checked: katalogs.files.length + checked,
       policies: 0,
-      findings: [
-        ...findingsOfKatalogs(katalogs),
-        ...(resources?.findings ?? []),
-      ],
+      findings: [...findingsOfKatalogs(katalogs), ...findings],
     },
-    warnings:
-      resources?.checked === 0
-        ? [
-            `the repository has no resource of ${file.file}, so its rules and templates were not run`,
-          ]
-        : [],
+    warnings: resources?.checked === 0 ? [unused] : [],
   };
 }

@@ -3,7 +3,7 @@ import type { KatalogProblem } from '@capstan-gitops/core/forms';
 import type { Expansion } from '../forms/expand';
 import type { Katalogs } from '../forms/loadKatalogs';
 import type { Unmatched } from '../forms/unmatched';
-import { OWN_RULES, subjectOf, type Finding } from '../policies/Finding';
+import { about, OWN_RULES, type Finding } from '../policies/Finding';
 
 const judged = (isError: boolean) =>
   ({ outcome: isError ? 'fail' : 'warn', blocks: isError }) as const;
@@ -30,16 +30,14 @@ export function findingsOfKatalogs(katalogs: Katalogs): Finding[] {
 
 export function findingsOfExpansion(expansion: Expansion): Finding[] {
   const { resource, namespace, violations } = expansion;
-  const about = {
+  const common = {
     policy: OWN_RULES.validation,
-    file: resource.file,
-    line: resource.line,
-    subject: subjectOf(resource.object, namespace),
+    ...about(resource, namespace),
   };
   if (violations.length === 0)
-    return [{ ...about, outcome: 'pass', blocks: false }];
+    return [{ ...common, outcome: 'pass', blocks: false }];
   return violations.map(({ field, message, severity }) => ({
-    ...about,
+    ...common,
     ...judged(severity === 'error'),
     message: `${field}: ${message}`,
   }));
@@ -50,15 +48,12 @@ export function findingOfUnmatched(
   { resource, target, message }: Unmatched,
   mayHaveOther: boolean,
 ): Finding {
-  const { object, file, line } = resource;
   const blocks = target !== undefined || !mayHaveOther;
   return {
     policy: OWN_RULES.validation,
     outcome: blocks ? 'fail' : 'unknown',
     blocks,
     message,
-    file,
-    line,
-    subject: subjectOf(object, stringAt(object, 'metadata', 'namespace')),
+    ...about(resource, stringAt(resource.object, 'metadata', 'namespace')),
   };
 }

@@ -1,14 +1,14 @@
 import { parseKatalog, targetOf } from '@capstan-gitops/core/forms';
-import type { Environment } from '../Command';
+import type { Context } from '../Command';
 import { expand } from '../forms/expand';
 import type { Katalogs } from '../forms/loadKatalogs';
 import { scanRepository } from '../forms/scanRepository';
 import { findUnmatched } from '../forms/unmatched';
-import { destinationOf, type Source } from '../sources';
+import type { Finding } from '../policies/Finding';
+import { destinationOf } from '../sources';
 import { withoutStamps } from '../stamp/prepareStamping';
 import { stampSettings } from '../stamp/stampSettings';
 import { findingOfUnmatched, findingsOfExpansion } from './checkKatalogs';
-import type { Finding } from '../policies/Finding';
 import type { CheckOptions } from './options';
 
 /**
@@ -18,9 +18,7 @@ import type { CheckOptions } from './options';
 export function checkResourcesElsewhere(
   { targets, files }: Katalogs,
   covered: Set<string>,
-  source: Source,
-  options: CheckOptions,
-  env: Environment,
+  { source, options, env }: Context<CheckOptions>,
 ): { checked: number; findings: Finding[] } {
   const scan = scanRepository(source, targets);
   const rivals = scan.katalogs

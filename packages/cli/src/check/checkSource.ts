@@ -1,5 +1,5 @@
 import { stringAt } from '@capstan-gitops/core';
-import type { Environment } from '../Command';
+import type { Context } from '../Command';
 import { CliError } from '../errors';
 import { expand } from '../forms/expand';
 import { givenKatalogs, katalogsIn } from '../forms/findKatalogs';
@@ -7,13 +7,18 @@ import { isKatalog } from '../forms/isKatalog';
 import { loadKatalogs, type Katalogs } from '../forms/loadKatalogs';
 import { findUnmatched } from '../forms/unmatched';
 import { ManifestError } from '../manifests';
-import { mountedPaths } from '../settings';
 import {
-  destinationOf,
-  renderSource,
-  type Rendering,
-  type Source,
-} from '../sources';
+  about,
+  OWN_RULES,
+  subjectOf,
+  type Checked,
+  type Finding,
+} from '../policies/Finding';
+import { loadPolicies, type Gap } from '../policies/loadPolicies';
+import { reviewAll, type Review } from '../policies/review';
+import { withWarnings } from '../policies/warningsAnnotation';
+import { mountedPaths } from '../settings';
+import { destinationOf, renderSource, type Rendering } from '../sources';
 import { prepareStamping, withoutStamps } from '../stamp/prepareStamping';
 import { requireAppliable } from '../stamp/requireAppliable';
 import { stampSettings } from '../stamp/stampSettings';
@@ -26,25 +31,12 @@ import {
   findingsOfKatalogs,
 } from './checkKatalogs';
 import { checkResourcesElsewhere } from './checkResourcesElsewhere';
-import {
-  OWN_RULES,
-  subjectOf,
-  type Checked,
-  type Finding,
-} from '../policies/Finding';
-import { loadPolicies, type Gap } from '../policies/loadPolicies';
 import type { CheckOptions } from './options';
-import { reviewAll, type Review } from '../policies/review';
-import { withWarnings } from '../policies/warningsAnnotation';
 
 function findingsOf({ manifest, namespace, verdicts }: Review): Finding[] {
-  const { object, file, line } = manifest;
-  const subject = subjectOf(object, namespace);
   return verdicts.map(({ denies, ...verdict }) => ({
     ...verdict,
-    file,
-    line,
-    subject,
+    ...about(manifest, namespace),
     blocks: denies,
   }));
 }
@@ -65,28 +57,22 @@ function findingOfUnstamped(
   { manifest, reason, blocks }: Unstamped,
   namespace: string,
 ): Finding {
-  const { object, ...origin } = manifest;
+  const own = stringAt(manifest.object, 'metadata', 'namespace');
   return {
-    ...origin,
+    ...about(manifest, own ?? namespace),
     policy: OWN_RULES.render,
     outcome: blocks ? 'fail' : 'warn',
     message: `It is not stamped, as ${reason}`,
-    subject: subjectOf(
-      object,
-      stringAt(object, 'metadata', 'namespace') ?? namespace,
-    ),
     blocks,
   };
 }
 
 async function renderObjects(
-  source: Source,
-  options: CheckOptions,
-  env: Environment,
+  context: Context<CheckOptions>,
   katalogs: Katalogs,
 ): Promise<Rendering> {
   try {
-    const { manifests, warnings } = await renderSource(source, options, env);
+    const { manifests, warnings } = await renderSource(context);
     const objects = manifests.filter(it => !isKatalog(it.object));
     return { manifests: objects, warnings };
   } catch (error) {
@@ -101,10 +87,9 @@ async function renderObjects(
 
 /** Renders, expands and stamps a directory as `render` would, and checks what comes of it. */
 export async function checkSource(
-  source: Source,
-  options: CheckOptions,
-  env: Environment,
+  context: Context<CheckOptions>,
 ): Promise<Checked> {
+  const { source, options, env } = context;
   const paths = options.policy ?? mountedPaths(env, 'CAPSTAN_POLICY_PATH');
   const policies = paths.length > 0 ? loadPolicies(paths) : undefined;
   const catalog = await checkCatalogFiles(source, options);
@@ -113,7 +98,7 @@ export async function checkSource(
     ...givenKatalogs(options.katalog ?? [], source, env),
     ...ownKatalogs,
   ]);
-  const rendered = await renderObjects(source, options, env, katalogs);
+  const rendered = await renderObjects(context, katalogs);
   const others = catalog.findings.length + katalogs.files.length;
   // If the given policies matched no object, the check must not look like a pass.
   const othersSuffice =
@@ -132,7 +117,7 @@ export async function checkSource(
   const namespace = destinationOf(options, env);
   const settings = stampSettings(options, env);
   const stamp = catalog.canStamp
-    ? await prepareStamping(source, options, env)
+    ? await prepareStamping(context)
     : withoutStamps;
   const expanded = expand(rendered.manifests, katalogs.targets, {
     namespace,
@@ -155,7 +140,7 @@ export async function checkSource(
   // A change to a folder's Katalogs reaches the rest of the repository.
   const elsewhere =
     isLoaded && ownKatalogs.length > 0
-      ? checkResourcesElsewhere(katalogs, covered, source, options, env)
+      ? checkResourcesElsewhere(katalogs, covered, context)
       : { checked: 0, findings: [] };
   const isSidecar = !options.policy || !believe;
   const findings = [

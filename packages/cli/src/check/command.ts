@@ -1,17 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isatty } from 'node:tty';
-import type { Command, Environment } from '../Command';
+import type { Command, Context } from '../Command';
 import { EXIT, type ExitCode } from '../errors';
 import { KATALOG_OPTIONS } from '../forms/options';
 import { describeOptions, directoryOf, parseFlags } from '../options';
+import { OWN_RULES, type Checked, type Finding } from '../policies/Finding';
 import { withAppName, withOverrides } from '../render/withOverrides';
 import { describeSettings } from '../settings';
-import { describeSourceOptions, locateSource, type Source } from '../sources';
+import { describeSourceOptions, locateSource } from '../sources';
 import { STAMP_OPTIONS } from '../stamp/options';
 import { checkKatalogFile } from './checkKatalogFile';
 import { checkSource } from './checkSource';
-import { OWN_RULES, type Checked, type Finding } from '../policies/Finding';
 import { toJsonReport } from './formats/json';
 import { toPolicyReports } from './formats/policyReport';
 import { toSarif } from './formats/sarif';
@@ -65,13 +65,17 @@ function exitCodeOf(findings: Finding[]): ExitCode {
   return blocking.length > 0 ? EXIT.error : EXIT.ok;
 }
 
-async function checkDirectory(
-  source: Source,
-  flags: CheckOptions,
-  env: Environment,
-): Promise<Checked> {
+async function checkDirectory({
+  source,
+  options: flags,
+  env,
+}: Context<CheckOptions>): Promise<Checked> {
   const { options, conflict } = withOverrides(source, [], env);
-  const checked = await checkSource(source, { ...options, ...flags }, env);
+  const checked = await checkSource({
+    source,
+    options: { ...options, ...flags },
+    env,
+  });
   if (conflict)
     checked.report.findings.push({
       ...conflict,
@@ -88,9 +92,10 @@ export const run: Command['run'] = async (args, ownEnv) => {
   const path = directoryOf(positionals);
   const isFile = existsSync(path) && statSync(path).isFile();
   const source = locateSource(isFile ? dirname(path) : path, options, env);
+  const context = { source, options, env };
   const { report, warnings } = isFile
-    ? checkKatalogFile(basename(path), source, options, env)
-    : await checkDirectory(source, options, env);
+    ? checkKatalogFile(basename(path), context)
+    : await checkDirectory(context);
   if (options.strict)
     for (const finding of report.findings)
       finding.blocks ||= finding.outcome !== 'pass';
@@ -102,7 +107,7 @@ export const run: Command['run'] = async (args, ownEnv) => {
       }),
     json: () => toJsonReport(report),
     sarif: () => toSarif(report, source, warnings),
-    policyreport: () => toPolicyReports(report, source, options, env),
+    policyreport: () => toPolicyReports(report, context),
   };
   // The option parser has already checked the format's name.
   const format = (options.output ?? options.format ?? 'text') as Format;

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import type { Command, Environment } from '../Command';
 import { CliError, EXIT, messageOf, UsageError } from '../errors';
 import { describeOptions, parseFlags, type OptionTable } from '../options';
-import { readFile } from '../repository/readFile';
+import { readFile } from '../repository/files';
 import { diagnose, type Diagnosis } from './diagnose';
 import { rightsIn, shippedFeatures, type Feature } from './features';
 import { toText } from './toText';

@@ -45,13 +45,9 @@ export async function diagnose(
     for (const feature of features)
       verdicts.push(await judge(reviewer, feature));
 
+    const secret = { group: '', resource: 'secrets' };
     const secrets = [undefined, ...namespaces].flatMap(namespace =>
-      ['get', 'list'].map(verb => ({
-        group: '',
-        resource: 'secrets',
-        verb,
-        namespace,
-      })),
+      ['get', 'list'].map(verb => ({ ...secret, verb, namespace })),
     );
     const warnings =
       (await reviewer.missing(secrets)).length < secrets.length

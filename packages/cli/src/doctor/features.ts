@@ -1,4 +1,4 @@
-import { listAt, stringAt } from '@capstan-gitops/core';
+import { listAt, stringAt, stringsAt } from '@capstan-gitops/core';
 import { basename } from 'node:path';
 import { CliError } from '../errors';
 import { readManifests } from '../manifests';
@@ -24,21 +24,13 @@ export interface Feature {
   rights?: Right[];
 }
 
-const stringsAt = (rule: unknown, key: string) =>
-  listAt(rule, key).filter(it => typeof it === 'string');
-
 function rightsOfRule(rule: unknown, namespace?: string): Right[] {
-  const names = stringsAt(rule, 'resourceNames');
+  const listed = stringsAt(rule, 'resourceNames');
+  const names = listed.length > 0 ? listed : [undefined];
   return stringsAt(rule, 'apiGroups').flatMap(group =>
     stringsAt(rule, 'resources').flatMap(resource =>
       stringsAt(rule, 'verbs').flatMap(verb =>
-        (names.length > 0 ? names : [undefined]).map(name => ({
-          group,
-          resource,
-          verb,
-          name,
-          namespace,
-        })),
+        names.map(name => ({ group, resource, verb, name, namespace })),
       ),
     ),
   );

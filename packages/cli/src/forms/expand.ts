@@ -1,4 +1,5 @@
 import {
+  annotationAt,
   isFields,
   stringAt,
   withAnnotations,
@@ -64,7 +65,7 @@ function withComponent(
   const workload = { apiVersion: 'apps/v1', kind: 'Deployment', metadata };
   const [stamped] = stamp([{ ...resource, object: workload }]).manifests;
   const key = `${annotationPrefix}/component`;
-  const component = stringAt(stamped.object, 'metadata', 'annotations', key);
+  const component = annotationAt(stamped.object, key);
   return component ? withAnnotations(object, { [key]: component }) : object;
 }
 

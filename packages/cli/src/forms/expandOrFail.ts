@@ -1,22 +1,21 @@
 import { describeKatalogProblem } from '@capstan-gitops/core/forms';
-import type { Environment } from '../Command';
+import type { Context } from '../Command';
 import { CliError, EXIT, firstFew } from '../errors';
-import { nameOf, placeOf, type Manifest } from '../manifests';
-import { destinationOf, type Rendering, type Source } from '../sources';
+import type { Manifest } from '../manifests';
+import { describeManifest } from '../manifests/Manifest';
+import type { RenderOptions } from '../render/options';
+import { destinationOf, type Rendering } from '../sources';
 import type { Stamping } from '../stamp/prepareStamping';
 import { stampSettings } from '../stamp/stampSettings';
 import { expand } from './expand';
 import { givenKatalogs } from './findKatalogs';
 import { loadKatalogs } from './loadKatalogs';
-import type { KatalogOptions } from './options';
 import { requireMatched, typeOfTarget } from './unmatched';
 
 export function expandOrFail(
   rendered: Manifest[],
   stamp: Stamping,
-  source: Source,
-  options: KatalogOptions & { namespace?: string },
-  env: Environment,
+  { source, options, env }: Context<RenderOptions>,
 ): Rendering {
   const { targets, errors, warnings } = loadKatalogs(
     givenKatalogs(options.katalog ?? [], source, env),
@@ -38,7 +37,7 @@ export function expandOrFail(
         .filter(it => it.severity === severity)
         .map(
           ({ field, message }) =>
-            `${placeOf(resource)}: ${nameOf(resource.object)}: ${field}: ${message}`,
+            `${describeManifest(resource)}: ${field}: ${message}`,
         ),
     );
   const denials = linesFor('error');

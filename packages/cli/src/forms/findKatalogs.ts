@@ -1,10 +1,16 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import type { Environment } from '../Command';
 import { CliError, messageOf } from '../errors';
 import { ManifestError } from '../manifests';
 import { decodeFile, readDocuments } from '../manifests/readManifests';
-import { MAX_SOURCE_BYTES, readFile } from '../repository/readFile';
+import {
+  anywhere,
+  filesBelow,
+  MAX_SOURCE_BYTES,
+  readFile,
+  type ResolvePath,
+} from '../repository/files';
 import { isPresent, isWithin, type Source } from '../repository/Source';
 import { mountedPaths } from '../settings';
 import type { SourceOptions } from '../sources';
@@ -17,41 +23,23 @@ export interface KatalogFile {
   bytes: Buffer;
 }
 
-/** Gives the real path, or `undefined` if nothing is there. Throws if it may not be read. */
-type ResolvePath = (path: string) => string | undefined;
-
 // A ConfigMap's key need not have an extension.
 const CANDIDATE_NAME = /\.(ya?ml|json)$|^[^.]+$/i;
 const MENTION = /katalog|orkestra\.orkspace\.io/i;
 const HEADER = /^[ \t]{0,4}["']?(kind|apiVersion)["']?[ \t]*:.*/gim;
 
+/** Good enough to search for a word. Without its NULs, UTF-16 reads as ASCII. */
+export const asAscii = (bytes: Buffer) =>
+  bytes.toString('latin1').replaceAll('\0', '');
+
 export function holdsKatalog({ file, bytes }: KatalogFile): boolean {
-  // Without its NULs, UTF-16 reads as ASCII.
-  const roughly = bytes.toString('latin1').replaceAll('\0', '');
+  const roughly = asAscii(bytes);
   if (!MENTION.test(roughly)) return false;
   try {
     return readDocuments(decodeFile(bytes, file), file).some(isKatalog);
   } catch (error) {
     if (!(error instanceof ManifestError)) throw error;
     return roughly.match(HEADER)?.some(line => MENTION.test(line)) ?? false;
-  }
-}
-
-/** Dot names are skipped: a mounted ConfigMap has each file again under `..data`. */
-function* filesIn(
-  folder: string,
-  resolvePath: ResolvePath,
-  seen = new Set([resolvePath(folder)]),
-): Generator<string> {
-  for (const name of readdirSync(folder).sort()) {
-    if (/^\.|^node_modules$/.test(name)) continue;
-    const path = join(folder, name);
-    const real = resolvePath(path);
-    if (!real) throw new CliError(`${path} links to no file`);
-    if (seen.has(real)) continue;
-    seen.add(real);
-    if (statSync(real).isDirectory()) yield* filesIn(path, resolvePath, seen);
-    else if (CANDIDATE_NAME.test(name)) yield path;
   }
 }
 
@@ -72,7 +60,8 @@ function readPath(
   if (!statSync(real).isDirectory()) return [read(path, source)];
   const found: KatalogFile[] = [];
   let total = 0;
-  for (const candidate of filesIn(path, resolvePath)) {
+  for (const candidate of filesBelow(path, /^node_modules$/, resolvePath)) {
+    if (!CANDIDATE_NAME.test(basename(candidate))) continue;
     const file = read(candidate, source);
     total += file.bytes.length;
     if (total > MAX_SOURCE_BYTES)
@@ -94,9 +83,6 @@ function confinedTo(source: Source): ResolvePath {
     }
   };
 }
-
-const anywhere: ResolvePath = path =>
-  existsSync(path) ? realpathSync.native(path) : undefined;
 
 /**
  * Looks for a named Katalog from the source directory, like other paths, or else from the

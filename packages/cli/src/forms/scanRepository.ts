@@ -4,12 +4,11 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { CliError } from '../errors';
 import { readManifests, type Manifest } from '../manifests';
-import { entriesOf } from '../repository/entriesOf';
-import { MAX_SOURCE_BYTES, readFile } from '../repository/readFile';
+import { entriesOf, MAX_SOURCE_BYTES, readFile } from '../repository/files';
 import { isPresent, type Source } from '../repository/Source';
 import { SKIP_MARKER } from '../sources/directory/render';
 import { findKustomization } from '../sources/kustomize/findKustomization';
-import { holdsKatalog, type KatalogFile } from './findKatalogs';
+import { asAscii, holdsKatalog, type KatalogFile } from './findKatalogs';
 import { formOf } from './unmatched';
 
 export interface RepositoryScan {
@@ -57,8 +56,7 @@ export function scanRepository(
     if (statSync(path).size > MAX_SOURCE_BYTES) continue;
     const file = source.show(path);
     const found = { file, bytes: readFile(path, file) };
-    // Without its NULs, UTF-16 reads as ASCII.
-    const roughly = found.bytes.toString('latin1').replaceAll('\0', '');
+    const roughly = asAscii(found.bytes);
     if (holdsKatalog(found)) scan.katalogs.push(found);
     else if (
       [...clues, ANNOTATION_FORM].some(clue => roughly.includes(clue)) &&

@@ -1,9 +1,10 @@
 import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stringAt, type Fields } from '@capstan-gitops/core';
+import { annotationAt, groupOf, type Fields } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import leven from 'leven';
 import { CliError, firstFew } from '../errors';
-import { nameOf, placeOf, type Manifest } from '../manifests';
+import { placeOf, type Manifest } from '../manifests';
+import { describeManifest } from '../manifests/Manifest';
 import type { KatalogOptions } from './options';
 
 /** A resource that seems to be a Katalog's, but that none expands. */
@@ -16,11 +17,7 @@ export interface Unmatched {
 
 const MAX_TYPOS = 2;
 
-export const formOf = (object: Fields) =>
-  stringAt(object, 'metadata', 'annotations', ANNOTATION_FORM);
-
-const groupOf = (object: Fields) =>
-  (stringAt(object, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
+export const formOf = (object: Fields) => annotationAt(object, ANNOTATION_FORM);
 
 /** Such as `Shop.acme.dev`. */
 export const typeOf = (object: Fields) => `${object.kind}.${groupOf(object)}`;
@@ -79,8 +76,7 @@ export function requireMatched(
   options: KatalogOptions,
 ): void {
   const lines = findUnmatched(manifests, targets, options).map(
-    ({ resource, message }) =>
-      `${placeOf(resource)}: ${nameOf(resource.object)}: ${message}`,
+    ({ resource, message }) => `${describeManifest(resource)}: ${message}`,
   );
   if (lines.length > 0)
     throw new CliError(

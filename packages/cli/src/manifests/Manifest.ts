@@ -28,3 +28,7 @@ export function nameOf(object: Fields): string {
     '(unnamed)';
   return `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
+
+/** Starts a message about an object: `cart.yaml:12: Deployment shop/cart`. */
+export const describeManifest = (manifest: Manifest) =>
+  `${placeOf(manifest)}: ${nameOf(manifest.object)}`;

@@ -93,15 +93,10 @@ export function readManifests(
     }
   } catch (error) {
     if (!(error instanceof SyntaxProblem)) throw error;
+    const { line, message } = error;
     const isPastLimit = error instanceof LimitProblem;
     const isOther = manifests.length === 0 && !isPastLimit;
-    throw new ManifestError(
-      file,
-      error.line,
-      error.message,
-      isOther,
-      isPastLimit,
-    );
+    throw new ManifestError(file, line, message, isOther, isPastLimit);
   }
   return manifests;
 }

@@ -1,4 +1,4 @@
-import { isFields, type Fields } from '@capstan-gitops/core';
+import { isFields, tryParseJson, type Fields } from '@capstan-gitops/core';
 import type { Environment } from '../Command';
 import { CliError, messageOf } from '../errors';
 import {
@@ -16,12 +16,9 @@ import {
 
 /** The entries of ARGOCD_APP_PARAMETERS. */
 export function givenParameters(env: Environment): Fields[] {
-  let entries: unknown;
-  try {
-    entries = JSON.parse(env.ARGOCD_APP_PARAMETERS?.trim() || 'null') ?? [];
-  } catch {
-    // The parser's message would quote the text, which may hold a secret.
-  }
+  const text = env.ARGOCD_APP_PARAMETERS?.trim();
+  // The parser's own message would quote the text, which may hold a secret.
+  const entries = !text || text === 'null' ? [] : tryParseJson(text);
   if (Array.isArray(entries) && entries.every(isFields)) return entries;
   throw new CliError('ARGOCD_APP_PARAMETERS is not a JSON array of objects');
 }

@@ -1,6 +1,7 @@
 import { stringAt, type Fields } from '@capstan-gitops/core';
 import type { Outcome } from '@capstan-gitops/core/admission';
 import type { Origin } from '../manifests';
+import type { Manifest } from '../manifests/Manifest';
 
 export interface Subject {
   apiVersion: string;
@@ -57,6 +58,12 @@ export function subjectOf(object: Fields, namespace?: string): Subject {
       '',
   };
 }
+
+/** The part of a finding that says which object it is about. */
+export const about = (
+  { object, file, line }: Manifest,
+  namespace?: string,
+) => ({ file, line, subject: subjectOf(object, namespace) });
 
 export function describeSubject({ kind, namespace, name }: Subject): string {
   return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;

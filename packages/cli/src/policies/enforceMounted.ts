@@ -1,7 +1,8 @@
 import type { Verdict } from '@capstan-gitops/core/admission';
 import type { Environment } from '../Command';
 import { CliError, EXIT, firstFew } from '../errors';
-import { nameOf, placeOf, type Manifest } from '../manifests';
+import type { Manifest } from '../manifests';
+import { describeManifest } from '../manifests/Manifest';
 import { mountedPaths } from '../settings';
 import type { Rendering } from '../sources';
 import { describeGap, loadPolicies } from './loadPolicies';
@@ -13,7 +14,7 @@ const messageOf = ({ outcome, message = '' }: Verdict) =>
 
 function describe(manifest: Manifest, verdict: Verdict): string {
   const verb = verdict.denies ? 'denied request' : 'warns';
-  return `${placeOf(manifest)}: ${nameOf(manifest.object)}: ValidatingAdmissionPolicy '${verdict.policy}' with binding '${verdict.binding}' ${verb}: ${messageOf(verdict)}`;
+  return `${describeManifest(manifest)}: ValidatingAdmissionPolicy '${verdict.policy}' with binding '${verdict.binding}' ${verb}: ${messageOf(verdict)}`;
 }
 
 export function enforceMounted(

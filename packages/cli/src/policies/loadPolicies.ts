@@ -6,8 +6,8 @@ import {
   type PolicySet,
   type PolicySource,
 } from '@capstan-gitops/core/admission';
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { CliError, firstFew } from '../errors';
 import {
   ManifestError,
@@ -19,42 +19,29 @@ import {
 } from '../manifests';
 import { DocumentParser } from '../manifests/parseDocument';
 import { decodeFile } from '../manifests/readManifests';
-import { MAX_SOURCE_BYTES, readFile } from '../repository/readFile';
+import { filesBelow, MAX_SOURCE_BYTES, readFile } from '../repository/files';
 
-const CANDIDATE_NAME = /\.(ya?ml|json|rego)$/i;
+// A ConfigMap's key need not have an extension.
+const CANDIDATE_NAME = /\.(ya?ml|json|rego)$|^[^.]+$/i;
 const NEVER_POLICIES = /^(kustomization|catalog-info)\.ya?ml$|\.md$/i;
 const LOOKS_LIKE_MANIFEST =
   /ValidatingAdmissionPolicy|^["'{ ]?(apiVersion|kind)"?\s*:/im;
-
-/** Dot names are skipped: a mounted ConfigMap has each file again under `..data`. */
-function* filesIn(directory: string, seen: Set<string>): Generator<string> {
-  for (const name of readdirSync(directory).sort()) {
-    if (name.startsWith('.') || NEVER_POLICIES.test(name)) continue;
-    const path = join(directory, name);
-    if (!existsSync(path)) throw new CliError(`${path} links to no file`);
-    const real = realpathSync(path);
-    if (seen.has(real)) continue;
-    seen.add(real);
-    if (statSync(path).isDirectory()) yield* filesIn(path, seen);
-    // A ConfigMap's key need not have an extension.
-    else if (CANDIDATE_NAME.test(name) || !name.includes('.')) yield path;
-  }
-}
 
 function readPath(path: string, notices: string[], gaps: Gap[]): Manifest[] {
   if (!existsSync(path))
     throw new CliError(`the policy path ${path} does not exist`);
   const isDirectory = statSync(path).isDirectory();
-  const files = isDirectory ? [...filesIn(path, new Set())] : [path];
+  const files = isDirectory
+    ? [...filesBelow(path, NEVER_POLICIES)].filter(it =>
+        CANDIDATE_NAME.test(basename(it)),
+      )
+    : [path];
   const parser = new DocumentParser();
   let total = 0;
   const manifests = files.flatMap(file => {
     if (/\.rego$/i.test(file)) {
-      gaps.push({
-        file,
-        cause: 'unsupported',
-        message: 'Rego is not evaluated',
-      });
+      const message = 'Rego is not evaluated';
+      gaps.push({ file, cause: 'unsupported', message });
       return [];
     }
     const bytes = readFile(file, file);

@@ -5,7 +5,8 @@ import {
   type Verdict,
 } from '@capstan-gitops/core/admission';
 import { CliError } from '../errors';
-import { nameOf, placeOf, type Manifest } from '../manifests';
+import type { Manifest } from '../manifests';
+import { describeManifest } from '../manifests/Manifest';
 
 export interface Review {
   manifest: Manifest;
@@ -26,7 +27,7 @@ function verdictsOn(manifest: Manifest, reviewer: Reviewer): Verdict[] {
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw new CliError(
-      `${placeOf(manifest)}: ${nameOf(manifest.object)} is too large to check: ${error.message}`,
+      `${describeManifest(manifest)} is too large to check: ${error.message}`,
     );
   }
 }

@@ -65,13 +65,8 @@ export const run: Command['run'] = async (args, ownEnv) => {
       source.show(source.directory);
     return `${place} gives no Kubernetes objects${hint}.`;
   };
-  const rendering = renderSource(source, options, env);
-  const result = await finishRender(
-    { rendering, whyEmpty },
-    source,
-    options,
-    env,
-  );
+  const context = { source, options, env };
+  const result = await finishRender(renderSource(context), whyEmpty, context);
   if (conflict) result.warnings?.push(`${conflict.file}: ${conflict.message}`);
   return result;
 };

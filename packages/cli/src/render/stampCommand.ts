@@ -65,10 +65,5 @@ export const run: Command['run'] = async (args, env) => {
   const source = locateSource(directoryOf(positionals), options, env);
   if (isatty(0)) throw new UsageError('pipe the manifests to stdin');
   const whyEmpty = () => 'stdin has no Kubernetes objects.';
-  return finishRender(
-    { rendering: readInput(), whyEmpty },
-    source,
-    options,
-    env,
-  );
+  return finishRender(readInput(), whyEmpty, { source, options, env });
 };

@@ -1,6 +1,5 @@
-import type { Environment } from '../Command';
+import type { Context, Environment } from '../Command';
 import type { Manifest } from '../manifests';
-import type { Source } from '../repository/Source';
 import type { SourceOptions } from './options';
 
 export interface Rendering {
@@ -9,11 +8,7 @@ export interface Rendering {
   warnings: string[];
 }
 
-export type Renderer = (
-  source: Source,
-  options: SourceOptions,
-  env: Environment,
-) => Promise<Rendering>;
+export type Renderer = (context: Context<SourceOptions>) => Promise<Rendering>;
 
 /** The namespace in which objects without one will be applied. */
 export function destinationOf(

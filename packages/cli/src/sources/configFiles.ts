@@ -1,7 +1,7 @@
 import { isFields } from '@capstan-gitops/core';
 import { CliError } from '../errors';
 import { decodeFile, readDocuments } from '../manifests/readManifests';
-import { readFile } from '../repository/readFile';
+import { readFile } from '../repository/files';
 import type { Source } from '../repository/Source';
 
 /** The documents of a renderer's own file, such as a kustomization, read in order to check it. */

@@ -63,9 +63,10 @@ function refuseForeignOptions(
  * The Kubernetes objects of a directory, each with its origin, as Argo CD's
  * built-in source would give them. They are not stamped, and may be none.
  */
-export const renderSource: Renderer = async (source, options, env) => {
+export const renderSource: Renderer = async context => {
+  const { source, options } = context;
   const type = sourceTypeOf(source, options);
   refuseForeignOptions(source, type, options);
-  const { manifests, warnings } = await RENDERERS[type](source, options, env);
+  const { manifests, warnings } = await RENDERERS[type](context);
   return { manifests: withoutBackstageDocuments(manifests), warnings };
 };

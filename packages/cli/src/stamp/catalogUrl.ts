@@ -6,7 +6,7 @@ import {
 } from '@capstan-gitops/core';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../Command';
+import type { Context, Environment } from '../Command';
 import { CliError } from '../errors';
 import { isPresent, type Source } from '../repository/Source';
 import { listSetting, textSetting } from '../settings';
@@ -108,9 +108,7 @@ async function defaultBranchOf(
 /** The URL from which Backstage can read a file, or else why there is none. */
 export async function catalogUrlOf(
   path: string,
-  source: Source,
-  options: StampOptions,
-  env: Environment,
+  { source, options, env }: Context<StampOptions>,
 ): Promise<{ url?: string; whyNot?: string }> {
   const [hosts, pattern] = [knownHosts(env), urlPattern(env)];
   const file = {

@@ -1,9 +1,9 @@
 import { Stamper, type StampSettings } from '@capstan-gitops/core';
 import { dirname, join } from 'node:path';
-import type { Environment } from '../Command';
+import type { Context } from '../Command';
 import { CliError } from '../errors';
 import type { Manifest } from '../manifests';
-import { readFile } from '../repository/readFile';
+import { readFile } from '../repository/files';
 import { isPresent, upwards, type Source } from '../repository/Source';
 import { booleanSetting } from '../settings';
 import type { Rendering } from '../sources';
@@ -87,10 +87,9 @@ function stampWith(
 
 /** Does all that needs no manifests, so that it can run while they are rendered. */
 export async function prepareStamping(
-  source: Source,
-  options: StampOptions,
-  env: Environment,
+  context: Context<StampOptions>,
 ): Promise<Stamping> {
+  const { source, options, env } = context;
   const settings = stampSettings(options, env);
   const isRequired = booleanSetting(env, 'CAPSTAN_REQUIRE_CATALOG_INFO');
   const mayLeaveOut = options['allow-unstamped'] ?? false;
@@ -122,7 +121,7 @@ export async function prepareStamping(
 
   const file = source.show(path);
   const bytes = readFile(path, file, MAX_CATALOG_INFO_BYTES);
-  const { url, whyNot } = await catalogUrlOf(path, source, options, env);
+  const { url, whyNot } = await catalogUrlOf(path, context);
   const stamper = readComponents(bytes, file, { ...settings, catalogUrl: url });
   if (!stamper.hasComponents)
     return without(`${file} defines no Component`, Boolean(named));

@@ -67,7 +67,11 @@ const HOSTS = {
 async function askedOf(host, path, branch?) {
   const source = new Source('/repo', '/repo', true);
   const options = { branch, 'repo-url': host.address };
-  const { url } = await catalogUrlOf(`/repo/${path}`, source, options, {});
+  const { url } = await catalogUrlOf(`/repo/${path}`, {
+    source,
+    options,
+    env: {},
+  });
   const { pathname, searchParams } = new URL(await host.request(url));
   const parts = host.path.exec(pathname).groups ?? {};
   return {

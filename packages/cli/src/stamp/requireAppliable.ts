@@ -6,7 +6,8 @@ import {
   type Fields,
 } from '@capstan-gitops/core';
 import { CliError } from '../errors';
-import { nameOf, placeOf, type Manifest } from '../manifests';
+import type { Manifest } from '../manifests';
+import { describeManifest } from '../manifests/Manifest';
 
 /** A workload whose kind is misspelt would silently go unstamped and unchecked. */
 function faultOfKind({ kind, apiVersion }: Fields): string | undefined {
@@ -50,9 +51,6 @@ function faultOf(object: Fields): string | undefined {
 export function requireAppliable(manifests: Manifest[]): void {
   for (const manifest of manifests) {
     const fault = faultOfKind(manifest.object) ?? faultOf(manifest.object);
-    if (fault)
-      throw new CliError(
-        `${placeOf(manifest)}: ${nameOf(manifest.object)} ${fault}`,
-      );
+    if (fault) throw new CliError(`${describeManifest(manifest)} ${fault}`);
   }
 }

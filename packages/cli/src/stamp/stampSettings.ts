@@ -1,4 +1,4 @@
-import type { StampSettings } from '@capstan-gitops/core';
+import { plainHttpUrl, type StampSettings } from '@capstan-gitops/core';
 import type { Environment } from '../Command';
 import { CliError } from '../errors';
 import { listSetting, textSetting } from '../settings';
@@ -38,9 +38,7 @@ function environment(
 }
 
 export function isPublicHttpUrl(text: string): boolean {
-  if (!/^https?:\/\/[^\s|]+$/i.test(text) || !URL.canParse(text)) return false;
-  const { username, password } = new URL(text);
-  return !username && !password;
+  return /^https?:\/\/[^\s|]+$/i.test(text) && !!plainHttpUrl(text);
 }
 
 function backstageUrl(

@@ -1,6 +1,7 @@
 import { withAnnotations } from '@capstan-gitops/core';
 import { CliError, firstFew } from '../errors';
-import { nameOf, placeOf, type Manifest } from '../manifests';
+import type { Manifest } from '../manifests';
+import { describeManifest } from '../manifests/Manifest';
 
 /** Argo CD hides stderr after a success, but shows this in the diff. */
 const NOT_STAMPED = 'capstan/not-stamped';
@@ -15,7 +16,7 @@ export interface Unstamped {
 }
 
 const describe = ({ manifest, reason }: Unstamped) =>
-  `${placeOf(manifest)}: ${nameOf(manifest.object)} is not stamped, as ${reason}`;
+  `${describeManifest(manifest)} is not stamped, as ${reason}`;
 
 export function marked(manifest: Manifest, reason: string): Manifest {
   const object = withAnnotations(manifest.object, { [NOT_STAMPED]: reason });

@@ -1,14 +1,14 @@
-import { basename } from 'node:path';
-import type { Environment } from '../../Command';
-import { placeOf } from '../../manifests';
 import { writeManifests } from '@capstan-gitops/core/manifests';
-import { destinationOf, type Source } from '../../sources';
+import { basename } from 'node:path';
+import type { Context } from '../../Command';
+import { placeOf } from '../../manifests';
 import {
   countOutcomes,
   OWN_RULES,
   type Finding,
   type Report,
 } from '../../policies/Finding';
+import { destinationOf, type Source } from '../../sources';
 
 /** Rules whose findings are about files, not about the application's objects. */
 const ABOUT_FILES: string[] = [OWN_RULES.catalogInfo, OWN_RULES.policies];
@@ -42,9 +42,7 @@ function resultOf(finding: Finding) {
 /** A PolicyReport for each namespace, and a ClusterPolicyReport if any object has none. */
 export function toPolicyReports(
   { findings }: Report,
-  source: Source,
-  options: { namespace?: string },
-  env: Environment,
+  { source, options, env }: Context<{ namespace?: string }>,
 ): string {
   const destination = destinationOf(options, env);
   const groups = Map.groupBy(findings, ({ policy, subject }) =>

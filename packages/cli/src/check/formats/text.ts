@@ -9,18 +9,13 @@ import {
   type Report,
 } from '../../policies/Finding';
 
-const LABELS: Record<Outcome, string> = {
-  pass: 'PASS',
-  warn: 'WARN',
-  fail: 'FAIL',
-  unknown: 'COULD NOT EVALUATE',
+const LABELS: Record<Outcome, [colour: number, text: string]> = {
+  pass: [32, 'PASS'],
+  warn: [33, 'WARN'],
+  fail: [31, 'FAIL'],
+  unknown: [35, 'COULD NOT EVALUATE'],
 };
-const COLOURS: Record<Outcome, number> = {
-  pass: 32,
-  warn: 33,
-  fail: 31,
-  unknown: 35,
-};
+
 const BOLD = 1;
 
 const counted = (count: number, one: string, many = `${one}s`) =>
@@ -55,7 +50,7 @@ export function toText(
     const excuse = outcome === 'pass' ? 'failurePolicy Ignore excuses: ' : '';
     const lines = message ? printable(excuse + message).split('\n') : [];
     return [
-      `  ${paint(COLOURS[outcome], LABELS[outcome])}  ${oneLine(policy + via)}`,
+      `  ${paint(...LABELS[outcome])}  ${oneLine(policy + via)}`,
       ...lines.map(line => `        ${line}`),
     ];
   };

@@ -2,11 +2,11 @@ import { toJson } from '@capstan-gitops/core/manifests';
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { CliError } from '../../errors';
-import { ManifestError, nameOf, placeOf, readManifests } from '../../manifests';
+import { ManifestError, readManifests } from '../../manifests';
+import { describeManifest } from '../../manifests/Manifest';
 import { DocumentParser } from '../../manifests/parseDocument';
 import { decodeFile } from '../../manifests/readManifests';
-import { entriesOf } from '../../repository/entriesOf';
-import { MAX_SOURCE_BYTES, readFile } from '../../repository/readFile';
+import { entriesOf, MAX_SOURCE_BYTES, readFile } from '../../repository/files';
 import type { Source } from '../../repository/Source';
 import {
   CATALOG_INFO_NAMES,
@@ -43,7 +43,7 @@ export async function selectFiles(
   const paths = [...walk(source, '', options.recurse ?? false)];
   const { include, exclude } = options;
   if (!include && !exclude) return paths;
-  const { compileFilter } = await import('./compileFilter');
+  const { compileFilter } = await import('../glob');
   const isIncluded = include ? compileFilter(include, 'include') : () => true;
   const isExcluded = exclude ? compileFilter(exclude, 'exclude') : () => false;
   return paths.filter(path => isIncluded(path) && !isExcluded(path));
@@ -103,7 +103,7 @@ function readCatalogFileInto(
       rendering.manifests.push(manifest);
     else
       rendering.warnings.push(
-        `${placeOf(manifest)}: ${nameOf(manifest.object)} is taken for a catalog entity; if it is a manifest, move it to another file`,
+        `${describeManifest(manifest)} is taken for a catalog entity; if it is a manifest, move it to another file`,
       );
   }
 }
@@ -115,12 +115,12 @@ function refuseControlCharacters({ manifests }: Rendering): void {
     if (!found) continue;
     const code = found.charCodeAt(0).toString(16).toUpperCase();
     throw new CliError(
-      `${placeOf(manifest)}: ${nameOf(manifest.object)} has the control character U+00${code}, which Argo CD cannot take from a plugin. Remove it, or put the text in binaryData.`,
+      `${describeManifest(manifest)} has the control character U+00${code}, which Argo CD cannot take from a plugin. Remove it, or put the text in binaryData.`,
     );
   }
 }
 
-export const renderDirectory: Renderer = async (source, options, env) => {
+export const renderDirectory: Renderer = async ({ source, options, env }) => {
   const rendering: Rendering = { manifests: [], warnings: [] };
   const parser = new DocumentParser();
   let total = 0;

@@ -1,12 +1,12 @@
-import { isFields, stringAt } from '@capstan-gitops/core';
+import { isFields, stringAt, tryParseJson } from '@capstan-gitops/core';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../Command';
 import { CliError } from '../../errors';
-import { readFile } from '../../repository/readFile';
+import { readFile } from '../../repository/files';
 import type { Source } from '../../repository/Source';
 import { requireAllowedRemote } from '../remotes';
-import { packedSchemas, SCHEMA_FILE } from './packedSchemas';
+import { packedSchemas, SCHEMA_FILE, type PackedFile } from './packedSchemas';
 
 const DRAFTS =
   /^https?:\/\/json-schema\.org\/(schema|draft[-/][\d-]+\/schema)#?$/;
@@ -52,16 +52,11 @@ function* addressesIn(schema: unknown): Generator<string> {
   );
 }
 
-function checkSchema(content: Buffer, shown: string, env: Environment): void {
+function checkSchema({ content, shown }: PackedFile, env: Environment): void {
   // Helm drops a byte order mark, which JSON.parse would refuse.
   const text = String(content).replace(/^\uFEFF+/, '');
-  let schema: unknown;
-  try {
-    schema = JSON.parse(text);
-  } catch {
-    // Helm reports a broken schema itself.
-    return;
-  }
+  // Helm reports a broken schema itself.
+  const schema = tryParseJson(text);
   for (const address of addressesIn(schema)) {
     const subject = `${shown}: "${address}"`;
     if (!/^https?:/i.test(address))
@@ -98,12 +93,8 @@ export function checkChart(
       )
         folders.add(real);
       else if (validatesSchema)
-        for (const { content, shown } of schemasIn(
-          entry.name,
-          real,
-          source.show(path),
-        ))
-          checkSchema(content, shown, env);
+        for (const schema of schemasIn(entry.name, real, source.show(path)))
+          checkSchema(schema, env);
     }
   }
 }

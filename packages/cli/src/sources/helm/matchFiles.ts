@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { CliError } from '../../errors';
-import { entriesOf } from '../../repository/entriesOf';
+import { entriesOf } from '../../repository/files';
 import type { Source } from '../../repository/Source';
 import { compileGlob } from '../glob';
 

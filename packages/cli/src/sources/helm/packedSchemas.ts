@@ -11,7 +11,7 @@ const MAX_DEPTH = 10;
 const GZIP = Buffer.from([0x1f, 0x8b]);
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 
-interface PackedFile {
+export interface PackedFile {
   shown: string;
   content: Buffer;
 }

@@ -36,13 +36,14 @@ function readOutput(bytes: Buffer, source: Source): Manifest[] {
   }
 }
 
-export const renderChart: Renderer = async (source, options, ownEnv) => {
+export const renderChart: Renderer = async context => {
+  const { source, options } = context;
   // Templates must not depend on whichever cluster the user last worked with.
-  const env = { ...ownEnv, KUBECONFIG: '/dev/null' };
+  const env = { ...context.env, KUBECONFIG: '/dev/null' };
   const check = (chart: string) =>
     checkChart(source, chart, !options['skip-schema-validation'], env);
   check(source.directory);
-  const args = await templateArguments(source, options, env);
+  const args = await templateArguments({ ...context, env });
   const template = (cwd: string) =>
     runProgram('helm', args, { cwd, env, input: options['inline-values'] });
 

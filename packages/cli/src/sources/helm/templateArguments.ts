@@ -1,6 +1,5 @@
-import type { Environment } from '../../Command';
+import type { Context, Environment } from '../../Command';
 import { CliError } from '../../errors';
-import type { Source } from '../../repository/Source';
 import { capabilityFlags } from '../capabilities';
 import type { SourceOptions } from '../options';
 import { destinationOf } from '../Renderer';
@@ -28,10 +27,9 @@ const csv = (value: string) => `"${value.replaceAll('"', '""')}"`;
 
 /** Every value is joined to its flag, so that none can be taken for a flag. */
 export async function templateArguments(
-  source: Source,
-  options: SourceOptions,
-  env: Environment,
+  context: Context<SourceOptions>,
 ): Promise<string[]> {
+  const { source, options, env } = context;
   const args = [
     'template',
     '.',
@@ -52,7 +50,7 @@ export async function templateArguments(
       locate(name.trim(), 'set-file', source, env) ?? missing(name, 'set-file');
     args.push(`--set-file=${key}=${path.replace(/[\\,]/g, '\\$&')}`);
   }
-  for (const path of await valueFiles(source, options, env))
+  for (const path of await valueFiles(context))
     args.push(`--values=${csv(path)}`);
   if (options['inline-values']) args.push('--values=-');
 

@@ -1,5 +1,5 @@
 import { lstatSync, statSync } from 'node:fs';
-import type { Environment } from '../../Command';
+import type { Context, Environment } from '../../Command';
 import { CliError } from '../../errors';
 import { OTHER_SOURCE, OTHER_SOURCE_ADVICE } from '../../options/variables';
 import type { Source } from '../../repository/Source';
@@ -67,11 +67,11 @@ async function matchesOf(glob: string, source: Source): Promise<string[]> {
 }
 
 /** As in Argo CD, a file counts once: where it is first named, else where it first matches. */
-export async function valueFiles(
-  source: Source,
-  options: SourceOptions,
-  env: Environment,
-): Promise<string[]> {
+export async function valueFiles({
+  source,
+  options,
+  env,
+}: Context<SourceOptions>): Promise<string[]> {
   const names = options.values ?? [];
   const named = names.map(name =>
     isGlob(name) ? undefined : locate(name, 'values', source, env),

@@ -41,6 +41,9 @@ const PLUGIN_FILE_FIELDS = [
 const REMOTE =
   /^(git::|https?:|[a-z][\w+.-]*:\/\/|github\.com[:/]|[a-z][\w-]*@.*[:/])/is;
 
+/** Where a kustomization's paths start, and how a message names it. */
+type Place = { directory: string; shown: string };
+
 /**
  * Follows a kustomization's references before Kustomize does. Kustomize keeps
  * files inside their kustomization's directory, but takes a base from anywhere
@@ -65,43 +68,31 @@ export class ReferenceCheck {
     this.#visited.add(directory);
     const isOutside = !isWithin(this.source.root, directory);
     if (!isOutside && !this.source.confine(path)) return;
-    await this.kustomization(
-      readConfig(this.source, path),
-      directory,
-      this.source.show(path),
-    );
+    const place = { directory, shown: this.source.show(path) };
+    await this.kustomization(readConfig(this.source, path), place);
   }
 
-  async kustomization(
-    content: unknown,
-    directory: string,
-    shown: string,
-  ): Promise<void> {
-    this.#files(content, FILE_FIELDS, directory, shown);
+  async kustomization(content: unknown, place: Place): Promise<void> {
+    this.#files(content, FILE_FIELDS, place);
     for (const entry of BASE_FIELDS.flatMap(field => textsAt(content, field))) {
-      const path = this.#follow(entry, directory, shown);
+      const path = this.#follow(entry, place);
       if (path && statSync(path).isDirectory()) await this.directory(path);
     }
     for (const entry of PLUGIN_FIELDS.flatMap(field =>
       textsAt(content, field),
     )) {
-      const configs = await this.#pluginConfigs(entry, directory, shown);
+      const configs = await this.#pluginConfigs(entry, place);
       this.#files(
         [configs, valuesAt(configs, 'items')],
         PLUGIN_FILE_FIELDS,
-        directory,
-        shown,
+        place,
       );
     }
   }
 
-  async #pluginConfigs(
-    entry: string,
-    directory: string,
-    shown: string,
-  ): Promise<unknown[]> {
-    if (/\n|^\s*\{/.test(entry)) return parseConfig(entry, shown);
-    const path = this.#follow(entry, directory, shown);
+  async #pluginConfigs(entry: string, place: Place): Promise<unknown[]> {
+    if (/\n|^\s*\{/.test(entry)) return parseConfig(entry, place.shown);
+    const path = this.#follow(entry, place);
     if (!path) return [];
     if (!statSync(path).isDirectory()) return readConfig(this.source, path);
     // A directory of plugins is itself built, and its patches may change their paths.
@@ -109,24 +100,19 @@ export class ReferenceCheck {
     return parseConfig(await this.build(path), this.source.show(path));
   }
 
-  #files(
-    content: unknown,
-    fields: string[],
-    directory: string,
-    shown: string,
-  ): void {
+  #files(content: unknown, fields: string[], place: Place): void {
     for (const field of fields) {
       for (const entry of textsAt(content, ...field.split('.'))) {
         const isKeyed = /(^|\.)files$/.test(field);
         const name = isKeyed ? entry.slice(entry.indexOf('=') + 1) : entry;
         // A patch may be written in place.
-        if (!name.includes('\n')) this.#follow(name, directory, shown);
+        if (!name.includes('\n')) this.#follow(name, place);
       }
     }
   }
 
   /** The real path of a local entry. Kustomize reports those that are missing. */
-  #follow(entry: string, directory: string, shown: string): string | undefined {
+  #follow(entry: string, { directory, shown }: Place): string | undefined {
     const subject = `${shown}: "${entry}"`;
     if (REMOTE.test(entry)) {
       requireAllowedRemote(entry, subject, this.env);

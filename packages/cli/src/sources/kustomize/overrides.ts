@@ -1,8 +1,9 @@
 import { isFields, type Fields } from '@capstan-gitops/core';
+import { toYaml } from '@capstan-gitops/core/manifests';
 import { rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { Context } from '../../Command';
 import { CliError } from '../../errors';
-import { toYaml } from '@capstan-gitops/core/manifests';
 import type { Source } from '../../repository/Source';
 import { parseConfig, readConfig } from '../configFiles';
 import type { SourceOptions } from '../options';
@@ -64,14 +65,14 @@ function additionsOf(
  * only by their new names.
  */
 export async function applyOverrides(
-  source: Source,
+  { source, options }: Context<SourceOptions>,
   kustomization: string,
-  options: SourceOptions,
   check: ReferenceCheck,
   kustomize: (args: string[], cwd: string) => Promise<unknown>,
 ): Promise<string> {
   const additions = additionsOf(source, options);
-  await check.kustomization(additions, source.directory, 'the options');
+  const place = { directory: source.directory, shown: 'the options' };
+  await check.kustomization(additions, place);
 
   const [content = {}] = readConfig(source, kustomization);
   if (!isFields(content))

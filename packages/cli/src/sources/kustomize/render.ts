@@ -9,7 +9,8 @@ import { findKustomization } from './findKustomization';
 import { applyOverrides } from './overrides';
 import { ReferenceCheck } from './ReferenceCheck';
 
-export const renderKustomization: Renderer = async (source, options, env) => {
+export const renderKustomization: Renderer = async context => {
+  const { source, options, env } = context;
   const kustomization = findKustomization(source.directory);
   if (!kustomization)
     throw new CliError(
@@ -38,13 +39,7 @@ export const renderKustomization: Renderer = async (source, options, env) => {
 
   let directory = source.directory;
   if (Object.keys(options).some(name => name in OPTIONS_BY_TYPE.kustomize)) {
-    directory = await applyOverrides(
-      source,
-      kustomization,
-      options,
-      check,
-      kustomize,
-    );
+    directory = await applyOverrides(context, kustomization, check, kustomize);
   }
 
   const { stdout, warnings } = await build(directory);
