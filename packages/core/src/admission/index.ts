@@ -11,9 +11,4 @@ export {
   type PolicySet,
   type PolicySource,
 } from './readPolicySet';
-export {
-  Reviewer,
-  type Outcome,
-  type ReviewOptions,
-  type Verdict,
-} from './Reviewer';
+export { Reviewer, type Outcome, type Verdict } from './Reviewer';

@@ -3,12 +3,7 @@
  *
  * @packageDocumentation
  */
-export {
-  OWNER_LABEL,
-  PARENT_ANNOTATION,
-  parentOf,
-  type Parent,
-} from './children/metadata';
+export { OWNER_LABEL, parentOf } from './children/metadata';
 export { describeForm } from './input/describeForm';
 export { guessedFields } from './input/guessedFields';
 export { inputOf } from './input/inputOf';
@@ -21,7 +16,7 @@ export {
 } from './katalog/parseKatalog';
 export { MAX_KATALOG_BYTES } from './limits';
 export type * from './model';
-export { DNS_LABEL, DNS_SUBDOMAIN, type NameRule } from './names';
+export { DNS_LABEL, DNS_SUBDOMAIN } from './names';
 export { reviewInput, reviewResource } from './review';
 export type { Katalog, Target } from './Target';
 export { isError, violationOn } from './validate';

@@ -59,3 +59,7 @@ export function timeAt(root: unknown, ...path: string[]): string | undefined {
     ? text
     : undefined;
 }
+
+/** A time as the API server writes it, in whole seconds. */
+export const kubernetesTime = (date: Date) =>
+  date.toISOString().replace(/\.\d+Z$/, 'Z');

@@ -5,17 +5,15 @@
  */
 export { matchDisplayRules } from './areas/displayRules';
 export type * from './areas/model';
-export { dependencyClosure, selectArea } from './areas/selectArea';
-export { admitsNamespace, oldestFirst } from './evaluation/binding';
+export { selectArea } from './areas/selectArea';
+export { admitsNamespace } from './evaluation/binding';
 export type * from './evaluation/model';
 export * from './resources/model';
 export { evaluateRegistry } from './evaluation/evaluateRegistry';
 export * from './resources/kinds';
 export { DEFAULT_CSP } from './resources/readClass';
-export { MAX_MATCHER_DEPTH, MAX_MATCHERS } from './resources/readDisplayRules';
-export { serviceUrl } from './resources/readMicroFrontend';
+export { MAX_MATCHER_DEPTH } from './resources/readDisplayRules';
 export * from './serving';
-export type { MicrofrontendCatalogSettings } from './catalog/applicants';
 export * from './catalog/facts';
 export * from './catalog/MicrofrontendEntities';
 export * from './catalog/registrations';

@@ -12,20 +12,12 @@ export * from './health/activity';
 export * from './health/conditions';
 export * from './health/install';
 export * from './health/installed';
-export type { ServingContext } from './health/serving';
 export * from './health/verdict';
-export type { WebhookContext } from './health/webhooks';
 export * from './kinds/crds';
 export * from './kinds/instances';
 export * from './kinds/packages';
 export * from './kinds/roles';
-export {
-  webhookKinds,
-  type AdmissionHook,
-  type WebhookClient,
-  type WebhookConfiguration,
-  type WebhookRule,
-} from './kinds/webhooks';
+export { webhookKinds } from './kinds/webhooks';
 export * from './links/admitUse';
 export * from './links/affected';
 export * from './links/InstanceIndex';

@@ -40,7 +40,7 @@ function linksOf(
       ),
     },
   ];
-  const links = index.tiesOf(CART, workloads).map(tie => tie.linkedBy);
+  const links = index.linkedTo(CART, workloads).map(tie => tie.linkedBy);
   // Whatever is tied must share a key, or its changes would go unnoticed.
   const isHeard = index.keysOf(CART, workloads).some(key => keys.includes(key));
   return isHeard ? links.join() : '';

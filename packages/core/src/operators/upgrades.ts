@@ -27,26 +27,31 @@ export function releaseVersions(packages: OperatorPackage[]): string[] {
 }
 
 /** The clusters that have each value. */
-function clustersBy(pairs: [value: string, cluster: string][]) {
-  return [...Map.groupBy(pairs, ([value]) => value)].map(([value, same]) => ({
-    value,
-    clusters: [...new Set(same.map(([, cluster]) => cluster))],
-  }));
+function clustersBy<T extends { cluster: string }>(
+  items: T[],
+  valuesOf: (item: T) => string[],
+) {
+  const clusters = new Map<string, string[]>();
+  for (const item of items)
+    for (const value of new Set(valuesOf(item)))
+      clusters.set(value, [...(clusters.get(value) ?? []), item.cluster]);
+  return [...clusters];
 }
 
-function drift(
+/** Says which clusters have which value, if they differ. */
+function drift<T extends { cluster: string }>(
   subject: string,
-  pairs: [value: string, cluster: string][],
-): Pick<UpgradeConcern, 'message' | 'clusters'>[] {
-  const variants = clustersBy(pairs);
-  if (variants.length < 2) return [];
-  const places = variants.map(it => `${it.value} in ${joinWords(it.clusters)}`);
-  return [
-    {
-      message: `${subject}: ${places.join('; ')}.`,
-      clusters: [...new Set(pairs.map(([, cluster]) => cluster))],
-    },
-  ];
+  items: T[],
+  valuesOf: (item: T) => string[],
+) {
+  const places = clustersBy(items, valuesOf).map(
+    ([value, clusters]) => `${value} in ${joinWords(clusters)}`,
+  );
+  if (places.length < 2) return undefined;
+  return {
+    message: `${subject}: ${places.join('; ')}.`,
+    clusters: items.filter(it => valuesOf(it).length > 0).map(it => it.cluster),
+  };
 }
 
 /** Marks a release that is wanted but not running, so that it differs from a running one. */
@@ -57,14 +62,10 @@ function releaseOf({ version, wantedVersion }: OperatorPackage) {
 function* packageConcerns(
   subjects: UpgradeSubject[],
 ): Iterable<UpgradeConcern> {
-  const releases = subjects.flatMap(({ cluster, packages }) =>
-    sortedSet(packages.flatMap(releaseOf)).map((it): [string, string] => [
-      it,
-      cluster,
-    ]),
+  const found = drift('Releases differ', subjects, it =>
+    sortedSet(it.packages.flatMap(releaseOf)),
   );
-  for (const found of drift('Releases differ', releases))
-    yield { type: 'version-drift', ...found };
+  if (found) yield { type: 'version-drift', ...found };
   for (const { cluster, packages } of subjects) {
     const clusters = [cluster];
     for (const it of packages) {
@@ -104,44 +105,42 @@ function* healthConcerns(subject: UpgradeSubject): Iterable<UpgradeConcern> {
   }
 }
 
+function deprecatedVersions({ kind, versions }: CrdSummary): string[] {
+  return versions
+    .filter(it => it.served && it.deprecated)
+    .map(it =>
+      `${kind} ${it.name} is deprecated but still served. ${it.deprecationWarning ?? ''}`.trim(),
+    );
+}
+
+function oldStorage({ kind, versions, storedVersions }: CrdSummary): string[] {
+  const storage = versions.find(it => it.storage)?.name;
+  const old = storedVersions.filter(it => it !== storage);
+  const message = `${kind} is now saved as ${storage}, but instances may remain in ${joinWords(old)}. Rewrite them, then trim status.storedVersions.`;
+  return old.length > 0 ? [message] : [];
+}
+
+const CRD_CHECKS = [
+  ['deprecated-served', deprecatedVersions],
+  ['unmigrated-storage', oldStorage],
+] as const;
+
 function* crdConcerns(
   name: string,
   copies: { cluster: string; crd?: CrdSummary }[],
 ): Iterable<UpgradeConcern> {
   const { kind } = copies.find(it => it.crd)!.crd!;
-  const each = (describe: (crd: CrdSummary) => string[]) =>
-    clustersBy(
-      copies.flatMap(({ cluster, crd }) =>
-        (crd ? describe(crd) : []).map((it): [string, string] => [it, cluster]),
-      ),
-    ).map(({ value, clusters }) => ({ message: value, clusters, crd: name }));
-
-  const served = copies.map(({ cluster, crd }): [string, string] => {
-    const versions = newestFirst(crd?.versions ?? []).filter(it => it.served);
-    return [joinWords(versions.map(it => it.name)) || 'none', cluster];
+  const found = drift(`The served versions of ${kind} differ`, copies, it => {
+    const served = newestFirst(it.crd?.versions ?? []).filter(v => v.served);
+    return [joinWords(served.map(v => v.name)) || 'none'];
   });
-  for (const found of drift(`The served versions of ${kind} differ`, served))
-    yield { type: 'api-drift', crd: name, ...found };
+  if (found) yield { type: 'api-drift', crd: name, ...found };
 
-  for (const found of each(({ versions }) =>
-    versions
-      .filter(it => it.served && it.deprecated)
-      .map(it =>
-        `${kind} ${it.name} is deprecated but still served. ${it.deprecationWarning ?? ''}`.trim(),
-      ),
-  ))
-    yield { type: 'deprecated-served', ...found };
-
-  for (const found of each(({ versions, storedVersions }) => {
-    const storage = versions.find(it => it.storage)?.name;
-    const old = storedVersions.filter(it => it !== storage);
-    return old.length > 0
-      ? [
-          `${kind} is now saved as ${storage}, but instances may remain in ${joinWords(old)}. Rewrite them, then trim status.storedVersions.`,
-        ]
-      : [];
-  }))
-    yield { type: 'unmigrated-storage', ...found };
+  for (const [type, describe] of CRD_CHECKS) {
+    const messages = clustersBy(copies, it => (it.crd ? describe(it.crd) : []));
+    for (const [message, clusters] of messages)
+      yield { type, message, clusters, crd: name };
+  }
 }
 
 /** What to settle before an operator is upgraded, given each cluster that has it. */

@@ -9,7 +9,6 @@ export {
   constraintKind,
   CONSTRAINTS_GROUP,
   type Constraint,
-  type ConstraintMatch,
 } from './gatekeeper';
 export {
   constraintTemplateKind,
@@ -17,18 +16,12 @@ export {
   type ConstraintTemplate,
   type GatekeeperConfig,
 } from './gatekeeperSetup';
-export { isRetired, ownedKinds, type OwnerLookup } from './ownerChain';
+export { isRetired, ownedKinds } from './ownerChain';
 export * from './model';
 export * from './narrowing';
 export * from './ranking';
 export { reportKinds } from './reports';
 export { toRow } from './rows';
-export { namespaceOf } from './subjects';
 export { trivyKinds } from './trivy';
-export {
-  countFaults,
-  policyVerdictOf,
-  silenceOf,
-  type Assessment,
-} from './verdicts';
+export { countFaults, policyVerdictOf, type Assessment } from './verdicts';
 export { policyWarningsOf } from './warnings';

@@ -6,7 +6,7 @@ import type {
 import { faultsOf, type Fault } from './faults';
 import type { FaultFilter } from './filters';
 import type { EntityFaults } from './ranking';
-import { policyVerdictOf, silenceOf, type Assessment } from './verdicts';
+import { policyVerdictOf, whyNoResults, type Assessment } from './verdicts';
 
 /** All that is known of one entity's results. */
 export interface JudgedEntity {
@@ -29,7 +29,7 @@ function verdictOfMatching(
   const parts = placed.flatMap(part => {
     const findings = part.findings.filter(it => matching.has(it));
     const gaps = part.gaps.filter(gap => filter.admitsGap(gap));
-    return findings.length + gaps.length > 0 || silenceOf(part)
+    return findings.length + gaps.length > 0 || whyNoResults(part)
       ? { ...part, findings, gaps }
       : [];
   });
@@ -69,8 +69,8 @@ export function narrowEntity(
       ? entity.verdict
       : policyVerdictOf(placed, faults, unsearched),
     silent: placed.flatMap(({ object, environment, ...assessment }) => {
-      const silence = silenceOf(assessment);
-      return silence ? { object, environment, ...silence } : [];
+      const why = whyNoResults(assessment);
+      return why ? { object, environment, ...why } : [];
     }),
   };
 }

@@ -33,7 +33,7 @@ export function countFaults(faults: Iterable<Fault>): PolicyCounts {
 }
 
 /** Why a workload has no results, where it has none and no gap says so. */
-export function silenceOf({ kind, findings, gaps, hasEngine }: Assessment) {
+export function whyNoResults({ kind, findings, gaps, hasEngine }: Assessment) {
   const hasResults = findings.some(it => !it.isRelated);
   if (kind === 'Service' || hasResults || gaps.length > 0) return undefined;
   return hasEngine

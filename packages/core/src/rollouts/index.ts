@@ -2,4 +2,4 @@ export * from './alerts';
 export { ownerMismatches } from './ownerMismatch';
 export { revisionsOf } from './revisions';
 export * from './rightToAct';
-export { versionsOf, type Release } from './versions';
+export { versionsOf } from './versions';

@@ -6,7 +6,7 @@ import {
 import { declaredOwner } from '../workloads/components/precedence';
 import { ownerOf } from '../workloads/entities/facts';
 import type { Claim } from '../workloads/model';
-import { stewardOf } from './rightToAct';
+import { responsibleOwnerOf } from './rightToAct';
 
 /**
  * One problem for each Rollout that names or inherits another owner than the one
@@ -22,26 +22,24 @@ export function ownerMismatches(
   if (!defined || claims.some(claim => declaredOwner(claim) === defined))
     return [];
   const annotation = `${annotationPrefix}/owner`;
-  return claims.flatMap((claim): Problem[] => {
+  return claims.flatMap((claim): Problem | [] => {
     const { object, entityRef, own } = claim;
     const owner = declaredOwner(claim);
     if (!isKind(object, 'Rollout') || claim.partner) return [];
     if (!owner || owner === defined) return [];
-    const holder = own.owner ? 'the Rollout' : 'its Namespace';
+    const source = own.owner ? 'the Rollout' : 'its Namespace';
     const effect =
-      stewardOf(entity, { owner, claim }) === defined
+      responsibleOwnerOf(entity, { owner, claim }) === defined
         ? `${defined} is notified and may act on it, since it names that owner's file.`
         : `So only ${owner} is notified, and may act on it.`;
     const place = own.owner ? 'the Rollout' : 'the Rollout or its Namespace';
-    return [
-      {
-        type: 'conflict',
-        object,
-        entityRef,
-        annotation,
-        message: `${entityRef} belongs to ${defined}, but ${holder} says ${owner}. ${effect}`,
-        fix: `Set ${annotation} to ${defined} on ${place}, or change the owner in the catalog-info file.`,
-      },
-    ];
+    return {
+      type: 'conflict',
+      object,
+      entityRef,
+      annotation,
+      message: `${entityRef} belongs to ${defined}, but ${source} says ${owner}. ${effect}`,
+      fix: `Set ${annotation} to ${defined} on ${place}, or change the owner in the catalog-info file.`,
+    };
   });
 }

@@ -1,5 +1,5 @@
 import { ownerMismatches } from './ownerMismatch';
-import { refusalToAct, stewardOf } from './rightToAct';
+import { refusalToAct, responsibleOwnerOf } from './rightToAct';
 
 describe('the right to act on a placement', () => {
   const URL = 'https://git.example/cart.yaml';
@@ -119,7 +119,7 @@ describe('the right to act on a placement', () => {
         knowsNamespace: true,
       };
       const refusalOf = team => refusalToAct(owned, held, [team], 'farm.io');
-      expect(stewardOf(owned, held)).toBe(steward);
+      expect(responsibleOwnerOf(owned, held)).toBe(steward);
       expect(refusalOf(steward)).toBeUndefined();
       expect(refusalOf(RETAIL) === undefined).toBe(steward === RETAIL);
       expect(refusalOf('group:default/x')).toBe(

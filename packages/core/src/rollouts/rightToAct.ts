@@ -11,7 +11,7 @@ import type { Claim } from '../workloads/model';
 const PROVIDED = 'capstan:clusters';
 
 /** What a placement says about who owns it. */
-export interface Stewardship {
+export interface PlacementOwnership {
   /** The workload's kind, for messages. */
   kind: string;
   /** Its own owner, else its Namespace's. */
@@ -51,9 +51,9 @@ function choseEntity(entity: Entity, claim: Claim | undefined): boolean {
  * The team that is responsible for a placement. The owner in the file that the workload
  * names comes before its Namespace's, so that a component can be handed over in Git.
  */
-export function stewardOf(
+export function responsibleOwnerOf(
   entity: Entity,
-  { owner, claim }: Pick<Stewardship, 'owner' | 'claim'>,
+  { owner, claim }: Pick<PlacementOwnership, 'owner' | 'claim'>,
 ): string | undefined {
   return !claim?.own.owner && isFromOwnFile(entity, claim)
     ? (ownerOf(entity) ?? owner)
@@ -76,7 +76,7 @@ export function askOwner(owner: string, subject = 'rollout'): string {
  */
 export function refusalToAct(
   entity: Entity,
-  { kind, owner, claim, knowsNamespace }: Stewardship,
+  { kind, owner, claim, knowsNamespace }: PlacementOwnership,
   ownershipRefs: string[],
   annotationPrefix: string,
   subject = 'rollout',
@@ -85,10 +85,10 @@ export function refusalToAct(
   if (!claim?.own.owner && !knowsNamespace)
     return `The ${noun}'s Namespace cannot be read now, so its owner is not known.`;
   if (owner) {
-    const steward = stewardOf(entity, { owner, claim }) ?? owner;
-    return [owner, steward].some(it => ownershipRefs.includes(it))
+    const responsible = responsibleOwnerOf(entity, { owner, claim }) ?? owner;
+    return [owner, responsible].some(it => ownershipRefs.includes(it))
       ? undefined
-      : askOwner(steward, subject);
+      : askOwner(responsible, subject);
   }
   return choseEntity(entity, claim)
     ? undefined

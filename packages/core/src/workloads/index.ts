@@ -1,12 +1,9 @@
-export { readNamespace } from './annotations/readNamespace';
-export type { WorkloadReading } from './annotations/readWorkload';
 export { trackingApplication } from './annotations/stock';
-export { admitClaims, mayClaim, type Admission } from './components/admission';
+export { admitClaims, mayClaim } from './components/admission';
 export * from './components/ComponentIndex';
 export * from './components/LastKnownIndex';
 export type * from './components/NamespaceIndex';
 export { conflictsAmong } from './components/mergeTraits';
-export { byAge } from './components/precedence';
 export { concernsCatalog } from './declaration';
 export * from './entities/assignNames';
 export * from './entities/facts';
@@ -25,8 +22,7 @@ export * from './entities/SelectorCheck';
 export * from './jobs';
 export * from './kinds';
 export * from './model';
-export { parseOwner, parseRef, parseTag, type Parsed } from './names';
-export type { WorkloadRuntime } from './runtime';
+export { parseOwner, parseRef, parseTag } from './names';
 export * from './settings';
 export * from './tenancy/findOwningTeam';
 export {
@@ -37,13 +33,7 @@ export {
   type NameKnowledge,
   type NameAssignment,
 } from './tenancy/owningTeam';
-export type {
-  Registered,
-  Reservation,
-  TenantSource,
-  NameRecord,
-  NameRecordStore,
-} from './tenancy/model';
+export type { Registered, Reservation, NameRecord } from './tenancy/model';
 export * from './tenancy/TeamFinder';
 export {
   groupNamedLikeNamespace,

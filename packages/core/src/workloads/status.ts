@@ -1,3 +1,4 @@
+import type { RollingUpdate } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   findCondition,
   generationOf,
@@ -9,7 +10,6 @@ import {
   valueAt,
 } from '../kubernetes';
 import type { WorkloadStatus } from './model';
-import { podCounts, rollingUpdateOf } from './rollingUpdate';
 import type { WorkloadKind } from './WorkloadKind';
 
 type Verdict = Omit<WorkloadStatus, 'images'>;
@@ -45,7 +45,7 @@ export function replicasOf(raw: unknown) {
 }
 
 /** The verdict of every controller that replaces pods until all are updated and ready. */
-function rollingUpdate(
+function progressOf(
   raw: unknown,
   replicas: { ready: number; desired: number },
   update: { updated: number; wanted: number; old?: number },
@@ -99,12 +99,8 @@ function deploymentHealth(raw: unknown): Verdict {
   if (valueAt(raw, 'spec', 'paused') === true) {
     return { replicas, health: 'paused', message: 'The rollout is paused' };
   }
-  const { updated, old } = podCounts(raw);
-  return rollingUpdate(raw, replicas, {
-    updated,
-    wanted: replicas.desired,
-    old,
-  });
+  const { updated, desired: wanted, old } = podCounts(raw);
+  return progressOf(raw, replicas, { updated, wanted, old });
 }
 
 const updatesItself = (raw: unknown) =>
@@ -112,12 +108,12 @@ const updatesItself = (raw: unknown) =>
 
 export function statefulSet(raw: unknown): Verdict {
   const replicas = replicasOf(raw);
-  const heldBack =
+  const partition =
     numberAt(raw, 'spec', 'updateStrategy', 'rollingUpdate', 'partition') ?? 0;
   const update = rollingUpdateOf(raw);
-  const wanted = updatesItself(raw) ? replicas.desired - heldBack : 0;
+  const wanted = updatesItself(raw) ? replicas.desired - partition : 0;
   return {
-    ...rollingUpdate(raw, replicas, { updated: update.updated, wanted }),
+    ...progressOf(raw, replicas, { updated: update.updated, wanted }),
     update,
   };
 }
@@ -127,7 +123,7 @@ export function daemonSet(raw: unknown): Verdict {
   const updated = count(raw, 'updatedNumberScheduled');
   const old = Math.max(count(raw, 'currentNumberScheduled') - updated, 0);
   const verdict = {
-    ...rollingUpdate(
+    ...progressOf(
       raw,
       { ready: count(raw, 'numberReady'), desired },
       { updated, wanted: updatesItself(raw) ? desired : 0 },
@@ -206,5 +202,44 @@ export function statusOf(
     message: messageAt({ message }, 'message'),
     update,
     images: imagesOf(podTemplateOf(kind, raw)),
+  };
+}
+
+function failedCondition(raw: unknown): string | undefined {
+  const failed =
+    findCondition(raw, 'ReplicaFailure', 'True') ??
+    findCondition(raw, 'Progressing', 'False');
+  if (!failed) return undefined;
+  const text = [stringAt(failed, 'reason'), messageAt(failed, 'message')];
+  return text.filter(Boolean).join(': ') || 'The update makes no progress';
+}
+
+/** StatefulSets and DaemonSets have no deadline, so only their strategy can say that they will not finish. */
+function heldBack(raw: unknown, old: number): string | undefined {
+  if (old === 0) return undefined;
+  const strategy = valueAt(raw, 'spec', 'updateStrategy');
+  if (stringAt(strategy, 'type') === 'OnDelete')
+    return 'The strategy is OnDelete, so old pods stay until they are deleted';
+  const partition = numberAt(strategy, 'rollingUpdate', 'partition') ?? 0;
+  return old <= partition
+    ? `The partition keeps pods below ordinal ${partition} on the old revision`
+    : undefined;
+}
+
+/** For the kinds that count their pods in `replicas` and `updatedReplicas`. */
+export function podCounts(raw: unknown): RollingUpdate {
+  const updated = count(raw, 'updatedReplicas');
+  const desired = numberAt(raw, 'spec', 'replicas') ?? 1;
+  return {
+    updated,
+    desired,
+    old: Math.max(count(raw, 'replicas') - updated, 0),
+  };
+}
+
+function rollingUpdateOf(raw: unknown, counts = podCounts(raw)): RollingUpdate {
+  return {
+    ...counts,
+    stalled: failedCondition(raw) ?? heldBack(raw, counts.old),
   };
 }

@@ -18,7 +18,7 @@ import {
   groupNamedLikeNamespace,
   objectKey,
   ownerOf,
-  stewardOf,
+  responsibleOwnerOf,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { borrowedBy } from '../workloads/borrowedBy';
@@ -182,7 +182,7 @@ export class OwnershipIndex {
         row.environment = environment ?? row.environment;
         row.tenant ??= claim?.tenant;
         const insert = linkedBy === 'selector' ? 'push' : 'unshift';
-        const responsibleTeam = stewardOf(entity, {
+        const responsibleTeam = responsibleOwnerOf(entity, {
           owner: row.owner ?? claim?.tenant,
           claim,
         });

@@ -59,7 +59,7 @@ async function start(access, capstan) {
   const operators = new OperatorIndex(mirror, graph, config);
   const usedIn = () =>
     operators.instances
-      .tiesOf('component:default/cart', [])
+      .linkedTo('component:default/cart', [])
       .map(tie => tie.instance.namespace);
   return { operators, mirror, logs, user, usedIn };
 }

@@ -125,7 +125,7 @@ export class CrdUses {
     }
 
     this.#uncertain.delete(ref);
-    const ties = operators.instances.tiesOf(ref, workloads);
+    const ties = operators.instances.linkedTo(ref, workloads);
     const isCertain = (use: CrdUse) => {
       const answer = operators.isCertain(use);
       if (!answer) this.#uncertain.add(ref);

@@ -90,7 +90,8 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       stored: stored.names.values,
       onRegisteredChange: ref => this.#reconsider(ref),
       onGroupsChange: groups => {
-        for (const ref of this.#index.refsNear(groups)) this.#reconsider(ref);
+        for (const ref of this.#index.refsInNamespacesOf(groups))
+          this.#reconsider(ref);
       },
     });
     const reserved = new ReservedNames(stored.reservations, (ref, by) =>
@@ -180,7 +181,11 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       for (const ref of refs) {
         this.#toPlan.delete(ref);
         const { settings } = this.names;
-        const use = useOf(index.claimsOn(ref), index.pointersOf(ref), settings);
+        const use = useOf(
+          index.claimsOn(ref),
+          index.fileClaimsOn(ref),
+          settings,
+        );
         if (files.use(ref, use)) {
           this.#undecided.delete(ref);
           this.#entities.update(ref, files.shownTo(ref));

@@ -12,7 +12,7 @@ import {
   type NameKnowledge,
   type NameAssignment,
 } from '../../workloads/tenancy/owningTeam';
-import { mayJoin, refusal, type Applicant } from './applicants';
+import { mayJoin, refusal, type Candidate } from './candidates';
 import type { KnownRegistration } from './registrations';
 
 /** A registration's place in the catalog. */
@@ -20,42 +20,42 @@ export interface Attachment {
   known: KnownRegistration;
   claim: Claim;
   /** Whether the registration provides the entity if nothing else does. */
-  isFounder: boolean;
+  isProvider: boolean;
   owner: string;
   tenant?: string;
 }
 
-function owningTeamAmong(founders: Applicant[]): OwningTeam {
+function owningTeamAmong(providers: Candidate[]): OwningTeam {
   return {
-    owner: founders[0].owner,
-    members: founders.map(it => it.team),
-    sharedWith: founders.flatMap(it => it.team.sharedWith ?? []),
-    isOpen: founders.some(it => !it.team.namespace),
+    owner: providers[0].owner,
+    members: providers.map(it => it.team),
+    sharedWith: providers.flatMap(it => it.team.sharedWith ?? []),
+    isOpen: providers.some(it => !it.team.namespace),
   };
 }
 
 /** Finds each registration's entity. The first team to use a name keeps it. */
 export class Attacher {
   /** The registrations that had each name before. Age cannot decide, since an old object can be given any name. */
-  readonly #seated = new Map<string, Applicant[]>();
+  readonly #previous = new Map<string, Candidate[]>();
   /** The registrations of each name's own team that have it now. */
-  readonly #founders = new Map<string, Applicant[]>();
+  readonly #providers = new Map<string, Candidate[]>();
 
   constructor(
-    applicants: Applicant[],
+    candidates: Candidate[],
     private readonly index: ComponentIndex,
     private readonly settings: WorkloadSettings,
     private readonly names: NameKnowledge,
   ) {
-    const byKey = new Map(applicants.map(it => [it.key, it]));
+    const byKey = new Map(candidates.map(it => [it.key, it]));
     for (const [ref, { seats, members }] of names.previous) {
-      const seated = seats.flatMap((key, at) => {
+      const previous = seats.flatMap((key, at) => {
         const it = byKey.get(key);
         // A registration that joined by its own annotation may turn out to be in another team's Namespace.
         const isInDoubt = at > 0 && it?.team.isProven && !members[at].isProven;
         return it && !isInDoubt ? it : [];
       });
-      if (seated.length > 0) this.#seated.set(ref, seated);
+      if (previous.length > 0) this.#previous.set(ref, previous);
     }
   }
 
@@ -64,10 +64,10 @@ export class Attacher {
    * win their names. `parentsOf` gives the entities that a WebComponent may follow.
    */
   attach(
-    oldestFirst: Applicant[],
+    oldestFirst: Candidate[],
     parentsOf?: (known: KnownRegistration) => string[],
   ): Attachment[] {
-    const rank = (it: Applicant) =>
+    const rank = (it: Candidate) =>
       this.#isProtected(it.owner) || !it.team.namespace ? 0 : 1;
     return oldestFirst
       .toSorted((a, b) => rank(a) - rank(b))
@@ -77,11 +77,11 @@ export class Attacher {
   /** The names to reserve. */
   assignments(): Map<string, NameAssignment> {
     return new Map(
-      Array.from(this.#founders, ([ref, founders]) => {
-        const stayed = this.#seated
+      Array.from(this.#providers, ([ref, providers]) => {
+        const stayed = this.#previous
           .get(ref)
-          ?.filter(it => founders.includes(it));
-        const ranked = [...new Set([...(stayed ?? []), ...founders])];
+          ?.filter(it => providers.includes(it));
+        const ranked = [...new Set([...(stayed ?? []), ...providers])];
         const members = ranked.map(it => it.team);
         const seats = ranked.map(it => it.key);
         return [ref, { owner: ranked[0].owner, members, seats }];
@@ -89,83 +89,83 @@ export class Attacher {
     );
   }
 
-  #place(applicant: Applicant, parents: string[]): Attachment | undefined {
-    const { known, draft, named, owner, team } = applicant;
-    const placed = (entityRef: string, isFounder: boolean): Attachment => {
-      if (isFounder) this.#seat(applicant, entityRef);
+  #place(candidate: Candidate, parents: string[]): Attachment | undefined {
+    const { known, draft, named, owner, team } = candidate;
+    const placed = (entityRef: string, isProvider: boolean): Attachment => {
+      if (isProvider) this.#reserve(candidate, entityRef);
       const claim: Claim = { ...draft, entityRef, linkedBy: 'annotation' };
-      return { known, claim, isFounder, owner, tenant: team.tenant };
+      return { known, claim, isProvider, owner, tenant: team.tenant };
     };
     const mayEnter = (ref: string) =>
-      this.#stateOf(ref, applicant, true) !== 'taken';
+      this.#stateOf(ref, candidate, true) !== 'taken';
 
     if (named) {
-      const ref = this.#movedWithTeam(named, applicant) ?? named;
+      const ref = this.#movedWithTeam(named, candidate) ?? named;
       if (mayEnter(ref)) return placed(ref, true);
-      draft.problems.push(this.#refusal(named, applicant));
+      draft.problems.push(this.#refusal(named, candidate));
     }
     const behind = [...parents, ...this.#behindService(known)].find(mayEnter);
     if (behind) return placed(behind, false);
     return known.object.kind === 'WebComponent'
       ? undefined
-      : placed(this.#ownRef(applicant), true);
+      : placed(this.#ownRef(candidate), true);
   }
 
   /** A registration that another team only lets in reserves no name, since that consent may be withdrawn. */
-  #seat(applicant: Applicant, ref: string): void {
-    const holder = this.#owningTeamOf(ref, applicant);
+  #reserve(candidate: Candidate, ref: string): void {
+    const owningTeam = this.#owningTeamOf(ref, candidate);
     const isOwn =
-      !holder ||
-      this.#keepsSeat(ref, applicant) ||
-      isOfTeam(applicant.team, holder) ||
-      !applicant.team.namespace;
+      !owningTeam ||
+      this.#keepsName(ref, candidate) ||
+      isOfTeam(candidate.team, owningTeam) ||
+      !candidate.team.namespace;
     if (!isOwn) return;
-    if (!holder) this.#seated.delete(ref);
-    this.#founders.set(ref, [...(this.#founders.get(ref) ?? []), applicant]);
+    if (!owningTeam) this.#previous.delete(ref);
+    this.#providers.set(ref, [...(this.#providers.get(ref) ?? []), candidate]);
   }
 
-  #isSeated(ref: string, applicant: Applicant): boolean {
-    return this.#seated.get(ref)?.includes(applicant) ?? false;
+  #hadName(ref: string, candidate: Candidate): boolean {
+    return this.#previous.get(ref)?.includes(candidate) ?? false;
   }
 
   /** A registration keeps its name when its owner changes: that is a handover, not another team's claim. */
-  #keepsSeat(ref: string, applicant: Applicant): boolean {
+  #keepsName(ref: string, candidate: Candidate): boolean {
     const other = this.names.owningTeamOf(ref);
-    return this.#isSeated(ref, applicant) && (!other || other.isAway === true);
+    return this.#hadName(ref, candidate) && (!other || other.isVacant === true);
   }
 
-  #owningTeamOf(ref: string, { owner }: Applicant): OwningTeam | undefined {
+  #owningTeamOf(ref: string, { owner }: Candidate): OwningTeam | undefined {
     const other = this.names.owningTeamOf(ref);
     if (other) return other;
-    const seated = (this.#seated.get(ref) ?? []).filter(
+    const previous = (this.#previous.get(ref) ?? []).filter(
       it => this.#isProtected(it.owner) || !this.#isProtected(owner),
     );
-    const founders = [...seated, ...(this.#founders.get(ref) ?? [])];
-    return founders.length > 0 ? owningTeamAmong(founders) : undefined;
+    const providers = [...previous, ...(this.#providers.get(ref) ?? [])];
+    return providers.length > 0 ? owningTeamAmong(providers) : undefined;
   }
 
-  #stateOf(ref: string, applicant: Applicant, isMeant: boolean) {
-    const { team, draft } = applicant;
-    const holder = this.#owningTeamOf(ref, applicant);
-    if (!holder) return 'free';
-    if (!mayJoin(this.settings, holder.owner, draft.object)) return 'taken';
+  #stateOf(ref: string, candidate: Candidate, isMeant: boolean) {
+    const { team, draft } = candidate;
+    const owningTeam = this.#owningTeamOf(ref, candidate);
+    if (!owningTeam) return 'free';
+    if (!mayJoin(this.settings, owningTeam.owner, draft.object)) return 'taken';
     const { cluster } = draft.object;
     const isOwn =
-      this.#keepsSeat(ref, applicant) ||
-      (!team.namespace && holder.isOpen && holder.members.length > 0) ||
-      mayAddTo(holder, { cluster, team }, this.settings.claims, isMeant);
+      this.#keepsName(ref, candidate) ||
+      (!team.namespace && owningTeam.isOpen && owningTeam.members.length > 0) ||
+      mayAddTo(owningTeam, { cluster, team }, this.settings.claims, isMeant);
     return isOwn ? 'own' : 'taken';
   }
 
   /** The name that the team's workloads were given in place of the wanted one. */
-  #movedWithTeam(wanted: string, { team }: Applicant): string | undefined {
+  #movedWithTeam(wanted: string, { team }: Candidate): string | undefined {
     const given = this.index
       .claimsAskingFor(wanted)
       .flatMap(({ object }) => this.index.claimBy(object)?.entityRef ?? []);
     if (given.every(ref => ref === wanted)) return undefined;
     return [wanted, ...sortedSet(given)].find(ref => {
-      const holder = this.names.owningTeamOf(ref);
-      return holder && isOfTeam(team, holder);
+      const owningTeam = this.names.owningTeamOf(ref);
+      return owningTeam && isOfTeam(team, owningTeam);
     });
   }
 
@@ -186,14 +186,14 @@ export class Attacher {
   }
 
   /** The object's own name, unless that is another team's. */
-  #ownRef(applicant: Applicant): string {
-    const { ownRefs } = applicant;
+  #ownRef(candidate: Candidate): string {
+    const { ownRefs } = candidate;
     return (
-      this.#movedWithTeam(ownRefs[0], applicant) ??
+      this.#movedWithTeam(ownRefs[0], candidate) ??
       chooseName(
         ownRefs,
-        ref => this.#isSeated(ref, applicant),
-        ref => this.#stateOf(ref, applicant, false),
+        ref => this.#hadName(ref, candidate),
+        ref => this.#stateOf(ref, candidate, false),
       )
     );
   }
@@ -202,9 +202,9 @@ export class Attacher {
     return isProtected(this.settings.claims, owner);
   }
 
-  #refusal(ref: string, applicant: Applicant): Problem {
-    const { object } = applicant.draft;
-    const { owner } = this.#owningTeamOf(ref, applicant) ?? {};
+  #refusal(ref: string, candidate: Candidate): Problem {
+    const { object } = candidate.draft;
+    const { owner } = this.#owningTeamOf(ref, candidate) ?? {};
     if (!mayJoin(this.settings, owner, object))
       return refusal(object, `join ${ref}, of ${owner}`);
     const prefix = this.settings.annotationPrefix;

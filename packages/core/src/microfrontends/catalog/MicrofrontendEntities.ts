@@ -15,7 +15,7 @@ import type {
   NameAssignment,
 } from '../../workloads/tenancy/owningTeam';
 import type { PolyfeaKindName } from '../resources/kinds';
-import { readApplicant, type MicrofrontendCatalogSettings } from './applicants';
+import { readCandidate, type MicrofrontendCatalogSettings } from './candidates';
 import { Attacher, type Attachment } from './Attacher';
 import type { MicrofrontendFacts } from './facts';
 import { linksAmong } from './links';
@@ -30,9 +30,9 @@ function byAge(a: KnownRegistration, b: KnownRegistration): number {
   );
 }
 
-function deriveClass(founders: Attachment[], owner: string): Entity {
-  const [{ known, claim }] = founders;
-  const traits = mergeTraits(founders.map(it => it.claim));
+function deriveClass(providers: Attachment[], owner: string): Entity {
+  const [{ known, claim }] = providers;
+  const traits = mergeTraits(providers.map(it => it.claim));
   const { description, tags, links, system } = traits;
   const title =
     traits.title ?? formats.line(200).parse(clean(known.title ?? '')).value;
@@ -85,17 +85,17 @@ export class MicrofrontendEntities {
     names: NameKnowledge,
   ) {
     const sorted = [...registrations].sort(byAge);
-    const applicants = sorted.flatMap(
-      known => readApplicant(known, workloads, settings, names) ?? [],
+    const candidates = sorted.flatMap(
+      known => readCandidate(known, workloads, settings, names) ?? [],
     );
     const attacher = new Attacher(
-      applicants,
+      candidates,
       workloads,
       settings.workloads,
       names,
     );
     const ofKind = (kind: PolyfeaKindName) =>
-      applicants.filter(({ known }) => known.object.kind === kind);
+      candidates.filter(({ known }) => known.object.kind === kind);
     const microFrontends = attacher.attach(ofKind('MicroFrontend'));
     const classes = attacher.attach(ofKind('MicroFrontendClass'));
     const parentsOf = parentsAmong(sorted, microFrontends);
@@ -123,12 +123,14 @@ export class MicrofrontendEntities {
 
   /** The entity to provide unless Git or a workload does. */
   entity(entityRef: string): Entity | undefined {
-    const founders = this.#byEntity.get(entityRef)?.filter(it => it.isFounder);
-    if (!founders?.length) return undefined;
-    const { owner } = this.assignments.get(entityRef) ?? founders[0];
-    const claims = founders.map(({ claim }) => claim);
+    const providers = this.#byEntity
+      .get(entityRef)
+      ?.filter(it => it.isProvider);
+    if (!providers?.length) return undefined;
+    const { owner } = this.assignments.get(entityRef) ?? providers[0];
+    const claims = providers.map(({ claim }) => claim);
     return entityRef.startsWith('resource:')
-      ? deriveClass(founders, owner)
+      ? deriveClass(providers, owner)
       : deriveComponent(claims, owner);
   }
 

@@ -1,8 +1,6 @@
 import {
-  parseEntityRef,
   RELATION_DEPENDENCY_OF,
   RELATION_DEPENDS_ON,
-  stringifyEntityRef,
   type Entity,
 } from '@backstage/catalog-model';
 import type { AlphaEntity } from '@backstage/catalog-model/alpha';
@@ -12,12 +10,11 @@ import {
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { sortedSet } from '../../collections';
 import { stringAt, tryParseJson } from '../../kubernetes';
-import type { Relation } from '../../operators/entities/facts';
+import { relationsOf, type Relation } from '../../operators/entities/facts';
 import { ownerOf, statusItem } from '../../workloads/entities/facts';
 import type { WorkloadSettings } from '../../workloads/settings';
-import { mayJoin } from './applicants';
+import { mayJoin } from './candidates';
 
 const MAX_PROBLEMS = 20;
 
@@ -49,7 +46,6 @@ export function withMicrofrontendFacts(
   const entity = { ...original, metadata };
   if (!facts) return { entity, relations: [] };
 
-  const ownRef = stringifyEntityRef(entity);
   const owner = ownerOf(entity);
   const members = facts.members.filter(it =>
     mayJoin(settings, owner, it.object),
@@ -69,14 +65,9 @@ export function withMicrofrontendFacts(
     entity.status = { ...entity.status, items };
   }
 
-  const source = parseEntityRef(ownRef);
-  const relations = sortedSet(members.flatMap(it => it.dependsOn))
-    .filter(ref => ref !== ownRef)
-    .map(ref => parseEntityRef(ref))
-    .flatMap(target => [
-      { source, type: RELATION_DEPENDS_ON, target },
-      { source: target, type: RELATION_DEPENDENCY_OF, target: source },
-    ]);
+  const relate = relationsOf(entity);
+  const refs = members.flatMap(it => it.dependsOn);
+  const relations = relate(refs, RELATION_DEPENDS_ON, RELATION_DEPENDENCY_OF);
   return { entity, relations };
 }
 

@@ -1,5 +1,9 @@
 import { stableJson } from '../../collections';
-import type { Fields } from '../../kubernetes';
+import {
+  kubernetesTime,
+  withoutUndefined,
+  type Fields,
+} from '../../kubernetes';
 import type { PolyfeaKindName } from '../resources/kinds';
 import type {
   PolyfeaObject,
@@ -32,9 +36,8 @@ export interface StatusUpdate {
 
 /** A merge patch removes a field only by naming it. */
 function withNulls(wanted: object, held: object = {}): Fields {
-  const removed = Object.entries(held).filter(([, it]) => it !== undefined);
-  const kept = Object.entries(wanted).filter(([, it]) => it !== undefined);
-  return Object.fromEntries([...removed.map(([key]) => [key, null]), ...kept]);
+  const removed = Object.keys(withoutUndefined(held)).map(key => [key, null]);
+  return { ...Object.fromEntries(removed), ...withoutUndefined(wanted) };
 }
 
 function conditionsOf(
@@ -85,7 +88,7 @@ function updateOf(
 
 /** What a controller has to write. It is empty once all of it has been written. */
 export function statusUpdates(registry: Registry, at: Date): StatusUpdate[] {
-  const now = at.toISOString().replace(/\.\d+Z$/, 'Z');
+  const now = kubernetesTime(at);
   return (
     [
       ['MicroFrontend', registry.microFrontends],

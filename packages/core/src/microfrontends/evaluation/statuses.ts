@@ -60,7 +60,7 @@ export function classStatus(
   };
 }
 
-export interface Surroundings {
+export interface StatusContext {
   shape: PolyfeaShape;
   bound?: FrontendClass;
   areClassesUnread: boolean;
@@ -78,7 +78,7 @@ function serviceFinding({ service }: MicroFrontend, seen?: ServiceLookup) {
     : unknown(`${subject} cannot be looked up: ${seen.reason}`);
 }
 
-function classFinding({ shape, bound, areClassesUnread }: Surroundings) {
+function classFinding({ shape, bound, areClassesUnread }: StatusContext) {
   if (bound) return holds('Bound to MicroFrontendClass');
   if (areClassesUnread) return unknown('MicroFrontendClasses cannot be read');
   const where = shape === 'v0.4' ? ' in namespace' : '';
@@ -88,11 +88,11 @@ function classFinding({ shape, bound, areClassesUnread }: Surroundings) {
 /** Every condition is judged; the phase follows the failure that is hardest to fix. */
 export function microFrontendStatus(
   object: MicroFrontend,
-  surroundings: Surroundings,
+  context: StatusContext,
 ): MicroFrontendStatus {
-  const { bound, lookup } = surroundings;
+  const { bound, lookup } = context;
   const service = serviceFinding(object, lookup);
-  const binding = classFinding(surroundings);
+  const binding = classFinding(context);
   const accepted = !!bound && admitsNamespace(bound, object.namespace);
   const refusal =
     bound && !accepted ? fails('NamespaceNotAllowed', NOT_ALLOWED) : undefined;

@@ -2,10 +2,6 @@ export { proxiedPath } from './addresses';
 export * from './cachingRules';
 export * from './chooseBase';
 export * from './contextArea';
-export {
-  proxiedFileOf,
-  type ProxiedFile,
-  type ProxyRefusal,
-} from './proxyRoute';
+export { proxiedFileOf, type ProxiedFile } from './proxyRoute';
 export * from './shellPage';
 export * from './upstream';

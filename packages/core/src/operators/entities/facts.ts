@@ -44,6 +44,20 @@ export interface Relation {
   target: CompoundEntityRef;
 }
 
+/** Gives a function that relates an entity to others, in both directions. */
+export function relationsOf(entity: Entity) {
+  const ownRef = stringifyEntityRef(entity);
+  const source = parseEntityRef(ownRef);
+  return (refs: string[], type: string, reverse: string): Relation[] =>
+    sortedSet(refs)
+      .filter(ref => ref !== ownRef)
+      .map(ref => parseEntityRef(ref))
+      .flatMap(target => [
+        { source, type, target },
+        { source: target, type: reverse, target: source },
+      ]);
+}
+
 function admittedUses(
   entity: Entity,
   uses: NonNullable<OperatorFacts['uses']>,
@@ -85,16 +99,7 @@ export function withOperatorFacts(
     else delete annotations[key];
   }
 
-  const ownRef = stringifyEntityRef(entity);
-  const source = parseEntityRef(ownRef);
-  const relate = (refs: string[], type: string, reverse: string) =>
-    sortedSet(refs)
-      .filter(ref => ref !== ownRef)
-      .map(ref => parseEntityRef(ref))
-      .flatMap(target => [
-        { source, type, target },
-        { source: target, type: reverse, target: source },
-      ]);
+  const relate = relationsOf(entity);
   const provided = facts?.operator?.apis ?? [];
   const consumed = uses.flatMap(use => use.api ?? []);
   const operators = uses.flatMap(use => use.operator ?? []);

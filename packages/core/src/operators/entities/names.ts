@@ -74,15 +74,19 @@ export function nameEntities(
     const stateOf = (ref: string) => {
       if (assignments.has(ref) || (ref !== asked && plain.has(ref)))
         return 'taken';
-      const holder = names.owningTeamOf(ref);
-      if (!holder) return 'free';
+      const owningTeam = names.owningTeamOf(ref);
+      if (!owningTeam) return 'free';
       // Another team's workload can name any owner, so that owner is not believed.
       const isOthersClaim =
-        holder.members.length > 0 &&
-        holder.members.every(it => it.tenant && it.tenant !== holder.owner);
-      const believed = isOthersClaim ? { ...holder, owner: undefined } : holder;
+        owningTeam.members.length > 0 &&
+        owningTeam.members.every(
+          it => it.tenant && it.tenant !== owningTeam.owner,
+        );
+      const believed = isOthersClaim
+        ? { ...owningTeam, owner: undefined }
+        : owningTeam;
       const isOwn =
-        (holder.isAway && ref === before?.ref) ||
+        (owningTeam.isVacant && ref === before?.ref) ||
         members.some(team => isOfTeam(team, believed));
       return isOwn ? 'own' : 'taken';
     };

@@ -5,7 +5,7 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { stableJson } from '../../collections';
 import { compareText } from '../../kubernetes';
-import type { InstanceTie } from '../links/InstanceIndex';
+import type { LinkedInstance } from '../links/InstanceIndex';
 import type { KnownCrd } from './choose';
 
 export type EvidenceTopic = 'packages' | 'roles' | 'webhooks' | 'managers';
@@ -62,9 +62,9 @@ export interface CrdUse {
   sharedWith?: string[];
 }
 
-export function useOf(tie: InstanceTie): CrdUse {
-  const { crd, cluster, via, needsApplication, requested } = tie;
-  const { namespace, team, sharedWith } = tie.instance;
+export function useOf(link: LinkedInstance): CrdUse {
+  const { crd, cluster, via, needsApplication, requested } = link;
+  const { namespace, team, sharedWith } = link.instance;
   const use = { crd, cluster, namespace, via, needsApplication, requested };
   return via?.namespace === namespace ? use : { ...use, team, sharedWith };
 }
@@ -80,11 +80,11 @@ export const sortedDistinct = <T>(values: T[]): T[] =>
  * the stored ones everywhere else.
  */
 export function rememberUses(
-  ties: InstanceTie[],
+  links: LinkedInstance[],
   stored: CrdUse[],
   isCertain: (use: CrdUse) => boolean,
 ): CrdUse[] {
-  const found = ties.map(useOf);
+  const found = links.map(useOf);
   return sortedDistinct([
     ...sortedDistinct(found).filter(isCertain),
     ...stored.filter(use => !isCertain(use)),

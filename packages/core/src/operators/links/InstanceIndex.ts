@@ -20,7 +20,7 @@ export interface HeldInstance {
 }
 
 /** An instance, and one reason why it belongs to a component. */
-export interface InstanceTie extends HeldInstance {
+export interface LinkedInstance extends HeldInstance {
   linkedBy: InstanceLink;
   /** The workload that links it. Absent if the instance names the component. */
   via?: ObjectRef;
@@ -142,7 +142,7 @@ export class InstanceIndex {
   }
 
   /** An instance may be linked several times. The most direct links come first. */
-  tiesOf(entityRef: string, workloads: LinkedWorkload[]): InstanceTie[] {
+  linkedTo(entityRef: string, workloads: LinkedWorkload[]): LinkedInstance[] {
     return [
       ...namesOf(entityRef, workloads).flatMap(name =>
         this.#under(componentKey(name)).map(held => ({
@@ -156,7 +156,7 @@ export class InstanceIndex {
     ];
   }
 
-  #byOwnership({ object: via, workload }: LinkedWorkload): InstanceTie[] {
+  #byOwnership({ object: via, workload }: LinkedWorkload): LinkedInstance[] {
     const { cluster, namespace } = via;
     // Kubernetes honours no owner in another namespace, but lets anyone name one.
     const owners = (workload.runtime?.owners ?? [])
@@ -165,21 +165,21 @@ export class InstanceIndex {
     const owned = this.#under(ownerKey(cluster, workload.uid)).filter(
       ({ instance }) => instance.namespace === namespace,
     );
-    const tie = (linkedBy: InstanceLink) => (held: HeldInstance) => ({
+    const link = (linkedBy: InstanceLink) => (held: HeldInstance) => ({
       ...held,
       linkedBy,
       via,
     });
     return [
-      ...this.#under(uidKey(cluster, workload.uid)).map(tie('is-workload')),
-      ...owners.map(tie('owns-workload')),
-      ...owned.map(tie('owned-by-workload')),
+      ...this.#under(uidKey(cluster, workload.uid)).map(link('is-workload')),
+      ...owners.map(link('owns-workload')),
+      ...owned.map(link('owned-by-workload')),
     ];
   }
 
   // Helm sets the tracking label too, and anyone can copy the annotation. So all
   // but two annotations in one namespace need the Application's own word.
-  #byApplication(entityRef: string, linked: LinkedWorkload): InstanceTie[] {
+  #byApplication(entityRef: string, linked: LinkedWorkload): LinkedInstance[] {
     const via = linked.object;
     return this.#marksOf(linked).flatMap(mark => {
       let isConfirmed: boolean | undefined;
@@ -187,13 +187,13 @@ export class InstanceIndex {
         held => {
           const { component = entityRef, namespace, marks } = held.instance;
           if (![entityRef, linked.requested].includes(component)) return [];
-          const tie = { ...held, linkedBy: 'argo-application' as const, via };
+          const link = { ...held, linkedBy: 'argo-application' as const, via };
           const isAnnotated = marks[0].by === 'annotation';
           const isNear = namespace === via.namespace;
-          if (isAnnotated && isNear && mark.by === 'annotation') return [tie];
+          if (isAnnotated && isNear && mark.by === 'annotation') return [link];
           if (!isAnnotated && !isNear && namespace !== '') return [];
           isConfirmed ??= this.confirms(via, mark);
-          return isConfirmed ? [{ ...tie, needsApplication: true }] : [];
+          return isConfirmed ? [{ ...link, needsApplication: true }] : [];
         },
       );
     });

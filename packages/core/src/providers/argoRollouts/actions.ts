@@ -2,7 +2,7 @@ import {
   ROLLOUT_ACTIONS,
   type RolloutAction,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Fields } from '../../kubernetes';
+import { kubernetesTime, type Fields } from '../../kubernetes';
 import { obstacleTo, type ActionContext } from './obstacles';
 import { hasCurrentStep, type RolloutState } from './state';
 
@@ -95,8 +95,6 @@ const END_PAUSE = { status: { pauseConditions: null } };
 /** Unlike END_PAUSE, this does not tell the controller that a pause step is done. */
 const NEVER_PAUSED = { pauseConditions: null, controllerPause: false };
 
-const timeOf = (date: Date) => date.toISOString().replace(/\.\d+Z$/, 'Z');
-
 function promotion(rollout: RolloutState): RolloutPatch[] {
   const { steps, stepIndex = 0, pause, pausedByPerson, runs } = rollout;
   const resume = pausedByPerson ? [RESUME] : [];
@@ -130,7 +128,10 @@ export function holdBefore(
   const isMeasuring = !pause && (type === 'analysis' || type === 'experiment');
   if (action !== 'promote' || !isMeasuring) return undefined;
   // The controller removes a pause with this reason, and no other, if the step ends meanwhile.
-  const condition = { reason: 'CanaryPauseStep', startTime: timeOf(now) };
+  const condition = {
+    reason: 'CanaryPauseStep',
+    startTime: kubernetesTime(now),
+  };
   return { status: { pauseConditions: [condition], controllerPause: true } };
 }
 
@@ -169,7 +170,7 @@ export function patchesFor(
     retry: [{ status: { abort: false } }, ...thenResume],
     pause: [{ spec: { paused: true } }],
     resume: [RESUME],
-    restart: [{ spec: { restartAt: timeOf(now) } }],
+    restart: [{ spec: { restartAt: kubernetesTime(now) } }],
   };
   return patches[action];
 }

@@ -39,7 +39,7 @@ export function pauseOf(rollout: RolloutState): RolloutPause | undefined {
   return { label, since, until };
 }
 
-function sidesOf(rollout: RolloutState, parts: RolloutParts) {
+function revisionsInPlay(rollout: RolloutState, parts: RolloutParts) {
   const { strategy, currentHash, stableHash, activeHash, previewHash } =
     rollout;
   const side = (hash: string | undefined): RolloutSide | undefined => {
@@ -118,7 +118,7 @@ export function rolloutDetails(
     stepIndex: rollout.stepIndex,
     weight: weightOf(rollout, parts.replicaSets),
     pause: pauseOf(rollout),
-    ...sidesOf(rollout, parts),
+    ...revisionsInPlay(rollout, parts),
     analysisRuns: runsOf(rollout, parts),
     experiments: parts.experiments
       .toSorted(byNewestRevision)

@@ -1,11 +1,6 @@
 export * from './actions';
-export {
-  analysisRunKind,
-  experimentKind,
-  type Experiment,
-  type Run,
-} from './analysis';
-export { rolloutDetails, type RolloutParts } from './details';
+export { analysisRunKind, experimentKind, type Run } from './analysis';
+export { rolloutDetails } from './details';
 export type { ActionContext } from './obstacles';
 export { offerOf } from './offers';
 export * from './placement';

@@ -16,6 +16,7 @@ import {
   valueAt,
   type KindSpec,
 } from '../../kubernetes';
+import { shortHash } from '../../workloads/names';
 import { argoKind } from './analysis';
 import { observationOf, rolloutPhase } from './phase';
 import { routingOf } from './routing';
@@ -123,15 +124,10 @@ function restartsAtOnce(strategies: unknown, desired: number): number {
   return Math.max(Math.floor(pods) || 0, 1);
 }
 
-/** FNV-1a, since the spec itself can hold credentials and is not kept. */
-function specDigestOf(raw: unknown): number {
-  const parts = ['template', 'workloadRef', 'strategy'].map(field =>
-    valueAt(raw, 'spec', field),
-  );
-  let digest = 0x811c9dc5;
-  for (const character of JSON.stringify(parts))
-    digest = Math.imul(digest ^ character.charCodeAt(0), 0x01000193);
-  return digest;
+/** The spec itself can hold credentials, so only a hash is kept. */
+function specDigestOf(raw: unknown): string {
+  const fields = ['template', 'workloadRef', 'strategy'];
+  return shortHash(JSON.stringify(fields.map(it => valueAt(raw, 'spec', it))));
 }
 
 /**

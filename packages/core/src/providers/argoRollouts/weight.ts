@@ -1,7 +1,7 @@
 import type { CanaryWeight } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sumOf, type ReplicaSet } from '../../kubernetes';
 import type { Routing } from './routing';
-import type { RolloutState } from './state';
+import { isPromoted, type RolloutState } from './state';
 
 function byRouter(
   routing: Routing,
@@ -29,14 +29,14 @@ export function weightOf(
   replicaSets: readonly ReplicaSet[] | undefined,
 ): CanaryWeight | undefined {
   if (!rollout.weight) return undefined;
-  const { currentHash, stableHash } = rollout;
+  const { currentHash } = rollout;
   const { target, max, hasRouter, routing } = rollout.weight;
   const weight = {
     target,
     max,
     basis: hasRouter ? 'traffic' : 'pods',
   } as const;
-  if (stableHash !== undefined && stableHash === currentHash) {
+  if (isPromoted(rollout)) {
     const { canary = 0, canaryHash = currentHash, verified } = routing ?? {};
     if (!hasRouter || canary === 0 || canaryHash === currentHash)
       return { ...weight, actual: max };

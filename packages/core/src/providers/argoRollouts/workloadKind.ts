@@ -1,9 +1,8 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { stringAt } from '../../kubernetes';
-import { rolloutPhase } from './phase';
-import { podCounts } from '../../workloads/rollingUpdate';
-import { replicasOf } from '../../workloads/status';
+import { podCounts, replicasOf } from '../../workloads/status';
 import type { WorkloadKind } from '../../workloads/WorkloadKind';
+import { rolloutPhase } from './phase';
 
 const PHASE_HEALTH = new Map<string, Health>([
   ['Healthy', 'healthy'],

@@ -115,7 +115,7 @@ export function modelCatalog(
       for (const ref of [...index.entityRefs(), ...world.names.keys()]) {
         const urls = [
           ...catalogUrlsOf(index.claimsOn(ref), settings),
-          ...index.pointersOf(ref).map(({ own }) => own.catalogUrl),
+          ...index.fileClaimsOn(ref).map(({ own }) => own.catalogUrl),
         ];
         if (!urls.includes(url)) continue;
         index.reconsider(ref);

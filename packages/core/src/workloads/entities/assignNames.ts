@@ -95,7 +95,7 @@ export function assignNames(
       const other = names.owningTeamOf(ref);
       const ours = reserved.get(ref);
       const holder =
-        other && !(other.isAway && ref === had?.ref)
+        other && !(other.isVacant && ref === had?.ref)
           ? other
           : ours && { ...ours, sharedWith: [] };
       if (!holder) return 'free';

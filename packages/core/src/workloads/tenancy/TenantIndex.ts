@@ -53,7 +53,7 @@ export class TenantIndex extends LastKnownIndex {
   /** The requests that were sent on to alternative names: by the name refused, and by the next one. */
   readonly #sent = new Map<string, NameRequest[]>();
   readonly #arrived = new SetMap<NameRequest>();
-  readonly #pointers = new Map<string, Claim[]>();
+  readonly #fileClaims = new Map<string, Claim[]>();
   readonly #due = new Set<string>();
 
   constructor(
@@ -82,8 +82,8 @@ export class TenantIndex extends LastKnownIndex {
   }
 
   /** The claims on a name whose files must be read to learn their team. */
-  pointersOf(entityRef: string): Claim[] {
-    return this.#pointers.get(entityRef) ?? [];
+  fileClaimsOn(entityRef: string): Claim[] {
+    return this.#fileClaims.get(entityRef) ?? [];
   }
 
   /** The names that were asked for, and given to no workload. */
@@ -92,7 +92,7 @@ export class TenantIndex extends LastKnownIndex {
   }
 
   /** The names that are asked for from namespaces named like one of the Groups. */
-  refsNear(groups: ReadonlySet<string | undefined>): string[] {
+  refsInNamespacesOf(groups: ReadonlySet<string | undefined>): string[] {
     return [...this.#claims.keys(), ...this.#sent.keys()].filter(ref =>
       this.#requestsFor(ref).some(({ claim }) =>
         groups.has(groupNamedLikeNamespace(claim, this.settings)),
@@ -139,11 +139,11 @@ export class TenantIndex extends LastKnownIndex {
   }
 
   #isKnown(ref: string): boolean {
-    const applicants = this.#requestsFor(ref);
-    const groups = applicants.flatMap(
+    const requests = this.#requestsFor(ref);
+    const groups = requests.flatMap(
       ({ claim }) => groupNamedLikeNamespace(claim, this.settings) ?? [],
     );
-    return applicants.length === 0 || this.known.knows([ref, ...groups]);
+    return requests.length === 0 || this.known.knows([ref, ...groups]);
   }
 
   /** Returns whether its entity, or the files that it needs, may have changed. */
@@ -160,7 +160,7 @@ export class TenantIndex extends LastKnownIndex {
       settings,
       now: records.now(),
     };
-    const { claimants, pointers, waiting } = identifyClaimants(
+    const { claimants, fileClaims, waiting } = identifyClaimants(
       asking.map(({ claim }) => claim),
       at,
       group => known.isGroup(group),
@@ -178,14 +178,14 @@ export class TenantIndex extends LastKnownIndex {
     });
     this.#send(ref, sent);
     const hasChanged = this.#place(ref, placed);
-    const pointed = this.pointersOf(ref);
-    if (pointers.length > 0) this.#pointers.set(ref, pointers);
-    else this.#pointers.delete(ref);
+    const previousFileClaims = this.fileClaimsOn(ref);
+    if (fileClaims.length > 0) this.#fileClaims.set(ref, fileClaims);
+    else this.#fileClaims.delete(ref);
     // Without claims, the name may have become free for a file's entity.
     return (
       hasChanged ||
       placed.length === 0 ||
-      !areSame(pointed, pointers) ||
+      !areSame(previousFileClaims, fileClaims) ||
       before?.registered?.location !== registered?.location
     );
   }

@@ -52,6 +52,6 @@ export function findOwningTeam(
     owner: formerOwner,
     members: holder ? [{ namespace: '', tenant: holder }] : [],
     sharedWith: [],
-    isAway: true,
+    isVacant: true,
   };
 }

@@ -8,7 +8,7 @@ import { declaredOwnership } from './declaredOwnership';
 interface Claimants {
   claimants: Claimant[];
   /** The claims whose team only their catalog-info file can name. */
-  pointers: Claim[];
+  fileClaims: Claim[];
   /** The keys of the workloads that cannot be judged before their file is read. */
   waiting: Set<string>;
 }
@@ -25,7 +25,11 @@ export function identifyClaimants(
       mayClaim(settings.claims, declaredOwner(claim), claim.object),
   );
   const isFree = !registered && !before.holder && !before.seats;
-  const result: Claimants = { claimants: [], pointers: [], waiting: new Set() };
+  const result: Claimants = {
+    claimants: [],
+    fileClaims: [],
+    waiting: new Set(),
+  };
   for (const [at, claimant] of claimantsOf(
     leads,
     settings,
@@ -36,7 +40,7 @@ export function identifyClaimants(
       result.claimants.push(claimant);
       continue;
     }
-    result.pointers.push(claim);
+    result.fileClaims.push(claim);
     const { owner, isPending } = declaredOwnership([claim], files, settings);
     const hasPlace =
       (isFree && at === 0) || (before.seats?.[key] ?? before.moved?.[key]);

@@ -14,7 +14,7 @@ export interface OwningTeam {
   /** Set when an object without a team may join merely by having the name. */
   isOpen?: boolean;
   /** Set while the team's objects are gone, and the name is kept for their return. */
-  isAway?: boolean;
+  isVacant?: boolean;
 }
 
 /**
@@ -68,16 +68,16 @@ export function isOfTeam(
  * @param isMeant - Whether an annotation names the entity, as opposed to a mere match of names.
  */
 export function mayAddTo(
-  holder: OwningTeam,
+  owningTeam: OwningTeam,
   { cluster, team }: { cluster: string; team: ObjectTeam },
   rules: ClaimRule[],
   isMeant: boolean,
 ): boolean {
-  const { owner, sharedWith, isOpen = false } = holder;
+  const { owner, sharedWith, isOpen = false } = owningTeam;
   const { namespace, tenant, voice } = team;
   if (namespace && isProtected(rules, owner))
     return mayClaim(rules, owner, { cluster, namespace, kind: '', name: '' });
-  if (isOfTeam(team, holder)) return true;
+  if (isOfTeam(team, owningTeam)) return true;
   // An object without a team cannot be shown to be another team's.
   if (!tenant) return isMeant || isOpen;
   return (
@@ -105,15 +105,15 @@ export function reservationOf({
  */
 export function chooseName(
   names: string[],
-  isSeatedOn: (ref: string) => boolean,
+  hadName: (ref: string) => boolean,
   stateOf: (ref: string) => 'free' | 'own' | 'taken',
 ): string {
-  const seat = names.findIndex(
-    ref => isSeatedOn(ref) && stateOf(ref) !== 'taken',
+  const previous = names.findIndex(
+    ref => hadName(ref) && stateOf(ref) !== 'taken',
   );
   const chosen = names.find((ref, at) => {
     const state = stateOf(ref);
-    return state === 'own' || (state === 'free' && at >= seat);
+    return state === 'own' || (state === 'free' && at >= previous);
   });
   if (chosen) return chosen;
   for (let count = 2; ; count++) {

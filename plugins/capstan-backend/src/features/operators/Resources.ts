@@ -23,7 +23,7 @@ import {
   newestFirst,
   preferredVersion,
   schemaTreeOf,
-  type InstanceTie,
+  type LinkedInstance,
 } from '@capstan-gitops/core';
 import { VERSIONED_LIFE_MS } from './ClusterReads';
 import { linkGaps, sourceGaps, usageGaps } from './gaps';
@@ -38,7 +38,7 @@ const MAX_INSTANCES = 50;
 export interface Subject {
   entityRef: string;
   clusters: OperatorCluster[];
-  ties: InstanceTie[];
+  ties: LinkedInstance[];
 }
 
 /** Whether a cluster has an operator's or an API's CRDs, or cannot be read and so may have them. */
@@ -55,10 +55,10 @@ function mayBeInstalledIn(entity: Entity, cluster: OperatorCluster): boolean {
   );
 }
 
-const pathOf = ({ cluster, instance }: InstanceTie) =>
+const pathOf = ({ cluster, instance }: LinkedInstance) =>
   `${cluster} ${instance.namespace} ${instance.name}`;
 
-const notReadyAmong = (ties: InstanceTie[]) =>
+const notReadyAmong = (ties: LinkedInstance[]) =>
   ties.filter(tie => tie.instance.notReady);
 
 /** Rows in use come first. Among those, failing instances, and then degraded operators. */

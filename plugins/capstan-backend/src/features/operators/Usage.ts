@@ -13,7 +13,7 @@ import {
   useOf,
   type CountedInstance,
   type CrdUser,
-  type InstanceTie,
+  type LinkedInstance,
   type InstanceUsage,
 } from '@capstan-gitops/core';
 import { CatalogCache } from '../../ownership/CatalogCache';
@@ -39,7 +39,7 @@ export function ownInstances(
   { config, operators }: SharedServices,
   { entity, placements }: LiveEntity,
   tenancy: Tenancy,
-): { ties: InstanceTie[]; keys: string[] } {
+): { ties: LinkedInstance[]; keys: string[] } {
   const entityRef = stringifyEntityRef(entity);
   const rules = config.workloads.claims;
   const holder = tenancy.owningTeamOf(entity, placements);
@@ -51,7 +51,7 @@ export function ownInstances(
         .map(it => ({ ...it, requested: claim?.requested })),
     );
   const permitted = operators.instances
-    .tiesOf(entityRef, workloads)
+    .linkedTo(entityRef, workloads)
     .filter(tie => admitUse(useOf(tie), { entityRef, holder }, tenancy, rules));
   return {
     ties: Array.from(

@@ -2,7 +2,7 @@ import type { ResourceInstance } from '@capstan-gitops/backstage-plugin-capstan-
 import {
   instanceStatusOf,
   readableVersion,
-  type InstanceTie,
+  type LinkedInstance,
 } from '@capstan-gitops/core';
 import { objectPath } from '../../utils/apiPaths';
 import { VERSIONED_LIFE_MS } from './ClusterReads';
@@ -11,7 +11,7 @@ import type { OperatorServices } from './Installs';
 
 /** An instance with its conditions, which are read when asked for. */
 export async function readInstance(
-  tie: InstanceTie,
+  tie: LinkedInstance,
   { operators, reads }: OperatorServices,
 ): Promise<ResourceInstance> {
   const { namespace, name, createdAt, notReady, resourceVersion } =

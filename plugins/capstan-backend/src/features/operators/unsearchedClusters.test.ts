@@ -23,7 +23,7 @@ async function tabWith(unsearched) {
         cluster('staging', { cluster: 'staging', state: 'live' }),
         cluster('production', outage),
       ],
-      instances: { tiesOf: () => [], keysOf: () => [] },
+      instances: { linkedTo: () => [], keysOf: () => [] },
       workloads: () => [],
     },
     subscriptions: { subscribe() {} },

@@ -15,7 +15,7 @@ import {
   TeamFinder,
   useOf,
   type IndexedWorkload,
-  type InstanceTie,
+  type LinkedInstance,
   type Subject,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
@@ -27,7 +27,7 @@ const GENERATED_LABELS = [
   'statefulset.kubernetes.io/pod-name',
 ];
 
-type Link = InstanceTie & { workload: ObjectRef; entityRef: string };
+type Link = LinkedInstance & { workload: ObjectRef; entityRef: string };
 
 /** What was worked out for one cluster. */
 interface ClusterLinks {
@@ -153,7 +153,7 @@ export class RelatedWorkloads {
     const { graph, operators, settings } = this;
     const claim = graph.components.claimBy(workload);
     const entityRef = claim?.entityRef ?? '';
-    const isAdmitted = (link: InstanceTie) => {
+    const isAdmitted = (link: LinkedInstance) => {
       // Results are indexed without the catalog, so only stated owners count.
       const teams = new TeamFinder(graph.components, settings, () => false);
       const member = teams.of(workload, claim?.own);
@@ -166,7 +166,7 @@ export class RelatedWorkloads {
       );
     };
     return operators.instances
-      .tiesOf(entityRef, operators.workloads([workload]))
+      .linkedTo(entityRef, operators.workloads([workload]))
       .filter(link => link.cluster === workload.cluster && isAdmitted(link))
       .map(link => ({ ...link, workload, entityRef }));
   }

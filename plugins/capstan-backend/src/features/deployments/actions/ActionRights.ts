@@ -19,7 +19,7 @@ import {
   listAt,
   ownerOf,
   refusalToAct,
-  stewardOf,
+  responsibleOwnerOf,
 } from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { Placed } from '../../../workloads/WorkloadIndex';
@@ -130,7 +130,7 @@ export class ActionRights {
    */
   mayActAsSteward(actor: Actor, placed: Placed): boolean {
     const { entity, conditions, ownershipRefs } = actor;
-    const steward = stewardOf(entity, this.#stewardship(placed));
+    const steward = responsibleOwnerOf(entity, this.#stewardship(placed));
     return Boolean(
       conditions &&
       steward &&
@@ -149,7 +149,7 @@ export class ActionRights {
     const { entity, isPermitted, ownershipRefs } = actor;
     const stewardship = this.#stewardship(placed);
     if (!isPermitted && !this.mayActAsSteward(actor, placed)) {
-      const steward = stewardOf(entity, stewardship);
+      const steward = responsibleOwnerOf(entity, stewardship);
       return steward && ownershipRefs && !ownershipRefs.includes(steward)
         ? askOwner(steward, part)
         : `Ask whoever runs Backstage for the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`;

@@ -25,7 +25,7 @@ export interface MicrofrontendCatalogSettings {
 }
 
 /** A registration that has been read, and has no entity yet. */
-export interface Applicant {
+export interface Candidate {
   known: KnownRegistration;
   key: string;
   draft: Omit<Claim, 'entityRef' | 'linkedBy'>;
@@ -46,11 +46,11 @@ export function mayJoin(
   return !object.namespace || mayClaim(claims, owner, object);
 }
 
-export function refusal(object: ObjectRef, deed: string): Problem {
+export function refusal(object: ObjectRef, action: string): Problem {
   return {
     type: 'claim-refused',
     object,
-    message: `This namespace may not ${deed}.`,
+    message: `This namespace may not ${action}.`,
     fix: 'Choose another component or owner, or have the namespace added to capstan.workloads.claims.',
   };
 }
@@ -66,12 +66,12 @@ function refsFrom(scope: string, { namespace, name }: ObjectRef): string[] {
 }
 
 /** Gives nothing for a registration that is ignored. */
-export function readApplicant(
+export function readCandidate(
   known: KnownRegistration,
   index: ComponentIndex,
   { workloads, microfrontends }: MicrofrontendCatalogSettings,
   names: NameKnowledge,
-): Applicant | undefined {
+): Candidate | undefined {
   const { object, annotations } = known;
   const reader = new AnnotationReader(
     annotations,
@@ -87,16 +87,16 @@ export function readApplicant(
   if (workloads.terasky.annotationPrefix !== workloads.annotationPrefix)
     reader.rejectUnknownKeys(WORKLOAD_KEYS);
 
-  const neighbours =
+  const namespaceGroup =
     parseOwner(object.namespace).value ?? 'group:default/unknown';
   const fallback = isClass
     ? microfrontends.defaultOwner
-    : (workloads.defaultOwner ?? neighbours);
+    : (workloads.defaultOwner ?? namespaceGroup);
   const own = readTraits(reader);
   const declared = own.owner ?? inheritance.traits.owner;
   const isRefused = declared && !mayJoin(workloads, declared, object);
   const owner =
-    [declared, fallback, neighbours].find(
+    [declared, fallback, namespaceGroup].find(
       it => it && mayJoin(workloads, it, object),
     ) ?? 'group:default/unknown';
   const ownRefs = refsFrom(
