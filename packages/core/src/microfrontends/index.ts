@@ -20,3 +20,5 @@ export * from './catalog/registrations';
 export * from './evaluation/statusUpdates';
 
 export type * from './resources/pwa';
+
+export type { ReportedStatus } from './resources/readStatus';

@@ -31,14 +31,14 @@ export function workloadSpec(
   earlier: readonly { kind: string }[],
 ): WorkloadSpec {
   const { kind, group, versions, plural } = definition;
-  const isNamesake =
+  const needsGroup =
     kind === 'Namespace' || earlier.some(it => it.kind === kind);
   return {
     kind,
     group,
     versions,
     plural,
-    refKind: isNamesake ? { kind, group } : { kind },
+    refKind: needsGroup ? { kind, group } : { kind },
     namespaced: true,
     // Only the groups of CRDs must have a dot.
     optional: group.includes('.'),

@@ -31,11 +31,11 @@ export function admitsNamespace(
  */
 export function chooseClass<T extends Gate>(
   { namespace }: { namespace: string },
-  namesakes: readonly T[],
+  sameName: readonly T[],
 ): T | undefined {
   return (
-    namesakes.find(it => it.namespace === namespace) ??
-    namesakes.find(it => admitsNamespace(it, namespace)) ??
-    namesakes[0]
+    sameName.find(it => it.namespace === namespace) ??
+    sameName.find(it => admitsNamespace(it, namespace)) ??
+    sameName[0]
   );
 }

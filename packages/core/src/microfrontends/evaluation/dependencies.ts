@@ -11,15 +11,15 @@ const MAX_NAMED = 5;
  */
 export function chooseDependency<
   T extends { namespace: string; classId?: string; isAccepted: boolean },
->(dependent: T, namesakes: readonly T[]): T | undefined {
-  const peers = namesakes.filter(it => it.classId === dependent.classId);
+>(dependent: T, sameName: readonly T[]): T | undefined {
+  const peers = sameName.filter(it => it.classId === dependent.classId);
   const isNear = (it: T) => it.namespace === dependent.namespace;
   return (
     peers.find(isNear) ??
     peers.find(it => it.isAccepted) ??
-    namesakes.find(isNear) ??
+    sameName.find(isNear) ??
     peers[0] ??
-    namesakes[0]
+    sameName[0]
   );
 }
 

@@ -51,8 +51,8 @@ export function evaluateRegistry(input: RegistryInput): Registry {
   const microFrontends = byId(
     input.microFrontends,
     (object, id): EvaluatedMicroFrontend => {
-      const namesakes = classesByName.get(object.frontendClass) ?? [];
-      const bound = chooseClass(object, namesakes);
+      const sameName = classesByName.get(object.frontendClass) ?? [];
+      const bound = chooseClass(object, sameName);
       const classId = bound && polyfeaId(bound);
       const lookup =
         object.service?.type === 'cluster'

@@ -5,11 +5,11 @@ import {
   type Fields,
 } from '../../kubernetes';
 import type { PolyfeaKindName } from '../resources/kinds';
+import type { PolyfeaObject } from '../resources/model';
 import type {
-  PolyfeaObject,
   ReportedCondition,
   ReportedStatus,
-} from '../resources/model';
+} from '../resources/readStatus';
 import type { Registry } from './model';
 
 /** Conditions of any other type are another controller's, and are left alone. */

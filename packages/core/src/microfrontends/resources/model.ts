@@ -1,6 +1,7 @@
 import type { KubeObject, StringMap } from '../../kubernetes';
 import type { Declaration } from '../../workloads/model';
 import type { Caching, ProgressiveWebApp } from './pwa';
+import type { ReportedStatus } from './readStatus';
 
 /** Which of Polyfea's two layouts of `v1alpha1` something follows. */
 export type PolyfeaShape = 'v0.4' | 'v0.11';
@@ -27,24 +28,6 @@ export interface PolyfeaCondition {
   status: 'True' | 'False' | 'Unknown';
   reason: string;
   message: string;
-}
-
-export interface ReportedCondition extends PolyfeaCondition {
-  lastTransitionTime?: string;
-  observedGeneration?: number;
-}
-
-/** The status fields of all three kinds. */
-export interface ReportedStatus {
-  phase?: string;
-  observedGeneration?: number;
-  conditions: ReportedCondition[];
-  resolvedServiceURL?: string;
-  rejectionReason?: string;
-  frontendClassRef?: { name: string; namespace?: string; accepted: boolean };
-  microFrontendRef?: NamespacedName & { found: boolean };
-  acceptedMicroFrontends?: number;
-  rejectedMicroFrontends?: number;
 }
 
 export interface NamespacePolicy {

@@ -1,53 +1,50 @@
-import {
-  isFields,
-  listAt,
-  numberAt,
-  stringAt,
-  valueAt,
-} from '../../kubernetes';
-import type { ReportedCondition, ReportedStatus } from './model';
+import { z } from 'zod';
 
 const MAX_CONDITIONS = 32;
 
-function readCondition(raw: unknown): ReportedCondition {
-  const status = stringAt(raw, 'status');
-  return {
-    type: stringAt(raw, 'type') ?? '',
-    status: status === 'True' || status === 'False' ? status : 'Unknown',
-    reason: stringAt(raw, 'reason') ?? '',
-    message: stringAt(raw, 'message') ?? '',
-    lastTransitionTime: stringAt(raw, 'lastTransitionTime'),
-    observedGeneration: numberAt(raw, 'observedGeneration'),
-  };
-}
+// Any controller may have written the status, so a field of the wrong type reads as absent.
+const text = z.string().catch('');
+const optionalText = z.string().min(1).optional().catch(undefined);
+const optionalNumber = z.number().optional().catch(undefined);
+const flag = z.boolean().catch(false);
+const optionalObject = <T extends z.ZodRawShape>(shape: T) =>
+  z.object(shape).optional().catch(undefined);
 
-export function readStatus(status: unknown): ReportedStatus | undefined {
-  if (!isFields(status)) return undefined;
-  const bound = valueAt(status, 'frontendClassRef');
-  const owner = valueAt(status, 'microFrontendRef');
-  return {
-    phase: stringAt(status, 'phase'),
-    observedGeneration: numberAt(status, 'observedGeneration'),
-    conditions: listAt(status, 'conditions')
-      .slice(0, MAX_CONDITIONS)
-      .map(readCondition),
-    resolvedServiceURL: stringAt(status, 'resolvedServiceURL'),
-    rejectionReason: stringAt(status, 'rejectionReason'),
-    frontendClassRef: isFields(bound)
-      ? {
-          name: stringAt(bound, 'name') ?? '',
-          namespace: stringAt(bound, 'namespace'),
-          accepted: bound.accepted === true,
-        }
-      : undefined,
-    microFrontendRef: isFields(owner)
-      ? {
-          name: stringAt(owner, 'name') ?? '',
-          namespace: stringAt(owner, 'namespace') ?? '',
-          found: owner.found === true,
-        }
-      : undefined,
-    acceptedMicroFrontends: numberAt(status, 'acceptedMicroFrontends'),
-    rejectedMicroFrontends: numberAt(status, 'rejectedMicroFrontends'),
-  };
-}
+const condition = z.object({
+  type: text,
+  status: z.enum(['True', 'False', 'Unknown']).catch('Unknown'),
+  reason: text,
+  message: text,
+  lastTransitionTime: optionalText,
+  observedGeneration: optionalNumber,
+});
+
+const status = z.object({
+  phase: optionalText,
+  observedGeneration: optionalNumber,
+  conditions: z
+    .array(condition.catch(() => condition.parse({})))
+    .catch([])
+    .transform(all => all.slice(0, MAX_CONDITIONS)),
+  resolvedServiceURL: optionalText,
+  rejectionReason: optionalText,
+  frontendClassRef: optionalObject({
+    name: text,
+    namespace: optionalText,
+    accepted: flag,
+  }),
+  microFrontendRef: optionalObject({
+    name: text,
+    namespace: text,
+    found: flag,
+  }),
+  acceptedMicroFrontends: optionalNumber,
+  rejectedMicroFrontends: optionalNumber,
+});
+
+export type ReportedCondition = z.output<typeof condition>;
+
+/** The status fields of all three kinds. */
+export type ReportedStatus = z.output<typeof status>;
+
+export const readStatus = (raw: unknown) => status.safeParse(raw).data;

@@ -9,34 +9,12 @@ import type {
 import { polyfeaId, type ElementAttribute } from '../resources/model';
 import { addressOf } from './addresses';
 
-/** What Polyfea's client reads. */
-export interface ContextArea {
-  elements: {
-    tagName: string;
-    microfrontend?: string;
-    attributes: StringMap;
-    style: StringMap;
-  }[];
-  microfrontends: Record<
-    string,
-    {
-      module?: string;
-      dependsOn: string[];
-      resources: {
-        kind: string;
-        href: string;
-        attributes: StringMap;
-        waitOnLoad: boolean;
-      }[];
-    }
-  >;
-}
-
+/** A context area in the form that Polyfea's client reads. */
 export function contextArea(
   registry: Registry,
   frontendClass: EvaluatedClass,
   request: AreaRequest,
-): ContextArea {
+) {
   function valueOf(
     { value, microfrontendPath }: ElementAttribute,
     owner?: EvaluatedMicroFrontend,

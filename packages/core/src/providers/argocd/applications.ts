@@ -1,7 +1,4 @@
-import type {
-  ArgoApplication,
-  DeployedSource,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { DeployedSource } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { commitUrl, isCommitId, parseRepositoryUrl } from '../../git';
 import {
   identityOf,
@@ -11,7 +8,6 @@ import {
   stringAt,
   valueAt,
   type KindSpec,
-  type KubeObject,
 } from '../../kubernetes';
 import {
   errorOf,
@@ -20,30 +16,6 @@ import {
   revisionsIn,
   syncedResources,
 } from './syncs';
-
-export interface Application extends KubeObject {
-  /** The namespace of the Argo CD that reconciles it. */
-  controllerNamespace?: string;
-  /** `server` is the host and path alone. */
-  destination: { server?: string; name?: string; namespace?: string };
-  /** Its spec's sources. `isRecursive` says whether one reads subfolders. */
-  follows: {
-    repository: string;
-    path?: string;
-    revision: string;
-    isRecursive: boolean;
-  }[];
-  /** The workloads that its sources define, by `resourceKey`. */
-  defines: string[];
-  /** The workloads that carry its mark, but are not in its sources. */
-  prunes: string[];
-  /** The workloads that an incomplete sync has applied, and from where. */
-  ahead?: {
-    workloads: string[];
-    state: Pick<ArgoApplication, 'sources' | 'deployedAt'>;
-  };
-  state: Omit<ArgoApplication, 'name' | 'namespace' | 'cluster' | 'url'>;
-}
 
 /** An API server's address in a form that can be compared, without credentials. */
 export function serverKey(address: string | undefined): string | undefined {
@@ -78,10 +50,10 @@ function deployedSource(
 }
 
 /** Reads the `source` or `sources` of a spec, a history entry or a sync result. */
-function sourcesIn(holder: unknown): unknown[] {
-  const several = listAt(holder, 'sources');
+function sourcesIn(record: unknown): unknown[] {
+  const several = listAt(record, 'sources');
   if (several.length > 0) return several;
-  const one = valueAt(holder, 'source');
+  const one = valueAt(record, 'source');
   return stringAt(one, 'repoURL') ? [one] : [];
 }
 
@@ -113,7 +85,7 @@ function deployedSources(raw: unknown, record: unknown): DeployedSource[] {
   );
 }
 
-function followedSources(raw: unknown): Application['follows'] {
+function followedSources(raw: unknown) {
   const types = [
     valueAt(raw, 'status', 'sourceType'),
     ...listAt(raw, 'status', 'sourceTypes'),
@@ -177,52 +149,62 @@ const keysOf = (resources: unknown[]) =>
     )
     .map(resourceKey);
 
+export type Application = ReturnType<typeof readApplication>;
+
+function readApplication(raw: unknown) {
+  const status = valueAt(raw, 'status');
+  const destination = valueAt(raw, 'spec', 'destination');
+  const resources = listAt(status, 'resources');
+  const [pruned, defined] = [true, false].map(wanted =>
+    resources.filter(
+      it => (valueAt(it, 'requiresPruning') === true) === wanted,
+    ),
+  );
+  // While it cannot render, Argo CD marks every resource for pruning.
+  if (stringAt(status, 'sync', 'status') === 'Unknown')
+    defined.push(...syncedResources(status, ['Synced', 'SyncFailed']));
+  const partial = partialDeployment(status);
+  const { record, at } = lastDeployment(status);
+  return {
+    ...identityOf(raw),
+    /** The namespace of the Argo CD that reconciles it. */
+    controllerNamespace: stringAt(status, 'controllerNamespace'),
+    /** `server` is the host and path alone. */
+    destination: {
+      server: serverKey(stringAt(destination, 'server')),
+      name: stringAt(destination, 'name'),
+      namespace: stringAt(destination, 'namespace'),
+    },
+    /** Its spec's sources. `isRecursive` says whether one reads subfolders. */
+    follows: followedSources(raw),
+    /** The workloads that its sources define, by `resourceKey`. */
+    defines: keysOf(defined),
+    /** The workloads that carry its mark, but are not in its sources. */
+    prunes: keysOf(pruned),
+    /** The workloads that an incomplete sync has applied, and from where. */
+    ahead: partial && {
+      workloads: keysOf(syncedResources(status, ['Synced'])),
+      state: {
+        sources: deployedSources(raw, partial.record),
+        deployedAt: partial.at,
+      },
+    },
+    state: {
+      sync: stringAt(status, 'sync', 'status') ?? 'Unknown',
+      health: stringAt(status, 'health', 'status') ?? 'Unknown',
+      syncing: stringAt(status, 'operationState', 'phase') === 'Running',
+      sources: deployedSources(raw, record),
+      deployedAt: at,
+      error: errorOf(status),
+    },
+  };
+}
+
 /** Everything that reads Applications shares this spec, and so one copy in the mirror. */
 export const applicationKind: KindSpec<Application> & {
   keysOf(application: Application): string[];
 } = {
   ...kindNamed('argoproj.io', 'Application', 'v1alpha1'),
   keysOf: trackedNames,
-  project(raw) {
-    const status = valueAt(raw, 'status');
-    const destination = valueAt(raw, 'spec', 'destination');
-    const resources = listAt(status, 'resources');
-    const [pruned, defined] = [true, false].map(wanted =>
-      resources.filter(
-        it => (valueAt(it, 'requiresPruning') === true) === wanted,
-      ),
-    );
-    // While it cannot render, Argo CD marks every resource for pruning.
-    if (stringAt(status, 'sync', 'status') === 'Unknown')
-      defined.push(...syncedResources(status, ['Synced', 'SyncFailed']));
-    const partial = partialDeployment(status);
-    const { record, at } = lastDeployment(status);
-    return {
-      ...identityOf(raw),
-      controllerNamespace: stringAt(status, 'controllerNamespace'),
-      destination: {
-        server: serverKey(stringAt(destination, 'server')),
-        name: stringAt(destination, 'name'),
-        namespace: stringAt(destination, 'namespace'),
-      },
-      follows: followedSources(raw),
-      defines: keysOf(defined),
-      prunes: keysOf(pruned),
-      ahead: partial && {
-        workloads: keysOf(syncedResources(status, ['Synced'])),
-        state: {
-          sources: deployedSources(raw, partial.record),
-          deployedAt: partial.at,
-        },
-      },
-      state: {
-        sync: stringAt(status, 'sync', 'status') ?? 'Unknown',
-        health: stringAt(status, 'health', 'status') ?? 'Unknown',
-        syncing: stringAt(status, 'operationState', 'phase') === 'Running',
-        sources: deployedSources(raw, record),
-        deployedAt: at,
-        error: errorOf(status),
-      },
-    };
-  },
+  project: readApplication,
 };

@@ -108,12 +108,12 @@ export function chooseName(
   hadName: (ref: string) => boolean,
   stateOf: (ref: string) => 'free' | 'own' | 'taken',
 ): string {
-  const previous = names.findIndex(
+  const previousAt = names.findIndex(
     ref => hadName(ref) && stateOf(ref) !== 'taken',
   );
   const chosen = names.find((ref, at) => {
     const state = stateOf(ref);
-    return state === 'own' || (state === 'free' && at >= previous);
+    return state === 'own' || (state === 'free' && at >= previousAt);
   });
   if (chosen) return chosen;
   for (let count = 2; ; count++) {

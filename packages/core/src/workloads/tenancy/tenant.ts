@@ -73,12 +73,12 @@ export function claimantsOf(
         (declared ?? rule.owner) === rule.owner &&
         ruleCovers(rule, claim.object),
     )?.owner;
-    const namesake = groupNamedLikeNamespace(claim, settings);
+    const group = groupNamedLikeNamespace(claim, settings);
     const ofNamespace =
       ruled ??
       claim.inherited.owner ??
-      (namesake && !isProtected(rules, namesake) && isGroup(namesake)
-        ? namesake
+      (group && !isProtected(rules, group) && isGroup(group)
+        ? group
         : undefined);
     const tenant = ofNamespace ?? named ?? claim.tenant;
     const bySelf = tenant ? 'workload' : 'nobody';
