@@ -52,7 +52,7 @@ export function kindId(spec: Pick<KindSpec, 'group' | 'plural'>): string {
 }
 
 /**
- * The usual spec of a namespaced kind. It is optional unless its group is Kubernetes' own.
+ * The usual spec of a namespaced kind. It is optional unless its group has no dot or ends in `.k8s.io`.
  * Spread it, and add `project` and whatever differs.
  */
 export const kindNamed = (
