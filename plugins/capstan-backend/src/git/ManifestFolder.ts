@@ -6,7 +6,7 @@ import type { GitFile, Snapshot } from './Snapshot';
 const MAX_FILE_BYTES = 256 * 1024;
 export const TOO_LARGE = `it is larger than ${MAX_FILE_BYTES / 1024} KiB`;
 
-export interface FileReading<T> {
+interface FileReading<T> {
   file: GitFile;
   found: T[];
   /** Why the file cannot be read. */

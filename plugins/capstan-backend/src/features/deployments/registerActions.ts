@@ -3,12 +3,16 @@ import {
   isCurrent,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { z } from 'zod/v3';
 import { parseComponentRef } from '../../http/input';
 import {
-  CAUTION,
+  entityRefField,
+  pageFields,
   parseAsQuery,
-  READ_ONLY,
-  UNREAD,
+  recordsField,
+  registerRead,
+  totalField,
+  unreadField,
 } from '../../http/mcpActions';
 import type { Deployments } from '../../workloads/Deployments';
 import { environmentsQuery, PHASES, type Environments } from './Environments';
@@ -31,84 +35,64 @@ export function registerActions(
   deployments: Deployments,
   environments: Environments,
 ): void {
-  registry.register({
+  registerRead(registry, {
     name: 'get-deployments',
     title: 'Get where an entity runs',
-    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit that was deployed, and by which tool. ${VERSIONS} ${CAUTION}`,
-    attributes: READ_ONLY,
-    schema: {
-      input: z =>
-        z.object({
-          entityRef: z
-            .string()
-            .max(512)
-            .describe('Such as component:default/cart, or just cart.'),
-        }),
-      output: z =>
-        z.object({
-          entityRef: z.string(),
-          environments: z.array(z.string()),
-          placements: z
-            .array(z.record(z.unknown()))
-            .describe('One for each workload in each namespace and cluster.'),
-          unread: z.array(z.string()).describe(UNREAD),
-        }),
-    },
-    async action({ input, credentials }) {
+    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit that was deployed, and by which tool. ${VERSIONS}`,
+    input: z.object({ entityRef: entityRefField }),
+    output: z.object({
+      entityRef: z.string(),
+      environments: z.array(z.string()),
+      placements: recordsField.describe(
+        'One for each workload in each namespace and cluster.',
+      ),
+      unread: unreadField,
+    }),
+    async read(input, credentials) {
       const name = parseComponentRef('entityRef', input.entityRef);
       const answer = await deployments.read(credentials, name);
       return {
-        output: {
-          entityRef: answer.entityRef,
-          environments: answer.environments,
-          placements: answer.placements.map(placement => ({ ...placement })),
-          unread: unread([...answer.sources, ...(answer.detailSources ?? [])]),
-        },
+        entityRef: answer.entityRef,
+        environments: answer.environments,
+        placements: answer.placements.map(placement => ({ ...placement })),
+        unread: unread([...answer.sources, ...(answer.detailSources ?? [])]),
       };
     },
   });
 
-  registry.register({
+  registerRead(registry, {
     name: 'list-rollouts',
     title: 'List rollouts',
-    description: `Lists the Kubernetes workloads and rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${VERSIONS} ${CAUTION}`,
-    attributes: READ_ONLY,
-    schema: {
-      input: z =>
-        z.object({
-          mine: z
-            .boolean()
-            .optional()
-            .describe("Only what the caller or the caller's groups own."),
-          environment: z.string().optional(),
-          cluster: z.string().optional(),
-          phase: z.enum(PHASES).optional(),
-          search: z
-            .string()
-            .optional()
-            .describe('A part of a name, a namespace or an entity ref.'),
-          offset: z.number().int().min(0).optional(),
-          limit: z.number().int().min(1).max(200).optional(),
-        }),
-      output: z =>
-        z.object({
-          items: z.array(z.record(z.unknown())),
-          total: z.number().describe('How many match, on all pages.'),
-          unread: z.array(z.string()).describe(UNREAD),
-        }),
-    },
-    async action({ input, credentials }) {
+    description: `Lists the Kubernetes workloads and rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${VERSIONS}`,
+    input: z.object({
+      mine: z
+        .boolean()
+        .optional()
+        .describe("Only what the caller or the caller's groups own."),
+      environment: z.string().optional(),
+      cluster: z.string().optional(),
+      phase: z.enum(PHASES).optional(),
+      search: z
+        .string()
+        .optional()
+        .describe('A part of a name, a namespace or an entity ref.'),
+      ...pageFields,
+    }),
+    output: z.object({
+      items: recordsField,
+      total: totalField,
+      unread: unreadField,
+    }),
+    async read(input, credentials) {
       const query = parseAsQuery(environmentsQuery, input);
       const answer = await environments.read(credentials, query);
       return {
-        output: {
-          items: answer.items.map(item => ({ ...item })),
-          total: answer.total,
-          unread: [
-            ...unread([...answer.sources, ...answer.detailSources]),
-            ...answer.errors,
-          ],
-        },
+        items: answer.items.map(item => ({ ...item })),
+        total: answer.total,
+        unread: [
+          ...unread([...answer.sources, ...answer.detailSources]),
+          ...answer.errors,
+        ],
       };
     },
   });

@@ -15,6 +15,8 @@ import {
 } from '@capstan-gitops/core/forms';
 import type { ServedForm } from './Forms';
 
+type Reviewed = { resource: Fields; children: Child[] };
+
 const OWNER_FIELDS = ['owner', 'team'];
 
 /** The keys of the fields that may name the owner. The first with a value does. */
@@ -66,8 +68,7 @@ export class ComponentAnnotations {
    */
   stamp(
     form: ServedForm,
-    resource: Fields,
-    children: Child[],
+    { resource, children }: Reviewed,
     submitterTeam?: string,
   ): Fields {
     const stated = (key: string) =>
@@ -88,8 +89,7 @@ export class ComponentAnnotations {
   restamp(
     form: ServedForm,
     before: Fields,
-    after: Fields,
-    children: Child[],
+    { resource: after, children }: Reviewed,
     context: ReviewContext,
   ): Fields {
     const earlier = reviewResource(form.target, before, context).children;

@@ -12,7 +12,7 @@ import {
 import { ownerOf, stringAt, type Fields } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import type { Access } from '../../http/Access';
-import type { Forms, ServedForm } from './Forms';
+import type { ServedForm } from './Forms';
 import { namespaceOwners } from './namespaces';
 import type { FormServices } from './services';
 import {
@@ -58,7 +58,7 @@ export async function refusalToSubmit(
 
 /** The form of a name, if the caller may submit it. */
 export async function submittableForm(
-  services: FormServices & { forms: Forms },
+  services: FormServices,
   { credentials }: Caller,
   name: string,
 ): Promise<ServedForm> {

@@ -96,14 +96,8 @@ function reviewEntry(
     : reviewInput(target, entry.input, context);
   const annotations = services.componentAnnotations;
   const resource = current
-    ? annotations.restamp(
-        form,
-        current,
-        review.resource,
-        review.children,
-        context,
-      )
-    : annotations.stamp(form, review.resource, review.children, teamOf(caller));
+    ? annotations.restamp(form, current, review, context)
+    : annotations.stamp(form, review, teamOf(caller));
   if (review.outcome !== 'accepted') return { ...review, resource };
 
   // The children inherit the stamps, as they will when the resource is read from Git.
@@ -126,13 +120,8 @@ async function withOwnerChecked(
     (ownerField &&
       !draft.violations.some(it => isError(it) && it.key === ownerField));
   if (!isJudged) return draft;
-  const { resource, base } = draft;
-  const found = await ownerViolations(
-    services,
-    entry,
-    resource,
-    base?.resource,
-  );
+  const current = draft.base?.resource;
+  const found = await ownerViolations(services, entry, draft.resource, current);
   const violations = [...draft.violations, ...found];
   return draft.outcome === 'accepted' && found.some(isError)
     ? { ...draft, violations, outcome: 'invalid', children: [] }

@@ -13,7 +13,7 @@ import {
 import { isDeepStrictEqual } from 'node:util';
 import { objectPath } from '../../utils/apiPaths';
 import { childPath, describeObject } from './cluster';
-import type { FormContext } from './context';
+import type { FormContext } from './delivery/DeliveryChecks';
 import type { Draft } from './drafts';
 import { MAX_OBJECTS } from './dryRun';
 import type { ServedForm } from './Forms';

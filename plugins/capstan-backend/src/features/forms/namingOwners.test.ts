@@ -25,16 +25,13 @@ spec:
     reviewInput(target, { name: 'till', [label]: value }, { current });
   return {
     create(value: string) {
-      const { resource, children } = review(value);
-      return componentAnnotations.stamp(form, resource, children, 'submitters');
+      return componentAnnotations.stamp(form, review(value), 'submitters');
     },
     edit(current: Fields, value: string) {
-      const { resource, children } = review(value, current);
       return componentAnnotations.restamp(
         form,
         current,
-        resource,
-        children,
+        review(value, current),
         {},
       );
     },

@@ -112,9 +112,11 @@ async function groupsSeenBy(
   services: FormServices,
   { credentials }: Caller,
 ): Promise<string[]> {
-  const query = { filter: { kind: 'group' }, fields: REF_FIELDS };
   const answer = await services.catalog
-    .getEntities({ ...query, limit: MAX_GROUPS }, { credentials })
+    .getEntities(
+      { filter: { kind: 'group' }, fields: REF_FIELDS, limit: MAX_GROUPS },
+      { credentials },
+    )
     .catch(() => undefined);
   return (answer?.items ?? []).map(it => shortName(stringifyEntityRef(it)));
 }

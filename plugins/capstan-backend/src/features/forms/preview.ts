@@ -7,7 +7,7 @@ import type {
 import { identityOf, stringAt, type Fields } from '@capstan-gitops/core';
 import { describeForm, isError } from '@capstan-gitops/core/forms';
 import { toYaml } from '@capstan-gitops/core/manifests';
-import type { FormContext } from './context';
+import type { FormContext } from './delivery/DeliveryChecks';
 import { draftOf, type Draft, type Entry } from './drafts';
 import {
   dryRun,
@@ -75,12 +75,11 @@ export async function preview(
   const { mirror } = services;
   const draft = await draftOf(services, entry, MAX_AGE_MS);
 
-  const isAccepted = draft.outcome === 'accepted';
   const isNamed = isValidIdentity(target, draft);
   const violations = [...draft.violations];
   if (isNamed) {
     const checks = [requireFreeName(form, draft, MAX_AGE_MS)];
-    if (asksServer && isAccepted)
+    if (asksServer && draft.outcome === 'accepted')
       checks.push(requireNoTakeover(services, form, draft));
     violations.push(...(await takenName(entry, checks)));
     if (!violations.some(it => it.field === 'metadata.name' && isError(it)))

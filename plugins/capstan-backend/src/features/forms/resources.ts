@@ -6,15 +6,15 @@ import type {
   FormResourceStatus,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { describeForm, inputOf } from '@capstan-gitops/core/forms';
-import { membersOf, entityAmong, type IsMember } from './membership';
+import { refusalToEdit, refusalToSubmit, type Caller } from './access';
+import type { FormContext } from './delivery/DeliveryChecks';
 import type { ServedForm } from './Forms';
-import { refusalToSubmit, refusalToEdit, type Caller } from './access';
+import { entityAmong, membersOf, type IsMember } from './membership';
 import {
   isValidIdentity,
   type Identity,
   type Stored,
 } from './stores/ResourceStore';
-import type { FormContext } from './context';
 
 /** Every component's page asks for its resources, so most requests are answered from the cache. */
 const MAX_AGE_MS = 5_000;

@@ -1,6 +1,16 @@
+import type {
+  FolderFailure,
+  FormIndex,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { SharedServices } from '../../services/SharedServices';
 import type { ComponentAnnotations } from './ComponentAnnotations';
+import type { Forms } from './Forms';
 
-export type FormServices = SharedServices & {
+export interface FormServices extends SharedServices {
+  /** This plugin's address, as callers reach it. */
+  baseUrl: string;
   componentAnnotations: ComponentAnnotations;
-};
+  deliveryFailures(): FolderFailure[];
+  formIndex: FormIndex;
+  forms: Forms;
+}

@@ -56,15 +56,16 @@ export async function startForms(
     return forms.stop();
   });
 
-  const componentAnnotations = new ComponentAnnotations(
-    config.workloads.annotationPrefix,
-  );
-  const parts = { ...services, formIndex, forms, componentAnnotations };
-  const context = {
-    ...parts,
+  const parts = {
+    ...services,
     baseUrl: await services.discovery.getExternalBaseUrl('capstan'),
-    deliveries: new DeliveryChecks(parts),
+    componentAnnotations: new ComponentAnnotations(
+      config.workloads.annotationPrefix,
+    ),
+    formIndex,
+    forms,
   };
+  const context = { ...parts, deliveries: new DeliveryChecks(parts) };
   httpRouter.use(readRouter(context));
   httpRouter.use(entryRouter(context));
   startFormController(services, formIndex);

@@ -16,7 +16,7 @@ import {
 } from '@capstan-gitops/core/forms';
 import { submitterOf } from './access';
 import { RejectedError } from './cluster';
-import type { FormContext } from './context';
+import type { FormContext } from './delivery/DeliveryChecks';
 import { draftOf, isChange, type Draft, type Entry } from './drafts';
 import { dryRunDraft } from './dryRun';
 import { InvalidEntryError, rejection } from './InvalidEntryError';

@@ -5,12 +5,16 @@ import {
   POLICY_SEVERITIES,
   type PolicyPlacement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { z } from 'zod/v3';
 import { parseComponentRef } from '../../http/input';
 import {
-  CAUTION,
+  entityRefField,
+  pageFields,
   parseAsQuery,
-  READ_ONLY,
-  UNREAD,
+  recordsField,
+  registerRead,
+  totalField,
+  unreadField,
 } from '../../http/mcpActions';
 import type { EntityPolicy } from './EntityPolicy';
 import { policyQuery } from './queries';
@@ -31,42 +35,33 @@ export function registerAction(
   registry: ActionsRegistryService,
   policy: EntityPolicy,
 ): void {
-  registry.register({
+  registerRead(registry, {
     name: 'get-policy-failures',
     title: "Get an entity's policy failures",
-    description: `Lists the policies that a catalog entity's Kubernetes workloads break, and their vulnerabilities, gravest first. Only the status "passing" means that it is clean; an empty list alone does not. ${CAUTION}`,
-    attributes: READ_ONLY,
-    schema: {
-      input: z =>
-        z.object({
-          entityRef: z
-            .string()
-            .max(512)
-            .describe('Such as component:default/cart, or just cart.'),
-          result: z.enum(POLICY_RESULTS).optional().describe('Default: fail.'),
-          severity: z.enum(POLICY_SEVERITIES).optional(),
-          environment: z.string().optional(),
-          engine: z.string().optional(),
-          offset: z.number().int().min(0).optional(),
-          limit: z.number().int().min(1).max(200).optional(),
-        }),
-      output: z =>
-        z.object({
-          entityRef: z.string(),
-          status: z
-            .string()
-            .describe(
-              'Of the whole entity, whatever the filters: unavailable, failing, unknown, warning, no-engine, not-evaluated or passing.',
-            ),
-          counts: z.record(z.unknown()),
-          failures: z
-            .array(z.record(z.unknown()))
-            .describe('One for each rule, with the objects that break it.'),
-          total: z.number().describe('How many match, on all pages.'),
-          unread: z.array(z.string()).describe(UNREAD),
-        }),
-    },
-    async action({ input, credentials }) {
+    description: `Lists the policies that a catalog entity's Kubernetes workloads break, and their vulnerabilities, gravest first. Only the status "passing" means that it is clean; an empty list alone does not.`,
+    input: z.object({
+      entityRef: entityRefField,
+      result: z.enum(POLICY_RESULTS).optional().describe('Default: fail.'),
+      severity: z.enum(POLICY_SEVERITIES).optional(),
+      environment: z.string().optional(),
+      engine: z.string().optional(),
+      ...pageFields,
+    }),
+    output: z.object({
+      entityRef: z.string(),
+      status: z
+        .string()
+        .describe(
+          'Of the whole entity, whatever the filters: unavailable, failing, unknown, warning, no-engine, not-evaluated or passing.',
+        ),
+      counts: z.record(z.unknown()),
+      failures: recordsField.describe(
+        'One for each rule, with the objects that break it.',
+      ),
+      total: totalField,
+      unread: unreadField,
+    }),
+    async read(input, credentials) {
       const { entityRef, result = 'fail', ...others } = input;
       const answer = await policy.page(
         credentials,
@@ -74,20 +69,18 @@ export function registerAction(
         parseAsQuery(policyQuery, { ...others, result }),
       );
       return {
-        output: {
-          entityRef: answer.entityRef,
-          status: answer.status,
-          counts: { ...answer.counts },
-          failures: answer.items.map(row => ({ ...row })),
-          total: answer.total,
-          unread: [
-            ...answer.gaps.map(
-              ({ cluster, since, reason }) =>
-                `In ${cluster}${since ? `, since ${since}` : ''}: ${reason}`,
-            ),
-            ...answer.placements.flatMap(describeUnchecked),
-          ],
-        },
+        entityRef: answer.entityRef,
+        status: answer.status,
+        counts: { ...answer.counts },
+        failures: answer.items.map(row => ({ ...row })),
+        total: answer.total,
+        unread: [
+          ...answer.gaps.map(
+            ({ cluster, since, reason }) =>
+              `In ${cluster}${since ? `, since ${since}` : ''}: ${reason}`,
+          ),
+          ...answer.placements.flatMap(describeUnchecked),
+        ],
       };
     },
   });

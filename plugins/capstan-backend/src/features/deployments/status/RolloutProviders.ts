@@ -28,7 +28,7 @@ import {
 } from './PlacementReads';
 import { ProviderHost, type ActionSubject } from './ProviderHost';
 
-export interface SteeringChange {
+interface SteeringChange {
   /** The steered workloads, and those generated for them. */
   workloads: ObjectRef[];
   /** Whether nothing but the steering object's `resourceVersion` changed. */

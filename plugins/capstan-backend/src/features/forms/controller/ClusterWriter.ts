@@ -1,12 +1,11 @@
-import type { AuditorService } from '@backstage/backend-plugin-api';
 import type {
   ClusterRequest,
   LeaderLease,
-  MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { headOf, stringAt, valueAt, withMetadata } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import { audited } from '../../../http/audited';
+import type { SharedServices } from '../../../services/SharedServices';
 import { collectionPath, objectPath } from '../../../utils/apiPaths';
 import { messageIn, type Answer } from '../cluster';
 import { digestOf, type ChildRef, type Desired } from './desired';
@@ -46,11 +45,7 @@ const hasStatus = (error: unknown, status: number) =>
 export class ClusterWriter {
   constructor(
     private readonly cluster: string,
-    private readonly services: {
-      auditor: AuditorService;
-      mirror: Pick<MirrorService, 'request'>;
-    },
-    private readonly lease: Pick<LeaderLease, 'transaction'>,
+    private readonly services: SharedServices & { lease: LeaderLease },
   ) {}
 
   async resource(
@@ -183,7 +178,7 @@ export class ClusterWriter {
 
   async #write(request: ClusterRequest): Promise<unknown> {
     // This throws if another replica has taken over.
-    await this.lease.transaction(async () => {});
+    await this.services.lease.transaction(async () => {});
     const answer = await this.services.mirror.request(this.cluster, request);
     if (answer.status >= 300) throw new ApiError(answer);
     return answer.body;

@@ -84,11 +84,12 @@ export class Reconciler {
     ) => {
       const event = await step.catch((error): ResourceEvent | undefined => {
         if (!(error instanceof ApiError)) throw error;
-        hasRaced ||= error.status === 409;
+        if (error.status === 409) {
+          hasRaced = true;
+          return undefined;
+        }
         const message = `${describeChild(ref)}: ${error.message}`;
-        return error.status === 409
-          ? undefined
-          : { reason: 'WriteFailed', message };
+        return { reason: 'WriteFailed', message };
       });
       if (!event) return;
       events.push(event);

@@ -1,16 +1,12 @@
-import type {
-  AuditorService,
-  LoggerService,
-} from '@backstage/backend-plugin-api';
 import { toError } from '@backstage/errors';
 import {
   WorkLoop,
-  type MirrorService,
   type LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Target } from '@capstan-gitops/core/forms';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import type { SharedServices } from '../../../services/SharedServices';
 import { ClusterWriter, type ResourceEvent } from './ClusterWriter';
 import type { Resource } from './kinds';
 import { Reconciler } from './Reconciler';
@@ -28,12 +24,9 @@ const RECOVERED: ResourceEvent = {
   message: 'Its children are as the Katalog describes them',
 };
 
-export interface ControllerServices {
+interface ControllerServices extends SharedServices {
   annotationPrefix: string;
-  auditor: AuditorService;
-  lease: Pick<LeaderLease, 'transaction'>;
-  logger: LoggerService;
-  mirror: Pick<MirrorService, 'request' | 'watchIn'>;
+  lease: LeaderLease;
 }
 
 interface Tracked {
@@ -60,8 +53,8 @@ export class TargetController {
     private readonly cluster: string,
     private readonly services: ControllerServices,
   ) {
-    const { lease, logger, mirror } = services;
-    this.#writer = new ClusterWriter(cluster, services, lease);
+    const { logger, mirror } = services;
+    this.#writer = new ClusterWriter(cluster, services);
     this.#loop = new WorkLoop(
       `The controller of ${target.name}`,
       () => this.#pass(),

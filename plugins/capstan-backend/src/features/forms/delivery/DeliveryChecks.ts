@@ -7,15 +7,13 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   targetSettings,
-  type FolderFailure,
-  type FormIndex,
   type GitSettings,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Fields } from '@capstan-gitops/core';
 import { posix } from 'node:path';
 import { describeObject } from '../cluster';
 import type { Draft, Entry } from '../drafts';
-import type { Forms, ServedForm } from '../Forms';
+import type { ServedForm } from '../Forms';
 import type { FormServices } from '../services';
 import { withTimeout } from '../withTimeout';
 import { FolderCheck, type DeliveryProblem } from './FolderCheck';
@@ -49,17 +47,14 @@ function stateOf(found: DeliveryProblem[], unchecked: string[]): DeliveryState {
   return { stoppages, unchecked: [...new Set(unchecked)] };
 }
 
+/** What the routes of forms are given. */
+export type FormContext = FormServices & { deliveries: DeliveryChecks };
+
 /** Says what keeps the forms' resources from reaching a cluster. */
 export class DeliveryChecks {
   readonly #checks = new Map<string, FolderCheck>();
 
-  constructor(
-    private readonly parts: FormServices & {
-      deliveryFailures(): FolderFailure[];
-      formIndex: FormIndex;
-      forms: Forms;
-    },
-  ) {}
+  constructor(private readonly parts: FormServices) {}
 
   async ofForm(
     credentials: BackstageCredentials,

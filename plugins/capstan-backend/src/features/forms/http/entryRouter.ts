@@ -6,7 +6,7 @@ import createRouter from 'express-promise-router';
 import { audited } from '../../../http/audited';
 import { RateLimit } from '../../../http/RateLimit';
 import { callerOf, submittableForm } from '../access';
-import type { FormContext } from '../context';
+import type { FormContext } from '../delivery/DeliveryChecks';
 import type { Entry } from '../drafts';
 import { preview } from '../preview';
 import { applyEntry, proposeEntry } from '../submit';

@@ -13,7 +13,7 @@ import { ENTITY_PATH, jsonRouter } from '../../../http/jsonRouter';
 import { RateLimit } from '../../../http/RateLimit';
 import { callerOf, refusalToSubmit, submittableForm } from '../access';
 import { ownerFieldsOf } from '../ComponentAnnotations';
-import type { FormContext } from '../context';
+import type { FormContext } from '../delivery/DeliveryChecks';
 import type { ServedForm } from '../Forms';
 import { resourcesOfEntity, resourceStatus } from '../resources';
 import { answering } from './answering';

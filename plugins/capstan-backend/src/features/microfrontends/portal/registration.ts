@@ -19,7 +19,7 @@ export interface Evaluated {
 }
 
 /** One cluster, and the state of its sources. */
-export interface ClusterSources {
+interface ClusterSources {
   name: string;
   sources: SourceState[];
 }
