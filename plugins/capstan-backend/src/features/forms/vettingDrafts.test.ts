@@ -27,11 +27,7 @@ function draftOf(name, team) {
   const review = reviewInput(form.target, { name, team }, {});
   return {
     ...review,
-    resource: componentAnnotations.stamp(
-      form,
-      review.resource,
-      review.children,
-    ),
+    resource: componentAnnotations.stamp(form, review),
     crd: { cluster: 'staging', state: 'live', complete: true },
   };
 }
