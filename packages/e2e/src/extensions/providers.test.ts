@@ -54,8 +54,8 @@ async function tokenOf(team) {
 }
 
 /** Waits until the component's placements, by name, match. */
-const placements = expected =>
-  waitFor(async () => {
+function expectPlacements(expected) {
+  return waitFor(async () => {
     const answer = await stack.deployments('checkout');
     const found = Object.fromEntries(
       answer.placements.map(it => [it.name, it]),
@@ -63,9 +63,10 @@ const placements = expected =>
     expect(found).toMatchObject(expected);
     return found;
   });
+}
 
 const settled = () =>
-  placements({
+  expectPlacements({
     checkout: { rollout: {}, delivery: {} },
     receipts: { delivery: {} },
   });
@@ -81,7 +82,7 @@ async function act(team, path, body) {
 
 describe('a steered Deployment', () => {
   it('shows its Canary, its Bundle and what its primary runs, and the primary is not listed', async () => {
-    const found = await placements({
+    const found = await expectPlacements({
       checkout: {
         health: 'paused',
         replicas: { desired: 3 },
@@ -135,7 +136,7 @@ describe('a steered Deployment', () => {
   it('is plain again, beside its primary, once the Canary is deleted', async () => {
     await settled();
     await admin().delete(canary);
-    const found = await placements({
+    const found = await expectPlacements({
       'checkout-primary': { gaps: [{ part: 'shipper', state: 'unmatched' }] },
     });
     expect(found.checkout.rollout).toBeUndefined();
@@ -165,7 +166,7 @@ describe('a steered Deployment', () => {
       metadata: { name: 'capstan-example' },
     });
     await stack.backstage.restart();
-    await placements({
+    await expectPlacements({
       checkout: {
         gaps: [
           { part: 'shipper', title: 'Shipper', state: 'forbidden' },
@@ -188,7 +189,7 @@ describe("a provider's action", () => {
       409,
       expect.stringContaining('has changed'),
     ]);
-    await placements({
+    await expectPlacements({
       receipts: { delivery: { health: 'paused', offers: [] } },
     });
     expect(stack.backstage.logs()).toContain('delivery-action');
@@ -196,7 +197,7 @@ describe("a provider's action", () => {
 
   it('is refused unless it is allowed, is on offer and names an object of the entity', async () => {
     await admin().patch(canary, { status: { phase: 'Succeeded' } });
-    await placements({
+    await expectPlacements({
       checkout: { health: 'healthy', rollout: {}, delivery: {} },
     });
     const ofBundle = { resourceVersion: await versionOf(bundle) };
@@ -247,7 +248,7 @@ it('a provider that throws leaves a gap in its own part, and nothing else', asyn
     delivery: { provider: 'shipper' },
     gaps: [{ part, state: 'failed' }],
   });
-  const found = await placements({
+  const found = await expectPlacements({
     checkout: { rollout: { provider: 'stepper' } },
     delivery: { ...failed('faulty-delivery'), rollout: {} },
     status: failed('faulty-rollout'),

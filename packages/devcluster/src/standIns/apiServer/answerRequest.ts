@@ -42,6 +42,7 @@ const isAskedFor = ({ resource, namespace, query }: Call, object: KubeObject) =>
 function list(call: Call) {
   const { store, resource } = call;
   return {
+    kind: `${resource.kind}List`,
     metadata: { resourceVersion: store.resourceVersion },
     items: store
       .list(resource)

@@ -237,6 +237,7 @@ export function outageTests(stack) {
     beforeEach(() => deployCart(stack));
 
     it('is never taken for none', async () => {
+      await stack.clusters.staging.admin.apply(cartApplication('a'.repeat(40)));
       const when = ({ path }) =>
         /\/(replicasets|analysisruns|namespaces)$/.test(path);
       stack.proxy().answer({ status: 403, when });

@@ -68,9 +68,13 @@ export const inMemorySqlite = () =>
     },
   });
 
+const reasons = (_key: string, value) => value?.stack ?? value;
+
 function loggerInto(lines: string[], fields = {}) {
-  const log = (message: string, more = {}) =>
-    lines.push(`${message} ${JSON.stringify({ ...fields, ...more }, reasons)}`);
+  const log = (message: string, more = {}) => {
+    const meta = more instanceof Error ? { error: more } : more;
+    lines.push(`${message} ${JSON.stringify({ ...fields, ...meta }, reasons)}`);
+  };
   return {
     error: log,
     warn: log,
@@ -79,8 +83,6 @@ function loggerInto(lines: string[], fields = {}) {
     child: more => loggerInto(lines, { ...fields, ...more }),
   };
 }
-
-const reasons = (_key: string, value) => value?.stack ?? value;
 
 interface TestBackendOptions {
   /** Layers on top of app-config.yaml. */
