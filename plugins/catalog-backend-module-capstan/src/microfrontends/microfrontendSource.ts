@@ -3,7 +3,7 @@ import {
   withMicrofrontendFacts,
   type MicrofrontendFacts,
 } from '@capstan-gitops/core/microfrontends';
-import { isVouchedFor } from '../names/isVouchedFor';
+import { isFactOfOwner } from '../names/factsOfOwner';
 import {
   MicrofrontendPlanner,
   type MicrofrontendServices,
@@ -24,7 +24,7 @@ export function microfrontendSource(
     factKinds: ['component', 'resource'],
     applyFacts(entity, facts) {
       const members = facts?.members.filter(it =>
-        isVouchedFor(entity, facts.settledFor, [it.tenant]),
+        isFactOfOwner(entity, facts.settledFor, [it.tenant]),
       );
       return withMicrofrontendFacts(
         entity,

@@ -5,15 +5,15 @@ import {
   type ComponentFacts,
   type OperatorFacts,
 } from '@capstan-gitops/core';
-import { isVouchedFor, workloadFactsFor } from '../names/isVouchedFor';
+import { isFactOfOwner, workloadFactsFor } from '../names/factsOfOwner';
 import { OperatorPlanner, type OperatorServices } from './OperatorPlanner';
 
-function vouched(entity: Entity, facts: OperatorFacts): OperatorFacts {
+function factsOfOwner(entity: Entity, facts: OperatorFacts): OperatorFacts {
   const { settledFor, teams } = facts;
   const uses = facts.uses?.filter(use =>
-    isVouchedFor(entity, settledFor, [use.tenant]),
+    isFactOfOwner(entity, settledFor, [use.tenant]),
   );
-  return isVouchedFor(entity, settledFor, teams)
+  return isFactOfOwner(entity, settledFor, teams)
     ? { ...facts, uses }
     : { uses };
 }
@@ -35,7 +35,7 @@ export function operatorSource(
       const workloads = allFacts.workloads as ComponentFacts | undefined;
       return withOperatorFacts(
         entity,
-        facts && vouched(entity, facts),
+        facts && factsOfOwner(entity, facts),
         workloadFactsFor(entity, workloads)?.claims ?? [],
         services.config.workloads,
       );

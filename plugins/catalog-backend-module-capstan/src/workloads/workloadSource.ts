@@ -4,7 +4,7 @@ import {
   type ComponentFacts,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
-import { workloadFactsFor } from '../names/isVouchedFor';
+import { workloadFactsFor } from '../names/factsOfOwner';
 
 /**
  * Gives a Component its placements and problems. The leader starts this source's

@@ -12,7 +12,7 @@ import { isProvidedByCapstan, originOf } from '../origin';
  *
  * @param teams - The teams that a fact belongs to. None if it belongs to nobody.
  */
-export function isVouchedFor(
+export function isFactOfOwner(
   entity: Entity,
   settledFor: string | undefined,
   teams: (string | undefined)[] = [],
