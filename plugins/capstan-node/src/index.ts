@@ -39,6 +39,7 @@ export type * from './graph/types';
 export type { WorkloadKind, WorkloadStatus } from '@capstan-gitops/core';
 export * from './lastKnown';
 export type * from './mirror/types';
+export { OffHeapMap } from './mirror/OffHeapMap';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';
 export type * from './clusters/types';

@@ -105,12 +105,12 @@ export interface EntitySourceContext {
   /** Asks for a `plan` within this time. */
   requestPlan(withinMs?: number): void;
   /**
-   * Loads one of the source's maps from the catalog's database. With `asText`, values
-   * are held as JSON text: that saves memory, and every read gives a new copy.
+   * Loads one of the source's maps from the catalog's database. With `offHeap`, values
+   * are held compressed, outside the heap, and every read gives a new copy.
    */
   openMap<T>(
     name: string,
-    options?: { asText?: boolean },
+    options?: { offHeap?: boolean },
   ): Promise<StoredMap<T>>;
   /** Puts a map under the outage, grace and hold rules. */
   lastKnown<T>(

@@ -35,13 +35,8 @@ const isSameJson = (a: string, b: string) =>
   a === b ||
   (a.length === b.length && isDeepStrictEqual(JSON.parse(a), JSON.parse(b)));
 
-/** One for each spec, as the objects of a kind are alike in every cluster. */
-const compressors = new WeakMap<KindSpec, Compressor>();
-
-function offHeap<T>(spec: KindSpec): Storage<T, number> {
+export function offHeap<T>(compressor = new Compressor()): Storage<T, number> {
   const slab = new Slab();
-  const compressor = compressors.get(spec) ?? new Compressor();
-  compressors.set(spec, compressor);
   const textOf = (id: number) => compressor.decompress(slab.get(id));
   return {
     write(object, held) {
@@ -54,8 +49,13 @@ function offHeap<T>(spec: KindSpec): Storage<T, number> {
   };
 }
 
+/** One for each spec, as the objects of a kind are alike in every cluster. */
+const compressors = new WeakMap<KindSpec, Compressor>();
+
 export function storageFor<T extends KubeObject>(
   spec: KindSpec<T>,
 ): Storage<T> {
-  return spec.offHeap ? offHeap(spec) : onHeap(spec);
+  if (!spec.offHeap) return onHeap(spec);
+  if (!compressors.has(spec)) compressors.set(spec, new Compressor());
+  return offHeap(compressors.get(spec));
 }

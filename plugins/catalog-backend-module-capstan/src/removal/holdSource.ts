@@ -39,7 +39,7 @@ export async function loadRemovals(options: RemovalOptions): Promise<{
   );
   const tombstones = await TableMap.load(
     tables.open<Tombstone>('capstan_tombstones'),
-    { asText: true },
+    { offHeap: true },
   );
   const published = await TableMap.load(tables.holds);
   const removals = new ClusterRemovals({

@@ -47,9 +47,9 @@ export class SourceScope {
       logger,
       requestPlan: this.services.requestPlan,
       validate: entity => view.refusalOf(entity),
-      openMap: async <T>(mapName: string, { asText = false } = {}) => {
+      openMap: async <T>(mapName: string, { offHeap = false } = {}) => {
         const { name, table } = tables.ofSource<T>(this.id, mapName);
-        const map = await TableMap.load(table, { name, asText });
+        const map = await TableMap.load(table, { name, offHeap });
         this.maps.push(map);
         return map;
       },

@@ -1,8 +1,10 @@
-import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  OffHeapMap,
+  type StoredMap,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stableJson } from '@capstan-gitops/core';
 import type { Knex } from 'knex';
 import type { JsonTable } from './JsonTable';
-import { JsonTextMap } from './JsonTextMap';
 
 type Table<T> = Pick<JsonTable<T>, 'forEach' | 'write'>;
 type Transact = (
@@ -25,9 +27,9 @@ export class TableMap<T> implements StoredMap<T> {
 
   static async load<T>(
     table: Table<T>,
-    { name = '', asText = false } = {},
+    { name = '', offHeap = false } = {},
   ): Promise<TableMap<T>> {
-    const held = asText ? new JsonTextMap<T>() : new Map<string, T>();
+    const held = offHeap ? new OffHeapMap<T>() : new Map<string, T>();
     await table.forEach((key, value) => held.set(key, value));
     return new TableMap(name, table, held);
   }
@@ -57,7 +59,7 @@ export class TableMap<T> implements StoredMap<T> {
   private constructor(
     readonly name: string,
     private readonly table: Table<T>,
-    private readonly held: Map<string, T> | JsonTextMap<T>,
+    private readonly held: Map<string, T> | OffHeapMap<T>,
   ) {}
 
   get values(): ReadonlyMap<string, T> {

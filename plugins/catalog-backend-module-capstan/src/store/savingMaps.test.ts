@@ -15,15 +15,15 @@ beforeEach(async () => {
 });
 afterEach(() => knex.destroy());
 
-const open = (id: string, name: string, asText = false) =>
-  TableMap.load(openTables(knex).ofSource(id, name).table, { asText });
+const open = (id: string, name: string, offHeap = false) =>
+  TableMap.load(openTables(knex).ofSource(id, name).table, { offHeap });
 const save = (...maps) => TableMap.save(maps, work => knex.transaction(work));
 
 it.each([false, true])(
   'reads back several pages, apart from the maps that share the table (as text: %s)',
-  async asText => {
+  async offHeap => {
     const [ours, theirs] = [
-      await open('a', 'b', asText),
+      await open('a', 'b', offHeap),
       await open('a', 'bb'),
     ];
     const values = new Map(
@@ -32,7 +32,7 @@ it.each([false, true])(
     for (const [key, value] of values) ours.set(key, value);
     theirs.set('key-0', 'theirs');
     await save(ours, theirs);
-    expect(new Map((await open('a', 'b', asText)).values)).toEqual(values);
+    expect(new Map((await open('a', 'b', offHeap)).values)).toEqual(values);
     expect([...(await open('a', 'bb')).values]).toEqual([['key-0', 'theirs']]);
   },
 );

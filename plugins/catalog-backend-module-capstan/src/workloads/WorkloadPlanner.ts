@@ -62,7 +62,7 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
     return new WorkloadPlanner(options, {
       objects: await context.openMap('objects'),
       files: await context.openMap('files'),
-      names: await context.openMap('names', { asText: true }),
+      names: await context.openMap('names', { offHeap: true }),
       reservations: await context.openMap('reservations'),
     });
   }

@@ -159,8 +159,11 @@ export function readWorkload(
     owner: own.owner ?? inherited.owner,
     environment,
     problems: allProblems,
+    // A literal without a spread takes less memory, and there is one for each workload.
     claim: link && {
-      ...link,
+      entityRef: link.entityRef,
+      linkedBy: link.linkedBy,
+      generatedSystem: link.generatedSystem,
       object,
       createdAt: declaration.createdAt,
       environment,
