@@ -24,10 +24,11 @@ export {
   startRepoServer,
 } from './real/argocd/startRepoServer';
 export { type AdminClient, KubeError } from './kubernetes/AdminClient';
-export { kubeconfigFor } from './kubernetes/kubeconfig';
+export { kubeconfigFor, locatorConfig } from './kubernetes/kubeconfig';
 export {
   type KubeObject,
   type ObjectRef,
+  namespaceNamed,
   parseManifests,
 } from './kubernetes/objects';
 export {
@@ -37,7 +38,8 @@ export {
 export { describeWithFixtures, fixturesPath } from './support/fixtures';
 export { readTree, repoPath, workDir } from './support/paths';
 export { describeWithPrograms, missingPrograms } from './support/programs';
-export { freePort } from './support/ports';
+export { cleanUp, onInterrupt } from './support/lifecycle';
+export { freePort, serve } from './support/ports';
 export { isolatedEnv, run, startDaemon } from './support/processes';
 export { messageOf, waitFor } from './support/waitFor';
 export { startRolloutStandIn } from './standIns/rollouts/startRolloutStandIn';

@@ -9,6 +9,11 @@ export interface BackstageClient {
     path: string,
     init?: RequestInit & { token?: string | null },
   ): Promise<Response>;
+  /** The parsed answer of a GET or, with a body, of a POST. Rejects outside 2xx. */
+  request<T>(
+    path: string,
+    options?: { method?: string; body?: unknown; timeoutMs?: number },
+  ): Promise<T>;
   /** A user's token. It has the groups that the catalog lists for that User right now. */
   signIn(userName: string): Promise<string>;
 }
@@ -23,7 +28,7 @@ export async function isReady(port: number, timeoutMs: number) {
 }
 
 export function backstageClient(url: string, token: string): BackstageClient {
-  return {
+  const client: BackstageClient = {
     url,
     token,
     fetch(path, { token: bearer = token, ...init } = {}) {
@@ -36,6 +41,17 @@ export function backstageClient(url: string, token: string): BackstageClient {
       }
       return fetch(url + path, { ...init, headers });
     },
+    async request(path, { body, method, timeoutMs } = {}) {
+      const response = await client.fetch(path, {
+        method: method ?? (body === undefined ? 'GET' : 'POST'),
+        body: JSON.stringify(body),
+        signal: timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined,
+      });
+      const text = await response.text();
+      if (!response.ok)
+        throw new Error(`${path} gave ${response.status}: ${text}`);
+      return text && JSON.parse(text);
+    },
     async signIn(userName) {
       const response = await fetch(`${url}/api/auth/guest/refresh`, {
         headers: { 'x-demo-user': userName },
@@ -46,4 +62,5 @@ export function backstageClient(url: string, token: string): BackstageClient {
       return JSON.parse(body).backstageIdentity.token;
     },
   };
+  return client;
 }

@@ -1,21 +1,7 @@
 import type { BackstageClient } from '../backstage/backstageClient';
 import { waitFor } from '../support/waitFor';
 
-async function call<T>(
-  backstage: BackstageClient,
-  method: string,
-  path: string,
-  body?: object,
-): Promise<T> {
-  const response = await backstage.fetch(`/api/catalog${path}`, {
-    method,
-    body: body && JSON.stringify(body),
-  });
-  const text = await response.text();
-  if (!response.ok)
-    throw new Error(`The catalog refused ${method} ${path}: ${text}`);
-  return text && JSON.parse(text);
-}
+const LOCATIONS = '/api/catalog/locations';
 
 /**
  * Registers files through the API, which a user's `catalog.locations` cannot override.
@@ -26,7 +12,7 @@ export async function registerLocations(
   targets: string[],
 ) {
   type Listed = { data: { id: string; target: string } }[];
-  const registered = (await call<Listed>(backstage, 'GET', '/locations')).map(
+  const registered = (await backstage.request<Listed>(LOCATIONS)).map(
     it => it.data,
   );
   const withoutPort = (url: string) => url.replace(/:\d+\//, '/');
@@ -35,8 +21,11 @@ export async function registerLocations(
       it => withoutPort(it.target) === withoutPort(target),
     );
     if (earlier?.target === target) continue;
-    if (earlier) await call(backstage, 'DELETE', `/locations/${earlier.id}`);
-    await call(backstage, 'POST', '/locations', { type: 'url', target });
+    if (earlier)
+      await backstage.request(`${LOCATIONS}/${earlier.id}`, {
+        method: 'DELETE',
+      });
+    await backstage.request(LOCATIONS, { body: { type: 'url', target } });
   }
 }
 
@@ -47,14 +36,9 @@ export async function waitForEntities(
 ) {
   await waitFor(
     async () => {
-      const { items } = await call<{ items: unknown[] }>(
-        backstage,
-        'POST',
-        '/entities/by-refs',
-        {
-          entityRefs: refs,
-          fields: ['kind'],
-        },
+      const { items } = await backstage.request<{ items: unknown[] }>(
+        '/api/catalog/entities/by-refs',
+        { body: { entityRefs: refs, fields: ['kind'] } },
       );
       const missing = refs.filter((_, index) => !items[index]);
       if (missing.length > 0) throw new Error(`it lacks ${missing.join(', ')}`);

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { locatorConfig } from '../kubernetes/kubeconfig';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 import { STAND_IN_OPERATOR_GROUPS } from '../standIns/operators/startOperatorStandIns';
 import type { DemoOptions } from './options';
@@ -32,10 +33,7 @@ export async function clusterConfig(
     ),
   );
   return {
-    kubernetes: {
-      serviceLocatorMethod: { type: 'multiTenant' },
-      clusterLocatorMethods: [{ type: 'config', clusters: entries }],
-    },
+    kubernetes: locatorConfig(entries),
     capstan: {
       environments: clusters.map(({ name }) => name),
       clusters: clusters.map(({ name }) => ({ name, environment: name })),
@@ -72,8 +70,7 @@ export function configFiles(
 ): string[] {
   const theirs = options.configs
     .map(({ content }) => withAllowList.safeParse(content).data)
-    .filter(Boolean)
-    .at(-1);
+    .findLast(Boolean);
   const allow = [...(theirs?.backend.reading.allow ?? []), { host: gitHost }];
   const last = join(dir, 'app-config.reading.yaml');
   writeFileSync(last, JSON.stringify({ backend: { reading: { allow } } }));

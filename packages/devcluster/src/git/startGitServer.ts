@@ -1,13 +1,12 @@
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter } from 'node:events';
 import {
-  createServer,
   type IncomingMessage,
   type ServerResponse,
   STATUS_CODES,
 } from 'node:http';
 import { join } from 'node:path';
 import { workDir } from '../support/paths';
-import { freePort, LOOPBACK } from '../support/ports';
+import { LOOPBACK, serve } from '../support/ports';
 import { messageOf } from '../support/waitFor';
 import {
   commitFirstFiles,
@@ -49,7 +48,14 @@ export async function startGitServer(
   const repository = await Repository.open(join(dir.path, `${NAME}.git`));
   await commitFirstFiles(repository, options);
 
-  const port = options.port ?? (await freePort());
+  const server = await serve(
+    (request, response) =>
+      handle(request, response).catch(error =>
+        sendText(response, 500, messageOf(error)),
+      ),
+    options.port,
+  );
+  const { port } = server;
   const host = `${LOOPBACK}:${port}`;
   const url = `http://${host}/${NAME}`;
   const counts = new Map<string, number>();
@@ -82,15 +88,6 @@ export async function startGitServer(
     return commit ? sendText(response, 200, commit) : sendText(response, 404);
   }
 
-  const server = createServer((request, response) =>
-    handle(request, response).catch(error =>
-      sendText(response, 500, messageOf(error)),
-    ),
-  );
-  // A busy client would not notice that an idle connection was closed, and fail on it.
-  server.keepAliveTimeout = 0;
-  await once(server.listen(port, LOOPBACK), 'listening');
-
   return {
     cloneUrl: `${url}.git`,
     pushUrl: `${url}.git`,
@@ -117,9 +114,7 @@ export async function startGitServer(
         ? [...counts.values()].reduce((sum, count) => sum + count, 0)
         : (counts.get(`/${NAME}/raw/main/${path}`) ?? 0),
     async stop() {
-      const closed = new Promise(resolve => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
+      await server.stop();
       await dir.dispose();
     },
   };

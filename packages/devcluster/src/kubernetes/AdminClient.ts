@@ -14,6 +14,12 @@ export class KubeError extends Error {
   }
 }
 
+/** A `catch` handler that turns one status into `undefined`, and throws any other error. */
+const ignoring = (status: number) => (error: unknown) => {
+  if (error instanceof KubeError && error.status === status) return undefined;
+  throw error;
+};
+
 interface RequestOptions {
   body?: unknown;
   contentType?: string;
@@ -111,6 +117,27 @@ export class AdminClient {
     return this.request<T>('GET', await this.#pathOf(ref));
   }
 
+  /** The object, unless it does not exist. */
+  find(ref: ObjectRef): Promise<KubeObject | undefined> {
+    return this.get(ref).catch(ignoring(404));
+  }
+
+  async list<T = KubeObject>(path: string): Promise<T[]> {
+    return (await this.request<{ items: T[] }>('GET', path)).items;
+  }
+
+  /** Creates an empty object unless it exists, and says whether it did. Unlike `apply`, it never changes one. */
+  ensure(collection: string, name: string): Promise<boolean> {
+    const body = { metadata: { name } };
+    return this.request('POST', collection, { body })
+      .catch(ignoring(409))
+      .then(Boolean);
+  }
+
+  patchStatus(ref: ObjectRef, status: unknown): Promise<KubeObject> {
+    return this.patch(ref, { status }, { subresource: 'status' });
+  }
+
   /** A merge patch by default, in which null removes a field. */
   async patch(
     ref: ObjectRef,
@@ -127,11 +154,8 @@ export class AdminClient {
   /** Deletes an object; one that is already gone is fine. */
   async delete(ref: ObjectRef, deleteOptions: object = {}): Promise<void> {
     const body = { propagationPolicy: 'Background', ...deleteOptions };
-    try {
-      await this.request('DELETE', await this.#pathOf(ref), { body });
-    } catch (error) {
-      if (!(error instanceof KubeError && error.status === 404)) throw error;
-    }
+    const path = await this.#pathOf(ref);
+    await this.request('DELETE', path, { body }).catch(ignoring(404));
   }
 
   /** Drops the open connections. */
@@ -158,9 +182,9 @@ export class AdminClient {
     await waitFor(
       async () => {
         const { status } = await this.get<KubeObject<unknown, Status>>(crd);
-        return (status?.conditions ?? []).some(
-          ({ type, status: value }) =>
-            type === 'Established' && value === 'True',
+        const conditions = status?.conditions ?? [];
+        return conditions.some(
+          it => it.type === 'Established' && it.status === 'True',
         );
       },
       { description: `the CRD ${crd.metadata.name} to be established` },

@@ -19,3 +19,9 @@ export function kubeconfigFor(
     })),
   });
 }
+
+/** Backstage's `kubernetes` config for these clusters' `locatorEntry`s. */
+export const locatorConfig = (clusters: object[]) => ({
+  serviceLocatorMethod: { type: 'multiTenant' },
+  clusterLocatorMethods: [{ type: 'config', clusters }],
+});

@@ -36,3 +36,7 @@ export function parseManifests(text: string): KubeObject[] {
     })
     .filter(Boolean);
 }
+
+export function namespaceNamed(name: string): KubeObject {
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+}

@@ -1,10 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stopAndThrow } from '../support/lifecycle';
 import { workDir } from '../support/paths';
 import { freePort } from '../support/ports';
 import { type Daemon, run, startDaemon } from '../support/processes';
 import { waitFor } from '../support/waitFor';
-import { AdminClient, KubeError } from './AdminClient';
+import { AdminClient } from './AdminClient';
 import { type AuditedRequest, prepareApiServer } from './apiServer';
 import {
   CAPSTAN_NAMESPACE,
@@ -86,16 +87,9 @@ async function createToken(
   namespace: string,
   name: string,
 ) {
-  // Creating, unlike applying, leaves an existing object's annotations alone.
-  const ensure = (path: string, objectName: string) =>
-    admin
-      .request('POST', path, { body: { metadata: { name: objectName } } })
-      .catch(error => {
-        if (!(error instanceof KubeError && error.status === 409)) throw error;
-      });
   const accounts = `/api/v1/namespaces/${namespace}/serviceaccounts`;
-  await ensure('/api/v1/namespaces', namespace);
-  await ensure(accounts, name);
+  await admin.ensure('/api/v1/namespaces', namespace);
+  await admin.ensure(accounts, name);
   const { status } = await admin.request<{ status: { token: string } }>(
     'POST',
     `${accounts}/${name}/token`,
@@ -142,10 +136,7 @@ export async function startControlPlane(
     etcdUrl: etcd.url,
     extraArgs: options.extraApiServerArgs ?? [],
   });
-  let apiServer = await server.start().catch(async error => {
-    await etcd.stop();
-    throw error;
-  });
+  let apiServer = await server.start().catch(stopAndThrow(etcd.stop));
 
   const { url, token } = server;
   const caData = btoa(server.ca());
@@ -187,18 +178,10 @@ export async function startControlPlane(
   }
 
   // The first thing that the controllers do is to create this account.
+  const account = '/api/v1/namespaces/default/serviceaccounts/default';
   await controllerManager
-    ?.ready(async () => {
-      await admin.request(
-        'GET',
-        '/api/v1/namespaces/default/serviceaccounts/default',
-      );
-      return true;
-    })
-    .catch(async error => {
-      await stop();
-      throw error;
-    });
+    ?.ready(async () => Boolean(await admin.request('GET', account)))
+    .catch(stopAndThrow(stop));
 
   return {
     name,

@@ -1,68 +1,43 @@
-import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { namespaceNamed } from '../kubernetes/objects';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
-import type { StandInKind } from '../standIns/crds';
+import { standInKind } from '../standIns/crds';
 import { samplePolicies } from '../standIns/policy/samplePolicies';
+import type { Running } from '../support/lifecycle';
 import { workDir } from '../support/paths';
-import { freePort, LOOPBACK } from '../support/ports';
-import { startDaemon } from '../support/processes';
+import { freePort, LOOPBACK, serve } from '../support/ports';
 import { waitFor } from '../support/waitFor';
 import { installControllerCrds } from './crds';
+import { startController } from './startController';
 
 export const GATEKEEPER_PROGRAMS = ['gatekeeper'];
 
 const POD = { namespace: 'gatekeeper-system', name: 'gatekeeper-audit' };
 
-const KINDS: StandInKind[] = [
-  {
-    apiVersion: 'templates.gatekeeper.sh/v1beta1',
-    kind: 'ConstraintTemplate',
-    plural: 'constrainttemplates',
+const kindOf = (api: string, kind: string, more = {}) =>
+  standInKind(api.replace('/', '.gatekeeper.sh/'), kind, more);
+
+const KINDS = [
+  kindOf('templates/v1beta1', 'ConstraintTemplate', {
     clusterScoped: true,
     statusSubresource: true,
-  },
-  {
-    apiVersion: 'config.gatekeeper.sh/v1alpha1',
-    kind: 'Config',
-    plural: 'configs',
-    statusSubresource: true,
-  },
-  {
-    apiVersion: 'syncset.gatekeeper.sh/v1alpha1',
-    kind: 'SyncSet',
-    plural: 'syncsets',
-    clusterScoped: true,
-  },
-  {
-    apiVersion: 'externaldata.gatekeeper.sh/v1beta1',
-    kind: 'Provider',
-    plural: 'providers',
-    clusterScoped: true,
-  },
-  {
-    apiVersion: 'connection.gatekeeper.sh/v1alpha1',
-    kind: 'Connection',
-    plural: 'connections',
-  },
-  {
-    apiVersion: 'status.gatekeeper.sh/v1alpha1',
-    kind: 'ConnectionPodStatus',
-    plural: 'connectionpodstatuses',
-  },
-  ...['Config', 'Constraint', 'ConstraintTemplate', 'Provider'].map(of => ({
-    apiVersion: 'status.gatekeeper.sh/v1beta1',
-    kind: `${of}PodStatus`,
-    plural: `${of.toLowerCase()}podstatuses`,
-  })),
+  }),
+  kindOf('config/v1alpha1', 'Config', { statusSubresource: true }),
+  kindOf('syncset/v1alpha1', 'SyncSet', { clusterScoped: true }),
+  kindOf('externaldata/v1beta1', 'Provider', { clusterScoped: true }),
+  kindOf('connection/v1alpha1', 'Connection'),
+  kindOf('status/v1alpha1', 'ConnectionPodStatus'),
+  ...['Config', 'Constraint', 'ConstraintTemplate', 'Provider'].map(of =>
+    kindOf('status/v1beta1', `${of}PodStatus`),
+  ),
 ];
 
 /** Gatekeeper makes its own Pod the owner of the statuses that it writes. */
 async function createPod({ admin }: ControlPlane) {
   const { namespace } = POD;
   await admin.apply([
-    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
+    namespaceNamed(namespace),
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: POD },
   ]);
   await admin.apply({
@@ -80,7 +55,7 @@ async function createPod({ admin }: ControlPlane) {
 export async function startGatekeeper(
   cluster: ControlPlane,
   options: { dir?: string; auditSeconds?: number } = {},
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   await installControllerCrds(cluster, KINDS);
   await createPod(cluster);
   const dir = workDir('gatekeeper', options.dir);
@@ -88,24 +63,21 @@ export async function startGatekeeper(
   const cache = join(dir.path, 'audit');
   mkdirSync(cache, { recursive: true });
   // Metrics cannot be switched off, and Prometheus' would listen on every interface.
-  const sinkPort = await freePort();
-  const sink = createServer((_, response) => response.end());
-  await once(sink.listen(sinkPort, LOOPBACK), 'listening');
+  const sink = await serve((_, response) => response.end());
   const health = `${LOOPBACK}:${await freePort()}`;
-  const daemon = startDaemon({
-    name: `gatekeeper of ${cluster.name}`,
+  return startController(cluster, {
     command: 'gatekeeper',
-    logFile: join(dir.path, 'gatekeeper.log'),
-    cwd: dir.path,
+    dir,
+    helper: sink,
+    isReady: async () => (await fetch(`http://${health}/readyz`)).ok,
     args: [
-      `--kubeconfig=${cluster.kubeconfig}`,
       ...['audit', 'status', 'generate'].map(it => `--operation=${it}`),
       `--audit-interval=${options.auditSeconds ?? 10}`,
       '--audit-match-kind-only',
       `--api-cache-dir=${cache}`,
       `--health-addr=${health}`,
       '--metrics-backend=opentelemetry',
-      `--otlp-endpoint=${LOOPBACK}:${sinkPort}`,
+      `--otlp-endpoint=${LOOPBACK}:${sink.port}`,
       '--otlp-metric-interval=24h',
       '--disable-cert-rotation',
       '--disable-opa-builtin=http.send',
@@ -115,20 +87,6 @@ export async function startGatekeeper(
     ],
     env: { POD_NAME: POD.name, POD_NAMESPACE: POD.namespace },
   });
-
-  async function stop() {
-    await daemon.stop('SIGKILL');
-    sink.close();
-    await dir.dispose();
-  }
-
-  await daemon
-    .ready(async () => (await fetch(`http://${health}/readyz`)).ok)
-    .catch(async error => {
-      await stop();
-      throw error;
-    });
-  return { stop };
 }
 
 /** Applies the sample's template and, once Gatekeeper has made its CRD, the constraint. */

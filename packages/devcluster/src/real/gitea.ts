@@ -1,6 +1,5 @@
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import {
   commitFirstFiles,
@@ -10,7 +9,7 @@ import {
 } from '../git/GitHost';
 import { Repository } from '../git/Repository';
 import { workDir } from '../support/paths';
-import { freePort, LOOPBACK } from '../support/ports';
+import { freePort, LOOPBACK, serve } from '../support/ports';
 import { type GiteaServer, startGiteaServer } from './giteaServer';
 
 export const GITEA_PROGRAMS = ['gitea'];
@@ -81,13 +80,12 @@ export async function startGitea(
   }
 
   const changes = new EventEmitter();
-  const webhook = createServer((request, response) => {
+  const webhook = await serve((request, response) => {
     request.resume();
     response.end();
     changes.emit('change');
   });
-  const webhookPort = await freePort();
-  await once(webhook.listen(webhookPort, LOOPBACK), 'listening');
+
   const hooks = `repos/${OWNER}/${NAME}/hooks`;
   for (const { id } of await api<{ id: number }[]>('GET', hooks))
     await api('DELETE', `${hooks}/${id}`);
@@ -95,7 +93,7 @@ export async function startGitea(
     type: 'gitea',
     active: true,
     events: ['push'],
-    config: { url: `http://${LOOPBACK}:${webhookPort}`, content_type: 'json' },
+    config: { url: webhook.url, content_type: 'json' },
   });
 
   const pushUrl = `http://${OWNER}:${token}@${host}/${OWNER}/${NAME}.git`;
@@ -127,7 +125,7 @@ export async function startGitea(
     },
     async stop() {
       await server.stop({ keepData: Boolean(options.dataDir) });
-      webhook.close().closeAllConnections();
+      await webhook.stop();
       await dir.dispose();
     },
   };

@@ -1,30 +1,22 @@
-import { join } from 'node:path';
-import type { KubeObject } from '../kubernetes/objects';
+import { type KubeObject, namespaceNamed } from '../kubernetes/objects';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
-import type { StandInKind } from '../standIns/crds';
+import { standInKind } from '../standIns/crds';
 import { keepWatching } from '../standIns/keepWatching';
 import { REPORT_KINDS } from '../standIns/policy/kinds';
 import { samplePolicies } from '../standIns/policy/samplePolicies';
 import { containersOf, WORKLOAD_PATHS } from '../standIns/policy/workloads';
+import type { Running } from '../support/lifecycle';
 import { workDir } from '../support/paths';
-import { startDaemon } from '../support/processes';
 import { installControllerCrds } from './crds';
+import { startController } from './startController';
 
 export const KYVERNO_PROGRAMS = ['reports-controller'];
 
 const NAMESPACE = 'kyverno';
 const RESCAN_DELAY_MS = 1_000;
 
-const kindOf = (
-  apiVersion: string,
-  kind: string,
-  clusterScoped: boolean,
-): StandInKind => ({
-  apiVersion,
-  kind,
-  plural: `${kind.toLowerCase().replace(/y$/, 'ie')}s`,
-  clusterScoped,
-});
+const kindOf = (apiVersion: string, kind: string, clusterScoped: boolean) =>
+  standInKind(apiVersion, kind, { clusterScoped });
 
 const CEL_API = 'policies.kyverno.io/v1beta1';
 const KINDS = [
@@ -52,22 +44,15 @@ const KINDS = [
 export async function startKyverno(
   cluster: ControlPlane,
   options: { dir?: string } = {},
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   const { admin } = cluster;
   await installControllerCrds(cluster, KINDS);
-  await admin.apply({
-    apiVersion: 'v1',
-    kind: 'Namespace',
-    metadata: { name: NAMESPACE },
-  });
-  const dir = workDir('kyverno', options.dir);
-  const controller = startDaemon({
-    name: `reports-controller of ${cluster.name}`,
+  await admin.apply(namespaceNamed(NAMESPACE));
+  return startController(cluster, {
     command: 'reports-controller',
-    logFile: join(dir.path, 'reports-controller.log'),
-    cwd: dir.path,
+    dir: workDir('kyverno', options.dir),
+    isReady: logs => logs.includes('background-scan-controller'),
     args: [
-      `--kubeconfig=${cluster.kubeconfig}`,
       '--disableMetrics',
       // The default opens a port on every interface, even without metrics.
       '--otelConfig=none',
@@ -87,19 +72,6 @@ export async function startKyverno(
       METRICS_CONFIG: 'kyverno-metrics',
     },
   });
-
-  async function stop() {
-    await controller.stop('SIGKILL');
-    await dir.dispose();
-  }
-
-  await controller
-    .ready(async () => controller.logs().includes('background-scan-controller'))
-    .catch(async error => {
-      await stop();
-      throw error;
-    });
-  return { stop };
 }
 
 /**
@@ -109,7 +81,7 @@ export async function startKyverno(
  */
 export async function applyKyvernoPolicies({
   admin,
-}: ControlPlane): Promise<{ stop(): Promise<void> }> {
+}: ControlPlane): Promise<Running> {
   const [policy] = await admin.apply(samplePolicies('kyverno'));
   const stopping = new AbortController();
   const seen = new Map<string | undefined, string>();

@@ -1,22 +1,18 @@
-import { join } from 'node:path';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
+import { standInKind } from '../standIns/crds';
 import { ARGO_API, ARGO_KINDS } from '../standIns/rollouts/model';
 import { startMetricsStandIn } from '../standIns/rollouts/startMetricsStandIn';
+import type { Running } from '../support/lifecycle';
 import { workDir } from '../support/paths';
-import { startDaemon } from '../support/processes';
 import { installControllerCrds } from './crds';
+import { startController } from './startController';
 
 export const ARGO_ROLLOUTS_PROGRAMS = ['rollouts-controller'];
 
 const KINDS = [
   ...ARGO_KINDS,
-  { apiVersion: ARGO_API, kind: 'Experiment', plural: 'experiments' },
-  {
-    apiVersion: ARGO_API,
-    kind: 'ClusterAnalysisTemplate',
-    plural: 'clusteranalysistemplates',
-    clusterScoped: true,
-  },
+  standInKind(ARGO_API, 'Experiment'),
+  standInKind(ARGO_API, 'ClusterAnalysisTemplate', { clusterScoped: true }),
 ];
 
 /**
@@ -26,17 +22,16 @@ const KINDS = [
 export async function startArgoRollouts(
   cluster: ControlPlane,
   options: { dir?: string } = {},
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   await installControllerCrds(cluster, KINDS);
   const dir = workDir('rollouts', options.dir);
   const metrics = await startMetricsStandIn();
-  const controller = startDaemon({
-    name: `rollouts-controller of ${cluster.name}`,
+  return startController(cluster, {
     command: 'rollouts-controller',
-    logFile: join(dir.path, 'rollouts-controller.log'),
-    cwd: dir.path,
+    dir,
+    helper: metrics,
+    isReady: logs => logs.includes('Started rollout workers'),
     args: [
-      `--kubeconfig=${cluster.kubeconfig}`,
       '--leader-elect=false',
       // These two can be neither switched off nor bound to loopback. Given no valid
       // port, the controller logs an error and goes on without them.
@@ -53,18 +48,4 @@ export async function startArgoRollouts(
       no_proxy: undefined,
     },
   });
-
-  async function stop() {
-    await controller.stop('SIGKILL');
-    await metrics.stop();
-    await dir.dispose();
-  }
-
-  await controller
-    .ready(async () => controller.logs().includes('Started rollout workers'))
-    .catch(async error => {
-      await stop();
-      throw error;
-    });
-  return { stop };
 }

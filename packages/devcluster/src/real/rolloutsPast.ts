@@ -1,4 +1,4 @@
-import { KubeError, type AdminClient } from '../kubernetes/AdminClient';
+import type { AdminClient } from '../kubernetes/AdminClient';
 import type { KubeObject } from '../kubernetes/objects';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 import type { Rollout } from '../standIns/rollouts/model';
@@ -11,13 +11,6 @@ const REFERENCED = ['Namespace', 'Service', 'Ingress', 'AnalysisTemplate'];
 const isRollout = (object: KubeObject): object is Rollout =>
   object.kind === 'Rollout';
 
-async function exists(admin: AdminClient, object: KubeObject) {
-  return admin.get(object).then(Boolean, error => {
-    if (error instanceof KubeError && error.status === 404) return false;
-    throw error;
-  });
-}
-
 async function release(admin: AdminClient, rollout: Rollout) {
   const { generation } = (await admin.apply(rollout)).metadata;
   await waitFor(
@@ -26,9 +19,8 @@ async function release(admin: AdminClient, rollout: Rollout) {
       if (status.observedGeneration !== String(generation)) return false;
       if (status.currentPodHash === status.stableRS)
         return status.phase === 'Healthy';
-      const patch = { status: { promoteFull: true } };
       if (!status.promoteFull)
-        await admin.patch(rollout, patch, { subresource: 'status' });
+        await admin.patchStatus(rollout, { promoteFull: true });
       return false;
     },
     {
@@ -50,7 +42,7 @@ export async function giveRolloutsAPast(
   const releases: Rollout[][] = [];
   for (const rollout of manifests.filter(isRollout)) {
     const { spec } = rollout;
-    if (!spec.template || (await exists(admin, rollout))) continue;
+    if (!spec.template || (await admin.find(rollout))) continue;
     releases.push(
       earlierTemplates(rollout, spec.template).map(template => ({
         ...rollout,

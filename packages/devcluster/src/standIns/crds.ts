@@ -1,4 +1,3 @@
-import { KubeError } from '../kubernetes/AdminClient';
 import type { KubeObject } from '../kubernetes/objects';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 
@@ -14,6 +13,16 @@ export interface StandInKind {
   statusSubresource?: boolean;
   /** What `kubectl get` shows: JSON paths by heading. */
   columns?: Record<string, string>;
+}
+
+/** A kind with the usual plural. */
+export function standInKind(
+  apiVersion: string,
+  kind: string,
+  more: Partial<StandInKind> = {},
+): StandInKind {
+  const plural = `${kind.toLowerCase().replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
+  return { apiVersion, kind, plural, ...more };
 }
 
 function crdOf(standIn: StandInKind): KubeObject {
@@ -59,10 +68,7 @@ export async function installStandInCrds(
 ): Promise<void> {
   await Promise.all(
     kinds.map(crdOf).map(async crd => {
-      const present = await admin.get(crd).catch(error => {
-        if (error instanceof KubeError && error.status === 404) return crd;
-        throw error;
-      });
+      const present = (await admin.find(crd)) ?? crd;
       if (present.metadata.labels?.[STAND_IN_LABEL]) await admin.apply(crd);
     }),
   );

@@ -1,7 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import {
-  createServer,
   request as forward,
   type IncomingMessage,
   type ServerResponse,
@@ -9,7 +7,7 @@ import {
 import { text } from 'node:stream/consumers';
 import { z } from 'zod';
 import type { GitServer } from '../git/startGitServer';
-import { freePort, LOOPBACK } from '../support/ports';
+import { LOOPBACK, serve } from '../support/ports';
 import { messageOf } from '../support/waitFor';
 
 interface ProposedChange {
@@ -68,13 +66,17 @@ export async function startCodeHostStandIn(
   flavour: 'github' | 'gitlab',
   git: GitServer,
 ): Promise<CodeHostStandIn> {
-  const port = await freePort();
-  const host = `${LOOPBACK}:${port}`;
-  const origin = `http://${host}`;
+  const server = await serve((request, response) =>
+    handle(request, response).catch(error =>
+      response.writeHead(400).end(messageOf(error)),
+    ),
+  );
+  const origin = server.url;
+  const { host } = new URL(origin);
   const token = randomBytes(16).toString('hex');
   const pullRequests: ProposedChange[] = [];
   const blobs: string[] = [];
-  let commit = { commitMessage: '', files: {} };
+  const commit = { commitMessage: '', files: {} };
 
   function open(title = '', branch = '', base = '') {
     const url = `${origin}${REPOSITORY}/pulls/${pullRequests.length + 1}`;
@@ -100,14 +102,13 @@ export async function startCodeHostStandIn(
     }),
     'POST /git/trees': ({ tree }) => {
       const entries = Array.isArray(tree) ? tree : [];
-      commit = {
-        ...commit,
-        files: Object.fromEntries(entries.map(it => [it.path, blobs[+it.sha]])),
-      };
+      commit.files = Object.fromEntries(
+        entries.map(it => [it.path, blobs[+it.sha]]),
+      );
       return { sha: 'tree' };
     },
     'POST /git/commits': ({ message = '' }) => {
-      commit = { ...commit, commitMessage: message };
+      commit.commitMessage = message;
       return { sha: 'commit' };
     },
     'POST /graphql': () => ({ data: { repository: { ref: null } } }),
@@ -123,16 +124,10 @@ export async function startCodeHostStandIn(
   const gitlab: Routes = {
     'GET /repository/tree': () => [],
     'POST /repository/branches': () => ({}),
-    'POST /repository/commits': ({
-      actions = [],
-      commit_message: commitMessage = '',
-    }) => {
-      commit = {
-        commitMessage,
-        files: Object.fromEntries(
-          actions.map(it => [it.file_path, decode(it.content)]),
-        ),
-      };
+    'POST /repository/commits': body => {
+      const files = body.actions?.map(it => [it.file_path, decode(it.content)]);
+      commit.files = Object.fromEntries(files ?? []);
+      commit.commitMessage = body.commit_message ?? '';
       return { id: 'commit' };
     },
     'GET /merge_requests': () =>
@@ -182,15 +177,6 @@ export async function startCodeHostStandIn(
     );
   }
 
-  const server = createServer((request, response) =>
-    handle(request, response).catch(error =>
-      response.writeHead(400).end(messageOf(error)),
-    ),
-  );
-  // A busy client would not notice that an idle connection was closed, and fail on it.
-  server.keepAliveTimeout = 0;
-  await once(server.listen(port, LOOPBACK), 'listening');
-
   return {
     cloneUrl: `${origin}${REPOSITORY}.git`,
     token,
@@ -199,10 +185,6 @@ export async function startCodeHostStandIn(
         ? { host, token, apiBaseUrl: `${origin}/api` }
         : { host, token, apiBaseUrl: `${origin}/api/v4`, baseUrl: origin },
     pullRequests,
-    async stop() {
-      const closed = new Promise(resolve => server.close(resolve));
-      server.closeAllConnections();
-      await closed;
-    },
+    stop: server.stop,
   };
 }

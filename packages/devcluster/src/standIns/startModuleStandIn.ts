@@ -1,10 +1,8 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { extname } from 'node:path';
 import { parseManifests } from '../kubernetes/objects';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 import { readTree, repoPath } from '../support/paths';
-import { freePort, LOOPBACK } from '../support/ports';
+import { serve } from '../support/ports';
 
 const TYPES: Record<string, string> = {
   '.css': 'text/css',
@@ -29,7 +27,7 @@ export async function installPolyfeaCrds(
 export async function startModuleStandIn(
   files = () => readTree(repoPath('catalog/microfrontends')),
 ) {
-  const server = createServer(({ url = '' }, response) => {
+  const server = await serve(({ url = '' }, response) => {
     const path = url.slice(1).split('?')[0];
     const body = new Map(Object.entries(files())).get(path);
     response.writeHead(body === undefined ? 404 : 200, {
@@ -38,8 +36,6 @@ export async function startModuleStandIn(
     });
     response.end(body);
   });
-  const port = await freePort();
-  await once(server.listen(port, LOOPBACK), 'listening');
 
   const services = Object.keys(files()).map(path =>
     path.split('/', 2).join('/'),
@@ -48,11 +44,8 @@ export async function startModuleStandIn(
     /** For `capstan.microfrontends.server.proxy.addresses`. */
     addresses: [...new Set(services)].map(service => ({
       service,
-      url: `http://${LOOPBACK}:${port}/${service}`,
+      url: `${server.url}/${service}`,
     })),
-    async stop() {
-      server.close().closeAllConnections();
-      await once(server, 'close');
-    },
+    stop: server.stop,
   };
 }

@@ -1,5 +1,6 @@
 import { KubeError } from '../kubernetes/AdminClient';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
+import { inBackground, type Running } from '../support/lifecycle';
 import { messageOf } from '../support/waitFor';
 import { keepWatching } from './keepWatching';
 import { type Pod, requiredNodeOf, statusOf } from './podStatus';
@@ -12,7 +13,7 @@ import { type Pod, requiredNodeOf, statusOf } from './podStatus';
 export async function startPodStandIn(
   cluster: ControlPlane,
   options: { nodes?: number } = {},
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   const { admin } = cluster;
   const nodes = Array.from(
     { length: options.nodes ?? 2 },
@@ -27,11 +28,7 @@ export async function startPodStandIn(
     const node = { apiVersion: 'v1', kind: 'Node', metadata: { name, labels } };
     const conditions = [{ type: 'Ready', status: 'True', reason: 'StandIn' }];
     await admin.apply(node);
-    await admin.patch(
-      node,
-      { status: { conditions } },
-      { subresource: 'status' },
-    );
+    await admin.patchStatus(node, { conditions });
   }
 
   let bound = 0;
@@ -47,16 +44,10 @@ export async function startPodStandIn(
       });
     } else if (!pod.spec?.nodeName) {
       const node = requiredNodeOf(pod) ?? nodes[bound++ % nodes.length];
-      await admin.request(
-        'POST',
-        `/api/v1/namespaces/${namespace}/pods/${name}/binding`,
-        {
-          body: {
-            metadata: { name, uid },
-            target: { kind: 'Node', name: node },
-          },
-        },
-      );
+      const path = `/api/v1/namespaces/${namespace}/pods/${name}/binding`;
+      const target = { kind: 'Node', name: node };
+      const body = { metadata: { name, uid }, target };
+      await admin.request('POST', path, { body });
     } else if (!pod.status?.startTime) {
       const status = statusOf(pod, new Date().toISOString());
       await admin.patch(
@@ -67,26 +58,17 @@ export async function startPodStandIn(
     }
   }
 
-  const stopping = new AbortController();
-  const running = keepWatching<Pod>(
-    admin,
-    '/api/v1/pods',
-    stopping.signal,
-    async (pod, deleted) => {
-      if (deleted) return;
-      await advance(pod).catch(error => {
-        if (!(error instanceof KubeError) || error.status >= 429) throw error;
-        // After these two, a newer event for the pod is on its way.
-        if (error.status === 404 || error.status === 409) return;
-        console.error(`Pod stand-in of ${cluster.name}: ${messageOf(error)}`);
-      });
-    },
-  );
+  async function onPod(pod: Pod, deleted: boolean) {
+    if (deleted) return;
+    await advance(pod).catch(error => {
+      if (!(error instanceof KubeError) || error.status >= 429) throw error;
+      // After these two, a newer event for the pod is on its way.
+      if (error.status === 404 || error.status === 409) return;
+      console.error(`Pod stand-in of ${cluster.name}: ${messageOf(error)}`);
+    });
+  }
 
-  return {
-    async stop() {
-      stopping.abort();
-      await running;
-    },
-  };
+  return inBackground(signal => [
+    keepWatching(admin, '/api/v1/pods', signal, onPod),
+  ]);
 }

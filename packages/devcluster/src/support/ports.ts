@@ -1,4 +1,9 @@
 import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import {
+  createServer as createHttpServer,
+  type RequestListener,
+} from 'node:http';
 import { createServer } from 'node:net';
 
 export const LOOPBACK = '127.0.0.1';
@@ -28,4 +33,19 @@ export async function freePort(): Promise<number> {
     if (!(await portProblem(port))) return port;
   }
   throw new Error(`Found no free port on ${LOOPBACK}`);
+}
+
+/** Serves on a loopback port, by default a free one. `stop` also cuts open connections. */
+export async function serve(listener: RequestListener, wantedPort?: number) {
+  const server = createHttpServer(listener);
+  // A busy client would not notice that an idle connection was closed, and fail on it.
+  server.keepAliveTimeout = 0;
+  const port = wantedPort ?? (await freePort());
+  await once(server.listen(port, LOOPBACK), 'listening');
+  async function stop() {
+    const closed = new Promise(resolve => server.close(resolve));
+    server.closeAllConnections();
+    await closed;
+  }
+  return { port, url: `http://${LOOPBACK}:${port}`, stop };
 }

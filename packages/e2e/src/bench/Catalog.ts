@@ -60,15 +60,14 @@ export class Catalog {
   private constructor(readonly backstage: Backstage) {}
 
   /** A GET, or with a body a POST, as the service user. */
-  async request<T>(path: string, body?: unknown): Promise<T> {
-    const response = await this.backstage.fetch(path, {
-      signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-      ...(body !== undefined && { method: 'POST', body: JSON.stringify(body) }),
-    });
-    const text = await response.text();
-    if (!response.ok)
-      throw new Error(`${path} gave ${response.status}: ${text}`);
-    return text && JSON.parse(text);
+  request<T>(path: string, body?: unknown): Promise<T> {
+    const options = { body, timeoutMs: REQUEST_TIMEOUT_MS };
+    return this.backstage.request(path, options);
+  }
+
+  /** A GET of one of Capstan's routes. */
+  read<T>(route: string): Promise<T> {
+    return this.request(`/api/capstan/${route}`);
   }
 
   probe<T = void>(command: ProbeCommand, input: unknown = {}): Promise<T> {
@@ -77,10 +76,13 @@ export class Catalog {
 
   async addTeams(): Promise<void> {
     await this.probe('provide', TEAMS.map(groupOf));
-    await waitFor(async () => (await this.count('group')) === TEAMS.length, {
-      description: 'the teams',
-      timeoutMs: 60_000,
-    });
+    await waitFor(
+      async () => (await this.count('kind=group')) === TEAMS.length,
+      {
+        description: 'the teams',
+        timeoutMs: 60_000,
+      },
+    );
   }
 
   /**
@@ -92,7 +94,7 @@ export class Catalog {
     let pauseMs = 250;
     for (;;) {
       await sleep(pauseMs);
-      const count = await this.count('component');
+      const count = await this.count();
       const at = performance.now();
       if (count >= expected) return;
       if (count > last.count) {
@@ -176,8 +178,9 @@ export class Catalog {
     return this.backstage.stop();
   }
 
-  async count(kind: string): Promise<number> {
-    return (await this.#query(`filter=kind=${kind}&limit=0`)).totalItems;
+  /** The number of entities that match a filter, such as `kind=group`. */
+  async count(filter = 'kind=component'): Promise<number> {
+    return (await this.#query(`filter=${filter}&limit=0`)).totalItems;
   }
 
   #query(query: string): Promise<QueryPage> {

@@ -1,7 +1,7 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from './Catalog';
-import type { Fleet } from './Fleet';
+import type { BenchCluster } from './BenchCluster';
 import { inMs, median, seededRandom } from './sampling';
 import type { Figure } from './Scenario';
 
@@ -31,18 +31,18 @@ export class EditSampler {
   #turn = 0;
 
   constructor(
-    readonly fleet: Fleet,
+    readonly cluster: BenchCluster,
     readonly capstan: Catalog,
   ) {}
 
   /** The time until the next workload's new owner, which `edit` sets, is in the catalog. */
   async timeEdit(
     edit = (index: number, owner: string) =>
-      this.fleet.setOwner(this.fleet.workloads[index], owner),
+      this.cluster.setOwner(this.cluster.workloads[index], owner),
   ): Promise<number> {
-    const index = this.#turn++ % this.fleet.workloads.length;
-    const workload = this.fleet.workloads[index];
-    const owner = this.fleet.nextOwnerOf(workload);
+    const index = this.#turn++ % this.cluster.workloads.length;
+    const workload = this.cluster.workloads[index];
+    const owner = this.cluster.nextOwnerOf(workload);
     const startedAt = performance.now();
     await edit(index, owner);
     await waitFor(

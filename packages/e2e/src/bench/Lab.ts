@@ -1,11 +1,16 @@
 import type { Entity } from '@backstage/catalog-model';
-import { startControlPlane, waitFor } from '@capstan-gitops/devcluster';
+import {
+  cleanUp,
+  locatorConfig,
+  startControlPlane,
+  waitFor,
+} from '@capstan-gitops/devcluster';
 import type { ClustersResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Catalog, type CatalogOptions } from './Catalog';
-import { Fleet } from './Fleet';
-import { type Workload, workloadAt } from './manifests';
+import { BenchCluster } from './BenchCluster';
+import { type Workload, workloadsFrom } from './manifests';
 import type { LiveMemory } from './probe/module';
-import { messageOf, progress } from './progress';
+import { progress } from './progress';
 
 /**
  * The catalog's default pace at 1,000 entities. Left at 100 seconds for 10,000, its
@@ -14,19 +19,20 @@ import { messageOf, progress } from './progress';
 const REPROCESS_SECONDS_EACH = 0.1;
 export const DEFAULT_REPROCESS_SECONDS = 100;
 
+type StartCapstan = (
+  config?: object,
+  env?: CatalogOptions['env'],
+) => Promise<Catalog>;
 type SideName = 'capstan' | 'bare';
 
-function configFor(fleets: Fleet[]): object {
-  const clusters = fleets.map(({ cluster, access }) =>
-    cluster.locatorEntry(access.token),
+function configFor(clusters: BenchCluster[]): object {
+  const entries = clusters.map(({ controlPlane, access }) =>
+    controlPlane.locatorEntry(access.token),
   );
   return {
-    kubernetes: {
-      serviceLocatorMethod: { type: 'multiTenant' },
-      clusterLocatorMethods: [{ type: 'config', clusters }],
-    },
+    kubernetes: locatorConfig(entries),
     capstan: {
-      clusters: clusters.map(({ name }) => ({
+      clusters: entries.map(({ name }) => ({
         name,
         environment: 'production',
       })),
@@ -40,7 +46,7 @@ export class Lab {
   memoryAfterSync?: LiveMemory;
   #entities?: Entity[];
   readonly #cleanUps: (() => unknown)[] = [];
-  #fleet?: Promise<Fleet>;
+  #cluster?: Promise<BenchCluster>;
   #capstan?: Promise<Catalog>;
   #bare?: Promise<Catalog>;
   readonly #suspended = new Map<SideName, Catalog>();
@@ -48,12 +54,12 @@ export class Lab {
   constructor(readonly workloads: number) {}
 
   /** The control plane, with all its workloads. */
-  fleet(): Promise<Fleet> {
-    this.#fleet ??= this.startFleet(
+  cluster(): Promise<BenchCluster> {
+    this.#cluster ??= this.startCluster(
       'bench',
-      Array.from({ length: this.workloads }, (_, at) => workloadAt(at)),
+      workloadsFrom(0, this.workloads),
     );
-    return this.#fleet;
+    return this.#cluster;
   }
 
   /** A Backstage whose Capstan has put every workload into the catalog. */
@@ -68,14 +74,14 @@ export class Lab {
     return this.#bare;
   }
 
-  /** The components that Capstan makes of `fleet()`. */
+  /** The components that Capstan makes of `cluster()`. */
   async entities(): Promise<Entity[]> {
     return this.#entities ?? (await this.capstan()).components();
   }
 
   /** Restarts `capstan()` with another `processingInterval` or, by default, the usual one. */
   async setReprocessSeconds(seconds = this.#reprocessSeconds): Promise<void> {
-    const config = configFor([await this.fleet()]);
+    const config = configFor([await this.cluster()]);
     const catalog = await this.capstan();
     await this.#restart(catalog, config, seconds);
     await untilMirrored(catalog);
@@ -89,21 +95,47 @@ export class Lab {
   }
 
   /** Another control plane, which the caller may stop. */
-  async startFleet(name: string, workloads: Workload[]): Promise<Fleet> {
+  async startCluster(
+    name: string,
+    workloads: Workload[],
+  ): Promise<BenchCluster> {
     progress(`Starting the control plane ${name}`);
-    const cluster = await this.#own(startControlPlane({ name }));
-    const fleet = new Fleet(cluster, await cluster.capstanToken(), workloads);
-    await fleet.create();
-    return fleet;
+    const controlPlane = await this.#own(startControlPlane({ name }));
+    const cluster = new BenchCluster(
+      controlPlane,
+      await controlPlane.capstanToken(),
+      workloads,
+    );
+    await cluster.create();
+    return cluster;
+  }
+
+  /** Runs `work` on another control plane, and then stops that and the Backstage that `work` started. */
+  async withOwnCluster<T>(
+    name: string,
+    workloads: number,
+    work: (cluster: BenchCluster, startCapstan: StartCapstan) => Promise<T>,
+  ): Promise<T> {
+    const cluster = await this.startCluster(name, workloadsFrom(0, workloads));
+    let capstan: Catalog | undefined;
+    try {
+      return await work(cluster, async (config, env) => {
+        capstan = await this.startCapstan([cluster], config, env);
+        return capstan;
+      });
+    } finally {
+      await capstan?.stop();
+      await cluster.controlPlane.stop();
+    }
   }
 
   /** Another Backstage with Capstan, which the caller stops. */
   startCapstan(
-    fleets: Fleet[],
+    clusters: BenchCluster[],
     config: object = {},
     env?: CatalogOptions['env'],
   ): Promise<Catalog> {
-    return this.#startCatalog({ config: [configFor(fleets), config], env });
+    return this.#startCatalog({ config: [configFor(clusters), config], env });
   }
 
   /** The same Backstage without Capstan, which the caller stops. */
@@ -111,7 +143,7 @@ export class Lab {
     return this.#startCatalog({ capstan: false, env });
   }
 
-  /** Ends a catalog that has synced `fleet()`. Its data is kept, so that `capstan()` or `bare()` needs no new sync. */
+  /** Ends a catalog that has synced `cluster()`. Its data is kept, so that `capstan()` or `bare()` needs no new sync. */
   async suspend(side: SideName, catalog: Catalog): Promise<void> {
     await this.#suspended.get(side)?.stop();
     if (side === 'capstan') {
@@ -123,18 +155,14 @@ export class Lab {
   }
 
   /** Runs when the benchmark ends, however it does. It must be safe to run twice. */
-  onStop(cleanUp: () => unknown): void {
-    this.#cleanUps.push(cleanUp);
+  onStop(step: () => unknown): void {
+    this.#cleanUps.push(step);
   }
 
   async stop(): Promise<void> {
-    for (let next = this.#cleanUps.pop(); next; next = this.#cleanUps.pop()) {
-      try {
-        await next();
-      } catch (error) {
-        progress(`Could not clean up: ${messageOf(error)}`);
-      }
-    }
+    await cleanUp(this.#cleanUps, why =>
+      progress(`Could not clean up: ${why}`),
+    );
   }
 
   /** A part that is still starting is waited for, so that its files go too. */
@@ -186,11 +214,11 @@ export class Lab {
   }
 
   async #syncCapstan(): Promise<Catalog> {
-    const fleet = await this.fleet();
+    const cluster = await this.cluster();
     progress('Starting Backstage with Capstan');
     const catalog =
-      (await this.#resume('capstan', configFor([fleet]))) ??
-      (await this.startCapstan([fleet]));
+      (await this.#resume('capstan', configFor([cluster]))) ??
+      (await this.startCapstan([cluster]));
     await catalog.untilComponents(this.workloads);
     await untilMirrored(catalog);
     this.memoryAfterSync ??= await catalog.liveMemory();
@@ -213,9 +241,7 @@ export class Lab {
 export async function untilMirrored(capstan: Catalog): Promise<void> {
   await waitFor(
     async () => {
-      const { clusters } = await capstan.request<ClustersResponse>(
-        '/api/capstan/clusters',
-      );
+      const { clusters } = await capstan.read<ClustersResponse>('clusters');
       const sources = clusters.flatMap(cluster => cluster.sources);
       const behind = sources.find(
         ({ state, connecting }) =>

@@ -23,7 +23,10 @@ export class Reports {
   readonly #rewrites: number[] = [];
 
   constructor(
-    private readonly fleet: { cluster: ControlPlane; workloads: Workload[] },
+    private readonly cluster: {
+      controlPlane: ControlPlane;
+      workloads: Workload[];
+    },
   ) {}
 
   get count(): number {
@@ -70,16 +73,17 @@ export class Reports {
     const body = this.#reportAt(index);
     const { namespace, name, resourceVersion } = body.metadata;
     const path = `/apis/${API}/namespaces/${namespace}/policyreports`;
-    const { metadata } = await this.fleet.cluster.admin.request<KubeObject>(
-      resourceVersion ? 'PUT' : 'POST',
-      resourceVersion ? `${path}/${name}` : path,
-      { body },
-    );
+    const { metadata } =
+      await this.cluster.controlPlane.admin.request<KubeObject>(
+        resourceVersion ? 'PUT' : 'POST',
+        resourceVersion ? `${path}/${name}` : path,
+        { body },
+      );
     this.#versions[index] = metadata.resourceVersion;
   }
 
   #reportAt(index: number): KubeObject {
-    const { workloads } = this.fleet;
+    const { workloads } = this.cluster;
     const { name, namespace } = workloads[index % workloads.length];
     const round = Math.floor(index / workloads.length);
     const [apiVersion, kind, suffix] = SUBJECTS[round % SUBJECTS.length];

@@ -1,9 +1,8 @@
 import { waitFor, type KubeObject } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Catalog } from './Catalog';
 import { EditSampler } from './EditSampler';
 import { type Lab, untilMirrored } from './Lab';
-import { deploymentOf, workloadAt } from './manifests';
+import { deploymentOf } from './manifests';
 import type { Figure } from './Scenario';
 
 export const CROWD = 'crowd';
@@ -26,26 +25,21 @@ export class SharedCluster extends EditSampler {
     config: object,
     work: (it: SharedCluster) => Promise<Figure[]>,
   ): Promise<Figure[]> {
-    const workloads = Array.from({ length: BYSTANDERS }, (_, at) =>
-      workloadAt(at),
+    return lab.withOwnCluster(
+      'neighbours',
+      BYSTANDERS,
+      async (cluster, start) => {
+        const shared = new SharedCluster(cluster, await start(config));
+        await shared.giveCrowdTo('team-0');
+        await untilMirrored(shared.capstan);
+        await shared.untilSynced(0);
+        return work(shared);
+      },
     );
-    const fleet = await lab.startFleet('neighbours', workloads);
-    let capstan: Catalog | undefined;
-    try {
-      capstan = await lab.startCapstan([fleet], config);
-      const shared = new SharedCluster(fleet, capstan);
-      await shared.giveCrowdTo('team-0');
-      await untilMirrored(capstan);
-      await shared.untilSynced(0);
-      return await work(shared);
-    } finally {
-      await capstan?.stop();
-      await fleet.cluster.stop();
-    }
   }
 
   async giveCrowdTo(owner: string): Promise<void> {
-    await this.fleet.cluster.admin.apply({
+    await this.cluster.controlPlane.admin.apply({
       apiVersion: 'v1',
       kind: 'Namespace',
       metadata: { name: CROWD, annotations: { 'farm.io/owner': owner } },
@@ -72,14 +66,11 @@ export class SharedCluster extends EditSampler {
   }
 
   async untilMatching(count: number, filter: string, intervalMs = 250) {
+    const description = `${count} of ${filter}`;
+    const wait = { timeoutMs: 600_000, intervalMs, description };
     await waitFor(
-      async () => {
-        const { totalItems } = await this.capstan.request<{
-          totalItems: number;
-        }>(`/api/catalog/entities/by-query?limit=0&filter=${filter}`);
-        return totalItems >= count;
-      },
-      { timeoutMs: 600_000, intervalMs, description: `${count} of ${filter}` },
+      async () => (await this.capstan.count(filter)) >= count,
+      wait,
     );
   }
 }

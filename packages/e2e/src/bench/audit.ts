@@ -1,5 +1,5 @@
 import type { ControlPlane } from '@capstan-gitops/devcluster';
-import type { Fleet } from './Fleet';
+import type { BenchCluster } from './BenchCluster';
 
 export type ClusterRequest = ReturnType<ControlPlane['requests']>[number];
 
@@ -14,14 +14,14 @@ export function isList({ verb, uri }: ClusterRequest): boolean {
 
 /** What Capstan asked of the API server while `action` ran, by the audit log. */
 export async function requestsDuring(
-  { cluster, access }: Fleet,
+  { controlPlane, access }: BenchCluster,
   action: () => Promise<unknown>,
 ): Promise<ClusterRequest[]> {
-  const before = cluster.requests(access.user);
+  const before = controlPlane.requests(access.user);
   if (!before.some(isList))
     throw new Error("The audit log lacks even Capstan's first lists");
   await action();
-  return cluster.requests(access.user).slice(before.length);
+  return controlPlane.requests(access.user).slice(before.length);
 }
 
 /** The last is a group's resources, which a reconnecting watch looks up again. */

@@ -2,7 +2,7 @@ import type { Entity } from '@backstage/catalog-model';
 import { ANNOTATION_PLACEMENTS } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from './Catalog';
-import type { Fleet } from './Fleet';
+import type { BenchCluster } from './BenchCluster';
 import { type Lab, untilMirrored } from './Lab';
 import type { Workload } from './manifests';
 import { progress } from './progress';
@@ -13,6 +13,7 @@ import {
   median,
   seededRandom,
 } from './sampling';
+import type { Figure } from './Scenario';
 
 const CATALOG_POLL_MS = 1_000;
 /** Lets the peak include Capstan's check of what it has just written. */
@@ -56,10 +57,12 @@ export async function readBack(
 
 // The API server is paused during start-up, so the clock starts with Backstage idle
 // and the mirror empty, and covers all of Capstan's discovery and listing.
-async function timeSync(fleets: Fleet[], side: Side, delayMs: number) {
-  const workloads = fleets.flatMap(fleet => fleet.workloads);
+async function timeSync(clusters: BenchCluster[], side: Side, delayMs: number) {
+  const workloads = clusters.flatMap(cluster => cluster.workloads);
   const signal = (name: NodeJS.Signals) =>
-    fleets.forEach(({ cluster }) => process.kill(cluster.pid, name));
+    clusters.forEach(({ controlPlane }) =>
+      process.kill(controlPlane.pid, name),
+    );
   let catalog: Catalog | undefined;
   signal('SIGSTOP');
   try {
@@ -98,7 +101,7 @@ type Round = { capstan: Sync; bare: Sync };
 /** Syncs these clusters into an empty catalog, then the same entities into a bare one. */
 export async function timeColdSyncs(
   lab: Lab,
-  fleets: Fleet[],
+  clusters: BenchCluster[],
   count: number,
   { suspend = false } = {},
 ): Promise<Round[]> {
@@ -108,15 +111,15 @@ export async function timeColdSyncs(
   for (const phase of evenlyRandom(count, seededRandom(1))) {
     const delayMs = (1 + phase) * CATALOG_POLL_MS;
     const { entities, ...capstan } = await timeSync(
-      fleets,
+      clusters,
       {
-        start: () => lab.startCapstan(fleets, PATIENT_MIRROR),
+        start: () => lab.startCapstan(clusters, PATIENT_MIRROR),
         end: end('capstan'),
       },
       delayMs,
     );
     const { entities: _same, ...bare } = await timeSync(
-      fleets,
+      clusters,
       { start: () => lab.startBare(), feed: entities, end: end('bare') },
       delayMs,
     );
@@ -128,14 +131,19 @@ export async function timeColdSyncs(
   return rounds;
 }
 
+/** The ratio of Capstan's median to the bare catalog's. */
 export function compare<Key extends keyof Sync>(
+  key: string,
   rounds: Record<keyof Round, Pick<Sync, Key>>[],
   measured: Key,
-) {
+  atMost?: number,
+): Figure {
   const describe = measured === 'peakRss' ? inMebibytes : inSeconds;
   const capstan = rounds.map(round => round.capstan[measured]);
   const bare = rounds.map(round => round.bare[measured]);
   return {
+    key,
+    target: atMost ? { atMost } : undefined,
     value: median(capstan) / median(bare),
     basis: `${describe(median(capstan))}; bare catalog ${describe(median(bare))}`,
     samples: { capstan, bare },

@@ -1,5 +1,5 @@
 import type { KubeObject } from '@capstan-gitops/devcluster';
-import type { Fleet } from './Fleet';
+import type { BenchCluster } from './BenchCluster';
 import { workloadAt } from './manifests';
 import { progress } from './progress';
 import { inParallel } from './sampling';
@@ -21,18 +21,14 @@ const KINDS = [
 ];
 
 /** The first workload's objects as the API server stores them, with their keys. */
-async function readOriginals({ cluster, workloads }: Fleet) {
+async function readOriginals({ controlPlane, workloads }: BenchCluster) {
   const { namespace } = workloads[0];
   const originals: [key: string, value: string][] = [];
   for (const [root, plural, folder] of KINDS) {
     const path = `${root}/namespaces/${namespace}/${plural}`;
-    const list = await cluster.admin.request<{ items: KubeObject[] }>(
-      'GET',
-      path,
-    );
-    for (const { metadata } of list.items) {
+    for (const { metadata } of await controlPlane.admin.list(path)) {
       // Unlike an item of a list, a single object has its kind.
-      const object = await cluster.admin.request<KubeObject<object>>(
+      const object = await controlPlane.admin.request<KubeObject<object>>(
         'GET',
         `${path}/${metadata.name}`,
       );
@@ -68,14 +64,17 @@ function copyOf(text: string, index: number): string {
 }
 
 /**
- * Grows a fleet of one workload by writing copies straight into etcd, which is
+ * Grows a cluster with one workload by writing copies straight into etcd, which is
  * many times quicker than creating them. The real API server then serves them.
  */
-export async function copyInEtcd(fleet: Fleet, total: number): Promise<void> {
-  const originals = await readOriginals(fleet);
+export async function copyInEtcd(
+  cluster: BenchCluster,
+  total: number,
+): Promise<void> {
+  const originals = await readOriginals(cluster);
   const indexes = [...Array(total).keys()].slice(1);
   const added = indexes.map(workloadAt);
-  await fleet.createNamespaces(added);
+  await cluster.createNamespaces(added);
   const batches = Map.groupBy(indexes, index =>
     Math.floor(index / WORKLOADS_PER_TRANSACTION),
   );
@@ -85,7 +84,7 @@ export async function copyInEtcd(fleet: Fleet, total: number): Promise<void> {
         requestPut: { key: copyOf(key, index), value: copyOf(value, index) },
       })),
     );
-    const response = await fetch(`${fleet.cluster.etcdUrl}/v3/kv/txn`, {
+    const response = await fetch(`${cluster.controlPlane.etcdUrl}/v3/kv/txn`, {
       method: 'POST',
       body: JSON.stringify({ success }),
     });
@@ -93,5 +92,5 @@ export async function copyInEtcd(fleet: Fleet, total: number): Promise<void> {
     if (!response.ok) throw new Error(`etcd refused the copies: ${answer}`);
     if (batch[0] % 10_000 === 0) progress(`Copied ${batch[0]} workloads`);
   });
-  for (const workload of added) fleet.workloads.push(workload);
+  for (const workload of added) cluster.workloads.push(workload);
 }

@@ -1,7 +1,8 @@
+import { messageOf, onInterrupt } from '@capstan-gitops/devcluster';
 import { writeFileSync } from 'node:fs';
 import { Lab } from './Lab';
 import { readOptions, UsageError } from './options';
-import { messageOf, progress } from './progress';
+import { progress } from './progress';
 import { asJson, asTable, describeValue, type Outcome } from './report';
 import { SCENARIOS } from './scenarios';
 
@@ -39,15 +40,10 @@ async function main(): Promise<number> {
   return Object.keys(outcome.failures).length > 0 ? 1 : 0;
 }
 
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-  process.on(signal, () => {
-    progress('Stopping');
-    void stop(130);
-  });
-}
-// A reader that closes the pipe must not prevent the clean-up.
-for (const stream of [process.stdout, process.stderr])
-  stream.on('error', () => {});
+onInterrupt(() => {
+  progress('Stopping');
+  void stop(130);
+});
 
 function fail(error: unknown) {
   if (!stopping) process.stderr.write(`${messageOf(error)}\n`);

@@ -20,6 +20,9 @@ export function workloadAt(index: number): Workload {
   };
 }
 
+export const workloadsFrom = (first: number, count: number) =>
+  Array.from({ length: count }, (_, at) => workloadAt(first + at));
+
 export const imageOf = ({ name }: Workload, tag: string) =>
   `registry.example.com/shop/${name}:${tag}`;
 

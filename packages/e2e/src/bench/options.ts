@@ -1,7 +1,7 @@
+import { messageOf } from '@capstan-gitops/devcluster';
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { messageOf } from './progress';
 import type { Scenario } from './Scenario';
 
 const FEWEST_WORKLOADS = 10;

@@ -26,7 +26,7 @@ async function expectLiveEverywhere(name: string) {
   let replicas = 1;
   await until('a signal on each socket', async () => {
     for (const page of pages) page.signals = 0;
-    await rig.sites[0].cluster.admin.patch(object, {
+    await rig.clusters[0].cluster.admin.patch(object, {
       spec: { replicas: ++replicas },
     });
     await waitFor(() => pages.every(page => page.signals > 0), {
@@ -45,7 +45,7 @@ describe('three replicas on PostgreSQL', () => {
       description: 'a\0b',
       'catalog-url': `${rig.git.fileUrl('a')}\0.yaml`,
     });
-    const [{ cluster }] = rig.sites;
+    const [{ cluster }] = rig.clusters;
     const type = { apiVersion: 'cert-manager.io/v1', kind: 'Certificate' };
     await installStandInCrds(cluster, [{ ...type, plural: 'certificates' }]);
     await cluster.admin.apply({
@@ -80,7 +80,7 @@ describe('three replicas on PostgreSQL', () => {
       description: `freeze ${frozen.pid}`,
     });
     await until('the freeze', () => frozen.logs().includes('Freezing before'));
-    await rig.sites[0].cluster.admin.delete(object);
+    await rig.clusters[0].cluster.admin.delete(object);
     await stack.writer(frozen.pid);
     const ledger = rig.postgres.client('backstage_plugin_catalog');
     await until('the successor to forget it', async () =>
@@ -98,7 +98,7 @@ describe('three replicas on PostgreSQL', () => {
   });
 
   it("keep an entity that the new writer's mirror has yet to hear of", async () => {
-    const [east, west] = rig.sites;
+    const [east, west] = rig.clusters;
     const doomed = await stack.deploy('doomed', {}, 1);
     await stack.entity('doomed');
     const stopped = await stack.writer();

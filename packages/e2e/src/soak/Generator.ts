@@ -192,7 +192,7 @@ export class Generator {
 
   /** Tries until the API server has said yes, so that the record is exact. */
   async #send(verb: 'apply' | 'delete', service: Service, copy: Copy) {
-    const { admin } = this.rig.sites[CLUSTERS.indexOf(copy.cluster)].cluster;
+    const { admin } = this.rig.clusters[CLUSTERS.indexOf(copy.cluster)].cluster;
     await waitFor(
       async () => void (await admin[verb](this.#manifestOf(service, copy))),
       { timeoutMs: 180_000, description: `${verb} ${placeOf(copy)}` },

@@ -2,6 +2,8 @@ import {
   type BackstageOptions,
   type ControlPlane,
   type GitServer,
+  locatorConfig,
+  namespaceNamed,
   type Postgres,
   type Relay,
   type Replicas,
@@ -18,7 +20,7 @@ export const TEAMS = ['payments', 'retail', 'stores'];
 export const NAMESPACE = 'shop';
 export const REPLICAS = 3;
 
-export interface Site {
+export interface RelayedCluster {
   cluster: ControlPlane;
   token: string;
   /** One for each replica, so that each can lag in its own way. */
@@ -40,7 +42,7 @@ const ORG = TEAMS.flatMap(team => [
 
 /** Two clusters, a Git server, PostgreSQL and three replicas, each of which can be made to fail. */
 export class Rig {
-  readonly sites: Site[] = [];
+  readonly clusters: RelayedCluster[] = [];
   git!: GitServer;
   postgres!: Postgres;
   backstage!: Replicas;
@@ -55,8 +57,8 @@ export class Rig {
   async start(options: Pick<BackstageOptions, 'modules'> = {}): Promise<void> {
     this.git = this.#own(await startGitServer({ files: { 'org.yaml': ORG } }));
     this.postgres = this.#own(await startPostgres());
-    this.sites.push(
-      ...(await Promise.all(CLUSTERS.map(name => this.#startSite(name)))),
+    this.clusters.push(
+      ...(await Promise.all(CLUSTERS.map(name => this.#startCluster(name)))),
     );
     await this.startBackstage(options);
   }
@@ -88,7 +90,7 @@ export class Rig {
     return part;
   }
 
-  async #startSite(name: string): Promise<Site> {
+  async #startCluster(name: string): Promise<RelayedCluster> {
     const cluster = this.#own(
       await startControlPlane({
         name,
@@ -99,11 +101,7 @@ export class Rig {
     const { token } = await cluster.capstanToken({
       optIn: ['operator-instances'],
     });
-    await cluster.admin.apply({
-      apiVersion: 'v1',
-      kind: 'Namespace',
-      metadata: { name: NAMESPACE },
-    });
+    await cluster.admin.apply(namespaceNamed(NAMESPACE));
     const relays = await Promise.all(
       Array.from({ length: REPLICAS }, async () =>
         this.#own(await startRelay({ targets: () => [cluster.port] })),
@@ -113,16 +111,11 @@ export class Rig {
   }
 
   #locators(index: number) {
-    const clusters = this.sites.map(({ cluster, token, relays }) => ({
+    const clusters = this.clusters.map(({ cluster, token, relays }) => ({
       ...cluster.locatorEntry(token),
       url: `https://127.0.0.1:${relays[index].port}`,
     }));
-    return {
-      kubernetes: {
-        serviceLocatorMethod: { type: 'multiTenant' },
-        clusterLocatorMethods: [{ type: 'config', clusters }],
-      },
-    };
+    return { kubernetes: locatorConfig(clusters) };
   }
 
   #config() {

@@ -1,7 +1,7 @@
 import { type Backstage, waitFor } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Dice } from './Dice';
-import { CLUSTERS, REPLICAS, type Rig, type Site } from './Rig';
+import { CLUSTERS, REPLICAS, type Rig, type RelayedCluster } from './Rig';
 
 /** Runs `work` once nothing else is breaking the named part. */
 export type Exclusively = (
@@ -34,24 +34,24 @@ const persistently = <T>(work: () => Promise<T>) =>
 /** A fault between one cluster and one replica. */
 function onRelay(
   dice: Dice,
-  act: (relay: Site['relays'][number]) => Promise<void>,
+  act: (relay: RelayedCluster['relays'][number]) => Promise<void>,
 ): Strike {
-  const site = dice.between(0, CLUSTERS.length - 1);
+  const cluster = dice.between(0, CLUSTERS.length - 1);
   const replica = dice.between(0, REPLICAS - 1);
   return (rig, exclusively) =>
-    exclusively(`relay ${site} ${replica}`, () =>
-      act(rig.sites[site].relays[replica]),
+    exclusively(`relay ${cluster} ${replica}`, () =>
+      act(rig.clusters[cluster].relays[replica]),
     );
 }
 
-function onSite(
+function onCluster(
   dice: Dice,
   part: string,
-  act: (site: Site) => Promise<void>,
+  act: (cluster: RelayedCluster) => Promise<void>,
 ): Strike {
-  const site = dice.between(0, CLUSTERS.length - 1);
+  const cluster = dice.between(0, CLUSTERS.length - 1);
   return (rig, exclusively) =>
-    exclusively(`${part} ${site}`, () => act(rig.sites[site]));
+    exclusively(`${part} ${cluster}`, () => act(rig.clusters[cluster]));
 }
 
 /** Two times in three it hits the catalog's writer, if that can be found. */
@@ -101,7 +101,7 @@ export const FAULT_KINDS: FaultKind[] = [
     name: 'compact etcd',
     share: 6,
     plan: dice =>
-      onSite(dice, 'etcd', async ({ cluster, relays }) => {
+      onCluster(dice, 'etcd', async ({ cluster, relays }) => {
         await cluster.compact();
         // Only a watch that has to resume notices.
         for (const relay of relays) relay.cut();
@@ -111,14 +111,14 @@ export const FAULT_KINDS: FaultKind[] = [
     name: 'restart an API server',
     share: 2,
     plan: dice =>
-      onSite(dice, 'server', ({ cluster }) => cluster.startApiServer()),
+      onCluster(dice, 'server', ({ cluster }) => cluster.startApiServer()),
   },
   {
     name: 'withdraw RBAC',
     share: 3,
     plan(dice, pace) {
       const ms = dice.between(500, 4_000) * pace;
-      return onSite(dice, 'rbac', async ({ cluster, relays }) => {
+      return onCluster(dice, 'rbac', async ({ cluster, relays }) => {
         await persistently(() => cluster.admin.delete(WORKLOAD_RIGHTS));
         // A server authorises a watch only when it opens.
         for (const relay of relays) relay.cut();

@@ -1,4 +1,4 @@
-import { messageOf } from '@capstan-gitops/devcluster';
+import { messageOf, onInterrupt } from '@capstan-gitops/devcluster';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -76,10 +76,6 @@ function fail(error: unknown) {
   return stop(1);
 }
 
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
-  process.on(signal, () => stop(130));
-// A reader that closes the pipe must not prevent the clean-up.
-for (const stream of [process.stdout, process.stderr])
-  stream.on('error', () => {});
+onInterrupt(() => stop(130));
 process.on('unhandledRejection', fail);
 main().then(stop, fail);

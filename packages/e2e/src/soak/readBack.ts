@@ -17,19 +17,11 @@ import {
 
 const TIMEOUT_MS = 10_000;
 
-export async function read<T>(
+export const read = <T>(
   client: BackstageClient,
   path: string,
-  method = 'GET',
-): Promise<T> {
-  const response = await client.fetch(path, {
-    method,
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-  });
-  const text = await response.text();
-  if (!response.ok) throw new Error(`${path} gave ${response.status}`);
-  return JSON.parse(text);
-}
+  method?: string,
+) => client.request<T>(path, { method, timeoutMs: TIMEOUT_MS });
 
 export interface Listed {
   owner: unknown;

@@ -1,5 +1,5 @@
 import type { GitHost } from '../../git/GitHost';
-import type { KubeObject } from '../../kubernetes/objects';
+import { type KubeObject, namespaceNamed } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
 import {
   APPLICATION,
@@ -7,21 +7,18 @@ import {
   FOLDER_LAYOUTS,
   sampleApplication,
 } from '../../standIns/argocd/applications';
-import type { StandInKind } from '../../standIns/crds';
+import { type StandInKind, standInKind } from '../../standIns/crds';
 
 const { apiVersion } = APPLICATION;
 
-export const APPLICATION_SET: StandInKind = {
-  apiVersion,
-  kind: 'ApplicationSet',
-  plural: 'applicationsets',
+export const APPLICATION_SET = standInKind(apiVersion, 'ApplicationSet', {
   statusSubresource: true,
-};
+});
 
 export const ARGOCD_KINDS: StandInKind[] = [
   APPLICATION,
   APPLICATION_SET,
-  { apiVersion, kind: 'AppProject', plural: 'appprojects' },
+  standInKind(apiVersion, 'AppProject'),
 ];
 
 const metadata = (name: string, secretType?: string) => ({
@@ -56,11 +53,7 @@ export function installation(
 ): KubeObject[] {
   const { username, password } = new URL(git.pushUrl);
   return [
-    {
-      apiVersion: 'v1',
-      kind: 'Namespace',
-      metadata: { name: ARGOCD_NAMESPACE },
-    },
+    namespaceNamed(ARGOCD_NAMESPACE),
     {
       apiVersion: 'v1',
       kind: 'ConfigMap',

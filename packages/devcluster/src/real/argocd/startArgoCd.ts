@@ -11,6 +11,7 @@ import {
 } from '../../standIns/argocd/applications';
 import type { ArgoCdOptions } from '../../standIns/argocd/startArgoCdStandIn';
 import type { StandInKind } from '../../standIns/crds';
+import type { Running } from '../../support/lifecycle';
 import { workDir } from '../../support/paths';
 import { freePort, LOOPBACK } from '../../support/ports';
 import { type Daemon, startDaemon } from '../../support/processes';
@@ -65,19 +66,17 @@ const hasBeenTried = (application: Application) =>
  */
 export async function startArgoCd(
   options: ArgoCdOptions & RepoServerOptions,
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   const { git, clusters } = options;
   const home = clusters[clusters.length - 1];
   const logs = workDir('argocd-logs', options.dir);
   const scratch = workDir('argocd');
 
   await installControllerCrds(home, ARGOCD_KINDS);
+  const names = clusters.map(({ name }) => name);
   await home.admin.apply([
     ...installation(git, clusters),
-    ...applicationSets(
-      git.cloneUrl,
-      clusters.map(({ name }) => name),
-    ),
+    ...applicationSets(git.cloneUrl, names),
   ]);
   const repoServer = await startRepoServer({
     ...options,
@@ -126,7 +125,7 @@ export async function startArgoCd(
 
   async function list<T>({ apiVersion, plural }: StandInKind): Promise<T[]> {
     const path = `/apis/${apiVersion}/namespaces/${ARGOCD_NAMESPACE}/${plural}`;
-    return (await home.admin.request<{ items: T[] }>('GET', path)).items;
+    return home.admin.list<T>(path);
   }
   async function annotate(kind: StandInKind, annotations: object) {
     for (const object of await list<KubeObject>(kind))

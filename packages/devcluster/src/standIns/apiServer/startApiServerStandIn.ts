@@ -5,7 +5,7 @@ import { selfSignedCertificate } from '../../faultProxy';
 import { AdminClient, KubeError } from '../../kubernetes/AdminClient';
 import type { AuditedRequest } from '../../kubernetes/apiServer';
 import { capstanRoles, userOf } from '../../kubernetes/capstanRoles';
-import type { KubeObject } from '../../kubernetes/objects';
+import { type KubeObject, namespaceNamed } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
 import { freePort, LOOPBACK } from '../../support/ports';
 import { messageOf } from '../../support/waitFor';
@@ -35,7 +35,7 @@ export async function startApiServerStandIn(options: {
 }): Promise<ApiServerStandIn> {
   const store = new ObjectStore();
   for (const name of ['default', 'kube-system'])
-    store.put({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+    store.put(namespaceNamed(name));
   for (const object of options.objects ?? []) store.restore(object);
 
   const audit: AuditedRequest[] = [];

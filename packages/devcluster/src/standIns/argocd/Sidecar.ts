@@ -36,10 +36,7 @@ export class Sidecar {
     const { spec } = pluginFile.parse(
       parse(readFileSync(repoPath('deploy/argocd/plugin.yaml'), 'utf8')),
     );
-    return new Sidecar(spec, {
-      ...settings,
-      PATH,
-    });
+    return new Sidecar(spec, { ...settings, PATH });
   }
 
   private constructor(

@@ -1,7 +1,7 @@
 import { globSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { KubeObject } from '../../kubernetes/objects';
-import type { StandInKind } from '../crds';
+import { standInKind } from '../crds';
 
 export const ARGOCD_NAMESPACE = 'argocd';
 
@@ -25,12 +25,9 @@ export const FOLDER_LAYOUTS: FolderLayout[] = [
   },
 ];
 
-export const APPLICATION: StandInKind = {
-  apiVersion: 'argoproj.io/v1alpha1',
-  kind: 'Application',
-  plural: 'applications',
+export const APPLICATION = standInKind('argoproj.io/v1alpha1', 'Application', {
   columns: { Sync: '.status.sync.status', Health: '.status.health.status' },
-};
+});
 
 export type Parameter = { name: string } & (
   { string: string } | { array: string[] }

@@ -2,7 +2,9 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { GitHost } from '../../git/GitHost';
 import { GIT_ENV } from '../../git/Repository';
+import { namespaceNamed } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
+import type { Running } from '../../support/lifecycle';
 import { workDir } from '../../support/paths';
 import { run } from '../../support/processes';
 import { installStandInCrds } from '../crds';
@@ -36,7 +38,7 @@ export async function startArgoCdStandIn({
   git,
   clusters,
   settings,
-}: ArgoCdOptions): Promise<{ stop(): Promise<void> }> {
+}: ArgoCdOptions): Promise<Running> {
   const home = clusters[clusters.length - 1];
   const dir = workDir('argocd');
   const sidecar = await Sidecar.prepare(dir.path, {
@@ -44,13 +46,8 @@ export async function startArgoCdStandIn({
     ...settings,
   });
   await installStandInCrds(home, [APPLICATION]);
-  await home.admin.apply({
-    apiVersion: 'v1',
-    kind: 'Namespace',
-    metadata: { name: ARGOCD_NAMESPACE },
-  });
-  const { items } = await home.admin.request<{ items: Application[] }>(
-    'GET',
+  await home.admin.apply(namespaceNamed(ARGOCD_NAMESPACE));
+  const items = await home.admin.list<Application>(
     `/apis/${APPLICATION.apiVersion}/namespaces/${ARGOCD_NAMESPACE}/applications?labelSelector=capstan/stand-in`,
   );
   const known = new Map(

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { KubeError, type AdminClient } from '../../kubernetes/AdminClient';
+import type { AdminClient } from '../../kubernetes/AdminClient';
 import { type KubeObject, parseManifests } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
 import { messageOf } from '../../support/waitFor';
@@ -7,12 +7,8 @@ import type { Application, ApplicationStatus, Resource } from './applications';
 
 const HISTORY_LENGTH = 10;
 
-export function resourceKey({
-  group,
-  kind,
-  namespace,
-  name,
-}: Omit<Resource, 'version'>): string {
+export function resourceKey(resource: Omit<Resource, 'version'>): string {
+  const { group, kind, namespace, name } = resource;
   return `${group}/${kind}:${namespace}/${name}`;
 }
 
@@ -40,16 +36,6 @@ export async function prune(
     if (kind !== 'Namespace')
       await admin.delete({ apiVersion, kind, metadata: { namespace, name } });
   }
-}
-
-/** Gives whether it had to be created. */
-function ensureNamespace(admin: AdminClient, name: string): Promise<boolean> {
-  return admin
-    .request('POST', '/api/v1/namespaces', { body: { metadata: { name } } })
-    .then(Boolean, error => {
-      if (error instanceof KubeError && error.status === 409) return false;
-      throw error;
-    });
 }
 
 /** The status after the plugin failed: nothing is applied, and nothing pruned. */
@@ -120,7 +106,10 @@ export async function sync(
     before.standInDigests?.[key] === digests[index];
   if (leftOver.length === 0 && keys.every(isApplied)) return synced;
 
-  const isNewNamespace = await ensureNamespace(cluster.admin, namespace);
+  const isNewNamespace = await cluster.admin.ensure(
+    '/api/v1/namespaces',
+    namespace,
+  );
   const refusals = await apply(
     cluster,
     objects.map((object, index) => ({

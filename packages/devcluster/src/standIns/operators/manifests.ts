@@ -1,4 +1,5 @@
-import type { KubeObject } from '../../kubernetes/objects';
+import { type KubeObject, namespaceNamed } from '../../kubernetes/objects';
+import { standInKind } from '../crds';
 import { CERTS, STREAMS } from './apis';
 
 const OLM = 'operators.coreos.com/v1alpha1';
@@ -6,8 +7,8 @@ const RBAC = 'rbac.authorization.k8s.io';
 export const STREAM_OPERATOR = 'stream-operator';
 export const CERT_KEEPER = 'cert-keeper';
 
-export const OLM_KINDS = ['ClusterServiceVersion', 'Subscription'].map(
-  kind => ({ apiVersion: OLM, kind, plural: `${kind.toLowerCase()}s` }),
+export const OLM_KINDS = ['ClusterServiceVersion', 'Subscription'].map(kind =>
+  standInKind(OLM, kind),
 );
 
 /** Binds a ClusterRole of one rule to a ServiceAccount. */
@@ -53,7 +54,7 @@ function manager(
     resources: { limits: { memory: '128Mi' } },
   };
   return [
-    { apiVersion: 'v1', kind: 'Namespace', metadata: { name } },
+    namespaceNamed(name),
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata },
     ...grant(
       name,

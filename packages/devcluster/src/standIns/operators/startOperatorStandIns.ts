@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { selfSignedCertificate } from '../../faultProxy';
 import { type AdminClient, KubeError } from '../../kubernetes/AdminClient';
 import { CAPSTAN_NAMESPACE } from '../../kubernetes/capstanRoles';
-import type { KubeObject } from '../../kubernetes/objects';
+import { namespaceNamed } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
+import { inBackground, type Running } from '../../support/lifecycle';
 import { messageOf } from '../../support/waitFor';
 import { installStandInCrds } from '../crds';
 import {
@@ -36,16 +37,6 @@ const INSTALLED = {
   kind: 'ConfigMap',
   metadata: { name: 'stand-ins-installed', namespace: CERT_KEEPER },
 };
-
-async function exists(admin: AdminClient, object: KubeObject) {
-  try {
-    await admin.get(object);
-    return true;
-  } catch (error) {
-    if (error instanceof KubeError && error.status === 404) return false;
-    throw error;
-  }
-}
 
 async function install(cluster: ControlPlane, isAhead: boolean) {
   const { admin } = cluster;
@@ -82,26 +73,18 @@ async function install(cluster: ControlPlane, isAhead: boolean) {
   ]);
   const lastTransitionTime = new Date().toISOString();
   for (const { object, ready } of sampleInstances(isAhead)) {
-    const metadata = { name: object.metadata.namespace ?? '' };
-    const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata };
-    if (!(await exists(admin, namespace))) await admin.apply(namespace);
+    const namespace = namespaceNamed(object.metadata.namespace ?? '');
+    if (!(await admin.find(namespace))) await admin.apply(namespace);
     await admin.apply(object);
     const conditions = [{ type: 'Ready', ...ready, lastTransitionTime }];
-    await admin.patch(
-      object,
-      { status: { conditions } },
-      { subresource: 'status' },
-    );
+    await admin.patchStatus(object, { conditions });
   }
   await admin.apply(INSTALLED);
 }
 
 /** Renews a manager's lease for its first pod. Without a pod, the lease runs out. */
 async function renewLease(admin: AdminClient, name: string) {
-  const { items } = await admin.request<{ items: KubeObject[] }>(
-    'GET',
-    `/api/v1/namespaces/${name}/pods`,
-  );
+  const items = await admin.list(`/api/v1/namespaces/${name}/pods`);
   if (items.length === 0) return;
   await admin.apply({
     apiVersion: 'coordination.k8s.io/v1',
@@ -123,13 +106,11 @@ async function renewLease(admin: AdminClient, name: string) {
 export async function startOperatorStandIns(
   cluster: ControlPlane,
   { isAhead = false } = {},
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   const { admin } = cluster;
-  if (!(await exists(admin, INSTALLED))) await install(cluster, isAhead);
+  if (!(await admin.find(INSTALLED))) await install(cluster, isAhead);
 
-  const stopping = new AbortController();
-  const { signal } = stopping;
-  async function keepRenewing() {
+  async function keepRenewing(signal: AbortSignal) {
     while (!signal.aborted) {
       for (const name of [STREAM_OPERATOR, CERT_KEEPER]) {
         await renewLease(admin, name).catch(error => {
@@ -143,11 +124,5 @@ export async function startOperatorStandIns(
       await sleep(RENEW_MS, undefined, { signal }).catch(() => undefined);
     }
   }
-  const running = keepRenewing();
-  return {
-    async stop() {
-      stopping.abort();
-      await running;
-    },
-  };
+  return inBackground(signal => [keepRenewing(signal)]);
 }

@@ -72,8 +72,7 @@ export async function prepareAudit(cluster: ControlPlane) {
   return (signal: AbortSignal) =>
     keepWatching(admin, path, signal, async () => {
       await sleep(AUDIT_DELAY_MS, undefined, { signal });
-      const list = await admin.request<{ items: KubeObject[] }>('GET', path);
-      const status = auditOf(constraint, list.items);
-      await admin.patch(constraint, { status }, { subresource: 'status' });
+      const status = auditOf(constraint, await admin.list(path));
+      await admin.patchStatus(constraint, status);
     });
 }

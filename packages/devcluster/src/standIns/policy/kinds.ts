@@ -1,21 +1,13 @@
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
-import { installStandInCrds, type StandInKind } from '../crds';
+import { installStandInCrds, type StandInKind, standInKind } from '../crds';
 
 export const REPORTS_API = 'wgpolicyk8s.io/v1alpha2';
 
-export const REPORT_KINDS: StandInKind[] = [
-  {
-    apiVersion: REPORTS_API,
-    kind: 'PolicyReport',
-    plural: 'policyreports',
+export const REPORT_KINDS = [
+  standInKind(REPORTS_API, 'PolicyReport', {
     columns: { Kind: '.scope.kind', Subject: '.scope.name' },
-  },
-  {
-    apiVersion: REPORTS_API,
-    kind: 'ClusterPolicyReport',
-    plural: 'clusterpolicyreports',
-    clusterScoped: true,
-  },
+  }),
+  standInKind(REPORTS_API, 'ClusterPolicyReport', { clusterScoped: true }),
 ];
 
 export const CONSTRAINT_KIND: StandInKind = {
@@ -26,11 +18,10 @@ export const CONSTRAINT_KIND: StandInKind = {
   statusSubresource: true,
 };
 
-export const VULNERABILITY_KIND: StandInKind = {
-  apiVersion: 'aquasecurity.github.io/v1alpha1',
-  kind: 'VulnerabilityReport',
-  plural: 'vulnerabilityreports',
-};
+export const VULNERABILITY_KIND = standInKind(
+  'aquasecurity.github.io/v1alpha1',
+  'VulnerabilityReport',
+);
 
 /** Serves PolicyReports, with stand-in CRDs where the real ones are absent. */
 export function installReportCrds(cluster: ControlPlane): Promise<void> {

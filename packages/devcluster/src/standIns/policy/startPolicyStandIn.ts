@@ -1,5 +1,6 @@
 import type { KubeObject } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
+import { inBackground, type Running } from '../../support/lifecycle';
 import { installStandInCrds } from '../crds';
 import { keepWatching } from '../keepWatching';
 import { prepareAudit } from './gatekeeper';
@@ -16,7 +17,7 @@ import { containersOf, WORKLOAD_PATHS } from './workloads';
 export async function startPolicyStandIn(
   cluster: ControlPlane,
   engines: { kyverno?: boolean; gatekeeper?: boolean } = {},
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   const { admin } = cluster;
   const { kyverno = true, gatekeeper = true } = engines;
   await installStandInCrds(cluster, [...REPORT_KINDS, VULNERABILITY_KIND]);
@@ -41,17 +42,8 @@ export async function startPolicyStandIn(
     }
   }
 
-  const stopping = new AbortController();
-  const watches = [
-    audit?.(stopping.signal),
-    ...WORKLOAD_PATHS.map(path =>
-      keepWatching(admin, path, stopping.signal, evaluate),
-    ),
-  ];
-  return {
-    async stop() {
-      stopping.abort();
-      await Promise.all(watches);
-    },
-  };
+  return inBackground(signal => [
+    audit?.(signal),
+    ...WORKLOAD_PATHS.map(path => keepWatching(admin, path, signal, evaluate)),
+  ]);
 }

@@ -1,30 +1,18 @@
 import type { KubeObject } from '../../kubernetes/objects';
-import type { StandInKind } from '../crds';
+import { standInKind } from '../crds';
 
 export const ARGO_API = 'argoproj.io/v1alpha1';
 export const HASH_LABEL = 'rollouts-pod-template-hash';
 export const SCALE_DOWN_AT = 'scale-down-deadline';
 export const REVISION = 'rollout.argoproj.io/revision';
 
-export const ARGO_KINDS: StandInKind[] = [
-  {
-    apiVersion: ARGO_API,
-    kind: 'Rollout',
-    plural: 'rollouts',
+export const ARGO_KINDS = [
+  standInKind(ARGO_API, 'Rollout', {
     statusSubresource: true,
     columns: { Phase: '.status.phase', Message: '.status.message' },
-  },
-  {
-    apiVersion: ARGO_API,
-    kind: 'AnalysisRun',
-    plural: 'analysisruns',
-    columns: { Phase: '.status.phase' },
-  },
-  {
-    apiVersion: ARGO_API,
-    kind: 'AnalysisTemplate',
-    plural: 'analysistemplates',
-  },
+  }),
+  standInKind(ARGO_API, 'AnalysisRun', { columns: { Phase: '.status.phase' } }),
+  standInKind(ARGO_API, 'AnalysisTemplate'),
 ];
 
 export interface PodTemplate {

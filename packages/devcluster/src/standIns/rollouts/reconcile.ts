@@ -33,8 +33,7 @@ async function listOwned<T extends KubeObject>(
   path: string,
   owners: KubeObject[],
 ): Promise<T[]> {
-  const { items } = await admin.request<{ items: T[] }>('GET', path);
-  return items.filter(item =>
+  return (await admin.list<T>(path)).filter(item =>
     item.metadata.ownerReferences?.some(({ uid }) =>
       owners.some(owner => owner.metadata.uid === uid),
     ),

@@ -1,6 +1,4 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { freePort, LOOPBACK } from '../../support/ports';
+import { serve } from '../../support/ports';
 import { madeUpValue, measuresBadly } from './measurements';
 
 /**
@@ -8,9 +6,9 @@ import { madeUpValue, measuresBadly } from './measurements';
  * them. It is addressed as an HTTP proxy, but answers `/metrics/NAME?image=` itself,
  * with a made-up number, and passes nothing on.
  */
-export async function startMetricsStandIn() {
+export function startMetricsStandIn() {
   const asked = new Map<string, number>();
-  const server = createServer(({ url = '' }, response) => {
+  return serve(({ url = '' }, response) => {
     const target = URL.parse(url);
     const metric = target?.pathname.match(/^\/metrics\/([\w-]+)$/)?.[1];
     if (!metric) {
@@ -24,13 +22,4 @@ export async function startMetricsStandIn() {
       .writeHead(200, { 'content-type': 'application/json' })
       .end(madeUpValue(metric, `${url}/${earlier}`, bad));
   });
-  const port = await freePort();
-  await once(server.listen(port, LOOPBACK), 'listening');
-  return {
-    url: `http://${LOOPBACK}:${port}`,
-    async stop() {
-      server.close().closeAllConnections();
-      await once(server, 'close');
-    },
-  };
 }

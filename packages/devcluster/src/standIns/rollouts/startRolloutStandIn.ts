@@ -1,6 +1,7 @@
 import { KubeError } from '../../kubernetes/AdminClient';
 import type { KubeObject } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
+import type { Running } from '../../support/lifecycle';
 import { messageOf } from '../../support/waitFor';
 import { installStandInCrds } from '../crds';
 import { keepWatching } from '../keepWatching';
@@ -25,7 +26,7 @@ const WATCHED = [
 export async function startRolloutStandIn(
   cluster: ControlPlane,
   { measurementMs = 700 } = {},
-): Promise<{ stop(): Promise<void> }> {
+): Promise<Running> {
   await installStandInCrds(cluster, ARGO_KINDS);
   const stopping = new AbortController();
   const queued = new Set<string>();

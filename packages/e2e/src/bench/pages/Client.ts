@@ -3,7 +3,7 @@ import {
   HEARTBEAT_CHANNEL,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Backstage } from '@capstan-gitops/devcluster';
-import { releaseIn } from '../Fleet';
+import { releaseIn } from '../BenchCluster';
 import type { Workload } from '../manifests';
 import { type Moment, ReleaseLog } from './ReleaseLog';
 

@@ -1,6 +1,6 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Fleet } from '../Fleet';
+import type { BenchCluster } from '../BenchCluster';
 import type { Workload } from '../manifests';
 import { seededRandom, sleepUntil } from '../sampling';
 
@@ -15,7 +15,7 @@ const SLOT_MS = 600;
 
 /** Changes a workload's image at seeded random times, without waiting for any viewer. */
 export async function releaseFor(
-  fleet: Fleet,
+  cluster: BenchCluster,
   workload: Workload,
   durationMs: number,
 ): Promise<Moment[]> {
@@ -24,9 +24,9 @@ export async function releaseFor(
   const sent: Moment[] = [];
   for (let slot = 0; slot < durationMs / SLOT_MS; slot++) {
     await sleepUntil(startedAt + (slot + random() / 2) * SLOT_MS);
-    const release = fleet.nextRelease();
+    const release = cluster.nextRelease();
     sent.push({ release, at: Date.now() });
-    await fleet.release(workload, release);
+    await cluster.release(workload, release);
   }
   await sleep(SLOT_MS);
   return sent;

@@ -1,7 +1,7 @@
 import { buildFrontend } from '@capstan-gitops/devcluster';
 import { launchChromium } from '../../browser/launchChromium';
 import type { Catalog } from '../Catalog';
-import { releaseIn } from '../Fleet';
+import { releaseIn } from '../BenchCluster';
 import { type Lab, untilMirrored } from '../Lab';
 import type { Workload } from '../manifests';
 import { progress } from '../progress';

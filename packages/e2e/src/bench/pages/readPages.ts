@@ -19,7 +19,7 @@ export async function readPages(
   const times: Record<string, number> = {};
   for (const [page, route] of Object.entries(routes)) {
     const startedAt = performance.now();
-    await capstan.request(`/api/capstan/${route}`);
+    await capstan.read(`${route}`);
     times[page] = performance.now() - startedAt;
   }
   return times;

@@ -9,7 +9,7 @@ export const backlog: Scenario = {
   name: 'backlog',
   async run(lab) {
     const capstan = await lab.capstan();
-    const edits = new EditSampler(await lab.fleet(), capstan);
+    const edits = new EditSampler(await lab.cluster(), capstan);
     progress('Timing edits in a catalog with no backlog');
     const restMs = await edits.sampleAtRest();
 

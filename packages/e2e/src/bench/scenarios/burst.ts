@@ -34,20 +34,20 @@ export const burst: Scenario = {
   name: 'burst',
   usesBare: true,
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const capstan = await lab.capstan();
     const bare = await lab.bare();
     const setOwners = await bare.ownerSetter();
-    const edits = fleet.workloads.slice(-CHANGES).map(workload => ({
+    const edits = cluster.workloads.slice(-CHANGES).map(workload => ({
       workload,
       name: workload.name,
-      owner: fleet.nextOwnerOf(workload),
+      owner: cluster.nextOwnerOf(workload),
     }));
 
     progress(`Changing ${edits.length} owners at once`);
     const capstanMs = await timeBurst(capstan, edits, () =>
       inParallel(edits, ({ workload, owner }) =>
-        fleet.setOwner(workload, owner),
+        cluster.setOwner(workload, owner),
       ),
     );
     await sleep(AFTERMATH_MS);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../Catalog';
-import type { Fleet } from '../Fleet';
+import type { BenchCluster } from '../BenchCluster';
 import type { Workload } from '../manifests';
 import { progress } from '../progress';
 import {
@@ -87,30 +87,30 @@ class EditTimer {
 }
 
 /** Lazy, because each edit starts from the owner that the last one left. */
-function* planRounds(fleet: Fleet): Generator<Round> {
+function* planRounds(cluster: BenchCluster): Generator<Round> {
   const random = seededRandom(2);
   const offsets = evenlyRandom(ROUNDS, random);
   for (const [round, lag] of evenlyRandom(ROUNDS, random).entries()) {
     const edits = Array.from({ length: EDITS_PER_ROUND }, (_, slot) => {
       const index = round * EDITS_PER_ROUND + slot;
-      const workload = fleet.workloads[index % fleet.workloads.length];
+      const workload = cluster.workloads[index % cluster.workloads.length];
       const afterMs = ((slot + offsets[round]) / EDITS_PER_ROUND) * LOOP_MS;
-      return { workload, owner: fleet.nextOwnerOf(workload), afterMs };
+      return { workload, owner: cluster.nextOwnerOf(workload), afterMs };
     });
     yield { stitchLagMs: lag * LOOP_MS, edits };
   }
 }
 
-async function measure(fleet: Fleet, capstan: Catalog, bare: Catalog) {
+async function measure(cluster: BenchCluster, capstan: Catalog, bare: Catalog) {
   const setOwners = await bare.ownerSetter();
   const timers = [
-    new EditTimer(capstan, edit => fleet.setOwner(edit.workload, edit.owner)),
+    new EditTimer(capstan, edit => cluster.setOwner(edit.workload, edit.owner)),
     new EditTimer(bare, ({ workload, owner }) =>
       setOwners([{ name: workload.name, owner }]),
     ),
   ];
   await Promise.all([capstan, bare].map(it => it.probe('holdLoop')));
-  for (const round of planRounds(fleet)) {
+  for (const round of planRounds(cluster)) {
     await Promise.all(timers.map(timer => timer.run(round)));
     const done = timers[0].latencies.length;
     if (done % (10 * EDITS_PER_ROUND) === 0)
@@ -123,11 +123,11 @@ export const changeToCatalog: Scenario = {
   name: 'change-to-catalog',
   usesBare: true,
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const capstan = await lab.capstan();
     const bare = await lab.bare();
     try {
-      const samples = await measure(fleet, capstan, bare);
+      const samples = await measure(cluster, capstan, bare);
       const [time, bareTime] = [samples.capstanMs, samples.bareMs].map(median);
       return [
         {

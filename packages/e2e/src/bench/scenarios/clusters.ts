@@ -1,6 +1,6 @@
 import { compare, timeColdSyncs } from '../coldSyncs';
-import type { Fleet } from '../Fleet';
-import { workloadAt } from '../manifests';
+import type { BenchCluster } from '../BenchCluster';
+import { workloadsFrom } from '../manifests';
 import type { Scenario } from '../Scenario';
 
 const CLUSTERS = 20;
@@ -12,26 +12,22 @@ export const clusters: Scenario = {
   name: 'clusters',
   async run(lab) {
     const each = Math.ceil(Math.min(lab.workloads, MOST_WORKLOADS) / CLUSTERS);
-    const fleets: Fleet[] = [];
+    const clusters: BenchCluster[] = [];
     try {
       for (let index = 0; index < CLUSTERS; index++) {
-        const workloads = Array.from({ length: each }, (_, at) =>
-          workloadAt(index * each + at),
-        );
-        fleets.push(await lab.startFleet(`bench-${index}`, workloads));
+        const workloads = workloadsFrom(index * each, each);
+        clusters.push(await lab.startCluster(`bench-${index}`, workloads));
       }
-      const rounds = await timeColdSyncs(lab, fleets, ROUNDS);
+      const rounds = await timeColdSyncs(lab, clusters, ROUNDS);
       return [
-        {
-          key: 'twentyClustersSyncRatio',
-          target: { atMost: 1.15 },
-          ...compare(rounds, 'ms'),
-        },
-        { key: 'twentyClustersCpuRatio', ...compare(rounds, 'cpuMs') },
-        { key: 'twentyClustersMemoryRatio', ...compare(rounds, 'peakRss') },
+        compare('twentyClustersSyncRatio', rounds, 'ms', 1.15),
+        compare('twentyClustersCpuRatio', rounds, 'cpuMs'),
+        compare('twentyClustersMemoryRatio', rounds, 'peakRss'),
       ];
     } finally {
-      await Promise.all(fleets.map(({ cluster }) => cluster.stop()));
+      await Promise.all(
+        clusters.map(({ controlPlane }) => controlPlane.stop()),
+      );
     }
   },
 };

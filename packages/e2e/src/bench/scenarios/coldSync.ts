@@ -8,21 +8,13 @@ export const coldSync: Scenario = {
   name: 'cold-sync',
   async run(lab) {
     const count = lab.workloads > MOST_WORKLOADS_TO_REPEAT ? 1 : 5;
-    const rounds = await timeColdSyncs(lab, [await lab.fleet()], count, {
+    const rounds = await timeColdSyncs(lab, [await lab.cluster()], count, {
       suspend: true,
     });
     return [
-      {
-        key: 'coldSyncRatio',
-        target: { atMost: 1.15 },
-        ...compare(rounds, 'ms'),
-      },
-      { key: 'coldSyncCpuRatio', ...compare(rounds, 'cpuMs') },
-      {
-        key: 'memoryRatio',
-        target: { atMost: 1.25 },
-        ...compare(rounds, 'peakRss'),
-      },
+      compare('coldSyncRatio', rounds, 'ms', 1.15),
+      compare('coldSyncCpuRatio', rounds, 'cpuMs'),
+      compare('memoryRatio', rounds, 'peakRss', 1.25),
     ];
   },
 };

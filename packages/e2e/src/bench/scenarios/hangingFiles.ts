@@ -41,19 +41,19 @@ export const hangingFiles: Scenario = {
     const allow = [{ host: new URL(host.url).host }];
     const config = { backend: { reading: { allow } } };
     return SharedCluster.run(lab, config, async place => {
-      const { fleet } = place;
+      const { cluster } = place;
       const timeFile = () =>
         place.timeEdit(async (index, owner) => {
-          const workload = fleet.workloads[index];
+          const workload = cluster.workloads[index];
           const url = `${host.url}/${owner}/${workload.name}`;
-          await fleet.cluster.admin.patch(deploymentOf(workload), {
+          await cluster.controlPlane.admin.patch(deploymentOf(workload), {
             metadata: { annotations: { 'farm.io/catalog-url': url } },
           });
         });
       const restMs = await place.sampleAtRest(timeFile);
 
       progress(`Pointing ${HANGING} workloads at files that hang`);
-      await fleet.add(
+      await cluster.add(
         Array.from({ length: HANGING }, (_, at) =>
           crowdMember(at, { 'farm.io/catalog-url': `${host.url}/hangs/${at}` }),
         ),

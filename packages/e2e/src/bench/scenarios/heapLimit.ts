@@ -7,7 +7,7 @@ import type { Scenario } from '../Scenario';
 export const heapLimit: Scenario = {
   name: 'heap-limit',
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const entities = await lab.entities();
 
     async function sync(starting: Promise<Catalog>, feed?: Entity[]) {
@@ -15,7 +15,7 @@ export const heapLimit: Scenario = {
       try {
         if (feed) await catalog.probe('provide', feed);
         await catalog.untilComponents(entities.length);
-        return await readBack(catalog, fleet.workloads, !feed);
+        return await readBack(catalog, cluster.workloads, !feed);
       } finally {
         await catalog.stop();
       }
@@ -24,15 +24,10 @@ export const heapLimit: Scenario = {
     // No time is measured, so the two can run at once.
     progress('Syncing Capstan and a bare catalog, each with a 1 GiB heap');
     const [capstan, bare] = await Promise.all([
-      sync(lab.startCapstan([fleet], {}, HEAP_LIMIT)),
+      sync(lab.startCapstan([cluster], {}, HEAP_LIMIT)),
       sync(lab.startBare(HEAP_LIMIT), entities),
     ]);
-    return [
-      {
-        key: 'limitedMemoryRatio',
-        target: { atMost: 1.25 },
-        ...compare([{ capstan, bare }], 'peakRss'),
-      },
-    ];
+    const rounds = [{ capstan, bare }];
+    return [compare('limitedMemoryRatio', rounds, 'peakRss', 1.25)];
   },
 };

@@ -6,10 +6,10 @@ import type { Scenario } from '../Scenario';
 export const idle: Scenario = {
   name: 'idle',
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     await lab.capstan();
     progress('Doing nothing for a minute');
-    const requests = await requestsDuring(fleet, () => sleep(60_000));
+    const requests = await requestsDuring(cluster, () => sleep(60_000));
     return [
       {
         key: 'idleListCalls',

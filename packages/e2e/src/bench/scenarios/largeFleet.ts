@@ -8,13 +8,12 @@ import { waitFor } from '@capstan-gitops/devcluster';
 import { HEAP_LIMIT, type Catalog } from '../Catalog';
 import { copyInEtcd } from '../copyInEtcd';
 import { untilMirrored } from '../Lab';
-import { workloadAt } from '../manifests';
 import { readPages } from '../pages/readPages';
 import { progress } from '../progress';
 import { inMebibytes, inMs } from '../sampling';
 import type { Scenario } from '../Scenario';
 
-const TIMES_THE_FLEET = 5;
+const SCALE = 5;
 const MOST_WORKLOADS = 50_000;
 /** The objects that a workload has of each kind. */
 const OBJECTS = {
@@ -31,13 +30,13 @@ async function assertPagesAreFull(
   name: string,
   total: number,
 ) {
-  const get = <T>(route: string) => capstan.request<T>(`/api/capstan/${route}`);
-  const { clusters } = await get<ClustersResponse>('clusters');
-  const tab = await get<DeploymentsResponse>(
+  const { clusters } = await capstan.read<ClustersResponse>('clusters');
+  const tab = await capstan.read<DeploymentsResponse>(
     `entities/component/default/${name}/deployments`,
   );
-  const environments = await get<EnvironmentsResponse>('environments');
-  const { counts, unattached } = await get<PolicyOverviewResponse>('policy');
+  const environments = await capstan.read<EnvironmentsResponse>('environments');
+  const { counts, unattached } =
+    await capstan.read<PolicyOverviewResponse>('policy');
   const checks = [
     ...Object.entries(OBJECTS).map(([kind, each]) => [
       `${kind} objects`,
@@ -68,16 +67,13 @@ async function anyComponent(capstan: Catalog): Promise<string> {
 export const largeFleet: Scenario = {
   name: 'large-fleet',
   async run(lab) {
-    const total = Math.min(TIMES_THE_FLEET * lab.workloads, MOST_WORKLOADS);
-    const fleet = await lab.startFleet('large', [workloadAt(0)]);
-    let capstan: Catalog | undefined;
-    try {
-      await copyInEtcd(fleet, total);
+    const total = Math.min(SCALE * lab.workloads, MOST_WORKLOADS);
+    return lab.withOwnCluster('large', 1, async (cluster, startCapstan) => {
+      await copyInEtcd(cluster, total);
       progress(`Mirroring ${total} workloads with a 1 GiB heap`);
-      const started = await lab.startCapstan([fleet], {}, HEAP_LIMIT);
-      capstan = started;
+      const capstan = await startCapstan({}, HEAP_LIMIT);
       await untilMirrored(capstan);
-      const name = await waitFor(() => anyComponent(started), {
+      const name = await waitFor(() => anyComponent(capstan), {
         timeoutMs: 300_000,
         intervalMs: 1_000,
         description: 'a first component',
@@ -89,7 +85,7 @@ export const largeFleet: Scenario = {
       await assertPagesAreFull(capstan, name, total);
       const { heap } = await capstan.liveMemory();
       const peakRss = await capstan.probe<number>('peakRss');
-      const components = await capstan.count('component');
+      const components = await capstan.count();
       const [first, next] = [firstMs, nextMs].map(times =>
         inMs(Math.max(...Object.values(times))),
       );
@@ -112,9 +108,6 @@ export const largeFleet: Scenario = {
           },
         },
       ];
-    } finally {
-      await capstan?.stop();
-      await fleet.cluster.stop();
-    }
+    });
   },
 };

@@ -1,9 +1,8 @@
 import { waitFor, type KubeObject } from '@capstan-gitops/devcluster';
 import type { Catalog } from '../Catalog';
 import { EditSampler } from '../EditSampler';
-import type { Fleet } from '../Fleet';
+import type { BenchCluster } from '../BenchCluster';
 import { untilMirrored, type Lab } from '../Lab';
-import { workloadAt } from '../manifests';
 import { readPages } from '../pages/readPages';
 import type { LiveMemory } from '../probe/module';
 import { progress } from '../progress';
@@ -17,8 +16,8 @@ const CHURN_SHARE = 10;
 const WAIT = { timeoutMs: 600_000, intervalMs: 1_000 };
 
 /** Leaves the same workloads, with the same policy results. */
-async function churn(fleet: Fleet, capstan: Catalog): Promise<void> {
-  const { workloads, cluster, reports } = fleet;
+async function churn(cluster: BenchCluster, capstan: Catalog): Promise<void> {
+  const { workloads, controlPlane, reports } = cluster;
   const changed = [...workloads.keys()].filter(at => at % CHURN_SHARE === 0);
   const temporary = changed
     .filter((_, index) => index % 2 === 0)
@@ -26,22 +25,22 @@ async function churn(fleet: Fleet, capstan: Catalog): Promise<void> {
 
   const objects: KubeObject[] = [];
   await inParallel(temporary, async workload =>
-    objects.push(...(await fleet.createWorkload(workload))),
+    objects.push(...(await cluster.createWorkload(workload))),
   );
   await capstan.untilComponents(workloads.length + temporary.length);
-  await inParallel(objects, object => cluster.admin.delete(object));
+  await inParallel(objects, object => controlPlane.admin.delete(object));
   await inParallel(changed, async at => {
     const workload = workloads[at];
-    await fleet.release(workload, fleet.nextRelease());
+    await cluster.release(workload, cluster.nextRelease());
     await reports.rewrite(at);
     await reports.rewrite(at);
-    await fleet.setOwner(workload, fleet.nextOwnerOf(workload));
+    await cluster.setOwner(workload, cluster.nextOwnerOf(workload));
   });
 
   const names = changed.map(at => workloads[at].name);
   await waitFor(
     async () =>
-      (await capstan.count('component')) === workloads.length &&
+      (await capstan.count()) === workloads.length &&
       (await capstan.ownersOf(names)).every(
         (owner, index) => owner === workloads[changed[index]].owner,
       ),
@@ -49,42 +48,44 @@ async function churn(fleet: Fleet, capstan: Catalog): Promise<void> {
   );
 }
 
-async function measure(fleet: Fleet, capstan: Catalog, AfterSync: LiveMemory) {
+async function measure(
+  cluster: BenchCluster,
+  capstan: Catalog,
+  AfterSync: LiveMemory,
+) {
   await capstan.backstage.restart();
   await untilMirrored(capstan);
   // An edit arrives only once the writer has loaded what it stored.
-  await new EditSampler(fleet, capstan).timeEdit();
+  await new EditSampler(cluster, capstan).timeEdit();
   const AfterRestart = await capstan.liveMemory();
-  await churn(fleet, capstan);
+  await churn(cluster, capstan);
   const AfterChurn = await capstan.liveMemory();
-  await readPages(capstan, fleet.workloads[0]);
+  await readPages(capstan, cluster.workloads[0]);
   const WithPages = await capstan.liveMemory();
   return { AfterSync, AfterRestart, AfterChurn, WithPages };
 }
 
-async function measureBaseline(lab: Lab) {
-  const workloads = [...Array(BASELINE_WORKLOADS).keys()].map(workloadAt);
-  const fleet = await lab.startFleet('baseline', workloads);
-  let capstan: Catalog | undefined;
-  try {
-    capstan = await lab.startCapstan([fleet]);
-    await capstan.untilComponents(workloads.length);
-    await untilMirrored(capstan);
-    return await measure(fleet, capstan, await capstan.liveMemory());
-  } finally {
-    await capstan?.stop();
-    await fleet.cluster.stop();
-  }
+function measureBaseline(lab: Lab) {
+  return lab.withOwnCluster(
+    'baseline',
+    BASELINE_WORKLOADS,
+    async (cluster, start) => {
+      const capstan = await start();
+      await capstan.untilComponents(BASELINE_WORKLOADS);
+      await untilMirrored(capstan);
+      return measure(cluster, capstan, await capstan.liveMemory());
+    },
+  );
 }
 
 export const liveHeap: Scenario = {
   name: 'live-heap',
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const capstan = await lab.capstan();
     progress('Reading the live heap after a restart, churn and the pages');
     const [full, baseline] = await Promise.all([
-      measure(fleet, capstan, lab.memoryAfterSync!),
+      measure(cluster, capstan, lab.memoryAfterSync!),
       measureBaseline(lab),
     ]);
     const each = (bytes: number) =>

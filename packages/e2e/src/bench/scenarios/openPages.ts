@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beyondUpkeep, requestsDuring } from '../audit';
-import type { Fleet } from '../Fleet';
+import type { BenchCluster } from '../BenchCluster';
 import { Client } from '../pages/Client';
 import { withDeploymentsTab } from '../pages/deploymentsTab';
 import { releaseFor, type ReleaseLog } from '../pages/ReleaseLog';
@@ -14,18 +14,22 @@ const REFRESH_MS = 30_000;
 const DURATION_MS = REFRESH_MS + 6_000;
 
 /** Changes each client's workload once, and waits until the client has seen that. */
-async function updateEach(fleet: Fleet, clients: Client[]) {
+async function updateEach(cluster: BenchCluster, clients: Client[]) {
   const sent = [];
   for (const client of clients) {
     await sleep(REFRESH_MS / clients.length);
-    const release = fleet.nextRelease();
+    const release = cluster.nextRelease();
     sent.push({ client, release, at: Date.now() });
-    await fleet.release(client.workload, release);
+    await cluster.release(client.workload, release);
   }
   for (const { client, ...moment } of sent) await client.latenciesOf([moment]);
 }
 
-async function crowd(fleet: Fleet, clients: Client[], tab: ReleaseLog) {
+async function crowd(
+  cluster: BenchCluster,
+  clients: Client[],
+  tab: ReleaseLog,
+) {
   progress(`Opening ${clients.length} more pages`);
   for (const client of clients) {
     await client.poll(REFRESH_MS);
@@ -33,8 +37,8 @@ async function crowd(fleet: Fleet, clients: Client[], tab: ReleaseLog) {
   }
   progress('Changing what each of them shows');
   const [sent] = await Promise.all([
-    releaseFor(fleet, fleet.workloads[0], DURATION_MS),
-    updateEach(fleet, clients),
+    releaseFor(cluster, cluster.workloads[0], DURATION_MS),
+    updateEach(cluster, clients),
   ]);
   return tab.latenciesOf(sent);
 }
@@ -42,20 +46,20 @@ async function crowd(fleet: Fleet, clients: Client[], tab: ReleaseLog) {
 export const openPages: Scenario = {
   name: 'open-pages',
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const { backstage } = await lab.capstan();
-    const [shown, ...others] = fleet.workloads;
+    const [shown, ...others] = cluster.workloads;
     return withDeploymentsTab(lab, shown, async tab => {
       const token = await backstage.signIn('reader');
       const clients = Array.from(
         { length: PAGES },
         (_, at) => new Client(backstage, token, others[at % others.length]),
       );
-      const before = fleet.cluster.requests(fleet.access.user);
+      const before = cluster.controlPlane.requests(cluster.access.user);
       const startedAt = performance.now();
       let pageMs: number[] = [];
-      const requests = await requestsDuring(fleet, async () => {
-        pageMs = await crowd(fleet, clients, tab);
+      const requests = await requestsDuring(cluster, async () => {
+        pageMs = await crowd(cluster, clients, tab);
       }).finally(() => clients.forEach(client => client.close()));
       const seconds = (performance.now() - startedAt) / 1000;
       const added = beyondUpkeep(requests, before, seconds);

@@ -10,7 +10,7 @@ export const ownerChange: Scenario = {
   name: 'owner-change',
   run: lab =>
     SharedCluster.run(lab, {}, async place => {
-      await place.fleet.add(
+      await place.cluster.add(
         Array.from({ length: WORKLOADS }, (_, at) => crowdMember(at)),
       );
       await place.untilSynced(WORKLOADS);

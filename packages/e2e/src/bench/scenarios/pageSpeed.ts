@@ -12,16 +12,16 @@ const DURATION_MS = 6 * POLL_MS;
 export const pageSpeed: Scenario = {
   name: 'page-speed',
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const { backstage } = await lab.capstan();
-    const [workload] = fleet.workloads;
+    const [workload] = cluster.workloads;
     const samples = await withDeploymentsTab(lab, workload, async tab => {
       const token = await backstage.signIn('reader');
       const poller = new Client(backstage, token, workload);
       try {
         await poller.poll(POLL_MS);
         progress('Changing an image under an open tab and a poll');
-        const sent = await releaseFor(fleet, workload, DURATION_MS);
+        const sent = await releaseFor(cluster, workload, DURATION_MS);
         return {
           pageMs: await tab.latenciesOf(sent),
           pollMs: await poller.latenciesOf(sent),

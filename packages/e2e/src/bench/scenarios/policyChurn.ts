@@ -4,7 +4,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { waitFor } from '@capstan-gitops/devcluster';
 import type { Catalog } from '../Catalog';
-import type { Fleet } from '../Fleet';
+import type { BenchCluster } from '../BenchCluster';
 import { withDeploymentsTab } from '../pages/deploymentsTab';
 import { releaseFor } from '../pages/ReleaseLog';
 import { progress } from '../progress';
@@ -16,18 +16,16 @@ const REWRITES_PER_SECOND = 100;
 const DURATION_MS = 60_000;
 
 /** Waits until Capstan holds every report, and has traced each to its component. */
-async function untilAttributed(capstan: Catalog, fleet: Fleet) {
+async function untilAttributed(capstan: Catalog, cluster: BenchCluster) {
   await waitFor(
     async () => {
-      const { clusters } = await capstan.request<ClustersResponse>(
-        '/api/capstan/clusters',
-      );
+      const { clusters } = await capstan.read<ClustersResponse>('clusters');
       const held = clusters[0].sources.find(it => it.kind === 'PolicyReport');
-      if (held?.objects !== fleet.reports.count) return false;
+      if (held?.objects !== cluster.reports.count) return false;
       const { statuses, unattached } =
-        await capstan.request<PolicyOverviewResponse>('/api/capstan/policy');
+        await capstan.read<PolicyOverviewResponse>('policy');
       return (
-        statuses.failing === fleet.workloads.length &&
+        statuses.failing === cluster.workloads.length &&
         unattached?.results.fail === 0
       );
     },
@@ -36,22 +34,21 @@ async function untilAttributed(capstan: Catalog, fleet: Fleet) {
 }
 
 const passesIn = async (capstan: Catalog) =>
-  (await capstan.request<PolicyOverviewResponse>('/api/capstan/policy')).counts
-    .results.pass;
+  (await capstan.read<PolicyOverviewResponse>('policy')).counts.results.pass;
 
 export const policyChurn: Scenario = {
   name: 'policy-churn',
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const capstan = await lab.capstan();
-    const [workload] = fleet.workloads;
-    const { reports } = fleet;
+    const [workload] = cluster.workloads;
+    const { reports } = cluster;
     await reports.growTo(REPORTS);
 
     return withDeploymentsTab(lab, workload, async (tab): Promise<Figure[]> => {
-      await untilAttributed(capstan, fleet);
+      await untilAttributed(capstan, cluster);
       const measure = async () =>
-        tab.latenciesOf(await releaseFor(fleet, workload, DURATION_MS));
+        tab.latenciesOf(await releaseFor(cluster, workload, DURATION_MS));
       progress('Changing an image under an open tab, with the reports at rest');
       const quietMs = await measure();
       const passes = await passesIn(capstan);

@@ -17,16 +17,16 @@ const LARGE_KINDS = [
 export const relist: Scenario = {
   name: 'relist',
   async run(lab) {
-    const { cluster, access } = await lab.fleet();
+    const { controlPlane, access } = await lab.cluster();
     const capstan = await lab.capstan();
 
     progress('Compacting etcd and restarting the API server');
-    await cluster.compact();
-    await cluster.stopApiServer();
-    const known = cluster.requests(access.user).length;
+    await controlPlane.compact();
+    await controlPlane.stopApiServer();
+    const known = controlPlane.requests(access.user).length;
     // A list of one item only compares versions.
     const isListed = (kind: string) =>
-      cluster
+      controlPlane
         .requests(access.user)
         .slice(known)
         .some(
@@ -38,7 +38,7 @@ export const relist: Scenario = {
 
     const startedAt = performance.now();
     const relistMs = await capstan.longestStallDuring(async () => {
-      await cluster.startApiServer();
+      await controlPlane.startApiServer();
       await waitFor(() => LARGE_KINDS.every(isListed), {
         timeoutMs: 300_000,
         intervalMs: 1_000,

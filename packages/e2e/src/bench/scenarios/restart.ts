@@ -1,7 +1,7 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog } from '../Catalog';
-import type { Fleet } from '../Fleet';
+import type { BenchCluster } from '../BenchCluster';
 import { untilMirrored } from '../Lab';
 import { progress } from '../progress';
 import type { Scenario } from '../Scenario';
@@ -12,11 +12,11 @@ const WATCH_MS = 35_000;
 const SETTLE_MS = 5_000;
 
 /** A count of zero means nothing unless the writer is at work and its writes are seen. */
-async function assertWritesAreSeen(fleet: Fleet, capstan: Catalog) {
-  const [workload] = fleet.workloads;
-  const owner = fleet.nextOwnerOf(workload);
+async function assertWritesAreSeen(cluster: BenchCluster, capstan: Catalog) {
+  const [workload] = cluster.workloads;
+  const owner = cluster.nextOwnerOf(workload);
   const written = await capstan.writesDuring(async () => {
-    await fleet.setOwner(workload, owner);
+    await cluster.setOwner(workload, owner);
     await waitFor(
       async () => (await capstan.ownersOf([workload.name]))[0] === owner,
       { description: 'an edit after the restart', timeoutMs: 10_000 },
@@ -29,7 +29,7 @@ async function assertWritesAreSeen(fleet: Fleet, capstan: Catalog) {
 export const restart: Scenario = {
   name: 'restart',
   async run(lab) {
-    const fleet = await lab.fleet();
+    const cluster = await lab.cluster();
     const capstan = await lab.capstan();
     await sleep(SETTLE_MS);
     const written = await capstan.writesDuring(async () => {
@@ -38,7 +38,7 @@ export const restart: Scenario = {
       await untilMirrored(capstan);
       await sleep(WATCH_MS);
     });
-    await assertWritesAreSeen(fleet, capstan);
+    await assertWritesAreSeen(cluster, capstan);
     const examples = written.slice(0, 3).map(ref => `; ${ref}`);
     return [
       {

@@ -1,4 +1,5 @@
 import { ANNOTATION_PROBLEMS } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { namespaceNamed } from '@capstan-gitops/devcluster';
 import { deploymentOf } from '../manifests';
 import { slowdown } from '../EditSampler';
 import { SharedCluster } from '../SharedCluster';
@@ -13,18 +14,16 @@ export const unknownOwners: Scenario = {
   name: 'unknown-owners',
   run: lab =>
     SharedCluster.run(lab, {}, async place => {
-      const { fleet } = place;
-      await fleet.cluster.admin.apply(
-        Array.from({ length: NAMESPACES }, (_, at) => ({
-          apiVersion: 'v1',
-          kind: 'Namespace',
-          metadata: { name: `far-${at}` },
-        })),
+      const { cluster } = place;
+      await cluster.controlPlane.admin.apply(
+        Array.from({ length: NAMESPACES }, (_, at) =>
+          namespaceNamed(`far-${at}`),
+        ),
       );
       progress(`Syncing ${WORKLOADS} workloads of owners that are unknown`);
       // They arrive together, as in a first sync.
       await place.capstan.backstage.kill('SIGTERM');
-      await fleet.add(
+      await cluster.add(
         Array.from({ length: WORKLOADS }, (_, at) =>
           deploymentOf({
             name: `far-${at}`,

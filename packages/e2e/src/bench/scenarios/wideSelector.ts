@@ -37,26 +37,25 @@ export const wideSelector: Scenario = {
   name: 'wide-selector',
   run: lab =>
     SharedCluster.run(lab, {}, async place => {
-      const { capstan, fleet } = place;
-      await fleet.add(
+      const { capstan, cluster } = place;
+      await cluster.add(
         Array.from({ length: WORKLOADS }, (_, at) => crowdMember(at)),
       );
       await place.untilSynced(WORKLOADS);
-      const readFleet = () =>
-        capstan.request<PolicyOverviewResponse>('/api/capstan/policy');
-      const restMs = await timeEach(readFleet);
+      const readOverview = () => capstan.read<PolicyOverviewResponse>('policy');
+      const restMs = await timeEach(readOverview);
 
       progress(`Selecting ${WORKLOADS} workloads for ${RESULTS} results`);
-      const { failing } = (await readFleet()).statuses;
-      await fleet.add([REPORT]);
+      const { failing } = (await readOverview()).statuses;
+      await cluster.add([REPORT]);
       await waitFor(
         async () =>
-          (await readFleet()).statuses.failing === failing + WORKLOADS,
+          (await readOverview()).statuses.failing === failing + WORKLOADS,
         { timeoutMs: 120_000, description: 'the report' },
       );
-      const busyMs = await timeEach(readFleet);
-      const { total } = await capstan.request<PolicyResponse>(
-        `/api/capstan/entities/component/default/${CROWD}-0/policy`,
+      const busyMs = await timeEach(readOverview);
+      const { total } = await capstan.read<PolicyResponse>(
+        `entities/component/default/${CROWD}-0/policy`,
       );
       if (total !== RESULTS)
         throw new Error(`A component shows ${total} of ${RESULTS} results`);

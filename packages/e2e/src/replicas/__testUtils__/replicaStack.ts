@@ -20,7 +20,7 @@ export function replicaStack() {
   const stack = {
     rig,
     deploy: (name: string, keys = {}, site = 0) =>
-      rig.sites[site].cluster.admin.apply(
+      rig.clusters[site].cluster.admin.apply(
         workload(`shop/${name}`, { component: name, owner: 'retail', ...keys }),
       ),
 
@@ -84,7 +84,7 @@ export function replicaStack() {
         reason: 'ProgressDeadlineExceeded',
         message: 'It timed\0 out',
       };
-      await rig.sites[0].cluster.admin.patch(
+      await rig.clusters[0].cluster.admin.patch(
         object,
         {
           status: {

@@ -1,7 +1,8 @@
 import {
-  installReportCrds,
   type ControlPlane,
+  installReportCrds,
   type KubeObject,
+  namespaceNamed,
 } from '@capstan-gitops/devcluster';
 import {
   deploymentOf,
@@ -18,20 +19,20 @@ import { Reports } from './Reports';
 import { inParallel } from './sampling';
 
 /** The generated workloads in the control plane, and the edits that scenarios make to them. */
-export class Fleet {
+export class BenchCluster {
   readonly reports = new Reports(this);
   #lastRelease = 0;
 
   constructor(
-    readonly cluster: ControlPlane,
+    readonly controlPlane: ControlPlane,
     /** Capstan's token, and its name in the audit log. */
     readonly access: { token: string; user: string },
     readonly workloads: Workload[],
   ) {}
 
   async create(): Promise<void> {
-    const { workloads, cluster } = this;
-    await installReportCrds(cluster);
+    const { workloads, controlPlane } = this;
+    await installReportCrds(controlPlane);
     await this.createNamespaces(workloads);
     let created = 0;
     await inParallel(workloads, async workload => {
@@ -43,16 +44,12 @@ export class Fleet {
   }
 
   async createNamespaces(workloads: Workload[]): Promise<void> {
-    await this.cluster.admin.apply(
-      [...new Set(workloads.map(it => it.namespace))].map(name => ({
-        apiVersion: 'v1',
-        kind: 'Namespace',
-        metadata: { name },
-      })),
+    await this.controlPlane.admin.apply(
+      [...new Set(workloads.map(it => it.namespace))].map(namespaceNamed),
     );
   }
 
-  /** Creates objects that are no part of the fleet. */
+  /** Creates objects other than the generated workloads. */
   async add(objects: KubeObject[]): Promise<void> {
     await inParallel(objects, object => this.#post(object));
   }
@@ -64,7 +61,7 @@ export class Fleet {
 
   async setOwner(workload: Workload, owner: string): Promise<void> {
     workload.owner = owner;
-    await this.cluster.admin.patch(deploymentOf(workload), {
+    await this.controlPlane.admin.patch(deploymentOf(workload), {
       metadata: { annotations: { 'farm.io/owner': owner } },
     });
   }
@@ -78,7 +75,7 @@ export class Fleet {
   async release(workload: Workload, release: number): Promise<void> {
     const path = '/spec/template/spec/containers/0/image';
     const value = imageOf(workload, `release-${release}-linux`);
-    await this.cluster.admin.patch(
+    await this.controlPlane.admin.patch(
       deploymentOf(workload),
       [{ op: 'replace', path, value }],
       { type: 'json' },
@@ -97,14 +94,8 @@ export class Fleet {
     const objects = [deployment, service, retired, current];
     for (const pod of podsOf(workload, current))
       objects.push(await this.#post(pod));
-    for (const object of [deployment, current]) {
-      const status = readyStatusOf(object);
-      await this.cluster.admin.patch(
-        object,
-        { status },
-        { subresource: 'status' },
-      );
-    }
+    for (const object of [deployment, current])
+      await this.controlPlane.admin.patchStatus(object, readyStatusOf(object));
     return objects;
   }
 
@@ -113,7 +104,7 @@ export class Fleet {
     const { apiVersion, kind, metadata } = body;
     const root = apiVersion === 'v1' ? '/api' : '/apis';
     const path = `${root}/${apiVersion}/namespaces/${metadata.namespace}/${kind.toLowerCase()}s`;
-    return this.cluster.admin.request('POST', path, { body });
+    return this.controlPlane.admin.request('POST', path, { body });
   }
 }
 
