@@ -178,9 +178,9 @@ export async function startControlPlane(
   }
 
   // The first thing that the controllers do is to create this account.
-  const account = '/api/v1/namespaces/default/serviceaccounts/default';
+  const defaultAccount = '/api/v1/namespaces/default/serviceaccounts/default';
   await controllerManager
-    ?.ready(async () => Boolean(await admin.request('GET', account)))
+    ?.ready(async () => Boolean(await admin.request('GET', defaultAccount)))
     .catch(stopAndThrow(stop));
 
   return {

@@ -166,7 +166,7 @@ describe('a canary', () => {
     );
     await expectText(dialog(), `Step ${currentStepIndex + 1} of 7`);
     await button(dialog(), 'Promote').press('Enter');
-    await expectText(dialog(), 'The rollout has moved on');
+    await expectText(dialog(), 'The rollout has changed');
     expect(await button(dialog(), 'Promote').isDisabled()).toBe(true);
     expect(await statusOf(cart)).toMatchObject({
       phase: 'Paused',
@@ -222,7 +222,7 @@ describe('the overview', () => {
     const card = page.getByRole('group', { name: 'Deployments' });
     await expectText(
       card,
-      /production[^]*Paused[^]*20% of traffic[^]*app:1\.0\s+Coming, serving in part:\s+app:2\.0/,
+      /production[^]*Paused[^]*20% of traffic[^]*app:1\.0\s+Rolling out, partly serving:\s+app:2\.0/,
     );
 
     await card.getByRole('link', { name: 'See details' }).press('Enter');
@@ -294,7 +294,7 @@ describe('the Environments page', () => {
     await expectNames(['search']);
     await expectText(
       table(),
-      /Step 3 of 7 · 20% of traffic[^]*app:1\.0\s+Coming[^]*app:2\.0/,
+      /Step 3 of 7 · 20% of traffic[^]*app:1\.0\s+Rolling out[^]*app:2\.0/,
     );
     await expectText(page.getByRole('search'), 'Paused (1)');
     expect(await page.getByRole('switch').isChecked()).toBe(true);
@@ -308,7 +308,7 @@ describe('the Environments page', () => {
     await expectNames(from(50));
 
     await stack.cluster.admin.delete(idle(0));
-    await expectText(table(), /idle-50[^]*Left this page[^]*idle-51/);
+    await expectText(table(), /idle-50[^]*No longer on this page[^]*idle-51/);
     expect(await names()).toEqual(from(50));
     await button(stack.page, 'Show changes').press('Enter');
     await expectNames(from(51));

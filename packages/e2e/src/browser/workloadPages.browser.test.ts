@@ -116,7 +116,10 @@ describe('the Deployments tab', () => {
 
   it('says that its component is gone', async () => {
     await deployAndOpen(deployment('brief'));
-    await expectText(placement('brief'), /Nothing serves\s+Coming:\s+app:1\.0/);
+    await expectText(
+      placement('brief'),
+      /No version is serving\s+Rolling out:\s+app:1\.0/,
+    );
 
     await stack.cluster.admin.delete(deployment('brief'));
     const entity = '/api/catalog/entities/by-name/component/default/brief';

@@ -96,7 +96,7 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
       </td>
       <td>
         {gone ? (
-          <Note>Left this page</Note>
+          <Note>No longer on this page</Note>
         ) : (
           <PlacementStatus placement={item} />
         )}

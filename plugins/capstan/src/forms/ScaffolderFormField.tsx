@@ -103,7 +103,11 @@ export function ScaffolderFormField(props: Props) {
   if (typeof target === 'string')
     return <TargetForm key={target} {...props} target={target} />;
   return (
-    <Notice role="alert" status="danger" title="This template names no form">
+    <Notice
+      role="alert"
+      status="danger"
+      title="This template does not name a form"
+    >
       Set the field’s ui:options.target to a target of a Katalog.
     </Notice>
   );

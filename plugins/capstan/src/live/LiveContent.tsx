@@ -50,7 +50,7 @@ export function LiveContent<T>(props: LiveContentProps<T>) {
   if (failure.gone) {
     return (
       <Placeholder icon={RiDeleteBinLine} title="This component is gone">
-        It is no longer in the catalog. If it comes back, it shows here again.
+        It is no longer in the catalog. This page updates if it comes back.
       </Placeholder>
     );
   }

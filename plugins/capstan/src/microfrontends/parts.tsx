@@ -2,7 +2,7 @@ import { Fragment, type ReactNode } from 'react';
 import { ExternalLink } from '../shared/ExternalLink';
 import styles from './Microfrontends.module.css';
 
-/** Labelled values. One without a value is left out. */
+/** Labelled values. A label without a value is left out. */
 export function Facts({ facts }: { facts: Record<string, ReactNode> }) {
   return (
     <dl className={styles.facts}>

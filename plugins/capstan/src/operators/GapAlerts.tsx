@@ -9,13 +9,13 @@ export function GapAlerts(props: { gaps: Gap[] }) {
     <>
       <GapAlert
         status="warning"
-        title="Some evidence cannot be read now"
+        title="Some operator data cannot be read now"
         gaps={gaps.filter(gap => gap.state !== 'forbidden')}
         shown={2}
       />
       <GapAlert
         status="info"
-        title="Some evidence is missing"
+        title="Capstan may not read some operator data"
         gaps={gaps.filter(gap => gap.state === 'forbidden')}
         shown={2}
       />

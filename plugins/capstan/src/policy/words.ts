@@ -83,7 +83,7 @@ export const STATUSES: Record<PolicyStatus, ExplainedStatus> = {
 export const teamName = (owner: string) =>
   owner.replace(/^group:(default\/)?/, '');
 
-/** The status with its count. One that a newer backend added reads as unknown. */
+/** The status with its count. A status that only a newer backend knows is shown as unknown. */
 export function describeVerdict({ status, counts }: PolicyVerdict): Status {
   const { tone, icon, label } = STATUSES[status] ?? STATUSES.unknown;
   const { fail, warn, error } = counts.results;

@@ -73,7 +73,7 @@ export function HoldsSection() {
       )}
       {chosen && (
         <ConfirmationDialog
-          title={`Remove what ${chosen.cluster} has lost?`}
+          title={`Remove the entities missing from ${chosen.cluster}?`}
           confirmLabel="Remove"
           destructive
           send={() => client.confirmRemoval(chosen)}

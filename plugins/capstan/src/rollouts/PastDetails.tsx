@@ -11,7 +11,7 @@ import { Analyses } from './analysis/Analyses';
 import styles from './PastDetails.module.css';
 import { Steps } from './Steps';
 
-/** What is over and done with, folded away: steps, analyses and revisions. */
+/** The finished parts of a rollout, folded away: steps, analyses and revisions. */
 export function PastDetails({ placement }: { placement: Placement }) {
   const { rollout, revisions = [] } = placement;
   const isPast = (it: { current: boolean }) => rollout?.promoted || !it.current;

@@ -50,7 +50,7 @@ function RolloutProgress(placement: Placement & { rollout: RolloutDetails }) {
   const isEverywhere = sides.every(side =>
     shared.every(image => side.images.includes(image)),
   );
-  const isSelfSteered =
+  const isOwnRollout =
     rollout.kind === placement.kind && rollout.name === placement.name;
   const showsSteps = !promoted && steps.length > 0;
   return (
@@ -82,9 +82,9 @@ function RolloutProgress(placement: Placement & { rollout: RolloutDetails }) {
           openNewest
         />
       )}
-      {(!isSelfSteered || rollout.url) && (
+      {(!isOwnRollout || rollout.url) && (
         <Note>
-          {rollout.title} steers its releases, through the {rollout.kind}{' '}
+          {rollout.title} manages its releases through the {rollout.kind}{' '}
           <ExternalLink href={rollout.url}>{rollout.name}</ExternalLink>.
         </Note>
       )}

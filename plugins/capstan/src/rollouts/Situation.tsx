@@ -11,10 +11,9 @@ export function Situation({ placement }: { placement: Placement }) {
   if (health === 'degraded' || update?.stalled || rollout?.aborted) {
     const stalled = update?.stalled;
     const isRepeat = message && stalled?.includes(message);
-    const isUnsaid = rollout?.aborted && !message?.includes('Aborted');
-    const abort =
-      health === 'degraded' ? 'Aborted' : 'The abort is not carried out yet';
-    const title = isUnsaid ? abort : stalled && 'Stalled';
+    const needsAbortTitle = rollout?.aborted && !message?.includes('Aborted');
+    const abort = health === 'degraded' ? 'Aborted' : 'The abort is pending';
+    const title = needsAbortTitle ? abort : stalled && 'Stalled';
     if (!title && !message) return null;
     return (
       <Callout
@@ -25,7 +24,7 @@ export function Situation({ placement }: { placement: Placement }) {
         {stalled ?? message}
         {rollout?.aborted && rollout.pause && (
           <div>
-            <b>A person’s pause keeps the abort from finishing.</b>
+            <b>The abort cannot finish while the rollout is paused manually.</b>
           </div>
         )}
         {stalled && !isRepeat && !message?.includes(stalled) && (

@@ -9,8 +9,8 @@ function basisOf({ basis, actual, assumed, verified }: CanaryWeight): string {
   if (basis === 'traffic')
     return assumed ? 'The router has not reported yet' : 'Split by a router';
   return actual === undefined
-    ? 'No router, and the pods cannot be counted'
-    : 'No router, so a share of the pods';
+    ? 'No traffic router, and the pods cannot be counted'
+    : 'No traffic router, so this is the share of pods';
 }
 
 /** The bar alone: filled to the observed weight, and marked at the target. */

@@ -7,7 +7,7 @@ export interface Side extends RolloutSide {
   label: 'Stable' | 'Canary' | 'Active' | 'Preview' | 'Previous';
 }
 
-/** The revisions that are in play, the older first. One, or none, if all is settled. */
+/** The revisions of a release, the older first. A finished release has at most one. */
 export function sidesOf(rollout: RolloutDetails): Side[] {
   const { stable, canary, active, preview } = rollout;
   const side = (label: Side['label'], given: RolloutSide | undefined) =>
@@ -23,7 +23,7 @@ export function sidesOf(rollout: RolloutDetails): Side[] {
   ];
 }
 
-/** The images that tell a side from the others. */
+/** The images of one side that another side lacks. */
 export function ownImages(side: Side, sides: Side[]): string[] {
   const others = sides.filter(other => other !== side);
   return [...new Set(side.images)].filter(
@@ -32,7 +32,7 @@ export function ownImages(side: Side, sides: Side[]): string[] {
   );
 }
 
-/** Those of the images that are not shown with any one side. */
+/** The images that no side shows as its own. */
 export function sharedImages(images: string[], sides: Side[]): string[] {
   const shown = sides.flatMap(side => ownImages(side, sides));
   return [...new Set(images)].filter(image => !shown.includes(image));

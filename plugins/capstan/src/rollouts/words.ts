@@ -9,11 +9,11 @@ export function formatWeight(value: number, max: number): string {
   return max === 100 ? `${value}%` : `${value}/${max}`;
 }
 
-/** "20% of traffic", "25% of pods". It never passes a target off as observed. */
+/** "20% of traffic", "25% of pods". A target that has not been observed is marked as requested. */
 export function describeWeight(weight: CanaryWeight): string {
   const { actual, target, max, basis, verified } = weight;
   if (actual === undefined)
-    return `${formatWeight(target, max)} of ${basis} asked for`;
+    return `${formatWeight(target, max)} of ${basis} requested`;
   const doubt = verified === false ? ', not verified' : '';
   return `${formatWeight(actual, max)} of ${basis}${doubt}`;
 }

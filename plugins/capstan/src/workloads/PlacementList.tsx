@@ -49,12 +49,12 @@ function PlacementItem({ placement }: { placement: Placement }) {
       <GuestMark guest={placement.guest} />
       {placement.guest && (
         <p className={styles.note}>
-          It only shows here, and gives the component no field, link or
-          selector.
+          This workload is only listed here. It adds no field, link or selector
+          to the component.
         </p>
       )}
       {!health && message && <p className={styles.message}>{message}</p>}
-      {health ? <Facts {...placement} /> : <Whereabouts {...placement} />}
+      {health ? <Facts {...placement} /> : <FactsLine {...placement} />}
       {!hasSides && placement.images.length > 0 && (
         <div className={styles.images}>
           <RunningImages {...placement} whole />
@@ -69,7 +69,7 @@ function PlacementItem({ placement }: { placement: Placement }) {
       <Gaps gaps={placement.gaps ?? []} />
       {!placement.observed && (
         <p className={styles.note}>
-          Only remembered by the catalog:{' '}
+          Known only from the catalog:{' '}
           {placement.held
             ? 'its cluster no longer has it.'
             : 'its cluster has not been read since Backstage started.'}
@@ -109,7 +109,7 @@ function Fact({ label, children }: { label: string; children: ReactNode }) {
 }
 
 /** The same facts in one line, for placements that have no health. */
-function Whereabouts({ cluster, namespace, replicas, createdAt }: Placement) {
+function FactsLine({ cluster, namespace, replicas, createdAt }: Placement) {
   return (
     <p className={styles.note}>
       {namespace ? `${cluster} / ${namespace}` : cluster}

@@ -38,7 +38,7 @@ function statusOf({ health, rollout }: Subject): Status | undefined {
 /** A placement's health, which is never shown as present fact once it is stale. */
 export function PlacementStatus({ placement }: { placement: Subject }) {
   if (placement.observed === false) {
-    const label = placement.held ? 'Missing' : 'Remembered';
+    const label = placement.held ? 'Missing' : 'Last known';
     return <StatusLabel tone="warning" icon={RiArchiveLine} label={label} />;
   }
   const health = statusOf(placement);

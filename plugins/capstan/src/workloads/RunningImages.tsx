@@ -7,12 +7,12 @@ import { Note, NoteLine } from '../shared/Note';
 import { describeNext, newImages } from './versions';
 
 function describeServing({ serving, next }: Versions): string | undefined {
-  if (!serving) return 'What serves is not known';
+  if (!serving) return 'The serving version is not known';
   const isDown = serving.length === 0 && !next?.serves;
-  return isDown && next?.state !== 'idle' ? 'Nothing serves' : undefined;
+  return isDown && next?.state !== 'idle' ? 'No version is serving' : undefined;
 }
 
-/** The images that serve and, under them, those that are coming or have failed. */
+/** The images that are serving and, under them, those that are rolling out or have failed. */
 export function RunningImages({
   images,
   versions = { serving: images },

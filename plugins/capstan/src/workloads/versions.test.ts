@@ -32,8 +32,8 @@ it('tells two digests of one tag apart', () => {
 });
 
 it.each([
-  ['coming', false, '2 coming'],
-  ['coming', true, '2 coming, serving in part'],
+  ['coming', false, '2 rolling out'],
+  ['coming', true, '2 rolling out, partly serving'],
   ['failed', false, '2 failed'],
 ])('tells what serves from what is %s', (state, serves, other) => {
   const versions = {

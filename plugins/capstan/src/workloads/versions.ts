@@ -10,7 +10,7 @@ export function newImages({ serving = [], next }: Versions): string[] {
 export function describeNext({ state, serves }: NonNullable<Versions['next']>) {
   if (state === 'idle') return 'Scaled to zero';
   if (state === 'failed') return serves ? 'Failed, still serving' : 'Failed';
-  return serves ? 'Coming, serving in part' : 'Coming';
+  return serves ? 'Rolling out, partly serving' : 'Rolling out';
 }
 
 function versionOf(image: string): string {
@@ -31,7 +31,7 @@ function usesOf({ environment, placements }: EnvironmentGroup) {
   });
 }
 
-/** The versions that are serving, and the `others`: those that are coming or have failed. */
+/** The versions that are serving, and the `others`: those that are rolling out or have failed. */
 function listVersions(uses: ReturnType<typeof usesOf>) {
   const serving = uses.filter(it => !it.state).map(it => it.version);
   const others = uses

@@ -12,22 +12,20 @@ export const clusters: Scenario = {
   name: 'clusters',
   async run(lab) {
     const each = Math.ceil(Math.min(lab.workloads, MOST_WORKLOADS) / CLUSTERS);
-    const clusters: BenchCluster[] = [];
+    const started: BenchCluster[] = [];
     try {
       for (let index = 0; index < CLUSTERS; index++) {
         const workloads = workloadsFrom(index * each, each);
-        clusters.push(await lab.startCluster(`bench-${index}`, workloads));
+        started.push(await lab.startCluster(`bench-${index}`, workloads));
       }
-      const rounds = await timeColdSyncs(lab, clusters, ROUNDS);
+      const rounds = await timeColdSyncs(lab, started, ROUNDS);
       return [
         compare('twentyClustersSyncRatio', rounds, 'ms', 1.15),
         compare('twentyClustersCpuRatio', rounds, 'cpuMs'),
         compare('twentyClustersMemoryRatio', rounds, 'peakRss'),
       ];
     } finally {
-      await Promise.all(
-        clusters.map(({ controlPlane }) => controlPlane.stop()),
-      );
+      await Promise.all(started.map(({ controlPlane }) => controlPlane.stop()));
     }
   },
 };

@@ -37,7 +37,7 @@ export function providerPageTests(stack) {
       const steered = placement('Deployment checkout');
       await expectText(
         steered,
-        /Deployment · Canary\s+Paused[^]*3 of 3[^]*checkout:1\.0[^]*checkout:2\.0[^]*Waiting for approval[^]*30% of traffic[^]*Stepper steers its releases, through the Canary checkout-release/,
+        /Deployment · Canary\s+Paused[^]*3 of 3[^]*checkout:1\.0[^]*checkout:2\.0[^]*Waiting for approval[^]*30% of traffic[^]*Stepper manages its releases through the Canary checkout-release/,
       );
       const worker = placement('Worker receipts');
       await expectText(

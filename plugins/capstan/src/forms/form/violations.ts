@@ -4,7 +4,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 
 /**
- * Puts each violation with its input. Those of untouched inputs are hidden until
+ * Puts each violation with its input. Violations of untouched inputs are hidden until
  * the user tries to continue, or until only warnings are left.
  */
 export function placeViolations(
@@ -21,7 +21,7 @@ export function placeViolations(
     key !== undefined && shown.includes(key);
   return {
     byInput: new Map(marked.map(key => [key, byKey.get(key)])),
-    /** Those that concern no input on the screen. */
+    /** Violations that belong to no input on the screen. */
     general:
       showsAll || touched.size > 0
         ? violations.filter(it => !hasInput(it))

@@ -24,7 +24,7 @@ export function SchemaTree(props: { fields: SchemaField[]; search: string }) {
       <div role="status">
         {fields.length > 0
           ? 'No field matches the search.'
-          : 'This schema names no fields.'}
+          : 'This schema has no fields.'}
       </div>
     );
   }

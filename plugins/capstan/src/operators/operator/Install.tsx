@@ -91,7 +91,7 @@ export function Install(props: {
           ))}
           none={
             lacks('roles', 'managers', 'packages')
-              ? 'Not known: evidence is missing.'
+              ? 'Not known: some data cannot be read.'
               : 'None found.'
           }
         />
@@ -101,7 +101,9 @@ export function Install(props: {
           items={worstFirst(webhooks, isFaultyWebhook).map((it, at) => (
             <Webhook key={at} {...it} kinds={kindsOf(it.crds)} stale={stale} />
           ))}
-          none={lacks('webhooks') ? 'Not known: evidence is missing.' : 'None.'}
+          none={
+            lacks('webhooks') ? 'Not known: some data cannot be read.' : 'None.'
+          }
         />
       </div>
       {install.events ? (

@@ -29,8 +29,8 @@ function describeFailure(part: Intent['part'], error: Error): Failure {
   const reason = error.message;
   if (status === 409) {
     return {
-      title: `The ${part} has moved on`,
-      reason: `Close this to see where it is now. ${reason}`,
+      title: `The ${part} has changed`,
+      reason: `Close this to see its current state. ${reason}`,
       isFinal: true,
     };
   }

@@ -10,7 +10,7 @@ export interface Point {
 
 /**
  * Places measurements evenly from left to right, and from the least value to the
- * greatest. One without a value, or among equal ones, lies half-way up.
+ * greatest. A point is half-way up if it has no value, or if all values are equal.
  */
 export function plotPoints(measurements: Measurement[]): Point[] {
   const { width, height, margin } = PLOT;
