@@ -227,36 +227,39 @@ export function changeTests(stack) {
         reason: 'BackOff',
       })),
     ]);
-    const { installs } = await stack.answers(PAGE, {
-      installs: [{ webhooks: [{ served: 'no' }] }, { webhooks: [] }],
-    });
-    expect(installs[0]).toMatchObject({
-      health: 'degraded',
-      packages: [{ method: 'plain', version: '1.1.0' }],
-      managers: [
-        {
-          metricsPort: 8081,
-          reconciles: [WIDGETS],
-          leader: { state: 'held', pod: POD, lease: 'widget-system/abc' },
-        },
-      ],
-      events: [{ reason: 'BackOff', object: `Pod widget-system/${POD}` }],
-      webhooks: [
-        {
-          type: 'validating',
-          failurePolicy: 'Fail',
-          servedDetail: 'Service widget-system/hook does not exist.',
-          ca: {
-            state: 'valid',
-            expiresAt: new Date(
-              new X509Certificate(cert).validTo,
-            ).toISOString(),
+    await stack.answers(PAGE, ({ installs }) => {
+      expect(installs).toMatchObject([
+        { webhooks: [{ served: 'no' }] },
+        { webhooks: [] },
+      ]);
+      expect(installs[0]).toMatchObject({
+        health: 'degraded',
+        packages: [{ method: 'plain', version: '1.1.0' }],
+        managers: [
+          {
+            metricsPort: 8081,
+            reconciles: [WIDGETS],
+            leader: { state: 'held', pod: POD, lease: 'widget-system/abc' },
           },
-        },
-      ],
+        ],
+        events: [{ reason: 'BackOff', object: `Pod widget-system/${POD}` }],
+        webhooks: [
+          {
+            type: 'validating',
+            failurePolicy: 'Fail',
+            servedDetail: 'Service widget-system/hook does not exist.',
+            ca: {
+              state: 'valid',
+              expiresAt: new Date(
+                new X509Certificate(cert).validTo,
+              ).toISOString(),
+            },
+          },
+        ],
+      });
+      expect(installs[1].managers[0].leader.state).toBe('stale');
+      expect(installs[1].findings[0]).toMatch(/lease .* has run out/);
     });
-    expect(installs[1].managers[0].leader.state).toBe('stale');
-    expect(installs[1].findings[0]).toMatch(/lease .* has run out/);
 
     const app = WIDGET_MANAGER.split('/')[1];
     await staging.admin.apply(
