@@ -40,6 +40,7 @@ export type { WorkloadKind, WorkloadStatus } from '@capstan-gitops/core';
 export * from './lastKnown';
 export type * from './mirror/types';
 export { OffHeapMap } from './mirror/OffHeapMap';
+export { within } from './mirror/waiting';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';
 export type * from './clusters/types';

@@ -58,44 +58,28 @@ export const catalogModuleCapstan = createBackendModule({
         httpAuth: coreServices.httpAuth,
         httpRouter: coreServices.httpRouter,
         lifecycle: coreServices.lifecycle,
+        logger: coreServices.logger,
         metrics: metricsServiceRef,
         microfrontends: microfrontendIndexServiceRef,
         mirror: mirrorServiceRef,
         operators: operatorIndexServiceRef,
-        pluginLogger: coreServices.logger,
+
         processing: catalogProcessingExtensionPoint,
         rootConfig: coreServices.rootConfig,
         rootLifecycle: coreServices.rootLifecycle,
         urlReader: coreServices.urlReader,
       },
-      async init({
-        auth,
-        catalog,
-        database,
-        formSources,
-        graph,
-        httpAuth,
-        httpRouter,
-        lifecycle,
-        metrics,
-        microfrontends,
-        mirror,
-        operators,
-        pluginLogger,
-        processing,
-        rootConfig,
-        rootLifecycle,
-        urlReader,
-      }) {
+      async init(deps) {
+        const { graph, metrics, mirror, processing, rootConfig } = deps;
         const config = readCapstanConfig(rootConfig);
         const settings = config.workloads;
-        const logger = pluginLogger.child({ module: 'capstan' });
-        const knex = await openDatabase(database, migrations);
+        const logger = deps.logger.child({ module: 'capstan' });
+        const knex = await openDatabase(deps.database, migrations);
         const tables = openTables(knex);
 
         const builtIn = [
-          operatorSource({ config, mirror, operators }),
-          microfrontendSource({ config, microfrontends, mirror }),
+          operatorSource({ ...deps, config }),
+          microfrontendSource({ ...deps, config }),
         ];
         const added = registry.list(logger);
 
@@ -116,22 +100,22 @@ export const catalogModuleCapstan = createBackendModule({
         });
         if (!settings.enabled) return;
 
-        httpRouter.use(holdsRouter(httpAuth, knex, tables));
+        deps.httpRouter.use(holdsRouter(deps.httpAuth, knex, tables));
         await warnOfEndlessLocks(knex, logger);
         observeMirror(mirror, metrics);
         const lease = new LeaderLease(knex, logger);
         // The Capstan backend starts the same sources, and logs their errors.
         const startForms = () =>
-          formSources.start({
+          deps.formSources.start({
             openDatabase: async () => knex,
             logger,
             logsErrors: false,
-            urlReader,
+            urlReader: deps.urlReader,
           });
         const options = {
           config,
           fileReader: new CatalogFileReader(
-            urlReader,
+            deps.urlReader,
             rootConfig,
             settings.catalogUrl,
           ),
@@ -147,15 +131,15 @@ export const catalogModuleCapstan = createBackendModule({
             ...added,
           ],
           tables,
-          view: new CatalogView(catalog, auth, settings.annotationPrefix),
+          view: new CatalogView(deps, settings.annotationPrefix),
         };
         // By then every module has added its kinds of workload.
-        rootLifecycle.addStartupHook(() => {
+        deps.rootLifecycle.addStartupHook(() => {
           // A provider that is disabled in catalog.providerOptions is never connected.
           const connected = connection && { ...options, connection };
           if (connected) lease.start(() => startLeader(connected));
         });
-        lifecycle.addShutdownHook(() => lease.stop());
+        deps.lifecycle.addShutdownHook(() => lease.stop());
       },
     });
   },

@@ -1,54 +1,27 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
-import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 import {
   WorkLoop,
-  type CapstanConfig,
-  type EntitySource,
-  type GraphService,
-  type LeaderLease,
-  type MirrorService,
   type RunningTask,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { CatalogFileReader } from './files/CatalogFileReader';
+import type { LeaderServices } from './LeaderServices';
 import { loadRemovals } from './removal/holdSource';
 import { DesiredEntities } from './sources/DesiredEntities';
 import { RunningSource } from './sources/RunningSource';
 import { chunks } from './store/JsonTable';
 import { TableMap } from './store/TableMap';
-import type { Tables } from './store/tables';
 import { WorkloadPlanner } from './workloads/WorkloadPlanner';
 import { Auditor } from './writer/Auditor';
-import type { CatalogView } from './writer/CatalogView';
 import { EntityWriter } from './writer/EntityWriter';
-import type { ProcessingQueue } from './writer/ProcessingQueue';
 import { WriteQueue } from './writer/WriteQueue';
-import type { WriterMetrics } from './writer/WriterMetrics';
 
 const BATCH_SIZE = 250;
 const REFS_PER_LOG_LINE = 50;
 /** The lanes of writes that no workload's tenant has caused. */
 const [OWNER_FLAGS, OTHER_SOURCES] = ['owner flags', 'other sources'];
 
-export interface LeaderOptions {
-  config: CapstanConfig;
-  connection: EntityProviderConnection;
-  fileReader: CatalogFileReader;
-  graph: GraphService;
-  lease: LeaderLease;
-  logger: LoggerService;
-  metrics: WriterMetrics;
-  mirror: MirrorService;
-  processingQueue: ProcessingQueue;
-  /** All but the workloads', in order of precedence and of planning. */
-  sources: EntitySource[];
-  tables: Tables;
-  view: CatalogView;
-}
-
 /** What the elected replica does: plan every source, save what they know, write to the catalog, audit it. */
 export async function startLeader(
-  options: LeaderOptions,
+  options: LeaderServices,
 ): Promise<RunningTask> {
   const { config, graph, lease, logger, metrics, tables } = options;
   const settings = config.workloads;

@@ -1,4 +1,4 @@
-import { stringAt } from '@capstan-gitops/core';
+import { stringAt, tryParseJson } from '@capstan-gitops/core';
 import { execFile, type ExecFileException } from 'node:child_process';
 import { cachedCredential, type CredentialSource } from './cachedCredential';
 
@@ -60,22 +60,14 @@ function run(plugin: ExecPlugin, limits: ExecLimits): Promise<string> {
   });
 }
 
-function parseOutput(stdout: string): unknown {
-  try {
-    return JSON.parse(stdout.trim());
-  } catch {
-    // The parser's message would quote the output.
-    return undefined;
-  }
-}
-
 /** Runs a kubeconfig's credential plugin whenever its last credential has expired. */
 export function execCredential(
   plugin: ExecPlugin,
   limits: ExecLimits,
 ): CredentialSource {
   return cachedCredential(async () => {
-    const output = parseOutput(await run(plugin, limits));
+    // The parser's message would quote the output.
+    const output = tryParseJson((await run(plugin, limits)).trim());
     const field = (name: string) => stringAt(output, 'status', name);
     const credential = {
       token: field('token'),

@@ -39,17 +39,12 @@ function documentsOf(text: string) {
   }
 }
 
-function rootOf(text: string): unknown {
-  const roots = documentsOf(text).flatMap(({ value }) =>
-    value ? [value] : [],
-  );
-  if (roots.length > 1) throw new Error('it holds more than one YAML document');
-  return roots[0];
-}
-
 export function parseKubeconfig(text: string, path: string): Kubeconfig {
   try {
-    const root = rootOf(text);
+    const [root, second] = documentsOf(text)
+      .map(it => it.value)
+      .filter(Boolean);
+    if (second) throw new Error('it holds more than one YAML document');
     const contexts = entriesOf(root, 'context');
     if (contexts.size === 0) throw new Error('it has no contexts');
     return {

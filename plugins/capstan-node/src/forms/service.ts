@@ -1,12 +1,9 @@
-import {
-  coreServices,
-  createServiceFactory,
-  createServiceRef,
-} from '@backstage/backend-plugin-api';
+import { coreServices } from '@backstage/backend-plugin-api';
 import { ConflictError } from '@backstage/errors';
 import type { FormsConfig } from '../config/forms';
 import { readCapstanConfig } from '../config/readCapstanConfig';
 import type { FormSource } from '../extensions/formSources';
+import { rootServiceRef } from '../rootServiceRef';
 import { createKatalogSource } from './katalogSource';
 import { startFormIndex } from './startFormIndex';
 import type { FormSourcesService } from './types';
@@ -31,15 +28,8 @@ export function createFormSources(config: FormsConfig): FormSourcesService {
  *
  * @public
  */
-export const formSourcesServiceRef = createServiceRef<FormSourcesService>({
-  // Services and extension points share one space of ids.
-  id: 'capstan.forms',
-  scope: 'root',
-  defaultFactory: async service =>
-    createServiceFactory({
-      service,
-      deps: { config: coreServices.rootConfig },
-      factory: ({ config }) =>
-        createFormSources(readCapstanConfig(config).forms),
-    }),
+export const formSourcesServiceRef = rootServiceRef('capstan.forms', {
+  // The id differs from the extension point's, since the two share one space of ids.
+  deps: { config: coreServices.rootConfig },
+  factory: ({ config }) => createFormSources(readCapstanConfig(config).forms),
 });

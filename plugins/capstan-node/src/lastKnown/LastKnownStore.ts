@@ -1,6 +1,5 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { objectKey, SetMap } from '@capstan-gitops/core';
-import pLimit, { type Limit } from 'p-limit';
 import type { MirrorService } from '../mirror/types';
 import { isDeleted } from './isDeleted';
 import type {
@@ -11,6 +10,7 @@ import type {
   RemovalTracker,
   StoredMap,
 } from './types';
+import pLimit, { type Limit } from 'p-limit';
 
 const LOOKUPS_PER_CLUSTER = 8;
 const CHECK_EVERY_MS = 1_000;
@@ -87,7 +87,7 @@ export class LastKnownStore<T> {
     this.#pending.delete(key);
     if (object) this.#tracker.forget(object.cluster, objectKey(object));
     if (object && detail) this.#forgetDetail(object.cluster, detail);
-    if (createdAtOf) this.removals.addTombstone(key, createdAtOf(before));
+    if (createdAtOf) this.removals.tombstones.add(key, createdAtOf(before));
     this.stored.set(key, undefined);
     onChange?.({ key, before });
   }
@@ -139,7 +139,7 @@ export class LastKnownStore<T> {
   /** The object's own creation time or, if it was created again within an hour, the earlier one. */
   firstCreatedAt(key: string, createdAt: string): string {
     const value = this.values.get(key);
-    const removed = this.removals.takeTombstone(key);
+    const removed = this.removals.tombstones.take(key);
     const earlier = value ? this.options.createdAtOf?.(value) : removed;
     return earlier && earlier < createdAt ? earlier : createdAt;
   }

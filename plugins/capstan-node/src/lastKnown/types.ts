@@ -63,10 +63,12 @@ export interface TrackedStore {
 export interface RemovalRules {
   isRetired(cluster: string): boolean;
   track(name: string, store: TrackedStore): RemovalTracker;
-  /** Remembers for an hour when a removed object was created. */
-  addTombstone(key: string, createdAt: string): void;
-  /** Gives that time back, once. */
-  takeTombstone(key: string): string | undefined;
+  readonly tombstones: {
+    /** Remembers for an hour when a removed object was created. */
+    add(key: string, createdAt: string): void;
+    /** Gives that time back, once. */
+    take(key: string): string | undefined;
+  };
 }
 
 /**

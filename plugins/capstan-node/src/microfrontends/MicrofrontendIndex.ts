@@ -1,7 +1,5 @@
 import {
   coreServices,
-  createServiceFactory,
-  createServiceRef,
   type LoggerService,
   type RootConfigService,
 } from '@backstage/backend-plugin-api';
@@ -22,6 +20,7 @@ import type { GraphService } from '../graph/types';
 import { Listeners } from '../mirror/Listeners';
 import { mirrorServiceRef } from '../mirror/service';
 import type { MirroredKind, MirrorService } from '../mirror/types';
+import { rootServiceRef } from '../rootServiceRef';
 import { ClusterMicrofrontends } from './ClusterMicrofrontends';
 import type { MicrofrontendCluster, MicrofrontendIndexService } from './types';
 
@@ -140,19 +139,15 @@ export function createMicrofrontendIndex(services: {
  *
  * @public
  */
-export const microfrontendIndexServiceRef =
-  createServiceRef<MicrofrontendIndexService>({
-    id: 'capstan.microfrontends',
-    scope: 'root',
-    defaultFactory: async service =>
-      createServiceFactory({
-        service,
-        deps: {
-          config: coreServices.rootConfig,
-          graph: graphServiceRef,
-          logger: coreServices.rootLogger,
-          mirror: mirrorServiceRef,
-        },
-        factory: createMicrofrontendIndex,
-      }),
-  });
+export const microfrontendIndexServiceRef = rootServiceRef(
+  'capstan.microfrontends',
+  {
+    deps: {
+      config: coreServices.rootConfig,
+      graph: graphServiceRef,
+      logger: coreServices.rootLogger,
+      mirror: mirrorServiceRef,
+    },
+    factory: createMicrofrontendIndex,
+  },
+);

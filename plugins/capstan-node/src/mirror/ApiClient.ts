@@ -22,13 +22,10 @@ interface Route {
 
 /** Calls one cluster, with credentials that are fetched for each request. */
 export class ApiClient implements Api {
-  private readonly options: ApiClientOptions;
   private current?: { key: string; url: string; made: Promise<Transport> };
   private warnedOfTls = false;
 
-  constructor(options: ApiClientOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: ApiClientOptions) {}
 
   /** Known once credentials have been fetched for a first call. */
   get url(): string | undefined {

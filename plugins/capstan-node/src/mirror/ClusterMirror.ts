@@ -14,8 +14,8 @@ import { Discovery } from './Discovery';
 import { ReadFailure } from './failures';
 import { startHeartbeat } from './heartbeat';
 import { ObjectStore, type ObjectListener } from './ObjectStore';
-import type { MirrorSettings } from './settings';
 import { Reflector } from './Reflector';
+import type { MirrorSettings } from './settings';
 import type { Crd, SourceTally } from './types';
 
 // An aggregated API has no CRD, so discovery is still polled, but less often.
@@ -57,20 +57,21 @@ export class ClusterMirror {
   readonly namespaces?: string[];
   readonly api: ApiClient;
   supplied: SuppliedCluster;
-  private readonly options: ClusterMirrorOptions;
   private readonly abort = new AbortController();
+  /** Aborted when the cluster is no longer watched. */
+  readonly signal = this.abort.signal;
   private readonly discovery: Discovery;
   private readonly reflectorsByKind = new SetMap<Reflector>();
   private readonly shared = new Map<string, Reflector>();
   /** The first attempts of the kinds that are listed first. */
   private readonly firstLists: Promise<void>[] = [];
+
   private isBeating = false;
   private crds?: CrdWatch;
   private poller?: NodeJS.Timeout;
 
-  constructor(options: ClusterMirrorOptions) {
+  constructor(private readonly options: ClusterMirrorOptions) {
     const { supplied, namespaces, settings, logger } = options;
-    this.options = options;
     this.name = supplied.name;
     this.namespaces = namespaces;
     this.supplied = supplied;
@@ -79,7 +80,7 @@ export class ClusterMirror {
       cluster: () => this.supplied,
       logger,
       stallMs: settings.stallMs,
-      onMoved: () => this.each(reflector => reflector.renew()),
+      onMoved: () => this.renew(),
     });
     this.discovery = new Discovery({
       api: this.api,
@@ -87,11 +88,6 @@ export class ClusterMirror {
       signal: this.signal,
       hasCrd: async name => this.crds?.has(name),
     });
-  }
-
-  /** Aborted when the cluster is no longer watched. */
-  get signal(): AbortSignal {
-    return this.abort.signal;
   }
 
   /**
@@ -106,7 +102,7 @@ export class ClusterMirror {
     this.startHeartbeat();
     if (spec.optional) this.followInstalls();
 
-    const { settings, logger, onSourcesChange } = this.options;
+    const { logger, onSourcesChange } = this.options;
     const divisible = spec.namespaced || isNamespaceKind(spec);
     const sources = new Map<string, Source<T>>();
     for (const namespace of (divisible && this.namespaces) || ['']) {
@@ -115,12 +111,9 @@ export class ClusterMirror {
       const reflector =
         running ??
         new Reflector({
-          cluster: this.name,
+          ...this.reflectorOptions(),
           namespace,
           spec,
-          api: this.api,
-          discovery: this.discovery,
-          settings,
           logger,
           onChange: onSourcesChange,
         });
@@ -152,13 +145,11 @@ export class ClusterMirror {
   }
 
   tallies(): SourceTally[] {
-    const tallies: SourceTally[] = [];
-    this.each(reflector => tallies.push(reflector.tally()));
-    return tallies;
+    return Array.from(this.reflectors(), reflector => reflector.tally());
   }
 
   stop(): void {
-    this.each(reflector => reflector.stop());
+    for (const reflector of this.reflectors()) reflector.stop();
     clearInterval(this.poller);
     this.abort.abort(
       new ReadFailure('other', 'The cluster is no longer watched'),
@@ -176,11 +167,19 @@ export class ClusterMirror {
     await reflector.run();
   }
 
-  private each(visit: (reflector: Reflector) => void): void {
-    if (this.crds) visit(this.crds.reflector);
-    for (const id of this.reflectorsByKind.keys()) {
-      this.reflectorsByKind.get(id).forEach(reflector => visit(reflector));
-    }
+  private reflectorOptions() {
+    const { name, api, discovery, options } = this;
+    return { cluster: name, api, discovery, settings: options.settings };
+  }
+
+  private *reflectors(): Iterable<Reflector> {
+    if (this.crds) yield this.crds.reflector;
+    for (const id of this.reflectorsByKind.keys())
+      yield* this.reflectorsByKind.get(id);
+  }
+
+  private renew(): void {
+    for (const reflector of this.reflectors()) reflector.renew();
   }
 
   private startHeartbeat(): void {
@@ -192,15 +191,15 @@ export class ClusterMirror {
       signal: this.signal,
       onAnswer: (sentAt, recovered) => {
         if (recovered) this.discovery.reset();
-        this.each(reflector =>
-          recovered
-            ? reflector.resume(sentAt)
-            : reflector.noteHeartbeat(sentAt),
-        );
+        for (const reflector of this.reflectors()) {
+          if (recovered) reflector.resume(sentAt);
+          else reflector.noteHeartbeat(sentAt);
+        }
       },
-      onDoubt: () => this.each(reflector => reflector.renew()),
-      onSilence: failure =>
-        this.each(reflector => reflector.interrupt(failure)),
+      onDoubt: () => this.renew(),
+      onSilence: failure => {
+        for (const it of this.reflectors()) it.interrupt(failure);
+      },
     });
   }
 
@@ -209,10 +208,7 @@ export class ClusterMirror {
     const { settings } = this.options;
     if (!this.namespaces) {
       this.crds = new CrdWatch({
-        cluster: this.name,
-        api: this.api,
-        discovery: this.discovery,
-        settings,
+        ...this.reflectorOptions(),
         onCrd: (name, redefined) => {
           for (const reflector of this.reflectorsByKind.get(name)) {
             if (redefined) reflector.renew();
@@ -227,10 +223,8 @@ export class ClusterMirror {
     this.poller = setInterval(() => {
       const due = ++polls % POLLS_PER_DISCOVERY_WITH_CRD_WATCH === 0;
       if (this.crds?.live && !due) return;
-      this.each(reflector => {
-        if (reflector.status.condition === 'not-installed')
-          reflector.retryNow();
-      });
+      for (const it of this.reflectors())
+        if (it.status.condition === 'not-installed') it.retryNow();
     }, settings.discoveryPollMs).unref();
   }
 }

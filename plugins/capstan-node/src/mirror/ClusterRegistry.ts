@@ -1,7 +1,8 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
-import { messageOf } from './failures';
-import { backoffMs, within } from './waiting';
 import type { ClusterSupplier, SuppliedCluster } from '../clusters/types';
+import { messageOf } from './failures';
+import type { MirrorSettings } from './settings';
+import { backoffMs, within } from './waiting';
 
 interface Entry {
   supplier: ClusterSupplier;
@@ -14,29 +15,19 @@ interface Entry {
 interface RegistryOptions {
   logger: LoggerService;
   retired: string[];
-  pollMs: number;
-  timeoutMs: number;
+  settings: MirrorSettings;
   signal: AbortSignal;
   /** Called after each answer of a supplier, changed or not. */
   onClusters(clusters: Map<string, SuppliedCluster>): void;
   onErrorsChange(): void;
 }
 
-function checked(clusters: SuppliedCluster[]): SuppliedCluster[] {
-  if (clusters.some(({ name }) => typeof name !== 'string' || !name.trim())) {
-    throw new Error('A cluster has no name');
-  }
-  return [...clusters];
-}
-
 /** Asks each supplier on its own schedule and merges their answers. */
 export class ClusterRegistry {
   private readonly entries: Entry[] = [];
-  private readonly options: RegistryOptions;
   private currentErrors: string[] = [];
 
-  constructor(options: RegistryOptions) {
-    this.options = options;
+  constructor(private readonly options: RegistryOptions) {
     options.signal.addEventListener('abort', () => {
       for (const entry of this.entries) clearTimeout(entry.timer);
     });
@@ -58,16 +49,18 @@ export class ClusterRegistry {
   }
 
   private async ask(entry: Entry): Promise<void> {
-    const { pollMs, timeoutMs, signal } = this.options;
+    const { settings, signal } = this.options;
+    const { supplierPollMs: pollMs, stallMs: timeoutMs } = settings;
     let delayMs = pollMs;
     try {
-      entry.clusters = checked(
-        await within(entry.supplier.getClusters(), {
-          signal,
-          timeoutMs,
-          late: () => new Error(`No answer within ${timeoutMs / 1000} s`),
-        }),
-      );
+      const clusters = await within(entry.supplier.getClusters(), {
+        signal,
+        timeoutMs,
+        late: () => new Error(`No answer within ${timeoutMs / 1000} s`),
+      });
+      if (clusters.some(({ name }) => typeof name !== 'string' || !name.trim()))
+        throw new Error('A cluster has no name');
+      entry.clusters = [...clusters];
       entry.error = undefined;
       entry.failures = 0;
     } catch (error) {

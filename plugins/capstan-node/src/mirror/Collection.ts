@@ -2,20 +2,14 @@ import {
   isFields,
   stringAt,
   valueAt,
+  tryParseJson,
   type KindSpec,
 } from '@capstan-gitops/core';
-import {
-  expectOk,
-  notKubernetes,
-  parseJson,
-  readBody,
-  readErrorBody,
-  type Api,
-} from './api';
+import { expectOk, notKubernetes, readBody, readErrorBody } from './api';
 import { apiPath } from './Discovery';
 import { historyLost, statusFailure } from './failures';
 import { ListSplitter } from './ListSplitter';
-import type { MirrorSettings } from './settings';
+import type { ReflectorOptions } from './Reflector';
 import type { StoreGroup } from './StoreGroup';
 import { inSlices } from './waiting';
 import { watchEvents, type WatchEvent } from './watchEvents';
@@ -42,32 +36,18 @@ export function isNamespaceKind(spec: KindSpec): boolean {
 
 /** Lists and watches one API version of one kind, and remembers the last resourceVersion. */
 export class Collection {
-  readonly version: string;
-  private readonly api: Api;
-  private readonly spec: KindSpec;
-  private readonly settings: MirrorSettings;
   private readonly path: string;
   private readonly watchPath: string;
   /** Set when this is one Namespace object, which a Role can read but not list. */
   private readonly soleName?: string;
-  private readonly pageSize: number;
   private position?: { resourceVersion?: string; origin?: string };
   private justListed = false;
 
-  constructor(options: {
-    api: Api;
-    spec: KindSpec;
-    version: string;
-    namespace?: string;
-    settings: MirrorSettings;
-  }) {
-    const { api, spec, version, namespace, settings } = options;
-    this.api = api;
-    this.spec = spec;
-    this.version = version;
-    this.settings = settings;
-    this.pageSize = Math.min(settings.pageSize, spec.maxPageSize ?? Infinity);
-
+  constructor(
+    readonly version: string,
+    private readonly options: ReflectorOptions,
+  ) {
+    const { spec, namespace } = options;
     const root = apiPath(spec.group, version);
     const scope = namespace ? `/namespaces/${namespace}` : '';
     if (namespace && isNamespaceKind(spec)) {
@@ -102,7 +82,7 @@ export class Collection {
     this.position = await stores.replace(signal, add => {
       const visit = (raw: unknown) => {
         onItem();
-        add(raw);
+        add(this.typed(raw));
       };
       return this.soleName
         ? this.readSole(signal, visit)
@@ -120,17 +100,15 @@ export class Collection {
     this.justListed = false;
     // A single object's version is too old to resume from, so it is read anew.
     if (this.soleName) this.position = undefined;
-    const response = await expectOk(
-      await this.openWatch(signal, timeoutSeconds, {
-        resourceVersion: position.resourceVersion,
-      }),
-    );
+    const response = await this.openWatch(signal, timeoutSeconds, {
+      resourceVersion: position.resourceVersion,
+    });
     // A rebuilt cluster accepts the old cluster's versions, and would skip changes.
     // A list is not compared with its watch, as the two may match different FlowSchemas.
     if (!justListed && response.origin !== position.origin) throw historyLost();
     position.origin = response.origin;
 
-    const events = watchEvents(response, this.settings.maxObjectBytes);
+    const events = watchEvents(response, this.options.settings.maxObjectBytes);
     const typed = (raw: unknown) => this.typed(raw);
     return (async function* tracked() {
       for await (const { type, object } of events) {
@@ -148,13 +126,11 @@ export class Collection {
     resourceVersion = ANY_VERSION,
   ): Promise<void> {
     if (this.soleName) return;
-    const response = await expectOk(
-      await this.openWatch(signal, 1, {
-        resourceVersion,
-        fieldSelector: 'metadata.name=capstan-access-check',
-      }),
-    );
-    await readBody(response, this.settings.maxObjectBytes);
+    const response = await this.openWatch(signal, 1, {
+      resourceVersion,
+      fieldSelector: 'metadata.name=capstan-access-check',
+    });
+    await readBody(response, this.options.settings.maxObjectBytes);
   }
 
   /** Checks access while a watch is open. Its resourceVersion spares the server a scan. */
@@ -174,33 +150,30 @@ export class Collection {
   }
 
   private openWatch(signal: AbortSignal, timeoutSeconds: number, query: Query) {
+    const { api, settings, spec } = this.options;
     const quietSeconds = Math.min(timeoutSeconds, BOOKMARK_SECONDS);
-    return this.api.open({
-      path: withQuery(this.watchPath, {
-        watch: true,
-        // From version 0, bookmarks would make it a streaming list, which a
-        // server with an older etcd refuses.
-        allowWatchBookmarks: query.resourceVersion !== ANY_VERSION,
-        timeoutSeconds,
-        labelSelector: this.spec.labelSelector,
-        ...query,
-      }),
-      accept: this.accept('PartialObjectMetadata'),
-      silenceMs: quietSeconds * 1000 + this.settings.stallMs,
-      signal,
+    const path = withQuery(this.watchPath, {
+      watch: true,
+      // From version 0, bookmarks would make it a streaming list, which a
+      // server with an older etcd refuses.
+      allowWatchBookmarks: query.resourceVersion !== ANY_VERSION,
+      timeoutSeconds,
+      labelSelector: spec.labelSelector,
+      ...query,
     });
+    const accept = this.accept('PartialObjectMetadata');
+    const silenceMs = quietSeconds * 1000 + settings.stallMs;
+    return api.open({ path, accept, silenceMs, signal }).then(expectOk);
   }
 
   private async readPages(signal: AbortSignal, visit: (raw: unknown) => void) {
+    const { settings, spec } = this.options;
+    const limit = Math.min(settings.pageSize, spec.maxPageSize ?? Infinity);
     let token: string | undefined;
     for (;;) {
-      const query = { limit: this.pageSize, continue: token };
-      const { resourceVersion, origin, next } = await this.readPage(
-        signal,
-        query,
-        raw => visit(this.typed(raw)),
-      );
-      if (!next) return { resourceVersion, origin };
+      const query = { limit, continue: token };
+      const { next, ...position } = await this.readPage(signal, query, visit);
+      if (!next) return position;
       if (next === token) throw notKubernetes('the next page of a list');
       token = next;
     }
@@ -211,17 +184,12 @@ export class Collection {
     query: Query,
     visit: (raw: unknown) => void,
   ) {
-    const response = await expectOk(
-      await this.api.open({
-        path: withQuery(this.path, {
-          ...query,
-          labelSelector: this.spec.labelSelector,
-        }),
-        accept: this.accept('PartialObjectMetadataList'),
-        signal,
-      }),
-    );
-    const splitter = new ListSplitter(this.settings.maxObjectBytes);
+    const { api, settings, spec } = this.options;
+    const { labelSelector } = spec;
+    const path = withQuery(this.path, { ...query, labelSelector });
+    const accept = this.accept('PartialObjectMetadataList');
+    const response = await expectOk(await api.open({ path, accept, signal }));
+    const splitter = new ListSplitter(settings.maxObjectBytes);
     for await (const chunk of response.body)
       await inSlices(splitter.push(chunk), signal, visit);
     const page = splitter.end();
@@ -231,26 +199,22 @@ export class Collection {
     if (!resourceVersion || !(Array.isArray(items) || items === null)) {
       throw notKubernetes('a list');
     }
-    return {
-      resourceVersion,
-      origin: response.origin,
-      next: stringAt(page, 'metadata', 'continue'),
-    };
+    const next = stringAt(page, 'metadata', 'continue');
+    return { resourceVersion, origin: response.origin, next };
   }
 
   private async readSole(signal: AbortSignal, visit: (raw: unknown) => void) {
-    const response = await this.api.open({
-      path: this.path,
-      accept: this.accept('PartialObjectMetadata'),
-      signal,
-    });
+    const { api, settings } = this.options;
+    const accept = this.accept('PartialObjectMetadata');
+    const response = await api.open({ path: this.path, accept, signal });
     if (response.status === 200) {
-      const text = await readBody(response, this.settings.maxObjectBytes);
-      const raw = parseJson(text);
+      const raw = tryParseJson(
+        await readBody(response, settings.maxObjectBytes),
+      );
       if (stringAt(raw, 'metadata', 'name') !== this.soleName) {
         throw notKubernetes('a Namespace');
       }
-      visit(this.typed(raw));
+      visit(raw);
     } else {
       const body = await readErrorBody(response);
       // Only the API server's own 404 names what is missing.
@@ -265,7 +229,7 @@ export class Collection {
   }
 
   private accept(as: string): string | undefined {
-    return this.spec.metadataOnly
+    return this.options.spec.metadataOnly
       ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json`
       : undefined;
   }
@@ -273,7 +237,7 @@ export class Collection {
   /** Sets `kind` and `apiVersion`, which items of built-in lists lack and metadata-only items get wrong. */
   private typed(raw: unknown): unknown {
     if (isFields(raw)) {
-      const { group, kind } = this.spec;
+      const { group, kind } = this.options.spec;
       raw.kind = kind;
       raw.apiVersion = group ? `${group}/${this.version}` : this.version;
     }

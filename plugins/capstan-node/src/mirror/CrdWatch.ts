@@ -25,13 +25,13 @@ export const CRDS: KindSpec<Crd> = {
   }),
 };
 
-export type CrdWatchOptions = Pick<
+export interface CrdWatchOptions extends Omit<
   ReflectorOptions,
-  'cluster' | 'api' | 'discovery' | 'settings'
-> & {
+  'spec' | 'onChange'
+> {
   /** `redefined` is set when the CRD was deleted or its spec was changed. */
   onCrd(name: string, redefined: boolean): void;
-};
+}
 
 /** Follows which CRDs a cluster has. It logs nothing, as the right to watch them is optional. */
 export class CrdWatch {

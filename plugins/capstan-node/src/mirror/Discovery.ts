@@ -1,5 +1,11 @@
-import { kindId, listAt, stringAt, type KindSpec } from '@capstan-gitops/core';
-import { expectOk, notKubernetes, parseJson, readBody, type Api } from './api';
+import {
+  kindId,
+  listAt,
+  stringAt,
+  tryParseJson,
+  type KindSpec,
+} from '@capstan-gitops/core';
+import { notKubernetes, expectOk, readBody, type Api } from './api';
 import { ReadFailure } from './failures';
 import { within } from './waiting';
 
@@ -19,12 +25,9 @@ export function apiPath(group: string, version: string): string {
 
 /** Finds the version in which a cluster serves a kind. It makes no list calls. */
 export class Discovery {
-  private readonly options: DiscoveryOptions;
   private readonly inFlight = new Map<string, Promise<unknown>>();
 
-  constructor(options: DiscoveryOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: DiscoveryOptions) {}
 
   /**
    * The version to watch, or `undefined` if the kind is surely not installed.
@@ -116,7 +119,7 @@ export class Discovery {
     const { api, maxBytes, signal } = this.options;
     return this.shared(`${round} ${path}`, async () => {
       const response = await expectOk(await api.open({ path, signal }));
-      const answer = parseJson(await readBody(response, maxBytes));
+      const answer = tryParseJson(await readBody(response, maxBytes));
       if (stringAt(answer, 'kind') !== kind) throw notKubernetes(`an ${kind}`);
       return answer;
     });

@@ -16,14 +16,14 @@ const stateOf = ({ reflector, store }: Source<KubeObject>) =>
 
 /** One kind's sources in all clusters. */
 export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
-  readonly spec: KindSpec<T>;
   private readonly byCluster = new Map<string, Map<string, Source<T>>>();
   private readonly listeners: Listeners<MirrorChange<T>>;
-  private readonly open: Opener<T>;
 
-  constructor(spec: KindSpec<T>, logger: LoggerService, open: Opener<T>) {
-    this.spec = spec;
-    this.open = open;
+  constructor(
+    readonly spec: KindSpec<T>,
+    logger: LoggerService,
+    private readonly open: Opener<T>,
+  ) {
     this.listeners = new Listeners((message, { cluster }) =>
       logger.error(
         `Cluster ${cluster}, ${kindId(spec)}: a listener failed. ${message}`,

@@ -1,4 +1,5 @@
-import { notKubernetes, parseJson } from './api';
+import { tryParseJson } from '@capstan-gitops/core';
+import { notKubernetes } from './api';
 import { ReadFailure } from './failures';
 
 const QUOTE = 0x22;
@@ -18,7 +19,6 @@ const SEPARATOR = /^[\s,]*$/;
  * moved to the old generation, where they raise the peak of the heap.
  */
 export class ListSplitter {
-  private readonly maxBytes: number;
   private depth = 0;
   private inString = false;
   private escaped = false;
@@ -28,9 +28,7 @@ export class ListSplitter {
   private envelopeText = '';
 
   /** `maxBytes` limits each item, and the rest of the list. */
-  constructor(maxBytes: number) {
-    this.maxBytes = maxBytes;
-  }
+  constructor(private readonly maxBytes: number) {}
 
   /** The items that a chunk completes, each parsed when it is asked for. */
   *push(chunk: Buffer): Generator<unknown> {
@@ -50,7 +48,7 @@ export class ListSplitter {
         if (!SEPARATOR.test(text)) throw notKubernetes('a list');
         this.inItems = opensItem;
       } else {
-        const item = parseJson(text);
+        const item = tryParseJson(text);
         if (item === undefined) throw notKubernetes('a list');
         yield item;
       }
@@ -62,7 +60,7 @@ export class ListSplitter {
   end(): unknown {
     return this.inItems
       ? undefined
-      : parseJson(this.envelopeText + this.take());
+      : tryParseJson(this.envelopeText + this.take());
   }
 
   /** Finds the next bracket or brace that enters or leaves `ITEMS_DEPTH`, or gives -1. */

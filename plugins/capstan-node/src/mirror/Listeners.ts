@@ -9,12 +9,9 @@ interface Subscription<T> {
 export class Listeners<T> {
   // Replaced, never changed, so that listeners may come and go during an event.
   private subscriptions: Subscription<T>[] = [];
-  private readonly onError: (message: string, event: T) => void;
 
   /** `onError` hears of each listener's first failure. */
-  constructor(onError: (message: string, event: T) => void) {
-    this.onError = onError;
-  }
+  constructor(private readonly onError: (message: string, event: T) => void) {}
 
   add(listener: (event: T) => void, backlog: Iterable<T> = []): () => void {
     const subscription = { listener, failed: false };

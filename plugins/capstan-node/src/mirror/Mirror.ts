@@ -3,10 +3,10 @@ import { NotAllowedError, NotFoundError } from '@backstage/errors';
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { kindId, type KindSpec, type KubeObject } from '@capstan-gitops/core';
 import { setMaxListeners } from 'node:events';
-import { ClusterRegistry } from './ClusterRegistry';
 import type { ClusterSupplier, SuppliedCluster } from '../clusters/types';
 import type { CapstanConfig } from '../config/readCapstanConfig';
 import { ClusterMirror } from './ClusterMirror';
+import { ClusterRegistry } from './ClusterRegistry';
 import { CRDS } from './CrdWatch';
 import { KindMirror } from './KindMirror';
 import { Listeners } from './Listeners';
@@ -36,9 +36,11 @@ function refuseSecrets(spec: KindSpec): void {
 
 /** Keeps one source running for each watched kind in each supplied cluster. */
 export class Mirror implements MirrorService {
-  readonly registry: ClusterRegistry;
-  private readonly options: MirrorOptions;
   private readonly abort = new AbortController();
+  /** Aborted when the mirror stops. */
+  readonly signal = this.abort.signal;
+  readonly registry: ClusterRegistry;
+
   private readonly running = new Map<string, ClusterMirror>();
   private readonly kinds = new Map<KindSpec, KindMirror<KubeObject>>();
   /** The kinds that `watchIn` started. */
@@ -47,9 +49,8 @@ export class Mirror implements MirrorService {
   private readonly listeners: Listeners<void>;
   private announcement?: NodeJS.Immediate;
 
-  constructor(options: MirrorOptions) {
+  constructor(private readonly options: MirrorOptions) {
     const { config, settings, logger } = options;
-    this.options = options;
     setMaxListeners(0, this.signal);
     this.listeners = new Listeners(message =>
       logger.error(`A listener for the mirror's sources failed. ${message}`),
@@ -57,17 +58,11 @@ export class Mirror implements MirrorService {
     this.registry = new ClusterRegistry({
       logger,
       retired: config.retiredClusters,
-      pollMs: settings.supplierPollMs,
-      timeoutMs: settings.stallMs,
+      settings,
       signal: this.signal,
       onClusters: clusters => this.setClusters(clusters),
       onErrorsChange: () => this.listeners.emit(),
     });
-  }
-
-  /** Aborted when the mirror stops. */
-  get signal(): AbortSignal {
-    return this.abort.signal;
   }
 
   watch<T extends KubeObject>(spec: KindSpec<T>): MirroredKind<T> {
@@ -200,12 +195,9 @@ export class Mirror implements MirrorService {
     }
     for (const [name, description] of supplied) {
       const cluster = this.running.get(name);
-      if (cluster) {
-        cluster.supplied = description;
-      } else {
-        this.start(description);
-        changed = true;
-      }
+      if (cluster) cluster.supplied = description;
+      else this.start(description);
+      changed ||= !cluster;
     }
     if (changed) this.listeners.emit();
   }

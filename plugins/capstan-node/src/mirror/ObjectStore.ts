@@ -18,11 +18,12 @@ export class ObjectStore<T extends KubeObject = KubeObject> {
   readonly createdAt = Date.now();
   readonly slots = new NamespacedMap<unknown>();
   private readonly storage: Storage<T>;
-  private readonly spec: KindSpec<T>;
   private readonly listener: { onChange(before?: T, after?: T): void };
 
-  constructor(spec: KindSpec<T>, onChange: ObjectListener<T>) {
-    this.spec = spec;
+  constructor(
+    private readonly spec: KindSpec<T>,
+    onChange: ObjectListener<T>,
+  ) {
     this.listener = { onChange };
     this.storage = storageFor(spec);
   }

@@ -28,7 +28,6 @@ export interface ReflectorOptions extends StatusOptions {
 export class Reflector {
   readonly status: SourceStatus;
   private readonly stores: StoreGroup;
-  private readonly options: ReflectorOptions;
   private collection?: Collection;
   private attempt?: {
     abort: AbortController;
@@ -51,20 +50,17 @@ export class Reflector {
   private wake?: () => void;
   private grace?: NodeJS.Timeout;
   private hasListed = false;
-  private relists = 0;
-  private listed = 0;
-  private unreadable = 0;
+  private readonly counts = { listed: 0, relists: 0, unreadable: 0 };
 
-  constructor(options: ReflectorOptions) {
+  constructor(private readonly options: ReflectorOptions) {
     const { spec, namespace: scope } = options;
-    this.options = options;
     this.status = new SourceStatus(options);
     this.stores = new StoreGroup({
       // An aggregated server, such as Kyverno's for reports, may send every namespace's objects.
       covers: (namespace, name) =>
         !scope || scope === (spec.namespaced ? namespace : name),
       onProjectionError: (key, error) => {
-        this.unreadable++;
+        this.counts.unreadable++;
         const cause = messageOf(error);
         this.status.warn(cause, `cannot read ${key}. ${cause}`);
       },
@@ -84,14 +80,7 @@ export class Reflector {
 
   tally(): SourceTally {
     const { cluster, spec } = this.options;
-    return {
-      cluster,
-      group: spec.group,
-      kind: spec.kind,
-      listed: this.listed,
-      relists: this.relists,
-      unreadable: this.unreadable,
-    };
+    return { cluster, group: spec.group, kind: spec.kind, ...this.counts };
   }
 
   /** Runs until it is stopped, and never rejects. */
@@ -186,10 +175,10 @@ export class Reflector {
       const isRelist =
         this.hasListed && this.stores.listed && !collection.isSole;
       await this.fill(() =>
-        collection.list(signal, this.stores, () => this.listed++),
+        collection.list(signal, this.stores, () => this.counts.listed++),
       );
       this.hasListed = true;
-      if (isRelist) this.relists++;
+      if (isRelist) this.counts.relists++;
       if (this.silences < 2) this.confirm('live', signal);
     }
     await this.watch(collection, signal);
@@ -212,13 +201,13 @@ export class Reflector {
 
   private async locate(signal: AbortSignal): Promise<Collection | undefined> {
     if (this.collection && !this.mustLocate) return this.collection;
-    const { api, discovery, namespace, settings, spec } = this.options;
+    const { discovery, spec } = this.options;
     const absent = this.status.condition === 'not-installed';
     this.mustLocate = false;
     const version = await discovery.locate(spec, absent, signal);
     if (version !== this.collection?.version) {
       this.collection = version
-        ? new Collection({ api, spec, version, namespace, settings })
+        ? new Collection(version, this.options)
         : undefined;
     }
     // The kind has just been installed, and may have objects already.

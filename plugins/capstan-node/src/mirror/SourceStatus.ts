@@ -27,10 +27,9 @@ const connecting = (since: number) => ({
 
 /** How far one source can be trusted, since when, and why. */
 export class SourceStatus {
+  private readonly firstAttempt = Promise.withResolvers<void>();
   /** Resolves when the first attempt to read has succeeded or failed. */
-  readonly attempted: Promise<void>;
-  private endConnecting = () => {};
-  private readonly options: StatusOptions;
+  readonly attempted = this.firstAttempt.promise;
   private state: SourceState;
   private currentAt = Date.now();
   private heartbeatAt = 0;
@@ -42,12 +41,8 @@ export class SourceStatus {
   private outages?: Set<string>;
   private warnings?: Set<string>;
 
-  constructor(options: StatusOptions) {
+  constructor(private readonly options: StatusOptions) {
     const { cluster, namespace, spec } = options;
-    this.options = options;
-    this.attempted = new Promise(resolve => {
-      this.endConnecting = resolve;
-    });
     this.state = {
       cluster,
       kind: spec.kind,
@@ -143,7 +138,7 @@ export class SourceStatus {
     const since = new Date(this.currentAt).toISOString();
     const wasConnecting = this.state.connecting;
     this.state = { ...this.state, ...fields, since, connecting: false };
-    this.endConnecting();
+    this.firstAttempt.resolve();
     this.options.onChange(wasConnecting);
   }
 

@@ -43,11 +43,8 @@ function apply(namespace: string, name: string, writes: Write[]): void {
 /** The stores that one list and watch feed: one for each projection of the kind. */
 export class StoreGroup {
   private readonly stores: ObjectStore[] = [];
-  private readonly options: StoreGroupOptions;
 
-  constructor(options: StoreGroupOptions) {
-    this.options = options;
-  }
+  constructor(private readonly options: StoreGroupOptions) {}
 
   /** Whether every store has had a complete list. */
   get listed(): boolean {
@@ -87,7 +84,6 @@ export class StoreGroup {
       }));
       apply(namespace, name, writes);
     };
-
     try {
       const result = await list(raw => {
         const { namespace, name } = identityOf(raw);

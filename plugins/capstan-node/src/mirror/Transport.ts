@@ -101,11 +101,6 @@ async function baseOptionsFor(
 
 /** The sockets and TLS settings for one address and one set of certificates. */
 export class Transport {
-  readonly url: URL;
-  /** For messages: the server's host, and the proxy's if there is one. */
-  readonly peer: string;
-  private readonly base: BaseOptions;
-
   static async create(
     connection: ClusterConnection,
     idleMs: number,
@@ -116,14 +111,16 @@ export class Transport {
       throw new Error("The cluster's URL must start with one of: https, http");
     const proxy = proxyFor(url, connection.proxyUrl, process.env);
     const base = await baseOptionsFor(url, proxy, connection, idleMs);
-    return new Transport(url, proxy, base);
+    const via = proxy ? ` (through the proxy ${proxy.host})` : '';
+    return new Transport(url, url.host + via, base);
   }
 
-  private constructor(url: URL, proxy: URL | undefined, base: BaseOptions) {
-    this.url = url;
-    this.peer = url.host + (proxy ? ` (through the proxy ${proxy.host})` : '');
-    this.base = base;
-  }
+  private constructor(
+    readonly url: URL,
+    /** For messages: the server's host, and the proxy's if there is one. */
+    readonly peer: string,
+    private readonly base: BaseOptions,
+  ) {}
 
   request(
     method: string,

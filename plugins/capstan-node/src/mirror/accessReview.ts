@@ -1,5 +1,5 @@
-import { valueAt, type KindSpec } from '@capstan-gitops/core';
-import { parseJson, readBody, type Api } from './api';
+import { valueAt, tryParseJson, type KindSpec } from '@capstan-gitops/core';
+import { readBody, type Api } from './api';
 
 const API_VERSION = 'authorization.k8s.io/v1';
 const MAX_ANSWER_BYTES = 64 * 1024;
@@ -34,7 +34,7 @@ export async function isDenied(
         signal,
       })
       .then(response => readBody(response, MAX_ANSWER_BYTES))
-      .then(parseJson, () => undefined);
+      .then(tryParseJson, () => undefined);
     // An authorizer that failed has not said no.
     if (valueAt(answer, 'status', 'evaluationError')) return false;
     const allowed = valueAt(answer, 'status', 'allowed');

@@ -1,3 +1,4 @@
+import { tryParseJson } from '@capstan-gitops/core';
 import { ReadFailure, statusFailure } from './failures';
 import type { ClusterRequest } from './types';
 
@@ -29,14 +30,6 @@ export interface Api {
 
 const MAX_ERROR_BYTES = 64 * 1024;
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 export async function readBody(
   response: ApiResponse,
   maxBytes: number,
@@ -59,7 +52,7 @@ export async function readBody(
 /** The body of an error, if it has a readable one. Failing to read it is no error. */
 export async function readErrorBody(response: ApiResponse): Promise<unknown> {
   const text = await readBody(response, MAX_ERROR_BYTES).catch(() => '');
-  return parseJson(response.redact(text));
+  return tryParseJson(response.redact(text));
 }
 
 export async function expectOk(response: ApiResponse): Promise<ApiResponse> {

@@ -20,13 +20,12 @@ const MAX_RETRY_AFTER_MS = 300_000;
 
 /** A read that failed. The message is for people and holds no credential. */
 export class ReadFailure extends Error {
-  readonly type: FailureType;
-  readonly retryAfterMs: number;
-
-  constructor(type: FailureType, message: string, retryAfterMs = 0) {
+  constructor(
+    readonly type: FailureType,
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
     super(message);
-    this.type = type;
-    this.retryAfterMs = retryAfterMs;
   }
 }
 

@@ -7,13 +7,10 @@ const NEWLINE = 0x0a;
  * byte is never part of another UTF-8 character.
  */
 export class LineSplitter {
-  private readonly maxBytes: number;
   private pending: Buffer[] = [];
   private pendingBytes = 0;
 
-  constructor(maxBytes: number) {
-    this.maxBytes = maxBytes;
-  }
+  constructor(private readonly maxBytes: number) {}
 
   /** Whether the stream so far ends inside a line. */
   get midLine(): boolean {

@@ -6,28 +6,27 @@ import {
   isCurrent,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { MirrorService, SourceTally } from './types';
+import type { MirrorService } from './types';
 
 const observed = new WeakSet<MirrorService>();
+
+const sum = (...values: number[]) => values.reduce((a, b) => a + b, 0);
 
 /** One reading for each kind of each cluster, however many namespaces it is watched in. */
 function perKind<T extends Pick<SourceState, 'cluster' | 'group' | 'kind'>>(
   read: () => T[],
-  valueOf: (sources: T[]) => number,
+  valueOf: (source: T) => number,
+  combine = sum,
 ): MetricsServiceObservableCallback {
   return result => {
     const key = (it: T) => JSON.stringify([it.cluster, it.group, it.kind]);
     for (const sources of Map.groupBy(read(), key).values()) {
       const { cluster, group, kind } = sources[0];
-      result.observe(valueOf(sources), { cluster, group, kind });
+      const value = combine(...sources.map(valueOf));
+      result.observe(value, { cluster, group, kind });
     }
   };
 }
-
-const total =
-  <T>(count: (source: T) => number) =>
-  (sources: T[]) =>
-    sources.reduce((sum, source) => sum + count(source), 0);
 
 const secondsStale = (source: SourceState) =>
   isCurrent(source) ? 0 : (Date.now() - Date.parse(source.since)) / 1000;
@@ -50,27 +49,17 @@ export function observeMirror(
     .createObservableGauge('capstan.mirror.staleness_seconds', {
       description: 'Time since a kind was last known to be current',
     })
-    .addCallback(perKind(sources, all => Math.max(...all.map(secondsStale))));
+    .addCallback(perKind(sources, secondsStale, Math.max));
   metrics
     .createObservableGauge('capstan.mirror.forbidden', {
       description: 'Watches that the API server refuses',
     })
-    .addCallback(
-      perKind(
-        sources,
-        total(it => Number(it.state === 'forbidden')),
-      ),
-    );
+    .addCallback(perKind(sources, it => Number(it.state === 'forbidden')));
   metrics
     .createObservableGauge('capstan.mirror.objects', {
       description: 'Objects held in memory',
     })
-    .addCallback(
-      perKind(
-        sources,
-        total(it => it.objects),
-      ),
-    );
+    .addCallback(perKind(sources, it => it.objects));
   metrics
     .createObservableGauge('capstan.mirror.supplier_errors', {
       description: 'Failures to learn which clusters exist',
@@ -80,20 +69,10 @@ export function observeMirror(
     .createObservableCounter('capstan.mirror.relists', {
       description: 'Complete lists after the first',
     })
-    .addCallback(
-      perKind(
-        tallies,
-        total<SourceTally>(it => it.relists),
-      ),
-    );
+    .addCallback(perKind(tallies, it => it.relists));
   metrics
     .createObservableCounter('capstan.mirror.unreadable_objects', {
       description: 'Versions of objects that could not be read',
     })
-    .addCallback(
-      perKind(
-        tallies,
-        total<SourceTally>(it => it.unreadable),
-      ),
-    );
+    .addCallback(perKind(tallies, it => it.unreadable));
 }

@@ -1,5 +1,6 @@
 import { InputError, NotAllowedError } from '@backstage/errors';
-import { parseJson, readBody, type ApiCall } from './api';
+import { tryParseJson } from '@capstan-gitops/core';
+import { readBody, type ApiCall } from './api';
 import type { ClusterMirror } from './ClusterMirror';
 import { messageOf, ReadFailure } from './failures';
 import type { MirrorSettings } from './settings';
@@ -45,12 +46,10 @@ function bodyOf({ method, body, patch }: ClusterRequest): ApiCall['body'] {
 export async function requestOnce(
   cluster: Pick<ClusterMirror, 'name' | 'api' | 'signal'>,
   request: ClusterRequest,
-  {
-    stallMs,
-    maxAnswerBytes,
-  }: Pick<MirrorSettings, 'stallMs' | 'maxAnswerBytes'>,
+  limits: Pick<MirrorSettings, 'stallMs' | 'maxAnswerBytes'>,
 ): Promise<{ status: number; body: unknown }> {
   const { method, path } = request;
+  const { stallMs, maxAnswerBytes } = limits;
   checkPath(path);
   const abort = new AbortController();
   const onStop = () => abort.abort(cluster.signal.reason);
@@ -71,7 +70,7 @@ export async function requestOnce(
     const { status } = response;
     const sent = await readBody(response, maxAnswerBytes);
     const text = status < 400 ? sent : response.redact(sent);
-    return { status, body: parseJson(text) ?? (text || undefined) };
+    return { status, body: tryParseJson(text) ?? (text || undefined) };
   } catch (error) {
     throw new Error(`Cluster ${cluster.name}: ${messageOf(error)}`);
   } finally {

@@ -1,9 +1,6 @@
-import {
-  coreServices,
-  createServiceFactory,
-  createServiceRef,
-} from '@backstage/backend-plugin-api';
+import { coreServices } from '@backstage/backend-plugin-api';
 import { podConnector } from '../clusters/pod';
+import { rootServiceRef } from '../rootServiceRef';
 import { startMirror } from './startMirror';
 import type { MirrorService } from './types';
 
@@ -12,27 +9,21 @@ import type { MirrorService } from './types';
  *
  * @public
  */
-export const mirrorServiceRef = createServiceRef<MirrorService>({
-  id: 'capstan.mirror',
-  scope: 'root',
-  defaultFactory: async service =>
-    createServiceFactory({
-      service,
-      deps: {
-        config: coreServices.rootConfig,
-        lifecycle: coreServices.rootLifecycle,
-        logger: coreServices.rootLogger,
-      },
-      async factory({ config, lifecycle, logger }) {
-        const { mirror, afterStartup } = await startMirror({
-          config,
-          logger: logger.child({ service: 'capstan-mirror' }),
-          kubeconfigPath: process.env.KUBECONFIG_PATH,
-          pod: podConnector(process.env),
-        });
-        lifecycle.addStartupHook(afterStartup);
-        lifecycle.addShutdownHook(() => mirror.stop());
-        return mirror;
-      },
-    }),
+export const mirrorServiceRef = rootServiceRef('capstan.mirror', {
+  deps: {
+    config: coreServices.rootConfig,
+    lifecycle: coreServices.rootLifecycle,
+    logger: coreServices.rootLogger,
+  },
+  async factory({ config, lifecycle, logger }): Promise<MirrorService> {
+    const { mirror, afterStartup } = await startMirror({
+      config,
+      logger: logger.child({ service: 'capstan-mirror' }),
+      kubeconfigPath: process.env.KUBECONFIG_PATH,
+      pod: podConnector(process.env),
+    });
+    lifecycle.addStartupHook(afterStartup);
+    lifecycle.addShutdownHook(() => mirror.stop());
+    return mirror;
+  },
 });

@@ -12,23 +12,28 @@ export function backoffMs(
   return ceiling * (0.5 + Math.random() / 2);
 }
 
-/** Stops waiting for work that cannot itself be cancelled. */
+/**
+ * Stops waiting for work that cannot itself be cancelled: when the signal
+ * aborts, or with the error from `late` after `timeoutMs`.
+ *
+ * @public
+ */
 export function within<T>(
   work: Promise<T>,
-  limits: { signal: AbortSignal; timeoutMs?: number; late?: () => Error },
+  limits: { signal?: AbortSignal; timeoutMs?: number; late?: () => Error },
 ): Promise<T> {
   const { signal, timeoutMs, late } = limits;
   let timer: NodeJS.Timeout | undefined;
   let onAbort = () => {};
   return new Promise<T>((resolve, reject) => {
     Promise.resolve(work).then(resolve, reject);
-    onAbort = () => reject(signal.reason);
-    if (signal.aborted) onAbort();
-    signal.addEventListener('abort', onAbort);
+    onAbort = () => reject(signal?.reason);
+    if (signal?.aborted) onAbort();
+    signal?.addEventListener('abort', onAbort);
     if (late) timer = setTimeout(() => reject(late()), timeoutMs);
   }).finally(() => {
     clearTimeout(timer);
-    signal.removeEventListener('abort', onAbort);
+    signal?.removeEventListener('abort', onAbort);
   });
 }
 

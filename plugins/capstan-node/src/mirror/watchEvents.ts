@@ -1,5 +1,11 @@
-import { isFields, numberAt, stringAt, valueAt } from '@capstan-gitops/core';
-import { parseJson, type ApiResponse } from './api';
+import {
+  isFields,
+  numberAt,
+  stringAt,
+  valueAt,
+  tryParseJson,
+} from '@capstan-gitops/core';
+import type { ApiResponse } from './api';
 import { ReadFailure, statusFailure } from './failures';
 import { LineSplitter } from './lines';
 
@@ -11,10 +17,10 @@ export interface WatchEvent {
 }
 
 function parseEvent(line: string, response: ApiResponse): WatchEvent {
-  const event = parseJson(line);
+  const event = tryParseJson(line);
   const said = stringAt(event, 'type');
   if (said === 'ERROR') {
-    const status = valueAt(parseJson(response.redact(line)), 'object');
+    const status = valueAt(tryParseJson(response.redact(line)), 'object');
     throw statusFailure(numberAt(status, 'code') ?? 500, status);
   }
   const type = EVENT_TYPES.find(known => known === said);

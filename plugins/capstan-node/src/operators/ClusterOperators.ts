@@ -9,7 +9,6 @@ import {
   instanceKind,
   kindId,
   matchesGroup,
-  qualifiedKind,
   readableVersion,
   roleKinds,
   serviceVersionKind,
@@ -35,9 +34,9 @@ import type {
 import { isSettled } from './settled';
 import type { OperatorChange, OperatorCluster, OperatorTopic } from './types';
 import {
-  MANAGER_KINDS,
   workloadEvidence,
   workloadSources,
+  canBeManager,
 } from './workloadEvidence';
 
 /** Each kind of instance costs a connection. */
@@ -105,7 +104,8 @@ export class ClusterOperators implements OperatorCluster {
     if (!mayReattribute) return;
     this.#attributed = undefined;
     this.#known = undefined;
-    if (this.#hasCrds() || this.#pending)
+    const hasCrds = this.sources('crds').some(source => source.objects > 0);
+    if (hasCrds || this.#pending)
       this.options.emit({ reattributed: this.name });
   }
 
@@ -194,9 +194,7 @@ export class ClusterOperators implements OperatorCluster {
     if (topic === 'managers') {
       return this.options.graph
         .workloadKinds()
-        .filter(({ spec }) =>
-          MANAGER_KINDS.includes(qualifiedKind(spec.refKind)),
-        )
+        .filter(canBeManager)
         .flatMap(kind => kind.sources())
         .filter(({ cluster }) => cluster === this.name);
     }
@@ -214,10 +212,6 @@ export class ClusterOperators implements OperatorCluster {
 
   hasSettled(topic: OperatorTopic): boolean {
     return this.sources(topic).every(isSettled);
-  }
-
-  #hasCrds(): boolean {
-    return this.sources('crds').some(source => source.objects > 0);
   }
 
   #summaries(): CrdSummary[] {

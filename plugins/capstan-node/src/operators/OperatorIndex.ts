@@ -1,8 +1,4 @@
-import {
-  coreServices,
-  createServiceFactory,
-  createServiceRef,
-} from '@backstage/backend-plugin-api';
+import { coreServices } from '@backstage/backend-plugin-api';
 import type {
   ObjectRef,
   SourceState,
@@ -11,7 +7,6 @@ import {
   byEnvironment,
   InstanceIndex,
   matchesGroup,
-  qualifiedKind,
   type CrdUse,
   type LinkedWorkload,
   type Workload,
@@ -25,6 +20,7 @@ import { graphServiceRef } from '../graph/service';
 import type { GraphService, MirroredWorkloads } from '../graph/types';
 import { mirrorServiceRef } from '../mirror/service';
 import type { MirrorService } from '../mirror/types';
+import { rootServiceRef } from '../rootServiceRef';
 import { ApplicationCheck } from './ApplicationCheck';
 import { ClusterOperators } from './ClusterOperators';
 import { isSettled } from './settled';
@@ -33,7 +29,7 @@ import type {
   OperatorCluster,
   OperatorIndexService,
 } from './types';
-import { MANAGER_KINDS } from './workloadEvidence';
+import { canBeManager } from './workloadEvidence';
 
 /** All of a workload that can link it to an operator or an instance. */
 const linksOf = (it?: Workload) => [it?.uid, it?.declaration, it?.runtime];
@@ -120,13 +116,13 @@ export class OperatorIndex implements OperatorIndexService {
 
   #followWorkloads(mirrored: MirroredWorkloads): void {
     const { refKind } = mirrored.spec;
-    const canBeManager = MANAGER_KINDS.includes(qualifiedKind(refKind));
+    const isManagerKind = canBeManager(mirrored);
     mirrored.subscribe(({ cluster, before, after }) => {
       if (isDeepStrictEqual(linksOf(before), linksOf(after))) return;
       const { namespace, name } = (after ?? before)!;
       const hasNewAccount =
         before?.runtime?.serviceAccount !== after?.runtime?.serviceAccount;
-      if (canBeManager || hasNewAccount)
+      if (isManagerKind || hasNewAccount)
         this.#clusters.get(cluster)?.touch(true);
       this.#emit({ workload: { cluster, namespace, ...refKind, name } });
     });
@@ -164,18 +160,12 @@ export class OperatorIndex implements OperatorIndexService {
  *
  * @public
  */
-export const operatorIndexServiceRef = createServiceRef<OperatorIndexService>({
-  id: 'capstan.operators',
-  scope: 'root',
-  defaultFactory: async service =>
-    createServiceFactory({
-      service,
-      deps: {
-        config: coreServices.rootConfig,
-        graph: graphServiceRef,
-        mirror: mirrorServiceRef,
-      },
-      factory: ({ config, graph, mirror }) =>
-        new OperatorIndex(mirror, graph, readCapstanConfig(config)),
-    }),
+export const operatorIndexServiceRef = rootServiceRef('capstan.operators', {
+  deps: {
+    config: coreServices.rootConfig,
+    graph: graphServiceRef,
+    mirror: mirrorServiceRef,
+  },
+  factory: ({ config, graph, mirror }): OperatorIndexService =>
+    new OperatorIndex(mirror, graph, readCapstanConfig(config)),
 });

@@ -5,13 +5,15 @@ import {
 import {
   equalTo,
   matchesSelector,
+  qualifiedKind,
   type ClusterEvidence,
 } from '@capstan-gitops/core';
-import type { GraphService } from '../graph/types';
+import type { GraphService, MirroredWorkloads } from '../graph/types';
 
 const RUNNING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
-export const MANAGER_KINDS = [...RUNNING_KINDS, 'Service'];
+export const canBeManager = ({ spec }: MirroredWorkloads) =>
+  [...RUNNING_KINDS, 'Service'].includes(qualifiedKind(spec.refKind));
 
 export function workloadSources(
   graph: GraphService,

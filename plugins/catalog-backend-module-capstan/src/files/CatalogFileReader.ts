@@ -15,7 +15,7 @@ import {
 } from '@capstan-gitops/core';
 import { confineDocumentation } from './documentation';
 import { download } from './download';
-import { FileFailure, MissingFile, shownUrl } from './FileFailure';
+import { FileFailure, MissingFile, shownUrl, faultIn } from './FileFailure';
 import { FileRules, type FileSettings } from './FileRules';
 import { Inclusions } from './Inclusions';
 
@@ -162,10 +162,9 @@ export class CatalogFileReader {
     try {
       return bytes && { documents: parseCatalogDocuments(bytes), etag };
     } catch (error) {
-      throw new FileFailure(
-        shownUrl(url),
+      throw faultIn(
+        url,
         `is not a valid catalog-info file: ${unquotedMessage(toError(error))}`,
-        'Correct the file.',
       );
     }
   }
@@ -175,18 +174,14 @@ export class CatalogFileReader {
     url: string,
     route: string[],
     inclusions: Inclusions,
-  ): Promise<{ entity: Entity; sources: string[]; fault?: FileFailure }> {
+  ): Promise<Omit<ReadEntity, 'place'>> {
     const sources = new Set(route);
     try {
       // The entity's kind and name are plain text, so no placeholder can replace them.
       const entity = (await inclusions.fill(written, url, sources)) as Entity;
       const own = entity.metadata.annotations ?? {};
       if (!isFields(own)) {
-        throw new FileFailure(
-          shownUrl(url),
-          'has metadata.annotations that are not a map',
-          'Correct the file.',
-        );
+        throw faultIn(url, 'has metadata.annotations that are not a map');
       }
       const annotations = { ...own, [ANNOTATION_LOCATION]: `url:${url}` };
       const metadata = { ...entity.metadata, annotations };

@@ -21,3 +21,7 @@ export function shownUrl(text: string): string {
   const path = searchParams.get('path');
   return `${origin}${pathname}${path ? `?path=${path}` : ''}`.slice(0, 300);
 }
+
+/** A fault in what the file at a URL holds. */
+export const faultIn = (url: string, fault: string) =>
+  new FileFailure(shownUrl(url), fault, 'Correct the file.');

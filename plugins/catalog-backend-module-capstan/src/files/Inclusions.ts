@@ -8,7 +8,7 @@ import {
 } from '@capstan-gitops/core';
 import { bundleDefinition, OUTWARD_REF } from './bundleDefinition';
 import { MEBIBYTE } from './download';
-import { FileFailure, shownUrl } from './FileFailure';
+import { faultIn } from './FileFailure';
 import type { FileRules } from './FileRules';
 import { asPlaceholder, type Placeholder } from './placeholders';
 
@@ -17,9 +17,6 @@ const MAX_USES = 2_000;
 const MAX_MEBIBYTES = 5;
 const MAX_DEPTH = 64;
 const NAMES = ['text', 'json', 'yaml', 'openapi', 'asyncapi'];
-
-const faultIn = (url: string, fault: string) =>
-  new FileFailure(shownUrl(url), fault, 'Correct the file.');
 
 function parsed<T>(url: string, parse: () => T): T {
   try {

@@ -1,6 +1,6 @@
 import { bundle } from '@apidevtools/json-schema-ref-parser';
 import { isFields } from '@capstan-gitops/core';
-import { FileFailure, shownUrl } from './FileFailure';
+import { faultIn } from './FileFailure';
 
 export const OUTWARD_REF = /\$ref["']?\s*:\s*["']?[^#"'\s]/;
 
@@ -38,24 +38,13 @@ export async function bundleDefinition(
         referrer.$ref = `${nameOf(files.resolve(target, url))}#${pointer}`;
     }
   }
+  const read = ({ url }: { url: string }) => JSON.stringify(documents.get(url));
   try {
     const bundled = await bundle(nameOf(root), {
-      resolve: {
-        file: false,
-        http: false,
-        loaded: {
-          canRead: true,
-          read: ({ url }: { url: string }) =>
-            JSON.stringify(documents.get(url)),
-        },
-      },
+      resolve: { file: false, http: false, loaded: { canRead: true, read } },
     });
     return JSON.stringify(bundled, undefined, 2);
   } catch {
-    throw new FileFailure(
-      shownUrl(root),
-      'has a $ref to something that its file does not hold',
-      'Correct the file.',
-    );
+    throw faultIn(root, 'has a $ref to something that its file does not hold');
   }
 }

@@ -7,17 +7,14 @@ const allowed = z.union([
   z.string().transform(kind => ({ kind, 'spec.type': undefined })),
   z.object({ kind: z.string(), 'spec.type': z.string().optional() }),
 ]);
+const location = z.object({
+  type: z.string(),
+  pattern: z.string().optional(),
+  exact: z.string().optional(),
+});
 const rule = z.object({
   allow: z.array(allowed),
-  locations: z
-    .array(
-      z.object({
-        type: z.string(),
-        pattern: z.string().optional(),
-        exact: z.string().optional(),
-      }),
-    )
-    .optional(),
+  locations: z.array(location).optional(),
 });
 const staticLocation = z.object({
   type: z.string(),

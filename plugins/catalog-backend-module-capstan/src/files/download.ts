@@ -3,6 +3,7 @@ import type {
   UrlReaderServiceReadUrlResponse,
 } from '@backstage/backend-plugin-api';
 import { toError } from '@backstage/errors';
+import { within } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   FileFailure,
   MissingFile,
@@ -69,16 +70,6 @@ async function readBounded(
   return Buffer.concat(parts);
 }
 
-/** Not every reader obeys the signal. */
-function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.addEventListener('abort', () => reject(signal.reason), {
-      once: true,
-    });
-    work.then(resolve, reject);
-  });
-}
-
 /** Gives no bytes if the file still has the ETag. Throws {@link FileFailure}. */
 export async function download(
   urlReader: UrlReaderService,
@@ -89,9 +80,10 @@ export async function download(
   try {
     // Some readers split the URL as text, so they get exactly the form that was checked.
     const reading = urlReader.readUrl(new URL(url).href, { etag, signal });
-    const response = await abortable(reading, signal);
+    // Not every reader obeys the signal.
+    const response = await within(reading, { signal });
     const body = readBounded(url, response, mebibytes);
-    return { bytes: await abortable(body, signal), etag: response.etag };
+    return { bytes: await within(body, { signal }), etag: response.etag };
   } catch (thrown) {
     const error = toError(thrown);
     if (etag && error.name === 'NotModifiedError') return { etag };

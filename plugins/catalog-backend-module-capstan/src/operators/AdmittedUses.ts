@@ -4,8 +4,8 @@ import {
   stableJson,
   type AdmittedUse,
   type ClaimRule,
-  type CrdUse,
 } from '@capstan-gitops/core';
+import type { CrdUses } from './CrdUses';
 
 interface Admitted {
   uses: AdmittedUse[];
@@ -20,10 +20,7 @@ export class AdmittedUses {
   constructor(
     private readonly names: EntityNames,
     private readonly rules: ClaimRule[],
-    private readonly known: {
-      get(ref: string): CrdUse[];
-      refs(): Iterable<string>;
-    },
+    private readonly known: CrdUses,
   ) {
     this.#dirty = new Set(known.refs());
   }

@@ -34,7 +34,7 @@ export interface StoredCluster {
 
 export interface ClusterRemovalsOptions {
   config: Pick<CapstanConfig, 'removal' | 'retiredClusters'>;
-  status: Pick<ClusterStatus, keyof ClusterStatus>;
+  status: ClusterStatus;
   logger: LoggerService;
   stored: StoredMap<StoredCluster>;
   tombstones: Tombstones;
@@ -43,11 +43,13 @@ export interface ClusterRemovalsOptions {
 
 /** Tracks what each cluster lacks across all last-known stores, so that one loss is judged as a whole. */
 export class ClusterRemovals implements RemovalRules {
+  readonly tombstones: Tombstones;
   readonly #stores = new Map<string, TrackedStore>();
   readonly #clusters = new Map<string, MissingObjects>();
   readonly #savedRevisions = new Map<string, number>();
 
   constructor(private readonly options: ClusterRemovalsOptions) {
+    this.tombstones = options.tombstones;
     for (const cluster of options.stored.values.keys()) {
       if (this.isRetired(cluster)) options.stored.set(cluster, undefined);
       else this.#of(cluster);
@@ -74,14 +76,6 @@ export class ClusterRemovals implements RemovalRules {
       },
       forget: (cluster, key) => this.#clusters.get(cluster)?.forget(full(key)),
     };
-  }
-
-  addTombstone(key: string, createdAt: string): void {
-    this.options.tombstones.add(key, createdAt);
-  }
-
-  takeTombstone(key: string): string | undefined {
-    return this.options.tombstones.take(key);
   }
 
   /** Checks that the cluster is the same one as before. Returns whether there is anything to save. */
@@ -175,10 +169,7 @@ export class ClusterRemovals implements RemovalRules {
     if (known) return known;
     const { config, logger, stored } = this.options;
     const missing = new MissingObjects(
-      {
-        graceMs: config.removal.graceSeconds * 1000,
-        holdMs: config.removal.holdSeconds * 1000,
-      },
+      config.removal,
       {
         onHold: ({ reason, until }) =>
           logger.warn(

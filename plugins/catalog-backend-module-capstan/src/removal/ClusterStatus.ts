@@ -29,7 +29,10 @@ export class ClusterStatus {
 
   /** The uids of the identifying Namespaces that can be seen now, by name. */
   uidsIn(cluster: string): Record<string, string> {
-    return Object.fromEntries(this.#live(cluster).map(it => [it.name, it.uid]));
+    const live = this.#namesIn(cluster)
+      .filter(it => this.#namespaces.sourceOf(cluster, it)?.state === 'live')
+      .flatMap(it => this.#namespaces.get(cluster, '', it) ?? []);
+    return Object.fromEntries(live.map(it => [it.name, it.uid]));
   }
 
   progressIn(cluster: string) {
@@ -48,13 +51,5 @@ export class ClusterStatus {
         name => this.#namespaces.sourceOf(cluster, name)?.state !== 'stale',
       ),
     };
-  }
-
-  #live(cluster: string): Declared[] {
-    return this.#namesIn(cluster)
-      .filter(
-        name => this.#namespaces.sourceOf(cluster, name)?.state === 'live',
-      )
-      .flatMap(name => this.#namespaces.get(cluster, '', name) ?? []);
   }
 }

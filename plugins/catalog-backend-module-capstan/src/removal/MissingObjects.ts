@@ -1,4 +1,7 @@
-import type { Dependent } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type {
+  Dependent,
+  CapstanConfig,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 
 /** Fewer entities than this can be lost at once without a hold. */
 const FLOOR = 5;
@@ -38,11 +41,6 @@ export interface ClusterFacts {
   isCatchingUp: boolean;
   /** When a source last became current. What it lacks may have gone long before. */
   listedAt: number;
-}
-
-export interface RemovalTimes {
-  graceMs: number;
-  holdMs: number;
 }
 
 export interface HoldListener {
@@ -86,7 +84,7 @@ export class MissingObjects {
   #revision = 0;
 
   constructor(
-    private readonly settings: RemovalTimes,
+    private readonly settings: CapstanConfig['removal'],
     private readonly listener: HoldListener,
     record?: RemovalRecord,
   ) {
@@ -237,7 +235,8 @@ export class MissingObjects {
   }
 
   #begin(reason: string, now: number): void {
-    this.#hold = { since: now, until: now + this.settings.holdMs, reason };
+    const until = now + this.settings.holdSeconds * 1000;
+    this.#hold = { since: now, until, reason };
     this.#sizes = [];
     this.#revision++;
     this.listener.onHold(this.#hold);
@@ -270,7 +269,7 @@ export class MissingObjects {
     if (!this.#replaced) return;
     const { at } = this.#replaced;
     const isOver = isRead && now - Math.max(at, listedAt) >= RUN_GAP_MS;
-    if (!isOver && now - at < this.settings.holdMs) return;
+    if (!isOver && now - at < this.settings.holdSeconds * 1000) return;
     this.#replaced = undefined;
     this.#revision++;
   }
@@ -281,7 +280,7 @@ export class MissingObjects {
     if (!isIdentified) return false;
     const hasWaited = (key: string, ms: number) =>
       now - (this.#missedAt.get(key) ?? now) >= ms;
-    const { graceMs } = this.settings;
+    const graceMs = this.settings.graceSeconds * 1000;
     for (const key of this.#released)
       if (hasWaited(key, graceMs)) this.#due.add(key);
     // Watches return one by one, and the first may show only a small part of a loss.

@@ -1,7 +1,16 @@
+import type { Entity } from '@backstage/catalog-model';
 import type { DesiredEntity } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { LedgerRecord, Tables } from '../store/tables';
-import type { DesiredState, MergedEntity } from '../writer/EntityWriter';
 import type { Answer, RunningSource } from './RunningSource';
+
+/** What all sources together want under one ref. */
+export interface MergedEntity {
+  entity?: Entity;
+  /** The id of the source that provides the entity. */
+  source?: string;
+  /** By the id of their source. */
+  facts?: Record<string, unknown>;
+}
 
 type Answers = [id: string, answer: Answer][];
 
@@ -37,17 +46,19 @@ function isOfFailedSource(record: LedgerRecord, answers: Answers): boolean {
  * Joins the answers of all sources. The ledger answers for a source that is
  * failing: its entities stay as they are, and its facts stay on others' entities.
  */
-export class DesiredEntities implements DesiredState {
+export class DesiredEntities {
   /** @param sources - In order of precedence. */
   constructor(
     private readonly sources: Pick<RunningSource, 'id' | 'answer'>[],
     private readonly ledger: Pick<Tables['ledger'], 'get'>,
   ) {}
 
+  /** Leaves out the sources that are failing, so it is no basis for a write. */
   get(entityRef: string): MergedEntity | undefined {
     return merge(this.#ask(entityRef));
   }
 
+  /** What to write under each ref, or nothing to remove it. Undecided refs are left out. */
   async resolve(
     refs: string[],
   ): Promise<Map<string, MergedEntity | undefined>> {

@@ -1,25 +1,18 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
   KindFollower,
   LastKnownStore,
   type EntitySourceContext,
-  type MirrorService,
   type RemovalRules,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { LeaderServices } from '../LeaderServices';
 import type { NameDirectory } from '../names/NameDirectory';
 import { NameWatch } from '../names/NameWatch';
 import { TableMap } from '../store/TableMap';
-import type { Tables } from '../store/tables';
-import type { CatalogView } from '../writer/CatalogView';
 import type { FailureLog } from './FailureLog';
 
 /** What the leader shares among its sources. */
-export interface SourceServices {
-  logger: LoggerService;
-  mirror: MirrorService;
+export interface SourceServices extends LeaderServices {
   removals: RemovalRules;
-  tables: Pick<Tables, 'ledger' | 'ofSource'>;
-  view: CatalogView;
   requestPlan(withinMs?: number): void;
 }
 

@@ -64,16 +64,13 @@ export class JsonTable<T> {
     changes: Iterable<[string, T | undefined]>,
   ): Promise<void> {
     for (const chunk of chunks(changes, ROWS_PER_STATEMENT)) {
-      const gone = chunk
-        .filter(([, value]) => value === undefined)
-        .map(([key]) => this.#hash(key));
-      const rows = chunk
-        .filter(([, value]) => value !== undefined)
-        .map(([key, value]) => ({
-          key_hash: this.#hash(key),
-          key: this.prefix + key,
-          value: JSON.stringify(value),
-        }));
+      const gone: string[] = [];
+      const rows: Row[] = [];
+      for (const [key, value] of chunk) {
+        const row = { key_hash: this.#hash(key), key: this.prefix + key };
+        if (value === undefined) gone.push(row.key_hash);
+        else rows.push({ ...row, value: JSON.stringify(value) });
+      }
       if (gone.length > 0)
         await tx<Row>(this.name).whereIn('key_hash', gone).delete();
       if (rows.length > 0)

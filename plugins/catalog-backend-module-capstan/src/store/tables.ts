@@ -1,5 +1,7 @@
 import type { PublishedHold } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Knex } from 'knex';
+import type { StoredCluster } from '../removal/ClusterRemovals';
+import type { Tombstone } from '../removal/Tombstones';
 import { JsonTable } from './JsonTable';
 
 const SHARED_TABLE = 'capstan_source_data';
@@ -39,7 +41,10 @@ export function openTables(knex: Knex) {
     /** The id of the hold that was last confirmed, by cluster. Any replica writes it. */
     confirmations: new JsonTable<string>(knex, 'capstan_confirmations'),
 
-    open: <T>(name: string) => new JsonTable<T>(knex, name),
+    /** By cluster. */
+    clusters: new JsonTable<StoredCluster>(knex, 'capstan_clusters'),
+    /** By the removed object's key. */
+    tombstones: new JsonTable<Tombstone>(knex, 'capstan_tombstones'),
 
     /** Where a source's map is kept, and the name under which holds record its keys. */
     ofSource<T>(id: string, name: string) {
@@ -47,12 +52,9 @@ export function openTables(knex: Knex) {
         throw new Error(`${name} is not a valid name for a map`);
       const path = `${id}/${name}`;
       const own = OWN_TABLES[path];
-      return own
-        ? { name, table: new JsonTable<T>(knex, own) }
-        : {
-            name: path,
-            table: new JsonTable<T>(knex, SHARED_TABLE, `${path} `),
-          };
+      if (own) return { name, table: new JsonTable<T>(knex, own) };
+      const table = new JsonTable<T>(knex, SHARED_TABLE, `${path} `);
+      return { name: path, table };
     },
 
     async dropSourcesExcept(tx: Knex.Transaction, ids: string[]) {

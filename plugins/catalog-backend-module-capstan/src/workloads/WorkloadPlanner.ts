@@ -1,8 +1,6 @@
 import type {
-  CapstanConfig,
   DesiredEntity,
   EntityPlanner,
-  GraphService,
   MirroredKind,
   StoredMap,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -15,16 +13,15 @@ import {
   type NameRecord,
 } from '@capstan-gitops/core';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import type { CatalogFileReader } from '../files/CatalogFileReader';
 import { CatalogFiles } from '../files/CatalogFiles';
 import type { StoredFile } from '../files/StoredFile';
 import { useOf } from '../files/useOf';
+import type { LeaderServices } from '../LeaderServices';
 import { CatalogAnswers } from '../names/CatalogAnswers';
 import type { NameDirectory } from '../names/NameDirectory';
 import { ReservedNames, type ReservedName } from '../names/ReservedNames';
 import type { BaseContext } from '../sources/SourceScope';
 import { chunks } from '../store/JsonTable';
-import type { CatalogView } from '../writer/CatalogView';
 import { laneOf } from '../writer/laneOf';
 import { followWorkloads, type StoredObject } from './followWorkloads';
 
@@ -32,14 +29,11 @@ const BATCH_SIZE = 250;
 /** Lets the objects of one `kubectl apply` share a write. */
 const GATHER_MS = 10;
 
-export interface WorkloadPlannerOptions {
-  config: CapstanConfig;
+export interface WorkloadPlannerOptions extends LeaderServices {
   context: BaseContext;
-  fileReader: CatalogFileReader;
-  graph: Pick<GraphService, 'components'>;
   /** Namespaces and workloads. */
   kinds: MirroredKind<Declared>[];
-  view: CatalogView;
+
   isUnknownOwner(owner: string): boolean;
 }
 

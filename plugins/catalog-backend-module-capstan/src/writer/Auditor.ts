@@ -1,8 +1,8 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { LeaderServices } from '../LeaderServices';
+import type { DesiredEntities } from '../sources/DesiredEntities';
 import { chunks } from '../store/JsonTable';
-import type { CatalogView } from './CatalogView';
-import type { DesiredState, EntityWriter, Lag } from './EntityWriter';
+import type { EntityWriter, Lag } from './EntityWriter';
 
 /** Long enough for an idle catalog to process and stitch a write. */
 const RECHECK_MS = 3_000;
@@ -22,15 +22,15 @@ interface Audit {
   isCatchingUp: boolean;
 }
 
-export interface AuditorOptions {
+export interface AuditorOptions extends LeaderServices {
   writer: EntityWriter;
-  view: CatalogView;
-  desired: Pick<DesiredState, 'get'>;
+
+  desired: DesiredEntities;
   /** The entity's owner, if that comes from annotations and so may not exist. */
   derivedOwner(entityRef: string): string | undefined;
   unknownOwners: StoredMap<true>;
   intervalMs: number;
-  logger: LoggerService;
+
   onOwnerChange(entityRefs: string[]): void;
 }
 

@@ -6,8 +6,12 @@ import {
   stringifyEntityRef,
   type Entity,
 } from '@backstage/catalog-model';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
+import type {
+  CatalogService,
+  CatalogServiceRequestOptions,
+} from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { within } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { ownerOf, sharedWithOf, type Registered } from '@capstan-gitops/core';
 import { isProvidedByCapstan, ORIGIN, originOf } from '../origin';
 import { chunks } from '../store/JsonTable';
@@ -43,20 +47,6 @@ function checkable(entity: Entity): Entity {
   return JSON.parse(json) as Entity;
 }
 
-/** A call that a load balancer gave to a frozen replica would hold the writer up for minutes. */
-function inTime<T>(call: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(
-      () =>
-        reject(
-          new Error(`The catalog gave no answer within ${ANSWER_MS / 1000} s`),
-        ),
-      ANSWER_MS,
-    ).unref();
-    call.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
-}
-
 /** What the catalog has under one ref. */
 export interface CatalogEntry {
   /** Whether Capstan provides the entity. */
@@ -76,8 +66,7 @@ export class CatalogView {
   readonly #listeners = new Set<LookupListener>();
 
   constructor(
-    private readonly catalog: CatalogService,
-    private readonly auth: AuthService,
+    private readonly services: { auth: AuthService; catalog: CatalogService },
     private readonly annotationPrefix: string,
   ) {}
 
@@ -91,20 +80,20 @@ export class CatalogView {
   async lookUp(refs: string[]): Promise<Map<string, CatalogEntry>> {
     const entries = new Map<string, CatalogEntry>();
     if (refs.length === 0) return entries;
-    const credentials = await this.auth.getOwnServiceCredentials();
+
     for (const entityRefs of chunks(refs, REFS_PER_REQUEST)) {
-      const { items } = await inTime(
-        this.catalog.getEntitiesByRefs(
+      const { items } = await this.#call((catalog, options) =>
+        catalog.getEntitiesByRefs(
           { entityRefs, fields: ENTRY_FIELDS },
-          { credentials },
+          options,
         ),
       );
       items.forEach((entity, index) => {
         if (!entity) return;
-        const revision = entity.metadata.annotations?.[ANNOTATION_REVISION];
+
         entries.set(entityRefs[index], {
           isOurs: isProvidedByCapstan(entity),
-          revision,
+          revision: entity.metadata.annotations?.[ANNOTATION_REVISION],
           registered: this.#registered(entity),
         });
       });
@@ -115,30 +104,25 @@ export class CatalogView {
 
   /** How many entities Capstan provides. */
   async countProvided(): Promise<number> {
-    const credentials = await this.auth.getOwnServiceCredentials();
-    const { totalItems } = await inTime(
-      this.catalog.queryEntities(
-        { filter: PROVIDED, limit: 0 },
-        { credentials },
-      ),
+    const { totalItems } = await this.#call((catalog, options) =>
+      catalog.queryEntities({ filter: PROVIDED, limit: 0 }, options),
     );
     return totalItems;
   }
 
   /** The refs of the entities that Capstan provides, a page at a time. */
   async *providedRefs(): AsyncIterable<string[]> {
-    const credentials = await this.auth.getOwnServiceCredentials();
     const page = {
       fields: ['kind', 'metadata.namespace', 'metadata.name'],
       limit: REFS_PER_REQUEST,
     };
     let cursor: string | undefined;
     do {
-      const { items, pageInfo } = await inTime(
-        this.catalog.queryEntities(
-          cursor ? { ...page, cursor } : { ...page, filter: PROVIDED },
-          { credentials },
-        ),
+      const request = cursor
+        ? { ...page, cursor }
+        : { ...page, filter: PROVIDED };
+      const { items, pageInfo } = await this.#call((catalog, options) =>
+        catalog.queryEntities(request, options),
       );
       yield items.map(entity => stringifyEntityRef(entity));
       cursor = pageInfo.nextCursor;
@@ -149,11 +133,9 @@ export class CatalogView {
   async refusalOf(entity: Entity): Promise<string | undefined> {
     const location =
       entity.metadata.annotations?.[ANNOTATION_LOCATION] ?? NO_FILE;
-    const credentials = await this.auth.getOwnServiceCredentials();
-    const result = await inTime(
-      this.catalog.validateEntity(checkable(entity), location, {
-        credentials,
-      }),
+
+    const result = await this.#call((catalog, options) =>
+      catalog.validateEntity(checkable(entity), location, options),
     );
     if (result.valid) return undefined;
     if (result.errors.length === 0)
@@ -165,6 +147,22 @@ export class CatalogView {
       .pop()!
       .slice(0, 400)
       .replace(/\.$/, '');
+  }
+
+  /** A call that a load balancer gave to a frozen replica would hold the writer up for minutes. */
+  async #call<T>(
+    call: (
+      catalog: CatalogService,
+      options: CatalogServiceRequestOptions,
+    ) => Promise<T>,
+  ): Promise<T> {
+    const { auth, catalog } = this.services;
+    const credentials = await auth.getOwnServiceCredentials();
+    return within(call(catalog, { credentials }), {
+      timeoutMs: ANSWER_MS,
+      late: () =>
+        new Error(`The catalog gave no answer within ${ANSWER_MS / 1000} s`),
+    });
   }
 
   #registered(entity: Entity): Registered | undefined {

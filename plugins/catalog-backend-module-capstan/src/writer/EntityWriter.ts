@@ -3,40 +3,21 @@ import {
   ANNOTATION_ORIGIN_LOCATION,
   type Entity,
 } from '@backstage/catalog-model';
-import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stableJson } from '@capstan-gitops/core';
 import { createHash } from 'node:crypto';
+import type { LeaderServices } from '../LeaderServices';
 import { ORIGIN, refreshKeyOf } from '../origin';
-import type { Tables } from '../store/tables';
-import type { CatalogEntry, CatalogView } from './CatalogView';
+import type { DesiredEntities, MergedEntity } from '../sources/DesiredEntities';
+import type { Tables, LedgerRecord } from '../store/tables';
+import type { CatalogEntry } from './CatalogView';
 
 /** The revision of a write or removal that may not have finished. */
 const UNFINISHED = '';
 
-/** What all sources together want under one ref. */
-export interface MergedEntity {
-  entity?: Entity;
-  /** The id of the source that provides the entity. */
-  source?: string;
-  /** By the id of their source. */
-  facts?: Record<string, unknown>;
-}
-
-export interface DesiredState {
-  /** Leaves out the sources that are failing, so it is no basis for a write. */
-  get(entityRef: string): MergedEntity | undefined;
-  /** What to write under each ref, or nothing to remove it. Undecided refs are left out. */
-  resolve(refs: string[]): Promise<Map<string, MergedEntity | undefined>>;
-}
-
-export interface EntityWriterOptions {
-  connection: EntityProviderConnection;
-  view: CatalogView;
-  lease: LeaderLease;
+export interface EntityWriterOptions extends LeaderServices {
   ledger: Tables['ledger'];
-  desired: DesiredState;
+  desired: DesiredEntities;
   /** Called when the catalog has been asked to process these refs. */
   onQueued?(entityRefs: string[]): Promise<void>;
   onRemoved?(entityRefs: string[]): void;
@@ -51,13 +32,9 @@ function stamped(entity: Entity, revision: string): Entity {
     [ANNOTATION_ORIGIN_LOCATION]: ORIGIN,
     [ANNOTATION_REVISION]: revision,
   };
+  const metadata = { ...entity.metadata, annotations };
   // The copy drops undefined fields, which the catalog's hash would otherwise see.
-  return JSON.parse(
-    JSON.stringify({
-      ...entity,
-      metadata: { ...entity.metadata, annotations },
-    }),
-  ) as Entity;
+  return JSON.parse(JSON.stringify({ ...entity, metadata })) as Entity;
 }
 
 /** A change in how this is computed would rewrite every entity. */
@@ -184,6 +161,8 @@ export class EntityWriter {
     entries: Map<string, CatalogEntry>,
   ): Promise<void> {
     const { connection, lease, ledger, onQueued, onRemoved } = this.options;
+    const record = (rows: [string, LedgerRecord | undefined][]) =>
+      lease.transaction(tx => ledger.write(tx, rows));
     const stale = changes
       .map(({ ref }) => ref)
       .filter(ref => entries.has(ref) || this.revisions.has(ref));
@@ -192,16 +171,13 @@ export class EntityWriter {
         this.#notProvided.add(ref);
       this.revisions.set(ref, UNFINISHED);
     }
-    await lease.transaction(tx =>
-      ledger.write(
-        tx,
-        changes.map(({ ref, desired, revision }) => [
-          ref,
-          desired
-            ? { revision, facts: desired.facts, source: desired.source ?? null }
-            : {},
-        ]),
-      ),
+    await record(
+      changes.map(({ ref, desired, revision }) => [
+        ref,
+        desired
+          ? { revision, facts: desired.facts, source: desired.source ?? null }
+          : {},
+      ]),
     );
 
     const added = changes.flatMap(({ ref, desired, revision }) =>
@@ -223,13 +199,7 @@ export class EntityWriter {
     await onQueued?.(changes.map(({ ref }) => ref));
 
     const gone = changes.filter(({ desired }) => !desired);
-    if (gone.length > 0)
-      await lease.transaction(tx =>
-        ledger.write(
-          tx,
-          gone.map(({ ref }) => [ref, undefined]),
-        ),
-      );
+    if (gone.length > 0) await record(gone.map(({ ref }) => [ref, undefined]));
     for (const { ref, desired, revision } of changes) {
       if (desired) this.revisions.set(ref, revision);
       else if (this.revisions.delete(ref)) this.#notProvided.delete(ref);

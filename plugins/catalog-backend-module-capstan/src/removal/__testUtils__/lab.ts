@@ -101,7 +101,7 @@ export class Lab {
       config,
       mirror,
       kinds: this.#kinds,
-      tables: { ...tables, open: name => tables[name.replace('capstan_', '')] },
+      tables,
       logger,
       metrics: { setHeld() {} },
       knowsAllDependents: () => true,
