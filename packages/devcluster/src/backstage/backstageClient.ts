@@ -50,7 +50,8 @@ export function backstageClient(url: string, token: string): BackstageClient {
       const text = await response.text();
       if (!response.ok)
         throw new Error(`${path} gave ${response.status}: ${text}`);
-      return text && JSON.parse(text);
+      // The catalog can fail after it has sent 200, and its empty body is no empty list.
+      return response.status === 204 ? undefined : JSON.parse(text);
     },
     async signIn(userName) {
       const response = await fetch(`${url}/api/auth/guest/refresh`, {
