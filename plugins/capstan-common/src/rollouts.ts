@@ -158,12 +158,7 @@ export interface AnalysisMetric {
 }
 
 /** @public */
-export interface AnalysisRun {
-  name: string;
-  phase: AnalysisPhase;
-  message?: string;
-  /** It was ended before its verdict, so the phase `Successful` does not mean that it passed. */
-  stoppedEarly?: boolean;
+export interface AnalysisRun extends Omit<RolloutExperiment, 'createdAt'> {
   purpose:
     | 'step'
     | 'background'
@@ -175,9 +170,7 @@ export interface AnalysisRun {
   stepIndex?: number;
   /** For an experiment's run: the experiment's name. */
   experiment?: string;
-  revision?: number;
-  /** Whether it judges the newest revision. The others are history. */
-  current: boolean;
+
   createdAt?: string;
   /** Empty before the first measurement, or when runs cannot be read. */
   metrics: AnalysisMetric[];
@@ -191,7 +184,7 @@ export interface RolloutExperiment {
   /** It was ended before its verdict, so the phase `Successful` does not mean that it passed. */
   stoppedEarly?: boolean;
   revision?: number;
-  /** Whether it judges the newest revision. */
+  /** Whether it judges the newest revision. The others are history. */
   current: boolean;
   createdAt: string;
 }

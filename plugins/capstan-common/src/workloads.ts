@@ -86,25 +86,16 @@ export interface Delivery extends DeliveryStatus, OfferedActions {
  *
  * @public
  */
-export interface ArgoApplication {
-  name: string;
-  namespace: string;
-  /** Where Argo CD runs, which need not be the placement's cluster. */
-  cluster: string;
+export interface ArgoApplication extends Pick<
+  Delivery,
+  'name' | 'namespace' | 'cluster' | 'sources' | 'deployedAt' | 'error' | 'url'
+> {
   /** Synced, OutOfSync or Unknown. */
   sync: string;
   /** Healthy, Progressing, Suspended, Degraded, Missing or Unknown. */
   health: string;
   /** Whether a sync is running now. */
   syncing: boolean;
-  /** Several for a multi-source app; the commit that a developer merged comes first with a hydrator. */
-  sources: DeployedSource[];
-  /** ISO time of the last successful sync. */
-  deployedAt?: string;
-  /** The present error, or that of the last sync if it failed. */
-  error?: { message: string; at?: string };
-  /** A link to the Application in Argo CD, if its address is configured. */
-  url?: string;
 }
 
 /**

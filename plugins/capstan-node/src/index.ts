@@ -33,7 +33,8 @@ export {
   type KubeObject,
   type RolloutStatus,
 } from '@capstan-gitops/core';
-export { createGraph } from './graph/Graph';
+export { GraphService } from './graph/GraphService';
+export type { OwnedObjects } from './graph/OwnedObjects';
 export { graphServiceRef } from './graph/service';
 export type * from './graph/types';
 export type { WorkloadKind, WorkloadStatus } from '@capstan-gitops/core';
@@ -58,7 +59,10 @@ export {
 } from './leader/LeaderLease';
 export { WorkLoop } from './leader/WorkLoop';
 export { readObject, type Reading } from './operators/readObject';
-export { operatorIndexServiceRef } from './operators/OperatorIndex';
+export {
+  operatorIndexServiceRef,
+  type OperatorIndexService,
+} from './operators/OperatorIndexService';
 export { SETTLE_MS } from './operators/settled';
 export type * from './operators/types';
 export type * from './microfrontends/types';

@@ -144,7 +144,7 @@ export function farmRolloutsRouter(
           object.namespace,
           object.name,
         );
-        const workload = workloads.workload(object);
+        const workload = workloads.graph.workload(object);
         if (!state || !workload) return [];
         const placed = { object, workload, linkedBy: 'selector' as const };
         return toFarmRollout(state, details.describe(placed).placement, now);

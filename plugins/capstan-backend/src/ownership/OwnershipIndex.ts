@@ -101,7 +101,7 @@ export class OwnershipIndex {
     private readonly catalog: CatalogService,
     private readonly auth: AuthService,
   ) {
-    workloads.onChange(({ declarations }) => {
+    workloads.graph.onChange(({ declarations }) => {
       if (declarations) this.#dropRows();
     });
     mirror.onSourcesChange(() => this.#dropRows());
@@ -146,32 +146,27 @@ export class OwnershipIndex {
   }
 
   #build({ entities, entityRefs }: Snapshot): Rows {
-    const { workloads } = this;
+    const { components, graph, settings } = this.workloads;
     const rows = new Map<string, Row>();
     const rowOf = (object: ObjectRef): Row => {
       const key = objectKey(object);
-      const reading = workloads.components.readingOf(object);
-      const inherited = workloads.components.inheritanceOf(object).traits;
+      const reading = components.readingOf(object);
+      const inherited = components.inheritanceOf(object).traits;
+      const namedLikeIt = () =>
+        groupNamedLikeNamespace({ object, inherited }, settings);
       const row = rows.get(key) ?? {
         object,
         environment: reading?.environment,
         owner: reading?.owner,
-        tenant:
-          inherited.owner ??
-          (reading?.owner
-            ? undefined
-            : groupNamedLikeNamespace(
-                { object, inherited },
-                workloads.settings,
-              )),
+        tenant: inherited.owner ?? (reading?.owner ? undefined : namedLikeIt()),
         entities: [],
-        isClaiming: workloads.components.claimBy(object) !== undefined,
+        isClaiming: components.claimBy(object) !== undefined,
       };
       rows.set(key, row);
       return row;
     };
 
-    const placementsOf = workloads.placer();
+    const placementsOf = this.workloads.placer();
     for (const [at, entity] of entities.entries()) {
       const ref = entityRefs[at];
       const owner = ownerOf(entity);
@@ -189,12 +184,12 @@ export class OwnershipIndex {
         row.entities[insert]({ ref, owner, responsibleTeam, linkedBy, guest });
       }
     }
-    for (const workload of workloads.graph.workloads()) {
+    for (const workload of graph.workloads()) {
       const { object } = workload;
       if (isKind(object, 'Service')) continue;
       const row = rowOf(object);
       const borrowed = borrowedBy({ object, workload });
-      if (borrowed && workloads.workload(borrowed)?.status.health)
+      if (borrowed && graph.workload(borrowed)?.status.health)
         rowOf(borrowed).borrower = row;
     }
     const sorted = [...rows].sort(

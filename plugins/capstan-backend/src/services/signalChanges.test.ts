@@ -6,16 +6,16 @@ it.each([
 ])(
   'a change of %s (group %s) signals the Environments list: %s',
   (_, group, isSignalled) => {
-    const workloads = { onChange: jest.fn() };
+    const graph = { onChange: jest.fn() };
     const subscriptions = { changed: jest.fn(), hasAny: () => false };
     const stop = signalChanges({
       mirror: { onSourcesChange: () => () => {} },
       ownership: { onChange() {} },
       publisher: { stop() {} },
       subscriptions,
-      workloads,
+      workloads: { graph },
     });
-    const [[listener]] = workloads.onChange.mock.calls;
+    const [[listener]] = graph.onChange.mock.calls;
     listener({ objects: [{ kind: 'Service', group }], entityRefs: new Set() });
     stop();
 

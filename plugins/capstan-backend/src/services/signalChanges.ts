@@ -38,7 +38,7 @@ export function signalChanges(parts: {
   // Some problems reach a page through the catalog, a moment after the change.
   let repeats = { next: new Set<string>(), due: new Set<string>() };
 
-  workloads.onChange(({ objects, entityRefs, declarations }) => {
+  workloads.graph.onChange(({ objects, entityRefs, declarations }) => {
     if (objects.some(it => !isKind(it, 'Service')))
       subscriptions.changed('environments');
     if (declarations) changed(['clusters', 'policyOverview'])();
@@ -54,7 +54,7 @@ export function signalChanges(parts: {
     const showing = objects.flatMap(object =>
       subscriptions.entitiesShowing(
         object,
-        workloads.workload(object)?.declaration.labels,
+        workloads.graph.workload(object)?.declaration.labels,
       ),
     );
     subscriptions.changed('deployments', {

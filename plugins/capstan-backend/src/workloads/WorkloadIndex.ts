@@ -4,12 +4,8 @@ import type {
   PlacementLink,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  GraphChange,
-  GraphService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import type { GraphService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  type ComponentIndex,
   lookupOf,
   matchesLookup,
   mayClaim,
@@ -19,6 +15,7 @@ import {
   recordedPlacements,
   SelectorCheck,
   tenantOf,
+  type ComponentIndex,
   type Claim,
   type RecordedPlacement,
   type Workload,
@@ -52,19 +49,6 @@ export class WorkloadIndex {
     this.selectors = new SelectorCheck(this.components, settings);
   }
 
-  /** Returns the function that unsubscribes. */
-  onChange(listener: (change: GraphChange) => void): () => void {
-    return this.graph.onChange(listener);
-  }
-
-  workload(object: ObjectRef): Workload | undefined {
-    return this.graph.workload(object);
-  }
-
-  sourceOf(object: ObjectRef): SourceState | undefined {
-    return this.graph.sourceOf(object);
-  }
-
   namespaceSourceOf(object: ObjectRef): SourceState | undefined {
     return this.graph.sourceOf(namespaceRefOf(object));
   }
@@ -77,18 +61,13 @@ export class WorkloadIndex {
     );
   }
 
-  /** Every source that could hold a placement. */
-  sources(): SourceState[] {
-    return this.graph.sources();
-  }
-
   /** Where an entity's selector may find more. The catalog keeps no record of what it finds. */
   unsearchedFor(entity: Entity): SourceState[] {
     const lookup = lookupOf(entity);
     if (!lookup) return [];
     const isInReach = ({ namespace }: SourceState) =>
       !namespace || (lookup.namespace ?? namespace) === namespace;
-    return this.sources().filter(it => isUnread(it) && isInReach(it));
+    return this.graph.sources().filter(it => isUnread(it) && isInReach(it));
   }
 
   placementsOf(entity: Entity): Placed[] {
@@ -107,7 +86,7 @@ export class WorkloadIndex {
     const placements = new Map<string, Placed>();
     const add = (placed: Omit<Placed, 'workload'>) => {
       const key = objectKey(placed.object);
-      const workload = this.workload(placed.object);
+      const workload = this.graph.workload(placed.object);
       if (!placements.has(key)) placements.set(key, { ...placed, workload });
     };
     const addClaim = (claim: Claim) => {
@@ -127,7 +106,7 @@ export class WorkloadIndex {
         ...object
       } = record;
       const claim = this.components.claimBy(object);
-      const source = this.sourceOf(object);
+      const source = this.graph.sourceOf(object);
       if (claim?.entityRef === (requested ?? entityRef))
         addClaim({ ...claim, entityRef, requested, tenant, guest, partner });
       else if (!source || isUnread(source))

@@ -25,7 +25,7 @@ function stalenessOf(
   workloads: WorkloadIndex,
   { object }: Placed,
 ): Placement['stale'] {
-  const source = workloads.sourceOf(object);
+  const source = workloads.graph.sourceOf(object);
   if (!source)
     return {
       since: STARTED_AT,
@@ -65,14 +65,15 @@ export function deploymentsOf(
   entity: Entity,
   placed: Placed[],
 ): DeploymentsResponse {
+  const { settings } = workloads;
   const placements = placed
     .map(item => toPlacement(workloads, item))
     .sort((a, b) => compareText(objectKey(a), objectKey(b)));
   // The graph learns of a fixed annotation before the catalog does, unless a cluster is unread.
   const hasUnread = placements.some(placement => !placement.observed);
   const claims = placed.flatMap(({ claim }) => claim ?? []);
-  const admission = admitClaims(claims, workloads.settings, ownerOf(entity));
-  const live = problemsOf(admission, workloads.settings);
+  const admission = admitClaims(claims, settings, ownerOf(entity));
+  const live = problemsOf(admission, settings);
   const known = new Set(live.map(it => `${objectKey(it.object)} ${it.type}`));
   const recorded = recordedProblems(entity).filter(
     ({ type, object }) =>
@@ -83,19 +84,15 @@ export function deploymentsOf(
     entityRef: stringifyEntityRef(entity),
     environments: orderEnvironments(
       placements.map(({ environment }) => environment),
-      workloads.settings.environments,
+      settings.environments,
     ),
     placements,
-    sources: workloads.sources(),
+    sources: workloads.graph.sources(),
     problems: distinctProblems([
       ...recorded,
       ...live,
       ...workloads.selectors.problemsOf(entity),
-      ...ownerMismatches(
-        entity,
-        admission.claims,
-        workloads.settings.annotationPrefix,
-      ),
+      ...ownerMismatches(entity, admission.claims, settings.annotationPrefix),
     ]),
   };
 }

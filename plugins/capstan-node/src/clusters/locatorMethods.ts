@@ -52,10 +52,7 @@ function readCluster(cluster: Config, place: string): ClusterDetails {
 }
 
 /** The clusters that the config spells out, and the types of its other methods. */
-export function readLocatorMethods(config: Config): {
-  clusters: ClusterDetails[];
-  otherTypes: string[];
-} {
+export function readLocatorMethods(config: Config) {
   const clusters: ClusterDetails[] = [];
   const otherTypes = new Set<string>();
   const add = (cluster: ClusterDetails, place: string) => {

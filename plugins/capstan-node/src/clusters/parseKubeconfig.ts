@@ -8,11 +8,7 @@ import {
 } from '@capstan-gitops/core';
 
 /** The three named lists of a kubeconfig. */
-export interface Kubeconfig {
-  contexts: Map<string, Fields>;
-  clusters: Map<string, Fields>;
-  users: Map<string, Fields>;
-}
+export type Kubeconfig = ReturnType<typeof parseKubeconfig>;
 
 function entriesOf(root: unknown, field: string): Map<string, Fields> {
   const entries = new Map<string, Fields>();
@@ -39,7 +35,7 @@ function documentsOf(text: string) {
   }
 }
 
-export function parseKubeconfig(text: string, path: string): Kubeconfig {
+export function parseKubeconfig(text: string, path: string) {
   try {
     const [root, second] = documentsOf(text)
       .map(it => it.value)

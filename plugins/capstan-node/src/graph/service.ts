@@ -2,7 +2,7 @@ import { coreServices } from '@backstage/backend-plugin-api';
 import { readCapstanConfig } from '../config/readCapstanConfig';
 import { mirrorServiceRef } from '../mirror/service';
 import { rootServiceRef } from '../rootServiceRef';
-import { createGraph } from './Graph';
+import { GraphService } from './GraphService';
 
 /**
  * The graph of this backend process, shared by all its plugins.
@@ -12,5 +12,5 @@ import { createGraph } from './Graph';
 export const graphServiceRef = rootServiceRef('capstan.graph', {
   deps: { config: coreServices.rootConfig, mirror: mirrorServiceRef },
   factory: ({ config, mirror }) =>
-    createGraph(mirror, readCapstanConfig(config).workloads),
+    new GraphService(mirror, readCapstanConfig(config).workloads),
 });

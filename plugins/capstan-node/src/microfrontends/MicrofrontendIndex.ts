@@ -15,8 +15,8 @@ import {
   readCapstanConfig,
   type CapstanConfig,
 } from '../config/readCapstanConfig';
+import type { GraphService } from '../graph/GraphService';
 import { graphServiceRef } from '../graph/service';
-import type { GraphService } from '../graph/types';
 import { Listeners } from '../mirror/Listeners';
 import { mirrorServiceRef } from '../mirror/service';
 import type { MirroredKind, MirrorService } from '../mirror/types';

@@ -10,17 +10,12 @@ const MAX_ANSWER_BYTES = 64 * 1024;
  */
 export async function isDenied(
   api: Api,
-  target: { spec: KindSpec; namespace?: string },
+  { spec, namespace }: { spec: KindSpec; namespace?: string },
   signal: AbortSignal,
 ): Promise<boolean> {
-  const { spec, namespace } = target;
+  const { group, plural: resource } = spec;
   for (const verb of ['list', 'watch']) {
-    const resourceAttributes = {
-      verb,
-      group: spec.group,
-      resource: spec.plural,
-      namespace,
-    };
+    const resourceAttributes = { verb, group, resource, namespace };
     const review = JSON.stringify({
       apiVersion: API_VERSION,
       kind: 'SelfSubjectAccessReview',

@@ -25,7 +25,7 @@ import {
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { CapstanConfig } from '../config/readCapstanConfig';
-import type { GraphService } from '../graph/types';
+import type { GraphService } from '../graph/GraphService';
 import type {
   MirrorChange,
   MirrorService,

@@ -6,7 +6,7 @@ import {
 } from '@capstan-gitops/devcluster';
 import { readFileSync } from 'node:fs';
 import { readCapstanConfig } from '../config/readCapstanConfig';
-import { createGraph } from '../graph/Graph';
+import { GraphService } from '../graph/GraphService';
 import {
   entry,
   locator,
@@ -14,7 +14,7 @@ import {
   namespaceObject,
   until,
 } from '../mirror/__testUtils__/harness';
-import { OperatorIndex } from './OperatorIndex';
+import { OperatorIndexService } from './OperatorIndexService';
 
 const CERTIFICATES = 'certificates.cert-manager.io';
 const certificate = (namespace: string) => ({
@@ -55,8 +55,8 @@ async function start(access, capstan) {
   const kubernetes = locator(entry(plane, token));
   const { mirror, logs } = await mirrorWith({ kubernetes, capstan });
   const config = readCapstanConfig(new ConfigReader({ capstan }));
-  const graph = createGraph(mirror, config.workloads);
-  const operators = new OperatorIndex(mirror, graph, config);
+  const graph = new GraphService(mirror, config.workloads);
+  const operators = new OperatorIndexService(mirror, graph, config);
   const usedIn = () =>
     operators.instances
       .linkedTo('component:default/cart', [])

@@ -5,11 +5,8 @@ import type {
 import type {
   AttributedCrd,
   ClusterEvidence,
-  CrdUse,
   EvidenceTopic,
-  InstanceIndex,
   KnownCrd,
-  LinkedWorkload,
 } from '@capstan-gitops/core';
 
 /** @public */
@@ -48,24 +45,4 @@ export interface OperatorCluster {
   instanceSources(crd: string): SourceState[];
   /** Whether all sources of a topic are current, and have been for a moment. */
   hasSettled(topic: OperatorTopic): boolean;
-}
-
-/**
- * The operators, CRDs and instances of all clusters. There is one per backend process.
- *
- * @public
- */
-export interface OperatorIndexService {
-  readonly isEnabled: boolean;
-  readonly instances: InstanceIndex;
-  clusters(): OperatorCluster[];
-  cluster(name: string): OperatorCluster | undefined;
-  /** The workloads that the mirror holds, among the given ones. */
-  workloads(objects: ObjectRef[]): LinkedWorkload[];
-  /** The workloads and Argo CD Applications that link a cluster's instances to components. */
-  linkSources(cluster: string): SourceState[];
-  /** Whether all sources that could show a use, or its absence, are current. */
-  isCertain(use: CrdUse): boolean;
-  /** Returns the function that unsubscribes. */
-  onChange(listener: (change: OperatorChange) => void): () => void;
 }

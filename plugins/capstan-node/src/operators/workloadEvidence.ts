@@ -8,7 +8,8 @@ import {
   qualifiedKind,
   type ClusterEvidence,
 } from '@capstan-gitops/core';
-import type { GraphService, MirroredWorkloads } from '../graph/types';
+import type { GraphService } from '../graph/GraphService';
+import type { MirroredWorkloads } from '../graph/types';
 
 const RUNNING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
 

@@ -67,12 +67,7 @@ export class CatalogFileReader {
   async read(root: string, etag?: string): Promise<FileContents | undefined> {
     const contents: FileContents = { entities: new Map(), failed: new Set() };
     const { entities, failed } = contents;
-    const inclusions = new Inclusions(
-      root,
-      this.rules,
-      async (url, mebibytes) =>
-        (await download(this.urlReader, url, { mebibytes })).bytes!,
-    );
+    const inclusions = new Inclusions(root, this.rules, this.urlReader);
     /** Each file, with the others through which it was reached. */
     const routes = new Map<string, string[]>([[root, []]]);
     const required = new Set<string>();

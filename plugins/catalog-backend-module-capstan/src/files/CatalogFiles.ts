@@ -1,10 +1,10 @@
 import type { Entity } from '@backstage/catalog-model';
-import { SetMap, type CatalogFile } from '@capstan-gitops/core';
 import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { StoredFile } from './StoredFile';
+import { SetMap, type CatalogFile } from '@capstan-gitops/core';
 import type { CatalogFileReader } from './CatalogFileReader';
 import { FileFailure, ServerFailure, shownUrl } from './FileFailure';
 import { HostQueue, type Job } from './HostQueue';
+import type { StoredFile } from './StoredFile';
 import { UnusedFiles } from './UnusedFiles';
 import type { Use } from './useOf';
 import {
@@ -101,12 +101,8 @@ export class CatalogFiles {
 
   /** Stops reading the files that no component uses any more. */
   prune(): void {
-    const unused = [
-      ...new Set([
-        ...this.options.stored.values.keys(),
-        ...this.#readings.keys(),
-      ]),
-    ].filter(url => this.#users.get(url).size === 0);
+    const known = [...this.files.keys(), ...this.#readings.keys()];
+    const unused = [...new Set(known)].filter(url => !this.#users.has(url));
     for (const url of unused) this.#end(url);
     this.#unused.keep(unused);
   }
@@ -198,11 +194,8 @@ export class CatalogFiles {
     reading.pace = reading.finishedAt - startedAt < SLOW_MS ? 'quick' : 'slow';
     const retryMs =
       reading.failures > 0 ? MIN_INTERVAL_MS * 2 ** reading.failures : Infinity;
-    this.#schedule(
-      url,
-      reading,
-      reading.finishedAt + Math.min(retryMs, this.options.refreshMs),
-    );
+    const waitMs = Math.min(retryMs, this.options.refreshMs);
+    this.#schedule(url, reading, reading.finishedAt + waitMs);
   }
 
   /** Gives `undefined` if the file has not changed. */

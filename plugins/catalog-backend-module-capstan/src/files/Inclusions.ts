@@ -1,3 +1,4 @@
+import type { UrlReaderService } from '@backstage/backend-plugin-api';
 import { toError } from '@backstage/errors';
 import {
   decodeText,
@@ -7,7 +8,7 @@ import {
   unquotedMessage,
 } from '@capstan-gitops/core';
 import { bundleDefinition, OUTWARD_REF } from './bundleDefinition';
-import { MEBIBYTE } from './download';
+import { MEBIBYTE, download } from './download';
 import { faultIn } from './FileFailure';
 import type { FileRules } from './FileRules';
 import { asPlaceholder, type Placeholder } from './placeholders';
@@ -37,17 +38,14 @@ function parseOneDocument(text: string): unknown {
  * catalog, which would read any file with Backstage's credentials and quote it in errors.
  */
 export class Inclusions {
-  readonly #downloads = new Map<string, Promise<Buffer>>();
+  readonly #downloads = new Map<string, ReturnType<typeof download>>();
   #uses = 0;
   #bytes = 0;
 
   constructor(
     private readonly root: string,
     private readonly rules: FileRules,
-    private readonly download: (
-      url: string,
-      mebibytes: number,
-    ) => Promise<Buffer>,
+    private readonly urlReader: UrlReaderService,
   ) {}
 
   get isEmpty(): boolean {
@@ -89,25 +87,30 @@ export class Inclusions {
     const url = this.#resolve(target, base);
     const text = await this.#textOf(url, sources);
     if (name === 'json' || name === 'yaml') {
-      const parse = name === 'json' ? parseJson : parseOneDocument;
-      const value = parsed(url, () => parse(text));
-      // Aliases can make it far larger than its file.
-      if (name === 'yaml')
-        this.#spend(Math.max(JSON.stringify(value).length - text.length, 0));
+      const value =
+        name === 'json'
+          ? parsed(url, () => parseJson(text))
+          : this.#parseYaml(url, text);
       return this.fill(value, url, sources, depth + 1);
     }
     if (name === 'text' || !OUTWARD_REF.test(text)) return text;
     const bundled = await bundleDefinition(url, {
       resolve: (other, from) => this.#resolve(other, from),
-      load: async part => {
-        const content = part === url ? text : await this.#textOf(part, sources);
-        const value = parsed(part, () => parseOneDocument(content));
-        this.#spend(Math.max(JSON.stringify(value).length - content.length, 0));
-        return value;
-      },
+      load: async part =>
+        this.#parseYaml(
+          part,
+          part === url ? text : await this.#textOf(part, sources),
+        ),
     });
     this.#spend(Math.max(bundled.length - text.length, 0));
     return bundled;
+  }
+
+  #parseYaml(url: string, text: string): unknown {
+    const value = parsed(url, () => parseOneDocument(text));
+    // Aliases can make it far larger than its file.
+    this.#spend(Math.max(JSON.stringify(value).length - text.length, 0));
+    return value;
   }
 
   #resolve(target: unknown, base: string): string {
@@ -125,9 +128,10 @@ export class Inclusions {
     if (!this.#downloads.has(url)) {
       if (this.#downloads.size >= MAX_FILES)
         throw faultIn(this.root, `pulls in more than ${MAX_FILES} files`);
-      this.#downloads.set(url, this.download(url, MAX_MEBIBYTES));
+      const limit = { mebibytes: MAX_MEBIBYTES };
+      this.#downloads.set(url, download(this.urlReader, url, limit));
     }
-    const bytes = await this.#downloads.get(url)!;
+    const bytes = (await this.#downloads.get(url))!.bytes!;
     sources.add(url);
     this.#spend(bytes.length);
     return parsed(url, () => decodeText(bytes));

@@ -1,3 +1,4 @@
+import { parseEntityRef } from '@backstage/catalog-model';
 import {
   SETTLE_MS,
   type CapstanConfig,
@@ -14,15 +15,16 @@ import {
   acrossClusters,
   byEnvironment,
   OperatorEntities,
+  homesOf,
   type CrdUse,
   type KnownCrd,
   type OperatorFacts,
+  type NameAssignment,
 } from '@capstan-gitops/core';
 import { AdmittedUses } from './AdmittedUses';
 import { CrdUses } from './CrdUses';
 import { Definitions, type StoredDefinition } from './Definitions';
 import { followCrds } from './followCrds';
-import { OperatorNamespaces } from './OperatorNamespaces';
 
 /** Attribution looks at a whole cluster, so changes wait for each other and stay out of the workloads' way. */
 const GATHER_MS = 250;
@@ -44,7 +46,6 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
   readonly #readCrds: ReturnType<typeof followCrds>;
   readonly #uses: CrdUses;
   readonly #admitted: AdmittedUses;
-  readonly #namespaces: OperatorNamespaces;
   readonly #names: EntityNames;
   readonly #definitions: Definitions;
   readonly #dirtyClusters = new Set<string>();
@@ -86,10 +87,9 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
       config.workloads.claims,
       this.#uses,
     );
-    this.#namespaces = new OperatorNamespaces(operators);
     this.#names = context.watchNames({
       // An operator's own Deployment asks for its name before the operator is planned again.
-      trustedNamespaces: name => this.#namespaces.ofName(name),
+      trustedNamespaces: name => this.#namespacesOfName(name),
     });
     this.#definitions = new Definitions({
       mirror,
@@ -158,7 +158,7 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     }
     this.#dirtyClusters.clear();
     const namespaces = JSON.stringify(
-      this.#crds().map(it => this.#namespaces.ofCrd(it)),
+      this.#crds().map(it => this.#namespacesOfCrd(it)),
     );
     if (namespaces !== this.#plannedNamespaces) this.#areNamesDue = true;
     this.#plannedNamespaces = namespaces;
@@ -167,6 +167,24 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     this.#areNamesDue = true;
     // A CRD that is no longer watched has no source whose change would end its uses.
     this.#uses.markUncertain();
+  }
+
+  /** Where a CRD's operator runs. Nothing unless the mirror shows the evidence that is stored. */
+  #namespacesOfCrd({ cluster, name, evidence }: KnownCrd) {
+    const found = this.services.operators.cluster(cluster)?.crds().get(name);
+    return found?.evidence.type === evidence
+      ? homesOf(found, found.crd.helmRelease)
+      : undefined;
+  }
+
+  /** Where the operator runs that has reserved a name, for itself or for an API. */
+  #namespacesOfName({ seats: [asked] }: NameAssignment): string[] {
+    const { name } = parseEntityRef(asked);
+    return this.services.operators
+      .clusters()
+      .flatMap(cluster => [...cluster.crds().values()])
+      .filter(it => [it.operator.id, it.crd.name].includes(name))
+      .flatMap(it => homesOf(it, it.crd.helmRelease));
   }
 
   #crds(): KnownCrd[] {
@@ -182,7 +200,7 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
           acrossClusters(this.#crds()),
           config.operators,
           byEnvironment(config.workloads),
-          { names, homesOf: crd => this.#namespaces.ofCrd(crd) },
+          { names, homesOf: crd => this.#namespacesOfCrd(crd) },
         ),
     );
     this.#areNamesDue = false;

@@ -47,21 +47,16 @@ export class SourceScope {
         return map;
       },
       lastKnown: (stored, options) => {
-        const store = new LastKnownStore(
-          stored,
-          {
-            ...options,
-            dependentsOf: log.guard(
-              'list dependents',
-              (...args) => [...options.dependentsOf(...args)],
-              [],
-            ),
-            onChange: this.#listener(options.onChange),
-            onDetailDue: this.#listener(options.onDetailDue),
-          },
-          removals,
-          mirror,
-        );
+        const list: typeof options.dependentsOf = (...args) => [
+          ...options.dependentsOf(...args),
+        ];
+        const guarded = {
+          ...options,
+          dependentsOf: log.guard('list dependents', list, []),
+          onChange: this.#listener(options.onChange),
+          onDetailDue: this.#listener(options.onDetailDue),
+        };
+        const store = new LastKnownStore(stored, guarded, removals, mirror);
         this.#stops.push(() => store.stop());
         return store;
       },
@@ -69,11 +64,8 @@ export class SourceScope {
         const read = log.guard('read an object', options.read, undefined);
         const filter =
           options.filter && log.guard('read an object', options.filter, true);
-        const follower = new KindFollower(
-          store,
-          { ...options, read, filter },
-          mirror,
-        );
+        const guarded = { ...options, read, filter };
+        const follower = new KindFollower(store, guarded, mirror);
         this.#stops.push(() => follower.stop());
         return follower;
       },

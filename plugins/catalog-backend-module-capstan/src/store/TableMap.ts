@@ -1,16 +1,12 @@
 import {
   OffHeapMap,
   type StoredMap,
+  type LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stableJson } from '@capstan-gitops/core';
-import type { Knex } from 'knex';
 import type { JsonTable } from './JsonTable';
 
 type Table<T> = Pick<JsonTable<T>, 'forEach' | 'write'>;
-type Transact = (
-  work: (tx: Knex.Transaction) => Promise<void>,
-) => Promise<void>;
-
 function isSame(a: unknown, b: unknown): boolean {
   if (a === b || a === undefined || b === undefined) return a === b;
   // Keys are nearly always in the same order, and sorting them is slow.
@@ -37,7 +33,7 @@ export class TableMap<T> implements StoredMap<T> {
   /** Saves the changes of all the maps in one transaction. If that fails, they stay unsaved. */
   static async save(
     maps: TableMap<unknown>[],
-    transact: Transact,
+    transact: LeaderLease['transaction'],
   ): Promise<void> {
     const batches = maps
       .filter(map => map.#unsaved.size > 0)

@@ -109,12 +109,8 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       files: () => this.#files.files,
       isUnknownOwner: options.isUnknownOwner,
     };
-    const index = new TenantIndex(
-      settings,
-      nameRecords,
-      known,
-      graph.components,
-    );
+    const { components } = graph;
+    const index = new TenantIndex(settings, nameRecords, known, components);
     this.#index = index;
     this.#entities = new ComponentEntities(settings, index, nameRecords, known);
     this.#files = new CatalogFiles({
@@ -174,12 +170,8 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
     for (const refs of chunks([...this.#toPlan], BATCH_SIZE)) {
       for (const ref of refs) {
         this.#toPlan.delete(ref);
-        const { settings } = this.names;
-        const use = useOf(
-          index.claimsOn(ref),
-          index.fileClaimsOn(ref),
-          settings,
-        );
+        const claims = index.claimsOn(ref);
+        const use = useOf(claims, index.fileClaimsOn(ref), this.names.settings);
         if (files.use(ref, use)) {
           this.#undecided.delete(ref);
           this.#entities.update(ref, files.shownTo(ref));

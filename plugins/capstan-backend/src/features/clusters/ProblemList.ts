@@ -61,7 +61,7 @@ export class ProblemList {
     const { mirror, workloads } = services;
     const spec = workloads.settings.enabled && strayJobKind(workloads.settings);
     if (spec) this.#jobs = mirror.watch(spec);
-    workloads.onChange(({ declarations }) => {
+    workloads.graph.onChange(({ declarations }) => {
       if (declarations) this.#live = this.#doubtedSelectors = undefined;
     });
   }

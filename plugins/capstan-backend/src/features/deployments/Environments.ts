@@ -98,7 +98,7 @@ export class Environments {
         clusters: facetsOf(cluster, [...cluster.keys()].sort()),
         phases: facetsOf(phase, PHASES),
       },
-      sources: workloads
+      sources: workloads.graph
         .sources()
         .filter(({ kind, group }) => kind !== 'Service' || group !== ''),
       detailSources: this.details.listSources(),
@@ -118,7 +118,7 @@ export class Environments {
   }
 
   #statusOf(object: ObjectRef): Partial<RolloutStatus> {
-    const workload = this.services.workloads.workload(object);
+    const workload = this.services.workloads.graph.workload(object);
     if (!workload) return {};
     const steered = this.details.rollouts.statusOf(object, workload);
     return typeof steered === 'object' ? steered : workload.status;
@@ -165,7 +165,7 @@ export class Environments {
       object,
       environment,
       linkedBy: entity?.linkedBy ?? 'selector',
-      workload: this.services.workloads.workload(object),
+      workload: this.services.workloads.graph.workload(object),
     });
     const { images, versions, replicas, health, message } = placement;
     const { update, stale, rollout, delivery } = placement;

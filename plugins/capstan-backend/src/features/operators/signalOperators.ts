@@ -49,7 +49,7 @@ export function signalOperators(parts: OperatorServices): () => void {
         objects: workload && [workload],
       });
     }),
-    workloads.onChange(({ objects }) => {
+    workloads.graph.onChange(({ objects }) => {
       if (objects.some(it => subscriptions.shows('operators', objectKey(it))))
         changedAll();
     }),

@@ -96,7 +96,7 @@ export class PolicyEvaluator {
       this.#forget(changed);
     });
     // Constraints match workloads and their Namespaces by label.
-    workloads.onChange(({ objects }) => {
+    workloads.graph.onChange(({ objects }) => {
       this.#workloadChanges++;
       if (objects.some(it => isKind(it, 'Namespace'))) this.#forgetAll();
       this.#forget(objects.map(objectKey));
@@ -315,7 +315,7 @@ export class PolicyEvaluator {
         {
           object: of,
           group: of.group ?? lookup.kindsNamed(of.kind)[0]?.group ?? '',
-          workload: this.workloads.workload(of),
+          workload: this.workloads.graph.workload(of),
           namespaceLabels,
         },
         findings,
@@ -360,7 +360,12 @@ export class PolicyEvaluator {
       .unreadKindsIn(cluster, namespace)
       .flatMap(
         kind =>
-          this.workloads.sourceOf({ cluster, namespace, kind, name: '' }) ?? [],
+          this.workloads.graph.sourceOf({
+            cluster,
+            namespace,
+            kind,
+            name: '',
+          }) ?? [],
       );
     return {
       gaps:

@@ -30,7 +30,7 @@ it.each([
   async (state, expected) => {
     const { workloads, mirror, ownership } = standInWorkloads(2);
     jest
-      .spyOn(workloads, 'sources')
+      .spyOn(workloads.graph, 'sources')
       .mockReturnValue([{ cluster: 'far', kind: 'Deployment', ...state }]);
     const evaluator = new PolicyEvaluator(mirror, workloads, results);
     const rows = await ownership.read();

@@ -98,7 +98,7 @@ export function withHeldPlacements(
   return async (response, { entity }) => {
     const shown = new Set(response.placements.map(objectKey));
     const missing = recordedPlacements(entity).filter(
-      it => !shown.has(objectKey(it)) && !workloads.workload(it),
+      it => !shown.has(objectKey(it)) && !workloads.graph.workload(it),
     );
     if (missing.length === 0) return response;
     // The live placements are still worth showing, and the holds route reports the failure.

@@ -22,8 +22,8 @@ export function startRemoval(parts: SharedServices): void {
   const pollForAWhile = () => {
     pollUntil = performance.now() + WATCH_MS;
   };
-  workloads.onChange(({ objects }) => {
-    if (holds.hasAny || objects.some(it => !workloads.workload(it)))
+  workloads.graph.onChange(({ objects }) => {
+    if (holds.hasAny || objects.some(it => !workloads.graph.workload(it)))
       pollForAWhile();
   });
   const unsubscribe = parts.mirror.onSourcesChange(pollForAWhile);

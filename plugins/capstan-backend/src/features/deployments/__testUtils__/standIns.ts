@@ -1,6 +1,6 @@
 import { ConfigReader } from '@backstage/config';
 import {
-  createGraph,
+  GraphService,
   readCapstanConfig,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { OwnershipIndex } from '../../../ownership/OwnershipIndex';
@@ -77,7 +77,7 @@ export function standInWorkloads(size, isStalled = _index => false) {
     queryEntities: jest.fn(async () => ({ items, pageInfo: {} })),
   };
   const workloads = new WorkloadIndex(
-    createGraph(mirror, configOf().workloads),
+    new GraphService(mirror, configOf().workloads),
     configOf().workloads,
   );
   const auth = { getOwnServiceCredentials: async () => ({}) };

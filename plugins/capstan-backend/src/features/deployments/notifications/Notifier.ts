@@ -72,7 +72,7 @@ export class Notifier implements RunningTask {
     const { workloads, logger, mirror, rollouts } = services;
     this.#loop = new WorkLoop('Notifying owners', () => this.#work(), logger);
     this.#unsubscribes = [
-      workloads.onChange(({ objects }) => this.#note(objects)),
+      workloads.graph.onChange(({ objects }) => this.#note(objects)),
       rollouts.onChange(change => this.#note(change.workloads)),
       mirror.onSourcesChange(() => this.#loop.request()),
     ];
@@ -87,7 +87,7 @@ export class Notifier implements RunningTask {
   }
 
   #alertOf(object: ObjectRef): ReturnType<typeof alertOf> {
-    const workload = this.services.workloads.workload(object);
+    const workload = this.services.workloads.graph.workload(object);
     if (!workload) return 'none';
     const rollout = this.services.rollouts.statusOf(object, workload);
     return rollout === 'failed' ? 'unclear' : alertOf(workload, rollout);
@@ -114,7 +114,7 @@ export class Notifier implements RunningTask {
   async #work(): Promise<void> {
     for (const [key, object] of [...this.#open]) {
       if (this.#isStopped) return;
-      const source = this.services.workloads.sourceOf(object);
+      const source = this.services.workloads.graph.sourceOf(object);
       // Old data from a cluster that cannot be read neither begins nor ends an alert.
       if (!source || !isCurrent(source)) continue;
       if (!this.services.rollouts.isKnown(object)) continue;

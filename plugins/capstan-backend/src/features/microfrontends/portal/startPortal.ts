@@ -34,7 +34,7 @@ export function startMicrofrontendPortal(
   const stops = [
     microfrontends.onChange(() => signals.noteChange()),
     mirror.onSourcesChange(() => signals.noteChange()),
-    workloads.onChange(({ declarations }) => {
+    workloads.graph.onChange(({ declarations }) => {
       if (declarations) signals.noteChange();
     }),
     () => signals.stop(),

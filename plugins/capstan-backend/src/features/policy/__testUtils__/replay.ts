@@ -1,6 +1,6 @@
 import { policyRecord, waitFor } from '@capstan-gitops/devcluster';
 import { configOf, recordOf } from '../../deployments/__testUtils__/standIns';
-import { createGraph } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { GraphService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { WorkloadIndex } from '../../../workloads/WorkloadIndex';
 import { PolicyEvaluator } from '../PolicyEvaluator';
 import { EntityPolicy } from '../EntityPolicy';
@@ -61,7 +61,7 @@ export function replay(scene: string, name: string) {
 export async function policyPage(objects, name: string, kinds = []) {
   const mirror = mirrorOf(objects);
   const config = configOf();
-  const graph = createGraph(mirror, config.workloads);
+  const graph = new GraphService(mirror, config.workloads);
   for (const kind of kinds) graph.addWorkloadKind(kind);
   const workloads = new WorkloadIndex(graph, config.workloads);
   const operators = {

@@ -1,8 +1,12 @@
 import { SetMap, type KubeObject, type Owned } from '@capstan-gitops/core';
 import type { MirroredKind } from '../mirror/types';
-import type { OwnedObjects } from './types';
 
-export class OwnedKind<T extends Owned> implements OwnedObjects<T> {
+/**
+ * A mirrored kind whose objects can be looked up by their owner.
+ *
+ * @public
+ */
+export class OwnedObjects<T extends Owned> {
   /** Names by their owner's uid. An owner reference counts only within its namespace. */
   readonly #byNamespace = new Map<string, SetMap<string>>();
 

@@ -13,7 +13,7 @@ import {
   namespaceObject,
   until,
 } from '../mirror/__testUtils__/harness';
-import { createGraph } from './Graph';
+import { GraphService } from './GraphService';
 
 const PLACE = { cluster: 'lab', namespace: 'shop' };
 const FUNCTIONS = {
@@ -44,7 +44,7 @@ async function graphOf(...objects) {
     kubernetes: locator(entry(cluster, cluster.adminToken)),
   });
   const { workloads } = readCapstanConfig(new ConfigReader({}));
-  return { admin: cluster.admin, graph: createGraph(mirror, workloads) };
+  return { admin: cluster.admin, graph: new GraphService(mirror, workloads) };
 }
 
 it('tells two kinds of one name apart by their group', async () => {

@@ -29,24 +29,19 @@ import type {
   MirrorService,
   StoppableKind,
 } from '../mirror/types';
-import { OwnedKind } from './OwnedKind';
-import type {
-  GraphChange,
-  GraphService,
-  MirroredWorkloads,
-  OwnedObjects,
-} from './types';
+import { OwnedObjects } from './OwnedObjects';
+import type { GraphChange, MirroredWorkloads } from './types';
 
-/** @public */
-export function createGraph(
-  mirror: MirrorService,
-  settings: WorkloadSettings & { enabled: boolean },
-): GraphService {
-  return new Graph(mirror, settings);
-}
-
-class Graph implements GraphService {
+/**
+ * The one index of what the mirror holds: objects by group and kind, their
+ * owners, and the component of each. All plugins of a process share it.
+ *
+ * @public
+ */
+export class GraphService {
+  /** What each workload's annotations say, and the components that they ask for. */
   readonly components: ComponentIndex;
+  /** Absent while `capstan.workloads.enabled` is false. */
   readonly namespaces?: MirroredKind<Declared>;
   /** By qualified kind. */
   readonly #workloadKinds = new Map<string, MirroredWorkloads>();
@@ -67,6 +62,7 @@ class Graph implements GraphService {
     for (const kind of configuredKinds(settings)) this.addWorkloadKind(kind);
   }
 
+  /** Call it while the backend starts. Throws if the group and kind are there already. */
   addWorkloadKind(kind: WorkloadKind): void {
     if (!this.namespaces) return;
     const earlier = this.workloadKinds().map(it => it.spec);
@@ -84,15 +80,18 @@ class Graph implements GraphService {
     for (const listener of this.#kindListeners) listener(mirrored);
   }
 
-  workloadKinds(): MirroredWorkloads[] {
+  /** Complete once the backend has started. */
+  workloadKinds(): readonly MirroredWorkloads[] {
     return [...this.#workloadKinds.values()];
   }
 
+  /** Calls the listener with each kind of workload, now and when one is added. */
   onWorkloadKind(listener: (kind: MirroredWorkloads) => void): void {
     this.#kindListeners.push(listener);
     for (const kind of this.workloadKinds()) listener(kind);
   }
 
+  /** The ref by which the graph knows an object. Nothing if its kind is not watched. */
   refTo({ group, ...object }: Required<ObjectRef>): ObjectRef | undefined {
     const isIt = ({ spec }: MirroredKind<Owned>) =>
       spec.kind === object.kind && spec.group === group;
@@ -107,6 +106,7 @@ class Graph implements GraphService {
     return kind?.get(object.cluster, object.namespace, object.name);
   }
 
+  /** Those of all clusters, of one cluster, or of one namespace. */
   *workloads(cluster?: string, namespace?: string): Iterable<IndexedWorkload> {
     if (cluster && namespace) {
       const place = { cluster, namespace, kind: '', name: '' };
@@ -117,10 +117,12 @@ class Graph implements GraphService {
       if (!cluster || object.cluster === cluster) yield* workloads.values();
   }
 
+  /** The state of every watch of a kind of workload. */
   sources(): SourceState[] {
     return this.workloadKinds().flatMap(kind => kind.sources());
   }
 
+  /** The watch that covers a workload, a Namespace or an owned object. */
   sourceOf(object: ObjectRef): SourceState | undefined {
     const kind = isKind(object, 'Namespace')
       ? this.namespaces
@@ -129,19 +131,22 @@ class Graph implements GraphService {
     return kind?.sourceOf(object.cluster, namespaceRefOf(object).name);
   }
 
+  /** Returns the function that unsubscribes. */
   onChange(listener: (change: GraphChange) => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
   }
 
+  /** Watches a kind that others own, such as ReplicaSets. Callers of one spec share the index. */
   watchOwned<T extends Owned>(spec: KindSpec<T>): OwnedObjects<T> {
     const index =
-      this.#ownedIndexes.get(spec) ?? new OwnedKind(this.mirror.watch(spec));
+      this.#ownedIndexes.get(spec) ?? new OwnedObjects(this.mirror.watch(spec));
     this.#ownedIndexes.set(spec, index);
     this.#ownedKinds.add(index.mirrored);
     return index as OwnedObjects<T>;
   }
 
+  /** The same in one cluster, until it is stopped, and without lookup by owner. */
   watchOwnedIn<T extends Owned>(
     cluster: string,
     spec: KindSpec<T>,
@@ -156,11 +161,13 @@ class Graph implements GraphService {
     return kind;
   }
 
+  /** An object of a kind that is watched as owned. */
   owned(object: ObjectRef): Owned | undefined {
     const kind = this.#ownedKindOf(object);
     return kind?.get(object.cluster, object.namespace, object.name);
   }
 
+  /** The workload or owned object that an owner reference names, if it still exists. */
   resolveOwner(
     { cluster, namespace }: Pick<ObjectRef, 'cluster' | 'namespace'>,
     { kind, name, uid }: Controller,

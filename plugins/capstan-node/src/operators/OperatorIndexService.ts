@@ -16,26 +16,27 @@ import {
   readCapstanConfig,
   type CapstanConfig,
 } from '../config/readCapstanConfig';
+import type { GraphService } from '../graph/GraphService';
 import { graphServiceRef } from '../graph/service';
-import type { GraphService, MirroredWorkloads } from '../graph/types';
+import type { MirroredWorkloads } from '../graph/types';
 import { mirrorServiceRef } from '../mirror/service';
 import type { MirrorService } from '../mirror/types';
 import { rootServiceRef } from '../rootServiceRef';
 import { ApplicationCheck } from './ApplicationCheck';
 import { ClusterOperators } from './ClusterOperators';
 import { isSettled } from './settled';
-import type {
-  OperatorChange,
-  OperatorCluster,
-  OperatorIndexService,
-} from './types';
+import type { OperatorChange, OperatorCluster } from './types';
 import { canBeManager } from './workloadEvidence';
 
 /** All of a workload that can link it to an operator or an instance. */
 const linksOf = (it?: Workload) => [it?.uid, it?.declaration, it?.runtime];
 
-/** Follows the operators of every cluster, for both the catalog module and the routes. */
-export class OperatorIndex implements OperatorIndexService {
+/**
+ * The operators, CRDs and instances of all clusters. There is one per backend process.
+ *
+ * @public
+ */
+export class OperatorIndexService {
   readonly isEnabled: boolean;
   readonly instances: InstanceIndex;
   readonly #clusters = new Map<string, ClusterOperators>();
@@ -71,6 +72,7 @@ export class OperatorIndex implements OperatorIndexService {
     return this.#clusters.get(name);
   }
 
+  /** The workloads that the mirror holds, among the given ones. */
   workloads(objects: ObjectRef[]): LinkedWorkload[] {
     return objects.flatMap(object => {
       const workload = this.graph.workload(object);
@@ -78,6 +80,7 @@ export class OperatorIndex implements OperatorIndexService {
     });
   }
 
+  /** The workloads and Argo CD Applications that link a cluster's instances to components. */
   linkSources(cluster: string): SourceState[] {
     return [
       ...this.graph.sources().filter(source => source.cluster === cluster),
@@ -85,6 +88,7 @@ export class OperatorIndex implements OperatorIndexService {
     ];
   }
 
+  /** Whether all sources that could show a use, or its absence, are current. */
   isCertain({ crd, cluster: name, namespace, ...use }: CrdUse): boolean {
     const { operators, retiredClusters } = this.config;
     const group = crd.slice(crd.indexOf('.') + 1);
@@ -105,6 +109,7 @@ export class OperatorIndex implements OperatorIndexService {
     );
   }
 
+  /** Returns the function that unsubscribes. */
   onChange(listener: (change: OperatorChange) => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
@@ -166,6 +171,6 @@ export const operatorIndexServiceRef = rootServiceRef('capstan.operators', {
     graph: graphServiceRef,
     mirror: mirrorServiceRef,
   },
-  factory: ({ config, graph, mirror }): OperatorIndexService =>
-    new OperatorIndex(mirror, graph, readCapstanConfig(config)),
+  factory: ({ config, graph, mirror }) =>
+    new OperatorIndexService(mirror, graph, readCapstanConfig(config)),
 });
