@@ -11,8 +11,10 @@ export type * from './evaluation/model';
 export * from './resources/model';
 export { evaluateRegistry } from './evaluation/evaluateRegistry';
 export * from './resources/kinds';
-export { DEFAULT_CSP } from './resources/readClass';
+export { DEFAULT_CSP, type FrontendClass } from './resources/readClass';
 export { MAX_MATCHER_DEPTH } from './resources/readDisplayRules';
+export type { MicroFrontend } from './resources/readMicroFrontend';
+export type { WebComponent } from './resources/readWebComponent';
 export * from './serving';
 export * from './catalog/facts';
 export * from './catalog/MicrofrontendEntities';
@@ -20,5 +22,3 @@ export * from './catalog/registrations';
 export * from './evaluation/statusUpdates';
 
 export type * from './resources/pwa';
-
-export type { ReportedStatus } from './resources/readStatus';

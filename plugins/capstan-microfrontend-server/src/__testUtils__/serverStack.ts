@@ -1,8 +1,8 @@
 import { ConfigReader } from '@backstage/config';
 import { readCapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { pathOf } from '@capstan-gitops/core';
 import {
   evaluateRegistry,
-  polyfeaId,
   polyfeaKinds,
 } from '@capstan-gitops/core/microfrontends';
 import { freePort } from '@capstan-gitops/devcluster';
@@ -76,8 +76,7 @@ export function registryOf(objects) {
     webComponents: read(kinds.webComponents),
     service(ref) {
       const found = objects.find(
-        it =>
-          it.kind === 'Service' && polyfeaId(it.metadata) === polyfeaId(ref),
+        it => it.kind === 'Service' && pathOf(it.metadata) === pathOf(ref),
       );
       return found ? { state: 'found', ...found.spec } : { state: 'missing' };
     },

@@ -1,5 +1,5 @@
+import type { PrecacheEntry } from '@capstan-gitops/core/microfrontends';
 import { PrecacheController } from 'workbox-precaching';
-import type { PrecacheEntry } from './protocol';
 import { cacheNamed, underBase, warn } from './scope';
 
 const cacheName = cacheNamed('precache');

@@ -1,5 +1,6 @@
 // Runs in the shell page, as polyfea/register.mjs.
-import { CACHING_FILE, type Caching, type PageMessage } from './protocol';
+import type { CachingRules } from '@capstan-gitops/core/microfrontends';
+import { CACHING_FILE, type PageMessage } from './protocol';
 
 const meta = (name: string) =>
   document.querySelector<HTMLMetaElement>(`meta[name="${name}"]`)?.content;
@@ -33,7 +34,7 @@ async function loads(moduleUrl: string): Promise<boolean> {
 /** A worker can only import statically, so one broken module would stop it whole. */
 async function registerWithoutBrokenInterceptors() {
   const response = await fetch(underBase(CACHING_FILE));
-  const caching: Caching | null = await response.json();
+  const caching: CachingRules | null = await response.json();
   const query = new URLSearchParams();
   for (const { moduleUrl } of caching?.interceptors ?? []) {
     if (!(await loads(moduleUrl))) query.append('skip', moduleUrl);

@@ -1,9 +1,9 @@
 // Runs in the browser, as sw.mjs.
+import type { CachingRules } from '@capstan-gitops/core/microfrontends';
 import type { Router } from 'workbox-routing';
 import { Precache } from './Precache';
 import {
   CACHING_FILE,
-  type Caching,
   type Interceptor,
   type PageMessage,
   type WorkerSettings,
@@ -32,7 +32,7 @@ interface Rules {
 /** Browsers stop idle workers, so the last rules are kept in a cache. */
 async function storedRules(): Promise<Rules> {
   const stored = await caches.match(CACHING_URL, { cacheName: CACHE });
-  const { caching, fetchedAt }: { caching?: Caching; fetchedAt?: number } =
+  const { caching, fetchedAt }: { caching?: CachingRules; fetchedAt?: number } =
     (await stored?.json()) ?? {};
   const precache = new Precache(caching?.precache ?? []);
   const router = routerFor(precache, caching?.routes ?? []);

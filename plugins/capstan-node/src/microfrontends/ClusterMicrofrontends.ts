@@ -2,10 +2,9 @@ import {
   isCurrent,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { KubeObject, Workload } from '@capstan-gitops/core';
+import { pathOf, type KubeObject, type Workload } from '@capstan-gitops/core';
 import {
   evaluateRegistry,
-  polyfeaId,
   type MicroFrontend,
   type NamespacedName,
   type PolyfeaKinds,
@@ -42,7 +41,7 @@ function found({ externalName, declaration }: Workload): ServiceLookup {
 
 function serviceIdOf(object?: MicroFrontend): string | undefined {
   const target = object?.service;
-  return target?.type === 'cluster' ? polyfeaId(target) : undefined;
+  return target?.type === 'cluster' ? pathOf(target) : undefined;
 }
 
 /** One cluster's watches, and the registry that follows from them. */
@@ -113,7 +112,7 @@ export class ClusterMicrofrontends implements MicrofrontendCluster {
   }
 
   noteService({ before, after }: MirrorChange<Workload>): void {
-    if (!this.#namedServices.has(polyfeaId((after ?? before)!))) return;
+    if (!this.#namedServices.has(pathOf((after ?? before)!))) return;
     if (!isDeepStrictEqual(before && found(before), after && found(after)))
       this.#touch();
   }

@@ -11,9 +11,8 @@ import {
   type ObjectLookup,
   type StoredMap,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { objectKey } from '@capstan-gitops/core';
+import { objectKey, pathOf } from '@capstan-gitops/core';
 import {
-  polyfeaId,
   polyfeaKinds,
   registrationsOf,
   type KnownRegistration,
@@ -99,11 +98,7 @@ export function followRegistrations(
     const { object } = fresh;
     const key = serviceKeyOf(object);
     const { service } = store.values.get(objectKey(object)) ?? {};
-    if (
-      service &&
-      fresh.service &&
-      polyfeaId(service) === polyfeaId(fresh.service)
-    ) {
+    if (service && fresh.service && pathOf(service) === pathOf(fresh.service)) {
       const own = sourcesOf(sources, { ...service, kind: 'Service' });
       if (own.length === 0 || !own.every(isSettled)) return service;
       const isLost = service.selector && !fresh.service.selector;

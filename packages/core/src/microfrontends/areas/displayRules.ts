@@ -3,8 +3,6 @@ import type { DisplayRule, Matcher, PolyfeaShape } from '../resources/model';
 import type { AreaRequest, RuleMiss, RulesVerdict } from './model';
 import { patternOf } from './patterns';
 
-type Miss = Omit<RuleMiss, 'rule'>;
-
 interface KeyTest {
   holds: boolean;
   /** Describes the request, whether the matcher matches or not. */
@@ -47,13 +45,13 @@ class RuleMatcher {
     private readonly shape: PolyfeaShape,
   ) {}
 
-  group(rule: DisplayRule, at: string): Miss | undefined {
+  group(rule: DisplayRule, at: string): RuleMiss | undefined {
     const { allOf = [], anyOf = [], noneOf = [] } = rule;
     for (const [index, matcher] of allOf.entries()) {
       const miss = this.#all(matcher, `${at}.allOf[${index}]`);
       if (miss) return miss;
     }
-    const misses: Miss[] = [];
+    const misses: RuleMiss[] = [];
     for (const [index, matcher] of anyOf.entries()) {
       const miss = this.#alternative(matcher, `${at}.anyOf[${index}]`);
       if (!miss) break;
@@ -79,7 +77,7 @@ class RuleMatcher {
     };
   }
 
-  #all(matcher: Matcher, at: string): Miss | undefined {
+  #all(matcher: Matcher, at: string): RuleMiss | undefined {
     const failed = keyTests(matcher, this.request).find(it => !it.holds);
     return failed
       ? { at, matcher: quoted(matcher), message: failed.fact }
@@ -87,7 +85,7 @@ class RuleMatcher {
   }
 
   /** Within `anyOf` and `noneOf`, v0.4 needs only one of a matcher's keys to match. */
-  #alternative(matcher: Matcher, at: string): Miss | undefined {
+  #alternative(matcher: Matcher, at: string): RuleMiss | undefined {
     if (this.shape === 'v0.11') return this.#all(matcher, at);
     const tests = keyTests(matcher, this.request);
     if (tests.some(({ holds }) => holds)) return undefined;
@@ -108,7 +106,7 @@ export function matchDisplayRules(
   for (const [rule, group] of rules.entries()) {
     const miss = ruleMatcher.group(group, `displayRules[${rule}]`);
     if (!miss) return { matches: true, rule };
-    misses.push({ rule, ...miss });
+    misses.push(miss);
   }
   return { matches: false, misses };
 }

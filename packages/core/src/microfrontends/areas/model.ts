@@ -15,15 +15,7 @@ export interface AreaRequest {
 }
 
 /** Why one display rule does not match. */
-export interface RuleMiss {
-  /** The index in `displayRules`. */
-  rule: number;
-  /** The matcher or list that decided, such as `displayRules[0].allOf[1]`. */
-  at: string;
-  /** The deciding matcher or list, as JSON. */
-  matcher: string;
-  message: string;
-}
+export type RuleMiss = AbsentElement['misses'][number];
 
 export type RulesVerdict =
   { matches: true; rule: number } | { matches: false; misses: RuleMiss[] };
@@ -37,13 +29,11 @@ export interface ShownElement {
 
 export type ExclusionCause = AbsentElement['cause'];
 
-export interface ExcludedElement {
+export interface ExcludedElement extends Pick<
+  AbsentElement,
+  'cause' | 'message' | 'misses'
+> {
   component: EvaluatedWebComponent;
-  microFrontend?: EvaluatedMicroFrontend;
-  cause: ExclusionCause;
-  message: string;
-  /** With the cause `display-rules`: one for each rule. */
-  misses: RuleMiss[];
 }
 
 export interface AreaSelection {

@@ -1,4 +1,4 @@
-import { compareText } from '../../kubernetes';
+import { compareText, pathOf } from '../../kubernetes';
 import { admitsNamespace } from '../evaluation/binding';
 import { postOrder } from '../evaluation/dependencies';
 import type {
@@ -7,7 +7,6 @@ import type {
   EvaluatedWebComponent,
   Registry,
 } from '../evaluation/model';
-import { polyfeaId } from '../resources/model';
 import { matchDisplayRules } from './displayRules';
 import type {
   AreaRequest,
@@ -41,7 +40,7 @@ function exclusionOf(
     return ['invalid', `The class is invalid: ${frontendClass.faults[0]}`];
   if (object.faults.length > 0) return ['invalid', object.faults.join('; ')];
   if (object.microFrontend && !owner) {
-    const wanted = polyfeaId(object.microFrontend);
+    const wanted = pathOf(object.microFrontend);
     return ['microfrontend-not-found', `MicroFrontend ${wanted} was not found`];
   }
   const blame = `MicroFrontend ${owner?.id} is not served: ${owner?.obstacle}`;
@@ -81,11 +80,10 @@ export function selectArea(
   for (const component of components) {
     const { object, shape, microFrontendId = '' } = component;
     const microFrontend = registry.microFrontends.get(microFrontendId);
-    const subject = { component, microFrontend };
     const barrier = exclusionOf(component, microFrontend, frontendClass);
     if (barrier) {
       const [cause, message] = barrier;
-      excluded.push({ ...subject, cause, message, misses: [] });
+      excluded.push({ component, cause, message, misses: [] });
       continue;
     }
     const verdict = matchDisplayRules(object.displayRules, request, shape);
@@ -94,12 +92,12 @@ export function selectArea(
       const message = misses.length
         ? 'No display rule matches'
         : 'It has no display rules';
-      excluded.push({ ...subject, cause: 'display-rules', message, misses });
+      excluded.push({ component, cause: 'display-rules', message, misses });
     } else if (take > 0 && elements.length >= take) {
       const message = `It matches, but the area takes only the first ${take}`;
-      excluded.push({ ...subject, cause: 'take', message, misses: [] });
+      excluded.push({ component, cause: 'take', message, misses: [] });
     } else {
-      elements.push({ ...subject, rule: verdict.rule });
+      elements.push({ component, microFrontend, rule: verdict.rule });
     }
   }
 

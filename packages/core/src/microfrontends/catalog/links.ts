@@ -1,8 +1,7 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { objectKey } from '../../kubernetes';
+import { objectKey, pathOf } from '../../kubernetes';
 import { admitsNamespace, chooseClass } from '../evaluation/binding';
 import { chooseDependency } from '../evaluation/dependencies';
-import { polyfeaId } from '../resources/model';
 import type { KnownRegistration } from './registrations';
 
 function* linksInCluster(
@@ -18,11 +17,11 @@ function* linksInCluster(
     if (frontendClass === undefined) return [];
     const { namespace } = object;
     const bound = chooseClass(object, classes.get(frontendClass) ?? []);
-    const classId = bound && polyfeaId(bound);
+    const classId = bound && pathOf(bound);
     const isAccepted = !!bound && admitsNamespace(bound, namespace);
     return { object, namespace, dependsOn, bound, classId, isAccepted };
   });
-  const byId = new Map(nodes.map(node => [polyfeaId(node.object), node]));
+  const byId = new Map(nodes.map(node => [pathOf(node.object), node]));
   const byName = Map.groupBy(nodes, ({ object }) => object.name);
   for (const node of nodes) {
     const dependencies = node.dependsOn.map(

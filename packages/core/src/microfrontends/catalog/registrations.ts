@@ -2,11 +2,8 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type { StringMap } from '../../kubernetes';
 import type { Registry } from '../evaluation/model';
 import type { PolyfeaKindName } from '../resources/kinds';
-import type {
-  NamespacedName,
-  NamespacePolicy,
-  PolyfeaObject,
-} from '../resources/model';
+import type { NamespacedName, PolyfeaObject } from '../resources/model';
+import type { NamespacePolicy } from '../resources/readClass';
 
 /**
  * The slow-changing part of one of Polyfea's resources: all that entities are

@@ -1,5 +1,5 @@
 import { compareText, type KubeObject } from '../../kubernetes';
-import type { FrontendClass } from '../resources/model';
+import type { FrontendClass } from '../resources/readClass';
 
 /** Sorts by age. The older object wins every clash, so that a new one displaces nothing. */
 export function oldestFirst(

@@ -1,4 +1,5 @@
-import { polyfeaId, type PolyfeaObject } from '../resources/model';
+import { pathOf } from '../../kubernetes';
+import { type PolyfeaObject } from '../resources/model';
 import { chooseClass, oldestFirst } from './binding';
 import { resolveDependencies } from './dependencies';
 import type {
@@ -21,7 +22,7 @@ function byId<T extends PolyfeaObject, R>(
 ): Map<string, R> {
   return new Map(
     objects.toSorted(oldestFirst).map(object => {
-      const id = polyfeaId(object);
+      const id = pathOf(object);
       return [id, evaluate(object, id)];
     }),
   );
@@ -53,7 +54,7 @@ export function evaluateRegistry(input: RegistryInput): Registry {
     (object, id): EvaluatedMicroFrontend => {
       const sameName = classesByName.get(object.frontendClass) ?? [];
       const bound = chooseClass(object, sameName);
-      const classId = bound && polyfeaId(bound);
+      const classId = bound && pathOf(bound);
       const lookup =
         object.service?.type === 'cluster'
           ? input.service(object.service)
@@ -90,8 +91,11 @@ export function evaluateRegistry(input: RegistryInput): Registry {
         .filter(({ status }) => status.frontendClassRef.accepted === wanted)
         .map(member => member.id),
     );
-    const counts = { accepted: accepted.length, rejected: rejected.length };
-    const status = classStatus(object, counts);
+    const status = {
+      ...classStatus(object),
+      acceptedMicroFrontends: accepted.length,
+      rejectedMicroFrontends: rejected.length,
+    };
     return { id, object, status, accepted, rejected };
   });
 
@@ -99,7 +103,7 @@ export function evaluateRegistry(input: RegistryInput): Registry {
     input.webComponents,
     (object, id): EvaluatedWebComponent => {
       const ref = object.microFrontend;
-      const owner = ref && microFrontends.get(polyfeaId(ref));
+      const owner = ref && microFrontends.get(pathOf(ref));
       owner?.webComponents.push(id);
       const status = webComponentStatus(
         object,

@@ -1,13 +1,14 @@
 import type { DependencyRow } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { StringMap } from '../../kubernetes';
 import type {
-  FrontendClass,
-  MicroFrontend,
   NamespacedName,
-  PolyfeaCondition,
+  PolyfeaObject,
   PolyfeaShape,
-  WebComponent,
 } from '../resources/model';
+import type { FrontendClass } from '../resources/readClass';
+import type { MicroFrontend } from '../resources/readMicroFrontend';
+import type { ReportedStatus } from '../resources/readStatus';
+import type { WebComponent } from '../resources/readWebComponent';
 
 /** What is known of a Service. It is `missing` only if a live list lacks it. */
 export type ServiceLookup =
@@ -27,51 +28,40 @@ export interface RegistryInput {
   unread?: { classes?: boolean; microFrontends?: boolean };
 }
 
-export interface ClassStatus {
-  phase: 'Ready' | 'Invalid';
-  conditions: PolyfeaCondition[];
-  acceptedMicroFrontends: number;
-  rejectedMicroFrontends: number;
+/** A status as Capstan computes it. */
+export interface Status extends ReportedStatus {
+  phase: string;
 }
 
-export interface MicroFrontendStatus {
+export interface MicroFrontendStatus extends Status {
   phase: 'Ready' | 'Rejected' | 'Pending' | 'Failed';
-  conditions: PolyfeaCondition[];
-  resolvedServiceURL?: string;
-  frontendClassRef: { name: string; namespace?: string; accepted: boolean };
-  rejectionReason?: string;
+  frontendClassRef: NonNullable<Status['frontendClassRef']>;
 }
 
-export interface WebComponentStatus {
-  phase: 'Ready' | 'Pending' | 'MicroFrontendNotFound' | 'Failed';
-  conditions: PolyfeaCondition[];
-  microFrontendRef?: NamespacedName & { found: boolean };
-}
-
-export interface EvaluatedClass {
-  /** See `polyfeaId`. */
+/** An object, and its status as Capstan computes it. */
+export interface Evaluated<T extends PolyfeaObject = PolyfeaObject> {
+  /** `namespace/name`, or the name alone for a cluster-scoped class. */
   id: string;
-  object: FrontendClass;
-  status: ClassStatus;
+  object: T;
+  status: Status;
+}
+
+export interface EvaluatedClass extends Evaluated<FrontendClass> {
   /** The ids of the MicroFrontends bound to it, by policy alone, oldest first. */
   accepted: string[];
   rejected: string[];
 }
 
 /** One entry of `dependsOn`. */
-export interface Dependency {
-  /** The name as it is written in the spec. */
-  name: string;
+export interface Dependency extends Pick<
+  DependencyRow,
+  'name' | 'state' | 'message'
+> {
   /** The MicroFrontend that it was taken to mean. */
   id?: string;
-  state: DependencyRow['state'];
-  /** Set unless it is resolved. */
-  message?: string;
 }
 
-export interface EvaluatedMicroFrontend {
-  id: string;
-  object: MicroFrontend;
+export interface EvaluatedMicroFrontend extends Evaluated<MicroFrontend> {
   status: MicroFrontendStatus;
   /** The class that it is bound to, whether accepted or rejected. */
   classId?: string;
@@ -88,10 +78,7 @@ export interface EvaluatedMicroFrontend {
   webComponents: string[];
 }
 
-export interface EvaluatedWebComponent {
-  id: string;
-  object: WebComponent;
-  status: WebComponentStatus;
+export interface EvaluatedWebComponent extends Evaluated<WebComponent> {
   /** The Polyfea version by whose rules its display rules are read. */
   shape: PolyfeaShape;
   /** Set when the MicroFrontend that it refers to exists. */

@@ -10,7 +10,7 @@ import type {
   ReportedCondition,
   ReportedStatus,
 } from '../resources/readStatus';
-import type { Registry } from './model';
+import type { Evaluated, Registry } from './model';
 
 /** Conditions of any other type are another controller's, and are left alone. */
 const OWN_CONDITIONS = new Set([
@@ -65,7 +65,7 @@ function canonical(status: ReportedStatus): string {
 
 function updateOf(
   kind: PolyfeaKindName,
-  { object, status }: { object: PolyfeaObject; status: ReportedStatus },
+  { object, status }: Evaluated,
   now: string,
 ): StatusUpdate | undefined {
   const { generation, reported } = object;

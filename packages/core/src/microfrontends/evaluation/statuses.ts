@@ -1,22 +1,14 @@
-import {
-  polyfeaId,
-  type FrontendClass,
-  type MicroFrontend,
-  type PolyfeaCondition,
-  type PolyfeaShape,
-  type WebComponent,
-} from '../resources/model';
-import { serviceUrl } from '../resources/readMicroFrontend';
+import { pathOf } from '../../kubernetes';
+import { type PolyfeaShape } from '../resources/model';
+import type { FrontendClass } from '../resources/readClass';
+import { serviceUrl, type MicroFrontend } from '../resources/readMicroFrontend';
+import type { ReportedCondition } from '../resources/readStatus';
+import type { WebComponent } from '../resources/readWebComponent';
 import { admitsNamespace } from './binding';
-import type {
-  ClassStatus,
-  MicroFrontendStatus,
-  ServiceLookup,
-  WebComponentStatus,
-} from './model';
+import type { MicroFrontendStatus, ServiceLookup, Status } from './model';
 
 /** A condition without its type. */
-type Finding = Omit<PolyfeaCondition, 'type'>;
+type Finding = Omit<ReportedCondition, 'type'>;
 
 const NOT_ALLOWED =
   'Namespace not allowed by MicroFrontendClass namespace policy';
@@ -45,18 +37,14 @@ function conditions(byType: Record<string, Finding | undefined>) {
   );
 }
 
-export function classStatus(
-  { faults }: FrontendClass,
-  counts: { accepted: number; rejected: number },
-): ClassStatus {
+export function classStatus({ faults }: FrontendClass): Status {
   const isValid = faults.length === 0;
+  const Ready = isValid
+    ? holds('MicroFrontendClass is ready')
+    : invalid(faults);
   return {
     phase: isValid ? 'Ready' : 'Invalid',
-    conditions: conditions({
-      Ready: isValid ? holds('MicroFrontendClass is ready') : invalid(faults),
-    }),
-    acceptedMicroFrontends: counts.accepted,
-    rejectedMicroFrontends: counts.rejected,
+    conditions: conditions({ Ready }),
   };
 }
 
@@ -72,7 +60,7 @@ function serviceFinding({ service }: MicroFrontend, seen?: ServiceLookup) {
     return fails('InvalidConfiguration', 'Unable to resolve service URL');
   if (service.type === 'external' || !seen || seen.state === 'found')
     return holds('Service URL resolved successfully');
-  const subject = `Service ${polyfeaId(service)}`;
+  const subject = `Service ${pathOf(service)}`;
   return seen.state === 'missing'
     ? fails('ServiceNotFound', `${subject} not found`)
     : unknown(`${subject} cannot be looked up: ${seen.reason}`);
@@ -136,13 +124,13 @@ export function webComponentStatus(
   { faults, namespace, microFrontend: ref }: WebComponent,
   owner: { phase: string; bound?: FrontendClass } | undefined,
   areOwnersUnread: boolean,
-): WebComponentStatus {
+): Status {
   const notFound = 'MicroFrontendNotFound';
   const absence = areOwnersUnread
     ? unknown('MicroFrontends cannot be read')
     : fails(notFound, 'MicroFrontend not found in namespace');
 
-  const verdict = (): [WebComponentStatus['phase'], Finding] => {
+  const verdict = (): [phase: string, Finding] => {
     if (faults.length > 0) return ['Failed', invalid(faults)];
     if (ref && !owner) {
       return areOwnersUnread

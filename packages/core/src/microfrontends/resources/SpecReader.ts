@@ -44,11 +44,6 @@ export class SpecReader {
     return this.optional(z.string(), ...path);
   }
 
-  requiredText(key: string): string {
-    if (this.raw(key) === undefined) this.fault(`spec.${key}: is required`);
-    return this.text(key) ?? '';
-  }
-
   list<T>(item: z.ZodType<T>, ...path: string[]): T[] {
     return this.optional(z.array(item), ...path) ?? [];
   }

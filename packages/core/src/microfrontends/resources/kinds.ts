@@ -1,6 +1,7 @@
 import {
   generationOf,
   identityOf,
+  kindNamed,
   stringAt,
   valueAt,
   type KindSpec,
@@ -31,12 +32,9 @@ export function polyfeaKinds(settings: WorkloadSettings) {
     kind: PolyfeaKindName,
     read: (object: PolyfeaObject, spec: SpecReader) => T,
   ): KindSpec<T> => ({
-    kind,
-    group: 'polyfea.github.io',
-    versions: ['v1alpha1'],
+    ...kindNamed('polyfea.github.io', kind, 'v1alpha1'),
     plural: POLYFEA_PLURALS[kind],
     namespaced: kind !== 'MicroFrontendClass',
-    optional: true,
     project: raw => {
       // A finalizer that nobody removes must not keep a deleted object served.
       if (stringAt(raw, 'metadata', 'deletionTimestamp')) return undefined;

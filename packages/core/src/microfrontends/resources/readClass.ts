@@ -1,10 +1,5 @@
 import { z } from 'zod';
-import type {
-  FrontendClass,
-  NamespacePolicy,
-  PolyfeaObject,
-  PolyfeaShape,
-} from './model';
+import type { PolyfeaObject, PolyfeaShape } from './model';
 import { isPlainHttpUrl, nameAndValue } from './parts';
 import { pwa } from './pwa';
 import { listOf, type SpecReader } from './SpecReader';
@@ -21,6 +16,8 @@ const policy = z.object({
   from: z.enum(['All', 'Same', 'FromNamespaces']).default('All'),
   namespaces: listOf(z.string()),
 });
+
+export type NamespacePolicy = z.output<typeof policy>;
 
 function readPolicy(spec: SpecReader, shape: PolyfeaShape): NamespacePolicy {
   if (spec.raw('namespacePolicy') === undefined)
@@ -39,15 +36,16 @@ function readBaseUri(spec: SpecReader): string {
   return baseUri;
 }
 
-export function readClass(
-  object: PolyfeaObject,
-  spec: SpecReader,
-): FrontendClass {
-  const shape = object.namespace ? 'v0.4' : 'v0.11';
+/** A MicroFrontendClass. Its namespace is empty in v0.11. */
+export type FrontendClass = ReturnType<typeof readClass>;
+
+export function readClass(object: PolyfeaObject, spec: SpecReader) {
+  const shape: PolyfeaShape = object.namespace ? 'v0.4' : 'v0.11';
   if (spec.raw() === undefined) spec.fault('spec: is required');
   return {
     ...object,
     shape,
+    /** As written: a path, or a full http(s) URL. */
     baseUri: readBaseUri(spec),
     title: spec.text('title') ?? '',
     cspHeader: spec.text('cspHeader') ?? DEFAULT_CSP[shape],

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { stringMapAt } from '../../kubernetes';
-import type { MicroFrontend, PolyfeaObject, ServiceTarget } from './model';
+import type { PolyfeaObject, ServiceTarget } from './model';
 import { attribute, isPlainHttpUrl, readAttributes } from './parts';
 import { caching } from './pwa';
 import { listOf, SpecReader } from './SpecReader';
@@ -55,16 +55,16 @@ export function serviceUrl(target: ServiceTarget): string {
   return `${target.scheme}://${host}:${target.port}`;
 }
 
-export function readMicroFrontend(
-  object: PolyfeaObject,
-  spec: SpecReader,
-): MicroFrontend {
+export type MicroFrontend = ReturnType<typeof readMicroFrontend>;
+
+export function readMicroFrontend(object: PolyfeaObject, spec: SpecReader) {
   // A fault of the service has a phase of its own, so it is kept apart.
   const serviceSpec = new SpecReader(spec.raw());
   const target = readTarget(serviceSpec, object.namespace);
   const [serviceFault] = serviceSpec.faults;
   return {
     ...object,
+    /** Absent when no URL can be made of `spec.service`; `serviceFault` says why. */
     service: serviceFault ? undefined : target,
     serviceFault,
     // Empty is allowed: it registers static paths or an import map alone.
@@ -78,11 +78,13 @@ export function readMicroFrontend(
       ...path,
       attributes: readAttributes(path.attributes, object.namespace, spec),
     })),
+    /** Absent in v0.11, which has no such field. */
     cacheStrategy: spec.optional(z.enum(['none', 'cache']), 'cacheStrategy'),
     cacheControl: spec.text('cacheControl'),
     caching:
       spec.optional(caching, 'serviceWorker') ??
       spec.optional(caching, 'cacheOptions'),
+    /** Absent in v0.4, which has no such field. */
     cacheBustingHash: spec.optional(
       z.string().regex(/^(?!\.\.?$)[\w.-]+$/, 'expected one path segment'),
       'cacheBustingHash',

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { PolyfeaObject, PolyfeaShape, WebComponent } from './model';
+import type { PolyfeaObject, PolyfeaShape } from './model';
 import {
   attribute,
   inNamespace,
@@ -18,10 +18,9 @@ function shapeOf(ref: unknown, isNested: boolean): PolyfeaShape | undefined {
   return typeof ref === 'string' ? 'v0.4' : undefined;
 }
 
-export function readWebComponent(
-  object: PolyfeaObject,
-  spec: SpecReader,
-): WebComponent {
+export type WebComponent = ReturnType<typeof readWebComponent>;
+
+export function readWebComponent(object: PolyfeaObject, spec: SpecReader) {
   const written = spec.raw('microFrontend');
   const ref =
     typeof written === 'string'
@@ -32,12 +31,15 @@ export function readWebComponent(
     object.namespace,
     spec,
   );
-  const element = spec.requiredText('element').trim();
-  if (spec.raw('element') !== undefined && !TAG_NAME.test(element))
+  const element = spec.text('element')?.trim() ?? '';
+  if (spec.raw('element') === undefined)
+    spec.fault('spec.element: is required');
+  else if (!TAG_NAME.test(element))
     spec.fault('spec.element: expected a tag name such as shop-cart');
   const { rules, isNested } = readDisplayRules(spec);
   return {
     ...object,
+    /** Set when the object itself shows it, by the form of its reference or by nesting. */
     shape: shapeOf(written, isNested),
     element,
     microFrontend: ref && inNamespace(ref, object.namespace),

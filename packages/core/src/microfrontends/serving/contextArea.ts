@@ -1,4 +1,4 @@
-import type { StringMap } from '../../kubernetes';
+import { pathOf, type StringMap } from '../../kubernetes';
 import type { AreaRequest } from '../areas/model';
 import { selectArea } from '../areas/selectArea';
 import type {
@@ -6,7 +6,7 @@ import type {
   EvaluatedMicroFrontend,
   Registry,
 } from '../evaluation/model';
-import { polyfeaId, type ElementAttribute } from '../resources/model';
+import { type ElementAttribute } from '../resources/model';
 import { addressOf } from './addresses';
 
 /** A context area in the form that Polyfea's client reads. */
@@ -21,9 +21,7 @@ export function contextArea(
   ) {
     if (!microfrontendPath) return value ?? '';
     const { path, microfrontend: named } = microfrontendPath;
-    const target = named
-      ? registry.microFrontends.get(polyfeaId(named))
-      : owner;
+    const target = named ? registry.microFrontends.get(pathOf(named)) : owner;
     return target?.isServed && target.classId === frontendClass.id
       ? addressOf(target, path)
       : undefined;

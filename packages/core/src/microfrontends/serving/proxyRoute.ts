@@ -1,9 +1,10 @@
+import { pathOf } from '../../kubernetes';
 import type {
   EvaluatedClass,
   EvaluatedMicroFrontend,
   Registry,
 } from '../evaluation/model';
-import { type MicroFrontend, polyfeaId } from '../resources/model';
+import type { MicroFrontend } from '../resources/readMicroFrontend';
 
 /** A path with more layers of percent-encoding is refused. */
 const MAX_DECODINGS = 4;
@@ -78,7 +79,7 @@ export function proxiedFileOf(
     return { status: 400, message: 'The path must stay inside the service.' };
 
   const [, , namespace = '', name = '', ...rest] = route.split('/');
-  const id = polyfeaId({ namespace, name });
+  const id = pathOf({ namespace, name });
   const microFrontend = registry.microFrontends.get(id);
   if (!microFrontend?.isServed || microFrontend.classId !== frontendClass.id)
     return {

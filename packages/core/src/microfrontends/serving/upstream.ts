@@ -1,5 +1,6 @@
+import { pathOf } from '../../kubernetes';
 import type { EvaluatedMicroFrontend } from '../evaluation/model';
-import { type ClusterService, polyfeaId } from '../resources/model';
+import { type ClusterService } from '../resources/model';
 import type { ProxyRefusal } from './proxyRoute';
 
 /** Where the proxy may go. */
@@ -48,7 +49,7 @@ export function externalUpstream(
 }
 
 function mappedAddress(service: ClusterService, { addresses }: ProxyPolicy) {
-  const own = addresses.filter(it => it.service === polyfeaId(service));
+  const own = addresses.filter(it => it.service === pathOf(service));
   return (
     own.find(({ port }) => port === service.port) ??
     own.find(({ port }) => port === undefined)
@@ -65,7 +66,7 @@ export function upstreamOf(
   if (service.type === 'external') return externalUpstream(service.uri, policy);
 
   const { scheme, name, namespace, domain, port } = service;
-  const what = `The Service ${polyfeaId(service)}`;
+  const what = `The Service ${pathOf(service)}`;
   if (plainName(domain) !== policy.clusterDomain)
     return refuse(`${what} is not under the proxy's clusterDomain.`);
   if (namespace !== object.namespace && !policy.crossNamespaceServices)

@@ -22,7 +22,7 @@ import {
   readCatalog,
 } from '../../ownership/readCatalog';
 import type { SharedServices } from '../../services/SharedServices';
-import { stalenessOf } from './gaps';
+import { stalenessOf } from '../../utils/stalenessOf';
 
 type Names = Pick<CatalogChoice, 'apis' | 'operators'>;
 

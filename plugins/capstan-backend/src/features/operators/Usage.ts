@@ -39,7 +39,7 @@ export function ownInstances(
   { config, operators }: SharedServices,
   { entity, placements }: LiveEntity,
   tenancy: Tenancy,
-): { ties: LinkedInstance[]; keys: string[] } {
+): { links: LinkedInstance[]; keys: string[] } {
   const entityRef = stringifyEntityRef(entity);
   const rules = config.workloads.claims;
   const holder = tenancy.owningTeamOf(entity, placements);
@@ -52,10 +52,12 @@ export function ownInstances(
     );
   const permitted = operators.instances
     .linkedTo(entityRef, workloads)
-    .filter(tie => admitUse(useOf(tie), { entityRef, holder }, tenancy, rules));
+    .filter(link =>
+      admitUse(useOf(link), { entityRef, holder }, tenancy, rules),
+    );
   return {
-    ties: Array.from(
-      Map.groupBy(permitted, tie => tie.instance).values(),
+    links: Array.from(
+      Map.groupBy(permitted, link => link.instance).values(),
       ([mostDirect]) => mostDirect,
     ),
     keys: operators.instances.keysOf(entityRef, workloads),
@@ -66,10 +68,10 @@ export function ownInstances(
 export class Usage {
   readonly #candidates = new IdleCache<CatalogCache<LiveEntity[]>>();
 
-  constructor(private readonly parts: SharedServices) {}
+  constructor(private readonly services: SharedServices) {}
 
   async count(credentials: BackstageCredentials): Promise<InstanceUsage> {
-    const { access, visibility, tenantLookup } = this.parts;
+    const { access, visibility, tenantLookup } = this.services;
     const instances = this.#instances();
     const candidates = await this.#candidates
       .get(() => new CatalogCache())
@@ -95,7 +97,7 @@ export class Usage {
 
   /** A workload such as a Rollout is an instance too, even where its group is not watched. */
   #instances(): Map<string, CountedInstance> {
-    const { workloads, operators } = this.parts;
+    const { workloads, operators } = this.services;
     const all = new Map<string, CountedInstance>();
     for (const kind of workloads.graph.workloadKinds()) {
       if (!kind.spec.optional) continue;
@@ -116,11 +118,11 @@ export class Usage {
   async #findCandidates(hasInstances: boolean): Promise<LiveEntity[]> {
     const keys = LINKING_ANNOTATIONS.slice(0, hasInstances ? undefined : 1);
     const items = await readCatalog(
-      this.parts,
+      this.services,
       keys.map(key => ({ kind: 'component', ...hasAnnotation(key) })),
       ['metadata.annotations', 'spec.owner'],
     );
-    const place = this.parts.workloads.placer();
+    const place = this.services.workloads.placer();
     return items.map(entity => ({ entity, placements: place(entity) }));
   }
 
@@ -131,9 +133,9 @@ export class Usage {
   ): CrdUser {
     const { entity, placements } = live;
 
-    const { ties } = ownInstances(this.parts, live, tenancy);
+    const { links } = ownInstances(this.services, live, tenancy);
     const keys = new Set([
-      ...ties.map(tie => keyOf(tie.cluster, tie.instance)),
+      ...links.map(link => keyOf(link.cluster, link.instance)),
       ...placements.flatMap(({ object, workload, guest }) =>
         workload && !guest ? keyOf(object.cluster, workload) : [],
       ),

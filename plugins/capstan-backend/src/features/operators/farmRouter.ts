@@ -34,8 +34,8 @@ function farmCrdsOf(cluster: OperatorCluster, known: KnownOperator[]) {
   });
 }
 
-export function farmCrdsRouter(parts: SharedServices): Router {
-  const { access, config, mirror, operators } = parts;
+export function farmCrdsRouter(services: SharedServices): Router {
+  const { access, config, mirror, operators } = services;
   return createRouter().get(FARM_CRD_PATHS, async (request, response) => {
     const credentials = await access.credentialsOf(request);
     await access.require(credentials, capstanOperatorsReadPermission);

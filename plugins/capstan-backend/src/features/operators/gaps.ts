@@ -4,7 +4,6 @@ import {
   type GapTopic,
   type Gap,
   type SourceState,
-  type Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
   CapstanConfig,
@@ -122,11 +121,4 @@ export function linkGaps(cluster: string, sources: SourceState[]): Gap[] {
     .join(', ');
   const reason = failing[0].reason ?? failing[0].state;
   return [operatorGap(cluster, 'instances', { what, reason })];
-}
-
-export function stalenessOf(sources: SourceState[]): Staleness | undefined {
-  const failing = sources.find(source => !isCurrent(source));
-  return (
-    failing && { since: failing.since, reason: failing.reason ?? failing.state }
-  );
 }

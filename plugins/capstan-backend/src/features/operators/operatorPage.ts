@@ -8,18 +8,24 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { OperatorIdentity } from '@capstan-gitops/core';
 import { evidenceGaps } from './gaps';
-import { identityAmong, ownershipOf, type OperatorServices } from './Installs';
+import {
+  identityAmong,
+  locateOperators,
+  ownershipOf,
+  readInstall,
+} from './installs';
+import type { OperatorServices } from './services';
 
 /** `GET /operators/:id` must show no more than the operator's own tab would. */
 export async function requireReadable(
-  parts: OperatorServices,
+  services: OperatorServices,
   credentials: BackstageCredentials,
   id: string,
 ) {
-  const { names, installs, visibility } = parts;
-  const everywhere = installs.locate().get(id);
+  const { names, visibility } = services;
+  const everywhere = locateOperators(services).get(id);
   if (!everywhere) return;
-  const ownership = ownershipOf(parts, id, everywhere);
+  const ownership = ownershipOf(services, id, everywhere);
   if ((await visibility.scopeOver(credentials, [ownership])).sees(ownership))
     return;
   const entityRef = ownership.entityRef ?? names.choice().operators.get(id);
@@ -31,16 +37,18 @@ export async function requireReadable(
 
 /** Answers an operator's page. For an operator that no cluster has, the answer has only its id. */
 export async function operatorPage(
-  parts: OperatorServices,
+  services: OperatorServices,
   credentials: BackstageCredentials,
   id: string,
 ): Promise<OperatorResponse> {
   const permission = capstanOperatorEventsReadPermission;
-  const mayReadEvents = await parts.access.allows(credentials, { permission });
-  const { config, names, installs, operators, subscriptions } = parts;
+  const mayReadEvents = await services.access.allows(credentials, {
+    permission,
+  });
+  const { config, names, operators, subscriptions } = services;
   subscriptions.subscribe('operators');
   const clusters = operators.clusters();
-  const everywhere = installs.locate().get(id) ?? [];
+  const everywhere = locateOperators(services).get(id) ?? [];
   const identity: OperatorIdentity =
     everywhere.length > 0 ? identityAmong(everywhere) : { id, title: id };
   return {
@@ -55,7 +63,7 @@ export async function operatorPage(
       .flatMap(it => evidenceGaps(it, config)),
     installs: await Promise.all(
       everywhere.map(it =>
-        installs.withActivity(it, everywhere, mayReadEvents),
+        readInstall(services, it, everywhere, mayReadEvents),
       ),
     ),
   };

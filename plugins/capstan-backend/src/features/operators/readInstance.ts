@@ -5,40 +5,40 @@ import {
   type LinkedInstance,
 } from '@capstan-gitops/core';
 import { objectPath } from '../../utils/apiPaths';
+import { stalenessOf } from '../../utils/stalenessOf';
 import { VERSIONED_LIFE_MS } from './ClusterReads';
-import { stalenessOf } from './gaps';
-import type { OperatorServices } from './Installs';
+import type { OperatorServices } from './services';
 
 /** An instance with its conditions, which are read when asked for. */
 export async function readInstance(
-  tie: LinkedInstance,
+  link: LinkedInstance,
   { operators, reads }: OperatorServices,
 ): Promise<ResourceInstance> {
   const { namespace, name, createdAt, notReady, resourceVersion } =
-    tie.instance;
-  const cluster = operators.cluster(tie.cluster);
+    link.instance;
+  const cluster = operators.cluster(link.cluster);
   const stale = stalenessOf(
-    (cluster?.instanceSources(tie.crd) ?? []).filter(
+    (cluster?.instanceSources(link.crd) ?? []).filter(
       source => (source.namespace ?? namespace) === namespace,
     ),
   );
-  const { linkedBy } = tie;
+  const { linkedBy } = link;
   const known = {
-    cluster: tie.cluster,
+    cluster: link.cluster,
     namespace,
     name,
     createdAt,
     linkedBy,
     notReady,
   };
-  const crd = cluster?.crds().get(tie.crd)?.crd;
+  const crd = cluster?.crds().get(link.crd)?.crd;
   const version = crd && readableVersion(crd);
   if (!version) return { ...known, error: 'Its CRD is no longer served' };
 
   const apiVersion = `${crd.group}/${version}`;
   const read = {
-    cluster: tie.cluster,
-    path: objectPath({ apiVersion, plural: crd.plural }, tie.instance),
+    cluster: link.cluster,
+    path: objectPath({ apiVersion, plural: crd.plural }, link.instance),
     variant: resourceVersion,
     lifeMs: VERSIONED_LIFE_MS,
     project: instanceStatusOf,

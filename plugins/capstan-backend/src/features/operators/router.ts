@@ -15,9 +15,14 @@ import {
   parseInput,
 } from '../../http/input';
 import { ENTITY_PATH, jsonRouter, type RouteCall } from '../../http/jsonRouter';
-import type { OperatorServices } from './Installs';
 import { operatorPage, requireReadable } from './operatorPage';
-import { Resources } from './Resources';
+import {
+  listInstances,
+  listResources,
+  readSchema,
+  readSubject,
+} from './resources';
+import type { OperatorServices } from './services';
 import { upgradeView } from './upgradeView';
 import { Usage } from './Usage';
 
@@ -44,13 +49,12 @@ const operatorParams = z.object({ id: named('the id of an operator') });
 const schemaQuery = z.object({ cluster: filterText, version: lowerCaseFilter });
 const upgradesQuery = z.object({ operator: lowerCaseFilter });
 
-export function operatorsRouter(parts: OperatorServices): Router {
-  const { access, names } = parts;
-  const resources = new Resources(parts);
-  const usage = new Usage(parts);
+export function operatorsRouter(services: OperatorServices): Router {
+  const { access, names } = services;
+  const usage = new Usage(services);
   const subjectOf = async ({ credentials, entityName }: RouteCall) => {
     await names.refresh();
-    return resources.subject(credentials, entityName());
+    return readSubject(services, credentials, entityName());
   };
   const requireOperatorsRead = async (credentials: BackstageCredentials) => {
     await names.refresh();
@@ -59,18 +63,18 @@ export function operatorsRouter(parts: OperatorServices): Router {
 
   return jsonRouter(access, {
     [OPERATOR_PATHS.resources]: async call =>
-      resources.list(await subjectOf(call)),
+      listResources(services, await subjectOf(call)),
     [OPERATOR_PATHS.schema]: async call => {
       const subject = await subjectOf(call);
       const { crd } = parseInput(crdParams, call.params);
       const choice = parseInput(schemaQuery, call.query);
-      return resources.schema(subject, crd, choice);
+      return readSchema(services, subject, crd, choice);
     },
     [OPERATOR_PATHS.instances]: async call => {
       const subject = await subjectOf(call);
       const { crd } = parseInput(crdParams, call.params);
       const page = parseInput(pageQuery, call.query);
-      return resources.instances(subject, crd, page);
+      return listInstances(services, subject, crd, page);
     },
     [OPERATOR_PATHS.entityOperator]: async ({ credentials, entityName }) => {
       await names.refresh();
@@ -80,20 +84,20 @@ export function operatorsRouter(parts: OperatorServices): Router {
       // The processor vouches for the annotation only on the kinds that it handles.
       if (!id || !entityRef.startsWith('component:'))
         throw new NotFoundError(`${entityRef} is not an operator`);
-      const page = await operatorPage(parts, credentials, id);
+      const page = await operatorPage(services, credentials, id);
       const remembered = page.installs.length === 0 && entity.metadata.title;
       return { ...page, entityRef, title: remembered || page.title };
     },
     [OPERATOR_PATHS.upgrades]: async ({ credentials, query }) => {
       await requireOperatorsRead(credentials);
       const { operator } = parseInput(upgradesQuery, query);
-      return upgradeView({ ...parts, usage }, credentials, operator);
+      return upgradeView({ ...services, usage }, credentials, operator);
     },
     [OPERATOR_PATHS.operator]: async ({ credentials, params }) => {
       await requireOperatorsRead(credentials);
       const { id } = parseInput(operatorParams, params);
-      await requireReadable(parts, credentials, id);
-      const page = await operatorPage(parts, credentials, id);
+      await requireReadable(services, credentials, id);
+      const page = await operatorPage(services, credentials, id);
       if (page.installs.length === 0 && page.sources.every(isCurrent))
         throw new NotFoundError(`No cluster has an operator named ${id}`);
       return page;

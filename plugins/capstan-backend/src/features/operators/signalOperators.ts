@@ -1,14 +1,14 @@
 import { objectKey } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
-import type { OperatorServices } from './Installs';
+import type { OperatorServices } from './services';
 
 /** Leases, Events and the catalog are not watched, so pages are told to read them again. */
 const REREAD_MS = 15_000;
 const COMPARE_MS = 200;
 
 /** Says what changed about operators and custom resources. Returns the function that stops it. */
-export function signalOperators(parts: OperatorServices): () => void {
-  const { operators, replicaSets, subscriptions, workloads } = parts;
+export function signalOperators(services: OperatorServices): () => void {
+  const { operators, replicaSets, subscriptions, workloads } = services;
   const changedAll = () => {
     subscriptions.changed('resources');
     subscriptions.changed('operators');

@@ -2,10 +2,8 @@ import { replicaSetKind } from '@capstan-gitops/core';
 import { Router } from 'express';
 import { switchedOff } from '../../http/switchedOff';
 import type { SharedServices } from '../../services/SharedServices';
-import { Activity } from './Activity';
 import { ClusterReads } from './ClusterReads';
 import { FARM_CRD_PATHS, farmCrdsRouter } from './farmRouter';
-import { Installs } from './Installs';
 import { OperatorNames } from './OperatorNames';
 import { OPERATOR_PATHS, operatorsRouter } from './router';
 import { signalOperators } from './signalOperators';
@@ -21,20 +19,18 @@ export function startOperators(services: SharedServices): void {
     return;
   }
 
-  const reads = new ClusterReads(mirror);
   // Only the roles of these features grant ReplicaSets.
   const replicaSets =
     config.rollouts.enabled || config.policy.enabled
       ? services.graph.watchOwned(replicaSetKind)
       : undefined;
-  const base = {
+  const names = new OperatorNames(services);
+  const parts = {
     ...services,
-    activity: new Activity({ mirror, reads }),
-    names: new OperatorNames(services),
-    reads,
+    names,
+    reads: new ClusterReads(mirror),
     replicaSets,
   };
-  const parts = { ...base, installs: new Installs(base) };
   httpRouter.use(operatorsRouter(parts));
   farmApi.use(farmCrdsRouter(parts));
   services.lifecycle.addShutdownHook(signalOperators(parts));

@@ -1,4 +1,4 @@
-import { Resources } from './Resources';
+import { listInstances, listResources, readSubject } from './resources';
 
 const outage = { cluster: 'production', state: 'stale', reason: 'No answer' };
 const entity = { kind: 'Component', metadata: { name: 'cart' } };
@@ -7,17 +7,17 @@ const cluster = (name, source) => ({
   name,
   isWatched: true,
   crds: () => new Map(),
+  evidence: () => ({ serviceVersions: [], subscriptions: [], extensions: [] }),
   sources: topic => (topic === 'crds' ? [source] : []),
 });
 
 /** The CRDs tab of a component whose selector has found nothing, while production is down. */
 async function tabWith(unsearched) {
-  const resources = new Resources({
+  const services = {
     config: { workloads: { claims: [] }, operators: {} },
     names: { describe: () => [] },
     entities: { read: async () => ({ entity, placements: [] }) },
     workloads: { unsearchedFor: () => unsearched },
-    installs: { locate: () => new Map() },
     operators: {
       clusters: () => [
         cluster('staging', { cluster: 'staging', state: 'live' }),
@@ -28,8 +28,9 @@ async function tabWith(unsearched) {
     },
     subscriptions: { subscribe() {} },
     tenantLookup: { read: async () => ({ owningTeamOf() {} }) },
-  });
-  return resources.list(await resources.subject({}, entity.metadata));
+  };
+  const subject = await readSubject(services, {}, entity.metadata);
+  return listResources(services, subject);
 }
 
 it("reports a cluster that a component's selector could not search", async () => {
@@ -44,7 +45,7 @@ it('leaves out a failing cluster that cannot hold the component', async () => {
   expect(await tabWith([])).toMatchObject({ clusters: [], gaps: [] });
 });
 
-it('does not say that there are no instances while their ties cannot be read', async () => {
+it('does not say that there are no instances while their links cannot be read', async () => {
   const live = { cluster: 'staging', state: 'live', listed: true };
   const staging = {
     ...cluster('staging', live),
@@ -52,15 +53,9 @@ it('does not say that there are no instances while their ties cannot be read', a
     instanceSources: () => [live],
   };
   const gapsWith = async sources => {
-    const resources = new Resources({
-      operators: { linkSources: () => sources },
-    });
-    return (
-      await resources.instances(
-        { clusters: [staging], ties: [] },
-        'a.example.com',
-      )
-    ).gaps;
+    const services = { operators: { linkSources: () => sources } };
+    const subject = { clusters: [staging], links: [] };
+    return (await listInstances(services, subject, 'a.example.com')).gaps;
   };
   expect(await gapsWith([live])).toEqual([]);
   expect(

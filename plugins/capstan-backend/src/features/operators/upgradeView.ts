@@ -15,10 +15,12 @@ import {
 import { usageGaps } from './gaps';
 import {
   identityAmong,
+  locateOperators,
   ownershipOf,
+  readInstall,
   type OperatorInCluster,
-  type OperatorServices,
-} from './Installs';
+} from './installs';
+import type { OperatorServices } from './services';
 import type { Usage } from './Usage';
 
 function knowsUsage({ cluster, offers }: OperatorInCluster): boolean {
@@ -33,23 +35,29 @@ const urgencyOf = ({ concerns }: OperatorUpgrade) =>
 
 /** Answers the upgrade view. */
 export async function upgradeView(
-  parts: OperatorServices & { usage: Usage },
+  services: OperatorServices & { usage: Usage },
   credentials: BackstageCredentials,
   only: string | undefined,
 ): Promise<UpgradesResponse> {
-  const { config, names, installs, mirror, operators, subscriptions, usage } =
-    parts;
+  const { config, names, mirror, operators, subscriptions, usage } = services;
   subscriptions.subscribe('operators');
   const counted = await usage.count(credentials);
   const clusters = operators.clusters();
-  const located = [...installs.locate()].filter(([id]) => (only ?? id) === id);
-  const ownerships = located.map(([id, everywhere]) =>
-    ownershipOf(parts, id, everywhere),
+  const located = [...locateOperators(services)].filter(
+    ([id]) => (only ?? id) === id,
   );
-  const scope = await parts.visibility.scopeOver(credentials, ownerships);
+  const ownerships = located.map(([id, everywhere]) =>
+    ownershipOf(services, id, everywhere),
+  );
+  const scope = await services.visibility.scopeOver(credentials, ownerships);
   const items = await Promise.all(
     located.map(([, everywhere], at) =>
-      describeUpgrade(parts, everywhere, counted, !scope.sees(ownerships[at])),
+      describeUpgrade(
+        services,
+        everywhere,
+        counted,
+        !scope.sees(ownerships[at]),
+      ),
     ),
   );
   return {
@@ -69,12 +77,12 @@ export async function upgradeView(
 }
 
 async function describeUpgrade(
-  parts: OperatorServices,
+  services: OperatorServices,
   everywhere: OperatorInCluster[],
   counted: InstanceUsage,
   restricted: boolean,
 ): Promise<OperatorUpgrade> {
-  const { names, installs, operators } = parts;
+  const { names, operators } = services;
   const offered = new Map(
     everywhere.map(({ cluster, offers }) => [
       cluster.name,
@@ -84,7 +92,7 @@ async function describeUpgrade(
   const { notReadyIn, ...affected } = affectedBy(offered, counted);
   const subjects = await Promise.all(
     (restricted ? [] : everywhere).map(async here => {
-      const install = await installs.withActivity(here, everywhere, false);
+      const install = await readInstall(services, here, everywhere, false);
       return {
         ...install,
         crds: here.offers.map(it => it.crd),

@@ -7,8 +7,8 @@ import type {
   WebComponentRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { pathOf } from '@capstan-gitops/core';
 import {
-  polyfeaId,
   type EvaluatedClass,
   type EvaluatedMicroFrontend,
   type EvaluatedWebComponent,
@@ -76,7 +76,7 @@ export class ClusterView {
       ...registrationOf('WebComponent', component, this),
       element: object.element,
       priority: object.priority,
-      microFrontend: object.microFrontend && polyfeaId(object.microFrontend),
+      microFrontend: object.microFrontend && pathOf(object.microFrontend),
       areas: areasOf(object),
       displayRules: object.displayRules.map(rule => JSON.stringify(rule)),
       warnings: pathWarningsOf(object),

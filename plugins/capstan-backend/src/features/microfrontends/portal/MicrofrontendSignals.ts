@@ -1,11 +1,13 @@
 import { stringifyError } from '@backstage/errors';
-import type { PolyfeaKindName } from '@capstan-gitops/core/microfrontends';
+import type {
+  Evaluated,
+  PolyfeaKindName,
+} from '@capstan-gitops/core/microfrontends';
 import { hash } from 'node:crypto';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { ClusterView } from './ClusterView';
-import type { Evaluated } from './registration';
 import { rowsOf, type Rows } from './rows';
-import type { Views } from './Views';
+import type { ReadViews } from './viewReader';
 
 const COMPARE_MS = 100;
 /** The catalog has no change events, so it is polled: often after a change, and else seldom. */
@@ -56,7 +58,7 @@ export class MicrofrontendSignals {
   #isStopped = false;
 
   constructor(
-    private readonly views: Views,
+    private readonly readViews: ReadViews,
     private readonly services: SharedServices,
   ) {}
 
@@ -100,7 +102,7 @@ export class MicrofrontendSignals {
     if (this.#isStopped || !subscriptions.hasAny('microfrontends', 'explainer'))
       return;
     this.#pollLater();
-    const clusters = await this.views.read();
+    const clusters = await this.readViews();
     subscriptions.compare('microfrontends', entityRef =>
       rowsDigest(clusters, rowsOf(clusters, entityRef)),
     );

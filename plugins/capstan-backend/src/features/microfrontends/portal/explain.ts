@@ -3,15 +3,16 @@ import type {
   ExplainedElement,
   Explanation,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { sortedSet } from '@capstan-gitops/core';
+import { pathOf, sortedSet } from '@capstan-gitops/core';
 import {
   admitsNamespace,
-  polyfeaId,
   selectArea,
   type EvaluatedClass,
   type EvaluatedWebComponent,
   type ExcludedElement,
 } from '@capstan-gitops/core/microfrontends';
+import { z } from 'zod';
+import { filterText, pageQuery } from '../../../http/input';
 import type { ClusterView } from './ClusterView';
 import { safeMessage } from './credentials';
 import type { MayRead } from './rows';
@@ -21,14 +22,21 @@ import { areasOf, pathWarningsOf, rolesOf } from './rules';
 const ROOT_AREA = 'shell';
 const MAX_SUGGESTIONS = 500;
 
-export interface Question {
-  area?: string;
-  path: string;
-  roles: string[];
-  take?: number;
-  offset: number;
-  limit: number;
-}
+const longText = z.string({ error: 'expected one value' }).trim().max(2048);
+
+export const explanationQuery = pageQuery.extend({
+  cluster: filterText,
+  class: filterText,
+  area: filterText,
+  path: longText.optional().transform(path => path || './'),
+  // As in the roles header: any number of values, each split on commas.
+  roles: z
+    .preprocess(given => [given ?? []].flat().join(), longText)
+    .transform(text => text.split(',').flatMap(role => role.trim() || [])),
+  take: filterText
+    .transform(text => (text === undefined ? undefined : Number(text)))
+    .pipe(z.int({ error: 'expected a whole number' }).optional()),
+});
 
 /** A class whose areas are explained on an entity's page. */
 export interface Subject {
@@ -60,7 +68,7 @@ export function subjectsOf(view: ClusterView, entityRef: string): Subject[] {
 
 export function explain(
   { view, frontendClass, entityRef }: Subject,
-  { offset, limit, ...question }: Question,
+  { area, path, roles, take, offset, limit }: z.output<typeof explanationQuery>,
   mayRead: MayRead,
 ): Explanation {
   const entityOf = ({ id }: EvaluatedWebComponent) =>
@@ -75,7 +83,7 @@ export function explain(
       name,
       element,
       priority,
-      microFrontend: microFrontend && polyfeaId(microFrontend),
+      microFrontend: microFrontend && pathOf(microFrontend),
       entityRef: entityOf(component),
     };
   };
@@ -83,18 +91,14 @@ export function explain(
     ...describe(it.component),
     cause: it.cause,
     message: safeMessage(it.message),
-    misses: it.misses.map(({ at, matcher, message }) => ({
-      at,
-      matcher,
-      message,
-    })),
+    misses: it.misses,
     warnings: pathWarningsOf(it.component.object),
   });
 
   const [ownArea = ROOT_AREA] = view
     .attachedTo(entityRef)
     .webComponents.flatMap(({ object }) => areasOf(object));
-  const request = { ...question, area: question.area ?? ownArea };
+  const request = { area: area ?? ownArea, path, roles, take };
   const selection = selectArea(view.registry, frontendClass, request);
   const shown = selection.elements
     .map((it, index) => ({ ...it, position: index + 1 }))

@@ -4,25 +4,13 @@ import {
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
+  Evaluated,
   PolyfeaKindName,
   PolyfeaObject,
-  ReportedStatus,
+  Status,
 } from '@capstan-gitops/core/microfrontends';
+import { stalenessOf } from '../../../utils/stalenessOf';
 import { safeAddress, safeMessage } from './credentials';
-
-type Status = ReportedStatus & { phase: string };
-
-export interface Evaluated {
-  object: PolyfeaObject;
-  /** The status that Capstan computed. */
-  status: Status;
-}
-
-/** One cluster, and the state of its sources. */
-interface ClusterSources {
-  name: string;
-  sources: SourceState[];
-}
 
 function stateOf({
   reported,
@@ -65,17 +53,14 @@ function disagreementsOf(own: Status, held: Status): string[] {
 export function registrationOf(
   kind: PolyfeaKindName,
   evaluated: Evaluated,
-  { name: cluster, sources }: ClusterSources,
+  { name: cluster, sources }: { name: string; sources: SourceState[] },
 ): Registration {
   const { object, status: own } = evaluated;
   const { namespace, name, generation, reported } = object;
   const shown = shownStatus(evaluated);
   const clusterStatus = stateOf(object);
-  const failing = sources.find(
-    source =>
-      source.kind === kind &&
-      (source.namespace ?? namespace) === namespace &&
-      !isCurrent(source),
+  const covering = sources.filter(
+    it => it.kind === kind && (it.namespace ?? namespace) === namespace,
   );
   // No disagreement is reported if the evaluation rests on something that could not be read.
   const isSure =
@@ -100,9 +85,6 @@ export function registrationOf(
     outdatedPhase: clusterStatus === 'behind' ? reported?.phase : undefined,
     disagreements: isSure ? disagreementsOf(own, shown) : [],
     faults: object.faults.map(safeMessage),
-    stale: failing && {
-      since: failing.since,
-      reason: failing.reason ?? failing.state,
-    },
+    stale: stalenessOf(covering),
   };
 }

@@ -4,15 +4,14 @@ import type {
   MicrofrontendsResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Router } from 'express';
-import { z } from 'zod';
-import { filterText, pageQuery, parseInput } from '../../../http/input';
+import { parseInput } from '../../../http/input';
 import {
   ENTITY_PATH,
   jsonRouter,
   type RouteCall,
 } from '../../../http/jsonRouter';
 import type { SharedServices } from '../../../services/SharedServices';
-import { explain, subjectsOf } from './explain';
+import { explain, explanationQuery, subjectsOf } from './explain';
 import type { MicrofrontendSignals } from './MicrofrontendSignals';
 import {
   memberEntitiesOf,
@@ -20,34 +19,18 @@ import {
   rowsOf,
   withReadableMembers,
 } from './rows';
-import type { Views } from './Views';
+import type { ReadViews } from './viewReader';
 
 export const MICROFRONTENDS_PATH = `${ENTITY_PATH}/microfrontends`;
 
-const longText = z.string({ error: 'expected one value' }).trim().max(2048);
-
-const explanationQuery = pageQuery.extend({
-  cluster: filterText,
-  class: filterText,
-  area: filterText,
-  path: longText.optional().transform(path => path || './'),
-  // As in the roles header: any number of values, each split on commas.
-  roles: z
-    .preprocess(given => [given ?? []].flat().join(), longText)
-    .transform(text => text.split(',').flatMap(role => role.trim() || [])),
-  take: filterText
-    .transform(text => (text === undefined ? undefined : Number(text)))
-    .pipe(z.int({ error: 'expected a whole number' }).optional()),
-});
-
 export function portalRouter(
   { access, mirror, visibility }: SharedServices,
-  views: Views,
+  readViews: ReadViews,
   signals: MicrofrontendSignals,
 ): Router {
   const admit = async ({ credentials, entityName }: RouteCall) => {
     const entity = await access.readableEntity(credentials, entityName());
-    const clusters = await views.read(entity);
+    const clusters = await readViews(entity);
     const sources = clusters.flatMap(it => it.sources);
     return { entityRef: stringifyEntityRef(entity), clusters, sources };
   };
@@ -70,7 +53,7 @@ export function portalRouter(
   async function explainArea(call: RouteCall): Promise<ExplanationResponse> {
     const { entityRef, clusters, sources } = await admit(call);
     const query = parseInput(explanationQuery, call.query);
-    const { cluster, class: id, ...question } = query;
+    const { cluster, class: id } = query;
     signals.noteExplanation(clusters);
     const subjects = clusters.flatMap(view => subjectsOf(view, entityRef));
     const subject = subjects.find(
@@ -86,7 +69,7 @@ export function portalRouter(
         cluster: view.name,
         id: frontendClass.id,
       })),
-      explanation: subject && explain(subject, question, mayRead),
+      explanation: subject && explain(subject, query, mayRead),
       sources,
     };
   }

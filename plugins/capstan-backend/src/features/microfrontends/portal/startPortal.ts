@@ -5,7 +5,7 @@ import { switchedOff } from '../../../http/switchedOff';
 import type { SharedServices } from '../../../services/SharedServices';
 import { MicrofrontendSignals } from './MicrofrontendSignals';
 import { MICROFRONTENDS_PATH, portalRouter } from './router';
-import { Views } from './Views';
+import { viewReader } from './viewReader';
 
 const SERVER_PACKAGE =
   '@capstan-gitops/backstage-plugin-capstan-microfrontend-server';
@@ -26,10 +26,10 @@ export function startMicrofrontendPortal(
     return;
   }
 
-  const views = new Views(services, server);
-  const signals = new MicrofrontendSignals(views, services);
+  const readViews = viewReader(services, server);
+  const signals = new MicrofrontendSignals(readViews, services);
   if (server) server.onChange = () => signals.noteChange();
-  httpRouter.use(portalRouter(services, views, signals));
+  httpRouter.use(portalRouter(services, readViews, signals));
 
   const stops = [
     microfrontends.onChange(() => signals.noteChange()),

@@ -15,22 +15,32 @@ import {
 import type { SharedServices } from '../../../services/SharedServices';
 import { ClusterView, type EntityOf } from './ClusterView';
 
+async function readRecords(services: SharedServices) {
+  const items = await readCatalog(
+    services,
+    hasAnnotation(ANNOTATION_MICROFRONTENDS),
+    [annotationField(ANNOTATION_MICROFRONTENDS)],
+  );
+  return new Map(
+    items.map(it => [stringifyEntityRef(it), recordedRegistrations(it)]),
+  );
+}
+
+/** @param fresh - An entity that was just read, and so is newer than the cache. */
+export type ReadViews = (fresh?: Entity) => Promise<ClusterView[]>;
+
 /**
  * Joins each cluster's registry with the entities that its objects are attached to. Only
  * the catalog's writer knows which team has a name, so its annotation on each entity decides.
  */
-export class Views {
+export function viewReader(
+  services: SharedServices,
+  server: MicrofrontendServer | undefined,
+): ReadViews {
   /** Each entity's objects, by entity ref. They are the same for every caller. */
-  readonly #cache = new CatalogCache<Map<string, ObjectRef[]>>(it => it.size);
-
-  constructor(
-    private readonly services: SharedServices,
-    private readonly server: MicrofrontendServer | undefined,
-  ) {}
-
-  /** @param fresh - An entity that was just read, and so is newer than the cache. */
-  async read(fresh?: Entity): Promise<ClusterView[]> {
-    const records = await this.#cache.get(() => this.#load());
+  const cache = new CatalogCache<Map<string, ObjectRef[]>>(it => it.size);
+  return async fresh => {
+    const records = await cache.get(() => readRecords(services));
     if (fresh) {
       const record = recordedRegistrations(fresh);
       const ref = stringifyEntityRef(fresh);
@@ -42,7 +52,7 @@ export class Views {
         objects.map(object => [objectKey(object), ref] as const),
       ),
     );
-    return this.services.microfrontends.clusters().map(it => {
+    return services.microfrontends.clusters().map(it => {
       const cluster = it.name;
       const entityOf: EntityOf = (kind, id) => {
         const [name, namespace = ''] = id.split('/').reverse();
@@ -53,19 +63,8 @@ export class Views {
         it.registry(),
         it.sources(),
         entityOf,
-        this.server,
+        server,
       );
     });
-  }
-
-  async #load(): Promise<Map<string, ObjectRef[]>> {
-    const items = await readCatalog(
-      this.services,
-      hasAnnotation(ANNOTATION_MICROFRONTENDS),
-      [annotationField(ANNOTATION_MICROFRONTENDS)],
-    );
-    return new Map(
-      items.map(it => [stringifyEntityRef(it), recordedRegistrations(it)]),
-    );
-  }
+  };
 }
