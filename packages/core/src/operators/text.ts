@@ -12,11 +12,10 @@ export function inertMarkdown(text: string): string | undefined {
   return description.parse(text).value;
 }
 
-export function joinWords(words: string[]): string {
-  return words.length > 1
-    ? `${words.slice(0, -1).join(', ')} and ${words.at(-1)}`
-    : words.join('');
-}
+const LIST = new Intl.ListFormat('en-GB');
+
+/** `a, b and c`. */
+export const joinWords = (words: string[]) => LIST.format(words);
 
 export const sentence = (subject: string, cause: string | undefined) =>
   cause ? `${subject}: ${cause.replace(/\.$/, '')}.` : `${subject}.`;

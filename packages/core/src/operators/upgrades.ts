@@ -1,5 +1,5 @@
 import type {
-  Health,
+  OperatorInstall,
   OperatorPackage,
   UpgradeConcern,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -9,12 +9,10 @@ import { newestFirst, type CrdSummary } from './kinds/crds';
 import { joinWords, sentence } from './text';
 
 /** One operator in one cluster. */
-export interface UpgradeSubject {
-  cluster: string;
-  packages: OperatorPackage[];
-  health: Health;
-  /** Whole sentences, the gravest first. */
-  findings: string[];
+export interface UpgradeSubject extends Pick<
+  OperatorInstall,
+  'cluster' | 'packages' | 'health' | 'findings'
+> {
   /** How many instances of its CRDs are not ready. */
   notReady: number;
   crds: CrdSummary[];

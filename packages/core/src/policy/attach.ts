@@ -14,13 +14,15 @@ export interface ObjectLookup extends OwnerLookup {
     namespace: string,
     selector: Requirement[],
   ): ObjectRef[];
-  /** The workloads that a Service is in front of. */
-  workloadsBehind(service: ObjectRef): ObjectRef[];
-  /** The workloads that a custom resource is linked to. */
-  workloadsOf(
-    resource: ObjectRef,
-    known: Pick<Subject, 'uid' | 'group'>,
-  ): ObjectRef[];
+  related: {
+    /** The workloads that a Service is in front of. */
+    behind(service: ObjectRef): ObjectRef[];
+    /** The workloads that a custom resource is linked to. */
+    ofResource(
+      resource: ObjectRef,
+      known: Pick<Subject, 'uid' | 'group'>,
+    ): ObjectRef[];
+  };
 }
 
 export const NO_TARGET = '';
@@ -64,12 +66,12 @@ export function attach(
   let related: ObjectRef[] = [];
   if (owner && isKind(owner, 'Service')) {
     asked.add(scopeKey(cluster, namespace));
-    related = lookup.workloadsBehind(owner);
+    related = lookup.related.behind(owner);
   } else if (owner && lookup.kindsNamed(owner.kind).length === 0) {
     asked.add(linksKey(cluster));
     // A custom resource can also be the top owner of a Pod.
     const known = subject.kind === owner.kind ? subject : {};
-    related = lookup.workloadsOf(owner, known);
+    related = lookup.related.ofResource(owner, known);
   }
   const targets = (isRetired ? [] : [owner, ...related]).map(it =>
     it ? objectKey(it) : NO_TARGET,

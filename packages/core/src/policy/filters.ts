@@ -49,7 +49,8 @@ function oneOfEach(findings: Finding[]): Finding[] {
   return picked;
 }
 
-function facetOf<T extends string>(counts: Counts, order: readonly T[]) {
+/** A filter's choices that have a count, in the given order. */
+export function facetOf<T extends string>(counts: Counts, order: readonly T[]) {
   return order.flatMap((value): Facet<T>[] =>
     counts.has(value) ? [{ value, count: counts.get(value)! }] : [],
   );

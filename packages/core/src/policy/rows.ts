@@ -8,16 +8,6 @@ import type { Finding } from './model';
 const MAX_ROW_OBJECTS = 20;
 const MAX_MESSAGES_OF_OBJECT = 10;
 
-/** One object of a row. */
-export interface Affected {
-  object: Finding['object'];
-  findings: Finding[];
-  /** Its latest finding. */
-  latest: Finding;
-  message?: string;
-  containers?: string[];
-}
-
 export function isoTime(seconds: number): string | undefined {
   return seconds > 0 ? new Date(seconds * 1000).toISOString() : undefined;
 }
@@ -35,7 +25,8 @@ function latestFirst(a: Finding, b: Finding): number {
   );
 }
 
-function affectedBy(findings: Finding[]): Affected {
+/** One object of a row, from its findings. */
+function affectedBy(findings: Finding[]) {
   const [latest] = findings.sort(latestFirst);
   // Two containers can break a rule in two ways. Of a log, the last entry will do.
   const told = latest.check.engine === FALCO ? [latest] : findings;
@@ -56,7 +47,7 @@ function depthOf({ workload, kind }: Finding['object']): number {
 }
 
 /** Each object once: workloads before what they own, and then by environment. */
-export function objectsOf({ findings }: Fault, order: string[]): Affected[] {
+export function objectsOf({ findings }: Fault, order: string[]) {
   const byObject = Map.groupBy(findings, it => objectKey(it.object));
   const rank = ({ environment = '' }: Finding['object']) =>
     order.includes(environment) ? order.indexOf(environment) : order.length;

@@ -16,6 +16,7 @@ import {
 import type { Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
+import { Details } from '../features/deployments/status/Details';
 import {
   filterText,
   lowerCaseFilter,
@@ -25,7 +26,6 @@ import {
 import { switchedOff } from '../http/switchedOff';
 import { REF_FIELDS } from '../ownership/readCatalog';
 import type { SharedServices } from '../services/SharedServices';
-import type { Placed } from '../workloads/WorkloadIndex';
 import { sendFarmList } from './sendFarmList';
 
 const rolloutsQuery = z.object({
@@ -35,10 +35,6 @@ const rolloutsQuery = z.object({
 });
 
 const UID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-
-interface PlacementDetails {
-  describe(placed: Placed): { placement: Placement };
-}
 
 async function placementsOfComponent(
   { access, catalog, workloads }: SharedServices,
@@ -113,7 +109,7 @@ function toFarmRollout(
  */
 export function farmRolloutsRouter(
   services: SharedServices,
-  details: PlacementDetails | undefined,
+  details: Details | undefined,
 ): Router {
   if (!details) {
     const answerOff = switchedOff('Rollouts', ['rollouts', 'workloads']);

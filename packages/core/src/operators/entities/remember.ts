@@ -11,7 +11,8 @@ import type { KnownCrd } from './choose';
 export type EvidenceTopic = 'packages' | 'roles' | 'webhooks' | 'managers';
 
 const STRONGEST_FIRST = Object.keys(EVIDENCE_LABELS);
-const RESTS_ON: Record<EvidenceType, EvidenceTopic[]> = {
+/** What must be readable for a type of evidence to be found. */
+export const TOPICS_BEHIND: Record<EvidenceType, EvidenceTopic[]> = {
   olm: ['packages'],
   'cluster-extension': ['packages'],
   'status-writer': ['packages', 'managers', 'roles'],
@@ -25,11 +26,6 @@ const RESTS_ON: Record<EvidenceType, EvidenceTopic[]> = {
   group: [],
 };
 
-/** What must be readable for a type of evidence to be found. */
-export function topicsBehind(evidence: EvidenceType): EvidenceTopic[] {
-  return RESTS_ON[evidence];
-}
-
 /**
  * What to store of a CRD that exists. Evidence that cannot be read now still
  * counts, unless stronger evidence has turned up.
@@ -39,7 +35,7 @@ export function rememberCrd(
   stored: KnownCrd | undefined,
   isUnread: (topic: EvidenceTopic) => boolean,
 ): KnownCrd {
-  if (!stored || !RESTS_ON[stored.evidence].some(isUnread)) return found;
+  if (!stored || !TOPICS_BEHIND[stored.evidence].some(isUnread)) return found;
   const { operator, evidence } = stored;
   const isStronger =
     STRONGEST_FIRST.indexOf(found.evidence) < STRONGEST_FIRST.indexOf(evidence);

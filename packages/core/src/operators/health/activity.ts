@@ -81,12 +81,9 @@ export function leaderOf(
   };
 }
 
-export interface EventReading {
-  about: ManagerRef;
-  event: OperatorEvent;
-}
+export type EventReading = ReturnType<typeof eventReadingOf>;
 
-export function eventReadingOf(raw: unknown): EventReading {
+export function eventReadingOf(raw: unknown) {
   const object = valueAt(raw, 'involvedObject');
   const [kind, namespace, name] = ['kind', 'namespace', 'name'].map(
     field => lineAt(object, 253, field) ?? '',
@@ -104,7 +101,7 @@ export function eventReadingOf(raw: unknown): EventReading {
         timeAt(raw, 'lastTimestamp') ??
         timeAt(raw, 'eventTime') ??
         identityOf(raw).createdAt,
-    },
+    } satisfies OperatorEvent,
   };
 }
 

@@ -14,12 +14,10 @@ import type {
   KindedWorkload,
   ManagerRef,
 } from '../attribution/model';
-import type { InstalledOperator } from './installed';
+import type { InstallContext, InstalledOperator } from './installed';
 import { extensionsOf, packagesOf, releasesOf } from './packages';
-import { servingRevisions, type ServingContext } from './serving';
-import { webhooksOf, type WebhookContext } from './webhooks';
-
-export type InstallContext = WebhookContext & ServingContext;
+import { servingRevisions } from './serving';
+import { webhooksOf } from './webhooks';
 
 export type InstallParts = Pick<
   OperatorInstall,

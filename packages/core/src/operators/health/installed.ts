@@ -1,3 +1,4 @@
+import type { ReplicaSet } from '../../kubernetes';
 import {
   packageIdentity,
   serviceVersionIdentity,
@@ -5,6 +6,7 @@ import {
 import type {
   Attribution,
   ClusterEvidence,
+  KindedWorkload,
   OperatorIdentity,
 } from '../attribution/model';
 import type { CrdSummary } from '../kinds/crds';
@@ -18,6 +20,18 @@ export interface InstalledOperator {
   operator: OperatorIdentity;
   /** None if its package failed before it installed any. */
   offers: AttributedCrd[];
+}
+
+/** What an install's release and health are worked out from. */
+export interface InstallContext {
+  evidence: ClusterEvidence;
+  /** Whether a namespace's Services and workloads are known as they are now. */
+  knows(namespace: string): boolean;
+  /** A Deployment's ReplicaSets. Empty where they cannot be read. */
+  replicaSetsOf(workload: KindedWorkload): ReplicaSet[];
+  /** The ISO time at which the last certificate of a bundle expires. */
+  expiryOf(caBundle: string): string | undefined;
+  now: number;
 }
 
 /** A cluster's operators by id: those of its CRDs, and those that only OLM knows of. */

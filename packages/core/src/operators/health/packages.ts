@@ -15,7 +15,8 @@ import type {
   Subscription,
 } from '../kinds/packages';
 import { sentence } from '../text';
-import { plainPackage, type ServingContext } from './serving';
+import type { InstallContext } from './installed';
+import { plainPackage } from './serving';
 
 const PHASES = new Map<string | undefined, Health>([
   ['Succeeded', 'healthy'],
@@ -145,7 +146,7 @@ export const extensionsOf = (id: string, evidence: ClusterEvidence) =>
 export function packagesOf(
   id: string,
   managers: KindedWorkload[],
-  context: ServingContext & { evidence: ClusterEvidence },
+  context: InstallContext,
 ): OperatorPackage[] {
   const { evidence } = context;
   const byNamespace = Map.groupBy(releasesOf(id, evidence), it => it.namespace);

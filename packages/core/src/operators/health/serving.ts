@@ -1,16 +1,11 @@
 import type { OperatorPackage } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { ReplicaSet } from '../../kubernetes';
 import type { KindedWorkload } from '../attribution/model';
-
-export interface ServingContext {
-  /** A Deployment's ReplicaSets. Empty where they cannot be read. */
-  replicaSetsOf(workload: KindedWorkload): ReplicaSet[];
-}
+import type { InstallContext } from './installed';
 
 /** The images of each revision with a ready pod, oldest first. Nothing if they are not known. */
 export function servingRevisions(
   workload: KindedWorkload,
-  context: ServingContext,
+  context: InstallContext,
 ): string[][] | undefined {
   const { health, images, replicas, update } = workload.status;
   if (!replicas?.ready) return [];
@@ -46,7 +41,7 @@ function versionOf(image = '', label?: string) {
 /** An operator without OLM, whose release is that of its manager's ready pods. */
 export function plainPackage(
   manager: KindedWorkload,
-  context: ServingContext,
+  context: InstallContext,
 ): OperatorPackage {
   const { declaration, namespace, runtime, status } = manager;
   const wantedImage = mainImageOf(manager, status.images);

@@ -2,25 +2,13 @@ import type { OperatorWebhook } from '@capstan-gitops/backstage-plugin-capstan-c
 import { compareText, pathOf } from '../../kubernetes';
 import { managerKey } from '../attribution/attribute';
 import { isHookFor, workloadsBehind } from '../attribution/ManagerCandidates';
-import type {
-  ClusterEvidence,
-  KindedWorkload,
-  ManagerRef,
-} from '../attribution/model';
+import type { KindedWorkload, ManagerRef } from '../attribution/model';
 import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import { hookNames, type WebhookClient } from '../kinds/webhooks';
+import type { InstallContext } from './installed';
 
 const EXPIRING_MS = 30 * 24 * 3600 * 1000;
-
-export interface WebhookContext {
-  evidence: ClusterEvidence;
-  /** Whether a namespace's Services and workloads are known as they are now. */
-  knows(namespace: string): boolean;
-  /** The ISO time at which the last certificate of a bundle expires. */
-  expiryOf(caBundle: string): string | undefined;
-  now: number;
-}
 
 type Service = Pick<OperatorWebhook, 'served' | 'servedDetail'>;
 
@@ -37,7 +25,7 @@ function readiness(servers: KindedWorkload[]): Service {
     : say('no', `${kind} ${pathOf(server)} has no ready pod.`);
 }
 
-function serviceOf(client: WebhookClient, context: WebhookContext): Service {
+function serviceOf(client: WebhookClient, context: InstallContext): Service {
   const { service } = client;
   if (!service) return say('unknown', 'Capstan does not call URLs.');
   const name = `Service ${pathOf(service)}`;
@@ -55,7 +43,7 @@ function serviceOf(client: WebhookClient, context: WebhookContext): Service {
 
 function authorityOf(
   { caBundle }: WebhookClient,
-  { expiryOf, now }: WebhookContext,
+  { expiryOf, now }: InstallContext,
 ): OperatorWebhook['ca'] {
   if (!caBundle) return { state: 'absent' };
   const expiresAt = expiryOf(caBundle);
@@ -72,7 +60,7 @@ const targetOf = ({ service, host }: WebhookClient) =>
 function declaredHooks(
   csv: ServiceVersion,
   crds: CrdSummary[],
-  { evidence, knows }: WebhookContext,
+  { evidence, knows }: InstallContext,
 ): OperatorWebhook[] {
   return csv.hooks.map(hook => {
     const target = `${csv.namespace}/${hook.deployment}`;
@@ -105,7 +93,7 @@ export function webhooksOf(
     managers: ManagerRef[];
     csv?: ServiceVersion;
   },
-  context: WebhookContext,
+  context: InstallContext,
 ): { webhooks: OperatorWebhook[]; servers: KindedWorkload[] } {
   const { id, crds, csv } = parts;
   const managers = new Set(parts.managers.map(managerKey));

@@ -10,28 +10,18 @@ import {
   type KubeObject,
 } from '../../kubernetes';
 import { helmReleaseOf } from '../../workloads/runtime';
-import type { WebhookRule } from './webhooks';
 
 /** A Role, or without a namespace a ClusterRole, that can change custom resources. */
-export interface WriterRole extends KubeObject {
-  writes: WebhookRule[];
-}
+export type WriterRole = NonNullable<ReturnType<typeof roleOf>>;
 
 /** A RoleBinding, or without a namespace a ClusterRoleBinding, of ServiceAccounts. */
-export interface AccountBinding extends KubeObject {
-  /** `namespace/name`, or the bare name of a ClusterRole. */
-  role: string;
-  /** Each as `namespace/name`. */
-  accounts: string[];
-  /** What its labels and Helm release call the product that it came with. */
-  productNames: string[];
-}
+export type AccountBinding = NonNullable<ReturnType<typeof bindingOf>>;
 
 const WRITE_VERBS = ['update', 'patch', '*'];
 /** Operators add their kinds to these, for their users. */
 const USER_ROLES = ['admin', 'edit', 'view', 'cluster-admin'];
 
-function roleOf(raw: unknown): WriterRole | undefined {
+function roleOf(raw: unknown) {
   const identity = identityOf(raw);
   const isForUsers = USER_ROLES.some(
     name =>
@@ -51,7 +41,7 @@ function roleOf(raw: unknown): WriterRole | undefined {
     : { ...identity, writes };
 }
 
-function bindingOf(raw: unknown): AccountBinding | undefined {
+function bindingOf(raw: unknown) {
   const identity = identityOf(raw);
   const name = stringAt(raw, 'roleRef', 'name');
   const isLocal = stringAt(raw, 'roleRef', 'kind') === 'Role';
@@ -65,8 +55,11 @@ function bindingOf(raw: unknown): AccountBinding | undefined {
   if (!isLocal && USER_ROLES.includes(name)) return undefined;
   return {
     ...identity,
+    /** `namespace/name`, or the bare name of a ClusterRole. */
     role: isLocal ? `${identity.namespace}/${name}` : name,
+    /** Each as `namespace/name`. */
     accounts: sortedSet(accounts),
+    /** What its labels and Helm release call the product that it came with. */
     productNames: [
       labelAt(raw, 'app.kubernetes.io/name'),
       labelAt(raw, 'app.kubernetes.io/part-of'),

@@ -11,52 +11,38 @@ import {
 
 const MAX_CA_BUNDLE_LENGTH = 32 * 1024;
 
-export interface WebhookClient {
-  service?: { namespace: string; name: string };
-  /** The host of its URL. The other parts are dropped, as they may hold a token. */
-  host?: string;
-  /** PEM certificates in base64. */
-  caBundle?: string;
-}
-
-export interface WebhookRule {
-  groups: string[];
-  resources: string[];
-}
-
-export interface AdmissionHook {
-  name: string;
-  type: 'defaulting' | 'validating';
-  failurePolicy: 'Fail' | 'Ignore';
-  rules: WebhookRule[];
-}
+export type WebhookClient = ReturnType<typeof webhookClientOf>;
+export type AdmissionHook = ReturnType<typeof admissionHookOf>;
+type HookType = 'defaulting' | 'validating';
 
 export interface WebhookConfiguration extends KubeObject {
   hooks: (AdmissionHook & { client: WebhookClient })[];
 }
 
-export function webhookClientOf(config: unknown): WebhookClient {
+export function webhookClientOf(config: unknown) {
   const [namespace, name] = ['namespace', 'name'].map(field =>
     stringAt(config, 'service', field),
   );
 
   return {
     service: namespace && name ? { namespace, name } : undefined,
+    /** The host of its URL. The other parts are dropped, as they may hold a token. */
     host: URL.parse(stringAt(config, 'url') ?? '')?.host,
+    /** PEM certificates in base64. */
     caBundle: stringAt(config, 'caBundle')?.slice(0, MAX_CA_BUNDLE_LENGTH),
   };
 }
 
 export function admissionHookOf(
   raw: unknown,
-  type: AdmissionHook['type'],
+  type: HookType,
   nameField: string,
-): AdmissionHook {
+) {
+  const ignoresFailure = stringAt(raw, 'failurePolicy') === 'Ignore';
   return {
     name: stringAt(raw, nameField) ?? '',
     type,
-    failurePolicy:
-      stringAt(raw, 'failurePolicy') === 'Ignore' ? 'Ignore' : 'Fail',
+    failurePolicy: ignoresFailure ? ('Ignore' as const) : ('Fail' as const),
     rules: listAt(raw, 'rules').map(rule => ({
       groups: stringsAt(rule, 'apiGroups'),
       resources: stringsAt(rule, 'resources'),
@@ -78,7 +64,7 @@ export function hookNames(
 
 function configurationKind(
   kind: string,
-  type: AdmissionHook['type'],
+  type: HookType,
 ): KindSpec<WebhookConfiguration> {
   return {
     ...clusterKindNamed('admissionregistration.k8s.io', kind, 'v1'),

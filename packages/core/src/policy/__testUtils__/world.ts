@@ -49,8 +49,7 @@ export function world() {
     find: object => objects.get(objectKey(object)),
     isKnownAbsent: () => !isBlind,
     kindsNamed: kind => KINDS[kind] ?? [],
-    workloadsBehind: related,
-    workloadsOf: related,
+    related: { behind: related, ofResource: related },
     select: (_, __, selector) =>
       [...objects.values()]
         .filter(({ labels }) => labels && matchesSelector(selector, labels))

@@ -17,25 +17,16 @@ import {
   stringAt,
   timeAt,
   valueAt,
-  type Controller,
   type KindSpec,
-  type KubeObject,
 } from '../../kubernetes';
 
 // Only a few fields of the status are read. A run's spec and the metadata of
 // its measurements hold resolved queries, arguments and headers, which may be secret.
 
-export interface Experiment extends KubeObject {
-  owner: Controller;
-  phase: string;
-  message?: string;
-  stoppedEarly?: boolean;
-  revision?: number;
-  hash?: string;
-}
+export type Experiment = NonNullable<ReturnType<typeof ownedBy>>;
 
-export interface Run
-  extends Experiment, Pick<AnalysisRun, 'purpose' | 'stepIndex' | 'metrics'> {}
+export type Run = Experiment &
+  Pick<AnalysisRun, 'purpose' | 'stepIndex' | 'metrics'>;
 
 const MAX_METRICS = 30;
 const MAX_MEASUREMENTS = 20;
@@ -90,7 +81,7 @@ const wasStoppedEarly = (raw: unknown) =>
   valueAt(raw, 'spec', 'terminate') === true &&
   stringAt(raw, 'status', 'phase') === 'Successful';
 
-function ownedBy(kinds: string[], raw: unknown): Experiment | undefined {
+function ownedBy(kinds: string[], raw: unknown) {
   const owner = controllerOf(raw);
   if (!owner || !kinds.includes(owner.kind)) return undefined;
   return {

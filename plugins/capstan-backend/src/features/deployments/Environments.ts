@@ -2,11 +2,11 @@ import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import type {
   EnvironmentItem,
   EnvironmentsResponse,
-  Facet,
   Health,
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  facetOf,
   objectKey,
   orderEnvironments,
   type RolloutStatus,
@@ -54,15 +54,6 @@ function matchesText({ row, entity }: VisibleRow, search: string): boolean {
   return `${namespace}/${name} ${entity?.ref ?? ''}`.includes(search);
 }
 
-function facetsOf<T extends string>(
-  counts: Map<string, number>,
-  order: readonly T[],
-): Facet<T>[] {
-  return order
-    .filter(value => counts.has(value))
-    .map(value => ({ value, count: counts.get(value)! }));
-}
-
 /** The Environments list. Only the rows of one page are described in full. */
 export class Environments {
   constructor(
@@ -94,9 +85,9 @@ export class Environments {
         .map(item => this.#describe(item)),
       total: matching.length,
       facets: {
-        environments: facetsOf(environment, ordered),
-        clusters: facetsOf(cluster, [...cluster.keys()].sort()),
-        phases: facetsOf(phase, PHASES),
+        environments: facetOf(environment, ordered),
+        clusters: facetOf(cluster, [...cluster.keys()].sort()),
+        phases: facetOf(phase, PHASES),
       },
       sources: workloads.graph
         .sources()

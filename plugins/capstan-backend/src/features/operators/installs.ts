@@ -10,7 +10,7 @@ import {
   installPartsOf,
   missingManagers,
   objectKey,
-  topicsBehind,
+  TOPICS_BEHIND,
   verdictOf,
   type InstallContext,
   type InstalledOperator,
@@ -174,7 +174,7 @@ function wouldShow(
   return offers.some(
     ({ evidence, managers }) =>
       managers.length > 0 &&
-      topicsBehind(evidence.type)
+      TOPICS_BEHIND[evidence.type]
         .flatMap(topic => cluster.sources(topic))
         .every(source => isCurrent(source) && !source.namespace),
   );

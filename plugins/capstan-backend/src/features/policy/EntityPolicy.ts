@@ -21,13 +21,9 @@ import {
 } from '@capstan-gitops/core';
 import type { LiveEntities, LiveEntity } from '../../workloads/LiveEntities';
 import type { Assessed, PolicyEvaluator } from './PolicyEvaluator';
+import { pageOf, type Paging } from './queries';
 
 const WORST_ROWS = 3;
-
-export interface Paging {
-  offset: number;
-  limit: number;
-}
 
 /** Answers for one entity: its tab, its card and its placements' counts. */
 export class EntityPolicy {
@@ -49,17 +45,17 @@ export class EntityPolicy {
   async page(
     credentials: BackstageCredentials,
     name: CompoundEntityRef,
-    { offset, limit, ...filters }: PolicyFilters & Paging,
+    query: PolicyFilters & Paging,
   ): Promise<PolicyResponse> {
     const live = await this.entities.read(credentials, name);
     const { summary, faults } = this.#summarise(live);
-    const filter = new FaultFilter(filters);
+    const filter = new FaultFilter(query);
     const matching = filter.pick(faults);
     return {
       ...summary,
-      items: matching
-        .slice(offset, offset + limit)
-        .map(fault => toRow(fault, this.environmentOrder)),
+      items: pageOf(matching, query).map(fault =>
+        toRow(fault, this.environmentOrder),
+      ),
       total: matching.length,
       facets: filter.facets(this.environmentOrder),
       sources: this.evaluator.sourcesOf(live.placements),

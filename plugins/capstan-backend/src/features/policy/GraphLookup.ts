@@ -15,7 +15,6 @@ import {
   type ObjectLookup,
   type ReplicaSet,
   type Requirement,
-  type Subject,
 } from '@capstan-gitops/core';
 import type { RelatedWorkloads } from './RelatedWorkloads';
 
@@ -25,7 +24,7 @@ export class GraphLookup implements ObjectLookup {
 
   constructor(
     private readonly graph: GraphService,
-    private readonly related: RelatedWorkloads,
+    readonly related: RelatedWorkloads,
   ) {
     this.replicaSets = graph.watchOwned(replicaSetKind);
   }
@@ -70,13 +69,5 @@ export class GraphLookup implements ObjectLookup {
             matchesSelector(selector, declaration.podLabels)),
       )
       .map(({ object }) => object);
-  }
-
-  workloadsBehind(service: ObjectRef): ObjectRef[] {
-    return this.related.behind(service);
-  }
-
-  workloadsOf(resource: ObjectRef, known: Pick<Subject, 'uid' | 'group'>) {
-    return this.related.ofResource(resource, known);
   }
 }

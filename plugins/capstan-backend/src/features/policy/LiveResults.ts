@@ -27,7 +27,6 @@ const WEAKEST_FIRST = [undefined, 'times', 'sources', 'news'] as const;
 export class LiveResults {
   readonly index: ResultIndex;
   readonly lookup: GraphLookup;
-  readonly related: RelatedWorkloads;
   readonly #clusters = new Map<string, ClusterWatches>();
   readonly #listeners: ((change: LiveChange) => void)[] = [];
   readonly #options: WatchOptions;
@@ -36,8 +35,8 @@ export class LiveResults {
   #due?: NodeJS.Immediate;
 
   constructor({ config, graph, mirror, operators }: SharedServices) {
-    this.related = new RelatedWorkloads(graph, operators, config.workloads);
-    this.lookup = new GraphLookup(graph, this.related);
+    const related = new RelatedWorkloads(graph, operators, config.workloads);
+    this.lookup = new GraphLookup(graph, related);
     this.index = new ResultIndex(this.lookup);
     this.#options = {
       mirror,
@@ -128,7 +127,7 @@ export class LiveResults {
   }
 
   #relink(cluster: string): void {
-    this.related.invalidate(cluster);
+    this.lookup.related.invalidate(cluster);
     this.index.touchLinks(cluster);
     this.#schedule();
   }

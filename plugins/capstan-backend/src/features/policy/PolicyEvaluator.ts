@@ -305,7 +305,7 @@ export class PolicyEvaluator {
   #judgeUnlisted(object: ObjectRef, listed: Finding[]) {
     const audit = this.#auditOf(object.cluster);
     if (audit.constraints.length === 0) return { passed: [], gaps: [] };
-    const { lookup, related } = this.results;
+    const { lookup } = this.results;
     const { components } = this.workloads;
     const namespaceLabels = components.declarationOf(
       namespaceRefOf(object),
@@ -329,7 +329,7 @@ export class PolicyEvaluator {
     if (
       audit.constraints.some(it => it.totalViolations > it.listedViolations)
     ) {
-      for (const service of related.servicesOf(object)) {
+      for (const service of lookup.related.servicesOf(object)) {
         const { gaps } = judge(service, listed);
         own.gaps.push(...gaps.filter(({ type }) => type === 'truncated'));
       }

@@ -30,17 +30,14 @@ import { hash } from 'node:crypto';
 import type { Rows } from '../../ownership/OwnershipIndex';
 import type { SharedServices } from '../../services/SharedServices';
 import type { PolicyEvaluator } from './PolicyEvaluator';
-import type { Paging } from './EntityPolicy';
 import { FaultIndex } from './FaultIndex';
+import { pageOf, type Paging } from './queries';
 
 interface Ranking {
   answer: Omit<PolicyOverviewResponse, keyof PolicyCoverage>;
   /** The gaps of the ranked entities. */
   gaps: Gap[];
 }
-
-const pageOf = <T>(items: T[], { offset, limit }: Paging) =>
-  items.slice(offset, offset + limit);
 
 function countStatuses(entities: { verdict?: PolicyVerdict }[]) {
   const counts: Record<PolicyStatus, number> = {

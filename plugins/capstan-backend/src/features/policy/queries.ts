@@ -52,3 +52,8 @@ export const exportQuery = z.object({
   ...overviewFilters,
   scope: oneOf(['all', 'entities', 'unattached']),
 });
+
+export type Paging = z.output<typeof pageQuery>;
+
+export const pageOf = <T>(items: T[], { offset, limit }: Paging) =>
+  items.slice(offset, offset + limit);

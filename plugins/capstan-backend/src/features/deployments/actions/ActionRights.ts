@@ -128,15 +128,15 @@ export class ActionRights {
    * Under a policy that permits owners, a workload's own team may act even if
    * another team owns the entity, since that team may not act on the workload.
    */
-  mayActAsSteward(actor: Actor, placed: Placed): boolean {
+  mayActAsWorkloadOwner(actor: Actor, placed: Placed): boolean {
     const { entity, conditions, ownershipRefs } = actor;
-    const steward = responsibleOwnerOf(entity, this.#stewardship(placed));
+    const team = responsibleOwnerOf(entity, this.#ownership(placed));
     return Boolean(
       conditions &&
-      steward &&
-      steward !== ownerOf(entity) &&
-      ownershipRefs?.includes(steward) &&
-      holdsForOwner(conditions, entity.kind, steward),
+      team &&
+      team !== ownerOf(entity) &&
+      ownershipRefs?.includes(team) &&
+      holdsForOwner(conditions, entity.kind, team),
     );
   }
 
@@ -147,17 +147,17 @@ export class ActionRights {
     part: ActionSubject['part'],
   ): string | undefined {
     const { entity, isPermitted, ownershipRefs } = actor;
-    const stewardship = this.#stewardship(placed);
-    if (!isPermitted && !this.mayActAsSteward(actor, placed)) {
-      const steward = responsibleOwnerOf(entity, stewardship);
-      return steward && ownershipRefs && !ownershipRefs.includes(steward)
-        ? askOwner(steward, part)
+    const ownership = this.#ownership(placed);
+    if (!isPermitted && !this.mayActAsWorkloadOwner(actor, placed)) {
+      const team = responsibleOwnerOf(entity, ownership);
+      return team && ownershipRefs && !ownershipRefs.includes(team)
+        ? askOwner(team, part)
         : `Ask whoever runs Backstage for the permission ${capstanRolloutActPermission.name} on ${stringifyEntityRef(entity)}.`;
     }
     const { annotationPrefix } = this.services.workloads.settings;
     return (
       ownershipRefs &&
-      refusalToAct(entity, stewardship, ownershipRefs, annotationPrefix, part)
+      refusalToAct(entity, ownership, ownershipRefs, annotationPrefix, part)
     );
   }
 
@@ -192,7 +192,7 @@ export class ActionRights {
     Object.assign(placement[part]!, offered, part === 'rollout' && { actions });
   }
 
-  #stewardship({ object, claim }: Placed) {
+  #ownership({ object, claim }: Placed) {
     const { workloads } = this.services;
     return {
       kind: object.kind,

@@ -102,7 +102,8 @@ async function authorisedSubject(
       .map(subject => ({ placed, subject })),
   );
   const permitted = matches.filter(
-    ({ placed }) => actor.isPermitted || rights.mayActAsSteward(actor, placed),
+    ({ placed }) =>
+      actor.isPermitted || rights.mayActAsWorkloadOwner(actor, placed),
   );
   // Without the permission, a caller does not learn which objects the entity has.
   if (!actor.isPermitted && permitted.length === 0)

@@ -2,7 +2,7 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { objectKey } from '@capstan-gitops/core';
 import type { Knex } from 'knex';
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 
 const TABLE = 'capstan_episodes';
 
@@ -16,18 +16,14 @@ interface NotificationRow {
   pending_scope: string | null;
 }
 
-interface Sent {
-  object: ObjectRef;
-  hash: string;
-  pendingScope: string | null;
-}
+const hashOf = (text: string) => hash('sha256', text);
 
-const hashOf = (text: string) =>
-  createHash('sha256').update(text).digest('hex');
+const objectIn = (row: NotificationRow): ObjectRef => JSON.parse(row.object);
 
 /** The notifications of alerts that have not ended, sent or being sent. Only the leader changes them. */
 export class SentNotifications {
-  readonly #sent = new Map<string, Sent>();
+  /** By the workload's key. */
+  readonly #sent = new Map<string, NotificationRow>();
 
   private constructor(private readonly lease: LeaderLease) {}
 
@@ -36,26 +32,20 @@ export class SentNotifications {
     lease: LeaderLease,
   ): Promise<SentNotifications> {
     const loaded = new SentNotifications(lease);
-    for (const row of await knex<NotificationRow>(TABLE).select()) {
-      const object: ObjectRef = JSON.parse(row.object);
-      loaded.#sent.set(objectKey(object), {
-        object,
-        hash: row.episode_hash,
-        pendingScope: row.pending_scope,
-      });
-    }
+    for (const row of await knex<NotificationRow>(TABLE).select())
+      loaded.#sent.set(objectKey(objectIn(row)), row);
     return loaded;
   }
 
   objects(): ObjectRef[] {
-    return Array.from(this.#sent.values(), ({ object }) => object);
+    return Array.from(this.#sent.values(), objectIn);
   }
 
   /** Whether the alert's notification was delivered or, without an id, whether the workload has any. */
   has(object: ObjectRef, id?: string): boolean {
     const sent = this.#sent.get(objectKey(object));
     if (!sent || !id) return sent !== undefined;
-    return sent.hash === hashOf(id) && !sent.pendingScope;
+    return sent.episode_hash === hashOf(id) && !sent.pending_scope;
   }
 
   /**
@@ -68,31 +58,25 @@ export class SentNotifications {
     deliver: (scope: string) => Promise<boolean>,
   ): Promise<void> {
     const key = objectKey(object);
-    const hash = hashOf(id);
+    const row = {
+      key_hash: hashOf(key),
+      object: JSON.stringify(object),
+      episode_hash: hashOf(id),
+    };
     const earlier = this.#sent.get(key);
-    const scope =
-      (earlier?.hash === hash && earlier.pendingScope) || randomUUID();
+    const isRetry = earlier?.episode_hash === row.episode_hash;
+    const scope = (isRetry && earlier.pending_scope) || randomUUID();
     // Written on each try, as that also checks the lease.
-    await this.#store({ object, hash, pendingScope: scope });
+    await this.#store(key, { ...row, pending_scope: scope });
     if (await deliver(scope))
-      await this.#store({ object, hash, pendingScope: null });
+      await this.#store(key, { ...row, pending_scope: null });
   }
 
-  async #store(sent: Sent): Promise<void> {
-    const { object, hash, pendingScope } = sent;
-    const key = objectKey(object);
+  async #store(key: string, row: NotificationRow): Promise<void> {
     await this.lease.transaction(async tx => {
-      await tx<NotificationRow>(TABLE)
-        .insert({
-          key_hash: hashOf(key),
-          object: JSON.stringify(object),
-          episode_hash: hash,
-          pending_scope: pendingScope,
-        })
-        .onConflict('key_hash')
-        .merge();
+      await tx(TABLE).insert(row).onConflict('key_hash').merge();
     });
-    this.#sent.set(key, sent);
+    this.#sent.set(key, row);
   }
 
   async forget(object: ObjectRef): Promise<void> {
