@@ -1,3 +1,4 @@
+export * from './Emitter';
 export * from './SetMap';
 export * from './shareParts';
 export * from './sortedSet';

@@ -19,6 +19,7 @@ import {
   objectKey,
   ownerOf,
   responsibleOwnerOf,
+  Emitter,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { borrowedBy } from '../workloads/borrowedBy';
@@ -93,7 +94,9 @@ class Snapshot {
  */
 export class OwnershipIndex {
   readonly #snapshot = new IdleCache<Snapshot>();
-  readonly #listeners: (() => void)[] = [];
+  readonly #changes = new Emitter();
+  /** Calls the listener when a read finds that the catalog has changed. */
+  readonly onChange = this.#changes.subscribe;
 
   constructor(
     mirror: MirrorService,
@@ -105,11 +108,6 @@ export class OwnershipIndex {
       if (declarations) this.#dropRows();
     });
     mirror.onSourcesChange(() => this.#dropRows());
-  }
-
-  /** Calls the listener when a read finds that the catalog has changed. */
-  onChange(listener: () => void): void {
-    this.#listeners.push(listener);
   }
 
   async read(): Promise<Rows> {
@@ -140,7 +138,7 @@ export class OwnershipIndex {
       snapshot.entities = items;
       snapshot.entityRefs = items.map(stringifyEntityRef);
       snapshot.rows = undefined;
-      for (const listener of this.#listeners) listener();
+      this.#changes.emit();
     }
     return snapshot.entities;
   }

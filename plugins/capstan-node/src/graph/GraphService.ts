@@ -14,6 +14,7 @@ import {
   qualifiedKind,
   shareParts,
   workloadSpec,
+  Emitter,
   type Controller,
   type Declared,
   type IndexedWorkload,
@@ -48,7 +49,9 @@ export class GraphService {
   readonly #kindListeners: ((kind: MirroredWorkloads) => void)[] = [];
   readonly #ownedIndexes = new Map<KindSpec, OwnedObjects<Owned>>();
   readonly #ownedKinds = new Set<MirroredKind<Owned>>();
-  readonly #listeners = new Set<(change: GraphChange) => void>();
+  readonly #changes = new Emitter<[change: GraphChange]>();
+  /** Returns the function that unsubscribes. */
+  readonly onChange = this.#changes.subscribe;
   #pending?: { objects: Map<string, ObjectRef>; declarations: boolean };
 
   constructor(
@@ -131,12 +134,6 @@ export class GraphService {
     return kind?.sourceOf(object.cluster, namespaceRefOf(object).name);
   }
 
-  /** Returns the function that unsubscribes. */
-  onChange(listener: (change: GraphChange) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  }
-
   /** Watches a kind that others own, such as ReplicaSets. Callers of one spec share the index. */
   watchOwned<T extends Owned>(spec: KindSpec<T>): OwnedObjects<T> {
     const index =
@@ -210,11 +207,11 @@ export class GraphService {
   #notify(): void {
     const { objects, declarations } = this.#pending!;
     this.#pending = undefined;
-    const change = {
+    const entityRefs = this.components.takeChangedRefs();
+    this.#changes.emit({
       objects: [...objects.values()],
-      entityRefs: this.components.takeChangedRefs(),
+      entityRefs,
       declarations,
-    };
-    for (const listener of this.#listeners) listener(change);
+    });
   }
 }

@@ -1,16 +1,11 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
-import type { Config } from '@backstage/config';
 import { builtInSuppliers } from '../clusters/builtInSuppliers';
-import type { PodConnector } from '../clusters/pod';
+import type { StockAuthOptions } from '../clusters/stockAuth';
 import { readCapstanConfig } from '../config/readCapstanConfig';
 import { Mirror } from './Mirror';
 import { FIXED_SETTINGS, type MirrorSettings } from './settings';
 
-export interface StartOptions {
-  config: Config;
-  logger: LoggerService;
+export interface StartOptions extends StockAuthOptions {
   kubeconfigPath?: string;
-  pod?: PodConnector;
   settings?: Partial<MirrorSettings>;
 }
 
@@ -18,9 +13,7 @@ export interface StartOptions {
  * Throws on a wrong config. It waits for local files, so that their clusters
  * are known from the start, but never for a cluster.
  */
-export async function startMirror(
-  options: StartOptions,
-): Promise<{ mirror: Mirror; afterStartup(): void }> {
+export async function startMirror(options: StartOptions) {
   const config = readCapstanConfig(options.config);
   const { pageSize, watchTimeoutSeconds, stallSeconds } = config.mirror;
   const settings = {

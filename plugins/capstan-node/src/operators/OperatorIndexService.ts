@@ -7,6 +7,7 @@ import {
   byEnvironment,
   InstanceIndex,
   matchesGroup,
+  Emitter,
   type CrdUse,
   type LinkedWorkload,
   type Workload,
@@ -40,7 +41,9 @@ export class OperatorIndexService {
   readonly isEnabled: boolean;
   readonly instances: InstanceIndex;
   readonly #clusters = new Map<string, ClusterOperators>();
-  readonly #listeners = new Set<(change: OperatorChange) => void>();
+  readonly #changes = new Emitter<[change: OperatorChange]>();
+  /** Returns the function that unsubscribes. */
+  readonly onChange = this.#changes.subscribe;
   readonly #applications?: ApplicationCheck;
 
   constructor(
@@ -56,7 +59,7 @@ export class OperatorIndexService {
     if (!this.isEnabled) return;
     graph.onWorkloadKind(kind => this.#followWorkloads(kind));
     this.#applications = new ApplicationCheck(mirror, config, tieKeys =>
-      this.#emit({ tieKeys }),
+      this.#changes.emit({ tieKeys }),
     );
     mirror.onSourcesChange(() => this.#followClusters());
     this.#followClusters();
@@ -109,16 +112,6 @@ export class OperatorIndexService {
     );
   }
 
-  /** Returns the function that unsubscribes. */
-  onChange(listener: (change: OperatorChange) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  }
-
-  #emit(change: OperatorChange): void {
-    for (const listener of this.#listeners) listener(change);
-  }
-
   #followWorkloads(mirrored: MirroredWorkloads): void {
     const { refKind } = mirrored.spec;
     const isManagerKind = canBeManager(mirrored);
@@ -129,7 +122,9 @@ export class OperatorIndexService {
         before?.runtime?.serviceAccount !== after?.runtime?.serviceAccount;
       if (isManagerKind || hasNewAccount)
         this.#clusters.get(cluster)?.touch(true);
-      this.#emit({ workload: { cluster, namespace, ...refKind, name } });
+      this.#changes.emit({
+        workload: { cluster, namespace, ...refKind, name },
+      });
     });
   }
 
@@ -152,7 +147,7 @@ export class OperatorIndexService {
         graph: this.graph,
         instances: this.instances,
         clusters: () => [...this.#clusters.values()],
-        emit: change => this.#emit(change),
+        emit: change => this.#changes.emit(change),
       });
       this.#clusters.set(name, cluster);
     }

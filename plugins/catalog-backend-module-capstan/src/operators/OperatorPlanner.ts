@@ -50,13 +50,13 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
   readonly #definitions: Definitions;
   readonly #dirtyClusters = new Set<string>();
   readonly #redefined = new Set<string>();
-  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #settling = new Set<NodeJS.Timeout>();
   readonly #stops: (() => void)[] = [];
   #entities?: OperatorEntities;
   #areNamesDue = true;
   #haveCrdsChanged = true;
   #plannedNamespaces = '';
-  #isGathering = false;
+  #gathering?: NodeJS.Timeout;
   #isDue = true;
 
   constructor(
@@ -147,7 +147,8 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
 
   stop(): void {
     for (const stop of this.#stops) stop();
-    for (const timer of this.#timers) clearTimeout(timer);
+    for (const timer of this.#settling) clearTimeout(timer);
+    clearTimeout(this.#gathering);
     this.#definitions.stop();
   }
 
@@ -226,30 +227,22 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
   }
 
   #onSourcesChange(): void {
-    this.#after(SETTLE_MS + 20, () => {
+    const timer = setTimeout(() => {
+      this.#settling.delete(timer);
       for (const { name } of this.services.operators.clusters())
         this.#dirtyClusters.add(name);
       this.#uses.markUncertain();
       this.#definitions.readDue();
       this.#gather();
-    });
+    }, SETTLE_MS + 20);
+    this.#settling.add(timer);
   }
 
   #gather(): void {
-    if (this.#isGathering) return;
-    this.#isGathering = true;
-    this.#after(GATHER_MS, () => {
-      this.#isGathering = false;
+    this.#gathering ??= setTimeout(() => {
+      this.#gathering = undefined;
       this.#isDue = true;
       this.context.requestPlan();
-    });
-  }
-
-  #after(delayMs: number, work: () => void): void {
-    const timer = setTimeout(() => {
-      this.#timers.delete(timer);
-      work();
-    }, delayMs);
-    this.#timers.add(timer);
+    }, GATHER_MS);
   }
 }

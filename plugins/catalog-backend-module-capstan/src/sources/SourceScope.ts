@@ -78,7 +78,7 @@ export class SourceScope {
       ...this.baseContext(),
       components: {
         index: components.index,
-        isListing: cluster => components.isListing(cluster),
+        isListing: components.isListing,
         onChange: listener =>
           void this.#stops.push(components.onChange(this.#listener(listener))),
       },

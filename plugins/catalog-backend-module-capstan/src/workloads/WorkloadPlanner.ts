@@ -8,6 +8,7 @@ import {
   ComponentEntities,
   TenantIndex,
   NameRecords,
+  Emitter,
   type ComponentFacts,
   type Declared,
   type NameRecord,
@@ -44,11 +45,6 @@ interface StoredMaps {
   reservations: StoredMap<ReservedName>;
 }
 
-function subscribe<T>(listeners: Set<T>, listener: T): () => void {
-  listeners.add(listener);
-  return () => void listeners.delete(listener);
-}
-
 /** Plans the Components of workloads, and the entities of their catalog-info files. */
 export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
   static async start(options: WorkloadPlannerOptions) {
@@ -68,8 +64,8 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
   readonly #toPlan = new Set<string>();
   /** Components that wait for the first read of their file. */
   readonly #undecided = new Set<string>();
-  readonly #componentListeners = new Set<(entityRef: string) => void>();
-  readonly #nameListeners = new Set<(ref: string, by?: string) => void>();
+  readonly #componentChanges = new Emitter<[ref: string]>();
+  readonly #nameChanges = new Emitter<[ref: string, by?: string]>();
   #askAgainAt = 0;
   #hasListedAll = false;
 
@@ -95,7 +91,7 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       {
         values: stored.names.values,
         set: (ref, nameRecord) => {
-          if (stored.names.set(ref, nameRecord)) this.#onNameChange(ref);
+          if (stored.names.set(ref, nameRecord)) this.#nameChanges.emit(ref);
           answers.compact(ref);
         },
       },
@@ -141,10 +137,10 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       components: {
         index,
         isListing: cluster => follower.isListing(cluster),
-        onChange: listener => subscribe(this.#componentListeners, listener),
+        onChange: this.#componentChanges.subscribe,
         sourceOf: ref => this.#entities.sourceOf(ref),
       },
-      onChange: listener => subscribe(this.#nameListeners, listener),
+      onChange: this.#nameChanges.subscribe,
     };
   }
 
@@ -181,7 +177,7 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
     }
     for (const ref of this.#entities.takeChangedRefs()) {
       touch(ref);
-      this.#onNameChange(ref);
+      this.#nameChanges.emit(ref);
     }
     if (index.isWaiting) this.options.context.requestPlan(GATHER_MS);
     if (this.#undecided.size === 0) files.prune();
@@ -220,14 +216,10 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
     this.names.answers.stop();
   }
 
-  #onNameChange(entityRef: string, by?: string): void {
-    for (const listener of this.#nameListeners) listener(entityRef, by);
-  }
-
   /** Called when something other than its workloads has changed who may have a name. */
   #reconsider(entityRef: string, by?: string): void {
     this.#index.reconsider(entityRef);
-    this.#onNameChange(entityRef, by);
+    this.#nameChanges.emit(entityRef, by);
     this.options.context.requestPlan(GATHER_MS);
   }
 
@@ -244,8 +236,8 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
         if (!index.isAskedFor(ref)) answers.forget(ref);
         this.#files.hasten(ref);
         this.#toPlan.add(ref);
-        this.#onNameChange(ref);
-        for (const listener of this.#componentListeners) listener(ref);
+        this.#nameChanges.emit(ref);
+        this.#componentChanges.emit(ref);
       }
     } while (index.isWaiting);
   }

@@ -12,7 +12,12 @@ import type {
 } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { within } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { ownerOf, sharedWithOf, type Registered } from '@capstan-gitops/core';
+import {
+  ownerOf,
+  sharedWithOf,
+  Emitter,
+  type Registered,
+} from '@capstan-gitops/core';
 import { isProvidedByCapstan, ORIGIN, originOf } from '../origin';
 import { chunks } from '../store/JsonTable';
 
@@ -56,25 +61,18 @@ export interface CatalogEntry {
   registered?: Registered;
 }
 
-type LookupListener = (
-  refs: string[],
-  entries: Map<string, CatalogEntry>,
-) => void;
+type Lookup = [refs: string[], entries: Map<string, CatalogEntry>];
 
 /** Reads the catalog through its API, since a provider's connection can only write. */
 export class CatalogView {
-  readonly #listeners = new Set<LookupListener>();
+  readonly #lookups = new Emitter<Lookup>();
+  /** Tells the listener of every answer, whoever asked. Returns the function that unsubscribes. */
+  readonly onLookup = this.#lookups.subscribe;
 
   constructor(
     private readonly services: { auth: AuthService; catalog: CatalogService },
     private readonly annotationPrefix: string,
   ) {}
-
-  /** Tells the listener of every answer, whoever asked. Returns the function that unsubscribes. */
-  onLookup(listener: LookupListener): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  }
 
   /** Refs that the catalog lacks are left out. */
   async lookUp(refs: string[]): Promise<Map<string, CatalogEntry>> {
@@ -98,7 +96,7 @@ export class CatalogView {
         });
       });
     }
-    for (const listener of this.#listeners) listener(refs, entries);
+    this.#lookups.emit(refs, entries);
     return entries;
   }
 
