@@ -37,6 +37,8 @@ export async function startLeader(
     kinds,
     knowsAllDependents: () => sources.every(it => it.isCurrent),
   });
+  /** The first sync is not paced, since there is no entity yet whose edit it could delay. */
+  let isFirstSync: boolean;
   const writer = await EntityWriter.load({
     ...options,
     desired,
@@ -61,8 +63,7 @@ export async function startLeader(
   const queue = new WriteQueue(refs => writer.lagging(refs));
   /** What earlier leaders wrote. It waits for the components' files, which may define any of it. */
   const leftOver = writer.refs();
-  /** The first sync is not paced, since there is no entity yet whose edit it could delay. */
-  let isFirstSync = leftOver.length === 0;
+  isFirstSync = leftOver.length === 0;
   const loop = new WorkLoop('Writing to the catalog', work, logger);
   let isStarted = false;
   const services = {

@@ -106,14 +106,6 @@ export class Lab {
       metrics: { setHeld() {} },
       knowsAllDependents: () => true,
     });
-    let pass;
-    const requestPlan = () => {
-      pass ??= setTimeout(async () => {
-        pass = undefined;
-        await holds.plan();
-        await TableMap.save([...removals.maps, ...scope.maps], save => save());
-      });
-    };
     const scope = new SourceScope(
       'workloads',
       {
@@ -124,7 +116,15 @@ export class Lab {
       new FailureLog('workloads', console),
     );
     const context = scope.baseContext();
+    let pass;
     const holds = await removals.holdSource.start({ requestPlan });
+    function requestPlan() {
+      pass ??= setTimeout(async () => {
+        pass = undefined;
+        await holds.plan();
+        await TableMap.save([...removals.maps, ...scope.maps], save => save());
+      });
+    }
     this.#index = new ComponentIndex(config.workloads);
     followWorkloads({
       context,
