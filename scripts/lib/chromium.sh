@@ -2,7 +2,8 @@
 
 find_chromium() {
   local candidate playwrights
-  for candidate in chromium chromium-browser google-chrome google-chrome-stable \
+  # The headless shell draws no window, which saves much processor time.
+  for candidate in chromium-headless-shell chromium chromium-browser google-chrome google-chrome-stable \
     '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
     command -v "$candidate" && return
   done
@@ -14,7 +15,7 @@ install_chromium() {
   say "Installing Chromium..."
   if [[ $EUID == 0 ]] && has apt-get; then
     step apt-get update -qq &&
-      step env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium && return
+      step env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium-headless-shell fonts-liberation && return
   fi
   step node "$ROOT/node_modules/.bin/playwright-core" install --no-shell chromium
 }
@@ -26,7 +27,7 @@ ensure_chromium() {
   else
     find_chromium >/dev/null || install_chromium || true
     CHROMIUM_PATH=$(find_chromium) || fail "The browser tests need Chromium, and it could not be installed.
-Install it (Debian: sudo apt-get install chromium; Fedora: sudo dnf install chromium),
+Install it (Debian: sudo apt-get install chromium-headless-shell; Fedora: sudo dnf install chromium),
 or set CHROMIUM_PATH to the path of Chromium or Chrome."
   fi
   export CHROMIUM_PATH
