@@ -356,17 +356,15 @@ export class PolicyEvaluator {
     }
     const sources = watches.sources(namespace);
     const gaps = unreadGaps(sources);
-    const unread = index
-      .unreadKindsIn(cluster, namespace)
-      .flatMap(
-        kind =>
-          this.workloads.graph.sourceOf({
-            cluster,
-            namespace,
-            kind,
-            name: '',
-          }) ?? [],
-      );
+    const unread = index.unreadKindsIn(cluster, namespace).flatMap(
+      kind =>
+        this.workloads.graph.sourceOf({
+          cluster,
+          namespace,
+          kind,
+          name: '',
+        }) ?? [],
+    );
     return {
       gaps:
         gaps.length > 0
