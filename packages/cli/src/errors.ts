@@ -30,6 +30,11 @@ export function firstFew(heading: string, lines: string[]): string {
   return [heading, ...lines.slice(0, MAX_LINES_SHOWN), ...rest].join('\n');
 }
 
+/** Throws the heading and the first few faults, if there are any. */
+export function failOn(faults: string[], heading: string, code?: ExitCode) {
+  if (faults.length > 0) throw new CliError(firstFew(heading, faults), code);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,6 +1,7 @@
 import {
   annotationAt,
   isFields,
+  mapLeaves,
   stringAt,
   withAnnotations,
   withMetadata,
@@ -33,17 +34,6 @@ interface ExpansionSettings {
   annotationPrefix: string;
   stamp: Stamping;
   childrenOnly?: boolean;
-}
-
-function mapLeaves(object: Fields, convert: (leaf: unknown) => unknown) {
-  const visit = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map(visit);
-    return isFields(value) ? mapLeaves(value, convert) : convert(value);
-  };
-  const entries: [string, unknown][] = Object.entries(object)
-    .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => [key, visit(value)]);
-  return Object.fromEntries(entries);
 }
 
 // Core reads JSON's numbers, as the controller gets them; a manifest has bigints.

@@ -1,6 +1,6 @@
 import { describeKatalogProblem } from '@capstan-gitops/core/forms';
 import type { Context } from '../Command';
-import { CliError, EXIT, firstFew } from '../errors';
+import { EXIT, failOn } from '../errors';
 import type { Manifest } from '../manifests';
 import { describeManifest } from '../manifests/Manifest';
 import type { RenderOptions } from '../render/options';
@@ -20,10 +20,7 @@ export function expandOrFail(
   const { targets, errors, warnings } = loadKatalogs(
     givenKatalogs(options.katalog ?? [], source, env),
   );
-  if (errors.length > 0)
-    throw new CliError(
-      firstFew('a Katalog is not valid:', errors.map(describeKatalogProblem)),
-    );
+  failOn(errors.map(describeKatalogProblem), 'a Katalog is not valid:');
   requireMatched(rendered, targets, options);
   const { manifests, expansions } = expand(rendered, targets, {
     namespace: destinationOf(options, env),
@@ -41,11 +38,7 @@ export function expandOrFail(
         ),
     );
   const denials = linesFor('error');
-  if (denials.length > 0)
-    throw new CliError(
-      firstFew('the Katalogs refuse this application:', denials),
-      EXIT.violation,
-    );
+  failOn(denials, 'the Katalogs refuse this application:', EXIT.violation);
   const kinds = targets.map(typeOfTarget);
   const isIdle = options.katalog?.length && expansions.length === 0;
   return {

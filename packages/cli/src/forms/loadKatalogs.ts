@@ -1,4 +1,4 @@
-import { pasteMistake } from '@capstan-gitops/core';
+import { firstOfEach, pasteMistake } from '@capstan-gitops/core';
 import {
   findTargetClashes,
   parseKatalog,
@@ -22,8 +22,7 @@ function parse({ file, bytes }: KatalogFile): Katalog {
 
 /** The same content counts once, however often and by whichever way it is given. */
 export function loadKatalogs(given: KatalogFile[]): Katalogs {
-  const copies = Map.groupBy(given, ({ bytes }) => bytes.toString('latin1'));
-  const files = [...copies.values()].map(([first]) => first);
+  const files = firstOfEach(given, ({ bytes }) => bytes.toString('latin1'));
   const katalogs = files.map(parse);
   const targets = katalogs.flatMap(it => it.targets);
   return {

@@ -2,7 +2,7 @@ import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common
 import { annotationAt, groupOf, type Fields } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import leven from 'leven';
-import { CliError, firstFew } from '../errors';
+import { failOn } from '../errors';
 import { placeOf, type Manifest } from '../manifests';
 import { describeManifest } from '../manifests/Manifest';
 import type { KatalogOptions } from './options';
@@ -78,8 +78,5 @@ export function requireMatched(
   const lines = findUnmatched(manifests, targets, options).map(
     ({ resource, message }) => `${describeManifest(resource)}: ${message}`,
   );
-  if (lines.length > 0)
-    throw new CliError(
-      firstFew('these resources would lose their children:', lines),
-    );
+  failOn(lines, 'these resources would lose their children:');
 }

@@ -1,6 +1,6 @@
 import type { Verdict } from '@capstan-gitops/core/admission';
 import type { Environment } from '../Command';
-import { CliError, EXIT, firstFew } from '../errors';
+import { EXIT, failOn } from '../errors';
 import type { Manifest } from '../manifests';
 import { describeManifest } from '../manifests/Manifest';
 import { mountedPaths } from '../settings';
@@ -25,13 +25,10 @@ export function enforceMounted(
   const policies = loadPolicies(mountedPaths(env, 'CAPSTAN_POLICY_PATH'));
   // A policy that cannot be enforced is an error: Argo CD hides warnings, and the operator relies on it.
   const faults = policies.gaps.filter(it => it.cause !== 'dormant');
-  if (faults.length > 0)
-    throw new CliError(
-      firstFew(
-        'CAPSTAN_POLICY_PATH has rules that would not be enforced; correct or remove them:',
-        faults.map(describeGap),
-      ),
-    );
+  failOn(
+    faults.map(describeGap),
+    'CAPSTAN_POLICY_PATH has rules that would not be enforced; correct or remove them:',
+  );
   const reviews = reviewAll(manifests, policies, { namespace, believe: false });
   const linesFor = (isWanted: (verdict: Verdict) => boolean) =>
     reviews.flatMap(({ manifest, verdicts }) =>
@@ -39,12 +36,7 @@ export function enforceMounted(
     );
 
   const denials = linesFor(verdict => verdict.denies);
-  if (denials.length > 0) {
-    throw new CliError(
-      firstFew('the policies deny this application:', denials),
-      EXIT.violation,
-    );
-  }
+  failOn(denials, 'the policies deny this application:', EXIT.violation);
   const isWarning = (verdict: Verdict) => verdict.outcome !== 'pass';
   return {
     manifests: reviews.map(({ manifest, verdicts }) =>

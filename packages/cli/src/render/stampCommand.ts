@@ -1,4 +1,5 @@
 import { isatty } from 'node:tty';
+import { readBounded } from '@capstan-gitops/core';
 import type { Command } from '../Command';
 import { CliError, UsageError } from '../errors';
 import { KATALOG_OPTIONS } from '../forms/options';
@@ -47,15 +48,11 @@ Examples:
 `;
 
 async function readInput(): Promise<Rendering> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_OUTPUT_BYTES)
-      throw new CliError(`stdin has more than ${MAX_OUTPUT_BYTES / 1e6} MB`);
-  }
-  const manifests = readManifests(Buffer.concat(chunks), 'stdin');
+  const tooLarge = new CliError(
+    `stdin has more than ${MAX_OUTPUT_BYTES / 1e6} MB`,
+  );
+  const bytes = await readBounded(process.stdin, MAX_OUTPUT_BYTES, tooLarge);
+  const manifests = readManifests(bytes, 'stdin');
   return { manifests: withoutBackstageDocuments(manifests), warnings: [] };
 }
 

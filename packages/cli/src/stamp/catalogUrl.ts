@@ -59,6 +59,13 @@ function branchOf(options: StampOptions, env: Environment): string {
   return branch.replace(/^refs\/heads\//, '');
 }
 
+/** What Git prints, or nothing if it fails. */
+const askGit = (args: string[], { root }: Source, env: Environment) =>
+  runProgram('git', args, { cwd: root, env }).then(
+    ({ stdout }) => String(stdout),
+    () => undefined,
+  );
+
 async function originOf(
   source: Source,
   env: Environment,
@@ -70,11 +77,7 @@ async function originOf(
   const [, url] =
     /^\[remote "origin"\]\n\turl = ([^\s"\\#;]+)$/m.exec(text) ?? [];
   if (url) return url;
-  const args = ['config', '--get', 'remote.origin.url'];
-  return runProgram('git', args, { cwd: source.root, env }).then(
-    ({ stdout }) => String(stdout),
-    () => undefined,
-  );
+  return askGit(['config', '--get', 'remote.origin.url'], source, env);
 }
 
 /**
@@ -94,13 +97,8 @@ async function defaultBranchOf(
     '--format=%(if)%(symref)%(then)%(symref:lstrip=3)%(else)%(refname:lstrip=3)%(end)',
     ...refs,
   ];
-  const branches = await runProgram('git', args, {
-    cwd: source.root,
-    env,
-  }).then(
-    ({ stdout }) => String(stdout).split('\n').filter(Boolean),
-    () => [],
-  );
+  const output = await askGit(args, source, env);
+  const branches = output?.split('\n').filter(Boolean) ?? [];
   // `HEAD` sorts first. Without it, the default is unknown if both `main` and `master` exist.
   return branches.join() === 'main,master' ? undefined : branches[0];
 }

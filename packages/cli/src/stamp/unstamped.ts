@@ -1,5 +1,5 @@
 import { withAnnotations } from '@capstan-gitops/core';
-import { CliError, firstFew } from '../errors';
+import { failOn } from '../errors';
 import type { Manifest } from '../manifests';
 import { describeManifest } from '../manifests/Manifest';
 
@@ -26,11 +26,10 @@ export function marked(manifest: Manifest, reason: string): Manifest {
 /** Throws if any workload fails the render, and otherwise gives a warning for each. */
 export function warnOrFail(unstamped: Unstamped[]): string[] {
   const lines = unstamped.map(describe);
-  if (!unstamped.some(it => it.blocks)) return lines;
-  throw new CliError(
-    firstFew(
-      'these workloads would leave the catalog; if that is meant, set allow-unstamped:',
+  if (unstamped.some(it => it.blocks))
+    failOn(
       lines,
-    ),
-  );
+      'these workloads would leave the catalog; if that is meant, set allow-unstamped:',
+    );
+  return lines;
 }

@@ -1,7 +1,6 @@
 import type { z } from 'zod';
-import { isFields, keyPath, stringAt, type Fields } from '../kubernetes';
+import { keyPath, mapLeaves, stringAt, type Fields } from '../kubernetes';
 import { deadRules } from './lint';
-import { mapValues } from './objects/data';
 import { isAdmissionRule } from './otherEngines';
 import { Policy } from './Policy';
 import { bindingSchema, policySchema, type BindingSpec } from './schema';
@@ -49,13 +48,6 @@ const BINDING = 'ValidatingAdmissionPolicyBinding';
 const API_VERSION = /^admissionregistration\.k8s\.io\/v1(beta1)?$/;
 const ALWAYS_USEFUL = ['Namespace', 'CustomResourceDefinition'];
 
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  return isFields(value)
-    ? mapValues(value, withoutNulls)
-    : (value ?? undefined);
-}
-
 function describe({ object, place }: PolicySource): string {
   const name = stringAt(object, 'metadata', 'name');
   return `${place}: ${object.kind}${name ? ` ${name}` : ''}`;
@@ -84,7 +76,8 @@ function readAll<T extends { metadata: { name: string } }>(
     if (object.kind !== kind) throw refusal(`kind must be written ${kind}`);
     if (!API_VERSION.test(String(object.apiVersion)))
       throw refusal('apiVersion must be admissionregistration.k8s.io/v1');
-    const { data, error } = schema.safeParse(withoutNulls(object));
+    const withoutNulls = mapLeaves(object, leaf => leaf ?? undefined);
+    const { data, error } = schema.safeParse(withoutNulls);
     if (error) throw refusal(error.issues.slice(0, 5).map(explain).join('; '));
     const twin = byName.get(data.metadata.name);
     if (twin && JSON.stringify(twin.value) !== JSON.stringify(data))

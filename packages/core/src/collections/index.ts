@@ -1,3 +1,4 @@
+export * from './firstOfEach';
 export * from './Emitter';
 export * from './SetMap';
 export * from './shareParts';

@@ -4,3 +4,4 @@ export * from './parseJson';
 export * from './parseYaml';
 export * from './pasteMistake';
 export { unquotedMessage } from './quoting';
+export * from './readBounded';

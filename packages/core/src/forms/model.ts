@@ -1,16 +1,14 @@
 import type {
   FormFieldSchema,
   FormViolation,
+  KatalogProblem as ReportedProblem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Fields } from '../kubernetes';
 
 /** An error or a warning about a Katalog file. */
-export interface KatalogProblem {
-  file: string;
+export interface KatalogProblem extends ReportedProblem {
   /** Such as `spec.crds.shop.serve.fields.image.order`. Empty for the whole file. */
   key: string;
-  line?: number;
-  message: string;
 }
 
 /** A comparison or a test of the clock, with shorthands spelled out. Plain JSON. */

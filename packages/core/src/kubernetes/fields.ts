@@ -113,3 +113,24 @@ export function keyPath(path: readonly PropertyKey[]): string {
     .join('')
     .replace(/^\./, '');
 }
+
+/** A copy with each value changed. A key whose new value is `undefined` is left out. */
+export function mapValues(
+  fields: Fields,
+  change: (value: unknown, key: string) => unknown,
+): Fields {
+  return Object.fromEntries(
+    Object.entries(fields)
+      .map(([key, value]) => [key, change(value, key)])
+      .filter(([, value]) => value !== undefined),
+  );
+}
+
+/** A deep copy in which each value that is neither a map nor a list is changed. */
+export function mapLeaves(root: Fields, change: (leaf: unknown) => unknown) {
+  const visit = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(visit);
+    return isFields(value) ? mapValues(value, visit) : change(value);
+  };
+  return mapValues(root, visit);
+}

@@ -4,6 +4,7 @@ import {
   isFields,
   stringMapAt,
   valueAt,
+  withMetadata,
   type Fields,
   type StringMap,
 } from '../kubernetes';
@@ -123,10 +124,7 @@ export class Stamper {
 
     const existing = valueAt(metadata, 'annotations');
     const annotations = { ...(isFields(existing) && existing), ...added };
-    return {
-      object: { ...object, metadata: { ...metadata, annotations } },
-      isMatched,
-    };
+    return { object: withMetadata(object, { annotations }), isMatched };
   }
 
   /** The object's own annotations, or undefined if it must not be stamped. */

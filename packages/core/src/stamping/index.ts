@@ -1,2 +1,2 @@
-export { componentsOf } from './components';
+export { componentRef, componentsOf } from './components';
 export * from './Stamper';

@@ -8,6 +8,7 @@ import {
   seconds,
   text,
   uniqueBy,
+  urlWithoutCredentials,
 } from './values';
 
 const isPlainSegment = (segment: string) =>
@@ -38,12 +39,9 @@ const file = text
   .refine(pattern => /\.ya?ml$/.test(pattern), 'expected .yaml at its end');
 
 const git = z.strictObject({
-  url: httpUrl
-    .refine(
-      url => !/^https?:\/\/[^/]*@/i.test(url),
-      'expected no credentials in it; use username and password',
-    )
-    .optional(),
+  url: urlWithoutCredentials(
+    'expected no credentials in it; use username and password',
+  ).optional(),
   branch: text
     .regex(/^\w[\w./+-]*$/, 'expected the name of a branch')
     .refine(name => !name.includes('..'), 'expected the name of a branch')

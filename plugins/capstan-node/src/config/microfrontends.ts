@@ -8,7 +8,9 @@ import {
   namespaceName,
   numberBetween,
   owner,
+  section,
   text,
+  urlWithoutCredentials,
 } from './values';
 
 function isRange(range: string): boolean {
@@ -21,10 +23,7 @@ function isRange(range: string): boolean {
 const address = z.strictObject({
   service: lowerCase(/^[a-z0-9-]+\/[a-z0-9-]+$/, 'namespace/name'),
   port: numberBetween(1, 65_535).pipe(z.int()).optional(),
-  url: httpUrl.refine(
-    url => !/^https?:\/\/[^/]*@/i.test(url),
-    'expected a URL without credentials',
-  ),
+  url: urlWithoutCredentials('expected a URL without credentials'),
 });
 
 const proxy = z.strictObject({
@@ -75,14 +74,12 @@ export const microfrontends = z.strictObject({
   enabled: flag.default(true),
   catalogNamespace: namespaceName.default('default'),
   defaultOwner: owner.prefault('platform'),
-  controller: z
-    .strictObject({
-      enabled: flag.default(false),
-      clusters: z
-        .array(text)
-        .min(1, 'expected at least one cluster; leave the key out for all')
-        .optional(),
-    })
-    .prefault({}),
+  controller: section({
+    enabled: flag.default(false),
+    clusters: z
+      .array(text)
+      .min(1, 'expected at least one cluster; leave the key out for all')
+      .optional(),
+  }),
   server: microfrontendServer.prefault({}),
 });

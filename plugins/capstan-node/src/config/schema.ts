@@ -15,6 +15,7 @@ import {
   numberBetween,
   owner,
   seconds,
+  section,
   text,
   uniqueBy,
 } from './values';
@@ -45,22 +46,18 @@ const workloads = z.strictObject({
   annotationPrefix: annotationPrefix.default('farm.io'),
   defaultOwner: owner.optional(),
   extraKinds: z.array(extraKind).default([]),
-  adoption: z
-    .strictObject({
-      enabled: flag.default(false),
-      excludedNamespaces: z.array(namespacePattern).default(['kube-*']),
-    })
-    .prefault({}),
-  terasky: z
-    .strictObject({
-      enabled: flag.default(false),
-      annotationPrefix: annotationPrefix.default('terasky.backstage.io'),
-      onlyIngestAnnotatedResources: flag.default(false),
-      excludedNamespaces: z.array(namespacePattern).default([]),
-      inheritOwnerFromNamespace: flag.default(false),
-      defaultOwner: owner.prefault('kubernetes-auto-ingested'),
-    })
-    .prefault({}),
+  adoption: section({
+    enabled: flag.default(false),
+    excludedNamespaces: z.array(namespacePattern).default(['kube-*']),
+  }),
+  terasky: section({
+    enabled: flag.default(false),
+    annotationPrefix: annotationPrefix.default('terasky.backstage.io'),
+    onlyIngestAnnotatedResources: flag.default(false),
+    excludedNamespaces: z.array(namespacePattern).default([]),
+    inheritOwnerFromNamespace: flag.default(false),
+    defaultOwner: owner.prefault('kubernetes-auto-ingested'),
+  }),
   claims: z
     .array(
       z.strictObject({
@@ -70,16 +67,12 @@ const workloads = z.strictObject({
       }),
     )
     .default([]),
-  catalogUrl: z
-    .strictObject({
-      allowedPrefixes: z.array(httpUrl).optional(),
-      sharedPrefixes: z.array(httpUrl).default([]),
-      privilegedKinds: z
-        .array(z.enum(['Group', 'User', 'Template']))
-        .default([]),
-      refreshSeconds: seconds.default(120),
-    })
-    .prefault({}),
+  catalogUrl: section({
+    allowedPrefixes: z.array(httpUrl).optional(),
+    sharedPrefixes: z.array(httpUrl).default([]),
+    privilegedKinds: z.array(z.enum(['Group', 'User', 'Template'])).default([]),
+    refreshSeconds: seconds.default(120),
+  }),
   auditSeconds: seconds.default(30),
 });
 
@@ -93,39 +86,35 @@ const argoDestination = z
 
 const rollouts = z.strictObject({
   enabled: flag.default(true),
-  actions: z
-    .strictObject({
-      enabled: flag.default(false),
-      allow: z
-        .array(text.toLowerCase().pipe(z.enum(ROLLOUT_ACTIONS)))
-        .default([...ROLLOUT_ACTIONS]),
-      allowDelivery: z.array(text).default([]),
-    })
-    .prefault({}),
-  notifications: z.strictObject({ enabled: flag.default(true) }).prefault({}),
-  argocd: z
-    .strictObject({
-      enabled: flag.default(true),
-      instanceLabelKeys: z
-        .array(text)
-        .default(['argocd.argoproj.io/instance', 'app.kubernetes.io/instance']),
-      instances: z
-        .array(
-          z.strictObject({
-            cluster: text,
-            namespace: namespaceName.optional(),
-            url: httpUrl.optional(),
-            destinations: z.array(argoDestination).default([]),
-          }),
-        )
-        .default([]),
-    })
-    .prefault({}),
+  actions: section({
+    enabled: flag.default(false),
+    allow: z
+      .array(text.toLowerCase().pipe(z.enum(ROLLOUT_ACTIONS)))
+      .default([...ROLLOUT_ACTIONS]),
+    allowDelivery: z.array(text).default([]),
+  }),
+  notifications: section({ enabled: flag.default(true) }),
+  argocd: section({
+    enabled: flag.default(true),
+    instanceLabelKeys: z
+      .array(text)
+      .default(['argocd.argoproj.io/instance', 'app.kubernetes.io/instance']),
+    instances: z
+      .array(
+        z.strictObject({
+          cluster: text,
+          namespace: namespaceName.optional(),
+          url: httpUrl.optional(),
+          destinations: z.array(argoDestination).default([]),
+        }),
+      )
+      .default([]),
+  }),
 });
 
 const policy = z.strictObject({
   enabled: flag.default(true),
-  gatekeeper: z.strictObject({ enabled: flag.default(true) }).prefault({}),
+  gatekeeper: section({ enabled: flag.default(true) }),
 });
 
 const groupPatterns = z.array(
@@ -158,18 +147,17 @@ const operators = z.strictObject({
     .array(z.strictObject({ groups: groupPatterns.min(1), owner }))
     .default([]),
   knownOperators: z.array(knownOperator).default([]),
-  evidence: z
-    .strictObject({ roles: flag.default(true), webhooks: flag.default(true) })
-    .prefault({}),
-  instances: z
-    .strictObject({
-      groups: groupPatterns.default([
-        'cert-manager.io',
-        'kafka.strimzi.io',
-        'monitoring.coreos.com',
-      ]),
-    })
-    .prefault({}),
+  evidence: section({
+    roles: flag.default(true),
+    webhooks: flag.default(true),
+  }),
+  instances: section({
+    groups: groupPatterns.default([
+      'cert-manager.io',
+      'kafka.strimzi.io',
+      'monitoring.coreos.com',
+    ]),
+  }),
   namespaceLimitedClusters: flag.default(false),
 });
 
@@ -178,21 +166,17 @@ export const capstanSchema = z.strictObject({
   namespaces: namespaces.optional(),
   clusters: z.array(cluster).superRefine(uniqueBy('name')).default([]),
   retiredClusters: z.array(text).default([]),
-  removal: z
-    .strictObject({
-      graceSeconds: numberBetween(1, 15).default(10),
-      holdSeconds: numberBetween(1, 30 * 86_400).default(86_400),
-    })
-    .prefault({}),
+  removal: section({
+    graceSeconds: numberBetween(1, 15).default(10),
+    holdSeconds: numberBetween(1, 30 * 86_400).default(86_400),
+  }),
   requestsPerMinute: numberBetween(1, 1_000_000).pipe(z.int()).default(12_000),
-  mirror: z
-    .strictObject({
-      pageSize: numberBetween(1, 10_000).pipe(z.int()).default(500),
-      watchTimeoutSeconds: seconds.default(300),
-      stallSeconds: seconds.default(30),
-      accessCheckSeconds: seconds.default(25),
-    })
-    .prefault({}),
+  mirror: section({
+    pageSize: numberBetween(1, 10_000).pipe(z.int()).default(500),
+    watchTimeoutSeconds: seconds.default(300),
+    stallSeconds: seconds.default(30),
+    accessCheckSeconds: seconds.default(25),
+  }),
   workloads: workloads.prefault({}),
   rollouts: rollouts.prefault({}),
   operators: operators.prefault({}),

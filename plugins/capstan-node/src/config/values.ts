@@ -73,3 +73,10 @@ export const uniqueBy =
   };
 
 export const httpUrl = text.pipe(z.url({ protocol: /^https?$/ }));
+
+export const urlWithoutCredentials = (message: string) =>
+  httpUrl.refine(url => !/^https?:\/\/[^/]*@/i.test(url), message);
+
+/** A map that may be left out, and then has the defaults of its keys. */
+export const section = <T extends z.ZodRawShape>(shape: T) =>
+  z.unknown().prefault({}).pipe(z.strictObject(shape));

@@ -1,10 +1,12 @@
 import type { UrlReaderService } from '@backstage/backend-plugin-api';
 import { toError } from '@backstage/errors';
+import { readBounded } from '@capstan-gitops/core';
 import { MAX_KATALOG_BYTES } from '@capstan-gitops/core/forms';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { FormsConfig } from '../config/forms';
+import { within } from '../mirror/waiting';
 
 const PATH_INTERVAL_MS = 1_000;
 const TIMEOUT_SECONDS = 20;
@@ -19,18 +21,9 @@ export interface KatalogFile {
   read(): Promise<Buffer>;
 }
 
-async function readBounded(
-  parts: AsyncIterable<string | Buffer> | Buffer[],
-): Promise<Buffer> {
-  const read: Buffer[] = [];
-  let size = 0;
-  for await (const part of parts) {
-    read.push(Buffer.from(part));
-    size += read[read.length - 1].length;
-    if (size > MAX_KATALOG_BYTES)
-      throw new Error(`it is larger than ${MAX_KATALOG_BYTES / 1024} KiB`);
-  }
-  return Buffer.concat(read);
+function readKatalog(parts: AsyncIterable<string | Buffer> | Buffer[]) {
+  const message = `it is larger than ${MAX_KATALOG_BYTES / 1024} KiB`;
+  return readBounded(parts, MAX_KATALOG_BYTES, new Error(message));
 }
 
 function localFile(path: string): KatalogFile {
@@ -45,7 +38,7 @@ function localFile(path: string): KatalogFile {
           : error;
       });
       if (!stats.isFile()) throw new Error('it is not a file');
-      return readBounded(createReadStream(path));
+      return readKatalog(createReadStream(path));
     },
   };
 }
@@ -61,7 +54,7 @@ function remoteFile(
 
   async function download(signal: AbortSignal): Promise<Buffer> {
     const response = await urlReader.readUrl(url, { etag: last?.etag, signal });
-    const bytes = await readBounded(
+    const bytes = await readKatalog(
       response.stream?.() ?? [await response.buffer()],
     );
     last = { etag: response.etag, bytes };
@@ -86,15 +79,12 @@ function remoteFile(
       const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
       try {
         // Not every reader obeys the signal.
-        return await new Promise<Buffer>((done, fail) => {
-          signal.onabort = () =>
-            fail(new Error(`no answer within ${TIMEOUT_SECONDS} seconds`));
-          download(signal).then(done, fail);
-        });
+        return await within(download(signal), { signal });
       } catch (thrown) {
         const error = toError(thrown);
         if (last && error.name === 'NotModifiedError') return last.bytes;
-        throw new Error(explain(error));
+        const late = `no answer within ${TIMEOUT_SECONDS} seconds`;
+        throw new Error(signal.aborted ? late : explain(error));
       }
     },
   };

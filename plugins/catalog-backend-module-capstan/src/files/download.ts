@@ -1,9 +1,7 @@
-import type {
-  UrlReaderService,
-  UrlReaderServiceReadUrlResponse,
-} from '@backstage/backend-plugin-api';
+import type { UrlReaderService } from '@backstage/backend-plugin-api';
 import { toError } from '@backstage/errors';
 import { within } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { readBounded } from '@capstan-gitops/core';
 import {
   FileFailure,
   MissingFile,
@@ -49,27 +47,6 @@ function explain(url: string, error: Error, signal: AbortSignal): FileFailure {
   );
 }
 
-async function readBounded(
-  url: string,
-  response: UrlReaderServiceReadUrlResponse,
-  mebibytes: number,
-): Promise<Buffer> {
-  const parts: Buffer[] = [];
-  let size = 0;
-  for await (const part of response.stream?.() ?? [await response.buffer()]) {
-    parts.push(Buffer.from(part));
-    size += parts[parts.length - 1].length;
-    if (size > mebibytes * MEBIBYTE) {
-      throw new FileFailure(
-        shownUrl(url),
-        `is larger than ${mebibytes} MiB`,
-        'Split the file.',
-      );
-    }
-  }
-  return Buffer.concat(parts);
-}
-
 /** Gives no bytes if the file still has the ETag. Throws {@link FileFailure}. */
 export async function download(
   urlReader: UrlReaderService,
@@ -82,7 +59,15 @@ export async function download(
     const reading = urlReader.readUrl(new URL(url).href, { etag, signal });
     // Not every reader obeys the signal.
     const response = await within(reading, { signal });
-    const body = readBounded(url, response, mebibytes);
+    const body = readBounded(
+      response.stream?.() ?? [await within(response.buffer(), { signal })],
+      mebibytes * MEBIBYTE,
+      new FileFailure(
+        shownUrl(url),
+        `is larger than ${mebibytes} MiB`,
+        'Split the file.',
+      ),
+    );
     return { bytes: await within(body, { signal }), etag: response.etag };
   } catch (thrown) {
     const error = toError(thrown);

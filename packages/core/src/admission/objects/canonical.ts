@@ -1,6 +1,6 @@
-import { isFields } from '../../kubernetes';
+import { isFields, mapValues } from '../../kubernetes';
 import { fieldsOf } from './builtIn';
-import { mapValues, words } from './data';
+import { words } from './data';
 import { formatQuantity, parseQuantity, roundUpToMilli } from './quantity';
 
 // Whether an empty value survives decoding depends on whether its Go field is a

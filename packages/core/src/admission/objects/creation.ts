@@ -1,6 +1,7 @@
 import {
   isFields,
   listAt,
+  mapValues,
   stringAt,
   stringMapAt,
   withoutUndefined,
@@ -8,7 +9,7 @@ import {
 } from '../../kubernetes';
 import { Unknown } from '../cel/failures';
 import { Incomplete } from '../cel/values';
-import { fieldsAt, fill, mapValues } from './data';
+import { fieldsAt, fill } from './data';
 
 // What the server does to a new object after defaulting it and before policies see it.
 

@@ -1,5 +1,5 @@
-import { isFields, valueAt, type Fields } from '../../kubernetes';
-import { copyOf, fieldsAt, mapValues } from './data';
+import { isFields, mapValues, valueAt, type Fields } from '../../kubernetes';
+import { copyOf, fieldsAt } from './data';
 
 const ENVELOPE = ['apiVersion', 'kind', 'metadata'];
 // Defaults inside list items multiply, so a small schema can make a huge object.

@@ -1,15 +1,4 @@
-import { isFields, valueAt, type Fields } from '../../kubernetes';
-
-export function mapValues(
-  fields: Fields,
-  change: (value: unknown, key: string) => unknown,
-): Fields {
-  return Object.fromEntries(
-    Object.entries(fields)
-      .map(([key, value]) => [key, change(value, key)])
-      .filter(([, value]) => value !== undefined),
-  );
-}
+import { isFields, mapValues, valueAt, type Fields } from '../../kubernetes';
 
 /** A deep copy in which every whole number is a bigint. */
 export function copyOf(value: unknown): unknown {

@@ -1,4 +1,4 @@
-import { isFields, messageOf, withoutUndefined } from '../../kubernetes';
+import { isFields, mapValues, messageOf } from '../../kubernetes';
 import type { Scope } from '../Scope';
 import { quoted } from '../values';
 import { Slot } from './Slot';
@@ -61,11 +61,9 @@ function fillAny(value: unknown, key: string, scope: Scope): unknown {
   if (Array.isArray(value))
     return value.map((item, index) => fillAny(item, `${key}[${index}]`, scope));
   if (!isFields(value)) return value;
-  const entries = Object.entries(value).map(([name, item]) => [
-    name,
+  return mapValues(value, (item, name) =>
     fillAny(item, `${key}.${name}`, scope),
-  ]);
-  return withoutUndefined(Object.fromEntries(entries));
+  );
 }
 
 export const fill = <T>(entry: T, key: string, scope: Scope) =>

@@ -34,36 +34,19 @@ const operands = z
   .preprocess(it => (Array.isArray(it) ? it.join(',') : it), text)
   .optional();
 
-const shorthands = {
-  equals: operand,
-  notEquals: operand,
-  contains: operand,
-  notContains: operand,
-  prefix: operand,
-  notPrefix: operand,
-  suffix: operand,
-  notSuffix: operand,
-  regex: operand,
-  in: operands,
-  notIn: operands,
-  between: operands,
-  notBetween: operands,
-  gt: operand,
-  greaterThan: operand,
-  lt: operand,
-  lessThan: operand,
-  gte: operand,
-  min: operand,
-  greaterThanOrEqual: operand,
-  lte: operand,
-  max: operand,
-  lessThanOrEqual: operand,
-};
+const OPERATORS = [...COMPARISONS.keys(), 'unique', ...ALIASES.keys()];
+const TAKE_LISTS = ['in', 'notIn', 'between', 'notBetween'];
+const WITHOUT_SHORTHAND = ['typeOf', 'eq', 'ne'];
+
+/** `gt: 3` is short for `operator: gt` and `value: 3`. */
+const shorthands = Object.fromEntries(
+  OPERATORS.filter(
+    it => !needsNoValue(it) && !WITHOUT_SHORTHAND.includes(it),
+  ).map(it => [it, TAKE_LISTS.includes(it) ? operands : operand]),
+);
 
 const comparisonKeys = {
-  operator: optional(
-    oneOf([...COMPARISONS.keys(), 'unique', ...ALIASES.keys()]),
-  ),
+  operator: optional(oneOf(OPERATORS)),
   value: operands,
   valueType: optional(
     oneOf(['string', 'int', 'integer', 'float', 'number', 'bool', 'boolean']),

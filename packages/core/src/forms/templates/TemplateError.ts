@@ -26,6 +26,10 @@ export class Fault extends Error {
   }
 }
 
+/** Stops a template that passes a limit. `what` goes before "the limit of". */
+export const pastLimit = (what: string, limit: number | string) =>
+  new Fault(`${what} the limit of ${limit}`, 'limit');
+
 export function errorAt(source: string, offset: number, fault: Fault) {
   const lines = source.slice(0, offset).split('\n');
   const column = [...lines[lines.length - 1]].length + 1;

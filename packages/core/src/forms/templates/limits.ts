@@ -1,4 +1,4 @@
-import { Fault } from './TemplateError';
+import { pastLimit } from './TemplateError';
 
 export const TEMPLATE_LIMITS = {
   /** Characters in one template. */
@@ -32,12 +32,8 @@ export class Budget {
 
   spend(steps = 1): void {
     this.spent += steps;
-    if (this.exhausted) {
-      throw new Fault(
-        `the templates take more than the limit of ${this.steps} steps`,
-        'limit',
-      );
-    }
+    if (this.exhausted)
+      throw pastLimit('the templates take more than', `${this.steps} steps`);
   }
 
   spendOnText(length: number): void {
@@ -47,10 +43,7 @@ export class Budget {
 
 /** Call this before a text of that length is built. */
 export function requireTextFits(length: number): void {
-  if (length > TEMPLATE_LIMITS.text) {
-    throw new Fault(
-      `a text is longer than the limit of ${TEMPLATE_LIMITS.text} characters`,
-      'limit',
-    );
-  }
+  const { text } = TEMPLATE_LIMITS;
+  if (length > text)
+    throw pastLimit('a text is longer than', `${text} characters`);
 }

@@ -1,7 +1,7 @@
 import { compareCodePoints, withGoExponent } from '../../go';
 import { excerpt, isFields, type Fields } from '../../kubernetes';
 import { requireTextFits, TEMPLATE_LIMITS, type Budget } from './limits';
-import { Fault } from './TemplateError';
+import { pastLimit } from './TemplateError';
 
 // Values are JSON data. A whole number may also be a bigint.
 
@@ -70,12 +70,8 @@ export function show(root: unknown, budget: Budget): string {
 
   function write(value: unknown, depth: number) {
     budget.spend();
-    if (depth > TEMPLATE_LIMITS.nesting) {
-      throw new Fault(
-        `a value nests deeper than the limit of ${TEMPLATE_LIMITS.nesting}`,
-        'limit',
-      );
-    }
+    if (depth > TEMPLATE_LIMITS.nesting)
+      throw pastLimit('a value nests deeper than', TEMPLATE_LIMITS.nesting);
     if (Array.isArray(value)) {
       output.add('[');
       value.forEach((item, index) => {

@@ -1,7 +1,6 @@
 import {
   isKind,
   type ObjectRef,
-  type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
 import {
@@ -32,14 +31,14 @@ export class ComponentIndex {
   readonly #dirty = new Set<NamespaceIndex>();
   readonly #byEntityRef = new SetMap<Claim>();
   readonly #observers = new Set<IndexObserver>();
-  #changedRefs = new Set<string>();
-  #revision = 0;
+  protected changedRefs = new Set<string>();
+  protected setCount = 0;
 
   constructor(protected readonly settings: WorkloadSettings) {}
 
   /** Changes with every `set`. */
   get revision(): number {
-    return this.#revision;
+    return this.setCount;
   }
 
   /**
@@ -52,7 +51,7 @@ export class ComponentIndex {
     declaration: Declaration | undefined,
     twin?: NamespaceIndex,
   ): void {
-    this.#revision++;
+    this.setCount++;
     const key = namespaceKey(object);
     const namespace =
       this.#namespaces.get(key) ??
@@ -73,8 +72,8 @@ export class ComponentIndex {
   /** The refs of the components that may have changed since the last call. */
   takeChangedRefs(): Set<string> {
     this.settle();
-    const refs = this.#changedRefs;
-    this.#changedRefs = new Set();
+    const refs = this.changedRefs;
+    this.changedRefs = new Set();
     return refs;
   }
 
@@ -176,7 +175,7 @@ export class ComponentIndex {
   #index(claim: Claim, operation: 'add' | 'delete'): void {
     const { entityRef } = claim;
     this.#byEntityRef[operation](entityRef, claim);
-    this.#changedRefs.add(entityRef);
+    this.changedRefs.add(entityRef);
     for (const observer of this.#observers) observer.onClaimsChange(entityRef);
   }
 }

@@ -29,8 +29,7 @@ export class LastKnownIndex extends ComponentIndex {
   readonly #copies: ComponentIndex;
   readonly #copied = new Set<string>();
   readonly #dirty = new Map<string, ObjectRef>();
-  #changedRefs: Set<string>;
-  #revision = 0;
+
   /** Stops following the live index. */
   readonly stop: () => void;
 
@@ -42,35 +41,24 @@ export class LastKnownIndex extends ComponentIndex {
     this.#copies = new ComponentIndex(settings);
     for (const namespace of live.namespaces())
       for (const object of objectsIn(namespace)) this.#keep(object, undefined);
-    this.#changedRefs = new Set(live.entityRefs());
+    this.changedRefs = new Set(live.entityRefs());
     this.stop = live.observe({
       onSet: (object, previous) => {
         const override = this.#overrideOf(object);
         this.#keep(object, override ? override.declaration : previous);
       },
-      onClaimsChange: ref => this.#changedRefs.add(ref),
+      onClaimsChange: ref => this.changedRefs.add(ref),
     });
   }
 
-  override get revision(): number {
-    return this.#revision;
-  }
-
   override set(object: ObjectRef, declaration: Declaration | undefined): void {
-    this.#revision++;
+    this.setCount++;
     this.#keep(object, declaration);
   }
 
   override declarationOf(object: ObjectRef): Declaration | undefined {
     const override = this.#overrideOf(object);
     return override ? override.declaration : this.live.declarationOf(object);
-  }
-
-  override takeChangedRefs(): Set<string> {
-    this.settle();
-    const refs = this.#changedRefs;
-    this.#changedRefs = new Set();
-    return refs;
   }
 
   override entityRefs(): string[] {
@@ -111,7 +99,7 @@ export class LastKnownIndex extends ComponentIndex {
       if (this.#overrides.has(key) !== this.#copied.has(key)) {
         this.#switch(namespaceRefOf(objects[0]));
       } else if (this.#copied.has(key)) {
-        for (const ref of this.#copy(objects)) this.#changedRefs.add(ref);
+        for (const ref of this.#copy(objects)) this.changedRefs.add(ref);
       }
     }
   }
@@ -157,7 +145,7 @@ export class LastKnownIndex extends ComponentIndex {
     const differing = new Set(live?.claims());
     for (const claim of copy?.claims() ?? [])
       if (!differing.delete(claim)) differing.add(claim);
-    for (const { entityRef } of differing) this.#changedRefs.add(entityRef);
+    for (const { entityRef } of differing) this.changedRefs.add(entityRef);
     if (overrides) return;
     for (const it of objectsIn(copy).reverse()) this.#copies.set(it, undefined);
     this.#copies.takeChangedRefs();

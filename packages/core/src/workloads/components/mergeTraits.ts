@@ -1,4 +1,5 @@
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { firstOfEach } from '../../collections';
 import { describeObject } from '../../kubernetes';
 import { quote } from '../annotations/AnnotationReader';
 import type { Claim, SingleTraits, Traits } from '../model';
@@ -64,18 +65,12 @@ export function mergeTraits(claims: Claim[]): Traits {
     if (values.size > 0) merged[field] = [...values];
   }
   const links = claims.flatMap(claim => claim.own.links ?? []);
-  if (links.length > 0) {
-    merged.links = [...Map.groupBy(links, link => link.url).values()].map(
-      ([first]) => first,
-    );
-  }
+  if (links.length > 0) merged.links = firstOfEach(links, link => link.url);
   // The catalog cannot store two keys that differ only in letter case.
-  const spellings = Map.groupBy(
+  const annotations = firstOfEach(
     claims.flatMap(claim => Object.entries(claim.own.annotations ?? {})),
     ([key]) => key.toLowerCase(),
   );
-  merged.annotations = Object.fromEntries(
-    [...spellings.values()].map(([first]) => first),
-  );
+  merged.annotations = Object.fromEntries(annotations);
   return merged;
 }

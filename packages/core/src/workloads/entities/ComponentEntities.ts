@@ -1,5 +1,6 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { namespaceRefOf } from '../../kubernetes';
 import { admitClaims } from '../components/admission';
 import type { ComponentIndex } from '../components/ComponentIndex';
 import { statementsOn } from '../components/precedence';
@@ -175,14 +176,7 @@ export class ComponentEntities {
     const { object } = statement?.claim ?? claims[0];
     return {
       type: 'unknown-owner',
-      object: statement?.inherited
-        ? {
-            cluster: object.cluster,
-            namespace: '',
-            kind: 'Namespace',
-            name: object.namespace,
-          }
-        : object,
+      object: statement?.inherited ? namespaceRefOf(object) : object,
       annotation,
       message: statement
         ? `The owner ${owner} is not in the catalog.`

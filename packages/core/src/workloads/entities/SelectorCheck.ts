@@ -17,16 +17,7 @@ import {
   recordedPlacements,
   type WorkloadLookup,
 } from './recorded';
-import { missingStockAnnotations } from './stockAnnotations';
-
-const describe = ({ selector }: WorkloadLookup) =>
-  selector
-    .map(({ key, values }) =>
-      values.length === 1
-        ? `${key}=${values[0]}`
-        : `${key} in (${values.join(',')})`,
-    )
-    .join(',');
+import { formatSelector, missingStockAnnotations } from './stockAnnotations';
 
 /**
  * Tries the selector that Capstan gives Backstage's Kubernetes plugin on every
@@ -60,12 +51,8 @@ export class SelectorCheck {
       if (claims.length === 0) return false;
       const prefix = this.settings.annotationPrefix;
       const lookup = parseLookup(missingStockAnnotations(claims, {}, prefix));
-      return (
-        this.#check(
-          lookup,
-          claims.map(it => it.object),
-        ).length > 0
-      );
+      const objects = claims.map(it => it.object);
+      return this.#check(lookup, objects).length > 0;
     });
   }
 
@@ -77,7 +64,7 @@ export class SelectorCheck {
     const problem = (object: ObjectRef, outcome: string): Problem => ({
       type: 'selector',
       object,
-      message: `The Kubernetes tab's selector, ${describe(lookup)}, ${outcome}.`,
+      message: `The Kubernetes tab's selector, ${formatSelector(lookup.selector)}, ${outcome}.`,
       fix: `Give each of the component's workloads, and its pod template, the label ${STOCK.id} with a value of its own.`,
     });
 

@@ -9,6 +9,7 @@ import {
   STATUS_TYPE_PROBLEM,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { firstOfEach } from '../../collections';
 import {
   describeObject,
   objectKey,
@@ -67,12 +68,11 @@ export function problemsOf(
 
 /** Keeps the first report of each fault. */
 export function distinctProblems(problems: Problem[]): Problem[] {
-  const groups = Map.groupBy(
+  return firstOfEach(
     problems,
     ({ object, annotation, message }) =>
       `${objectKey(object)} ${annotation} ${message}`,
   );
-  return [...groups.values()].map(([first]) => first);
 }
 
 /** Every signed-in user can read the catalog, and a value that was refused may be a password. */

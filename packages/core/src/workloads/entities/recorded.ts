@@ -4,7 +4,6 @@ import {
   ANNOTATION_PLACEMENTS,
   STATUS_TYPE_PROBLEM,
   type ObjectRef,
-  type PlacementLink,
   type Problem,
   type ProblemType,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -22,18 +21,6 @@ import {
 import { jsonItems } from '../annotations/AnnotationReader';
 import { STOCK } from '../annotations/stock';
 
-/** A placement as the catalog remembers it. */
-export interface RecordedPlacement extends ObjectRef {
-  environment?: string;
-  linkedBy: PlacementLink;
-  /** The component that it asked for, if that is another team's. */
-  requested?: string;
-  /** Its team, if the annotations do not say and it is not the entity's owner. */
-  tenant?: string;
-  guest?: true;
-  partner?: true;
-}
-
 const objectRef = z.object({
   cluster: z.string(),
   namespace: z.string(),
@@ -45,11 +32,16 @@ const objectRef = z.object({
 const placement = objectRef.extend({
   environment: z.string().optional(),
   linkedBy: z.enum(['annotation', 'terasky', 'adoption']),
+  /** The component that it asked for, if that is another team's. */
   requested: z.string().optional(),
+  /** Its team, if the annotations do not say and it is not the entity's owner. */
   tenant: z.string().optional(),
   guest: z.literal(true).optional(),
   partner: z.literal(true).optional(),
 });
+
+/** A placement as the catalog remembers it. */
+export type RecordedPlacement = z.output<typeof placement>;
 
 const problem = z.object({
   type: z.enum([

@@ -1,5 +1,5 @@
 import { sortedSet } from '../../collections';
-import type { StringMap } from '../../kubernetes';
+import { stringAt, type Requirement, type StringMap } from '../../kubernetes';
 import { STOCK } from '../annotations/stock';
 import type { Claim } from '../model';
 import { splitRef } from '../names';
@@ -14,19 +14,22 @@ export function sole(values: (string | undefined)[]): string | undefined {
   return new Set(values).size === 1 ? values[0] || undefined : undefined;
 }
 
+/** Writes a selector whose clauses each ask for one of some values. */
+export const formatSelector = (clauses: Omit<Requirement, 'operator'>[]) =>
+  clauses
+    .map(({ key, values }) =>
+      values.length === 1
+        ? `${key}=${values[0]}`
+        : `${key} in (${values.join(',')})`,
+    )
+    .join(',');
+
 /** A selector that finds every placement, from the label keys that all of them have. */
 function commonSelector(labelSets: StringMap[]): string {
-  return distinct(Object.keys(labelSets[0] ?? {}))
-    .filter(key =>
-      labelSets.every(labels => Object.hasOwn(labels, key) && labels[key]),
-    )
-    .map(key => {
-      const values = distinct(labelSets.map(labels => labels[key]));
-      return values.length === 1
-        ? `${key}=${values[0]}`
-        : `${key} in (${values.join(',')})`;
-    })
-    .join(',');
+  const clauses = distinct(Object.keys(labelSets[0] ?? {}))
+    .filter(key => labelSets.every(labels => stringAt(labels, key)))
+    .map(key => ({ key, values: distinct(labelSets.map(it => it[key])) }));
+  return formatSelector(clauses);
 }
 
 function kubernetesLookup(claims: Claim[]): StringMap {

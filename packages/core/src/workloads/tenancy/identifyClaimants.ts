@@ -5,49 +5,38 @@ import type { NameState } from './NameResolution';
 import { claimantsOf, type Claimant } from './tenant';
 import { declaredOwnership } from './declaredOwnership';
 
-interface Claimants {
-  claimants: Claimant[];
-  /** The claims whose team only their catalog-info file can name. */
-  fileClaims: Claim[];
-  /** The keys of the workloads that cannot be judged before their file is read. */
-  waiting: Set<string>;
-}
-
 /** Finds the team of each claim on one name. Takes the claims oldest first. */
 export function identifyClaimants(
   claims: Claim[],
   { before = {}, registered, files, settings }: NameState,
   isGroup: (ref: string) => boolean,
-): Claimants {
+) {
   const leads = claims.filter(
     claim =>
       !claim.follows &&
       mayClaim(settings.claims, declaredOwner(claim), claim.object),
   );
   const isFree = !registered && !before.holder && !before.seats;
-  const result: Claimants = {
-    claimants: [],
-    fileClaims: [],
-    waiting: new Set(),
-  };
-  for (const [at, claimant] of claimantsOf(
-    leads,
-    settings,
-    isGroup,
-  ).entries()) {
+  const claimants: Claimant[] = [];
+  /** The claims whose team only their catalog-info file can name. */
+  const fileClaims: Claim[] = [];
+  /** The keys of the workloads that cannot be judged before their file is read. */
+  const waiting = new Set<string>();
+  const byAnnotations = claimantsOf(leads, settings, isGroup);
+  for (const [at, claimant] of byAnnotations.entries()) {
     const { claim, key, tenant } = claimant;
     if (tenant || !claim.own.catalogUrl) {
-      result.claimants.push(claimant);
+      claimants.push(claimant);
       continue;
     }
-    result.fileClaims.push(claim);
+    fileClaims.push(claim);
     const { owner, isPending } = declaredOwnership([claim], files, settings);
     const hasPlace =
       (isFree && at === 0) || (before.seats?.[key] ?? before.moved?.[key]);
-    if (isPending && !hasPlace) result.waiting.add(key);
-    else if (!owner) result.claimants.push({ ...claimant, awaitsFile: true });
+    if (isPending && !hasPlace) waiting.add(key);
+    else if (!owner) claimants.push({ ...claimant, awaitsFile: true });
     else
-      result.claimants.push({
+      claimants.push({
         claim,
         key,
         tenant: owner,
@@ -55,5 +44,5 @@ export function identifyClaimants(
         source: 'workload',
       });
   }
-  return result;
+  return { claimants, fileClaims, waiting };
 }

@@ -1,7 +1,8 @@
 import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  annotationAt,
+  componentRef,
   parseOwner,
-  parseRef,
   stringAt,
   withAnnotations,
   type Fields,
@@ -24,7 +25,7 @@ export const ownerFieldsOf = ({ settings }: ServedForm): string[] =>
   settings.ownerField ? [settings.ownerField] : OWNER_FIELDS;
 
 const annotationOf = (object: unknown, key: string) =>
-  stringAt(object, 'metadata', 'annotations', key)?.trim() || undefined;
+  annotationAt(object, key)?.trim() || undefined;
 
 function annotated(resource: Fields, added: Partial<StringMap>): Fields {
   const entries = Object.entries(added).filter(([, value]) => value);
@@ -45,10 +46,7 @@ export class ComponentAnnotations {
     const name =
       annotationOf(resource, this.#component) ??
       stringAt(resource, 'metadata', 'name');
-    return (
-      name &&
-      parseRef(name, { kind: 'component', allowedKinds: ['component'] }).value
-    );
+    return name && componentRef(name);
   }
 
   /** Unlike a resource, a child is no component by its name alone. */

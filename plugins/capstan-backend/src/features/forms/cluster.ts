@@ -1,7 +1,13 @@
-import { identityOf } from '@capstan-gitops/core';
-import { isFields, stringAt, type Fields } from '@capstan-gitops/core';
+import { createHash } from 'node:crypto';
+import {
+  identityOf,
+  isFields,
+  mapValues,
+  stableJson,
+  stringAt,
+  type Fields,
+} from '@capstan-gitops/core';
 import { objectPath } from '../../utils/apiPaths';
-import {} from './stores/ResourceStore';
 
 export interface Answer {
   status: number;
@@ -10,9 +16,6 @@ export interface Answer {
 
 /** Strict, so that a key which the CRD lacks is refused rather than dropped. */
 export const APPLY_QUERY = 'fieldManager=capstan-forms&fieldValidation=Strict';
-
-/** The API server refused the object itself. */
-export class RejectedError extends Error {}
 
 export function childPath(child: Fields): string {
   const apiVersion = stringAt(child, 'apiVersion') ?? '';
@@ -57,9 +60,7 @@ const SERVER_FIELDS = [
 ];
 
 const without = (fields: Fields, keys: string[]) =>
-  Object.fromEntries(
-    Object.entries(fields).filter(([key]) => !keys.includes(key)),
-  );
+  mapValues(fields, (value, key) => (keys.includes(key) ? undefined : value));
 
 export function withoutServerFields(object: Fields): Fields {
   const metadata = isFields(object.metadata) ? object.metadata : {};
@@ -68,3 +69,6 @@ export function withoutServerFields(object: Fields): Fields {
     metadata: without(metadata, SERVER_FIELDS),
   };
 }
+
+export const digestOf = (value: unknown): string =>
+  createHash('sha256').update(stableJson(value)).digest('hex').slice(0, 16);

@@ -45,6 +45,14 @@ export interface Draft extends InputReview {
   context: InputContext;
 }
 
+export type Reviewed = Pick<InputReview, 'resource' | 'children'>;
+
+/** The resource, and then its children. */
+export const objectsOf = ({ resource, children }: Reviewed) => [
+  resource,
+  ...children.map(it => it.object),
+];
+
 export const isChange = ({ base, resource }: Draft): boolean =>
   !isDeepStrictEqual(base?.resource, JSON.parse(JSON.stringify(resource)));
 

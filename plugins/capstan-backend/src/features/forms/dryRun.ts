@@ -1,4 +1,3 @@
-import { toError } from '@backstage/errors';
 import type {
   DryRunResult,
   FormViolation,
@@ -7,6 +6,7 @@ import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-nod
 import {
   identityOf,
   listAt,
+  messageOf,
   stringAt,
   type Fields,
 } from '@capstan-gitops/core';
@@ -22,7 +22,7 @@ import {
   messageIn,
   type Answer,
 } from './cluster';
-import type { Draft } from './drafts';
+import { objectsOf, type Draft } from './drafts';
 import type { ServedForm } from './Forms';
 import { InvalidEntryError, rejection } from './InvalidEntryError';
 import { withTimeout } from './withTimeout';
@@ -37,6 +37,11 @@ export interface Verdict extends DryRunResult {
   /** The causes of a rejection, each with the path of its field. */
   causes?: { field?: string; message?: string }[];
 }
+
+const unavailable = (message: string): Verdict => ({
+  state: 'unavailable',
+  message,
+});
 
 function verdictOf(answer: Answer, cluster: string): Verdict {
   if (answer.status < 300)
@@ -58,7 +63,7 @@ function verdictOf(answer: Answer, cluster: string): Verdict {
   const lacksKind =
     answer.status === 404 && !stringAt(answer.body, 'details', 'name');
   const reason = lacksKind ? 'this kind is not installed' : messageIn(answer);
-  return { state: 'unavailable', message: `Cluster ${cluster}: ${reason}.` };
+  return unavailable(`Cluster ${cluster}: ${reason}.`);
 }
 
 /** Turns the causes of the server's rejection into errors on the form's inputs. */
@@ -89,8 +94,7 @@ export function dryRun(
   const inTurn = pLimit(AT_ONCE);
 
   async function ask(object: Fields, index: number): Promise<Verdict> {
-    if (!cluster)
-      return { state: 'unavailable', message: 'There is no cluster to ask.' };
+    if (!cluster) return unavailable('There is no cluster to ask.');
     if (index >= MAX_OBJECTS)
       return {
         state: 'skipped',
@@ -111,18 +115,16 @@ export function dryRun(
         }),
       ));
     if (answer) return verdictOf(answer, cluster);
-    return {
-      state: 'unavailable',
-      message: `${cluster} gave no answer within ${TIMEOUT_SECONDS} seconds.`,
-    };
+    return unavailable(
+      `${cluster} gave no answer within ${TIMEOUT_SECONDS} seconds.`,
+    );
   }
 
   return Promise.all(
     objects.map((object, index) =>
-      inTurn(() => ask(object, index)).catch((error): Verdict => ({
-        state: 'unavailable',
-        message: toError(error).message,
-      })),
+      inTurn(() => ask(object, index)).catch(error =>
+        unavailable(messageOf(error)),
+      ),
     ),
   );
 }
@@ -132,11 +134,10 @@ export function existingObjectWarnings(
   draft: Draft,
   verdicts: Verdict[],
 ): string[] {
-  const { base, children, crd, resource } = draft;
-  if (base) return [];
-  return [resource, ...children.map(it => it.object)]
+  if (draft.base) return [];
+  return objectsOf(draft)
     .filter((_, index) => verdicts[index]?.exists)
-    .map(it => `${describeObject(it)} exists already in ${crd.cluster}.`);
+    .map(it => `${describeObject(it)} exists already in ${draft.crd.cluster}.`);
 }
 
 /**
@@ -160,7 +161,7 @@ export async function dryRunDraft(
       `No dry run was made, nor was the name looked up in the cluster: ${crd.reason}`,
     ];
 
-  const objects = [draft.resource, ...draft.children.map(it => it.object)];
+  const objects = objectsOf(draft);
   const verdicts = await dryRun(mirror, crd.cluster, target, objects);
   const rejections = violationsOnInputs(target, verdicts[0]);
   const isExplained =

@@ -8,7 +8,7 @@ import { identityOf, stringAt, type Fields } from '@capstan-gitops/core';
 import { describeForm, isError } from '@capstan-gitops/core/forms';
 import { toYaml } from '@capstan-gitops/core/manifests';
 import type { FormContext } from './delivery/DeliveryChecks';
-import { draftOf, type Draft, type Entry } from './drafts';
+import { draftOf, objectsOf, type Draft, type Entry } from './drafts';
 import {
   dryRun,
   existingObjectWarnings,
@@ -87,9 +87,7 @@ export async function preview(
   }
   const passes = !violations.some(isError);
 
-  const objects = isNamed
-    ? [draft.resource, ...draft.children.map(it => it.object)]
-    : [];
+  const objects = isNamed ? objectsOf(draft) : [];
   const { cluster } = draft.crd;
   const verdicts =
     asksServer && passes ? await dryRun(mirror, cluster, target, objects) : [];

@@ -15,11 +15,10 @@ import {
   reviewResource,
 } from '@capstan-gitops/core/forms';
 import { submitterOf } from './access';
-import { RejectedError } from './cluster';
 import type { FormContext } from './delivery/DeliveryChecks';
 import { draftOf, isChange, type Draft, type Entry } from './drafts';
 import { dryRunDraft } from './dryRun';
-import { InvalidEntryError, rejection } from './InvalidEntryError';
+import { InvalidEntryError } from './InvalidEntryError';
 import { requireFreeName, requireNoTakeover } from './nameConflicts';
 import { openPullRequest, pullRequestOf } from './pullRequests';
 import { GitStore } from './stores/GitStore';
@@ -45,8 +44,6 @@ export async function applyEntry(
       const stoppages = await services.deliveries.ofFile(entry, accepted);
       return { ...accepted, stoppages };
     } catch (error) {
-      if (error instanceof RejectedError)
-        throw new InvalidEntryError([rejection(error.message)]);
       // An edit of one version is retried once, in case it is a repeat of a save that succeeded.
       const attempts = entry.version ? 2 : UPDATE_ATTEMPTS;
       const isEdit = entry.update || entry.version;

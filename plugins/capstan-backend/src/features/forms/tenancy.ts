@@ -8,30 +8,20 @@ import {
   capstanFormAssignPermission,
   type FormViolation,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { identityOf, ownerOf, type Fields } from '@capstan-gitops/core';
-import { reviewResource, type Child } from '@capstan-gitops/core/forms';
+import { identityOf, ownerOf } from '@capstan-gitops/core';
+import { reviewResource } from '@capstan-gitops/core/forms';
 import { findEntity, missingToAssign } from './access';
-import type { Draft, Entry } from './drafts';
+import { objectsOf, type Draft, type Entry, type Reviewed } from './drafts';
 import type { ServedForm } from './Forms';
 import { namespaceOwners, unlistedCluster } from './namespaces';
 import { onOwner, shortName } from './owners';
 import type { FormServices } from './services';
 
-interface Written {
-  resource: Fields;
-  children: Child[];
-}
-
-const objectsOf = ({ resource, children }: Written) => [
-  resource,
-  ...children.map(it => it.object),
-];
-
 /** Gives the values that `read` finds in a draft, and did not find before the edit. */
 function added(
   { target }: ServedForm,
   draft: Draft,
-  read: (written: Written) => (string | undefined)[],
+  read: (written: Reviewed) => (string | undefined)[],
 ): string[] {
   const resource = draft.base?.resource;
   const before = resource
@@ -133,7 +123,7 @@ async function missingPermission(
 }
 
 /** A namespace that the Katalog spells out is the platform team's choice, not the submitter's. */
-function chosenIn({ target }: ServedForm, written: Written): string[] {
+function chosenIn({ target }: ServedForm, written: Reviewed): string[] {
   const fixed = target.definition.entry.serve?.namespace;
   return [
     written.resource,

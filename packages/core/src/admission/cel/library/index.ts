@@ -1,8 +1,9 @@
+import { words } from '../../objects/data';
 import { noOverload } from '../failures';
 import type { Meter } from '../Meter';
 import { Boxed, typeOf, type Value } from '../values';
 import { CONVERSIONS } from './conversions';
-import type { Overload } from './define';
+import { method, type Overload } from './define';
 import { INTERPOLATION } from './interpolation';
 import { LISTS } from './lists';
 import { NAMED_FORMATS } from './namedFormats';
@@ -19,27 +20,18 @@ import { URLS } from './urls';
 export { TYPE_NAMES } from './conversions';
 
 // These compile, but never run: reading `authorizer` is already unknown.
-const AUTHORIZER = Object.entries({
-  allowed: 0,
-  check: 1,
-  error: 0,
-  errored: 0,
-  fieldSelector: 1,
-  group: 1,
-  labelSelector: 1,
-  name: 1,
-  namespace: 1,
-  path: 1,
-  reason: 0,
-  resource: 1,
-  serviceAccount: 2,
-  subresource: 1,
-}).map(([name, count]): Overload => ({
-  name,
-  isMethod: true,
-  parameters: Array(count + 1).fill('dyn'),
-  run: noOverload,
-}));
+const AUTHORIZER = [
+  ...Array.from(words('allowed error errored reason'), name =>
+    method(name, ['dyn'], noOverload),
+  ),
+  ...Array.from(
+    words(
+      'check fieldSelector group labelSelector name namespace path resource subresource',
+    ),
+    name => method(name, ['dyn', 'dyn'], noOverload),
+  ),
+  method('serviceAccount', ['dyn', 'dyn', 'dyn'], noOverload),
+];
 
 const LIBRARY: readonly Overload[] = [
   ...OPERATORS,

@@ -53,10 +53,7 @@ export const OPERATORS = [
   func('+', ['string', 'string'], (a, b) => a + b),
   func('+', ['bytes', 'bytes'], (a, b, meter) => {
     meter.spend(a.length + b.length);
-    const joined = new Uint8Array(a.length + b.length);
-    joined.set(a);
-    joined.set(b, a.length);
-    return joined;
+    return new Uint8Array(Buffer.concat([a, b]));
   }),
   func('+', ['list', 'list'], (a, b, meter) => {
     meter.spend(a.length + b.length);

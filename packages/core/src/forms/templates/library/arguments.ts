@@ -1,3 +1,4 @@
+import { numberOf as parseNumber } from '../../values';
 import type { Budget } from '../limits';
 import { Fault } from '../TemplateError';
 import { describe, isNil, isNumber, showNumber } from '../values';
@@ -35,16 +36,11 @@ export function textOf(value: unknown): string {
   throw expected('a string', value);
 }
 
-const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
-
 /** `undefined` unless it is a number, or a string that spells one. */
 export function readNumeric(value: unknown): number | undefined {
-  const isNumeric =
-    isNumber(value) ||
-    (typeof value === 'string' && DECIMAL.test(value.trim()));
-  return isNumeric && Number.isFinite(Number(value))
-    ? Number(value)
-    : undefined;
+  if (typeof value === 'string') return parseNumber(value);
+  const number = isNumber(value) ? Number(value) : NaN;
+  return Number.isFinite(number) ? number : undefined;
 }
 
 export function numberOf(value: unknown): number {

@@ -1,6 +1,6 @@
 import { withGoExponent } from '../../../go';
 import { TEMPLATE_LIMITS, type Budget } from '../limits';
-import { Fault } from '../TemplateError';
+import { Fault, pastLimit } from '../TemplateError';
 import { describe, isNil, isNumber, show, TextBuilder } from '../values';
 import { booleanOf, exactOf, expected, numberOf, textOf } from './arguments';
 
@@ -152,12 +152,8 @@ export function printf(text: string, values: unknown[], budget: Budget) {
     budget.spend(4);
     output.add(text.slice(end, match.index));
     end = match.index + whole.length;
-    if ([width, precision].some(size => Number(size) > TEMPLATE_LIMITS.width)) {
-      throw new Fault(
-        `a width is over the limit of ${TEMPLATE_LIMITS.width}`,
-        'limit',
-      );
-    }
+    if ([width, precision].some(size => Number(size) > TEMPLATE_LIMITS.width))
+      throw pastLimit('a width is over', TEMPLATE_LIMITS.width);
     if (verb === '%') {
       output.add('%');
       continue;

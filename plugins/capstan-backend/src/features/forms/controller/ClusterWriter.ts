@@ -7,8 +7,8 @@ import type { Target } from '@capstan-gitops/core/forms';
 import { audited } from '../../../http/audited';
 import type { SharedServices } from '../../../services/SharedServices';
 import { collectionPath, objectPath } from '../../../utils/apiPaths';
-import { messageIn, type Answer } from '../cluster';
-import { digestOf, type ChildRef, type Desired } from './desired';
+import { digestOf, messageIn, type Answer } from '../cluster';
+import type { ChildRef, Desired } from './desired';
 import {
   FIELD_MANAGER,
   readChild,

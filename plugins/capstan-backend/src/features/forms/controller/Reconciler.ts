@@ -1,5 +1,6 @@
 import { compareText } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
+import { digestOf } from '../cluster';
 import {
   ApiError,
   type ClusterWriter,
@@ -8,7 +9,6 @@ import {
 import {
   describeChild,
   desiredChildren,
-  digestOf,
   isUpToDate,
   type ChildRef,
   type Desired,

@@ -12,7 +12,7 @@ import {
   type ReviewContext,
   type Target,
 } from '@capstan-gitops/core/forms';
-import { createHash } from 'node:crypto';
+import { digestOf } from '../cluster';
 import {
   APPLIED_ANNOTATION,
   CHILD_KINDS,
@@ -36,9 +36,6 @@ export interface Desired extends ChildRef {
 
 /** Maps that Kubernetes replaces whole, and in which one more key changes the meaning. */
 const ATOMIC = ['selector', 'nodeSelector'];
-
-export const digestOf = (value: unknown): string =>
-  createHash('sha256').update(stableJson(value)).digest('hex').slice(0, 16);
 
 export const describeChild = ({ type, namespace, name }: ChildRef) =>
   `${type.kind} ${namespace}/${name}`;

@@ -1,5 +1,6 @@
 import {
   identityOf,
+  kindNamed,
   listAt,
   stringAt,
   stringMapAt,
@@ -33,15 +34,10 @@ export interface LiveChild extends KubeObject {
 
 export const CHILD_KINDS = [
   // Before the pods that read them.
-  { kind: 'ConfigMap', group: '', apiVersion: 'v1', plural: 'configmaps' },
-  { kind: 'Service', group: '', apiVersion: 'v1', plural: 'services' },
-  {
-    kind: 'Deployment',
-    group: 'apps',
-    apiVersion: 'apps/v1',
-    plural: 'deployments',
-  },
-] as const;
+  { ...kindNamed('', 'ConfigMap', 'v1'), apiVersion: 'v1' },
+  { ...kindNamed('', 'Service', 'v1'), apiVersion: 'v1' },
+  { ...kindNamed('apps', 'Deployment', 'v1'), apiVersion: 'apps/v1' },
+];
 
 export type ChildKind = (typeof CHILD_KINDS)[number];
 
@@ -111,9 +107,7 @@ export function readChild(kind: string, raw: unknown): LiveChild {
 export function resourceSpec(target: Target): KindSpec<Resource> {
   const { kind, group, version, plural, namespaced } = target;
   return {
-    kind,
-    group,
-    versions: [version],
+    ...kindNamed(group, kind, version),
     plural,
     namespaced,
     optional: true,
@@ -121,16 +115,8 @@ export function resourceSpec(target: Target): KindSpec<Resource> {
   };
 }
 
-export function childSpec(type: ChildKind): KindSpec<LiveChild> {
-  const { kind, group, plural } = type;
-  return {
-    kind,
-    group,
-    versions: ['v1'],
-    plural,
-    namespaced: true,
-    optional: false,
-    labelSelector: OWNER_LABEL,
-    project: raw => readChild(kind, raw),
-  };
-}
+export const childSpec = (type: ChildKind): KindSpec<LiveChild> => ({
+  ...type,
+  labelSelector: OWNER_LABEL,
+  project: raw => readChild(type.kind, raw),
+});

@@ -9,7 +9,7 @@ import {
   targetSettings,
   type GitSettings,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { Fields } from '@capstan-gitops/core';
+import { firstOfEach, type Fields } from '@capstan-gitops/core';
 import { posix } from 'node:path';
 import { describeObject } from '../cluster';
 import type { Draft, Entry } from '../drafts';
@@ -34,9 +34,7 @@ function stateOf(found: DeliveryProblem[], unchecked: string[]): DeliveryState {
     key,
     message,
   }));
-  const distinct = [
-    ...new Map(all.map(it => [JSON.stringify(it), it])).values(),
-  ];
+  const distinct = firstOfEach(all, it => JSON.stringify(it));
   const stoppages = distinct.slice(0, MAX_PROBLEMS);
   const rest = distinct.slice(MAX_PROBLEMS);
   if (rest.length > 0)

@@ -1,9 +1,13 @@
-import { identityOf } from '@capstan-gitops/core';
+import {
+  identityOf,
+  stringAt,
+  withMetadata,
+  type Fields,
+} from '@capstan-gitops/core';
 import {
   ANNOTATION_FORM,
   type KatalogProblem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stringAt, type Fields } from '@capstan-gitops/core';
 import {
   isError,
   reviewResource,
@@ -13,7 +17,6 @@ import {
 import { childPath, describeObject } from '../cluster';
 import { ManifestFolder, TOO_LARGE } from '../../../git/ManifestFolder';
 import type { Snapshot } from '../../../git/Snapshot';
-import {} from '../stores/ResourceStore';
 
 export interface DeliveryProblem extends KatalogProblem {
   /** The target of a resource at fault, or the one that was its target. */
@@ -134,10 +137,10 @@ export class FolderCheck {
       return [{ ...plain, unchecked }];
     }
     const isPlaced = !target.namespaced || identityOf(object).namespace !== '';
-    const metadata = { ...Object(object.metadata), namespace: DESTINATION };
+
     const { violations, children } = reviewResource(
       target,
-      isPlaced ? object : { ...object, metadata },
+      isPlaced ? object : withMetadata(object, { namespace: DESTINATION }),
       { annotationPrefix: this.annotationPrefix },
     );
     const stoppages = violations.filter(isError).map(({ message }) => ({

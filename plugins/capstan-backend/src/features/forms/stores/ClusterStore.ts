@@ -22,10 +22,10 @@ import {
   APPLY_QUERY,
   isRejection,
   messageIn,
-  RejectedError,
   withoutServerFields,
   type Answer,
 } from '../cluster';
+import { InvalidEntryError, rejection } from '../InvalidEntryError';
 import {
   changedMeanwhile,
   existsAlready,
@@ -66,7 +66,8 @@ export class ClusterStore implements ResourceStore {
       ? this.#update(write)
       : this.#create(write));
     this.#listing.clear();
-    if (isRejection(answer)) throw new RejectedError(messageIn(answer));
+    if (isRejection(answer))
+      throw new InvalidEntryError([rejection(messageIn(answer))]);
     return { version: versionOf(this.#bodyOf(answer)) };
   }
 

@@ -1,7 +1,6 @@
 import { ConflictError } from '@backstage/errors';
 import {
   identityOf,
-  stableJson,
   stringMapAt,
   valueAt,
   type Fields,
@@ -11,8 +10,8 @@ import {
   DNS_SUBDOMAIN,
   type Target,
 } from '@capstan-gitops/core/forms';
-import { createHash } from 'node:crypto';
 import type { Author } from '../../../git/Snapshot';
+import { digestOf } from '../cluster';
 
 /** The namespace is empty for a kind that has none. */
 export interface Identity {
@@ -84,8 +83,7 @@ export function versionOf(resource: Fields): string {
     stringMapAt(resource, 'metadata', 'labels'),
     stringMapAt(resource, 'metadata', 'annotations'),
   ];
-  const digest = createHash('sha256').update(stableJson(content)).digest('hex');
-  return `${namespace}_${name}_${digest.slice(0, 16)}`;
+  return `${namespace}_${name}_${digestOf(content)}`;
 }
 
 export function identityInVersion(version: string): Identity {

@@ -1,0 +1,15 @@
+/** Joins a stream's parts, and throws `tooLarge` as soon as they pass the limit. */
+export async function readBounded(
+  parts: AsyncIterable<string | Buffer> | Buffer[],
+  maxBytes: number,
+  tooLarge: Error,
+): Promise<Buffer> {
+  const read: Buffer[] = [];
+  let size = 0;
+  for await (const part of parts) {
+    read.push(Buffer.from(part));
+    size += read[read.length - 1].length;
+    if (size > maxBytes) throw tooLarge;
+  }
+  return Buffer.concat(read);
+}
