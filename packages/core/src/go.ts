@@ -12,3 +12,14 @@ export function compareCodePoints(a: string, b: string): number {
 /** Go writes at least two digits of an exponent. */
 export const withGoExponent = (text: string) =>
   text.replace(/e([+-])(\d)$/, 'e$10$2');
+
+/** The control characters that Go writes as a backslash and a letter. */
+export const GO_ESCAPES = new Map([
+  ['a', '\x07'],
+  ['b', '\b'],
+  ['f', '\f'],
+  ['n', '\n'],
+  ['r', '\r'],
+  ['t', '\t'],
+  ['v', '\v'],
+]);

@@ -9,12 +9,11 @@ import {
   groupOf,
   namespaceKind,
   objectKey,
-  stringAt,
   workloadKinds,
   type StampSettings,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
-import type { Manifest } from '../manifests';
+import { givenName, type Manifest } from '../manifests';
 import { about, OWN_RULES, type Finding } from '../policies/Finding';
 
 /** The catalog's settings, as far as the command knows them. */
@@ -69,7 +68,7 @@ export function checkAnnotations(
       cluster: 'this application',
       namespace: spec.namespaced ? read.namespace || defaultNamespace : '',
       ...spec.refKind,
-      name: read.name || (stringAt(object, 'metadata', 'generateName') ?? ''),
+      name: givenName(object) ?? '',
     };
     index.set(ref, read.declaration);
     const { declaration } = read;

@@ -1,3 +1,5 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import {
   apiEntityV1alpha1Validator,
   componentEntityV1alpha1Validator,
@@ -19,11 +21,20 @@ import {
 import {
   componentsOf,
   isFields,
+  locatedMessage,
   parseCatalogDocuments,
 } from '@capstan-gitops/core';
 import { messageOf } from '../errors';
 import { OWN_RULES, subjectOf, type Finding } from '../policies/Finding';
+import { readFile } from '../repository/files';
+import type { Source } from '../sources';
+import { CATALOG_INFO_NAMES } from '../sources/backstageDocuments';
+import {
+  findCatalogInfo,
+  MAX_CATALOG_INFO_BYTES,
+} from '../stamp/prepareStamping';
 import { EMPTY_FILE, misspeltComponent } from '../stamp/readComponents';
+import type { CheckOptions } from './options';
 
 const VALIDATORS = new Map<string, KindValidator>([
   ['API', apiEntityV1alpha1Validator],
@@ -121,9 +132,7 @@ export async function checkCatalogInfo(
     documents = parseCatalogDocuments(bytes);
     if (documents.length === 0) throw new Error(EMPTY_FILE);
   } catch (error) {
-    const [place = '', number] = /^line (\d+): /.exec(messageOf(error)) ?? [];
-    const line = number ? Number(number) : undefined;
-    const message = messageOf(error).slice(place.length);
+    const { line, message } = locatedMessage(error);
     return [{ outcome: 'fail', policy, message, file, line, blocks: true }];
   }
   return Promise.all(
@@ -134,4 +143,30 @@ export async function checkCatalogInfo(
       return { ...result, policy, file, line, subject, blocks };
     }),
   );
+}
+
+function* catalogFilesBelow(directory: string): Generator<string> {
+  for (const entry of readdirSync(directory, { withFileTypes: true })) {
+    const path = join(directory, entry.name);
+    if (CATALOG_INFO_NAMES.includes(entry.name)) yield path;
+    else if (entry.isDirectory() && !/^\.|^node_modules$/.test(entry.name))
+      yield* catalogFilesBelow(path);
+  }
+}
+
+/** Checks the nearest catalog-info file, and with `recurse` all those below. */
+export async function checkCatalogFiles(source: Source, options: CheckOptions) {
+  const nearest = findCatalogInfo(source, options['catalog-info']?.trim());
+  const below = options.recurse ? [...catalogFilesBelow(source.directory)] : [];
+  const paths = [nearest, ...below.sort().map(path => source.confine(path))];
+  const findings: Finding[] = [];
+  let canStamp = true;
+  for (const path of new Set(paths.filter(it => it !== undefined))) {
+    const file = source.show(path);
+    const bytes = readFile(path, file, MAX_CATALOG_INFO_BYTES);
+    const found = await checkCatalogInfo(bytes, file);
+    if (path === nearest) canStamp = !found.some(it => it.blocks);
+    findings.push(...found);
+  }
+  return { findings, canStamp };
 }

@@ -1,7 +1,7 @@
 import { stringAt } from '@capstan-gitops/core';
 import type { KatalogProblem } from '@capstan-gitops/core/forms';
 import type { Expansion } from '../forms/expand';
-import type { Katalogs } from '../forms/loadKatalogs';
+import type { Katalogs } from '../forms/findKatalogs';
 import type { Unmatched } from '../forms/unmatched';
 import { about, OWN_RULES, type Finding } from '../policies/Finding';
 

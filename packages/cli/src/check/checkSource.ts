@@ -2,9 +2,14 @@ import { stringAt } from '@capstan-gitops/core';
 import type { Context } from '../Command';
 import { CliError } from '../errors';
 import { expand } from '../forms/expand';
-import { givenKatalogs, katalogsIn } from '../forms/findKatalogs';
+import {
+  givenKatalogs,
+  holdsKatalog,
+  katalogsIn,
+  loadKatalogs,
+  type Katalogs,
+} from '../forms/findKatalogs';
 import { isKatalog } from '../forms/isKatalog';
-import { loadKatalogs, type Katalogs } from '../forms/loadKatalogs';
 import { findUnmatched } from '../forms/unmatched';
 import { ManifestError } from '../manifests';
 import {
@@ -24,7 +29,7 @@ import { requireAppliable } from '../stamp/requireAppliable';
 import { stampSettings } from '../stamp/stampSettings';
 import type { Unstamped } from '../stamp/unstamped';
 import { checkAnnotations } from './checkAnnotations';
-import { checkCatalogFiles } from './checkCatalogFiles';
+import { checkCatalogFiles } from './checkCatalogInfo';
 import {
   findingOfUnmatched,
   findingsOfExpansion,
@@ -181,5 +186,38 @@ export async function checkSource(
         : ['nothing is stamped, as the catalog-info file is not valid']),
       ...(isBare ? [bare] : []),
     ],
+  };
+}
+
+/** Checks one file of the source's directory, which must be a Katalog, and its resources. */
+export function checkKatalogFile(
+  name: string,
+  context: Context<CheckOptions>,
+): Checked {
+  const { source, options, env } = context;
+  const [file] = givenKatalogs([name], source, {});
+  if (!holdsKatalog(file))
+    throw new CliError(
+      `${file.file} is not a directory or a Katalog; to check manifests, name their directory`,
+    );
+  if (options.policy)
+    throw new CliError(
+      `${file.file} has no objects for the policies; name a directory of resources, and the Katalog with --katalog`,
+    );
+  const others = givenKatalogs(options.katalog ?? [], source, env);
+  const katalogs = loadKatalogs([file, ...others]);
+  const resources =
+    katalogs.errors.length === 0
+      ? checkResourcesElsewhere(katalogs, new Set(), context)
+      : undefined;
+  const { checked = 0, findings = [] } = resources ?? {};
+  const unused = `the repository has no resource of ${file.file}, so its rules and templates were not run`;
+  return {
+    report: {
+      checked: katalogs.files.length + checked,
+      policies: 0,
+      findings: [...findingsOfKatalogs(katalogs), ...findings],
+    },
+    warnings: resources?.checked === 0 ? [unused] : [],
   };
 }

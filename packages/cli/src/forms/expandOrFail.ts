@@ -8,8 +8,7 @@ import { destinationOf, type Rendering } from '../sources';
 import type { Stamping } from '../stamp/prepareStamping';
 import { stampSettings } from '../stamp/stampSettings';
 import { expand } from './expand';
-import { givenKatalogs } from './findKatalogs';
-import { loadKatalogs } from './loadKatalogs';
+import { givenKatalogs, loadKatalogs } from './findKatalogs';
 import { requireMatched, typeOfTarget } from './unmatched';
 
 export function expandOrFail(

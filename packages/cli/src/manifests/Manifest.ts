@@ -19,13 +19,15 @@ export function placeOf({ file, line }: Origin): string {
   return line === undefined ? file : `${file}:${line}`;
 }
 
+/** An object's name, or the prefix from which the server makes one. */
+export const givenName = (object: Fields) =>
+  stringAt(object, 'metadata', 'name') ??
+  stringAt(object, 'metadata', 'generateName');
+
 /** Such as `Deployment shop/cart`. */
 export function nameOf(object: Fields): string {
   const namespace = stringAt(object, 'metadata', 'namespace');
-  const name =
-    stringAt(object, 'metadata', 'name') ??
-    stringAt(object, 'metadata', 'generateName') ??
-    '(unnamed)';
+  const name = givenName(object) ?? '(unnamed)';
   return `${object.kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
 

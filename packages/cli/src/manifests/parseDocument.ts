@@ -1,7 +1,11 @@
-import { isFields, pasteMistake, type Fields } from '@capstan-gitops/core';
+import {
+  isFields,
+  pasteMistake,
+  setOwn,
+  type Fields,
+} from '@capstan-gitops/core';
 import { load, Schema, Type, YAMLException, type State } from 'js-yaml';
 import { messageOf } from '../errors';
-import { countLines } from './countLines';
 import {
   asKey,
   asValue,
@@ -146,17 +150,6 @@ function compose(text: string, firstLine: number, keys: Leaf[]): unknown {
   }
 }
 
-function put(map: Fields, key: string, value: unknown): void {
-  if (key !== '__proto__') map[key] = value;
-  else
-    Object.defineProperty(map, key, {
-      value,
-      enumerable: true,
-      writable: true,
-      configurable: true,
-    });
-}
-
 /** Reads documents that share the limits: those of a stream, or of a directory. */
 export class DocumentParser {
   /** The line of each map that has a `kind`. */
@@ -213,7 +206,7 @@ export class DocumentParser {
       firstLine ??= key.line;
       const value = this.#build(pairs[serial], depth + 1);
       if (key.isMerge) this.#merge(map, value, key.line);
-      else put(map, key.read(asKey), value);
+      else setOwn(map, key.read(asKey), value);
     }
     if (firstLine && 'kind' in map) this.lines.set(map, firstLine);
     return map;
@@ -224,7 +217,7 @@ export class DocumentParser {
     for (const source of [value].flat().reverse()) {
       if (!isFields(source))
         throw new SyntaxProblem('"<<" takes a map or a list of maps', line);
-      for (const key of Object.keys(source)) put(map, key, source[key]);
+      for (const key of Object.keys(source)) setOwn(map, key, source[key]);
     }
   }
 
@@ -248,4 +241,12 @@ export class DocumentParser {
         this.#line,
       );
   }
+}
+
+/** The number of line breaks, without a copy of each line. */
+export function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1))
+    count++;
+  return count;
 }

@@ -1,5 +1,9 @@
-import { countLines } from './countLines';
-import { MAX_DEPTH, MAX_DOCUMENT_VALUES, SyntaxProblem } from './parseDocument';
+import {
+  countLines,
+  MAX_DEPTH,
+  MAX_DOCUMENT_VALUES,
+  SyntaxProblem,
+} from './parseDocument';
 
 interface DocumentText {
   text: string;

@@ -1,6 +1,6 @@
-import { stringAt, type Fields } from '@capstan-gitops/core';
+import type { Fields } from '@capstan-gitops/core';
 import type { Outcome } from '@capstan-gitops/core/admission';
-import type { Origin } from '../manifests';
+import { givenName, type Origin } from '../manifests';
 import type { Manifest } from '../manifests/Manifest';
 
 export interface Subject {
@@ -52,10 +52,7 @@ export function subjectOf(object: Fields, namespace?: string): Subject {
     apiVersion: String(object.apiVersion),
     kind: String(object.kind),
     namespace,
-    name:
-      stringAt(object, 'metadata', 'name') ??
-      stringAt(object, 'metadata', 'generateName') ??
-      '',
+    name: givenName(object) ?? '',
   };
 }
 

@@ -1,12 +1,14 @@
 import type { Entity } from '@backstage/catalog-model';
 import {
-  parseCatalogInfo,
+  locatedMessage,
+  parseCatalogDocuments,
   pasteMistake,
   Stamper,
   type StampSettings,
 } from '@capstan-gitops/core';
 import leven from 'leven';
-import { CliError, messageOf } from '../errors';
+import { CliError } from '../errors';
+import { placeOf } from '../manifests';
 
 export const EMPTY_FILE =
   'the file is empty, so its components would leave the catalog. Restore it, or delete it if that is meant.';
@@ -30,21 +32,18 @@ export function readComponents(
   settings: StampSettings,
 ): Stamper {
   try {
-    const entities = parseCatalogInfo(bytes, { allowRepeats: true });
+    const documents = parseCatalogDocuments(bytes, { allowRepeats: true });
+    const entities = documents.map(it => it.entity);
     if (entities.length === 0) throw new Error(EMPTY_FILE);
     const typo = entities.map(misspeltComponent).find(Boolean);
     if (typo) throw new Error(typo);
     return new Stamper(entities, settings);
   } catch (error) {
-    const message = messageOf(error);
-    const isLocated = /^line \d+:/.test(message);
-    const mistake = isLocated && pasteMistake(String(bytes));
-    if (mistake)
-      throw new CliError(
-        `${file}:${mistake.linesBefore + 1}: ${mistake.message}`,
-      );
-    throw new CliError(
-      `${file}:${isLocated ? message.slice('line '.length) : ` ${message}`}`,
-    );
+    const located = locatedMessage(error);
+    const mistake = located.line && pasteMistake(String(bytes));
+    const { line, message } = mistake
+      ? { ...mistake, line: mistake.linesBefore + 1 }
+      : located;
+    throw new CliError(`${placeOf({ file, line })}: ${message}`);
   }
 }

@@ -6,7 +6,7 @@ import {
   type Fields,
 } from '@capstan-gitops/core';
 import { CliError } from '../errors';
-import type { Manifest } from '../manifests';
+import { givenName, type Manifest } from '../manifests';
 import { describeManifest } from '../manifests/Manifest';
 
 /** A workload whose kind is misspelt would silently go unstamped and unchecked. */
@@ -26,10 +26,7 @@ function faultOfKind({ kind, apiVersion }: Fields): string | undefined {
 
 function faultOf(object: Fields): string | undefined {
   if (!stringAt(object, 'apiVersion')) return 'has no apiVersion';
-  if (
-    !stringAt(object, 'metadata', 'name') &&
-    !stringAt(object, 'metadata', 'generateName')
-  ) {
+  if (!givenName(object)) {
     const name = valueAt(object, 'metadata', 'name') ?? '';
     return name === ''
       ? 'has no metadata.name'

@@ -1,7 +1,6 @@
 import type { z } from 'zod';
 import { keyPath, mapLeaves, stringAt, type Fields } from '../kubernetes';
-import { deadRules } from './lint';
-import { isAdmissionRule } from './otherEngines';
+import { deadRules, isAdmissionRule } from './lint';
 import { Policy } from './Policy';
 import { bindingSchema, policySchema, type BindingSpec } from './schema';
 

@@ -3,5 +3,5 @@ export * from './parseCatalogInfo';
 export * from './parseJson';
 export * from './parseYaml';
 export * from './pasteMistake';
-export { unquotedMessage } from './quoting';
+export { locatedMessage, unquotedMessage } from './quoting';
 export * from './readBounded';

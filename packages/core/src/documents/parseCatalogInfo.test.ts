@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { stringify } from 'yaml';
-import { parseCatalogInfo } from './parseCatalogInfo';
+import { parseCatalogDocuments } from './parseCatalogInfo';
 import { parseYamlDocuments } from './parseYaml';
 
 const TIDY = `apiVersion: backstage.io/v1alpha1
@@ -11,6 +11,8 @@ metadata:
     Café
     orders
 `;
+const parseCatalogInfo = (bytes: Uint8Array) =>
+  parseCatalogDocuments(bytes).map(it => it.entity);
 const parse = (text: string) => parseCatalogInfo(Buffer.from(text));
 
 it.each([

@@ -76,11 +76,3 @@ export function parseCatalogDocuments(
     return { entity, line };
   });
 }
-
-/** The entities of a catalog-info file, without their lines. */
-export function parseCatalogInfo(
-  bytes: Uint8Array,
-  options: { allowRepeats?: boolean } = {},
-): Entity[] {
-  return parseCatalogDocuments(bytes, options).map(({ entity }) => entity);
-}

@@ -1,4 +1,5 @@
 import type { ErrorCode, YAMLError } from 'yaml';
+import { messageOf } from '../kubernetes';
 
 /** The parser's messages for these hold nothing of the text but punctuation. */
 const PLAIN_CODES: ErrorCode[] = [
@@ -49,4 +50,11 @@ export class QuotingError extends Error {
 /** The line and cause of an error from one of these parsers, with nothing of the text. */
 export function unquotedMessage(error: Error): string {
   return error instanceof QuotingError ? error.unquoted : error.message;
+}
+
+/** Splits the message of an error from one of these parsers into its line and the rest. */
+export function locatedMessage(error: unknown) {
+  const [place = '', line] = /^line (\d+): /.exec(messageOf(error)) ?? [];
+  const message = messageOf(error).slice(place.length);
+  return line ? { line: Number(line), message } : { message };
 }

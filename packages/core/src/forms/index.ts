@@ -5,10 +5,10 @@
  */
 export { OWNER_LABEL, parentOf } from './children/metadata';
 export { describeForm } from './input/describeForm';
-export { guessedFields } from './input/guessedFields';
+export { guessedFields } from './input/crdSchema';
 export { inputOf } from './input/inputOf';
-export { defineForm } from './katalog/defineForm';
 export {
+  defineForm,
   describeKatalogProblem,
   findTargetClashes,
   parseKatalog,

@@ -2,10 +2,9 @@ import { identityOf, messageOf, valueAt, type Fields } from '../kubernetes';
 import { childrenOf } from './children/childrenOf';
 import { describeForm } from './input/describeForm';
 import { Draft } from './input/Draft';
-import { lacksGroup } from './input/groups';
+import { lacksGroup, shownFields } from './input/visibility';
 import { nameDraft } from './input/identity';
 import { inputOf, rememberedInput } from './input/inputOf';
-import { shownFields } from './input/visibility';
 import { specPath } from './katalog/syntax';
 import type {
   FormField,

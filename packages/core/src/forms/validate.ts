@@ -6,13 +6,12 @@ import {
 } from '../kubernetes';
 import { matchesRegex } from './conditions/comparisons';
 import { guardHolds, ruleHolds } from './conditions/evaluate';
-import { impliedValue, lacksGroup } from './input/groups';
+import { impliedValue, lacksGroup } from './input/visibility';
 import type { Rule } from './katalog/conditionSyntax';
-import { pathsOf } from './katalog/definition';
+import { pathsOf, type Target } from './Target';
 import type { FormField, Violation } from './model';
 import { LABEL_VALUE } from './names';
 import type { Scope } from './Scope';
-import type { Target } from './Target';
 import { isEmpty, textOf } from './values';
 
 export const isError = ({ severity }: Violation) => severity === 'error';

@@ -1,4 +1,4 @@
-import { excerpt, isFields, type Fields } from '../kubernetes';
+import { excerpt, isFields, setOwn, type Fields } from '../kubernetes';
 import { LIMITS } from './limits';
 
 export const isEmpty = (value: unknown): boolean =>
@@ -78,13 +78,7 @@ export function setAt(
     next = wasEmpty || Object.keys(child).length > 0 ? child : undefined;
   }
   if (next === undefined) delete root[key];
-  else
-    Object.defineProperty(root, key, {
-      value: next,
-      enumerable: true,
-      writable: true,
-      configurable: true,
-    });
+  else setOwn(root, key, next);
 }
 
 export const quoted = (text: string): string =>

@@ -134,3 +134,27 @@ export function mapLeaves(root: Fields, change: (leaf: unknown) => unknown) {
   };
   return mapValues(root, visit);
 }
+
+/** A copy of an object, with these keys of its `metadata` replaced. */
+export function withMetadata(object: Fields, changes: Fields): Fields {
+  const metadata = isFields(object.metadata) ? object.metadata : {};
+  return { ...object, metadata: { ...metadata, ...changes } };
+}
+
+/** A copy of an object, with these annotations added or replaced. */
+export function withAnnotations(object: Fields, added: Fields): Fields {
+  const own = stringMapAt(object, 'metadata', 'annotations');
+  return withMetadata(object, { annotations: { ...own, ...added } });
+}
+
+/** Sets a key, even `__proto__`, which an assignment would take for the prototype. */
+export function setOwn(map: Fields, key: string, value: unknown): void {
+  if (key !== '__proto__') map[key] = value;
+  else
+    Object.defineProperty(map, key, {
+      value,
+      enumerable: true,
+      writable: true,
+      configurable: true,
+    });
+}

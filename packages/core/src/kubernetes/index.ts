@@ -7,4 +7,3 @@ export * from './ObjectsByName';
 export * from './ownership';
 export * from './replicaSets';
 export * from './text';
-export * from './withMetadata';

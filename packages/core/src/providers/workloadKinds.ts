@@ -3,7 +3,7 @@ import { rolloutWorkloadKind } from './argoRollouts/workloadKind';
 import { workloadSpec, type WorkloadSpec } from '../workloads/kinds';
 import type { WorkloadSettings } from '../workloads/settings';
 import * as status from '../workloads/status';
-import type { WorkloadKind } from '../workloads/WorkloadKind';
+import type { WorkloadKind } from '../workloads/model';
 
 const inGroup = (group: string, kind: string) => ({
   kind,

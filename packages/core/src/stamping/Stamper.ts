@@ -14,8 +14,12 @@ import {
   annotationsIn,
 } from '../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../workloads/annotations/farm';
-import { ComponentMatcher } from './ComponentMatcher';
-import { componentRef, componentsOf, type Component } from './components';
+import {
+  ComponentMatcher,
+  componentRef,
+  componentsOf,
+  type Component,
+} from './ComponentMatcher';
 
 const LINK = 'link.argocd.argoproj.io/backstage';
 const HOOKS = ['helm.sh/hook', 'argocd.argoproj.io/hook'];

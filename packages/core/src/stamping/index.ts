@@ -1,2 +1,2 @@
-export { componentRef, componentsOf } from './components';
+export { componentRef, componentsOf } from './ComponentMatcher';
 export * from './Stamper';

@@ -7,10 +7,9 @@ import {
 } from '../kubernetes';
 import { MAX_ANNOTATION_LENGTH } from './annotations/AnnotationReader';
 import { STOCK, TRACKING_ID } from './annotations/stock';
-import type { Declaration } from './model';
+import type { Declaration, WorkloadKind } from './model';
 import type { WorkloadSettings } from './settings';
 import { podTemplateOf } from './status';
-import type { WorkloadKind } from './WorkloadKind';
 
 const OTHER_KEYS = new Set<string>([...Object.values(STOCK), TRACKING_ID]);
 

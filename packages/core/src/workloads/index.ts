@@ -19,13 +19,12 @@ export {
   type WorkloadLookup,
 } from './entities/recorded';
 export * from './entities/SelectorCheck';
-export * from './jobs';
 export * from './kinds';
 export * from './model';
 export { parseOwner, parseRef, parseTag } from './names';
 export * from './settings';
-export * from './tenancy/findOwningTeam';
 export {
+  findOwningTeam,
   isOfTeam,
   mayAddTo,
   reservationOf,
@@ -43,4 +42,3 @@ export {
 export * from './tenancy/TenantIndex';
 export * from './tenancy/NameRecords';
 export { sharedWithOf } from './tenancy/declaredOwnership';
-export type * from './WorkloadKind';

@@ -9,8 +9,7 @@ import {
   stringAt,
   valueAt,
 } from '../kubernetes';
-import type { WorkloadStatus } from './model';
-import type { WorkloadKind } from './WorkloadKind';
+import type { WorkloadKind, WorkloadStatus } from './model';
 
 type Verdict = Omit<WorkloadStatus, 'images'>;
 

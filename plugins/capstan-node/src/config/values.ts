@@ -79,4 +79,4 @@ export const urlWithoutCredentials = (message: string) =>
 
 /** A map that may be left out, and then has the defaults of its keys. */
 export const section = <T extends z.ZodRawShape>(shape: T) =>
-  z.unknown().prefault({}).pipe(z.strictObject(shape));
+  z.preprocess(it => (it === undefined ? {} : it), z.strictObject(shape));

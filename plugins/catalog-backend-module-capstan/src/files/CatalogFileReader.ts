@@ -13,10 +13,13 @@ import {
   stringAt,
   unquotedMessage,
 } from '@capstan-gitops/core';
-import { confineDocumentation } from './documentation';
+import {
+  confineDocumentation,
+  FileRules,
+  type FileSettings,
+} from './FileRules';
 import { download } from './download';
 import { FileFailure, MissingFile, shownUrl, faultIn } from './FileFailure';
-import { FileRules, type FileSettings } from './FileRules';
 import { Inclusions } from './Inclusions';
 
 const MAX_FILES = 25;

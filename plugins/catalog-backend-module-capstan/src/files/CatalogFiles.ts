@@ -1,12 +1,16 @@
 import type { Entity } from '@backstage/catalog-model';
 import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { SetMap, type CatalogFile } from '@capstan-gitops/core';
+import {
+  catalogUrlsOf,
+  SetMap,
+  type CatalogFile,
+  type Claim,
+  type WorkloadSettings,
+} from '@capstan-gitops/core';
+import { laneOf } from '../writer/laneOf';
 import type { CatalogFileReader } from './CatalogFileReader';
 import { FileFailure, ServerFailure, shownUrl } from './FileFailure';
 import { HostQueue, type Job } from './HostQueue';
-import type { StoredFile } from './StoredFile';
-import { UnusedFiles } from './UnusedFiles';
-import type { Use } from './useOf';
 import {
   asShownTo,
   confined,
@@ -14,7 +18,39 @@ import {
   NO_FILE,
   withFailure,
   withoutUnparsed,
+  type StoredFile,
 } from './versions';
+import { UnusedFiles } from './UnusedFiles';
+
+/** What one component wants of catalog-info files. */
+interface Use {
+  urls: string[];
+  /** The URLs that the component's entity has to wait for. */
+  awaited: string[];
+  /** The component's names in its files. They differ from its ref if another team had the name. */
+  names: string[];
+  /** The tenants in whose turns the files are read. */
+  tenants: string[];
+}
+
+/** @param unowned - Workloads that ask for the name, and whose files say whose they are. */
+export function useOf(
+  claims: Claim[],
+  unowned: Claim[],
+  settings: WorkloadSettings,
+): Use {
+  const awaited = catalogUrlsOf(claims, settings);
+  const pointers = [
+    ...claims.filter(({ own }) => awaited.includes(own.catalogUrl ?? '')),
+    ...unowned,
+  ];
+  return {
+    urls: [...new Set(pointers.flatMap(({ own }) => own.catalogUrl ?? []))],
+    awaited,
+    names: [...new Set(pointers.map(it => it.requested ?? it.entityRef))],
+    tenants: [...new Set(pointers.map(laneOf))],
+  };
+}
 
 /** How long a component waits for its file's turn, and then for its answer, before it is made from annotations. */
 const FIRST_READ_GRACE_MS = 5_000;

@@ -1,6 +1,5 @@
 import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { StoredFile } from './StoredFile';
-import { heldBy } from './versions';
+import { heldBy, type StoredFile } from './versions';
 
 const KEEP_MS = 60 * 60_000;
 const MOST_CHARACTERS = 64_000_000;

@@ -1,6 +1,5 @@
 import { ConfigReader } from '@backstage/config';
-import { readCatalogRules } from './catalogRules';
-import { isUnderPrefix } from './urlPrefixes';
+import { isUnderPrefix, readCatalogRules } from './catalogRules';
 
 it.each([
   ['https://git.example/shop/a.yaml', true],

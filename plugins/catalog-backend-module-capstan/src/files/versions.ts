@@ -5,13 +5,23 @@ import {
 } from '@backstage/catalog-model';
 import { stableJson, type CatalogFile } from '@capstan-gitops/core';
 import type { FileContents } from './CatalogFileReader';
-import { confineDocumentation } from './documentation';
+import { confineDocumentation, type FileRules } from './FileRules';
 import { shownUrl, type FileFailure } from './FileFailure';
-import type { FileRules } from './FileRules';
 import { placeholdersIn } from './placeholders';
-import type { StoredFile } from './StoredFile';
 import { storageFault } from './storageFault';
 import { unquotedRefusal } from './unquotedRefusal';
+
+/** A row of `capstan_files`. Rows that earlier releases wrote lack these fields. */
+export interface StoredFile extends CatalogFile {
+  /** By entity ref: the other files that the entity came through or pulled in. */
+  sources?: Record<string, string[]>;
+  /** The entity refs that the latest read found, whether or not they could be used. */
+  named?: string[];
+  /** The failure as it is shown to a component that the file does not define. */
+  outsiderMessage?: string;
+  /** When the last component stopped using the file, in milliseconds since 1970. */
+  unusedSince?: number;
+}
 
 export const NO_FILE: StoredFile = {
   entities: [],

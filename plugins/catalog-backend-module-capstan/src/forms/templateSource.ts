@@ -1,13 +1,173 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import {
+  ANNOTATION_FORM,
+  FORM_FIELD_NAME,
+  formTemplateName,
+  type FormDelivery,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
   targetSettings,
   type EntitySource,
   type EntitySourceContext,
   type FormIndex,
   type FormsConfig,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { describeForm } from '@capstan-gitops/core/forms';
-import { formTemplate } from './formTemplate';
+import { parseTag } from '@capstan-gitops/core';
+import { describeForm, type Form } from '@capstan-gitops/core/forms';
+
+const output = (step: string, name: string) =>
+  `\${{ steps.${step}.output.${name} }}`;
+
+const PUBLISHERS = {
+  github: {
+    action: 'publish:github:pull-request',
+    noun: 'pull request',
+    url: 'remoteUrl',
+  },
+  gitlab: {
+    action: 'publish:gitlab:merge-request',
+    noun: 'merge request',
+    url: 'mergeRequestUrl',
+  },
+};
+
+const HIDDEN = { 'ui:backstage': { review: { show: false } } };
+
+/** The Review step would spell out raw keys, so it gets the field's own lines. */
+const FIELD_VALUE = {
+  values: HIDDEN,
+  version: HIDDEN,
+  review: {
+    type: 'object',
+    properties: {
+      answers: { title: 'Your answers' },
+      objects: { title: 'Resources' },
+      warnings: { title: 'Warnings' },
+    },
+  },
+};
+
+function workOf(target: string, delivery: FormDelivery | undefined) {
+  const input = { target, form: '${{ parameters.form }}' };
+  if (delivery !== 'github' && delivery !== 'gitlab') {
+    const entityRef = output('submit', 'entityRef');
+    return {
+      steps: [
+        { id: 'submit', name: 'Submit', action: 'capstan:form:submit', input },
+      ],
+      output: {
+        text: [
+          {
+            title: 'Submitted',
+            content: `${output('submit', 'summary')}\n\n${output('submit', 'caveats')}`,
+          },
+        ],
+        links: [
+          {
+            if: entityRef,
+            title: 'Open the component, once it runs',
+            icon: 'catalog',
+            entityRef,
+          },
+        ],
+      },
+    };
+  }
+
+  const { action, noun, url } = PUBLISHERS[delivery];
+  const changed = output('propose', 'changed');
+  const caveats = output('propose', 'caveats');
+  const passedOn = [
+    'repoUrl',
+    'branchName',
+    'targetBranchName',
+    'title',
+    'description',
+  ];
+  return {
+    steps: [
+      {
+        id: 'propose',
+        name: 'Validate',
+        action: 'capstan:form:propose',
+        input,
+      },
+      {
+        id: 'publish',
+        name: `Open a ${noun}`,
+        if: changed,
+        action,
+        input: {
+          ...Object.fromEntries(
+            passedOn.map(key => [key, output('propose', key)]),
+          ),
+          ...(delivery === 'github'
+            ? {
+                commitMessage: `${output('propose', 'title')}\n\n${output('propose', 'description')}`,
+              }
+            : { removeSourceBranch: true }),
+        },
+      },
+    ],
+    output: {
+      pullRequestUrl: output('publish', url),
+      text: [{ if: caveats, title: 'Before you merge', content: caveats }],
+      links: [
+        { if: changed, title: `Open the ${noun}`, url: output('publish', url) },
+      ],
+    },
+  };
+}
+
+/**
+ * The scaffolder evaluates steps and outputs, and the catalog resolves keys
+ * that start with `$`. So a Katalog's text stays in values under `metadata`,
+ * and the field fetches the rest.
+ */
+function formTemplate(
+  form: Form,
+  delivery: FormDelivery | undefined,
+  owner: string,
+): Entity {
+  const { target } = form;
+  const tag = form.category && parseTag(form.category).value;
+  return {
+    apiVersion: 'scaffolder.backstage.io/v1beta3',
+    kind: 'Template',
+    metadata: {
+      namespace: 'default',
+      name: formTemplateName(target),
+      title: storable(form.title),
+      description: storable(form.description),
+      tags: tag ? [tag] : [],
+      annotations: { [ANNOTATION_FORM]: target },
+    },
+    spec: {
+      type: 'service',
+      owner,
+      parameters: [
+        {
+          title: 'Fill in the form',
+          required: ['form'],
+          properties: {
+            form: {
+              type: 'object',
+              'ui:field': FORM_FIELD_NAME,
+              'ui:options': { target },
+              properties: FIELD_VALUE,
+            },
+          },
+        },
+      ],
+      ...workOf(target, delivery),
+    },
+  };
+}
+
+/** The catalog takes neither an empty text nor a NUL. */
+function storable(text: string): string | undefined {
+  return text.replaceAll('\0', '').trim() || undefined;
+}
 
 /** A catalog without the scaffolder's entity model accepts none. */
 async function acceptedTemplates(

@@ -14,9 +14,8 @@ import {
   type NameRecord,
 } from '@capstan-gitops/core';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { CatalogFiles } from '../files/CatalogFiles';
-import type { StoredFile } from '../files/StoredFile';
-import { useOf } from '../files/useOf';
+import { CatalogFiles, useOf } from '../files/CatalogFiles';
+import type { StoredFile } from '../files/versions';
 import type { LeaderServices } from '../LeaderServices';
 import { CatalogAnswers } from '../names/CatalogAnswers';
 import type { NameDirectory } from '../names/NameDirectory';

@@ -49,17 +49,17 @@ export function submitAction(services: FormServices) {
     },
     async handler(context) {
       const result = await postForm(services, 'apply', context);
-      const { name, commit, pullRequestUrl } = result;
+
       const summary = summaryOf(result);
 
       context.logger.info(summary);
-      context.output('name', name);
+      context.output('name', result.name);
       context.output('namespace', result.namespace);
       context.output('summary', summary);
       context.output('caveats', caveatsOf(result));
       context.output('entityRef', result.entityRef);
-      context.output('commit', commit);
-      context.output('pullRequestUrl', pullRequestUrl);
+      context.output('commit', result.commit);
+      context.output('pullRequestUrl', result.pullRequestUrl);
     },
   });
 }

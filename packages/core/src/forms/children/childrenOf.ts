@@ -6,7 +6,7 @@ import { fieldOf } from '../validate';
 import { copyOf } from '../values';
 import { deploymentBody } from './deployment';
 import { expand, requireRoomFor, type RenderedChild } from './expand';
-import { ChildFault } from './fill';
+import { ChildFault } from './Slot';
 import {
   componentAnnotations,
   inheritedAnnotations,

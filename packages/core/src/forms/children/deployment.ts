@@ -7,7 +7,7 @@ import { parseNamespace } from '../../workloads/names';
 import type { DeploymentEntry } from '../katalog/childSyntax';
 import { quoted } from '../values';
 import type { RenderedChild } from './expand';
-import { ChildFault, type Filled } from './fill';
+import { ChildFault, type Filled } from './Slot';
 import { asLabel, DEPLOYMENT_LABEL, OWNER_LABEL } from './metadata';
 import { unknownProfile, type Profiles } from './profiles';
 

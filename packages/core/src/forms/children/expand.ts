@@ -14,7 +14,7 @@ import type { Scope } from '../Scope';
 import type { Target } from '../Target';
 import { isTemplate } from '../templates';
 import { isEmpty, quoted, splitCommas, textOf } from '../values';
-import { ChildFault, fill, type Filled } from './fill';
+import { ChildFault, fill, type Filled } from './Slot';
 import { ownerLabel } from './metadata';
 
 type Lists = Required<

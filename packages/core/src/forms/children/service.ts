@@ -6,7 +6,7 @@ import {
 import type { ServiceEntry } from '../katalog/childSyntax';
 import { podLabelsOf, selectorOf, type RenderedDeployment } from './deployment';
 import type { RenderedChild } from './expand';
-import { ChildFault } from './fill';
+import { ChildFault } from './Slot';
 import { OWNER_LABEL } from './metadata';
 
 type RenderedService = RenderedChild<ServiceEntry>;

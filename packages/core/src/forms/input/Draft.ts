@@ -1,23 +1,21 @@
 import { stableJson } from '../../collections/stableJson';
 import { messageOf, valueAt, type Fields } from '../../kubernetes';
-import { pathsOf, type FieldDefinition } from '../katalog/definition';
+import { pathsOf, type FieldDefinition, type Target } from '../Target';
 import type { FormField, FormInput, InputContext, Violation } from '../model';
 import type { Evaluation, Scope } from '../Scope';
-import type { Target } from '../Target';
 import { isTemplate } from '../templates';
 import { violationOn } from '../validate';
 import { copyOf, isEmpty, scalarOf, setAt, textOf } from '../values';
 import { coerce, type Coerced } from './coerce';
 import { schemaAt, typeOfSchema } from './crdSchema';
 import { describeForm, schemaOfInput } from './describeForm';
-import { dropEmptiedGroup, lacksGroup } from './groups';
+import { dropEmptiedGroup, lacksGroup, shownFields } from './visibility';
 import {
   digestOfOutputs,
   INPUT_PATH,
   inputOf,
   rememberedInput,
 } from './inputOf';
-import { shownFields } from './visibility';
 
 interface Input {
   field: FieldDefinition;

@@ -5,9 +5,8 @@ import {
   valueAt,
   withoutUndefined,
 } from '../../kubernetes';
-import type { FieldDefinition } from '../katalog/definition';
+import type { FieldDefinition, Target } from '../Target';
 import type { Form, FormField } from '../model';
-import type { Target } from '../Target';
 import { isTemplate } from '../templates';
 import { textOf } from '../values';
 import { coerce } from './coerce';
@@ -17,7 +16,7 @@ import {
   schemaAt,
   typeOfSchema,
 } from './crdSchema';
-import { nameRuleOf } from './nameRule';
+import { nameRuleOf } from './identity';
 
 /** The CRD describes what is stored, so it says nothing of an input that is translated. */
 export function schemaOfInput(field: FieldDefinition, schema: unknown) {

@@ -1,9 +1,8 @@
 import { stableJson } from '../../collections/stableJson';
 import { stringAt, valueAt, type Fields } from '../../kubernetes';
 import { shortHash } from '../../workloads/names';
-import { pathsOf, type FieldDefinition } from '../katalog/definition';
+import { pathsOf, type FieldDefinition, type Target } from '../Target';
 import type { FormInput } from '../model';
-import type { Target } from '../Target';
 import { isEmpty } from '../values';
 import { coerce } from './coerce';
 import { describeForm } from './describeForm';

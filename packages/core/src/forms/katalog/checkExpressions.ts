@@ -6,7 +6,7 @@ import { COMPARISONS, isPatternTooLarge } from '../conditions/comparisons';
 import type { Condition } from '../model';
 import { isTemplate, type Template } from '../templates';
 import { quoted } from '../values';
-import type { Definition, FieldDefinition } from './definition';
+import type { Definition, FieldDefinition } from '../Target';
 import { walk, type Path, type Report } from './Report';
 
 const PROSE = [

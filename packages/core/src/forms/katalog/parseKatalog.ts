@@ -1,8 +1,9 @@
 import { decodeText } from '../../documents/decodeText';
 import { parseYamlDocuments } from '../../documents/parseYaml';
-import { messageOf, stringAt, type Fields } from '../../kubernetes';
+import { locatedMessage } from '../../documents/quoting';
+import { stringAt, type Fields } from '../../kubernetes';
 import { LIMITS, MAX_KATALOG_BYTES } from '../limits';
-import type { KatalogProblem } from '../model';
+import type { FormDefinition, KatalogProblem } from '../model';
 import type { Katalog, Target } from '../Target';
 import { readDocument } from './readDocument';
 import { KeyLines, Report } from './Report';
@@ -88,10 +89,45 @@ export function parseKatalog(
   try {
     return read(file, content);
   } catch (error) {
-    const [, line, message = messageOf(error)] =
-      /^line (\d+): (.*)$/s.exec(messageOf(error)) ?? [];
-    const place = line ? { line: Number(line) } : {};
-    const errors = [{ file, key: '', ...place, message }];
+    const errors = [{ file, key: '', ...locatedMessage(error) }];
     return { targets: [], errors, warnings: [] };
   }
+}
+
+/**
+ * Checks a form that does not come from a Katalog file, by the rules of one. Never throws.
+ *
+ * @param document - The name of the file or object that defines it.
+ */
+export function defineForm(document: string, form: FormDefinition): Katalog {
+  const { apiTypes, ...serve } = form;
+  const entry = {
+    apiTypes,
+    namespaced: form.namespace !== undefined,
+    serve: { ...serve, enabled: true },
+  };
+  const { targets, errors, warnings } = parseKatalog(
+    document,
+    JSON.stringify({
+      apiVersion: 'orkestra.orkspace.io/v1',
+      kind: 'Katalog',
+      spec: { crds: { form: entry } },
+    }),
+  );
+  // Lines, and the keys above `apiTypes` and `serve`'s own, would point into the text made here.
+  const located = <T extends { key: string }>(it: T): T => ({
+    ...it,
+    key: it.key.replace(/^spec\.crds\.form(\.serve)?\.?/, ''),
+    line: undefined,
+  });
+  return {
+    targets: targets.map(it => ({
+      ...it,
+      key: 'form',
+      line: undefined,
+      isFromKatalog: false,
+    })),
+    errors: errors.map(located),
+    warnings: warnings.map(located),
+  };
 }

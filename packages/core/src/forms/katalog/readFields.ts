@@ -5,7 +5,7 @@ import { LIMITS } from '../limits';
 import { LABEL_VALUE } from '../names';
 import { isTemplate } from '../templates';
 import { quoted } from '../values';
-import { pathsOf, type FieldDefinition } from './definition';
+import { pathsOf, type FieldDefinition } from '../Target';
 import type { CrdEntry, WrittenField } from './katalogSyntax';
 import type { Path, Report } from './Report';
 import { specPath } from './syntax';

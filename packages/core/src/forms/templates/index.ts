@@ -1,5 +1,4 @@
-export { compileTemplate, isTemplate } from './compile';
-export { defineNotes } from './defineNotes';
+export { compileTemplate, defineNotes, isTemplate } from './compile';
 export { Budget, TEMPLATE_LIMITS } from './limits';
 export type * from './model';
 export { TemplateError, type TemplateFailure } from './TemplateError';

@@ -1,7 +1,7 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { stringAt } from '../../kubernetes';
 import { podCounts, replicasOf } from '../../workloads/status';
-import type { WorkloadKind } from '../../workloads/WorkloadKind';
+import type { WorkloadKind } from '../../workloads/model';
 import { rolloutPhase } from './phase';
 
 const PHASE_HEALTH = new Map<string, Health>([

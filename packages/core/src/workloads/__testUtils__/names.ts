@@ -1,4 +1,4 @@
-import { findOwningTeam } from '../tenancy/findOwningTeam';
+import { findOwningTeam } from '../tenancy/owningTeam';
 import { TeamFinder } from '../tenancy/TeamFinder';
 import { modelCatalog, settingsWith } from './modelCatalog';
 

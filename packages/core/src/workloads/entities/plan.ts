@@ -13,7 +13,6 @@ import { splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
 import { bareComponent, deriveComponent, deriveSystem } from './derive';
 import { ownerOf } from './facts';
-import { isOthersDefinition } from './isOthersDefinition';
 
 /** What is known of a catalog-info URL. */
 export interface CatalogFile {
@@ -209,4 +208,22 @@ export function planComponent(
     companions: [...(definition?.companions ?? []), ...systems],
     problems: definition?.problems ?? [],
   };
+}
+
+/**
+ * Whether a workload that found its name taken points at a definition that is
+ * not its team's. To use that would copy another team's entity under a new name.
+ */
+export function isOthersDefinition(
+  entity: Entity,
+  pointer: Claim,
+  claims: Claim[],
+): boolean {
+  if (!pointer.requested) return false;
+  const teams = claims.flatMap(({ tenant, own, inherited, defaults }) => [
+    tenant,
+    own.owner,
+    inherited.owner ?? defaults.owner,
+  ]);
+  return !teams.includes(ownerOf(entity) ?? '');
 }

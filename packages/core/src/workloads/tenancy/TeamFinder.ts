@@ -43,33 +43,12 @@ export class TeamFinder {
    * namespace that ask for the same component count for it too.
    */
   of(
-    object: Pick<ObjectRef, 'cluster' | 'namespace'>,
+    { cluster, namespace }: Pick<ObjectRef, 'cluster' | 'namespace'>,
     own: Pick<Traits, 'owner' | 'sharedWith'> = {},
     wanted?: string,
   ): ObjectTeam {
-    const claim = this.#asClaim(object, own);
-    const beside = (wanted ? this.index.claimsAskingFor(wanted) : []).filter(
-      it =>
-        it.object.cluster === object.cluster &&
-        it.object.namespace === object.namespace,
-    );
-    const [team] = this.ofClaims([claim, ...beside]);
-    const sharedWith = [claim, ...beside].flatMap(
-      it => it.own.sharedWith ?? [],
-    );
-    return sharedWith.length > 0 ? { ...team, sharedWith } : team;
-  }
-
-  ofClaims(claims: Claim[]): ObjectTeam[] {
-    return claimantsOf(claims, this.settings, this.isGroup).map(toTeam);
-  }
-
-  #asClaim(
-    { cluster, namespace }: Pick<ObjectRef, 'cluster' | 'namespace'>,
-    own: Traits,
-  ): Claim {
     const object = { cluster, namespace, kind: '', name: '' };
-    return {
+    const claim: Claim = {
       entityRef: '',
       object,
       createdAt: '',
@@ -80,5 +59,17 @@ export class TeamFinder {
       matchLabels: {},
       problems: [],
     };
+    const beside = (wanted ? this.index.claimsAskingFor(wanted) : []).filter(
+      it => it.object.cluster === cluster && it.object.namespace === namespace,
+    );
+    const [team] = this.ofClaims([claim, ...beside]);
+    const sharedWith = [claim, ...beside].flatMap(
+      it => it.own.sharedWith ?? [],
+    );
+    return sharedWith.length > 0 ? { ...team, sharedWith } : team;
+  }
+
+  ofClaims(claims: Claim[]): ObjectTeam[] {
+    return claimantsOf(claims, this.settings, this.isGroup).map(toTeam);
   }
 }

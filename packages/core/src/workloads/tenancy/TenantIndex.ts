@@ -4,15 +4,20 @@ import { namespaceKey, objectKey, ObjectsByName } from '../../kubernetes';
 import { mayClaim } from '../components/admission';
 import type { ComponentIndex } from '../components/ComponentIndex';
 import { LastKnownIndex } from '../components/LastKnownIndex';
-import { byAge } from '../components/precedence';
+import { byAge, declaredOwner } from '../components/precedence';
 import type { CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
-import { NameResolution, type Role } from './NameResolution';
-import { identifyClaimants } from './identifyClaimants';
+import { declaredOwnership } from './declaredOwnership';
+import { NameResolution, type NameState, type Role } from './NameResolution';
 import type { Registered, Reservation } from './model';
 import { alternativeName, nameTakenProblem } from './alternativeName';
-import { groupNamedLikeNamespace, tenantOf, type Claimant } from './tenant';
+import {
+  claimantsOf,
+  groupNamedLikeNamespace,
+  tenantOf,
+  type Claimant,
+} from './tenant';
 import type { NameRecords } from './NameRecords';
 
 /** A workload that finds this many names taken makes no entity. */
@@ -272,4 +277,46 @@ export class TenantIndex extends LastKnownIndex {
     if (placed.size > 0) this.#placed.set(key, placed);
     else this.#placed.delete(key);
   }
+}
+
+/** Finds the team of each claim on one name. Takes the claims oldest first. */
+function identifyClaimants(
+  claims: Claim[],
+  { before = {}, registered, files, settings }: NameState,
+  isGroup: (ref: string) => boolean,
+) {
+  const leads = claims.filter(
+    claim =>
+      !claim.follows &&
+      mayClaim(settings.claims, declaredOwner(claim), claim.object),
+  );
+  const isFree = !registered && !before.holder && !before.seats;
+  const claimants: Claimant[] = [];
+  /** The claims whose team only their catalog-info file can name. */
+  const fileClaims: Claim[] = [];
+  /** The keys of the workloads that cannot be judged before their file is read. */
+  const waiting = new Set<string>();
+  const byAnnotations = claimantsOf(leads, settings, isGroup);
+  for (const [at, claimant] of byAnnotations.entries()) {
+    const { claim, key, tenant } = claimant;
+    if (tenant || !claim.own.catalogUrl) {
+      claimants.push(claimant);
+      continue;
+    }
+    fileClaims.push(claim);
+    const { owner, isPending } = declaredOwnership([claim], files, settings);
+    const hasPlace =
+      (isFree && at === 0) || (before.seats?.[key] ?? before.moved?.[key]);
+    if (isPending && !hasPlace) waiting.add(key);
+    else if (!owner) claimants.push({ ...claimant, awaitsFile: true });
+    else
+      claimants.push({
+        claim,
+        key,
+        tenant: owner,
+        namedOwner: owner,
+        source: 'workload',
+      });
+  }
+  return { claimants, fileClaims, waiting };
 }

@@ -4,8 +4,7 @@ import * as formats from '../annotations/formats';
 import { mayClaim } from '../components/admission';
 import { statementsOn } from '../components/precedence';
 import { ownerOf } from '../entities/facts';
-import { isOthersDefinition } from '../entities/isOthersDefinition';
-import type { CatalogFile } from '../entities/plan';
+import { isOthersDefinition, type CatalogFile } from '../entities/plan';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
 

@@ -1,9 +1,13 @@
+import type { Entity } from '@backstage/catalog-model';
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isProtected, mayClaim } from '../components/admission';
+import { admitClaims, isProtected, mayClaim } from '../components/admission';
+import { ownerOf } from '../entities/facts';
+import type { Claim } from '../model';
 import { parseName } from '../names';
-import type { ClaimRule } from '../settings';
-import type { Reservation } from './model';
-import type { ObjectTeam } from './TeamFinder';
+import type { ClaimRule, WorkloadSettings } from '../settings';
+import { sharedWithOf } from './declaredOwnership';
+import type { NameRecord, Registered, Reservation } from './model';
+import type { ObjectTeam, TeamFinder } from './TeamFinder';
 
 /** The team that has an entity's name. */
 export interface OwningTeam {
@@ -125,4 +129,52 @@ export function chooseName(
 export function withSuffix(ref: string, suffix: string): string {
   const at = ref.indexOf('/') + 1;
   return `${ref.slice(0, at)}${parseName(`${ref.slice(at)}-${suffix}`).value}`;
+}
+
+/** Everything that may be using one entity name. */
+interface NameUse {
+  registered?: Registered;
+  claims: Claim[];
+  /** The entity that workloads provide. For a further entity in a catalog-info file, `broughtBy` named the file. */
+  entity?: Entity;
+  broughtBy?: Claim;
+  /** Set when a source other than the caller has the name. */
+  assignment?: NameAssignment;
+  nameRecord?: NameRecord;
+}
+
+export function findOwningTeam(
+  { registered, entity, broughtBy, assignment, nameRecord, ...use }: NameUse,
+  teams: TeamFinder,
+  settings: WorkloadSettings,
+): OwningTeam | undefined {
+  const defined = registered?.owner ?? (entity && ownerOf(entity));
+  const { owner, ...admitted } = admitClaims(use.claims, settings, defined);
+  const claims = admitted.claims.filter(claim => !claim.partner);
+  const members = teams.ofClaims(
+    broughtBy && !registered ? [...claims, broughtBy] : claims,
+  );
+  if (registered) {
+    const { sharedWith } = registered;
+    return { owner, members, sharedWith, isOpen: members.length === 0 };
+  }
+  if (members.length > 0) {
+    const sharedWith = [
+      ...claims.flatMap(claim => claim.own.sharedWith ?? []),
+      ...(entity ? sharedWithOf(entity, settings.annotationPrefix) : []),
+    ];
+    return { owner, members, sharedWith };
+  }
+  if (assignment) {
+    const sharedWith = assignment.members.flatMap(it => it.sharedWith ?? []);
+    return { owner: assignment.owner, members: assignment.members, sharedWith };
+  }
+  const { holder, owner: formerOwner = holder } = nameRecord ?? {};
+  if (!formerOwner) return undefined;
+  return {
+    owner: formerOwner,
+    members: holder ? [{ namespace: '', tenant: holder }] : [],
+    sharedWith: [],
+    isVacant: true,
+  };
 }

@@ -13,8 +13,7 @@ import { reviewResource } from '@capstan-gitops/core/forms';
 import { findEntity, missingToAssign } from './access';
 import { objectsOf, type Draft, type Entry, type Reviewed } from './drafts';
 import type { ServedForm } from './Forms';
-import { namespaceOwners, unlistedCluster } from './namespaces';
-import { onOwner, shortName } from './owners';
+import { namespaceOwners, onOwner, shortName, unlistedCluster } from './owners';
 import type { FormServices } from './services';
 
 /** Gives the values that `read` finds in a draft, and did not find before the edit. */

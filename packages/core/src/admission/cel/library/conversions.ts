@@ -65,14 +65,16 @@ export function encodeUtf8(text: string): Uint8Array {
   return new TextEncoder().encode(text);
 }
 
+/** A conversion of one of these types to itself gives the value back. */
+const UNCHANGED = ['dyn', 'int', 'double', 'bool', 'bytes', 'string'] as const;
+
 export const CONVERSIONS = [
-  func('dyn', ['dyn'], value => value),
+  ...UNCHANGED.map(type => func(type, [type], value => value)),
   func('type', ['dyn'], value => {
     const name = typeOf(value);
     return new Boxed('type', FULL_NAMES[name] ?? name);
   }),
 
-  func('int', ['int'], value => value),
   func('int', ['uint'], int),
   func('int', ['double'], value =>
     Math.abs(value) < 2 ** 63
@@ -98,22 +100,18 @@ export const CONVERSIONS = [
       : refuse('uint'),
   ),
 
-  func('double', ['double'], value => value),
   func('double', ['int'], value => Number(value)),
   func('double', ['uint'], value => Number(value)),
   func('double', ['string'], parseDouble),
 
-  func('bool', ['bool'], value => value),
   func(
     'bool',
     ['string'],
     text => TRUE.includes(text) || (!FALSE.includes(text) && refuse('bool')),
   ),
 
-  func('bytes', ['bytes'], value => value),
   func('bytes', ['string'], encodeUtf8),
 
-  func('string', ['string'], value => value),
   func('string', ['bool'], value => String(value)),
   func('string', ['int'], value => String(value)),
   func('string', ['uint'], value => String(value)),

@@ -1,3 +1,4 @@
+import { GO_ESCAPES } from '../../../go';
 import { fail } from '../failures';
 import type { Meter } from '../Meter';
 import { typeOf, type Value } from '../values';
@@ -5,17 +6,11 @@ import { func, method } from './define';
 
 // Positions count code points, and so text is spread into an array first.
 
-const QUOTED: Record<string, string> = {
-  '\x07': '\\a',
-  '\b': '\\b',
-  '\f': '\\f',
-  '\n': '\\n',
-  '\r': '\\r',
-  '\t': '\\t',
-  '\v': '\\v',
-  '\\': '\\\\',
-  '"': '\\"',
-};
+const QUOTED = new Map([
+  ...Array.from(GO_ESCAPES, ([code, letter]) => [letter, `\\${code}`] as const),
+  ['\\', '\\\\'],
+  ['"', '\\"'],
+]);
 
 /** Go's `%q`, which also escapes what cannot be printed. */
 export function quote(text: string): string {
@@ -28,7 +23,7 @@ export function quote(text: string): string {
 }
 
 function quoteControls(text: string): string {
-  return `"${Array.from(text, letter => QUOTED[letter] ?? letter).join('')}"`;
+  return `"${Array.from(text, letter => QUOTED.get(letter) ?? letter).join('')}"`;
 }
 
 /** Go's idea of white space, which has U+0085 and lacks U+FEFF. */

@@ -1,18 +1,7 @@
+import { GO_ESCAPES } from '../../../go';
 import { Fault } from '../TemplateError';
 import { narrowed } from '../values';
 
-const ESCAPES = new Map(
-  Object.entries({
-    a: '\x07',
-    b: '\b',
-    f: '\f',
-    n: '\n',
-    r: '\r',
-    t: '\t',
-    v: '\v',
-    '\\': '\\',
-  }),
-);
 const ESCAPE =
   /((?:\\x[\da-fA-F]{2}|\\[0-3][0-7]{2})+)|\\(u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^])/g;
 
@@ -35,11 +24,11 @@ export function unquote(text: string): string {
   if (quote === '`') return inner.replaceAll('\r', '');
   return inner.replace(ESCAPE, (escape, bytes?: string, code = '') => {
     if (bytes) return fromBytes(bytes, quote);
-    if (code === quote) return quote;
+    if (code === quote || code === '\\') return code;
     const point = code.length > 1 ? parseInt(code.slice(1), 16) : Infinity;
     const isSurrogate = point >= 0xd800 && point <= 0xdfff;
     if (point <= 0x10ffff && !isSurrogate) return String.fromCodePoint(point);
-    const character = ESCAPES.get(code);
+    const character = GO_ESCAPES.get(code);
     if (character) return character;
     throw new Fault(
       `${escape} is not an escape; double the backslash, or put the string in backquotes`,

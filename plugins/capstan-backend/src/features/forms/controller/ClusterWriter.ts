@@ -8,14 +8,15 @@ import { audited } from '../../../http/audited';
 import type { SharedServices } from '../../../services/SharedServices';
 import { collectionPath, objectPath } from '../../../utils/apiPaths';
 import { digestOf, messageIn, type Answer } from '../cluster';
-import type { ChildRef, Desired } from './desired';
 import {
   FIELD_MANAGER,
   readChild,
   readResource,
+  type ChildRef,
+  type Desired,
   type LiveChild,
   type Resource,
-} from './kinds';
+} from './desired';
 
 const MAX_EVENT_LENGTH = 1_000;
 

@@ -12,8 +12,9 @@ import {
   isUpToDate,
   type ChildRef,
   type Desired,
+  type LiveChild,
+  type Resource,
 } from './desired';
-import type { LiveChild, Resource } from './kinds';
 import type { Watches } from './Watches';
 
 const REPAIRS_PER_MINUTE = 6;

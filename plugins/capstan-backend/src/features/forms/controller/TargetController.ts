@@ -8,7 +8,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { SharedServices } from '../../../services/SharedServices';
 import { ClusterWriter, type ResourceEvent } from './ClusterWriter';
-import type { Resource } from './kinds';
+import type { Resource } from './desired';
 import { Reconciler } from './Reconciler';
 import { Watches, type ResourceRef } from './Watches';
 
@@ -23,11 +23,6 @@ const RECOVERED: ResourceEvent = {
   reason: 'Reconciled',
   message: 'Its children are as the Katalog describes them',
 };
-
-interface ControllerServices extends SharedServices {
-  annotationPrefix: string;
-  lease: LeaderLease;
-}
 
 interface Tracked {
   uid: string;
@@ -51,7 +46,7 @@ export class TargetController {
   constructor(
     private target: Target,
     private readonly cluster: string,
-    private readonly services: ControllerServices,
+    private readonly services: SharedServices & { lease: LeaderLease },
   ) {
     const { logger, mirror } = services;
     this.#writer = new ClusterWriter(cluster, services);
@@ -156,7 +151,7 @@ export class TargetController {
     const known = this.#tracked.get(keyOf(resource));
     if (known?.uid === resource.uid) return known;
     const reconciler = new Reconciler({
-      annotationPrefix: this.services.annotationPrefix,
+      annotationPrefix: this.services.config.workloads.annotationPrefix,
       watches: this.#watches,
       writer: this.#writer,
     });

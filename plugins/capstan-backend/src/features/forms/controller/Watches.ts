@@ -4,14 +4,14 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { SetMap, type KubeObject } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
-import type { ChildRef } from './desired';
 import {
   CHILD_KINDS,
   childSpec,
   resourceSpec,
+  type ChildRef,
   type LiveChild,
   type Resource,
-} from './kinds';
+} from './desired';
 
 export type ResourceRef = Pick<KubeObject, 'namespace' | 'name'>;
 

@@ -1,4 +1,4 @@
-import { readResource } from './kinds';
+import { readResource } from './desired';
 
 const target = {
   apiVersion: 'example.com/v1',

@@ -14,8 +14,7 @@ export function startFormController(
   if (!config.forms.targets.some(it => it.controller)) return;
 
   leaderTasks.add(async (_knex, lease) => {
-    const { annotationPrefix } = config.workloads;
-    const parts = { ...services, annotationPrefix, lease };
+    const parts = { ...services, lease };
     const controllers = new Map<string, TargetController>();
     const stopping = new Set<Promise<void>>();
     let isRead = false;

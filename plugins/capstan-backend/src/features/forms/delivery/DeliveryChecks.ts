@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { ConflictError, toError } from '@backstage/errors';
 import type {
@@ -7,17 +8,23 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   targetSettings,
+  type FolderFailure,
   type GitSettings,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { firstOfEach, type Fields } from '@capstan-gitops/core';
-import { posix } from 'node:path';
+import {
+  firstOfEach,
+  identityOf,
+  parseRepositoryUrl,
+  type Fields,
+} from '@capstan-gitops/core';
+import type { Ownership } from '../../../ownership/Visibility';
 import { describeObject } from '../cluster';
 import type { Draft, Entry } from '../drafts';
 import type { ServedForm } from '../Forms';
+import { namespaceOwners } from '../owners';
 import type { FormServices } from '../services';
 import { withTimeout } from '../withTimeout';
 import { FolderCheck, type DeliveryProblem } from './FolderCheck';
-import { liesIn, redactProblems, reportedProblems } from './problems';
 
 const MAX_AGE_MS = 5_000;
 /** A form must open while its repository is down. */
@@ -220,4 +227,68 @@ export class DeliveryChecks {
       .remoteOf(git)
       .read(MAX_AGE_MS, snapshot => check.run(snapshot));
   }
+}
+
+/** Whether a path of a repository is the other, or lies under it. */
+const liesIn = (path: string, folder: string): boolean =>
+  posix.join('/', path, '/').startsWith(posix.join('/', folder, '/'));
+
+/**
+ * The delivery providers' failures that concern a form's folder. They cover
+ * causes outside the Katalog. Each one's `file` is the path that its provider follows.
+ */
+export function reportedProblems(
+  failures: FolderFailure[],
+  { url, folder, branch }: GitSettings,
+): DeliveryProblem[] {
+  const label = parseRepositoryUrl(url)?.label.toLowerCase();
+  const revisions = ['HEAD', ...(branch ? [branch] : ['main', 'master'])];
+  return failures
+    .filter(
+      ({ repository, path, revision, isRecursive }) =>
+        repository.toLowerCase() === label &&
+        revisions.includes(revision) &&
+        (liesIn(path, folder) || (isRecursive && liesIn(folder, path))),
+    )
+    .map(({ path: file, message }) => ({ file, folder, message }));
+}
+
+const WITHHELD =
+  'Something here is at fault that you may not read. Its team, or the platform team, can see what.';
+
+/** Everyone learns that delivery has stopped, but not what another team wrote. */
+async function redactProblems(
+  services: FormServices,
+  credentials: BackstageCredentials,
+  stoppages: DeliveryProblem[],
+): Promise<DeliveryProblem[]> {
+  if (!stoppages.some(it => it.folder !== undefined)) return stoppages;
+  const ownerships = await Promise.all(
+    stoppages.map(it => ownershipOf(services, it)),
+  );
+  const scope = await services.visibility.scopeOver(credentials, ownerships);
+  return stoppages.map((it, index) =>
+    it.folder === undefined || scope.sees(ownerships[index])
+      ? it
+      : { file: it.folder || '.', message: WITHHELD },
+  );
+}
+
+/** Ignores the component that the resource names, which may be another team's. */
+async function ownershipOf(
+  services: FormServices,
+  { resource }: DeliveryProblem,
+): Promise<Ownership> {
+  if (!resource) return {};
+  const { componentAnnotations } = services;
+  const { namespace } = identityOf(resource);
+  return {
+    owners: [
+      componentAnnotations.ownerOf(resource),
+      // If the catalog cannot be read, the problem is shown to fewer people.
+      ...(await namespaceOwners(services, namespace, undefined).catch(
+        () => [],
+      )),
+    ],
+  };
 }

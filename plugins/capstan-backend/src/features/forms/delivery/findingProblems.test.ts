@@ -2,7 +2,7 @@ import { parseKatalog } from '@capstan-gitops/core/forms';
 import type { Snapshot } from '../../../git/Snapshot';
 import { argocdProvider } from '../../../providers/argocd/provider';
 import { FolderCheck } from './FolderCheck';
-import { reportedProblems } from './problems';
+import { reportedProblems } from './DeliveryChecks';
 
 const KATALOG = `apiVersion: orkestra.orkspace.io/v1
 kind: Katalog
