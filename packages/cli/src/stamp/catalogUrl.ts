@@ -66,10 +66,7 @@ const askGit = (args: string[], { root }: Source, env: Environment) =>
     () => undefined,
   );
 
-async function originOf(
-  source: Source,
-  env: Environment,
-): Promise<string | undefined> {
+async function originOf(source: Source, env: Environment) {
   if (!isPresent(join(source.root, '.git'))) return undefined;
   // Starting Git is slow, so the form in which it writes a clone's URL is read here.
   const config = join(source.root, '.git', 'config');
@@ -84,10 +81,7 @@ async function originOf(
  * Gives the default branch, if the checkout shows it. Argo CD's checkout has the remote's
  * branches, but not its `HEAD`.
  */
-async function defaultBranchOf(
-  source: Source,
-  env: Environment,
-): Promise<string | undefined> {
+async function defaultBranchOf(source: Source, env: Environment) {
   if (!isPresent(join(source.root, '.git'))) return undefined;
   const refs = ['HEAD', 'main', 'master'].map(
     it => `refs/remotes/origin/${it}`,

@@ -117,7 +117,14 @@ export class Stamper {
 
     const component = matches[0] ?? this.#find(explicit.raw('component'));
     const added: StringMap = {};
-    for (const [name, value] of Object.entries(this.#valuesFor(component))) {
+    // A workload whose component is not in this file gets only the environment.
+    const values = {
+      component: component && shortName(component),
+      owner: component?.owner,
+      environment: this.settings.environment,
+      'catalog-url': component && this.settings.catalogUrl,
+    };
+    for (const [name, value] of Object.entries(values)) {
       if (value && !explicit.has(name)) added[`${prefix}/${name}`] = value;
     }
     const link = component && this.#linkTo(component);
@@ -148,16 +155,6 @@ export class Stamper {
 
   #find(name: string | undefined): Component | undefined {
     return this.#components.get(componentRef(name ?? '') ?? '');
-  }
-
-  /** A workload whose component is not in this file gets only the environment. */
-  #valuesFor(component: Component | undefined) {
-    return {
-      component: component && shortName(component),
-      owner: component?.owner,
-      environment: this.settings.environment,
-      'catalog-url': component && this.settings.catalogUrl,
-    };
   }
 
   #linkTo({ namespace, name }: Component): string | undefined {

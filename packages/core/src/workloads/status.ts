@@ -228,12 +228,8 @@ function heldBack(raw: unknown, old: number): string | undefined {
 /** For the kinds that count their pods in `replicas` and `updatedReplicas`. */
 export function podCounts(raw: unknown): RollingUpdate {
   const updated = count(raw, 'updatedReplicas');
-  const desired = numberAt(raw, 'spec', 'replicas') ?? 1;
-  return {
-    updated,
-    desired,
-    old: Math.max(count(raw, 'replicas') - updated, 0),
-  };
+  const old = Math.max(count(raw, 'replicas') - updated, 0);
+  return { updated, desired: replicasOf(raw).desired, old };
 }
 
 function rollingUpdateOf(raw: unknown, counts = podCounts(raw)): RollingUpdate {

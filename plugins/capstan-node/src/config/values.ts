@@ -62,13 +62,10 @@ export const uniqueBy =
   <T>(field: keyof T & string) =>
   (items: T[], context: z.RefinementCtx) => {
     items.forEach((item, index) => {
-      if (items.findIndex(other => other[field] === item[field]) < index) {
-        context.addIssue({
-          code: 'custom',
-          path: [index, field],
-          message: `"${item[field]}" is listed twice`,
-        });
-      }
+      const first = items.findIndex(other => other[field] === item[field]);
+      const message = `"${item[field]}" is listed twice`;
+      if (first < index)
+        context.addIssue({ code: 'custom', path: [index, field], message });
     });
   };
 

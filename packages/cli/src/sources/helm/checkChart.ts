@@ -1,10 +1,10 @@
 import { isFields, stringAt, tryParseJson } from '@capstan-gitops/core';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Environment } from '../../Command';
+import type { Context, Environment } from '../../Command';
 import { CliError } from '../../errors';
 import { readFile } from '../../repository/files';
-import type { Source } from '../../repository/Source';
+import type { SourceOptions } from '../options';
 import { requireAllowedRemote } from '../remotes';
 import { packedSchemas, SCHEMA_FILE, type PackedFile } from './packedSchemas';
 
@@ -75,12 +75,8 @@ function schemasIn(name: string, path: string, shown: string) {
 }
 
 /** Helm follows every link in a chart, and every reference in its schema, wherever they lead. */
-export function checkChart(
-  source: Source,
-  chart: string,
-  validatesSchema: boolean,
-  env: Environment,
-): void {
+export function checkChart(chart: string, context: Context<SourceOptions>) {
+  const { source, options, env } = context;
   const folders = new Set([chart]);
   for (const folder of folders) {
     for (const entry of readdirSync(folder, { withFileTypes: true })) {
@@ -92,7 +88,7 @@ export function checkChart(
         (entry.isSymbolicLink() && statSync(real).isDirectory())
       )
         folders.add(real);
-      else if (validatesSchema)
+      else if (!options['skip-schema-validation'])
         for (const schema of schemasIn(entry.name, real, source.show(path)))
           checkSchema(schema, env);
     }

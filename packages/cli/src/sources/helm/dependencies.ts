@@ -1,12 +1,13 @@
 import { cpSync, existsSync, lstatSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Environment } from '../../Command';
+import type { Context } from '../../Command';
 import { CliError } from '../../errors';
-import type { Source } from '../../repository/Source';
 import { readConfig, textsAt } from '../configFiles';
+import type { SourceOptions } from '../options';
 import { runProgram, scratchFolder } from '../programs';
 import { requireAllowedRemote } from '../remotes';
 import { workingCopy } from '../workingCopy';
+import { checkChart } from './checkChart';
 
 const DECLARATIONS = [
   'Chart.yaml',
@@ -16,15 +17,11 @@ const DECLARATIONS = [
 ];
 
 /** Checks where each dependency comes from, and gives the chart repositories among them. */
-function checkDependencies(
-  source: Source,
-  checkChart: (directory: string) => void,
-  env: Environment,
-): Set<string> {
+function checkDependencies(context: Context<SourceOptions>): Set<string> {
+  const { source, env } = context;
   const repositories = new Set<string>();
-  for (const path of DECLARATIONS.map(name =>
-    join(source.directory, name),
-  ).filter(existsSync)) {
+  const paths = DECLARATIONS.map(name => join(source.directory, name));
+  for (const path of paths.filter(existsSync)) {
     const content = readConfig(source, path);
     const shown = source.show(path);
     for (const name of textsAt(content, 'dependencies', 'name')) {
@@ -40,7 +37,7 @@ function checkDependencies(
         );
         const real = source.confine(local, subject);
         if (!real) throw new CliError(`${subject} does not exist`);
-        checkChart(real);
+        checkChart(real, context);
       } else {
         requireAllowedRemote(address, subject, env);
         if (/^https?:/i.test(address)) repositories.add(address);
@@ -51,12 +48,9 @@ function checkDependencies(
 }
 
 /** Gives a copy of the chart that has its dependencies. */
-export async function withDependencies(
-  source: Source,
-  checkChart: (directory: string) => void,
-  env: Environment,
-): Promise<string> {
-  const repositories = checkDependencies(source, checkChart, env);
+export async function withDependencies(context: Context<SourceOptions>) {
+  const { source, env } = context;
+  const repositories = checkDependencies(context);
   const cwd = workingCopy(source.directory, source.root);
   // Helm writes to these paths. Through a link, it would change the user's own files.
   for (const name of ['charts', ...DECLARATIONS]) {
@@ -80,5 +74,6 @@ export async function withDependencies(
   for (const [index, address] of [...repositories].entries())
     await helm('repo', 'add', '--', `repository-${index}`, address);
   await helm('dependency', 'build', '.');
+  checkChart(join(cwd, 'charts'), context);
   return cwd;
 }

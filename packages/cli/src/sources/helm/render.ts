@@ -99,23 +99,19 @@ export const renderChart: Renderer = async context => {
   const { source, options } = context;
   // Templates must not depend on whichever cluster the user last worked with.
   const env = { ...context.env, KUBECONFIG: '/dev/null' };
-  const check = (chart: string) =>
-    checkChart(source, chart, !options['skip-schema-validation'], env);
-  check(source.directory);
-  const args = await templateArguments({ ...context, env });
+  const isolated = { ...context, env };
+  checkChart(source.directory, isolated);
+  const args = await templateArguments(isolated);
   const template = (cwd: string) =>
     runProgram('helm', args, { cwd, env, input: options['inline-values'] });
 
   const { stdout, warnings } = await template(source.directory).catch(
     async error => {
-      if (!(
+      const lacksDependency =
         error instanceof ProgramFailure &&
-        MISSING_DEPENDENCY.test(error.message)
-      ))
-        throw error;
-      const copy = await withDependencies(source, check, env);
-      check(join(copy, 'charts'));
-      return template(copy);
+        MISSING_DEPENDENCY.test(error.message);
+      if (!lacksDependency) throw error;
+      return template(await withDependencies(isolated));
     },
   );
   return { manifests: readOutput(stdout, source), warnings };

@@ -107,21 +107,14 @@ export type TypeName = keyof Natives | keyof Payloads;
 export type Arguments = Natives & Payloads & { dyn: Value };
 
 export function typeOf(value: Value): TypeName {
-  switch (typeof value) {
-    case 'string':
-      return 'string';
-    case 'bigint':
-      return 'int';
-    case 'boolean':
-      return 'bool';
-    case 'number':
-      return 'double';
-    default:
-      if (value === null) return 'null';
-      if (Array.isArray(value)) return 'list';
-      if (value instanceof CelMap) return 'map';
-      return value instanceof Boxed ? value.type : 'bytes';
-  }
+  if (typeof value === 'string') return 'string';
+  if (typeof value === 'bigint') return 'int';
+  if (typeof value === 'boolean') return 'bool';
+  if (typeof value === 'number') return 'double';
+  if (value === null) return 'null';
+  if (Array.isArray(value)) return 'list';
+  if (value instanceof CelMap) return 'map';
+  return value instanceof Boxed ? value.type : 'bytes';
 }
 
 export function isBoxed<T extends keyof Payloads>(

@@ -126,11 +126,7 @@ function findEndlessCalls(notes: Notes) {
 }
 
 /** A faulty note stays callable, so that its problem is reported once. */
-export function defineNotes(definitions: readonly NoteDefinition[]): {
-  notes: Notes;
-  problems: NoteProblem[];
-  warnings: NoteProblem[];
-} {
+export function defineNotes(definitions: readonly NoteDefinition[]) {
   const notes = new Map<string, Note>();
   const indexes = new Map<string, number>();
   const problems: NoteProblem[] = [];

@@ -4,7 +4,6 @@ import {
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { StringMap } from '../../kubernetes';
-import type { GeneratedSystem, Traits } from '../model';
 import { matchesPattern, parseName, parseNamespace, parseTag } from '../names';
 import type { WorkloadSettings } from '../settings';
 import type { AnnotationReader, ValueFormat } from './AnnotationReader';
@@ -87,15 +86,7 @@ function readEntityAnnotations(reader: AnnotationReader): StringMap {
 }
 
 /** What TeraSky's annotations say, and what its defaults would add. */
-export function readTeraSky(
-  reader: AnnotationReader,
-  object: ObjectRef,
-): {
-  name?: string;
-  namespace: string;
-  traits: Traits;
-  system?: GeneratedSystem;
-} {
+export function readTeraSky(reader: AnnotationReader, object: ObjectRef) {
   for (const key of NOT_CARRIED_OVER.filter(name => reader.has(name))) {
     reader.reject(
       key,

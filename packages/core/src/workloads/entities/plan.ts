@@ -67,11 +67,8 @@ export function catalogUrlsOf(
   claims: Claim[],
   settings: WorkloadSettings,
 ): string[] {
-  const statements = urlStatements(
-    admitClaims(claims, settings).claims,
-    settings,
-  );
-  return [...new Set(statements.map(statement => statement.value))];
+  const admitted = admitClaims(claims, settings).claims;
+  return [...new Set(urlStatements(admitted, settings).map(it => it.value))];
 }
 
 interface Definition {

@@ -1,5 +1,5 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
-import { AnnotationReader } from '../annotations/AnnotationReader';
+import { annotationsIn } from '../annotations/AnnotationReader';
 import * as formats from '../annotations/formats';
 import { mayClaim } from '../components/admission';
 import { statementsOn } from '../components/precedence';
@@ -19,14 +19,12 @@ export interface DeclaredOwnership {
   isPending: boolean;
 }
 
-const NO_OBJECT = { cluster: '', namespace: '', kind: '', name: '' };
-
 /** The other teams that an entity's definition allows to run it. */
 export function sharedWithOf(entity: Entity, prefix: string): string[] {
   const key = `${prefix}/shared-with`;
-  const value: unknown = entity.metadata.annotations?.[key];
-  if (typeof value !== 'string') return [];
-  const reader = new AnnotationReader({ [key]: value }, prefix, NO_OBJECT);
+  // Only this spelling of the key counts.
+  const annotations = { [key]: entity.metadata.annotations?.[key] };
+  const reader = annotationsIn({ metadata: { annotations } }, prefix);
   return reader.list('shared-with', formats.owner) ?? [];
 }
 

@@ -8,15 +8,9 @@ import {
   type Fields,
   type StringMap,
 } from '@capstan-gitops/core';
-import {
-  inputOf,
-  reviewResource,
-  type Child,
-  type ReviewContext,
-} from '@capstan-gitops/core/forms';
+import { inputOf, type Child } from '@capstan-gitops/core/forms';
+import type { Reviewed } from './drafts';
 import type { ServedForm } from './Forms';
-
-type Reviewed = { resource: Fields; children: Child[] };
 
 const OWNER_FIELDS = ['owner', 'team'];
 
@@ -86,11 +80,9 @@ export class ComponentAnnotations {
   /** Updates an edited resource's annotations, where they came from a field or from its children. */
   restamp(
     form: ServedForm,
-    before: Fields,
+    { resource: before, children: earlier }: Reviewed,
     { resource: after, children }: Reviewed,
-    context: ReviewContext,
   ): Fields {
-    const earlier = reviewResource(form.target, before, context).children;
     const inherited = (key: string) => {
       const [own, theirs] = [annotationOf(after, key), agreedBy(children, key)];
       const isChanged = theirs !== own && theirs !== agreedBy(earlier, key);

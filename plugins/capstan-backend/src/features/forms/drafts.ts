@@ -41,6 +41,8 @@ export interface Entry {
 export interface Draft extends InputReview {
   /** The stored resource that it would replace. */
   base?: Stored;
+  /** That resource, with the children that it has now. */
+  before?: Reviewed;
   crd: FormCrdState;
   context: InputContext;
 }
@@ -76,8 +78,12 @@ export async function draftOf(
   };
 
   const base = await findBase(services, entry, context, maxAgeMs);
-  const review = reviewEntry(services, entry, context, base);
-  const draft = { ...review, base, crd, context };
+  const before = base && {
+    ...base,
+    ...reviewResource(target, base.resource, context),
+  };
+  const review = reviewEntry(services, entry, context, before);
+  const draft = { ...review, base, before, crd, context };
   // An outdated version is accepted if the edit changes nothing: it is a retry of a save that succeeded.
   if (base && entry.version && base.version !== entry.version) {
     if (draft.outcome !== 'accepted' || isChange(draft))
@@ -90,11 +96,11 @@ function reviewEntry(
   services: FormServices,
   entry: Entry,
   context: InputContext,
-  base?: Stored,
+  before?: Reviewed,
 ): InputReview {
   const { form, caller } = entry;
   const { target } = form;
-  const current = base?.resource;
+  const current = before?.resource;
   const review = current
     ? reviewInput(
         target,
@@ -103,8 +109,8 @@ function reviewEntry(
       )
     : reviewInput(target, entry.input, context);
   const annotations = services.componentAnnotations;
-  const resource = current
-    ? annotations.restamp(form, current, review, context)
+  const resource = before
+    ? annotations.restamp(form, before, review)
     : annotations.stamp(form, review, teamOf(caller));
   if (review.outcome !== 'accepted') return { ...review, resource };
 

@@ -1,3 +1,4 @@
+import { toError } from '@backstage/errors';
 import type {
   DryRunResult,
   FormViolation,
@@ -6,7 +7,6 @@ import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-nod
 import {
   identityOf,
   listAt,
-  messageOf,
   stringAt,
   type Fields,
 } from '@capstan-gitops/core';
@@ -123,7 +123,7 @@ export function dryRun(
   return Promise.all(
     objects.map((object, index) =>
       inTurn(() => ask(object, index)).catch(error =>
-        unavailable(messageOf(error)),
+        unavailable(toError(error).message),
       ),
     ),
   );

@@ -5,11 +5,7 @@ import {
   stringMapAt,
   type Fields,
 } from '@capstan-gitops/core';
-import {
-  OWNER_LABEL,
-  parentOf,
-  reviewResource,
-} from '@capstan-gitops/core/forms';
+import { OWNER_LABEL, parentOf } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
 import { objectPath } from '../../utils/apiPaths';
 import { childPath, describeObject } from './cluster';
@@ -37,12 +33,8 @@ function hasSameParent(live: unknown, child: Fields): boolean {
 }
 
 /** The children that the resource did not have before. */
-function addedChildren({ target }: ServedForm, draft: Draft): Fields[] {
-  const { base, children, context } = draft;
-  const before = base
-    ? reviewResource(target, base.resource, context).children
-    : [];
-  const paths = new Set(before.map(it => childPath(it.object)));
+function addedChildren({ before, children }: Draft): Fields[] {
+  const paths = new Set(before?.children.map(it => childPath(it.object)));
   return children.map(it => it.object).filter(it => !paths.has(childPath(it)));
 }
 
@@ -85,7 +77,7 @@ async function findTakeover(
   if (!settings.git || !cluster || draft.crd.state === 'stale')
     return undefined;
 
-  const children = addedChildren(form, draft).slice(0, MAX_OBJECTS);
+  const children = addedChildren(draft).slice(0, MAX_OBJECTS);
   const [resource, ...live] = await Promise.all([
     !draft.base && lookUp(services, cluster, objectPath(target, draft)),
     ...children.map(child => findChild(services, cluster, child)),

@@ -1,5 +1,9 @@
 import type { Fields } from '@capstan-gitops/core';
-import { parseKatalog, reviewInput } from '@capstan-gitops/core/forms';
+import {
+  parseKatalog,
+  reviewInput,
+  reviewResource,
+} from '@capstan-gitops/core/forms';
 import { ComponentAnnotations } from './ComponentAnnotations';
 import type { ServedForm } from './Forms';
 
@@ -30,9 +34,8 @@ spec:
     edit(current: Fields, value: string) {
       return componentAnnotations.restamp(
         form,
-        current,
+        { ...reviewResource(target, current, {}), resource: current },
         review(value, current),
-        {},
       );
     },
   };

@@ -9,7 +9,6 @@ import {
   type FormViolation,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { identityOf, ownerOf } from '@capstan-gitops/core';
-import { reviewResource } from '@capstan-gitops/core/forms';
 import { findEntity, missingToAssign } from './access';
 import { objectsOf, type Draft, type Entry, type Reviewed } from './drafts';
 import type { ServedForm } from './Forms';
@@ -17,15 +16,8 @@ import { namespaceOwners, onOwner, shortName, unlistedCluster } from './owners';
 import type { FormServices } from './services';
 
 /** Gives the values that `read` finds in a draft, and did not find before the edit. */
-function added(
-  { target }: ServedForm,
-  draft: Draft,
-  read: (written: Reviewed) => (string | undefined)[],
-): string[] {
-  const resource = draft.base?.resource;
-  const before = resource
-    ? read({ ...reviewResource(target, resource, draft.context), resource })
-    : [];
+function added(draft: Draft, read: (it: Reviewed) => (string | undefined)[]) {
+  const before = draft.before ? read(draft.before) : [];
   return [...new Set(read(draft))].flatMap(it =>
     it && !before.includes(it) ? it : [],
   );
@@ -34,11 +26,11 @@ function added(
 /** Throws if a draft would join another team's component, or an operator's. */
 export async function requireFreeComponents(
   services: FormServices,
-  { form, caller }: Entry,
+  { caller }: Entry,
   draft: Draft,
 ) {
   const { componentAnnotations } = services;
-  const refs = added(form, draft, it => [
+  const refs = added(draft, it => [
     componentAnnotations.entityRefOf(it.resource),
     ...it.children.map(({ object }) =>
       componentAnnotations.namedComponentOf(object),
@@ -76,7 +68,7 @@ export async function tenancyViolations(
   if (!caller.ownershipRefs) return [];
   const { componentAnnotations } = services;
   const found: FormViolation[] = [];
-  const owners = added(form, draft, it =>
+  const owners = added(draft, it =>
     objectsOf(it).map(object => componentAnnotations.ownerOf(object)),
   );
   for (const owner of owners) {
@@ -87,7 +79,7 @@ export async function tenancyViolations(
   }
 
   const { cluster } = form.settings;
-  for (const namespace of added(form, draft, it => chosenIn(form, it))) {
+  for (const namespace of added(draft, it => chosenIn(form, it))) {
     const awaited = unlistedCluster(services, namespace, cluster);
     if (awaited)
       throw new ServiceUnavailableError(

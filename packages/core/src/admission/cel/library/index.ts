@@ -3,7 +3,7 @@ import { noOverload } from '../failures';
 import type { Meter } from '../Meter';
 import { Boxed, typeOf, type Value } from '../values';
 import { CONVERSIONS } from './conversions';
-import { method, type Overload } from './define';
+import { method, type Overload, type Parameter } from './define';
 import { INTERPOLATION } from './interpolation';
 import { LISTS } from './lists';
 import { NAMED_FORMATS } from './namedFormats';
@@ -20,17 +20,13 @@ import { URLS } from './urls';
 export { TYPE_NAMES } from './conversions';
 
 // These compile, but never run: reading `authorizer` is already unknown.
+const neverRun = (names: string, ...parameters: Parameter[]) =>
+  Array.from(words(names), name => method(name, parameters, noOverload));
 const AUTHORIZER = [
-  ...Array.from(words('allowed error errored reason'), name =>
-    method(name, ['dyn'], noOverload),
-  ),
-  ...Array.from(
-    words(
-      'check fieldSelector group labelSelector name namespace path resource subresource',
-    ),
-    name => method(name, ['dyn', 'dyn'], noOverload),
-  ),
-  method('serviceAccount', ['dyn', 'dyn', 'dyn'], noOverload),
+  ...neverRun('allowed error errored reason', 'dyn'),
+  ...neverRun('check group name namespace path resource', 'dyn', 'dyn'),
+  ...neverRun('subresource fieldSelector labelSelector', 'dyn', 'dyn'),
+  ...neverRun('serviceAccount', 'dyn', 'dyn', 'dyn'),
 ];
 
 const LIBRARY: readonly Overload[] = [

@@ -16,7 +16,7 @@ import {
   type Desired,
   type LiveChild,
   type Resource,
-} from './desired';
+} from './objects';
 
 const MAX_EVENT_LENGTH = 1_000;
 

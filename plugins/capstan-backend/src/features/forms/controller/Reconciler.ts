@@ -14,7 +14,7 @@ import {
   type Desired,
   type LiveChild,
   type Resource,
-} from './desired';
+} from './objects';
 import type { Watches } from './Watches';
 
 const REPAIRS_PER_MINUTE = 6;

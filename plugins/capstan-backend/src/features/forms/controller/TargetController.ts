@@ -8,7 +8,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { SharedServices } from '../../../services/SharedServices';
 import { ClusterWriter, type ResourceEvent } from './ClusterWriter';
-import type { Resource } from './desired';
+import type { Resource } from './objects';
 import { Reconciler } from './Reconciler';
 import { Watches, type ResourceRef } from './Watches';
 

@@ -11,7 +11,7 @@ import {
   type ChildRef,
   type LiveChild,
   type Resource,
-} from './desired';
+} from './objects';
 
 export type ResourceRef = Pick<KubeObject, 'namespace' | 'name'>;
 

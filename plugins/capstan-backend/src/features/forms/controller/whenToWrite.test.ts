@@ -78,7 +78,7 @@ function start(
     return { status: isMissing ? 404 : 200, body: objects.get(plural) };
   }
   const controller = new TargetController(target, 'lab', {
-    annotationPrefix: 'farm.io',
+    config: { workloads: { annotationPrefix: 'farm.io' } },
     auditor: {
       createEvent: async () => ({ success: jest.fn(), fail: jest.fn() }),
     } satisfies AuditorService,

@@ -1,4 +1,4 @@
-import { readResource } from './desired';
+import { readResource } from './objects';
 
 const target = {
   apiVersion: 'example.com/v1',
