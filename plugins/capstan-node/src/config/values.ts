@@ -76,4 +76,5 @@ export const urlWithoutCredentials = (message: string) =>
 
 /** A map that may be left out, and then has the defaults of its keys. */
 export const section = <T extends z.ZodRawShape>(shape: T) =>
-  z.preprocess(it => (it === undefined ? {} : it), z.strictObject(shape));
+  // Without the preprocess, the types could not tell that `{}` fits any shape.
+  z.preprocess(it => it, z.strictObject(shape)).prefault({});

@@ -1,6 +1,7 @@
 import {
   isKind,
   type ObjectRef,
+  type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
 import {
