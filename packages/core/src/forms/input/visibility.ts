@@ -7,6 +7,17 @@ import { coerce } from './coerce';
 
 const MAX_ROUNDS = 20;
 
+const pathOfGroup = ({ group = '' }: FormField) => group.split('.');
+
+/** Whether a resource lacks the optional object that would hold the field. */
+export const lacksGroup = (field: FormField, resource: Fields): boolean =>
+  field.group !== undefined &&
+  isEmpty(valueAt(resource, ...pathOfGroup(field)));
+
+/** What a field holds if nobody fills it in. */
+export const impliedValue = ({ type, default: value }: FormField): unknown =>
+  value ?? (type === 'boolean' ? false : undefined);
+
 function isShown(field: FormField, scope: Scope): boolean {
   try {
     return guardHolds(field, scope);
@@ -56,17 +67,6 @@ export function shownFields(
   }
   return shown;
 }
-
-const pathOfGroup = ({ group = '' }: FormField) => group.split('.');
-
-/** Whether a resource lacks the optional object that would hold the field. */
-export const lacksGroup = (field: FormField, resource: Fields): boolean =>
-  field.group !== undefined &&
-  isEmpty(valueAt(resource, ...pathOfGroup(field)));
-
-/** What a field holds if nobody fills it in. */
-export const impliedValue = ({ type, default: value }: FormField): unknown =>
-  value ?? (type === 'boolean' ? false : undefined);
 
 /** Removes the field's group, unless more than defaults and unchecked boxes are left in it. */
 export function dropEmptiedGroup(

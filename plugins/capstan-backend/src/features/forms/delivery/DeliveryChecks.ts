@@ -31,6 +31,10 @@ const MAX_AGE_MS = 5_000;
 const MAX_WAIT_MS = 3_000;
 const MAX_PROBLEMS = 50;
 
+/** Whether a path of a repository is the other, or lies under it. */
+const liesIn = (path: string, folder: string): boolean =>
+  posix.join('/', path, '/').startsWith(posix.join('/', folder, '/'));
+
 const keyOf = ({ url, branch, folder }: GitSettings) =>
   JSON.stringify([url, branch, folder]);
 
@@ -228,10 +232,6 @@ export class DeliveryChecks {
       .read(MAX_AGE_MS, snapshot => check.run(snapshot));
   }
 }
-
-/** Whether a path of a repository is the other, or lies under it. */
-const liesIn = (path: string, folder: string): boolean =>
-  posix.join('/', path, '/').startsWith(posix.join('/', folder, '/'));
 
 /**
  * The delivery providers' failures that concern a form's folder. They cover
