@@ -285,7 +285,7 @@ export interface PolicyOverviewResponse extends PolicyCoverage {
 
 /** @public */
 export interface PolicyOverviewRow extends PolicyRow {
-  /** Absent for a team's Namespaces, and for what lies in them and is no entity's. */
+  /** Absent for a team's Namespaces, and for objects in them that belong to no entity. */
   entityRef?: string;
   owner?: string;
 }

@@ -8,7 +8,7 @@ export interface ObjectRef {
   /** Empty for a cluster-scoped object. */
   namespace: string;
   kind: string;
-  /** Set only if another kind of workload has the same name, as for Knative's Service. */
+  /** Set for a kind that a module adds, and for a configured one that has an earlier kind's name. */
   group?: string;
   name: string;
 }

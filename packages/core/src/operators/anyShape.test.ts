@@ -106,7 +106,7 @@ it('gives valid entities and health, whatever a field of any object holds', asyn
         offers.map(it => ({ ...it.crd, operator: it.operator, cluster: 'a' })),
         settings,
         () => 0,
-        { names: namesBeside().names, homesOf: () => [] },
+        { names: namesBeside().names, operatorNamespacesOf: () => [] },
       );
       for (const ref of entities.refs()) {
         const entity =

@@ -1,6 +1,6 @@
 import { declared } from '../workloads/__testUtils__/modelCatalog';
 import { namesBeside } from '../workloads/__testUtils__/names';
-import { homesOf } from './entities/names';
+import { operatorNamespacesOf } from './entities/names';
 import { OperatorEntities } from './entities/OperatorEntities';
 import { admitUse } from './links/admitUse';
 
@@ -34,7 +34,7 @@ describe('an operator', () => {
     const { names } = namesBeside([...NAMESPACES, ...workloads], options);
     const entities = new OperatorEntities([crd], settings, () => 0, {
       names,
-      homesOf: homes,
+      operatorNamespacesOf: homes,
     });
     return { ref: entities.choice.operators.get('queues'), ...entities };
   }
@@ -82,7 +82,7 @@ describe('an operator', () => {
   ])('is at home by %s evidence', (type, release, expected) => {
     const managers = [{ namespace: 'shop' }];
     const found = { operator: crd.operator, evidence: { type }, managers };
-    expect(homesOf(found, release)).toEqual(expected);
+    expect(operatorNamespacesOf(found, release)).toEqual(expected);
   });
 });
 

@@ -26,17 +26,15 @@ export const BUILT_IN_WORKLOAD_KINDS: readonly WorkloadKind[] = [
   },
 ];
 
-/** The built-in kinds of workload, and those that the configuration adds. */
-export function configuredKinds(settings: WorkloadSettings): WorkloadKind[] {
-  return [
+/** The built-in kinds of workload, and those that the configuration adds. The first of a name needs no group in refs. */
+export function workloadKinds(settings: WorkloadSettings): WorkloadSpec[] {
+  const all = [
     ...BUILT_IN_WORKLOAD_KINDS,
     ...settings.extraKinds.map(it => ({ ...it, versions: [it.version] })),
   ];
-}
-
-/** The specs of the configured kinds, for reading manifests without a mirror. */
-export function workloadKinds(settings: WorkloadSettings): WorkloadSpec[] {
-  return configuredKinds(settings).map((kind, index, all) =>
-    workloadSpec(kind, settings, all.slice(0, index)),
-  );
+  return all.map(definition => {
+    const first = all.find(({ kind }) => kind === definition.kind);
+    const needsGroup = definition !== first || definition.kind === 'Namespace';
+    return workloadSpec(definition, settings, needsGroup);
+  });
 }

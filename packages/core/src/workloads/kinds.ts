@@ -27,17 +27,13 @@ export interface WorkloadSpec extends KindSpec<Workload> {
   refKind: Pick<ObjectRef, 'kind' | 'group'>;
 }
 
-/**
- * @param earlier - The kinds that were added before it. The first of a name needs no group in refs.
- */
+/** @param needsGroup - Whether refs to its objects name its group. */
 export function workloadSpec(
   definition: WorkloadKind,
   settings: WorkloadSettings,
-  earlier: readonly { kind: string }[],
+  needsGroup: boolean,
 ): WorkloadSpec {
   const { kind, group, versions, plural } = definition;
-  const needsGroup =
-    kind === 'Namespace' || earlier.some(it => it.kind === kind);
   return {
     kind,
     group,

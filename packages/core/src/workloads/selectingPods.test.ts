@@ -42,7 +42,7 @@ it("takes the pods' whole selector, where the workload's own labels would find a
   );
   expect(annotations[SELECTOR]).toBe('app=cart,tier=backend');
   expect(problems()).toEqual([]);
-  expect(selectors.doubtedRefs()).toEqual([]);
+  expect(selectors.refsWithSelectorProblems()).toEqual([]);
 });
 
 it('takes the id label only if the pods have it too', () => {
@@ -68,7 +68,7 @@ it("says so, without naming it, for as long as no label tells a neighbour's pods
   expect(problems()).toEqual([
     "cart: The Kubernetes tab's selector, tier=backend, also finds another workload's pods.",
   ]);
-  expect(selectors.doubtedRefs()).toEqual(['component:default/cart']);
+  expect(selectors.refsWithSelectorProblems()).toEqual(['component:default/cart']);
   index.set(ledger.object, undefined);
   expect(problems()).toEqual([]);
 });

@@ -77,17 +77,17 @@ export function startSharedServices(services: BackstageServices) {
     signalChanges({ mirror, ownership, publisher, subscriptions, workloads }),
   );
 
-  const barrier = limitRequests(
+  const authenticateAndLimit = limitRequests(
     async request => access.nameOf(await access.credentialsOf(request)),
     config.requestsPerMinute,
   );
-  httpRouter.use(barrier);
-  // Features add Farm's routes to this. The root router does not authenticate, so it needs the barrier too.
+  httpRouter.use(authenticateAndLimit);
+  // Features add Farm's routes to this. The root router does not authenticate, so it needs the authenticateAndLimit too.
   const farmApi = createRouter();
   httpRouter.use(createRouter().use('/v1/kubernetes', farmApi));
   services.rootHttpRouter.use(
     '/api/v1/kubernetes',
-    createRouter().use(barrier, farmApi),
+    createRouter().use(authenticateAndLimit, farmApi),
   );
   return {
     ...services,

@@ -47,7 +47,7 @@ class Subscribers {
   readonly lookups = new Map<string, WorkloadLookup>();
 
   add({ entityRef = '', keys = [], lookup, digest }: Shown): void {
-    // Many different pages share a channel that is no entity's, so their keys add up.
+    // Pages share a channel that has no entity, so their keys accumulate.
     if (entityRef) this.remove(entityRef);
     const known = this.all.get(entityRef)?.keys ?? new Set();
     for (const key of keys) {

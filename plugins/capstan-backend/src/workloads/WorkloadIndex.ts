@@ -129,7 +129,7 @@ export class WorkloadIndex {
   #unrecorded(entity: Entity, recorded: RecordedPlacement[]): Claim[] {
     const owner = ownerOf(entity);
     // The workload's catalog-info file may name another team, and only the writer reads files.
-    const isAtHome = ({ object, own }: Claim) =>
+    const isInRecordedNamespace = ({ object, own }: Claim) =>
       !own.catalogUrl &&
       recorded.some(
         it =>
@@ -145,7 +145,7 @@ export class WorkloadIndex {
           !claim.follows &&
           mayClaim(this.settings.claims, owner, claim.object) &&
           (claim.own.owner ?? owner) === owner &&
-          (tenant ? tenant === owner : isAtHome(claim))
+          (tenant ? tenant === owner : isInRecordedNamespace(claim))
         );
       });
   }

@@ -11,6 +11,7 @@ import {
   locator,
   mirrorWith,
   namespaceObject,
+  recordingLogger,
   until,
 } from '../mirror/__testUtils__/harness';
 import { GraphService } from './GraphService';
@@ -44,7 +45,9 @@ async function graphOf(...objects) {
     kubernetes: locator(entry(cluster, cluster.adminToken)),
   });
   const { workloads } = readCapstanConfig(new ConfigReader({}));
-  return { admin: cluster.admin, graph: new GraphService(mirror, workloads) };
+  const logger = recordingLogger();
+  const graph = new GraphService(mirror, workloads, logger);
+  return { admin: cluster.admin, graph, logs: logger.lines };
 }
 
 it('tells two kinds of one name apart by their group', async () => {
@@ -117,4 +120,25 @@ it('names both components when a workload moves, and none when only its image ch
   expect(
     await changeBy({ spec: { template: { spec: { containers } } } }),
   ).toMatchObject({ entityRefs: new Set(), declarations: false });
+});
+
+it('names an added kind with its group, so that the order of modules decides nothing', async () => {
+  const { graph } = await graphOf();
+  const worker = { ...PLACE, kind: 'Worker', group: 'a.example', name: 'x' };
+
+  graph.addWorkloadKind({ ...worker, plural: 'workers', versions: ['v1'] });
+
+  expect(graph.refTo(worker)).toEqual(worker);
+});
+
+it("tells its other listeners when a module's listener throws", async () => {
+  const { graph, logs } = await graphOf();
+  const listener = jest.fn();
+  graph.onChange(() => {
+    throw new Error('A bug');
+  });
+  graph.onChange(listener);
+
+  await until(() => expect(listener).toHaveBeenCalled());
+  expect(logs).toEqual(['error: A listener of the graph failed: A bug']);
 });

@@ -1,3 +1,4 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
 import { ConflictError } from '@backstage/errors';
 import {
   isKind,
@@ -6,15 +7,14 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   ComponentIndex,
-  configuredKinds,
   kindId,
   namespaceKind,
   namespaceRefOf,
   objectKey,
   qualifiedKind,
   shareParts,
+  workloadKinds,
   workloadSpec,
-  Emitter,
   type Controller,
   type Declared,
   type IndexedWorkload,
@@ -23,8 +23,10 @@ import {
   type Workload,
   type WorkloadKind,
   type WorkloadSettings,
+  type WorkloadSpec,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
+import { Listeners } from '../mirror/Listeners';
 import type {
   MirroredKind,
   MirrorService,
@@ -49,38 +51,31 @@ export class GraphService {
   readonly #kindListeners: ((kind: MirroredWorkloads) => void)[] = [];
   readonly #ownedIndexes = new Map<KindSpec, OwnedObjects<Owned>>();
   readonly #ownedKinds = new Set<MirroredKind<Owned>>();
-  readonly #changes = new Emitter<[change: GraphChange]>();
-  /** Returns the function that unsubscribes. */
-  readonly onChange = this.#changes.subscribe;
+  readonly #changes: Listeners<GraphChange>;
   #pending?: { objects: Map<string, ObjectRef>; declarations: boolean };
 
   constructor(
     private readonly mirror: MirrorService,
     private readonly settings: WorkloadSettings & { enabled: boolean },
+    logger: Pick<LoggerService, 'error'>,
   ) {
+    this.#changes = new Listeners(message => logger.error(`A listener of the graph failed: ${message}`));
     this.components = new ComponentIndex(settings);
     if (!settings.enabled) return;
     this.namespaces = mirror.watch(namespaceKind(settings));
     this.#follow(this.namespaces, { kind: 'Namespace' });
-    for (const kind of configuredKinds(settings)) this.addWorkloadKind(kind);
+    for (const spec of workloadKinds(settings)) this.#watchWorkloads(spec);
+  }
+
+  /** Returns the function that unsubscribes. */
+  onChange(listener: (change: GraphChange) => void): () => void {
+    return this.#changes.add(listener);
   }
 
   /** Call it while the backend starts. Throws if the group and kind are there already. */
   addWorkloadKind(kind: WorkloadKind): void {
-    if (!this.namespaces) return;
-    const earlier = this.workloadKinds().map(it => it.spec);
-    const isWatched = [this.namespaces.spec, ...earlier].some(
-      it =>
-        it.group === kind.group &&
-        (it.kind === kind.kind || it.plural === kind.plural),
-    );
-    if (isWatched)
-      throw new ConflictError(`${kindId(kind)} is already a kind of workload`);
-    const spec = workloadSpec(kind, this.settings, earlier);
-    const mirrored = this.mirror.watch(spec) as MirroredWorkloads;
-    this.#workloadKinds.set(qualifiedKind(spec.refKind), mirrored);
-    this.#follow(mirrored, spec.refKind);
-    for (const listener of this.#kindListeners) listener(mirrored);
+    // Modules start in no fixed order, so refs to their kinds always name the group.
+    this.#watchWorkloads(workloadSpec(kind, this.settings, true));
   }
 
   /** Complete once the backend has started. */
@@ -177,6 +172,21 @@ export class GraphService {
     );
     if (workloads) return { ...object, ...workloads.spec.refKind };
     return this.owned(object)?.uid === uid ? object : undefined;
+  }
+
+  #watchWorkloads(spec: WorkloadSpec): void {
+    if (!this.namespaces) return;
+    const isWatched = [this.namespaces, ...this.workloadKinds()].some(
+      ({ spec: it }) =>
+        it.group === spec.group &&
+        (it.kind === spec.kind || it.plural === spec.plural),
+    );
+    if (isWatched)
+      throw new ConflictError(`${kindId(spec)} is already a kind of workload`);
+    const mirrored = this.mirror.watch(spec) as MirroredWorkloads;
+    this.#workloadKinds.set(qualifiedKind(spec.refKind), mirrored);
+    this.#follow(mirrored, spec.refKind);
+    for (const listener of this.#kindListeners) listener(mirrored);
   }
 
   #ownedKindOf(object: ObjectRef): MirroredKind<Owned> | undefined {

@@ -10,7 +10,7 @@ import { GraphService } from './GraphService';
  * @public
  */
 export const graphServiceRef = rootServiceRef('capstan.graph', {
-  deps: { config: coreServices.rootConfig, mirror: mirrorServiceRef },
-  factory: ({ config, mirror }) =>
-    new GraphService(mirror, readCapstanConfig(config).workloads),
+  deps: { config: coreServices.rootConfig, logger: coreServices.rootLogger, mirror: mirrorServiceRef },
+  factory: ({ config, logger, mirror }) =>
+    new GraphService(mirror, readCapstanConfig(config).workloads, logger),
 });

@@ -34,9 +34,9 @@ export interface FollowOptions<O extends KubeObject, T> {
 
 type RefKind = Pick<ObjectRef, 'kind' | 'group'>;
 
-/** A kind of workload says whether refs to it need its group. */
+/** A kind of workload says whether refs to it need its group. Refs to other kinds always have it. */
 const refKindOf = (spec: KindSpec & { refKind?: RefKind }): RefKind =>
-  spec.refKind ?? { kind: spec.kind };
+  spec.refKind ?? { kind: spec.kind, ...(spec.group && { group: spec.group }) };
 
 const refTo = (spec: KindSpec, cluster: string, it: KubeObject): ObjectRef => ({
   cluster,
@@ -128,7 +128,7 @@ export class KindFollower<
     return found !== undefined && (this.options.filter?.(found) ?? true);
   }
 
-  #standsFor(key: string, found: O | undefined): boolean {
+  #countsAsPresent(key: string, found: O | undefined): boolean {
     const stored = this.store.values.get(key);
     return (
       this.#isWanted(found) &&
@@ -146,7 +146,7 @@ export class KindFollower<
     const key = objectKey(object);
     const isMissing =
       this.store.values.has(key) &&
-      !this.#standsFor(key, found) &&
+      !this.#countsAsPresent(key, found) &&
       // Without a source, the configuration has dropped its namespace.
       sourceOf(kind, object) !== undefined;
     if (!isMissing) {
@@ -158,7 +158,7 @@ export class KindFollower<
     this.store.markMissing(key, {
       spec: kind.spec,
       isUninstalled: () => sourceOf(kind, object)?.state === 'not-installed',
-      accepts: raw => this.#standsFor(key, kind.spec.project(raw)),
+      accepts: raw => this.#countsAsPresent(key, kind.spec.project(raw)),
       // An incomplete object is taken as it is, once its grace is over.
       onGone: () => this.#accept(object, kind.get(cluster, namespace, name)),
     });

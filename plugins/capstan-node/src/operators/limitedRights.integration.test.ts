@@ -55,7 +55,7 @@ async function start(access, capstan) {
   const kubernetes = locator(entry(plane, token));
   const { mirror, logs } = await mirrorWith({ kubernetes, capstan });
   const config = readCapstanConfig(new ConfigReader({ capstan }));
-  const graph = new GraphService(mirror, config.workloads);
+  const graph = new GraphService(mirror, config.workloads, console);
   const operators = new OperatorIndexService(mirror, graph, config);
   const usedIn = () =>
     operators.instances

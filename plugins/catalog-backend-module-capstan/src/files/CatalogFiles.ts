@@ -127,7 +127,7 @@ export class CatalogFiles {
   }
 
   /** A workload that changed probably came with a commit, so its file is read again soon. */
-  hasten(entityRef: string): void {
+  refreshSoon(entityRef: string): void {
     for (const url of this.#uses.get(entityRef)?.urls ?? []) {
       const reading = this.#readings.get(url);
       if (reading?.next)

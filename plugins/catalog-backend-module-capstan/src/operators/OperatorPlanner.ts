@@ -15,7 +15,7 @@ import {
   acrossClusters,
   byEnvironment,
   OperatorEntities,
-  homesOf,
+  operatorNamespacesOf,
   type CrdUse,
   type KnownCrd,
   type OperatorFacts,
@@ -174,7 +174,7 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
   #namespacesOfCrd({ cluster, name, evidence }: KnownCrd) {
     const found = this.services.operators.cluster(cluster)?.crds().get(name);
     return found?.evidence.type === evidence
-      ? homesOf(found, found.crd.helmRelease)
+      ? operatorNamespacesOf(found, found.crd.helmRelease)
       : undefined;
   }
 
@@ -185,7 +185,7 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
       .clusters()
       .flatMap(cluster => [...cluster.crds().values()])
       .filter(it => [it.operator.id, it.crd.name].includes(name))
-      .flatMap(it => homesOf(it, it.crd.helmRelease));
+      .flatMap(it => operatorNamespacesOf(it, it.crd.helmRelease));
   }
 
   #crds(): KnownCrd[] {
@@ -201,7 +201,7 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
           acrossClusters(this.#crds()),
           config.operators,
           byEnvironment(config.workloads),
-          { names, homesOf: crd => this.#namespacesOfCrd(crd) },
+          { names, operatorNamespacesOf: crd => this.#namespacesOfCrd(crd) },
         ),
     );
     this.#areNamesDue = false;

@@ -185,8 +185,8 @@ export class MissingObjects {
     const fresh = [...this.#unjudged].filter(isOld);
     this.#unjudged.clear();
     this.#mustJudge = false;
-    const isInRun = this.#waiting.size >= FLOOR || this.#sizes.length > 0;
-    if (!this.#hold && !this.#replaced && !isInRun) return;
+    const isBurstOfLosses = this.#waiting.size >= FLOOR || this.#sizes.length > 0;
+    if (!this.#hold && !this.#replaced && !isBurstOfLosses) return;
 
     const dependents = facts.dependents();
     const inUse = new Set(dependents.map(({ key }) => key));
@@ -201,7 +201,7 @@ export class MissingObjects {
     }
     const isYoung = this.#hold && now - this.#hold.since < RUN_MEMORY_MS;
     if (isYoung && joinsSince(this.#lastHeldAt)) this.#keep(fresh, now);
-    if (isInRun && this.#hasLostMost(dependents, now)) {
+    if (isBurstOfLosses && this.#hasLostMost(dependents, now)) {
       this.#begin('The cluster lost most of its entities at once', now);
       this.#keep([...this.#waiting], now);
     }

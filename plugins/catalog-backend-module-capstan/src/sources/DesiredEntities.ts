@@ -35,11 +35,13 @@ function merge(answers: Answers): MergedEntity | undefined {
 
 /** Whether a source that is failing provided the recorded entity, or may have. */
 function isOfFailedSource(record: LedgerRecord, answers: Answers): boolean {
-  // In a record of an earlier release, the first facts are the provider's.
-  const { source = Object.keys(record.facts ?? {})[0] } = record;
-  return source === undefined
-    ? !merge(answers)?.entity
-    : answers.some(([id, answer]) => id === source && answer === 'failed');
+  const failed = answers.flatMap(([id, it]) => (it === 'failed' ? id : []));
+  if (record.source !== undefined) return failed.some(id => id === record.source);
+  // A record of an earlier release names no source. It is one of those with facts, if any has.
+  const withFacts = Object.keys(record.facts ?? {});
+  return withFacts.length > 0
+    ? failed.some(id => withFacts.includes(id))
+    : !merge(answers)?.entity;
 }
 
 /**
@@ -53,7 +55,7 @@ export class DesiredEntities {
     private readonly ledger: Pick<Tables['ledger'], 'get'>,
   ) {}
 
-  /** Leaves out the sources that are failing, so it is no basis for a write. */
+  /** Ignores the sources that are failing. Use `resolve` before writing. */
   get(entityRef: string): MergedEntity | undefined {
     return merge(this.#ask(entityRef));
   }

@@ -31,6 +31,7 @@ it.each([
   // The rest are records of earlier releases, which name no source.
   [{ facts: { b: 1 } }, undefined, 'kept'],
   [{ facts: { a: 1 } }, undefined, 'removed'],
+  [{ facts: { a: 1, b: 1 } }, { entity: A }, 'kept'],
   [{}, undefined, 'kept'],
   [{}, { entity: A }, { entity: A, source: 'a' }],
 ])(

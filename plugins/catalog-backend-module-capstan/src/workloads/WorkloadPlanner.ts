@@ -233,7 +233,7 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
       await answers.ask();
       for (const ref of index.takeChangedRefs()) {
         if (!index.isAskedFor(ref)) answers.forget(ref);
-        this.#files.hasten(ref);
+        this.#files.refreshSoon(ref);
         this.#toPlan.add(ref);
         this.#nameChanges.emit(ref);
         this.#componentChanges.emit(ref);

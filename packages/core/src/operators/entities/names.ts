@@ -14,7 +14,7 @@ import { sortedDistinct } from './remember';
 export interface OperatorNaming {
   names: NameKnowledge;
   /** Gives nothing while the CRD's cluster cannot be read. */
-  homesOf(crd: KnownCrd): string[] | undefined;
+  operatorNamespacesOf(crd: KnownCrd): string[] | undefined;
 }
 
 /**
@@ -23,7 +23,7 @@ export interface OperatorNaming {
  *
  * @param helmRelease - The CRD's Helm release, as `namespace/name`.
  */
-export function homesOf(
+export function operatorNamespacesOf(
   { operator, evidence, managers }: Attribution,
   helmRelease: string | undefined,
 ): string[] {
@@ -42,7 +42,7 @@ export function nameEntities(
   wanted: CatalogChoice,
   crds: KnownCrd[],
   settings: OperatorSettings,
-  { names, homesOf: homes }: OperatorNaming,
+  { names, operatorNamespacesOf: homes }: OperatorNaming,
 ): { choice: CatalogChoice; assignments: Map<string, NameAssignment> } {
   const assignments = new Map<string, NameAssignment>();
   const notices = [...wanted.notices];

@@ -67,6 +67,18 @@ it.each([false, true])(
   },
 );
 
+it('keeps nothing of an unannotated workload that is deleted', () => {
+  const settings = settingsWith();
+  const live = new ComponentIndex(settings);
+  const known = new LastKnownIndex(settings, live);
+  const { object, declaration } = declared('preview-1/cart', {});
+
+  live.set(object, declaration);
+  live.set(object, undefined);
+
+  expect([...known.namespaces()]).toEqual([]);
+});
+
 describe('after a restart', () => {
   const settings = settingsWith();
   const [cart, till] = ['cart', 'till'].map(component =>

@@ -45,7 +45,10 @@ export class LastKnownIndex extends ComponentIndex {
     this.stop = live.observe({
       onSet: (object, previous) => {
         const override = this.#overrideOf(object);
-        this.#keep(object, override ? override.declaration : previous);
+        // The writer never sets an object that has no bearing on the catalog, so it would never clear one.
+        const wasSet = previous && concernsCatalog(previous, settings);
+        const known = wasSet ? previous : undefined;
+        this.#keep(object, override ? override.declaration : known);
       },
       onClaimsChange: ref => this.changedRefs.add(ref),
     });

@@ -45,7 +45,7 @@ export class SelectorCheck {
   }
 
   /** The components that have a problem, unless their entity sets a selector of its own. */
-  doubtedRefs(): string[] {
+  refsWithSelectorProblems(): string[] {
     return this.index.entityRefs().filter(ref => {
       const { claims } = admitClaims(this.index.claimsOn(ref), this.settings);
       if (claims.length === 0) return false;

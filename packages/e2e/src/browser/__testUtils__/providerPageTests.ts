@@ -39,7 +39,7 @@ export function providerPageTests(stack) {
         steered,
         /Deployment · Canary\s+Paused[^]*3 of 3[^]*checkout:1\.0[^]*checkout:2\.0[^]*Waiting for approval[^]*30% of traffic[^]*Stepper manages its releases through the Canary checkout-release/,
       );
-      const worker = placement('Worker receipts');
+      const worker = placement('Worker.example.com receipts');
       await expectText(
         worker,
         /Healthy[^]*receipts:1\.0[^]*Shipper storefront\s+Healthy/,

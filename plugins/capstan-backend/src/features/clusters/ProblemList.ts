@@ -122,7 +122,7 @@ export class ProblemList {
           })),
       );
       // Only the entity knows whether someone set a selector by hand.
-      this.#doubtedSelectors ??= workloads.selectors.doubtedRefs();
+      this.#doubtedSelectors ??= workloads.selectors.refsWithSelectorProblems();
       const doubted = await catalog.getEntitiesByRefs(
         {
           entityRefs: this.#doubtedSelectors,

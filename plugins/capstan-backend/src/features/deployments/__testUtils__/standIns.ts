@@ -77,7 +77,7 @@ export function standInWorkloads(size, isStalled = _index => false) {
     queryEntities: jest.fn(async () => ({ items, pageInfo: {} })),
   };
   const workloads = new WorkloadIndex(
-    new GraphService(mirror, configOf().workloads),
+    new GraphService(mirror, configOf().workloads, console),
     configOf().workloads,
   );
   const auth = { getOwnServiceCredentials: async () => ({}) };

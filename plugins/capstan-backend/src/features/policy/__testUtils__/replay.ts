@@ -61,7 +61,7 @@ export function replay(scene: string, name: string) {
 export async function policyPage(objects, name: string, kinds = []) {
   const mirror = mirrorOf(objects);
   const config = configOf();
-  const graph = new GraphService(mirror, config.workloads);
+  const graph = new GraphService(mirror, config.workloads, console);
   for (const kind of kinds) graph.addWorkloadKind(kind);
   const workloads = new WorkloadIndex(graph, config.workloads);
   const operators = {
