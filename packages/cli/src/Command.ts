@@ -1,5 +1,5 @@
 import type { ExitCode } from './errors';
-import { Source } from './repository/Source';
+import type { Source } from './repository/Source';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -62,7 +62,7 @@ async function withChildren(
   requireAppliable(objects);
   if (options.katalog?.length || env.CAPSTAN_KATALOG_PATH !== undefined) {
     // Forms are a chunk of their own, and are loaded only here.
-    const { expandOrFail } = await import('../forms/expandOrFail');
+    const { expandOrFail } = await import('./expandOrFail');
     const { manifests, warnings } = expandOrFail(objects, stamp, context);
     return { manifests, warnings: [...rendered.warnings, ...warnings] };
   }

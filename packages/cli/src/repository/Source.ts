@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Environment } from '../Command';
 import { CliError } from '../errors';
 
 export function isWithin(directory: string, path: string): boolean {
@@ -134,7 +133,7 @@ function rootBehindLink(cwd: string, sourcePath: string): string | undefined {
 export function locateSource(
   path: string,
   options: { root?: string },
-  env: Environment,
+  env: NodeJS.ProcessEnv,
 ): Source {
   const directory = realDirectory(path);
   const inside = (root: string) => {

@@ -8,7 +8,7 @@ import {
   type Fields,
   type StringMap,
 } from '../kubernetes';
-import { BUILT_IN_WORKLOAD_KINDS } from '../providers/workloadKinds';
+import { BUILT_IN_WORKLOAD_KINDS } from '../providers/builtInKinds';
 import {
   AnnotationReader,
   annotationsIn,

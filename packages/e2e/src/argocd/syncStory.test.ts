@@ -1,6 +1,5 @@
 import {
   applicationKind,
-  BUILT_IN_WORKLOAD_KINDS,
   confirmedApplication,
   describeApplication,
 } from '@capstan-gitops/core';
@@ -12,7 +11,7 @@ const mark = { name: 'wishlist-staging', by: 'annotation' };
 
 function shown(step, kind = 'Deployment', edit = raw => raw) {
   const raw = edit(structuredClone(record[step].application));
-  const application = applicationKind(BUILT_IN_WORKLOAD_KINDS).project(raw);
+  const application = applicationKind.project(raw);
   const object = {
     cluster: 'staging',
     namespace: 'wishlist',

@@ -16,7 +16,7 @@ import {
 import type { Router } from 'express';
 import createRouter from 'express-promise-router';
 import { z } from 'zod';
-import { Details } from '../features/deployments/status/Details';
+import type { Placed } from '../workloads/WorkloadIndex';
 import {
   filterText,
   lowerCaseFilter,
@@ -109,7 +109,7 @@ function toFarmRollout(
  */
 export function farmRolloutsRouter(
   services: SharedServices,
-  details: Details | undefined,
+  details: { describe(placed: Placed): { placement: Placement } } | undefined,
 ): Router {
   if (!details) {
     const answerOff = switchedOff('Rollouts', ['rollouts', 'workloads']);

@@ -1,4 +1,5 @@
 import type { KatalogStatus } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { messageOf } from '@capstan-gitops/core';
 import {
   describeForm,
   describeKatalogProblem,
@@ -94,9 +95,21 @@ export async function startFormIndex(
   const listeners = new Set<() => void>();
   let current = combine([], config);
 
+  const lastDocuments = new Map<RunningFormSource, typeof current.documents>();
+
+  /** A source that throws keeps its last forms, and stops no other source. */
+  function documentsOf(source: RunningFormSource) {
+    try {
+      lastDocuments.set(source, source.documents());
+    } catch (error) {
+      logger.error(`A form source failed: ${messageOf(error)}`);
+    }
+    return lastDocuments.get(source) ?? [];
+  }
+
   function changed() {
     const before = new Map(current.statuses.map(it => [it.file, it.errors]));
-    const documents = running.flatMap(it => it.documents());
+    const documents = running.flatMap(documentsOf);
     current = combine(documents, config);
     for (const { file, errors } of options.logsErrors ? current.statuses : []) {
       if (isDeepStrictEqual(errors, before.get(file))) continue;

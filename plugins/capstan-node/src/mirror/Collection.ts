@@ -5,11 +5,17 @@ import {
   tryParseJson,
   type KindSpec,
 } from '@capstan-gitops/core';
-import { expectOk, notKubernetes, readBody, readErrorBody } from './api';
+import {
+  expectOk,
+  notKubernetes,
+  readBody,
+  readErrorBody,
+  type Api,
+} from './api';
 import { apiPath } from './Discovery';
 import { historyLost, statusFailure } from './failures';
 import { ListSplitter } from './ListSplitter';
-import type { ReflectorOptions } from './Reflector';
+import type { MirrorSettings } from './settings';
 import type { StoreGroup } from './StoreGroup';
 import { inSlices } from './waiting';
 import { watchEvents, type WatchEvent } from './watchEvents';
@@ -19,6 +25,13 @@ const BOOKMARK_SECONDS = 60;
 // Starts a watch from the server's cache. With no version at all, a cache that
 // trails etcd answers 504.
 const ANY_VERSION = '0';
+
+export interface CollectionOptions {
+  api: Api;
+  namespace?: string;
+  settings: MirrorSettings;
+  spec: KindSpec;
+}
 
 type Query = Record<string, string | number | boolean | undefined>;
 
@@ -45,7 +58,7 @@ export class Collection {
 
   constructor(
     readonly version: string,
-    private readonly options: ReflectorOptions,
+    private readonly options: CollectionOptions,
   ) {
     const { spec, namespace } = options;
     const root = apiPath(spec.group, version);

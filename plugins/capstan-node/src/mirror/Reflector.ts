@@ -1,11 +1,9 @@
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isDenied } from './accessReview';
-import type { Api } from './api';
-import { Collection } from './Collection';
+import { Collection, type CollectionOptions } from './Collection';
 import type { Discovery } from './Discovery';
 import { asFailure, messageOf, ReadFailure } from './failures';
 import type { ObjectStore } from './ObjectStore';
-import type { MirrorSettings } from './settings';
 import { SourceStatus, type StatusOptions } from './SourceStatus';
 import { StoreGroup } from './StoreGroup';
 import type { SourceTally } from './types';
@@ -18,10 +16,8 @@ const PROOF_SECONDS = 5;
 /** How many steps of the back-off come within its first few seconds. */
 const QUICK_RETRIES = 5;
 
-export interface ReflectorOptions extends StatusOptions {
-  api: Api;
+export interface ReflectorOptions extends StatusOptions, CollectionOptions {
   discovery: Pick<Discovery, 'locate'>;
-  settings: MirrorSettings;
 }
 
 /** The list and watch loop for one kind in one cluster, or one namespace of it. */

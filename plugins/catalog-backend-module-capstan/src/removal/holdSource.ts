@@ -8,9 +8,9 @@ import type {
 import type { Declared } from '@capstan-gitops/core';
 import type { LeaderServices } from '../LeaderServices';
 import { TableMap } from '../store/TableMap';
-import { ClusterRemovals } from './ClusterRemovals';
+import { ClusterRemovals, type StoredCluster } from './ClusterRemovals';
 import { ClusterStatus } from './ClusterStatus';
-import { Tombstones } from './Tombstones';
+import { Tombstones, type Tombstone } from './Tombstones';
 
 const STEP_MS = 200;
 const REVIEW_MS = 1_000;
@@ -25,8 +25,13 @@ export interface RemovalOptions extends LeaderServices {
 /** The removal rules, their stored state, and the source that times and publishes holds. */
 export async function loadRemovals(options: RemovalOptions) {
   const { kinds, mirror, tables } = options;
-  const clusters = await TableMap.load(tables.clusters);
-  const tombstones = await TableMap.load(tables.tombstones, { offHeap: true });
+  const clusters = await TableMap.load(
+    tables.open<StoredCluster>('capstan_clusters'),
+  );
+  const tombstones = await TableMap.load(
+    tables.open<Tombstone>('capstan_tombstones'),
+    { offHeap: true },
+  );
   const published = await TableMap.load(tables.holds);
   const rules = new ClusterRemovals({
     ...options,

@@ -1,16 +1,7 @@
-import type { Entity } from '@backstage/catalog-model';
 import type { DesiredEntity } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { LedgerRecord, Tables } from '../store/tables';
+import type { MergedEntity } from '../writer/EntityWriter';
 import type { Answer, RunningSource } from './RunningSource';
-
-/** What all sources together want under one ref. */
-export interface MergedEntity {
-  entity?: Entity;
-  /** The id of the source that provides the entity. */
-  source?: string;
-  /** By the id of their source. */
-  facts?: Record<string, unknown>;
-}
 
 type Answers = [id: string, answer: Answer][];
 
@@ -36,7 +27,8 @@ function merge(answers: Answers): MergedEntity | undefined {
 /** Whether a source that is failing provided the recorded entity, or may have. */
 function isOfFailedSource(record: LedgerRecord, answers: Answers): boolean {
   const failed = answers.flatMap(([id, it]) => (it === 'failed' ? id : []));
-  if (record.source !== undefined) return failed.some(id => id === record.source);
+  if (record.source !== undefined)
+    return failed.some(id => id === record.source);
   // A record of an earlier release names no source. It is one of those with facts, if any has.
   const withFacts = Object.keys(record.facts ?? {});
   return withFacts.length > 0

@@ -1,7 +1,5 @@
 import type { PublishedHold } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { Knex } from 'knex';
-import type { StoredCluster } from '../removal/ClusterRemovals';
-import type { Tombstone } from '../removal/Tombstones';
 import { JsonTable } from './JsonTable';
 
 const SHARED_TABLE = 'capstan_source_data';
@@ -41,10 +39,7 @@ export function openTables(knex: Knex) {
     /** The id of the hold that was last confirmed, by cluster. Any replica writes it. */
     confirmations: new JsonTable<string>(knex, 'capstan_confirmations'),
 
-    /** By cluster. */
-    clusters: new JsonTable<StoredCluster>(knex, 'capstan_clusters'),
-    /** By the removed object's key. */
-    tombstones: new JsonTable<Tombstone>(knex, 'capstan_tombstones'),
+    open: <T>(name: string) => new JsonTable<T>(knex, name),
 
     /** Where a source's map is kept, and the name under which holds record its keys. */
     ofSource<T>(id: string, name: string) {

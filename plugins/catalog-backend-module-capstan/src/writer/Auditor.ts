@@ -1,8 +1,7 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { LeaderServices } from '../LeaderServices';
-import type { DesiredEntities } from '../sources/DesiredEntities';
 import { chunks } from '../store/JsonTable';
-import type { EntityWriter, Lag } from './EntityWriter';
+import type { EntityWriter, EntityWriterOptions, Lag } from './EntityWriter';
 
 /** Long enough for an idle catalog to process and stitch a write. */
 const RECHECK_MS = 3_000;
@@ -22,10 +21,13 @@ interface Audit {
   isCatchingUp: boolean;
 }
 
-export interface AuditorOptions extends LeaderServices {
+export interface AuditorOptions extends Pick<
+  EntityWriterOptions,
+  'desired' | 'view'
+> {
+  logger: LoggerService;
   writer: EntityWriter;
 
-  desired: DesiredEntities;
   /** The entity's owner, if that comes from annotations and so may not exist. */
   derivedOwner(entityRef: string): string | undefined;
   unknownOwners: StoredMap<true>;

@@ -3,21 +3,36 @@ import {
   ANNOTATION_ORIGIN_LOCATION,
   type Entity,
 } from '@backstage/catalog-model';
+import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stableJson } from '@capstan-gitops/core';
 import { createHash } from 'node:crypto';
-import type { LeaderServices } from '../LeaderServices';
 import { ORIGIN, refreshKeyOf } from '../origin';
-import type { DesiredEntities, MergedEntity } from '../sources/DesiredEntities';
 import type { Tables, LedgerRecord } from '../store/tables';
-import type { CatalogEntry } from './CatalogView';
+import type { CatalogEntry, CatalogView } from './CatalogView';
 
 /** The revision of a write or removal that may not have finished. */
 const UNFINISHED = '';
 
-export interface EntityWriterOptions extends LeaderServices {
+/** What all sources together want under one ref. */
+export interface MergedEntity {
+  entity?: Entity;
+  /** The id of the source that provides the entity. */
+  source?: string;
+  /** By the id of their source. */
+  facts?: Record<string, unknown>;
+}
+
+export interface EntityWriterOptions {
+  connection: EntityProviderConnection;
+  lease: LeaderLease;
+  view: CatalogView;
   ledger: Tables['ledger'];
-  desired: DesiredEntities;
+  desired: {
+    get(entityRef: string): MergedEntity | undefined;
+    resolve(refs: string[]): Promise<Map<string, MergedEntity | undefined>>;
+  };
   /** Called when the catalog has been asked to process these refs. */
   onQueued?(entityRefs: string[]): Promise<void>;
   onRemoved?(entityRefs: string[]): void;

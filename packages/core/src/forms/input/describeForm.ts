@@ -16,7 +16,7 @@ import {
   schemaAt,
   typeOfSchema,
 } from './crdSchema';
-import { nameRuleOf } from './identity';
+import { nameRuleOf } from './nameRule';
 
 /** The CRD describes what is stored, so it says nothing of an input that is translated. */
 export function schemaOfInput(field: FieldDefinition, schema: unknown) {

@@ -9,8 +9,9 @@ import {
   type StringMap,
 } from '@capstan-gitops/core';
 import { inputOf, type Child } from '@capstan-gitops/core/forms';
-import type { Reviewed } from './drafts';
 import type { ServedForm } from './Forms';
+
+type Reviewed = { resource: Fields; children: Child[] };
 
 const OWNER_FIELDS = ['owner', 'team'];
 

@@ -13,7 +13,7 @@ import { ownerOf, stringAt, type Fields } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import type { Access } from '../../http/Access';
 import type { ServedForm } from './Forms';
-import { namespaceOwners } from './owners';
+import { namespaceOwners } from './namespaces';
 import type { FormServices } from './services';
 import {
   describeResource,

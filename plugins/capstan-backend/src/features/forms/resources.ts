@@ -17,7 +17,7 @@ import { describeForm, inputOf } from '@capstan-gitops/core/forms';
 import { refusalToEdit, refusalToSubmit, type Caller } from './access';
 import type { FormContext } from './delivery/DeliveryChecks';
 import type { ServedForm } from './Forms';
-import { namespaceRefs } from './owners';
+import { namespaceRefs } from './namespaces';
 import type { FormServices } from './services';
 import {
   isValidIdentity,

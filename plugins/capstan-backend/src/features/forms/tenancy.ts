@@ -12,7 +12,8 @@ import { identityOf, ownerOf } from '@capstan-gitops/core';
 import { findEntity, missingToAssign } from './access';
 import { objectsOf, type Draft, type Entry, type Reviewed } from './drafts';
 import type { ServedForm } from './Forms';
-import { namespaceOwners, onOwner, shortName, unlistedCluster } from './owners';
+import { namespaceOwners, unlistedCluster } from './namespaces';
+import { onOwner, shortName } from './owners';
 import type { FormServices } from './services';
 
 /** Gives the values that `read` finds in a draft, and did not find before the edit. */

@@ -34,6 +34,7 @@ export class Lab {
     holds: memoryTable(),
     confirmations: memoryTable(),
     tombstones: memoryTable(),
+    open: name => this.tables[name.replace('capstan_', '')],
   };
   readonly #kinds = SPECS.map(spec => this.#kindOf(spec));
   #serial = 0;

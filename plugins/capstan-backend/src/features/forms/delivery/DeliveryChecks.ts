@@ -21,7 +21,7 @@ import type { Ownership } from '../../../ownership/Visibility';
 import { describeObject } from '../cluster';
 import type { Draft, Entry } from '../drafts';
 import type { ServedForm } from '../Forms';
-import { namespaceOwners } from '../owners';
+import { namespaceOwners } from '../namespaces';
 import type { FormServices } from '../services';
 import { withTimeout } from '../withTimeout';
 import { FolderCheck, type DeliveryProblem } from './FolderCheck';

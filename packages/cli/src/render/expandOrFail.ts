@@ -3,13 +3,13 @@ import type { Context } from '../Command';
 import { EXIT, failOn } from '../errors';
 import type { Manifest } from '../manifests';
 import { describeManifest } from '../manifests/Manifest';
-import type { RenderOptions } from '../render/options';
+import type { RenderOptions } from './options';
 import { destinationOf, type Rendering } from '../sources';
 import type { Stamping } from '../stamp/prepareStamping';
 import { stampSettings } from '../stamp/stampSettings';
-import { expand } from './expand';
-import { givenKatalogs, loadKatalogs } from './findKatalogs';
-import { requireMatched, typeOfTarget } from './unmatched';
+import { expand } from '../forms/expand';
+import { givenKatalogs, loadKatalogs } from '../forms/findKatalogs';
+import { requireMatched, typeOfTarget } from '../forms/unmatched';
 
 export function expandOrFail(
   rendered: Manifest[],
