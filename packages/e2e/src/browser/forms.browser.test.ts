@@ -266,16 +266,13 @@ describe('a web service', () => {
       'Port: they saved “7070”, and you entered “9090”.',
     );
 
-    await page.route(
-      '**/v1/apply?*',
-      async route => {
-        await route.fetch();
-        await route.abort();
-      },
-      { times: 1 },
-    );
+    await page.route('**/v1/apply?*', async route => {
+      await route.fetch();
+      await route.abort();
+    });
     await press('Save');
     await expectText(dialog, 'The change was not confirmed');
+    await page.unrouteAll({ behavior: 'wait' });
     await press('Save');
     await expectText(page.getByRole('group', { name: 'Settings' }), 'Saved');
     expect(await inGit(path)).toBe(theirs.replace('7070', '9090'));

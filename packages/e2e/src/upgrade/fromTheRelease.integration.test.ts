@@ -24,8 +24,28 @@ const templates = createRequire(repoPath('packages/backend/package.json'))(
   '@backstage/plugin-catalog-backend-module-scaffolder-entity-model',
 ).default;
 
-/** The entities of the sample that CHANGELOG.md says an upgrade rewrites. */
-const NAMED_IN_CHANGELOG: string[] = [];
+/** The entities of the sample that CHANGELOG.md says an upgrade changes. */
+const NAMED_IN_CHANGELOG = [
+  // A problem's message no longer quotes the value.
+  'component:default/storefront',
+  'template:default/capstan-webservice',
+];
+
+/** The record was taken before an audit had flagged this one's unknown owner. */
+const FLAGGED_LATER = 'component:default/image-resizer';
+
+/** CHANGELOG.md also names those with operators' or microfrontends' facts, and the registered one. Only their revision may change. */
+const RESTAMPED = recorded('catalog')
+  .filter(([table]) => table === 'capstan_entities')
+  .filter(([, row]) => /"(operators|microfrontends)":/.test(row.value))
+  .map(([, row]) => row.key)
+  .concat('component:default/payments');
+
+function withoutRevision({ written: _, ...entity }) {
+  const metadata = { ...entity.metadata, etag: '' };
+  metadata.annotations = { ...metadata.annotations, 'capstan/revision': '' };
+  return { ...entity, metadata };
+}
 
 const ENVIRONMENTS = ['staging', 'production'];
 const LONG_AGO = '2000-01-01 00:00:00';
@@ -143,9 +163,14 @@ it.each(['sqlite', 'postgres'] as const)(
           .map(ref => [ref, entities[ref].metadata.uid]);
       const others = entities =>
         Object.fromEntries(
-          Object.entries(entities).filter(
-            ([ref]) => !NAMED_IN_CHANGELOG.includes(ref),
-          ),
+          Object.entries(entities)
+            .filter(
+              ([ref]) => ![...NAMED_IN_CHANGELOG, FLAGGED_LATER].includes(ref),
+            )
+            .map(([ref, it]) => [
+              ref,
+              RESTAMPED.includes(ref) ? withoutRevision(it) : it,
+            ]),
         );
       expect(uidsOf(after)).toEqual(uidsOf(before));
       expect(others(after)).toEqual(others(before));

@@ -53,7 +53,7 @@ function indexOf(...sources) {
   });
   return service.start({
     openDatabase: async () => emptyTable,
-    logger: { warn() {} },
+    logger: { warn() {}, error() {} },
   });
 }
 
@@ -73,6 +73,17 @@ it('keeps the last form of an object for which formOf throws', async () => {
   expect(index.statuses()).toMatchObject([
     { state: 'stale', errors: [{ message: 'It has no description' }] },
   ]);
+});
+
+it('keeps following the other sources while one throws', async () => {
+  const queue = blueprints({ east: 'East' });
+  const documents = () => {
+    throw new Error('A bug');
+  };
+  const faulty = { id: 'faulty', start: async () => ({ documents }) };
+  const index = await indexOf({ source: faulty }, queue);
+  await queue.update({ east: 'Newer' });
+  expect(descriptionsIn(index)).toEqual(['Newer']);
 });
 
 it('gives a name to the source that was added first, and the other an error', async () => {
