@@ -95,5 +95,6 @@ it('renders without loading the policy engine or a validator', () => {
     .map(path => readFileSync(path, 'utf8'))
     .join('');
   expect([status, code.includes('catalog-url')]).toEqual([0, true]);
-  expect(code.length).toBeLessThan(450_000);
+  // Either would add 200 kB or more.
+  expect(code.length).toBeLessThan(500_000);
 });

@@ -68,7 +68,9 @@ it("says so, without naming it, for as long as no label tells a neighbour's pods
   expect(problems()).toEqual([
     "cart: The Kubernetes tab's selector, tier=backend, also finds another workload's pods.",
   ]);
-  expect(selectors.refsWithSelectorProblems()).toEqual(['component:default/cart']);
+  expect(selectors.refsWithSelectorProblems()).toEqual([
+    'component:default/cart',
+  ]);
   index.set(ledger.object, undefined);
   expect(problems()).toEqual([]);
 });

@@ -202,15 +202,25 @@ it.each(['sqlite', 'postgres'] as const)(
       }),
     );
     const json = async path => (await backend.fetch(`/api/${path}`)).json();
-    const cart = 'capstan/entities/component/default/cart/deployments';
+    async function expectCart(expected) {
+      const { placements } = await json(
+        'capstan/entities/component/default/cart/deployments',
+      );
+      expect(placements).toMatchObject(
+        ['production', 'staging'].flatMap(cluster =>
+          ['Deployment', 'Service'].map(kind => ({
+            cluster,
+            kind,
+            ...expected,
+          })),
+        ),
+      );
+    }
 
     await processAll(catalog);
     await flush(catalog, spare);
     await expectUnchanged();
-    expect((await json(cart)).placements).toMatchObject([
-      { cluster: 'production', observed: false },
-      { cluster: 'staging', observed: false },
-    ]);
+    await expectCart({ observed: false });
 
     for (const cluster of sample) await cluster.startApiServer();
     await until('the clusters to be read', async () => {
@@ -221,10 +231,7 @@ it.each(['sqlite', 'postgres'] as const)(
     await processAll(catalog);
     await flush(catalog, sample[0]);
     await expectUnchanged();
-    expect((await json(cart)).placements).toMatchObject([
-      { cluster: 'production', observed: true },
-      { cluster: 'staging', observed: true },
-    ]);
+    await expectCart({ observed: true });
     expect(await json('capstan/holds')).toMatchObject({ holds: [] });
   },
   300_000,

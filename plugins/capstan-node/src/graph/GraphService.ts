@@ -59,7 +59,9 @@ export class GraphService {
     private readonly settings: WorkloadSettings & { enabled: boolean },
     logger: Pick<LoggerService, 'error'>,
   ) {
-    this.#changes = new Listeners(message => logger.error(`A listener of the graph failed: ${message}`));
+    this.#changes = new Listeners(message =>
+      logger.error(`A listener of the graph failed: ${message}`),
+    );
     this.components = new ComponentIndex(settings);
     if (!settings.enabled) return;
     this.namespaces = mirror.watch(namespaceKind(settings));

@@ -10,7 +10,11 @@ import { GraphService } from './GraphService';
  * @public
  */
 export const graphServiceRef = rootServiceRef('capstan.graph', {
-  deps: { config: coreServices.rootConfig, logger: coreServices.rootLogger, mirror: mirrorServiceRef },
+  deps: {
+    config: coreServices.rootConfig,
+    logger: coreServices.rootLogger,
+    mirror: mirrorServiceRef,
+  },
   factory: ({ config, logger, mirror }) =>
     new GraphService(mirror, readCapstanConfig(config).workloads, logger),
 });

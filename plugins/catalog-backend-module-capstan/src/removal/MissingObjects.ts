@@ -185,7 +185,8 @@ export class MissingObjects {
     const fresh = [...this.#unjudged].filter(isOld);
     this.#unjudged.clear();
     this.#mustJudge = false;
-    const isBurstOfLosses = this.#waiting.size >= FLOOR || this.#sizes.length > 0;
+    const isBurstOfLosses =
+      this.#waiting.size >= FLOOR || this.#sizes.length > 0;
     if (!this.#hold && !this.#replaced && !isBurstOfLosses) return;
 
     const dependents = facts.dependents();

@@ -48,6 +48,23 @@ export function followWorkloads(
   const { context, graph, index, kinds, settings } = options;
   const namespaces = kinds.find(({ spec }) => spec.kind === 'Namespace');
 
+  const store: LastKnownStore<StoredObject> = context.lastKnown(
+    options.stored,
+    {
+      objectOf: ({ object }) => object,
+      createdAtOf: ({ declaration }) => declaration.createdAt,
+      dependentsOf({ object }) {
+        const entityRef = index.claimBy(object)?.entityRef;
+        return entityRef ? [{ entityRef, role: 'workload' }] : [];
+      },
+      isNeeded,
+      onChange({ before, after }) {
+        index.set((after ?? before)!.object, after?.declaration);
+        options.onChange();
+      },
+    },
+  );
+
   /** A Namespace is removed last, or the workloads that are kept would change owner. */
   function isNeeded(namespace: ObjectRef): boolean {
     if (!isKind(namespace, 'Namespace')) return false;
@@ -75,22 +92,6 @@ export function followWorkloads(
     };
   }
 
-  const store: LastKnownStore<StoredObject> = context.lastKnown(
-    options.stored,
-    {
-      objectOf: ({ object }) => object,
-      createdAtOf: ({ declaration }) => declaration.createdAt,
-      dependentsOf({ object }) {
-        const entityRef = index.claimBy(object)?.entityRef;
-        return entityRef ? [{ entityRef, role: 'workload' }] : [];
-      },
-      isNeeded,
-      onChange({ before, after }) {
-        index.set((after ?? before)!.object, after?.declaration);
-        options.onChange();
-      },
-    },
-  );
   for (const { object, declaration } of store.values.values())
     index.set(shareParts(object), shareParts(declaration));
   return context.follow(store, {
