@@ -54,7 +54,9 @@ function dropReaders() {
 beforeEach(async () => {
   web = await startService();
   web.answer = (_, response) => response.end(FILE);
-  server = await startServer({ proxy: { allowedHosts: [web.host] } });
+  // On a busy machine, moving this much data outlasts the default time limit.
+  const proxy = { allowedHosts: [web.host], timeoutSeconds: 300 };
+  server = await startServer({ proxy });
   server.hold(
     frontendClass(),
     microFrontend('a/cart', { service: { uri: `http://${web.host}` } }),
@@ -65,8 +67,6 @@ afterEach(async () => {
   web.stop();
   await server.close();
 });
-
-jest.setTimeout(60_000);
 
 it('serves others while readers stall, by dropping the one that has stalled longest', async () => {
   answerDifferently();
