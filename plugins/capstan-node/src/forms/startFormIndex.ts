@@ -1,5 +1,5 @@
 import type { KatalogStatus } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { messageOf } from '@capstan-gitops/core';
+import { Emitter, messageOf } from '@capstan-gitops/core';
 import {
   describeForm,
   describeKatalogProblem,
@@ -92,7 +92,7 @@ export async function startFormIndex(
 ): Promise<FormIndex> {
   const { logger, urlReader } = options;
   const running: RunningFormSource[] = [];
-  const listeners = new Set<() => void>();
+  const changes = new Emitter();
   let current = combine([], config);
 
   const lastDocuments = new Map<RunningFormSource, typeof current.documents>();
@@ -116,7 +116,7 @@ export async function startFormIndex(
       for (const error of errors.filter(it => it.message !== NOT_READ))
         logger.error(describeKatalogProblem({ key: '', ...error }));
     }
-    for (const listener of listeners) listener();
+    changes.emit();
   }
   const stop = () => running.forEach(it => it.stop?.());
 
@@ -135,10 +135,7 @@ export async function startFormIndex(
     errorsOf: name =>
       current.documents.find(it => it.name === name)?.errors ?? [],
     firstRead: Promise.all(running.map(it => it.firstRead)),
-    onChange(listener) {
-      listeners.add(listener);
-      return () => void listeners.delete(listener);
-    },
+    onChange: changes.subscribe,
     stop,
   };
 }

@@ -3,6 +3,7 @@ import type {
   MirroredWorkloads,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  Emitter,
   policyWarningsOf,
   reportKinds,
   ResultIndex,
@@ -28,7 +29,8 @@ export class LiveResults {
   readonly index: ResultIndex;
   readonly lookup: GraphLookup;
   readonly #clusters = new Map<string, ClusterWatches>();
-  readonly #listeners: ((change: LiveChange) => void)[] = [];
+  readonly #changes = new Emitter<[change: LiveChange]>();
+  readonly onChange = this.#changes.subscribe;
   readonly #options: WatchOptions;
   readonly #unsubscribe: (() => void)[] = [];
   #all: LiveChange['all'];
@@ -66,10 +68,6 @@ export class LiveResults {
     );
   }
 
-  onChange(listener: (change: LiveChange) => void): void {
-    this.#listeners.push(listener);
-  }
-
   watchesOf(cluster: string): ClusterWatches | undefined {
     return this.#clusters.get(cluster);
   }
@@ -82,12 +80,11 @@ export class LiveResults {
     const all = haveGapsChanged ? 'news' : this.#all;
     this.#due = undefined;
     this.#all = undefined;
-    for (const listener of this.#listeners) listener({ ...changes, all });
+    this.#changes.emit({ ...changes, all });
   }
 
   stop(): void {
     for (const unsubscribe of this.#unsubscribe) unsubscribe();
-    this.#listeners.length = 0;
     for (const watches of this.#clusters.values()) watches.stop();
   }
 

@@ -34,10 +34,13 @@ export function startPolicy(services: SharedServices): void {
   httpRouter.use(policyRouter(access, entityPolicy, overview));
   registerAction(services.actionsRegistry, entityPolicy);
   // A scan that only renews times is not signalled. Pages show those when they next poll.
-  results.onChange(({ news: keys, all }) => {
+  const stopSignals = results.onChange(({ news: keys, all }) => {
     subscriptions.changed('policy', all === 'news' ? undefined : { keys });
     if (keys.length > 0 || (all && all !== 'times'))
       subscriptions.changed('policyOverview');
   });
-  lifecycle.addShutdownHook(() => results.stop());
+  lifecycle.addShutdownHook(() => {
+    stopSignals();
+    results.stop();
+  });
 }

@@ -13,6 +13,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   compareText,
+  Emitter,
   objectKey,
   type RolloutStatus,
   type Workload,
@@ -64,7 +65,9 @@ function workloadsOf(
 /** Finds the object that steers a workload's release, and asks its provider how far that is. */
 export class RolloutProviders {
   readonly #steerings: Steering[];
-  readonly #listeners = new Set<(change: SteeringChange) => void>();
+  readonly #changes = new Emitter<[change: SteeringChange]>();
+  /** Returns the function that unsubscribes. */
+  readonly onChange = this.#changes.subscribe;
 
   constructor(
     providers: RolloutProvider[],
@@ -83,12 +86,6 @@ export class RolloutProviders {
       });
       return { host, kind };
     });
-  }
-
-  /** Returns the function that unsubscribes. */
-  onChange(listener: (change: SteeringChange) => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
   }
 
   /** Those of kinds of workload are left out, since every answer lists them already. */
@@ -239,7 +236,6 @@ export class RolloutProviders {
       { ...before, resourceVersion: after?.resourceVersion },
       after,
     );
-    for (const listener of this.#listeners)
-      listener({ workloads, isOnlyVersion });
+    this.#changes.emit({ workloads, isOnlyVersion });
   }
 }
