@@ -8,10 +8,15 @@ import {
   type Fields,
   type StringMap,
 } from '@capstan-gitops/core';
-import { inputOf, type Child } from '@capstan-gitops/core/forms';
+import {
+  inputOf,
+  type Child,
+  type InputReview,
+} from '@capstan-gitops/core/forms';
 import type { ServedForm } from './Forms';
 
-type Reviewed = { resource: Fields; children: Child[] };
+/** A resource, with the children that its Katalog gives it. */
+export type Reviewed = Pick<InputReview, 'resource' | 'children'>;
 
 const OWNER_FIELDS = ['owner', 'team'];
 

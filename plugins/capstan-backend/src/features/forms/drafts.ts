@@ -13,6 +13,7 @@ import {
 } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
 import { refusalToEdit, teamOf, type Caller } from './access';
+import type { Reviewed } from './ComponentAnnotations';
 import type { ServedForm } from './Forms';
 import { ownerViolations } from './owners';
 import type { FormServices } from './services';
@@ -46,8 +47,6 @@ export interface Draft extends InputReview {
   crd: FormCrdState;
   context: InputContext;
 }
-
-export type Reviewed = Pick<InputReview, 'resource' | 'children'>;
 
 /** The resource, and then its children. */
 export const objectsOf = ({ resource, children }: Reviewed) => [

@@ -10,7 +10,8 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { identityOf, ownerOf } from '@capstan-gitops/core';
 import { findEntity, missingToAssign } from './access';
-import { objectsOf, type Draft, type Entry, type Reviewed } from './drafts';
+import type { Reviewed } from './ComponentAnnotations';
+import { objectsOf, type Draft, type Entry } from './drafts';
 import type { ServedForm } from './Forms';
 import { namespaceOwners, unlistedCluster } from './namespaces';
 import { onOwner, shortName } from './owners';
