@@ -11,7 +11,6 @@ export * from './operators';
 export * from './policy';
 export * from './providers/argocd';
 export * from './providers/argoRollouts';
-export * from './providers/builtInKinds';
 export * from './providers/workloadKinds';
 export * from './rollouts';
 export * from './stamping';

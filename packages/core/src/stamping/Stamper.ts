@@ -1,5 +1,6 @@
 import type { Entity } from '@backstage/catalog-model';
 import {
+  BUILT_IN_WORKLOAD_KINDS,
   groupOf,
   isFields,
   stringMapAt,
@@ -8,7 +9,6 @@ import {
   type Fields,
   type StringMap,
 } from '../kubernetes';
-import { BUILT_IN_WORKLOAD_KINDS } from '../providers/builtInKinds';
 import {
   AnnotationReader,
   annotationsIn,

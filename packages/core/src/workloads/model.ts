@@ -139,3 +139,9 @@ export interface WorkloadKind {
   /** Default: from its `Failed`, `Ready`, `Available` or `Complete` condition. */
   status?(object: unknown): Omit<WorkloadStatus, 'images'>;
 }
+
+/** The part of a kind that reads its objects. */
+export type WorkloadReaders = Pick<
+  WorkloadKind,
+  'selector' | 'workloadRef' | 'status'
+>;

@@ -21,7 +21,7 @@ import { argoKind } from './analysis';
 import { observationOf, rolloutPhase } from './phase';
 import { routingOf } from './routing';
 import { describeStep, durationSeconds } from './steps';
-import { rolloutWorkloadKind } from './workloadKind';
+import { rolloutReaders } from './workloadKind';
 
 /** A run as the Rollout's own status reports it. */
 type ReportedRun = Pick<AnalysisRun, 'name' | 'phase' | 'message' | 'purpose'>;
@@ -157,7 +157,7 @@ function rolloutStateOf(raw: unknown) {
   return {
     ...identityOf(raw),
     ...strategy,
-    borrows: rolloutWorkloadKind.workloadRef?.(raw),
+    borrows: rolloutReaders.workloadRef?.(raw),
     ...observationOf(raw),
     resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
     phase: rolloutPhase(raw).phase,

@@ -1,7 +1,7 @@
 import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { stringAt } from '../../kubernetes';
 import { podCounts, replicasOf } from '../../workloads/status';
-import type { WorkloadKind } from '../../workloads/model';
+import type { WorkloadReaders } from '../../workloads/model';
 import { rolloutPhase } from './phase';
 
 const PHASE_HEALTH = new Map<string, Health>([
@@ -11,11 +11,7 @@ const PHASE_HEALTH = new Map<string, Health>([
   ['Degraded', 'degraded'],
 ]);
 
-export const rolloutWorkloadKind: WorkloadKind = {
-  kind: 'Rollout',
-  group: 'argoproj.io',
-  versions: ['v1alpha1'],
-  plural: 'rollouts',
+export const rolloutReaders: WorkloadReaders = {
   workloadRef(raw) {
     const name = stringAt(raw, 'spec', 'workloadRef', 'name');
     const kind = stringAt(raw, 'spec', 'workloadRef', 'kind') ?? 'Deployment';
