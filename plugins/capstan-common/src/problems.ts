@@ -8,7 +8,7 @@ export interface ObjectRef {
   /** Empty for a cluster-scoped object. */
   namespace: string;
   kind: string;
-  /** Set for a kind that a module adds, and for a configured one that has an earlier kind's name. */
+  /** Set for a kind that a module adds, and where the kind's name alone would mean another kind. */
   group?: string;
   name: string;
 }

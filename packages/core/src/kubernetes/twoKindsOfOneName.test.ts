@@ -1,6 +1,9 @@
 import { readSubject } from '../policy/subjects';
 import { applicationKind, confirmedApplication } from '../providers/argocd';
+import { workloadKinds } from '../providers/workloadKinds';
 import { trackingApplication } from '../workloads';
+import { withGroup } from './builtInKinds';
+import { qualifiedKind } from './objectRef';
 
 const CORE = {
   cluster: 'prod',
@@ -45,4 +48,35 @@ it("does not take another group's Namespace for a Kubernetes Namespace", () => {
     kind: '',
     name: '',
   });
+});
+
+it.each([
+  [['Worker.a.io'], ['Worker']],
+  [['Job.batch.volcano.sh'], ['Job']],
+  [
+    ['Worker.a.io', 'Worker.b.io'],
+    ['Worker.a.io', 'Worker.b.io'],
+  ],
+  [
+    ['Job.batch', 'Job.batch.volcano.sh'],
+    ['Job', 'Job.batch.volcano.sh'],
+  ],
+  [
+    ['Service.a.io', 'Namespace.a.io'],
+    ['Service.a.io', 'Namespace.a.io'],
+  ],
+])('keys the extra kinds %j as %j, in either order', (names, keys) => {
+  const extraKinds = names.map(name => {
+    const [kind, ...group] = name.split('.');
+    return { kind, group: group.join('.') };
+  });
+  const keysIn = kinds =>
+    workloadKinds({ extraKinds: kinds })
+      .slice(-kinds.length)
+      .map(({ refKind, group }) => {
+        expect(withGroup(refKind, { extraKinds: kinds }).group).toBe(group);
+        return qualifiedKind(refKind);
+      });
+  expect(keysIn(extraKinds)).toEqual(keys);
+  expect(keysIn(extraKinds.toReversed())).toEqual(keys.toReversed());
 });

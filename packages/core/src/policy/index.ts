@@ -16,7 +16,7 @@ export {
   type ConstraintTemplate,
   type GatekeeperConfig,
 } from './gatekeeperSetup';
-export { isRetired, ownedKinds } from './ownerChain';
+export { isRetired, nativeRefKind, ownedKinds } from './ownerChain';
 export * from './model';
 export * from './narrowing';
 export * from './ranking';

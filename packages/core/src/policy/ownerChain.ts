@@ -4,7 +4,6 @@ import {
   controllerOf,
   identityOf,
   kindNamed,
-  qualifiedKind,
   type Controller,
   type KindSpec,
   type Owned,
@@ -80,6 +79,12 @@ export function isRetired(
   );
 }
 
+/** What refs say of Kubernetes' own kind of a name. `Job` alone may mean Volcano's. */
+export function nativeRefKind(kind: string, lookup: OwnerLookup) {
+  const native = lookup.kindsNamed(kind).find(it => !it.group.includes('.'));
+  return native?.refKind ?? { kind };
+}
+
 /** Results outlive their pods, and Pods may be forbidden. A name still tells the owner. */
 function climbByName(object: ObjectRef, lookup: OwnerLookup, depth: number) {
   const isAbsent = lookup.isKnownAbsent(object);
@@ -88,7 +93,13 @@ function climbByName(object: ObjectRef, lookup: OwnerLookup, depth: number) {
   for (const [pattern, kinds] of NAMING.get(object.kind) ?? []) {
     const name = pattern.exec(object.name)?.[1];
     for (const kind of name ? kinds : []) {
-      const owner = { ...object, kind, name: name! };
+      const { cluster, namespace } = object;
+      const owner = {
+        cluster,
+        namespace,
+        ...nativeRefKind(kind, lookup),
+        name: name!,
+      };
       if (!NAMING.has(kind) && !lookup.find(owner)) continue;
       const top = climb(owner, undefined, lookup, depth + 1);
       if (top.owner || top.isRetired) return top;
@@ -106,7 +117,8 @@ function identify(
   const kinds = uid ? lookup.kindsNamed(object.kind) : [];
   if (kinds.length < 2) return object;
   const refs = kinds.map(({ refKind }) => ({ ...object, ...refKind }));
-  return refs.find(ref => lookup.find(ref)?.uid === uid) ?? object;
+  const found = refs.find(ref => lookup.find(ref)?.uid === uid);
+  return found ?? { ...object, ...nativeRefKind(object.kind, lookup) };
 }
 
 function climb(
@@ -118,7 +130,8 @@ function climb(
   if (depth > MAX_DEPTH) return {};
   const found = lookup.find(object);
   if (!found) {
-    return NAMING.has(qualifiedKind(object))
+    return NAMING.has(object.kind) &&
+      object.group === nativeRefKind(object.kind, lookup).group
       ? climbByName(object, lookup, depth)
       : { owner: object };
   }

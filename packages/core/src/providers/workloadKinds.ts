@@ -1,4 +1,8 @@
-import { BUILT_IN_WORKLOAD_KINDS, stringMapAt } from '../kubernetes';
+import {
+  BUILT_IN_WORKLOAD_KINDS,
+  impliedGroup,
+  stringMapAt,
+} from '../kubernetes';
 import { workloadSpec, type WorkloadSpec } from '../workloads/kinds';
 import type { WorkloadReaders } from '../workloads/model';
 import type { WorkloadSettings } from '../workloads/settings';
@@ -17,7 +21,7 @@ const BUILT_IN_READERS: Record<string, WorkloadReaders> = {
   },
 };
 
-/** The built-in kinds of workload, and those that the configuration adds. The first of a name needs no group in refs. */
+/** The built-in kinds of workload, and those that the configuration adds. */
 export function workloadKinds(settings: WorkloadSettings): WorkloadSpec[] {
   const all = [
     ...BUILT_IN_WORKLOAD_KINDS.map(it => ({
@@ -27,8 +31,8 @@ export function workloadKinds(settings: WorkloadSettings): WorkloadSpec[] {
     ...settings.extraKinds.map(it => ({ ...it, versions: [it.version] })),
   ];
   return all.map(definition => {
-    const first = all.find(({ kind }) => kind === definition.kind);
-    const needsGroup = definition !== first || definition.kind === 'Namespace';
+    const { group, kind } = definition;
+    const needsGroup = group !== impliedGroup(kind, settings.extraKinds);
     return workloadSpec(definition, settings, needsGroup);
   });
 }

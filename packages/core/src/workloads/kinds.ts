@@ -7,6 +7,7 @@ import {
   annotationAt,
   clusterKindNamed,
   identityOf,
+  impliedGroup,
   kindNamed,
   listAt,
   stringAt,
@@ -95,11 +96,18 @@ export function strayJobKind({
 export function strayJobProblem(
   cluster: string,
   { namespace, name }: KubeObject,
-  { annotationPrefix }: WorkloadSettings,
+  { annotationPrefix, extraKinds }: WorkloadSettings,
 ): Problem {
+  const hasNamesake = impliedGroup('Job', extraKinds) !== 'batch';
   return {
     type: 'rejected',
-    object: { cluster, namespace, kind: 'Job', name },
+    object: {
+      cluster,
+      namespace,
+      kind: 'Job',
+      ...(hasNamesake && { group: 'batch' }),
+      name,
+    },
     annotation: `${annotationPrefix}/component`,
     message: 'Jobs are not read as workloads, so it makes no entity.',
     fix: 'Annotate a CronJob or a Deployment instead, or have Job added to capstan.workloads.extraKinds.',

@@ -91,14 +91,23 @@ export class GraphService {
     for (const kind of this.workloadKinds()) listener(kind);
   }
 
+  /** What refs say of a kind. They name its group if its name alone means another kind. */
+  refKindOf({
+    group,
+    kind,
+  }: Pick<KindSpec, 'group' | 'kind'>): WorkloadSpec['refKind'] {
+    const workloads = this.#workloadKinds.get(qualifiedKind({ group, kind }));
+    const namesake = this.#workloadKinds.get(kind);
+    const needsGroup = workloads ?? (namesake && namesake.spec.group !== group);
+    return needsGroup ? { kind, group } : { kind };
+  }
+
   /** The ref by which the graph knows an object. Nothing if its kind is not watched. */
   refTo({ group, ...object }: Required<ObjectRef>): ObjectRef | undefined {
-    const isIt = ({ spec }: MirroredKind<Owned>) =>
-      spec.kind === object.kind && spec.group === group;
-    const workloads = this.workloadKinds().find(isIt);
-    if (workloads) return { ...object, ...workloads.spec.refKind };
-    const others = [this.namespaces ?? [], ...this.#ownedKinds].flat();
-    return others.some(isIt) ? object : undefined;
+    const kind = this.#kinds().find(
+      ({ spec }) => spec.kind === object.kind && spec.group === group,
+    );
+    return kind && { ...object, ...this.refKindOf(kind.spec) };
   }
 
   workload(object: ObjectRef): Workload | undefined {
@@ -166,14 +175,20 @@ export class GraphService {
     { cluster, namespace }: Pick<ObjectRef, 'cluster' | 'namespace'>,
     { kind, name, uid }: Controller,
   ): ObjectRef | undefined {
-    const object = { cluster, namespace, kind, name };
     // The uid tells kinds of one name apart.
-    const workloads = this.workloadKinds().find(
+    const found = this.#kinds().find(
       it =>
         it.spec.kind === kind && it.get(cluster, namespace, name)?.uid === uid,
     );
-    if (workloads) return { ...object, ...workloads.spec.refKind };
-    return this.owned(object)?.uid === uid ? object : undefined;
+    return found && { cluster, namespace, ...this.refKindOf(found.spec), name };
+  }
+
+  #kinds(): MirroredKind<Owned>[] {
+    return [
+      this.namespaces ?? [],
+      ...this.workloadKinds(),
+      ...this.#ownedKinds,
+    ].flat();
   }
 
   #watchWorkloads(spec: WorkloadSpec): void {
@@ -194,7 +209,8 @@ export class GraphService {
   #ownedKindOf(object: ObjectRef): MirroredKind<Owned> | undefined {
     return [...this.#ownedKinds].find(
       it =>
-        isKind(object, it.spec.kind) &&
+        it.spec.kind === object.kind &&
+        this.refKindOf(it.spec).group === object.group &&
         it.sourceOf(object.cluster, object.namespace),
     );
   }

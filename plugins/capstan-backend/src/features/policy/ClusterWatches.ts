@@ -114,7 +114,7 @@ export class ClusterWatches {
     this.#owned.push(kind);
     kind.subscribe(({ cluster, before, after }) => {
       const { namespace, name } = (after ?? before)!;
-      index.touch({ cluster, namespace, kind: spec.kind, name });
+      index.touch({ cluster, namespace, ...graph.refKindOf(spec), name });
       onDirty();
     });
   }

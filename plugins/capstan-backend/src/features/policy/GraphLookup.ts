@@ -11,6 +11,7 @@ import {
   isRetired,
   matchesSelector,
   ownedKinds,
+  qualifiedKind,
   replicaSetKind,
   type ObjectLookup,
   type ReplicaSet,
@@ -31,16 +32,18 @@ export class GraphLookup implements ObjectLookup {
 
   kindsNamed(kind: string): ReturnType<ObjectLookup['kindsNamed']> {
     const workloads = this.graph.workloadKinds().map(it => it.spec);
-    return [...workloads, replicaSetKind, ...ownedKinds].filter(
-      it => it.kind === kind,
-    );
+    return [...workloads, replicaSetKind, ...ownedKinds]
+      .filter(it => it.kind === kind)
+      .map(it => ({ group: it.group, refKind: this.graph.refKindOf(it) }));
   }
 
   find(object: ObjectRef): ReturnType<ObjectLookup['find']> {
     const { graph, replicaSets } = this;
     // A Job can be a placement in its own right.
     if (graph.components.claimBy(object)) return graph.workload(object);
-    if (!isKind(object, 'ReplicaSet'))
+    if (
+      qualifiedKind(object) !== qualifiedKind(graph.refKindOf(replicaSetKind))
+    )
       return graph.owned(object) ?? graph.workload(object);
 
     const { cluster, namespace, name } = object;

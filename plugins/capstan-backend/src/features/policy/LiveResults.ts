@@ -135,12 +135,16 @@ export class LiveResults {
     return mirrored.subscribe(({ cluster, before, after }) => {
       const { namespace, name } = (after ?? before)!;
       const place = { cluster, namespace };
-      this.index.touch({ ...place, kind: 'ReplicaSet', name });
+      this.index.touch({
+        ...place,
+        ...this.#options.graph.refKindOf(mirrored.spec),
+        name,
+      });
       for (const owner of [before?.owner ?? [], after?.owner ?? []].flat()) {
         // An owner reference is kept without its group, so each kind of that name is touched.
         this.index.touch({ ...place, ...owner });
-        for (const { group } of this.lookup.kindsNamed(owner.kind).slice(1))
-          this.index.touch({ ...place, ...owner, group });
+        for (const { refKind } of this.lookup.kindsNamed(owner.kind))
+          this.index.touch({ ...place, ...owner, ...refKind });
       }
       this.#schedule();
     });

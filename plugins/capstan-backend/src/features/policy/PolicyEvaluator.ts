@@ -14,8 +14,10 @@ import {
   mayClaim,
   namespaceKey,
   namespaceRefOf,
+  nativeRefKind,
   objectKey,
   qualifiedKind,
+  withGroup,
   type Assessment,
   type Audit,
   type FaultFilter,
@@ -314,7 +316,7 @@ export class PolicyEvaluator {
       judgeUnlisted(
         {
           object: of,
-          group: of.group ?? lookup.kindsNamed(of.kind)[0]?.group ?? '',
+          group: withGroup(of, this.workloads.settings).group,
           workload: this.workloads.graph.workload(of),
           namespaceLabels,
         },
@@ -361,7 +363,7 @@ export class PolicyEvaluator {
         this.workloads.graph.sourceOf({
           cluster,
           namespace,
-          kind,
+          ...nativeRefKind(kind, this.results.lookup),
           name: '',
         }) ?? [],
     );

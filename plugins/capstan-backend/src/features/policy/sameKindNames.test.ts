@@ -60,3 +60,40 @@ it.each([
     ).toEqual(expected);
   },
 );
+
+it("keeps the results of a batch Job from Volcano's Job of that name", async () => {
+  const group = 'batch.volcano.sh';
+  const claim = name => ({ annotations: { 'farm.io/component': name } });
+  const volcano = object(`${group}/v1`, 'Job', 'train', claim('model'));
+  const cron = object('batch/v1', 'CronJob', 'nightly', claim('report'));
+  const batch = object('batch/v1', 'Job', 'train', {
+    ownerReferences: [{ kind: 'CronJob', ...cron.metadata }],
+  });
+  const batchPod = object('v1', 'Pod', 'train-1', {
+    ownerReferences: [{ kind: 'Job', ...batch.metadata }],
+  });
+  const objects = [
+    volcano,
+    cron,
+    batch,
+    batchPod,
+    reportOn(volcano, 'on-volcano'),
+    reportOn(batch, 'on-batch'),
+    reportOn(batchPod, 'on-pod'),
+    reportOn(object('batch/v1', 'Job', 'nightly-29000000'), 'on-gone-job'),
+    reportOn(object('v1', 'Pod', 'train-x7k2p'), 'on-gone-pod'),
+  ];
+  const extraKinds = [{ group, kind: 'Job', plural: 'jobs', version: 'v1' }];
+  const policiesOf = async name => {
+    const { items } = await policyPage(objects, name, [], extraKinds);
+    return items.map(it => it.policy);
+  };
+
+  expect(await policiesOf('model')).toEqual(['on-volcano']);
+  expect(await policiesOf('report')).toEqual([
+    'on-batch',
+    'on-gone-job',
+    'on-gone-pod',
+    'on-pod',
+  ]);
+});

@@ -7,6 +7,7 @@ import {
   replicaSetKind,
   revisionsOf,
   versionsOf,
+  withGroup,
   type ReplicaSet,
 } from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
@@ -15,11 +16,7 @@ import type { Placed } from '../../../workloads/WorkloadIndex';
 import type { ProviderRegistry } from '../ProviderRegistry';
 import { DeliveryProviders } from './DeliveryProviders';
 import { IndexedKind } from './IndexedKind';
-import {
-  PlacementReads,
-  toProviderWorkload,
-  withGroup,
-} from './PlacementReads';
+import { PlacementReads, toProviderWorkload } from './PlacementReads';
 import type { ActionSubject } from './ProviderHost';
 import { RolloutProviders } from './RolloutProviders';
 
@@ -83,7 +80,10 @@ export class Details {
     const { object, workload } = placed;
     if (!workload) return { placement: plain, subjects: [], keys: [] };
     const reads = new PlacementReads(
-      toProviderWorkload(withGroup(graph, object), workload),
+      toProviderWorkload(
+        withGroup(object, this.services.workloads.settings),
+        workload,
+      ),
       graph,
       this.#replicaSets,
     );

@@ -19,16 +19,6 @@ import type { ProviderHost } from './ProviderHost';
 
 type Sources = (SourceState | undefined)[];
 
-/** A ref names its group only to tell two kinds apart. Providers always get it. */
-export function withGroup(
-  graph: GraphService,
-  { cluster, namespace, kind, group, name }: ObjectRef,
-): Required<ObjectRef> {
-  const watched = graph.workloadKinds().find(it => it.spec.kind === kind);
-  const actual = group ?? watched?.spec.group ?? '';
-  return { cluster, namespace, kind, group: actual, name };
-}
-
 export function toProviderWorkload(
   ref: Required<ObjectRef>,
   { uid, declaration: { labels, annotations }, status }: Workload,

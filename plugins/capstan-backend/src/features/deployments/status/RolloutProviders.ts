@@ -15,6 +15,7 @@ import {
   compareText,
   Emitter,
   objectKey,
+  withGroup,
   type RolloutStatus,
   type Workload,
 } from '@capstan-gitops/core';
@@ -24,7 +25,6 @@ import { IndexedKind } from './IndexedKind';
 import {
   gapsIn,
   toProviderWorkload,
-  withGroup,
   type PlacementReads,
 } from './PlacementReads';
 import { ProviderHost, type ActionSubject } from './ProviderHost';
@@ -101,7 +101,7 @@ export class RolloutProviders {
 
   /** The steered workload that this one was generated for. A steered one is never taken as generated. */
   originOf(object: ObjectRef): ObjectRef | undefined {
-    const ref = withGroup(this.services.graph, object);
+    const ref = withGroup(object, this.services.workloads.settings);
     for (const { host, kind } of this.#steerings) {
       const [found] = kind.find(generatedKey(ref));
       if (!found || this.#find(ref)) continue;
@@ -116,7 +116,7 @@ export class RolloutProviders {
     object: ObjectRef,
     workload: Workload,
   ): (RolloutStatus & { uid: string }) | 'failed' | undefined {
-    const ref = withGroup(this.services.graph, object);
+    const ref = withGroup(object, this.services.workloads.settings);
     const found = this.#find(ref);
     if (!found) return undefined;
     const { host, object: steering } = found;
@@ -132,7 +132,7 @@ export class RolloutProviders {
    * never been allowed to read does not count, as that may last for good.
    */
   isKnown(object: ObjectRef): boolean {
-    const ref = withGroup(this.services.graph, object);
+    const ref = withGroup(object, this.services.workloads.settings);
     return this.#ableToSteer(ref).every(({ kind }) => {
       const source = kind.mirrored.sourceOf(ref.cluster, ref.namespace);
       if (!source || isCurrent(source)) return true;

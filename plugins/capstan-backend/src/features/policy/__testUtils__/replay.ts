@@ -58,9 +58,14 @@ export function replay(scene: string, name: string) {
 }
 
 /** The same in a cluster that holds the given objects, with more kinds of workload. */
-export async function policyPage(objects, name: string, kinds = []) {
+export async function policyPage(
+  objects,
+  name: string,
+  kinds = [],
+  extraKinds = [],
+) {
   const mirror = mirrorOf(objects);
-  const config = configOf();
+  const config = configOf({ workloads: { extraKinds } });
   const graph = new GraphService(mirror, config.workloads, console);
   for (const kind of kinds) graph.addWorkloadKind(kind);
   const workloads = new WorkloadIndex(graph, config.workloads);
