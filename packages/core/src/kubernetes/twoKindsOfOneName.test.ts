@@ -5,36 +5,38 @@ import { trackingApplication } from '../workloads';
 import { withGroup } from './builtInKinds';
 import { qualifiedKind } from './objectRef';
 
-const CORE = {
-  cluster: 'prod',
-  namespace: 'shop',
-  kind: 'Service',
-  name: 'cart',
-};
-const KNATIVE = { ...CORE, group: 'serving.knative.dev' };
+const PLACE = { cluster: 'prod', namespace: 'shop', name: 'cart' };
 
 describe.each([
-  ['a core Service', '', CORE, KNATIVE],
-  ['a Knative Service', KNATIVE.group, KNATIVE, CORE],
-])('an Application that deploys %s', (_, group, deployed, other) => {
-  it('is not named by a tracking id that was copied to the other Service', () => {
-    const annotations = {
-      'argocd.argoproj.io/tracking-id': `store:${group}/Service:shop/cart`,
-    };
-    expect(trackingApplication({ annotations }, deployed)).toBe('store');
-    expect(trackingApplication({ annotations }, other)).toBeUndefined();
-  });
+  ['Service', '', 'serving.knative.dev'],
+  ['Service', 'serving.knative.dev', ''],
+  ['StatefulSet', 'apps', 'apps.kruise.io'],
+  ['StatefulSet', 'apps.kruise.io', 'apps'],
+])(
+  'an Application that deploys a %s of the group "%s"',
+  (kind, group, otherGroup) => {
+    const deployed = { ...PLACE, kind, group };
+    const other = { ...PLACE, kind, group: otherGroup };
 
-  it('does not confirm the label of the other Service', () => {
-    const application = applicationKind.project({
-      status: { resources: [{ ...CORE, group }] },
+    it('is not named by a tracking id that was copied to its namesake', () => {
+      const annotations = {
+        'argocd.argoproj.io/tracking-id': `store:${group}/${kind}:shop/cart`,
+      };
+      expect(trackingApplication({ annotations }, deployed)).toBe('store');
+      expect(trackingApplication({ annotations }, other)).toBeUndefined();
     });
-    const held = { cluster: 'prod', application };
-    const mark = { name: 'store', by: 'label' };
-    expect(confirmedApplication(deployed, mark, [held])).toBe(held);
-    expect(confirmedApplication(other, mark, [held])).toBeUndefined();
-  });
-});
+
+    it('does not confirm the label of its namesake', () => {
+      const application = applicationKind.project({
+        status: { resources: [{ ...deployed, group: group || undefined }] },
+      });
+      const held = { cluster: 'prod', application };
+      const mark = { name: 'store', by: 'label' };
+      expect(confirmedApplication(deployed, mark, [held])).toBe(held);
+      expect(confirmedApplication(other, mark, [held])).toBeUndefined();
+    });
+  },
+);
 
 it("does not take another group's Namespace for a Kubernetes Namespace", () => {
   const violation = {

@@ -4,13 +4,13 @@ import { InstanceIndex } from './links/InstanceIndex';
 
 const LABEL = 'app.kubernetes.io/instance';
 const CART = 'component:default/cart';
-const spec = instanceKind({ kind: 'Widget' }, 'v1', {
+const spec = instanceKind({ kind: 'Widget', group: 'g' }, 'v1', {
   annotationPrefix: 'farm.io',
   instanceLabelKeys: [LABEL],
 });
 const tracked = (target: string, more = {}) => ({
   annotations: {
-    'argocd.argoproj.io/tracking-id': `shop:g/${target}`,
+    'argocd.argoproj.io/tracking-id': `shop:${target.startsWith('Deployment') ? 'apps' : 'g'}/${target}`,
     ...more,
   },
 });
@@ -24,7 +24,10 @@ function linksOf(
   metadata,
   isConfirmed: boolean,
 ) {
-  const index = new InstanceIndex([LABEL], () => isConfirmed);
+  const index = new InstanceIndex(
+    { instanceLabelKeys: [LABEL], extraKinds: [] },
+    () => isConfirmed,
+  );
   const instance = spec.project(object('Widget', path, {}, metadata));
   const keys = instance ? index.add({ cluster: 'a', crd: 'w', instance }) : [];
   const workloads = [

@@ -189,6 +189,11 @@ describe("the stock plugins' annotations", () => {
         'argocd/app-name'
       ],
     ).toBeUndefined();
+    expect(
+      stockOf([tracked('shop/cart', 'cart:example.com/Deployment:shop/cart')])[
+        'argocd/app-name'
+      ],
+    ).toBeUndefined();
   });
 
   it('yield to those that the user set', () => {

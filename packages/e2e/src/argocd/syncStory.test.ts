@@ -15,6 +15,7 @@ function shown(step, kind = 'Deployment', edit = raw => raw) {
   const object = {
     cluster: 'staging',
     namespace: 'wishlist',
+    group: kind === 'Service' ? '' : 'apps',
     kind,
     name: 'wishlist',
   };

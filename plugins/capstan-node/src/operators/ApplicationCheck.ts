@@ -51,7 +51,7 @@ export class ApplicationCheck {
     return this.#applications?.sources() ?? [];
   }
 
-  confirms(object: ObjectRef, mark: TrackingMark): boolean {
+  confirms(object: Required<ObjectRef>, mark: TrackingMark): boolean {
     const target = {
       name: object.cluster,
       url: this.mirror.urlOf(object.cluster),

@@ -53,7 +53,10 @@ export class OperatorIndexService {
   ) {
     this.isEnabled = config.operators.enabled && config.workloads.enabled;
     this.instances = new InstanceIndex(
-      config.rollouts.argocd.instanceLabelKeys,
+      {
+        instanceLabelKeys: config.rollouts.argocd.instanceLabelKeys,
+        extraKinds: config.workloads.extraKinds,
+      },
       (object, mark) => this.#applications?.confirms(object, mark) ?? false,
     );
     if (!this.isEnabled) return;

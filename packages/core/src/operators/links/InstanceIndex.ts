@@ -3,13 +3,14 @@ import type {
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
+import { withGroup } from '../../kubernetes';
 import {
   trackingMarks,
   type TrackingMark,
 } from '../../workloads/annotations/trackingMarks';
 import { mayClaim } from '../../workloads/components/admission';
 import type { Workload } from '../../workloads/model';
-import type { ClaimRule } from '../../workloads/settings';
+import type { ClaimRule, ExtraKind } from '../../workloads/settings';
 import type { Instance } from '../kinds/instances';
 
 export interface HeldInstance {
@@ -89,9 +90,15 @@ export class InstanceIndex {
   readonly #held = new Map<Instance, HeldInstance>();
 
   constructor(
-    private readonly instanceLabelKeys: string[],
+    private readonly settings: {
+      instanceLabelKeys: string[];
+      extraKinds: ExtraKind[];
+    },
     /** Whether an Argo CD Application bears out a workload's mark. */
-    private readonly confirms: (of: ObjectRef, mark: TrackingMark) => boolean,
+    private readonly confirms: (
+      of: Required<ObjectRef>,
+      mark: TrackingMark,
+    ) => boolean,
   ) {}
 
   get size(): number {
@@ -192,7 +199,7 @@ export class InstanceIndex {
           const isNear = namespace === via.namespace;
           if (isAnnotated && isNear && mark.by === 'annotation') return [link];
           if (!isAnnotated && !isNear && namespace !== '') return [];
-          isConfirmed ??= this.confirms(via, mark);
+          isConfirmed ??= this.confirms(withGroup(via, this.settings), mark);
           return isConfirmed ? [{ ...link, needsApplication: true }] : [];
         },
       );
@@ -200,7 +207,11 @@ export class InstanceIndex {
   }
 
   #marksOf({ object, workload }: LinkedWorkload): TrackingMark[] {
-    return trackingMarks(object, workload.declaration, this.instanceLabelKeys);
+    return trackingMarks(
+      withGroup(object, this.settings),
+      workload.declaration,
+      this.settings.instanceLabelKeys,
+    );
   }
 
   #under(key: string): HeldInstance[] {

@@ -4,7 +4,6 @@ import {
   identityOf,
   kindNamed,
   listAt,
-  qualifiedKind,
   stringAt,
   valueAt,
   type KindSpec,
@@ -128,17 +127,11 @@ const NEVER_WORKLOADS = new Set([
   'ServiceAccount',
 ]);
 
-/** `Kind/namespace/name`. A Service outside the core group has its group too, as in its `ObjectRef`. */
-export function resourceKey(resource: unknown): string {
-  const [group, kind, namespace, name] = [
-    'group',
-    'kind',
-    'namespace',
-    'name',
-  ].map(field => stringAt(resource, field));
-  const type = kind === 'Service' ? qualifiedKind({ kind, group }) : kind;
-  return [type, namespace, name].join('/');
-}
+/** `group/Kind/namespace/name`. Argo CD leaves out the core group. */
+export const resourceKey = (resource: unknown): string =>
+  ['group', 'kind', 'namespace', 'name']
+    .map(field => stringAt(resource, field))
+    .join('/');
 
 const keysOf = (resources: unknown[]) =>
   resources

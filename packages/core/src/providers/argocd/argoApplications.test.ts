@@ -152,10 +152,11 @@ describe("finding a workload's Application", () => {
   const object = {
     cluster: 'prod',
     namespace: 'shop',
+    group: 'apps',
     kind: 'Deployment',
     name: 'cart',
   };
-  const listed = { ...object, group: 'apps' };
+  const listed = { ...object };
   const pruned = { ...listed, requiresPruning: true };
 
   it.each([

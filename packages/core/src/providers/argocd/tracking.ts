@@ -56,7 +56,7 @@ export function deploysTo(
  * object's cluster, the one that confirms the mark.
  */
 export function confirmedApplication(
-  object: ObjectRef,
+  object: Required<ObjectRef>,
   mark: TrackingMark,
   candidates: HeldApplication[],
 ): HeldApplication | undefined {
@@ -82,7 +82,7 @@ export function confirmedApplication(
 /** An Application's state for one of its workloads. A partial sync may have deployed only some. */
 export function describeApplication(
   held: HeldApplication,
-  workload: ObjectRef,
+  workload: Required<ObjectRef>,
   instances: ArgoInstance[],
 ): ArgoApplication {
   const { name, namespace, state, ahead } = held.application;

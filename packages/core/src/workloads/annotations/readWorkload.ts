@@ -3,7 +3,7 @@ import {
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { withoutUndefined } from '../../kubernetes';
+import { withGroup, withoutUndefined } from '../../kubernetes';
 import type { Claim, Declaration, Traits } from '../model';
 import { matchesPattern, parseName, parseOwner } from '../names';
 import type { WorkloadSettings } from '../settings';
@@ -174,7 +174,10 @@ export function readWorkload(
       inherited,
       defaults,
       matchLabels: matchLabelsOf(declaration),
-      argoApplication: trackingApplication(declaration, object),
+      argoApplication: trackingApplication(
+        declaration,
+        withGroup(object, settings),
+      ),
       problems: [...allProblems, ...inheritance.problems],
     },
   };

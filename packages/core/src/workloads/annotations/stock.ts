@@ -63,16 +63,15 @@ export function readStockAnnotations(
 /** The Argo CD Application that manages an object: `name` or `namespace_name`. */
 export function trackingApplication(
   declaration: Pick<Declaration, 'annotations'>,
-  object: ObjectRef,
+  object: Required<ObjectRef>,
 ): string | undefined {
   const id = declaration.annotations[TRACKING_ID]?.trim() ?? '';
   const [, application, group, kind, namespace, name] =
     /^([a-z0-9._-]{1,317}):([^/:]*)\/([^:]+):([^/]*)\/(.+)$/.exec(id) ?? [];
   // An id that describes another object was copied from it by a controller.
   const describesObject =
+    group === object.group &&
     kind === object.kind &&
-    // Knative copies its Service's annotations to a core Service of the same name.
-    (object.group ?? (kind === 'Service' ? '' : group)) === group &&
     name === object.name &&
     (!object.namespace || namespace === object.namespace);
   return describesObject ? application : undefined;

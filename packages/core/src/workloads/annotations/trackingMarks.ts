@@ -10,7 +10,7 @@ export interface TrackingMark {
 }
 
 export function trackingMarks(
-  object: ObjectRef,
+  object: Required<ObjectRef>,
   declaration: Pick<Declaration, 'annotations' | 'labels'>,
   labelKeys: string[],
 ): TrackingMark[] {

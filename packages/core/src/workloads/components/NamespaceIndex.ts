@@ -8,6 +8,7 @@ import {
   matchesSelector,
   objectKey,
   ObjectsByName,
+  withGroup,
   type StringMap,
 } from '../../kubernetes';
 import { readNamespace, type Inheritance } from '../annotations/readNamespace';
@@ -189,7 +190,10 @@ export class NamespaceIndex {
       inherited: {},
       defaults: leader.defaults,
       matchLabels: claim?.matchLabels ?? {},
-      argoApplication: trackingApplication(declaration, object),
+      argoApplication: trackingApplication(
+        declaration,
+        withGroup(object, this.settings),
+      ),
       follows: objectKey(leader.object),
       problems,
     };
