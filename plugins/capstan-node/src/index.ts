@@ -34,7 +34,7 @@ export {
   type RolloutStatus,
 } from '@capstan-gitops/core';
 export { GraphService } from './graph/GraphService';
-export type { OwnedObjects } from './graph/OwnedObjects';
+export { OwnedObjects } from './graph/OwnedObjects';
 export { graphServiceRef } from './graph/service';
 export type * from './graph/types';
 export type { WorkloadKind, WorkloadStatus } from '@capstan-gitops/core';

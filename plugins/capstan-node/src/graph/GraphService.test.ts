@@ -142,3 +142,21 @@ it("tells its other listeners when a module's listener throws", async () => {
   await until(() => expect(listener).toHaveBeenCalled());
   expect(logs).toEqual(['error: A listener of the graph failed: A bug']);
 });
+
+it('finds workloads by an owner that is not watched, as their owners change', async () => {
+  const ownedBy = uid =>
+    object('apps/v1', 'Deployment', 'cart', {
+      ownerReferences: [
+        { apiVersion: 'a.io/v1', kind: 'Shop', name: 'a', uid },
+      ],
+    });
+  const { admin, graph } = await graphOf(ownedBy('one'));
+  const namesOf = uid =>
+    graph.workloadsOwnedBy({ ...PLACE, kind: 'Shop' }, uid).map(it => it.name);
+
+  await until(() => expect(namesOf('one')).toEqual(['cart']));
+  await admin.apply(ownedBy('two'));
+  await until(() =>
+    expect([namesOf('one'), namesOf('two')]).toEqual([[], ['cart']]),
+  );
+});

@@ -8,10 +8,12 @@ import {
 import {
   ComponentIndex,
   kindId,
+  namespaceKey,
   namespaceKind,
   namespaceRefOf,
   objectKey,
   qualifiedKind,
+  SetMap,
   shareParts,
   workloadKinds,
   workloadSpec,
@@ -35,6 +37,8 @@ import type {
 import { OwnedObjects } from './OwnedObjects';
 import type { GraphChange, MirroredWorkloads } from './types';
 
+const ownersOf = (it?: Partial<Workload>) => it?.runtime?.owners ?? [];
+
 /**
  * The one index of what the mirror holds: objects by group and kind, their
  * owners, and the component of each. All plugins of a process share it.
@@ -51,6 +55,8 @@ export class GraphService {
   readonly #kindListeners: ((kind: MirroredWorkloads) => void)[] = [];
   readonly #ownedIndexes = new Map<KindSpec, OwnedObjects<Owned>>();
   readonly #ownedKinds = new Set<MirroredKind<Owned>>();
+  /** By namespace. Few are ever asked about, so each is indexed on demand. */
+  readonly #workloadsByOwner = new Map<string, SetMap<ObjectRef>>();
   readonly #changes: Listeners<GraphChange>;
   #pending?: { objects: Map<string, ObjectRef>; declarations: boolean };
 
@@ -124,6 +130,20 @@ export class GraphService {
     }
     for (const { object, workloads } of this.components.namespaces())
       if (!cluster || object.cluster === cluster) yield* workloads.values();
+  }
+
+  /** The workloads in an object's namespace that name this uid among their owners, watched or not. */
+  workloadsOwnedBy(owner: ObjectRef, uid: string): ObjectRef[] {
+    const key = namespaceKey(owner);
+    let byOwner = this.#workloadsByOwner.get(key);
+    if (!byOwner) {
+      byOwner = new SetMap();
+      for (const { object } of this.workloads(owner.cluster, owner.namespace))
+        for (const id of ownersOf(this.workload(object)))
+          byOwner.add(id, object);
+      this.#workloadsByOwner.set(key, byOwner);
+    }
+    return [...byOwner.values(uid)];
   }
 
   /** The state of every watch of a kind of workload. */
@@ -223,6 +243,8 @@ export class GraphService {
       const { namespace, name } = (after ?? before)!;
       const object: ObjectRef = { cluster, namespace, kind, name };
       if (group !== undefined) object.group = group;
+      if (!isDeepStrictEqual(ownersOf(before), ownersOf(after)))
+        this.#workloadsByOwner.delete(namespaceKey(object));
       if (!this.#pending) setImmediate(() => this.#notify());
       this.#pending ??= { objects: new Map(), declarations: false };
       this.#pending.objects.set(objectKey(object), object);

@@ -11,7 +11,6 @@ import {
   equalTo,
   matchesSelector,
   objectKey,
-  SetMap,
   TeamFinder,
   useOf,
   type IndexedWorkload,
@@ -28,14 +27,6 @@ const GENERATED_LABELS = [
 ];
 
 type Link = LinkedInstance & { workload: ObjectRef; entityRef: string };
-
-/** What was worked out for one cluster. */
-interface ClusterLinks {
-  /** By the key of a custom resource. */
-  links?: Map<string, Link[]>;
-  /** By namespace, and then by the uid of an owner. */
-  owned: Map<string, SetMap<ObjectRef>>;
-}
 
 function isInFront(service: IndexedWorkload, workload: IndexedWorkload) {
   const wanted = equalTo(service.declaration.selector).filter(
@@ -63,7 +54,8 @@ function closest(links: Link[]): Link[] {
 
 /** Finds the workloads that share the results of a Service or a custom resource. */
 export class RelatedWorkloads {
-  readonly #clusters = new Map<string, ClusterLinks>();
+  /** By cluster, and then by the key of a custom resource. */
+  readonly #clusters = new Map<string, Map<string, Link[]>>();
 
   constructor(
     private readonly graph: GraphService,
@@ -100,22 +92,16 @@ export class RelatedWorkloads {
     { uid, group }: Pick<Subject, 'uid' | 'group'>,
   ): ObjectRef[] {
     const { cluster, namespace } = object;
-    const known: ClusterLinks = this.#clusters.get(cluster) ?? {
-      owned: new Map(),
-    };
+    const known = this.#clusters.get(cluster) ?? this.#linksIn(cluster);
     this.#clusters.set(cluster, known);
-    known.links ??= this.#linksIn(cluster);
-    const links = (known.links.get(objectKey(object)) ?? []).filter(
+    const links = (known.get(objectKey(object)) ?? []).filter(
       ({ crd, instance }) =>
         (!uid || instance.uid === uid) &&
         (!group || crd.slice(crd.indexOf('.') + 1) === group),
     );
     const linked = closest(links).map(({ workload }) => workload);
     if (linked.length > 0 || !uid || !namespace) return linked;
-    // A workload names its owners, even those of kinds that are not watched.
-    const owned = known.owned.get(namespace) ?? this.#byOwner(object);
-    known.owned.set(namespace, owned);
-    return [...owned.values(uid)];
+    return this.graph.workloadsOwnedBy(object, uid);
   }
 
   #beside({ cluster, namespace }: ObjectRef): IndexedWorkload[] {
@@ -125,15 +111,6 @@ export class RelatedWorkloads {
   /** A Service with a claim is a placement, and shows its own results. */
   #isUnclaimedService(object: ObjectRef): boolean {
     return isKind(object, 'Service') && !this.graph.components.claimBy(object);
-  }
-
-  #byOwner(place: ObjectRef): SetMap<ObjectRef> {
-    const owned = new SetMap<ObjectRef>();
-    for (const { object } of this.#beside(place)) {
-      for (const uid of this.graph.workload(object)?.runtime?.owners ?? [])
-        owned.add(uid, object);
-    }
-    return owned;
   }
 
   #linksIn(cluster: string): Map<string, Link[]> {

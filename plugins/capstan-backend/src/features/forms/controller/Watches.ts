@@ -1,8 +1,9 @@
-import type {
-  MirrorService,
-  StoppableKind,
+import {
+  OwnedObjects,
+  type MirrorService,
+  type StoppableKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { SetMap, type KubeObject } from '@capstan-gitops/core';
+import type { KubeObject } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import {
   CHILD_KINDS,
@@ -19,7 +20,7 @@ export type ResourceRef = Pick<KubeObject, 'namespace' | 'name'>;
 export class Watches {
   readonly #resources: StoppableKind<Resource>;
   readonly #children = new Map<string, StoppableKind<LiveChild>>();
-  readonly #byOwner = new SetMap<LiveChild>();
+  readonly #owned = new Map<string, OwnedObjects<LiveChild>>();
 
   /** `onChange` hears of each resource that changed, or whose child did. */
   constructor(
@@ -35,9 +36,8 @@ export class Watches {
     for (const type of CHILD_KINDS) {
       const watch = mirror.watchIn(cluster, childSpec(type));
       this.#children.set(type.kind, watch);
+      this.#owned.set(type.kind, new OwnedObjects(watch));
       watch.subscribe(({ before, after }) => {
-        if (before?.owner) this.#byOwner.delete(before.owner.uid, before);
-        if (after?.owner) this.#byOwner.add(after.owner.uid, after);
         for (const child of [before, after]) {
           if (child?.owner?.kind !== target.kind) continue;
           const namespace = target.namespaced ? child.namespace : '';
@@ -70,13 +70,11 @@ export class Watches {
     return this.#children.get(type.kind)?.get(this.cluster, namespace, name);
   }
 
-  childrenOf({ uid, namespace: home }: Resource): ChildRef[] {
-    const owned = [...this.#byOwner.get(uid)].filter(
-      ({ namespace }) => !home || namespace === home,
-    );
+  childrenOf(resource: Resource): ChildRef[] {
     return CHILD_KINDS.flatMap(type =>
-      owned
-        .filter(({ kind }) => kind === type.kind)
+      this.#owned
+        .get(type.kind)!
+        .ownedBy(this.cluster, resource)
         .map(({ namespace, name }) => ({ type, namespace, name })),
     );
   }
