@@ -58,7 +58,7 @@ export class EntityPolicy {
       ),
       total: matching.length,
       facets: filter.facets(this.environmentOrder),
-      sources: this.evaluator.sourcesOf(live.placements),
+      sources: this.evaluator.coverage.sourcesOf(live.placements),
     };
   }
 
@@ -97,7 +97,11 @@ export class EntityPolicy {
       environment ? order.indexOf(environment) : order.length;
     const summary: PolicySummaryResponse = {
       entityRef: stringifyEntityRef(entity),
-      ...policyVerdictOf(all, faults, this.evaluator.unsearchedFor(entity)),
+      ...policyVerdictOf(
+        all,
+        faults,
+        this.evaluator.coverage.unsearchedFor(entity),
+      ),
       placements: all
         .sort(
           (a, b) =>

@@ -61,7 +61,7 @@ export class FaultIndex {
         entityRef: stringifyEntityRef(entity),
         owner: ownerOf(entity),
         places: placementsOf(entity).map(toPlace),
-        unsearched: evaluator.unsearchedFor(entity),
+        unsearched: evaluator.coverage.unsearchedFor(entity),
       }))
       .filter(({ places }) => places.length > 0)
       .sort((a, b) => compareText(a.entityRef, b.entityRef));

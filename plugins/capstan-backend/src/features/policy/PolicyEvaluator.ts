@@ -1,32 +1,23 @@
-import type { Entity } from '@backstage/catalog-model';
 import {
-  gapsOf,
   isKind,
-  type Gap,
   type ObjectRef,
-  type PolicyCoverage,
-  type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  gapsOfAudit,
   judgeUnlisted,
   mayClaim,
-  namespaceKey,
   namespaceRefOf,
-  nativeRefKind,
   objectKey,
   qualifiedKind,
   withGroup,
   type Assessment,
-  type Audit,
-  type FaultFilter,
   type Finding,
 } from '@capstan-gitops/core';
 import { LRUCache } from 'lru-cache';
 import { IdleCache } from '../../ownership/IdleCache';
 import { borrowedBy } from '../../workloads/borrowedBy';
 import type { Placed, WorkloadIndex } from '../../workloads/WorkloadIndex';
+import { Coverage } from './Coverage';
 import type { LiveResults } from './LiveResults';
 
 export type Place = Pick<Placed, 'object' | 'environment'>;
@@ -36,9 +27,6 @@ export type Assessed = Place &
     wide: number;
   };
 
-/** How well the results of a namespace can be read. */
-type Coverage = Pick<Assessment, 'gaps' | 'hasEngine'>;
-
 /** How many results of wide selectors one entity's pages show. */
 const MAX_WIDE_RESULTS = 20_000;
 const TOO_WIDE =
@@ -47,51 +35,24 @@ const TOO_WIDE =
 /** How many placements of entities' own pages are cached. */
 const MAX_RECENT = 500;
 
-const NO_AUDIT: Audit = { constraints: [], broken: [], exempted: [] };
-
-const MAX_NAMED_KINDS = 3;
-
-function listKinds(sources: SourceState[]): string {
-  const kinds = [...new Set(sources.map(({ kind }) => kind))];
-  const others = kinds.splice(MAX_NAMED_KINDS).length;
-  return new Intl.ListFormat('en-GB').format(
-    others > 0 ? [...kinds, `${others} more`] : kinds,
-  );
-}
-
-/** @param effect - What follows from the failure, as a clause that starts with a comma. */
-function unreadGaps(sources: SourceState[], effect = ''): Gap[] {
-  return gapsOf(sources, failing => {
-    const [{ reason, state }] = failing;
-    const cause = (reason ?? state).replace(/\.?$/, '.');
-    return {
-      reason: `${listKinds(failing)} objects cannot be read${effect}: ${cause}`,
-    };
-  });
-}
-
-function hasEngine(sources: SourceState[]): boolean {
-  return sources.some(({ state }) => state !== 'not-installed');
-}
-
 /**
  * Joins a placement's results with what could not be read. While an assessment
  * is cached it is the same object, so callers can cache what they derive from it.
  */
 export class PolicyEvaluator {
+  readonly coverage: Coverage;
   #version = 0;
   #workloadChanges = 0;
   /** By object key. The Policy page needs every placement, and an entity's pages a few. */
   readonly #all = new IdleCache<Map<string, Assessed>>();
   readonly #recent = new IdleCache<LRUCache<string, Assessed>>();
-  readonly #coverages = new Map<string, Coverage>();
-  readonly #audits = new Map<string, Audit>();
 
   constructor(
-    private readonly mirror: MirrorService,
+    mirror: MirrorService,
     private readonly workloads: WorkloadIndex,
     private readonly results: LiveResults,
   ) {
+    this.coverage = new Coverage(mirror, workloads, results);
     results.onChange(({ changed, all }) => {
       if (all) this.#forgetAll();
       if (changed.length > 0) this.#version++;
@@ -158,14 +119,6 @@ export class PolicyEvaluator {
     return joined.filter((_, at) => !borrowed.has(own[at]));
   }
 
-  /** The gaps of the clusters in which an entity's selector may find more workloads. */
-  unsearchedFor(entity: Entity): Gap[] {
-    const sources = this.workloads
-      .unsearchedFor(entity)
-      .filter(({ kind, group }) => kind !== 'Service' || group);
-    return unreadGaps(sources, ', so some workloads may be missing');
-  }
-
   /** The findings of no object, and of the objects that `isUnattached` picks by key. */
   unattached(
     isUnattached: (key: string) => boolean,
@@ -185,53 +138,6 @@ export class PolicyEvaluator {
       }));
   }
 
-  sourcesOf(places: readonly Place[]): SourceState[] {
-    const sources = places.flatMap(
-      ({ object }) =>
-        this.results.watchesOf(object.cluster)?.sources(object.namespace) ?? [],
-    );
-    const keyOf = (it: SourceState) =>
-      `${it.cluster}/${it.namespace}/${it.group}/${it.kind}`;
-    return [...new Map(sources.map(it => [keyOf(it), it])).values()];
-  }
-
-  /** Whether a cluster can hold results that match a filter. */
-  mayMatch(cluster: string, filter: FaultFilter): boolean {
-    const environment =
-      this.workloads.settings.clusterEnvironments.get(cluster);
-    return filter.admitsCluster(cluster, environment);
-  }
-
-  /** The state of the clusters that a filter concerns. `more` are the gaps of the placements that the caller sees. */
-  coverage(filter: FaultFilter, more: Gap[] = []): PolicyCoverage {
-    this.results.flush();
-    const gaps: Gap[] = [];
-    const clusters = this.mirror
-      .clusters()
-      .filter(({ name }) => this.mayMatch(name, filter))
-      .map(({ name }) => {
-        const sources = this.results.watchesOf(name)?.sources() ?? [];
-        const unavailable = unreadGaps(sources);
-        const ofAudit = gapsOfAudit(name, this.#auditOf(name));
-        gaps.push(
-          ...unavailable,
-          ...ofAudit.filter(it => filter.admitsGap(it)),
-        );
-        const state = hasEngine(sources) ? 'live' : 'no-engine';
-        return {
-          name,
-          environment: this.workloads.settings.clusterEnvironments.get(name),
-          state: unavailable.length > 0 ? ('unavailable' as const) : state,
-        } as const;
-      });
-    // Namespaces' gaps are summed up as one of each type for each cluster.
-    for (const gap of more) {
-      if (!gaps.some(it => it.cluster === gap.cluster && it.type === gap.type))
-        gaps.push(gap);
-    }
-    return { clusters, gaps, errors: this.mirror.supplierErrors() };
-  }
-
   /** An object's own owner, else its Namespace's. */
   teamOf(object: ObjectRef): string | undefined {
     const { components, settings } = this.workloads;
@@ -244,15 +150,6 @@ export class PolicyEvaluator {
       : undefined;
   }
 
-  #auditOf(cluster: string): Audit {
-    const audit =
-      this.#audits.get(cluster) ??
-      this.results.watchesOf(cluster)?.gatekeeper?.audit() ??
-      NO_AUDIT;
-    this.#audits.set(cluster, audit);
-    return audit;
-  }
-
   #forget(keys: string[]): void {
     for (const cache of [this.#all.peek(), this.#recent.peek()])
       for (const key of keys) cache?.delete(key);
@@ -262,8 +159,7 @@ export class PolicyEvaluator {
     this.#version++;
     this.#all.clear();
     this.#recent.clear();
-    this.#coverages.clear();
-    this.#audits.clear();
+    this.coverage.clear();
   }
 
   #cached(
@@ -283,7 +179,7 @@ export class PolicyEvaluator {
     const { index } = this.results;
     const listed = index.findingsOf(object, environment, isWhole);
     const wide = index.countWide(object);
-    const coverage = this.#coverageOf(object);
+    const coverage = this.coverage.ofNamespace(object);
     const { passed, gaps } = this.#judgeUnlisted(object, listed);
     if (wide > 1 && !isWhole)
       gaps.push({ type: 'truncated', cluster, reason: TOO_WIDE });
@@ -305,7 +201,7 @@ export class PolicyEvaluator {
   }
 
   #judgeUnlisted(object: ObjectRef, listed: Finding[]) {
-    const audit = this.#auditOf(object.cluster);
+    const audit = this.coverage.auditOf(object.cluster);
     if (audit.constraints.length === 0) return { passed: [], gaps: [] };
     const { lookup } = this.results;
     const { components } = this.workloads;
@@ -337,42 +233,5 @@ export class PolicyEvaluator {
       }
     }
     return own;
-  }
-
-  #coverageOf(object: ObjectRef): Coverage {
-    const key = namespaceKey(object);
-    const coverage = this.#coverages.get(key) ?? this.#readCoverage(object);
-    this.#coverages.set(key, coverage);
-    return coverage;
-  }
-
-  #readCoverage({ cluster, namespace }: ObjectRef): Coverage {
-    const { index } = this.results;
-    const watches = this.results.watchesOf(cluster);
-    if (!watches?.covers(namespace)) {
-      const reason = 'Capstan no longer watches this namespace or its cluster.';
-      return {
-        gaps: [{ type: 'unavailable', cluster, reason }],
-        hasEngine: false,
-      };
-    }
-    const sources = watches.sources(namespace);
-    const gaps = unreadGaps(sources);
-    const unread = index.unreadKindsIn(cluster, namespace).flatMap(
-      kind =>
-        this.workloads.graph.sourceOf({
-          cluster,
-          namespace,
-          ...nativeRefKind(kind, this.results.lookup),
-          name: '',
-        }) ?? [],
-    );
-    return {
-      gaps:
-        gaps.length > 0
-          ? gaps
-          : unreadGaps(unread, ', so some results have no known owner'),
-      hasEngine: hasEngine(sources),
-    };
   }
 }

@@ -82,7 +82,7 @@ export class PolicyOverview {
     const key = hash('sha256', JSON.stringify(view.inputs()));
     const known = this.#rankings.get(key);
     if (known) {
-      const coverage = this.evaluator.coverage(
+      const coverage = this.evaluator.coverage.ofClusters(
         new FaultFilter(query),
         known.gaps,
       );
@@ -136,7 +136,7 @@ export class PolicyOverview {
     const filter = new FaultFilter(query);
     const faults = filter.pick(view.unattached?.().faults ?? []);
     return {
-      ...this.evaluator.coverage(filter),
+      ...this.evaluator.coverage.ofClusters(filter),
       items: pageOf(faults, query).map(fault => toRow(fault, this.#order)),
       total: faults.length,
       facets: filter.facets(this.#order),
@@ -203,7 +203,8 @@ export class PolicyOverview {
     const unattached = () => all.unattached(readable === undefined);
     const attached = () => {
       const filter = new FaultFilter(query);
-      const mayMatch = (name: string) => this.evaluator.mayMatch(name, filter);
+      const mayMatch = (name: string) =>
+        this.evaluator.coverage.mayMatch(name, filter);
       const entities = all
         .entities(
           it => isReadable(it.entityRef) && isWanted(it.entityRef, it.owner),
@@ -214,7 +215,7 @@ export class PolicyOverview {
         .filter(({ owner }) => isWanted(undefined, owner))
         .map(({ owner, faults }) => ({ owner, faults: filter.pick(faults) }));
       const gaps = entities.flatMap(({ verdict }) => verdict?.gaps ?? []);
-      const coverage = this.evaluator.coverage(filter, gaps);
+      const coverage = this.evaluator.coverage.ofClusters(filter, gaps);
       return { entities, ofTeams, filter, coverage, gaps };
     };
     const refs = all.entityRefs();
