@@ -158,3 +158,7 @@ export function setOwn(map: Fields, key: string, value: unknown): void {
       configurable: true,
     });
 }
+
+/** The field managers that have written to an object. */
+export const managersOf = (raw: unknown) =>
+  listAt(raw, 'metadata', 'managedFields').map(it => stringAt(it, 'manager'));

@@ -2,7 +2,15 @@ import type {
   ArgoApplication,
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { compareText } from '../../kubernetes';
+import {
+  annotationAt,
+  compareText,
+  identityOf,
+  managersOf,
+  stringMapAt,
+  type KindSpec,
+} from '../../kubernetes';
+import { TRACKING_ID } from '../../workloads/annotations/stock';
 import type { TrackingMark } from '../../workloads/annotations/trackingMarks';
 import { resourceKey, serverKey, type Application } from './applications';
 
@@ -96,4 +104,22 @@ export function describeApplication(
     ...(ahead?.workloads.includes(resourceKey(workload)) && ahead.state),
     url: base && `${base.replace(/\/$/, '')}/applications/${path}`,
   };
+}
+
+/** Whether an object, as the server sent it, bears a mark that Argo CD wrote. */
+export function isTrackedByArgo(
+  raw: unknown,
+  { group, kind }: Pick<KindSpec, 'group' | 'kind'>,
+): boolean {
+  const { name } = identityOf(raw);
+  const id = annotationAt(raw, TRACKING_ID);
+  // An id that describes another object was only copied from it.
+  if (id) return id.includes(`:${group}/${kind}:`) && id.endsWith(`/${name}`);
+  const labels = stringMapAt(raw, 'metadata', 'labels');
+  // Helm charts and people set the usual label too.
+  return (
+    'argocd.argoproj.io/instance' in labels ||
+    ('app.kubernetes.io/instance' in labels &&
+      managersOf(raw).some(manager => manager?.startsWith('argocd')))
+  );
 }

@@ -1,8 +1,10 @@
 import {
   identityOf,
   isFields,
+  isTrackedByArgo,
   kindNamed,
   listAt,
+  managersOf,
   stableJson,
   stringAt,
   stringMapAt,
@@ -26,11 +28,9 @@ export const FIELD_MANAGER = 'capstan-controller';
 /** A digest of what was last applied, which shows that a key has since been dropped. */
 const APPLIED_ANNOTATION = 'capstan/applied';
 
-const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
-
 export interface Resource extends KubeObject {
   object: Fields;
-  /** True if the resource is being deleted, or if Argo CD syncs it together with its children. */
+  /** True if the resource is being deleted, or if its children are delivered together with it. */
   isUnmanaged: boolean;
 }
 
@@ -51,25 +51,8 @@ export const CHILD_KINDS = [
 
 type ChildKind = (typeof CHILD_KINDS)[number];
 
-const managersOf = (raw: unknown) =>
-  listAt(raw, 'metadata', 'managedFields').map(it => stringAt(it, 'manager'));
-
 const isDeleting = (raw: unknown) =>
   stringAt(raw, 'metadata', 'deletionTimestamp') !== undefined;
-
-function isTrackedByArgo(raw: unknown, { group, kind }: Target): boolean {
-  const { name } = identityOf(raw);
-  const id = stringAt(raw, 'metadata', 'annotations', TRACKING_ID);
-  // An id that describes another object was only copied from it.
-  if (id) return id.includes(`:${group}/${kind}:`) && id.endsWith(`/${name}`);
-  const labels = stringMapAt(raw, 'metadata', 'labels');
-  // Helm charts and people set the usual label too.
-  return (
-    'argocd.argoproj.io/instance' in labels ||
-    ('app.kubernetes.io/instance' in labels &&
-      managersOf(raw).some(manager => manager?.startsWith('argocd')))
-  );
-}
 
 function contentOf(raw: unknown) {
   const { name, namespace } = identityOf(raw);
