@@ -52,6 +52,16 @@ function start(
 
   function watchIn<T extends KubeObject>(cluster: string, spec: KindSpec<T>) {
     let held: T | undefined;
+    const listeners: ((change: MirrorChange<T>) => void)[] = [];
+    const publish = () => {
+      const [before, raw] = [held, objects.get(spec.plural)];
+      held = raw && spec.project(raw);
+      if (!before && !held) return;
+      for (const listener of listeners)
+        listener({ cluster, before, after: held });
+    };
+    publishers.set(spec.plural, publish);
+    publish();
     return {
       get: () => held,
       entries: () => (held ? [{ cluster, object: held }] : []),
@@ -59,13 +69,8 @@ function start(
       sourceOf: () => ({ state: state.source }),
       stop() {},
       subscribe(listener: (change: MirrorChange<T>) => void) {
-        const publish = () => {
-          const [before, raw] = [held, objects.get(spec.plural)];
-          held = raw && spec.project(raw);
-          if (before ?? held) listener({ cluster, before, after: held });
-        };
-        publishers.set(spec.plural, publish);
-        publish();
+        listeners.push(listener);
+        if (held) listener({ cluster, after: held });
       },
     } as unknown as StoppableKind<T>;
   }
