@@ -5,8 +5,9 @@ import {
 import { InputError } from '@backstage/errors';
 import {
   capstanClustersExtensionPoint,
-  createMicrofrontendIndex,
+  MicrofrontendIndexService,
   mirrorServiceRef,
+  readCapstanConfig,
   type ClusterSupplier,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { startServer } from './listen';
@@ -32,16 +33,20 @@ export const capstanMicrofrontendServer = createBackendPlugin({
         logger: coreServices.logger,
         mirror: mirrorServiceRef,
       },
-      async init(services) {
-        const settings = serverSettings(services.config, process.env);
+      async init({ config, mirror, ...services }) {
+        const settings = serverSettings(config, process.env);
         if (!settings) {
           throw new InputError(
             'Invalid configuration. capstan.microfrontends.server.enabled: expected true, as this backend runs nothing else',
           );
         }
-        for (const it of suppliers) services.mirror.addClusterSupplier(it);
+        for (const it of suppliers) mirror.addClusterSupplier(it);
         // The shared index would start the graph, which needs the right to watch every workload.
-        const microfrontends = createMicrofrontendIndex(services);
+        const microfrontends = new MicrofrontendIndexService(
+          mirror,
+          readCapstanConfig(config),
+          services.logger,
+        );
         await startServer(settings, microfrontends, services);
       },
     });

@@ -4,10 +4,7 @@
  *
  * @packageDocumentation
  */
-export {
-  readCapstanConfig,
-  type CapstanConfig,
-} from './config/readCapstanConfig';
+export * from './config/readCapstanConfig';
 export {
   targetSettings,
   type FormsConfig,
@@ -15,7 +12,7 @@ export {
   type TargetSettings,
 } from './config/forms';
 export * from './forms/kindFormSource';
-export { formSourcesServiceRef } from './forms/service';
+export * from './forms/service';
 export { katalogsMigration } from './forms/storage';
 export type * from './forms/types';
 export { defineForm, type FormDefinition } from '@capstan-gitops/core/forms';
@@ -45,18 +42,11 @@ export { within } from './mirror/waiting';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';
 export type * from './clusters/types';
-export {
-  capstanClustersExtensionPoint,
-  type CapstanClustersExtensionPoint,
-} from './clusters/extensionPoint';
+export * from './clusters/extensionPoint';
 export { kubernetesModuleCapstanClusters } from './mirror/stockLocatorsModule';
 export { CATALOG_HOLDS_PATH, type PublishedHold } from './leader/holds';
 export { openDatabase, type Migrations } from './leader/migrate';
-export {
-  leaseMigration,
-  LeaderLease,
-  type RunningTask,
-} from './leader/LeaderLease';
+export * from './leader/LeaderLease';
 export { WorkLoop } from './leader/WorkLoop';
 export { readObject, type Reading } from './operators/readObject';
 export {
@@ -66,7 +56,4 @@ export {
 export { SETTLE_MS } from './operators/settled';
 export type * from './operators/types';
 export type * from './microfrontends/types';
-export {
-  createMicrofrontendIndex,
-  microfrontendIndexServiceRef,
-} from './microfrontends/MicrofrontendIndex';
+export * from './microfrontends/MicrofrontendIndexService';

@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { forms } from '../config/forms';
-import { createFormSources } from './service';
+import { FormSourcesService } from './service';
 import { katalogsMigration } from './storage';
 import type { FormIndex } from './types';
 
@@ -34,7 +34,7 @@ async function start(
   katalogs: object[],
   readUrl?: UrlReaderService['readUrl'],
 ) {
-  const store = await createFormSources(forms.parse({ katalogs })).start({
+  const store = await new FormSourcesService(forms.parse({ katalogs })).start({
     openDatabase: async () => knex,
     urlReader: { readUrl } as UrlReaderService,
   });

@@ -1,6 +1,6 @@
 import { forms as formsConfig } from '../config/forms';
 import { createKindFormSource } from './kindFormSource';
-import { createFormSources } from './service';
+import { FormSourcesService } from './service';
 
 const apiTypes = {
   group: 'example.com',
@@ -46,7 +46,7 @@ function blueprints(descriptions: Record<string, string>, id = 'blueprints') {
 }
 
 function indexOf(...sources) {
-  const service = createFormSources(formsConfig.parse({}));
+  const service = new FormSourcesService(formsConfig.parse({}));
   for (const { source } of sources) service.addFormSource(source);
   const emptyTable = () => ({
     where: () => ({ first: async () => undefined }),

@@ -6,21 +6,28 @@ import type { FormSource } from '../extensions/formSources';
 import { rootServiceRef } from '../rootServiceRef';
 import { createKatalogSource } from './katalogSource';
 import { startFormIndex } from './startFormIndex';
-import type { FormSourcesService } from './types';
+import type { FormIndex, FormIndexOptions } from './types';
 
-export function createFormSources(config: FormsConfig): FormSourcesService {
-  const sources: FormSource[] = [];
-  const service: FormSourcesService = {
-    addFormSource(source) {
-      if (sources.some(it => it.id === source.id))
-        throw new ConflictError(`There is a form source ${source.id} already`);
-      sources.push(source);
-    },
-    start: options =>
-      startFormIndex(config.enabled ? sources : [], config, options),
-  };
-  service.addFormSource(createKatalogSource(config));
-  return service;
+/** @public */
+export class FormSourcesService {
+  readonly #sources: FormSource[];
+
+  constructor(private readonly config: FormsConfig) {
+    this.#sources = [createKatalogSource(config)];
+  }
+
+  /** Call it while the backend starts. Throws if the id is taken. */
+  addFormSource(source: FormSource): void {
+    if (this.#sources.some(it => it.id === source.id))
+      throw new ConflictError(`There is a form source ${source.id} already`);
+    this.#sources.push(source);
+  }
+
+  /** Starts every source for one plugin, as each plugin has its own database. */
+  start(options: FormIndexOptions): Promise<FormIndex> {
+    const { config } = this;
+    return startFormIndex(config.enabled ? this.#sources : [], config, options);
+  }
 }
 
 /**
@@ -31,5 +38,6 @@ export function createFormSources(config: FormsConfig): FormSourcesService {
 export const formSourcesServiceRef = rootServiceRef('capstan.forms', {
   // The id differs from the extension point's, since the two share one space of ids.
   deps: { config: coreServices.rootConfig },
-  factory: ({ config }) => createFormSources(readCapstanConfig(config).forms),
+  factory: ({ config }) =>
+    new FormSourcesService(readCapstanConfig(config).forms),
 });

@@ -5,7 +5,6 @@ import type {
 import type { KatalogStatus } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { KatalogProblem, Target } from '@capstan-gitops/core/forms';
 import type { Knex } from 'knex';
-import type { FormSource } from '../extensions/formSources';
 
 /**
  * The forms of all sources. Of two with the same name or kind, the earlier is kept.
@@ -34,12 +33,4 @@ export interface FormIndexOptions {
   /** Whether to log each document's errors when they change. */
   logsErrors: boolean;
   urlReader: UrlReaderService;
-}
-
-/** @public */
-export interface FormSourcesService {
-  /** Call it while the backend starts. Throws if the id is taken. */
-  addFormSource(source: FormSource): void;
-  /** Starts every source for one plugin, as each plugin has its own database. */
-  start(options: FormIndexOptions): Promise<FormIndex>;
 }

@@ -1,6 +1,6 @@
 import { ConfigReader } from '@backstage/config';
 import { readCapstanConfig } from '../config/readCapstanConfig';
-import { MicrofrontendIndex } from './MicrofrontendIndex';
+import { MicrofrontendIndexService } from './MicrofrontendIndexService';
 
 /** A stand-in for the mirror, with one cluster whose kinds are live and empty. */
 function fleetWith(capstan = {}) {
@@ -42,7 +42,7 @@ function fleetWith(capstan = {}) {
   };
   const config = readCapstanConfig(new ConfigReader({ capstan }));
   return {
-    microfrontends: new MicrofrontendIndex(mirror, config, console),
+    microfrontends: new MicrofrontendIndexService(mirror, config, console),
     kinds,
   };
 }

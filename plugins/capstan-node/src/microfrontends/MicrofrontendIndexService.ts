@@ -1,7 +1,6 @@
 import {
   coreServices,
   type LoggerService,
-  type RootConfigService,
 } from '@backstage/backend-plugin-api';
 import {
   byEnvironment,
@@ -22,16 +21,22 @@ import { mirrorServiceRef } from '../mirror/service';
 import type { MirroredKind, MirrorService } from '../mirror/types';
 import { rootServiceRef } from '../rootServiceRef';
 import { ClusterMicrofrontends } from './ClusterMicrofrontends';
-import type { MicrofrontendCluster, MicrofrontendIndexService } from './types';
+import type { MicrofrontendCluster } from './types';
 
-/** Follows Polyfea's resources in every cluster, for the catalog, the routes, the controller and the server. */
-export class MicrofrontendIndex implements MicrofrontendIndexService {
+/**
+ * Follows Polyfea's resources in every cluster, for the catalog, the routes, the controller and the server.
+ *
+ * @public
+ */
+export class MicrofrontendIndexService {
+  /** When the feature is off, nothing is watched and there are no clusters. */
   readonly isEnabled: boolean;
   readonly #clusters = new Map<string, ClusterMicrofrontends>();
   readonly #listeners: Listeners<{ cluster: string }>;
   readonly #changed = new Set<string>();
   #services?: MirroredKind<Workload>;
 
+  /** Without a graph, it watches Services itself, and no other kind of workload. */
   constructor(
     private readonly mirror: MirrorService,
     private readonly config: CapstanConfig,
@@ -51,6 +56,7 @@ export class MicrofrontendIndex implements MicrofrontendIndexService {
     });
   }
 
+  /** In the order of their environments. */
   clusters(): MicrofrontendCluster[] {
     const order = byEnvironment(this.config.workloads);
     return [...this.#clusters.values()].sort((a, b) => order(a.name, b.name));
@@ -60,6 +66,7 @@ export class MicrofrontendIndex implements MicrofrontendIndexService {
     return this.#clusters.get(name);
   }
 
+  /** Calls the listener, once for a burst, when a cluster's registry or sources may have changed, or it has gone. */
   onChange(listener: (change: { cluster: string }) => void): () => void {
     return this.#listeners.add(listener);
   }
@@ -118,23 +125,6 @@ export class MicrofrontendIndex implements MicrofrontendIndexService {
 }
 
 /**
- * Plugins share one through {@link microfrontendIndexServiceRef}. Without a graph,
- * an index watches Services itself, and no other kind of workload.
- *
- * @public
- */
-export function createMicrofrontendIndex(services: {
-  config: RootConfigService;
-  graph?: GraphService;
-  logger: LoggerService;
-  mirror: MirrorService;
-}): MicrofrontendIndexService {
-  const { graph, logger, mirror } = services;
-  const config = readCapstanConfig(services.config);
-  return new MicrofrontendIndex(mirror, config, logger, graph);
-}
-
-/**
  * The microfrontends that this backend process sees, shared by all its plugins.
  *
  * @public
@@ -148,6 +138,12 @@ export const microfrontendIndexServiceRef = rootServiceRef(
       logger: coreServices.rootLogger,
       mirror: mirrorServiceRef,
     },
-    factory: createMicrofrontendIndex,
+    factory: ({ config, graph, logger, mirror }) =>
+      new MicrofrontendIndexService(
+        mirror,
+        readCapstanConfig(config),
+        logger,
+        graph,
+      ),
   },
 );
