@@ -40,11 +40,9 @@ export const capstanApiRef = createApiRef<CapstanClient>({
 
 /** Calls the backend's routes. Every error's message can be shown to the user. */
 export class CapstanClient {
-  private readonly apis: { discovery: DiscoveryApi; fetchApi: FetchApi };
-
-  constructor(apis: { discovery: DiscoveryApi; fetchApi: FetchApi }) {
-    this.apis = apis;
-  }
+  constructor(
+    private readonly apis: { discovery: DiscoveryApi; fetchApi: FetchApi },
+  ) {}
 
   read<T>({ load }: Read<T>, signal: AbortSignal): Promise<T> {
     return load(<Body>(path: string, lists: string[]) =>

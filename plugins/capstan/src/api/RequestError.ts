@@ -1,11 +1,12 @@
 /** The backend answered with an error, or with something unexpected. */
 export class RequestError extends Error {
   readonly name = 'RequestError';
-  readonly status: number;
 
-  constructor(message: string, status: number) {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
     super(message);
-    this.status = status;
   }
 }
 

@@ -38,7 +38,6 @@ interface LiveQueryOptions<T> {
 
 /** Keeps one view's data current, with at most one request in flight. */
 export class LiveQuery<T> extends Store<LiveSnapshot<T>> {
-  private readonly options: LiveQueryOptions<T>;
   private running = false;
   private stopListening?: () => void;
   private request?: AbortController;
@@ -47,9 +46,8 @@ export class LiveQuery<T> extends Store<LiveSnapshot<T>> {
   private timer?: ReturnType<typeof setTimeout>;
   private settledAt = 0;
 
-  constructor(options: LiveQueryOptions<T>) {
+  constructor(private readonly options: LiveQueryOptions<T>) {
     super({ link: 'connecting' });
-    this.options = options;
   }
 
   /** Fetches now, and keeps the data current until {@link LiveQuery.pause}. */

@@ -27,7 +27,6 @@ interface LinkListener {
  * this class watches for heartbeats, and resubscribes when they stop.
  */
 export class SignalLink {
-  private readonly signals: SignalApi | undefined;
   private readonly listeners = new Set<LinkListener>();
   /** Listeners whose subscription no heartbeat has followed yet. */
   private readonly unconfirmed = new Set<LinkListener>();
@@ -38,9 +37,7 @@ export class SignalLink {
   private lastHeartbeat = 0;
   private watchdog?: ReturnType<typeof setTimeout>;
 
-  constructor(signals: SignalApi | undefined) {
-    this.signals = signals;
-  }
+  constructor(private readonly signals: SignalApi | undefined) {}
 
   /** Reports the present state at once. Returns a function that stops listening. */
   listen(listener: LinkListener): () => void {

@@ -1,11 +1,8 @@
 /** A value that React follows with `useSyncExternalStore`. */
 export class Store<T> {
   private readonly listeners = new Set<() => void>();
-  protected snapshot: T;
 
-  constructor(initial: T) {
-    this.snapshot = initial;
-  }
+  constructor(protected snapshot: T) {}
 
   readonly getSnapshot = () => this.snapshot;
 

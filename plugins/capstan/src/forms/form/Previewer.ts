@@ -23,13 +23,11 @@ export const DEBOUNCE_MS = 250;
  * request, so that a slow cluster does not hold up the marks on the fields.
  */
 export class Previewer<Question> extends Store<PreviewState<Question>> {
-  private readonly ask: Ask<Question>;
   private running?: AbortController;
   private timer?: ReturnType<typeof setTimeout>;
 
-  constructor(ask: Ask<Question>) {
+  constructor(private readonly ask: Ask<Question>) {
     super({ phase: 'checking' });
-    this.ask = ask;
   }
 
   check(question: Question, delayMs = DEBOUNCE_MS) {
