@@ -1,6 +1,6 @@
 import type { Gap } from './gaps';
-import type { ClusterCrd, OperatorName, Staleness } from './operators';
-import type { SourceState } from './sources';
+import type { ClusterCrd, OperatorName } from './operators';
+import type { SourceState, Staleness } from './sources';
 import type { Health } from './workloads';
 
 // An operator is a package, which offers APIs (CRDs). It runs as managers,

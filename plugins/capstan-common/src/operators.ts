@@ -1,5 +1,5 @@
 import type { Gap } from './gaps';
-import type { SourceState } from './sources';
+import type { SourceState, Staleness } from './sources';
 
 // A CRD (CustomResourceDefinition) adds a kind of object to a cluster, and an
 // instance is one object of that kind. An operator is the software that brings
@@ -13,16 +13,6 @@ import type { SourceState } from './sources';
  * @public
  */
 export const OPERATOR_COMPONENT_TYPE = 'kubernetes-operator';
-
-/**
- * Set on what cannot be read now. The values beside it are the last known.
- *
- * @public
- */
-export interface Staleness {
-  since: string;
-  reason: string;
-}
 
 /**
  * What can link a CRD to its operator, strongest first, with a label for each.

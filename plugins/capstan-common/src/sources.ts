@@ -59,3 +59,25 @@ export interface ClustersResponse {
   /** Why clusters may be missing from the list, such as an unreadable kubeconfig. */
   errors: string[];
 }
+
+/**
+ * Says that something is the last that was known: since when, and why.
+ *
+ * @public
+ */
+export interface Staleness {
+  since: string;
+  reason: string;
+}
+
+/**
+ * Since when and why the first source that is not current has been so.
+ *
+ * @public
+ */
+export function stalenessOf(sources: SourceState[]): Staleness | undefined {
+  const failing = sources.find(source => !isCurrent(source));
+  return (
+    failing && { since: failing.since, reason: failing.reason ?? failing.state }
+  );
+}

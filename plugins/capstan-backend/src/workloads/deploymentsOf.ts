@@ -1,8 +1,9 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import {
-  isCurrent,
   isKind,
+  stalenessOf,
   type DeploymentsResponse,
+  type ObjectRef,
   type Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
@@ -21,19 +22,10 @@ import type { WorkloadIndex, Placed } from './WorkloadIndex';
 
 const STARTED_AT = new Date().toISOString();
 
-function stalenessOf(
-  workloads: WorkloadIndex,
-  { object }: Placed,
-): Placement['stale'] {
+function stalenessAt(workloads: WorkloadIndex, object: ObjectRef) {
   const source = workloads.graph.sourceOf(object);
-  if (!source)
-    return {
-      since: STARTED_AT,
-      reason: `Capstan no longer watches this part of ${object.cluster}`,
-    };
-  return isCurrent(source)
-    ? undefined
-    : { since: source.since, reason: source.reason ?? source.state };
+  const reason = `Capstan no longer watches this part of ${object.cluster}`;
+  return source ? stalenessOf([source]) : { since: STARTED_AT, reason };
 }
 
 export function toPlacement(
@@ -56,7 +48,7 @@ export function toPlacement(
       images: [],
       health: isKind(object, 'Service') ? undefined : 'unknown',
     }),
-    stale: stalenessOf(workloads, placed),
+    stale: stalenessAt(workloads, object),
   };
 }
 

@@ -1,6 +1,5 @@
-import type { Staleness } from '../operators';
 import type { ObjectRef } from '../problems';
-import type { SourceState } from '../sources';
+import type { SourceState, Staleness } from '../sources';
 
 /** @public */
 export interface RegistrationCondition {

@@ -1,5 +1,8 @@
 import { Flex } from '@backstage/ui';
-import type { MicrofrontendsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  stalenessOf,
+  type MicrofrontendsResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiServerLine } from '@remixicon/react';
 import { reads } from '../api/reads';
 import { LiveSection } from '../live/frames';
@@ -12,7 +15,6 @@ import { idOf } from '../shared/objectRefs';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Placeholder } from '../shared/Placeholder';
 import { SourceAlerts } from '../sources/SourceAlerts';
-import { stalenessOf } from './absence';
 import { EmptyClusters } from './EmptyClusters';
 import { Explainer } from './explainer/Explainer';
 import { FrontendClass } from './FrontendClass';
@@ -86,6 +88,8 @@ function Clusters(data: MicrofrontendsResponse) {
 function Cluster(props: { name: string; data: MicrofrontendsResponse }) {
   const { name, data } = props;
   const isHere = (row: { cluster: string }) => row.cluster === name;
+  const stalenessOfKind = (kind: string) =>
+    stalenessOf(data.sources.filter(it => isHere(it) && it.kind === kind));
   const loose = data.webComponents.filter(isHere);
   return (
     <Panel title={name}>
@@ -93,14 +97,14 @@ function Cluster(props: { name: string; data: MicrofrontendsResponse }) {
         <FrontendClass
           key={idOf(row)}
           {...row}
-          staleMembers={stalenessOf('MicroFrontend', name, data.sources)}
+          staleMembers={stalenessOfKind('MicroFrontend')}
         />
       ))}
       {data.microFrontends.filter(isHere).map(row => (
         <MicroFrontend
           key={idOf(row)}
           {...row}
-          staleComponents={stalenessOf('WebComponent', name, data.sources)}
+          staleComponents={stalenessOfKind('WebComponent')}
         />
       ))}
       {loose.length > 0 && (

@@ -2,6 +2,7 @@ import { stringifyEntityRef } from '@backstage/catalog-model';
 import {
   ANNOTATION_CRD,
   ANNOTATION_OPERATOR,
+  stalenessOf,
   type ClusterCrd,
   type Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -22,7 +23,6 @@ import {
   readCatalog,
 } from '../../ownership/readCatalog';
 import type { SharedServices } from '../../services/SharedServices';
-import { stalenessOf } from '../../utils/stalenessOf';
 
 type Names = Pick<CatalogChoice, 'apis' | 'operators'>;
 

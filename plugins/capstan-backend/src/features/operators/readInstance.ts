@@ -1,11 +1,13 @@
-import type { ResourceInstance } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  stalenessOf,
+  type ResourceInstance,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   instanceStatusOf,
   readableVersion,
   type LinkedInstance,
 } from '@capstan-gitops/core';
 import { objectPath } from '../../utils/apiPaths';
-import { stalenessOf } from '../../utils/stalenessOf';
 import { VERSIONED_LIFE_MS } from './ClusterReads';
 import type { OperatorServices } from './services';
 

@@ -1,5 +1,6 @@
 import {
   isCurrent,
+  stalenessOf,
   type Registration,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -9,7 +10,6 @@ import type {
   PolyfeaObject,
   Status,
 } from '@capstan-gitops/core/microfrontends';
-import { stalenessOf } from '../../../utils/stalenessOf';
 import { safeAddress, safeMessage } from './credentials';
 
 function stateOf({
