@@ -24,7 +24,6 @@ import { startPolicy } from './features/policy/startPolicy';
 import { startRemoval } from './features/removal/startRemoval';
 import { addBuiltInProviders } from './providers';
 import { serviceRefs, startSharedServices } from './services/SharedServices';
-import { workloadsRouter } from './workloads/router';
 
 /**
  * Serves live Kubernetes data to the Capstan pages.
@@ -69,9 +68,7 @@ export const capstanPlugin = createBackendPlugin({
         services.permissionsRegistry.addPermissions(capstanPermissions);
 
         const shared = startSharedServices(services);
-        shared.httpRouter.use(
-          workloadsRouter(shared.access, shared.deployments),
-        );
+
         startClusters(shared);
         addBuiltInProviders(providers, shared);
         const details = startDeployments(shared, providers);

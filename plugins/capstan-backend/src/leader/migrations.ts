@@ -14,20 +14,12 @@ const episodesMigration: Migrations[string] = {
       table.string('episode_hash', 64).notNullable();
     });
   },
-  async down(knex) {
-    await knex.schema.dropTable(SENT_NOTIFICATIONS);
-  },
 };
 
 const pendingScopeMigration: Migrations[string] = {
   async up(knex) {
     await knex.schema.alterTable(SENT_NOTIFICATIONS, table =>
       table.string('pending_scope'),
-    );
-  },
-  async down(knex) {
-    await knex.schema.alterTable(SENT_NOTIFICATIONS, table =>
-      table.dropColumn('pending_scope'),
     );
   },
 };

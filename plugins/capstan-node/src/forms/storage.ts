@@ -27,9 +27,6 @@ export const katalogsMigration: Migrations[string] = {
       table.string('loaded_at', 32).notNullable();
     });
   },
-  async down(knex) {
-    await knex.schema.dropTable(TABLE);
-  },
 };
 
 const hashOf = (id: string) => createHash('sha256').update(id).digest('hex');

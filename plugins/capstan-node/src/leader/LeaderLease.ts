@@ -31,9 +31,6 @@ export const leaseMigration: Migrations[string] = {
     });
     await knex<LeaseRow>(TABLE).insert({ id: 1, holder: '', beat: '' });
   },
-  async down(knex) {
-    await knex.schema.dropTable(TABLE);
-  },
 };
 
 /**

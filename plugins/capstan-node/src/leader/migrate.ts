@@ -2,11 +2,15 @@ import type { DatabaseService } from '@backstage/backend-plugin-api';
 import type { Knex } from 'knex';
 
 /**
- * Migrations by name. They run in the order of their keys, and a released one never changes.
+ * Migrations by name. They run in the order of their keys, and a released one never changes. None is ever undone.
  *
  * @public
  */
-export type Migrations = Record<string, Required<Knex.Migration>>;
+export type Migrations = Record<string, Knex.Migration>;
+
+/** Knex requires a `down`. */
+const refuseRollback = () =>
+  Promise.reject(new Error('Migrations cannot be undone'));
 
 /**
  * Opens a plugin's database and brings Capstan's tables in it up to date.
@@ -25,7 +29,10 @@ export async function openDatabase(
     migrationSource: {
       getMigrations: async () => Object.keys(migrations),
       getMigrationName: (name: string) => name,
-      getMigration: async (name: string) => migrations[name],
+      getMigration: async (name: string) => ({
+        down: refuseRollback,
+        ...migrations[name],
+      }),
     },
   };
   if (knex.client.dialect !== 'postgresql') {

@@ -1,6 +1,6 @@
 import { Router } from 'express';
 import { parseInput } from '../../http/input';
-import { jsonRouter } from '../../http/jsonRouter';
+import { ENTITY_PATH, jsonRouter } from '../../http/jsonRouter';
 import { switchedOff } from '../../http/switchedOff';
 import type { SharedServices } from '../../services/SharedServices';
 import { ActionRights } from './actions/ActionRights';
@@ -19,6 +19,13 @@ export function startDeployments(
   providers: ProviderRegistry,
 ): Details | undefined {
   const { access, config, deployments, httpRouter, subscriptions } = services;
+  // An entity's placements are served even without their details.
+  httpRouter.use(
+    jsonRouter(access, {
+      [`${ENTITY_PATH}/deployments`]: ({ credentials, entityName }) =>
+        deployments.read(credentials, entityName()),
+    }),
+  );
   if (!config.rollouts.enabled || !config.workloads.enabled) {
     const answerOff = switchedOff('Rollouts', ['rollouts', 'workloads']);
     httpRouter.use(Router().get('/environments', answerOff));
