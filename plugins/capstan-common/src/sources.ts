@@ -61,7 +61,7 @@ export interface ClustersResponse {
 }
 
 /**
- * Says that something is the last that was known: since when, and why.
+ * Set on what cannot be read now. The values beside it are the last known.
  *
  * @public
  */

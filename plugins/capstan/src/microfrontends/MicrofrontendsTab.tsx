@@ -1,8 +1,5 @@
 import { Flex } from '@backstage/ui';
-import {
-  stalenessOf,
-  type MicrofrontendsResponse,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { MicrofrontendsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiServerLine } from '@remixicon/react';
 import { reads } from '../api/reads';
 import { LiveSection } from '../live/frames';
@@ -15,6 +12,7 @@ import { idOf } from '../shared/objectRefs';
 import { Panel, PanelGrid } from '../shared/Panel';
 import { Placeholder } from '../shared/Placeholder';
 import { SourceAlerts } from '../sources/SourceAlerts';
+import { stalenessOfKind } from './absence';
 import { EmptyClusters } from './EmptyClusters';
 import { Explainer } from './explainer/Explainer';
 import { FrontendClass } from './FrontendClass';
@@ -88,8 +86,7 @@ function Clusters(data: MicrofrontendsResponse) {
 function Cluster(props: { name: string; data: MicrofrontendsResponse }) {
   const { name, data } = props;
   const isHere = (row: { cluster: string }) => row.cluster === name;
-  const stalenessOfKind = (kind: string) =>
-    stalenessOf(data.sources.filter(it => isHere(it) && it.kind === kind));
+
   const loose = data.webComponents.filter(isHere);
   return (
     <Panel title={name}>
@@ -97,14 +94,14 @@ function Cluster(props: { name: string; data: MicrofrontendsResponse }) {
         <FrontendClass
           key={idOf(row)}
           {...row}
-          staleMembers={stalenessOfKind('MicroFrontend')}
+          staleMembers={stalenessOfKind('MicroFrontend', name, data.sources)}
         />
       ))}
       {data.microFrontends.filter(isHere).map(row => (
         <MicroFrontend
           key={idOf(row)}
           {...row}
-          staleComponents={stalenessOfKind('WebComponent')}
+          staleComponents={stalenessOfKind('WebComponent', name, data.sources)}
         />
       ))}
       {loose.length > 0 && (

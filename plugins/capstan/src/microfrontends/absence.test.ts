@@ -1,4 +1,4 @@
-import { absenceIn, stalenessOf } from './absence';
+import { absenceIn, stalenessOfKind } from './absence';
 
 const source = (state, more = {}) => ({
   cluster: 'lab',
@@ -25,10 +25,10 @@ it('doubts only the list of the kind and cluster that cannot be read', () => {
     source('live', { kind: 'MicroFrontend' }),
     source('forbidden', { kind: 'WebComponent', since: 'then', reason: 'No' }),
   ];
-  expect(stalenessOf('WebComponent', 'lab', sources)).toEqual({
+  expect(stalenessOfKind('WebComponent', 'lab', sources)).toEqual({
     since: 'then',
     reason: 'No',
   });
-  expect(stalenessOf('MicroFrontend', 'lab', sources)).toBeUndefined();
-  expect(stalenessOf('WebComponent', 'other', sources)).toBeUndefined();
+  expect(stalenessOfKind('MicroFrontend', 'lab', sources)).toBeUndefined();
+  expect(stalenessOfKind('WebComponent', 'other', sources)).toBeUndefined();
 });
