@@ -59,4 +59,3 @@ export const OUTPUT_OPTIONS = {
 } as const satisfies OptionTable;
 
 export type StampOptions = Values<typeof STAMP_OPTIONS>;
-export type OutputOptions = Values<typeof OUTPUT_OPTIONS>;

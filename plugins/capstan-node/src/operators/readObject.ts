@@ -1,4 +1,4 @@
-import { stringAt } from '@capstan-gitops/core';
+import { messageOf, stringAt } from '@capstan-gitops/core';
 import type { MirrorService } from '../mirror/types';
 
 /**
@@ -34,7 +34,6 @@ export async function readObject<T>(
       message ?? `The server answered ${status}, without an object`;
     return { ok: false, status, reason };
   } catch (error) {
-    const reason = error instanceof Error ? error.message : String(error);
-    return { ok: false, status: 0, reason };
+    return { ok: false, status: 0, reason: messageOf(error) };
   }
 }
