@@ -13,10 +13,6 @@ import {
   isResourcePermission,
 } from '@backstage/plugin-permission-common';
 import { policyExtensionPoint } from '@backstage/plugin-permission-node/alpha';
-import {
-  createFormConditionalDecision,
-  formConditions,
-} from '@capstan-gitops/backstage-plugin-capstan-backend';
 import { RESOURCE_TYPE_CAPSTAN_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
 
 const OF_NO_ENTITY = [
@@ -73,6 +69,9 @@ export const ownersPolicy = createBackendModule({
                     !info.ownershipEntityRefs.includes(it.getString('group')),
                 )
                 .map(it => it.getString('target'));
+              // Imported late, so that a host without Capstan loads none of its backend.
+              const { createFormConditionalDecision, formConditions } =
+                await import('@capstan-gitops/backstage-plugin-capstan-backend');
               return createFormConditionalDecision(permission, {
                 not: formConditions.isTarget({ targets }),
               });

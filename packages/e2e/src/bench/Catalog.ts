@@ -24,6 +24,7 @@ interface QueryPage {
 export const HEAP_LIMIT = { NODE_OPTIONS: '--max-old-space-size=1024' };
 
 const PROBE = repoPath('packages/e2e/src/bench/probe/module.ts');
+const PRELOAD = repoPath('packages/e2e/src/bench/probe/dropSourceMaps.js');
 const REQUEST_TIMEOUT_MS = 300_000;
 /** A sync that adds no entity for this long has failed. */
 const STALL_MS = 300_000;
@@ -54,7 +55,11 @@ function withoutCatalogFields(entity: Entity): Entity {
 /** A Backstage with the benchmark's probe, with or without Capstan. */
 export class Catalog {
   static async start(options: CatalogOptions): Promise<Catalog> {
-    return new Catalog(await startBackstage({ ...options, modules: [PROBE] }));
+    const NODE_OPTIONS = `--require "${PRELOAD}" ${options.env?.NODE_OPTIONS ?? ''}`;
+    const env = { ...options.env, NODE_OPTIONS };
+    return new Catalog(
+      await startBackstage({ ...options, env, modules: [PROBE] }),
+    );
   }
 
   private constructor(readonly backstage: Backstage) {}
