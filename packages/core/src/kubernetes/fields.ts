@@ -74,6 +74,10 @@ export function findCondition(raw: unknown, type: string, status?: string) {
 export const groupOf = (raw: unknown) =>
   (stringAt(raw, 'apiVersion') ?? '').replace(/\/?[^/]*$/, '');
 
+/**
+ * For a kind with many objects, spread it after another field. If it comes
+ * first, V8 can make a hidden class for each object.
+ */
 export function identityOf(raw: unknown): KubeObject {
   return {
     namespace: stringAt(raw, 'metadata', 'namespace') ?? '',

@@ -30,7 +30,6 @@ export const replicaSetKind: KindSpec<ReplicaSet> = {
   ...kindNamed('apps', 'ReplicaSet', 'v1'),
   offHeap: true,
   project: raw => ({
-    ...identityOf(raw),
     owner: controllerOf(raw),
     revision: revisionOf(raw) ?? 0,
     earlierRevision: earlierRevisionOf(raw),
@@ -40,6 +39,7 @@ export const replicaSetKind: KindSpec<ReplicaSet> = {
     replicas: numberAt(raw, 'status', 'replicas') ?? 0,
     available: numberAt(raw, 'status', 'availableReplicas') ?? 0,
     scaleDownAt: timeAt(raw, 'metadata', 'annotations', 'scale-down-deadline'),
+    ...identityOf(raw),
   }),
 };
 

@@ -20,9 +20,9 @@ export const ownedKinds: readonly KindSpec<Owned>[] = [
   metadataOnly: true,
   offHeap: true,
   project: raw => ({
+    owner: controllerOf(raw),
     ...identityOf(raw),
     createdAt: '',
-    owner: controllerOf(raw),
   }),
 }));
 

@@ -47,12 +47,12 @@ export function workloadSpec(
     offHeap: true,
     listFirst: true,
     project: raw => ({
-      ...identityOf(raw),
       declaration: declarationOf(raw, settings, definition),
       status: statusOf(definition, raw),
       runtime: runtimeOf(raw, podTemplateOf(definition, raw)),
       policyWarnings: annotationAt(raw, ANNOTATION_POLICY_WARNINGS),
       externalName: stringAt(raw, 'spec', 'externalName'),
+      ...identityOf(raw),
     }),
   };
 }

@@ -83,7 +83,8 @@ export function parseRef(
     return { corrected: true };
   }
   return {
-    value: `${kind}:${namespace.value}/${name.value}`,
+    // A template would keep its pieces in memory.
+    value: [kind, ':', namespace.value, '/', name.value].join(''),
     corrected: namespace.corrected || name.corrected,
   };
 }

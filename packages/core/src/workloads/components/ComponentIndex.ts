@@ -162,6 +162,8 @@ export class ComponentIndex {
 
   /** Brings the claims up to date. Every read of them does this first. */
   settle(): void {
+    // Even clearing an empty set allocates, in the old generation.
+    if (this.#dirty.size === 0) return;
     for (const namespace of this.#dirty) {
       for (const { before, after } of namespace.takeChanges()) {
         if (before) this.#index(before, 'delete');

@@ -34,27 +34,21 @@ export function statementsOn(
   all: Claim[],
 ): Statement[] {
   const isOwners = field === 'owner' || field === 'catalogUrl';
-  const claims = isOwners ? all.filter(claim => !claim.partner) : all;
-  const explicitIn = new Set(
-    claims.filter(claim => claim.own[field]).map(namespaceKeyOf),
+  const claims = all.filter(
+    ({ own, inherited, partner }) =>
+      (own[field] ?? inherited[field]) && !(isOwners && partner),
   );
-  const statements = claims.flatMap((claim): Statement[] => {
-    const own = claim.own[field];
-    if (own) return [{ value: own, claim, inherited: false }];
-    const inherited = claim.inherited[field];
-    return inherited && !explicitIn.has(namespaceKeyOf(claim))
-      ? [{ value: inherited, claim, inherited: true }]
-      : [];
-  });
+  if (claims.length === 0) return [];
   // A namespace is as old as its oldest workload that sets or inherits the field.
-  const byNamespace = new Map<string, Statement[]>();
-  for (const claim of claims) {
-    if (claim.own[field] ?? claim.inherited[field])
-      byNamespace.set(namespaceKeyOf(claim), []);
-  }
-  for (const statement of statements)
-    byNamespace.get(namespaceKeyOf(statement.claim))?.push(statement);
-  return [...byNamespace.values()].flat();
+  return [...Map.groupBy(claims, namespaceKeyOf).values()].flatMap(group => {
+    const explicit = group.filter(claim => claim.own[field]);
+    const inherited = explicit.length === 0;
+    return (inherited ? group : explicit).map(claim => ({
+      value: (inherited ? claim.inherited : claim.own)[field]!,
+      claim,
+      inherited,
+    }));
+  });
 }
 
 /** The owner that a claim names or inherits. */

@@ -206,10 +206,14 @@ export class NameResolution {
   /** The record to store, apart from the alternative names. */
   get record(): NameRecord {
     const { registered, now } = this.at;
-    const seats = this.#ranked
-      .filter(claimant => this.#members.has(claimant))
-      .map(({ key, source }) => [key, stronger(source, this.#seats.get(key))]);
-    const isVacant = seats.length === 0 && !registered;
+    // V8 would give a plain object a hidden class for each of these keys. After about
+    // 1,500, it stops sharing new classes, and objects all over the process grow.
+    const seats: Record<string, TenantSource> = Object.create(null);
+    for (const { key, source } of this.#ranked.filter(it =>
+      this.#members.has(it),
+    ))
+      seats[key] = stronger(source, this.#seats.get(key));
+    const isVacant = this.#members.size === 0 && !registered;
     const { broughtBy, leftAt } = this.#before;
     if (isVacant && !this.#before.holder && !this.#before.owner) return {};
     return {
@@ -223,7 +227,7 @@ export class NameResolution {
             seats: this.#before.seats,
             leftAt: leftAt ?? (broughtBy ? undefined : now),
           }
-        : { seats: Object.fromEntries(seats) }),
+        : { seats }),
     };
   }
 

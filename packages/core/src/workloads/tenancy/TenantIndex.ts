@@ -260,11 +260,13 @@ export class TenantIndex extends LastKnownIndex {
 
   #place(ref: string, claims: Claim[]): boolean {
     const previous = this.#claims.get(ref) ?? [];
-    for (const claim of previous) {
+    // Setting comes first, as a map grows when a key is deleted and set again.
+    for (const claim of claims) this.#setPlaced(claim.object, claim);
+    const kept = new Set(claims);
+    for (const claim of previous.filter(it => !kept.has(it))) {
       // The workload may be on its next name already.
       if (this.claimBy(claim.object) === claim) this.#setPlaced(claim.object);
     }
-    for (const claim of claims) this.#setPlaced(claim.object, claim);
     if (claims.length > 0) this.#claims.set(ref, claims.slice());
     else this.#claims.delete(ref);
     return !areSame(previous, claims);
