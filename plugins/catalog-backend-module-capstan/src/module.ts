@@ -5,7 +5,6 @@ import {
 import { metricsServiceRef } from '@backstage/backend-plugin-api/alpha';
 import {
   catalogProcessingExtensionPoint,
-  catalogServiceRef,
   type EntityProviderConnection,
 } from '@backstage/plugin-catalog-node';
 import {
@@ -51,8 +50,8 @@ export const catalogModuleCapstan = createBackendModule({
     env.registerInit({
       deps: {
         auth: coreServices.auth,
-        catalog: catalogServiceRef,
         database: coreServices.database,
+        discovery: coreServices.discovery,
         formSources: formSourcesServiceRef,
         graph: graphServiceRef,
         httpAuth: coreServices.httpAuth,

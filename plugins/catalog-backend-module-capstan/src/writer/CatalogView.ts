@@ -1,15 +1,18 @@
-import type { AuthService } from '@backstage/backend-plugin-api';
-import { CATALOG_FILTER_EXISTS } from '@backstage/catalog-client';
+import type {
+  AuthService,
+  DiscoveryService,
+} from '@backstage/backend-plugin-api';
+import {
+  CATALOG_FILTER_EXISTS,
+  CatalogClient,
+  type CatalogRequestOptions,
+} from '@backstage/catalog-client';
 import {
   ANNOTATION_LOCATION,
   ANNOTATION_ORIGIN_LOCATION,
   stringifyEntityRef,
   type Entity,
 } from '@backstage/catalog-model';
-import type {
-  CatalogService,
-  CatalogServiceRequestOptions,
-} from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { within } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
@@ -18,6 +21,7 @@ import {
   Emitter,
   type Registered,
 } from '@capstan-gitops/core';
+import crossFetch from 'cross-fetch';
 import { isProvidedByCapstan, ORIGIN, originOf } from '../origin';
 import { chunks } from '../store/JsonTable';
 
@@ -52,6 +56,16 @@ function checkable(entity: Entity): Entity {
   return JSON.parse(json) as Entity;
 }
 
+/**
+ * Backstage compresses an answer one entity at a time, with a turn of the event
+ * loop for each. A busy catalog would take seconds over one request.
+ */
+const fetchUncompressed: typeof fetch = (url, init) =>
+  crossFetch(url, {
+    ...init,
+    headers: { ...init?.headers, 'accept-encoding': 'identity' },
+  });
+
 /** What the catalog has under one ref. */
 export interface CatalogEntry {
   /** Whether Capstan provides the entity. */
@@ -68,11 +82,20 @@ export class CatalogView {
   readonly #lookups = new Emitter<Lookup>();
   /** Tells the listener of every answer, whoever asked. Returns the function that unsubscribes. */
   readonly onLookup = this.#lookups.subscribe;
+  readonly #catalog: CatalogClient;
 
   constructor(
-    private readonly services: { auth: AuthService; catalog: CatalogService },
+    private readonly services: {
+      auth: AuthService;
+      discovery: DiscoveryService;
+    },
     private readonly annotationPrefix: string,
-  ) {}
+  ) {
+    this.#catalog = new CatalogClient({
+      discoveryApi: services.discovery,
+      fetchApi: { fetch: fetchUncompressed },
+    });
+  }
 
   /** Refs that the catalog lacks are left out. */
   async lookUp(refs: string[]): Promise<Map<string, CatalogEntry>> {
@@ -150,13 +173,16 @@ export class CatalogView {
   /** A call that a load balancer gave to a frozen replica would hold the writer up for minutes. */
   async #call<T>(
     call: (
-      catalog: CatalogService,
-      options: CatalogServiceRequestOptions,
+      catalog: CatalogClient,
+      options: CatalogRequestOptions,
     ) => Promise<T>,
   ): Promise<T> {
-    const { auth, catalog } = this.services;
-    const credentials = await auth.getOwnServiceCredentials();
-    return within(call(catalog, { credentials }), {
+    const { auth } = this.services;
+    const options = await auth.getPluginRequestToken({
+      onBehalfOf: await auth.getOwnServiceCredentials(),
+      targetPluginId: 'catalog',
+    });
+    return within(call(this.#catalog, options), {
       timeoutMs: ANSWER_MS,
       late: () =>
         new Error(`The catalog gave no answer within ${ANSWER_MS / 1000} s`),
