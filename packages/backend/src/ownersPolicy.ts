@@ -69,9 +69,11 @@ export const ownersPolicy = createBackendModule({
                     !info.ownershipEntityRefs.includes(it.getString('group')),
                 )
                 .map(it => it.getString('target'));
-              // Imported late, so that a host without Capstan loads none of its backend.
-              const { createFormConditionalDecision, formConditions } =
-                await import('@capstan-gitops/backstage-plugin-capstan-backend');
+              // Loaded late, so that a host without Capstan has none of its backend.
+              const {
+                createFormConditionalDecision,
+                formConditions,
+              }: typeof import('@capstan-gitops/backstage-plugin-capstan-backend') = require('@capstan-gitops/backstage-plugin-capstan-backend');
               return createFormConditionalDecision(permission, {
                 not: formConditions.isTarget({ targets }),
               });
