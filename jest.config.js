@@ -15,7 +15,7 @@ const project = (displayName, testRegex, ignored = []) => ({
   displayName,
   testRegex,
   testPathIgnorePatterns: ['/node_modules/', ...ignored],
-  testEnvironment: 'node',
+  testEnvironment: '<rootDir>/scripts/lib/testEnvironment.js',
   roots: ['<rootDir>/packages', '<rootDir>/plugins'],
   modulePathIgnorePatterns: ['<rootDir>/(packages|plugins)/[^/]+/dist/'],
   transform: { '\\.ts$': swc(false), '\\.tsx$': swc(true) },

@@ -1,20 +1,62 @@
+// Shortcuts through Backstage's own code, for tests. It has no settings for any of them.
 import { createBackendFeatureLoader } from '@backstage/backend-plugin-api';
-import { dirname, join } from 'node:path';
+import { createRequire } from 'node:module';
 
-const POLL_MS = 100;
+const POLL_MS = 50;
+const STOCK_POLL_MS = 1_000;
+const catalog = createRequire(
+  require.resolve('@backstage/plugin-catalog-backend'),
+);
 
-/**
- * Has the catalog look for entities to process and stitch ten times a second, so that a
- * test does not wait up to two seconds for each change. Backstage has no setting for the
- * processing loop, so this wraps the function that starts both loops.
- */
-export default createBackendFeatureLoader({
-  loader() {
-    const dist = dirname(require.resolve('@backstage/plugin-catalog-backend'));
-    const pipelines = require(join(dist, 'processing/TaskPipeline.cjs.js'));
-    pipelines.startSlowly ??= pipelines.startTaskPipeline;
-    pipelines.startTaskPipeline = (options: object) =>
-      pipelines.startSlowly({ ...options, pollingIntervalMs: POLL_MS });
-    return [];
-  },
-});
+let writes = 0;
+
+/** Counts this process's writes, and spares SQLite the wait for the disk. */
+function watchDatabases() {
+  const client = catalog('knex/lib/client').prototype;
+  const { query } = client;
+  client.query = async function (connection: object, sent: { sql?: string }) {
+    const result = await query.call(this, connection, sent);
+    if (/^(insert|update|delete)/i.test(sent.sql ?? '')) writes++;
+    return result;
+  };
+  const sqlite = catalog('knex/lib/dialects/better-sqlite3').prototype;
+  const { acquireRawConnection } = sqlite;
+  sqlite.acquireRawConnection = async function () {
+    const connection = await acquireRawConnection.call(this);
+    connection.pragma('synchronous = OFF');
+    return connection;
+  };
+}
+
+/** Has the processing and stitching loops look for work after each write, not once a second. */
+function pollAfterWrites() {
+  const pipelines = catalog('./processing/TaskPipeline.cjs.js');
+  const { startTaskPipeline } = pipelines;
+  pipelines.startTaskPipeline = (options: {
+    loadTasks(count: number): Promise<unknown[]>;
+  }) => {
+    let idle = { writes, until: 0 };
+    async function loadTasks(count: number) {
+      if (idle.writes === writes && Date.now() < idle.until) return [];
+      idle = { writes, until: Date.now() + STOCK_POLL_MS };
+      return options.loadTasks(count);
+    }
+    const pollingIntervalMs = POLL_MS;
+    return startTaskPipeline({ ...options, loadTasks, pollingIntervalMs });
+  };
+}
+
+/** Skips the check of Backstage's own OpenAPI documents. Requests are still checked against them. */
+function trustOpenApiDocuments() {
+  catalog(
+    'express-openapi-validator/dist/framework/openapi.schema.validator',
+  ).OpenAPISchemaValidator = class {
+    validate = () => ({ errors: [] });
+  };
+}
+
+watchDatabases();
+pollAfterWrites();
+trustOpenApiDocuments();
+
+export default createBackendFeatureLoader({ loader: () => [] });

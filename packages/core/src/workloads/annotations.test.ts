@@ -220,6 +220,7 @@ describe('bad annotations', () => {
         'component-annotations',
       ].map(key => `terasky.backstage.io/${key}`),
     ];
+    const schemaPolicy = new SchemaValidEntityPolicy();
     let checked = 0;
     await fc.assert(
       fc.asyncProperty(
@@ -231,7 +232,7 @@ describe('bad annotations', () => {
               terasky: {},
             }),
           )) {
-            await new SchemaValidEntityPolicy().enforce(entity);
+            await schemaPolicy.enforce(entity);
             await new FieldFormatEntityPolicy().enforce(entity);
             expect(await componentEntityV1alpha1Validator.check(entity)).toBe(
               entity.kind === 'Component',

@@ -11,7 +11,10 @@ import {
 } from './backstageClient';
 import { buildFrontend } from './buildFrontend';
 
-const QUICK_CATALOG = repoPath('packages/backend/src/quickCatalog.ts');
+/** Only under Jest: the demo and the benchmark run Backstage as it ships. */
+const TEST_MODULES = process.env.JEST_WORKER_ID
+  ? [repoPath('packages/backend/src/quickCatalog.ts')]
+  : [];
 
 type Config = object | object[];
 
@@ -32,8 +35,6 @@ export interface BackstageOptions {
   capstan?: boolean;
   /** Runs the microfrontend server alone, with no portal. */
   serverOnly?: boolean;
-  /** Has the catalog look for work ten times a second, not once. For tests, never for a measurement. */
-  quickCatalog?: boolean;
   /** Absolute paths of files whose default export is a backend feature to add. */
   modules?: string[];
 }
@@ -81,7 +82,7 @@ export async function startBackstage(
         frontend: options.frontend ?? false,
         capstan: options.capstan ?? true,
         modules: [
-          ...(options.quickCatalog ? [QUICK_CATALOG] : []),
+          ...TEST_MODULES,
           ...(options.modules ?? []),
         ],
       },

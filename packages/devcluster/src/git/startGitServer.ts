@@ -61,6 +61,9 @@ export async function startGitServer(
   const counts = new Map<string, number>();
   const changes = new EventEmitter();
   let forcedStatus: number | undefined;
+  // Backstage asks for the same files every second, and each read starts Git twice.
+  const reads = new Map<string, ReturnType<Repository['readFile']>>();
+  changes.on('change', () => reads.clear());
 
   async function handle(request: IncomingMessage, response: ServerResponse) {
     const target = new URL(request.url ?? '/', url);
@@ -76,7 +79,9 @@ export async function startGitServer(
       return path.endsWith('/git-receive-pack') && changes.emit('change');
     }
     const raw = RAW_FILE.exec(path);
-    const file = raw && (await repository.readFile(raw[1], raw[2]));
+    if (raw && !reads.has(path))
+      reads.set(path, repository.readFile(raw[1], raw[2]));
+    const file = await reads.get(path);
     if (file) {
       const etag = `"${file.id}"`;
       const unchanged = request.headers['if-none-match'] === etag;

@@ -14,6 +14,15 @@ const START_TIMEOUT_MS = 600_000;
 /** Shorter than a page's periodic refresh, which must not pass for a signal. */
 const WAIT_TIMEOUT_MS = 25_000;
 
+/** What these do to a page cannot be undone, or not simply. */
+const LASTING_CHANGES = [
+  'route',
+  'routeWebSocket',
+  'addInitScript',
+  'setViewportSize',
+  'emulateMedia',
+];
+
 interface StackOptions extends Omit<BackstageOptions, 'frontend'> {
   /** Runs the real workload controllers, which the stand-ins need. */
   controllerManager?: boolean;
@@ -25,7 +34,7 @@ interface StackOptions extends Omit<BackstageOptions, 'frontend'> {
 
 /**
  * Gives a test file one control plane, named `production`, one Backstage and one
- * Chromium. Each test gets a new `page`, and fails if that page throws an error.
+ * Chromium. Each test gets a blank `page`, and fails if that page throws an error.
  */
 export function browserStack(stackOptions: StackOptions = {}) {
   const { prepare, controllerManager, optIn, ...options } = stackOptions;
@@ -71,7 +80,6 @@ export function browserStack(stackOptions: StackOptions = {}) {
     stack.backstage = await startBackstage({
       ...options,
       frontend: true,
-      quickCatalog: true,
       config: [{ kubernetes, capstan }, options.config ?? []].flat(),
     });
     browser = await launchChromium();
@@ -79,13 +87,24 @@ export function browserStack(stackOptions: StackOptions = {}) {
 
   beforeEach(async () => {
     pageErrors = [];
+    if (stack.page && !stack.page.isClosed()) return;
     stack.page = await browser.newPage({ locale: 'en-US' });
     stack.page.setDefaultTimeout(WAIT_TIMEOUT_MS);
     stack.page.on('pageerror', error => pageErrors.push(error.message));
+    for (const method of LASTING_CHANGES) jest.spyOn(stack.page, method);
   });
 
+  // A page that has compiled the app loads it in half the time, so it is kept where possible.
   afterEach(async () => {
-    await stack.page.close();
+    const { page, backstage } = stack;
+    const isChanged = LASTING_CHANGES.some(it => page[it].mock.calls.length);
+    if (isChanged || !page.url().startsWith(backstage.url)) {
+      await page.close();
+    } else {
+      await page.evaluate('localStorage.clear(); sessionStorage.clear()');
+      await page.goto('about:blank');
+      await page.context().clearCookies();
+    }
     expect(pageErrors).toEqual([]);
   });
 

@@ -169,7 +169,6 @@ export function catalogStack(options: {
     stack.backstage = await startBackend({
       config: stack.config(),
       env: options.env,
-      quickCatalog: true,
     });
     for (const team of TEAMS)
       await stack.eventually(`user:default/${team}-dev`);
