@@ -81,10 +81,7 @@ export async function startBackstage(
       host: {
         frontend: options.frontend ?? false,
         capstan: options.capstan ?? true,
-        modules: [
-          ...TEST_MODULES,
-          ...(options.modules ?? []),
-        ],
+        modules: [...TEST_MODULES, ...(options.modules ?? [])],
       },
     };
     return [base, options.config ?? []].flat().map((layer, index) => {
