@@ -36,14 +36,24 @@ const stack = catalogStack({
     ]),
 });
 
-const point = (
+const pointing = new Map();
+function point(
   name: string,
   url = stack.git.fileUrl(`apps/${name}.yaml`),
   space = 'shop',
-) =>
-  stack.clusters.production.admin.apply(
-    workload(`${space}/${name}`, { component: name, 'catalog-url': url }),
-  );
+) {
+  const id = `${space}/${name}`;
+  pointing.set(id, workload(id, { component: name, 'catalog-url': url }));
+  return stack.clusters.production.admin.apply(pointing.get(id));
+}
+
+// Their files would be read again every second.
+afterEach(async () => {
+  for (const object of pointing.values())
+    await stack.clusters.production.admin.delete(object);
+  pointing.clear();
+});
+
 const commit = (name: string, ...entities: object[]) =>
   stack.git.commit({ [`apps/${name}.yaml`]: catalogInfo(...entities) });
 const withProblem = (name: string, text: string | RegExp) =>
@@ -446,10 +456,6 @@ it('refuses the costliest files and annotations within its capped heap', async (
   await stack.eventually('wordy', found =>
     expect(problemsOf(found)).toMatch(/8,?192/),
   );
-
-  // They would be read again every second.
-  for (const [name] of cases)
-    await stack.clusters.production.admin.delete(workload(`shop/${name}`, {}));
 });
 
 it('keeps the last good version through every later failure, and a restart', async () => {
