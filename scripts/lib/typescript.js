@@ -26,3 +26,5 @@ swc.transformSync = (source, options) => {
 };
 
 require('@backstage/cli/config/nodeTransform.cjs');
+// Only under Jest: the demo and the benchmark run Backstage as it ships.
+if (process.env.JEST_WORKER_ID) require('./rememberPaths');
