@@ -3,6 +3,7 @@
  *
  * @packageDocumentation
  */
+export * from './caching';
 export * from './collections';
 export * from './documents';
 export * from './git';

@@ -59,12 +59,11 @@ export class Reviewer {
     private readonly options: ReviewOptions,
   ) {
     const { trusted = [], namespace } = options;
+    const inNamespace = (objects: Fields[], defaultNamespace: string) =>
+      objects.map(object => ({ object, defaultNamespace }));
     this.#cluster = new Cluster([
-      ...policies.context.map(object => ({
-        object,
-        defaultNamespace: 'default',
-      })),
-      ...trusted.map(object => ({ object, defaultNamespace: namespace })),
+      ...inNamespace(policies.context, 'default'),
+      ...inNamespace(trusted, namespace),
     ]);
   }
 
@@ -142,10 +141,8 @@ export class Reviewer {
         evaluate(policy, { ...inputs, params }),
       );
       if (!runs.some(Boolean)) return undefined;
-      return inDoubt(
-        runs.flatMap(objections => objections ?? []),
-        doubt,
-      );
+      const objections = runs.flatMap(it => it ?? []);
+      return inDoubt(objections, doubt);
     };
   }
 }

@@ -110,14 +110,12 @@ function validate(policy: Policy, inputs: Inputs): Objection[] {
       if (result === true) return [];
       if (isFailure(result)) return [objectionTo(result, test)];
       const computed = messageExpression && evaluation.run(messageExpression);
-      return [
-        { cause: 'violation', message: usableMessage(computed) ?? message },
-      ];
+      const text = usableMessage(computed) ?? message;
+      return [{ cause: 'violation', message: text }];
     },
   );
-  const { exhaustion } = evaluation;
-  if (exhaustion === OVER_BUDGET) return [objectionTo(exhaustion)];
-  return objections;
+  const isOverBudget = evaluation.exhaustion === OVER_BUDGET;
+  return isOverBudget ? [objectionTo(OVER_BUDGET)] : objections;
 }
 
 function annotate(policy: Policy, inputs: Inputs): Objection[] {

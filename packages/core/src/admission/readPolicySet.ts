@@ -17,18 +17,9 @@ export interface Binding {
   policy: Policy;
 }
 
-export interface PolicySet {
-  policies: Policy[];
-  /** The bindings whose policy is in the set. */
-  bindings: Binding[];
-  /** The other objects: params, Namespaces and CRDs. */
-  context: Fields[];
-  /** Policies, bindings and rules that are not evaluated. */
-  omissions: Omission[];
-  /** Warnings about other unused objects, and expressions that do not compile. */
-  notices: string[];
-}
+export type PolicySet = ReturnType<typeof readPolicySet>;
 
+/** A policy, binding or rule that is not evaluated. */
 export interface Omission {
   source: PolicySource;
   /**
@@ -90,7 +81,8 @@ function readAll<T extends { metadata: { name: string } }>(
 }
 
 /** Sorts objects into policies, bindings and context. Throws a {@link PolicyError}. */
-export function readPolicySet(sources: PolicySource[]): PolicySet {
+export function readPolicySet(sources: PolicySource[]) {
+  // Warnings about unused objects that are no omissions, and expressions that do not compile.
   const notices: string[] = [];
   const omissions: Omission[] = [];
   const omit = (
@@ -130,11 +122,8 @@ export function readPolicySet(sources: PolicySource[]): PolicySet {
     for (const remark of deadRules(spec.matchResources))
       omit(source, 'mistake', remark);
     if (policy) return [{ name, spec, policy }];
-    omit(
-      source,
-      'mistake',
-      `there is no policy ${spec.policyName}, so it has no effect`,
-    );
+    const remark = `there is no policy ${spec.policyName}, so it has no effect`;
+    omit(source, 'mistake', remark);
     return [];
   });
 
@@ -152,6 +141,7 @@ export function readPolicySet(sources: PolicySource[]): PolicySet {
       omit(source, 'unsupported', `${remark}, so it is not evaluated`);
     else notices.push(`${describe(source)}: ${remark}, so it has no effect`);
   }
+  // Params, Namespaces and CRDs.
   const context = others.map(it => it.object);
   return { policies, bindings, context, omissions, notices };
 }

@@ -128,10 +128,8 @@ export class YamlTrees {
   // The library's alias limit counts uses, not size, so it refuses ordinary files and lets large anchors through.
   #inline(node: unknown, depth: number): Measured {
     if (!isNode(node)) return { node, size: NODE_SIZE, height: 0 };
-    if (
-      (isAlias(node) || node.anchor) &&
-      ++this.#references > MAX_ANCHORS_AND_ALIASES
-    )
+    if (isAlias(node) || node.anchor) this.#references++;
+    if (this.#references > MAX_ANCHORS_AND_ALIASES)
       throw this.#fault(
         node,
         tooMany(MAX_ANCHORS_AND_ALIASES, 'anchors and aliases'),

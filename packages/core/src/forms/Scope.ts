@@ -1,3 +1,4 @@
+import { getOrCreate } from '../caching';
 import { valueAt, type Fields } from '../kubernetes';
 import type { ReviewContext } from './model';
 import {
@@ -20,10 +21,9 @@ export class Templates {
   constructor(readonly notes: Notes) {}
 
   get(source: string): Template {
-    const template =
-      this.#compiled.get(source) ?? compileTemplate(source, this.notes);
-    this.#compiled.set(source, template);
-    return template;
+    return getOrCreate(this.#compiled, source, () =>
+      compileTemplate(source, this.notes),
+    );
   }
 }
 

@@ -4,7 +4,7 @@
  * @packageDocumentation
  */
 export { OWNER_LABEL, parentOf } from './children/metadata';
-export { describeForm } from './input/describeForm';
+export { describeForm, type Form } from './input/describeForm';
 export { guessedFields } from './input/crdSchema';
 export { inputOf } from './input/inputOf';
 export {

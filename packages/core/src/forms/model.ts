@@ -56,24 +56,6 @@ export interface FormField
   enum?: string[];
 }
 
-/** A target's flat form. Plain JSON. */
-export interface Form {
-  target: string;
-  title: string;
-  description: string;
-  category?: string;
-  /** In display order. */
-  fields: FormField[];
-  /** The keys of the required fields. */
-  required: string[];
-  /** Whether the input needs `name`, because the Katalog has no `serve.name`. */
-  asksName: boolean;
-  /** What a name must be, to follow "It must be". */
-  nameRule: string;
-  /** The Katalog's own notes, if a field's condition is a template. */
-  notes?: { name: string; expression: string }[];
-}
-
 /** The flat input: `name`, and a value for each field's key. Other keys are dropped. */
 export type FormInput = Fields;
 

@@ -35,17 +35,18 @@ function missingContextErrors({ definition }: Target, context: ReviewContext) {
     [!context.now && definition.clockKey, 'the clock'],
     [!context.instances && definition.instancesKey, 'other instances (unique)'],
   ] as const;
-  return needs.flatMap(([key, what]) =>
-    key
-      ? error(
-          key,
-          `${key} depends on ${what}, so the result would not be repeatable`,
-        )
-      : [],
-  );
+  return needs.flatMap(([key, what]) => {
+    const message = `${key} depends on ${what}, so the result would not be repeatable`;
+    return key ? error(key, message) : [];
+  });
 }
 
-function normalize(target: Target, resource: Fields, evaluation: Evaluation) {
+function normalizeAndValidate(
+  target: Target,
+  resource: Fields,
+  form: { shown: FormField[]; values: Fields },
+  evaluation: Evaluation,
+) {
   const raw = evaluation.scope(resource);
   const normal = copyOf(resource);
   const violations: Violation[] = [];
@@ -65,16 +66,7 @@ function normalize(target: Target, resource: Fields, evaluation: Evaluation) {
       });
     }
   }
-  return { scope: evaluation.scope(normal), violations };
-}
-
-function normalizeAndValidate(
-  target: Target,
-  resource: Fields,
-  form: { shown: FormField[]; values: Fields },
-  evaluation: Evaluation,
-) {
-  const { scope, violations } = normalize(target, resource, evaluation);
+  const scope = evaluation.scope(normal);
   const broken = validate(target, form.shown, form.values, scope);
   return {
     scope,
@@ -104,12 +96,8 @@ export function reviewResource(
 
   const evaluation = evaluationOf(target, context);
   const { fields } = describeForm(target);
-  const shown = shownFields(
-    fields,
-    inputOf(target, resource),
-    evaluation,
-    resource,
-  );
+  const input = inputOf(target, resource);
+  const shown = shownFields(fields, input, evaluation, resource);
   const values = Object.fromEntries(
     target.definition.fields
       .filter(field => field.outputs)
@@ -135,12 +123,7 @@ export function reviewInput(
   const evaluation = evaluationOf(target, context);
   const draft = new Draft(target, input, context, evaluation);
   const { resource, fields, shown } = draft;
-  const { name, namespace, ...identity } = nameDraft(
-    target,
-    input,
-    draft,
-    context.current,
-  );
+  const identity = nameDraft(target, input, draft, context.current);
   const validated = normalizeAndValidate(target, resource, draft, evaluation);
 
   const violations = [
@@ -148,11 +131,11 @@ export function reviewInput(
     ...identity.violations,
     ...draft.violations,
   ];
-  violations.push(...withoutRepeats(validated.violations, violations));
-  violations.push(
-    ...withoutRepeats(storageViolations(shown, resource), violations),
-  );
-  violations.push(...withoutRepeats(identity.childNameErrors, violations));
+  const add = (more: Violation[]) =>
+    violations.push(...withoutRepeats(more, violations));
+  add(validated.violations);
+  add(storageViolations(shown, resource));
+  add(identity.childNameErrors);
   const isInvalid = violations.some(isError);
   const refusals = withoutRepeats(identity.refusals, violations);
   const isRefused = refusals.some(({ key }) => !isInvalid || key === 'name');
@@ -170,8 +153,8 @@ export function reviewInput(
   return {
     outcome: isRefused ? 'refused' : verdict,
     resource,
-    name,
-    namespace,
+    name: identity.name,
+    namespace: identity.namespace,
     hidden: fields.filter(it => !shown.includes(it)).map(({ key }) => key),
     groups: [...new Set(groups)],
     violations,

@@ -68,11 +68,10 @@ function fill(
   encoded: GitFile,
 ): string | undefined {
   const [host, ...repo] = repository?.label.split('/') ?? [];
+  const url =
+    repository && (repository.webUrl ?? `https://${repository.label}`);
   const values = new Map([
-    [
-      '{url}',
-      repository?.webUrl ?? (repository && `https://${repository.label}`),
-    ],
+    ['{url}', url],
     ['{host}', host],
     ['{repo}', repo.join('/')],
     ['{branch}', encoded.branch],

@@ -45,11 +45,7 @@ export function stringsAt(root: unknown, ...path: string[]): string[] {
 export function stringMapAt(root: unknown, ...path: string[]): StringMap {
   const value = valueAt(root, ...path);
   if (!isFields(value)) return {};
-  return Object.fromEntries(
-    Object.entries(value).filter(
-      (entry): entry is [string, string] => typeof entry[1] === 'string',
-    ),
-  );
+  return mapValues(value, it => (typeof it === 'string' ? it : undefined));
 }
 
 export const generationOf = (raw: unknown) =>
@@ -119,10 +115,10 @@ export function keyPath(path: readonly PropertyKey[]): string {
 }
 
 /** A copy with each value changed. A key whose new value is `undefined` is left out. */
-export function mapValues(
-  fields: Fields,
-  change: (value: unknown, key: string) => unknown,
-): Fields {
+export function mapValues<T, R>(
+  fields: Record<string, T>,
+  change: (value: T, key: string) => R | undefined,
+): Record<string, R> {
   return Object.fromEntries(
     Object.entries(fields)
       .map(([key, value]) => [key, change(value, key)])

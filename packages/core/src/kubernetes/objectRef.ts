@@ -42,3 +42,13 @@ export function describeObject(ref: ObjectRef): string {
 export function compareText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
+
+/** A comparator by the first key that differs. Keys ascend, and `false` is before `true`. */
+export function byKeys<T>(keysOf: (item: T) => (string | number | boolean)[]) {
+  return (a: T, b: T): number => {
+    const [first, second] = [keysOf(a), keysOf(b)];
+    const at = first.findIndex((key, index) => key !== second[index]);
+    if (at < 0) return 0;
+    return first[at] < second[at] ? -1 : 1;
+  };
+}

@@ -1,4 +1,4 @@
-import { annotationAt, labelAt, listAt, stringAt, valueAt } from './fields';
+import { annotationAt, labelAt, listAt, stringMapAt, valueAt } from './fields';
 import type { KubeObject } from './kinds';
 
 /** The object, in the same namespace, that controls another. */
@@ -19,9 +19,7 @@ export function controllerRefOf(raw: unknown): unknown {
 }
 
 export function controllerOf(raw: unknown): Controller | undefined {
-  const [kind, name, uid] = ['kind', 'name', 'uid'].map(field =>
-    stringAt(controllerRefOf(raw), field),
-  );
+  const { kind, name, uid } = stringMapAt(controllerRefOf(raw));
   return kind && name && uid ? { kind, name, uid } : undefined;
 }
 

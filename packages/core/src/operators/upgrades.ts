@@ -95,11 +95,8 @@ function* healthConcerns(subject: UpgradeSubject): Iterable<UpgradeConcern> {
     yield { type: 'degraded', message, ...fault };
   if (notReady > 0) {
     const many = notReady === 1 ? '1 instance is' : `${notReady} instances are`;
-    yield {
-      type: 'instances-not-ready',
-      message: `${many} not ready.`,
-      ...fault,
-    };
+    const text = `${many} not ready.`;
+    yield { type: 'instances-not-ready', message: text, ...fault };
   }
 }
 
@@ -148,16 +145,13 @@ export function upgradeConcerns(subjects: UpgradeSubject[]): UpgradeConcern[] {
     byName: new Map(subject.crds.map(crd => [crd.name, crd])),
   }));
   const names = sortedSet(indexed.flatMap(it => [...it.byName.keys()]));
+  const copiesOf = (name: string) =>
+    indexed
+      .filter(it => it.isCurrent || it.byName.has(name))
+      .map(({ cluster, byName }) => ({ cluster, crd: byName.get(name) }));
   return [
     ...subjects.flatMap(subject => [...healthConcerns(subject)]),
     ...packageConcerns(subjects),
-    ...names.flatMap(name => [
-      ...crdConcerns(
-        name,
-        indexed
-          .filter(it => it.isCurrent || it.byName.has(name))
-          .map(({ cluster, byName }) => ({ cluster, crd: byName.get(name) })),
-      ),
-    ]),
+    ...names.flatMap(name => [...crdConcerns(name, copiesOf(name))]),
   ].sort((a, b) => Number(b.isFault ?? false) - Number(a.isFault ?? false));
 }

@@ -3,6 +3,7 @@ import {
   type Gap,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { firstOfEach } from '../collections';
 import { matchesSelector, qualifiedKind, type StringMap } from '../kubernetes';
 import type { Workload } from '../workloads/model';
 import type { Constraint, ConstraintMatch } from './gatekeeper';
@@ -135,11 +136,11 @@ function gapOf(
 
 /** What a cluster's audit has left out, whichever objects that concerns. */
 export function gapsOfAudit(cluster: string, audit: Audit): Gap[] {
-  const gaps = [
-    ...audit.broken.map(template => templateGap(cluster, template)),
-    ...audit.constraints.flatMap(it => gapOf(cluster, it, audit) ?? []),
-  ];
-  return [...new Map(gaps.map(gap => [gap.reason, gap])).values()];
+  const ofTemplates = audit.broken.map(it => templateGap(cluster, it));
+  const others = audit.constraints.flatMap(
+    it => gapOf(cluster, it, audit) ?? [],
+  );
+  return firstOfEach([...ofTemplates, ...others], gap => gap.reason);
 }
 
 const isBy = ({ check }: Finding, { engine, policy, rule }: Check) =>

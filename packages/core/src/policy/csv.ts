@@ -57,15 +57,13 @@ export function* csvLines(
     yield lineOf({ result, cluster, message: reason, time: since });
   }
   for (const { entityRef: entity, owner, silent = [] } of all) {
-    for (const { object, environment, status: result, reason } of silent)
-      yield lineOf({
-        result,
-        entity,
-        owner,
-        environment,
-        ...object,
-        message: reason,
-      });
+    for (const {
+      object,
+      environment,
+      status: result,
+      reason: message,
+    } of silent)
+      yield lineOf({ result, entity, owner, environment, ...object, message });
   }
   for (const { entityRef, owner, faults } of all) {
     for (const fault of faults) {

@@ -3,6 +3,7 @@ import {
   POLICY_SEVERITIES,
   type PolicySeverity,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { SetMap } from '../collections';
 import { compareText } from '../kubernetes';
 import type { Check, Finding } from './model';
 
@@ -39,14 +40,11 @@ export const compareFaults = (a: Fault, b: Fault): number =>
 /** Gives a cut rule its whole name, if just one rule of its policy begins so. */
 function ruleCompleter(checks: Check[]): (check: Check) => string | undefined {
   if (!checks.some(check => check.isRuleCut)) return check => check.rule;
-  const rules = new Map<string, Set<string>>();
-  for (const check of checks) {
-    const key = policyKey(check);
-    rules.set(key, (rules.get(key) ?? new Set()).add(check.rule ?? ''));
-  }
+  const rules = new SetMap<string>();
+  for (const check of checks) rules.add(policyKey(check), check.rule ?? '');
   return check => {
     if (!check.isRuleCut) return check.rule;
-    const candidates = [...rules.get(policyKey(check))!].filter(rule =>
+    const candidates = [...rules.values(policyKey(check))].filter(rule =>
       rule.startsWith(check.rule!),
     );
     const longest = candidates.reduce((a, b) => (b.length > a.length ? b : a));

@@ -87,18 +87,19 @@ export function nativeRefKind(kind: string, lookup: OwnerLookup) {
 
 /** Results outlive their pods, and Pods may be forbidden. A name still tells the owner. */
 function climbByName(object: ObjectRef, lookup: OwnerLookup, depth: number) {
+  const { cluster, namespace } = object;
   const isAbsent = lookup.isKnownAbsent(object);
   // A ReplicaSet that is gone has been replaced.
   if (isAbsent && object.kind === 'ReplicaSet') return {};
   for (const [pattern, kinds] of NAMING.get(object.kind) ?? []) {
     const name = pattern.exec(object.name)?.[1];
-    for (const kind of name ? kinds : []) {
-      const { cluster, namespace } = object;
+    if (!name) continue;
+    for (const kind of kinds) {
       const owner = {
         cluster,
         namespace,
         ...nativeRefKind(kind, lookup),
-        name: name!,
+        name,
       };
       if (!NAMING.has(kind) && !lookup.find(owner)) continue;
       const top = climb(owner, undefined, lookup, depth + 1);

@@ -10,11 +10,11 @@ import {
 } from '../kubernetes';
 import { readCheck } from './checks';
 import type { Report, Subject } from './model';
-import { resultSharer } from './sharing';
 import {
   nobodyIn,
   ownerAt,
   readSubject,
+  resultSharer,
   selectorAt,
   toResultSet,
 } from './subjects';

@@ -1,5 +1,5 @@
 import type { PolicyRow } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { compareText, objectKey } from '../kubernetes';
+import { byKeys, compareText, objectKey } from '../kubernetes';
 import { orderEnvironments } from '../workloads/entities/facts';
 import { FALCO } from './checks';
 import type { Fault } from './faults';
@@ -53,12 +53,7 @@ export function objectsOf({ findings }: Fault, order: string[]) {
     order.includes(environment) ? order.indexOf(environment) : order.length;
   return [...byObject]
     .map(([key, own]) => ({ key, ...affectedBy(own) }))
-    .sort(
-      (a, b) =>
-        depthOf(a.object) - depthOf(b.object) ||
-        rank(a.object) - rank(b.object) ||
-        compareText(a.key, b.key),
-    );
+    .sort(byKeys(({ object, key }) => [depthOf(object), rank(object), key]));
 }
 
 /** Describes a fault in full. `order` is that of the environments. */

@@ -1,4 +1,6 @@
 import { isKind } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { shareParts } from '../collections';
+import { Pool } from '../collections/Pool';
 import { controllerRefOf, readSelector, valueAt } from '../kubernetes';
 import type { Check, ResultSet, Subject } from './model';
 import { nameAt } from './text';
@@ -79,5 +81,15 @@ export function toResultSet(
     checks: results.map(({ check }) => check),
     times: results.map(({ time }) => time),
     parts: [...parts.values()],
+  };
+}
+
+/** Gives the function that makes reports share their equal checks, in place, to save memory. */
+export function resultSharer(size: number): (results: ResultSet) => void {
+  const checks = new Pool<Check>(size);
+  return results => {
+    results.checks = results.checks.map(check =>
+      checks.get(JSON.stringify(check), () => shareParts(check)),
+    );
   };
 }

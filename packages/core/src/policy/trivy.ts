@@ -14,8 +14,13 @@ import {
 } from '../kubernetes';
 import { TRIVY, UNNAMED_POLICY, VULNERABILITY_SCAN } from './checks';
 import type { Check, Report, Subject } from './model';
-import { resultSharer } from './sharing';
-import { nobodyIn, ownerAt, readSubject, toResultSet } from './subjects';
+import {
+  nobodyIn,
+  ownerAt,
+  readSubject,
+  resultSharer,
+  toResultSet,
+} from './subjects';
 import { bounded, httpUrl, nameAt, proseAt, secondsAt, wordAt } from './text';
 
 /** An old image can have thousands. The gravest are kept, and the rest counted. */
@@ -149,12 +154,12 @@ function readScan(scan: Scan, raw: unknown): Report {
   const report = valueAt(raw, 'report');
   const subjects = [subjectOf(raw, identity.namespace)];
   const time = secondsAt(report, 'updateTimestamp');
-  return {
-    ...identity,
-    ...toResultSet(
-      checksOf(scan, report).map(check => ({ check, time, subjects })),
-    ),
-  };
+  const results = checksOf(scan, report).map(check => ({
+    check,
+    time,
+    subjects,
+  }));
+  return { ...identity, ...toResultSet(results) };
 }
 
 /** The reports of Trivy Operator that hold findings. */

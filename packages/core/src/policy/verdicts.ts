@@ -36,15 +36,11 @@ export function countFaults(faults: Iterable<Fault>): PolicyCounts {
 export function whyNoResults({ kind, findings, gaps, hasEngine }: Assessment) {
   const hasResults = findings.some(it => !it.isRelated);
   if (kind === 'Service' || hasResults || gaps.length > 0) return undefined;
-  return hasEngine
-    ? ({
-        status: 'not-evaluated',
-        reason: 'No policy has a result for it.',
-      } as const)
-    : ({
-        status: 'no-engine',
-        reason: 'Its cluster has no policy engine.',
-      } as const);
+  const status = hasEngine ? 'not-evaluated' : 'no-engine';
+  const reason = hasEngine
+    ? 'No policy has a result for it.'
+    : 'Its cluster has no policy engine.';
+  return { status, reason } as const;
 }
 
 function statusOf(

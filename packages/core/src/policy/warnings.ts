@@ -32,12 +32,9 @@ export function readWarnings(
     rule: nameAt(item, 'binding'),
     message: proseAt(item, 'message'),
   }));
-  return items.length > MAX_WARNINGS
-    ? [
-        ...checks,
-        errorCheck(`has more than the ${MAX_WARNINGS} warnings shown`),
-      ]
-    : checks;
+  if (items.length > MAX_WARNINGS)
+    checks.push(errorCheck(`has more than the ${MAX_WARNINGS} warnings shown`));
+  return checks;
 }
 
 /**

@@ -2,6 +2,7 @@ import type { Entity } from '@backstage/catalog-model';
 import { SetMap } from '../collections';
 import {
   annotationAt,
+  byKeys,
   isFields,
   matchesSelector,
   parseSelector,
@@ -14,16 +15,7 @@ import {
 import { clean, parseOwner, parseRef, splitRef } from '../workloads/names';
 
 /** What stamping needs of a Component in a catalog-info file. */
-export interface Component {
-  /** A full ref in lower case, for comparing. */
-  ref: string;
-  name: string;
-  namespace: string;
-  /** As it goes into the annotation. */
-  owner?: string;
-  kubernetesId?: string;
-  labelSelector?: string;
-}
+export type Component = ReturnType<typeof componentsOf>[number];
 
 /** The full ref that the catalog reads from a `component` annotation. */
 export function componentRef(text: string): string | undefined {
@@ -51,7 +43,7 @@ function ownerOf(entity: Entity, namespace: string): string | undefined {
 }
 
 /** Throws if the catalog would refuse a Component's name or owner. */
-export function componentsOf(entities: Entity[]): Component[] {
+export function componentsOf(entities: Entity[]) {
   return entities
     .filter(entity => entity.kind === 'Component')
     .map(entity => {
@@ -68,8 +60,10 @@ export function componentsOf(entities: Entity[]): Component[] {
         annotationAt(entity, `backstage.io/${key}`)?.trim();
       const parts = splitRef(ref);
       return {
+        /** A full ref in lower case, for comparing. */
         ref,
         ...parts,
+        /** As it goes into the annotation. */
         owner: ownerOf(entity, parts.namespace),
         kubernetesId: annotation('kubernetes-id'),
         labelSelector: annotation('kubernetes-label-selector'),
@@ -98,11 +92,7 @@ function partsOf(name: string): string[] {
     })),
   );
   return runs
-    .sort(
-      (a, b) =>
-        Number(b.endsName) - Number(a.endsName) ||
-        b.text.length - a.text.length,
-    )
+    .sort(byKeys(run => [!run.endsName, -run.text.length]))
     .map(run => run.text);
 }
 
@@ -115,10 +105,8 @@ export class ComponentMatcher {
   constructor(private readonly components: Component[]) {
     for (const component of components) {
       this.#byName.add(component.name, component);
-      this.#byId.add(
-        (component.kubernetesId ?? component.name).toLowerCase(),
-        component,
-      );
+      const id = component.kubernetesId ?? component.name;
+      this.#byId.add(id.toLowerCase(), component);
     }
     this.#selectors = components.flatMap(component => {
       const selector =

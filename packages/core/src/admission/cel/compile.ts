@@ -45,6 +45,14 @@ function constant(value: Value): Program {
   return () => value;
 }
 
+/** Reading a name, a field or an item costs 1. */
+function lookup(read: Program): Program {
+  return frame => {
+    frame.meter.charge(1);
+    return read(frame);
+  };
+}
+
 function intLiteral(value: bigint): bigint {
   if (fitsInt(value)) return value;
   throw new CompileError(`${value} is too large for an int`);
@@ -69,36 +77,21 @@ function dottedName(node: ASTNode, scope: Scope): string | undefined {
 function named(name: string | undefined, scope: Scope): Program | undefined {
   if (name === undefined) return undefined;
   if (TYPE_NAMES.has(name)) return constant(new Boxed('type', name));
-  if (!scope.globals.has(name)) return undefined;
-  return frame => {
-    frame.meter.charge(1);
-    return frame.read(name);
-  };
+  return scope.globals.has(name)
+    ? lookup(frame => frame.read(name))
+    : undefined;
 }
 
 function identifier(name: string, scope: Scope): Program {
   const slot = scope.locals.lastIndexOf(name);
-  if (slot >= 0) {
-    return frame => {
-      frame.meter.charge(1);
-      return frame.locals[slot];
-    };
-  }
-  const program = named(name, scope);
+  const program =
+    slot >= 0 ? lookup(frame => frame.locals[slot]) : named(name, scope);
   if (!program) throw new CompileError(`undeclared reference to '${name}'`);
   return program;
 }
 
-function selection(
-  read: typeof access,
-  from: Program,
-  index: Program,
-): Program {
-  return frame => {
-    frame.meter.charge(1);
-    return read(from(frame), index(frame));
-  };
-}
+const selection = (read: typeof access, from: Program, index: Program) =>
+  lookup(frame => read(from(frame), index(frame)));
 
 function call(name: string, isMethod: boolean, args: Program[]): Program {
   const run = findFunction(name, isMethod, args.length);
@@ -108,11 +101,8 @@ function call(name: string, isMethod: boolean, args: Program[]): Program {
       `there is no ${isMethod ? 'method' : 'function'} '${name}' with ${count} argument${count === 1 ? '' : 's'}`,
     );
   }
-  return frame =>
-    run(
-      args.map(arg => arg(frame)),
-      frame.meter,
-    );
+  const valuesIn = (frame: Frame) => args.map(arg => arg(frame));
+  return frame => run(valuesIn(frame), frame.meter);
 }
 
 function macro(node: Node<'rcall'>, scope: Scope): Program | undefined {

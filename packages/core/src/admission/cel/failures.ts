@@ -39,14 +39,3 @@ export function attempt<T>(compute: () => T): T | Failure {
     throw thrown;
   }
 }
-
-/** An unknown operand might have decided the result, so it outranks an error. */
-export function outranking(
-  first: Failure | undefined,
-  second: Failure,
-): Failure {
-  if (!first) return second;
-  return first instanceof CelError && second instanceof Unknown
-    ? second
-    : first;
-}

@@ -4,7 +4,7 @@ import {
   fail,
   isFailure,
   noOverload,
-  outranking,
+  Unknown,
   type Failure,
 } from './failures';
 import { sortedBy } from './library/lists';
@@ -46,10 +46,10 @@ export function decide<T>(
     const result = attempt(() => evaluate(operand));
     if (result === decisive) return decisive;
     if (result === !decisive) continue;
-    failure = outranking(
-      failure,
-      isFailure(result) ? result : new CelError('no such overload'),
-    );
+    // An unknown operand might have decided the result, so it outranks an error.
+    if (result instanceof Unknown && failure instanceof CelError)
+      failure = result;
+    failure ??= isFailure(result) ? result : new CelError('no such overload');
   }
   if (failure) throw failure;
   return !decisive;

@@ -64,10 +64,8 @@ export class Kinds {
 
   of(object: Fields): Kind {
     const kind = stringAt(object, 'kind') ?? '';
-    const name = {
-      ...splitApiVersion(stringAt(object, 'apiVersion') ?? ''),
-      kind,
-    };
+    const apiVersion = stringAt(object, 'apiVersion') ?? '';
+    const name = { ...splitApiVersion(apiVersion), kind };
     const builtIn = builtInKind(name.group, kind);
     if (builtIn) {
       return {
@@ -144,9 +142,6 @@ export function converted(
   const shared = kind.group === 'autoscaling' && {
     spec: new Incomplete({ minReplicas, maxReplicas, scaleTargetRef }, rest),
   };
-  const { metadata } = object;
-  return new Incomplete(
-    { apiVersion, kind: kind.kind, metadata, ...shared },
-    rest,
-  );
+  const known = { apiVersion, kind: kind.kind, metadata: object.metadata };
+  return new Incomplete({ ...known, ...shared }, rest);
 }

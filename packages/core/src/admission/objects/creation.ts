@@ -64,24 +64,21 @@ function appendOnce(parent: Fields, key: string, item: string): void {
 /** The work of the Priority and DefaultTolerationSeconds plugins, which are on by default. */
 function admitPod(pod: Fields): void {
   const spec = fieldsAt(pod, 'spec');
-  const fromClass = new Unknown("the Pod's PriorityClass is in the cluster");
-  fill(spec, {
-    priority: spec.priorityClassName ? fromClass : 0n,
-    preemptionPolicy: spec.priorityClassName
-      ? fromClass
-      : 'PreemptLowerPriority',
-  });
+  const fromClass = spec.priorityClassName
+    ? new Unknown("the Pod's PriorityClass is in the cluster")
+    : undefined;
+  spec.priority ??= fromClass ?? 0n;
+  spec.preemptionPolicy ??= fromClass ?? 'PreemptLowerPriority';
   const tolerations = listAt(spec, 'tolerations');
+  const isTolerated = (key: string) =>
+    tolerations.some(
+      it =>
+        (stringAt(it, 'key') ?? key) === key &&
+        (stringAt(it, 'effect') ?? 'NoExecute') === 'NoExecute',
+    );
   const added = ['not-ready', 'unreachable']
     .map(name => `node.kubernetes.io/${name}`)
-    .filter(
-      key =>
-        !tolerations.some(
-          it =>
-            (stringAt(it, 'key') ?? key) === key &&
-            (stringAt(it, 'effect') ?? 'NoExecute') === 'NoExecute',
-        ),
-    )
+    .filter(key => !isTolerated(key))
     .map(key => ({
       key,
       operator: 'Exists',
@@ -95,16 +92,16 @@ function admitPod(pod: Fields): void {
 function labelJob(job: Fields): void {
   const spec = fieldsAt(job, 'spec');
   const metadata = fieldsAt(job, 'metadata');
-  const labels = () => ({
+  const labels = {
     'job-name': metadata.name,
     'batch.kubernetes.io/job-name': metadata.name,
     'controller-uid': UID,
     'batch.kubernetes.io/controller-uid': UID,
-  });
+  };
   if (spec.manualSelector !== true)
     fill(spec, {
       selector: { matchLabels: { 'batch.kubernetes.io/controller-uid': UID } },
-      template: { metadata: { labels: labels() } },
+      template: { metadata: { labels } },
     });
   metadata.labels ??= fieldsAt(spec, 'template', 'metadata').labels;
 }

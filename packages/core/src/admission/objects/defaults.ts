@@ -38,14 +38,6 @@ function rolling(rollingUpdate: Fields): Defaults {
   });
 }
 
-function templateLabels(owner: Fields): Fields {
-  const labels = valueAt(owner, 'spec', 'template', 'metadata', 'labels');
-  const hasOwn = valueAt(owner, 'metadata', 'labels') !== undefined;
-  return isFields(labels) && !hasOwn
-    ? { metadata: { labels: { ...labels } } }
-    : {};
-}
-
 /** These are set on a Pod, and not on a template. */
 const pod: Defaults = ({ spec }) => {
   for (const key of ['containers', 'initContainers']) {
@@ -65,9 +57,7 @@ const job: Defaults = value => {
   const spec = fieldsAt(value, 'spec');
   return {
     spec: {
-      ...(spec.parallelism === undefined && {
-        completions: 1n,
-      }),
+      ...(spec.parallelism === undefined && { completions: 1n }),
       parallelism: 1n,
       backoffLimit:
         spec.backoffLimitPerIndex === undefined ? 6n : 2n ** 31n - 1n,
@@ -172,7 +162,10 @@ const BY_TYPE: Record<string, Defaults> = {
   'core.v1.ReplicationController': value => {
     const labels = valueAt(value, 'spec', 'template', 'metadata', 'labels');
     const selector = valueAt(value, 'spec', 'selector') ?? labels;
-    return { ...templateLabels(value), spec: { replicas: 1n, selector } };
+    const hasOwn = valueAt(value, 'metadata', 'labels') !== undefined;
+    const inherited = isFields(labels) &&
+      !hasOwn && { metadata: { labels: { ...labels } } };
+    return { ...inherited, spec: { replicas: 1n, selector } };
   },
 
   'apps.v1.DeploymentSpec': () => ({

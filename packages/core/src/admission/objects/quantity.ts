@@ -44,13 +44,9 @@ function readSuffix(suffix: string) {
     const bits = 10 * BINARY.indexOf(suffix);
     return { notation: 'binary', scale: 0, bits } as const;
   }
-  return /^[eE][-+]?\d{1,3}$/.test(suffix)
-    ? ({
-        notation: 'exponent',
-        scale: Number(suffix.slice(1)),
-        bits: 0,
-      } as const)
-    : undefined;
+  if (!/^[eE][-+]?\d{1,3}$/.test(suffix)) return undefined;
+  const scale = Number(suffix.slice(1));
+  return { notation: 'exponent', scale, bits: 0 } as const;
 }
 
 /** Returns the API server's error message if the text is not a quantity. */

@@ -46,11 +46,8 @@ function build(target: Target, scope: Scope): ResourceReview {
       labels,
       annotations,
     };
-    return {
-      object: copyOf({ ...made.type, metadata, ...body }),
-      once,
-      hasFixedNamespace,
-    };
+    const object = copyOf({ ...made.type, metadata, ...body });
+    return { object, once, hasFixedNamespace };
   };
 
   const violations: Violation[] = [];

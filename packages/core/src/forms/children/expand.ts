@@ -147,10 +147,8 @@ export function expand<Name extends ListName>(
             `.${entry.forEach?.field}`,
           );
         seen.add(id);
-        children.set(id, {
-          ...made,
-          once: phase === 'onCreate' && !entry.reconcile,
-        });
+        const once = phase === 'onCreate' && !entry.reconcile;
+        children.set(id, { ...made, once });
         requireRoomFor(children.size, target);
       }
     });

@@ -1,5 +1,6 @@
 import {
   identityOf,
+  mapValues,
   stringAt,
   stringMapAt,
   type Fields,
@@ -19,22 +20,10 @@ export const DEPLOYMENT_LABEL = 'capstan/deployment';
 
 const OTHER_PREFIXES = ['backstage.io', 'link.argocd.argoproj.io'];
 
-export interface Parent {
-  apiVersion: string;
-  kind: string;
-  namespace: string;
-  name: string;
-}
-
 /** The resource that a child's annotations name. Anyone can write them. */
-export function parentOf(annotations: StringMap): Parent | undefined {
+export function parentOf(annotations: StringMap) {
   const { value } = coerce(stringAt(annotations, PARENT_ANNOTATION), 'object');
-  const [apiVersion, kind, namespace = '', name] = [
-    'apiVersion',
-    'kind',
-    'namespace',
-    'name',
-  ].map(key => stringAt(value, key));
+  const { apiVersion, kind, namespace = '', name } = stringMapAt(value);
   return apiVersion && kind && name
     ? { apiVersion, kind, namespace, name }
     : undefined;
@@ -60,10 +49,8 @@ const isUnder = (key: string, prefixes: string[]) =>
 
 /** The annotations that describe a component. */
 export function componentAnnotations(annotations: StringMap, prefix: string) {
-  return Object.fromEntries(
-    Object.entries(annotations).filter(([key]) =>
-      isUnder(key, [prefix, ...OTHER_PREFIXES]),
-    ),
+  return mapValues(annotations, (value, key) =>
+    isUnder(key, [prefix, ...OTHER_PREFIXES]) ? value : undefined,
   );
 }
 

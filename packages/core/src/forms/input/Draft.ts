@@ -153,13 +153,10 @@ export class Draft {
       const fallback = field.override ?? form.default ?? field.default;
       const isUnchecked =
         form.type === 'boolean' && !form.disabled && !this.#wasFilled(form);
+      const value = fallback ?? (isUnchecked ? false : undefined);
       if (form.default === undefined && isTemplate(textOf(fallback)))
         computed.push([it, textOf(fallback)]);
-      else
-        this.#set(
-          it,
-          this.#typed(it, fallback ?? (isUnchecked ? false : undefined)),
-        );
+      else this.#set(it, this.#typed(it, value));
     };
     blank.filter(({ form }) => !form.group).forEach(fillBlank);
     for (const it of blank)
@@ -188,15 +185,11 @@ export class Draft {
       (!field.type || (field.type === 'enum' && typeof raw !== 'object'));
     const result = coerce(raw, isUntyped ? undefined : form.type, itemType);
     if (result.value === undefined) return result;
+    const text = textOf(result.value);
     if (valueAt(node, 'x-kubernetes-int-or-string'))
-      return {
-        value: /^\d{1,9}$/.test(textOf(result.value))
-          ? Number(result.value)
-          : result.value,
-      };
+      return /^\d{1,9}$/.test(text) ? { value: Number(text) } : result;
     // A value that is not among the choices gets the enum's own message later.
-    if (!storedType || form.enum?.includes(textOf(result.value)) === false)
-      return result;
+    if (!storedType || form.enum?.includes(text) === false) return result;
     return coerce(result.value, storedType, itemType);
   }
 

@@ -6,7 +6,7 @@ import {
   withoutUndefined,
 } from '../../kubernetes';
 import type { FieldDefinition, Target } from '../Target';
-import type { Form, FormField } from '../model';
+import type { FormField } from '../model';
 import { isTemplate } from '../templates';
 import { textOf } from '../values';
 import { coerce } from './coerce';
@@ -85,8 +85,11 @@ function describeField(field: FieldDefinition, schema: unknown): FormField {
   });
 }
 
-/** A target's flat form. `schema` is the `openAPIV3Schema` of the CRD's version. */
-export function describeForm(target: Target, schema?: unknown): Form {
+/** A target's flat form. Plain JSON. */
+export type Form = ReturnType<typeof describeForm>;
+
+/** `schema` is the `openAPIV3Schema` of the CRD's version. */
+export function describeForm(target: Target, schema?: unknown) {
   const { entry, notes } = target.definition;
   const fields = target.definition.fields.map(it => describeField(it, schema));
   const guards = JSON.stringify(fields.map(({ when, or }) => [when, or]));
@@ -99,10 +102,15 @@ export function describeForm(target: Target, schema?: unknown): Form {
       stringAt(schema, 'description') ??
       '',
     category: entry.serve?.category,
+    /** In display order. */
     fields,
+    /** The keys of the required fields. */
     required: fields.filter(it => it.required).map(it => it.key),
+    /** Whether the input needs `name`, because the Katalog has no `serve.name`. */
     asksName: entry.serve?.name === undefined,
+    /** What a name must be, to follow "It must be". */
     nameRule: nameRuleOf(target).expected,
+    /** The Katalog's own notes, if a field's condition is a template. */
     notes: isTemplate(guards) ? notes : undefined,
   });
 }

@@ -15,17 +15,6 @@ import { nameRuleOf } from './nameRule';
 
 type Part = keyof typeof IDENTITY_RULES;
 
-export interface Identity {
-  name: string;
-  namespace: string;
-  /** No name was given, or an edit would have changed the name. */
-  violations: Violation[];
-  /** A part is not valid, or its template fails. */
-  refusals: Violation[];
-  /** The name is valid for the resource, but not for its children. */
-  childNameErrors: Violation[];
-}
-
 function resolve(part: Part, rule: NameRule, source: string, draft: Draft) {
   try {
     return check(part, rule, draft.scope.render(source, 'error'));
@@ -53,25 +42,27 @@ export function nameDraft(
   input: FormInput,
   draft: Draft,
   current: Fields | undefined,
-): Identity {
+) {
   const { definition, namespaced } = target;
-  const identity: Identity = {
-    name: '',
-    namespace: '',
-    violations: [],
-    refusals: [],
-    childNameErrors: [],
-  };
+  const identity = { name: '', namespace: '' };
+  // No name was given, or an edit would have changed the name.
+  const violations: Violation[] = [];
+  // A part is not valid, or its template fails.
+  const refusals: Violation[] = [];
+  // The name is valid for the resource, but not for its children.
+  const childNameErrors: Violation[] = [];
   const parts: Part[] = namespaced ? ['name', 'namespace'] : ['name'];
   for (const part of parts) {
     const rule = part === 'name' ? nameRuleOf(target) : IDENTITY_RULES[part];
     const source = definition.entry.serve?.[part];
     const key = source ? draft.scope.keyReadBy(source) : part;
-    const violation = (
-      message: string,
-      severity: Violation['severity'] = 'error',
-    ) =>
-      withoutUndefined({ field: `metadata.${part}`, message, severity, key });
+    const violation = (message: string): Violation =>
+      withoutUndefined({
+        field: `metadata.${part}`,
+        message,
+        severity: 'error',
+        key,
+      });
     const given = coerce(
       valueAt(draft.values, part) ?? valueAt(input, part),
       'string',
@@ -82,34 +73,25 @@ export function nameDraft(
 
     if (current) {
       identity[part] = identityOf(current)[part];
+      const message = `The ${part} stays ${identity[part]}: an edit cannot change it to ${text}`;
       if (text && identity[part] && text !== identity[part])
-        identity.violations.push(
-          violation(
-            `The ${part} stays ${identity[part]}: an edit cannot change it to ${text}`,
-            'warning',
-          ),
-        );
+        violations.push({ ...violation(message), severity: 'warning' });
     } else if (text) {
       identity[part] = text;
       setAt(draft.resource, ['metadata', part], text);
-      if (fault) identity.childNameErrors.push(violation(fault));
+      if (fault) childNameErrors.push(violation(fault));
     } else if (!source && given.value === undefined && !given.fault) {
-      identity.violations.push(violation(`${part} is required`));
+      violations.push(violation(`${part} is required`));
     } else {
       const message = !source && given.fault ? `${part} ${given.fault}` : fault;
-      identity.refusals.push(violation(message ?? ''));
+      refusals.push(violation(message ?? ''));
     }
   }
   if (!current) {
-    const { name, namespace, labels, annotations } = Object(
-      draft.resource.metadata,
-    );
-    draft.resource.metadata = withoutUndefined({
-      name,
-      namespace,
-      labels,
-      annotations,
-    });
+    const { resource } = draft;
+    const { name, namespace, labels, annotations } = Object(resource.metadata);
+    const metadata = { name, namespace, labels, annotations };
+    resource.metadata = withoutUndefined(metadata);
   }
-  return identity;
+  return { ...identity, violations, refusals, childNameErrors };
 }

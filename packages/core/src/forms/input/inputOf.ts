@@ -36,15 +36,9 @@ export function inputOf(
     const found = (field.outputs && rememberedInput(field, resource)) ?? stored;
     // A value of the wrong type is shown as it is, so that it can be corrected.
     const isReady =
-      type === 'string' ||
-      type === 'array' ||
-      type === 'object' ||
-      isEmpty(found);
+      ['string', 'array', 'object'].includes(type) || isEmpty(found);
     return [field.key, isReady ? found : (coerce(found, type).value ?? found)];
   });
-  return Object.fromEntries(
-    [['name', stringAt(resource, 'metadata', 'name')], ...entries].filter(
-      ([, value]) => !isEmpty(value),
-    ),
-  );
+  const all = [['name', stringAt(resource, 'metadata', 'name')], ...entries];
+  return Object.fromEntries(all.filter(([, value]) => !isEmpty(value)));
 }

@@ -1,3 +1,4 @@
+import { sameItems } from '../../caching';
 import { valueAt, type Fields } from '../../kubernetes';
 import { guardHolds } from '../conditions/evaluate';
 import type { FormField, FormInput } from '../model';
@@ -53,17 +54,13 @@ export function shownFields(
         (lacksGroup(field, draft) ? undefined : impliedValue(field));
       if (value === undefined) continue;
       setAt(flat, [field.key], value);
-      setAt(
-        draft,
-        field.path,
-        field.bucket === 'fields' ? value : textOf(value),
-      );
+      const stored = field.bucket === 'fields' ? value : textOf(value);
+      setAt(draft, field.path, stored);
     }
     const scope = evaluation.scope(draft, flat);
     const before = shown;
     shown = fields.filter(field => isShown(field, scope));
-    const isSame = shown.every((field, index) => field === before[index]);
-    if (isSame && shown.length === before.length) break;
+    if (sameItems(shown, before)) break;
   }
   return shown;
 }

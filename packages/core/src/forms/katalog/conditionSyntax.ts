@@ -144,11 +144,8 @@ const condition = section({
   }
   const { field } = compared;
   if (!field) refuse(context, 'needs one of: field, time, dayOfWeek, cron');
-  return withoutUndefined({
-    field,
-    ...comparisonOf(compared, context),
-    negate,
-  });
+  const comparison = comparisonOf(compared, context);
+  return withoutUndefined({ field, ...comparison, negate });
 });
 
 export const guardKeys = {

@@ -115,7 +115,7 @@ export function defineForm(document: string, form: FormDefinition): Katalog {
     }),
   );
   // Lines, and the keys above `apiTypes` and `serve`'s own, would point into the text made here.
-  const located = <T extends { key: string }>(it: T): T => ({
+  const located = (it: KatalogProblem) => ({
     ...it,
     key: it.key.replace(/^spec\.crds\.form(\.serve)?\.?/, ''),
     line: undefined,

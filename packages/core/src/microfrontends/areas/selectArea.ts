@@ -1,4 +1,4 @@
-import { compareText, pathOf } from '../../kubernetes';
+import { byKeys, pathOf } from '../../kubernetes';
 import { admitsNamespace } from '../evaluation/binding';
 import { postOrder } from '../evaluation/dependencies';
 import type {
@@ -16,15 +16,12 @@ import type {
   ShownElement,
 } from './model';
 
-function inAreaOrder(a: EvaluatedWebComponent, b: EvaluatedWebComponent) {
-  const [first, second] = [a.object, b.object];
-  return (
-    second.priority - first.priority ||
-    compareText(first.element.toLowerCase(), second.element.toLowerCase()) ||
-    compareText(first.name, second.name) ||
-    compareText(first.namespace, second.namespace)
-  );
-}
+const inAreaOrder = byKeys(({ object }: EvaluatedWebComponent) => [
+  -object.priority,
+  object.element.toLowerCase(),
+  object.name,
+  object.namespace,
+]);
 
 /** What keeps a component out of every area of a class. */
 function exclusionOf(

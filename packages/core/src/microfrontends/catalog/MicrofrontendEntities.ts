@@ -4,7 +4,7 @@ import {
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
-import { compareText, objectKey } from '../../kubernetes';
+import { byKeys, objectKey, pathOf } from '../../kubernetes';
 import * as formats from '../../workloads/annotations/formats';
 import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
 import { mergeTraits } from '../../workloads/components/mergeTraits';
@@ -14,21 +14,20 @@ import type {
   NameKnowledge,
   NameAssignment,
 } from '../../workloads/tenancy/owningTeam';
+import { admitsNamespace, chooseClass } from '../evaluation/binding';
+import { chooseDependency } from '../evaluation/dependencies';
 import type { PolyfeaKindName } from '../resources/kinds';
 import { readCandidate, type MicrofrontendCatalogSettings } from './candidates';
 import { Attacher, type Attachment } from './Attacher';
 import type { MicrofrontendFacts } from './facts';
-import { linksAmong } from './links';
 import type { KnownRegistration } from './registrations';
 
-function byAge(a: KnownRegistration, b: KnownRegistration): number {
-  return (
-    compareText(a.createdAt, b.createdAt) ||
-    compareText(a.object.namespace, b.object.namespace) ||
-    compareText(a.object.name, b.object.name) ||
-    compareText(objectKey(a.object), objectKey(b.object))
-  );
-}
+const byAge = byKeys(({ createdAt, object }: KnownRegistration) => [
+  createdAt,
+  object.namespace,
+  object.name,
+  objectKey(object),
+]);
 
 function deriveClass(providers: Attachment[], owner: string): Entity {
   const [{ known, claim }] = providers;
@@ -68,6 +67,44 @@ function parentsAmong(all: KnownRegistration[], attachments: Attachment[]) {
       it => it?.claim.entityRef ?? [],
     );
   };
+}
+
+function* linksInCluster(
+  known: KnownRegistration[],
+): Iterable<[string, ObjectRef[]]> {
+  const classes = Map.groupBy(
+    known.flatMap(({ object, namespacePolicy }) =>
+      namespacePolicy ? { ...object, object, namespacePolicy } : [],
+    ),
+    ({ name }) => name,
+  );
+  const nodes = known.flatMap(({ object, frontendClass, dependsOn = [] }) => {
+    if (frontendClass === undefined) return [];
+    const { namespace } = object;
+    const bound = chooseClass(object, classes.get(frontendClass) ?? []);
+    const classId = bound && pathOf(bound);
+    const isAccepted = !!bound && admitsNamespace(bound, namespace);
+    return { object, namespace, dependsOn, bound, classId, isAccepted };
+  });
+  const byId = new Map(nodes.map(node => [pathOf(node.object), node]));
+  const byName = Map.groupBy(nodes, ({ object }) => object.name);
+  for (const node of nodes) {
+    const dependencies = node.dependsOn.map(
+      name => byId.get(name) ?? chooseDependency(node, byName.get(name) ?? []),
+    );
+    const targets = [node.bound, ...dependencies];
+    yield [objectKey(node.object), targets.flatMap(it => it?.object ?? [])];
+  }
+}
+
+/** Each MicroFrontend's class and dependencies, by the evaluation's own rules, whatever its phase. */
+function linksAmong(
+  oldestFirst: KnownRegistration[],
+): Map<string, ObjectRef[]> {
+  const clusters = Map.groupBy(oldestFirst, ({ object }) => object.cluster);
+  return new Map(
+    [...clusters.values()].flatMap(known => [...linksInCluster(known)]),
+  );
 }
 
 /** The entity that each registration belongs to, given the workloads. */

@@ -25,17 +25,7 @@ export interface MicrofrontendCatalogSettings {
 }
 
 /** A registration that has been read, and has no entity yet. */
-export interface Candidate {
-  known: KnownRegistration;
-  key: string;
-  draft: Omit<Claim, 'entityRef' | 'linkedBy'>;
-  /** The component that its annotation names. */
-  named?: string;
-  /** The refs that it can make from its own name, the plainest first. */
-  ownRefs: string[];
-  owner: string;
-  team: ObjectTeam;
-}
+export type Candidate = NonNullable<ReturnType<typeof readCandidate>>;
 
 /** Whether `workloads.claims` lets an object on an owner's entity. A cluster-scoped one is no tenant's. */
 export function mayJoin(
@@ -55,7 +45,7 @@ export function refusal(object: ObjectRef, action: string): Problem {
   };
 }
 
-/** Entity names depend on this, so it must never change. */
+/** The refs that an object can make from its own name, the plainest first. Entity names depend on this, so it must never change. */
 function refsFrom(scope: string, { namespace, name }: ObjectRef): string[] {
   const qualified = `${name}-${namespace || 'cluster'}`;
   return [
@@ -71,7 +61,7 @@ export function readCandidate(
   index: ComponentIndex,
   { workloads, microfrontends }: MicrofrontendCatalogSettings,
   names: NameKnowledge,
-): Candidate | undefined {
+) {
   const { object, annotations } = known;
   const reader = new AnnotationReader(
     annotations,
@@ -80,6 +70,7 @@ export function readCandidate(
   );
   const inheritance = index.inheritanceOf(object);
   const isClass = object.kind === 'MicroFrontendClass';
+  // The component that its annotation names.
   const named = isClass
     ? undefined
     : reader.value('component', formats.refTo('component'));
@@ -108,27 +99,21 @@ export function readCandidate(
   const { namespace } = object;
   const teamInNamespace = () =>
     isRefused ? { namespace } : names.teamOf(object, own, named ?? ownRefs[0]);
-  return {
-    known,
-    key: objectKey(object),
-    draft: {
-      object,
-      createdAt: known.createdAt,
-      own,
-      inherited: inheritance.traits,
-      defaults: { owner: fallback, type: 'website' },
-      matchLabels: {},
-      problems: [
-        ...reader.problems,
-        ...(isRefused ? [refusal(object, `speak for ${declared}`)] : []),
-      ],
-    },
-    named,
-    ownRefs,
-    owner,
-    // An administrator made what is cluster-scoped, so its owner is always believed.
-    team: namespace
-      ? teamInNamespace()
-      : { namespace, tenant: owner, voice: owner },
+  // An administrator made what is cluster-scoped, so its owner is always believed.
+  const team: ObjectTeam = namespace
+    ? teamInNamespace()
+    : { namespace, tenant: owner, voice: owner };
+  const draft: Omit<Claim, 'entityRef' | 'linkedBy'> = {
+    object,
+    createdAt: known.createdAt,
+    own,
+    inherited: inheritance.traits,
+    defaults: { owner: fallback, type: 'website' },
+    matchLabels: {},
+    problems: [
+      ...reader.problems,
+      ...(isRefused ? [refusal(object, `speak for ${declared}`)] : []),
+    ],
   };
+  return { known, key: objectKey(object), draft, named, ownRefs, owner, team };
 }

@@ -10,7 +10,7 @@ import {
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stringAt, tryParseJson } from '../../kubernetes';
+import { stringMapAt, tryParseJson } from '../../kubernetes';
 import { relationsOf, type Relation } from '../../operators/entities/facts';
 import { ownerOf, statusItem } from '../../workloads/entities/facts';
 import type { WorkloadSettings } from '../../workloads/settings';
@@ -58,10 +58,7 @@ export function withMicrofrontendFacts(
   if (problems.length > 0) {
     const earlier = Number(annotations[ANNOTATION_PROBLEMS]) || 0;
     annotations[ANNOTATION_PROBLEMS] = String(earlier + problems.length);
-    const items = [
-      ...(entity.status?.items ?? []),
-      ...problems.map(statusItem),
-    ];
+    const items = (entity.status?.items ?? []).concat(problems.map(statusItem));
     entity.status = { ...entity.status, items };
   }
 
@@ -75,12 +72,7 @@ export function withMicrofrontendFacts(
 export function recordedRegistrations({ metadata }: Entity): ObjectRef[] {
   const items = tryParseJson(metadata.annotations?.[ANNOTATION_MICROFRONTENDS]);
   return (Array.isArray(items) ? items : []).flatMap((item: unknown) => {
-    const [cluster, namespace = '', kind, name] = [
-      'cluster',
-      'namespace',
-      'kind',
-      'name',
-    ].map(key => stringAt(item, key));
+    const { cluster, namespace = '', kind, name } = stringMapAt(item);
     return cluster && kind && name ? { cluster, namespace, kind, name } : [];
   });
 }

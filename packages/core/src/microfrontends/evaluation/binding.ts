@@ -1,17 +1,12 @@
-import { compareText, type KubeObject } from '../../kubernetes';
+import { byKeys, type KubeObject } from '../../kubernetes';
 import type { FrontendClass } from '../resources/readClass';
 
 /** Sorts by age. The older object wins every clash, so that a new one displaces nothing. */
-export function oldestFirst(
-  a: Omit<KubeObject, 'uid'>,
-  b: Omit<KubeObject, 'uid'>,
-): number {
-  return (
-    compareText(a.createdAt, b.createdAt) ||
-    compareText(a.namespace, b.namespace) ||
-    compareText(a.name, b.name)
-  );
-}
+export const oldestFirst = byKeys<Omit<KubeObject, 'uid'>>(it => [
+  it.createdAt,
+  it.namespace,
+  it.name,
+]);
 
 type Gate = Pick<FrontendClass, 'namespace' | 'namespacePolicy'>;
 

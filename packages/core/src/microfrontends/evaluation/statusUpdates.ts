@@ -23,16 +23,8 @@ const OWN_CONDITIONS = new Set([
   'MicroFrontendResolved',
 ]);
 
-/** A status that is not the one in the cluster. */
-export interface StatusUpdate {
-  kind: PolyfeaKindName;
-  object: PolyfeaObject;
-  phase?: string;
-  /** Equal for updates that would say the same, at whatever time. */
-  digest: string;
-  /** A JSON merge patch of `status`. */
-  patch: Fields;
-}
+/** A status that is not the one in the cluster. `patch` is a JSON merge patch of `status`. */
+export type StatusUpdate = NonNullable<ReturnType<typeof updateOf>>;
 
 /** A merge patch removes a field only by naming it. */
 function withNulls(wanted: object, held: object = {}): Fields {
@@ -67,7 +59,7 @@ function updateOf(
   kind: PolyfeaKindName,
   { object, status }: Evaluated,
   now: string,
-): StatusUpdate | undefined {
+) {
   const { generation, reported } = object;
   const wanted = {
     ...status,
@@ -82,6 +74,7 @@ function updateOf(
       reported?.frontendClassRef,
     );
   }
+  // Equal for updates that would say the same, at whatever time.
   const digest = stableJson([generation, status]);
   return { kind, object, phase: status.phase, digest, patch };
 }
@@ -89,13 +82,11 @@ function updateOf(
 /** What a controller has to write. It is empty once all of it has been written. */
 export function statusUpdates(registry: Registry, at: Date): StatusUpdate[] {
   const now = kubernetesTime(at);
-  return (
-    [
-      ['MicroFrontend', registry.microFrontends],
-      ['MicroFrontendClass', registry.classes],
-      ['WebComponent', registry.webComponents],
-    ] as const
-  ).flatMap(([kind, evaluated]) =>
-    [...evaluated.values()].flatMap(it => updateOf(kind, it, now) ?? []),
-  );
+  const updatesOf = (kind: PolyfeaKindName, all: Iterable<Evaluated>) =>
+    [...all].flatMap(it => updateOf(kind, it, now) ?? []);
+  return [
+    ...updatesOf('MicroFrontend', registry.microFrontends.values()),
+    ...updatesOf('MicroFrontendClass', registry.classes.values()),
+    ...updatesOf('WebComponent', registry.webComponents.values()),
+  ];
 }

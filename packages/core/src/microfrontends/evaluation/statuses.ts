@@ -13,21 +13,12 @@ type Finding = Omit<ReportedCondition, 'type'>;
 const NOT_ALLOWED =
   'Namespace not allowed by MicroFrontendClass namespace policy';
 
-const holds = (message: string): Finding => ({
-  status: 'True',
-  reason: 'Successful',
-  message,
-});
-const fails = (reason: string, message: string): Finding => ({
-  status: 'False',
-  reason,
-  message,
-});
-const unknown = (message: string): Finding => ({
-  status: 'Unknown',
-  reason: 'Error',
-  message,
-});
+const findingOf =
+  (status: Finding['status']) =>
+  (reason: string, message: string): Finding => ({ status, reason, message });
+const fails = findingOf('False');
+const holds = (message: string) => findingOf('True')('Successful', message);
+const unknown = (message: string) => findingOf('Unknown')('Error', message);
 const invalid = (faults: string[]) =>
   fails('InvalidConfiguration', faults.join('; '));
 

@@ -1,5 +1,5 @@
 import { isFields, valueAt } from '../../kubernetes';
-import { patternOf } from '../areas/patterns';
+import { patternOf } from '../areas/displayRules';
 import type { DisplayRule, Matcher } from './model';
 import { unsetIfEmpty, type SpecReader } from './SpecReader';
 
@@ -16,6 +16,8 @@ const KEYS = ['context-name', 'path', 'role'] as const;
 const KNOWN = new Set<string>([...LISTS, ...KEYS]);
 
 class RuleFault extends Error {}
+const tooMany = (how: string) =>
+  new RuleFault(`spec.displayRules: matchers ${how}`);
 
 /** The API server checks nothing below a rule's own matchers, so this checks all. */
 class RuleReader {
@@ -42,12 +44,10 @@ class RuleReader {
   }
 
   #matcher(raw: unknown, at: string, depth: number): Matcher {
-    const exceeded =
-      (depth > MAX_MATCHER_DEPTH &&
-        `nest more than ${MAX_MATCHER_DEPTH} deep`) ||
-      (++this.#matchers > MAX_MATCHERS && `number more than ${MAX_MATCHERS}`);
-    if (exceeded)
-      throw new RuleFault(`spec.displayRules: matchers ${exceeded}`);
+    if (depth > MAX_MATCHER_DEPTH)
+      throw tooMany(`nest more than ${MAX_MATCHER_DEPTH} deep`);
+    if (++this.#matchers > MAX_MATCHERS)
+      throw tooMany(`number more than ${MAX_MATCHERS}`);
     if (depth > 1) this.isNested = true;
 
     const matcher: Matcher = this.group(raw, at, depth + 1);

@@ -6,7 +6,8 @@ import type {
 
 export const isHttpUrl = (text: string) => /^https?:\/\//i.test(text);
 
-const withoutRoot = (path: string) => path.trim().replace(/^(\.?\/)+/, '');
+export const withoutRoot = (path: string) =>
+  path.trim().replace(/^(\.?\/)+/, '');
 
 /** Covers every version of a MicroFrontend's files. It is relative to the base. */
 export const proxyScope = ({ object }: EvaluatedMicroFrontend) =>

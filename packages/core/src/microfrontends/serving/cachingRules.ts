@@ -26,11 +26,8 @@ export interface CachingRules {
   interceptors?: WorkerInterceptor[];
 }
 
-interface Contributor {
-  caching: Caching;
-  /** Absent for the class itself. */
-  owner?: EvaluatedMicroFrontend;
-}
+/** The class itself has no `owner`. */
+type Contributor = { caching: Caching; owner?: EvaluatedMicroFrontend };
 
 function contributors(
   registry: Registry,

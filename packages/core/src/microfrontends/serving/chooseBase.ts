@@ -1,13 +1,6 @@
 import { admitsNamespace } from '../evaluation/binding';
 import type { EvaluatedClass, Registry } from '../evaluation/model';
-
-/** Where a class is served. */
-export interface Base {
-  /** Set when `baseUri` is a full URL. */
-  hostname?: string;
-  /** Starts and ends with a slash. */
-  path: string;
-}
+import type { FrontendClass } from '../resources/readClass';
 
 /** A `Host` header's name, as URLs compare it, or nothing if it is not one. */
 export function hostnameOf(host: string): string | undefined {
@@ -15,7 +8,8 @@ export function hostnameOf(host: string): string | undefined {
   return URL.parse(`http://${host.trim()}`)?.hostname.replace(/\.+$/, '');
 }
 
-export function baseOf(baseUri: string): Base | undefined {
+/** Where a class is served. The path starts and ends with a slash. */
+export function baseOf(baseUri: string) {
   const text = baseUri.trim();
   const isUrl = /^https?:\/\//i.test(text);
   const url = URL.parse(isUrl ? text : `http://any/${text}`);
@@ -34,15 +28,9 @@ export interface ChosenBase {
   route: string;
 }
 
-function mayDisplace(
-  { object: { namespace } }: EvaluatedClass,
-  { object: older }: EvaluatedClass,
-): boolean {
-  return (
-    ['', older.namespace].includes(namespace) ||
-    admitsNamespace(older, namespace)
-  );
-}
+const mayDisplace = ({ namespace }: FrontendClass, older: FrontendClass) =>
+  ['', older.namespace].includes(namespace) ||
+  admitsNamespace(older, namespace);
 
 /**
  * The valid class with the longest base. Among equals, one that names the host wins, and then
@@ -64,7 +52,8 @@ export function chooseBase(
     if (base.hostname !== undefined && base.hostname !== hostname) continue;
     const rank = base.path.length * 2 + (base.hostname ? 1 : 0);
     if (rank <= best || !subject.startsWith(base.path)) continue;
-    if (chosen && !mayDisplace(frontendClass, chosen.frontendClass)) continue;
+    const older = chosen?.frontendClass.object;
+    if (older && !mayDisplace(frontendClass.object, older)) continue;
     best = rank;
     const route = path.slice(base.path.length);
     chosen = { frontendClass, base: base.path, route };

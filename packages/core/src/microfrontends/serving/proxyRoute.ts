@@ -5,6 +5,7 @@ import type {
   Registry,
 } from '../evaluation/model';
 import type { MicroFrontend } from '../resources/readMicroFrontend';
+import { withoutRoot } from './addresses';
 
 /** A path with more layers of percent-encoding is refused. */
 const MAX_DECODINGS = 4;
@@ -51,12 +52,7 @@ export function segmentsOf(path: string): string[] | undefined {
 }
 
 const fileOf = (declared: string) =>
-  segmentsOf(
-    declared
-      .trim()
-      .replace(/^(\.?\/)+/, '')
-      .split(/[?#]/)[0],
-  )?.join('/');
+  segmentsOf(withoutRoot(declared).split(/[?#]/)[0])?.join('/');
 
 /** A static path has a `proxy` of its own. Any other file follows the MicroFrontend's. */
 function isProxied(object: MicroFrontend, file: string): boolean {

@@ -21,10 +21,8 @@ const meta = (name: string, content: string) =>
   `<meta name="${escape(name)}" content="${escape(content)}">`;
 
 export function reconcileIntervalOf(pwa: ProgressiveWebApp): number {
-  return Math.min(
-    Math.max(pwa.reconcileIntervalMs, MIN_INTERVAL_MS),
-    MAX_INTERVAL_MS,
-  );
+  const atLeast = Math.max(pwa.reconcileIntervalMs, MIN_INTERVAL_MS);
+  return Math.min(atLeast, MAX_INTERVAL_MS);
 }
 
 function importMapOf(microFrontends: EvaluatedMicroFrontend[]) {

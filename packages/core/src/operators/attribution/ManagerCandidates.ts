@@ -1,4 +1,5 @@
 import type { Evidence } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { getOrCreate } from '../../caching';
 import { SetMap } from '../../collections';
 import { equalTo, matchesSelector, pathOf } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
@@ -201,20 +202,16 @@ export class ManagerCandidates {
   }
 
   #find(where: Parameters<ClusterEvidence['workloads']>[0]): KindedWorkload[] {
-    const key = JSON.stringify(where);
-    const found =
-      this.#found.get(key) ??
+    return getOrCreate(this.#found, JSON.stringify(where), () =>
       // An agent on every node may write status, but is not the operator.
-      this.evidence.workloads(where).filter(it => it.kind !== 'DaemonSet');
-    this.#found.set(key, found);
-    return found;
+      this.evidence.workloads(where).filter(it => it.kind !== 'DaemonSet'),
+    );
   }
 
   #serving(client: WebhookClient): KindedWorkload[] {
     const key = client.service ? pathOf(client.service) : '';
-    const found =
-      this.#behind.get(key) ?? workloadsBehind(client, this.evidence);
-    this.#behind.set(key, found);
-    return found;
+    return getOrCreate(this.#behind, key, () =>
+      workloadsBehind(client, this.evidence),
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { compareText, pathOf } from '../../kubernetes';
+import { byKeys, pathOf } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
 import { MANAGER_NAME, namedIdentity, resembles } from './identity';
 import type { BuiltInOperator } from './knownOperators';
@@ -48,13 +48,7 @@ export function abandonedGrant(
         isBuiltIn ||
         isManagerAccount(it.account, crd, candidates),
     )
-    .sort(
-      (a, b) =>
-        a.rank - b.rank ||
-        Number(a.isUnused) - Number(b.isUnused) ||
-        compareText(a.account, b.account) ||
-        compareText(pathOf(a.binding), pathOf(b.binding)),
-    );
+    .sort(byKeys(it => [it.rank, it.isUnused, it.account, pathOf(it.binding)]));
   // A well-known operator may have several controllers, and needs each.
   return grants.find(
     ({ account, isUnused }, index) =>

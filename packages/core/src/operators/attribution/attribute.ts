@@ -1,4 +1,5 @@
-import { compareText, pathOf, type KubeObject } from '../../kubernetes';
+import { firstOfEach } from '../../collections';
+import { byKeys, compareText, pathOf, type KubeObject } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import type { KnownOperator } from '../settings';
@@ -39,17 +40,15 @@ export function byNewestRelease(a: ServiceVersion, b: ServiceVersion): number {
   );
 }
 
-const oldestFirst = (a: KubeObject, b: KubeObject) =>
-  compareText(a.createdAt, b.createdAt) || compareText(pathOf(a), pathOf(b));
+const oldestFirst = byKeys((it: KubeObject) => [it.createdAt, pathOf(it)]);
 
 export const managerKey = (ref: ManagerRef) => `${pathOf(ref)}/${ref.kind}`;
 
 export function distinctManagers(refs: ManagerRef[]): ManagerRef[] {
-  const byKey = new Map(refs.map(ref => [managerKey(ref), ref]));
-  return [...byKey]
-    .sort(([a], [b]) => compareText(a, b))
+  return firstOfEach(refs, managerKey)
+    .sort(byKeys(ref => [managerKey(ref)]))
     .slice(0, MAX_MANAGERS)
-    .map(([, { kind, namespace, name }]) => ({ kind, namespace, name }));
+    .map(({ kind, namespace, name }) => ({ kind, namespace, name }));
 }
 
 export const managersOf = ({ namespace, deployments }: ServiceVersion) =>
@@ -109,17 +108,14 @@ function byExtension(
   };
 }
 
-function byStrength(a: Candidate, b: Candidate): number {
-  const hasManagerName = ({ workload }: Candidate) =>
-    Number(MANAGER_NAME.test(workload.name));
+const byStrength = byKeys(({ rank, workload, detail }: Candidate) => [
+  rank,
+  !MANAGER_NAME.test(workload.name),
   // The oldest wins, so that a look-alike cannot displace an operator.
-  return (
-    a.rank - b.rank ||
-    hasManagerName(b) - hasManagerName(a) ||
-    oldestFirst(a.workload, b.workload) ||
-    compareText(a.detail, b.detail)
-  );
-}
+  workload.createdAt,
+  pathOf(workload),
+  detail,
+]);
 
 function identify(
   workload: KindedWorkload,
@@ -193,9 +189,10 @@ function byGroup(
 
 function withoutPackage(
   crd: CrdSummary,
-  known: BuiltInOperator | undefined,
+  configured: KnownOperator[],
   candidates: ManagerCandidates,
 ): Attribution {
+  const known = knownOperatorOf(crd, configured);
   if (isSharedGroup(crd.group)) return byGroup(crd, known);
   const running = byManager(candidates.about(crd), known, candidates.evidence);
   const managers = running?.managers ?? [];
@@ -218,14 +215,11 @@ export function attributeCrds(
   };
   const candidates = new ManagerCandidates(evidence);
   return new Map(
-    crds.map(crd => {
-      const known = knownOperatorOf(crd, configured);
-      return [
-        crd.name,
-        byPackage(crd, evidence) ??
-          byExtension(crd, evidence) ??
-          withoutPackage(crd, known, candidates),
-      ];
-    }),
+    crds.map(crd => [
+      crd.name,
+      byPackage(crd, evidence) ??
+        byExtension(crd, evidence) ??
+        withoutPackage(crd, configured, candidates),
+    ]),
   );
 }

@@ -1,7 +1,7 @@
 import type { Entity } from '@backstage/catalog-model';
 import { OPERATOR_COMPONENT_TYPE } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
-import { compareText } from '../../kubernetes';
+import { byKeys, compareText } from '../../kubernetes';
 import { splitRef } from '../../workloads/names';
 import type { NameAssignment } from '../../workloads/tenancy/owningTeam';
 import type { AdmittedUse } from '../links/admitUse';
@@ -21,7 +21,7 @@ export function byEnvironment(settings: {
     settings.environments.indexOf(
       settings.clusterEnvironments.get(cluster) ?? '',
     );
-  return (a, b) => rank(a) - rank(b) || compareText(a, b);
+  return byKeys(cluster => [rank(cluster), cluster]);
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { EvidenceType } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap } from '../../collections';
-import { compareText } from '../../kubernetes';
+import { byKeys, compareText } from '../../kubernetes';
 import { operatorId } from '../attribution/identity';
 import type { OperatorIdentity } from '../attribution/model';
 import { matchesGroup, type OperatorSettings } from '../settings';
@@ -51,12 +51,7 @@ export function chooseEntities(
   const sizeOf = (crd: KnownCrd) => offered.get(crd.operator.id).size;
   const wanted = eligible
     .filter(crd => groups || sizeOf(crd) <= MAX_CRDS_UNASKED)
-    .sort(
-      (a, b) =>
-        sizeOf(a) - sizeOf(b) ||
-        compareText(a.operator.id, b.operator.id) ||
-        compareText(a.name, b.name),
-    );
+    .sort(byKeys(crd => [sizeOf(crd), crd.operator.id, crd.name]));
 
   const names = [...new Set(wanted.map(crd => crd.name))];
   const apis = new Map(
@@ -64,13 +59,9 @@ export function chooseEntities(
       .slice(0, maxApis)
       .map(name => [name, `api:${catalogNamespace}/${operatorId(name)}`]),
   );
+  const ids = wanted.filter(it => apis.has(it.name)).map(it => it.operator.id);
   const operators = new Map(
-    wanted
-      .filter(crd => apis.has(crd.name))
-      .map(({ operator: { id } }) => [
-        id,
-        `component:${catalogNamespace}/${id}`,
-      ]),
+    ids.map(id => [id, `component:${catalogNamespace}/${id}`]),
   );
   const leftOut = names.length - apis.size;
   const notices = [...offered.keys()]

@@ -56,10 +56,8 @@ export function nameEntities(
 
   function settle(asked: string, offers: KnownCrd[]): string {
     const before = previous.get(asked);
-    const owner = configuredOwnerOf(
-      offers.map(crd => crd.group),
-      settings,
-    );
+    const groups = offers.map(crd => crd.group);
+    const owner = configuredOwnerOf(groups, settings);
     const found = offers.map(crd =>
       homes(crd)?.map(namespace =>
         names.teamOf({ cluster: crd.cluster, namespace }),

@@ -36,10 +36,8 @@ export function instanceStatusOf(
   const conditions = listAt(raw, 'status', 'conditions').flatMap(item => {
     const type = lineAt(item, 100, 'type');
     if (!type) return [];
-    const status =
-      (['True', 'False'] as const).find(
-        it => it === stringAt(item, 'status'),
-      ) ?? 'Unknown';
+    const given = stringAt(item, 'status');
+    const status = given === 'True' || given === 'False' ? given : 'Unknown';
     const observed =
       numberAt(item, 'observedGeneration') ??
       numberAt(raw, 'status', 'observedGeneration');

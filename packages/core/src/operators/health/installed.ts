@@ -45,11 +45,11 @@ export function installedOperators(
     const { operator } = described ?? offers[offers.length - 1];
     installed.set(id, { operator, offers });
   }
+  const { serviceVersions, subscriptions, extensions } = evidence;
   for (const operator of [
-    ...evidence.serviceVersions.map(it => serviceVersionIdentity(it, evidence)),
-    ...[...evidence.subscriptions, ...evidence.extensions].map(it =>
-      packageIdentity(it.packageName),
-    ),
+    ...serviceVersions.map(it => serviceVersionIdentity(it, evidence)),
+    ...subscriptions.map(it => packageIdentity(it.packageName)),
+    ...extensions.map(it => packageIdentity(it.packageName)),
   ]) {
     if (!installed.has(operator.id))
       installed.set(operator.id, { operator, offers: [] });

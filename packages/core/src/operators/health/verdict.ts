@@ -84,10 +84,8 @@ export function verdictOf(
   if (install.managers.length === 0 && findings.length === 0) {
     const found =
       install.packages[0].method === 'unknown' ? 'CRDs were' : 'package was';
-    findings.push([
-      'unknown',
-      `Only its ${found} found, and nothing that runs it.`,
-    ]);
+    const text = `Only its ${found} found, and nothing that runs it.`;
+    findings.push(['unknown', text]);
   }
   findings.sort(([a], [b]) => WORST_FIRST.indexOf(a) - WORST_FIRST.indexOf(b));
   return {

@@ -10,14 +10,12 @@ import type { InstallContext } from './installed';
 
 const EXPIRING_MS = 30 * 24 * 3600 * 1000;
 
-type Service = Pick<OperatorWebhook, 'served' | 'servedDetail'>;
-
-const say = (served: Service['served'], servedDetail: string): Service => ({
+const say = (served: OperatorWebhook['served'], servedDetail: string) => ({
   served,
   servedDetail,
 });
 
-function readiness(servers: KindedWorkload[]): Service {
+function readiness(servers: KindedWorkload[]) {
   const ready = servers.find(it => it.status.replicas?.ready);
   const { kind, ...server } = ready ?? servers[0];
   return ready
@@ -25,7 +23,7 @@ function readiness(servers: KindedWorkload[]): Service {
     : say('no', `${kind} ${pathOf(server)} has no ready pod.`);
 }
 
-function serviceOf(client: WebhookClient, context: InstallContext): Service {
+function serviceOf(client: WebhookClient, context: InstallContext) {
   const { service } = client;
   if (!service) return say('unknown', 'Capstan does not call URLs.');
   const name = `Service ${pathOf(service)}`;

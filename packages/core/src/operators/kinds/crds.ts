@@ -6,6 +6,7 @@ import {
   generationOf,
   identityOf,
   listAt,
+  mapValues,
   messageAt,
   stringAt,
   stringMapAt,
@@ -97,10 +98,8 @@ export function summarizeCrd(raw: unknown) {
     hasStatus: listAt(spec, 'versions').some(version =>
       valueAt(version, 'subresources', 'status'),
     ),
-    labels: Object.fromEntries(
-      Object.entries(stringMapAt(raw, 'metadata', 'labels')).filter(([key]) =>
-        EVIDENCE_LABEL.test(key),
-      ),
+    labels: mapValues(stringMapAt(raw, 'metadata', 'labels'), (value, key) =>
+      EVIDENCE_LABEL.test(key) ? value : undefined,
     ),
     helmRelease: helmReleaseOf(raw),
     conversion: client ? webhookClientOf(client) : undefined,

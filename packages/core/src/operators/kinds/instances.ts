@@ -1,35 +1,20 @@
 import {
   identityOf,
+  kindNamed,
   stringAt,
   stringMapAt,
   type KindSpec,
-  type KubeObject,
 } from '../../kubernetes';
 import { annotationsIn } from '../../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../../workloads/annotations/farm';
 import { owner, refTo } from '../../workloads/annotations/formats';
-import {
-  trackingMarks,
-  type TrackingMark,
-} from '../../workloads/annotations/trackingMarks';
+import { trackingMarks } from '../../workloads/annotations/trackingMarks';
 import { ownerUidsOf } from '../../workloads/runtime';
 import { instanceStatusOf } from '../health/conditions';
 import type { CrdSummary } from './crds';
 
 /** What can link a custom resource to a component. */
-export interface Instance extends KubeObject {
-  /** Says when details that were read on demand are out of date. */
-  resourceVersion: string;
-  /** The full ref that its annotation names. */
-  component?: string;
-  /** The team that its annotation names. */
-  team?: string;
-  sharedWith?: string[];
-  /** The uids of its owners. */
-  owners?: string[];
-  marks: TrackingMark[];
-  notReady?: boolean;
-}
+export type Instance = NonNullable<ReturnType<typeof readInstance>>;
 
 export interface LinkSettings {
   annotationPrefix: string;
@@ -37,40 +22,47 @@ export interface LinkSettings {
   instanceLabelKeys: string[];
 }
 
-export function instanceKind(
-  { kind, group, plural, scope }: CrdSummary,
-  version: string,
+function readInstance(
+  raw: unknown,
+  { kind, group }: CrdSummary,
   { annotationPrefix, instanceLabelKeys }: LinkSettings,
+) {
+  const identity = identityOf(raw);
+  const object = { ...identity, cluster: '', kind, group };
+  const reader = annotationsIn(raw, annotationPrefix);
+  if (isIgnored(reader)) return undefined;
+  const declaration = {
+    annotations: stringMapAt(raw, 'metadata', 'annotations'),
+    labels: stringMapAt(raw, 'metadata', 'labels'),
+  };
+  return {
+    ...identity,
+    /** Says when details that were read on demand are out of date. */
+    resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
+    /** The full ref that its annotation names. */
+    component: reader.value('component', refTo('component')),
+    team: reader.value('owner', owner),
+    sharedWith: reader.list('shared-with', owner),
+    /** The uids of its owners. */
+    owners: ownerUidsOf(raw),
+    marks: trackingMarks(object, declaration, instanceLabelKeys),
+    notReady: instanceStatusOf(raw).notReady,
+  };
+}
+
+export function instanceKind(
+  crd: CrdSummary,
+  version: string,
+  settings: LinkSettings,
 ): KindSpec<Instance> {
   return {
-    kind,
-    group,
-    plural,
-    versions: [version],
-    namespaced: scope === 'Namespaced',
+    ...kindNamed(crd.group, crd.kind, version),
+    plural: crd.plural,
+    namespaced: crd.scope === 'Namespaced',
     optional: true,
     discretionary: true,
     // The server cannot send a status without its spec.
     maxPageSize: 100,
-    project(raw) {
-      const identity = identityOf(raw);
-      const object = { ...identity, cluster: '', kind, group };
-      const reader = annotationsIn(raw, annotationPrefix);
-      if (isIgnored(reader)) return undefined;
-      const declaration = {
-        annotations: stringMapAt(raw, 'metadata', 'annotations'),
-        labels: stringMapAt(raw, 'metadata', 'labels'),
-      };
-      return {
-        ...identity,
-        resourceVersion: stringAt(raw, 'metadata', 'resourceVersion') ?? '',
-        component: reader.value('component', refTo('component')),
-        team: reader.value('owner', owner),
-        sharedWith: reader.list('shared-with', owner),
-        owners: ownerUidsOf(raw),
-        marks: trackingMarks(object, declaration, instanceLabelKeys),
-        notReady: instanceStatusOf(raw).notReady,
-      };
-    },
+    project: raw => readInstance(raw, crd, settings),
   };
 }

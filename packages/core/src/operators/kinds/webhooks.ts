@@ -3,6 +3,7 @@ import {
   identityOf,
   listAt,
   stringAt,
+  stringMapAt,
   stringsAt,
   valueAt,
   type KindSpec,
@@ -20,9 +21,7 @@ export interface WebhookConfiguration extends KubeObject {
 }
 
 export function webhookClientOf(config: unknown) {
-  const [namespace, name] = ['namespace', 'name'].map(field =>
-    stringAt(config, 'service', field),
-  );
+  const { namespace, name } = stringMapAt(config, 'service');
 
   return {
     service: namespace && name ? { namespace, name } : undefined,

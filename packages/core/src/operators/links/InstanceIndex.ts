@@ -66,9 +66,8 @@ export function mayUse(
 }
 
 function namesOf(entityRef: string, workloads: LinkedWorkload[]): string[] {
-  return [
-    ...new Set([entityRef, ...workloads.flatMap(it => it.requested ?? [])]),
-  ];
+  const requested = workloads.flatMap(it => it.requested ?? []);
+  return [...new Set([entityRef, ...requested])];
 }
 
 function keysOfInstance({ cluster, instance }: HeldInstance): string[] {
@@ -133,19 +132,17 @@ export class InstanceIndex {
   }
 
   keysOf(entityRef: string, workloads: LinkedWorkload[]): string[] {
-    return [
-      ...namesOf(entityRef, workloads).map(componentKey),
-      ...workloads.flatMap(({ object, workload }) => [
-        uidKey(object.cluster, workload.uid),
-        ownerKey(object.cluster, workload.uid),
-        ...(workload.runtime?.owners ?? []).map(uid =>
-          uidKey(object.cluster, uid),
-        ),
-        ...this.#marksOf({ object, workload }).map(({ name }) =>
-          applicationKey(object.cluster, name),
-        ),
-      ]),
-    ];
+    const ofWorkloads = workloads.flatMap(linked => {
+      const { cluster } = linked.object;
+      const { uid, runtime } = linked.workload;
+      return [
+        uidKey(cluster, uid),
+        ownerKey(cluster, uid),
+        ...(runtime?.owners ?? []).map(owner => uidKey(cluster, owner)),
+        ...this.#marksOf(linked).map(it => applicationKey(cluster, it.name)),
+      ];
+    });
+    return [...namesOf(entityRef, workloads).map(componentKey), ...ofWorkloads];
   }
 
   /** An instance may be linked several times. The most direct links come first. */

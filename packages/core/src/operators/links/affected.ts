@@ -70,7 +70,7 @@ export function affectedBy(
 } {
   const isOffered = (it: CountedInstance) =>
     offered.get(it.cluster)?.has(it.crd);
-  const describe = (user: CrdUser): AffectedComponent[] => {
+  const describe = (user: CrdUser): AffectedComponent | [] => {
     const own = user.instances.filter(isOffered);
     const unseen = user.recordedCrds.filter(
       crd =>
@@ -78,15 +78,13 @@ export function affectedBy(
         [...offered.values()].some(crds => crds.has(crd)),
     );
     if (own.length + unseen.length === 0) return [];
-    return [
-      {
-        entityRef: user.entityRef,
-        owner: user.owner,
-        crds: sortedSet([...own.map(it => it.crd), ...unseen]),
-        clusters: sortedSet(own.map(it => it.cluster)),
-        notReady: countNotReady(own),
-      },
-    ];
+    return {
+      entityRef: user.entityRef,
+      owner: user.owner,
+      crds: sortedSet([...own.map(it => it.crd), ...unseen]),
+      clusters: sortedSet(own.map(it => it.cluster)),
+      notReady: countNotReady(own),
+    };
   };
   const all = counted.instances.filter(isOffered);
   return {

@@ -33,7 +33,7 @@ const FLAGS = [
 ];
 const MAX_VALUE_LENGTH = 4096;
 /** Viewers build an example that meets each minimum. */
-const MAX_MINIMUM_SIZE = 100;
+const MAX_SIZES = { min: 100, max: Infinity };
 
 export function schemaOfVersion(crd: unknown, version: string): unknown {
   const found = listAt(crd, 'spec', 'versions').find(
@@ -87,10 +87,8 @@ function constraintsOf(schema: unknown): Fields {
   if (fields.minimum === undefined) delete fields.exclusiveMinimum;
   if (fields.maximum === undefined) delete fields.exclusiveMaximum;
   for (const measure of ['Length', 'Items', 'Properties']) {
-    for (const [key, most] of [
-      [`min${measure}`, MAX_MINIMUM_SIZE],
-      [`max${measure}`, Infinity],
-    ] as const) {
+    for (const [bound, most] of Object.entries(MAX_SIZES)) {
+      const key = bound + measure;
       const size = numberAt(schema, key) ?? -1;
       if (Number.isInteger(size) && size >= 0 && size <= most)
         fields[key] = size;

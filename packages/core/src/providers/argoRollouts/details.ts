@@ -1,14 +1,15 @@
 import type {
   AnalysisRun,
+  CanaryWeight,
   RolloutPause,
   RolloutProgress,
   RolloutSide,
   RolloutStep,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { byNewestRevision, type ReplicaSet } from '../../kubernetes';
+import { byNewestRevision, sumOf, type ReplicaSet } from '../../kubernetes';
 import type { Experiment, Run } from './analysis';
+import type { Routing } from './routing';
 import { isPromoted, type RolloutState } from './state';
-import { weightOf } from './weight';
 
 const MAX_PAST_RUNS = 10;
 
@@ -29,6 +30,65 @@ function stepsOf(rollout: RolloutState): RolloutStep[] {
     if (aborted || index > current) return { ...step, state: 'pending' };
     return { ...step, state: index < current ? 'done' : 'current' };
   });
+}
+
+const earlierCanary = (hash: string | undefined, weight: number) => ({
+  name: `Earlier canary ${hash}`,
+  weight,
+});
+
+function byRouter(
+  routing: Routing,
+  earlier: readonly ReplicaSet[],
+  max: number,
+) {
+  const { canary, canaryHash, verified } = routing;
+  // The router can still point at the canary that this one replaces.
+  const isEarlier =
+    canary > 0 && earlier.some(({ hash }) => hash && hash === canaryHash);
+  const actual = isEarlier ? 0 : canary;
+  const others = isEarlier
+    ? [earlierCanary(canaryHash, canary), ...routing.others]
+    : routing.others;
+  if (others.length === 0) return { actual, verified };
+  const stable = others.reduce((rest, it) => rest - it.weight, max - actual);
+  return { actual, verified, others, stable: Math.max(stable, 0) };
+}
+
+function weightOf(
+  rollout: RolloutState,
+  replicaSets: readonly ReplicaSet[] | undefined,
+): CanaryWeight | undefined {
+  if (!rollout.weight) return undefined;
+  const { currentHash } = rollout;
+  const { target, max, hasRouter, routing } = rollout.weight;
+  const weight = {
+    target,
+    max,
+    basis: hasRouter ? 'traffic' : 'pods',
+  } as const;
+  if (isPromoted(rollout)) {
+    const { canary = 0, canaryHash = currentHash, verified } = routing ?? {};
+    if (!hasRouter || canary === 0 || canaryHash === currentHash)
+      return { ...weight, actual: max };
+    // With dynamicStableScale, a rollback takes traffic from the canary only as stable pods come up.
+    const others = [earlierCanary(canaryHash, canary)];
+    const rest = max - canary;
+    return { ...weight, actual: rest, stable: rest, verified, others };
+  }
+  if (hasRouter) {
+    const earlier =
+      replicaSets?.filter(({ hash }) => hash !== currentHash) ?? [];
+    return routing
+      ? { ...weight, ...byRouter(routing, earlier, max) }
+      : { ...weight, assumed: true };
+  }
+  if (!replicaSets) return weight;
+  const all = sumOf(replicaSets, 'available');
+  const canary = replicaSets.find(({ hash }) => hash && hash === currentHash);
+  const pods = canary?.available ?? 0;
+  const share = pods > 0 && all > 0 ? Math.min(pods / all, 1) : 0;
+  return { ...weight, actual: Math.round(share * max) };
 }
 
 export function pauseOf(rollout: RolloutState): RolloutPause | undefined {
@@ -68,6 +128,12 @@ function judgesNewest(
     : hash !== undefined && hash === rollout.currentHash;
 }
 
+/** What is shown of a run and of an experiment alike. */
+function summaryOf(source: Experiment) {
+  const { name, phase, message, stoppedEarly, revision, createdAt } = source;
+  return { name, phase, message, stoppedEarly, revision, createdAt };
+}
+
 function runsOf(rollout: RolloutState, parts: RolloutParts): AnalysisRun[] {
   const known = parts.runs.map((run): AnalysisRun => {
     const experiment = parts.experiments.find(
@@ -75,17 +141,14 @@ function runsOf(rollout: RolloutState, parts: RolloutParts): AnalysisRun[] {
     );
     const reported = rollout.runs.find(({ name }) => name === run.name);
     return {
-      name: run.name,
-      phase: run.phase,
-      message: run.message,
-      stoppedEarly: run.stoppedEarly,
+      ...summaryOf(run),
       purpose: reported?.purpose ?? run.purpose,
       stepIndex: run.stepIndex,
       experiment: experiment?.name,
       revision: (experiment ?? run).revision,
       current:
         reported !== undefined || judgesNewest(experiment ?? run, rollout),
-      createdAt: run.createdAt,
+
       metrics: run.metrics,
     };
   });
@@ -123,15 +186,7 @@ export function rolloutDetails(
     experiments: parts.experiments
       .toSorted(byNewestRevision)
       .slice(0, MAX_PAST_RUNS)
-      .map(experiment => ({
-        name: experiment.name,
-        phase: experiment.phase,
-        message: experiment.message,
-        stoppedEarly: experiment.stoppedEarly,
-        revision: experiment.revision,
-        current: judgesNewest(experiment, rollout),
-        createdAt: experiment.createdAt,
-      })),
+      .map(it => ({ ...summaryOf(it), current: judgesNewest(it, rollout) })),
     borrows,
   };
 }

@@ -33,32 +33,21 @@ export function observationOf(rollout: unknown) {
 }
 
 /** Why `status.phase` cannot be believed yet, if it cannot. */
-function unobserved(rollout: unknown): RolloutPhase | undefined {
+function unobserved(rollout: unknown): string | undefined {
   const status = valueAt(rollout, 'status');
-  if (observationOf(rollout).isBehind) {
-    return progressing('waiting for rollout spec update to be observed');
-  }
-  if (
-    valueAt(status, 'controllerPause') === true &&
-    listAt(status, 'pauseConditions').length === 0
-  ) {
-    return progressing('waiting for rollout to unpause');
-  }
+  if (observationOf(rollout).isBehind)
+    return 'waiting for rollout spec update to be observed';
+  const hasPause = listAt(status, 'pauseConditions').length > 0;
+  if (valueAt(status, 'controllerPause') === true && !hasPause)
+    return 'waiting for rollout to unpause';
   const wanted = wholeNumber(
     annotationAt(rollout, 'rollout.argoproj.io/workload-generation'),
   );
   const seen = wholeNumber(valueAt(status, 'workloadObservedGeneration'));
-  if (
-    valueAt(rollout, 'spec', 'workloadRef') &&
-    wanted !== undefined &&
-    seen !== undefined &&
-    wanted !== seen
-  ) {
-    return progressing(
-      'waiting for rollout spec update to be observed for the reference workload',
-    );
-  }
-  return undefined;
+  const differs = wanted !== undefined && seen !== undefined && wanted !== seen;
+  return differs && valueAt(rollout, 'spec', 'workloadRef')
+    ? 'waiting for rollout spec update to be observed for the reference workload'
+    : undefined;
 }
 
 const FAILURES = ['InvalidSpec', 'RolloutAborted', 'ProgressDeadlineExceeded'];
@@ -69,12 +58,9 @@ function stopped(spec: unknown, status: unknown): RolloutPhase | undefined {
       stringAt(condition, 'type') === 'InvalidSpec'
         ? 'InvalidSpec'
         : stringAt(condition, 'reason');
-    if (cause && FAILURES.includes(cause)) {
-      return {
-        phase: 'Degraded',
-        message: `${cause}: ${stringAt(condition, 'message') ?? ''}`,
-      };
-    }
+    const message = `${cause}: ${stringAt(condition, 'message') ?? ''}`;
+    if (cause && FAILURES.includes(cause))
+      return { phase: 'Degraded', message };
   }
   if (valueAt(spec, 'paused') === true)
     return { phase: 'Paused', message: 'manually paused' };
@@ -93,12 +79,9 @@ function outstandingWork(spec: unknown, status: unknown): string | undefined {
     current !== undefined && stringAt(status, ...path) === current;
 
   const restartAt = stringAt(spec, 'restartAt');
-  if (
-    restartAt &&
-    Date.parse(restartAt) !== Date.parse(stringAt(status, 'restartedAt') ?? '')
-  ) {
+  const restartedAt = stringAt(status, 'restartedAt') ?? '';
+  if (restartAt && Date.parse(restartAt) !== Date.parse(restartedAt))
     return 'rollout is restarting';
-  }
   if (count('updatedReplicas') < (numberAt(spec, 'replicas') ?? 1)) {
     return 'more replicas need to be updated';
   }
@@ -110,25 +93,17 @@ function outstandingWork(spec: unknown, status: unknown): string | undefined {
     if (!isCurrent('blueGreen', 'activeSelector'))
       return 'active service cutover pending';
     if (isCurrent('stableRS')) return undefined;
-    const analysis = stringAt(
-      status,
-      'blueGreen',
-      'postPromotionAnalysisRunStatus',
-      'status',
-    );
+    const run = valueAt(status, 'blueGreen', 'postPromotionAnalysisRunStatus');
     return valueAt(blueGreen, 'postPromotionAnalysis') &&
-      !FINISHED_ANALYSIS.includes(analysis ?? '')
+      !FINISHED_ANALYSIS.includes(stringAt(run, 'status') ?? '')
       ? 'waiting for analysis to complete'
       : 'waiting for post-promotion verification to complete';
   }
   const canary = valueAt(spec, 'strategy', 'canary');
   if (!canary) return undefined;
-  if (
-    !valueAt(canary, 'trafficRouting') &&
-    count('replicas') > count('updatedReplicas')
-  ) {
+  const hasOld = count('replicas') > count('updatedReplicas');
+  if (hasOld && !valueAt(canary, 'trafficRouting'))
     return 'old replicas are pending termination';
-  }
   return isCurrent('stableRS')
     ? undefined
     : 'waiting for all steps to complete';
@@ -137,7 +112,7 @@ function outstandingWork(spec: unknown, status: unknown): string | undefined {
 /** A Rollout's phase and message, as Argo's own clients compute them. */
 export function rolloutPhase(rollout: unknown): RolloutPhase {
   const waiting = unobserved(rollout);
-  if (waiting) return waiting;
+  if (waiting) return progressing(waiting);
   const spec = valueAt(rollout, 'spec');
   const status = valueAt(rollout, 'status');
   const phase = stringAt(status, 'phase');

@@ -91,41 +91,28 @@ function withNames(title: string, step: unknown, field: string): string {
 }
 
 /** Labels name templates and routes only, since arguments and plugin settings can hold credentials. */
-function describe(step: unknown, max: number): StepDefinition {
+const LABELS = new Map<string, (value: unknown, max: number) => string>([
+  ['pause', pauseLabel],
+  ['analysis', value => withNames('Analysis', value, 'templateName')],
+  ['experiment', value => withNames('Experiment', value, 'name')],
+  ['setCanaryScale', scaleLabel],
+  ['setHeaderRoute', value => routeLabel('header', value)],
+  ['setMirrorRoute', value => routeLabel('mirror', value)],
+  ['plugin', value => `Plugin ${stringAt(value, 'name') ?? ''}`.trim()],
+]);
+const TYPES = ['pause', 'analysis', 'experiment'] as const;
+
+export function describeStep(step: unknown, max: number): StepDefinition {
   const weight = numberAt(step, 'setWeight');
   if (weight !== undefined)
     return {
       type: 'weight',
       label: `Set weight to ${formatWeight(weight, max)}`,
     };
-  const [key, value] =
-    Object.entries(isFields(step) ? step : {}).find(
-      ([, content]) => content !== null,
-    ) ?? [];
-  switch (key) {
-    case 'pause':
-      return { type: 'pause', label: pauseLabel(value) };
-    case 'analysis':
-      return { type: key, label: withNames('Analysis', value, 'templateName') };
-    case 'experiment':
-      return { type: key, label: withNames('Experiment', value, 'name') };
-    case 'setCanaryScale':
-      return { type: 'other', label: scaleLabel(value, max) };
-    case 'setHeaderRoute':
-      return { type: 'other', label: routeLabel('header', value) };
-    case 'setMirrorRoute':
-      return { type: 'other', label: routeLabel('mirror', value) };
-    case 'plugin':
-      return {
-        type: 'other',
-        label: `Plugin ${stringAt(value, 'name') ?? ''}`.trim(),
-      };
-    default:
-      return { type: 'other', label: key ? `Step ${key}` : 'Empty step' };
-  }
-}
-
-export function describeStep(step: unknown, max: number): StepDefinition {
-  const { type, label } = describe(step, max);
+  const entries = Object.entries(isFields(step) ? step : {});
+  const [key, value] = entries.find(([, it]) => it !== null) ?? [''];
+  const label =
+    LABELS.get(key)?.(value, max) ?? (key ? `Step ${key}` : 'Empty step');
+  const type = TYPES.find(it => it === key) ?? 'other';
   return { type, label: headOf(label, MAX_LABEL_LENGTH) };
 }

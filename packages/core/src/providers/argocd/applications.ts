@@ -18,9 +18,9 @@ import {
 
 /** An API server's address in a form that can be compared, without credentials. */
 export function serverKey(address: string | undefined): string | undefined {
-  if (!address || !URL.canParse(address)) return undefined;
-  const { host, pathname } = new URL(address);
-  return [host, ...pathname.split('/').filter(Boolean)].join('/');
+  const url = URL.parse(address ?? '');
+  if (!url) return undefined;
+  return [url.host, ...url.pathname.split('/').filter(Boolean)].join('/');
 }
 
 function deployedSource(
@@ -148,10 +148,8 @@ function readApplication(raw: unknown) {
   const status = valueAt(raw, 'status');
   const destination = valueAt(raw, 'spec', 'destination');
   const resources = listAt(status, 'resources');
-  const [pruned, defined] = [true, false].map(wanted =>
-    resources.filter(
-      it => (valueAt(it, 'requiresPruning') === true) === wanted,
-    ),
+  const { pruned = [], defined = [] } = Object.groupBy(resources, it =>
+    valueAt(it, 'requiresPruning') === true ? 'pruned' : 'defined',
   );
   // While it cannot render, Argo CD marks every resource for pruning.
   if (stringAt(status, 'sync', 'status') === 'Unknown')

@@ -4,7 +4,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   annotationAt,
-  compareText,
+  byKeys,
   identityOf,
   managersOf,
   stringMapAt,
@@ -71,9 +71,7 @@ export function confirmedApplication(
   const key = resourceKey(object);
   // The oldest wins, so that a look-alike cannot displace an Application.
   const byAge = candidates.toSorted(
-    (a, b) =>
-      compareText(a.application.createdAt, b.application.createdAt) ||
-      compareText(a.application.uid, b.application.uid),
+    byKeys(({ application }) => [application.createdAt, application.uid]),
   );
   // Argo CD lists whatever carries a forged mark, but as a resource to prune.
   // So an object that the sources do not define must be in the destination's namespace.

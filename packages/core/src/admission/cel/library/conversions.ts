@@ -52,10 +52,9 @@ function parseDouble(text: string): number {
 }
 
 export function decodeUtf8(bytes: Uint8Array): string {
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(
-      bytes,
-    );
+    return decoder.decode(bytes);
   } catch {
     return fail('invalid UTF-8 in bytes, cannot convert to string');
   }

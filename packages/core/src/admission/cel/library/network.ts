@@ -101,6 +101,11 @@ const isLoopback = within('127.0.0.0/8', '::1/128');
 const isLinkLocal = within('169.254.0.0/16', 'fe80::/10');
 const isForMany = within('224.0.0.0/4', '255.255.255.255/32', 'ff00::/8');
 const isLocalMulticastV4 = within('224.0.0.0/24');
+const isLocalMulticast = (address: Address) =>
+  isLocalMulticastV4(address) ||
+  ((address.value >> 112n) & 0xff0fn) === 0xff02n;
+const isGlobalUnicast = (address: Address) =>
+  ![isUnspecified, isLoopback, isLinkLocal, isForMany].some(is => is(address));
 
 export const NETWORK = [
   func('ip', ['string'], text => boxAddress(parseAddress(text))),
@@ -111,21 +116,8 @@ export const NETWORK = [
   method('isUnspecified', ['ip'], isUnspecified),
   method('isLoopback', ['ip'], isLoopback),
   method('isLinkLocalUnicast', ['ip'], isLinkLocal),
-  method(
-    'isLinkLocalMulticast',
-    ['ip'],
-    address =>
-      isLocalMulticastV4(address) ||
-      ((address.value >> 112n) & 0xff0fn) === 0xff02n,
-  ),
-  method(
-    'isGlobalUnicast',
-    ['ip'],
-    address =>
-      ![isUnspecified, isLoopback, isLinkLocal, isForMany].some(test =>
-        test(address),
-      ),
-  ),
+  method('isLinkLocalMulticast', ['ip'], isLocalMulticast),
+  method('isGlobalUnicast', ['ip'], isGlobalUnicast),
 
   func('cidr', ['string'], text => boxRange(parseRange(text))),
   func('isCIDR', ['string'], text => readRange(text) !== undefined),

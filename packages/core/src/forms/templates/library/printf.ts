@@ -45,15 +45,12 @@ function formatInteger(value: unknown, directive: Directive): string {
     throw expected(`a whole number for %${verb}`, value);
   if (precision === 0 && !number) return ' '.repeat(directive.width);
   const digits = (number < 0 ? -number : number).toString(BASES[verb]);
+  const cased = verb === 'X' ? digits.toUpperCase() : digits;
+  const kept = precision === undefined ? flags : flags.replaceAll('0', '');
   return signed(
-    (verb === 'X' ? digits.toUpperCase() : digits).padStart(
-      precision ?? 0,
-      '0',
-    ),
+    cased.padStart(precision ?? 0, '0'),
     number < 0,
-    precision === undefined
-      ? directive
-      : { ...directive, flags: flags.replaceAll('0', '') },
+    { ...directive, flags: kept },
     flags.includes('#') ? PREFIXES[verb] : '',
   );
 }
@@ -78,11 +75,8 @@ function formatFraction(value: unknown, directive: Directive): string {
   }
   const number = numberOf(value);
   const size = Math.abs(number);
-  const digits = rounded(
-    decimals =>
-      verb === 'e' ? size.toExponential(decimals) : size.toFixed(decimals),
-    precision,
-  );
+  const method = verb === 'e' ? 'toExponential' : 'toFixed';
+  const digits = rounded(decimals => size[method](decimals), precision);
   return signed(withGoExponent(digits), number < 0, directive);
 }
 

@@ -1,4 +1,4 @@
-import { GO_ESCAPES } from '../../../go';
+import { fitsInt, GO_ESCAPES } from '../../../go';
 import { Fault } from '../TemplateError';
 import { narrowed } from '../values';
 
@@ -60,7 +60,7 @@ export function readNumber(text: string): number | bigint {
     if (INTEGER.test(digits)) {
       const size = BigInt(digits.replace(/^0(?=\d)/, '0o'));
       const value = isNegative ? -size : size;
-      if (BigInt.asIntN(64, value) === value) return narrowed(value);
+      if (fitsInt(value)) return narrowed(value);
       throw new Fault(`${text} does not fit 64 bits`);
     }
     const size = DECIMAL.test(digits) ? Number(digits) : NaN;
