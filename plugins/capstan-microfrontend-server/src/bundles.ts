@@ -4,13 +4,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
 /** The scripts that the server gives to browsers. */
-export interface Bundles {
-  /** The published Polyfea client. */
-  boot: string;
-  register: string;
-  /** Defines `capstanWorker.startWorker`, which the class's own part of sw.mjs calls. */
-  worker: string;
-}
+export type Bundles = Awaited<ReturnType<typeof loadBundles>>;
 
 /** These sources are packed beside `dist`. */
 const browserSource = (name: string) =>
@@ -60,12 +54,13 @@ async function workerNotices() {
   return (await licenceOf('Workbox', workbox)) + (await licenceOf('idb', idb));
 }
 
-/** Reads the client and bundles the rest, from the installed packages. */
-export async function loadBundles(): Promise<Bundles> {
+/** Reads the published Polyfea client and bundles the rest, from the installed packages. */
+export async function loadBundles() {
   const [boot, register, notices, worker] = await Promise.all([
     bootScript(),
     bundle('register.ts'),
     workerNotices(),
+    // Defines `capstanWorker.startWorker`, which the class's own part of sw.mjs calls.
     bundle('serviceWorker.ts', 'capstanWorker'),
   ]);
   return { boot, register, worker: notices + worker };

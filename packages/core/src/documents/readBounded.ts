@@ -1,9 +1,9 @@
 /** Joins a stream's parts, and throws `tooLarge` as soon as they pass the limit. */
 export async function readBounded(
-  parts: AsyncIterable<string | Buffer> | Buffer[],
+  parts: AsyncIterable<string | Uint8Array> | Iterable<Uint8Array>,
   maxBytes: number,
   tooLarge: Error,
-): Promise<Buffer> {
+) {
   const read: Buffer[] = [];
   let size = 0;
   for await (const part of parts) {

@@ -6,8 +6,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { GitCredentials } from './gitCredentials';
 import { gitHttp } from './gitHttp';
-import { git } from './isomorphicGit';
-import { Snapshot, type FileChange } from './Snapshot';
+import { git, Snapshot, type FileChange } from './Snapshot';
 
 const MAX_ATTEMPTS = 15;
 /** A refusal can be a lock that another push holds, before the branch has moved. */

@@ -164,12 +164,8 @@ export class ManifestFile {
     for (const way of ways) {
       try {
         const text = way();
-        if (
-          isDeepStrictEqual(
-            new ManifestFile(Buffer.from(text)).values,
-            JSON.parse(JSON.stringify(expected)),
-          )
-        )
+        const { values } = new ManifestFile(Buffer.from(text));
+        if (isDeepStrictEqual(values, JSON.parse(JSON.stringify(expected))))
           return text.replaceAll('\n', this.#lineEnd);
       } catch {
         // An alias has lost its anchor. The last way has no aliases.
@@ -189,11 +185,8 @@ export class ManifestFile {
       return { text, map };
     });
     const changes = changesBetween(Object(this.values[index]), wanted);
-    const text = splice(
-      old,
-      fresh,
-      changes.map(it => it.path),
-    );
+    const paths = changes.map(it => it.path);
+    const text = splice(old, fresh, paths);
     return hasLastBreak ? text : text.slice(0, -1);
   }
 

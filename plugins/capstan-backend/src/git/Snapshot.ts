@@ -1,7 +1,7 @@
 import { ConflictError } from '@backstage/errors';
+import { getOrCreate } from '@capstan-gitops/core';
 import type { TreeEntry } from 'isomorphic-git';
 import fs from 'node:fs';
-import { git } from './isomorphicGit';
 
 export interface GitFile {
   path: string;
@@ -22,6 +22,10 @@ export interface FileChange {
 
 const SYMLINK = '120000';
 const COMMITTER = { name: 'Capstan', email: 'capstan@noreply.invalid' };
+
+/** Loads isomorphic-git at its first use, so that a backend without Git forms does not hold it. */
+export const git = (): typeof import('isomorphic-git') =>
+  require('isomorphic-git');
 
 const isRegular = ({ type, mode }: TreeEntry) =>
   type === 'blob' && mode !== SYMLINK;
@@ -53,9 +57,7 @@ export class Snapshot {
 
   /** The regular files under a folder, at any depth. */
   filesUnder(folder: string): Promise<GitFile[]> {
-    const listing = this.#listings.get(folder) ?? this.#list(folder);
-    this.#listings.set(folder, listing);
-    return listing;
+    return getOrCreate(this.#listings, folder, () => this.#list(folder));
   }
 
   /** Throws if anything but folders leads to the path, or anything but a file is there. */

@@ -14,12 +14,12 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  compareText,
+  byKeys,
+  Emitter,
   groupNamedLikeNamespace,
   objectKey,
   ownerOf,
   responsibleOwnerOf,
-  Emitter,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { borrowedBy } from '../workloads/borrowedBy';
@@ -190,10 +190,7 @@ export class OwnershipIndex {
       if (borrowed && graph.workload(borrowed)?.status.health)
         rowOf(borrowed).borrower = row;
     }
-    const sorted = [...rows].sort(
-      ([keyA, a], [keyB, b]) =>
-        compareText(a.object.name, b.object.name) || compareText(keyA, keyB),
-    );
+    const sorted = [...rows].sort(byKeys(([key, it]) => [it.object.name, key]));
     return { rows: new Map(sorted), entities, entityRefs };
   }
 }

@@ -2,13 +2,18 @@ import type {
   BackstageCredentials,
   PermissionsService,
 } from '@backstage/backend-plugin-api';
-import type { QueryEntitiesRequest } from '@backstage/catalog-client';
+import type {
+  QueryEntitiesInitialRequest,
+  QueryEntitiesRequest,
+} from '@backstage/catalog-client';
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import { NotAllowedError } from '@backstage/errors';
 import { catalogEntityReadPermission } from '@backstage/plugin-catalog-common/alpha';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
   AuthorizeResult,
+  type PermissionCondition,
+  type PermissionCriteria,
   type PolicyDecision,
   type ResourcePermission,
 } from '@backstage/plugin-permission-common';
@@ -16,9 +21,9 @@ import {
   capstanEntityReadPermission,
   capstanUncataloguedReadPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { listAt } from '@capstan-gitops/core';
 import type { Access } from '../http/Access';
 import { CatalogCache } from './CatalogCache';
-import { toCatalogQuery } from './catalogQuery';
 import { teamAmong, type OwnershipIndex, type Row } from './OwnershipIndex';
 import { REF_FIELDS } from './readCatalog';
 
@@ -38,12 +43,6 @@ export interface Ownership {
   maintainer?: string;
   /** Set when the object names a component that the catalog does not hold yet. */
   isClaiming?: boolean;
-}
-
-/** What one caller may see of other teams. */
-export interface ReadScope {
-  seesAll: boolean;
-  sees(ownership: Ownership): boolean;
 }
 
 interface Rights {
@@ -135,11 +134,8 @@ export class Visibility {
     return visible;
   }
 
-  /** The scope is valid only for the given objects. */
-  async scopeOver(
-    credentials: BackstageCredentials,
-    objects: Ownership[],
-  ): Promise<ReadScope> {
+  /** What one caller may see of other teams. It is valid only for the given objects. */
+  async scopeOver(credentials: BackstageCredentials, objects: Ownership[]) {
     const [groups = [], rights] = await Promise.all([
       this.access.ownershipOf(credentials),
       // A caller who may read no entity still sees their own team's objects.
@@ -152,17 +148,14 @@ export class Visibility {
     const refs = [...new Set(objects.flatMap(it => it.entityRef ?? []))];
     let readable: Set<string> | undefined;
     if (rights && !readsAll && refs.length > 0) {
+      const needed = this.#permissionsToRead(credentials);
       readable = await (refs.length > MAX_ASKED_BY_NAME
         ? this.readableAmong(refs, credentials, rights)
-        : this.#authorizeEach(
-            credentials,
-            refs,
-            this.#permissionsToRead(credentials),
-          ));
+        : this.#authorizeEach(credentials, refs, needed));
     }
     return {
       seesAll: readsAll && readsUncatalogued,
-      sees({ entityRef, owners = [], maintainer, isClaiming }) {
+      sees({ entityRef, owners = [], maintainer, isClaiming }: Ownership) {
         if ([...owners, maintainer].some(it => it && groups.includes(it)))
           return true;
         if (entityRef) return readsAll || Boolean(readable?.has(entityRef));
@@ -239,4 +232,35 @@ export class Visibility {
     }
     return allowed;
   }
+}
+
+type Query = NonNullable<QueryEntitiesInitialRequest['query']>;
+
+function each(list: PermissionCriteria<PermissionCondition>[]) {
+  const queries = list.map(toCatalogQuery);
+  return queries.every(query => query !== undefined) ? queries : undefined;
+}
+
+/** A policy's conditions as a query of the catalog, or nothing if they use another rule. */
+function toCatalogQuery(
+  criteria: PermissionCriteria<PermissionCondition>,
+): Query | undefined {
+  if ('allOf' in criteria) {
+    const $all = each(criteria.allOf);
+    return $all && { $all };
+  }
+  if ('anyOf' in criteria) {
+    const $any = each(criteria.anyOf);
+    return $any && { $any };
+  }
+  if ('not' in criteria) {
+    const $not = toCatalogQuery(criteria.not);
+    return $not === undefined ? undefined : { $not };
+  }
+  const values = (name: string) => listAt(criteria.params, name).map(String);
+  if (criteria.rule === 'IS_ENTITY_OWNER' && values('claims').length > 0)
+    return { 'relations.ownedBy': { $in: values('claims') } };
+  if (criteria.rule === 'IS_ENTITY_KIND' && values('kinds').length > 0)
+    return { kind: { $in: values('kinds') } };
+  return undefined;
 }

@@ -46,11 +46,8 @@ function redirect(
     );
   const location =
     prefix + to.pathname.slice(folderOf(root).length) + to.search;
-  return {
-    status,
-    headers: { location, 'cache-control': 'no-store' },
-    body: '',
-  };
+  const onward = { location, 'cache-control': 'no-store' };
+  return { status, headers: onward, body: '' };
 }
 
 function failure(error: unknown): Reply {

@@ -1,3 +1,4 @@
+import { mapValues } from '@capstan-gitops/core';
 import type { MicroFrontend } from '@capstan-gitops/core/microfrontends';
 import type { IncomingHttpHeaders } from 'node:http';
 import {
@@ -56,12 +57,8 @@ export function forwardedHeaders(headers: IncomingHttpHeaders) {
 
 export function relayedHeaders(headers: IncomingHttpHeaders): HeaderMap {
   const hopByHop = headers.connection?.toLowerCase().split(/\s*,\s*/) ?? [];
-  return Object.fromEntries(
-    Object.entries(headers).flatMap(([name, value]) =>
-      value === undefined || WITHHELD.test(name) || hopByHop.includes(name)
-        ? []
-        : [[name, value]],
-    ),
+  return mapValues(headers, (value, name) =>
+    WITHHELD.test(name) || hopByHop.includes(name) ? undefined : value,
   );
 }
 

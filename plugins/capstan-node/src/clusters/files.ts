@@ -33,18 +33,10 @@ export async function readPem(
   data: string | undefined,
   file: string | undefined,
 ): Promise<string | undefined> {
-  let pem: string;
-  if (data) {
-    pem = data.includes('-----BEGIN')
-      ? data
-      : Buffer.from(data, 'base64').toString();
-  } else if (file) {
-    pem = await readText(file, what);
-  } else {
-    return undefined;
-  }
-  if (!pem.includes('-----BEGIN')) {
-    throw new Error(`The ${what} is not in PEM format`);
-  }
-  return pem;
+  if (!data && !file) return undefined;
+  let pem = data || (file && (await readText(file, what)));
+  if (data && !data.includes('-----BEGIN'))
+    pem = Buffer.from(data, 'base64').toString();
+  if (pem?.includes('-----BEGIN')) return pem;
+  throw new Error(`The ${what} is not in PEM format`);
 }

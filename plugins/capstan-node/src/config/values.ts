@@ -19,9 +19,7 @@ export const text = z
 // Values that come from `${VARIABLE}` substitution are always strings.
 export const flag = z.union(
   [z.boolean(), z.string().trim().pipe(z.stringbool())],
-  {
-    error: 'expected true or false',
-  },
+  { error: 'expected true or false' },
 );
 export const numberBetween = (min: number, max: number) =>
   z

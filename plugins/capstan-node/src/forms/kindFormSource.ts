@@ -3,7 +3,7 @@ import {
   isCurrent,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { compareText, type KubeObject } from '@capstan-gitops/core';
+import { compareText, pathOf, type KubeObject } from '@capstan-gitops/core';
 import { defineForm, type FormDefinition } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
 import type { FormDocument, FormSource } from '../extensions/formSources';
@@ -87,8 +87,7 @@ export function createKindFormSource<T extends KubeObject>(
           compareText(a.cluster, b.cluster),
         );
         for (const { cluster, object } of entries) {
-          const path = [object.namespace, object.name].filter(Boolean);
-          const name = `${kind.spec.kind} ${path.join('/')}`;
+          const name = `${kind.spec.kind} ${pathOf(object)}`;
           if (next.has(name)) continue;
           const last = known.get(name) ?? { name, errors: [] };
           const form = updated(last, () => options.formOf(object));

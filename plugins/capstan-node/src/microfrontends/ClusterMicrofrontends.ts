@@ -21,7 +21,6 @@ import type {
   StoppableKind,
 } from '../mirror/types';
 import { ClassWatch } from './ClassWatch';
-import type { MicrofrontendCluster } from './types';
 
 interface ClusterOptions {
   cluster: MirroredCluster;
@@ -42,6 +41,21 @@ function found({ externalName, declaration }: Workload): ServiceLookup {
 function serviceIdOf(object?: MicroFrontend): string | undefined {
   const target = object?.service;
   return target?.type === 'cluster' ? pathOf(target) : undefined;
+}
+
+/**
+ * The microfrontends of one cluster.
+ *
+ * @public
+ */
+export interface MicrofrontendCluster {
+  readonly name: string;
+  /** Evaluated on demand. It is the same object until something changes. */
+  registry(): Registry;
+  /** The sources of Polyfea's three kinds and, once a MicroFrontend names a Service, of Services. */
+  sources(): SourceState[];
+  /** Whether every source is live or not installed, so that the registry is up to date. */
+  isCurrent(): boolean;
 }
 
 /** One cluster's watches, and the registry that follows from them. */

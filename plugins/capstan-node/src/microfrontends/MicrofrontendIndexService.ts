@@ -20,8 +20,10 @@ import { Listeners } from '../mirror/Listeners';
 import { mirrorServiceRef } from '../mirror/service';
 import type { MirroredKind, MirrorService } from '../mirror/types';
 import { rootServiceRef } from '../rootServiceRef';
-import { ClusterMicrofrontends } from './ClusterMicrofrontends';
-import type { MicrofrontendCluster } from './types';
+import {
+  ClusterMicrofrontends,
+  type MicrofrontendCluster,
+} from './ClusterMicrofrontends';
 
 /**
  * Follows Polyfea's resources in every cluster, for the catalog, the routes, the controller and the server.

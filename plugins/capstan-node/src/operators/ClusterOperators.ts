@@ -11,6 +11,7 @@ import {
   matchesGroup,
   readableVersion,
   roleKinds,
+  sameItems,
   serviceVersionKind,
   subscriptionKind,
   webhookKinds,
@@ -129,10 +130,7 @@ export class ClusterOperators implements OperatorCluster {
   crds(): ReadonlyMap<string, AttributedCrd> {
     const from = this.options.clusters().map(it => it.knownCrds());
     const held = this.#merged;
-    const isSame =
-      held?.from.length === from.length &&
-      from.every((crds, index) => crds === held.from[index]);
-    if (isSame) return held.crds;
+    if (held && sameItems(held.from, from)) return held.crds;
     const copyOf = copiesToFollow(from.flat());
     const crds = new Map(this.#ownCrds());
     for (const [name, own] of crds) {
@@ -150,13 +148,10 @@ export class ClusterOperators implements OperatorCluster {
     if (this.#attributed) return this.#attributed;
     const crds = this.#summaries();
     const { knownOperators } = this.options.config.operators;
-    const found =
+    this.#attributed =
       crds.length > 0
         ? attributeCrds(crds, this.evidence(), knownOperators)
-        : undefined;
-    this.#attributed = new Map(
-      crds.map(crd => [crd.name, { crd, ...found!.get(crd.name)! }]),
-    );
+        : new Map();
     return this.#attributed;
   }
 

@@ -207,7 +207,7 @@ export function attributeCrds(
   crds: CrdSummary[],
   unordered: ClusterEvidence,
   configured: KnownOperator[],
-): Map<string, Attribution> {
+) {
   const evidence = {
     ...unordered,
     serviceVersions: unordered.serviceVersions.toSorted(byNewestRelease),
@@ -215,11 +215,12 @@ export function attributeCrds(
   };
   const candidates = new ManagerCandidates(evidence);
   return new Map(
-    crds.map(crd => [
-      crd.name,
-      byPackage(crd, evidence) ??
+    crds.map(crd => {
+      const found =
+        byPackage(crd, evidence) ??
         byExtension(crd, evidence) ??
-        withoutPackage(crd, configured, candidates),
-    ]),
+        withoutPackage(crd, configured, candidates);
+      return [crd.name, { crd, ...found }];
+    }),
   );
 }

@@ -10,7 +10,7 @@ import {
 import type { MirroredKind } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   admitClaims,
-  compareText,
+  byKeys,
   distinctProblems,
   FOUND_BY_WRITER,
   namespaceRefOf,
@@ -35,21 +35,6 @@ const CATALOG_CACHE_MS = 2_000;
 /** Read from the catalog. That includes conflicts, as only the leader knows which workloads share an entity. */
 const RECORDED: ProblemType[] = [...FOUND_BY_WRITER, 'conflict'];
 
-interface Findings {
-  problems: Problem[];
-  errors: string[];
-}
-
-interface Listing extends Findings {
-  /** The problems whose `entityRef` is only the name that a workload asks for, which may be another team's. */
-  unconfirmed: Set<Problem>;
-}
-
-interface Recorded extends Findings {
-  /** The entities with problems, by the keys of their own workloads. */
-  entityRefs: Map<string, string>;
-}
-
 /** Lists the problems of all clusters. */
 export class ProblemList {
   readonly #jobs?: MirroredKind<KubeObject>;
@@ -66,27 +51,25 @@ export class ProblemList {
     });
   }
 
-  async list(): Promise<Listing> {
+  async list() {
     const { settings } = this.services.workloads;
-    const { entityRefs, ...recorded } =
-      await this.#recorded.get(CATALOG_CACHE_MS);
+    const recorded = await this.#recorded.get(CATALOG_CACHE_MS);
     this.#live ??= this.#readIndex();
     const jobs = Array.from(
       this.#jobs?.entries() ?? [],
       ({ cluster, object }) => strayJobProblem(cluster, object, settings),
     );
+    // The problems whose `entityRef` is only the name that a workload asks for, which may be another team's.
     const unconfirmed = new Set<Problem>();
     const live = this.#live.map(it => {
       if (!it.entityRef || it.type === 'claim-refused') return it;
-      const entityRef = entityRefs.get(objectKey(it.object));
+      const entityRef = recorded.entityRefs.get(objectKey(it.object));
       if (!entityRef) unconfirmed.add(it);
       return entityRef ? { ...it, entityRef } : it;
     });
     const all = [...live, ...jobs, ...recorded.problems];
     const problems = distinctProblems(all).sort(
-      (a, b) =>
-        compareText(objectKey(a.object), objectKey(b.object)) ||
-        compareText(a.message, b.message),
+      byKeys(it => [objectKey(it.object), it.message]),
     );
     return { problems, errors: recorded.errors, unconfirmed };
   }
@@ -99,7 +82,7 @@ export class ProblemList {
     return [...components.annotationProblems(), ...refusals];
   }
 
-  async #readCatalog(): Promise<Recorded> {
+  async #readCatalog() {
     const { auth, catalog, workloads } = this.services;
     try {
       const credentials = await auth.getOwnServiceCredentials();
@@ -116,10 +99,7 @@ export class ProblemList {
       const problems: Problem[] = items.flatMap(entity =>
         recordedProblems(entity)
           .filter(({ type }) => RECORDED.includes(type))
-          .map(problem => ({
-            ...problem,
-            entityRef: stringifyEntityRef(entity),
-          })),
+          .map(it => ({ ...it, entityRef: stringifyEntityRef(entity) })),
       );
       // Only the entity knows whether someone set a selector by hand.
       this.#doubtedSelectors ??= workloads.selectors.refsWithSelectorProblems();
@@ -132,6 +112,7 @@ export class ProblemList {
       );
       for (const entity of doubted.items)
         if (entity) problems.push(...workloads.selectors.problemsOf(entity));
+      // The entities with problems, by the keys of their own workloads.
       const entityRefs = new Map(
         items.flatMap(entity =>
           recordedPlacements(entity)
@@ -141,14 +122,9 @@ export class ProblemList {
       );
       return { problems, errors: [], entityRefs };
     } catch (error) {
-      const cause = toError(error).message;
-      return {
-        problems: [],
-        entityRefs: new Map(),
-        errors: [
-          `Unknown owners, pod selectors and catalog-info files are not listed, because the catalog could not be read: ${cause}`,
-        ],
-      };
+      const message = `Unknown owners, pod selectors and catalog-info files are not listed, because the catalog could not be read: ${toError(error).message}`;
+      const entityRefs = new Map<string, string>();
+      return { problems: [], errors: [message], entityRefs };
     }
   }
 }
@@ -157,7 +133,7 @@ export class ProblemList {
 export async function problemsFor(
   credentials: BackstageCredentials,
   problems: Problem[],
-  unconfirmed: Listing['unconfirmed'],
+  unconfirmed: Set<Problem>,
   { graph: { components }, tenantLookup, visibility }: SharedServices,
 ): Promise<{ visible: Problem[]; restricted: boolean }> {
   // `ProblemList` already reports a catalog that cannot be read.

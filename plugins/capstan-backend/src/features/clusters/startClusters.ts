@@ -23,12 +23,9 @@ function describeClusters({
     environment: config.workloads.clusterEnvironments.get(cluster.name),
     sources: sources.get(cluster.name) ?? [],
   }));
+  const known = [...config.retiredClusters, ...clusters.map(it => it.name)];
   const unmatched = config.clusters
-    .filter(
-      ({ name }) =>
-        !config.retiredClusters.includes(name) &&
-        !clusters.some(cluster => cluster.name === name),
-    )
+    .filter(({ name }) => !known.includes(name))
     .map(
       ({ name }) =>
         `capstan.clusters names "${name}", but no cluster of that name is supplied.`,

@@ -138,11 +138,9 @@ export class Environments {
         const value = values[facet];
         // A filter's own choice does not narrow its other choices.
         const isCounted = isSought && failed.every(other => other === facet);
-        if (value)
-          counts[facet].set(
-            value,
-            (counts[facet].get(value) ?? 0) + Number(isCounted),
-          );
+        if (!value) continue;
+        const count = counts[facet].get(value) ?? 0;
+        counts[facet].set(value, count + Number(isCounted));
       }
       if (isSought && failed.length === 0)
         (ranks[rankOf(phase, waiting !== undefined)] ??= []).push(item);

@@ -3,7 +3,7 @@ import {
   readObject,
   type MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { listAt, stringAt, valueAt } from '@capstan-gitops/core';
+import { crdPath, listAt, stringAt, valueAt } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import { withTimeout } from './withTimeout';
 
@@ -79,7 +79,7 @@ export class CrdSchema {
   async #readIn(cluster: string): Promise<CrdReading> {
     const name = this.#name;
     const { version } = this.target;
-    const path = `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${encodeURIComponent(name)}`;
+    const path = crdPath(name);
     const reading = await readObject(this.mirror, cluster, path, crd => {
       const served = listAt(crd, 'spec', 'versions').find(
         it =>
@@ -96,9 +96,8 @@ export class CrdSchema {
       const reason = reading.ok
         ? `The CRD ${name} in ${cluster} does not serve ${version}`
         : `The CRD ${name} is not installed in ${cluster}`;
-      return {
-        crd: { name, cluster, state: 'not-installed', complete: false, reason },
-      };
+      const state = 'not-installed';
+      return { crd: { name, cluster, state, complete: false, reason } };
     }
     const state = reading.status === 403 ? 'forbidden' : 'stale';
     return this.#failed(cluster, state, reading.reason);

@@ -6,6 +6,7 @@ import {
   type FormIndex,
   type TargetSettings,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { getOrCreate } from '@capstan-gitops/core';
 import type { Target } from '@capstan-gitops/core/forms';
 import type { SharedServices } from '../../services/SharedServices';
 import { CrdSchema } from './CrdSchema';
@@ -55,10 +56,8 @@ export class Forms {
   async named(name: string): Promise<ServedForm> {
     const all = await this.all();
     const form =
-      all.find(({ target }) => target.name === name) ??
-      all.find(
-        ({ target }) => target.name.toLowerCase() === name.toLowerCase(),
-      );
+      all.find(it => it.target.name === name) ??
+      all.find(it => it.target.name.toLowerCase() === name.toLowerCase());
     if (form) return form;
     const names = all.map(({ target }) => target.name).join(', ') || 'none';
     const broken = this.parts.formIndex
@@ -71,9 +70,7 @@ export class Forms {
   }
 
   async stop(): Promise<void> {
-    await Promise.all(
-      [...this.#remotes.values()].map(remote => remote.dispose()),
-    );
+    await Promise.all([...this.#remotes.values()].map(it => it.dispose()));
   }
 
   #serve(target: Target): ServedForm {
@@ -98,22 +95,17 @@ export class Forms {
   /** A CRD's schema is kept across versions of a Katalog, so that a reload in an outage loses nothing. */
   #schemaOf(target: Target, cluster: string | undefined): CrdSchema {
     const key = JSON.stringify([cluster, target.apiVersion, target.plural]);
-    const schema =
-      this.#schemas.get(key) ??
-      new CrdSchema(target, cluster, this.parts.mirror);
-    this.#schemas.set(key, schema);
-    return schema;
+    const make = () => new CrdSchema(target, cluster, this.parts.mirror);
+    return getOrCreate(this.#schemas, key, make);
   }
 
   /** Targets on the same branch share one remote, which queues their pushes. */
   remoteOf(git: GitSettings): GitRemote {
     const { url, branch, username, password } = git;
     const key = JSON.stringify([url, branch, username, password]);
-    const remote =
-      this.#remotes.get(key) ??
+    const make = () =>
       new GitRemote(git, gitCredentials(git, this.#integrations()));
-    this.#remotes.set(key, remote);
-    return remote;
+    return getOrCreate(this.#remotes, key, make);
   }
 
   #integrations(): ScmIntegrations {

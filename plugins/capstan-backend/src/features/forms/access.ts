@@ -22,13 +22,7 @@ import {
 } from './stores/ResourceStore';
 
 /** Who is asking. */
-export interface Caller {
-  credentials: BackstageCredentials;
-  /** A user's entity ref, or a service's subject. */
-  ref: string;
-  /** Absent for a service, which is bound by its access restrictions alone. */
-  ownershipRefs?: string[];
-}
+export type Caller = Awaited<ReturnType<typeof callerOf>>;
 
 /** Removes characters that would end a name or an address in a commit's header. */
 const inHeader = (text?: string) =>
@@ -40,9 +34,14 @@ const inHeader = (text?: string) =>
 export async function callerOf(
   { access }: FormServices,
   credentials: BackstageCredentials,
-): Promise<Caller> {
-  const ownershipRefs = await access.ownershipOf(credentials);
-  return { credentials, ref: access.nameOf(credentials), ownershipRefs };
+) {
+  return {
+    credentials,
+    /** A user's entity ref, or a service's subject. */
+    ref: access.nameOf(credentials),
+    /** Absent for a service, which is bound by its access restrictions alone. */
+    ownershipRefs: await access.ownershipOf(credentials),
+  };
 }
 
 export async function refusalToSubmit(
@@ -123,10 +122,7 @@ export async function refusalToEdit(
 }
 
 /** The owner of the resource's component, if the catalog has it. */
-async function componentOwner(
-  services: FormServices,
-  resource: Fields,
-): Promise<string | undefined> {
+async function componentOwner(services: FormServices, resource: Fields) {
   const entityRef = services.componentAnnotations.entityRefOf(resource);
   const entity = entityRef ? await findEntity(services, entityRef) : undefined;
   return entity && ownerOf(entity);

@@ -59,15 +59,12 @@ const SERVER_FIELDS = [
   'uid',
 ];
 
-const without = (fields: Fields, keys: string[]) =>
-  mapValues(fields, (value, key) => (keys.includes(key) ? undefined : value));
-
-export function withoutServerFields(object: Fields): Fields {
-  const metadata = isFields(object.metadata) ? object.metadata : {};
-  return {
-    ...without(object, ['status']),
-    metadata: without(metadata, SERVER_FIELDS),
-  };
+export function withoutServerFields({ status: _, ...object }: Fields): Fields {
+  const given = isFields(object.metadata) ? object.metadata : {};
+  const metadata = mapValues(given, (value, key) =>
+    SERVER_FIELDS.includes(key) ? undefined : value,
+  );
+  return { ...object, metadata };
 }
 
 export const digestOf = (value: unknown): string =>

@@ -100,13 +100,9 @@ function reviewEntry(
   const { form, caller } = entry;
   const { target } = form;
   const current = before?.resource;
-  const review = current
-    ? reviewInput(
-        target,
-        { ...inputOf(target, current, context.schema), ...entry.input },
-        { ...context, current },
-      )
-    : reviewInput(target, entry.input, context);
+  const present = current && inputOf(target, current, context.schema);
+  const input = { ...present, ...entry.input };
+  const review = reviewInput(target, input, { ...context, current });
   const annotations = services.componentAnnotations;
   const resource = before
     ? annotations.restamp(form, before, review)

@@ -78,10 +78,11 @@ async function findTakeover(
     return undefined;
 
   const children = addedChildren(draft).slice(0, MAX_OBJECTS);
-  const [resource, ...live] = await Promise.all([
+  const [resource, ...lists] = await Promise.all([
     !draft.base && lookUp(services, cluster, objectPath(target, draft)),
-    ...children.map(child => findChild(services, cluster, child)),
+    ...children.map(child => lookUp(services, cluster, listPathOf(child))),
   ]);
+  const live = lists.map(list => listAt(list, 'items')[0]);
   if (resource)
     return `${describeResource(target, draft)} exists already in ${cluster}, though not in the form's folder. Choose another name.`;
   const taken = children.find(
@@ -94,17 +95,8 @@ async function findTakeover(
 }
 
 /** Uses a list, since the read roles do not grant `get`. */
-async function findChild(
-  services: FormContext,
-  cluster: string,
-  child: Fields,
-): Promise<unknown> {
-  const path = childPath(child).replace(
-    /\/([^/]+)$/,
-    '?fieldSelector=metadata.name%3D$1',
-  );
-  return listAt(await lookUp(services, cluster, path), 'items')[0];
-}
+const listPathOf = (child: Fields) =>
+  childPath(child).replace(/\/([^/]+)$/, '?fieldSelector=metadata.name%3D$1');
 
 async function lookUp(
   services: FormContext,

@@ -4,7 +4,7 @@ import type { FormServices } from './services';
 export async function namespaceOwners(
   services: FormServices,
   namespace: string,
-  cluster: string | undefined,
+  cluster?: string,
 ): Promise<string[]> {
   if (!namespace) return [];
   const { teamOf } = await services.tenantLookup.read();

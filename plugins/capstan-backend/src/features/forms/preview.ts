@@ -53,13 +53,10 @@ async function takenName(
   entry: Entry,
   checks: Promise<void>[],
 ): Promise<FormViolation[]> {
+  const refusalOf = (check: Promise<void>) =>
+    check.catch(error => error instanceof ConflictError && error.message);
   const refusals = await Promise.all(
-    checks.map(check =>
-      withTimeout(
-        NAME_CHECK_MS,
-        check.catch(error => error instanceof ConflictError && error.message),
-      ),
-    ),
+    checks.map(check => withTimeout(NAME_CHECK_MS, refusalOf(check))),
   );
   const message = refusals.find(Boolean);
   return message ? [onName(entry, 'error', message)] : [];

@@ -40,16 +40,17 @@ export async function resourcesOfEntity(
   const forms = await services.forms.all();
   const orphans = deliveries.ofOrphans(caller.credentials, isMember);
   const answers = await Promise.all(
-    forms.map(form =>
-      resourcesOfForm(services, caller, entity, form, isMember).catch(
-        error => ({
+    forms.map(async form => {
+      try {
+        return await resourcesOfForm(services, caller, entity, form, isMember);
+      } catch (error) {
+        const { message } = toError(error);
+        return {
           resources: [],
-          problems: [
-            { target: form.target.name, message: toError(error).message },
-          ],
-        }),
-      ),
-    ),
+          problems: [{ target: form.target.name, message }],
+        };
+      }
+    }),
   );
   return {
     resources: answers.flatMap(it => it.resources),
@@ -110,22 +111,17 @@ async function resourcesOfForm(
     );
   // An edit must start from the present version.
   const found = (await list(MAX_AGE_MS)).length > 0 ? await list(0) : [];
+  const name = `/${entity.metadata.name}/`;
   const problems = (store.faults?.() ?? [])
-    .filter(({ path }) =>
-      `/${path.replace(/\.ya?ml$/i, '')}/`.includes(
-        `/${entity.metadata.name}/`,
-      ),
-    )
+    .filter(({ path }) => `/${path.replace(/\.ya?ml$/i, '')}/`.includes(name))
     .map(({ path, message }) => ({
       target: target.name,
       message: `${path} cannot be read: ${message}`,
     }));
-  return {
-    resources: await Promise.all(
-      found.map(it => describeEditable(services, caller, form, it)),
-    ),
-    problems,
-  };
+  const resources = await Promise.all(
+    found.map(it => describeEditable(services, caller, form, it)),
+  );
+  return { resources, problems };
 }
 
 async function describeEditable(

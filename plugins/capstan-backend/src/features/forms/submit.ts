@@ -205,9 +205,8 @@ function unwatchedWarnings(
   const watched = services.mirror
     .clusters()
     .find(it => it.name === crd.cluster)?.namespaces;
-  return namespace && watched && !watched.includes(namespace)
-    ? [
-        `Capstan does not watch the namespace ${namespace} in ${crd.cluster}, so neither its catalog nor its controller will see this resource.`,
-      ]
-    : [];
+  if (!namespace || !watched || watched.includes(namespace)) return [];
+  return [
+    `Capstan does not watch the namespace ${namespace} in ${crd.cluster}, so neither its catalog nor its controller will see this resource.`,
+  ];
 }

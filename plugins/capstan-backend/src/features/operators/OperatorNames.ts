@@ -12,6 +12,7 @@ import {
   chooseEntities,
   newestFirst,
   preferredVersion,
+  sameItems,
   type AttributedCrd,
   type CatalogChoice,
   type OperatorIdentity,
@@ -66,10 +67,7 @@ export class OperatorNames {
     const clusters = operators.clusters();
     const from = clusters.map(cluster => cluster.crds());
     const previous = this.#chosen;
-    const isSame =
-      previous?.from.length === from.length &&
-      from.every((crds, index) => crds === previous.from[index]);
-    if (isSame) return previous.choice;
+    if (previous && sameItems(previous.from, from)) return previous.choice;
     const crds = clusters.flatMap(cluster => cluster.knownCrds());
     const choice = chooseEntities(acrossClusters(crds), config.operators);
     this.#chosen = { from, choice };

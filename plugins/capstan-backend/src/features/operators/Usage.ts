@@ -8,13 +8,14 @@ import {
 import {
   admitUse,
   compareText,
+  firstOfEach,
   kindId,
   ownerOf,
   useOf,
   type CountedInstance,
   type CrdUser,
-  type LinkedInstance,
   type InstanceUsage,
+  type LinkedInstance,
 } from '@capstan-gitops/core';
 import { CatalogCache } from '../../ownership/CatalogCache';
 import { IdleCache } from '../../ownership/IdleCache';
@@ -56,10 +57,8 @@ export function ownInstances(
       admitUse(useOf(link), { entityRef, holder }, tenancy, rules),
     );
   return {
-    links: Array.from(
-      Map.groupBy(permitted, link => link.instance).values(),
-      ([mostDirect]) => mostDirect,
-    ),
+    // The most direct link comes first.
+    links: firstOfEach(permitted, link => link.instance),
     keys: operators.instances.keysOf(entityRef, workloads),
   };
 }

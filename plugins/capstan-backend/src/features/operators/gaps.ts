@@ -90,14 +90,10 @@ export function evidenceGaps(
     ...(['packages', 'managers', 'roles', 'webhooks'] as const).flatMap(topic =>
       sourceGaps(topic, cluster.sources(topic)),
     ),
-    ...(['roles', 'webhooks'] as const)
-      .filter(topic => !operators.evidence[topic])
-      .map(topic =>
-        byChoice(
-          topic,
-          `${TOPICS[topic][0]}: capstan.operators.evidence.${topic} is false.`,
-        ),
-      ),
+    ...(['roles', 'webhooks'] as const).flatMap(topic => {
+      const reason = `${TOPICS[topic][0]}: capstan.operators.evidence.${topic} is false.`;
+      return operators.evidence[topic] ? [] : byChoice(topic, reason);
+    }),
   ];
 }
 

@@ -1,3 +1,4 @@
+import { X509Certificate } from 'node:crypto';
 import {
   isCurrent,
   type Health,
@@ -18,7 +19,6 @@ import {
 } from '@capstan-gitops/core';
 import type { Ownership } from '../../ownership/Visibility';
 import { readEvents, readLeaders } from './activity';
-import { expiryOf } from './certificates';
 import { evidenceGaps } from './gaps';
 import { crdStaleness } from './OperatorNames';
 import type { OperatorServices } from './services';
@@ -56,10 +56,8 @@ export function locateOperators({
   operators,
 }: OperatorServices): Map<string, OperatorInCluster[]> {
   const all = operators.clusters().flatMap(cluster => {
-    const found = installedOperators(
-      cluster.crds().values(),
-      cluster.evidence(),
-    );
+    const crds = cluster.crds().values();
+    const found = installedOperators(crds, cluster.evidence());
     return Array.from(found.values(), it => ({ ...it, cluster }));
   });
   return Map.groupBy(all, it => it.operator.id);
@@ -132,6 +130,26 @@ function describe(
   return { known, missing };
 }
 
+const CERTIFICATE =
+  /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+
+function validUntil(pem: string): number[] {
+  try {
+    return [Date.parse(new X509Certificate(pem).validTo)].filter(Boolean);
+  } catch {
+    return [];
+  }
+}
+
+/** When the last certificate of a bundle expires. During a rotation it also holds the old one. */
+function expiryOf(caBundle: string): string | undefined {
+  const text = Buffer.from(caBundle, 'base64').toString();
+  const times = (text.match(CERTIFICATE) ?? []).flatMap(validUntil);
+  return times.length > 0
+    ? new Date(Math.max(...times)).toISOString()
+    : undefined;
+}
+
 function contextOf(
   { replicaSets }: OperatorServices,
   cluster: OperatorCluster,
@@ -141,7 +159,7 @@ function contextOf(
     evidence: cluster.evidence(),
     knows(namespace) {
       const own = sources.filter(
-        source => (source.namespace ?? namespace) === namespace,
+        it => (it.namespace ?? namespace) === namespace,
       );
       return own.length > 0 && own.every(isCurrent);
     },

@@ -24,15 +24,8 @@ export async function readInstance(
       source => (source.namespace ?? namespace) === namespace,
     ),
   );
-  const { linkedBy } = link;
-  const known = {
-    cluster: link.cluster,
-    namespace,
-    name,
-    createdAt,
-    linkedBy,
-    notReady,
-  };
+  const place = { cluster: link.cluster, namespace, name };
+  const known = { ...place, createdAt, linkedBy: link.linkedBy, notReady };
   const crd = cluster?.crds().get(link.crd)?.crd;
   const version = crd && readableVersion(crd);
   if (!version) return { ...known, error: 'Its CRD is no longer served' };

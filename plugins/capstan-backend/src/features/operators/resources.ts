@@ -17,7 +17,7 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { OperatorCluster } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  compareText,
+  byKeys,
   crdPath,
   matchesGroup,
   newestFirst,
@@ -146,12 +146,7 @@ export function listResources(
         stale: it.stale,
       })),
     };
-  }).sort(
-    (a, b) =>
-      urgencyOf(b) - urgencyOf(a) ||
-      compareText(a.group, b.group) ||
-      compareText(a.kind, b.kind),
-  );
+  }).sort(byKeys(row => [-urgencyOf(row), row.group, row.kind]));
   return {
     entityRef,
     clusters: clusters.map(it => it.name),
@@ -210,11 +205,7 @@ export async function listInstances(
   const withCrd = clustersWith(name, subject.clusters, subject);
   const links = subject.links
     .filter(link => link.crd === name)
-    .sort(
-      (a, b) =>
-        Number(!a.instance.notReady) - Number(!b.instance.notReady) ||
-        compareText(pathOf(a), pathOf(b)),
-    );
+    .sort(byKeys(link => [!link.instance.notReady, pathOf(link)]));
   return {
     items: await Promise.all(
       links

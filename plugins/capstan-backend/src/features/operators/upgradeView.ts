@@ -6,7 +6,7 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   affectedBy,
-  compareText,
+  byKeys,
   releaseVersions,
   sortedSet,
   upgradeConcerns,
@@ -46,18 +46,11 @@ export async function upgradeView(
   const located = [...locateOperators(services)].filter(
     ([id]) => (only ?? id) === id,
   );
-  const ownerships = located.map(([id, everywhere]) =>
-    ownershipOf(services, id, everywhere),
-  );
+  const ownerships = located.map(([id, all]) => ownershipOf(services, id, all));
   const scope = await services.visibility.scopeOver(credentials, ownerships);
   const items = await Promise.all(
-    located.map(([, everywhere], at) =>
-      describeUpgrade(
-        services,
-        everywhere,
-        counted,
-        !scope.sees(ownerships[at]),
-      ),
+    located.map(([, all], at) =>
+      describeUpgrade(services, all, counted, !scope.sees(ownerships[at])),
     ),
   );
   return {
@@ -65,11 +58,7 @@ export async function upgradeView(
       name,
       environment: config.workloads.clusterEnvironments.get(name),
     })),
-    items: items.sort(
-      (a, b) =>
-        urgencyOf(b) - urgencyOf(a) ||
-        compareText(a.title.toLowerCase(), b.title.toLowerCase()),
-    ),
+    items: items.sort(byKeys(it => [-urgencyOf(it), it.title.toLowerCase()])),
     sources: clusters.flatMap(it => it.sources('crds')),
     gaps: clusters.flatMap(it => usageGaps(it, config)),
     errors: [...mirror.supplierErrors(), ...names.choice().notices],

@@ -8,7 +8,9 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MirrorService } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  firstOfEach,
   gapsOfAudit,
+  getOrCreate,
   namespaceKey,
   nativeRefKind,
   type Assessment,
@@ -80,7 +82,7 @@ export class Coverage {
     );
     const keyOf = (it: SourceState) =>
       `${it.cluster}/${it.namespace}/${it.group}/${it.kind}`;
-    return [...new Map(sources.map(it => [keyOf(it), it])).values()];
+    return firstOfEach(sources, keyOf);
   }
 
   /** Whether a cluster can hold results that match a filter. */
@@ -121,19 +123,19 @@ export class Coverage {
   }
 
   auditOf(cluster: string): Audit {
-    const audit =
-      this.#audits.get(cluster) ??
-      this.results.watchesOf(cluster)?.gatekeeper?.audit() ??
-      NO_AUDIT;
-    this.#audits.set(cluster, audit);
-    return audit;
+    const { gatekeeper } = this.results.watchesOf(cluster) ?? {};
+    return getOrCreate(
+      this.#audits,
+      cluster,
+      () => gatekeeper?.audit() ?? NO_AUDIT,
+    );
   }
 
   ofNamespace(object: ObjectRef): NamespaceCoverage {
     const key = namespaceKey(object);
-    const coverage = this.#namespaces.get(key) ?? this.#readNamespace(object);
-    this.#namespaces.set(key, coverage);
-    return coverage;
+    return getOrCreate(this.#namespaces, key, () =>
+      this.#readNamespace(object),
+    );
   }
 
   #readNamespace({ cluster, namespace }: ObjectRef): NamespaceCoverage {
@@ -148,21 +150,13 @@ export class Coverage {
     }
     const sources = watches.sources(namespace);
     const gaps = unreadGaps(sources);
-    const unread = index.unreadKindsIn(cluster, namespace).flatMap(
-      kind =>
-        this.workloads.graph.sourceOf({
-          cluster,
-          namespace,
-          ...nativeRefKind(kind, this.results.lookup),
-          name: '',
-        }) ?? [],
-    );
-    return {
-      gaps:
-        gaps.length > 0
-          ? gaps
-          : unreadGaps(unread, ', so some results have no known owner'),
-      hasEngine: hasEngine(sources),
-    };
+    const unread = index.unreadKindsIn(cluster, namespace).flatMap(kind => {
+      const refKind = nativeRefKind(kind, this.results.lookup);
+      const object = { cluster, namespace, ...refKind, name: '' };
+      return this.workloads.graph.sourceOf(object) ?? [];
+    });
+    if (gaps.length === 0)
+      gaps.push(...unreadGaps(unread, ', so some results have no known owner'));
+    return { gaps, hasEngine: hasEngine(sources) };
   }
 }

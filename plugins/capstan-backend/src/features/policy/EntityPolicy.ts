@@ -11,13 +11,14 @@ import type {
   PolicyVerdict,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
-  compareText,
+  byKeys,
   FaultFilter,
   faultsOf,
+  getOrCreate,
   objectKey,
   orderEnvironments,
-  toRow,
   policyVerdictOf,
+  toRow,
 } from '@capstan-gitops/core';
 import type { LiveEntities, LiveEntity } from '../../workloads/LiveEntities';
 import type { Assessed, PolicyEvaluator } from './PolicyEvaluator';
@@ -79,11 +80,9 @@ export class EntityPolicy {
   }
 
   #verdictOf(assessed: Assessed): PolicyVerdict {
-    const verdict =
-      this.#verdicts.get(assessed) ??
-      policyVerdictOf([assessed], faultsOf(assessed.findings));
-    this.#verdicts.set(assessed, verdict);
-    return verdict;
+    return getOrCreate(this.#verdicts, assessed, () =>
+      policyVerdictOf([assessed], faultsOf(assessed.findings)),
+    );
   }
 
   #summarise({ entity, placements }: LiveEntity) {
@@ -95,19 +94,12 @@ export class EntityPolicy {
     );
     const rank = ({ environment }: Assessed) =>
       environment ? order.indexOf(environment) : order.length;
+    const unsearched = this.evaluator.coverage.unsearchedFor(entity);
     const summary: PolicySummaryResponse = {
       entityRef: stringifyEntityRef(entity),
-      ...policyVerdictOf(
-        all,
-        faults,
-        this.evaluator.coverage.unsearchedFor(entity),
-      ),
+      ...policyVerdictOf(all, faults, unsearched),
       placements: all
-        .sort(
-          (a, b) =>
-            rank(a) - rank(b) ||
-            compareText(objectKey(a.object), objectKey(b.object)),
-        )
+        .sort(byKeys(it => [rank(it), objectKey(it.object)]))
         .map(assessed => ({
           ...assessed.object,
           environment: assessed.environment,

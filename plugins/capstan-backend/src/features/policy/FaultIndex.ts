@@ -6,6 +6,7 @@ import {
   objectKey,
   ownerOf,
   policyVerdictOf,
+  sameItems,
   SetMap,
   type EntityFaults,
   type Fault,
@@ -142,10 +143,7 @@ export class FaultIndex {
   #verdictOf(member: Member): JudgedEntity {
     const { entityRef, owner, places, unsearched, last } = member;
     const assessed = this.evaluator.assess(places);
-    const isSame =
-      last?.assessed.length === assessed.length &&
-      assessed.every((item, index) => item === last.assessed[index]);
-    if (isSame) return last;
+    if (last && sameItems(last.assessed, assessed)) return last;
     const faults = faultsOf(assessed.flatMap(({ findings }) => findings));
     const verdict = policyVerdictOf(assessed, faults, unsearched);
     member.last = { entityRef, owner, assessed, unsearched, faults, verdict };

@@ -4,6 +4,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   Emitter,
+  getOrCreate,
   policyWarningsOf,
   reportKinds,
   ResultIndex,
@@ -135,11 +136,8 @@ export class LiveResults {
     return mirrored.subscribe(({ cluster, before, after }) => {
       const { namespace, name } = (after ?? before)!;
       const place = { cluster, namespace };
-      this.index.touch({
-        ...place,
-        ...this.#options.graph.refKindOf(mirrored.spec),
-        name,
-      });
+      const kind = this.#options.graph.refKindOf(mirrored.spec);
+      this.index.touch({ ...place, ...kind, name });
       for (const owner of [before?.owner ?? [], after?.owner ?? []].flat()) {
         // An owner reference is kept without its group, so each kind of that name is touched.
         this.index.touch({ ...place, ...owner });
@@ -163,10 +161,8 @@ export class LiveResults {
       if (after)
         this.watchesOf(cluster)?.gatekeeper?.noteWorkload(after.createdAt);
       if (before?.policyWarnings === after?.policyWarnings) return;
-      const source = sources.get(cluster) ?? sourceIn(cluster);
-      sources.set(cluster, source);
       this.index.set(
-        source,
+        getOrCreate(sources, cluster, () => sourceIn(cluster)),
         (after ?? before)!,
         policyWarningsOf(kind.spec, before),
         policyWarningsOf(kind.spec, after),

@@ -102,10 +102,8 @@ export class PolicyEvaluator {
     const borrowed = new Set<Assessed>();
     const joined = own.map(item => {
       const { object } = item;
-      const ref = borrowedBy({
-        object,
-        workload: this.workloads.components.readingOf(object),
-      });
+      const workload = this.workloads.components.readingOf(object);
+      const ref = borrowedBy({ object, workload });
       const lender =
         ref && own.find(other => objectKey(other.object) === objectKey(ref));
       if (!lender) return item;
@@ -204,25 +202,17 @@ export class PolicyEvaluator {
     const audit = this.coverage.auditOf(object.cluster);
     if (audit.constraints.length === 0) return { passed: [], gaps: [] };
     const { lookup } = this.results;
-    const { components } = this.workloads;
-    const namespaceLabels = components.declarationOf(
-      namespaceRefOf(object),
-    )?.labels;
-    const judge = (of: ObjectRef, findings: Finding[]) =>
-      judgeUnlisted(
-        {
-          object: of,
-          group: withGroup(of, this.workloads.settings).group,
-          workload: this.workloads.graph.workload(of),
-          namespaceLabels,
-        },
-        findings,
-        audit,
-      );
-    const own = judge(
-      object,
-      listed.filter(it => !it.isRelated),
-    );
+    const { components, graph, settings } = this.workloads;
+    const namespace = namespaceRefOf(object);
+    const namespaceLabels = components.declarationOf(namespace)?.labels;
+    const judge = (of: ObjectRef, findings: Finding[]) => {
+      const { group } = withGroup(of, settings);
+      const workload = graph.workload(of);
+      const audited = { object: of, group, workload, namespaceLabels };
+      return judgeUnlisted(audited, findings, audit);
+    };
+    const direct = listed.filter(it => !it.isRelated);
+    const own = judge(object, direct);
     // A truncated list of violations may have left out a Service in front of the workload.
     if (
       audit.constraints.some(it => it.totalViolations > it.listedViolations)

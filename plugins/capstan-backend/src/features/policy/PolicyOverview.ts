@@ -82,10 +82,8 @@ export class PolicyOverview {
     const key = hash('sha256', JSON.stringify(view.inputs()));
     const known = this.#rankings.get(key);
     if (known) {
-      const coverage = this.evaluator.coverage.ofClusters(
-        new FaultFilter(query),
-        known.gaps,
-      );
+      const filter = new FaultFilter(query);
+      const coverage = this.evaluator.coverage.ofClusters(filter, known.gaps);
       return { ...coverage, ...known.answer };
     }
     const { entities, ofTeams, coverage, filter, gaps } = view.attached();

@@ -23,10 +23,9 @@ import { policyQuery } from './queries';
 function describeUnchecked(placement: PolicyPlacement): string[] {
   const { cluster, namespace, kind, name, status, gaps } = placement;
   const isUnchecked = status === 'not-evaluated' || status === 'no-engine';
+  const text = `In ${cluster}: no policy has evaluated the ${kind} ${namespace}/${name}.`;
   return isUnchecked && !isKind(placement, 'Service') && gaps.length === 0
-    ? [
-        `In ${cluster}: no policy has evaluated the ${kind} ${namespace}/${name}.`,
-      ]
+    ? [text]
     : [];
 }
 

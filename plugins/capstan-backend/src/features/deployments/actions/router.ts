@@ -7,6 +7,7 @@ import {
   type CompoundEntityRef,
 } from '@backstage/catalog-model';
 import {
+  ConflictError,
   InputError,
   NotAllowedError,
   NotFoundError,
@@ -18,6 +19,16 @@ import {
   ROLLOUT_ACTIONS,
   type ActionResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  ActionCall,
+  MirrorService,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  describeObject,
+  stringAt,
+  withMetadata,
+  type KubeObject,
+} from '@capstan-gitops/core';
 import { json, type Request, type Response, type Router } from 'express';
 import createRouter from 'express-promise-router';
 import { promisify } from 'node:util';
@@ -26,10 +37,10 @@ import { audited } from '../../../http/audited';
 import { entityParams, parseInput } from '../../../http/input';
 import { ENTITY_PATH } from '../../../http/jsonRouter';
 import type { SharedServices } from '../../../services/SharedServices';
+import { objectPath } from '../../../utils/apiPaths';
 import type { Details } from '../status/Details';
 import type { ActionSubject } from '../status/ProviderHost';
 import type { ActionRights } from './ActionRights';
-import { patchAtVersion } from './patchAtVersion';
 
 type Part = ActionSubject['part'];
 
@@ -132,6 +143,55 @@ async function authorisedSubject(
   const granted = permitted.find(it => !rights.refusal(actor, it.placed, part));
   if (granted) return granted.subject;
   throw new NotAllowedError(rights.refusal(actor, permitted[0].placed, part));
+}
+
+/** Gives a provider's action a `patch` that changes only the version which the caller saw. */
+function patchAtVersion(
+  mirror: Pick<MirrorService, 'request'>,
+  { host, kind, target }: ActionSubject,
+  action: string,
+  resourceVersion: string,
+): ActionCall<KubeObject>['patch'] {
+  const { cluster, object } = target;
+  const { namespace, name } = object;
+  const subject = describeObject({ cluster, namespace, kind: kind.kind, name });
+  const changed = new ConflictError(
+    `${subject} has changed since you saw it. Look at it again before you act.`,
+  );
+
+  return async (patch, subresource) => {
+    if (object.resourceVersion !== resourceVersion) throw changed;
+    const { offers, obstacles } = host.provider.actions!.available(target);
+    if (!offers.some(offer => offer.name === action)) {
+      const why = obstacles?.find(it => it.action === action)?.reason ?? '';
+      throw new ConflictError(
+        `The action ${action} does not apply to ${subject} now. ${why}`.trim(),
+      );
+    }
+    const body = withMetadata(patch, { resourceVersion });
+    // A version that the cluster does not serve answers 404, as a missing object does.
+    for (const version of kind.versions) {
+      const apiVersion = kind.group ? `${kind.group}/${version}` : version;
+      const url = objectPath({ apiVersion, plural: kind.plural }, object);
+      const path = subresource ? `${url}/${subresource}` : url;
+      const answer = await mirror
+        .request(cluster, { method: 'PATCH', path, body })
+        .catch(error => {
+          throw new ServiceUnavailableError(
+            `${toError(error).message}. The action may have been carried out.`,
+          );
+        });
+      if (answer.status === 404) continue;
+      if (answer.status === 409) throw changed;
+      const stored = stringAt(answer.body, 'metadata', 'resourceVersion');
+      if (answer.status === 200 && stored) return stored;
+      const cause = stringAt(answer.body, 'message') ?? 'no reason given';
+      throw new ServiceUnavailableError(
+        `Cluster ${cluster} answered ${answer.status}: ${cause.slice(0, 1000)}`,
+      );
+    }
+    throw new NotFoundError(`${subject} no longer exists.`);
+  };
 }
 
 async function carryOut(

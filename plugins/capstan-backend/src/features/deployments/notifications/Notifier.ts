@@ -127,9 +127,8 @@ export class Notifier implements RunningTask {
     if (this.#open.size > 0) {
       // A new workload usually gets its entity within moments, so retries slow down.
       const waitedMs = performance.now() - this.#lastOpenedAt;
-      this.#loop.request(
-        Math.min(FIRST_RETRY_MS + waitedMs / 4, LAST_RETRY_MS),
-      );
+      const retryMs = Math.min(FIRST_RETRY_MS + waitedMs / 4, LAST_RETRY_MS);
+      this.#loop.request(retryMs);
     }
   }
 

@@ -82,11 +82,8 @@ export class SentNotifications {
   async forget(object: ObjectRef): Promise<void> {
     const key = objectKey(object);
     if (!this.#sent.has(key)) return;
-    await this.lease.transaction(async tx => {
-      await tx<NotificationRow>(TABLE)
-        .where({ key_hash: hashOf(key) })
-        .delete();
-    });
+    const row = { key_hash: hashOf(key) };
+    await this.lease.transaction(async tx => tx(TABLE).where(row).delete());
     this.#sent.delete(key);
   }
 }

@@ -92,14 +92,12 @@ export class DeliveryProviders {
   }
 
   failures(): FolderFailure[] {
-    return this.#hosts.flatMap(
-      host =>
-        host.attempt(
-          () =>
-            host.provider.failures?.(spec => [
-              ...host.kind(spec).mirrored.entries(),
-            ]) ?? [],
-        ) ?? [],
-    );
+    return this.#hosts.flatMap(host => {
+      const read = () =>
+        host.provider.failures?.(spec => [
+          ...host.kind(spec).mirrored.entries(),
+        ]) ?? [];
+      return host.attempt(read) ?? [];
+    });
   }
 }

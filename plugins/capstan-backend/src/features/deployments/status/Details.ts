@@ -4,6 +4,7 @@ import {
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  getOrCreate,
   replicaSetKind,
   revisionsOf,
   versionsOf,
@@ -69,9 +70,7 @@ export class Details {
   }
 
   describe(placed: Placed): Description {
-    const description = this.#described.get(placed) ?? this.#describe(placed);
-    this.#described.set(placed, description);
-    return description;
+    return getOrCreate(this.#described, placed, () => this.#describe(placed));
   }
 
   #describe(placed: Placed): Description {
@@ -79,14 +78,11 @@ export class Details {
     const plain = toPlacement(workloads, placed);
     const { object, workload } = placed;
     if (!workload) return { placement: plain, subjects: [], keys: [] };
-    const reads = new PlacementReads(
-      toProviderWorkload(
-        withGroup(object, this.services.workloads.settings),
-        workload,
-      ),
-      graph,
-      this.#replicaSets,
+    const own = toProviderWorkload(
+      withGroup(object, workloads.settings),
+      workload,
     );
+    const reads = new PlacementReads(own, graph, this.#replicaSets);
     const delivered = this.deliveries.read(reads);
     const steered = this.rollouts.read(reads);
     const replicaSets = isKind(object, 'Deployment')

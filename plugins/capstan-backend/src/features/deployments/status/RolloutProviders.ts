@@ -12,7 +12,7 @@ import type {
   WorkloadName,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  compareText,
+  byKeys,
   Emitter,
   objectKey,
   withGroup,
@@ -210,10 +210,7 @@ export class RolloutProviders {
       .flatMap(it =>
         it.kind.find(steeredKey(ref)).map(({ object }) => ({ ...it, object })),
       )
-      .sort(
-        ({ object: a }, { object: b }) =>
-          compareText(a.createdAt, b.createdAt) || compareText(a.uid, b.uid),
-      )
+      .sort(byKeys(({ object }) => [object.createdAt, object.uid]))
       .at(0);
   }
 
@@ -232,10 +229,8 @@ export class RolloutProviders {
       .flat()
       .flatMap(it => Object.values(workloadsOf(host, cluster, it)).flat())
       .flatMap(ref => this.services.graph.refTo(ref) ?? []);
-    const isOnlyVersion = isDeepStrictEqual(
-      { ...before, resourceVersion: after?.resourceVersion },
-      after,
-    );
+    const renumbered = { ...before, resourceVersion: after?.resourceVersion };
+    const isOnlyVersion = isDeepStrictEqual(renumbered, after);
     this.#changes.emit({ workloads, isOnlyVersion });
   }
 }

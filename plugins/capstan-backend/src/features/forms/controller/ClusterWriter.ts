@@ -83,27 +83,23 @@ export class ClusterWriter {
         path: `${path}&force=true`,
         body: withMetadata(object, { ownerReferences, resourceVersion }),
       });
-    return this.#audited(
-      live ? 'update' : 'create',
-      owner,
-      desired,
-      async () => {
-        // The server ignores a version when it creates, and no object has this one.
-        const resourceVersion = live?.resourceVersion ?? '1';
-        const raw = await applyOver(resourceVersion).catch(async error => {
-          if (!hasStatus(error, 422) || !live || type.kind !== 'Service')
-            throw error;
-          // An apply puts its port beside one that was renumbered by hand, and the two clash.
-          const spec = { ports: valueAt(object, 'spec', 'ports') };
-          const body = { metadata: { resourceVersion }, spec };
-          const patched = await this.#write({ method: 'PATCH', path, body });
-          return applyOver(
-            stringAt(patched, 'metadata', 'resourceVersion') ?? resourceVersion,
-          );
-        });
-        return readChild(type.kind, raw);
-      },
-    );
+    const actionType = live ? 'update' : 'create';
+    return this.#audited(actionType, owner, desired, async () => {
+      // The server ignores a version when it creates, and no object has this one.
+      const resourceVersion = live?.resourceVersion ?? '1';
+      const raw = await applyOver(resourceVersion).catch(async error => {
+        if (!hasStatus(error, 422) || !live || type.kind !== 'Service')
+          throw error;
+        // An apply puts its port beside one that was renumbered by hand, and the two clash.
+        const spec = { ports: valueAt(object, 'spec', 'ports') };
+        const body = { metadata: { resourceVersion }, spec };
+        const patched = await this.#write({ method: 'PATCH', path, body });
+        return applyOver(
+          stringAt(patched, 'metadata', 'resourceVersion') ?? resourceVersion,
+        );
+      });
+      return readChild(type.kind, raw);
+    });
   }
 
   async remove(owner: Resource, ref: ChildRef, live: Versioned): Promise<void> {
@@ -168,10 +164,8 @@ export class ClusterWriter {
   }
 
   async #get(path: string): Promise<unknown> {
-    const answer = await this.services.mirror.request(this.cluster, {
-      method: 'GET',
-      path,
-    });
+    const { mirror } = this.services;
+    const answer = await mirror.request(this.cluster, { method: 'GET', path });
     if (answer.status === 404) return undefined;
     if (answer.status !== 200) throw new ApiError(answer);
     return answer.body;

@@ -172,10 +172,8 @@ export class Reconciler {
         reason: 'Contested',
         message: `Something else keeps changing ${id}, so it is repaired less often`,
       };
-    const result = contentDigest(
-      await writer.apply(resource, desired, live),
-      desired,
-    );
+    const stored = await writer.apply(resource, desired, live);
+    const result = contentDigest(stored, desired);
     const repairedAt = last?.digest === digest ? [...earlier, now] : [];
     this.#applied.set(id, { digest, result, repairedAt });
     return undefined;

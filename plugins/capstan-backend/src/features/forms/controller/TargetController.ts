@@ -85,10 +85,8 @@ export class TargetController {
 
   #schedule({ namespace, name }: ResourceRef, inMs: number): void {
     const ref = { namespace, name };
-    const at = Math.min(
-      performance.now() + inMs,
-      this.#due.get(keyOf(ref))?.at ?? Infinity,
-    );
+    const earlier = this.#due.get(keyOf(ref))?.at ?? Infinity;
+    const at = Math.min(performance.now() + inMs, earlier);
     this.#due.set(keyOf(ref), { ref, at });
     this.#loop.request(Math.max(inMs, GATHER_MS));
   }
@@ -105,10 +103,7 @@ export class TargetController {
       );
       await yieldToOthers();
     }
-    const next = waiting().reduce(
-      (soonest, { at }) => Math.min(soonest, at),
-      Infinity,
-    );
+    const next = waiting().reduce((min, { at }) => Math.min(min, at), Infinity);
     if (next < Infinity)
       this.#loop.request(Math.max(next - performance.now(), GATHER_MS));
   }
@@ -136,11 +131,8 @@ export class TargetController {
       if (tracked.failures === 0 && !this.#isStopped)
         this.#warn(resource, `will be tried again: ${toError(error).message}`);
     }
-    if (retry)
-      this.#schedule(
-        ref,
-        Math.min(FIRST_RETRY_MS * 2 ** tracked.failures, MINUTE_MS),
-      );
+    const retryMs = Math.min(FIRST_RETRY_MS * 2 ** tracked.failures, MINUTE_MS);
+    if (retry) this.#schedule(ref, retryMs);
     tracked.failures = retry ? tracked.failures + 1 : 0;
     if (target.usesClock || target.usesInstances)
       this.#schedule(ref, minuteEnd - Date.now());
@@ -155,8 +147,9 @@ export class TargetController {
       watches: this.#watches,
       writer: this.#writer,
     });
+    const { uid } = resource;
     const tracked = {
-      uid: resource.uid,
+      uid,
       reconciler,
       failures: 0,
       recorded: [],

@@ -12,7 +12,6 @@ import {
   withAnnotations,
   type Fields,
   type KindSpec,
-  type KubeObject,
 } from '@capstan-gitops/core';
 import {
   OWNER_LABEL,
@@ -28,19 +27,8 @@ export const FIELD_MANAGER = 'capstan-controller';
 /** A digest of what was last applied, which shows that a key has since been dropped. */
 const APPLIED_ANNOTATION = 'capstan/applied';
 
-export interface Resource extends KubeObject {
-  object: Fields;
-  /** True if the resource is being deleted, or if its children are delivered together with it. */
-  isUnmanaged: boolean;
-}
-
-export interface LiveChild extends KubeObject {
-  kind: string;
-  object: Fields;
-  /** Set only if this controller made the child. */
-  owner?: { uid: string; kind: string; name: string };
-  isDeleting: boolean;
-}
+export type Resource = ReturnType<typeof readResource>;
+export type LiveChild = ReturnType<typeof readChild>;
 
 export const CHILD_KINDS = [
   // Before the pods that read them.
@@ -66,16 +54,17 @@ function contentOf(raw: unknown) {
 }
 
 /** Keeps only what a file in Git has too, so that `render` would give the same children. */
-export function readResource(target: Target, raw: unknown): Resource {
+export function readResource(target: Target, raw: unknown) {
   const { apiVersion, kind } = target;
   return {
     ...identityOf(raw),
     object: { apiVersion, kind, ...contentOf(raw) },
+    /** True if the resource is being deleted, or if its children are delivered together with it. */
     isUnmanaged: isDeleting(raw) || isTrackedByArgo(raw, target),
   };
 }
 
-export function readChild(kind: string, raw: unknown): LiveChild {
+export function readChild(kind: string, raw: unknown) {
   const content = contentOf(raw);
   const reference = listAt(raw, 'metadata', 'ownerReferences').find(
     it => valueAt(it, 'controller') === true,
@@ -89,6 +78,7 @@ export function readChild(kind: string, raw: unknown): LiveChild {
     ...identityOf(raw),
     kind,
     object: { ...content, data: valueAt(raw, 'data') },
+    /** Set only if this controller made the child. */
     owner:
       reference && isOurs
         ? { uid: text('uid'), kind: text('kind'), name: text('name') }

@@ -33,14 +33,11 @@ export function startFormController(
         if (!target || !controller.follows(target)) retire(name, controller);
       }
       for (const target of targets) {
-        const settings = targetSettings(config.forms, target.name);
-        const { controller, cluster = '' } = settings;
+        const { name } = target;
+        const { controller, cluster = '' } = targetSettings(config.forms, name);
         const isSupplied = mirror.clusters().some(it => it.name === cluster);
-        if (controller && isSupplied && !controllers.has(target.name))
-          controllers.set(
-            target.name,
-            new TargetController(target, cluster, parts),
-          );
+        if (controller && isSupplied && !controllers.has(name))
+          controllers.set(name, new TargetController(target, cluster, parts));
       }
     };
 

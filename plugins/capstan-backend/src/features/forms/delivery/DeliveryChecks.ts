@@ -280,15 +280,9 @@ async function ownershipOf(
   { resource }: DeliveryProblem,
 ): Promise<Ownership> {
   if (!resource) return {};
-  const { componentAnnotations } = services;
   const { namespace } = identityOf(resource);
-  return {
-    owners: [
-      componentAnnotations.ownerOf(resource),
-      // If the catalog cannot be read, the problem is shown to fewer people.
-      ...(await namespaceOwners(services, namespace, undefined).catch(
-        () => [],
-      )),
-    ],
-  };
+  // If the catalog cannot be read, the problem is shown to fewer people.
+  const others = await namespaceOwners(services, namespace).catch(() => []);
+  const own = services.componentAnnotations.ownerOf(resource);
+  return { owners: [own, ...others] };
 }

@@ -1,4 +1,5 @@
 import {
+  annotationAt,
   identityOf,
   stringAt,
   withMetadata,
@@ -98,12 +99,10 @@ export class FolderCheck {
           });
       }
     }
+    const { folder } = this;
     const unread = readings.filter(it => it.fault === TOO_LARGE);
     return {
-      stoppages: stoppages.map((it): DeliveryProblem => ({
-        ...it,
-        folder: this.folder,
-      })),
+      stoppages: stoppages.map((it): DeliveryProblem => ({ ...it, folder })),
       unchecked: [
         ...unread.map(({ file }) => `${file.path}: ${TOO_LARGE}`),
         ...new Set(resources.flatMap(it => it.unchecked ?? [])),
@@ -124,7 +123,7 @@ export class FolderCheck {
       children: [],
     };
     if (!target) {
-      const form = stringAt(object, 'metadata', 'annotations', ANNOTATION_FORM);
+      const form = annotationAt(object, ANNOTATION_FORM);
       if (!form) return [];
       const stoppages = [{ file, ...orphaned(object, form, this.targets) }];
       return [{ ...plain, stoppages }];

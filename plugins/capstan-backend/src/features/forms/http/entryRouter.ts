@@ -1,7 +1,6 @@
 import { promisify } from 'node:util';
 import type { AuditorServiceCreateEventOptions } from '@backstage/backend-plugin-api';
 import { InputError, toError } from '@backstage/errors';
-import type { ApplyAccepted } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   decodeText,
   isFields,
@@ -139,31 +138,28 @@ export function entryRouter(services: FormContext): Router {
     return { ...sent, caller, form };
   }
 
-  async function submit(
-    actionType: keyof typeof limits,
-    request: Request,
-    response: Response,
-  ): Promise<ApplyAccepted> {
-    const sent = await readEntry(request, response);
-    const { isDryRun, target, version, update } = sent;
-    const name = stringAt(sent.input, 'name')?.slice(0, 253);
-    const event: AuditorServiceCreateEventOptions = {
-      eventId: 'form-submit',
-      severityLevel: isDryRun ? 'low' : 'high',
-      request,
-      meta: { actionType, target, name, dryRun: isDryRun, version, update },
-    };
-    // The permission and the rate are checked inside, so that refused attempts are audited too.
-    const work = async () => {
-      const limit = isDryRun ? previewLimit : limits[actionType];
-      const entry = await admit(request, sent, limit);
-      const write = actionType === 'apply' ? applyEntry : proposeEntry;
-      return write(services, entry, isDryRun);
-    };
-    return audited(auditor, event, work, result =>
-      Object.fromEntries(AUDITED_FIELDS.map(key => [key, result[key]])),
-    );
-  }
+  const submit = (actionType: keyof typeof limits) =>
+    answering(async (request, response) => {
+      const sent = await readEntry(request, response);
+      const { isDryRun, target, version, update } = sent;
+      const name = stringAt(sent.input, 'name')?.slice(0, 253);
+      const event: AuditorServiceCreateEventOptions = {
+        eventId: 'form-submit',
+        severityLevel: isDryRun ? 'low' : 'high',
+        request,
+        meta: { actionType, target, name, dryRun: isDryRun, version, update },
+      };
+      // The permission and the rate are checked inside, so that refused attempts are audited too.
+      const work = async () => {
+        const limit = isDryRun ? previewLimit : limits[actionType];
+        const entry = await admit(request, sent, limit);
+        const write = actionType === 'apply' ? applyEntry : proposeEntry;
+        return write(services, entry, isDryRun);
+      };
+      return audited(auditor, event, work, result =>
+        Object.fromEntries(AUDITED_FIELDS.map(key => [key, result[key]])),
+      );
+    });
 
   async function previewEntry(request: Request, response: Response) {
     const sent = await readEntry(request, response);
@@ -172,13 +168,7 @@ export function entryRouter(services: FormContext): Router {
   }
 
   return createRouter()
-    .post(
-      ENTRY_PATHS.apply,
-      answering((request, response) => submit('apply', request, response)),
-    )
-    .post(
-      ENTRY_PATHS.propose,
-      answering((request, response) => submit('propose', request, response)),
-    )
+    .post(ENTRY_PATHS.apply, submit('apply'))
+    .post(ENTRY_PATHS.propose, submit('propose'))
     .post(ENTRY_PATHS.preview, answering(previewEntry));
 }

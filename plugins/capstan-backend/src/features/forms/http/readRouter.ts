@@ -5,7 +5,7 @@ import {
   type FormSchemaResponse,
   type FormSummary,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { describeForm } from '@capstan-gitops/core/forms';
+import { describeForm, type FormField } from '@capstan-gitops/core/forms';
 import type { Request, Router } from 'express';
 import { z } from 'zod';
 import { filterText, parseInput } from '../../../http/input';
@@ -33,6 +33,7 @@ const statusQuery = z.object({ namespace: filterText });
 function summaryOf({ target, settings }: ServedForm): FormSummary {
   const { title, description, category } = describeForm(target);
   const { name, apiVersion, kind } = target;
+  const { delivery } = settings;
   return {
     target: name,
     title,
@@ -40,7 +41,7 @@ function summaryOf({ target, settings }: ServedForm): FormSummary {
     category,
     apiVersion,
     kind,
-    delivery: settings.delivery,
+    delivery,
   };
 }
 
@@ -61,16 +62,12 @@ export function readRouter(services: FormContext): Router {
     const described = describeForm(target, schema);
     const { fields, required, asksName, nameRule, notes } = described;
     const statuses = formIndex.statuses();
+    const own = statuses.find(it => it.targets.includes(target.name));
+    const marked = (it: FormField) =>
+      ownerFieldsOf(form).includes(it.key) ? { ...it, namesOwner: true } : it;
     return {
       ...summaryOf(form),
-      fields: Object.fromEntries(
-        fields.map(field => [
-          field.key,
-          ownerFieldsOf(form).includes(field.key)
-            ? { ...field, namesOwner: true }
-            : field,
-        ]),
-      ),
+      fields: Object.fromEntries(fields.map(it => [it.key, marked(it)])),
       order: fields.map(({ key }) => key),
       required,
       asksForName: asksName,
@@ -78,11 +75,7 @@ export function readRouter(services: FormContext): Router {
       canSubmit: !refusal,
       notes,
       crd,
-      katalog: {
-        ...(statuses.find(it => it.targets.includes(target.name)) ??
-          statuses[0]),
-        ...delivery,
-      },
+      katalog: { ...(own ?? statuses[0]), ...delivery },
     };
   }
 
@@ -103,11 +96,8 @@ export function readRouter(services: FormContext): Router {
       if (target) return schemaOf(await forms.named(target), credentials);
       const items = (await forms.all()).map(summaryOf);
       const katalogs = await deliveries.ofKatalogs(credentials);
-      return {
-        items,
-        total: items.length,
-        katalogs,
-      } satisfies FormListResponse;
+      const total = items.length;
+      return { items, total, katalogs } satisfies FormListResponse;
     },
     [READ_PATHS.entity]: async ({ credentials, entityName }) => {
       const entity = await access.readableEntity(credentials, entityName());

@@ -127,11 +127,8 @@ export class ClusterStore implements ResourceStore {
         const query = `limit=${PAGE_SIZE}&continue=${encodeURIComponent(next)}`;
         const path = `${collectionPath(target, namespace)}?${query}`;
         const page = this.#bodyOf(await this.#request({ method: 'GET', path }));
-        resources.push(
-          ...listAt(page, 'items')
-            .filter(isFields)
-            .map(it => stored(withoutServerFields(it))),
-        );
+        for (const item of listAt(page, 'items').filter(isFields))
+          resources.push(stored(withoutServerFields(item)));
         if (resources.length > MAX_INSTANCES)
           throw new ServiceUnavailableError(
             `${this.cluster} has more than ${MAX_INSTANCES} ${target.plural}.`,

@@ -26,8 +26,8 @@ interface InFile extends Stored {
   index: number;
 }
 
-const isSame = (a: Identity, b: Identity) =>
-  a.name === b.name && a.namespace === b.namespace;
+const isNamed = (wanted: Identity) => (it: Identity) =>
+  it.name === wanted.name && it.namespace === wanted.namespace;
 
 /** A target's resources in a folder of a repository, whichever files hold them. */
 export class GitStore implements ResourceStore {
@@ -49,9 +49,7 @@ export class GitStore implements ResourceStore {
   }
 
   find(identity: Identity, maxAgeMs: number): Promise<Stored | undefined> {
-    return this.remote.read(maxAgeMs, snapshot =>
-      this.#find(snapshot, identity),
-    );
+    return this.list(maxAgeMs).then(all => all.find(isNamed(identity)));
   }
 
   list(maxAgeMs: number): Promise<Stored[]> {
@@ -86,30 +84,23 @@ export class GitStore implements ResourceStore {
   }
 
   #pathOf({ namespace, name }: Identity): string {
-    const parts: Record<string, string> = {
-      target: this.target.name,
-      namespace,
-      name,
-    };
-    const file = this.settings.file.replace(
-      /\{(\w+)\}/g,
-      (_, key: string) => parts[key],
-    );
-    return `${this.settings.folder}/${file}`
-      .split('/')
-      .filter(Boolean)
-      .join('/');
+    const target = this.target.name;
+    const parts: Record<string, string> = { target, namespace, name };
+    const { folder, file } = this.settings;
+    const filled = file.replace(/\{(\w+)\}/g, (_, key: string) => parts[key]);
+    return `${folder}/${filled}`.split('/').filter(Boolean).join('/');
   }
 
   async #plan(snapshot: Snapshot, write: Write): Promise<FileChange> {
     const { target } = this;
     const { base, resource, submitter } = write;
-    const found = await this.#find(snapshot, write);
+    const all = await this.#list(snapshot);
+    const found = all.find(isNamed(write));
     if (found && !base) throw existsAlready(target, found, resource);
     // A version leaves out keys such as finalizers, which the write would put back.
     if (!isDeepStrictEqual(found?.resource, base?.resource))
       throw changedMeanwhile(target, write);
-    write.checkAmong?.((await this.#list(snapshot)).map(it => it.resource));
+    write.checkAmong?.(all.map(it => it.resource));
 
     const subject = `${found ? 'Update' : 'Add'} ${describeResource(target, write)}`;
     const commit = {
@@ -139,13 +130,6 @@ export class GitStore implements ResourceStore {
         `${path} must be edited by hand: ${toError(error).message}.`,
       );
     }
-  }
-
-  async #find(
-    snapshot: Snapshot,
-    identity: Identity,
-  ): Promise<InFile | undefined> {
-    return (await this.#list(snapshot)).find(it => isSame(it, identity));
   }
 
   async #list(snapshot: Snapshot): Promise<InFile[]> {

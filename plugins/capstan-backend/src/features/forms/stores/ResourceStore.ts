@@ -1,6 +1,7 @@
 import { ConflictError } from '@backstage/errors';
 import {
   identityOf,
+  pathOf,
   stringMapAt,
   valueAt,
   type Fields,
@@ -65,12 +66,8 @@ export function isValidIdentity(
   );
 }
 
-export function describeResource(
-  { kind }: Target,
-  { namespace, name }: Identity,
-): string {
-  return `${kind} ${namespace && `${namespace}/`}${name}`;
-}
+export const describeResource = ({ kind }: Target, identity: Identity) =>
+  `${kind} ${pathOf(identity)}`;
 
 /**
  * A version includes the resource's name, since an edit may change the fields that its name

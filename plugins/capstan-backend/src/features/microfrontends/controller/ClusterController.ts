@@ -82,10 +82,9 @@ export class ClusterController {
       if (!this.#trusted()) return;
       await Promise.all(batch.map(update => this.#write(update)));
     }
-    const nextMs = updates.reduce(
-      (soonest, update) => Math.min(soonest, waitOf(update)),
-      Infinity,
-    );
+    const nextMs = updates
+      .map(waitOf)
+      .reduce((a, b) => Math.min(a, b), Infinity);
     if (nextMs < Infinity) this.#loop.request(nextMs);
   }
 

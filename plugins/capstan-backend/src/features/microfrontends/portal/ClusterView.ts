@@ -7,7 +7,7 @@ import type {
   WebComponentRow,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MicrofrontendServer } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { pathOf } from '@capstan-gitops/core';
+import { getOrCreate, pathOf } from '@capstan-gitops/core';
 import {
   type EvaluatedClass,
   type EvaluatedMicroFrontend,
@@ -57,10 +57,9 @@ export class ClusterView {
   /** What is attached to an entity, in the order of the ids. */
   attachedTo(entityRef: string) {
     const own = <T>(kind: PolyfeaKindName, all: ReadonlyMap<string, T>) => {
-      const ids =
-        this.#idsByEntity.get(kind) ??
-        Map.groupBy(all.keys(), id => this.entityOf(kind, id));
-      this.#idsByEntity.set(kind, ids);
+      const ids = getOrCreate(this.#idsByEntity, kind, () =>
+        Map.groupBy(all.keys(), id => this.entityOf(kind, id)),
+      );
       return (ids.get(entityRef) ?? []).toSorted().map(id => all.get(id)!);
     };
     return {

@@ -73,12 +73,9 @@ export function registrationOf(
     name,
     clusterStatus,
     phase: shown.phase,
-    conditions: shown.conditions.map(condition => ({
-      type: condition.type,
-      status: condition.status,
-      reason: condition.reason,
-      message: safeMessage(condition.message),
-      lastTransitionTime: condition.lastTransitionTime,
+    conditions: shown.conditions.map(({ observedGeneration: _, ...it }) => ({
+      ...it,
+      message: safeMessage(it.message),
     })),
     generation,
     observedGeneration: reported?.observedGeneration,
