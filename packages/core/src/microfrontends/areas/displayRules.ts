@@ -1,8 +1,7 @@
-import type { RE2JS } from 're2js';
 import { excerpt } from '../../kubernetes';
-import { compilePattern } from '../../patterns/compilePattern';
 import type { DisplayRule, Matcher, PolyfeaShape } from '../resources/model';
 import type { AreaRequest, RuleMiss, RulesVerdict } from './model';
+import { patternOf } from './patterns';
 
 interface KeyTest {
   holds: boolean;
@@ -13,15 +12,6 @@ interface KeyTest {
 const MAX_QUOTED = 300;
 
 const quoted = (value: unknown) => excerpt(JSON.stringify(value), MAX_QUOTED);
-
-const compiled = new WeakMap<Matcher, RE2JS | string>();
-
-/** A matcher's `path`, compiled once, or why it cannot be. */
-export function patternOf(matcher: Matcher): RE2JS | string {
-  const pattern = compiled.get(matcher) ?? compilePattern(matcher.path ?? '');
-  compiled.set(matcher, pattern);
-  return pattern;
-}
 
 function keyTests(matcher: Matcher, request: AreaRequest): KeyTest[] {
   const { 'context-name': area, path, role } = matcher;

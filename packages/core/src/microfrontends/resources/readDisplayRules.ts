@@ -1,5 +1,5 @@
 import { isFields, valueAt } from '../../kubernetes';
-import { patternOf } from '../areas/displayRules';
+import { patternOf } from '../areas/patterns';
 import type { DisplayRule, Matcher } from './model';
 import { unsetIfEmpty, type SpecReader } from './SpecReader';
 

@@ -32,6 +32,10 @@ function hasSameParent(live: unknown, child: Fields): boolean {
     : theirs.label === ours.label;
 }
 
+/** A child is looked up by a list, since the read roles do not grant `get`. */
+const listPathOf = (child: Fields) =>
+  childPath(child).replace(/\/([^/]+)$/, '?fieldSelector=metadata.name%3D$1');
+
 /** The children that the resource did not have before. */
 function addedChildren({ before, children }: Draft): Fields[] {
   const paths = new Set(before?.children.map(it => childPath(it.object)));
@@ -93,10 +97,6 @@ async function findTakeover(
     `${describeObject(taken)} exists already in ${cluster}, and does not belong to ${describeResource(target, draft)}. Choose another name.`
   );
 }
-
-/** Uses a list, since the read roles do not grant `get`. */
-const listPathOf = (child: Fields) =>
-  childPath(child).replace(/\/([^/]+)$/, '?fieldSelector=metadata.name%3D$1');
 
 async function lookUp(
   services: FormContext,
