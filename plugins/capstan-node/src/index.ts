@@ -55,5 +55,5 @@ export {
 } from './operators/OperatorIndexService';
 export { SETTLE_MS } from './operators/settled';
 export type * from './operators/types';
-export type * from './microfrontends/ClusterMicrofrontends';
+export type { MicrofrontendCluster } from './microfrontends/ClusterMicrofrontends';
 export * from './microfrontends/MicrofrontendIndexService';
