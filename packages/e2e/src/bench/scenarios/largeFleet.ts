@@ -41,7 +41,8 @@ async function assertPagesAreFull(
     ...Object.entries(OBJECTS).map(([kind, each]) => [
       `${kind} objects`,
       clusters[0].sources.find(it => it.kind === kind)?.objects,
-      each * total,
+      // Every cluster also has the Service `kubernetes`.
+      each * total + Number(kind === 'Service'),
     ]),
     ['placements', tab.placements.length, 2],
     ['rows of Environments', environments.total, total],
