@@ -1,13 +1,10 @@
 import {
   cachingRules,
+  type ChosenBase,
   contextArea,
   interceptorsOf,
-  reconcileIntervalOf,
-  shellPage,
-  type ChosenBase,
-  type ProgressiveWebApp,
   type Registry,
-  type WorkerInterceptor,
+  shellPage,
 } from '@capstan-gitops/core/microfrontends';
 import { randomBytes } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
@@ -16,6 +13,7 @@ import type { RequestHeaders } from './RequestHeaders';
 import type { PrecacheLists } from './PrecacheLists';
 import type { ModuleProxy } from './proxy/ModuleProxy';
 import { file, oneLine, plain, type Reply, withExtraHeaders } from './Reply';
+import { workerScript } from './workerScript';
 
 const SCRIPT = 'text/javascript; charset=utf-8';
 const JSON_TYPE = 'application/json';
@@ -53,37 +51,6 @@ function shell(incoming: ClassRequest): Reply {
     },
     defaults: NOT_STORED,
   };
-}
-
-/** Adds `./` to a bare path, which an import would take for a package's name. */
-function specifierOf(moduleUrl: string): string {
-  const isBare = !/^(https?:\/\/|\.{0,2}\/)/i.test(moduleUrl);
-  return JSON.stringify(isBare ? `./${moduleUrl}` : moduleUrl);
-}
-
-/**
- * The text of sw.mjs. The page finds broken interceptors with `?probe=`, and
- * leaves them out with `?skip=`. Either can only choose among the declared ones.
- */
-function workerScript(
-  bundle: string,
-  pwa: ProgressiveWebApp,
-  interceptors: WorkerInterceptor[],
-  query: URLSearchParams,
-): string {
-  const probe = query.get('probe');
-  const skipped = query.getAll('skip');
-  const modules = [...new Set(interceptors.map(it => it.moduleUrl))].filter(
-    url => (probe === null ? !skipped.includes(url) : url === probe),
-  );
-  const imports = modules.map(
-    (url, index) =>
-      `import * as interceptor${index} from ${specifierOf(url)};\n`,
-  );
-  if (probe !== null) return imports.join('');
-  const names = modules.map((_, index) => `interceptor${index}`).join(', ');
-  const settings = `{ reconcileIntervalMs: ${reconcileIntervalOf(pwa)}, interceptors: [${names}] }`;
-  return `${imports.join('')}${bundle}\ncapstanWorker.startWorker(${settings});\n`;
 }
 
 function decoded(segment: string): string | undefined {

@@ -1,67 +1,12 @@
-import {
-  getOrCreate,
-  isFields,
-  listAt,
-  parseYamlDocuments,
-  stringAt,
-  valueAt,
-  type Fields,
-} from '@capstan-gitops/core';
+import { stringAt } from '@capstan-gitops/core';
 import { dirname, resolve } from 'node:path';
 import type { ExecLimits } from './execPlugin';
 import { readText } from './files';
 import { connectToContext } from './kubeconfigContext';
+import { parseKubeconfig, type Kubeconfig } from './parseKubeconfig';
 import type { ClusterSupplier, SuppliedCluster } from './types';
 
 type Connect = SuppliedCluster['connect'];
-
-/** The three named lists of a kubeconfig. */
-type Kubeconfig = ReturnType<typeof parseKubeconfig>;
-
-function entriesOf(root: unknown, field: string): Map<string, Fields> {
-  const entries = new Map<string, Fields>();
-  listAt(root, `${field}s`).forEach((entry, index) => {
-    const name = stringAt(entry, 'name')?.trim();
-    if (!name) throw new Error(`${field}s[${index}] has no name`);
-    if (entries.has(name)) throw new Error(`two ${field}s are named "${name}"`);
-    const body = valueAt(entry, field);
-    entries.set(name, isFields(body) ? body : {});
-  });
-  return entries;
-}
-
-function documentsOf(text: string) {
-  try {
-    // A name such as 2024 must stay a string.
-    return parseYamlDocuments(text, { scalarsAsText: true });
-  } catch (error) {
-    const code = stringAt(error, 'cause', 'code');
-    if (!code) throw error;
-    // The parser's own message may quote a token.
-    const [line] = String(stringAt(error, 'message')).split(':');
-    throw new Error(`${line} is not valid YAML (${code})`);
-  }
-}
-
-function parseKubeconfig(text: string, path: string) {
-  try {
-    const [root, second] = documentsOf(text)
-      .map(it => it.value)
-      .filter(Boolean);
-    if (second) throw new Error('it holds more than one YAML document');
-    const contexts = entriesOf(root, 'context');
-    if (contexts.size === 0) throw new Error('it has no contexts');
-    return {
-      contexts,
-      clusters: entriesOf(root, 'cluster'),
-      users: entriesOf(root, 'user'),
-    };
-  } catch (error) {
-    throw new Error(
-      `Cannot use the kubeconfig ${path}: ${stringAt(error, 'message')}`,
-    );
-  }
-}
 
 function entryOf(file: Kubeconfig, context: string, field: 'cluster' | 'user') {
   const name = stringAt(file.contexts.get(context), field)?.trim();
@@ -99,14 +44,16 @@ export function kubeconfigSupplier(
         // `getClusters` reports one that stays broken.
         const newest = await load().catch(() => listedIn);
         const file = newest.contexts.has(name) ? newest : listedIn;
-        const connect = getOrCreate(connectors, name, () => {
+        let connect = connectors.get(name);
+        if (!connect) {
           const context = {
             cluster: entryOf(file, name, 'cluster'),
             user: entryOf(file, name, 'user'),
             folder,
           };
-          return connectToContext(context, limits);
-        });
+          connect = connectToContext(context, limits);
+          connectors.set(name, connect);
+        }
         return connect(options);
       },
     };
