@@ -2,7 +2,6 @@ import type {
   ClustersResponse,
   DeploymentsResponse,
   EnvironmentsResponse,
-  PolicyOverviewResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { waitFor } from '@capstan-gitops/devcluster';
 import { HEAP_LIMIT, type Catalog } from '../Catalog';
@@ -35,8 +34,10 @@ async function assertPagesAreFull(
     `entities/component/default/${name}/deployments`,
   );
   const environments = await capstan.read<EnvironmentsResponse>('environments');
-  const { counts, unattached } =
-    await capstan.read<PolicyOverviewResponse>('policy');
+  // The page counts a team's equal results once. Its export has a line for each workload.
+  const csv = await capstan.backstage
+    .fetch('/api/capstan/policy/export.csv?result=fail')
+    .then(response => response.text());
   const checks = [
     ...Object.entries(OBJECTS).map(([kind, each]) => [
       `${kind} objects`,
@@ -46,11 +47,7 @@ async function assertPagesAreFull(
     ]),
     ['placements', tab.placements.length, 2],
     ['rows of Environments', environments.total, total],
-    [
-      'failed results',
-      counts.results.fail + (unattached?.results.fail ?? 0),
-      total,
-    ],
+    ['failed results', csv.match(/rule-0 failed on/g)?.length, total],
   ];
   for (const [what, found, expected] of checks) {
     if (found !== expected)
