@@ -14,14 +14,17 @@ let writes = 0;
 function watchDatabases() {
   const client = catalog('knex/lib/client').prototype;
   const { query } = client;
-  client.query = async function (connection: object, sent: { sql?: string }) {
+  client.query = async function counted(
+    connection: object,
+    sent: { sql?: string },
+  ) {
     const result = await query.call(this, connection, sent);
     if (/^(insert|update|delete)/i.test(sent.sql ?? '')) writes++;
     return result;
   };
   const sqlite = catalog('knex/lib/dialects/better-sqlite3').prototype;
   const { acquireRawConnection } = sqlite;
-  sqlite.acquireRawConnection = async function () {
+  sqlite.acquireRawConnection = async function unsynced() {
     const connection = await acquireRawConnection.call(this);
     connection.pragma('synchronous = OFF');
     return connection;
