@@ -174,13 +174,7 @@ export function operatorStack(on = undefined) {
       await stack.eventually(`api:default/${name}`);
     },
 
-    snapshot: (refs: string[]) =>
-      Promise.all(
-        refs.map(async ref => {
-          const { metadata, relations } = await stack.get(ref);
-          return [metadata.uid, metadata.etag, relations];
-        }),
-      ),
+    snapshot: (refs: string[]) => Promise.all(refs.map(stack.get)),
 
     async listen(channel: string) {
       const url = `${stack.backstage.url.replace('http', 'ws')}/api/signals`;

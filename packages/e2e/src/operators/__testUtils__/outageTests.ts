@@ -52,6 +52,8 @@ export function outageTests(stack) {
       'ledger.yaml': catalogInfo(entity('Component', 'ledger')),
     });
     await stack.register('ledger.yaml');
+    // Otherwise Capstan could learn of its owner only after the snapshot.
+    await stack.eventually('ledger');
     await staging.admin.apply([
       workload('shop/till', { component: 'till' }),
       widget('shop/drawer', { component: 'till' }),
