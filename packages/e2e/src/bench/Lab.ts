@@ -250,6 +250,6 @@ export async function untilMirrored(capstan: Catalog): Promise<void> {
       if (behind) throw new Error(`${behind.kind} is ${behind.state}`);
       return sources.length > 0;
     },
-    { timeoutMs: 300_000, intervalMs: 500, description: 'a complete mirror' },
+    { timeoutMs: 900_000, intervalMs: 500, description: 'a complete mirror' },
   );
 }

@@ -71,6 +71,7 @@ export const largeFleet: Scenario = {
       progress(`Mirroring ${total} workloads with a 1 GiB heap`);
       const capstan = await startCapstan({}, HEAP_LIMIT);
       await untilMirrored(capstan);
+      progress('The mirror is complete');
       const name = await waitFor(() => anyComponent(capstan), {
         timeoutMs: 300_000,
         intervalMs: 1_000,
