@@ -66,11 +66,13 @@ export async function startLeader(
   isFirstSync = leftOver.length === 0;
   const loop = new WorkLoop('Writing to the catalog', work, logger);
   let isStarted = false;
+  let hasNews = false;
   const services = {
     ...options,
     removals: removals.rules,
     requestPlan(withinMs = 0) {
       metrics.noteChange();
+      hasNews = true;
       if (isStarted) loop.request(withinMs);
     },
   };
@@ -130,18 +132,21 @@ export async function startLeader(
 
   async function work(): Promise<void> {
     metrics.beginPass();
+    hasNews = false;
     const hasListedAll = workloads.hasListedAll();
     await plan();
     for (const ref of touched) queue.add(ref, laneOf(ref));
     touched.clear();
     let total = 0;
-    await queue.drain(BATCH_SIZE, async refs => {
+    async function write(refs: string[]) {
       const written = await writer.write(refs);
       auditor.noteWritten(written);
       total += written.length;
       await yieldToEventLoop();
       return written;
-    });
+    }
+    // After a restart every ref is in the queue, and an edit must not wait for them all.
+    await queue.drain(BATCH_SIZE, write, () => hasNews && !isFirstSync);
     if (hasListedAll && !workloads.awaitsFiles) isFirstSync = false;
     metrics.endPass(total, queue.waitsBeside(OWNER_FLAGS));
     await auditor.step();

@@ -10,6 +10,8 @@ const REFS_PER_LOOK = 2 * WINDOW.most;
 interface Lane {
   /** Oldest first. It can hold refs that have since been taken, or moved to another lane. */
   waiting: string[];
+  /** How many refs came since the last `drain`. */
+  added: number;
   /** When each write that has yet to appear was made, oldest first. */
   inFlight: Map<string, number>;
   window: number;
@@ -42,9 +44,9 @@ export class WriteQueue {
 
   /** Whether any other lane has refs waiting. */
   waitsBeside(name: string): boolean {
-    return [...this.#lanes].some(
-      ([other, { waiting }]) => other !== name && waiting.length > 0,
-    );
+    const own = this.#lanes.get(name);
+    for (const lane of this.#laneOf.values()) if (lane !== own) return true;
+    return false;
   }
 
   /** How long until a lane may have room again. */
@@ -58,27 +60,32 @@ export class WriteQueue {
   add(ref: string, name: string | undefined): void {
     const lane: Lane = this.#lanes.get(name) ?? {
       waiting: [],
+      added: 0,
       inFlight: new Map(),
       window: WINDOW.first,
     };
     this.#lanes.set(name, lane);
-    if (this.#laneOf.get(ref) === lane) return;
     this.#laneOf.set(ref, lane);
+    // Also if it is waiting already, since the newest ref is taken first.
     lane.waiting.push(ref);
+    lane.added++;
   }
 
   /**
    * Hands over what the lanes have room for, in batches. `write` gives the refs
    * that it did write. If it throws, its batch stays in the queue.
+   *
+   * @param hasNews - Asked after each batch. If true, the rest waits for the next call.
    */
   async drain(
     batchSize: number,
     write: (refs: string[]) => Promise<string[]>,
+    hasNews = () => false,
   ): Promise<void> {
     await this.#checkInFlight();
-    for (;;) {
+    do {
       const batch = this.#take(batchSize);
-      if (batch.size === 0) return;
+      if (batch.size === 0) break;
       let written;
       try {
         written = await write([...batch.keys()]);
@@ -93,15 +100,17 @@ export class WriteQueue {
         inFlight.delete(ref);
         inFlight.set(ref, performance.now());
       }
-    }
+    } while (!hasNews());
+    for (const lane of this.#lanes.values()) lane.added = 0;
   }
 
-  /** Takes the next batch, short lanes first. Gives the name of each ref's lane. */
+  /** Takes the next batch, first from lanes that are short or have just had an edit. Gives the name of each ref's lane. */
   #take(most: number): Map<string, string | undefined> {
     const batch = new Map<string, string | undefined>();
+    const sizeOf = (lane: Lane) => lane.added || lane.waiting.length;
     const lanes = [...this.#lanes]
       .filter(([, lane]) => lane.waiting.length > 0)
-      .sort(([, a], [, b]) => a.waiting.length - b.waiting.length);
+      .sort(([, a], [, b]) => sizeOf(a) - sizeOf(b));
     for (const [name, lane] of lanes) {
       const room = name === undefined ? most : lane.window - lane.inFlight.size;
       const full = Math.min(batch.size + room, most);

@@ -60,6 +60,27 @@ it("lets a team's next edit pass its own bulk", async () => {
   expect(lab.written).toContain('late-0');
 });
 
+it.each(['team19-40', 'team19-new'])(
+  'takes an edit of %s before the unchanged refs that a restart has queued',
+  async edited => {
+    const lab = start(50);
+    for (let team = 0; team < 20; team++) lab.add(100 + team, `team${team}`);
+    const batches: string[][] = [];
+    const compare = async (refs: string[]) => {
+      batches.push(refs);
+      return [];
+    };
+    await lab.queue.drain(250, compare, () => true);
+    expect(batches).toHaveLength(1);
+
+    lab.queue.add(edited, 'team19');
+    await lab.queue.drain(250, compare);
+    expect(batches[1][0]).toBe(edited);
+    expect(batches.flat()).toHaveLength(new Set(batches.flat()).size);
+    expect(lab.queue.waitsBeside('none')).toBe(false);
+  },
+);
+
 it('holds nothing back that has no lane', async () => {
   const lab = start(0);
   lab.add(600);
