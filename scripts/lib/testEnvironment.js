@@ -1,5 +1,5 @@
 // Jest's Node environment, with an ordinary global object. Jest's own sends every read of a
-// global, such as `Object` or `Map`, through a proxy, which doubles the time of busy tests.
+// global, such as `Object` or `Map`, through a proxy, which slows busy tests.
 const { TestEnvironment } = require('jest-environment-node');
 const vm = require('node:vm');
 

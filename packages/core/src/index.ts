@@ -3,7 +3,6 @@
  *
  * @packageDocumentation
  */
-export * from './caching';
 export * from './collections';
 export * from './documents';
 export * from './git';

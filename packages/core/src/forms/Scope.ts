@@ -1,4 +1,4 @@
-import { getOrCreate } from '../caching';
+import { getOrCreate } from '../collections/getOrCreate';
 import { valueAt, type Fields } from '../kubernetes';
 import type { ReviewContext } from './model';
 import {

@@ -1,4 +1,4 @@
-import { sameItems } from '../../caching';
+import { sameItems } from '../../collections/sameItems';
 import { valueAt, type Fields } from '../../kubernetes';
 import { guardHolds } from '../conditions/evaluate';
 import type { FormField, FormInput } from '../model';

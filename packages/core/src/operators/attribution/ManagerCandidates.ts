@@ -1,5 +1,5 @@
 import type { Evidence } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { getOrCreate } from '../../caching';
+import { getOrCreate } from '../../collections/getOrCreate';
 import { SetMap } from '../../collections';
 import { equalTo, matchesSelector, pathOf } from '../../kubernetes';
 import type { CrdSummary } from '../kinds/crds';

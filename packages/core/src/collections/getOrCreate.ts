@@ -8,7 +8,3 @@ export function getOrCreate<K, V>(
   map.set(key, value);
   return value;
 }
-
-/** Whether two lists hold the very same objects, in the same order. */
-export const sameItems = (a: unknown[], b: unknown[]) =>
-  a.length === b.length && a.every((item, index) => item === b[index]);
