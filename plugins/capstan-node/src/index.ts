@@ -37,7 +37,7 @@ export type * from './graph/types';
 export type { WorkloadKind, WorkloadStatus } from '@capstan-gitops/core';
 export * from './lastKnown';
 export type * from './mirror/types';
-export { OffHeapMap } from './mirror/OffHeapMap';
+export { OffHeapMap } from './offHeap/OffHeapMap';
 export { within } from './mirror/waiting';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';

@@ -1,6 +1,7 @@
 export * from './firstOfEach';
 export * from './Emitter';
 export * from './getOrCreate';
+export * from './GroupedMap';
 export * from './sameItems';
 export * from './SetMap';
 export * from './shareParts';

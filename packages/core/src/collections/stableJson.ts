@@ -10,3 +10,14 @@ export function stableJson(data: unknown): string {
       : value,
   );
 }
+
+/** Whether two values have the same JSON, but for the order of keys. */
+export function isSameJson(a: unknown, b: unknown): boolean {
+  if (a === b || a === undefined || b === undefined) return a === b;
+  // Keys are nearly always in the same order, and sorting them is slow.
+  const [textA, textB] = [JSON.stringify(a), JSON.stringify(b)];
+  return (
+    textA === textB ||
+    (textA.length === textB.length && stableJson(a) === stableJson(b))
+  );
+}

@@ -29,6 +29,10 @@ export function namespaceKey(object: ObjectRef): string {
   return [object.cluster, namespaceRefOf(object).name].join('/');
 }
 
+/** Tells the objects of one namespace apart. */
+export const keyInNamespace = (object: ObjectRef) =>
+  `${qualifiedKind(object)}/${object.name}`;
+
 /** `namespace/name`, or the name alone for a cluster-scoped object. */
 export const pathOf = (object: { namespace: string; name: string }) =>
   object.namespace ? `${object.namespace}/${object.name}` : object.name;

@@ -19,7 +19,9 @@ export class TooManyRequestsError extends Error {
 /** Counts each caller's requests, in windows of a minute that start at the first request. */
 export class RateLimit {
   readonly #minutes = new LRUCache<string, { start: number; count: number }>({
-    max: MAX_CALLERS,
+    // `max` would reserve room for all of them at once.
+    maxSize: MAX_CALLERS,
+    sizeCalculation: () => 1,
   });
 
   constructor(

@@ -14,7 +14,6 @@ import {
   objectKey,
   qualifiedKind,
   SetMap,
-  shareParts,
   workloadKinds,
   workloadSpec,
   type Controller,
@@ -34,6 +33,7 @@ import type {
   MirrorService,
   StoppableKind,
 } from '../mirror/types';
+import { OffHeapGroupedMap } from '../offHeap/OffHeapGroupedMap';
 import { OwnedObjects } from './OwnedObjects';
 import type { GraphChange, MirroredWorkloads } from './types';
 
@@ -68,7 +68,7 @@ export class GraphService {
     this.#changes = new Listeners(message =>
       logger.error(`A listener of the graph failed: ${message}`),
     );
-    this.components = new ComponentIndex(settings);
+    this.components = new ComponentIndex(settings, OffHeapGroupedMap);
     if (!settings.enabled) return;
     this.namespaces = mirror.watch(namespaceKind(settings));
     this.#follow(this.namespaces, { kind: 'Namespace' });
@@ -125,11 +125,11 @@ export class GraphService {
   *workloads(cluster?: string, namespace?: string): Iterable<IndexedWorkload> {
     if (cluster && namespace) {
       const place = { cluster, namespace, kind: '', name: '' };
-      yield* this.components.namespaceOf(place)?.workloads.values() ?? [];
+      yield* this.components.namespaceOf(place)?.workloads() ?? [];
       return;
     }
-    for (const { object, workloads } of this.components.namespaces())
-      if (!cluster || object.cluster === cluster) yield* workloads.values();
+    for (const it of this.components.namespaces())
+      if (!cluster || it.object.cluster === cluster) yield* it.workloads();
   }
 
   /** The workloads in an object's namespace that name this uid among their owners, watched or not. */
@@ -250,7 +250,7 @@ export class GraphService {
       this.#pending.objects.set(objectKey(object), object);
       if (isDeepStrictEqual(before?.declaration, after?.declaration)) return;
       this.#pending.declarations = true;
-      this.components.set(object, after && shareParts(after.declaration));
+      this.components.set(object, after?.declaration);
     });
   }
 

@@ -1,5 +1,7 @@
-import { SetMap, type KubeObject, type Owned } from '@capstan-gitops/core';
+import type { KubeObject, Owned } from '@capstan-gitops/core';
 import type { MirroredKind } from '../mirror/types';
+import { verbatim } from '../offHeap/codecs';
+import { OffHeapGroupedMap } from '../offHeap/OffHeapGroupedMap';
 
 /**
  * A mirrored kind whose objects can be looked up by their owner.
@@ -7,37 +9,26 @@ import type { MirroredKind } from '../mirror/types';
  * @public
  */
 export class OwnedObjects<T extends Owned> {
-  /** Names by cluster, namespace and their owner's uid. A namespaced owner counts only within its namespace. */
-  readonly #byCluster = new Map<string, Map<string, SetMap<string>>>();
+  /** By owner's uid and cluster. Each key is an object's `namespace/name`. */
+  readonly #byOwner = new OffHeapGroupedMap(verbatim);
 
   constructor(readonly mirrored: MirroredKind<T>) {
     mirrored.subscribe(({ cluster, before, after }) => {
-      if (before?.owner?.uid === after?.owner?.uid) return;
-      const { namespace } = (after ?? before)!;
-      const byNamespace =
-        this.#byCluster.get(cluster) ?? new Map<string, SetMap<string>>();
-      this.#byCluster.set(cluster, byNamespace);
-      const names = byNamespace.get(namespace) ?? new SetMap();
-      if (before?.owner) names.delete(before.owner.uid, before.name);
-      if (after?.owner) names.add(after.owner.uid, after.name);
-      if (names.keys().next().done) byNamespace.delete(namespace);
-      else byNamespace.set(namespace, names);
+      const [was, is] = [before?.owner?.uid, after?.owner?.uid];
+      if (was === is) return;
+      const { namespace, name } = (after ?? before)!;
+      const path = `${namespace}/${name}`;
+      if (was) this.#byOwner.set(`${was} ${cluster}`, path, undefined);
+      if (is) this.#byOwner.set(`${is} ${cluster}`, path, '');
     });
   }
 
-  /** An owner without a namespace may own objects in any. */
-  ownedBy(
-    cluster: string,
-    { namespace, uid }: Pick<KubeObject, 'namespace' | 'uid'>,
-  ): T[] {
-    const byNamespace = this.#byCluster.get(cluster);
-    const namespaces = namespace
-      ? [namespace]
-      : [...(byNamespace?.keys() ?? [])];
-    return namespaces.flatMap(at =>
-      [...(byNamespace?.get(at)?.values(uid) ?? [])].flatMap(
-        name => this.mirrored.get(cluster, at, name) ?? [],
-      ),
-    );
+  /** A namespaced owner counts only within its namespace. One without may own objects in any. */
+  ownedBy(cluster: string, owner: Pick<KubeObject, 'namespace' | 'uid'>): T[] {
+    return [...this.#byOwner.keys(`${owner.uid} ${cluster}`)].flatMap(path => {
+      const [namespace, name] = path.split('/');
+      if (owner.namespace && owner.namespace !== namespace) return [];
+      return this.mirrored.get(cluster, namespace, name) ?? [];
+    });
   }
 }

@@ -1,5 +1,6 @@
-import type { KubeObject } from '@capstan-gitops/core';
+import { getOrCreate, type KubeObject } from '@capstan-gitops/core';
 import type { MirroredKind, MirrorService } from '../mirror/types';
+import { OffHeapGroupedMap } from '../offHeap/OffHeapGroupedMap';
 
 /** How long a cluster's first objects wait for lists that make no progress. */
 const MAX_WAIT_MS = 10_000;
@@ -7,15 +8,16 @@ const MAX_WAIT_MS = 10_000;
 interface Waiting {
   since: number;
   listed?: number;
-  changes: Map<string, () => void>;
 }
 
 /**
  * Holds a cluster's changes back until each kind has been listed once. Otherwise
  * an entity would be written before its Namespace's owner is known, and again after.
  */
-export class FirstListGate {
+export class FirstListGate<Change> {
   readonly #waiting = new Map<string, Waiting>();
+  /** By cluster. */
+  readonly #changes = new OffHeapGroupedMap<Change>();
   readonly #open = new Set<string>();
   readonly #startedAt = performance.now();
 
@@ -23,6 +25,7 @@ export class FirstListGate {
     private readonly mirror: Pick<MirrorService, 'tallies'>,
     private readonly kinds: readonly MirroredKind<KubeObject>[],
     private readonly waitsFor: (cluster: string) => boolean = () => false,
+    private readonly apply: (change: Change) => void,
   ) {}
 
   isListing(cluster: string): boolean {
@@ -32,21 +35,17 @@ export class FirstListGate {
   }
 
   /** Applies the change now or when the gate opens. It replaces an earlier change of the key. */
-  pass(cluster: string, key: string, change: () => void): void {
+  pass(cluster: string, key: string, change: Change): void {
     if (this.#open.has(cluster)) {
-      change();
+      this.apply(change);
       return;
     }
-    const waiting = this.#waiting.get(cluster) ?? {
-      since: performance.now(),
-      changes: new Map(),
-    };
-    waiting.changes.set(key, change);
-    this.#waiting.set(cluster, waiting);
+    getOrCreate(this.#waiting, cluster, () => ({ since: performance.now() }));
+    this.#changes.set(cluster, key, change);
   }
 
   cancel(cluster: string, key: string): void {
-    this.#waiting.get(cluster)?.changes.delete(key);
+    this.#changes.set(cluster, key, undefined);
   }
 
   /** Opens the gate of each cluster that has been listed, or has waited long enough. */
@@ -61,7 +60,11 @@ export class FirstListGate {
       if (own.some(source => source.connecting) && !isOverdue) continue;
       this.#open.add(cluster);
       this.#waiting.delete(cluster);
-      for (const change of waiting?.changes.values() ?? []) change();
+      for (const key of this.#changes.keys(cluster)) {
+        const change = this.#changes.get(cluster, key);
+        this.cancel(cluster, key);
+        if (change) this.apply(change);
+      }
     }
   }
 

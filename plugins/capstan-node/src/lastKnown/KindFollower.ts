@@ -16,8 +16,8 @@ import type { LastKnownStore } from './LastKnownStore';
 import { isSettled } from '../operators/settled';
 
 const TICK_MS = 1_000;
-/** A few milliseconds of work, after which requests get their turn. */
-const OBJECTS_PER_SLICE = 250;
+/** After this much work, requests get their turn. */
+const SLICE_MS = 10;
 
 /** @public */
 export interface FollowOptions<O extends KubeObject, T> {
@@ -62,7 +62,7 @@ export class KindFollower<
   O extends KubeObject,
   T extends { object: ObjectRef },
 > {
-  readonly #gate: FirstListGate;
+  readonly #gate: FirstListGate<{ object: ObjectRef; found?: O }>;
   readonly #stops: (() => void)[] = [];
   /** By kind, the epochs of the sources that have been compared with the store. */
   readonly #compared = new Map<MirroredKind<O>, Set<string>>();
@@ -78,7 +78,12 @@ export class KindFollower<
     mirror: Pick<MirrorService, 'onSourcesChange' | 'tallies'>,
   ) {
     const { kinds, waitsFor } = options;
-    this.#gate = new FirstListGate(mirror, kinds, waitsFor);
+    this.#gate = new FirstListGate(
+      mirror,
+      kinds,
+      waitsFor,
+      ({ object, found }) => this.#store(object, found),
+    );
     const watched = kinds.map(({ spec }) => qualifiedKind(refKindOf(spec)));
     for (const [key, { object }] of store.values)
       if (!watched.includes(qualifiedKind(object))) store.delete(key);
@@ -165,19 +170,22 @@ export class KindFollower<
   }
 
   #accept(object: ObjectRef, found: O | undefined, isNew = false): void {
+    const { store } = this;
+    const key = objectKey(object);
+    if (this.#isWanted(found)) {
+      store.markPresent(key, object, isNew);
+      this.#gate.pass(object.cluster, key, { object, found });
+    } else if (store.values.has(key)) {
+      this.#gate.pass(object.cluster, key, { object });
+    } else this.#gate.cancel(object.cluster, key);
+  }
+
+  #store(object: ObjectRef, found: O | undefined): void {
     const { store, options } = this;
     const key = objectKey(object);
-    if (!this.#isWanted(found)) {
-      if (store.values.has(key))
-        this.#gate.pass(object.cluster, key, () => store.delete(key));
-      else this.#gate.cancel(object.cluster, key);
-      return;
-    }
-    store.markPresent(key, object, isNew);
-    this.#gate.pass(object.cluster, key, () => {
-      const value = options.read(found, object, store.values.get(key));
-      if (value) store.set(key, value, false);
-    });
+    const value = found && options.read(found, object, store.values.get(key));
+    if (value) store.set(key, value, false);
+    else if (!found) store.delete(key);
   }
 
   #tick(): void {
@@ -195,7 +203,8 @@ export class KindFollower<
 
   #runSlice(): void {
     const queue = this.#comparisons;
-    for (let done = 0; queue.length > 0 && done < OBJECTS_PER_SLICE; done++)
+    const until = performance.now() + SLICE_MS;
+    while (queue.length > 0 && performance.now() < until)
       if (queue[0].next().done) queue.shift();
     this.#slice =
       queue.length > 0 ? setImmediate(() => this.#runSlice()) : undefined;
@@ -212,12 +221,18 @@ export class KindFollower<
         ? isSettled(source)
         : kind.sources().some(it => it.cluster === cluster) && isAllSettled();
     };
-    const name = qualifiedKind(refKindOf(kind.spec));
-    for (const { object } of this.store.values.values()) {
-      if (object.cluster !== cluster || qualifiedKind(object) !== name)
-        continue;
-      const isAbsent = !kind.has(cluster, object.namespace, object.name);
-      if (isAbsent && isCertain(object)) this.#compare(kind, object, undefined);
+    const refKind = qualifiedKind(refKindOf(kind.spec));
+    for (const stored of this.store.values.keys()) {
+      // The key says enough for most objects, and is quicker to read than the value.
+      const [namespace, type, name] = stored
+        .slice(cluster.length + 1)
+        .split('/');
+      const isOfKind = stored.startsWith(`${cluster}/`) && type === refKind;
+      if (isOfKind && !kind.has(cluster, namespace, name)) {
+        const { object } = this.store.values.get(stored) ?? {};
+        if (object?.cluster === cluster && isCertain(object))
+          this.#compare(kind, object, undefined);
+      }
       yield;
     }
     const key = `${cluster} ${kindId(kind.spec)}`;

@@ -73,7 +73,7 @@ export class LastKnownStore<T> {
     const object = this.options.objectOf?.(value);
     if (object) this.markPresent(key, object, isNew);
     const before = this.values.get(key);
-    if (this.stored.share(key, value))
+    if (this.stored.set(key, value))
       this.options.onChange?.({ key, before, after: value });
   }
 

@@ -12,8 +12,6 @@ export interface StoredMap<T> {
   readonly values: ReadonlyMap<string, T>;
   /** Without a value, deletes the key. Returns whether the content changed. */
   set(key: string, value: T | undefined): boolean;
-  /** Like `set`, but an equal value also replaces the one in memory, so that it is not held twice. */
-  share(key: string, value: T): boolean;
 }
 
 /**

@@ -42,12 +42,12 @@ export class KindMirror<T extends KubeObject> implements MirroredKind<T> {
 
   namespaces(cluster: string): Iterable<string> {
     const stores = this.storesOf(cluster);
-    return new Set(stores.flatMap(({ slots }) => [...slots.namespaces()]));
+    return new Set(stores.flatMap(({ slots }) => [...slots.groups()]));
   }
 
   *names(cluster: string, namespace: string): Iterable<string> {
     for (const store of this.storesOf(cluster, namespace))
-      yield* store.slots.names(namespace);
+      yield* store.slots.keys(namespace);
   }
 
   *entries(

@@ -1,9 +1,9 @@
 import {
   identityOf,
+  type GroupedMap,
   type KindSpec,
   type KubeObject,
 } from '@capstan-gitops/core';
-import { NamespacedMap } from './NamespacedMap';
 import { storageFor, type Storage } from './storage';
 
 export type ObjectListener<T> = (
@@ -16,8 +16,9 @@ export class ObjectStore<T extends KubeObject = KubeObject> {
   /** Whether the store has had a complete list. */
   listed = false;
   readonly createdAt = Date.now();
-  readonly slots = new NamespacedMap<unknown>();
-  private readonly storage: Storage<T>;
+  readonly storage: Storage<T>;
+  /** By namespace and name. */
+  readonly slots: GroupedMap<unknown>;
   private readonly listener: { onChange(before?: T, after?: T): void };
 
   constructor(
@@ -26,26 +27,24 @@ export class ObjectStore<T extends KubeObject = KubeObject> {
   ) {
     this.listener = { onChange };
     this.storage = storageFor(spec);
+    this.slots = this.storage.newSlots();
   }
 
   get(namespace: string, name: string): T | undefined {
-    return this.read(namespace, name, this.slots.get(namespace, name));
+    return this.read(this.slots.get(namespace, name));
   }
 
   *values(only?: string): Iterable<T> {
     const { slots } = this;
-    for (const namespace of only === undefined ? slots.namespaces() : [only]) {
-      for (const name of slots.names(namespace)) {
+    for (const namespace of only === undefined ? slots.groups() : [only]) {
+      for (const name of slots.keys(namespace)) {
         const object = this.get(namespace, name);
         if (object) yield object;
       }
     }
   }
 
-  /**
-   * Projects an object into a slot, which must then be set or discarded. It is
-   * the slot that is held if the kept fields are unchanged.
-   */
+  /** Projects an object into a slot. It is the slot that is held if the kept fields are unchanged. */
   prepare(raw: unknown, onError: (error: unknown) => void): unknown {
     const { namespace, name, uid } = identityOf(raw);
     const held = this.slots.get(namespace, name);
@@ -55,30 +54,12 @@ export class ObjectStore<T extends KubeObject = KubeObject> {
     } catch (error) {
       onError(error);
       // The object still exists, so its last readable version stays.
-      return this.get(namespace, name)?.uid === uid ? held : undefined;
+      return this.read(held)?.uid === uid ? held : undefined;
     }
   }
 
-  read(namespace: string, name: string, slot: unknown): T | undefined {
-    if (slot === undefined) return undefined;
-    const object = this.storage.read(slot);
-    // Callers keep these two as keys, so equal strings are held only once.
-    if (this.spec.offHeap && object.name === name) object.name = name;
-    if (this.spec.offHeap && object.namespace === namespace)
-      object.namespace = this.slots.intern(namespace);
-    return object;
-  }
-
-  set(namespace: string, name: string, slot: unknown): void {
-    const former = this.slots.get(namespace, name);
-    this.slots.set(namespace, name, slot);
-    this.discard(namespace, name, former);
-  }
-
-  /** Frees a slot, unless it is the one that is held. */
-  discard(namespace: string, name: string, slot: unknown): void {
-    if (slot !== undefined && slot !== this.slots.get(namespace, name))
-      this.storage.release(slot);
+  read(slot: unknown): T | undefined {
+    return slot === undefined ? undefined : this.storage.read(slot);
   }
 
   notify(before: T | undefined, after: T | undefined): void {

@@ -1,5 +1,4 @@
-import { identityOf } from '@capstan-gitops/core';
-import { NamespacedMap } from './NamespacedMap';
+import { identityOf, type GroupedMap } from '@capstan-gitops/core';
 import type { ObjectStore } from './ObjectStore';
 import { inSlices } from './waiting';
 
@@ -17,27 +16,29 @@ interface Write {
 
 /** Updates every store before it tells any listener, as listeners read across stores. */
 function apply(namespace: string, name: string, writes: Write[]): void {
-  const changes = writes
-    .filter(({ store, slot }) => slot !== store.slots.get(namespace, name))
-    .map(({ store, slot }) => ({
-      store,
-      slot,
-      before: store.get(namespace, name),
-      after: store.read(namespace, name, slot),
-    }));
+  const changes = writes.flatMap(({ store, slot }) => {
+    const held = store.slots.get(namespace, name);
+    if (slot === held) return [];
+    return { store, slot, before: store.read(held), after: store.read(slot) };
+  });
 
   // A new uid is another object, so the old one is first removed.
   const replaced = changes.filter(
     ({ before, after }) => before && after && before.uid !== after.uid,
   );
-  for (const { store } of replaced) store.set(namespace, name, undefined);
+  for (const { store } of replaced) store.slots.set(namespace, name, undefined);
   for (const change of replaced) {
     change.store.notify(change.before, undefined);
     change.before = undefined;
   }
 
-  for (const { store, slot } of changes) store.set(namespace, name, slot);
+  for (const { store, slot } of changes) store.slots.set(namespace, name, slot);
   for (const { store, before, after } of changes) store.notify(before, after);
+}
+
+function* pathsIn(slots: GroupedMap<unknown>): Iterable<[string, string]> {
+  for (const namespace of slots.groups())
+    for (const name of slots.keys(namespace)) yield [namespace, name];
 }
 
 /** The stores that one list and watch feed: one for each projection of the kind. */
@@ -76,7 +77,7 @@ export class StoreGroup {
     list: (visit: (raw: unknown) => void) => Promise<R>,
   ): Promise<R> {
     const stores = [...this.stores];
-    const staged = stores.map(() => new NamespacedMap<unknown>());
+    const staged = stores.map(store => store.storage.newSlots());
     const commit = ([namespace, name]: [string, string]) => {
       const writes = stores.map((store, index) => ({
         store,
@@ -88,22 +89,18 @@ export class StoreGroup {
       const result = await list(raw => {
         const { namespace, name } = identityOf(raw);
         if (!this.options.covers(namespace, name)) return;
-        this.prepare(stores, raw).forEach(({ store, slot }, index) => {
-          store.discard(namespace, name, staged[index].get(namespace, name));
-          staged[index].set(namespace, name, slot);
-        });
+        this.prepare(stores, raw).forEach(({ slot }, index) =>
+          staged[index].set(namespace, name, slot),
+        );
       });
+      const former = stores.map(store => store.slots).filter(it => it.size > 0);
       // Additions go first, so that what was renamed is never wholly absent.
-      for (const slots of [...staged, ...stores.map(store => store.slots)])
-        await inSlices(slots.keys(), signal, commit);
+      for (const slots of [...staged, ...former])
+        await inSlices(pathsIn(slots), signal, commit);
       for (const store of stores) store.listed = true;
       return result;
-    } catch (error) {
-      stores.forEach((store, index) => {
-        for (const [namespace, name] of staged[index].keys())
-          store.discard(namespace, name, staged[index].get(namespace, name));
-      });
-      throw error;
+    } finally {
+      for (const slots of staged) slots.clear();
     }
   }
 

@@ -1,18 +1,23 @@
 import {
+  getOrCreate,
+  HeapGroupedMap,
   shareParts,
+  type GroupedMap,
   type KindSpec,
   type KubeObject,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
-import { Compressor } from './Compressor';
-import { Slab } from './Slab';
+import { verbatim } from '../offHeap/codecs';
+import { Compressor } from '../offHeap/Compressor';
+import { OffHeapGroupedMap } from '../offHeap/OffHeapGroupedMap';
 
-/** Where a store keeps its objects. A `Slot` stands for one version of one object. */
+/** How a store keeps its objects. A `Slot` is the kept form of one version of one object. */
 export interface Storage<T, Slot = unknown> {
-  /** Keeps a copy of the object, or returns `held` if that is equal to it. */
+  /** Returns `held` if that is equal to the object. */
   write(object: T, held: Slot | undefined): Slot;
   read(slot: Slot): T;
-  release(slot: Slot): void;
+  /** An empty map, by namespace and name. */
+  newSlots(): GroupedMap<Slot>;
 }
 
 function onHeap<T extends KubeObject>(spec: KindSpec<T>): Storage<T, T> {
@@ -26,7 +31,7 @@ function onHeap<T extends KubeObject>(spec: KindSpec<T>): Storage<T, T> {
       return copy;
     },
     read: slot => slot,
-    release() {},
+    newSlots: () => new HeapGroupedMap(),
   };
 }
 
@@ -35,17 +40,15 @@ const isSameJson = (a: string, b: string) =>
   a === b ||
   (a.length === b.length && isDeepStrictEqual(JSON.parse(a), JSON.parse(b)));
 
-export function offHeap<T>(compressor = new Compressor()): Storage<T, number> {
-  const slab = new Slab();
-  const textOf = (id: number) => compressor.decompress(slab.get(id));
+function offHeap<T>(compressor: Compressor): Storage<T, string> {
   return {
     write(object, held) {
       const text = JSON.stringify(object);
-      if (held !== undefined && isSameJson(textOf(held), text)) return held;
-      return slab.add(compressor.compress(text));
+      if (held && isSameJson(compressor.decompress(held), text)) return held;
+      return compressor.compress(text);
     },
-    read: id => JSON.parse(textOf(id)),
-    release: id => slab.delete(id),
+    read: slot => JSON.parse(compressor.decompress(slot)),
+    newSlots: () => new OffHeapGroupedMap(verbatim),
   };
 }
 
@@ -55,7 +58,7 @@ const compressors = new WeakMap<KindSpec, Compressor>();
 export function storageFor<T extends KubeObject>(
   spec: KindSpec<T>,
 ): Storage<T> {
-  if (!spec.offHeap) return onHeap(spec);
-  if (!compressors.has(spec)) compressors.set(spec, new Compressor());
-  return offHeap(compressors.get(spec));
+  return spec.offHeap
+    ? offHeap(getOrCreate(compressors, spec, () => new Compressor()))
+    : onHeap(spec);
 }

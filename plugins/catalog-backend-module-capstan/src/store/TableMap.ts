@@ -3,19 +3,10 @@ import {
   type StoredMap,
   type LeaderLease,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { stableJson } from '@capstan-gitops/core';
+import { isSameJson } from '@capstan-gitops/core';
 import type { JsonTable } from './JsonTable';
 
 type Table<T> = Pick<JsonTable<T>, 'forEach' | 'write'>;
-function isSame(a: unknown, b: unknown): boolean {
-  if (a === b || a === undefined || b === undefined) return a === b;
-  // Keys are nearly always in the same order, and sorting them is slow.
-  const [textA, textB] = [JSON.stringify(a), JSON.stringify(b)];
-  return (
-    textA === textB ||
-    (textA.length === textB.length && stableJson(a) === stableJson(b))
-  );
-}
 
 /** A table held in memory, which remembers what has yet to be saved. */
 export class TableMap<T> implements StoredMap<T> {
@@ -63,17 +54,11 @@ export class TableMap<T> implements StoredMap<T> {
   }
 
   set(key: string, value: T | undefined): boolean {
-    if (isSame(this.held.get(key), value)) return false;
+    if (isSameJson(this.held.get(key), value)) return false;
     if (value === undefined) this.held.delete(key);
     else this.held.set(key, value);
     this.#unsaved.add(key);
     return true;
-  }
-
-  share(key: string, value: T): boolean {
-    if (this.set(key, value)) return true;
-    this.held.set(key, value);
-    return false;
   }
 
   *#entriesOf(keys: Iterable<string>): Iterable<[string, T | undefined]> {

@@ -47,13 +47,12 @@ it('saves again what a failed transaction lost', async () => {
   expect([...(await open('a', 'b')).values]).toEqual([['kept', 1]]);
 });
 
-it('shares an equal value without saving it', async () => {
+it('does not save an equal value', async () => {
   const map = await open('a', 'b');
   map.set('key', { x: 1, y: 2 });
   await save(map);
   const equal = { y: 2, x: 1, z: undefined };
-  expect(map.share('key', equal)).toBe(false);
-  expect(map.values.get('key')).toBe(equal);
+  expect(map.set('key', equal)).toBe(false);
   const transact = jest.fn();
   await TableMap.save([map], transact);
   expect(transact).not.toHaveBeenCalled();

@@ -49,7 +49,7 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
   static async start(options: WorkloadPlannerOptions) {
     const { context } = options;
     return new WorkloadPlanner(options, {
-      objects: await context.openMap('objects'),
+      objects: await context.openMap('objects', { offHeap: true }),
       files: await context.openMap('files'),
       names: await context.openMap('names', { offHeap: true }),
       reservations: await context.openMap('reservations'),

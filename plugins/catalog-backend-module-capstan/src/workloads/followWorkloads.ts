@@ -3,7 +3,6 @@ import {
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
-  GraphService,
   KindFollower,
   LastKnownStore,
   MirroredKind,
@@ -28,7 +27,6 @@ export interface StoredObject {
 
 export interface FollowWorkloadsOptions {
   context: Pick<BaseContext, 'follow' | 'lastKnown'>;
-  graph: Pick<GraphService, 'components'>;
   /** The index to feed. */
   index: ComponentIndex;
   /** Namespaces and workloads. */
@@ -45,7 +43,7 @@ const hasAnnotations = ({ annotations }: Declaration) =>
 export function followWorkloads(
   options: FollowWorkloadsOptions,
 ): KindFollower<Declared, StoredObject> {
-  const { context, graph, index, kinds, settings } = options;
+  const { context, index, kinds, settings } = options;
   const namespaces = kinds.find(({ spec }) => spec.kind === 'Namespace');
 
   const store: LastKnownStore<StoredObject> = context.lastKnown(
@@ -54,7 +52,7 @@ export function followWorkloads(
       objectOf: ({ object }) => object,
       createdAtOf: ({ declaration }) => declaration.createdAt,
       dependentsOf({ object }) {
-        const entityRef = index.claimBy(object)?.entityRef;
+        const entityRef = index.entityRefOf(object);
         return entityRef ? [{ entityRef, role: 'workload' }] : [];
       },
       isNeeded,
@@ -70,21 +68,16 @@ export function followWorkloads(
     if (!isKind(namespace, 'Namespace')) return false;
     const { cluster, name } = namespace;
     const isDeleted = !namespaces?.has(cluster, '', name);
-    for (const [key, { object }] of store.values) {
-      const isInside = object.namespace === name && object.cluster === cluster;
-      if (isInside && (isDeleted || store.isMissing(key))) return true;
+    for (const { object } of index.namespaceOf(namespace)?.workloads() ?? []) {
+      const key = objectKey(object);
+      if (isDeleted ? store.values.has(key) : store.isMissing(key)) return true;
     }
     return false;
   }
 
-  /** Stores the graph's own objects, so that memory holds no second copy. */
-  function read(found: Declared, ref: ObjectRef, stored?: StoredObject) {
-    const { object = ref, declaration: live } =
-      graph.components.readingOf(ref) ?? {};
-    const declaration = live ?? found.declaration;
-    if (stored?.declaration === declaration) return stored;
+  function read({ declaration }: Declared, object: ObjectRef) {
     const own = declaration.createdAt;
-    const createdAt = store.firstCreatedAt(objectKey(ref), own);
+    const createdAt = store.firstCreatedAt(objectKey(object), own);
     return {
       object,
       declaration:

@@ -54,7 +54,7 @@ async function start() {
   });
   objects = followWorkloads({
     context,
-    graph: { components: new ComponentIndex(config.workloads) },
+
     index,
     kinds,
     settings: config.workloads,

@@ -1,5 +1,6 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { StoredMap } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { chunks } from '../store/JsonTable';
 import type { EntityWriter, EntityWriterOptions, Lag } from './EntityWriter';
 
@@ -155,9 +156,8 @@ export class Auditor {
     refs: string[],
     { flag }: { flag: boolean },
   ): Promise<Set<string>> {
-    const { view, derivedOwner, writer, unknownOwners, onOwnerChange } =
-      this.options;
-    const owners = new Set(refs.flatMap(ref => derivedOwner(ref) ?? []));
+    const { view, writer, unknownOwners, onOwnerChange } = this.options;
+    const owners = new Set((await this.#ownersOf(refs)).map(([, it]) => it));
     const existing = await view.lookUp([...owners]);
     const changed = new Set(
       [...owners].filter(owner =>
@@ -166,10 +166,22 @@ export class Auditor {
           : flag && unknownOwners.set(owner, true),
       ),
     );
-    if (changed.size > 0)
-      onOwnerChange(
-        writer.refs().filter(ref => changed.has(derivedOwner(ref) ?? '')),
-      );
+    if (changed.size > 0) {
+      const all = await this.#ownersOf(writer.refs());
+      onOwnerChange(all.flatMap(([ref, it]) => (changed.has(it) ? ref : [])));
+    }
+    return owners;
+  }
+
+  async #ownersOf(refs: string[]): Promise<[ref: string, owner: string][]> {
+    const owners: [string, string][] = [];
+    for (const step of chunks(refs, REFS_PER_STEP)) {
+      for (const ref of step) {
+        const owner = this.options.derivedOwner(ref);
+        if (owner) owners.push([ref, owner]);
+      }
+      if (refs.length > REFS_PER_STEP) await yieldToEventLoop();
+    }
     return owners;
   }
 

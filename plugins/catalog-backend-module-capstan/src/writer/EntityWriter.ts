@@ -5,7 +5,10 @@ import {
 } from '@backstage/catalog-model';
 import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  OffHeapMap,
+  type LeaderLease,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { stableJson } from '@capstan-gitops/core';
 import { createHash } from 'node:crypto';
 import { ORIGIN, refreshKeyOf } from '../origin';
@@ -76,7 +79,7 @@ interface Change {
  */
 export class EntityWriter {
   static async load(options: EntityWriterOptions): Promise<EntityWriter> {
-    const revisions = new Map<string, string>();
+    const revisions = new OffHeapMap<string>();
     await options.ledger.forEach((ref, { revision }) =>
       revisions.set(ref, revision ?? UNFINISHED),
     );
@@ -88,7 +91,7 @@ export class EntityWriter {
 
   private constructor(
     private readonly options: EntityWriterOptions,
-    private readonly revisions: Map<string, string>,
+    private readonly revisions: OffHeapMap<string>,
   ) {
     this.#notProvided = new Set(revisions.keys());
   }
@@ -217,7 +220,10 @@ export class EntityWriter {
     if (gone.length > 0) await record(gone.map(({ ref }) => [ref, undefined]));
     for (const { ref, desired, revision } of changes) {
       if (desired) this.revisions.set(ref, revision);
-      else if (this.revisions.delete(ref)) this.#notProvided.delete(ref);
+      else {
+        this.revisions.delete(ref);
+        this.#notProvided.delete(ref);
+      }
     }
   }
 }

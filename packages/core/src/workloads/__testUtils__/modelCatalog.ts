@@ -1,9 +1,11 @@
+import { ComponentIndex } from '../components/ComponentIndex';
 import { ownerOf, withFacts } from '../entities/facts';
 import { catalogUrlsOf } from '../entities/plan';
 import { ComponentEntities } from '../entities/ComponentEntities';
 import { TenantIndex } from '../tenancy/TenantIndex';
 import { NameRecords } from '../tenancy/NameRecords';
 import { sharedWithOf } from '../tenancy/declaredOwnership';
+import { CopyingGroupedMap } from './CopyingGroupedMap';
 
 export function settingsWith({
   adoption = false,
@@ -103,7 +105,12 @@ export function modelCatalog(
     files: () => files,
     isUnknownOwner: () => false,
   };
-  const index = new TenantIndex(settings, nameRecords, known);
+  const index = new TenantIndex(
+    settings,
+    nameRecords,
+    known,
+    new ComponentIndex(settings, CopyingGroupedMap),
+  );
   const planned = new ComponentEntities(settings, index, nameRecords, known);
   const entities = {};
   const toPlan = new Set();

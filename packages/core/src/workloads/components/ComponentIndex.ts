@@ -3,12 +3,17 @@ import {
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { SetMap } from '../../collections';
+import {
+  HeapGroupedMap,
+  type GroupedMap,
+  type GroupedMapClass,
+} from '../../collections';
 import {
   equalTo,
   matchesSelector,
   namespaceKey,
   namespaceRefOf,
+  objectKey,
   type StringMap,
 } from '../../kubernetes';
 import { readNamespace, type Inheritance } from '../annotations/readNamespace';
@@ -30,12 +35,21 @@ export interface IndexObserver {
 export class ComponentIndex {
   readonly #namespaces = new Map<string, NamespaceIndex>();
   readonly #dirty = new Set<NamespaceIndex>();
-  readonly #byEntityRef = new SetMap<Claim>();
+  /** By namespace. */
+  readonly #workloads: GroupedMap<IndexedWorkload>;
+  /** By entity ref. */
+  readonly #claims: GroupedMap<Claim>;
   readonly #observers = new Set<IndexObserver>();
   protected changedRefs = new Set<string>();
   protected setCount = 0;
 
-  constructor(protected readonly settings: WorkloadSettings) {}
+  constructor(
+    protected readonly settings: WorkloadSettings,
+    readonly storage: GroupedMapClass = HeapGroupedMap,
+  ) {
+    this.#workloads = new this.storage();
+    this.#claims = new this.storage();
+  }
 
   /** Changes with every `set`. */
   get revision(): number {
@@ -56,7 +70,11 @@ export class ComponentIndex {
     const key = namespaceKey(object);
     const namespace =
       this.#namespaces.get(key) ??
-      new NamespaceIndex(namespaceRefOf(object), this.settings);
+      new NamespaceIndex(
+        namespaceRefOf(object),
+        this.settings,
+        this.#workloads,
+      );
     this.#namespaces.set(key, namespace);
     this.#dirty.add(namespace);
     const previous = this.declarationOf(object);
@@ -80,7 +98,7 @@ export class ComponentIndex {
 
   entityRefs(): string[] {
     this.settle();
-    return [...this.#byEntityRef.keys()];
+    return [...this.#claims.groups()];
   }
 
   /** All claims on a component, oldest first, before admission. */
@@ -91,7 +109,7 @@ export class ComponentIndex {
   /** The claims that ask for a name, oldest first, whichever name they are given. */
   claimsAskingFor(entityRef: string): Claim[] {
     this.settle();
-    return [...this.#byEntityRef.get(entityRef)].sort(byAge);
+    return [...this.#claims.group(entityRef).values()].sort(byAge);
   }
 
   claimBy(object: ObjectRef): Claim | undefined {
@@ -99,11 +117,16 @@ export class ComponentIndex {
     return this.namespaceOf(object)?.claimBy(object);
   }
 
+  /** The component that a workload is part of. */
+  entityRefOf(object: ObjectRef): string | undefined {
+    return this.claimBy(object)?.entityRef;
+  }
+
   /** The claims of the workloads whose pods a Service selects, oldest first. */
   claimsSelectedBy(service: ObjectRef, selector: StringMap): Claim[] {
     if (Object.keys(selector).length === 0) return [];
     const wanted = equalTo(selector);
-    return [...(this.namespaceOf(service)?.workloads.values() ?? [])]
+    return [...(this.namespaceOf(service)?.workloads() ?? [])]
       .filter(
         ({ object, declaration }) =>
           !isKind(object, 'Service') &&
@@ -134,7 +157,7 @@ export class ComponentIndex {
   }
 
   *workloads(): Iterable<IndexedWorkload> {
-    for (const { workloads } of this.namespaces()) yield* workloads.values();
+    for (const namespace of this.namespaces()) yield* namespace.workloads();
   }
 
   /** Of a workload or a Namespace. */
@@ -142,20 +165,20 @@ export class ComponentIndex {
     const namespace = this.namespaceOf(object);
     return isKind(object, 'Namespace')
       ? namespace?.declaration
-      : namespace?.workloads.get(object)?.declaration;
+      : namespace?.workload(object)?.declaration;
   }
 
   readingOf(object: ObjectRef): IndexedWorkload | undefined {
-    return this.namespaceOf(object)?.workloads.get(object);
+    return this.namespaceOf(object)?.workload(object);
   }
 
   /** Every corrected or rejected annotation, whether or not an entity came of it. */
   *annotationProblems(): Iterable<Problem> {
-    for (const { inheritance, workloads } of this.namespaces()) {
-      yield* inheritance.problems;
-      for (const { object, problems } of workloads.values()) {
+    for (const namespace of this.namespaces()) {
+      yield* namespace.inheritance.problems;
+      for (const { object, problems } of namespace.workloads()) {
         for (const problem of problems)
-          yield { ...problem, entityRef: this.claimBy(object)?.entityRef };
+          yield { ...problem, entityRef: this.entityRefOf(object) };
       }
     }
   }
@@ -165,9 +188,9 @@ export class ComponentIndex {
     // Even clearing an empty set allocates, in the old generation.
     if (this.#dirty.size === 0) return;
     for (const namespace of this.#dirty) {
-      for (const { before, after } of namespace.takeChanges()) {
-        if (before) this.#index(before, 'delete');
-        if (after) this.#index(after, 'add');
+      for (const { object, before, after } of namespace.takeChanges()) {
+        if (before && before !== after?.entityRef) this.#index(before, object);
+        if (after) this.#index(after.entityRef, object, after);
       }
       if (namespace.isEmpty)
         this.#namespaces.delete(namespaceKey(namespace.object));
@@ -175,9 +198,8 @@ export class ComponentIndex {
     this.#dirty.clear();
   }
 
-  #index(claim: Claim, operation: 'add' | 'delete'): void {
-    const { entityRef } = claim;
-    this.#byEntityRef[operation](entityRef, claim);
+  #index(entityRef: string, object: ObjectRef, claim?: Claim): void {
+    this.#claims.set(entityRef, objectKey(object), claim);
     this.changedRefs.add(entityRef);
     for (const observer of this.#observers) observer.onClaimsChange(entityRef);
   }

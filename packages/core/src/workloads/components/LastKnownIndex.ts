@@ -1,6 +1,6 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stableJson } from '../../collections';
-import { namespaceKey, namespaceRefOf, objectKey } from '../../kubernetes';
+import { getOrCreate, isSameJson, type GroupedMap } from '../../collections';
+import { keyInNamespace, namespaceKey, namespaceRefOf } from '../../kubernetes';
 import { concernsCatalog } from '../declaration';
 import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
@@ -10,7 +10,7 @@ import { byAge } from './precedence';
 
 function objectsIn(namespace: NamespaceIndex | undefined): ObjectRef[] {
   if (!namespace) return [];
-  const workloads = Array.from(namespace.workloads.values(), it => it.object);
+  const workloads = Array.from(namespace.workloads(), it => it.object);
   return [namespace.object, ...workloads];
 }
 
@@ -21,14 +21,18 @@ function objectsIn(namespace: NamespaceIndex | undefined): ObjectRef[] {
  */
 export class LastKnownIndex extends ComponentIndex {
   /** The objects that differ from the live index, by namespace. */
-  readonly #overrides = new Map<
-    string,
-    Map<string, { object: ObjectRef; declaration?: Declaration }>
-  >();
+  readonly #overrides: GroupedMap<{
+    object: ObjectRef;
+    declaration?: Declaration;
+  }>;
   /** The namespaces that have overrides, in full. */
   readonly #copies: ComponentIndex;
   readonly #copied = new Set<string>();
-  readonly #dirty = new Map<string, ObjectRef>();
+  /** By namespace: the objects that have changed since its copy was made or updated. */
+  readonly #dirty = new Map<
+    string,
+    { namespace: ObjectRef; objects: ObjectRef[] }
+  >();
 
   /** Stops following the live index. */
   readonly stop: () => void;
@@ -37,7 +41,8 @@ export class LastKnownIndex extends ComponentIndex {
     settings: WorkloadSettings,
     private readonly live = new ComponentIndex(settings),
   ) {
-    super(settings);
+    super(settings, live.storage);
+    this.#overrides = new live.storage();
     this.#copies = new ComponentIndex(settings);
     for (const namespace of live.namespaces())
       for (const object of objectsIn(namespace)) this.#keep(object, undefined);
@@ -96,36 +101,35 @@ export class LastKnownIndex extends ComponentIndex {
   override settle(): void {
     this.live.settle();
     if (this.#dirty.size === 0) return;
-    const dirty = Map.groupBy(this.#dirty.values(), namespaceKey);
+    const dirty = [...this.#dirty];
     this.#dirty.clear();
-    for (const [key, objects] of dirty) {
-      if (this.#overrides.has(key) !== this.#copied.has(key)) {
-        this.#switch(namespaceRefOf(objects[0]));
-      } else if (this.#copied.has(key)) {
-        for (const ref of this.#copy(objects)) this.changedRefs.add(ref);
-      }
+    for (const [key, { namespace, objects }] of dirty) {
+      const [override] = this.#overrides.keys(key);
+      if (!!override !== this.#copied.has(key)) this.#switch(namespace);
+      else for (const ref of this.#copy(objects)) this.changedRefs.add(ref);
     }
   }
 
   #overrideOf(object: ObjectRef) {
-    return this.#overrides.get(namespaceKey(object))?.get(objectKey(object));
+    return this.#overrides.get(namespaceKey(object), keyInNamespace(object));
   }
 
   #keep(object: ObjectRef, declaration: Declaration | undefined): void {
     const key = namespaceKey(object);
-    const overrides = this.#overrides.get(key) ?? new Map();
-    if (this.#isSame(declaration, this.live.declarationOf(object)))
-      overrides.delete(objectKey(object));
-    else overrides.set(objectKey(object), { object, declaration });
-    if (overrides.size > 0) this.#overrides.set(key, overrides);
-    else this.#overrides.delete(key);
-    this.#dirty.set(objectKey(object), object);
+    const isSame = this.#isSame(declaration, this.live.declarationOf(object));
+    const override = isSame ? undefined : { object, declaration };
+    this.#overrides.set(key, keyInNamespace(object), override);
+    const { objects } = getOrCreate(this.#dirty, key, () => ({
+      namespace: namespaceRefOf(object),
+      objects: [],
+    }));
+    if (this.#copied.has(key)) objects.push(object);
   }
 
   /** The writer does not store an object that has no bearing on the catalog. */
   #isSame(known?: Declaration, live?: Declaration): boolean {
     if (!known) return !live || !concernsCatalog(live, this.settings);
-    return known === live || (!!live && stableJson(known) === stableJson(live));
+    return isSameJson(known, live);
   }
 
   #copy(objects: ObjectRef[]): Set<string> {
@@ -138,18 +142,20 @@ export class LastKnownIndex extends ComponentIndex {
   #switch(namespace: ObjectRef): void {
     const key = namespaceKey(namespace);
     const live = this.live.namespaceOf(namespace);
-    const overrides = this.#overrides.get(key);
-    if (overrides) {
-      const overridden = Array.from(overrides.values(), it => it.object);
-      this.#copy([...objectsIn(live), ...overridden]);
+    const overrides = [...this.#overrides.group(key).values()];
+    if (overrides.length > 0) {
+      this.#copy([...objectsIn(live), ...overrides.map(it => it.object)]);
       this.#copied.add(key);
     }
     const copy = this.#copies.namespaceOf(namespace);
-    const differing = new Set(live?.claims());
-    for (const claim of copy?.claims() ?? [])
-      if (!differing.delete(claim)) differing.add(claim);
-    for (const { entityRef } of differing) this.changedRefs.add(entityRef);
-    if (overrides) return;
+    const claims = [...(live?.claims() ?? []), ...(copy?.claims() ?? [])];
+    for (const [a, b] of Map.groupBy(claims, it =>
+      keyInNamespace(it.object),
+    ).values()) {
+      if (isSameJson(a, b)) continue;
+      this.changedRefs.add(a.entityRef).add((b ?? a).entityRef);
+    }
+    if (overrides.length > 0) return;
     for (const it of objectsIn(copy).reverse()) this.#copies.set(it, undefined);
     this.#copies.takeChangedRefs();
     this.#copied.delete(key);

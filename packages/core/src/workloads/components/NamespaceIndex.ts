@@ -2,12 +2,13 @@ import {
   isKind,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { SetMap, shareParts } from '../../collections';
+import { SetMap, type GroupedMap } from '../../collections';
 import {
   equalTo,
   matchesSelector,
+  keyInNamespace,
+  namespaceKey,
   objectKey,
-  ObjectsByName,
   withGroup,
   type StringMap,
 } from '../../kubernetes';
@@ -35,32 +36,45 @@ const BULK_CHANGE = 32;
 
 /**
  * The workloads of one namespace of one cluster: the scope of inheritance and
- * of Service selectors.
+ * of Service selectors. Its keys are `keyInNamespace`s.
  */
 export class NamespaceIndex {
   /** Of the Namespace object. */
   declaration?: Declaration;
   inheritance: Inheritance;
-  readonly workloads = new ObjectsByName<IndexedWorkload>();
+  readonly #key: string;
   /** The claims that are not a workload's own, because adoption has it follow another. */
-  readonly #followed = new Map<IndexedWorkload, Claim | undefined>();
-  readonly #services = new Set<IndexedWorkload>();
-  readonly #byPodLabel = new SetMap<IndexedWorkload>();
-  /** The workloads with a `workloadRef`, by the key of the workload that it names. */
-  readonly #borrowers = new SetMap<IndexedWorkload>();
-  /** The workloads whose claims may have changed, with the claims that they had. */
-  #dirty = new Map<string, { object: ObjectRef; before?: Claim }>();
+  readonly #followed = new Map<string, Claim | undefined>();
+  readonly #services = new Set<string>();
+  readonly #byPodLabel = new SetMap<string>();
+  /** The workloads with a `workloadRef`, by the workload that it names. */
+  readonly #borrowers = new SetMap<string>();
+  /** The workloads whose claims may have changed, with the components that they had. */
+  #dirty = new Map<string, { object: ObjectRef; before?: string }>();
   #changedPodLabels: StringMap[] = [];
 
   constructor(
     readonly object: ObjectRef,
     private readonly settings: WorkloadSettings,
+    /** The workloads of all namespaces. */
+    private readonly all: GroupedMap<IndexedWorkload>,
   ) {
+    this.#key = namespaceKey(object);
     this.inheritance = readNamespace(object, undefined, settings);
   }
 
   get isEmpty(): boolean {
-    return this.workloads.size === 0 && !this.declaration;
+    if (this.declaration) return false;
+    const [first] = this.all.keys(this.#key);
+    return first === undefined;
+  }
+
+  workload(object: ObjectRef): IndexedWorkload | undefined {
+    return this.all.get(this.#key, keyInNamespace(object));
+  }
+
+  workloads(): Iterable<IndexedWorkload> {
+    return this.all.group(this.#key).values();
   }
 
   /** @param twin - The same namespace in another index. What it has read already is shared. */
@@ -72,39 +86,39 @@ export class NamespaceIndex {
     if (isKind(object, 'Namespace')) {
       this.declaration = declaration;
       this.inheritance = readNamespace(object, declaration, this.settings);
-      for (const it of [...this.workloads.values()])
+      for (const it of [...this.workloads()])
         this.set(it.object, it.declaration, twin);
       return;
     }
     this.#markDirty(object);
-    const previous = this.workloads.get(object);
+    const previous = this.workload(object);
     if (previous) {
       this.#track(previous, 'delete');
-      this.#followed.delete(previous);
+      this.#followed.delete(keyInNamespace(object));
     }
     const workload = declaration && this.#read(object, declaration, twin);
-    this.workloads.set(object, workload);
+    this.all.set(this.#key, keyInNamespace(object), workload);
     if (workload) this.#track(workload, 'add');
   }
 
   /** Current once `takeChanges` has been called. */
   claimBy(object: ObjectRef): Claim | undefined {
-    const workload = this.workloads.get(object);
-    return workload && this.#followed.has(workload)
-      ? this.#followed.get(workload)
-      : workload?.claim;
+    const key = keyInNamespace(object);
+    return this.#followed.has(key)
+      ? this.#followed.get(key)
+      : this.workload(object)?.claim;
   }
 
   claims(): Claim[] {
-    return [...this.workloads.values()].flatMap(
+    return [...this.workloads()].flatMap(
       ({ object }) => this.claimBy(object) ?? [],
     );
   }
 
-  /** The former and present claim of every workload whose claim may have changed. */
-  takeChanges(): { before?: Claim; after?: Claim }[] {
+  /** The former component and present claim of every workload whose claim may have changed. */
+  takeChanges(): { object: ObjectRef; before?: string; after?: Claim }[] {
     const changed = this.#changedPodLabels;
-    for (const service of changed.length > 0 ? this.#services : []) {
+    for (const service of this.#at(changed.length > 0 ? this.#services : [])) {
       const selector = equalTo(service.declaration.selector);
       if (
         changed.length > BULK_CHANGE ||
@@ -116,62 +130,57 @@ export class NamespaceIndex {
     const dirty = this.#dirty;
     this.#dirty = new Map();
     this.#changedPodLabels = [];
-    return Array.from(dirty.values(), ({ object, before }) => {
-      const workload = this.workloads.get(object);
-      if (!workload) return { before };
+    return Array.from(dirty, ([key, change]) => {
+      const workload = this.workload(change.object);
+      if (!workload) return change;
       const after = this.#claimOf(workload);
-      if (after === workload.claim) this.#followed.delete(workload);
-      else this.#followed.set(workload, after);
-      return { before, after };
+      if (after === workload.claim) this.#followed.delete(key);
+      else this.#followed.set(key, after);
+      return { ...change, after };
     });
   }
 
+  #at(keys: Iterable<string>): IndexedWorkload[] {
+    return Array.from(keys, key => this.all.get(this.#key, key)!);
+  }
+
   #read(object: ObjectRef, declaration: Declaration, twin?: NamespaceIndex) {
-    const read = twin?.workloads.get(object);
+    const read = twin?.workload(object);
     if (
       read?.declaration === declaration &&
       twin?.declaration === this.declaration
     ) {
       return read;
     }
-    const { claim, mayFollow, owner, environment, problems } = shareParts(
-      readWorkload(object, declaration, this.inheritance, this.settings),
-    );
-    // One literal makes the smallest object, and there is one for each workload.
-    return {
-      object: claim?.object ?? object,
-      declaration,
-      claim,
-      mayFollow,
-      owner,
-      environment,
-      problems,
-    };
+    const { inheritance, settings } = this;
+    const reading = readWorkload(object, declaration, inheritance, settings);
+    return { object, declaration, ...reading };
   }
 
   #markDirty(object: ObjectRef): void {
-    const key = objectKey(object);
+    const key = keyInNamespace(object);
     if (!this.#dirty.has(key))
-      this.#dirty.set(key, { object, before: this.claimBy(object) });
+      this.#dirty.set(key, { object, before: this.claimBy(object)?.entityRef });
   }
 
   #track(workload: IndexedWorkload, operation: 'add' | 'delete'): void {
     if (!this.settings.adoption.enabled) return;
     const { object, declaration } = workload;
+    const key = keyInNamespace(object);
     if (isKind(object, 'Service')) {
-      this.#services[operation](workload);
+      this.#services[operation](key);
       return;
     }
     for (const pair of pairsOf(declaration.podLabels))
-      this.#byPodLabel[operation](pair, workload);
+      this.#byPodLabel[operation](pair, key);
     this.#changedPodLabels.push(declaration.podLabels);
     if (declaration.workloadRef) {
       const { cluster, namespace } = object;
       const borrowed = { cluster, namespace, ...declaration.workloadRef };
-      this.#borrowers[operation](objectKey(borrowed), workload);
+      this.#borrowers[operation](keyInNamespace(borrowed), key);
       this.#markDirty(borrowed);
       this.#changedPodLabels.push(
-        this.workloads.get(borrowed)?.declaration.podLabels ?? {},
+        this.workload(borrowed)?.declaration.podLabels ?? {},
       );
     }
   }
@@ -214,7 +223,7 @@ export class NamespaceIndex {
     }
     const borrowers = declaration.workloadRef
       ? []
-      : [...this.#borrowers.get(objectKey(object))];
+      : this.#at(this.#borrowers.values(keyInNamespace(object)));
     return borrowers.flatMap(it => it.claim ?? []).sort(byAge)[0] ?? claim;
   }
 
@@ -223,7 +232,7 @@ export class NamespaceIndex {
       .map(pair => this.#byPodLabel.get(pair))
       .sort((a, b) => a.size - b.size);
     const requirements = equalTo(selector);
-    return [...(fewest ?? [])].filter(it =>
+    return this.#at(fewest ?? []).filter(it =>
       matchesSelector(requirements, it.declaration.podLabels),
     );
   }

@@ -1,6 +1,6 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { SetMap, stableJson } from '../../collections';
-import { namespaceKey, objectKey, ObjectsByName } from '../../kubernetes';
+import { isSameJson, SetMap } from '../../collections';
+import { keyInNamespace, namespaceKey, objectKey } from '../../kubernetes';
 import { mayClaim } from '../components/admission';
 import type { ComponentIndex } from '../components/ComponentIndex';
 import { LastKnownIndex } from '../components/LastKnownIndex';
@@ -42,19 +42,16 @@ interface NameRequest {
 /** A Service or borrowed Deployment goes wherever its workload goes. */
 const leadOf = (claim: Claim) => claim.follows ?? objectKey(claim.object);
 
-const areSame = (a: unknown[], b: unknown[]) =>
-  a.length === b.length &&
-  a.every((it, at) => it === b[at] || stableJson(it) === stableJson(b[at]));
-
 /**
  * The components as the catalog gets them: where teams ask for one name, the
  * first keeps it and the others are given their own. Names change only in
  * `takeChangedRefs`.
  */
 export class TenantIndex extends LastKnownIndex {
-  readonly #claims = new Map<string, Claim[]>();
-  /** The same claims, by namespace and workload. */
-  readonly #placed = new Map<string, ObjectsByName<Claim>>();
+  /** By entity ref. */
+  readonly #claims = new this.storage<Claim>();
+  /** By namespace: the entity ref of each workload. */
+  readonly #placed = new this.storage<string>();
   /** The requests that were sent on to alternative names: by the name refused, and by the next one. */
   readonly #sent = new Map<string, NameRequest[]>();
   readonly #arrived = new SetMap<NameRequest>();
@@ -93,12 +90,12 @@ export class TenantIndex extends LastKnownIndex {
 
   /** The names that were asked for, and given to no workload. */
   refusedRefs(): string[] {
-    return [...this.#sent.keys()].filter(ref => !this.#claims.has(ref));
+    return [...this.#sent.keys()].filter(ref => !this.claimsOn(ref).length);
   }
 
   /** The names that are asked for from namespaces named like one of the Groups. */
   refsInNamespacesOf(groups: ReadonlySet<string | undefined>): string[] {
-    return [...this.#claims.keys(), ...this.#sent.keys()].filter(ref =>
+    return [...this.#claims.groups(), ...this.#sent.keys()].filter(ref =>
       this.#requestsFor(ref).some(({ claim }) =>
         groups.has(groupNamedLikeNamespace(claim, this.settings)),
       ),
@@ -125,20 +122,25 @@ export class TenantIndex extends LastKnownIndex {
   }
 
   override entityRefs(): string[] {
-    return [...this.#claims.keys()];
+    return [...this.#claims.groups()];
   }
 
   override claimsOn(entityRef: string): Claim[] {
-    return [...(this.#claims.get(entityRef) ?? [])];
+    return [...this.#claims.group(entityRef).values()].sort(byAge);
   }
 
   override claimBy(object: ObjectRef): Claim | undefined {
-    return this.#placed.get(namespaceKey(object))?.get(object);
+    const ref = this.entityRefOf(object);
+    return ref ? this.#claims.get(ref, objectKey(object)) : undefined;
+  }
+
+  override entityRefOf(object: ObjectRef): string | undefined {
+    return this.#placed.get(namespaceKey(object), keyInNamespace(object));
   }
 
   #requestsFor(ref: string): NameRequest[] {
     return [
-      ...super.claimsOn(ref).map(claim => ({ claim, attempts: 0 })),
+      ...this.claimsAskingFor(ref).map(claim => ({ claim, attempts: 0 })),
       ...this.#arrived.get(ref),
     ].sort((a, b) => byAge(a.claim, b.claim));
   }
@@ -190,7 +192,7 @@ export class TenantIndex extends LastKnownIndex {
     return (
       hasChanged ||
       placed.length === 0 ||
-      !areSame(previousFileClaims, fileClaims) ||
+      !isSameJson(previousFileClaims, fileClaims) ||
       before?.registered?.location !== registered?.location
     );
   }
@@ -250,7 +252,7 @@ export class TenantIndex extends LastKnownIndex {
 
   #send(ref: string, sent: NameRequest[]): void {
     const previous = this.#sent.get(ref) ?? [];
-    if (areSame(previous, sent)) return;
+    if (isSameJson(previous, sent)) return;
     for (const it of previous) this.#arrived.delete(it.claim.entityRef, it);
     for (const it of sent) this.#arrived.add(it.claim.entityRef, it);
     for (const it of [...previous, ...sent]) this.#due.add(it.claim.entityRef);
@@ -259,25 +261,24 @@ export class TenantIndex extends LastKnownIndex {
   }
 
   #place(ref: string, claims: Claim[]): boolean {
-    const previous = this.#claims.get(ref) ?? [];
-    // Setting comes first, as a map grows when a key is deleted and set again.
-    for (const claim of claims) this.#setPlaced(claim.object, claim);
-    const kept = new Set(claims);
-    for (const claim of previous.filter(it => !kept.has(it))) {
+    const previous = this.claimsOn(ref);
+    const hasChanged = !isSameJson(previous, claims);
+    const kept = new Set(claims.map(it => objectKey(it.object)));
+    for (const { object } of previous) {
+      if (kept.has(objectKey(object))) continue;
+      this.#claims.set(ref, objectKey(object), undefined);
       // The workload may be on its next name already.
-      if (this.claimBy(claim.object) === claim) this.#setPlaced(claim.object);
+      if (this.entityRefOf(object) === ref) this.#setPlaced(object, undefined);
     }
-    if (claims.length > 0) this.#claims.set(ref, claims.slice());
-    else this.#claims.delete(ref);
-    return !areSame(previous, claims);
+    for (const claim of claims) {
+      if (hasChanged) this.#claims.set(ref, objectKey(claim.object), claim);
+      this.#setPlaced(claim.object, ref);
+    }
+    return hasChanged;
   }
 
-  #setPlaced(object: ObjectRef, claim?: Claim): void {
-    const key = namespaceKey(object);
-    const placed = this.#placed.get(key) ?? new ObjectsByName<Claim>();
-    placed.set(object, claim);
-    if (placed.size > 0) this.#placed.set(key, placed);
-    else this.#placed.delete(key);
+  #setPlaced(object: ObjectRef, ref: string | undefined): void {
+    this.#placed.set(namespaceKey(object), keyInNamespace(object), ref);
   }
 }
 

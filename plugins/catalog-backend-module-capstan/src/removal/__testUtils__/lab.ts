@@ -129,7 +129,7 @@ export class Lab {
     this.#index = new ComponentIndex(config.workloads);
     followWorkloads({
       context,
-      graph: { components: new ComponentIndex(config.workloads) },
+
       index: this.#index,
       kinds: this.#kinds,
       settings: config.workloads,

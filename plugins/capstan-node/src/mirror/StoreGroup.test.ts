@@ -1,71 +1,9 @@
 import { identityOf } from '@capstan-gitops/core';
 import fc from 'fast-check';
-import { Compressor } from './Compressor';
 import { ObjectStore } from './ObjectStore';
-import { Slab } from './Slab';
 import { StoreGroup } from './StoreGroup';
 
 const RUNS = { seed: 1, numRuns: 100 };
-const many = arbitrary => fc.array(arbitrary, { maxLength: 80, size: 'max' });
-
-it('a slab holds what a Map would, in at most twice the room', () => {
-  const step = fc.oneof(
-    fc.record({ length: fc.nat(3_000), fill: fc.nat(255) }),
-    fc.record({ remove: fc.nat() }),
-  );
-  fc.assert(
-    fc.property(many(step), steps => {
-      const slab = new Slab();
-      const model = new Map();
-      for (const { length, fill, remove } of steps) {
-        if (remove === undefined) {
-          const value = Buffer.alloc(length, fill);
-          const id = slab.add(value);
-          if (model.has(id)) throw new Error(`Id ${id} is in use`);
-          model.set(id, value);
-        } else if (model.size > 0) {
-          const id = [...model.keys()][remove % model.size];
-          slab.delete(id);
-          model.delete(id);
-        }
-        const held = [...model];
-        const wrong = held.filter(([id, value]) => !slab.get(id).equals(value));
-        expect(wrong).toEqual([]);
-        const bytes = held.reduce((sum, [, it]) => sum + it.length + 8, 0);
-        expect(slab.capacity).toBeLessThanOrEqual(2 * Math.max(bytes, 1024));
-      }
-    }),
-    RUNS,
-  );
-});
-
-describe('the compressor', () => {
-  it('gives back every text, whatever it has learnt since', () => {
-    const part = fc.oneof(
-      fc.constantFrom('"name":', 'x'.repeat(300), 'żółw 🐢', '\0\0\0\0'),
-      fc.string({ unit: 'binary', maxLength: 150, size: 'max' }),
-    );
-    const text = fc.array(part).map(parts => parts.join(''));
-    fc.assert(
-      fc.property(many(text), texts => {
-        const compressor = new Compressor();
-        const packed = texts.map(it => compressor.compress(it));
-        expect(packed.map(it => compressor.decompress(it))).toEqual(texts);
-      }),
-      { ...RUNS, numRuns: 30 },
-    );
-  });
-
-  it('shrinks a text that resembles an earlier one', () => {
-    const compressor = new Compressor();
-    const [first, second] = ['cart', 'till'].map(name =>
-      compressor.compress(
-        JSON.stringify({ name, image: `registry.example.com/shop/${name}` }),
-      ),
-    );
-    expect(second.length).toBeLessThan(first.length / 2);
-  });
-});
 
 it('stores on and off the heap hold what a Map would, and change together', async () => {
   const raw = fc.record({

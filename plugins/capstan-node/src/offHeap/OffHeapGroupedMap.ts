@@ -1,0 +1,106 @@
+import type { GroupedMap } from '@capstan-gitops/core';
+import { DatabaseSync } from 'node:sqlite';
+import { compressedJson, type Codec } from './codecs';
+
+const KEYS_PER_READ = 500;
+/** A smaller group is quick to decode again. */
+const LEAST_CACHED = 16;
+/** In a column without a type, a number sorts before every text. */
+const BEFORE_ALL = 0;
+
+// All maps share one table, since a database has a fixed cost of its own.
+const database = new DatabaseSync(':memory:');
+database.exec(`
+  PRAGMA journal_mode = OFF;
+  CREATE TABLE entry (map, grp, key, value, PRIMARY KEY (map, grp, key)) WITHOUT ROWID`);
+const sql = (text: string) => database.prepare(text);
+const IN_GROUP = 'WHERE map = ? AND grp = ?';
+const statements = {
+  get: sql(`SELECT value FROM entry ${IN_GROUP} AND key = ?`),
+  group: sql(`SELECT key, value FROM entry ${IN_GROUP} ORDER BY key`),
+  keys: sql(
+    `SELECT key FROM entry ${IN_GROUP} AND key > ? ORDER BY key LIMIT ${KEYS_PER_READ}`,
+  ),
+  nextGroup: sql('SELECT min(grp) AS grp FROM entry WHERE map = ? AND grp > ?'),
+  insert: sql('INSERT OR IGNORE INTO entry VALUES (?, ?, ?, ?)'),
+  update: sql(`UPDATE entry SET value = ? ${IN_GROUP} AND key = ?`),
+  delete: sql(`DELETE FROM entry ${IN_GROUP} AND key = ?`),
+  clear: sql('DELETE FROM entry WHERE map = ?'),
+};
+const unreachable = new FinalizationRegistry<number>(id =>
+  statements.clear.run(id),
+);
+let mapCount = 0;
+
+/**
+ * Keeps its keys and values in an in-memory SQLite table, in the order of the
+ * keys. V8 lets the heap grow to four times what is live, so a byte costs less here.
+ */
+export class OffHeapGroupedMap<T> implements GroupedMap<T> {
+  size = 0;
+  readonly #id = ++mapCount;
+  /** Groups that were read whole. Each lasts until the next full garbage collection. */
+  readonly #decoded = new Map<string, WeakRef<Map<string, T>>>();
+
+  constructor(private readonly codec: Codec<T> = compressedJson()) {
+    unreachable.register(this, this.#id);
+  }
+
+  get(group: string, key: string): T | undefined {
+    if (this.size === 0) return undefined;
+    const decoded = this.#decoded.get(group)?.deref();
+    if (decoded) return decoded.get(key);
+    const row = statements.get.get(this.#id, group, key);
+    return row && this.codec.decode(row.value as string);
+  }
+
+  set(group: string, key: string, value: T | undefined): void {
+    const id = this.#id;
+    const decoded = this.#decoded.get(group)?.deref();
+    // A new key would be out of order there.
+    if (!decoded?.has(key)) this.#decoded.delete(group);
+    if (value === undefined) {
+      if (this.size > 0 && statements.delete.run(id, group, key).changes)
+        this.size--;
+      decoded?.delete(key);
+      return;
+    }
+    const text = this.codec.encode(value);
+    if (statements.insert.run(id, group, key, text).changes) this.size++;
+    else statements.update.run(text, id, group, key);
+    decoded?.set(key, this.codec.decode(text));
+  }
+
+  group(group: string): ReadonlyMap<string, T> {
+    const decoded = this.#decoded.get(group)?.deref();
+    if (decoded) return decoded;
+    const values = new Map<string, T>();
+    for (const { key, value } of statements.group.all(this.#id, group))
+      values.set(key as string, this.codec.decode(value as string));
+    if (values.size >= LEAST_CACHED)
+      this.#decoded.set(group, new WeakRef(values));
+    return values;
+  }
+
+  *groups(): Generator<string, undefined> {
+    let group = statements.nextGroup.get(this.#id, BEFORE_ALL)?.grp;
+    while (typeof group === 'string') {
+      yield group;
+      group = statements.nextGroup.get(this.#id, group)?.grp;
+    }
+  }
+
+  *keys(group: string): Generator<string, undefined> {
+    for (let after: string | number = BEFORE_ALL; ;) {
+      const rows = statements.keys.all(this.#id, group, after);
+      for (const { key } of rows) yield (after = key as string);
+      if (rows.length < KEYS_PER_READ) return;
+    }
+  }
+
+  clear(): void {
+    statements.clear.run(this.#id);
+    this.#decoded.clear();
+    this.size = 0;
+  }
+}

@@ -1,0 +1,51 @@
+import { OffHeapGroupedMap } from './OffHeapGroupedMap';
+
+/**
+ * A map that keeps its JSON values compressed, outside the heap. It gives
+ * copies, in the order of their keys.
+ *
+ * @public
+ */
+export class OffHeapMap<T> implements ReadonlyMap<string, T> {
+  readonly #held = new OffHeapGroupedMap<T>();
+
+  get size(): number {
+    return this.#held.size;
+  }
+
+  has(key: string): boolean {
+    return this.get(key) !== undefined;
+  }
+
+  get(key: string): T | undefined {
+    return this.#held.get('', key);
+  }
+
+  set(key: string, value: T): void {
+    this.#held.set('', key, value);
+  }
+
+  delete(key: string): void {
+    this.#held.set('', key, undefined);
+  }
+
+  keys() {
+    return this.#held.keys('');
+  }
+
+  values() {
+    return this.#held.group('').values();
+  }
+
+  entries() {
+    return this.#held.group('').entries();
+  }
+
+  [Symbol.iterator]() {
+    return this.entries();
+  }
+
+  forEach(visit: (value: T, key: string, map: this) => void): void {
+    for (const [key, value] of this) visit(value, key, this);
+  }
+}
