@@ -135,7 +135,12 @@ export async function startLeader(
     hasNews = false;
     const hasListedAll = workloads.hasListedAll();
     await plan();
-    for (const ref of touched) queue.add(ref, laneOf(ref));
+    // The catalog rebuilds an owner for each of its entities, or once for those that come together.
+    const runs = Map.groupBy(
+      touched,
+      ref => isFirstSync && workloads.names.nameRecords.get(ref)?.owner,
+    );
+    for (const ref of [...runs.values()].flat()) queue.add(ref, laneOf(ref));
     touched.clear();
     let total = 0;
     async function write(refs: string[]) {

@@ -24,7 +24,7 @@ interface QueryPage {
 export const HEAP_LIMIT = { NODE_OPTIONS: '--max-old-space-size=1024' };
 
 const PROBE = repoPath('packages/e2e/src/bench/probe/module.ts');
-const PRELOAD = repoPath('packages/e2e/src/bench/probe/dropSourceMaps.js');
+const PRELOAD = repoPath('packages/e2e/src/bench/probe/loadAsPublished.js');
 const REQUEST_TIMEOUT_MS = 300_000;
 /** A sync that adds no entity for this long has failed. */
 const STALL_MS = 300_000;

@@ -13,8 +13,6 @@ import { backoffMs } from './waiting';
 const RESTART = new ReadFailure('other', 'Reconnecting');
 /** After a silent watch, the next is this short. If it ends on time, the connection works. */
 const PROOF_SECONDS = 5;
-/** How many steps of the back-off come within its first few seconds. */
-const QUICK_RETRIES = 5;
 
 export interface ReflectorOptions extends StatusOptions, CollectionOptions {
   discovery: Pick<Discovery, 'locate'>;
@@ -283,13 +281,14 @@ export class Reflector {
     }
 
     const { settings, spec } = this.options;
-    const { firstRetryMs, lastRetryMs, graceMs } = settings;
+    const { firstRetryMs, lastRetryMs, graceMs, accessCheckMs } = settings;
     // An optional right is usually withheld on purpose, so quick retries are wasted.
-    const failures =
-      this.failures + (this.refusal && spec.discretionary ? QUICK_RETRIES : 0);
+    const isWithheld = this.refusal && spec.discretionary;
     const delayMs = Math.max(
       retryAfterMs * (1 + Math.random() / 5),
-      failures && backoffMs(failures, firstRetryMs, lastRetryMs),
+      isWithheld
+        ? accessCheckMs * (1 - Math.random() / 5)
+        : this.failures && backoffMs(this.failures, firstRetryMs, lastRetryMs),
     );
     this.failures++;
     this.notBefore = Date.now() + retryAfterMs;

@@ -39,7 +39,9 @@ let mapCount = 0;
 export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   size = 0;
   readonly #id = ++mapCount;
-  /** Groups that were read whole. Each lasts until the next full garbage collection. */
+  /** Callers often read one group several times in a row. */
+  #last?: { group: string; values: Map<string, T> };
+  /** Large groups that were read whole. Each lasts until the next full garbage collection. */
   readonly #decoded = new Map<string, WeakRef<Map<string, T>>>();
 
   constructor(private readonly codec: Codec<T> = compressedJson()) {
@@ -48,7 +50,7 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
 
   get(group: string, key: string): T | undefined {
     if (this.size === 0) return undefined;
-    const decoded = this.#decoded.get(group)?.deref();
+    const decoded = this.#decodedOf(group);
     if (decoded) return decoded.get(key);
     const row = statements.get.get(this.#id, group, key);
     return row && this.codec.decode(row.value as string);
@@ -56,9 +58,9 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
 
   set(group: string, key: string, value: T | undefined): void {
     const id = this.#id;
-    const decoded = this.#decoded.get(group)?.deref();
+    const decoded = this.#decodedOf(group);
     // A new key would be out of order there.
-    if (!decoded?.has(key)) this.#decoded.delete(group);
+    if (!decoded?.has(key)) this.#forget(group);
     if (value === undefined) {
       if (this.size > 0 && statements.delete.run(id, group, key).changes)
         this.size--;
@@ -72,13 +74,13 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   }
 
   group(group: string): ReadonlyMap<string, T> {
-    const decoded = this.#decoded.get(group)?.deref();
+    const decoded = this.#decodedOf(group);
     if (decoded) return decoded;
     const values = new Map<string, T>();
     for (const { key, value } of statements.group.all(this.#id, group))
       values.set(key as string, this.codec.decode(value as string));
-    if (values.size >= LEAST_CACHED)
-      this.#decoded.set(group, new WeakRef(values));
+    if (values.size < LEAST_CACHED) this.#last = { group, values };
+    else this.#decoded.set(group, new WeakRef(values));
     return values;
   }
 
@@ -101,6 +103,17 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   clear(): void {
     statements.clear.run(this.#id);
     this.#decoded.clear();
+    this.#last = undefined;
     this.size = 0;
+  }
+
+  #decodedOf(group: string): Map<string, T> | undefined {
+    if (this.#last?.group === group) return this.#last.values;
+    return this.#decoded.get(group)?.deref();
+  }
+
+  #forget(group: string): void {
+    if (this.#last?.group === group) this.#last = undefined;
+    this.#decoded.delete(group);
   }
 }

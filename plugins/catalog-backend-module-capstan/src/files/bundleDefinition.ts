@@ -1,4 +1,3 @@
-import { bundle } from '@apidevtools/json-schema-ref-parser';
 import { isFields } from '@capstan-gitops/core';
 import { faultIn } from './FileFailure';
 
@@ -39,6 +38,8 @@ export async function bundleDefinition(
     }
   }
   const read = ({ url }: { url: string }) => JSON.stringify(documents.get(url));
+  // Few catalogs need the parser, so the others do not load it.
+  const { bundle } = await import('@apidevtools/json-schema-ref-parser');
   try {
     const bundled = await bundle(nameOf(root), {
       resolve: { file: false, http: false, loaded: { canRead: true, read } },

@@ -26,6 +26,7 @@ import { laneOf } from '../writer/laneOf';
 import { followWorkloads, type StoredObject } from './followWorkloads';
 
 const BATCH_SIZE = 250;
+const NAMES_PER_STEP = 500;
 /** Lets the objects of one `kubectl apply` share a write. */
 const GATHER_MS = 10;
 
@@ -231,13 +232,14 @@ export class WorkloadPlanner implements EntityPlanner<ComponentFacts> {
     }
     do {
       await answers.ask();
-      for (const ref of index.takeChangedRefs()) {
+      for (const ref of index.takeChangedRefs(NAMES_PER_STEP)) {
         if (!index.isAskedFor(ref)) answers.forget(ref);
         this.#files.refreshSoon(ref);
         this.#toPlan.add(ref);
         this.#nameChanges.emit(ref);
         this.#componentChanges.emit(ref);
       }
+      if (index.isWaiting) await yieldToEventLoop();
     } while (index.isWaiting);
   }
 }

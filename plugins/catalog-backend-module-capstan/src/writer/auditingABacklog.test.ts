@@ -7,7 +7,9 @@ const refOf = name => `component:default/${name}`;
 
 /** The writer and its auditor, before a stand-in for the catalog whose queue moves when told to. */
 async function start(count: number) {
-  const refs = Array.from({ length: count }, (_, at) => refOf(`c${String(at).padStart(4, '0')}`));
+  const refs = Array.from({ length: count }, (_, at) =>
+    refOf(`c${String(at).padStart(4, '0')}`),
+  );
   const held = new Map();
   const queue = new Map();
   let description = 'first';

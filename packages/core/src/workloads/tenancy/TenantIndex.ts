@@ -102,14 +102,16 @@ export class TenantIndex extends LastKnownIndex {
     );
   }
 
-  override takeChangedRefs(): Set<string> {
+  /** @param most - Settles only this many names, and leaves the rest waiting. */
+  override takeChangedRefs(most = Infinity): Set<string> {
     const due = this.#due;
     for (const ref of [...super.takeChangedRefs(), ...this.records.takeDue()])
       due.add(ref);
     const changed = new Set<string>();
-    while (due.size > 0) {
+    for (let left = most; due.size > 0 && left > 0;) {
       // Short names first: a longer one may be the alternative to a shorter one.
-      const refs = [...due].sort((a, b) => a.length - b.length);
+      const refs = [...due].sort((a, b) => a.length - b.length).slice(0, left);
+      left -= refs.length;
       // Not `some`, so that every question is asked at once.
       if (refs.filter(ref => !this.#isKnown(ref)).length > 0) break;
       for (const ref of refs) {
