@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { SetMap } from '../collections';
+import { HeapGroupedMap, type GroupedMapClass } from '../collections';
 import { namespaceRefOf, objectKey } from '../kubernetes';
 import {
   attach,
@@ -19,6 +19,7 @@ import {
   type ReportSource,
 } from './entries';
 import type { Finding, ResultSet } from './model';
+import { canBePacked, EntrySets, ReportStore } from './ReportStore';
 import { WideSelectors } from './WideSelectors';
 
 /** The keys of the objects whose results changed. `''` stands for results of no object. */
@@ -38,6 +39,9 @@ const DETACHED: Attachment = {
   unread: undefined,
 };
 
+const handleOf = (entry: Entry) =>
+  entry.report.isPacked ? entry.report.id : entry;
+
 const checksOf = ({ checks, parts }: ResultSet, part: number) =>
   JSON.stringify(parts[part].indexes.map(position => checks[position]));
 
@@ -55,18 +59,27 @@ function refOf(cluster: string, key: string): ObjectRef {
  * looked up for it, so a change costs only the entries that it can alter.
  */
 export class ResultIndex {
-  readonly #reports = new Map<ReportSource, Map<string, IndexedReport>>();
-  readonly #byTarget = new SetMap<Entry>();
-  readonly #byDependency = new SetMap<Entry>();
+  readonly #reports: ReportStore;
+  readonly #byTarget: EntrySets;
+  readonly #byDependency: EntrySets;
   /** By namespace: the entries with an owner that could not be read. */
-  readonly #unread = new SetMap<Entry>();
+  readonly #unread: EntrySets;
   readonly #wide = new WideSelectors();
-  readonly #dirty = new Set<Entry>();
+  /** Entries, and the ids of packed reports. */
+  readonly #dirty = new Set<Entry | string>();
   /** By target: whether more than times changed. */
   readonly #changes = new Map<string, boolean>();
   #haveGapsChanged = false;
 
-  constructor(private readonly lookup: ObjectLookup) {}
+  constructor(
+    private readonly lookup: ObjectLookup,
+    storage: GroupedMapClass = HeapGroupedMap,
+  ) {
+    this.#reports = new ReportStore(storage);
+    this.#byTarget = new EntrySets(this.#reports);
+    this.#byDependency = new EntrySets(this.#reports);
+    this.#unread = new EntrySets(this.#reports);
+  }
 
   /** A report came (no `before`), changed or went (no `after`). */
   set(
@@ -75,39 +88,37 @@ export class ResultIndex {
     before: ResultSet | undefined,
     after: ResultSet | undefined,
   ): void {
-    const reports =
-      this.#reports.get(source) ?? new Map<string, IndexedReport>();
-    const id = [namespace, name].join('/');
-    const report = reports.get(id) ?? {
-      source,
-      namespace,
-      name,
-      entries: [],
-      decoded: undefined,
-    };
-    const unmatched = new Set(report.entries);
-    const bySubject = new Map(
-      before?.parts.map((it, part) => [JSON.stringify(it.subject), part]),
+    const report = this.#reports.open(source, namespace, name);
+    const isPacked = canBePacked(after);
+    const former = new Map(
+      before?.parts.map((it, part) => [
+        JSON.stringify(it.subject),
+        report.entries[part],
+      ]),
     );
-    const former = report.entries;
+    const parts = after?.parts ?? [];
+    const matches = parts.map(({ subject }) =>
+      isPacked === report.isPacked
+        ? former.get(JSON.stringify(subject))
+        : undefined,
+    );
+    const matched = new Set(matches);
+    for (const entry of report.entries.filter(it => !matched.has(it))) {
+      this.#dirty.delete(handleOf(entry));
+      this.#move(entry, DETACHED);
+    }
+    report.isPacked = isPacked;
     report.decoded = undefined;
-    report.entries = (after?.parts ?? []).map(({ subject, indexes }, part) => {
+    report.entries = parts.map(({ subject, indexes }, part) => {
       const selected = subject.selector ? indexes.length : 0;
-      const entry = former[bySubject.get(JSON.stringify(subject)) ?? -1];
-      if (!unmatched.delete(entry)) return this.#add(report, part, selected);
+      const entry = matches[part];
+      if (!entry) return this.#add(report, part, selected);
       const isNews = checksOf(before!, entry.part) !== checksOf(after!, part);
       this.#noteChange(entry.targets, isNews);
       this.#wide.update(Object.assign(entry, { part, selected }));
       return entry;
     });
-    for (const entry of unmatched) {
-      this.#dirty.delete(entry);
-      this.#move(entry, DETACHED);
-    }
-    if (report.entries.length > 0) reports.set(id, report);
-    else reports.delete(id);
-    if (reports.size > 0) this.#reports.set(source, reports);
-    else this.#reports.delete(source);
+    this.#reports.save(report);
   }
 
   /** An object came, went or changed. */
@@ -116,7 +127,7 @@ export class ResultIndex {
     this.#markDirty(key);
     // A selector depends only on labels.
     for (const entry of this.#byTarget.values(key))
-      if (!entry.selected) this.#dirty.add(entry);
+      if (!entry.selected) this.#dirty.add(handleOf(entry));
   }
 
   /** A workload's labels changed, so selectors may now find it, or no longer. */
@@ -137,10 +148,15 @@ export class ResultIndex {
 
   /** Brings the index up to date. The methods below rely on that. */
   flush(): ResultChanges {
-    for (const entry of this.#dirty) {
+    for (const handle of this.#dirty) {
+      const entry =
+        typeof handle === 'string'
+          ? this.#reports.unpack(handle).entries[0]
+          : handle;
       const { cluster } = entry.report.source;
       const subject = readEntry(entry)?.subject;
       if (subject) this.#move(entry, attach(cluster, subject, this.lookup));
+      if (entry.report.isPacked) this.#reports.save(entry.report);
     }
     this.#dirty.clear();
     for (const { targets } of this.#wide.flush()) this.#noteChange(targets);
@@ -158,7 +174,7 @@ export class ResultIndex {
     environment: string | undefined,
     isWhole = false,
   ): Finding[] {
-    const entries = [...this.#byTarget.values(objectKey(target))];
+    const entries = this.#byTarget.values(objectKey(target));
     return isWhole
       ? entries.flatMap(entry => findingsOf(entry, target, () => environment))
       : this.#abridged(entries, target, () => environment);
@@ -183,7 +199,7 @@ export class ResultIndex {
     const own = [...this.#byTarget.keys()]
       .filter(key => key === NO_TARGET || isUnattached(key))
       .map(key => {
-        const all = [...this.#byTarget.values(key)];
+        const all = this.#byTarget.values(key);
         const { cluster } = all[0].report.source;
         const target = key === NO_TARGET ? undefined : refOf(cluster, key);
         // A Service's results are listed once, and only if none of its workloads shows them.
@@ -207,7 +223,7 @@ export class ResultIndex {
 
   /** The kinds that could not be read to find the owners of a namespace's results. */
   unreadKindsIn(cluster: string, namespace: string): string[] {
-    const entries = [...this.#unread.values(scopeKey(cluster, namespace))];
+    const entries = this.#unread.values(scopeKey(cluster, namespace));
     return [...new Set(entries.map(({ unread }) => unread!.kind))].sort();
   }
 
@@ -227,22 +243,14 @@ export class ResultIndex {
   }
 
   #add(report: IndexedReport, part: number, selected: number): Entry {
-    // A literal with every field takes less memory than a spread.
-    const entry = {
-      report,
-      part,
-      selected,
-      targets: NONE,
-      dependencies: NONE,
-      hasRelated: false,
-      unread: undefined,
-    };
-    this.#dirty.add(entry);
+    const entry = { report, part, selected, ...DETACHED };
+    this.#dirty.add(handleOf(entry));
     return entry;
   }
 
   #markDirty(key: string): void {
-    for (const entry of this.#byDependency.values(key)) this.#dirty.add(entry);
+    for (const entry of this.#byDependency.values(key))
+      this.#dirty.add(handleOf(entry));
   }
 
   #noteChange(targets: Iterable<string>, isNews = true): void {

@@ -11,13 +11,16 @@ export interface ReportSource {
 
 /** Where to find one report. Its results stay in its source. */
 export interface IndexedReport {
+  id: string;
+  /** See `ReportStore`. */
+  isPacked: boolean;
   source: ReportSource;
   namespace: string;
   name: string;
   /** In the order of the report's parts. */
   entries: Entry[];
   /** Spares a report that many workloads share from being decoded for each. */
-  decoded: WeakRef<ResultSet> | undefined;
+  decoded?: WeakRef<ResultSet>;
 }
 
 /** Where the results about one subject are shown. */
@@ -32,7 +35,7 @@ export interface Attachment {
   unread: ObjectRef | undefined;
 }
 
-/** One subject of one report. There is one for nearly every object, so it is kept small. */
+/** One subject of one report. */
 export interface Entry extends Attachment {
   report: IndexedReport;
   /** An index into the report's parts. */

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = 10;
+const SLICE_MS = { least: 10, most: 50 };
 
 /** Doubles with each failure up to `lastMs`, and is jittered down by up to half. */
 export function backoffMs(
@@ -39,9 +39,15 @@ export function within<T>(
 
 // All lists share one slice. With one each, their stalls would add up.
 let spentMs = 0;
+let sliceMs = SLICE_MS.least;
 let nextSlice: Promise<void> | undefined;
 
-function beginSlice(): void {
+/** The slice is as long as the other work took, or a busy catalog would starve the lists. */
+async function awaitNextSlice(): Promise<void> {
+  const since = performance.now();
+  await nextTurn();
+  const { least, most } = SLICE_MS;
+  sliceMs = Math.min(Math.max(performance.now() - since, least), most);
   spentMs = 0;
   nextSlice = undefined;
 }
@@ -57,7 +63,7 @@ export async function inSlices<T>(
     signal.throwIfAborted();
     visit(item);
     spentMs += performance.now() - since;
-    if (spentMs > SLICE_MS) await (nextSlice ??= nextTurn().then(beginSlice));
+    if (spentMs > sliceMs) await (nextSlice ??= awaitNextSlice());
     since = performance.now();
   }
 }

@@ -93,7 +93,7 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   }
 
   *keys(group: string): Generator<string, undefined> {
-    for (let after: string | number = BEFORE_ALL; ;) {
+    for (let after: string | number = BEFORE_ALL; this.size > 0;) {
       const rows = statements.keys.all(this.#id, group, after);
       for (const { key } of rows) yield (after = key as string);
       if (rows.length < KEYS_PER_READ) return;

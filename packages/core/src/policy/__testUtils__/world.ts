@@ -1,4 +1,5 @@
 import { matchesSelector, objectKey } from '../../kubernetes';
+import { CopyingGroupedMap } from '../../collections/__testUtils__/CopyingGroupedMap';
 import { faultsOf } from '../faults';
 import { readReport } from '../reports';
 import { ResultIndex } from '../ResultIndex';
@@ -45,16 +46,19 @@ export function world() {
   const related = object =>
     objects.get(objectKey(object))?.related?.map(ref) ?? [];
   let isBlind = false;
-  const index = new ResultIndex({
-    find: object => objects.get(objectKey(object)),
-    isKnownAbsent: () => !isBlind,
-    kindsNamed: kind => KINDS[kind] ?? [],
-    related: { behind: related, ofResource: related },
-    select: (_, __, selector) =>
-      [...objects.values()]
-        .filter(({ labels }) => labels && matchesSelector(selector, labels))
-        .map(({ object }) => object),
-  });
+  const index = new ResultIndex(
+    {
+      find: object => objects.get(objectKey(object)),
+      isKnownAbsent: () => !isBlind,
+      kindsNamed: kind => KINDS[kind] ?? [],
+      related: { behind: related, ofResource: related },
+      select: (_, __, selector) =>
+        [...objects.values()]
+          .filter(({ labels }) => labels && matchesSelector(selector, labels))
+          .map(({ object }) => object),
+    },
+    CopyingGroupedMap,
+  );
   const rows = findings => faultsOf(findings).map(fault => toRow(fault, []));
   return {
     index,

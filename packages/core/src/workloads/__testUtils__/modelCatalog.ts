@@ -5,7 +5,7 @@ import { ComponentEntities } from '../entities/ComponentEntities';
 import { TenantIndex } from '../tenancy/TenantIndex';
 import { NameRecords } from '../tenancy/NameRecords';
 import { sharedWithOf } from '../tenancy/declaredOwnership';
-import { CopyingGroupedMap } from './CopyingGroupedMap';
+import { CopyingGroupedMap } from '../../collections/__testUtils__/CopyingGroupedMap';
 
 export function settingsWith({
   adoption = false,

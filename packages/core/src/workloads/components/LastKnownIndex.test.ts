@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { CopyingGroupedMap } from '../__testUtils__/CopyingGroupedMap';
+import { CopyingGroupedMap } from '../../collections/__testUtils__/CopyingGroupedMap';
 import { declared, settingsWith } from '../__testUtils__/modelCatalog';
 import { ComponentIndex } from './ComponentIndex';
 import { LastKnownIndex } from './LastKnownIndex';

@@ -91,15 +91,14 @@ export const liveHeap: Scenario = {
     const each = (bytes: number) =>
       bytes / 1024 / (lab.workloads - BASELINE_WORKLOADS);
     return (Object.keys(full) as (keyof typeof full)[]).map((when): Figure => {
-      const { heap, buffers } = full[when];
+      const { heap } = full[when];
       const base = baseline[when];
-      const outside = each(buffers - base.buffers).toFixed(2);
       return {
         key: `heapKiB${when}`,
         value: each(heap - base.heap),
         target: when === 'WithPages' ? undefined : { atMost: 4 },
-        basis: `${inMebibytes(heap)}; baseline ${inMebibytes(base.heap)}; ${outside} KiB a workload off the heap`,
-        samples: { heap, buffers, baselineHeap: base.heap },
+        basis: `${inMebibytes(heap)}; baseline ${inMebibytes(base.heap)}`,
+        samples: { heap, baselineHeap: base.heap },
       };
     });
   },

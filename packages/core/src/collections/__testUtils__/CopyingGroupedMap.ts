@@ -1,4 +1,4 @@
-import { HeapGroupedMap } from '../../collections';
+import { HeapGroupedMap } from '../GroupedMap';
 
 const copy = value => value && JSON.parse(JSON.stringify(value));
 

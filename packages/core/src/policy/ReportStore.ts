@@ -1,0 +1,93 @@
+import {
+  getOrCreate,
+  SetMap,
+  type GroupedMap,
+  type GroupedMapClass,
+} from '../collections';
+import type { Entry, IndexedReport, ReportSource } from './entries';
+import type { ResultSet } from './model';
+
+/**
+ * Holds the indexed reports. Engines write one for nearly every object, so a report
+ * with a single subject is packed: it goes to `storage`, and each read gives a copy.
+ */
+export class ReportStore {
+  readonly #sourceIds = new Map<ReportSource, number>();
+  readonly #sources: ReportSource[] = [];
+  readonly #held = new Map<string, IndexedReport>();
+  readonly #packed: GroupedMap<Omit<Entry, 'report'>>;
+
+  constructor(readonly storage: GroupedMapClass) {
+    this.#packed = new storage();
+  }
+
+  /** A report as it was last saved, or a new one without entries. */
+  open(source: ReportSource, namespace: string, name: string): IndexedReport {
+    const register = () => this.#sources.push(source) - 1;
+    const sourceId = getOrCreate(this.#sourceIds, source, register);
+    const id = [sourceId, namespace, name].join('/');
+    return this.#held.get(id) ?? this.unpack(id);
+  }
+
+  unpack(id: string): IndexedReport {
+    const [sourceId, namespace, name] = id.split('/');
+    const source = this.#sources[Number(sourceId)];
+    const entry = this.#packed.get('', id);
+    const isPacked = entry !== undefined;
+    const report: IndexedReport = {
+      id,
+      source,
+      namespace,
+      name,
+      isPacked,
+      entries: [],
+    };
+    if (entry) report.entries.push({ ...entry, report });
+    return report;
+  }
+
+  save(report: IndexedReport): void {
+    const { id, entries, isPacked } = report;
+    if (isPacked || entries.length === 0) this.#held.delete(id);
+    else this.#held.set(id, report);
+    const { report: _, ...packed } = entries[0] ?? {};
+    this.#packed.set('', id, isPacked ? packed : undefined);
+  }
+}
+
+/** A selector can have thousands of targets, which is too many to unpack for each. */
+export const canBePacked = (results: ResultSet | undefined) =>
+  results?.parts.length === 1 && !results.parts[0].subject.selector;
+
+/** Sets of entries by key. The entries of packed reports are kept by their report's id. */
+export class EntrySets {
+  readonly #held = new SetMap<Entry>();
+  readonly #packed: GroupedMap<true>;
+
+  constructor(private readonly reports: ReportStore) {
+    this.#packed = new reports.storage();
+  }
+
+  add(key: string, entry: Entry): void {
+    if (entry.report.isPacked) this.#packed.set(key, entry.report.id, true);
+    else this.#held.add(key, entry);
+  }
+
+  delete(key: string, entry: Entry): void {
+    if (entry.report.isPacked)
+      this.#packed.set(key, entry.report.id, undefined);
+    else this.#held.delete(key, entry);
+  }
+
+  keys(): Set<string> {
+    return new Set([...this.#held.keys(), ...this.#packed.groups()]);
+  }
+
+  values(key: string): Entry[] {
+    const packed = Array.from(
+      this.#packed.keys(key),
+      id => this.reports.unpack(id).entries[0],
+    );
+    return [...this.#held.values(key), ...packed];
+  }
+}
