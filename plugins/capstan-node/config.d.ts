@@ -43,7 +43,7 @@ export interface Config {
       watchTimeoutSeconds?: number;
       /** How long to wait for a cluster's response to start or continue. Default: 30. */
       stallSeconds?: number;
-      /** The longest that a withdrawn RBAC right goes unnoticed. Default: 25. */
+      /** The longest that a withdrawn RBAC right, or a newly granted optional one, goes unnoticed. Default: 25. */
       accessCheckSeconds?: number;
     };
 

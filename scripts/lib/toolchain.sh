@@ -7,7 +7,7 @@ TOOLCHAIN=${CAPSTAN_TOOLCHAIN_DIR:-$ROOT/.toolchain}
 # Program | conda-forge package | what to install by hand instead.
 # A program on PATH is used if `usable` accepts it.
 TOOLS='
-node|nodejs=24.16.0|Node.js 22 or 24
+node|nodejs=24.16.0|Node.js 22.13 or later, or 24
 yarn|yarn=4.13.0|Yarn 4 (with Node.js: corepack enable)
 etcd|etcd=3.4.16|etcd 3.4.16 or later
 kube-apiserver|kubernetes-server=1.34.3|kube-apiserver 1.34
@@ -30,7 +30,7 @@ has() { command -v "$1" >/dev/null 2>&1; }
 usable() {
   has "$1" || return 1
   case $1 in
-    node) [[ $(node --version 2>/dev/null) =~ ^v(22|24)\. ]] ;;
+    node) [[ $(node --version 2>/dev/null) =~ ^v(22\.(1[3-9]|[2-9][0-9])|24)\. ]] ;;
     etcd) [[ $(etcd --version 2>/dev/null) =~ Version:\ 3\.([4-9]|[1-9][0-9])\. ]] ;;
     postgres) [[ $(postgres --version 2>/dev/null) =~ PostgreSQL\)\ (1[4-9]|[2-9][0-9]) ]] ;;
     yarn) [[ $(cd "$ROOT" && COREPACK_ENABLE_DOWNLOAD_PROMPT=0 yarn --version 2>/dev/null </dev/null) == 4.* ]] ;;

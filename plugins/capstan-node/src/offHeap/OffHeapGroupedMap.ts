@@ -1,10 +1,10 @@
 import type { GroupedMap } from '@capstan-gitops/core';
+import { LRUCache } from 'lru-cache';
 import { DatabaseSync } from 'node:sqlite';
 import { compressedJson, type Codec } from './codecs';
 
 const KEYS_PER_READ = 500;
-/** A smaller group is quick to decode again. */
-const LEAST_CACHED = 16;
+const DECODED_GROUPS = 2_000;
 /** In a column without a type, a number sorts before every text. */
 const BEFORE_ALL = 0;
 
@@ -39,10 +39,12 @@ let mapCount = 0;
 export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   size = 0;
   readonly #id = ++mapCount;
-  /** Callers often read one group several times in a row. */
-  #last?: { group: string; values: Map<string, T> };
-  /** Large groups that were read whole. Each lasts until the next full garbage collection. */
-  readonly #decoded = new Map<string, WeakRef<Map<string, T>>>();
+  /** Groups that were lately read whole. Each lasts until the next full garbage collection. */
+  readonly #decoded = new LRUCache<string, WeakRef<Map<string, T>>>({
+    // `max` would reserve room for all of them at once.
+    maxSize: DECODED_GROUPS,
+    sizeCalculation: () => 1,
+  });
 
   constructor(private readonly codec: Codec<T> = compressedJson()) {
     unreachable.register(this, this.#id);
@@ -50,7 +52,7 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
 
   get(group: string, key: string): T | undefined {
     if (this.size === 0) return undefined;
-    const decoded = this.#decodedOf(group);
+    const decoded = this.#decoded.get(group)?.deref();
     if (decoded) return decoded.get(key);
     const row = statements.get.get(this.#id, group, key);
     return row && this.codec.decode(row.value as string);
@@ -58,9 +60,9 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
 
   set(group: string, key: string, value: T | undefined): void {
     const id = this.#id;
-    const decoded = this.#decodedOf(group);
+    const decoded = this.#decoded.get(group)?.deref();
     // A new key would be out of order there.
-    if (!decoded?.has(key)) this.#forget(group);
+    if (!decoded?.has(key)) this.#decoded.delete(group);
     if (value === undefined) {
       if (this.size > 0 && statements.delete.run(id, group, key).changes)
         this.size--;
@@ -74,13 +76,12 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   }
 
   group(group: string): ReadonlyMap<string, T> {
-    const decoded = this.#decodedOf(group);
+    const decoded = this.#decoded.get(group)?.deref();
     if (decoded) return decoded;
     const values = new Map<string, T>();
     for (const { key, value } of statements.group.all(this.#id, group))
       values.set(key as string, this.codec.decode(value as string));
-    if (values.size < LEAST_CACHED) this.#last = { group, values };
-    else this.#decoded.set(group, new WeakRef(values));
+    if (values.size > 0) this.#decoded.set(group, new WeakRef(values));
     return values;
   }
 
@@ -103,17 +104,6 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   clear(): void {
     statements.clear.run(this.#id);
     this.#decoded.clear();
-    this.#last = undefined;
     this.size = 0;
-  }
-
-  #decodedOf(group: string): Map<string, T> | undefined {
-    if (this.#last?.group === group) return this.#last.values;
-    return this.#decoded.get(group)?.deref();
-  }
-
-  #forget(group: string): void {
-    if (this.#last?.group === group) this.#last = undefined;
-    this.#decoded.delete(group);
   }
 }

@@ -36,7 +36,7 @@ it('shrinks a text that resembles an earlier one', () => {
 it('holds what a map on the heap would, also after a group was read whole', () => {
   const step = fc.record({
     group: fc.constantFrom('', 'a', 'a', '1'),
-    key: fc.nat(24).map(String),
+    key: fc.nat(11).map(String),
     value: fc.option(fc.record({ n: fc.nat() }), { nil: undefined }),
   });
   const sorted = items => [...items].sort();
@@ -44,8 +44,6 @@ it('holds what a map on the heap would, also after a group was read whole', () =
     fc.property(many(step), steps => {
       const maps = [new OffHeapGroupedMap(), new HeapGroupedMap()];
       const [map, model] = maps;
-      for (const it of maps)
-        for (let key = 0; key < 20; key++) it.set('a', String(key), { n: 0 });
       for (const { group, key, value } of steps) {
         for (const it of maps) it.set(group, key, value);
         expect(map.get(group, key)).toEqual(value);

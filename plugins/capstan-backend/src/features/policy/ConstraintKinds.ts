@@ -85,6 +85,7 @@ export class ConstraintKinds {
       kind.stop();
     }
     if (this.#isStopped || this.#isDiscovering || this.#timer) return;
+    if (this.#crdSource()?.connecting) return;
     if (this.#seesCrds() && this.#unwatched().length === 0) return;
     this.#timer = setTimeout(() => void this.#discoverKinds(), this.#delayMs);
   }
