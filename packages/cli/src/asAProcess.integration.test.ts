@@ -13,7 +13,10 @@ import {
   deployment,
   folder,
   refusal,
+  spawnEachCommand,
 } from './__testUtils__/capstan';
+
+spawnEachCommand();
 
 it('explains itself on stdout when asked, and on stderr when misused', () => {
   for (const args of [['--help'], ['help', 'render'], ['stamp', '-h']])

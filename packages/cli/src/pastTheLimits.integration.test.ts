@@ -4,8 +4,11 @@ import {
   configMap,
   deployment,
   folder,
+  spawnEachCommand,
 } from './__testUtils__/capstan';
 import { FEW_REPLICAS, KATALOG, shop } from './__testUtils__/katalogs';
+
+spawnEachCommand();
 
 const env = { NODE_OPTIONS: '--max-old-space-size=256' };
 

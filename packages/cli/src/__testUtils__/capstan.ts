@@ -9,17 +9,28 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { CommandThread } from './CommandThread';
 
 const PACKAGE = resolve(__dirname, '../..');
 export const BIN = join(PACKAGE, 'bin/capstan.js');
 
 export let scratch;
+let thread: CommandThread | undefined;
+let isSpawned = false;
 
 beforeAll(() => {
   execFileSync(process.execPath, [join(PACKAGE, 'build.js'), '--if-stale']);
   scratch = realpathSync(mkdtempSync(join(tmpdir(), 'capstan-cli-test-')));
 });
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+afterAll(async () => {
+  await thread?.stop();
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+/** Gives each command of this test file a process, for tests of its limits, home folder or exit. */
+export function spawnEachCommand() {
+  isSpawned = true;
+}
 
 /** Nothing of the user's own: no kubeconfig, Helm repositories, proxy or settings. */
 export const cleanEnv = (more = {}) => ({
@@ -42,10 +53,15 @@ export function folder(files = {}) {
   return root;
 }
 
+/** Runs the built command: in the file's one thread, unless it reads stdin or `spawnEachCommand` was called. */
 export function capstan(
   args,
   { cwd = scratch, env = {}, input = '' }: any = {},
 ) {
+  if (!isSpawned && args[0] !== 'stamp') {
+    thread ??= new CommandThread();
+    return thread.run(args, { cwd, env: cleanEnv(env) });
+  }
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
     [BIN, ...args],

@@ -6,7 +6,14 @@ import {
 } from '@capstan-gitops/devcluster';
 import { load as parse } from 'js-yaml';
 import { join } from 'node:path';
-import { capstan, folder, refusal } from '../__testUtils__/capstan';
+import {
+  capstan,
+  folder,
+  refusal,
+  spawnEachCommand,
+} from '../__testUtils__/capstan';
+
+spawnEachCommand();
 
 let cluster;
 beforeAll(async () => {
