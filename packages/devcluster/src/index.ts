@@ -47,7 +47,6 @@ export { startPodStandIn } from './standIns/startPodStandIn';
 export {
   type FaultProxy,
   type ProxiedRequest,
-  selfSignedCertificate,
   startFaultProxy,
 } from './faultProxy';
 export { installReportCrds } from './standIns/policy/kinds';
@@ -85,3 +84,4 @@ export {
   type ApiServerStandIn,
   startApiServerStandIn,
 } from './standIns/apiServer/startApiServerStandIn';
+export { selfSignedCertificate } from './support/certificates';

@@ -1,6 +1,7 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { selfSignedCertificate } from '../support/certificates';
 import { LOOPBACK } from '../support/ports';
 import { startDaemon } from '../support/processes';
 import { AdminClient } from './AdminClient';
@@ -14,6 +15,13 @@ const AUDIT_POLICY = {
     { level: 'Metadata' },
   ],
 };
+
+const HOSTS = [LOOPBACK, 'localhost', '10.96.0.1', 'kubernetes.default.svc'];
+
+/** Only under Jest: parts that no test uses, and that slow each start. */
+const TEST_ARGS = process.env.JEST_WORKER_ID
+  ? ['--enable-priority-and-fairness=false']
+  : [];
 
 /** A request that someone other than the admin made. */
 export interface AuditedRequest {
@@ -48,6 +56,13 @@ export function prepareApiServer(options: {
       .privateKey.export({ type: 'sec1', format: 'pem' })
       .toString(),
   );
+  // The API server would make one itself, but with two slow RSA keys.
+  keep(file('certs/apiserver.crt'), () => {
+    const { cert, key } = selfSignedCertificate(options.name, ...HOSTS);
+    mkdirSync(file('certs'), { recursive: true });
+    writeFileSync(file('certs/apiserver.key'), key, { mode: 0o600 });
+    return cert;
+  });
   writeFileSync(file('audit-policy.json'), JSON.stringify(AUDIT_POLICY));
 
   const args = [
@@ -68,10 +83,10 @@ export function prepareApiServer(options: {
     '--disable-admission-plugins=ServiceAccount,TaintNodesByCondition',
     `--audit-policy-file=${file('audit-policy.json')}`,
     `--audit-log-path=${file('audit.log')}`,
+    ...TEST_ARGS,
     ...options.extraArgs,
   ];
 
-  // The API server makes this certificate, and its CA, on its first start.
   const ca = () => readFileSync(file('certs/apiserver.crt'), 'utf8');
 
   async function start() {
