@@ -1,4 +1,6 @@
 // Run through `yarn jest`, which adds the Node flag that import() of ES modules needs.
+const unusedPackages = require('./scripts/lib/unusedPackages');
+
 const swc = tsx => [
   '@swc/jest',
   {
@@ -19,7 +21,10 @@ const project = (displayName, testRegex, ignored = []) => ({
   roots: ['<rootDir>/packages', '<rootDir>/plugins'],
   modulePathIgnorePatterns: ['<rootDir>/(packages|plugins)/[^/]+/dist/'],
   transform: { '\\.ts$': swc(false), '\\.tsx$': swc(true) },
-  moduleNameMapper: { '\\.css$': 'jest-css-modules' },
+  moduleNameMapper: {
+    '\\.css$': 'jest-css-modules',
+    [unusedPackages.source]: '<rootDir>/scripts/lib/unusedPackageStub.js',
+  },
 });
 
 const integration = '\\.integration\\.test\\.ts$';

@@ -2,14 +2,14 @@
 const swc = require('@swc/core');
 const { hash } = require('node:crypto');
 const fs = require('node:fs');
-const { enableCompileCache, flushCompileCache } = require('node:module');
+const Module = require('node:module');
 const { join, resolve } = require('node:path');
 
 const cache = resolve(__dirname, '../../.cache');
 
-enableCompileCache(join(cache, 'node'));
+Module.enableCompileCache(join(cache, 'node'));
 // Node only saves the cache on a clean exit, which a killed server never has.
-setTimeout(flushCompileCache, 10_000).unref();
+setTimeout(Module.flushCompileCache, 10_000).unref();
 
 // Backstage's loader transpiles every file at every start, so keep what it gets from SWC.
 const { transformSync } = swc;
@@ -27,4 +27,11 @@ swc.transformSync = (source, options) => {
 
 require('@backstage/cli/config/nodeTransform.cjs');
 // Only under Jest: the demo and the benchmark run Backstage as it ships.
-if (process.env.JEST_WORKER_ID) require('./rememberPaths');
+if (process.env.JEST_WORKER_ID) {
+  require('./rememberPaths');
+  const unused = require('./unusedPackages');
+  const stub = require('./unusedPackageStub');
+  const { _load: load } = Module;
+  Module._load = (request, ...rest) =>
+    unused.test(request) ? stub : load(request, ...rest);
+}

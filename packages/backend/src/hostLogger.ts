@@ -24,6 +24,8 @@ export const hostLogger = createServiceFactory({
       meta: { service: 'backstage' },
       level: config.getOptionalString('backend.logger.level'),
     });
+    if (config.getOptionalBoolean('host.redactSecrets') === false)
+      return logger;
     const schema = await loadConfigSchema({
       dependencies: PACKAGES_WITH_SECRETS,
       excludePackageDependencies: true,

@@ -29,6 +29,8 @@ describe("the host's permission policy", () => {
     const file = entities.map(it => JSON.stringify(it)).join('\n---\n');
     git = await startGitServer({ files: { 'all.yaml': file } });
     config = {
+      // Other suites start the host without this.
+      host: { redactSecrets: true },
       backend: { reading: { allow: [{ host: git.host }] } },
       catalog: {
         locations: [{ type: 'url', target: git.fileUrl('all.yaml') }],

@@ -58,8 +58,21 @@ function trustOpenApiDocuments() {
   };
 }
 
+/** Compiles each OpenAPI document's validator once, however many backends this process starts. */
+function reuseRequestValidators() {
+  const validator = catalog('express-openapi-validator');
+  const { middleware } = validator;
+  const built = new Map<object, unknown>();
+  validator.middleware = (options: { apiSpec: object }) => {
+    if (!built.has(options.apiSpec))
+      built.set(options.apiSpec, middleware(options));
+    return built.get(options.apiSpec);
+  };
+}
+
 watchDatabases();
 pollAfterWrites();
 trustOpenApiDocuments();
+reuseRequestValidators();
 
 export default createBackendFeatureLoader({ loader: () => [] });

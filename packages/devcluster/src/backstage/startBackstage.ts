@@ -12,7 +12,8 @@ import {
 import { buildFrontend } from './buildFrontend';
 
 /** Only under Jest: the demo and the benchmark run Backstage as it ships. */
-const TEST_MODULES = process.env.JEST_WORKER_ID
+const IS_TEST = Boolean(process.env.JEST_WORKER_ID);
+const TEST_MODULES = IS_TEST
   ? [repoPath('packages/backend/src/quickCatalog.ts')]
   : [];
 
@@ -81,6 +82,8 @@ export async function startBackstage(
       host: {
         frontend: options.frontend ?? false,
         capstan: options.capstan ?? true,
+        // Finding the secrets is a sixth of a start, and a test should see a leaked one.
+        redactSecrets: !IS_TEST,
         modules: [...TEST_MODULES, ...(options.modules ?? [])],
       },
     };
