@@ -10,6 +10,17 @@ const catalog = createRequire(
 
 let writes = 0;
 
+/** Knex has SQLite compile a statement for each query, which costs as much as running it. */
+function reuseStatements(connection: { prepare(sql: string): unknown }) {
+  const prepare = connection.prepare.bind(connection);
+  const statements = new Map<string, unknown>();
+  connection.prepare = sql => {
+    if (!/^(select|with|insert|update|delete)/i.test(sql)) return prepare(sql);
+    if (!statements.has(sql)) statements.set(sql, prepare(sql));
+    return statements.get(sql);
+  };
+}
+
 /** Counts this process's writes, and spares SQLite the wait for the disk. */
 function watchDatabases() {
   const client = catalog('knex/lib/client').prototype;
@@ -27,6 +38,7 @@ function watchDatabases() {
   sqlite.acquireRawConnection = async function unsynced() {
     const connection = await acquireRawConnection.call(this);
     connection.pragma('synchronous = OFF');
+    reuseStatements(connection);
     return connection;
   };
 }
