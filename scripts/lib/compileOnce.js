@@ -2,22 +2,26 @@
 // worker's next suite and on disk for other workers. Each suite still runs its modules afresh.
 const { hash } = require('node:crypto');
 const fs = require('node:fs');
-const { join, resolve } = require('node:path');
+const { resolve } = require('node:path');
+const { cachedDataVersionTag } = require('node:v8');
 const vm = require('node:vm');
 
-const folder = resolve(__dirname, '../../.cache/bytecode', process.version);
+// The tag changes with V8's version and flags, and some tests set flags.
+const folder = () =>
+  resolve(__dirname, '../../.cache/bytecode', `${cachedDataVersionTag()}`);
 const { compileFunction } = vm;
 
 /** By file name: `{ source, script }`. */
 const compiled = new Map();
 /** By file name: how the running suite answers that file's `import()`. */
 const importers = new Map();
-/** By the path to save it at: each script that was compiled from its source. */
+/** By hash: each script that was compiled from its source. */
 const unsaved = new Map();
 
 function compile(source, parameters, filename) {
   const code = `(function (${parameters}) {\n${source}\n})`;
-  const path = join(folder, hash('sha1', filename + code));
+  const key = hash('sha1', filename + code);
+  const path = `${folder()}/${key}`;
   const cachedData = fs.existsSync(path) ? fs.readFileSync(path) : undefined;
   const script = new vm.Script(code, {
     filename,
@@ -25,7 +29,7 @@ function compile(source, parameters, filename) {
     cachedData,
     importModuleDynamically: (...args) => importers.get(filename)(...args),
   });
-  if (!cachedData || script.cachedDataRejected) unsaved.set(path, script);
+  if (!cachedData || script.cachedDataRejected) unsaved.set(key, script);
   return script;
 }
 
@@ -44,8 +48,9 @@ function compileOnce(source, parameters, options) {
 /** Lets go of the suite. Bytecode is saved only now, so that it has the functions that ran. */
 function endSuite() {
   importers.clear();
-  fs.mkdirSync(folder, { recursive: true });
-  for (const [path, script] of unsaved) {
+  fs.mkdirSync(folder(), { recursive: true });
+  for (const [key, script] of unsaved) {
+    const path = `${folder()}/${key}`;
     // Renamed into place, so that another process never reads half a file.
     fs.writeFileSync(`${path}.${process.pid}`, script.createCachedData());
     fs.renameSync(`${path}.${process.pid}`, path);
