@@ -18,11 +18,6 @@ const AUDIT_POLICY = {
 
 const HOSTS = [LOOPBACK, 'localhost', '10.96.0.1', 'kubernetes.default.svc'];
 
-/** Only under Jest: parts that no test uses, and that slow each start. */
-const TEST_ARGS = process.env.JEST_WORKER_ID
-  ? ['--enable-priority-and-fairness=false']
-  : [];
-
 /** A request that someone other than the admin made. */
 export interface AuditedRequest {
   user: string;
@@ -83,7 +78,6 @@ export function prepareApiServer(options: {
     '--disable-admission-plugins=ServiceAccount,TaintNodesByCondition',
     `--audit-policy-file=${file('audit-policy.json')}`,
     `--audit-log-path=${file('audit.log')}`,
-    ...TEST_ARGS,
     ...options.extraArgs,
   ];
 
