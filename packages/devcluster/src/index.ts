@@ -47,6 +47,7 @@ export { startPodStandIn } from './standIns/startPodStandIn';
 export {
   type FaultProxy,
   type ProxiedRequest,
+  selfSignedCertificate,
   startFaultProxy,
 } from './faultProxy';
 export { installReportCrds } from './standIns/policy/kinds';
@@ -84,4 +85,3 @@ export {
   type ApiServerStandIn,
   startApiServerStandIn,
 } from './standIns/apiServer/startApiServerStandIn';
-export { selfSignedCertificate } from './support/certificates';

@@ -1,7 +1,6 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { selfSignedCertificate } from '../support/certificates';
 import { LOOPBACK } from '../support/ports';
 import { startDaemon } from '../support/processes';
 import { AdminClient } from './AdminClient';
@@ -15,8 +14,6 @@ const AUDIT_POLICY = {
     { level: 'Metadata' },
   ],
 };
-
-const HOSTS = [LOOPBACK, 'localhost', '10.96.0.1', 'kubernetes.default.svc'];
 
 /** A request that someone other than the admin made. */
 export interface AuditedRequest {
@@ -51,13 +48,6 @@ export function prepareApiServer(options: {
       .privateKey.export({ type: 'sec1', format: 'pem' })
       .toString(),
   );
-  // The API server would make one itself, but with two slow RSA keys.
-  keep(file('certs/apiserver.crt'), () => {
-    const { cert, key } = selfSignedCertificate(options.name, ...HOSTS);
-    mkdirSync(file('certs'), { recursive: true });
-    writeFileSync(file('certs/apiserver.key'), key, { mode: 0o600 });
-    return cert;
-  });
   writeFileSync(file('audit-policy.json'), JSON.stringify(AUDIT_POLICY));
 
   const args = [
@@ -81,6 +71,7 @@ export function prepareApiServer(options: {
     ...options.extraArgs,
   ];
 
+  // The API server makes this certificate, and its CA, on its first start.
   const ca = () => readFileSync(file('certs/apiserver.crt'), 'utf8');
 
   async function start() {

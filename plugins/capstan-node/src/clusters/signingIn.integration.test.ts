@@ -43,7 +43,7 @@ let client;
 let secondToken;
 
 beforeAll(async () => {
-  client = selfSignedCertificate(
+  client = await selfSignedCertificate(
     'system:serviceaccount:accounts:reader',
     'api.example.com',
   );

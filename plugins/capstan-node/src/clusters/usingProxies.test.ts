@@ -103,7 +103,7 @@ describe('a cluster behind a proxy', () => {
   }
 
   beforeAll(async () => {
-    tls = selfSignedCertificate('api', NAME);
+    tls = await selfSignedCertificate('api', NAME);
     const answer = ({ headers }, response) =>
       response.end(JSON.stringify({ sent: headers.authorization }));
     const note = ({ method, url, headers }) =>

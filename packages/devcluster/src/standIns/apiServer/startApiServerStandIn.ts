@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
+import { selfSignedCertificate } from '../../faultProxy';
 import { AdminClient, KubeError } from '../../kubernetes/AdminClient';
 import type { AuditedRequest } from '../../kubernetes/apiServer';
 import { capstanRoles, userOf } from '../../kubernetes/capstanRoles';
 import { type KubeObject, namespaceNamed } from '../../kubernetes/objects';
 import type { ControlPlane } from '../../kubernetes/startControlPlane';
-import { selfSignedCertificate } from '../../support/certificates';
 import { freePort, LOOPBACK } from '../../support/ports';
 import { messageOf } from '../../support/waitFor';
 import { ADMIN, answerRequest } from './answerRequest';
@@ -16,6 +16,8 @@ export type ApiServerStandIn = Omit<
   ControlPlane,
   'kubeconfig' | 'kubectl' | 'pid' | 'createToken' | 'compact' | 'etcdUrl'
 >;
+
+let certificate: ReturnType<typeof selfSignedCertificate> | undefined;
 
 function send(response: ServerResponse, status: number, body: unknown) {
   response.writeHead(status, { 'content-type': 'application/json' });
@@ -37,7 +39,7 @@ export async function startApiServerStandIn(options: {
   for (const object of options.objects ?? []) store.restore(object);
 
   const audit: AuditedRequest[] = [];
-  const tls = selfSignedCertificate('stand-in');
+  const tls = await (certificate ??= selfSignedCertificate('stand-in'));
   const server = createServer(tls, async (request, response) => {
     try {
       const body = await answerRequest(store, audit, request, response);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { selfSignedCertificate } from '../../support/certificates';
+import { selfSignedCertificate } from '../../faultProxy';
 import { type AdminClient, KubeError } from '../../kubernetes/AdminClient';
 import { CAPSTAN_NAMESPACE } from '../../kubernetes/capstanRoles';
 import { namespaceNamed } from '../../kubernetes/objects';
@@ -40,7 +40,7 @@ const INSTALLED = {
 
 async function install(cluster: ControlPlane, isAhead: boolean) {
   const { admin } = cluster;
-  const { cert: ca } = selfSignedCertificate('stand-in-webhooks');
+  const { cert: ca } = await selfSignedCertificate('stand-in-webhooks');
   await installStandInCrds(cluster, OLM_KINDS);
   // Storing the old version first leaves it in `storedVersions`, as an upgrade does.
   if (!isAhead) await admin.apply(topicCrd(['v1beta1']));

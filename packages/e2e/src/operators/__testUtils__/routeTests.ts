@@ -213,7 +213,7 @@ export function changeTests(stack) {
   it("shows an operator's managers, leaders, Events and webhooks", async () => {
     const { staging, production } = stack.clusters;
     await setReady(staging, WIDGET_MANAGER);
-    const { cert } = selfSignedCertificate('widgets');
+    const { cert } = await selfSignedCertificate('widgets');
     await production.admin.apply(lease('widget-system/abc', `${POD}_1`, 700));
     await staging.admin.apply([
       lease('widget-system/abc', `${POD}_1`),
