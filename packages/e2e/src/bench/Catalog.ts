@@ -8,7 +8,7 @@ import {
 } from '@capstan-gitops/devcluster';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TEAMS } from './manifests';
-import type { LiveMemory, ProbeCommand } from './probe/module';
+import type { ProbeCommand } from './probe/module';
 
 export type CatalogOptions = Pick<
   BackstageOptions,
@@ -157,8 +157,8 @@ export class Catalog {
       );
   }
 
-  liveMemory(): Promise<LiveMemory> {
-    return this.probe('liveMemory');
+  liveHeap(): Promise<number> {
+    return this.probe('liveHeap');
   }
 
   /** The event loop's longest stall while `action` ran, in milliseconds. */

@@ -9,7 +9,6 @@ import type { ClustersResponse } from '@capstan-gitops/backstage-plugin-capstan-
 import { Catalog, type CatalogOptions } from './Catalog';
 import { BenchCluster } from './BenchCluster';
 import { type Workload, workloadsFrom } from './manifests';
-import type { LiveMemory } from './probe/module';
 import { progress } from './progress';
 
 /**
@@ -42,8 +41,8 @@ function configFor(clusters: BenchCluster[]): object {
 
 /** What the scenarios share. Each part starts when it is first asked for. */
 export class Lab {
-  /** Capstan's memory at the end of the sync that filled `capstan()`'s catalog. */
-  memoryAfterSync?: LiveMemory;
+  /** Capstan's live heap at the end of the sync that filled `capstan()`'s catalog. */
+  heapAfterSync?: number;
   #entities?: Entity[];
   readonly #cleanUps: (() => unknown)[] = [];
   #cluster?: Promise<BenchCluster>;
@@ -147,7 +146,7 @@ export class Lab {
   async suspend(side: SideName, catalog: Catalog): Promise<void> {
     await this.#suspended.get(side)?.stop();
     if (side === 'capstan') {
-      this.memoryAfterSync = await catalog.liveMemory();
+      this.heapAfterSync = await catalog.liveHeap();
       this.#entities = await catalog.components();
     }
     await catalog.backstage.kill('SIGTERM');
@@ -221,7 +220,7 @@ export class Lab {
       (await this.startCapstan([cluster]));
     await catalog.untilComponents(this.workloads);
     await untilMirrored(catalog);
-    this.memoryAfterSync ??= await catalog.liveMemory();
+    this.heapAfterSync ??= await catalog.liveHeap();
     return catalog;
   }
 

@@ -1,16 +1,13 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { pipeline, type Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
 import type { ClusterConnection } from '../clusters/types';
 import type { ApiCall, ApiResponse } from './api';
 import { connectionFailure, ReadFailure } from './failures';
+import { gunzipped } from './gunzipped';
 import type { Transport } from './Transport';
 
 // Every answer carries the uid of a FlowSchema, which the API server creates
 // with a new etcd. So a rebuilt cluster is noticed without any extra right.
 const FLOW_SCHEMA_HEADER = 'x-kubernetes-pf-flowschema-uid';
-// Each chunk takes a turn of the event loop, and turns are slow while the catalog is busy.
-const UNZIP_BYTES = 256 * 1024;
 
 /** The server closed a kept-alive socket just as it was used again. */
 export class ClosedWhileIdle extends ReadFailure {}
@@ -29,13 +26,6 @@ function headersOf(
     // Compression would hold a watch's events back.
     'accept-encoding': call.silenceMs ? 'identity' : 'gzip',
   };
-}
-
-function decoded(response: IncomingMessage): Readable {
-  // Errors reach the reader through the last stream.
-  return response.headers['content-encoding'] === 'gzip'
-    ? pipeline(response, createGunzip({ chunkSize: UNZIP_BYTES }), () => {})
-    : response;
 }
 
 /** One HTTP request, which fails when it is aborted or makes no progress. */
@@ -97,7 +87,8 @@ export async function exchange(
   async function* body(): AsyncGenerator<Buffer> {
     let complete = false;
     try {
-      for await (const chunk of decoded(response)) {
+      const isGzip = response.headers['content-encoding'] === 'gzip';
+      for await (const chunk of isGzip ? gunzipped(response) : response) {
         if (cause) break;
         timer?.refresh();
         yield chunk;

@@ -1,3 +1,4 @@
+import type { GroupedMap } from '@capstan-gitops/core';
 import { OffHeapGroupedMap } from './OffHeapGroupedMap';
 
 /**
@@ -7,7 +8,7 @@ import { OffHeapGroupedMap } from './OffHeapGroupedMap';
  * @public
  */
 export class OffHeapMap<T> implements ReadonlyMap<string, T> {
-  readonly #held = new OffHeapGroupedMap<T>();
+  readonly #held: GroupedMap<T> = new OffHeapGroupedMap();
 
   get size(): number {
     return this.#held.size;
@@ -29,8 +30,8 @@ export class OffHeapMap<T> implements ReadonlyMap<string, T> {
     this.#held.set('', key, undefined);
   }
 
-  keys() {
-    return this.#held.keys('');
+  *keys(): Generator<string, undefined> {
+    yield* this.#held.keys('');
   }
 
   values() {

@@ -22,7 +22,7 @@ export type ProbeCommand =
   | 'spreadProcessing'
   | 'makeOverdue'
   | 'overdue'
-  | 'liveMemory'
+  | 'liveHeap'
   | 'peakRss'
   | 'cpuMs'
   | 'watchStalls'
@@ -33,12 +33,6 @@ export type ProbeCommand =
   | 'recorded'
   | 'stopRecording';
 
-/** In bytes. `buffers` are outside the heap. */
-export interface LiveMemory {
-  heap: number;
-  buffers: number;
-}
-
 function peakRssBytes(): number {
   // On Linux, maxRSS starts from the size of the process that forked this one.
   const status = '/proc/self/status';
@@ -48,17 +42,15 @@ function peakRssBytes(): number {
   return kibibytes * 1024;
 }
 
-/** The least of three readings, each after a full collection, as the catalog is never idle. */
-async function liveMemory(): Promise<LiveMemory> {
+/** In bytes: the least of three readings, each after a full collection, as the catalog is never idle. */
+async function liveHeap(): Promise<number> {
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('gc');
-  const least = { heap: Infinity, buffers: Infinity };
+  let least = Infinity;
   for (let reading = 0; reading < 3; reading++) {
     await sleep(500);
     collect();
-    const { heapUsed, arrayBuffers } = process.memoryUsage();
-    least.heap = Math.min(least.heap, heapUsed);
-    least.buffers = Math.min(least.buffers, arrayBuffers);
+    least = Math.min(least, process.memoryUsage().heapUsed);
   }
   return least;
 }
@@ -119,7 +111,7 @@ export default createBackendModule({
               .count({ count: '*' });
             return Number(count);
           },
-          liveMemory,
+          liveHeap,
           peakRss: peakRssBytes,
           cpuMs,
           watchStalls() {

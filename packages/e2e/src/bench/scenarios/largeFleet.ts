@@ -82,7 +82,7 @@ export const largeFleet: Scenario = {
       const firstMs = await readPages(capstan, { name });
       const nextMs = await readPages(capstan, { name });
       await assertPagesAreFull(capstan, name, total);
-      const { heap } = await capstan.liveMemory();
+      const heap = await capstan.liveHeap();
       const peakRss = await capstan.probe<number>('peakRss');
       const components = await capstan.count();
       const [first, next] = [firstMs, nextMs].map(times =>

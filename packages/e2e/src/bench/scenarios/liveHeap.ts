@@ -4,7 +4,6 @@ import { EditSampler } from '../EditSampler';
 import type { BenchCluster } from '../BenchCluster';
 import { untilMirrored, type Lab } from '../Lab';
 import { readPages } from '../pages/readPages';
-import type { LiveMemory } from '../probe/module';
 import { progress } from '../progress';
 import { inMebibytes, inParallel } from '../sampling';
 import type { Figure, Scenario } from '../Scenario';
@@ -51,17 +50,17 @@ async function churn(cluster: BenchCluster, capstan: Catalog): Promise<void> {
 async function measure(
   cluster: BenchCluster,
   capstan: Catalog,
-  AfterSync: LiveMemory,
+  AfterSync: number,
 ) {
   await capstan.backstage.restart();
   await untilMirrored(capstan);
   // An edit arrives only once the writer has loaded what it stored.
   await new EditSampler(cluster, capstan).timeEdit();
-  const AfterRestart = await capstan.liveMemory();
+  const AfterRestart = await capstan.liveHeap();
   await churn(cluster, capstan);
-  const AfterChurn = await capstan.liveMemory();
+  const AfterChurn = await capstan.liveHeap();
   await readPages(capstan, cluster.workloads[0]);
-  const WithPages = await capstan.liveMemory();
+  const WithPages = await capstan.liveHeap();
   return { AfterSync, AfterRestart, AfterChurn, WithPages };
 }
 
@@ -73,7 +72,7 @@ function measureBaseline(lab: Lab) {
       const capstan = await start();
       await capstan.untilComponents(BASELINE_WORKLOADS);
       await untilMirrored(capstan);
-      return measure(cluster, capstan, await capstan.liveMemory());
+      return measure(cluster, capstan, await capstan.liveHeap());
     },
   );
 }
@@ -85,20 +84,20 @@ export const liveHeap: Scenario = {
     const capstan = await lab.capstan();
     progress('Reading the live heap after a restart, churn and the pages');
     const [full, baseline] = await Promise.all([
-      measure(cluster, capstan, lab.memoryAfterSync!),
+      measure(cluster, capstan, lab.heapAfterSync!),
       measureBaseline(lab),
     ]);
     const each = (bytes: number) =>
       bytes / 1024 / (lab.workloads - BASELINE_WORKLOADS);
     return (Object.keys(full) as (keyof typeof full)[]).map((when): Figure => {
-      const { heap } = full[when];
+      const heap = full[when];
       const base = baseline[when];
       return {
         key: `heapKiB${when}`,
-        value: each(heap - base.heap),
+        value: each(heap - base),
         target: when === 'WithPages' ? undefined : { atMost: 4 },
-        basis: `${inMebibytes(heap)}; baseline ${inMebibytes(base.heap)}`,
-        samples: { heap, baselineHeap: base.heap },
+        basis: `${inMebibytes(heap)}; baseline ${inMebibytes(base)}`,
+        samples: { heap, baselineHeap: base },
       };
     });
   },
