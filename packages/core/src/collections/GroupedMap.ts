@@ -19,7 +19,7 @@ export interface GroupedMap<T> {
 }
 
 /** Decides where an index keeps its values. */
-export type GroupedMapClass = new <T>() => GroupedMap<T>;
+export type NewMap = <T>() => GroupedMap<T>;
 
 export class HeapGroupedMap<T> implements GroupedMap<T> {
   size = 0;
@@ -55,3 +55,5 @@ export class HeapGroupedMap<T> implements GroupedMap<T> {
     this.size = 0;
   }
 }
+
+export const newHeapMap: NewMap = () => new HeapGroupedMap();

@@ -2,14 +2,14 @@ import {
   getOrCreate,
   SetMap,
   type GroupedMap,
-  type GroupedMapClass,
+  type NewMap,
 } from '../collections';
 import type { Entry, IndexedReport, ReportSource } from './entries';
 import type { ResultSet } from './model';
 
 /**
  * Holds the indexed reports. Engines write one for nearly every object, so a report
- * with a single subject is packed: it goes to `storage`, and each read gives a copy.
+ * with a single subject is packed: it goes to a map from `newMap`, and each read gives a copy.
  */
 export class ReportStore {
   readonly #sourceIds = new Map<ReportSource, number>();
@@ -17,8 +17,8 @@ export class ReportStore {
   readonly #held = new Map<string, IndexedReport>();
   readonly #packed: GroupedMap<Omit<Entry, 'report'>>;
 
-  constructor(readonly storage: GroupedMapClass) {
-    this.#packed = new storage();
+  constructor(readonly newMap: NewMap) {
+    this.#packed = newMap();
   }
 
   /** A report as it was last saved, or a new one without entries. */
@@ -65,7 +65,7 @@ export class EntrySets {
   readonly #packed: GroupedMap<true>;
 
   constructor(private readonly reports: ReportStore) {
-    this.#packed = new reports.storage();
+    this.#packed = reports.newMap();
   }
 
   add(key: string, entry: Entry): void {

@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { HeapGroupedMap, type GroupedMapClass } from '../collections';
+import { newHeapMap, type NewMap } from '../collections';
 import { namespaceRefOf, objectKey } from '../kubernetes';
 import {
   attach,
@@ -73,9 +73,9 @@ export class ResultIndex {
 
   constructor(
     private readonly lookup: ObjectLookup,
-    storage: GroupedMapClass = HeapGroupedMap,
+    newMap: NewMap = newHeapMap,
   ) {
-    this.#reports = new ReportStore(storage);
+    this.#reports = new ReportStore(newMap);
     this.#byTarget = new EntrySets(this.#reports);
     this.#byDependency = new EntrySets(this.#reports);
     this.#unread = new EntrySets(this.#reports);

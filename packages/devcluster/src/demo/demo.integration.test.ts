@@ -54,7 +54,7 @@ describe('the scripts', () => {
       CAPSTAN_TOOLCHAIN_DIR: join(cwd.path, 'toolchain'),
     });
     expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
-    expect(stderr).toMatch(/Node.js 22 or 24[^]*kube-apiserver[^]*micromamba/);
+    expect(stderr).toMatch(/Node.js 22.13[^]*kube-apiserver[^]*micromamba/);
   });
 });
 

@@ -68,7 +68,10 @@ export class GraphService {
     this.#changes = new Listeners(message =>
       logger.error(`A listener of the graph failed: ${message}`),
     );
-    this.components = new ComponentIndex(settings, OffHeapGroupedMap);
+    this.components = new ComponentIndex(
+      settings,
+      () => new OffHeapGroupedMap(),
+    );
     if (!settings.enabled) return;
     this.namespaces = mirror.watch(namespaceKind(settings));
     this.#follow(this.namespaces, { kind: 'Namespace' });

@@ -1,5 +1,6 @@
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
+import { objectKey } from '../../kubernetes';
 import { admitClaims, isProtected } from '../../workloads/components/admission';
 import type { ComponentIndex } from '../../workloads/components/ComponentIndex';
 import type { Claim } from '../../workloads/model';
@@ -180,7 +181,7 @@ export class Attacher {
       admitClaims(
         this.index.claimsOn(claim.entityRef),
         this.settings,
-      ).claims.includes(claim);
+      ).claims.some(it => objectKey(it.object) === objectKey(claim.object));
     const found = [...(own ? [own] : []), ...selected].find(isAdmitted);
     return found ? [found.entityRef] : [];
   }

@@ -1,5 +1,5 @@
 import { matchesSelector, objectKey } from '../../kubernetes';
-import { CopyingGroupedMap } from '../../collections/__testUtils__/CopyingGroupedMap';
+import { newCopyingMap } from '../../collections/__testUtils__/newCopyingMap';
 import { faultsOf } from '../faults';
 import { readReport } from '../reports';
 import { ResultIndex } from '../ResultIndex';
@@ -57,7 +57,7 @@ export function world() {
           .filter(({ labels }) => labels && matchesSelector(selector, labels))
           .map(({ object }) => object),
     },
-    CopyingGroupedMap,
+    newCopyingMap,
   );
   const rows = findings => faultsOf(findings).map(fault => toRow(fault, []));
   return {

@@ -5,7 +5,7 @@ import { ComponentEntities } from '../entities/ComponentEntities';
 import { TenantIndex } from '../tenancy/TenantIndex';
 import { NameRecords } from '../tenancy/NameRecords';
 import { sharedWithOf } from '../tenancy/declaredOwnership';
-import { CopyingGroupedMap } from '../../collections/__testUtils__/CopyingGroupedMap';
+import { newCopyingMap } from '../../collections/__testUtils__/newCopyingMap';
 
 export function settingsWith({
   adoption = false,
@@ -109,7 +109,7 @@ export function modelCatalog(
     settings,
     nameRecords,
     known,
-    new ComponentIndex(settings, CopyingGroupedMap),
+    new ComponentIndex(settings, newCopyingMap),
   );
   const planned = new ComponentEntities(settings, index, nameRecords, known);
   const entities = {};

@@ -3,11 +3,7 @@ import {
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  HeapGroupedMap,
-  type GroupedMap,
-  type GroupedMapClass,
-} from '../../collections';
+import { newHeapMap, type GroupedMap, type NewMap } from '../../collections';
 import {
   equalTo,
   matchesSelector,
@@ -45,10 +41,10 @@ export class ComponentIndex {
 
   constructor(
     protected readonly settings: WorkloadSettings,
-    readonly storage: GroupedMapClass = HeapGroupedMap,
+    readonly newMap: NewMap = newHeapMap,
   ) {
-    this.#workloads = new this.storage();
-    this.#claims = new this.storage();
+    this.#workloads = newMap();
+    this.#claims = newMap();
   }
 
   /** Changes with every `set`. */

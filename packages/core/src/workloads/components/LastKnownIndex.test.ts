@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { CopyingGroupedMap } from '../../collections/__testUtils__/CopyingGroupedMap';
+import { newCopyingMap } from '../../collections/__testUtils__/newCopyingMap';
 import { declared, settingsWith } from '../__testUtils__/modelCatalog';
 import { ComponentIndex } from './ComponentIndex';
 import { LastKnownIndex } from './LastKnownIndex';
@@ -38,7 +38,7 @@ it.each([false, true])(
     const steps = fc.array(step, { maxLength: 30, size: 'max' });
     fc.assert(
       fc.property(fc.array(change), steps, (earlier, later) => {
-        const live = new ComponentIndex(settings, CopyingGroupedMap);
+        const live = new ComponentIndex(settings, newCopyingMap);
         for (const it of earlier) live.set(it.object, it.declaration);
         live.takeChangedRefs();
         const known = new LastKnownIndex(settings, live);
@@ -70,7 +70,7 @@ it.each([false, true])(
 
 it('keeps nothing of an unannotated workload that is deleted', () => {
   const settings = settingsWith();
-  const live = new ComponentIndex(settings, CopyingGroupedMap);
+  const live = new ComponentIndex(settings, newCopyingMap);
   const known = new LastKnownIndex(settings, live);
   const { object, declaration } = declared('preview-1/cart', {});
 
@@ -86,7 +86,7 @@ describe('after a restart', () => {
     declared(`shop/${component}`, { component }),
   );
   const restart = () => {
-    const live = new ComponentIndex(settings, CopyingGroupedMap);
+    const live = new ComponentIndex(settings, newCopyingMap);
     const known = new LastKnownIndex(settings, live);
     for (const { object, declaration } of [cart, till])
       known.set(object, structuredClone(declaration));

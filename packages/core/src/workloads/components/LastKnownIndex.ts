@@ -41,8 +41,8 @@ export class LastKnownIndex extends ComponentIndex {
     settings: WorkloadSettings,
     private readonly live = new ComponentIndex(settings),
   ) {
-    super(settings, live.storage);
-    this.#overrides = new live.storage();
+    super(settings, live.newMap);
+    this.#overrides = live.newMap();
     this.#copies = new ComponentIndex(settings);
     for (const namespace of live.namespaces())
       for (const object of objectsIn(namespace)) this.#keep(object, undefined);

@@ -49,9 +49,9 @@ const leadOf = (claim: Claim) => claim.follows ?? objectKey(claim.object);
  */
 export class TenantIndex extends LastKnownIndex {
   /** By entity ref. */
-  readonly #claims = new this.storage<Claim>();
+  readonly #claims = this.newMap<Claim>();
   /** By namespace: the entity ref of each workload. */
-  readonly #placed = new this.storage<string>();
+  readonly #placed = this.newMap<string>();
   /** The requests that were sent on to alternative names: by the name refused, and by the next one. */
   readonly #sent = new Map<string, NameRequest[]>();
   readonly #arrived = new SetMap<NameRequest>();

@@ -40,7 +40,7 @@ export class LiveResults {
   constructor({ config, graph, mirror, operators }: SharedServices) {
     const related = new RelatedWorkloads(graph, operators, config.workloads);
     this.lookup = new GraphLookup(graph, related);
-    this.index = new ResultIndex(this.lookup, graph.components.storage);
+    this.index = new ResultIndex(this.lookup, graph.components.newMap);
     this.#options = {
       mirror,
       graph,
