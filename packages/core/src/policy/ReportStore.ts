@@ -7,6 +7,12 @@ import {
 import type { Entry, IndexedReport, ReportSource } from './entries';
 import type { ResultSet } from './model';
 
+/** An entry or, if its report is packed, that report's id. */
+export type Handle = Entry | string;
+
+export const handleOf = (entry: Entry): Handle =>
+  entry.report.isPacked ? entry.report.id : entry;
+
 /**
  * Holds the indexed reports. Engines write one for nearly every object, so a report
  * with a single subject is packed: it goes to a map from `newMap`, and each read gives a copy.
@@ -26,10 +32,16 @@ export class ReportStore {
     const register = () => this.#sources.push(source) - 1;
     const sourceId = getOrCreate(this.#sourceIds, source, register);
     const id = [sourceId, namespace, name].join('/');
-    return this.#held.get(id) ?? this.unpack(id);
+    return this.#held.get(id) ?? this.#unpack(id);
   }
 
-  unpack(id: string): IndexedReport {
+  entryOf(handle: Handle): Entry {
+    return typeof handle === 'string'
+      ? this.#unpack(handle).entries[0]
+      : handle;
+  }
+
+  #unpack(id: string): IndexedReport {
     const [sourceId, namespace, name] = id.split('/');
     const source = this.#sources[Number(sourceId)];
     const entry = this.#packed.get('', id);
@@ -59,7 +71,7 @@ export class ReportStore {
 export const canBePacked = (results: ResultSet | undefined) =>
   results?.parts.length === 1 && !results.parts[0].subject.selector;
 
-/** Sets of entries by key. The entries of packed reports are kept by their report's id. */
+/** Sets of entries by key. */
 export class EntrySets {
   readonly #held = new SetMap<Entry>();
   readonly #packed: GroupedMap<true>;
@@ -83,11 +95,11 @@ export class EntrySets {
     return new Set([...this.#held.keys(), ...this.#packed.groups()]);
   }
 
+  handles(key: string): Handle[] {
+    return [...this.#held.values(key), ...this.#packed.keys(key)];
+  }
+
   values(key: string): Entry[] {
-    const packed = Array.from(
-      this.#packed.keys(key),
-      id => this.reports.unpack(id).entries[0],
-    );
-    return [...this.#held.values(key), ...packed];
+    return this.handles(key).map(it => this.reports.entryOf(it));
   }
 }

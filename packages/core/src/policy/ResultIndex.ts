@@ -19,7 +19,13 @@ import {
   type ReportSource,
 } from './entries';
 import type { Finding, ResultSet } from './model';
-import { canBePacked, EntrySets, ReportStore } from './ReportStore';
+import {
+  canBePacked,
+  EntrySets,
+  handleOf,
+  ReportStore,
+  type Handle,
+} from './ReportStore';
 import { WideSelectors } from './WideSelectors';
 
 /** The keys of the objects whose results changed. `''` stands for results of no object. */
@@ -38,9 +44,6 @@ const DETACHED: Attachment = {
   hasRelated: false,
   unread: undefined,
 };
-
-const handleOf = (entry: Entry) =>
-  entry.report.isPacked ? entry.report.id : entry;
 
 const checksOf = ({ checks, parts }: ResultSet, part: number) =>
   JSON.stringify(parts[part].indexes.map(position => checks[position]));
@@ -65,8 +68,9 @@ export class ResultIndex {
   /** By namespace: the entries with an owner that could not be read. */
   readonly #unread: EntrySets;
   readonly #wide = new WideSelectors();
-  /** Entries, and the ids of packed reports. */
-  readonly #dirty = new Set<Entry | string>();
+  readonly #dirty = new Set<Handle>();
+  /** The keys of the objects that have changed since the last flush. */
+  readonly #touched = new Set<string>();
   /** By target: whether more than times changed. */
   readonly #changes = new Map<string, boolean>();
   #haveGapsChanged = false;
@@ -123,11 +127,7 @@ export class ResultIndex {
 
   /** An object came, went or changed. */
   touch(object: ObjectRef): void {
-    const key = objectKey(object);
-    this.#markDirty(key);
-    // A selector depends only on labels.
-    for (const entry of this.#byTarget.values(key))
-      if (!entry.selected) this.#dirty.add(handleOf(entry));
+    this.#touched.add(objectKey(object));
   }
 
   /** A workload's labels changed, so selectors may now find it, or no longer. */
@@ -148,11 +148,15 @@ export class ResultIndex {
 
   /** Brings the index up to date. The methods below rely on that. */
   flush(): ResultChanges {
+    for (const key of this.#touched) {
+      this.#markDirty(key);
+      // A selector depends only on labels.
+      for (const it of this.#byTarget.handles(key))
+        if (typeof it === 'string' || !it.selected) this.#dirty.add(it);
+    }
+    this.#touched.clear();
     for (const handle of this.#dirty) {
-      const entry =
-        typeof handle === 'string'
-          ? this.#reports.unpack(handle).entries[0]
-          : handle;
+      const entry = this.#reports.entryOf(handle);
       const { cluster } = entry.report.source;
       const subject = readEntry(entry)?.subject;
       if (subject) this.#move(entry, attach(cluster, subject, this.lookup));
@@ -249,8 +253,7 @@ export class ResultIndex {
   }
 
   #markDirty(key: string): void {
-    for (const entry of this.#byDependency.values(key))
-      this.#dirty.add(handleOf(entry));
+    for (const it of this.#byDependency.handles(key)) this.#dirty.add(it);
   }
 
   #noteChange(targets: Iterable<string>, isNews = true): void {

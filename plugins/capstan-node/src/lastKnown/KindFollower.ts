@@ -52,6 +52,14 @@ const sourceOf = (kind: MirroredKind<KubeObject>, object: ObjectRef) =>
 const epochOf = ({ cluster, namespace, since }: SourceState) =>
   `${cluster} ${namespace} ${since}`;
 
+/** The `objectKey`s by cluster and kind, which is quicker than reading their values. */
+function byClusterAndKind(keys: Iterable<string>): Map<string, string[]> {
+  return Map.groupBy(keys, key => {
+    const parts = key.split('/');
+    return `${parts.slice(0, -3).join('/')} ${parts.at(-2)}`;
+  });
+}
+
 /**
  * Keeps a last-known store equal to some mirrored kinds wherever they are
  * current, and leaves it alone everywhere else. Keys are `objectKey`s.
@@ -190,13 +198,18 @@ export class KindFollower<
 
   #tick(): void {
     this.#gate.update();
+    let stored: Map<string, string[]> | undefined;
     for (const kind of this.options.kinds) {
       const settled = kind.sources().filter(isSettled);
       const compared = this.#compared.get(kind);
       this.#compared.set(kind, new Set(settled.map(epochOf)));
       const fresh = settled.filter(source => !compared?.has(epochOf(source)));
-      for (const cluster of new Set(fresh.map(source => source.cluster)))
-        this.#comparisons.push(this.#reconcile(kind, cluster));
+      const name = qualifiedKind(refKindOf(kind.spec));
+      for (const cluster of new Set(fresh.map(source => source.cluster))) {
+        stored ??= byClusterAndKind(this.store.values.keys());
+        const keys = stored.get(`${cluster} ${name}`) ?? [];
+        this.#comparisons.push(this.#reconcile(kind, cluster, keys));
+      }
     }
     if (!this.#slice) this.#runSlice();
   }
@@ -211,7 +224,11 @@ export class KindFollower<
   }
 
   /** Finds what came or went while no watch was running, one object for each step. */
-  *#reconcile(kind: MirroredKind<O>, cluster: string): Iterator<void> {
+  *#reconcile(
+    kind: MirroredKind<O>,
+    cluster: string,
+    storedKeys: string[],
+  ): Iterator<void> {
     const isAllSettled = () =>
       kind.sources().every(it => it.cluster !== cluster || isSettled(it));
     const isCertain = (object: ObjectRef) => {
@@ -221,18 +238,11 @@ export class KindFollower<
         ? isSettled(source)
         : kind.sources().some(it => it.cluster === cluster) && isAllSettled();
     };
-    const refKind = qualifiedKind(refKindOf(kind.spec));
-    for (const stored of this.store.values.keys()) {
-      // The key says enough for most objects, and is quicker to read than the value.
-      const [namespace, type, name] = stored
-        .slice(cluster.length + 1)
-        .split('/');
-      const isOfKind = stored.startsWith(`${cluster}/`) && type === refKind;
-      if (isOfKind && !kind.has(cluster, namespace, name)) {
-        const { object } = this.store.values.get(stored) ?? {};
-        if (object?.cluster === cluster && isCertain(object))
-          this.#compare(kind, object, undefined);
-      }
+    for (const stored of storedKeys) {
+      const [namespace, , name] = stored.split('/').slice(-3);
+      const isAbsent = !kind.has(cluster, namespace, name);
+      const object = isAbsent && this.store.values.get(stored)?.object;
+      if (object && isCertain(object)) this.#compare(kind, object, undefined);
       yield;
     }
     const key = `${cluster} ${kindId(kind.spec)}`;
