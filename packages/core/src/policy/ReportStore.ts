@@ -18,8 +18,10 @@ export const handleOf = (entry: Entry): Handle =>
  * with a single subject is packed: it goes to a map from `newMap`, and each read gives a copy.
  */
 export class ReportStore {
-  readonly #sourceIds = new Map<ReportSource, number>();
-  readonly #sources: ReportSource[] = [];
+  readonly #sourceIds = new WeakMap<ReportSource, string>();
+  #sourceCount = 0;
+  /** By their ids: the sources of the packed reports. */
+  readonly #sources = new Map<string, ReportSource>();
   readonly #held = new Map<string, IndexedReport>();
   readonly #packed: GroupedMap<Omit<Entry, 'report'>>;
 
@@ -29,10 +31,10 @@ export class ReportStore {
 
   /** A report as it was last saved, or a new one without entries. */
   open(source: ReportSource, namespace: string, name: string): IndexedReport {
-    const register = () => this.#sources.push(source) - 1;
+    const register = () => String(++this.#sourceCount);
     const sourceId = getOrCreate(this.#sourceIds, source, register);
     const id = [sourceId, namespace, name].join('/');
-    return this.#held.get(id) ?? this.#unpack(id);
+    return this.#held.get(id) ?? this.#unpack(id, source);
   }
 
   entryOf(handle: Handle): Entry {
@@ -41,10 +43,10 @@ export class ReportStore {
       : handle;
   }
 
-  #unpack(id: string): IndexedReport {
+  #unpack(id: string, known?: ReportSource): IndexedReport {
     const [sourceId, namespace, name] = id.split('/');
-    const source = this.#sources[Number(sourceId)];
-    const entry = this.#packed.get('', id);
+    const source = known ?? this.#sources.get(sourceId)!;
+    const entry = this.#packed.get(sourceId, id);
     const isPacked = entry !== undefined;
     const report: IndexedReport = {
       id,
@@ -63,7 +65,11 @@ export class ReportStore {
     if (isPacked || entries.length === 0) this.#held.delete(id);
     else this.#held.set(id, report);
     const { report: _, ...packed } = entries[0] ?? {};
-    this.#packed.set('', id, isPacked ? packed : undefined);
+    const [sourceId] = id.split('/');
+    this.#packed.set(sourceId, id, isPacked ? packed : undefined);
+    const [some] = isPacked ? [id] : this.#packed.keys(sourceId);
+    if (some) this.#sources.set(sourceId, report.source);
+    else this.#sources.delete(sourceId);
   }
 }
 

@@ -69,7 +69,7 @@ export class ResultIndex {
   readonly #unread: EntrySets;
   readonly #wide = new WideSelectors();
   readonly #dirty = new Set<Handle>();
-  /** The keys of the objects that have changed since the last flush. */
+  /** The keys of the objects and other dependencies that have changed since the last flush. */
   readonly #touched = new Set<string>();
   /** By target: whether more than times changed. */
   readonly #changes = new Map<string, boolean>();
@@ -132,24 +132,24 @@ export class ResultIndex {
 
   /** A workload's labels changed, so selectors may now find it, or no longer. */
   touchLabels({ cluster, namespace }: ObjectRef): void {
-    this.#markDirty(scopeKey(cluster, namespace));
-    this.#markDirty(scopeKey(cluster, ''));
+    this.#touched.add(scopeKey(cluster, namespace));
+    this.#touched.add(scopeKey(cluster, ''));
   }
 
   /** A cluster's custom resources may now be linked to other workloads. */
   touchLinks(cluster: string): void {
-    this.#markDirty(linksKey(cluster));
+    this.#touched.add(linksKey(cluster));
   }
 
   /** The state of a source changed. */
   touchSources(): void {
-    this.#markDirty(SOURCES_KEY);
+    this.#touched.add(SOURCES_KEY);
   }
 
   /** Brings the index up to date. The methods below rely on that. */
   flush(): ResultChanges {
     for (const key of this.#touched) {
-      this.#markDirty(key);
+      for (const it of this.#byDependency.handles(key)) this.#dirty.add(it);
       // A selector depends only on labels.
       for (const it of this.#byTarget.handles(key))
         if (typeof it === 'string' || !it.selected) this.#dirty.add(it);
@@ -250,10 +250,6 @@ export class ResultIndex {
     const entry = { report, part, selected, ...DETACHED };
     this.#dirty.add(handleOf(entry));
     return entry;
-  }
-
-  #markDirty(key: string): void {
-    for (const it of this.#byDependency.handles(key)) this.#dirty.add(it);
   }
 
   #noteChange(targets: Iterable<string>, isNews = true): void {

@@ -106,7 +106,7 @@ export interface EntitySourceContext {
   requestPlan(withinMs?: number): void;
   /**
    * Loads one of the source's maps from the catalog's database. With `offHeap`, values
-   * are held compressed, outside the heap, and every read gives a new copy.
+   * are held compressed, outside the heap, and `get` gives a new copy.
    */
   openMap<T>(
     name: string,

@@ -51,9 +51,13 @@ export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   }
 
   get(group: string, key: string): T | undefined {
-    if (this.size === 0) return undefined;
     const decoded = this.#decoded.get(group)?.deref();
-    if (decoded) return decoded.get(key);
+    return decoded ? decoded.get(key) : this.copyOf(group, key);
+  }
+
+  /** Like `get`, but no other caller has the value. */
+  copyOf(group: string, key: string): T | undefined {
+    if (this.size === 0) return undefined;
     const row = statements.get.get(this.#id, group, key);
     return row && this.codec.decode(row.value as string);
   }

@@ -2,13 +2,14 @@ import type { GroupedMap } from '@capstan-gitops/core';
 import { OffHeapGroupedMap } from './OffHeapGroupedMap';
 
 /**
- * A map that keeps its JSON values compressed, outside the heap. It gives
- * copies, in the order of their keys.
+ * A map that keeps its JSON values compressed, outside the heap, in the order of
+ * their keys. `get` gives a new copy, but iterations may share their values.
  *
  * @public
  */
 export class OffHeapMap<T> implements ReadonlyMap<string, T> {
-  readonly #held: GroupedMap<T> = new OffHeapGroupedMap();
+  readonly #held: GroupedMap<T> & Pick<OffHeapGroupedMap<T>, 'copyOf'> =
+    new OffHeapGroupedMap();
 
   get size(): number {
     return this.#held.size;
@@ -19,7 +20,7 @@ export class OffHeapMap<T> implements ReadonlyMap<string, T> {
   }
 
   get(key: string): T | undefined {
-    return this.#held.get('', key);
+    return this.#held.copyOf('', key);
   }
 
   set(key: string, value: T): void {

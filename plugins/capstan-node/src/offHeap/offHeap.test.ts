@@ -2,6 +2,7 @@ import { HeapGroupedMap } from '@capstan-gitops/core';
 import fc from 'fast-check';
 import { Compressor } from './Compressor';
 import { OffHeapGroupedMap } from './OffHeapGroupedMap';
+import { OffHeapMap } from './OffHeapMap';
 
 const RUNS = { seed: 1, numRuns: 30 };
 const many = arbitrary => fc.array(arbitrary, { maxLength: 80, size: 'max' });
@@ -73,4 +74,15 @@ it('lists every key of a large group once, while they are being deleted', () => 
   expect([...map.groups()]).toEqual([]);
   map.clear();
   expect([...other.keys('')]).toEqual(keys);
+});
+
+it("gives a stored map's value as a new copy, also after an iteration", () => {
+  const map = new OffHeapMap();
+  map.set('cart', { replicas: 1 });
+  const [iterated] = map.values();
+
+  iterated.replicas = 2;
+  map.get('cart').replicas = 3;
+
+  expect(map.get('cart')).toEqual({ replicas: 1 });
 });

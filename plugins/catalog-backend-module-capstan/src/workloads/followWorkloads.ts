@@ -11,7 +11,6 @@ import type {
 import {
   concernsCatalog,
   objectKey,
-  shareParts,
   type ComponentIndex,
   type Declaration,
   type Declared,
@@ -86,7 +85,7 @@ export function followWorkloads(
   }
 
   for (const { object, declaration } of store.values.values())
-    index.set(shareParts(object), shareParts(declaration));
+    index.set(object, declaration);
   return context.follow(store, {
     kinds,
     filter: ({ declaration }) => concernsCatalog(declaration, settings),

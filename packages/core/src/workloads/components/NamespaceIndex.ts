@@ -32,7 +32,7 @@ const pairsOf = (labels: StringMap) =>
   Object.entries(labels).map(([key, value]) => `${key}=${value}`);
 
 /** Past this many changes, redoing every Service is cheaper than finding the affected ones. */
-const BULK_CHANGE = 32;
+const BULK_CHANGE = 256;
 
 /**
  * The workloads of one namespace of one cluster: the scope of inheritance and
@@ -45,7 +45,10 @@ export class NamespaceIndex {
   readonly #key: string;
   /** The claims that are not a workload's own, because adoption has it follow another. */
   readonly #followed = new Map<string, Claim | undefined>();
-  readonly #services = new Set<string>();
+  readonly #services = new Map<
+    string,
+    Pick<IndexedWorkload, 'object'> & { selector: StringMap }
+  >();
   readonly #byPodLabel = new SetMap<string>();
   /** The workloads with a `workloadRef`, by the workload that it names. */
   readonly #borrowers = new SetMap<string>();
@@ -118,8 +121,8 @@ export class NamespaceIndex {
   /** The former component and present claim of every workload whose claim may have changed. */
   takeChanges(): { object: ObjectRef; before?: string; after?: Claim }[] {
     const changed = this.#changedPodLabels;
-    for (const service of this.#at(changed.length > 0 ? this.#services : [])) {
-      const selector = equalTo(service.declaration.selector);
+    for (const service of changed.length > 0 ? this.#services.values() : []) {
+      const selector = equalTo(service.selector);
       if (
         changed.length > BULK_CHANGE ||
         changed.some(labels => matchesSelector(selector, labels))
@@ -168,7 +171,9 @@ export class NamespaceIndex {
     const { object, declaration } = workload;
     const key = keyInNamespace(object);
     if (isKind(object, 'Service')) {
-      this.#services[operation](key);
+      const { selector } = declaration;
+      if (operation === 'add') this.#services.set(key, { object, selector });
+      else this.#services.delete(key);
       return;
     }
     for (const pair of pairsOf(declaration.podLabels))

@@ -112,7 +112,7 @@ export class TenantIndex extends LastKnownIndex {
       // Short names first: a longer one may be the alternative to a shorter one.
       const refs = [...due].sort((a, b) => a.length - b.length).slice(0, left);
       left -= refs.length;
-      // Not `some`, so that every question is asked at once.
+      // Not `some`, so that these names' questions are asked together.
       if (refs.filter(ref => !this.#isKnown(ref)).length > 0) break;
       for (const ref of refs) {
         if (!this.#isKnown(ref)) continue;
@@ -263,20 +263,24 @@ export class TenantIndex extends LastKnownIndex {
   }
 
   #place(ref: string, claims: Claim[]): boolean {
-    const previous = this.claimsOn(ref);
-    const hasChanged = !isSameJson(previous, claims);
-    const kept = new Set(claims.map(it => objectKey(it.object)));
-    for (const { object } of previous) {
-      if (kept.has(objectKey(object))) continue;
-      this.#claims.set(ref, objectKey(object), undefined);
+    const left = new Map(this.#claims.group(ref));
+    let hasChanged = false;
+    for (const claim of claims) {
+      const key = objectKey(claim.object);
+      if (!isSameJson(left.get(key), claim)) {
+        this.#claims.set(ref, key, claim);
+        hasChanged = true;
+      }
+      left.delete(key);
+      if (this.entityRefOf(claim.object) !== ref)
+        this.#setPlaced(claim.object, ref);
+    }
+    for (const [key, { object }] of left) {
+      this.#claims.set(ref, key, undefined);
       // The workload may be on its next name already.
       if (this.entityRefOf(object) === ref) this.#setPlaced(object, undefined);
     }
-    for (const claim of claims) {
-      if (hasChanged) this.#claims.set(ref, objectKey(claim.object), claim);
-      this.#setPlaced(claim.object, ref);
-    }
-    return hasChanged;
+    return hasChanged || left.size > 0;
   }
 
   #setPlaced(object: ObjectRef, ref: string | undefined): void {

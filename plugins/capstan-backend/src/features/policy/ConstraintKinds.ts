@@ -86,8 +86,10 @@ export class ConstraintKinds {
     }
     if (this.#isStopped || this.#isDiscovering || this.#timer) return;
     if (this.#crdSource()?.connecting) return;
-    if (this.#seesCrds() && this.#unwatched().length === 0) return;
-    this.#timer = setTimeout(() => void this.#discoverKinds(), this.#delayMs);
+    if (this.#seesCrds() && this.#unwatched().length === 0)
+      this.#discoveryError = undefined;
+    else
+      this.#timer = setTimeout(() => void this.#discoverKinds(), this.#delayMs);
   }
 
   stop(): void {
