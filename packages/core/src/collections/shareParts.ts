@@ -1,6 +1,6 @@
 import { Pool } from './Pool';
 
-const POOLED = 2_000;
+const POOLED = 500;
 const LONGEST_KEY = 512;
 
 const texts = new Pool<string>(POOLED);

@@ -87,13 +87,13 @@ export class EntityWriter {
   }
 
   /** The ledger's refs under which the catalog was not last seen to hold Capstan's own entity. */
-  readonly #notProvided: Set<string>;
+  readonly #notProvided = new OffHeapMap<true>();
 
   private constructor(
     private readonly options: EntityWriterOptions,
     private readonly revisions: OffHeapMap<string>,
   ) {
-    this.#notProvided = new Set(revisions.keys());
+    for (const ref of revisions.keys()) this.#notProvided.set(ref, true);
   }
 
   /** Every ref in the ledger. */
@@ -125,7 +125,7 @@ export class EntityWriter {
     const entries = await view.lookUp(refs);
     for (const ref of refs) {
       if (entries.get(ref)?.isOurs) this.#notProvided.delete(ref);
-      else if (this.revisions.has(ref)) this.#notProvided.add(ref);
+      else if (this.revisions.has(ref)) this.#notProvided.set(ref, true);
     }
     const missing = refs.filter(
       ref => !entries.has(ref) && desired.get(ref)?.entity,
@@ -186,7 +186,7 @@ export class EntityWriter {
       .filter(ref => entries.has(ref) || this.revisions.has(ref));
     for (const { ref, desired } of changes) {
       if (!this.revisions.has(ref) || !desired?.entity)
-        this.#notProvided.add(ref);
+        this.#notProvided.set(ref, true);
       this.revisions.set(ref, UNFINISHED);
     }
     await record(

@@ -10,7 +10,7 @@ import { byAge } from './precedence';
 
 function objectsIn(namespace: NamespaceIndex | undefined): ObjectRef[] {
   if (!namespace) return [];
-  const workloads = Array.from(namespace.workloads(), it => it.object);
+  const workloads = namespace.readOnce().map(it => it.object);
   return [namespace.object, ...workloads];
 }
 
@@ -142,7 +142,9 @@ export class LastKnownIndex extends ComponentIndex {
   #switch(namespace: ObjectRef): void {
     const key = namespaceKey(namespace);
     const live = this.live.namespaceOf(namespace);
-    const overrides = [...this.#overrides.group(key).values()];
+    const overrides = Array.from(this.#overrides.keys(key), it =>
+      this.#overrides.get(key, it)!,
+    );
     if (overrides.length > 0) {
       this.#copy([...objectsIn(live), ...overrides.map(it => it.object)]);
       this.#copied.add(key);

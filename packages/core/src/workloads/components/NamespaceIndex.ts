@@ -2,7 +2,7 @@ import {
   isKind,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { SetMap, type GroupedMap } from '../../collections';
+import { isSameJson, SetMap, type GroupedMap } from '../../collections';
 import {
   equalTo,
   matchesSelector,
@@ -89,7 +89,7 @@ export class NamespaceIndex {
     if (isKind(object, 'Namespace')) {
       this.declaration = declaration;
       this.inheritance = readNamespace(object, declaration, this.settings);
-      for (const it of [...this.workloads()])
+      for (const it of this.readOnce())
         this.set(it.object, it.declaration, twin);
       return;
     }
@@ -112,10 +112,16 @@ export class NamespaceIndex {
       : this.workload(object)?.claim;
   }
 
+  /** For a single pass. Unlike `workloads`, it leaves nothing in a cache. */
+  readOnce(): IndexedWorkload[] {
+    return this.#at(this.all.keys(this.#key));
+  }
+
   claims(): Claim[] {
-    return [...this.workloads()].flatMap(
-      ({ object }) => this.claimBy(object) ?? [],
-    );
+    return this.readOnce().flatMap(({ object, claim }) => {
+      const key = keyInNamespace(object);
+      return (this.#followed.has(key) ? this.#followed.get(key) : claim) ?? [];
+    });
   }
 
   /** The former component and present claim of every workload whose claim may have changed. */
@@ -150,8 +156,9 @@ export class NamespaceIndex {
   #read(object: ObjectRef, declaration: Declaration, twin?: NamespaceIndex) {
     const read = twin?.workload(object);
     if (
-      read?.declaration === declaration &&
-      twin?.declaration === this.declaration
+      read &&
+      isSameJson(read.declaration, declaration) &&
+      isSameJson(twin?.declaration, this.declaration)
     ) {
       return read;
     }
