@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-const SLICE_MS = { least: 10, most: 50 };
+const SLICE_MS = { least: 10, most: 30 };
 
 /** Doubles with each failure up to `lastMs`, and is jittered down by up to half. */
 export function backoffMs(
