@@ -1,5 +1,7 @@
 import type { GroupedMap } from '@capstan-gitops/core';
 import { LRUCache } from 'lru-cache';
+import { accessSync, constants } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { DatabaseSync } from 'node:sqlite';
 import { compressedJson, type Codec } from './codecs';
 
@@ -8,10 +10,23 @@ const DECODED_GROUPS = 2_000;
 /** In a column without a type, a number sorts before every text. */
 const BEFORE_ALL = 0;
 
+const CACHE_KIB = 8 * 1024;
+
+/** A database without a name spills what its cache cannot hold to a deleted temporary file. */
+function location(): string {
+  try {
+    accessSync(tmpdir(), constants.W_OK);
+    return '';
+  } catch {
+    return ':memory:';
+  }
+}
+
 // All maps share one table, since a database has a fixed cost of its own.
-const database = new DatabaseSync(':memory:');
+const database = new DatabaseSync(location());
 database.exec(`
   PRAGMA journal_mode = OFF;
+  PRAGMA cache_size = -${CACHE_KIB};
   CREATE TABLE entry (map, grp, key, value, PRIMARY KEY (map, grp, key)) WITHOUT ROWID`);
 const sql = (text: string) => database.prepare(text);
 const IN_GROUP = 'WHERE map = ? AND grp = ?';
@@ -33,7 +48,7 @@ const unreachable = new FinalizationRegistry<number>(id =>
 let mapCount = 0;
 
 /**
- * Keeps its keys and values in an in-memory SQLite table, in the order of the
+ * Keeps its keys and values in a temporary SQLite table, in the order of the
  * keys. V8 lets the heap grow to four times what is live, so a byte costs less here.
  */
 export class OffHeapGroupedMap<T> implements GroupedMap<T> {

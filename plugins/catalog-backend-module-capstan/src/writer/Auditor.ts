@@ -7,30 +7,14 @@ import type { EntityWriter, EntityWriterOptions, Lag } from './EntityWriter';
 /** Long enough for an idle catalog to process and stitch a write. */
 const RECHECK_MS = 3_000;
 const REFS_PER_STEP = 500;
-const REFS_PER_BUSY_STEP = 25;
-const SLOW_TURN_MS = 25;
 /** With more writes than this still to appear, the catalog is taken to have a queue. */
 const BACKLOG = 20;
 const EXPLANATIONS_PER_AUDIT = 5;
 
 const allOf = ({ outdated, missing }: Lag) => [...outdated, ...missing];
 
-/**
- * Edits wait for a step. The catalog's answer takes a turn of the event loop for every
- * few entities, and turns are slow while it works off a backlog.
- */
-async function stepSize(): Promise<number> {
-  const since = performance.now();
-  // The second wait spans a whole turn.
-  await yieldToEventLoop();
-  await yieldToEventLoop();
-  const isBusy = performance.now() - since > SLOW_TURN_MS;
-  return isBusy ? REFS_PER_BUSY_STEP : REFS_PER_STEP;
-}
-
 interface Audit {
-  /** The refs that have yet to be compared. */
-  left: string[];
+  steps: string[][];
   missing: string[];
   /** Awaited refs on which the catalog is still behind. */
   late: string[];
@@ -89,12 +73,11 @@ export class Auditor {
     const now = performance.now();
     if (this.#recent[0]?.at <= now) {
       await this.#recheck(now);
-    } else if (this.#audit?.left.length) {
+    } else if (this.#audit?.steps.length) {
       await this.#compareNext(this.#audit);
     } else if (this.#audit?.late.length) {
-      const refs = this.#audit.late.slice(0, await stepSize());
-      await writer.repair(refs, allOf);
-      this.#audit.late.splice(0, refs.length);
+      await writer.repair(this.#audit.late.slice(0, REFS_PER_STEP), allOf);
+      this.#audit.late.splice(0, REFS_PER_STEP);
     } else if (this.#audit) {
       await this.#conclude(this.#audit.missing);
       this.#audit = undefined;
@@ -102,18 +85,19 @@ export class Auditor {
     } else if (this.#auditAt <= now) {
       const justWritten = new Set(this.#recent.flatMap(({ refs }) => refs));
       const refs = writer.refs().filter(ref => !justWritten.has(ref));
+      const steps = [...chunks(refs, REFS_PER_STEP)];
       this.#awaited = new Set(refs.filter(ref => this.#awaited.has(ref)));
-      this.#audit = { left: refs, missing: [], late: [], isCatchingUp: false };
+      this.#audit = { steps, missing: [], late: [], isCatchingUp: false };
     }
   }
 
   async #compareNext(audit: Audit): Promise<void> {
-    const refs = audit.left.slice(0, await stepSize());
+    const [refs] = audit.steps;
     const awaited = this.#awaited;
     const lag = await this.options.writer.repair(refs, found =>
       allOf(found).filter(ref => !awaited.has(ref)),
     );
-    audit.left.splice(0, refs.length);
+    audit.steps.shift();
     audit.missing.push(...lag.missing);
     const behind = new Set(allOf(lag));
     for (const ref of refs) {
@@ -124,7 +108,7 @@ export class Auditor {
     }
     // Writing a queued entity again makes the catalog process it twice.
     const isQueued = audit.isCatchingUp && audit.late.length > BACKLOG;
-    if (audit.left.length === 0 && isQueued) audit.late = [];
+    if (audit.steps.length === 0 && isQueued) audit.late = [];
   }
 
   async #recheck(now: number): Promise<void> {

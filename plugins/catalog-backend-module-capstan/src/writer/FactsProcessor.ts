@@ -6,6 +6,7 @@ import {
 } from '@backstage/plugin-catalog-node';
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { EntitySource } from '@capstan-gitops/backstage-plugin-capstan-node';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isProvidedByCapstan, refreshKeyOf } from '../origin';
 import type { Tables } from '../store/tables';
 
@@ -25,6 +26,8 @@ export class FactsProcessor implements CatalogProcessor {
     _location: unknown,
     emit: CatalogProcessorEmit,
   ): Promise<Entity> {
+    // On SQLite the catalog works off a backlog without ever yielding, so no watch event or request is heard.
+    await yieldToEventLoop();
     const isOurs = isProvidedByCapstan(original);
     const kind = original.kind.toLowerCase();
     const sources = this.sources.filter(it => it.factKinds?.includes(kind));

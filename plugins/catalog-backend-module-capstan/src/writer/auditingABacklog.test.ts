@@ -1,5 +1,4 @@
 import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Auditor } from './Auditor';
 import { EntityWriter } from './EntityWriter';
 
@@ -71,7 +70,6 @@ async function start(count: number) {
   await rewrittenIn(0);
   return {
     refs,
-    view,
     held,
     queue,
     rewrittenIn,
@@ -147,27 +145,4 @@ it('writes a few changes again as soon as they are overdue', async () => {
   await catalog.rewrittenIn(5_000);
   await catalog.writeAll('second');
   expect(await catalog.rewrittenIn(3_000)).toEqual(catalog.refs);
-});
-
-it('audits in small steps while turns of the event loop are slow, so that no edit waits long', async () => {
-  const catalog = await start(100);
-  await catalog.writeAll('first');
-  catalog.process();
-  await catalog.rewrittenIn(5_000);
-  const lookUp = jest.spyOn(catalog.view, 'lookUp');
-  async function stepsOfAudit() {
-    lookUp.mockClear();
-    await catalog.rewrittenIn(AUDIT_MS);
-    return lookUp.mock.calls.map(([refs]) => refs.length).filter(Boolean);
-  }
-  expect(await stepsOfAudit()).toEqual([100]);
-
-  let isBusy = true;
-  const busy = (async () => {
-    while (isBusy) await nextTurn().then(() => jest.advanceTimersByTime(50));
-  })();
-  const steps = await stepsOfAudit().finally(() => (isBusy = false));
-  await busy;
-
-  expect(steps).toEqual([25, 25, 25, 25]);
 });
