@@ -3,6 +3,7 @@ import type {
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  getOrCreate,
   kindId,
   namespaceRefOf,
   objectKey,
@@ -51,14 +52,6 @@ const sourceOf = (kind: MirroredKind<KubeObject>, object: ObjectRef) =>
 /** Changes when the source has been away, and so may have missed deletions. */
 const epochOf = ({ cluster, namespace, since }: SourceState) =>
   `${cluster} ${namespace} ${since}`;
-
-/** The `objectKey`s by cluster and kind, which is quicker than reading their values. */
-function byClusterAndKind(keys: Iterable<string>): Map<string, string[]> {
-  return Map.groupBy(keys, key => {
-    const parts = key.split('/');
-    return `${parts.slice(0, -3).join('/')} ${parts.at(-2)}`;
-  });
-}
 
 /**
  * Keeps a last-known store equal to some mirrored kinds wherever they are
@@ -198,19 +191,16 @@ export class KindFollower<
 
   #tick(): void {
     this.#gate.update();
-    let stored: Map<string, string[]> | undefined;
+    const due: [MirroredKind<O>, cluster: string][] = [];
     for (const kind of this.options.kinds) {
       const settled = kind.sources().filter(isSettled);
       const compared = this.#compared.get(kind);
       this.#compared.set(kind, new Set(settled.map(epochOf)));
       const fresh = settled.filter(source => !compared?.has(epochOf(source)));
-      const name = qualifiedKind(refKindOf(kind.spec));
-      for (const cluster of new Set(fresh.map(source => source.cluster))) {
-        stored ??= byClusterAndKind(this.store.values.keys());
-        const keys = stored.get(`${cluster} ${name}`) ?? [];
-        this.#comparisons.push(this.#reconcile(kind, cluster, keys));
-      }
+      for (const cluster of new Set(fresh.map(source => source.cluster)))
+        due.push([kind, cluster]);
     }
+    if (due.length > 0) this.#comparisons.push(this.#reconcileAll(due));
     if (!this.#slice) this.#runSlice();
   }
 
@@ -223,12 +213,27 @@ export class KindFollower<
       queue.length > 0 ? setImmediate(() => this.#runSlice()) : undefined;
   }
 
+  /** Groups the stored keys once, which is quicker than reading their values. */
+  *#reconcileAll(due: [MirroredKind<O>, cluster: string][]): Iterator<void> {
+    const stored = new Map<string, string[]>();
+    for (const key of this.store.values.keys()) {
+      const parts = key.split('/');
+      const group = `${parts.slice(0, -3).join('/')} ${parts.at(-2)}`;
+      getOrCreate(stored, group, () => []).push(key);
+      yield;
+    }
+    for (const [kind, cluster] of due) {
+      const group = `${cluster} ${qualifiedKind(refKindOf(kind.spec))}`;
+      yield* this.#reconcile(kind, cluster, stored.get(group) ?? []);
+    }
+  }
+
   /** Finds what came or went while no watch was running, one object for each step. */
   *#reconcile(
     kind: MirroredKind<O>,
     cluster: string,
     storedKeys: string[],
-  ): Iterator<void> {
+  ): Iterable<void> {
     const isAllSettled = () =>
       kind.sources().every(it => it.cluster !== cluster || isSettled(it));
     const isCertain = (object: ObjectRef) => {

@@ -14,6 +14,9 @@ const LARGE_KINDS = [
   'policyreports',
 ];
 
+/** Long enough to include the audit, which is routine work. */
+const LEAST_REST_MS = 45_000;
+
 export const relist: Scenario = {
   name: 'relist',
   async run(lab) {
@@ -47,7 +50,9 @@ export const relist: Scenario = {
       await untilMirrored(capstan);
     });
     const spanMs = performance.now() - startedAt;
-    const restMs = await capstan.longestStallDuring(() => sleep(spanMs));
+    const restMs = await capstan.longestStallDuring(() =>
+      sleep(Math.max(spanMs, LEAST_REST_MS)),
+    );
     return [
       {
         key: 'relistStallRatio',
