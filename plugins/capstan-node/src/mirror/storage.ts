@@ -36,7 +36,7 @@ function onHeap<T extends KubeObject>(spec: KindSpec<T>): Storage<T, T> {
 }
 
 /** Texts of one length may differ only in the order of their keys. */
-const isSameJson = (a: string, b: string) =>
+const parseAlike = (a: string, b: string) =>
   a === b ||
   (a.length === b.length && isDeepStrictEqual(JSON.parse(a), JSON.parse(b)));
 
@@ -44,7 +44,7 @@ function offHeap<T>(compressor: Compressor): Storage<T, string> {
   return {
     write(object, held) {
       const text = JSON.stringify(object);
-      if (held && isSameJson(compressor.decompress(held), text)) return held;
+      if (held && parseAlike(compressor.decompress(held), text)) return held;
       return compressor.compress(text);
     },
     read: slot => JSON.parse(compressor.decompress(slot)),

@@ -3,7 +3,7 @@ import {
   stringifyEntityRef,
   type Entity,
 } from '@backstage/catalog-model';
-import { stableJson, type CatalogFile } from '@capstan-gitops/core';
+import { isSameJson, type CatalogFile } from '@capstan-gitops/core';
 import type { FileContents } from './CatalogFileReader';
 import { confineDocumentation, type FileRules } from './FileRules';
 import { shownUrl, type FileFailure } from './FileFailure';
@@ -141,7 +141,7 @@ export async function nextVersion(
   for (const [entityRef, { entity, sources, place, fault }] of read) {
     const known = lastGood.get(entityRef);
     lastGood.delete(entityRef);
-    const isKnown = stableJson(known) === stableJson(entity);
+    const isKnown = isSameJson(known, entity);
     let reason = fault && `${fault.subject} ${fault.fault}`;
     if (!isKnown) reason ??= await faultOf(entity);
     if (reason) {

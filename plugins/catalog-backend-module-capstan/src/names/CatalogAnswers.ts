@@ -1,5 +1,5 @@
 import {
-  stableJson,
+  isSameJson,
   type Registered,
   type NameRecord,
 } from '@capstan-gitops/core';
@@ -18,9 +18,6 @@ interface Answer {
 }
 
 const isGroupRef = (ref: string) => ref.startsWith('group:');
-
-const areSame = (a?: Registered, b?: Registered) =>
-  a === b || stableJson(a) === stableJson(b);
 
 /**
  * What the catalog has said of the names that sources ask for, and of the Groups
@@ -64,7 +61,7 @@ export class CatalogAnswers {
   compact(entityRef: string): void {
     const held = this.#names.get(entityRef);
     const stored = held && this.#storedAnswer(entityRef);
-    if (stored && areSame(stored.registered, held.registered))
+    if (stored && isSameJson(stored.registered, held.registered))
       this.#names.delete(entityRef);
   }
 
@@ -106,7 +103,7 @@ export class CatalogAnswers {
       const before = this.#answer(ref);
       if (!wasAsked && !before) continue;
       const { registered } = entries.get(ref) ?? {};
-      const isSame = areSame(before?.registered, registered);
+      const isSame = isSameJson(before?.registered, registered);
       if (!before || !isSame) this.#names.set(ref, { registered });
       if (!isSame) this.options.onRegisteredChange(ref);
     }

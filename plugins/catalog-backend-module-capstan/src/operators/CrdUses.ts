@@ -94,7 +94,7 @@ export class CrdUses {
         this.#dirty.add(ref);
     }
     for (const object of this.#changedWorkloads.values()) {
-      const ref = components.claimBy(object)?.entityRef;
+      const ref = components.entityRefOf(object);
       if (ref) this.#dirty.add(ref);
     }
     this.#changedWorkloads.clear();

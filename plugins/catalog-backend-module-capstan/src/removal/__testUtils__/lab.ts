@@ -129,7 +129,6 @@ export class Lab {
     this.#index = new ComponentIndex(config.workloads);
     followWorkloads({
       context,
-
       index: this.#index,
       kinds: this.#kinds,
       settings: config.workloads,
