@@ -5,11 +5,13 @@
  */
 export interface DeployedSource {
   /** `dry` is the commit that a hydrator rendered, `hydrated` its output. */
-  type: 'git' | 'chart' | 'oci' | 'dry' | 'hydrated';
+  type: 'git' | 'chart' | 'oci' | 'bucket' | 'artifact' | 'dry' | 'hydrated';
   /** Text to show, without credentials: `github.com/shop/gitops`. */
   repository: string;
   /** The path in the repository, or the chart's name. */
   path?: string;
+  /** The branch or tag that the revision came from, if the provider says. */
+  ref?: string;
   /** A commit, chart version or digest. Absent before the first sync. */
   revision?: string;
   /** The revision as it is shown: seven characters of a commit, or a whole version. */

@@ -115,10 +115,28 @@ export interface CanaryWeight {
 export interface RolloutPause {
   /** Ready to show: "Waiting for promotion", "Paused by a person". */
   label: string;
+  /** What ends it, in whole sentences, if no action does. */
+  detail?: string;
   /** ISO time. */
   since?: string;
   /** ISO time at which a timed pause ends. Absent if it waits for a person. */
   until?: string;
+}
+
+/**
+ * The checks of a release whose failures are counted together.
+ *
+ * @public
+ */
+export interface RolloutChecks {
+  /** The metrics and webhooks that are checked. */
+  names: string[];
+  /** How many times a check has failed in this release. Absent if that is not known. */
+  failed?: number;
+  /** The count at which the release is rolled back. */
+  limit: number;
+  /** What the controller said of them, newest first. It may have expired. */
+  failures: { message: string; at?: string }[];
 }
 
 /**
@@ -210,21 +228,23 @@ export type RolloutAction = (typeof ROLLOUT_ACTIONS)[number];
  */
 export interface RolloutProgress {
   /** For `other`, show `strategyLabel` and the phase alone. */
-  strategy: 'canary' | 'blue-green' | 'other';
-  /** "Canary", "Blue-green", or the name of a strategy that is not known. */
+  strategy: 'canary' | 'a-b' | 'blue-green' | 'other';
+  /** "Canary", "A/B test", "Blue-green", or the name of a strategy that is not known. */
   strategyLabel: string;
   /** The provider's own word for the release's state, such as Healthy or Paused. */
   phase: string;
   aborted: boolean;
   /** Whether the newest revision is the stable one, so that nothing is being rolled out. */
   promoted: boolean;
-  /** Empty for blue-green, and for a canary without steps. */
+  /** Empty if the release has none. */
   steps: RolloutStep[];
   /** From 0; equal to the number of steps when all are done. Absent without steps. */
   stepIndex?: number;
   /** Canary only. A promoted canary has both weights at `max`. */
   weight?: CanaryWeight;
   pause?: RolloutPause;
+  /** For a provider that has no analysis runs. */
+  checks?: RolloutChecks;
   stable?: RolloutSide;
   /** Canary only, until it is promoted. */
   canary?: RolloutSide;

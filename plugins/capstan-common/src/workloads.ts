@@ -26,6 +26,28 @@ export type Health =
 export type PlacementLink = 'annotation' | 'terasky' | 'adoption' | 'selector';
 
 /**
+ * Another object that a delivery depends on.
+ *
+ * @public
+ */
+export interface DeliveryLink extends Pick<
+  DeliveryStatus,
+  'health' | 'phase' | 'message'
+> {
+  /**
+   * A `source` fetches what the nearest object before it, other than a source,
+   * delivers. A `parent` applies that object.
+   */
+  role: 'source' | 'parent';
+  kind: string;
+  name: string;
+  namespace: string;
+  cluster: string;
+  /** What a source has fetched, or what a parent has applied. */
+  source?: DeployedSource;
+}
+
+/**
  * How a delivery is going, as its provider reads it.
  *
  * @public
@@ -38,6 +60,8 @@ export interface DeliveryStatus {
   message?: string;
   /** With a hydrator, the commit that a developer merged comes first. */
   sources: DeployedSource[];
+  /** The objects behind the delivering one, nearest first. */
+  chain?: DeliveryLink[];
   /** Whether the cluster matches the sources. Absent if the provider does not compare them. */
   sync?: 'synced' | 'syncing' | 'out-of-sync' | 'unknown';
   /** ISO time of the last successful delivery. */

@@ -17,32 +17,18 @@ export { katalogsMigration } from './forms/storage';
 export type * from './forms/types';
 export { defineForm, type FormDefinition } from '@capstan-gitops/core/forms';
 export * from './extensions/formSources';
-export * from './extensions/deliveryProviders';
-export * from './extensions/provider';
-export * from './extensions/rolloutProviders';
+export * from './extensions/providerApi';
 export * from './extensions/microfrontendServer';
 export * from './extensions/kindEntitySource';
 export * from './extensions/entitySources';
 export * from './extensions/workloadKinds';
-export {
-  identityOf,
-  type DeliveryFailure,
-  type KindSpec,
-  type KubeObject,
-  type RolloutStatus,
-} from '@capstan-gitops/core';
 export { GraphService } from './graph/GraphService';
 export { IndexedKind } from './graph/IndexedKind';
 export { OwnedObjects } from './graph/OwnedObjects';
 export { graphServiceRef } from './graph/service';
 export { toProviderWorkload } from './graph/toProviderWorkload';
 export type * from './graph/types';
-export type {
-  DeliverySync,
-  SyncHistory,
-  WorkloadKind,
-  WorkloadStatus,
-} from '@capstan-gitops/core';
+export type { WorkloadKind } from '@capstan-gitops/core';
 export * from './lastKnown';
 export type * from './mirror/types';
 export { OffHeapMap } from './offHeap/OffHeapMap';

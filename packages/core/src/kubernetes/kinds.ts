@@ -18,6 +18,11 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
   namespaced: boolean;
   /** Whether a cluster may lack the kind, as with any CRD. */
   optional: boolean;
+  /**
+   * Has a built-in kind watched only in the clusters that have this CRD, such as the
+   * Events of its controller. Elsewhere it counts as not installed.
+   */
+  onlyWith?: Pick<KindSpec, 'group' | 'versions' | 'plural'>;
   /** Asks the server for metadata alone. */
   metadataOnly?: boolean;
   /** Has the server leave out the objects that do not match. */

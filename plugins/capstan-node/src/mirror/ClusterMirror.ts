@@ -51,8 +51,12 @@ function watchKey(spec: KindSpec, namespace: string): string {
     spec.fieldSelector,
     spec.maxPageSize,
     spec.discretionary ?? false,
+    spec.onlyWith && kindId(spec.onlyWith),
   ]);
 }
+
+/** The CRD whose coming and going decides whether a kind is watched. */
+const crdNameOf = (spec: KindSpec) => kindId(spec.onlyWith ?? spec);
 
 /** Everything that runs for one cluster. */
 export class ClusterMirror {
@@ -104,7 +108,7 @@ export class ClusterMirror {
     { shared }: { shared: boolean },
   ): Map<string, Source<T>> {
     this.startHeartbeat();
-    if (spec.optional) this.followInstalls();
+    if (spec.optional || spec.onlyWith) this.followInstalls();
 
     const { logger, onSourcesChange } = this.options;
     const divisible = spec.namespaced || isNamespaceKind(spec);
@@ -126,7 +130,7 @@ export class ClusterMirror {
       sources.set(namespace, { store, reflector });
       if (running) continue;
       if (shared) this.shared.set(key, reflector);
-      this.reflectorsByKind.add(kindId(spec), reflector);
+      this.reflectorsByKind.add(crdNameOf(spec), reflector);
       this.start(reflector, shared && spec.listFirst);
     }
     return sources;
@@ -135,7 +139,7 @@ export class ClusterMirror {
   unwatch(spec: KindSpec, sources: Iterable<{ reflector: Reflector }>): void {
     for (const { reflector } of sources) {
       reflector.stop();
-      this.reflectorsByKind.delete(kindId(spec), reflector);
+      this.reflectorsByKind.delete(crdNameOf(spec), reflector);
     }
   }
 

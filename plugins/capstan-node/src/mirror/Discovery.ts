@@ -18,6 +18,11 @@ export interface DiscoveryOptions {
   hasCrd(name: string): Promise<boolean | undefined>;
 }
 
+type Sought = Pick<
+  KindSpec,
+  'group' | 'versions' | 'plural' | 'optional' | 'onlyWith'
+>;
+
 export function apiPath(group: string, version: string): string {
   const [g, v] = [group, version].map(encodeURIComponent);
   return group ? `/apis/${g}/${v}` : `/api/${v}`;
@@ -46,7 +51,12 @@ export class Discovery {
     this.inFlight.clear();
   }
 
-  private async resolve(spec: KindSpec, knownAbsent: boolean) {
+  private async resolve(
+    spec: Sought,
+    knownAbsent: boolean,
+  ): Promise<string | undefined> {
+    const needed = spec.onlyWith && { ...spec.onlyWith, optional: true };
+    if (needed && !(await this.resolve(needed, knownAbsent))) return undefined;
     if (!spec.optional && spec.versions.length === 1) return spec.versions[0];
     const version = await this.servedVersion(spec, 'first');
     if (version) return version;
@@ -73,7 +83,7 @@ export class Discovery {
     return this.servedVersion(spec, 'after ready');
   }
 
-  private async servedVersion(spec: KindSpec, round: string) {
+  private async servedVersion(spec: Sought, round: string) {
     const offered = spec.group
       ? await this.versionsOf(spec.group, round)
       : ['v1'];

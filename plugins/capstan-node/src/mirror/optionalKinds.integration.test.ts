@@ -116,6 +116,23 @@ describe('a CRD', () => {
     expect(seen.names()).toEqual([]);
   });
 
+  it('starts and ends the watch of a kind that is read only with it', async () => {
+    await plane.admin.apply(configMap('default', 'beside'));
+    const { proxy, mirror } = await start({
+      settings: { discoveryPollMs: 3_600_000 },
+    });
+    const spec = { ...CONFIG_MAPS, onlyWith: widgets() };
+    const seen = observe(mirror, spec, 'default');
+    await seen.reaches('not-installed');
+    expect(proxy.requests.filter(it => /configmaps/.test(it.path))).toEqual([]);
+
+    await install();
+    await until(() => Boolean(seen.get('beside')));
+    await plane.admin.delete(crd());
+    await seen.reaches('not-installed');
+    expect(seen.names()).toEqual([]);
+  });
+
   it('is not-installed while absent, even if RBAC never mentions it', async () => {
     const { proxy, seen } = await start({
       token: await grant(plane, 'powerless', []),

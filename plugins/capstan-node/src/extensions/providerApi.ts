@@ -1,0 +1,29 @@
+// What a delivery or rollout provider is written with. The package exports all of it.
+export * from './deliveryProviders';
+export * from './provider';
+export * from './rolloutProviders';
+export {
+  annotationAt,
+  commitUrl,
+  findCondition,
+  generationOf,
+  identityOf,
+  kindNamed,
+  labelAt,
+  listAt,
+  messageAt,
+  numberAt,
+  parseRepositoryUrl,
+  stringAt,
+  stringMapAt,
+  timeAt,
+  valueAt,
+  type DeliveryFailure,
+  type DeliverySync,
+  type KindSpec,
+  type KubeObject,
+  type Repository,
+  type RolloutStatus,
+  type SyncHistory,
+  type WorkloadStatus,
+} from '@capstan-gitops/core';
