@@ -11,12 +11,15 @@ import styles from './Changes.module.css';
 const SOURCE_TYPES: Partial<Record<DeployedSource['type'], string>> = {
   chart: 'chart',
   oci: 'OCI',
+  bucket: 'bucket',
+  artifact: 'artifact',
   hydrated: 'hydrated',
 };
 
-/** "github.com/shop/gitops · apps/cart". */
-export function describeOrigin({ repository, path, type }: DeployedSource) {
-  return joinFacts(repository, path, SOURCE_TYPES[type]);
+/** "github.com/shop/gitops · main · apps/cart". */
+export function describeOrigin(source: DeployedSource) {
+  const { repository, ref, path, type } = source;
+  return joinFacts(repository, ref, path, SOURCE_TYPES[type]);
 }
 
 /** A deployed commit or version, linked where it can be. */

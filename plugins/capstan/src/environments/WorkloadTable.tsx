@@ -10,7 +10,8 @@ import { StatusLabel } from '../shared/StatusLabel';
 import { joinFacts } from '../shared/words';
 import { PlacementStatus } from '../workloads/PlacementStatus';
 import { RunningImages } from '../workloads/RunningImages';
-import { DeliveryHealth, SyncLabel } from '../rollouts/DeliveryLine';
+import { ChainTrouble } from '../rollouts/DeliveryChain';
+import { DeliveryHealth, SyncLabel } from '../rollouts/DeliveryLabels';
 import { ProgressSummary } from '../rollouts/ProgressSummary';
 import styles from './Environments.module.css';
 import { useSteadyRows } from './useSteadyRows';
@@ -120,6 +121,7 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
                 <StatusLabel tone="danger" label="Error" />
               </span>
             )}
+            <ChainTrouble {...delivery} />
           </div>
         )}
       </td>

@@ -1,42 +1,13 @@
 import type { Delivery } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  RiCheckLine,
-  RiPulseLine,
-  RiQuestionLine,
-  RiRefreshLine,
-} from '@remixicon/react';
 import { Commit, describeOrigin } from '../changes/Commit';
 import { Callout } from '../shared/Callout';
 import { ExternalLink } from '../shared/ExternalLink';
 import { Note } from '../shared/Note';
-import { type Status, StatusLabel } from '../shared/StatusLabel';
 import { Age } from '../shared/Time';
 import { Actions } from './actions/Actions';
+import { DeliveryChain } from './DeliveryChain';
+import { DeliveryHealth, SyncLabel } from './DeliveryLabels';
 import styles from './DeliveryLine.module.css';
-
-const SYNC_STATUS: Record<NonNullable<Delivery['sync']>, Status> = {
-  syncing: { tone: 'info', icon: RiRefreshLine, label: 'Syncing' },
-  synced: { tone: 'neutral', icon: RiCheckLine, label: 'Synced' },
-  'out-of-sync': { tone: 'warning', label: 'Out of sync' },
-  unknown: { tone: 'neutral', icon: RiQuestionLine, label: 'Sync unknown' },
-};
-
-export function SyncLabel({ sync }: Pick<Delivery, 'sync'>) {
-  return sync ? (
-    <StatusLabel {...(SYNC_STATUS[sync] ?? SYNC_STATUS.unknown)} />
-  ) : null;
-}
-
-/** Only trouble has colour, so as not to compete with the placement's own health. */
-export function DeliveryHealth({ health, phase }: Delivery) {
-  const word = health.replace(/^./, it => it.toLocaleUpperCase('en-US'));
-  const label = phase ?? (health === 'unknown' ? 'Health unknown' : word);
-  return health === 'degraded' ? (
-    <StatusLabel tone="danger" label={label} />
-  ) : (
-    <StatusLabel tone="neutral" icon={RiPulseLine} label={label} />
-  );
-}
 
 /**
  * The object that delivers a placement. Its revision moves with every push to
@@ -55,7 +26,7 @@ export function DeliveryLine(props: {
     <div role="group" aria-label={title} className={styles.delivery}>
       <div className={styles.line}>
         <span>
-          {title}{' '}
+          {title} {kind}{' '}
           <ExternalLink
             href={url}
             title={`${kind} ${namespace}/${name} in ${cluster}`}
@@ -89,6 +60,13 @@ export function DeliveryLine(props: {
           {error.message}
         </Callout>
       )}
+      <DeliveryChain
+        delivery={delivery}
+        isNews={text =>
+          isNews(text) &&
+          ![message, error?.message].some(it => it?.includes(text))
+        }
+      />
       <Actions part="delivery" object={delivery} offered={delivery} />
     </div>
   );

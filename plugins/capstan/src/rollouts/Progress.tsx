@@ -9,6 +9,7 @@ import { Note } from '../shared/Note';
 import { count } from '../shared/words';
 import { Analyses } from './analysis/Analyses';
 import { Bar } from './Bar';
+import { Checks } from './Checks';
 import styles from './Progress.module.css';
 import { ownImages, sharedImages, type Side, sidesOf } from './sides';
 import { Steps } from './Steps';
@@ -44,7 +45,7 @@ function UpdateBar({ update }: { update: RollingUpdate }) {
 
 function RolloutProgress(placement: Placement & { rollout: RolloutDetails }) {
   const { rollout } = placement;
-  const { promoted, weight, steps, borrows } = rollout;
+  const { promoted, weight, steps, checks, borrows } = rollout;
   const sides = sidesOf(rollout);
   const shared = sides.length > 0 ? sharedImages(placement.images, sides) : [];
   const isEverywhere = sides.every(side =>
@@ -75,6 +76,7 @@ function RolloutProgress(placement: Placement & { rollout: RolloutDetails }) {
           <Images images={shared} whole />
         </div>
       )}
+      {checks && !promoted && <Checks checks={checks} />}
       {!promoted && (
         <Analyses
           runs={rollout.analysisRuns.filter(run => run.current)}

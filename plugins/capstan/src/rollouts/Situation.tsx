@@ -53,6 +53,7 @@ export function Situation({ placement }: { placement: Placement }) {
       <Countdown before=" ends " time={pause.until} />
       {!pause.until && <Age before=" for " time={pause.since} />}{' '}
       {message && <Note>({message})</Note>}
+      {pause.detail && <div>{pause.detail}</div>}
     </Callout>
   );
 }

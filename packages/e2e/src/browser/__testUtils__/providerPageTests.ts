@@ -42,7 +42,7 @@ export function providerPageTests(stack) {
       const worker = placement('Worker.example.com receipts');
       await expectText(
         worker,
-        /Healthy[^]*receipts:1\.0[^]*Shipper storefront\s+Healthy/,
+        /Healthy[^]*receipts:1\.0[^]*Shipper Bundle storefront\s+Healthy/,
       );
       expect(
         await worker
@@ -61,7 +61,7 @@ export function providerPageTests(stack) {
       await expectText(steered, /Progressing[^]*60% of traffic/);
 
       await confirm(worker, 'Suspend');
-      await expectText(worker, /Shipper storefront\s+Paused[^]*Resume/);
+      await expectText(worker, /Shipper Bundle storefront\s+Paused[^]*Resume/);
       expect((await admin.get(bundle)).spec.suspend).toBe(true);
     });
   });
