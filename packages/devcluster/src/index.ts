@@ -76,6 +76,9 @@ export {
 } from './standIns/startCodeHostStandIn';
 export { ARGO_ROLLOUTS_PROGRAMS, startArgoRollouts } from './real/rollouts';
 export { giveRolloutsAPast } from './real/rolloutsPast';
+export { FLAGGER_PROGRAMS, startFlagger } from './real/flagger';
+export { FLAGGER_KINDS } from './standIns/flagger/model';
+export { startFlaggerStandIn } from './standIns/flagger/startFlaggerStandIn';
 export {
   applyGatekeeperPolicies,
   GATEKEEPER_PROGRAMS,
