@@ -11,6 +11,7 @@ export async function audited<T>(
   options: AuditorServiceCreateEventOptions,
   work: () => Promise<T>,
   metaOf?: (result: T) => JsonObject,
+  metaOfFailure?: () => JsonObject | undefined,
 ): Promise<T> {
   const event = await auditor.createEvent(options);
   try {
@@ -18,7 +19,8 @@ export async function audited<T>(
     await event.success(metaOf && { meta: metaOf(result) });
     return result;
   } catch (error) {
-    await event.fail({ error: toError(error) });
+    const meta = metaOfFailure?.();
+    await event.fail({ error: toError(error), ...(meta && { meta }) });
     throw error;
   }
 }

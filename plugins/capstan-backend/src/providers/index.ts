@@ -3,9 +3,10 @@ import {
   type CapstanConfig,
   type CapstanDeliveryProvidersExtensionPoint,
   type CapstanRolloutProvidersExtensionPoint,
+  type DeliveryProvider,
   type MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { withArgoCdActions } from './argocd/provider';
+import { argoCdActions } from './argocd/provider';
 import { argoRolloutsProvider } from './argoRollouts/provider';
 
 /** Adds Capstan's own providers through the extension points, as any module does. */
@@ -17,7 +18,9 @@ export function addBuiltInProviders(
   if (!config.rollouts.enabled || !config.workloads.enabled) return;
   for (const provider of builtInDeliveryProviders(config, mirror))
     points.addDeliveryProvider(
-      provider.id === 'argocd' ? withArgoCdActions(provider, mirror) : provider,
+      provider.id === 'argocd'
+        ? ({ ...provider, actions: argoCdActions } as DeliveryProvider)
+        : provider,
     );
   points.addRolloutProvider(argoRolloutsProvider(config, mirror));
 }

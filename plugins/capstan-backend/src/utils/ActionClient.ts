@@ -17,7 +17,7 @@ import {
   type Fields,
 } from '@capstan-gitops/core';
 
-const MAX_ATTEMPTS = 20;
+export const MAX_ATTEMPTS = 20;
 
 interface Answer {
   status: number;
@@ -26,11 +26,11 @@ interface Answer {
 
 /** Makes an action's requests for one object, and turns their failures into errors for a person. */
 export class ActionClient {
-  /** @param role - The name of the file in deploy/opt-in that grants the requests. */
+  /** @param roleFile - The file that grants the requests. */
   constructor(
     private readonly mirror: Pick<MirrorService, 'request'>,
     private readonly object: ObjectRef,
-    private readonly role?: string,
+    private readonly roleFile?: string,
   ) {}
 
   send(request: ClusterRequest): Promise<Answer> {
@@ -51,8 +51,8 @@ export class ActionClient {
     // Quotas and admission answer 403 too.
     const lacksRole = status === 403 && !/quota|denied/.test(cause);
     const hint =
-      lacksRole && this.role
-        ? ` Capstan needs the role in deploy/opt-in/${this.role}.yaml.`
+      lacksRole && this.roleFile
+        ? ` Capstan needs the role in ${this.roleFile}.`
         : '';
     throw new ServiceUnavailableError(
       `Cluster ${this.object.cluster} answered ${status}: ${cause}.${hint}`,

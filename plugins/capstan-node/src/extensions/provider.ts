@@ -9,6 +9,7 @@ import type {
   ReplicaSet,
   WorkloadStatus,
 } from '@capstan-gitops/core';
+import type { MergePatch, ObjectClient } from './objectClient';
 
 /**
  * A kind that a provider reads. Capstan watches it in every cluster.
@@ -114,11 +115,30 @@ export interface ActionCall<
   /** The version of the object that the caller saw. */
   resourceVersion: string;
   /**
-   * Sends a JSON merge patch, and gives the new version. It fails with a conflict
+   * Patches the object, and gives its new version. It fails with a conflict
    * unless the object is still at `resourceVersion` and the action is available.
    */
-  patch(body: Record<string, unknown>, subresource?: 'status'): Promise<string>;
+  patch(patch: MergePatch<T>, subresource?: 'status'): Promise<string>;
+  /** Makes the checks of `patch` on a fresh read, and writes nothing. Call it before you change another object. */
+  confirm(): Promise<T>;
+  /** For the object itself, without those checks. It fails if the object has been replaced. */
+  client: ObjectClient<T>;
+  /** For another object in the same cluster. Capstan checks no right to it, but audits each patch. */
+  clientFor<O extends KubeObject>(
+    kind: KindSpec<O>,
+    ref: Pick<ObjectRef, 'namespace' | 'name'>,
+  ): ObjectClient<O>;
 }
+
+/**
+ * An object that an action changes. `namespace` is empty for a cluster-scoped
+ * one, and `cluster` is the workload's unless it is given.
+ *
+ * @public
+ */
+export type AffectedObject = Omit<Required<ObjectRef>, 'cluster'> & {
+  cluster?: string;
+};
 
 /** @public */
 export interface AvailableActions<Name extends string = string> {
@@ -138,19 +158,23 @@ export interface ProviderActions<T, Name extends string = string> {
   names: readonly Name[];
   /** The rights that `run` needs. */
   rules: RbacRule[];
+  /** The file that grants them, which is named when a cluster refuses. */
+  roleFile?: string;
   /** Must be pure. */
   available(target: ActionTarget<T>): AvailableActions<Name>;
   /**
-   * The other objects in the workload's cluster that an action changes. A user must have the
-   * right to all of them. `namespace` is empty for a cluster-scoped one. Must be pure.
+   * The other objects that an action changes. A user must have the right to all of them. If
+   * that cannot be told, no user may act: give `unknown`, a sentence that says why and names
+   * nothing of another team's. The same holds while what it reads is not live. Must be pure.
    */
   affected?(
     target: ActionTarget<T>,
     action: Name,
-  ): Omit<Required<ObjectRef>, 'cluster'>[];
+  ): AffectedObject[] | { unknown: string };
   /**
    * Replaces the object's `resourceVersion` in offers, for an object that changes too often.
-   * `run` must then check the version itself, and cannot use `patch`. Must be pure.
+   * It must change with all that a person decides by, or that `affected` takes from the
+   * object. At most 128 characters. Must be pure.
    */
   versionOf?(object: T): string;
   /** Gives the object's new version. An error of `@backstage/errors` sets the route's status. */

@@ -49,7 +49,11 @@ export class RolloutClient {
     const { group, versions, plural } = this.#kind;
     const apiVersion = `${group}/${versions[0]}`;
     this.#path = objectPath({ apiVersion, plural }, object);
-    this.#client = new ActionClient(mirror, object, 'rollout-actions');
+    this.#client = new ActionClient(
+      mirror,
+      object,
+      'deploy/opt-in/rollout-actions.yaml',
+    );
   }
 
   async read(): Promise<Rollout> {

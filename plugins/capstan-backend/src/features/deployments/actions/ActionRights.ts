@@ -3,10 +3,14 @@ import {
   capstanRolloutActPermission,
   isCurrent,
   type ActionOffer,
+  type ObjectRef,
   type OfferedActions,
   type Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { CapstanConfig } from '@capstan-gitops/backstage-plugin-capstan-node';
+import type {
+  CapstanConfig,
+  ProviderKind,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { OwnerRights, type Actor } from '../../../ownership/OwnerRights';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { Placed } from '../../../workloads/WorkloadIndex';
@@ -27,10 +31,10 @@ export class ActionRights extends OwnerRights {
   constructor(
     private readonly shared: SharedServices,
     private readonly settings: CapstanConfig['rollouts']['actions'],
-    { delivery }: ProviderRegistry,
+    private readonly providers: ProviderRegistry,
   ) {
     super(shared, capstanRolloutActPermission);
-    const known = delivery.flatMap(({ id, actions }) =>
+    const known = providers.delivery.flatMap(({ id, actions }) =>
       (actions?.names ?? []).map(name => `${id}/${name}`),
     );
     const unknown = settings.allowDelivery.find(it => !known.includes(it));
@@ -70,24 +74,45 @@ export class ActionRights extends OwnerRights {
   async refusalToReach(
     actor: Actor,
     placements: Placed[],
-    { host, target }: ActionSubject,
+    subject: ActionSubject,
     action: string,
   ): Promise<string | undefined> {
     const { ownershipRefs } = actor;
-    const { actions } = host.provider;
-    if (!ownershipRefs || !actions?.affected) return undefined;
-    const affected = host.attempt(() => actions.affected!(target, action));
+    const { host, target } = subject;
+    if (!ownershipRefs || !host.provider.actions?.affected) return undefined;
+    const affected = host.attempt(() => affectedBy(subject, action));
     if (!affected) return host.failureIn(target.cluster).reason;
-    const { cluster } = target.workload;
+    const { name } = target.object;
+    const { title } = host.provider;
+    if ('unknown' in affected)
+      return `What acting on ${name} would change is not known. ${affected.unknown} Do it in ${title}.`;
+    const otherTool = this.#otherToolIn(affected, host.provider.id);
+    if (otherTool)
+      return `${name} holds objects of ${otherTool}, which can reach any team. Do it in ${title}.`;
     const own = placements
       .filter(it => it.workload && !this.refusal(actor, it, 'workload'))
       .map(it => it.object);
     const reach = new Reach(this.shared, { ...actor, ownershipRefs }, own);
-    const what = await reach.refusal(affected.map(it => ({ ...it, cluster })));
+    const what = await reach.refusal(affected);
     return (
       what &&
-      `Acting on all of ${target.object.name} would also change ${what}. Do it in ${host.provider.title}, or ask someone who may.`
+      `Acting on all of ${name} would also change ${what}. Do it in ${title}, or ask someone who may.`
     );
+  }
+
+  /** A provider knows how far its own objects reach, but not those of another delivery tool. */
+  #otherToolIn(objects: Required<ObjectRef>[], ownId: string) {
+    const isHeld = ({ group, kind, optional }: ProviderKind) =>
+      optional &&
+      objects.some(
+        it =>
+          it.group === group &&
+          it.kind === kind &&
+          !this.shared.graph.refTo(it),
+      );
+    return this.providers.delivery.find(
+      ({ id, kinds }) => id !== ownId && kinds?.some(isHeld),
+    )?.title;
   }
 
   /** Puts the actions that the actor may take now on the subject's part of a placement. */
@@ -137,6 +162,20 @@ export class ActionRights extends OwnerRights {
       );
     }
   }
+}
+
+function affectedBy(
+  { host, reads, target }: ActionSubject,
+  action: string,
+): Required<ObjectRef>[] | { unknown: string } {
+  const { objects, read, searched } = reads.readerFor(host);
+  const { actions } = host.provider;
+  const affected = actions!.affected!({ ...target, objects }, action);
+  if ([...read, ...searched].some(it => !it || !isCurrent(it)))
+    return { unknown: 'Some of what it holds cannot be read now.' };
+  if ('unknown' in affected) return affected;
+  const { cluster } = target.workload;
+  return affected.map(it => ({ ...it, cluster: it.cluster ?? cluster }));
 }
 
 function availableOn({ host, target }: ActionSubject, allowed: string[]) {

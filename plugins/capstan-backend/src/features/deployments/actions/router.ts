@@ -18,12 +18,8 @@ import {
   ROLLOUT_ACTIONS,
   WORKLOAD_ACTIONS,
   type ActionResponse,
+  type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type {
-  ActionCall,
-  MirrorService,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
-import { stringAt, withMetadata, type KubeObject } from '@capstan-gitops/core';
 import { json, type Request, type Response, type Router } from 'express';
 import createRouter from 'express-promise-router';
 import { promisify } from 'node:util';
@@ -32,10 +28,9 @@ import { audited } from '../../../http/audited';
 import { parseInput, placementParams } from '../../../http/input';
 import { ENTITY_PATH } from '../../../http/jsonRouter';
 import type { SharedServices } from '../../../services/SharedServices';
-import { ActionClient } from '../../../utils/ActionClient';
-import { objectPath } from '../../../utils/apiPaths';
 import type { Details } from '../status/Details';
 import type { ActionSubject } from '../status/ProviderHost';
+import { actionCall } from './actionCall';
 import type { ActionRights } from './ActionRights';
 
 type Part = ActionSubject['part'];
@@ -152,42 +147,12 @@ async function authorisedSubject(
   return subject;
 }
 
-/** Gives a provider's action a `patch` that changes only the version which the caller saw. */
-function patchAtVersion(
-  mirror: Pick<MirrorService, 'request'>,
-  { host, kind, target }: ActionSubject,
-  action: string,
-  resourceVersion: string,
-): ActionCall<KubeObject>['patch'] {
-  const { cluster, object } = target;
-  const { namespace, name } = object;
-  const ref = { cluster, namespace, kind: kind.kind, name };
-  const client = new ActionClient(mirror, ref);
-
-  return async (patch, subresource) => {
-    if (object.resourceVersion !== resourceVersion) throw client.changed();
-    client.requireOffered(action, host.provider.actions!.available(target));
-    const body = withMetadata(patch, { resourceVersion });
-    // A version that the cluster does not serve answers 404, as a missing object does.
-    for (const version of kind.versions) {
-      const apiVersion = kind.group ? `${kind.group}/${version}` : version;
-      const url = objectPath({ apiVersion, plural: kind.plural }, object);
-      const path = subresource ? `${url}/${subresource}` : url;
-      const answer = await client.send({ method: 'PATCH', path, body });
-      if (answer.status === 404) continue;
-      if (answer.status === 409) throw client.changed();
-      const stored = client.bodyOf(answer);
-      return stringAt(stored, 'metadata', 'resourceVersion') ?? '';
-    }
-    throw client.gone();
-  };
-}
-
 async function carryOut(
   services: ActionServices,
   part: Part,
   request: Request,
   response: Response,
+  onPatched: (object: ObjectRef) => void,
 ): Promise<ActionResponse> {
   const { access, mirror, rights } = services;
   const credentials = await access.credentialsOf(request);
@@ -209,9 +174,8 @@ async function carryOut(
     sought,
     action,
   );
-  const patch = patchAtVersion(mirror, subject, action, resourceVersion);
-  const caller = access.nameOf(credentials);
-  const call = { ...subject.target, action, caller, resourceVersion, patch };
+  const order = { action, caller: access.nameOf(credentials), resourceVersion };
+  const call = actionCall(mirror, subject, order, onPatched);
   const actions = subject.host.provider.actions!;
   return { action, resourceVersion: await actions.run(call) };
 }
@@ -236,10 +200,19 @@ export function actionsRouter(services: ActionServices): Router {
           [part]: object,
         },
       };
-      const work = () => carryOut(services, part, request, response);
-      const result = await audited(services.auditor, event, work, it => ({
-        resourceVersion: it.resourceVersion,
-      }));
+      const alsoPatched: string[] = [];
+      const others = () => (alsoPatched.length ? { alsoPatched } : undefined);
+      const work = () =>
+        carryOut(services, part, request, response, it =>
+          alsoPatched.push(`${it.kind} ${it.namespace}/${it.name}`),
+        );
+      const result = await audited(
+        services.auditor,
+        event,
+        work,
+        ({ resourceVersion }) => ({ resourceVersion, ...others() }),
+        others,
+      );
       response.json(result);
     });
   }

@@ -63,7 +63,7 @@ function readWith(
     },
     diagnosis: failure && diagnoseDelivery(failure, title),
     extraFields,
-    subject: { part: 'delivery', host, kind, source, target },
+    subject: { part: 'delivery', host, kind, source, target, reads },
     syncs: () => host.attempt(() => host.provider.syncs?.(object, workload)),
     gaps: gapsIn(host.gap, [source, ...read]),
   };

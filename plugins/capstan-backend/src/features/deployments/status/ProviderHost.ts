@@ -7,6 +7,7 @@ import {
   IndexedKind,
   type ActionTarget,
   type DeliveringObject,
+  type ObjectReader,
   type Provider,
   type ProviderKind,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -22,6 +23,14 @@ export interface ActionSubject {
   kind: KindSpec;
   source: SourceState | undefined;
   target: ActionTarget<DeliveringObject>;
+  /** Gives a new reader, and the sources that it draws on. */
+  reads: {
+    readerFor(host: ProviderHost): {
+      objects: ObjectReader;
+      read: (SourceState | undefined)[];
+      searched: (SourceState | undefined)[];
+    };
+  };
 }
 
 /** Watches one provider's kinds, and keeps its errors from reaching anything else. */

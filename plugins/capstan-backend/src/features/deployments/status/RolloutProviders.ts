@@ -190,7 +190,7 @@ export class RolloutProviders {
     const target = { cluster, object, workload, objects };
     return {
       fields,
-      subject: { part: 'rollout', host, kind, source, target },
+      subject: { part: 'rollout', host, kind, source, target, reads },
       gaps: [...gaps, ...gapsIn(host.gap, [...read, ...searched])],
     };
   }

@@ -43,6 +43,6 @@ export class WorkloadSubjects {
     const { cluster } = object;
     const target = { cluster, object: placed.workload, workload, objects };
     const source = graph.sourceOf(object);
-    return { part: 'workload', host, kind: spec, source, target };
+    return { part: 'workload', host, kind: spec, source, target, reads };
   }
 }

@@ -26,7 +26,10 @@ import { ActionClient } from '../../../utils/ActionClient';
 import { collectionPath, objectPath } from '../../../utils/apiPaths';
 import { digestOf } from '../../../utils/digestOf';
 
-const ROLES = { restart: 'workload-restart', run: 'cronjob-run' };
+const ROLES = {
+  restart: 'deploy/opt-in/workload-restart.yaml',
+  run: 'deploy/opt-in/cronjob-run.yaml',
+};
 const JOBS = { apiVersion: 'batch/v1', plural: 'jobs' };
 const JOBS_PER_PAGE = 100;
 const MAX_JOBS = 5_000;
