@@ -19,6 +19,9 @@ export type { GitHost } from './git/GitHost';
 export { type GitServer, startGitServer } from './git/startGitServer';
 export { GITEA_PROGRAMS, type Gitea, startGitea } from './real/gitea';
 export { ARGOCD_PROGRAMS, startArgoCd } from './real/argocd/startArgoCd';
+export { FLUX_PROGRAMS, startFlux } from './real/flux/startFlux';
+export { FLUX_KINDS } from './standIns/flux/kinds';
+export { startFluxStandIn } from './standIns/flux/startFluxStandIn';
 export {
   REPO_SERVER_PROGRAMS,
   type RepoServer,

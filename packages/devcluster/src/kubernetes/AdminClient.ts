@@ -28,6 +28,12 @@ interface RequestOptions {
   signal?: AbortSignal;
 }
 
+interface ApplyOptions {
+  /** Default: `devcluster`. */
+  fieldManager?: string;
+  dryRun?: boolean;
+}
+
 interface ApiResource {
   name: string;
   kind: string;
@@ -94,10 +100,10 @@ export class AdminClient {
   }
 
   /** Applies server-side, so a field left out the next time is removed. Namespaces and CRDs go first. */
-  apply(objects: KubeObject[]): Promise<KubeObject[]>;
-  apply(object: KubeObject): Promise<KubeObject>;
-  async apply(input: KubeObject | KubeObject[]) {
-    if (!Array.isArray(input)) return this.#applyOne(input);
+  apply(objects: KubeObject[], options?: ApplyOptions): Promise<KubeObject[]>;
+  apply(object: KubeObject, options?: ApplyOptions): Promise<KubeObject>;
+  async apply(input: KubeObject | KubeObject[], options: ApplyOptions = {}) {
+    if (!Array.isArray(input)) return this.#applyOne(input, options);
     const applied: KubeObject[] = [];
     for (const first of [true, false]) {
       const queue = [...input.entries()]
@@ -105,7 +111,7 @@ export class AdminClient {
         .values();
       const work = async () => {
         for (const [index, object] of queue) {
-          applied[index] = await this.#applyOne(object);
+          applied[index] = await this.#applyOne(object, options);
         }
       };
       await Promise.all(Array.from({ length: PARALLEL_WRITES }, work));
@@ -163,14 +169,17 @@ export class AdminClient {
     this.#agent.destroy();
   }
 
-  async #applyOne(object: KubeObject): Promise<KubeObject> {
+  async #applyOne(
+    object: KubeObject,
+    { fieldManager = 'devcluster', dryRun }: ApplyOptions,
+  ): Promise<KubeObject> {
     const path = await this.#pathOf(object);
     const applied = await this.request<KubeObject>(
       'PATCH',
-      `${path}?fieldManager=devcluster&force=true`,
+      `${path}?fieldManager=${fieldManager}&force=true${dryRun ? '&dryRun=All' : ''}`,
       { body: object, contentType: 'application/apply-patch+yaml' },
     );
-    if (object.kind === 'CustomResourceDefinition') {
+    if (object.kind === 'CustomResourceDefinition' && !dryRun) {
       this.#resources.clear();
       await this.#established(object);
     }
