@@ -82,10 +82,10 @@ export const capstanPlugin = createBackendPlugin({
         const failures = startDiagnosis(shared);
         const details = startDeployments(shared, providers, failures);
         shared.farmApi.use(farmRolloutsRouter(shared, details));
-        startCoverage(shared, it => details?.rollouts.originOf(it));
-        startUrls(shared, it => details?.rollouts.originOf(it));
+        startCoverage(shared);
+        startUrls(shared);
         startAutoscalers(shared);
-        if (details) startHistory(shared, details.syncs, details.failures);
+        if (details) startHistory(shared, details);
         startLogs(shared);
         startPolicy(shared);
         startRemoval(shared);

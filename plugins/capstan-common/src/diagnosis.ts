@@ -38,6 +38,8 @@ export interface Diagnosis {
   revisions?: number[];
   /** ISO time. Absent if the cluster does not tell. */
   since?: string;
+  /** Set if the placement's primary fails, and not the release on trial. */
+  primary?: true;
   /** Set if it follows from another failure, such as a missed progress deadline. */
   symptom?: true;
   /** Set if a change has not reached the workload, so that its last change is not to blame. */
@@ -79,6 +81,8 @@ export interface PodSummary {
   createdAt: string;
   node?: string;
   revision?: number;
+  /** Set if it belongs to the placement's primary. */
+  primary?: true;
   /** The Job that it belongs to. */
   job?: string;
   /** The latest of its containers' exits. */

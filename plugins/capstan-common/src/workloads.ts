@@ -142,6 +142,11 @@ export interface Placement extends ObjectRef {
   update?: RollingUpdate;
   /** Set when a rollout provider finds an object that steers its releases. */
   rollout?: RolloutDetails;
+  /**
+   * Set when it is served by a copy that its rollout controller made, of the same kind and in
+   * the same namespace. `replicas`, `update` and `revisions` are then the copy's.
+   */
+  primary?: { name: string };
   /** For a workload that keeps ReplicaSets: its history, newest first. */
   revisions?: Revision[];
   /** What put it in its cluster, if a delivery provider knows. */

@@ -32,7 +32,7 @@ export type { WorkloadKind } from '@capstan-gitops/core';
 export * from './lastKnown';
 export type * from './mirror/types';
 export { OffHeapMap } from './offHeap/OffHeapMap';
-export { builtInDeliveryProviders } from './providers';
+export { builtInDeliveryProviders, builtInRolloutProviders } from './providers';
 export { within } from './mirror/waiting';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';

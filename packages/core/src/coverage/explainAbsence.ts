@@ -78,6 +78,7 @@ export function isLeftOut(
   inheritance: Inheritance,
   settings: WorkloadSettings,
 ): boolean {
+  if (workload.declaration.primaryOf) return true;
   if (ignorerOf(workload, inheritance, settings)) return true;
   const wantsOne = workload.claim ?? faultOf(workload);
   return !wantsOne && inheritance.exclusion === 'excluded';
@@ -153,6 +154,12 @@ export function explainAbsence(
   const claim = index.claimBy(object);
   if (claim)
     return explainClaim(claim, index, settings, ownerOf(claim.entityRef));
+
+  const { primaryOf } = workload.declaration;
+  if (primaryOf) {
+    const message = `A rollout controller made it as a copy of ${primaryOf}, so it has no component of its own.`;
+    return { reason: 'part-of-another', message, fixes: [] };
+  }
 
   const inheritance = index.inheritanceOf(object);
   const name = parseName(object.name).value ?? 'NAME';

@@ -82,11 +82,17 @@ function summaryOf(pod: Pod, family: Family, failure?: Failure): PodSummary {
 }
 
 /** Failing pods first, and then the newest. */
+export const failingPodsFirst = byKeys<PodSummary>(it => [
+  !it.cause,
+  -Date.parse(it.createdAt),
+  it.name,
+]);
+
 export function podSummaries(pods: Pod[], family: Family, failures: Failure[]) {
   const byPod = Map.groupBy(failures, it => it.pod);
   return pods
     .map(pod => summaryOf(pod, family, byPod.get(pod.name)?.[0]))
-    .sort(byKeys(it => [!it.cause, -Date.parse(it.createdAt), it.name]));
+    .sort(failingPodsFirst);
 }
 
 /** The latest first. Some controllers write one Event for each repetition, and those are joined. */

@@ -25,6 +25,8 @@ export function noEndpoints(
 export interface Findings {
   /** Of its pods and its controller. They make it degraded. */
   own: Diagnosis[];
+  /** Those of them that are the newest revision's, if revision numbers do not tell. */
+  ofNewest?: Diagnosis[];
   /** Of the Services that lead to it, or that it is. */
   endpoints: Diagnosis[];
   /** Set if a person has stopped its release, so that being degraded is no failure. */
@@ -34,7 +36,7 @@ export interface Findings {
 /** The placement with all its diagnoses in order, and the health that follows from them. */
 export function withDiagnoses(
   placement: Placement,
-  { own, endpoints, isDeliberate }: Findings,
+  { own, ofNewest, endpoints, isDeliberate }: Findings,
 ): Placement {
   const { health, message, versions, revisions } = placement;
   const isUnexplained =
@@ -63,7 +65,7 @@ export function withDiagnoses(
   const fails = own.length > 0 || (!health && endpoints.length > 0);
   const newest = revisions?.[0]?.number;
   // Old pods may fail while their fix is on its way.
-  const failsInNewest = own.some(
+  const failsInNewest = (ofNewest ?? own).some(
     it => !newest || (it.revisions?.includes(newest) ?? true),
   );
   const next = versions?.next;

@@ -5,7 +5,7 @@ export {
   LAG_MS as DELIVERY_LAG_MS,
   type DeliveryFacts,
 } from './origins';
-export { verdictOf as templateVerdictOf } from './outcomes';
+export { verdictOf as templateVerdictOf, verdictWithPrimary } from './outcomes';
 export {
   advanceRecord,
   neededVersions,

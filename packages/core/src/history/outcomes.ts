@@ -1,5 +1,5 @@
 import type { Diagnosis } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Workload } from '../workloads/model';
+import type { Workload, WorkloadStatus } from '../workloads/model';
 import { isMerelyUnready, UNOBSERVED } from '../workloads/status';
 import type { RecordedVersion } from './model';
 
@@ -10,7 +10,7 @@ const PROBATION_MS = 10 * 60_000;
 export interface Verdict {
   works: boolean;
   cause?: string;
-  /** For a CronJob: when the run that it goes by began. */
+  /** It holds only for a template that was written by then: the start of a CronJob's run, or the end of a release. */
   runAt?: number;
 }
 
@@ -39,6 +39,26 @@ export function verdictOf(
     ? lastRun.hasSucceeded
     : health === 'healthy' && isRolledOut;
   return works && !failing.isPending ? { works, runAt } : undefined;
+}
+
+/**
+ * The verdict on a target's template. Its own pods can show that it fails, but it works
+ * only once its release has ended well and the primary runs.
+ */
+export function verdictWithPrimary(
+  release:
+    (Pick<WorkloadStatus, 'health'> & { finishedAt?: string }) | undefined,
+  own: Verdict | undefined,
+  primary: Verdict | undefined,
+): Verdict | undefined {
+  if (own?.works === false) return own;
+  // Clusters keep whole seconds, and a template of the same second may be the next one.
+  const runAt = Date.parse(release?.finishedAt ?? '') - 1;
+  if (Number.isNaN(runAt)) return undefined;
+  if (release?.health === 'degraded') return { works: false, runAt };
+  return release?.health === 'healthy' && primary
+    ? { ...primary, runAt }
+    : undefined;
 }
 
 /** A version, with what was seen of it at a time. */

@@ -23,6 +23,19 @@ export function controllerOf(raw: unknown): Controller | undefined {
   return kind && name && uid ? { kind, name, uid } : undefined;
 }
 
+/** The kind and uid of an object's controller. */
+export interface TypedController {
+  group: string;
+  kind: string;
+  uid: string;
+}
+
+export function typedControllerOf(raw: unknown): TypedController | undefined {
+  const { apiVersion = '', kind, uid } = stringMapAt(controllerRefOf(raw));
+  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+  return kind && uid ? { group, kind, uid } : undefined;
+}
+
 /** An annotation that Argo Rollouts and the Deployment controller each have. */
 const annotationOf = (raw: unknown, name: string) =>
   annotationAt(raw, `rollout.argoproj.io/${name}`) ??

@@ -119,6 +119,14 @@ export function digestOf(template: unknown): TemplateDigest | undefined {
   return { hash: hashOf(all.join('\0')), parts };
 }
 
+/** The digest that a template would have without its node selector. */
+export function withoutNodeSelector<T extends TemplateDigest>(digest: T): T {
+  const all = Object.entries(digest.parts);
+  const kept = all.filter(([key]) => key !== 'other//nodeSelector');
+  const parts = Object.fromEntries(kept);
+  return { ...digest, hash: hashOf(kept.join('\0')), parts };
+}
+
 /** When `kubectl rollout restart`, or the like, last marked a template. */
 export const restartMarkOf = (template: unknown) =>
   annotationAt(template, RESTARTED_AT)?.slice(0, 40);

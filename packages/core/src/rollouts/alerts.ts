@@ -2,8 +2,9 @@ import type {
   Diagnosis,
   Health,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Workload } from '../workloads/model';
+import type { Workload, WorkloadStatus } from '../workloads/model';
 import { NO_REPLICA_SET, UNOBSERVED } from '../workloads/status';
+import { healthWithPrimary } from './primaries';
 
 /** The state of a release in brief, for lists and notifications. */
 export interface RolloutStatus {
@@ -13,6 +14,8 @@ export interface RolloutStatus {
   revision?: string;
   /** Set while the release waits for a person. `reason` is ready to show. */
   waiting?: { step?: number; reason: string };
+  /** ISO time at which the last release ended. Absent while one is under way. */
+  finishedAt?: string;
   /** Set while a failure may still hold, but the controller has yet to report it again. */
   isUnsettled?: boolean;
   /** Set if a person stopped the release. It is then `degraded`, but nothing has failed. */
@@ -46,7 +49,9 @@ export const versionName = (images: string[]) =>
     .map(it => it.replace(/^.*\//, '').replace(/(@sha256:\w{12})\w+$/, '$1'))
     .join(', ') || undefined;
 
-type Alerting = Pick<Workload, 'uid' | 'status' | 'template' | 'lastRun'>;
+type Alerting = Pick<Workload, 'uid' | 'status' | 'template' | 'lastRun'> & {
+  primary?: WorkloadStatus;
+};
 
 /** Whether a CronJob's template was written after its last scheduled run began. */
 function awaitsRun({ lastRun, template }: Alerting): boolean {
@@ -65,8 +70,12 @@ export function alertOf(
   diagnoses: Diagnosis[],
   ofNewest = diagnoses,
 ): Alert | Calm {
-  const { images, replicas, update } = workload.status;
-  const { health, message } = rollout ?? workload.status;
+  const { primary } = workload;
+  const { replicas, update } = primary ?? workload.status;
+  const { images } = (!rollout && primary) || workload.status;
+  const { health, message } = primary
+    ? healthWithPrimary(rollout, primary)
+    : (rollout ?? workload.status);
   if (message === UNOBSERVED) return 'unclear';
   const { uid } = rollout ?? workload;
   const version = versionName(images) ?? rollout?.revision;
@@ -82,7 +91,9 @@ export function alertOf(
   // A Deployment also repeats the conditions of its older ReplicaSets.
   const isReported =
     health === 'degraded' &&
-    (rollout ? !isAborted : Boolean(update?.stalled && (own || !cause)));
+    (rollout
+      ? rollout.health === health && !isAborted
+      : Boolean(update?.stalled && (own || !cause)));
   // Only the newest revision's failures make a version news. Others are told once, and blame none.
   const blamesVersion = isReported || own !== undefined;
   const isInherited = cause && !blamesVersion;
@@ -96,8 +107,10 @@ export function alertOf(
   const [anyFailure, anyOutage] = [`${uid} failing`, `${uid} down`];
 
   // Where another object steers it, a workload's own pods may be only the canary.
-  const isDown =
-    uid === workload.uid && replicas?.ready === 0 && replicas.desired > 0;
+  const countsAllPods = primary
+    ? !workload.status.replicas?.ready
+    : uid === workload.uid;
+  const isDown = countsAllPods && replicas?.ready === 0 && replicas.desired > 0;
   if (isDown) {
     const ofVersion = isInherited ? [] : [idOf('down'), idOf('degraded')];
     const id = blamesVersion ? idOf('down') : anyOutage;

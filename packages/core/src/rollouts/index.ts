@@ -3,6 +3,7 @@ export * from './deliveryFailures';
 export * from './manualJobs';
 export * from './controllerRevisions';
 export { ownerMismatches } from './ownerMismatch';
+export * from './primaries';
 export * from './restarts';
 export { revisionsOf } from './revisions';
 export * from './rightToAct';

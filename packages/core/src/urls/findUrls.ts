@@ -25,6 +25,8 @@ export interface Served {
   namespace: string;
   name: string;
   services: string[];
+  /** Other Services, which lead only to a release on trial. */
+  canaries?: string[];
 }
 
 export interface FoundUrls {
@@ -115,11 +117,24 @@ function* everyUrl(served: Served, lookup: RouteLookup): Iterable<Found> {
   }
 }
 
+/** A rollout controller copies a route to send a share of its traffic to the canary. That is no second address. */
+function* withCanaries(served: Served, lookup: RouteLookup): Iterable<Found> {
+  const labels = new Set<string>();
+  for (const found of everyUrl(served, lookup)) {
+    labels.add(found.label);
+    yield found;
+  }
+  const { canaries: services = [] } = served;
+  if (services.length === 0) return;
+  for (const found of everyUrl({ ...served, services }, lookup))
+    if (!labels.has(found.label)) yield found;
+}
+
 /** Where a placement is served, and the routes to it that give no link. */
 export function findUrls(served: Served, lookup: RouteLookup): FoundUrls {
   const distinct = new Map<string, Found>();
   let isCut = false;
-  for (const found of everyUrl(served, lookup)) {
+  for (const found of withCanaries(served, lookup)) {
     const { kind, namespace, name, url, label } = found;
     const key = [kind, namespace, name, url ?? `text ${label}`].join(' ');
     isCut = !distinct.has(key) && distinct.size === MAX_URLS;

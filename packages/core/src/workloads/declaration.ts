@@ -1,4 +1,7 @@
-import { ANNOTATION_POLICY_WARNINGS } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  ANNOTATION_POLICY_WARNINGS,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   annotationAt,
   identityOf,
@@ -90,6 +93,18 @@ export function concernsCatalog(
     settings.adoption.enabled ||
     settings.terasky.enabled ||
     declaration.delivery !== undefined ||
+    declaration.primaryOf !== undefined ||
     Object.keys(declaration.annotations).some(key => !OTHER_KEYS.has(key))
   );
+}
+
+/** The workload whose component a workload's pods belong to: a primary's target, or else itself. */
+export function targetOrSelf({
+  object,
+  declaration: { primaryOf },
+}: {
+  object: ObjectRef;
+  declaration: Pick<Declaration, 'primaryOf'>;
+}): ObjectRef {
+  return primaryOf ? { ...object, name: primaryOf } : object;
 }

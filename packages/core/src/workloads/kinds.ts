@@ -12,6 +12,7 @@ import {
   kindNamed,
   listAt,
   stringAt,
+  typedControllerOf,
   type KindSpec,
   type KubeObject,
 } from '../kubernetes';
@@ -55,6 +56,7 @@ export function workloadSpec(
       declaration: declarationOf(raw, settings, definition),
       status: statusOf(definition, raw),
       runtime: runtimeOf(raw, podTemplateOf(definition, raw)),
+      controller: typedControllerOf(raw),
       controls: controlsOf(raw),
       template: workloadTemplateOf(raw, podTemplateOf(definition, raw)),
       namedRevisions: namedRevisionsOf(raw),

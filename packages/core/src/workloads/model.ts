@@ -6,7 +6,13 @@ import type {
   Problem,
   RollingUpdate,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Exposure, KubeObject, Setback, StringMap } from '../kubernetes';
+import type {
+  Exposure,
+  KubeObject,
+  Setback,
+  StringMap,
+  TypedController,
+} from '../kubernetes';
 import type { WorkloadControls } from './controls';
 import type { WorkloadRuntime } from './runtime';
 import type { LastRun, NamedRevisions, WorkloadTemplate } from './template';
@@ -25,6 +31,8 @@ export interface Declaration {
   selector: StringMap;
   /** The workload whose pod template this one runs, as a Rollout may. */
   workloadRef?: { kind: string; name: string };
+  /** Set for a primary: the name of the workload that a rollout controller copied it from. */
+  primaryOf?: string;
   /** Set when the component key is somewhere that it has no effect. */
   misplacedKey?: 'label' | 'pod template';
   delivery?: Delivered;
@@ -66,6 +74,7 @@ export interface Declared extends KubeObject {
 export interface Workload extends Declared {
   status: WorkloadStatus;
   runtime?: WorkloadRuntime;
+  controller?: TypedController;
   controls?: WorkloadControls;
   template?: WorkloadTemplate;
   namedRevisions?: NamedRevisions;
@@ -175,6 +184,8 @@ export interface Claim {
   defaults: SingleTraits & { owner: string };
   /** The labels by which the stock Kubernetes plugin can find the workload. */
   matchLabels: StringMap;
+  /** The values that its primary's pods have for those labels, if any differs. */
+  primaryLabels?: StringMap;
   /** As in the tracking annotation: `name` or `namespace_name`. */
   argoApplication?: string;
   generatedSystem?: GeneratedSystem;

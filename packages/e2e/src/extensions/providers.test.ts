@@ -3,6 +3,7 @@ import { catalogStack } from '../catalog/__testUtils__/catalogStack';
 import { namespace, workload } from '../catalog/__testUtils__/manifests';
 import { freshStandIns } from '../routes/__testUtils__/standIns';
 import {
+  applyCheckout,
   checkoutObjects,
   COMMIT,
   EXAMPLE_MODULE,
@@ -21,10 +22,14 @@ const stack = catalogStack({
   async prepare() {
     const { production } = stack.clusters;
     await installExampleTools(production);
-    await production.admin.apply([
-      namespace('shop'),
-      ...Object.values(objects),
-    ]);
+    await production.admin.apply(namespace('shop'));
+    await applyCheckout(production, objects);
+    const pods = { replicas: 3, readyReplicas: 3, updatedReplicas: 3 };
+    await production.admin.patch(
+      objects.primary,
+      { status: { observedGeneration: 1, ...pods } },
+      { subresource: 'status' },
+    );
   },
   config: () => ({
     host: {
@@ -133,9 +138,12 @@ describe('a steered Deployment', () => {
     ]);
   });
 
-  it('is plain again, beside its primary, once the Canary is deleted', async () => {
+  it('is plain again, beside its primary, once the Canary is deleted and has let go of it', async () => {
     await settled();
     await admin().delete(canary);
+    await admin().patch(objects.primary, {
+      metadata: { ownerReferences: null },
+    });
     const found = await expectPlacements({
       'checkout-primary': { gaps: [{ part: 'shipper', state: 'unmatched' }] },
     });

@@ -52,6 +52,8 @@ export interface Row {
   isClaiming: boolean;
   /** The Rollout that borrows this workload's pod template. */
   borrower?: Row;
+  /** For a primary: the workload that it is a part of, and whose teams it has. */
+  target?: Row;
 }
 
 export interface Rows {
@@ -207,6 +209,12 @@ export class OwnershipIndex {
       const { object } = workload;
       if (isKind(object, 'Service')) return;
       const row = rowOf(object);
+      const target = graph.targetOf(object);
+      if (target) {
+        row.target = rowOf(target);
+        const { environment, owner, tenant, isClaiming } = row.target;
+        Object.assign(row, { environment, owner, tenant, isClaiming });
+      }
       const borrowed = borrowedBy({ object, workload });
       if (borrowed && graph.workload(borrowed)?.status.health)
         rowOf(borrowed).borrower = row;

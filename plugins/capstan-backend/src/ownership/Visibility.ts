@@ -115,7 +115,7 @@ export class Visibility {
     const view = await this.viewOf(all, credentials, rights);
     const visible: VisibleRow[] = [];
     for (const row of all.rows.values()) {
-      const seen = view(row);
+      const seen = !row.target && view(row);
       if (seen && !(row.borrower && view(row.borrower))) visible.push(seen);
     }
     return visible;
@@ -133,7 +133,8 @@ export class Visibility {
       readsAll && readsUncatalogued
         ? undefined
         : await this.access.ownershipOf(credentials);
-    return (row: Row): VisibleRow | undefined => {
+    return function view(row: Row): VisibleRow | undefined {
+      if (row.target) return view(row.target) && { row };
       const entity = row.entities.find(({ ref }) => readable?.has(ref) ?? true);
       if (entity) return { row, entity };
       // A workload that names a component is not ownerless, though it has no entity yet.

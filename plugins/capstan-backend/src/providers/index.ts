@@ -1,5 +1,6 @@
 import {
   builtInDeliveryProviders,
+  builtInRolloutProviders,
   type CapstanConfig,
   type CapstanDeliveryProvidersExtensionPoint,
   type CapstanRolloutProvidersExtensionPoint,
@@ -23,4 +24,6 @@ export function addBuiltInProviders(
         : provider,
     );
   points.addRolloutProvider(argoRolloutsProvider(config, mirror));
+  for (const provider of builtInRolloutProviders(config))
+    points.addRolloutProvider(provider);
 }

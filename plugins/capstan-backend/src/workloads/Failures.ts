@@ -19,7 +19,7 @@ export interface Failing {
 
 /** What the diagnosis feature tells the others. It answers from memory. */
 export interface Failures {
-  /** The failures of a workload's pods and of its controller. */
+  /** The failures of a workload's pods and of its controller, and those of its primary. */
   of(object: ObjectRef): Failing;
   /** Those of the Services that lead to a workload, or of a Service itself. */
   ofEndpoints(object: ObjectRef): Failing;

@@ -22,6 +22,7 @@ import {
   type WorkloadSettings,
 } from '@capstan-gitops/core';
 import { labelIndex, type Candidates } from './labelIndex';
+import { shownAs } from './primaries';
 
 /** A placement, with what the mirror holds of it. */
 export interface Placed {
@@ -85,6 +86,8 @@ export class WorkloadIndex {
     const entityRef = stringifyEntityRef(entity);
     const placements = new Map<string, Placed>();
     const add = (placed: Omit<Placed, 'workload'>) => {
+      // The catalog may have recorded a primary before it was known as one.
+      if (this.graph.targetOf(placed.object)) return;
       const key = objectKey(placed.object);
       const workload = this.graph.workload(placed.object);
       if (!placements.has(key)) placements.set(key, { ...placed, workload });
@@ -164,8 +167,9 @@ export class WorkloadIndex {
     const lookup = lookupOf(entity);
     if (!lookup) return;
     const owner = ownerOf(entity);
-    for (const { object, declaration } of candidates(lookup.selector)) {
-      if (!matchesLookup(lookup, object, declaration.labels)) continue;
+    for (const it of candidates(lookup.selector)) {
+      if (!matchesLookup(lookup, it.object, it.declaration.labels)) continue;
+      const object = shownAs(this.graph, it.object);
       const isClaimed =
         this.components.claimBy(object)?.linkedBy === 'annotation';
       const isOwn =

@@ -22,6 +22,16 @@ export interface SteeringObject extends KubeObject {
 }
 
 /**
+ * A workload whose releases an object steers.
+ *
+ * @public
+ */
+export interface SteeredWorkload extends ProviderWorkload {
+  /** The copy that serves in its place, if the steering object owns one. */
+  primary?: ProviderWorkload;
+}
+
+/**
  * How far a release is. The other fields replace those of the placement, for
  * a workload whose own pods are not all that runs.
  *
@@ -49,13 +59,23 @@ export interface RolloutProvider<
   /** The kinds of workload that it can steer. */
   steers: Omit<WorkloadName, 'name'>[];
   workloadOf(object: T): WorkloadName | undefined;
-  /** Workloads that the controller makes for the steered one. Pages list only the steered one. */
-  generatedBy?(object: T): WorkloadName[];
-  /** Called for every row of the Environments list, so it must be quick. */
-  status(object: T, workload: ProviderWorkload): RolloutStatus;
+  /**
+   * For a controller that serves from a primary, a copy of the steered workload. Given the name
+   * of a workload whose owner is of `steeringKind`, it gives that of the one it was copied from.
+   */
+  targetOfPrimary?(name: string): string | undefined;
+  /**
+   * The release alone: Capstan adds the health of a primary. It is called for
+   * every row of the Environments list, so it must be quick.
+   */
+  status(
+    object: T,
+    workload: SteeredWorkload,
+    objects: ObjectReader,
+  ): RolloutStatus;
   read(
     object: T,
-    workload: ProviderWorkload,
+    workload: SteeredWorkload,
     objects: ObjectReader,
   ): RolloutReading;
 }

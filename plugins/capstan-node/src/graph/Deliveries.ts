@@ -1,4 +1,3 @@
-import { stringifyError } from '@backstage/errors';
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   compareText,
@@ -11,7 +10,6 @@ import {
   type KubeObject,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
-import { LRUCache } from 'lru-cache';
 import type { DeliveryProvider } from '../extensions/deliveryProviders';
 import type {
   ObjectReader,
@@ -22,8 +20,7 @@ import type { MirrorService } from '../mirror/types';
 import { OffHeapGroupedMap } from '../offHeap/OffHeapGroupedMap';
 import { OffHeapMap } from '../offHeap/OffHeapMap';
 import { IndexedKind } from './IndexedKind';
-
-const LOG_INTERVAL_MS = 60_000;
+import type { ProviderErrors } from './ProviderErrors';
 
 interface Search {
   /** The subscription keys of what the providers read. */
@@ -36,7 +33,7 @@ interface Search {
 export interface DeliveriesOptions {
   mirror: MirrorService;
   settings: WorkloadSettings;
-  logError(message: string): void;
+  errors: ProviderErrors;
   /** Something that a provider read for this workload has changed. */
   onOutdated(object: ObjectRef): void;
 }
@@ -50,7 +47,6 @@ export class Deliveries {
   /** By subscription key. */
   readonly #dependents = new OffHeapGroupedMap<ObjectRef>();
   readonly #searchedFrom = new Set<string>();
-  readonly #logged = new LRUCache({ max: 100, ttl: LOG_INTERVAL_MS });
 
   constructor(private readonly options: DeliveriesOptions) {}
 
@@ -64,7 +60,7 @@ export class Deliveries {
       const indexed = new IndexedKind(kind, {
         mirror: this.options.mirror,
         keysOf: (object, cluster) =>
-          this.#attempt(provider, () => [
+          this.options.errors.attempt(provider, () => [
             ...(kind.keysOf?.(object, cluster) ?? []),
           ]) ?? [],
         onChange: keys => this.#outdate(keys),
@@ -142,15 +138,18 @@ export class Deliveries {
       },
     };
     for (const provider of this.#providers) {
-      const search = this.#attempt(provider, (): Search | undefined => {
-        const found = provider.inherit!(workload, objects);
-        if (!found) return undefined;
-        const { object, annotations, labels, unverified } = found;
-        const foundBy = keys.at(-1) ?? '';
-        const whole = { object, annotations, labels, unverified, foundBy };
-        const delivery = deliveredPart(whole, this.options.settings);
-        return { keys, isFound: !unverified, delivery };
-      });
+      const search = this.options.errors.attempt(
+        provider,
+        (): Search | undefined => {
+          const found = provider.inherit!(workload, objects);
+          if (!found) return undefined;
+          const { object, annotations, labels, unverified } = found;
+          const foundBy = keys.at(-1) ?? '';
+          const whole = { object, annotations, labels, unverified, foundBy };
+          const delivery = deliveredPart(whole, this.options.settings);
+          return { keys, isFound: !unverified, delivery };
+        },
+      );
       if (search) return search;
     }
     return { keys };
@@ -160,20 +159,5 @@ export class Deliveries {
     const kind = this.#kinds.get(spec);
     if (kind) return kind as IndexedKind<T>;
     throw new Error(`${kindId(spec)} is not among the provider's kinds`);
-  }
-
-  #attempt<R>({ id }: DeliveryProvider, work: () => R): R | undefined {
-    try {
-      return work();
-    } catch (error) {
-      // One bug can throw for every workload.
-      if (!this.#logged.has(id)) {
-        this.#logged.set(id, true);
-        this.options.logError(
-          `The provider ${id} failed: ${stringifyError(error)}`,
-        );
-      }
-      return undefined;
-    }
   }
 }

@@ -29,6 +29,7 @@ import {
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { DeliveryProvider } from '../extensions/deliveryProviders';
+import type { RolloutProvider } from '../extensions/rolloutProviders';
 import { Listeners } from '../mirror/Listeners';
 import type {
   MirroredKind,
@@ -38,8 +39,11 @@ import type {
 import { OffHeapGroupedMap } from '../offHeap/OffHeapGroupedMap';
 import { Deliveries } from './Deliveries';
 import { OwnedObjects } from './OwnedObjects';
+import { Primaries } from './Primaries';
+import { ProviderErrors } from './ProviderErrors';
+import { SteeringIndex } from './SteeringIndex';
 import { toProviderWorkload } from './toProviderWorkload';
-import type { GraphChange, MirroredWorkloads } from './types';
+import type { GraphChange, MirroredWorkloads, Steering } from './types';
 
 const ownersOf = (it?: Partial<Workload>) => it?.runtime?.owners ?? [];
 
@@ -54,6 +58,7 @@ export class GraphService {
   readonly components: ComponentIndex;
   /** Absent while `capstan.workloads.enabled` is false. */
   readonly namespaces?: MirroredKind<Declared>;
+  readonly steering: Steering;
   /** By qualified kind. */
   readonly #workloadKinds = new Map<string, MirroredWorkloads>();
   readonly #kindListeners: ((kind: MirroredWorkloads) => void)[] = [];
@@ -63,6 +68,7 @@ export class GraphService {
   readonly #workloadsByOwner = new Map<string, SetMap<ObjectRef>>();
   readonly #changes: Listeners<GraphChange>;
   readonly #deliveries: Deliveries;
+  readonly #primaries: Primaries;
   #pending?: Omit<GraphChange, 'objects' | 'entityRefs'> & {
     objects: Map<string, ObjectRef>;
   };
@@ -79,12 +85,30 @@ export class GraphService {
       settings,
       () => new OffHeapGroupedMap(),
     );
+    const errors = new ProviderErrors(message => logger.error(message));
     this.#deliveries = new Deliveries({
       mirror,
       settings,
-      logError: message => logger.error(message),
+      errors,
       onOutdated: object => this.#redeliver(object),
     });
+    this.steering = new SteeringIndex({
+      mirror,
+      errors,
+      refTo: object => this.refTo(object),
+      groupOf: object => this.#kindOf(object)?.spec.group,
+    });
+    this.#primaries = new Primaries({
+      steering: this.steering,
+      errors,
+      has: it => this.#kindOf(it)!.has(it.cluster, it.namespace, it.name),
+      onRegroup: objects => {
+        for (const it of objects) this.#noteChange(it).declarations = true;
+      },
+    });
+    this.steering.onChange(({ workloads }) =>
+      this.#primaries.review(workloads),
+    );
     if (!settings.enabled) return;
     this.namespaces = mirror.watch(namespaceKind(settings));
     this.#follow(this.namespaces, { kind: 'Namespace' });
@@ -108,8 +132,31 @@ export class GraphService {
     for (const { object } of [...this.workloads()]) this.#redeliver(object);
   }
 
+  /** Lets the graph recognise the provider's primaries. One whose id is there already is passed over. */
+  addRolloutProvider(provider: RolloutProvider): void {
+    if (!this.namespaces || !this.#primaries.add(provider)) return;
+    this.mirror.onSourcesChange(() => this.#primaries.review());
+    for (const { object } of [...this.workloads()]) {
+      const { spec } = this.#kindOf(object)!;
+      const workload = this.workload(object);
+      if (this.#primaries.update(object, spec.group, workload))
+        this.#redeclare(object, workload!);
+    }
+  }
+
+  /** The copy of a workload that its rollout controller serves from. The two are one placement. */
+  primaryOf(target: ObjectRef): ObjectRef | undefined {
+    return this.#primaries.primaryOf(target);
+  }
+
+  /** The reverse of `primaryOf`. */
+  targetOf(primary: ObjectRef): ObjectRef | undefined {
+    return this.#primaries.targetOf(primary);
+  }
+
   /**
-   * A workload's declaration, with what it inherits from the object that delivers it.
+   * A workload's declaration, with what it inherits from the object that delivers it,
+   * and whether it is a primary.
    *
    * @param lastKnown - What it inherited then stands while that object is sought in vain.
    */
@@ -118,7 +165,8 @@ export class GraphService {
     declaration: Declaration,
     lastKnown?: () => Declaration | undefined,
   ): Declaration {
-    return this.#deliveries.addTo(object, declaration, lastKnown);
+    const marked = this.#primaries.addTo(object, declaration);
+    return this.#deliveries.addTo(object, marked, lastKnown);
   }
 
   /** Whether a workload leads to a delivering object that cannot be found. */
@@ -162,8 +210,11 @@ export class GraphService {
   }
 
   workload(object: ObjectRef): Workload | undefined {
-    const kind = this.#workloadKinds.get(qualifiedKind(object));
-    return kind?.get(object.cluster, object.namespace, object.name);
+    return this.#kindOf(object)?.get(
+      object.cluster,
+      object.namespace,
+      object.name,
+    );
   }
 
   /** Those of all clusters, of one cluster, or of one namespace. */
@@ -200,8 +251,7 @@ export class GraphService {
   sourceOf(object: ObjectRef): SourceState | undefined {
     const kind = isKind(object, 'Namespace')
       ? this.namespaces
-      : (this.#workloadKinds.get(qualifiedKind(object)) ??
-        this.#ownedKindOf(object));
+      : (this.#kindOf(object) ?? this.#ownedKindOf(object));
     return kind?.sourceOf(object.cluster, namespaceRefOf(object).name);
   }
 
@@ -248,6 +298,10 @@ export class GraphService {
     return found && { cluster, namespace, ...this.refKindOf(found.spec), name };
   }
 
+  #kindOf(workload: ObjectRef): MirroredWorkloads | undefined {
+    return this.#workloadKinds.get(qualifiedKind(workload));
+  }
+
   #kinds(): MirroredKind<Owned>[] {
     return [
       this.namespaces ?? [],
@@ -291,15 +345,26 @@ export class GraphService {
       if (!isDeepStrictEqual(ownersOf(before), ownersOf(after)))
         this.#workloadsByOwner.delete(namespaceKey(object));
       this.#noteChange(object);
-      if (isDeepStrictEqual(before?.declaration, after?.declaration)) return;
-      if (mirrored !== this.namespaces)
-        this.#updateDelivery(object, after as Workload | undefined);
+      const workload = after as Workload | undefined;
+      const isRemarked = this.#primaries.update(
+        object,
+        mirrored.spec.group,
+        workload,
+      );
+      const target = this.targetOf(object);
+      if (target) this.#noteChange(target);
+      if (
+        !isRemarked &&
+        isDeepStrictEqual(before?.declaration, after?.declaration)
+      )
+        return;
+      if (mirrored !== this.namespaces) this.#updateDelivery(object, workload);
       this.#declare(object, after?.declaration);
     });
   }
 
   #updateDelivery(object: ObjectRef, workload?: Workload): boolean {
-    const { group } = this.#workloadKinds.get(qualifiedKind(object))!.spec;
+    const { group } = this.#kindOf(object)!.spec;
     return this.#deliveries.update(
       object,
       workload && toProviderWorkload({ ...object, group }, workload),
@@ -308,7 +373,11 @@ export class GraphService {
 
   #redeliver(object: ObjectRef): void {
     const workload = this.workload(object);
-    if (!workload || !this.#updateDelivery(object, workload)) return;
+    if (workload && this.#updateDelivery(object, workload))
+      this.#redeclare(object, workload);
+  }
+
+  #redeclare(object: ObjectRef, workload: Workload): void {
     this.#noteChange(object).redelivered.push(object);
     this.#declare(object, workload.declaration);
   }

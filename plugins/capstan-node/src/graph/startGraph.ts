@@ -1,7 +1,10 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { CapstanConfig } from '../config/readCapstanConfig';
 import type { MirrorService } from '../mirror/types';
-import { builtInDeliveryProviders } from '../providers';
+import {
+  builtInDeliveryProviders,
+  builtInRolloutProviders,
+} from '../providers';
 import { GraphService } from './GraphService';
 
 export function startGraph(
@@ -13,5 +16,7 @@ export function startGraph(
   // The catalog needs them too, and may run in a process of its own.
   for (const provider of builtInDeliveryProviders(config, mirror))
     graph.addDeliveryProvider(provider);
+  for (const provider of builtInRolloutProviders(config))
+    graph.addRolloutProvider(provider);
   return graph;
 }

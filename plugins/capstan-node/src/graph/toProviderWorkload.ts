@@ -5,7 +5,8 @@ import type { ProviderWorkload } from '../extensions/provider';
 /** @public */
 export function toProviderWorkload(
   ref: Required<ObjectRef>,
-  { uid, declaration: { labels, annotations }, status }: Workload,
+  { uid, declaration: { labels, annotations }, status, template }: Workload,
 ): ProviderWorkload {
-  return { ...ref, uid, labels, annotations, status };
+  const templateWrittenAt = template?.writers.at(0)?.at;
+  return { ...ref, uid, labels, annotations, status, templateWrittenAt };
 }

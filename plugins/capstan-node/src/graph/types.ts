@@ -1,5 +1,12 @@
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  ObjectRef,
+  SourceState,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Workload, WorkloadSpec } from '@capstan-gitops/core';
+import type {
+  RolloutProvider,
+  SteeringObject,
+} from '../extensions/rolloutProviders';
 import type { MirroredKind } from '../mirror/types';
 
 /**
@@ -11,10 +18,52 @@ export interface GraphChange {
   objects: ObjectRef[];
   /** The components whose claims changed. */
   entityRefs: Set<string>;
-  /** The workloads for which only what delivers them has changed. */
+  /** The workloads for which only what a provider adds to their declaration has changed. */
   redelivered: ObjectRef[];
-  /** Whether any annotation, label or selector changed. */
+  /** Whether any annotation, label or selector changed, or which workload is whose primary. */
   declarations: boolean;
+}
+
+/**
+ * The object that steers a workload's releases.
+ *
+ * @public
+ */
+export interface Steered {
+  provider: RolloutProvider;
+  object: SteeringObject;
+}
+
+/** @public */
+export interface SteeringChange {
+  /** The steered workloads. */
+  workloads: ObjectRef[];
+  /** Whether nothing but the steering object's `resourceVersion` changed. */
+  isOnlyVersion: boolean;
+}
+
+/**
+ * Finds the object that steers a workload's releases.
+ *
+ * @public
+ */
+export interface Steering {
+  /** Watches a provider's steering kind. The backend plugin does so for each. */
+  watch(provider: RolloutProvider): void;
+  /** If several objects name one workload, the oldest steers it. */
+  of(workload: ObjectRef): Steered | undefined;
+  /**
+   * Whether it is known what steers a workload now. A kind that Capstan has
+   * never been allowed to read does not count, as that may last for good.
+   */
+  isKnown(workload: ObjectRef): boolean;
+  /** The watch of each provider that could steer a workload. */
+  sourcesFor(
+    workload: ObjectRef,
+  ): { provider: RolloutProvider; source?: SourceState }[];
+  sourcesOf(provider: RolloutProvider): SourceState[];
+  /** Returns the function that unsubscribes. */
+  onChange(listener: (change: SteeringChange) => void): () => void;
 }
 
 /** @public */

@@ -1,5 +1,6 @@
 import type { CapstanConfig } from '../config/readCapstanConfig';
 import type { DeliveryProvider } from '../extensions/deliveryProviders';
+import type { RolloutProvider } from '../extensions/rolloutProviders';
 import type { MirrorService } from '../mirror/types';
 import { argocdProvider } from './argocd';
 
@@ -14,4 +15,15 @@ export function builtInDeliveryProviders(
 ): DeliveryProvider[] {
   const isOn = workloads.enabled && rollouts.enabled && rollouts.argocd.enabled;
   return isOn ? [argocdProvider(rollouts.argocd, mirror)] : [];
+}
+
+/**
+ * Capstan's own rollout providers that the catalog needs too, less those that are switched off.
+ *
+ * @public
+ */
+export function builtInRolloutProviders(
+  _config: CapstanConfig,
+): RolloutProvider[] {
+  return [];
 }

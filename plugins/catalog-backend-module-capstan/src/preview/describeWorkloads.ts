@@ -61,7 +61,7 @@ function componentOf(
 }
 
 function whyLeftOut(
-  { object, ignored, problems }: IndexedWorkload,
+  { object, declaration, ignored, problems }: IndexedWorkload,
   { graph: { components }, index, settings }: Outcome,
 ): Omit<LeftOutWorkload, 'object'> {
   const refused = (reason: string) => ({ isRefused: true, reason });
@@ -80,6 +80,10 @@ function whyLeftOut(
         `It asks for ${asked.entityRef}, which it may not join.`,
     );
   }
+  if (declaration.primaryOf)
+    return leftOut(
+      `It is a rollout controller's copy of ${declaration.primaryOf}.`,
+    );
   if (ignored) return leftOut(`It or its Application has ${prefix}/ignore.`);
   const rejected = problems.find(
     it =>

@@ -119,7 +119,7 @@ export function followWorkloads(
     kinds,
     filter: (found, object) =>
       concernsCatalog(found.declaration, settings) ||
-      withDelivery(found, object).delivery !== undefined,
+      concernsCatalog(withDelivery(found, object), settings),
     read,
     waitsFor: cluster =>
       performance.now() - startedAt < DELIVERIES_MS &&

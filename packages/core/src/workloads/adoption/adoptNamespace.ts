@@ -11,6 +11,7 @@ import {
 import type { IndexedWorkload } from '../annotations/readWorkload';
 import { trackingApplication } from '../annotations/stock';
 import { byAge } from '../components/precedence';
+import { targetOrSelf } from '../declaration';
 import type { Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
 import { adoptWorkloads } from './adoptWorkloads';
@@ -63,7 +64,7 @@ function podSelector(workloads: IndexedWorkload[]) {
 
 /**
  * The claims that adoption gives the workloads of one namespace, by `keyInNamespace`.
- * A Service goes with the workload that it selects, and a Deployment with the
+ * A Service goes with the workload that it selects, or whose primary it does, and a Deployment with the
  * Rollout that borrows its pod template.
  */
 export function adoptNamespace(
@@ -104,8 +105,10 @@ export function adoptNamespace(
   for (const it of workloads.filter(borrowersOf))
     claims.set(keyOf(it), following(leaderOf(it)[0], it, settings));
   const selectedBy = podSelector(workloads);
+  const byKey = new Map(workloads.map(it => [keyOf(it), it]));
   for (const service of services.filter(it => it.mayFollow)) {
     const [leader, ...others] = selectedBy(service.declaration.selector)
+      .flatMap(it => byKey.get(keyInNamespace(targetOrSelf(it))) ?? [])
       .flatMap(leaderOf)
       .sort(byAge);
     if (leader && others.every(it => it.entityRef === leader.entityRef))

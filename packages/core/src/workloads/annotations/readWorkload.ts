@@ -88,7 +88,7 @@ function explainMissingComponent(
 const merged = <T extends object>(readings: T[]): T =>
   Object.assign({}, ...readings.map(withoutUndefined).reverse());
 
-export function readWorkload(
+function readOwn(
   object: ObjectRef,
   declaration: Declaration,
   inheritance: Inheritance,
@@ -220,4 +220,17 @@ export function readWorkload(
       problems: [...allProblems, ...inheritance.problems],
     },
   };
+}
+
+export function readWorkload(
+  object: ObjectRef,
+  declaration: Declaration,
+  inheritance: Inheritance,
+  settings: WorkloadSettings,
+): WorkloadReading {
+  const reading = readOwn(object, declaration, inheritance, settings);
+  if (!declaration.primaryOf) return reading;
+  // A primary's annotations are a copy of its target's, which may be old or gone.
+  const { owner, environment } = reading;
+  return { mayFollow: false, owner, environment, problems: [] };
 }

@@ -82,7 +82,7 @@ const CHANGES_WITH_RELEASE =
   /(^|[/-])(version|chart|hash|revision|commit|sha)$/;
 
 // The API server does not check the selector or pod template of a custom resource.
-const isLabel = (key: string, value: string) =>
+export const isLabel = (key: string, value: string) =>
   KubernetesValidatorFunctions.isValidLabelKey(key) &&
   KubernetesValidatorFunctions.isValidLabelValue(value);
 

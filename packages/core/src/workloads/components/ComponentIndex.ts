@@ -13,6 +13,7 @@ import {
   type StringMap,
 } from '../../kubernetes';
 import { readNamespace, type Inheritance } from '../annotations/readNamespace';
+import { targetOrSelf } from '../declaration';
 import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
 import {
@@ -131,7 +132,7 @@ export class ComponentIndex {
             ...declaration.podLabels,
           }),
       )
-      .flatMap(({ object }) => this.claimBy(object) ?? [])
+      .flatMap(it => this.claimBy(targetOrSelf(it)) ?? [])
       .sort(byAge);
   }
 

@@ -12,15 +12,19 @@ import {
 } from '../annotations/readWorkload';
 import type { Claim, Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
+import { addPrimaryLabels } from './primaries';
 
 export type { IndexedWorkload };
 
 /** What all namespaces hold, by `namespaceKey` and `keyInNamespace`. */
 export interface NamespaceMaps {
   workloads: GroupedMap<IndexedWorkload>;
-  /** The claims that adoption gives, in place of a workload's own. */
+  /** The claims that adoption or a primary gives, in place of a workload's own. */
   adopted: GroupedMap<Claim>;
 }
+
+const affectsOthers = ({ mayFollow, declaration }: IndexedWorkload) =>
+  mayFollow || declaration.primaryOf !== undefined;
 
 /** The workloads of one namespace of one cluster: the scope of inheritance and of adoption. */
 export class NamespaceIndex {
@@ -28,7 +32,7 @@ export class NamespaceIndex {
   declaration?: Declaration;
   inheritance: Inheritance;
   readonly #key: string;
-  /** Whether any workload may be adopted, or was before the latest changes. */
+  /** Whether any workload may be adopted or is a primary, or was before the latest changes. */
   #mayAdopt = false;
   /** The workloads whose claims may have changed, with the components that they had. */
   #dirty = new Map<string, { object: ObjectRef; before?: string }>();
@@ -72,7 +76,7 @@ export class NamespaceIndex {
     this.#markDirty(object);
     const workload = declaration && this.#read(object, declaration, twin);
     this.maps.workloads.set(this.#key, keyInNamespace(object), workload);
-    this.#mayAdopt ||= workload?.mayFollow ?? false;
+    this.#mayAdopt ||= workload !== undefined && affectsOthers(workload);
   }
 
   /** Current once `takeChanges` has been called. */
@@ -116,14 +120,18 @@ export class NamespaceIndex {
     const { adopted } = this.maps;
     const workloads = this.readOnce();
     const { environment } = this.inheritance;
-    const claims = adoptNamespace(workloads, environment, this.settings);
+    const claims = workloads.some(it => it.mayFollow)
+      ? adoptNamespace(workloads, environment, this.settings)
+      : new Map<string, Claim>();
+    if (workloads.some(it => it.declaration.primaryOf))
+      addPrimaryLabels(claims, workloads);
     for (const key of new Set([...adopted.keys(this.#key), ...claims.keys()])) {
       const [before, after] = [adopted.get(this.#key, key), claims.get(key)];
       if (isSameJson(before, after)) continue;
       this.#markDirty((before ?? after)!.object);
       adopted.set(this.#key, key, after);
     }
-    this.#mayAdopt = workloads.some(it => it.mayFollow);
+    this.#mayAdopt = workloads.some(affectsOthers);
   }
 
   #read(object: ObjectRef, declaration: Declaration, twin?: NamespaceIndex) {

@@ -9,6 +9,7 @@ import { objectKey, type StringMap } from '../../kubernetes';
 import { STOCK } from '../annotations/stock';
 import { admitClaims } from '../components/admission';
 import type { ComponentIndex } from '../components/ComponentIndex';
+import { targetOrSelf } from '../declaration';
 import type { WorkloadSettings } from '../settings';
 import {
   derivedLookupOf,
@@ -74,11 +75,15 @@ export class SelectorCheck {
     const ownKeys = new Set(
       own.flatMap(object => [object, this.#templateOf(object)].map(objectKey)),
     );
+    const isOwn = (object: ObjectRef) => {
+      const declaration = this.index.declarationOf(object) ?? {};
+      return ownKeys.has(objectKey(targetOrSelf({ object, declaration })));
+    };
     const [{ key, values }] = lookup.selector;
     // The other workloads are not named, since the reader may have no right to know of them.
     const findsOthers = values.some(value =>
       [...this.#labelled(key).get(value)].some(
-        object => !ownKeys.has(objectKey(object)) && finds(object),
+        object => !isOwn(object) && finds(object),
       ),
     );
     if (findsOthers)

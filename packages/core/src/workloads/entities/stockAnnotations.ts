@@ -37,8 +37,8 @@ function kubernetesLookup(claims: Claim[]): StringMap {
     claim => Object.keys(claim.matchLabels).length > 0,
   );
   const workloads = labelled.filter(claim => claim.object.kind !== 'Service');
-  const labelSets = (workloads.length > 0 ? workloads : labelled).map(
-    claim => claim.matchLabels,
+  const labelSets = (workloads.length > 0 ? workloads : labelled).flatMap(
+    claim => [claim.matchLabels, claim.primaryLabels ?? []].flat(),
   );
   const id = sole(labelSets.map(labels => labels[STOCK.id]));
   if (id) return { [STOCK.id]: id };

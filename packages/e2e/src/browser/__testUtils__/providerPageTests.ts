@@ -1,5 +1,6 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import {
+  applyCheckout,
   checkoutObjects,
   COMMIT,
 } from '../../extensions/__testUtils__/exampleTools';
@@ -24,7 +25,7 @@ export function providerPageTests(stack) {
     }
 
     beforeEach(async () => {
-      await stack.cluster.admin.apply(Object.values(objects));
+      await applyCheckout(stack.cluster, objects);
       await stack.openComponent('checkout', 'deployments?user=keeper');
     });
     afterEach(async () => {

@@ -93,3 +93,15 @@ export function checkoutObjects(namespace: string, owner: string) {
     },
   };
 }
+
+/** Applies those objects, with the Canary as the primary's owner. */
+export async function applyCheckout({ admin }, { primary, ...others }) {
+  await admin.apply(Object.values(others));
+  const { kind, metadata } = await admin.get(others.canary);
+  const { name, uid } = metadata;
+  const ownerReferences = [{ apiVersion, kind, name, uid, controller: true }];
+  await admin.apply({
+    ...primary,
+    metadata: { ...primary.metadata, ownerReferences },
+  });
+}

@@ -14,6 +14,7 @@ const canaryFields = z.object({
       phase: z.enum(['Progressing', 'Waiting', 'Succeeded', 'Failed']),
       revision: z.string(),
       weight: z.number(),
+      finishedAt: z.string().optional(),
     })
     .default({ phase: 'Progressing', revision: '', weight: 0 }),
 });
@@ -42,35 +43,28 @@ const HEALTH = {
   Failed: 'degraded',
 } as const;
 
-const primaryOf = ({ spec }: Canary) => ({
-  ...DEPLOYMENT,
-  name: `${spec.deployment}-primary`,
-});
-
 export const stepper: RolloutProvider<Canary> = {
   id: 'stepper',
   title: 'Stepper',
   steeringKind: canaryKind,
   steers: [DEPLOYMENT],
   workloadOf: ({ spec }) => ({ ...DEPLOYMENT, name: spec.deployment }),
-  generatedBy: canary => [primaryOf(canary)],
+  targetOfPrimary: name => /^(.+)-primary$/.exec(name)?.[1],
 
-  status: ({ status: { phase, revision } }) => ({
+  status: ({ status: { phase, revision, finishedAt } }) => ({
     health: HEALTH[phase],
     revision,
+    finishedAt,
     waiting: phase === 'Waiting' ? { reason: WAITING } : undefined,
   }),
 
-  read(canary, { status: { images } }, objects) {
+  read(canary, { status: { images }, primary }) {
     const { phase, weight } = canary.status;
-    const primary = objects.workload(primaryOf(canary))?.status;
     const [promoted, aborted] = [phase === 'Succeeded', phase === 'Failed'];
     const state = aborted ? 'failed' : 'coming';
     return {
-      // Between releases the Deployment is scaled to zero, and its primary serves.
-      replicas: primary?.replicas,
       versions: {
-        serving: primary?.images,
+        serving: primary?.status.images,
         next: promoted ? undefined : { images, state, serves: weight > 0 },
       },
       rollout: {

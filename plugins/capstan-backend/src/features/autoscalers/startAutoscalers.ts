@@ -18,7 +18,7 @@ const keyOf = (
 
 /** Shows on each placement the HorizontalPodAutoscaler that scales it. */
 export function startAutoscalers(services: SharedServices): void {
-  const { config } = services;
+  const { config, graph } = services;
   if (!config.rollouts.enabled || !config.workloads.enabled) return;
 
   const autoscalers = new FollowedKind(
@@ -30,7 +30,9 @@ export function startAutoscalers(services: SharedServices): void {
     if (!workload?.status.replicas || isKind(object, 'DaemonSet'))
       return undefined;
     const { cluster, namespace } = object;
-    const target = withGroup(object, config.workloads);
+    // A target's own autoscaler rests between releases, and never scales what serves.
+    const scaled = graph.primaryOf(object) ?? object;
+    const target = withGroup(scaled, config.workloads);
     const key = keyOf(cluster, { namespace, target });
     const all = autoscalers
       .allIn(cluster, namespace)

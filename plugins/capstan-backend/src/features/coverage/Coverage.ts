@@ -5,7 +5,6 @@ import {
   type CoverageItem,
   type CoverageResponse,
   type CoverageStatus,
-  type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { lookupOf, pathOf } from '@capstan-gitops/core';
 import type { z } from 'zod';
@@ -46,7 +45,6 @@ export class Coverage {
   constructor(
     private readonly services: SharedServices,
     private readonly registrations: Registrations,
-    private readonly originOf: (object: ObjectRef) => ObjectRef | undefined,
   ) {}
 
   async read(
@@ -77,7 +75,6 @@ export class Coverage {
       known,
       isCertain,
       services: registered,
-      originOf: this.originOf,
     });
 
     const { search = '', cluster, status } = query;
@@ -147,8 +144,7 @@ export class Coverage {
 
   #surveyOf(rows: Rows): Promise<Survey> {
     const survey =
-      this.#surveys.get(rows) ??
-      surveyOf(rows, this.services.workloads, this.originOf);
+      this.#surveys.get(rows) ?? surveyOf(rows, this.services.workloads);
     this.#surveys.set(rows, survey);
     return survey;
   }

@@ -44,7 +44,6 @@ export class Explainer {
       survey: Survey;
       services: Registered;
       view(row: Row): VisibleRow | undefined;
-      originOf(object: ObjectRef): ObjectRef | undefined;
       /** The owners that the catalog has. */
       known: Set<string>;
       isCertain: boolean;
@@ -90,9 +89,9 @@ export class Explainer {
     };
   }
 
-  absent({ object, borrower }: Row): Explained {
+  absent({ object, borrower, target }: Row): Explained {
     const { components, settings } = this.parts.workloads;
-    const whole = borrower?.object ?? this.parts.originOf(object);
+    const whole = (borrower ?? target)?.object;
     if (whole) {
       const message = `It only serves ${describeObject(whole)}.`;
       return { reason: 'part-of-another', object, message, fixes: [] };

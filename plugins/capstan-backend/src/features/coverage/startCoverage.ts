@@ -1,7 +1,4 @@
-import {
-  HEARTBEAT_INTERVAL_MS,
-  type ObjectRef,
-} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { HEARTBEAT_INTERVAL_MS } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Router } from 'express';
 import { parseInput } from '../../http/input';
 import { jsonRouter } from '../../http/jsonRouter';
@@ -10,15 +7,8 @@ import type { SharedServices } from '../../services/SharedServices';
 import { Coverage, coverageQuery } from './Coverage';
 import { Registrations } from './Registrations';
 
-/**
- * Wires the Coverage page.
- *
- * @param originOf - The workload that a rollout controller made another for.
- */
-export function startCoverage(
-  services: SharedServices,
-  originOf: (object: ObjectRef) => ObjectRef | undefined,
-): void {
+/** Wires the Coverage page. */
+export function startCoverage(services: SharedServices): void {
   const { access, config, httpRouter, lifecycle, subscriptions } = services;
   if (!config.workloads.enabled) {
     const answerOff = switchedOff('Workloads', ['workloads']);
@@ -28,7 +18,7 @@ export function startCoverage(
   const registrations = new Registrations(services, () =>
     subscriptions.changed('coverage'),
   );
-  const coverage = new Coverage(services, registrations, originOf);
+  const coverage = new Coverage(services, registrations);
   // The catalog has no change events, so it is polled. The next page read reports a failure.
   const poll = setInterval(
     () => registrations.refresh().catch(() => {}),

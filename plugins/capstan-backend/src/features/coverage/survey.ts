@@ -1,5 +1,4 @@
 import type { Entity } from '@backstage/catalog-model';
-import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isLeftOut, namesOf, getOrCreate } from '@capstan-gitops/core';
 import type { Row, Rows } from '../../ownership/OwnershipIndex';
 import { forEachInSlices } from '../../utils/forEachInSlices';
@@ -22,7 +21,6 @@ export interface Survey {
 export async function surveyOf(
   { rows, entities, entityRefs }: Rows,
   { components, settings }: WorkloadIndex,
-  originOf: (object: ObjectRef) => ObjectRef | undefined,
 ): Promise<Survey> {
   const leftOut = new Set<Row>();
   const namesakes = new Map<string, Row[]>();
@@ -38,7 +36,7 @@ export async function surveyOf(
     const workload = components.readingOf(object);
     if (!workload) return;
     const inheritance = components.inheritanceOf(object);
-    const isPart = row.borrower ?? originOf(object);
+    const isPart = row.borrower ?? workload.declaration.primaryOf;
     if (
       own.length === 0 &&
       (isPart || isLeftOut(workload, inheritance, settings))

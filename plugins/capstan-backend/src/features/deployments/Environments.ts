@@ -7,7 +7,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   facetOf,
-  objectKey,
+  healthWithPrimary,
   orderEnvironments,
   type RolloutStatus,
 } from '@capstan-gitops/core';
@@ -21,6 +21,7 @@ import {
 } from '../../http/input';
 import type { VisibleRow } from '../../ownership/Visibility';
 import type { SharedServices } from '../../services/SharedServices';
+import { primaryOf } from '../../workloads/primaries';
 import type { Details } from './status/Details';
 
 /** In the order of the list: the worst first. */
@@ -70,9 +71,7 @@ export class Environments {
       visibility.rightsOf(credentials),
       query.mine ? access.ownershipOf(credentials) : undefined,
     ]);
-    const visible = this.#withoutGenerated(
-      await visibility.rowsFor(credentials, rights),
-    );
+    const visible = await visibility.rowsFor(credentials, rights);
     const { matching, counts } = this.#filter(visible, query, new Set(mine));
     const { environment, cluster, phase } = counts;
     const ordered = orderEnvironments(
@@ -100,22 +99,16 @@ export class Environments {
     };
   }
 
-  /** A generated workload is left out if the caller sees the one that it was made for. */
-  #withoutGenerated(visible: VisibleRow[]): VisibleRow[] {
-    let keys: Set<string> | undefined;
-    return visible.filter(({ row }) => {
-      const origin = this.details.rollouts.originOf(row.object);
-      if (!origin) return true;
-      keys ??= new Set(visible.map(it => objectKey(it.row.object)));
-      return !keys.has(objectKey(origin));
-    });
-  }
-
   #statusOf(object: ObjectRef): Partial<RolloutStatus> {
-    const workload = this.services.workloads.graph.workload(object);
+    const { graph } = this.services.workloads;
+    const workload = graph.workload(object);
     if (!workload) return {};
     const steered = this.details.rollouts.statusOf(object, workload);
-    const status = typeof steered === 'object' ? steered : workload.status;
+    const release = typeof steered === 'object' ? steered : undefined;
+    const primary = primaryOf(graph, object)?.workload.status;
+    const status = primary
+      ? { ...release, ...healthWithPrimary(release, primary) }
+      : (release ?? workload.status);
     const fails = this.details.failures.of(object).diagnoses.length > 0;
     return fails ? { ...status, health: 'degraded' } : status;
   }

@@ -21,6 +21,7 @@ import {
   type IndexedWorkload,
 } from '@capstan-gitops/core';
 import type { Failing } from '../../workloads/Failures';
+import { withPrimary } from '../../workloads/primaries';
 import { servicesSelecting } from '../../workloads/selection';
 import { gapIn } from './gaps';
 
@@ -60,27 +61,30 @@ export class Endpoints {
     const { graph } = this.options;
     const isService = isKind(object, 'Service');
     const source = this.#slices.sourceOf(object.cluster, object.namespace);
-    const self = graph.components.readingOf(object);
+    const parts = withPrimary(graph, object).flatMap(
+      it => graph.components.readingOf(it) ?? [],
+    );
     const names = [...this.#lacking.values(namespaceKey(object))].map(
       it => it.split('/')[0],
     );
     const diagnoses = sortedSet(names).flatMap(name => {
       const ref = serviceIn(object, name);
       const service = graph.components.readingOf(ref);
-      if (!self || !service) return [];
-      const isConcerned = isService
-        ? name === object.name
-        : selects(service, self);
-      if (!isConcerned) return [];
+      if (!service) return [];
       const shouldServe = isService
-        ? this.#shouldServe(service)
-        : this.#isDue(object, selectsSomePods(service));
+        ? name === object.name && this.#shouldServe(service)
+        : parts.some(
+            it =>
+              selects(service, it) &&
+              this.#isDue(it.object, selectsSomePods(service)),
+          );
       return shouldServe ? this.#diagnose(ref) : [];
     });
     const gaps = gapIn('endpoints', source);
     const matters =
       gaps.length > 0 &&
-      (isService || servicesSelecting(graph, object).length > 0);
+      (isService ||
+        parts.some(it => servicesSelecting(graph, it.object).length > 0));
     return { diagnoses, gaps: matters ? gaps : [] };
   }
 
@@ -103,8 +107,9 @@ export class Endpoints {
     const { graph, failingOf } = this.options;
     const { replicas, health } = graph.workload(object)?.status ?? {};
     if (!replicas?.desired) return false;
-    if (health === 'degraded' || failingOf(object).diagnoses.length > 0)
-      return true;
+    // Each release starts a target from zero, which its status does not tell from an outage.
+    const isDegraded = health === 'degraded' && !graph.primaryOf(object);
+    if (isDegraded || failingOf(object).diagnoses.length > 0) return true;
     // A Service for one revision or one pod is empty while there is none.
     return replicas.ready > 0 && !isPartial;
   }

@@ -8,6 +8,7 @@ import { switchedOff } from '../../http/switchedOff';
 import type { SharedServices } from '../../services/SharedServices';
 import type { Failures } from '../../workloads/Failures';
 import { placementNamed } from '../../workloads/placementNamed';
+import { shownAs, withPrimary } from '../../workloads/primaries';
 import {
   servicesSelecting,
   workloadsSelectedBy,
@@ -15,6 +16,7 @@ import {
 import { briefly } from './briefly';
 import { Diagnoser } from './Diagnoser';
 import { Endpoints } from './Endpoints';
+import { failingOf } from './failingOf';
 import { hasPods } from './Families';
 import { podsOf } from './podsOf';
 import { registerAction } from './registerAction';
@@ -50,10 +52,12 @@ export function startDiagnosis(services: SharedServices): Failures | undefined {
   });
   // Whether a Service lacks endpoints depends on what it selects, and shows there too.
   services.entities.alsoFollow(({ object }) =>
-    (hasPods(object) ? servicesSelecting : workloadsSelectedBy)(
-      graph,
-      object,
-    ).map(objectKey),
+    withPrimary(graph, object)
+      .flatMap(it => [
+        it,
+        ...(hasPods(it) ? servicesSelecting : workloadsSelectedBy)(graph, it),
+      ])
+      .map(objectKey),
   );
   diagnoser.onChange(objects => {
     signal(objects);
@@ -68,20 +72,24 @@ export function startDiagnosis(services: SharedServices): Failures | undefined {
         const { kind } = parseInput(podsQuery, query);
         const live = await services.entities.read(credentials, entityName());
         const { object } = placementNamed(live, sought, kind);
-        return podsOf(diagnoser, object);
+        return podsOf(diagnoser, object, graph.primaryOf(object));
       },
     }),
   );
   registerAction(services.actionsRegistry, services.deployments);
   return {
-    of: object => diagnoser.of(object),
+    of: object => failingOf(diagnoser, graph, object),
     ofEndpoints: object => endpoints.of(object),
-    hurry(objects) {
+    hurry(shown) {
+      const objects = shown.flatMap(it => withPrimary(graph, it));
       for (const object of objects) diagnoser.hurry(object);
       const isPending = () => objects.some(it => diagnoser.of(it).isPending);
       return briefly(diagnoser, WAIT_MS, isPending);
     },
     sources: () => diagnoser.sources(),
-    onChange: diagnoser.onChange,
+    onChange: listener =>
+      diagnoser.onChange(objects =>
+        listener(objects.map(it => shownAs(graph, it))),
+      ),
   };
 }

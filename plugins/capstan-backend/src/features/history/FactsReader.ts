@@ -12,7 +12,6 @@ import {
   countPods,
   keepsControllerRevisions,
   replicaSetKind,
-  templateVerdictOf,
   type ControllerRevision,
   type HistoryFacts,
   type ReplicaSet,
@@ -20,9 +19,9 @@ import {
 } from '@capstan-gitops/core';
 import { createHmac } from 'node:crypto';
 import { borrowedBy } from '../../workloads/borrowedBy';
-import type { Failures } from '../../workloads/Failures';
 import type { SyncHistories } from '../../workloads/SyncHistories';
 import { observationOf, type Sightings } from './Sightings';
+import type { Templates } from './Templates';
 
 /** A Rollout's status does not show that the template which it borrows has changed. */
 const BORROWER_LAG_MS = 10_000;
@@ -47,7 +46,7 @@ export class FactsReader {
     private readonly graph: GraphService,
     private readonly sightings: Sightings,
     private readonly syncs: SyncHistories,
-    private readonly failures: Pick<Failures, 'of'>,
+    private readonly templates: Templates,
   ) {
     this.#replicaSets = graph.watchOwned(replicaSetKind);
     this.#controllerRevisions = graph.watchOwned(controllerRevisionKind);
@@ -67,11 +66,11 @@ export class FactsReader {
     return this.#controllerRevisions.ownedBy(object.cluster, workload);
   }
 
-  /** Nothing for a workload without a template. `later` if its Namespace or lender has yet to arrive. */
+  /** Nothing for a primary, or a workload without a template. `later` if its Namespace or lender has yet to arrive. */
   read(object: ObjectRef, now = Date.now()): Facts | 'later' | undefined {
     const { graph } = this;
     const workload = graph.workload(object);
-    if (!workload) return undefined;
+    if (!workload || graph.targetOf(object)) return undefined;
     const lender = borrowedBy({ object, workload });
     const holder = lender ? graph.workload(lender) : workload;
     if (!holder) return 'later';
@@ -80,7 +79,7 @@ export class FactsReader {
       .find(it => it && it.state !== 'live');
     // The leader may have seen more of a cluster than this replica has.
     const present = observationOf(
-      holder,
+      this.templates.versionOf(lender ?? object, holder),
       stale ? Date.parse(stale.since) : now,
     );
     if (!present) return undefined;
@@ -93,7 +92,7 @@ export class FactsReader {
     );
     const verdict = isSettling
       ? undefined
-      : templateVerdictOf(workload, this.failures.of(object));
+      : this.templates.verdictOn(object, workload);
     const isCounted = keepsControllerRevisions(object);
     const revisions = isCounted ? this.#controllerRevisions : this.#replicaSets;
     const { keys, ...delivery } = this.syncs.of(lender ?? object, holder);
@@ -109,7 +108,9 @@ export class FactsReader {
           ? countPods(workload, this.controllerRevisionsOf(object, workload))
               .counted
           : this.#replicaSets.ownedBy(object.cluster, workload),
-      hasAlteredRevisions: !isCounted && !isKind(object, 'Deployment'),
+      hasAlteredRevisions: isCounted
+        ? graph.primaryOf(object) !== undefined
+        : !isKind(object, 'Deployment'),
       delivery,
       seal: text =>
         createHmac('sha256', secret)

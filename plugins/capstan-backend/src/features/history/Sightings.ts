@@ -14,7 +14,8 @@ import {
   type Workload,
 } from '@capstan-gitops/core';
 import { LRUCache } from 'lru-cache';
-import type { Failures } from '../../workloads/Failures';
+import type { Releases } from '../../workloads/Releases';
+import type { Templates } from './Templates';
 
 /** Long enough for another replica to take over, and store what the leader had not. */
 const KEPT_MS = 2 * 60_000;
@@ -48,10 +49,16 @@ export class Sightings {
   readonly onChange = this.#changes.subscribe;
 
   constructor(
-    graph: GraphService,
-    private readonly failures: Pick<Failures, 'of'>,
+    private readonly graph: GraphService,
+    private readonly templates: Templates,
+    releases: Pick<Releases, 'onChange'>,
   ) {
     graph.onWorkloadKind(kind => kind.subscribe(it => this.#note(kind, it)));
+    const noteTargets = (objects: ObjectRef[]) => {
+      for (const it of objects) if (graph.primaryOf(it)) this.#changes.emit(it);
+    };
+    graph.onChange(({ objects }) => noteTargets(objects));
+    releases.onChange(({ workloads }) => noteTargets(workloads));
   }
 
   /** Oldest first. */
@@ -60,10 +67,14 @@ export class Sightings {
   }
 
   #note(kind: MirroredWorkloads, change: MirrorChange<Workload>): void {
-    const { cluster, before, after } = change;
-    if (![before, after].some(runsPods)) return;
-    const { namespace, name } = (after ?? before)!;
+    if (![change.before, change.after].some(runsPods)) return;
+    const { cluster } = change;
+    const { namespace, name } = (change.after ?? change.before)!;
     const object = { cluster, namespace, ...kind.spec.refKind, name };
+    if (this.graph.targetOf(object)) return;
+    const [before, after] = [change.before, change.after].map(
+      it => it && this.templates.versionOf(object, it),
+    );
     if (!after?.template) this.#recent.delete(objectKey(object));
     if (!after) return;
     const isLive = () => kind.sourceOf(cluster, namespace)?.state === 'live';
@@ -72,7 +83,7 @@ export class Sightings {
       const now = Date.now();
       // A list that follows an outage may sum up several writes.
       const isOneWrite = is.generation === was.generation + 1 && isLive();
-      const verdict = templateVerdictOf(before, this.failures.of(object));
+      const verdict = this.templates.verdictOn(object, before);
       const write = isOneWrite ? witnessedWrite(was, is, now) : undefined;
       const all = [
         ...this.of(object),

@@ -2,22 +2,28 @@ import { objectKey } from '@capstan-gitops/core';
 import type { SharedServices } from '../../services/SharedServices';
 import { borrowedBy } from '../../workloads/borrowedBy';
 import type { Failures } from '../../workloads/Failures';
+import type { Releases } from '../../workloads/Releases';
 import type { SyncHistories } from '../../workloads/SyncHistories';
 import { FactsReader } from './FactsReader';
 import { Recorder } from './Recorder';
 import { startRetention } from './retention';
 import { Sightings } from './Sightings';
+import { Templates } from './Templates';
 import { withChanges } from './withChanges';
 
 /** Records the versions of each workload's pod template, and shows the last change on its placement. */
 export function startHistory(
   services: SharedServices,
-  syncs: SyncHistories,
-  failures: Failures,
+  {
+    syncs,
+    failures,
+    rollouts,
+  }: { syncs: SyncHistories; failures: Failures; rollouts: Releases },
 ): void {
   const { deployments, entities, graph, leaderTasks } = services;
-  const sightings = new Sightings(graph, failures);
-  const facts = new FactsReader(graph, sightings, syncs, failures);
+  const templates = new Templates(graph, failures, rollouts);
+  const sightings = new Sightings(graph, templates, rollouts);
+  const facts = new FactsReader(graph, sightings, syncs, templates);
   deployments.decorateWith(withChanges(services, facts));
   entities.alsoFollow(placed => {
     const lender = borrowedBy(placed);

@@ -42,6 +42,7 @@ function oldPodsOf(
   const [current, previous] = versions.toReversed();
   const isKnown =
     isKind(object, 'DaemonSet') &&
+    !placement.primary &&
     previous?.outcome === 'succeeded' &&
     current.outcome !== 'succeeded' &&
     String(placement.revisions?.[1]?.images) === String(previous.images);

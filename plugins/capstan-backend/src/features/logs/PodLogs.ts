@@ -37,11 +37,11 @@ function unavailable(error: unknown): never {
   throw new ServiceUnavailableError(messageOf(error));
 }
 
-/** Reads the logs of one workload's pods, and of no others. */
+/** Reads the logs of one placement's pods, and of no others. `uids` are its workload's and its primary's. */
 export class PodLogs {
   constructor(
     private readonly mirror: Pick<MirrorService, 'request' | 'stream'>,
-    private readonly workload: ObjectRef & { uid: string },
+    private readonly workload: ObjectRef & { uids: string[] },
   ) {}
 
   async open(request: LogRequest, options: Omit<StreamRequest, 'path'>) {
@@ -78,14 +78,15 @@ export class PodLogs {
   async #owns(pod: unknown): Promise<boolean> {
     const owner = controllerOf(pod);
     if (!owner) return false;
-    if (owner.uid === this.workload.uid) return true;
+    const { uids } = this.workload;
+    if (uids.includes(owner.uid)) return true;
     const kind = BETWEEN.get(owner.kind);
     // An owner reference may hold any text, and this one becomes part of a path.
     if (!kind || !/^[a-z0-9][a-z0-9.-]*$/.test(owner.name)) return false;
     const between = await this.#get(kind, owner.name);
     return (
       identityOf(between).uid === owner.uid &&
-      controllerOf(between)?.uid === this.workload.uid
+      uids.includes(controllerOf(between)?.uid ?? '')
     );
   }
 

@@ -22,6 +22,7 @@ import {
 } from '../../http/RateLimit';
 import type { SharedServices } from '../../services/SharedServices';
 import { placementNamed } from '../../workloads/placementNamed';
+import { primaryOf } from '../../workloads/primaries';
 import type { LogRights } from './LogRights';
 import { OpenLogs } from './OpenLogs';
 import { PodLogs } from './PodLogs';
@@ -70,7 +71,9 @@ async function authorisedWorkload(
     throw new ServiceUnavailableError(
       `${describeObject(placed.object)} cannot be read now.`,
     );
-  return { ...placed.object, uid: placed.workload.uid };
+  const primary = primaryOf(workloads.graph, placed.object)?.workload;
+  const uids = [placed.workload.uid, primary?.uid ?? []].flat();
+  return { ...placed.object, uids };
 }
 
 export function logsRouter(

@@ -8,8 +8,10 @@ import type {
   OwnedObjects,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  firstOfEach,
   isRetired,
   matchesSelector,
+  objectKey,
   ownedKinds,
   qualifiedKind,
   replicaSetKind,
@@ -17,6 +19,7 @@ import {
   type ReplicaSet,
   type Requirement,
 } from '@capstan-gitops/core';
+import { shownAs } from '../../workloads/primaries';
 import type { RelatedWorkloads } from './RelatedWorkloads';
 
 /** Answers the result index's questions from the graph. */
@@ -39,6 +42,13 @@ export class GraphLookup implements ObjectLookup {
 
   find(object: ObjectRef): ReturnType<ObjectLookup['find']> {
     const { graph, replicaSets } = this;
+    const target = graph.targetOf(object);
+    if (target) {
+      // A primary's results are its target's, as a ReplicaSet's are.
+      const { uid } = graph.workload(target)!;
+      const owner = { kind: target.kind, name: target.name, uid };
+      return { uid: graph.workload(object)!.uid, owner };
+    }
     // A Job can be a placement in its own right.
     if (graph.components.claimBy(object)) return graph.workload(object);
     if (
@@ -64,13 +74,14 @@ export class GraphLookup implements ObjectLookup {
 
   /** A report's selector names no kind, so it is tried on a workload and on its pods. */
   select(cluster: string, namespace: string, selector: Requirement[]) {
-    return [...this.graph.workloads(cluster, namespace)]
+    const found = [...this.graph.workloads(cluster, namespace)]
       .filter(
         ({ object, declaration }) =>
           matchesSelector(selector, declaration.labels) ||
           (!isKind(object, 'Service') &&
             matchesSelector(selector, declaration.podLabels)),
       )
-      .map(({ object }) => object);
+      .map(({ object }) => shownAs(this.graph, object));
+    return firstOfEach(found, objectKey);
   }
 }

@@ -8,6 +8,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
   admitUse,
+  firstOfEach,
   objectKey,
   TeamFinder,
   useOf,
@@ -16,6 +17,7 @@ import {
   type Subject,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
+import { shownAs, withPrimary } from '../../workloads/primaries';
 import {
   servicesSelecting,
   workloadsSelectedBy,
@@ -52,15 +54,15 @@ export class RelatedWorkloads {
 
   behind(object: ObjectRef): ObjectRef[] {
     return this.#isUnclaimedService(object)
-      ? workloadsSelectedBy(this.graph, object)
+      ? this.#shown(workloadsSelectedBy(this.graph, object))
       : [];
   }
 
   /** The Services whose results a workload shares. */
   servicesOf(object: ObjectRef): ObjectRef[] {
-    return servicesSelecting(this.graph, object).filter(it =>
-      this.#isUnclaimedService(it),
-    );
+    return withPrimary(this.graph, object)
+      .flatMap(it => servicesSelecting(this.graph, it))
+      .filter(it => this.#isUnclaimedService(it));
   }
 
   ofResource(
@@ -76,8 +78,15 @@ export class RelatedWorkloads {
         (!group || crd.slice(crd.indexOf('.') + 1) === group),
     );
     const linked = closest(links).map(({ workload }) => workload);
-    if (linked.length > 0 || !uid || !namespace) return linked;
-    return this.graph.workloadsOwnedBy(object, uid);
+    if (linked.length > 0 || !uid || !namespace) return this.#shown(linked);
+    return this.#shown(this.graph.workloadsOwnedBy(object, uid));
+  }
+
+  #shown(workloads: ObjectRef[]): ObjectRef[] {
+    return firstOfEach(
+      workloads.map(it => shownAs(this.graph, it)),
+      objectKey,
+    );
   }
 
   /** A Service with a claim is a placement, and shows its own results. */

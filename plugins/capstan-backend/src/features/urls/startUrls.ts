@@ -1,49 +1,31 @@
 import {
   isKind,
   type Gap,
-  type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { findUrls, MAX_URLS, objectKey } from '@capstan-gitops/core';
 import type { SharedServices } from '../../services/SharedServices';
 import { addToPlacements } from '../../workloads/addToPlacements';
 import { borrowedBy } from '../../workloads/borrowedBy';
+import { withPrimary } from '../../workloads/primaries';
 import { servicesSelecting } from '../../workloads/selection';
-import type { Placed } from '../../workloads/WorkloadIndex';
 import { Routes } from './Routes';
 
 const PART = { part: 'urls', title: 'URLs' };
 
-/**
- * Shows on each placement where it is served.
- *
- * @param originOf - Gives the workload that a generated one, such as Flagger's primary, stands for.
- */
-export function startUrls(
-  services: SharedServices,
-  originOf: (object: ObjectRef) => ObjectRef | undefined,
-): void {
+/** Shows on each placement where it is served. */
+export function startUrls(services: SharedServices): void {
   const { config, graph } = services;
   if (!config.urls.enabled || !config.workloads.enabled) return;
   const routes = new Routes(services);
-
-  /** A workload, and those that show as parts of it. */
-  function partsOf(placed: Placed): ObjectRef[] {
-    const { object } = placed;
-    const generated = [...graph.workloads(object.cluster, object.namespace)]
-      .map(it => it.object)
-      .filter(it => {
-        const origin = originOf(it);
-        return origin && objectKey(origin) === objectKey(object);
-      });
-    return [object, borrowedBy(placed) ?? [], generated].flat();
-  }
 
   addToPlacements(services, PART, placed => {
     const { object, workload, guest } = placed;
     if (!workload) return undefined;
     const { cluster, namespace, name } = object;
     const isService = isKind(object, 'Service');
-    const parts = isService ? [] : partsOf(placed);
+    const parts = isService
+      ? []
+      : [withPrimary(graph, object), borrowedBy(placed) ?? []].flat();
     const inFront = isService
       ? [object]
       : parts.flatMap(it => servicesSelecting(graph, it));
@@ -52,7 +34,12 @@ export function startUrls(
       object,
       names,
     );
-    const found = findUrls({ namespace, name, services: names }, lookup);
+    const primary = graph.primaryOf(object);
+    const serving =
+      primary && servicesSelecting(graph, primary).map(it => it.name);
+    const canaries = serving && names.filter(it => !serving.includes(it));
+    const served = { namespace, name, services: serving ?? names, canaries };
+    const found = findUrls(served, lookup);
 
     // Another team writes a guest's routes, and must not put links on this team's page.
     const urls = guest ? [] : found.urls;

@@ -31,7 +31,6 @@ export function notifierRig(kind = 'Deployment', rows = []) {
     },
     rollouts: {
       onChange: follow,
-      isKnown: () => true,
       statusOf: () => world.rollout,
     },
     failures: {
@@ -45,6 +44,9 @@ export function notifierRig(kind = 'Deployment', rows = []) {
       namespaceSourceOf: () => undefined,
       graph: {
         onChange: follow,
+        steering: { isKnown: () => true },
+        primaryOf: () => undefined,
+        targetOf: () => undefined,
         workloads: () => [{ object }],
         workload: () => world.raw && spec.project(world.raw),
         sourceOf: () => ({ state: world.state, listed: true }),

@@ -115,7 +115,7 @@ async function authorisedSubject(
   if (matches.length === 0) {
     const isUnread = placements.some(
       ({ object, workload }) =>
-        (!workload || !details.rollouts.isKnown(object)) &&
+        (!workload || !workloads.graph.steering.isKnown(object)) &&
         object.cluster === cluster &&
         object.namespace === namespace,
     );

@@ -16,7 +16,8 @@ import {
 } from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { Failures } from '../../../workloads/Failures';
-import type { RolloutProviders } from '../status/RolloutProviders';
+import { primaryOf } from '../../../workloads/primaries';
+import type { Releases } from '../../../workloads/Releases';
 import {
   addressOf,
   alertMessage,
@@ -50,7 +51,7 @@ interface OpenTask {
 }
 
 type NotifierServices = SharedServices & {
-  rollouts: RolloutProviders;
+  rollouts: Releases;
   failures: Failures;
 };
 
@@ -88,12 +89,21 @@ export class Notifier implements RunningTask {
 
   #taskFor(object: ObjectRef): Task | undefined {
     const { config, failures, rollouts, workloads } = this.services;
-    const workload = workloads.graph.workload(object);
+    const { graph } = workloads;
+    // A primary's failures are told as its target's.
+    if (graph.targetOf(object) && !this.sent.has(object)) return undefined;
+    const workload = graph.workload(object);
+    const primary = primaryOf(graph, object)?.workload.status;
     const rollout = workload && rollouts.statusOf(object, workload);
     if (rollout === 'failed') return undefined;
     const failing = workload && failures.of(object);
     const state = failing
-      ? alertOf(workload, rollout, failing.diagnoses, failing.ofNewest)
+      ? alertOf(
+          { ...workload, primary },
+          rollout,
+          failing.diagnoses,
+          failing.ofNewest,
+        )
       : 'gone';
     if (typeof state === 'string' && !this.sent.has(object)) return undefined;
 
@@ -148,10 +158,11 @@ export class Notifier implements RunningTask {
     for (const { object, dueAt } of [...this.#open.values()]) {
       if (this.#isStopped) return;
       if (dueAt > performance.now()) continue;
-      const source = this.services.workloads.graph.sourceOf(object);
+      const { graph } = this.services.workloads;
+      const source = graph.sourceOf(object);
       // Old data from a cluster that cannot be read neither begins nor ends an alert.
       if (!source || !isCurrent(source)) continue;
-      if (!this.services.rollouts.isKnown(object)) continue;
+      if (!graph.steering.isKnown(object)) continue;
       const task = this.#review(object);
       if (!task || task.dueAt > performance.now()) continue;
       await this.#carryOut(task);

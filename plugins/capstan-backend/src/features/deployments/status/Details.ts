@@ -13,10 +13,12 @@ import {
   describeControllerRevisions,
   Emitter,
   getOrCreate,
+  healthWithPrimary,
   keepsControllerRevisions,
   replicaSetKind,
   revisionsOf,
   versionsOf,
+  versionsWithPrimary,
   withDiagnoses,
   withGroup,
   type ControllerRevision,
@@ -26,6 +28,7 @@ import {
 import type { SharedServices } from '../../../services/SharedServices';
 import { toPlacement } from '../../../workloads/deploymentsOf';
 import type { Failures } from '../../../workloads/Failures';
+import { primaryOf } from '../../../workloads/primaries';
 import type { SyncHistories } from '../../../workloads/SyncHistories';
 import type { Placed } from '../../../workloads/WorkloadIndex';
 import type { ProviderRegistry } from '../ProviderRegistry';
@@ -67,14 +70,24 @@ export class Details {
       signalTab(keys);
       subscriptions.changed('environments');
     };
+    const { delivery, rollout } = providers;
+    this.rollouts = new RolloutProviders(
+      rollout,
+      services,
+      (object, workload) => this.#readsFor(object, workload),
+      signalTab,
+    );
     const owned = services.graph.watchOwned(replicaSetKind);
-    const options = { ...services, owned, onChange: signalBoth };
+    const onChange = (keys: string[]) => {
+      signalBoth(keys);
+      this.rollouts.noteChange(keys);
+    };
+    const options = { ...services, owned, onChange };
     this.#replicaSets = new IndexedKind(replicaSetKind, options);
     this.#controllerRevisions = new IndexedKind(controllerRevisionKind, {
       ...options,
       owned: services.graph.watchOwned(controllerRevisionKind),
     });
-    const { delivery, rollout } = providers;
     const deliveryChanges = new Emitter<[keys: string[]]>();
     deliveryChanges.subscribe(signalBoth);
     this.deliveries = new DeliveryProviders(delivery, services, keys =>
@@ -86,8 +99,7 @@ export class Details {
       sources: () => this.deliveries.sources(),
       onChange: deliveryChanges.subscribe,
     };
-    this.rollouts = new RolloutProviders(rollout, services, signalTab);
-    this.#workloadSubjects = new WorkloadSubjects(services, this.rollouts);
+    this.#workloadSubjects = new WorkloadSubjects(services);
   }
 
   /** The sources that rows of the Environments list draw on. */
@@ -120,6 +132,7 @@ export class Details {
       { ...placement, gaps: gaps.length > 0 ? gaps : undefined },
       {
         own: own.diagnoses,
+        ofNewest: placement.primary && own.ofNewest,
         endpoints: endpoints.diagnoses,
         isDeliberate: typeof steered === 'object' && steered.isAbortedByPerson,
       },
@@ -128,11 +141,58 @@ export class Details {
 
   #readsFor(object: ObjectRef, workload: Workload): PlacementReads {
     const { graph, workloads } = this.services;
-    const own = toProviderWorkload(
-      withGroup(object, workloads.settings),
-      workload,
-    );
+    const ref = withGroup(object, workloads.settings);
+    const primary = primaryOf(graph, object);
+    const own = {
+      ...toProviderWorkload(ref, workload),
+      primary:
+        primary &&
+        toProviderWorkload(
+          { ...ref, name: primary.workload.name },
+          primary.workload,
+        ),
+    };
     return new PlacementReads(own, graph, this.#replicaSets);
+  }
+
+  /** What a workload's revisions say that it runs. */
+  #revisionsOf(
+    object: ObjectRef,
+    workload: Workload,
+    reads: PlacementReads,
+  ): Partial<Placement> {
+    const replicaSets = isKind(object, 'Deployment')
+      ? reads.replicaSetsOf(workload)
+      : undefined;
+    const controllerRevisions =
+      keepsControllerRevisions(object) &&
+      reads.revisionsOf(this.#controllerRevisions, workload);
+    return {
+      revisions: replicaSets && revisionsOf(replicaSets),
+      versions: versionsOf(workload.status, replicaSets),
+      ...(controllerRevisions &&
+        describeControllerRevisions(workload, controllerRevisions)),
+    };
+  }
+
+  /** What runs: the workload itself or, if it has one, its primary. */
+  #running(
+    object: ObjectRef,
+    workload: Workload,
+    reads: PlacementReads,
+  ): Partial<Placement> {
+    const primary = primaryOf(this.services.graph, object)?.workload;
+    if (!primary) return this.#revisionsOf(object, workload, reads);
+    const { name, status } = primary;
+    const served = this.#revisionsOf(object, primary, reads);
+    return {
+      ...served,
+      ...healthWithPrimary(undefined, status),
+      primary: { name },
+      replicas: status.replicas,
+      update: status.update,
+      versions: versionsWithPrimary(workload.status, status, served.versions),
+    };
   }
 
   #describe(placed: Placed): Description {
@@ -142,22 +202,14 @@ export class Details {
     if (!workload) return { placement: plain, subjects: [], keys: [] };
     const reads = this.#readsFor(object, workload);
     const delivered = this.deliveries.read(reads);
-    const steered = this.rollouts.read(reads);
-    const replicaSets = isKind(object, 'Deployment')
-      ? reads.replicaSetsOf(workload)
-      : undefined;
+    const steered = this.rollouts.read(object, reads);
+    const running = this.#running(object, workload, reads);
     const itself = this.#workloadSubjects.of(placed, reads);
-    const controllerRevisions =
-      keepsControllerRevisions(object) &&
-      reads.revisionsOf(this.#controllerRevisions, workload);
     const gaps = [...delivered.gaps, ...reads.revisionGaps(), ...steered.gaps];
     return {
       placement: {
         ...plain,
-        revisions: replicaSets && revisionsOf(replicaSets),
-        versions: versionsOf(workload.status, replicaSets),
-        ...(controllerRevisions &&
-          describeControllerRevisions(workload, controllerRevisions)),
+        ...running,
         ...steered.fields,
         delivery: delivered.delivery,
         diagnoses: delivered.diagnosis && [delivered.diagnosis],

@@ -8,7 +8,7 @@ import {
   type GraphService,
   type IndexedKind,
   type ObjectReader,
-  type ProviderWorkload,
+  type SteeredWorkload,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { objectKey, type Owned, type ReplicaSet } from '@capstan-gitops/core';
 import type { ProviderHost } from './ProviderHost';
@@ -32,7 +32,7 @@ export class PlacementReads {
   readonly #revisionSources: Sources = [];
 
   constructor(
-    readonly workload: ProviderWorkload,
+    readonly workload: SteeredWorkload,
     private readonly graph: GraphService,
     private readonly replicaSets: IndexedKind<ReplicaSet>,
   ) {}

@@ -5,165 +5,125 @@ import {
   type Placement,
   type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  toProviderWorkload,
-  IndexedKind,
-  type MirrorChange,
-  type RolloutProvider,
-  type SteeringObject,
-  type WorkloadName,
+import type {
+  RolloutProvider,
+  SteeringChange,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  byKeys,
   Emitter,
+  healthWithPrimary,
   objectKey,
-  withGroup,
-  type RolloutStatus,
   type Workload,
 } from '@capstan-gitops/core';
-import { isDeepStrictEqual } from 'node:util';
 import type { SharedServices } from '../../../services/SharedServices';
+import type { Releases } from '../../../workloads/Releases';
 import { gapsIn, type PlacementReads } from './PlacementReads';
 import { ProviderHost, type ActionSubject } from './ProviderHost';
+import { StatusReads } from './StatusReads';
 
-interface SteeringChange {
-  /** The steered workloads, and those generated for them. */
-  workloads: ObjectRef[];
-  /** Whether nothing but the steering object's `resourceVersion` changed. */
-  isOnlyVersion: boolean;
-}
-
-interface Steering {
-  host: ProviderHost<RolloutProvider>;
-  kind: IndexedKind<SteeringObject>;
-}
-
-const steeredKey = (ref: Required<ObjectRef>) => `steers ${objectKey(ref)}`;
-const generatedKey = (ref: Required<ObjectRef>) => `makes ${objectKey(ref)}`;
-
-/** The workloads that a steering object names. They are always in its own namespace. */
-function workloadsOf(
-  host: Steering['host'],
-  cluster: string,
-  object: SteeringObject,
-) {
-  const { provider } = host;
-  const place = { cluster, namespace: object.namespace };
-  const placed = (names: () => WorkloadName[]) =>
-    host.attempt(() =>
-      names().map(({ group, kind, name }) => ({ ...place, group, kind, name })),
-    ) ?? [];
-  return {
-    steered: placed(() => [provider.workloadOf(object) ?? []].flat()),
-    generated: placed(() => provider.generatedBy?.(object) ?? []),
-  };
-}
-
-/** Finds the object that steers a workload's release, and asks its provider how far that is. */
-export class RolloutProviders {
-  readonly #steerings: Steering[];
+/** Asks the provider of the object that steers a workload how far its release is. */
+export class RolloutProviders implements Releases {
+  readonly #hosts = new Map<RolloutProvider, ProviderHost<RolloutProvider>>();
+  readonly #statusReads = new StatusReads();
   readonly #changes = new Emitter<[change: SteeringChange]>();
-  /** Returns the function that unsubscribes. */
   readonly onChange = this.#changes.subscribe;
 
   constructor(
     providers: RolloutProvider[],
     private readonly services: SharedServices,
+    private readonly readsFor: (
+      object: ObjectRef,
+      workload: Workload,
+    ) => PlacementReads,
     onDetailChange: (subscriptionKeys: string[]) => void,
   ) {
-    this.#steerings = providers.map(provider => {
-      const host = new ProviderHost(provider, services, onDetailChange);
-      const kind = new IndexedKind(provider.steeringKind, {
-        ...services,
-        keysOf(object, cluster) {
-          const { steered, generated } = workloadsOf(host, cluster, object);
-          return [...steered.map(steeredKey), ...generated.map(generatedKey)];
-        },
-        onChange: (_, change) => this.#emit(host, change),
-      });
-      return { host, kind };
+    const { graph } = services;
+    graph.steering.onChange(change => {
+      for (const it of change.workloads)
+        if (!this.#statusReads.isEmpty && !graph.steering.of(it))
+          this.#statusReads.set(it, []);
+      this.#changes.emit(change);
     });
+    graph.onChange(({ objects }) => {
+      if (!this.#statusReads.isEmpty) this.noteChange(objects.map(objectKey));
+    });
+    for (const provider of providers) {
+      const host = new ProviderHost(provider, services, keys => {
+        onDetailChange(keys);
+        this.noteChange(keys);
+      });
+      this.#hosts.set(provider, host);
+      graph.addRolloutProvider(provider);
+      graph.steering.watch(provider);
+    }
+  }
+
+  /** Something that a provider's `status` may have read has changed. */
+  noteChange(subscriptionKeys: string[]): void {
+    const workloads = this.#statusReads.readersOf(subscriptionKeys);
+    if (workloads.length > 0)
+      this.#changes.emit({ workloads, isOnlyVersion: false });
   }
 
   /** Those of kinds of workload are left out, since every answer lists them already. */
   steeringSources(): SourceState[] {
-    return this.#steerings
+    return [...this.#hosts.keys()]
       .filter(it => !this.#isWorkloadKind(it))
-      .flatMap(({ kind }) => kind.mirrored.sources());
+      .flatMap(it => this.services.graph.steering.sourcesOf(it));
   }
 
   detailSources(): SourceState[] {
-    return this.#steerings.flatMap(({ host }) => host.sources());
+    return [...this.#hosts.values()].flatMap(host => host.sources());
   }
 
-  /** The steered workload that this one was generated for. A steered one is never taken as generated. */
-  originOf(object: ObjectRef): ObjectRef | undefined {
-    const ref = withGroup(object, this.services.workloads.settings);
-    for (const { host, kind } of this.#steerings) {
-      const [found] = kind.find(generatedKey(ref));
-      if (!found || this.#find(ref)) continue;
-      const [origin] = workloadsOf(host, ref.cluster, found.object).steered;
-      return origin && this.services.graph.refTo(origin);
-    }
-    return undefined;
-  }
-
-  /** Nothing for a workload that no object steers, and `failed` if its provider throws. */
   statusOf(
     object: ObjectRef,
     workload: Workload,
-  ): (RolloutStatus & { uid: string }) | 'failed' | undefined {
-    const ref = withGroup(object, this.services.workloads.settings);
-    const found = this.#find(ref);
+  ): ReturnType<Releases['statusOf']> {
+    const found = this.services.graph.steering.of(object);
     if (!found) return undefined;
-    const { host, object: steering } = found;
+    const { provider, object: steering } = found;
+    const host = this.#hosts.get(provider)!;
+    const reads = this.readsFor(object, workload);
+    const { objects } = reads.readerFor(host);
     const status = host.attempt(() => ({
-      ...host.provider.status(steering, toProviderWorkload(ref, workload)),
+      ...provider.status(steering, reads.workload, objects),
       uid: steering.uid,
     }));
+    this.#statusReads.set(object, reads.keys);
     return status ?? 'failed';
   }
 
-  /**
-   * Whether it is known what steers a workload now. A kind that Capstan has
-   * never been allowed to read does not count, as that may last for good.
-   */
-  isKnown(object: ObjectRef): boolean {
-    const ref = withGroup(object, this.services.workloads.settings);
-    return this.#ableToSteer(ref).every(({ kind }) => {
-      const source = kind.mirrored.sourceOf(ref.cluster, ref.namespace);
-      if (!source || isCurrent(source)) return true;
-      return source.state === 'forbidden' && !source.listed;
-    });
-  }
-
-  read(reads: PlacementReads): {
-    fields?: Partial<Placement>;
-    subject?: ActionSubject;
-    gaps: Gap[];
-  } {
+  read(
+    own: ObjectRef,
+    reads: PlacementReads,
+  ): { fields?: Partial<Placement>; subject?: ActionSubject; gaps: Gap[] } {
+    const { graph } = this.services;
     const { workload } = reads;
-    const { cluster, namespace } = workload;
-    const found = this.#find(workload);
+    const { cluster } = workload;
+    const found = graph.steering.of(own);
+    const watches = graph.steering
+      .sourcesFor(own)
+      .filter(it => !found || it.provider === found.provider);
     // A placement that is stale itself says so already.
-    const own = this.services.graph.refTo(workload);
-    const ownSource = own && this.services.graph.sourceOf(own);
+    const ownSource = graph.sourceOf(own);
     const isStale = !ownSource || !isCurrent(ownSource);
-    const gaps = (found ? [found] : this.#ableToSteer(workload))
-      .filter(it => !(isStale && this.#isWorkloadKind(it)))
-      .flatMap(({ host: { provider }, kind }) =>
-        gapsIn({ part: provider.id, title: provider.title }, [
-          kind.mirrored.sourceOf(cluster, namespace),
-        ]),
+    const gaps = watches
+      .filter(it => !(isStale && this.#isWorkloadKind(it.provider)))
+      .flatMap(({ provider: { id, title }, source }) =>
+        gapsIn({ part: id, title }, [source]),
       );
     if (!found) return { gaps };
 
-    const { host, object } = found;
-    const { provider } = host;
+    const { provider, object } = found;
+    const host = this.#hosts.get(provider)!;
     const kind = provider.steeringKind;
     const { objects, read, searched } = reads.readerFor(host);
     const fields = host.attempt((): Partial<Placement> => {
-      const { health, message } = provider.status(object, workload);
+      const release = provider.status(object, workload, objects);
+      const { health, message } = workload.primary
+        ? healthWithPrimary(release, workload.primary.status)
+        : release;
       const { rollout, ...rest } = provider.read(object, workload, objects);
       const { steps = [], analysisRuns = [], experiments = [] } = rollout;
       return {
@@ -186,7 +146,7 @@ export class RolloutProviders {
       };
     });
     if (!fields) return { gaps: [...gaps, host.failureIn(cluster)] };
-    const source = found.kind.mirrored.sourceOf(cluster, namespace);
+    const [{ source }] = watches;
     const target = { cluster, object, workload, objects };
     return {
       fields,
@@ -195,39 +155,9 @@ export class RolloutProviders {
     };
   }
 
-  #ableToSteer({ group, kind }: WorkloadName): Steering[] {
-    return this.#steerings.filter(({ host }) =>
-      host.provider.steers.some(it => it.group === group && it.kind === kind),
-    );
-  }
-
-  /** If several objects name one workload, the oldest steers it. */
-  #find(ref: Required<ObjectRef>) {
-    return this.#ableToSteer(ref)
-      .flatMap(it =>
-        it.kind.find(steeredKey(ref)).map(({ object }) => ({ ...it, object })),
-      )
-      .sort(byKeys(({ object }) => [object.createdAt, object.uid]))
-      .at(0);
-  }
-
-  #isWorkloadKind({ kind: { mirrored } }: Steering): boolean {
-    const { group, kind } = mirrored.spec;
+  #isWorkloadKind({ steeringKind: { group, kind } }: RolloutProvider): boolean {
     return this.services.graph
       .workloadKinds()
       .some(({ spec }) => spec.group === group && spec.kind === kind);
-  }
-
-  #emit(
-    host: Steering['host'],
-    { cluster, before, after }: MirrorChange<SteeringObject>,
-  ): void {
-    const workloads = [before ?? [], after ?? []]
-      .flat()
-      .flatMap(it => Object.values(workloadsOf(host, cluster, it)).flat())
-      .flatMap(ref => this.services.graph.refTo(ref) ?? []);
-    const renumbered = { ...before, resourceVersion: after?.resourceVersion };
-    const isOnlyVersion = isDeepStrictEqual(renumbered, after);
-    this.#changes.emit({ workloads, isOnlyVersion });
   }
 }

@@ -5,16 +5,12 @@ import type { Placed } from '../../../workloads/WorkloadIndex';
 import { workloadActions } from '../workloadActions/workloadActions';
 import type { PlacementReads } from './PlacementReads';
 import { ProviderHost, type ActionSubject } from './ProviderHost';
-import type { RolloutProviders } from './RolloutProviders';
 
 /** Makes a workload itself the subject of actions, which are then guarded as a provider's are. */
 export class WorkloadSubjects {
   readonly #host: ProviderHost<Provider<Workload>>;
 
-  constructor(
-    private readonly services: SharedServices,
-    private readonly rollouts: RolloutProviders,
-  ) {
+  constructor(private readonly services: SharedServices) {
     const actions = workloadActions(services.graph, services.mirror);
     const provider = { id: 'kubernetes', title: 'Kubernetes', actions };
     this.#host = new ProviderHost(provider, services, () => {});
@@ -28,10 +24,10 @@ export class WorkloadSubjects {
     const isActedOn =
       config.rollouts.actions.allowWorkload.length > 0 &&
       workloadActionOf(workload) &&
-      this.rollouts.isKnown(object) &&
-      !this.rollouts.originOf(object);
+      graph.steering.isKnown(object) &&
+      !graph.steering.of(object) &&
+      !graph.primaryOf(object);
     if (!isActedOn || !placed.workload) return undefined;
-    if (this.rollouts.statusOf(object, placed.workload)) return undefined;
     const host = this.#host;
     const { spec } = graph
       .workloadKinds()

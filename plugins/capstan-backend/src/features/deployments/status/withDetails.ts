@@ -11,12 +11,8 @@ export function withDetails(
 ): DeploymentsDecorator {
   return async (response, { entity, placements: placed }, credentials) => {
     const byKey = new Map(placed.map(item => [objectKey(item.object), item]));
-    // A workload that only lends its template, or is generated, shows as a part of another.
-    const parts = placed.flatMap(item => {
-      const origin = details.rollouts.originOf(item.object);
-      const isGenerated = origin && byKey.has(objectKey(origin));
-      return [borrowedBy(item) ?? [], isGenerated ? item.object : []].flat();
-    });
+    // A workload that only lends its template shows as a part of another.
+    const parts = placed.flatMap(item => borrowedBy(item) ?? []);
     const hidden = new Set(parts.map(objectKey));
     const shown = response.placements
       .map(objectKey)
