@@ -27,8 +27,10 @@ export interface SteeringObject extends KubeObject {
  * @public
  */
 export interface SteeredWorkload extends ProviderWorkload {
-  /** The copy that serves in its place, if the steering object owns one. */
+  /** The copy that serves in its place, if an object that steers it owns one. */
   primary?: ProviderWorkload;
+  /** The names of younger objects that steer it too. Absent if none does. */
+  rivals?: string[];
 }
 
 /**

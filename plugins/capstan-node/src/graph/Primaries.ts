@@ -108,9 +108,9 @@ export class Primaries {
     if (pairs.length === 0 || this.#claimedBy(target)) return undefined;
     if (!this.options.has(target)) return undefined;
     const steered = this.options.steering.of(target);
-    return pairs.find(it =>
-      steered ? it.ownerUid === steered.object.uid : this.#isUnread(it),
-    );
+    if (!steered) return pairs.find(it => this.#isUnread(it));
+    const uids = [steered.object, ...steered.rivals].map(it => it.uid);
+    return pairs.find(it => uids.includes(it.ownerUid));
   }
 
   /** While the steering objects cannot be listed, the owner reference is all there is to go by. */

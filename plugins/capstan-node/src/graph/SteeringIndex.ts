@@ -53,15 +53,15 @@ export class SteeringIndex implements Steering {
   of(workload: ObjectRef): Steered | undefined {
     if (this.#watches.every(it => it.size === 0)) return undefined;
     const group = this.options.groupOf(workload);
-    return this.#ableToSteer(workload)
+    const [oldest, ...rest] = this.#ableToSteer(workload)
       .filter(it => it.size > 0)
       .flatMap(({ provider, kind }) =>
         kind
           .find(objectKey({ ...workload, group }))
           .map(({ object }) => ({ provider, object })),
       )
-      .sort(byKeys(({ object }) => [object.createdAt, object.uid]))
-      .at(0);
+      .sort(byKeys(({ object }) => [object.createdAt, object.uid]));
+    return oldest && { ...oldest, rivals: rest.map(it => it.object) };
   }
 
   sourcesFor(workload: ObjectRef): ReturnType<Steering['sourcesFor']> {

@@ -32,6 +32,8 @@ export interface GraphChange {
 export interface Steered {
   provider: RolloutProvider;
   object: SteeringObject;
+  /** Younger objects that name the same workload. */
+  rivals: SteeringObject[];
 }
 
 /** @public */

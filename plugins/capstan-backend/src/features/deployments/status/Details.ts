@@ -143,8 +143,10 @@ export class Details {
     const { graph, workloads } = this.services;
     const ref = withGroup(object, workloads.settings);
     const primary = primaryOf(graph, object);
+    const rivals = graph.steering.of(object)?.rivals.map(it => it.name);
     const own = {
       ...toProviderWorkload(ref, workload),
+      rivals: rivals?.length ? rivals : undefined,
       primary:
         primary &&
         toProviderWorkload(
