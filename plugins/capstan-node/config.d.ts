@@ -243,6 +243,11 @@ export interface Config {
         delaySeconds?: number;
       };
 
+      flagger?: {
+        /** When false, no Canary is watched, and a primary is a workload like any other. Default: true. */
+        enabled?: boolean;
+      };
+
       argocd?: {
         /** When false, no Application is watched. Default: true. */
         enabled?: boolean;

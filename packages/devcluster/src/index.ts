@@ -80,6 +80,7 @@ export {
 export { ARGO_ROLLOUTS_PROGRAMS, startArgoRollouts } from './real/rollouts';
 export { giveRolloutsAPast } from './real/rolloutsPast';
 export { FLAGGER_PROGRAMS, startFlagger } from './real/flagger';
+export { decide as decideAsFlaggerStandIn } from './standIns/flagger/decide';
 export { FLAGGER_KINDS } from './standIns/flagger/model';
 export { startFlaggerStandIn } from './standIns/flagger/startFlaggerStandIn';
 export {

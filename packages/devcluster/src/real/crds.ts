@@ -7,21 +7,33 @@ import { installStandInCrds, type StandInKind } from '../standIns/crds';
 const nameOf = ({ apiVersion, plural }: StandInKind) =>
   `${plural}.${apiVersion.split('/')[0]}`;
 
+/** Flagger's file indents less than YAML asks, which kubectl lets pass. */
+async function objectsIn(cluster: ControlPlane, input: string) {
+  try {
+    return parseManifests(input);
+  } catch {
+    const args = ['create', '--dry-run=client', '--validate=false', '-oyaml'];
+    return parseManifests(await cluster.kubectl([...args, '-f-'], { input }));
+  }
+}
+
 /** The wanted CRDs that the folder CAPSTAN_UPSTREAM_CRDS has. */
-function upstreamCrds(names: string[]): KubeObject[] {
+async function upstreamCrds(
+  cluster: ControlPlane,
+  names: string[],
+): Promise<KubeObject[]> {
   const folder = process.env.CAPSTAN_UPSTREAM_CRDS;
   if (!folder) return [];
-  return (
-    globSync('**/*.{yaml,yml}', { cwd: folder })
-      .map(path => readFileSync(join(folder, path), 'utf8'))
-      // Some are megabytes long, and slow to parse.
-      .filter(text => names.some(name => text.includes(`name: ${name}`)))
-      .flatMap(text => parseManifests(text))
-      .filter(
-        ({ kind, metadata }) =>
-          kind === 'CustomResourceDefinition' && names.includes(metadata.name),
-      )
-  );
+  const texts = globSync('**/*.{yaml,yml}', { cwd: folder })
+    .map(path => readFileSync(join(folder, path), 'utf8'))
+    // Some are megabytes long, and slow to parse.
+    .filter(text => names.some(name => text.includes(`name: ${name}`)));
+  return (await Promise.all(texts.map(text => objectsIn(cluster, text))))
+    .flat()
+    .filter(
+      ({ kind, metadata }) =>
+        kind === 'CustomResourceDefinition' && names.includes(metadata.name),
+    );
 }
 
 /**
@@ -32,7 +44,7 @@ export async function installControllerCrds(
   cluster: ControlPlane,
   kinds: StandInKind[],
 ): Promise<void> {
-  const upstream = upstreamCrds(kinds.map(nameOf));
+  const upstream = await upstreamCrds(cluster, kinds.map(nameOf));
   await cluster.admin.apply(upstream);
   await installStandInCrds(
     cluster,

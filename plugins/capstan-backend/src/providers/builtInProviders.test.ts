@@ -31,8 +31,9 @@ const grantedBy = (...files) =>
 
 describe('the built-in providers', () => {
   it.each([
-    [{}, ['argocd', 'argo-rollouts']],
-    [{ argocd: { enabled: false } }, ['argo-rollouts']],
+    [{}, ['argocd', 'argo-rollouts', 'flagger']],
+    [{ argocd: { enabled: false } }, ['argo-rollouts', 'flagger']],
+    [{ flagger: { enabled: false } }, ['argocd', 'argo-rollouts']],
     [{ enabled: false }, []],
   ])('under the settings %j are %j', (rollouts, ids) =>
     expect(providersUnder(rollouts).map(({ id }) => id)).toEqual(ids),
@@ -50,7 +51,11 @@ describe('the built-in providers', () => {
         `watch ${plural}.${group}`,
       ]);
     expect(
-      grantedBy(`${folder}/workloads.yaml`, `${folder}/rollouts.yaml`),
+      grantedBy(
+        `${folder}/workloads.yaml`,
+        `${folder}/rollouts.yaml`,
+        `${folder}/flagger.yaml`,
+      ),
     ).toEqual(expect.arrayContaining(reads));
     const optIns = ['rollout', 'argocd'].map(
       it => `opt-in/${it}-actions${suffix}.yaml`,

@@ -125,6 +125,7 @@ const rollouts = z.strictObject({
     enabled: flag.default(true),
     delaySeconds: seconds.default(30),
   }),
+  flagger: section({ enabled: flag.default(true) }),
   argocd: section({
     enabled: flag.default(true),
     instanceLabelKeys: z

@@ -3,6 +3,7 @@ import type { DeliveryProvider } from '../extensions/deliveryProviders';
 import type { RolloutProvider } from '../extensions/rolloutProviders';
 import type { MirrorService } from '../mirror/types';
 import { argocdProvider } from './argocd';
+import { flaggerProvider } from './flagger/provider';
 
 /**
  * Capstan's own delivery providers, less those that are switched off.
@@ -22,8 +23,11 @@ export function builtInDeliveryProviders(
  *
  * @public
  */
-export function builtInRolloutProviders(
-  _config: CapstanConfig,
-): RolloutProvider[] {
-  return [];
+export function builtInRolloutProviders({
+  rollouts,
+  workloads,
+}: CapstanConfig): RolloutProvider[] {
+  const isOn =
+    workloads.enabled && rollouts.enabled && rollouts.flagger.enabled;
+  return isOn ? [flaggerProvider] : [];
 }

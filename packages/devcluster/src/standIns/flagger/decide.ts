@@ -126,7 +126,7 @@ class Pass {
     if (found.target === 'coming') return {};
     if (found.target === 'stuck')
       return this.fail(
-        `canary deployment ${target} not ready: deployment "${this.canary.spec.targetRef.name}" exceeded its progress deadline`,
+        `canary deployment ${target} not ready: waiting for rollout to finish: 0 of 1 (readyThreshold 100%) updated replicas are available`,
       );
     const asking = this.hooks('rollback').find(
       it => !found.refusing.includes(it),

@@ -33,6 +33,7 @@ export interface Canary extends KubeObject {
   spec: {
     provider?: string;
     suspend?: boolean;
+    progressDeadlineSeconds?: number;
     targetRef: { kind: string; name: string };
     service: { name?: string; port: number; targetPort?: number | string };
     analysis: {
@@ -63,7 +64,7 @@ export interface Deployment extends KubeObject {
     replicas?: number;
     updatedReplicas?: number;
     availableReplicas?: number;
-    conditions?: { reason?: string }[];
+    conditions?: { reason?: string; lastUpdateTime: string }[];
   };
 }
 

@@ -48,11 +48,18 @@ function selectorOf({ metadata, spec }: Deployment, suffix = '') {
   );
 }
 
-export function readinessOf(deployment: Deployment): Readiness {
+export function readinessOf(canary: Canary, deployment: Deployment): Readiness {
   const { metadata, spec, status = {} } = deployment;
   if (status.observedGeneration !== metadata.generation) return 'coming';
-  if (status.conditions?.some(it => it.reason === 'ProgressDeadlineExceeded'))
-    return 'stuck';
+  // A Deployment that is scaled up from zero trips no deadline of its own.
+  const deadlineMs = (canary.spec.progressDeadlineSeconds ?? 600) * 1000;
+  const isStuck = status.conditions?.some(
+    ({ reason, lastUpdateTime }) =>
+      reason === 'ProgressDeadlineExceeded' ||
+      (reason === 'MinimumReplicasUnavailable' &&
+        Date.parse(lastUpdateTime) + deadlineMs < Date.now()),
+  );
+  if (isStuck) return 'stuck';
   const { replicas, updatedReplicas, availableReplicas } = status;
   const counts = [replicas, updatedReplicas, availableReplicas];
   return counts.every((it = 0) => it === spec.replicas) ? 'ready' : 'coming';

@@ -45,8 +45,8 @@ async function advance(admin: AdminClient, canary: Canary) {
 
   const { status, scale, promotes, notes, warnings } = decide(canary, {
     revision: hashOf(target.spec.template),
-    target: readinessOf(target),
-    primary: readinessOf(primary),
+    target: readinessOf(canary, target),
+    primary: readinessOf(canary, primary),
     successRate: successRateOf(target, canary.status?.failedChecks),
     refusing: await refusingHooks(admin, canary),
   });

@@ -75,12 +75,13 @@ export function outageTests(stack) {
     await stack.backstage.kill();
     await revoke(staging, 'operator-evidence');
     await revoke(staging, 'operator-instances');
-    // This role, too, lets Capstan read Events.
-    const diagnosis = capstanRoles({}).find(
-      it =>
-        it.kind.endsWith('Binding') && it.metadata.name === 'capstan-diagnosis',
+    // These roles, too, let Capstan read Events.
+    const bindings = capstanRoles({}).filter(
+      ({ kind, metadata }) =>
+        kind.endsWith('Binding') &&
+        ['capstan-diagnosis', 'capstan-flagger'].includes(metadata.name),
     );
-    await staging.admin.delete(diagnosis);
+    for (const binding of bindings) await staging.admin.delete(binding);
     await staging.admin.delete(widget('shop/drawer'));
     await stack.backstage.restart();
     await stack.answers(CART, ({ gaps }) =>

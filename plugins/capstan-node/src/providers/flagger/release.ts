@@ -1,0 +1,121 @@
+import type {
+  ObjectReader,
+  ProviderWorkload,
+  SteeredWorkload,
+} from '../../extensions/providerApi';
+import { primaryOf, type Canary } from './canary';
+import { ALL_TRAFFIC } from './plan';
+
+/**
+ * Where a release stands, which Flagger's phase alone does not say.
+ *
+ * - `pending`: the target has changed, and Flagger has yet to start.
+ * - `reverted`: the phase is still Failed, but the target is what was last promoted.
+ * - `stranded`: promotion broke the primary, and Flagger left the target running.
+ */
+export type Stage =
+  | 'initializing'
+  | 'settled'
+  | 'pending'
+  | 'analysing'
+  | 'promoting'
+  | 'finalising'
+  | 'failed'
+  | 'reverted'
+  | 'stranded'
+  | 'terminating'
+  | 'unknown';
+
+export interface Release {
+  canary: Canary;
+  stage: Stage;
+  target: SteeredWorkload;
+  primary?: ProviderWorkload;
+  /** The one that has the traffic, apart from a canary's share. Absent if that is a missing primary. */
+  server?: ProviderWorkload;
+  objects: ObjectReader;
+}
+
+const STAGES = new Map<string | undefined, Stage>([
+  [undefined, 'initializing'],
+  ['Initializing', 'initializing'],
+  ['Initialized', 'settled'],
+  ['Succeeded', 'settled'],
+  ['Waiting', 'pending'],
+  ['Progressing', 'analysing'],
+  ['WaitingPromotion', 'analysing'],
+  ['Promoting', 'promoting'],
+  ['Finalising', 'finalising'],
+  ['Failed', 'failed'],
+  ['Terminating', 'terminating'],
+  ['Terminated', 'terminating'],
+]);
+
+/** Not a number if there is no time, so that every comparison is false. */
+export const timeOf = (time = '') => Date.parse(time);
+
+export const areSame = (a: string[], b: string[]) => String(a) === String(b);
+
+export const newestSetOf = (
+  workload: ProviderWorkload,
+  objects: ObjectReader,
+) =>
+  objects
+    .replicaSetsOf(workload)
+    ?.toSorted((a, b) => b.revision - a.revision)
+    .at(0);
+
+type Parts = Omit<Release, 'stage' | 'server'>;
+
+const hasNewTemplate = ({ canary, target, objects }: Parts) =>
+  timeOf(newestSetOf(target, objects)?.createdAt) > timeOf(canary.since);
+
+const hasOtherImages = ({ target, primary }: Parts) =>
+  primary && !areSame(target.status.images, primary.status.images);
+
+function isReverted(parts: Parts): boolean {
+  const { canary, target, objects } = parts;
+  const { appliedHash, promotedHash, tracksConfig, since } = canary;
+  if (!promotedHash || appliedHash !== promotedHash) return false;
+  if (hasOtherImages(parts)) return false;
+  if (!tracksConfig) return true;
+  // The hashes are also equal when it was a new ConfigMap or Secret that failed.
+  const newest = newestSetOf(target, objects);
+  return (
+    (target.templateWrittenAt ?? 0) > timeOf(since) &&
+    (!newest || newest.earlierRevision !== undefined)
+  );
+}
+
+function stageOf(parts: Parts): Stage {
+  const { phase, weight, isDeleted } = parts.canary;
+  const stage = isDeleted ? 'terminating' : (STAGES.get(phase) ?? 'unknown');
+  if (stage === 'settled')
+    return hasOtherImages(parts) || hasNewTemplate(parts) ? 'pending' : stage;
+  if (stage !== 'failed') return stage;
+  if (weight === ALL_TRAFFIC) return 'stranded';
+  if (hasNewTemplate(parts)) return 'pending';
+  return isReverted(parts) ? 'reverted' : stage;
+}
+
+function serverOf({ canary, target, primary }: Parts, stage: Stage) {
+  const isTargetUp = target.status.replicas?.desired !== 0;
+  if (stage === 'initializing' || canary.phase === 'Terminated')
+    return isTargetUp ? target : (primary ?? target);
+  // Without a router, the Service goes on selecting the primary's pods.
+  const isStranded = canary.phase === 'Failed' && canary.weight === ALL_TRAFFIC;
+  if (isStranded && canary.hasRouter) return target;
+  return stage === 'terminating' ? (primary ?? target) : primary;
+}
+
+export function releaseOf(
+  canary: Canary,
+  target: SteeredWorkload,
+  objects: ObjectReader,
+): Release {
+  // Flagger also uses a primary that has lost its owner, as in a restore from a backup.
+  const primary = target.primary ?? objects.workload(primaryOf(target));
+  const parts = { canary, target, primary, objects };
+  const stage = stageOf(parts);
+  return { ...parts, stage, server: serverOf(parts, stage) };
+}
