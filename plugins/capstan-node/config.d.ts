@@ -274,6 +274,29 @@ export interface Config {
           }>;
         }>;
       };
+
+      flux?: {
+        /** When false, none of Flux's kinds is watched. Default: true. */
+        enabled?: boolean;
+        /** The clusters whose Flux deploys to other clusters, through `spec.kubeConfig`. */
+        hubs?: Array<{
+          /** The hub's name in Backstage. */
+          cluster: string;
+          /** Capstan reads no kubeconfig, so say where each one leads. */
+          destinations: Array<{
+            /** The hub's namespace that holds the Kustomizations or HelmReleases. */
+            namespace: string;
+            /** As in `spec.kubeConfig.secretRef`. Give this or `configMapName`. */
+            secretName?: string;
+            /** For a Secret with several kubeconfigs. Default: any key. */
+            key?: string;
+            /** As in `spec.kubeConfig.configMapRef`. */
+            configMapName?: string;
+            /** The destination's name in Backstage. */
+            cluster: string;
+          }>;
+        }>;
+      };
     };
 
     /** The logs of pods. They need deploy/opt-in/logs.yaml. */

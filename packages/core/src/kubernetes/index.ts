@@ -6,6 +6,7 @@ export * from './labelSelector';
 export * from './objectRef';
 export * from './ownership';
 export * from './podTemplates';
+export * from './quotedValues';
 export * from './replicaSets';
 export * from './services';
 export * from './setbacks';

@@ -43,6 +43,11 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
    */
   project(raw: unknown): T | undefined;
   /**
+   * Takes the place of `project` when an earlier version of the object is held. It is for
+   * a controller that wipes its verdict while it works, and must not be the only way to a result.
+   */
+  reproject?(raw: unknown, held: T): T | undefined;
+  /**
    * Keeps the objects as bytes outside the heap, for a kind that has many.
    * Every read then gives a new copy, so hold names rather than objects, and
    * do not compare objects by identity. `share` is not used.

@@ -23,17 +23,20 @@ export function controllerOf(raw: unknown): Controller | undefined {
   return kind && name && uid ? { kind, name, uid } : undefined;
 }
 
-/** The kind and uid of an object's controller. */
-export interface TypedController {
+/** An object's controller, with its API group. */
+export interface TypedController extends Controller {
   group: string;
-  kind: string;
-  uid: string;
 }
 
 export function typedControllerOf(raw: unknown): TypedController | undefined {
-  const { apiVersion = '', kind, uid } = stringMapAt(controllerRefOf(raw));
+  const {
+    apiVersion = '',
+    kind,
+    name,
+    uid,
+  } = stringMapAt(controllerRefOf(raw));
   const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
-  return kind && uid ? { group, kind, uid } : undefined;
+  return kind && name && uid ? { group, kind, name, uid } : undefined;
 }
 
 /** An annotation that Argo Rollouts and the Deployment controller each have. */

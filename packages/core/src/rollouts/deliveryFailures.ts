@@ -6,8 +6,9 @@ export interface DeliveryFailure {
   /**
    * `render`: the sources give no manifests. `apply`: the cluster refused this
    * workload. `blocked`: something else failed before its turn came.
+   * `reverted`: the change was applied, failed, and was taken back by the tool.
    */
-  stage: 'render' | 'apply' | 'blocked';
+  stage: 'render' | 'apply' | 'blocked' | 'reverted';
   /** The tool's own words. */
   message: string;
   /** For `blocked`: what failed, such as "PreSync hook Job migrate". */
@@ -50,6 +51,13 @@ function refusalWords(message: string, tool: string): Words {
 function wordsOf(failure: DeliveryFailure, tool: string): Words {
   const { stage, message, blockedBy } = failure;
   if (stage === 'apply') return refusalWords(message, tool);
+  if (stage === 'reverted')
+    return {
+      cause: 'other',
+      title: 'Change was rolled back',
+      lead: `The change failed, so ${tool} went back to what ran before`,
+      advice: 'Correct the change in Git, or revert the commit.',
+    };
   if (stage === 'render')
     return {
       cause: 'other',

@@ -31,9 +31,10 @@ const grantedBy = (...files) =>
 
 describe('the built-in providers', () => {
   it.each([
-    [{}, ['argocd', 'argo-rollouts', 'flagger']],
-    [{ argocd: { enabled: false } }, ['argo-rollouts', 'flagger']],
-    [{ flagger: { enabled: false } }, ['argocd', 'argo-rollouts']],
+    [{}, ['argocd', 'flux', 'argo-rollouts', 'flagger']],
+    [{ argocd: { enabled: false } }, ['flux', 'argo-rollouts', 'flagger']],
+    [{ flux: { enabled: false } }, ['argocd', 'argo-rollouts', 'flagger']],
+    [{ flagger: { enabled: false } }, ['argocd', 'flux', 'argo-rollouts']],
     [{ enabled: false }, []],
   ])('under the settings %j are %j', (rollouts, ids) =>
     expect(providersUnder(rollouts).map(({ id }) => id)).toEqual(ids),
@@ -55,6 +56,7 @@ describe('the built-in providers', () => {
         `${folder}/workloads.yaml`,
         `${folder}/rollouts.yaml`,
         `${folder}/flagger.yaml`,
+        `${folder}/flux.yaml`,
       ),
     ).toEqual(expect.arrayContaining(reads));
     const optIns = ['rollout', 'argocd'].map(

@@ -4,6 +4,7 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { DEFAULT_ADOPTION, operatorId } from '@capstan-gitops/core';
 import { z } from 'zod';
+import { flux } from './flux';
 import { forms } from './forms';
 import { microfrontends } from './microfrontends';
 import {
@@ -142,6 +143,7 @@ const rollouts = z.strictObject({
       )
       .default([]),
   }),
+  flux,
 });
 
 const count = (max: number) => numberBetween(1, max).pipe(z.int());

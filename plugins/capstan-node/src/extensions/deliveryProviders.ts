@@ -37,6 +37,11 @@ export interface DeliveryReading<
   status: DeliveryStatus;
   /** Why this workload is not delivered. Leave out trouble that concerns only others. */
   failure?: DeliveryFailure;
+  /**
+   * Set it if the object does not list the workload, which may then only look like its own.
+   * A provider that is sure of the workload wins over this one.
+   */
+  isTentative?: boolean;
   /** More fields for the placement, for clients that know the provider. They cannot replace Capstan's. */
   extraFields?: Record<string, unknown>;
 }

@@ -53,6 +53,8 @@ export interface ProviderWorkload extends Required<ObjectRef> {
   /** Only those that Capstan itself reads. */
   annotations: Record<string, string>;
   status: WorkloadStatus;
+  /** What its controlling owner reference names. */
+  controller?: WorkloadName & { uid: string };
   /** When a manager of its pod template last wrote to it, in milliseconds but to the second. */
   templateWrittenAt?: number;
 }

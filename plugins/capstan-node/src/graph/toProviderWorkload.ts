@@ -5,8 +5,22 @@ import type { ProviderWorkload } from '../extensions/provider';
 /** @public */
 export function toProviderWorkload(
   ref: Required<ObjectRef>,
-  { uid, declaration: { labels, annotations }, status, template }: Workload,
+  {
+    uid,
+    declaration: { labels, annotations },
+    status,
+    template,
+    controller,
+  }: Workload,
 ): ProviderWorkload {
   const templateWrittenAt = template?.writers.at(0)?.at;
-  return { ...ref, uid, labels, annotations, status, templateWrittenAt };
+  return {
+    ...ref,
+    uid,
+    labels,
+    annotations,
+    status,
+    templateWrittenAt,
+    controller,
+  };
 }

@@ -49,7 +49,11 @@ export class ObjectStore<T extends KubeObject = KubeObject> {
     const { namespace, name, uid } = identityOf(raw);
     const held = this.slots.get(namespace, name);
     try {
-      const projected = this.spec.project(raw);
+      const last = this.spec.reproject && this.read(held);
+      const projected =
+        last?.uid === uid
+          ? this.spec.reproject!(raw, last)
+          : this.spec.project(raw);
       return projected && this.storage.write(projected, held);
     } catch (error) {
       onError(error);

@@ -5,6 +5,7 @@ import {
   deploysTo,
   describeApplication,
   failureOf,
+  resourceKey,
   syncHistoryOf,
   trackingMarks,
   trustedApplication,
@@ -52,6 +53,9 @@ export function argocdProvider(
           object: held.application,
           status: deliveryStatusOf(argo),
           failure: failureOf(held.application.trouble, workload),
+          isTentative: !held.application.defines.includes(
+            resourceKey(workload),
+          ),
           extraFields: { argo },
         };
       }

@@ -4,6 +4,7 @@ import type { RolloutProvider } from '../extensions/rolloutProviders';
 import type { MirrorService } from '../mirror/types';
 import { argocdProvider } from './argocd';
 import { flaggerProvider } from './flagger/provider';
+import { fluxProvider } from './flux/provider';
 
 /**
  * Capstan's own delivery providers, less those that are switched off.
@@ -14,8 +15,12 @@ export function builtInDeliveryProviders(
   { rollouts, workloads }: CapstanConfig,
   mirror: Pick<MirrorService, 'urlOf'>,
 ): DeliveryProvider[] {
-  const isOn = workloads.enabled && rollouts.enabled && rollouts.argocd.enabled;
-  return isOn ? [argocdProvider(rollouts.argocd, mirror)] : [];
+  if (!workloads.enabled || !rollouts.enabled) return [];
+  const { argocd, flux } = rollouts;
+  const providers: DeliveryProvider[] = [];
+  if (argocd.enabled) providers.push(argocdProvider(argocd, mirror));
+  if (flux.enabled) providers.push(fluxProvider(flux));
+  return providers;
 }
 
 /**

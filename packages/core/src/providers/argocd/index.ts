@@ -7,6 +7,7 @@ export { deliveryStatusOf } from './delivery';
 export { failureOf } from './failures';
 export * from './offers';
 export * from './operation';
+export { resourceKey } from './resources';
 export { syncHistoryOf } from './syncHistory';
 export * from './tracking';
 export * from '../../workloads/annotations/trackingMarks';

@@ -16,6 +16,7 @@ import { ProviderHost, type ActionSubject } from './ProviderHost';
 
 interface DeliveryPart {
   delivery?: Delivery;
+  isTentative?: boolean;
   diagnosis?: Diagnosis;
   extraFields?: Record<string, unknown>;
   subject?: ActionSubject;
@@ -61,6 +62,7 @@ function readWith(
       cluster,
       resourceVersion,
     },
+    isTentative: reading.isTentative,
     diagnosis: failure && diagnoseDelivery(failure, title),
     extraFields,
     subject: { part: 'delivery', host, kind, source, target, reads },
@@ -85,17 +87,22 @@ export class DeliveryProviders {
     return this.#hosts.flatMap(host => host.sources());
   }
 
-  /** The first provider that finds the workload wins. What the others cannot read is then no gap. */
+  /**
+   * The first provider that is sure of the workload wins, else the first that finds it.
+   * What the others cannot read is then no gap.
+   */
   read(reads: PlacementReads): DeliveryPart {
     const failures: Gap[] = [];
     const unread: Gap[] = [];
+    let found: DeliveryPart | undefined;
     for (const host of this.#hosts) {
       const part = host.attempt(() => readWith(host, reads));
-      if (part?.delivery) return { ...part, gaps: [...failures, ...part.gaps] };
-      if (part) unread.push(...part.gaps);
-      else failures.push(host.failureIn(reads.workload.cluster));
+      if (!part) failures.push(host.failureIn(reads.workload.cluster));
+      else if (!part.delivery) unread.push(...part.gaps);
+      else if (part.isTentative) found ??= part;
+      else return { ...part, gaps: [...failures, ...part.gaps] };
     }
-    return { gaps: [...failures, ...unread] };
+    return { ...found, gaps: [...failures, ...(found?.gaps ?? unread)] };
   }
 
   syncsOf(reads: PlacementReads): DeliveryFacts & { keys: string[] } {

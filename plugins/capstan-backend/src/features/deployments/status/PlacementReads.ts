@@ -73,7 +73,7 @@ export class PlacementReads {
       find: (spec, key) => {
         const kind = host.kind(spec);
         this.keys.push(kind.keyOfFind(key));
-        searched.push(...kind.mirrored.sources());
+        if (!spec.discretionary) searched.push(...kind.mirrored.sources());
         return kind.find(key);
       },
       ownedBy: (spec, { uid }) => {

@@ -60,8 +60,13 @@ export class ProviderHost<P extends Provider<never> = Provider<never>> {
     throw new Error(`${kindId(spec)} is not among the provider's kinds`);
   }
 
+  /** Without those of a right that is optional and withheld. The placements that miss it say so. */
   sources(): SourceState[] {
-    return [...this.#kinds.values()].flatMap(it => it.mirrored.sources());
+    return [...this.#kinds].flatMap(([{ discretionary }, { mirrored }]) =>
+      mirrored
+        .sources()
+        .filter(it => !discretionary || it.state !== 'forbidden'),
+    );
   }
 
   /** Runs the provider's code. If that throws, it logs the error and gives nothing. */

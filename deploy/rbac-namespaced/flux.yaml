@@ -1,0 +1,35 @@
+# Reads Flux's Kustomizations, HelmReleases and sources of one namespace.
+# Apply it to flux-system too, if that holds the objects that deploy to the others.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: capstan-flux
+rules:
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [list, watch]
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [list, watch]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources:
+      - gitrepositories
+      - ocirepositories
+      - helmrepositories
+      - helmcharts
+      - buckets
+      - externalartifacts
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: capstan-flux
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: capstan-flux
+subjects:
+  - kind: ServiceAccount
+    name: capstan
+    namespace: backstage

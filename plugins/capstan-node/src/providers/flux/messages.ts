@@ -1,0 +1,51 @@
+import {
+  shortened,
+  stringAt,
+  withoutCredentials,
+  withoutQuotedValues,
+} from '../../extensions/providerApi';
+import { mentionsIn } from './mentions';
+import { withoutPrivateValues } from './privateValues';
+
+/** The most that the API server takes in a condition. */
+const MAX_READ = 32_768;
+/** More than a page shows, since other teams' parts are taken out later. */
+const MAX_KEPT = 4000;
+
+/** After the error of an apply comes a line for each object that it did change. */
+const CHANGE_LOG = /\n[A-Z]\w*\/\S+ (?:created|configured|deleted)(?=\n|$)/g;
+const WORKING_FOLDER = /\/\S{0,200}?\/kustomization-\d+\/?/g;
+const DURATION = /((?:failed|timeout) after) [\d.hmµns]+/gi;
+const RESOURCE_LIST = /(?<=: \[)[A-Z]\w*\/[^]*(?=\]$)/;
+/** Names that are public, though a value may repeat them. */
+const PUBLIC_NAMES =
+  /\b(?:release|chart) \S+\/\S+|\bchart \S+@\S+|"[a-z0-9.-]+" with kind \w+/g;
+
+/** Takes out what differs between two tries that fail in the same way. */
+function steady(message: string): string {
+  return message
+    .replace(CHANGE_LOG, '')
+    .replace(WORKING_FOLDER, '')
+    .replace(DURATION, '$1 a while')
+    .trim()
+    .replace(RESOURCE_LIST, list =>
+      list
+        .split(/, (?=[A-Z]\w*\/)/)
+        .sort()
+        .join(', '),
+    );
+}
+
+/** The message of one of an object's conditions, fit to keep. */
+export function messageOf(condition: unknown, raw: unknown) {
+  const given = stringAt(condition, 'message')?.slice(0, MAX_READ);
+  if (!given) return undefined;
+  // These go by the words around a quotation, which a value may equal, so they come first.
+  const message = withoutCredentials(withoutQuotedValues(steady(given)));
+  const names = Array.from(message.matchAll(PUBLIC_NAMES), it => ({
+    start: it.index,
+    end: it.index + it[0].length,
+  }));
+  const kept = [...names, ...mentionsIn(message)];
+  return shortened(withoutPrivateValues(message, raw, kept), MAX_KEPT);
+}

@@ -1,0 +1,127 @@
+import type { Health } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { KubeObject, Repository } from '../../extensions/providerApi';
+
+// Every change of these objects signals pages. So they hold nothing that a routine
+// reconcile rewrites, such as `resourceVersion` or the time of the Ready condition.
+
+/** Another Flux object in the same cluster. */
+export interface Reference {
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+/** What an object's conditions come to. */
+export interface State {
+  health: Health;
+  /** The reason of the Ready condition. */
+  reason?: string;
+  /** The reason of the condition that has the cause, such as UpgradeFailed behind RollbackSucceeded. */
+  cause?: string;
+  /** Why it is not healthy, without values or credentials. It may name other teams' objects. */
+  message?: string;
+  /** What Flux did about a failed release, in Flux's words. */
+  remedy?: string;
+  /** Set when the release before the failed one runs again. */
+  isRolledBack?: true;
+  /** Set when Flux has stopped retrying. */
+  isStalled?: true;
+  /** ISO time at which the failure began. */
+  since?: string;
+}
+
+export interface FluxObject extends KubeObject {
+  generation: number;
+  isSuspended: boolean;
+  state: State;
+  /** Names what is being reconciled. It stays the same through retries and routine runs. */
+  attempt: string;
+}
+
+/** The Secret or ConfigMap, beside the object, that says which cluster it deploys to. */
+export interface KubeConfigReference {
+  secretName?: string;
+  key?: string;
+  configMapName?: string;
+}
+
+interface DelivererFields extends FluxObject {
+  labels: Record<string, string>;
+  /** Without those in which a tool keeps a copy of the spec. */
+  annotations: Record<string, string>;
+  /** For a HelmRelease with a chart template, the source of its HelmChart. */
+  sourceRef?: Reference;
+  /** Whether the controller has been seen to allow `sourceRef`, which matters across namespaces. */
+  isSourceAllowed: boolean;
+  /** Whether the controller has been through the present spec without waiting for anything. */
+  isSpecApplied: boolean;
+  dependsOn: Reference[];
+  kubeConfig?: KubeConfigReference;
+  /** `spec.targetNamespace`, else its own namespace. */
+  targetNamespace: string;
+  /** The ids of all that it has applied. Absent if it keeps none, which is not the same as empty. */
+  inventory?: string[];
+}
+
+/** A source's revision, and for an artifact the revision that it was built from. */
+export interface AppliedRevision {
+  revision: string;
+  originRevision?: string;
+}
+
+export interface Kustomization extends DelivererFields {
+  kind: 'Kustomization';
+  path: string;
+  lastAppliedRevision?: string;
+  lastAttemptedRevision?: string;
+  /** What the cluster runs. It is ahead of `lastAppliedRevision` until health checks pass. */
+  running?: AppliedRevision;
+  /** ISO time at which the manifests that last succeeded were first applied. */
+  deployedAt?: string;
+}
+
+/** An entry of a HelmRelease's history. */
+export interface Release {
+  version: number;
+  /** Helm's word, such as deployed, superseded or failed. */
+  status: string;
+  chartName?: string;
+  chartVersion?: string;
+  ociDigest?: string;
+  deployedAt?: string;
+}
+
+export interface HelmRelease extends DelivererFields {
+  kind: 'HelmRelease';
+  /** A chart template's chart: a name, or a path in the source. */
+  chart?: string;
+  /** The HelmChart that was made from the template. */
+  helmChart?: Reference;
+  /** Newest first. */
+  releases: Release[];
+  /** The chart version that last succeeded, for an object without `releases`. */
+  lastAppliedRevision?: string;
+  lastAttemptedRevision?: string;
+}
+
+/** An object that applies others. */
+export type Deliverer = Kustomization | HelmRelease;
+
+export type SourceKind =
+  | 'GitRepository'
+  | 'OCIRepository'
+  | 'HelmRepository'
+  | 'HelmChart'
+  | 'Bucket'
+  | 'ExternalArtifact';
+
+export interface Source extends FluxObject {
+  kind: SourceKind;
+  /** Absent for a HelmChart, an ExternalArtifact and an address that cannot be read. */
+  repository?: Repository;
+  /** What it last fetched, which it keeps while it fails. */
+  artifact?: AppliedRevision & { originRepository?: Repository };
+  /** These two are a HelmChart's. */
+  chart?: string;
+  sourceRef?: Reference;
+}

@@ -1,0 +1,102 @@
+import { parse } from 'yaml';
+import { listAt, stringAt, valueAt } from '../../extensions/providerApi';
+
+/** Shorter text is everywhere in a message, and hiding it would tell what it is. */
+const MIN_LENGTH = 4;
+/** Shorter values are hidden only where they stand as a word. */
+const MIN_INFIX_LENGTH = 8;
+const MAX_PARSED_PATCH = 65_536;
+/** Usual settings that are words of messages too. */
+const SETTING = /^(true|false|null|none|error|info|debug|warn|warning)$/i;
+/** The keys that say what a patch changes, and not to what. */
+const ADDRESSING = ['apiVersion', 'kind', 'name', 'namespace', 'op', 'path'];
+
+function leavesOf(root: unknown, skipped: string[] = []): string[] {
+  const leaves: string[] = [];
+  const seen = new Set<unknown>();
+  const pending = [root];
+  while (pending.length > 0) {
+    const value = pending.pop();
+    if (typeof value === 'string' || typeof value === 'number')
+      leaves.push(String(value));
+    // YAML's aliases can make a cycle.
+    if (typeof value !== 'object' || !value || seen.has(value)) continue;
+    seen.add(value);
+    for (const [key, child] of Object.entries(value))
+      if (typeof child === 'object' || !skipped.includes(key))
+        pending.push(child);
+  }
+  return leaves;
+}
+
+function valuesInPatch(patch: string): string[] {
+  try {
+    if (patch.length <= MAX_PARSED_PATCH)
+      return leavesOf(parse(patch, { logLevel: 'error' }), ADDRESSING);
+  } catch {
+    // A broken patch is the likeliest to be quoted.
+  }
+  return patch.split(/[\s"',[\]{}]+/).filter(word => !word.endsWith(':'));
+}
+
+/** Every value, substitution and patched value in an object's spec. */
+function privateValuesOf(raw: unknown): string[] {
+  const spec = valueAt(raw, 'spec');
+  const patchers = [
+    spec,
+    ...listAt(spec, 'postRenderers').map(it => valueAt(it, 'kustomize')),
+  ];
+  return [
+    leavesOf(valueAt(spec, 'values')),
+    leavesOf(valueAt(spec, 'postBuild', 'substitute')),
+    ...patchers.flatMap(it => [
+      listAt(it, 'patches').flatMap(patch =>
+        valuesInPatch(stringAt(patch, 'patch') ?? ''),
+      ),
+      leavesOf(valueAt(it, 'patchesStrategicMerge'), ADDRESSING),
+      leavesOf(listAt(it, 'patchesJson6902'), ADDRESSING),
+    ]),
+  ].flat();
+}
+
+/** The forms in which a template or an error may print a value. */
+const formsOf = (value: string) => [
+  ...value.split('\n').map(line => line.trim()),
+  JSON.stringify(value).slice(1, -1),
+  encodeURIComponent(value.toWellFormed()),
+  Buffer.from(value).toString('base64'),
+];
+
+const isWordCharacter = (character = '') => /[A-Za-z0-9]/.test(character);
+
+/**
+ * A message without the object's values.
+ *
+ * @param kept - The parts of the message that name objects or the chart, and stay.
+ */
+export function withoutPrivateValues(
+  message: string,
+  raw: unknown,
+  kept: { start: number; end: number }[],
+): string {
+  const forms = privateValuesOf(raw)
+    .filter(value => value.length >= MIN_LENGTH && !SETTING.test(value))
+    .flatMap(formsOf)
+    .filter(form => form.length >= MIN_LENGTH);
+  // Values may overlap, so all are found before any is replaced.
+  const isHidden = new Uint8Array(message.length);
+  for (const form of new Set(forms)) {
+    let start = message.indexOf(form);
+    for (; start >= 0; start = message.indexOf(form, start + 1)) {
+      const end = start + form.length;
+      const isInWord = [message[start - 1], message[end]].some(isWordCharacter);
+      const isKept = kept.some(it => it.start <= start && end <= it.end);
+      if (!isKept && (form.length >= MIN_INFIX_LENGTH || !isInWord))
+        isHidden.fill(1, start, end);
+    }
+  }
+  return message.replace(/[^]/g, (character, at: number) => {
+    if (!isHidden[at]) return character;
+    return isHidden[at - 1] ? '' : '…';
+  });
+}

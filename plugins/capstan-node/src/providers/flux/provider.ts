@@ -1,0 +1,36 @@
+import type { DeliveryProvider } from '../../extensions/providerApi';
+import { stagesFrom } from './chain';
+import { describeDelivery } from './describe';
+import { findThroughOwners, marksOf } from './findDeliverer';
+import type { Hub } from './hubs';
+import { FLUX_KINDS } from './kinds';
+import type { Deliverer } from './model';
+
+/** Finds the Kustomization or HelmRelease that applied a workload, in its cluster or in a hub. */
+export function fluxProvider({
+  hubs,
+}: {
+  hubs: Hub[];
+}): DeliveryProvider<Deliverer> {
+  return {
+    id: 'flux',
+    title: 'Flux',
+    kinds: FLUX_KINDS,
+
+    read(workload, objects) {
+      const found = findThroughOwners(workload, objects, hubs);
+      if (found) {
+        const { kind, cluster, object, isListed } = found;
+        const stages = stagesFrom(found, objects, hubs);
+        const described = describeDelivery(workload, stages, objects);
+        return { kind, cluster, object, isTentative: !isListed, ...described };
+      }
+      const [mark] = marksOf(workload);
+      if (!mark) return undefined;
+      // It must read the same whether or not another team has such an object.
+      return {
+        unmatched: `No ${mark.kind.kind} named ${mark.namespace}/${mark.name} is known to deploy this workload. If Flux deploys to ${workload.cluster} from another cluster, pair them in capstan.rollouts.flux.hubs.`,
+      };
+    },
+  };
+}

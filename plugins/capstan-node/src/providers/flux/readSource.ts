@@ -1,0 +1,65 @@
+import {
+  identityOf,
+  parseRepositoryUrl,
+  stringAt,
+  valueAt,
+  type Repository,
+} from '../../extensions/providerApi';
+import type { Source, SourceKind, State } from './model';
+import { referenceOf } from './readDeliverer';
+import { revisionAt } from './revisions';
+import { fluxObjectOf, isSuspended, stateOf } from './state';
+
+const ORIGIN = 'org.opencontainers.image';
+
+const repositoryAt = (root: unknown, ...path: string[]) =>
+  parseRepositoryUrl(stringAt(root, ...path) ?? '');
+
+function repositoryOf(raw: unknown, kind: SourceKind): Repository | undefined {
+  if (kind !== 'Bucket') return repositoryAt(raw, 'spec', 'url');
+  const [endpoint, bucket] = ['endpoint', 'bucketName'].map(
+    field => stringAt(raw, 'spec', field) ?? '',
+  );
+  const host = endpoint.replace(/^\w+:\/\//, '');
+  return parseRepositoryUrl(`oci://${host}/${bucket}`);
+}
+
+function artifactOf(raw: unknown): Source['artifact'] {
+  const artifact = valueAt(raw, 'status', 'artifact');
+  const revision = revisionAt(artifact, 'revision');
+  if (!revision) return undefined;
+  return {
+    revision,
+    originRevision: revisionAt(artifact, 'metadata', `${ORIGIN}.revision`),
+    originRepository: repositoryAt(artifact, 'metadata', `${ORIGIN}.source`),
+  };
+}
+
+function verdictOf(raw: unknown, kind: SourceKind): State {
+  // It only holds an address, and no controller writes its status.
+  const isRegistry =
+    kind === 'HelmRepository' && stringAt(raw, 'spec', 'type') === 'oci';
+  return isRegistry && !isSuspended(raw) ? { health: 'healthy' } : stateOf(raw);
+}
+
+export function readSource(
+  kind: SourceKind,
+  raw: unknown,
+  held?: Source,
+): Source {
+  const source: Source = {
+    kind,
+    ...fluxObjectOf(raw, verdictOf(raw, kind), [], held),
+    repository: repositoryOf(raw, kind),
+    artifact: artifactOf(raw),
+  };
+  if (kind !== 'HelmChart') return source;
+  const sourceRef = referenceOf(valueAt(raw, 'spec', 'sourceRef'), raw);
+  // A HelmChart's source is always beside it.
+  const { namespace } = identityOf(raw);
+  return {
+    ...source,
+    chart: revisionAt(raw, 'spec', 'chart'),
+    sourceRef: sourceRef && { ...sourceRef, namespace },
+  };
+}
