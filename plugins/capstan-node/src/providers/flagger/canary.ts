@@ -69,12 +69,6 @@ function targetOf(raw: unknown): WorkloadName | undefined {
   return known && name ? { ...known, name } : undefined;
 }
 
-export const primaryOf = (target: WorkloadName): WorkloadName => ({
-  group: target.group,
-  kind: target.kind,
-  name: `${target.name}-primary`,
-});
-
 function project(raw: unknown): Canary {
   const analysis = analysisOf(raw);
   const hooks = (type: string) =>

@@ -19,18 +19,26 @@ export function approvalOf({ gates }: Canary, type: GateType): string {
 export const hasSwitched = ({ plan, iterations }: Canary) =>
   plan.strategy === 'blue-green' && iterations > plan.iterations;
 
-export function gateOf(release: Release, run: Run): GateType | undefined {
+/** This gate leaves no trace in the status. */
+export const hasTrafficGate = ({ canary, stage }: Release) =>
+  stage === 'analysing' &&
+  canary.plan.strategy === 'canary' &&
+  canary.gates['confirm-traffic-increase'].length > 0;
+
+function gateOf(release: Release, run: Run): GateType | undefined {
   const { canary, stage } = release;
   if (stage === 'terminating') return undefined;
   if (canary.phase === 'Waiting') return 'confirm-rollout';
   if (canary.phase === 'WaitingPromotion')
     return hasSwitched(canary) ? undefined : 'confirm-promotion';
-  // This gate leaves no trace in the status.
-  const isGated = canary.gates['confirm-traffic-increase'].length > 0;
-  return stage === 'analysing' && isGated && run.awaitsTrafficGate
+  return hasTrafficGate(release) && run.awaitsTrafficGate
     ? 'confirm-traffic-increase'
     : undefined;
 }
+
+/** With no Event to go by, as just after a restart, a wait must not be taken for ended. */
+export const mayBeAtGate = (release: Release, run: Run) =>
+  hasTrafficGate(release) && run.awaitsTrafficGate === undefined;
 
 export function pauseOf(release: Release, run: Run): RolloutPause | undefined {
   const { canary, stage } = release;

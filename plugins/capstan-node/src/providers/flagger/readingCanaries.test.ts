@@ -49,14 +49,28 @@ describe('the primary', () => {
     });
   });
 
-  it('counts, with its health, when it has lost its owner', () => {
-    const unowned = workload('web-primary', 'web:1', {
-      health: 'degraded',
-      replicas: { ready: 0, desired: 2 },
+  it.each([
+    [2000, 'healthy', 'changed outside Flagger'],
+    [500, 'progressing', 'to start on the new revision'],
+  ])('with another image, written at %d, is %s', (time, health, words) => {
+    const target = { ...idle, templateWrittenAt: 1000 };
+    const primary = {
+      ...workload('web-primary', 'web:9'),
+      templateWrittenAt: time,
+    };
+    expect(read(succeeded, { target, primary })).toMatchObject({
+      health,
+      message: expect.stringContaining(words),
+      versions: { serving: ['web:9'] },
     });
-    expect(
-      read(succeeded, { target: idle, primary: null, unowned }),
-    ).toMatchObject({ health: 'degraded', replicas: { ready: 0, desired: 2 } });
+  });
+
+  it.each([
+    [1, 'healthy'],
+    [2, 'progressing'],
+  ])('beside a new ReplicaSet of revision %d is %s', (revision, health) => {
+    const replicaSets = { web: [{ revision, createdAt: at(200) }] };
+    expect(read(succeeded, { target: idle, replicaSets }).health).toBe(health);
   });
 
   it('keeps the traffic after a broken promotion, where there is no router', () => {
@@ -152,6 +166,24 @@ describe('a wait', () => {
     });
     expect(flaggerProvider.actions).toBeUndefined();
   });
+
+  it.each([
+    [[], true],
+    [[event(100, 'New revision detected!', 'Normal')], undefined],
+  ])(
+    'for more traffic, with the Events %j, may still hold: %s',
+    (events, isUnsettled) => {
+      const gated = {
+        stepWeight: 50,
+        webhooks: [{ name: 'desk', type: 'confirm-traffic-increase' }],
+      };
+      const raw = canary({ phase: 'Progressing' }, { analysis: gated });
+      expect(read(raw, { events })).toMatchObject({
+        health: 'progressing',
+        isUnsettled,
+      });
+    },
+  );
 
   it('is no news while the Canary is suspended, since no approval would end it', () => {
     expect(waiting({ suspend: true })).toMatchObject({

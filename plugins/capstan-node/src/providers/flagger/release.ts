@@ -3,7 +3,7 @@ import type {
   ProviderWorkload,
   SteeredWorkload,
 } from '../../extensions/providerApi';
-import { primaryOf, type Canary } from './canary';
+import type { Canary } from './canary';
 import { ALL_TRAFFIC } from './plan';
 
 /**
@@ -67,11 +67,20 @@ export const newestSetOf = (
 
 type Parts = Omit<Release, 'stage' | 'server'>;
 
-const hasNewTemplate = ({ canary, target, objects }: Parts) =>
-  timeOf(newestSetOf(target, objects)?.createdAt) > timeOf(canary.since);
+/** A Deployment that is made again starts at revision 1, with a template that Flagger may know. */
+function hasNewTemplate({ canary, target, objects }: Parts): boolean {
+  const { revision = 0, createdAt } = newestSetOf(target, objects) ?? {};
+  return revision > 1 && timeOf(createdAt) > timeOf(canary.since);
+}
 
 const hasOtherImages = ({ target, primary }: Parts) =>
   primary && !areSame(target.status.images, primary.status.images);
+
+/** Flagger watches only the target, so it neither notices nor undoes such a change. */
+export const isPrimaryEdited = (parts: Parts) =>
+  hasOtherImages(parts) &&
+  (parts.primary?.templateWrittenAt ?? 0) >
+    (parts.target.templateWrittenAt ?? Infinity);
 
 function isReverted(parts: Parts): boolean {
   const { canary, target, objects } = parts;
@@ -90,8 +99,10 @@ function isReverted(parts: Parts): boolean {
 function stageOf(parts: Parts): Stage {
   const { phase, weight, isDeleted } = parts.canary;
   const stage = isDeleted ? 'terminating' : (STAGES.get(phase) ?? 'unknown');
-  if (stage === 'settled')
-    return hasOtherImages(parts) || hasNewTemplate(parts) ? 'pending' : stage;
+  if (stage === 'settled') {
+    const hasNewImages = hasOtherImages(parts) && !isPrimaryEdited(parts);
+    return hasNewImages || hasNewTemplate(parts) ? 'pending' : stage;
+  }
   if (stage !== 'failed') return stage;
   if (weight === ALL_TRAFFIC) return 'stranded';
   if (hasNewTemplate(parts)) return 'pending';
@@ -113,9 +124,7 @@ export function releaseOf(
   target: SteeredWorkload,
   objects: ObjectReader,
 ): Release {
-  // Flagger also uses a primary that has lost its owner, as in a restore from a backup.
-  const primary = target.primary ?? objects.workload(primaryOf(target));
-  const parts = { canary, target, primary, objects };
+  const parts = { canary, target, primary: target.primary, objects };
   const stage = stageOf(parts);
   return { ...parts, stage, server: serverOf(parts, stage) };
 }

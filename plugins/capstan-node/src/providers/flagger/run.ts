@@ -9,6 +9,7 @@ export interface Run {
   /** Why it was rolled back, to follow "Rolled back". */
   verdict?: string;
   failedChecks?: number;
+  /** Absent if the Canary has no Event at all. */
   awaitsTrafficGate?: boolean;
   /** What has kept Flagger from going on since the run last moved. */
   error?: string;
@@ -46,7 +47,10 @@ function runningRun({ canary, stage }: Release, events: CanaryEvent[]): Run {
   const isCounting = stage !== 'pending' && stage !== 'initializing';
   return {
     failures: isCounting ? failuresIn(ofRun, canary.failedChecks) : [],
-    awaitsTrafficGate: Boolean(first(sinceMove, 'awaits-traffic-gate')),
+    awaitsTrafficGate:
+      events.length > 0
+        ? Boolean(first(sinceMove, 'awaits-traffic-gate'))
+        : undefined,
     error: textOf(first(sinceMove, 'error')),
   };
 }

@@ -1,7 +1,6 @@
 import type { RolloutStatus } from '../../extensions/providerApi';
-import { primaryOf } from './canary';
-import { approvalOf, pauseOf } from './pause';
-import type { Release } from './release';
+import { approvalOf, hasTrafficGate, mayBeAtGate, pauseOf } from './pause';
+import { isPrimaryEdited, type Release } from './release';
 import type { Run } from './run';
 import { progressOf, weightOf } from './steps';
 
@@ -31,16 +30,14 @@ function analysisOf(release: Release): string {
     return 'The analysis cannot advance without stepWeight, stepWeights or iterations';
   const { steps, stepIndex = 0 } = progressOf(release);
   const weight = weightOf(release);
-  const isWeighted = plan.strategy === 'canary';
   return sentences(
-    isWeighted && weight > 0
+    plan.strategy === 'canary' && weight > 0
       ? `The canary has ${weight}% of the traffic`
       : steps[stepIndex].label,
     failedChecks > 0 &&
       `Failed checks: ${failedChecks}, with a rollback at ${threshold}`,
     // Without its Event, a wait at this gate looks like any other interval.
-    isWeighted &&
-      canary.gates['confirm-traffic-increase'].length > 0 &&
+    hasTrafficGate(release) &&
       `Each step needs ${approvalOf(canary, 'confirm-traffic-increase')}`,
   );
 }
@@ -51,17 +48,18 @@ function verdictOnStage(release: Release, run: Run): Verdict {
     health: 'progressing',
     message: sentences(message, run.error && `Flagger reports: ${run.error}`),
   });
-  // Capstan adds the health of a primary that it knows for the target's.
-  const { health = 'unknown', message } = target.primary
-    ? ({ health: 'healthy', message: undefined } as const)
-    : (server?.status ?? {});
   switch (stage) {
     case 'settled':
-      return { health, message };
+      return {
+        health: 'healthy',
+        message: isPrimaryEdited(release)
+          ? 'The primary was changed outside Flagger, and runs other images than its target until the next release'
+          : undefined,
+      };
     case 'reverted':
       return {
-        health,
-        message: message ?? 'The last release failed, and has been reverted',
+        health: 'healthy',
+        message: 'The last release failed, and has been reverted',
       };
     case 'initializing':
       return progressing(
@@ -110,7 +108,7 @@ function verdictOf(release: Release, run: Run): RolloutStatus {
   const verdict = verdictOnStage(release, run);
   const missing =
     !server &&
-    `The ${target.kind} ${primaryOf(target).name}, which should serve the traffic, is missing`;
+    `The Canary owns no ${target.kind} ${target.name}-primary, which should serve the traffic`;
   if (verdict.health === 'degraded')
     return { ...verdict, message: sentences(verdict.message, missing) };
   // When a Canary is deleted, its primary can be seen to go first.
@@ -139,6 +137,7 @@ export function statusOf(release: Release, run: Run): RolloutStatus {
       message: sentences(verdict.message, conflict),
     }),
     revision: canary.appliedHash,
+    isUnsettled: mayBeAtGate(release, run) || undefined,
     finishedAt: endOf(release),
   };
 }

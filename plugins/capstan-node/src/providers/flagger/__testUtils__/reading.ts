@@ -63,12 +63,10 @@ export function read(raw: unknown, given = {}) {
   const {
     target = workload('web', 'web:2'),
     primary = workload('web-primary', 'web:1'),
-    unowned,
     events = [],
     replicaSets = {},
   } = given;
   const objects = {
-    workload: ({ name }) => (name === unowned?.name ? unowned : undefined),
     replicaSetsOf: ({ uid }) => replicaSets[uid],
     ownedBy: () => events.flatMap(it => canaryEventKind.project(it) ?? []),
   };
