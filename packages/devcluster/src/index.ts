@@ -82,6 +82,7 @@ export { giveRolloutsAPast } from './real/rolloutsPast';
 export { FLAGGER_PROGRAMS, startFlagger } from './real/flagger';
 export { decide as decideAsFlaggerStandIn } from './standIns/flagger/decide';
 export { FLAGGER_KINDS } from './standIns/flagger/model';
+export * as flaggerObjects from './standIns/flagger/objects';
 export { startFlaggerStandIn } from './standIns/flagger/startFlaggerStandIn';
 export {
   applyGatekeeperPolicies,

@@ -123,6 +123,21 @@ it.each([
   expect(stdout).toContain('Problems:  0');
 });
 
+it("makes no component of a rollout controller's copy, which only its owner reference marks", () => {
+  const owner =
+    '{apiVersion: flagger.app/v1beta1, kind: Canary, name: cart, uid: a1, controller: true}';
+  const copy = annotated('cart-primary', {
+    'farm.io/component': 'former',
+  }).replace('metadata:\n', `metadata:\n  ownerReferences: [${owner}]\n`);
+  const { stdout } = preview(
+    { 'all.yaml': stream(copy, deployment('cart'), deployment('db-primary')) },
+    ['--adopt', 'all.yaml'],
+  );
+  expect(stdout).toMatch(/controller's copy of cart\. \(1\)\n.*cart-primary\n/);
+  expect(stdout).toContain('Workloads: 2 in components, 0 refused, 1 left out');
+  expect(stdout).not.toContain('former');
+});
+
 it('warns of workloads that no cluster would take', () => {
   const { stdout, stderr } = preview(
     {

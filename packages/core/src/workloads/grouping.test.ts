@@ -226,6 +226,7 @@ describe('any history of changes', () => {
       born: fc.nat(2),
       labels: pods,
       borrows: fc.option(oneOf('x', 'y')),
+      isCopy: oneOf(false, false, true),
       keys: fc.record(
         {
           component: oneOf('x', 'y'),
@@ -236,11 +237,12 @@ describe('any history of changes', () => {
         { requiredKeys: [] },
       ),
     })
-    .map(({ namespace, name, keys, labels, borrows, ...rest }) =>
+    .map(({ namespace, name, keys, labels, borrows, isCopy, ...rest }) =>
       declared(`${namespace}/${name}`, keys, {
         ...rest,
         podLabels: labels,
         selector: labels,
+        ...(isCopy && name !== 'x' && { primaryOf: 'x' }),
         ...(rest.kind === 'Rollout' &&
           borrows && { workloadRef: { kind: 'Deployment', name: borrows } }),
       }),
