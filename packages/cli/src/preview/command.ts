@@ -1,6 +1,7 @@
 import type { Command, Environment } from '../Command';
 import { CliError, EXIT, messageOf, UsageError } from '../errors';
 import { describeOptions, parseFlags } from '../options';
+import type { FluxObjectName } from './backend/PreviewRequest';
 import {
   CLUSTER_OPTIONS,
   COMMON_OPTIONS,
@@ -29,6 +30,7 @@ Examples:
   capstan preview --kubeconfig capstan.kubeconfig --config app-config.yaml \\
     --catalog https://backstage.example.com
   helm template cart ./chart | capstan preview --adopt --application cart=-
+  kustomize build apps | capstan preview --adopt flux.yaml --kustomization apps=-
 `;
 
 function checkFlags(flags: PreviewFlags, hasManifests: boolean): void {
@@ -49,6 +51,23 @@ function checkFlags(flags: PreviewFlags, hasManifests: boolean): void {
     throw new UsageError(
       `"${invalid[0]}" cannot be the name of an Application`,
     );
+}
+
+function fluxPaths(
+  kind: FluxObjectName['kind'],
+  given: [string, string][] = [],
+) {
+  return given.map(([ref, path]) => {
+    const [name, namespace, ...rest] = ref.split('/').reverse();
+    const isValid =
+      OBJECT_NAME.test(name) &&
+      (namespace === undefined || DNS_LABEL.test(namespace));
+    if (!isValid || rest.length > 0)
+      throw new UsageError(
+        `"${ref}" cannot be the NAME or NAMESPACE/NAME of a ${kind}`,
+      );
+    return { path, flux: { kind, namespace, name } };
+  });
 }
 
 function catalogAt(address: string, env: Environment) {
@@ -76,8 +95,13 @@ async function loadBackend() {
 export const run: Command['run'] = async (args, env) => {
   const { values: flags, positionals } = parseFlags(OPTIONS, args);
   const paths = [
-    ...positionals.map(path => [undefined, path] satisfies [unknown, string]),
-    ...(flags.application ?? []),
+    ...positionals.map(path => ({ path })),
+    ...(flags.application ?? []).map(([application, path]) => ({
+      path,
+      application,
+    })),
+    ...fluxPaths('Kustomization', flags.kustomization),
+    ...fluxPaths('HelmRelease', flags['helm-release']),
   ];
   checkFlags(flags, paths.length > 0);
   const catalog =

@@ -23,12 +23,22 @@ export const MANIFEST_OPTIONS = {
     type: 'string',
     value: 'NAME',
     short: 'n',
-    help: "For objects without one. Default: their Application's destination, else default",
+    help: 'For objects without one. Default: the target of what delivers them, else default',
   },
   application: {
     type: 'map',
     value: 'NAME=PATH',
     help: 'Read PATH as what this Argo CD Application deploys',
+  },
+  kustomization: {
+    type: 'map',
+    value: 'NAME=PATH',
+    help: 'Read PATH as what this Flux Kustomization applies. NAME may be NAMESPACE/NAME',
+  },
+  'helm-release': {
+    type: 'map',
+    value: 'NAME=PATH',
+    help: 'The same for a Flux HelmRelease',
   },
 } as const satisfies OptionTable;
 

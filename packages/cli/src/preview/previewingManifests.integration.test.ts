@@ -68,7 +68,7 @@ it('says by System what would be created and why, and what would not', () => {
   expect(stderr).toBe('');
   expect(stdout).toBe(`System shop: 1 component
   orders
-    name:  It is named after the Application or release that delivers it.
+    name:  It is named after Application orders, which delivers it.
     owner: group:retail. The owner comes from an annotation of Application orders.
     runs:  lab/web Deployment orders, orders-worker
 
@@ -88,7 +88,7 @@ Refused
 Left out
   Adoption excludes its namespace. (1)
     lab/kube-system Deployment dns
-  It or its Application has farm.io/ignore. (1)
+  It has farm.io/ignore. (1)
     lab/web Deployment hidden
 
 Problems

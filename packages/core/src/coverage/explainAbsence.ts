@@ -52,7 +52,7 @@ function faultOf({ problems }: IndexedWorkload): Problem | undefined {
 }
 
 /** The object that tells Capstan to ignore a workload, and the annotation. */
-function ignorerOf(
+export function ignorerOf(
   workload: IndexedWorkload,
   inheritance: Inheritance,
   { annotationPrefix, terasky }: WorkloadSettings,

@@ -7,6 +7,7 @@ import {
   explainName,
   explainOwner,
   getOrCreate,
+  ignorerOf,
   objectKey,
   ownerOf,
   type IndexedWorkload,
@@ -61,11 +62,12 @@ function componentOf(
 }
 
 function whyLeftOut(
-  { object, declaration, ignored, problems }: IndexedWorkload,
+  workload: IndexedWorkload,
   { graph: { components }, index, settings }: Outcome,
 ): Omit<LeftOutWorkload, 'object'> {
   const refused = (reason: string) => ({ isRefused: true, reason });
   const leftOut = (reason: string) => ({ isRefused: false, reason });
+  const { object, declaration, ignored, problems } = workload;
   const prefix = settings.annotationPrefix;
   const asked = index.claimBy(object) ?? components.claimBy(object);
   if (asked?.follows)
@@ -84,14 +86,18 @@ function whyLeftOut(
     return leftOut(
       `It is a rollout controller's copy of ${declaration.primaryOf}.`,
     );
-  if (ignored) return leftOut(`It or its Application has ${prefix}/ignore.`);
+  const inheritance = components.inheritanceOf(object);
+  if (ignored) {
+    const by = ignorerOf(workload, inheritance, settings)?.object ?? object;
+    const who = by === object ? 'It' : `Its ${by.kind} ${by.name}`;
+    return leftOut(`${who} has ${prefix}/ignore.`);
+  }
   const rejected = problems.find(
     it =>
       it.type === 'rejected' &&
       [undefined, `${prefix}/component`].includes(it.annotation),
   );
   if (rejected) return refused(`It has no usable name. ${rejected.message}`);
-  const inheritance = components.inheritanceOf(object);
   if (inheritance.ignored)
     return leftOut(`Its Namespace has ${prefix}/ignore.`);
   if (!settings.adoption.enabled)

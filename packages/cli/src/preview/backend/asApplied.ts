@@ -6,30 +6,19 @@ import {
 import {
   getOrCreate,
   identityOf,
-  isFields,
   listAt,
   stringAt,
-  stringMapAt,
   TRACKING_ID,
-  valueAt,
   type Fields,
 } from '@capstan-gitops/core';
 import { Kinds } from '@capstan-gitops/core/admission';
 import { describeManifest, placeOf, type Manifest } from '../../manifests';
+import { markedByFlux, reconciledByFlux } from './byFlux';
+import { fieldsAt, withMetadata, withMore } from './objects';
 import type { PreviewRequest } from './PreviewRequest';
 import type { ManifestSet } from './readPaths';
 
 const ARGO_API = 'argoproj.io/v1alpha1';
-
-function fieldsAt(object: unknown, ...path: string[]): Fields {
-  const value = valueAt(object, ...path);
-  return isFields(value) ? value : {};
-}
-
-const withMetadata = (object: Fields, metadata: Fields): Fields => ({
-  ...object,
-  metadata: { ...fieldsAt(object, 'metadata'), ...metadata },
-});
 
 /** The mirror reads plain JSON, which has no `bigint`. */
 const asJson = (object: Fields) =>
@@ -78,16 +67,14 @@ function created(object: Fields, uid: string): Fields {
     return { ...stored, status: { conditions } };
   }
   if (object.kind !== 'Namespace') return stored;
-  const labels = {
-    ...stringMapAt(object, 'metadata', 'labels'),
+  return withMore(stored, 'labels', {
     'kubernetes.io/metadata.name': identityOf(object).name,
-  };
-  return withMetadata(stored, { labels });
+  });
 }
 
 /** What a cluster would hold once the manifests were applied to it. */
 export function asApplied(
-  sets: ManifestSet[],
+  given: ManifestSet[],
   { flags, warn }: PreviewRequest,
   config: Config,
 ): { cluster: string; resources: ServedResource[] } {
@@ -103,6 +90,7 @@ export function asApplied(
     const { namespace, name } = identityOf(application);
     return homes.length > 0 ? `${namespace}_${name}` : name;
   };
+  const sets = markedByFlux(given, flags.namespace ?? 'default');
   const all = sets.flatMap(it => it.manifests.map(({ object }) => object));
   const kinds = new Kinds(all);
   const objects = new Map<string, Manifest>();
@@ -147,11 +135,9 @@ export function asApplied(
       if (fault || !name) continue;
       const key = keyOf(object);
       if (application && owner) {
-        const annotations = {
-          ...stringMapAt(object, 'metadata', 'annotations'),
+        object = withMore(object, 'annotations', {
           [TRACKING_ID]: `${markOf(owner)}:${key}`,
-        };
-        object = withMetadata(object, { annotations });
+        });
         const { group, kind } = kinds.of(object);
         getOrCreate(deployed, application, () => []).push({
           group,
@@ -174,6 +160,8 @@ export function asApplied(
     const application = applicationNamed(name);
     held.set(keyOf(application), synced(application, resources));
   }
+  for (const owner of reconciledByFlux([...held.values()], kinds))
+    held.set(keyOf(owner), owner);
   for (const { namespace: name } of [...held.values()].map(identityOf)) {
     const implied = { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
     if (name) getOrCreate(held, keyOf(implied), () => implied);

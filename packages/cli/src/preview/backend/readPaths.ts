@@ -11,12 +11,11 @@ import {
   withoutBackstageDocuments,
 } from '../../sources/backstageDocuments';
 import { MAX_OUTPUT_BYTES } from '../../sources/programs';
-import type { PreviewRequest } from './PreviewRequest';
+import type { Deliverer, PreviewRequest } from './PreviewRequest';
 
-/** The objects of one argument, and the Application that deploys them. */
-export interface ManifestSet {
+/** The objects of one argument. */
+export interface ManifestSet extends Deliverer {
   manifests: Manifest[];
-  application?: string;
 }
 
 const UNRENDERED = /^(Chart\.yaml|kustomization\.ya?ml)$/;
@@ -48,11 +47,11 @@ async function readStdin(): Promise<Uint8Array> {
 export async function readPaths(
   paths: PreviewRequest['paths'],
 ): Promise<ManifestSet[]> {
-  if (paths.filter(([, path]) => path === '-').length > 1)
+  if (paths.filter(({ path }) => path === '-').length > 1)
     throw new CliError('stdin can be read only once');
   const parser = new DocumentParser();
   const sets: ManifestSet[] = [];
-  for (const [application, path] of paths) {
+  for (const { path, ...deliverer } of paths) {
     const manifests = withoutBackstageDocuments(
       path === '-'
         ? readManifests(await readStdin(), 'stdin', parser)
@@ -64,7 +63,7 @@ export async function readPaths(
       throw new CliError(
         `${path === '-' ? 'stdin' : path} has no Kubernetes objects`,
       );
-    sets.push({ manifests, application });
+    sets.push({ manifests, ...deliverer });
   }
   return sets;
 }
