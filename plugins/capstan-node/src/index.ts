@@ -31,6 +31,7 @@ export type * from './graph/types';
 export type { WorkloadKind } from '@capstan-gitops/core';
 export * from './lastKnown';
 export type * from './mirror/types';
+export { OffHeapGroupedMap } from './offHeap/OffHeapGroupedMap';
 export { OffHeapMap } from './offHeap/OffHeapMap';
 export { builtInDeliveryProviders, builtInRolloutProviders } from './providers';
 export { within } from './mirror/waiting';

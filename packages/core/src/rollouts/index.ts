@@ -9,3 +9,4 @@ export { revisionsOf } from './revisions';
 export * from './rightToAct';
 export { versionsOf } from './versions';
 export * from './workloadOffers';
+export * from './stoppages';

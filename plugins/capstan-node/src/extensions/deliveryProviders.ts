@@ -77,6 +77,13 @@ export interface InheritedMetadata {
    * show that none did. The workload then inherits nothing, and has that problem.
    */
   unverified?: string;
+  /** Set it if the object delivers unrelated services. Adoption then neither groups nor names by it. */
+  isCatchAll?: boolean;
+  /**
+   * A Helm release's name that the tool made up, such as `shop-cart` for the object
+   * `cart`. Adoption reads the object's name in its place.
+   */
+  generatedRelease?: string;
 }
 
 /**
@@ -104,11 +111,22 @@ export interface DeliveryProvider<
     workload: ProviderWorkload,
     objects: Pick<ObjectReader, 'get' | 'find'>,
   ): InheritedMetadata | undefined;
+  /** The kinds that `inherit` reads. The catalog watches, and waits for, only these. Default: `kinds`. */
+  inheritsFrom?: ProviderKind[];
+  /**
+   * Names the object that these labels say has delivered their holder. A custom resource
+   * is linked to the workloads in its namespace that have the same mark. Must be pure.
+   */
+  markOf?(labels: Record<string, string>): string | undefined;
   /**
    * Lets Capstan tell which revision changed a workload's pod template, by the time of
-   * the write. `object` is the one that `read` gave. Must be pure.
+   * the write. `object` is the one that `read` gave, from `cluster`. Must be pure.
    */
-  syncs?(object: T, workload: ProviderWorkload): SyncHistory;
+  syncs?(
+    object: T,
+    workload: ProviderWorkload,
+    context: { cluster: string; objects: ObjectReader },
+  ): SyncHistory;
   /** Lets a form say why what it commits is not deployed. Must be pure. */
   failures?(
     list: <O extends KubeObject>(kind: ProviderKind<O>) => ClusterObject<O>[],

@@ -52,6 +52,8 @@ let mapCount = 0;
 /**
  * Keeps its keys and values in a temporary SQLite table, in the order of the
  * keys. V8 lets the heap grow to four times what is live, so a byte costs less here.
+ *
+ * @public
  */
 export class OffHeapGroupedMap<T> implements GroupedMap<T> {
   size = 0;

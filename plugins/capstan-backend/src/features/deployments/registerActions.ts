@@ -16,6 +16,8 @@ import { environmentsQuery, PHASES, type Environments } from './Environments';
 
 const VERSIONS =
   '`images` is what the spec asks for; `versions` says what serves, and what is coming or has failed.';
+const DELIVERY =
+  '`delivery` can fail while the workload is healthy, and so can a source in `delivery.chain`: changes then do not arrive.';
 
 /** Read-only answers for MCP clients, through the same checks as the routes. */
 export function registerActions(
@@ -26,7 +28,7 @@ export function registerActions(
   registerRead(registry, {
     name: 'get-deployments',
     title: 'Get where an entity runs',
-    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit that was deployed, and by which tool. ${VERSIONS}`,
+    description: `Says where a catalog entity runs in Kubernetes and how it is doing now. For each environment and cluster: health, images, replicas, the steps, weight and analysis of a rollout, and the commit or chart version that was deployed, and by which tool. ${VERSIONS} ${DELIVERY}`,
     input: z.object({ entityRef: entityRefField }),
     output: z.object({
       entityRef: z.string(),
@@ -51,7 +53,7 @@ export function registerActions(
   registerRead(registry, {
     name: 'list-rollouts',
     title: 'List rollouts',
-    description: `Lists the Kubernetes workloads and rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${VERSIONS}`,
+    description: `Lists the Kubernetes workloads and rollouts that the caller may see, in all environments, with the degraded and the waiting ones first. ${VERSIONS} ${DELIVERY}`,
     input: z.object({
       mine: z
         .boolean()

@@ -7,7 +7,9 @@ import type { Failures } from '../../workloads/Failures';
 import { ActionRights } from './actions/ActionRights';
 import { actionsRouter } from './actions/router';
 import { Environments, environmentsQuery } from './Environments';
+import { DeliveryNotifier } from './notifications/DeliveryNotifier';
 import { Notifier } from './notifications/Notifier';
+import { Sender } from './notifications/Sender';
 import { SentNotifications } from './notifications/SentNotifications';
 import type { ProviderRegistry } from './ProviderRegistry';
 import { registerActions } from './registerActions';
@@ -62,7 +64,17 @@ export function startDeployments(
   if (notifications.enabled) {
     services.leaderTasks.add(async (knex, lease) => {
       const sent = await SentNotifications.load(knex, lease);
-      return new Notifier({ ...services, rollouts, failures }, sent);
+      const sender = new Sender(services);
+      const { troubles } = details;
+      const parts = { ...services, rollouts, failures, troubles };
+      const notifiers = [
+        new Notifier(parts, sent, sender),
+        new DeliveryNotifier(parts, sent, sender),
+      ];
+      return {
+        stop: async () =>
+          void (await Promise.all(notifiers.map(it => it.stop()))),
+      };
     });
   }
   return details;

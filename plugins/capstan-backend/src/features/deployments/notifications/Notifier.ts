@@ -1,5 +1,3 @@
-import { toError } from '@backstage/errors';
-import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
 import {
   isCurrent,
   type ObjectRef,
@@ -24,11 +22,11 @@ import {
   endingMessage,
   type Ending,
 } from './messages';
+import { Sender } from './Sender';
 import type { SentNotifications } from './SentNotifications';
 
 const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 60_000;
-const MISSING_PLUGIN_MS = 5 * 60_000;
 
 /** How long a controller's verdict waits for the pods that explain it to be read. */
 const DIAGNOSIS_MS = 30_000;
@@ -61,13 +59,12 @@ export class Notifier implements RunningTask {
   readonly #open = new Map<string, OpenTask>();
   readonly #loop: WorkLoop;
   readonly #unsubscribes: (() => void)[];
-  #silentUntil = 0;
-  #lastFailure?: string;
   #isStopped = false;
 
   constructor(
     private readonly services: NotifierServices,
     private readonly sent: SentNotifications,
+    private readonly sender = new Sender(services),
   ) {
     const { workloads, failures, logger, mirror, rollouts } = services;
     this.#loop = new WorkLoop('Notifying owners', () => this.#work(), logger);
@@ -184,7 +181,7 @@ export class Notifier implements RunningTask {
   async #carryOut(task: Task & OpenTask): Promise<void> {
     const { object } = task;
     if (task.step === 'rearm') return this.sent.rearm(object);
-    if (performance.now() < this.#silentUntil) return undefined;
+    if (this.sender.isSilent) return undefined;
     return task.step === 'resolve'
       ? this.#resolve(object, task.ending)
       : this.#notify(object, task.alert);
@@ -198,7 +195,7 @@ export class Notifier implements RunningTask {
     const address = row && addressOf(row);
     if (!address) return;
     await this.sent.send(object, alert, address, scope =>
-      this.#send(alertMessage(address, object, alert), scope),
+      this.sender.send(alertMessage(address, object, alert), scope),
     );
   }
 
@@ -207,35 +204,10 @@ export class Notifier implements RunningTask {
     const workload = this.services.workloads.graph.workload(object);
     const version = workload && versionName(workload.status.images);
     await this.sent.resolve(object, notice =>
-      this.#send(
+      this.sender.send(
         endingMessage(notice, object, notice.type, ending, version),
         notice.scope,
       ),
     );
-  }
-
-  /** Returns whether it is known to be delivered. */
-  async #send(
-    { recipients, payload }: NotificationSendOptions,
-    scope: string,
-  ): Promise<boolean> {
-    const { logger, notifications } = this.services;
-    try {
-      await notifications.send({ recipients, payload: { ...payload, scope } });
-      this.#lastFailure = undefined;
-      return true;
-    } catch (error) {
-      const { message } = toError(error);
-      const isMissing = message.endsWith('status 404');
-      if (isMissing) this.#silentUntil = performance.now() + MISSING_PLUGIN_MS;
-      if (message === this.#lastFailure) return false;
-      this.#lastFailure = message;
-      logger.warn(
-        isMissing
-          ? 'Owners are not notified, as the notifications plugin is not installed. Install it, or set capstan.rollouts.notifications.enabled to false.'
-          : `An owner could not be notified, which will be retried: ${message}`,
-      );
-      return false;
-    }
   }
 }

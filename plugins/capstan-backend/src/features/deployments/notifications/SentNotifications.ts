@@ -10,7 +10,7 @@ const MAX_TOLD = 20;
 
 interface NotificationRow {
   key_hash: string;
-  /** The workload's ObjectRef, as JSON. */
+  /** The Subject, as JSON. */
   object: string;
   /** The hash of the last alert's `plainId`. */
   episode_hash: string;
@@ -20,24 +20,35 @@ interface NotificationRow {
   notice: string | null;
 }
 
-/** What the owner's inbox says of a workload. */
+/** A workload or, with the `audience` that is told of it, an object that stops a delivery. */
+export type Subject = ObjectRef & { audience?: string };
+
+export const subjectKey = (subject: Subject) =>
+  objectKey(subject) + (subject.audience ? ` ${subject.audience}` : '');
+
+type Telling = Pick<Alert, 'id' | 'plainId'> & {
+  type: Notice['type'];
+  covers: readonly string[];
+};
+
+/** What the owner's inbox says of a subject. */
 export interface Notice extends Address {
   scope: string;
-  type: Alert['type'];
+  type: Alert['type'] | 'undelivered';
   /** The hashes of the ids of the alerts that are no news. */
   told: string[];
 }
 
 const hashOf = (text: string) => hash('sha256', text);
 
-const objectIn = (row: NotificationRow): ObjectRef => JSON.parse(row.object);
+const objectIn = (row: NotificationRow): Subject => JSON.parse(row.object);
 
 const noticeIn = (row?: NotificationRow): Notice | undefined =>
   row?.notice ? JSON.parse(row.notice) : undefined;
 
 /** The notifications of alerts that have not ended, sent or being sent. Only the leader changes them. */
 export class SentNotifications {
-  /** By the workload's key. */
+  /** By `subjectKey`. */
   readonly #sent = new Map<string, NotificationRow>();
 
   private constructor(private readonly lease: LeaderLease) {}
@@ -48,25 +59,31 @@ export class SentNotifications {
   ): Promise<SentNotifications> {
     const loaded = new SentNotifications(lease);
     for (const row of await knex<NotificationRow>(TABLE).select())
-      loaded.#sent.set(objectKey(objectIn(row)), row);
+      loaded.#sent.set(subjectKey(objectIn(row)), row);
     return loaded;
   }
 
+  /** The workloads. */
   objects(): ObjectRef[] {
-    return Array.from(this.#sent.values(), objectIn);
+    return Array.from(this.#sent.values(), objectIn).filter(it => !it.audience);
   }
 
-  has(object: ObjectRef): boolean {
-    return this.#sent.has(objectKey(object));
+  /** The objects that stop a delivery. */
+  causes(): Subject[] {
+    return Array.from(this.#sent.values(), objectIn).filter(it => it.audience);
   }
 
-  noticeOf(object: ObjectRef): Notice | undefined {
-    return noticeIn(this.#sent.get(objectKey(object)));
+  has(object: Subject): boolean {
+    return this.#sent.has(subjectKey(object));
+  }
+
+  noticeOf(object: Subject): Notice | undefined {
+    return noticeIn(this.#sent.get(subjectKey(object)));
   }
 
   /** Whether the alert, or one that covers it, is known to be delivered. */
-  hasTold(object: ObjectRef, { id, plainId }: Alert): boolean {
-    const row = this.#sent.get(objectKey(object));
+  hasTold(object: Subject, { id, plainId }: Telling): boolean {
+    const row = this.#sent.get(subjectKey(object));
     if (!row) return false;
     const notice = noticeIn(row);
     if (notice) return notice.told.includes(hashOf(id));
@@ -78,12 +95,12 @@ export class SentNotifications {
    * whichever replica tries again. Backstage keeps one notification for each scope.
    */
   async send(
-    object: ObjectRef,
-    { type, id, covers, plainId }: Alert,
+    object: Subject,
+    { type, id, covers, plainId }: Telling,
     address: Address,
     deliver: (scope: string) => Promise<boolean>,
   ): Promise<void> {
-    const key = objectKey(object);
+    const key = subjectKey(object);
     const earlier = this.#sent.get(key);
     const last = noticeIn(earlier);
     const scope = last?.scope ?? earlier?.pending_scope ?? randomUUID();
@@ -111,8 +128,8 @@ export class SentNotifications {
   }
 
   /** Makes every alert news again, and keeps the notice, which has yet to be resolved. */
-  async rearm(object: ObjectRef): Promise<void> {
-    const key = objectKey(object);
+  async rearm(object: Subject): Promise<void> {
+    const key = subjectKey(object);
     const row = this.#sent.get(key);
     const notice = noticeIn(row);
     if (!row || !notice) return this.forget(object);
@@ -122,10 +139,10 @@ export class SentNotifications {
 
   /** Forgets the workload once `deliver` has replaced its notice, if it has one. */
   async resolve(
-    object: ObjectRef,
+    object: Subject,
     deliver: (notice: Notice) => Promise<boolean>,
   ): Promise<void> {
-    const key = objectKey(object);
+    const key = subjectKey(object);
     const row = this.#sent.get(key);
     const notice = noticeIn(row);
     if (row && notice) {
@@ -143,8 +160,8 @@ export class SentNotifications {
     this.#sent.set(key, row);
   }
 
-  private async forget(object: ObjectRef): Promise<void> {
-    const key = objectKey(object);
+  private async forget(object: Subject): Promise<void> {
+    const key = subjectKey(object);
     if (!this.#sent.has(key)) return;
     const row = { key_hash: hashOf(key) };
     await this.lease.transaction(async tx => tx(TABLE).where(row).delete());

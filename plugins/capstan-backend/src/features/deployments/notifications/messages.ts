@@ -1,7 +1,12 @@
 import { parseEntityRef } from '@backstage/catalog-model';
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
-import { describeObject, headOf, type Alert } from '@capstan-gitops/core';
+import {
+  describeObject,
+  headOf,
+  type Alert,
+  type Stoppage,
+} from '@capstan-gitops/core';
 import type { Row } from '../../../ownership/OwnershipIndex';
 
 const MAX_TITLE_LENGTH = 255;
@@ -27,6 +32,8 @@ export interface Address {
   recipient: string;
   entityRef: string;
   environment: string;
+  /** For a delivery that has stopped: the workload that was named. */
+  workload?: ObjectRef;
 }
 
 /** Nothing while the workload has no entity to link to, or nobody to tell. */
@@ -80,7 +87,7 @@ export function alertMessage(
 export function endingMessage(
   address: Address,
   object: ObjectRef,
-  after: Alert['type'],
+  after: Alert['type'] | 'undelivered',
   ending: Ending,
   version?: string,
 ): NotificationSendOptions {
@@ -90,4 +97,24 @@ export function endingMessage(
   const description = `${subjectOf(object, version)}: ${isReleased ? 'It is fully rolled out.' : state}`;
   const words = isReleased ? ENDINGS.moving.title : title;
   return message(address, words, description, 'low');
+}
+
+/** @param others - How many more of the recipient's workloads the same object stops. */
+export function stoppageMessage(
+  address: Address,
+  object: ObjectRef,
+  { cause, reason }: Stoppage,
+  others: number,
+): NotificationSendOptions {
+  const more = others > 0 ? ` and ${others} more of your workloads` : '';
+  const description = `${describeObject(cause)} stops changes to ${describeObject(object)}${more}: ${reason}`;
+  return message(address, 'cannot be delivered', description, 'normal');
+}
+
+export function resumptionMessage(
+  address: Address,
+  cause: ObjectRef,
+): NotificationSendOptions {
+  const description = `${describeObject(cause)} no longer stops changes to your workloads.`;
+  return message(address, 'can be delivered again', description, 'low');
 }

@@ -9,7 +9,11 @@ import type {
   FolderFailure,
   SyncHistory,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { diagnoseDelivery, type DeliveryFacts } from '@capstan-gitops/core';
+import {
+  diagnoseDelivery,
+  stoppagesOf,
+  type DeliveryFacts,
+} from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
 import { gapsIn, type PlacementReads } from './PlacementReads';
 import { ProviderHost, type ActionSubject } from './ProviderHost';
@@ -23,6 +27,8 @@ interface DeliveryPart {
   syncs?(): SyncHistory | undefined;
   gaps: Gap[];
 }
+
+const isLive = (gaps: Gap[]) => gaps.every(it => it.state === 'unmatched');
 
 function readWith(
   host: ProviderHost<DeliveryProvider>,
@@ -66,7 +72,10 @@ function readWith(
     diagnosis: failure && diagnoseDelivery(failure, title),
     extraFields,
     subject: { part: 'delivery', host, kind, source, target, reads },
-    syncs: () => host.attempt(() => host.provider.syncs?.(object, workload)),
+    syncs: () =>
+      host.attempt(() =>
+        host.provider.syncs?.(object, workload, { cluster, objects }),
+      ),
     gaps: gapsIn(host.gap, [source, ...read]),
   };
 }
@@ -110,9 +119,15 @@ export class DeliveryProviders {
     return {
       title: delivery?.title,
       history: syncs?.(),
-      isLive: gaps.every(it => it.state === 'unmatched'),
+      isLive: isLive(gaps),
       keys: reads.keys,
     };
+  }
+
+  troublesOf(reads: PlacementReads) {
+    const { delivery, diagnosis, gaps } = this.read(reads);
+    const stoppages = stoppagesOf(delivery, diagnosis);
+    return { stoppages, isLive: isLive(gaps), keys: reads.keys };
   }
 
   failures(): FolderFailure[] {

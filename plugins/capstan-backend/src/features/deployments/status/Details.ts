@@ -47,12 +47,21 @@ interface Description {
   keys: string[];
 }
 
+/** What stops each workload's delivery, with the subscription keys of what was read. */
+export interface DeliveryTroubles extends Pick<SyncHistories, 'onChange'> {
+  of(
+    object: ObjectRef,
+    workload: Workload,
+  ): ReturnType<DeliveryProviders['troublesOf']>;
+}
+
 /** Joins a placement with its ReplicaSets, and with what the providers say of it. */
 export class Details {
   readonly deliveries: DeliveryProviders;
   readonly rollouts: RolloutProviders;
   readonly #workloadSubjects: WorkloadSubjects;
   readonly syncs: SyncHistories;
+  readonly troubles: DeliveryTroubles;
   readonly #replicaSets: IndexedKind<ReplicaSet>;
   readonly #controllerRevisions: IndexedKind<ControllerRevision>;
   /** A request describes each placement once, to subscribe and to answer. */
@@ -99,7 +108,18 @@ export class Details {
       sources: () => this.deliveries.sources(),
       onChange: deliveryChanges.subscribe,
     };
-    this.#workloadSubjects = new WorkloadSubjects(services);
+    this.troubles = {
+      of: (object, workload) =>
+        this.deliveries.troublesOf(this.#readsFor(object, workload)),
+      onChange: deliveryChanges.subscribe,
+    };
+    this.#workloadSubjects = new WorkloadSubjects(
+      services,
+      it => {
+        const reads = new PlacementReads(it, services.graph, this.#replicaSets);
+        return this.deliveries.read(reads).delivery?.title;
+      },
+    );
   }
 
   /** The sources that rows of the Environments list draw on. */

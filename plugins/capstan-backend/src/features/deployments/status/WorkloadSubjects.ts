@@ -2,7 +2,10 @@ import type { Provider } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { workloadActionOf, type Workload } from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { Placed } from '../../../workloads/WorkloadIndex';
-import { workloadActions } from '../workloadActions/workloadActions';
+import {
+  workloadActions,
+  type ToolOf,
+} from '../workloadActions/workloadActions';
 import type { PlacementReads } from './PlacementReads';
 import { ProviderHost, type ActionSubject } from './ProviderHost';
 
@@ -10,8 +13,11 @@ import { ProviderHost, type ActionSubject } from './ProviderHost';
 export class WorkloadSubjects {
   readonly #host: ProviderHost<Provider<Workload>>;
 
-  constructor(private readonly services: SharedServices) {
-    const actions = workloadActions(services.graph, services.mirror);
+  constructor(
+    private readonly services: SharedServices,
+    toolOf: ToolOf,
+  ) {
+    const actions = workloadActions(services.graph, services.mirror, toolOf);
     const provider = { id: 'kubernetes', title: 'Kubernetes', actions };
     this.#host = new ProviderHost(provider, services, () => {});
   }

@@ -36,6 +36,9 @@ const MAX_JOBS = 5_000;
 
 type Call = ActionCall<Workload, WorkloadAction>;
 
+/** The title of the tool that is known to deliver a workload. */
+export type ToolOf = (workload: Call['workload']) => string | undefined;
+
 const actionVersionOf = (it: Workload) => digestOf(actionBasisOf(it));
 
 /** One action on one workload, decided from what its API server says now. */
@@ -48,6 +51,7 @@ class Attempt {
     private readonly graph: GraphService,
     mirror: Pick<MirrorService, 'request'>,
     private readonly call: Call,
+    private readonly toolOf: ToolOf,
   ) {
     const { cluster, namespace, group, kind, name } = call.workload;
     const { spec } = graph
@@ -100,8 +104,11 @@ class Attempt {
       if (lender?.kind === kind && lender.name === name)
         return `${it.object.kind} ${it.object.name} borrows its pod template, so a restart would start a release of that.`;
     }
-    return isTrackedByArgo(raw, workload) && pinsRestartTime(raw)
-      ? 'Its manifest sets kubectl.kubernetes.io/restartedAt, so Argo CD would undo the restart. Change or remove that annotation in Git.'
+    const tool = isTrackedByArgo(raw, workload)
+      ? 'Argo CD'
+      : this.toolOf(workload);
+    return tool && pinsRestartTime(raw)
+      ? `Its manifest sets kubectl.kubernetes.io/restartedAt, so ${tool} would undo the restart. Change or remove that annotation in Git.`
       : undefined;
   }
 
@@ -130,6 +137,7 @@ class Attempt {
 export function workloadActions(
   graph: GraphService,
   mirror: Pick<MirrorService, 'request'>,
+  toolOf: ToolOf,
 ): ProviderActions<Workload, WorkloadAction> {
   return {
     names: WORKLOAD_ACTIONS,
@@ -144,6 +152,6 @@ export function workloadActions(
     ],
     versionOf: actionVersionOf,
     available: ({ object, workload }) => workloadOffers(workload, object),
-    run: call => new Attempt(graph, mirror, call)[call.action](),
+    run: call => new Attempt(graph, mirror, call, toolOf)[call.action](),
   };
 }
