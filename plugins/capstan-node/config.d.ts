@@ -83,7 +83,7 @@ export interface Config {
         excludedNamespaceSelector?: string;
         /** The labels of workloads, Applications and Namespaces that give each field. The first that is there wins. */
         labels?: {
-          /** Default: `['team', 'owner']`. */
+          /** Default: `['team', 'owner', 'toolkit.fluxcd.io/tenant']`. */
           owner?: string[];
           /** Default: `['app.kubernetes.io/part-of']`. */
           system?: string[];

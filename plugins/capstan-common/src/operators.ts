@@ -107,6 +107,7 @@ export const INSTANCE_LINK_LABELS = {
   'owned-by-workload': 'Owned by one of its workloads',
   'is-workload': 'Is one of its workloads',
   'argo-application': 'Same Argo CD Application',
+  delivery: 'Delivered with one of its workloads',
 } as const;
 
 /** @public */

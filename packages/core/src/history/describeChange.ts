@@ -22,7 +22,7 @@ function whyUnknown(
   if (isEdited(version))
     return `It was changed in the cluster${write.by ? ` by ${write.by}` : ''}, and not by a commit.`;
   if (origin?.type === 'parameters')
-    return "The Application's parameters changed with the sync that changed it, so no commit is known.";
+    return 'Its values or parameters changed with the sync that changed it, so no commit is known.';
   if (origin)
     return 'A sync changed it, but may only have undone an edit or applied new parameters, so no commit is known.';
   if (!isLive) return 'What delivers it cannot be read now.';

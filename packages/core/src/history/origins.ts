@@ -173,7 +173,8 @@ export function originOf(
     earlier.some(
       ({ origin: it }) =>
         it?.type === 'sync' &&
-        it.syncStartedAt === sync.startedAt &&
+        // A tool may time a sync a little differently once it has ended.
+        Math.abs(it.syncStartedAt - sync.startedAt) <= TOLERANCE_MS &&
         isSameJson(it.sources, sync.sources),
     );
   const candidates = history.syncs.filter(

@@ -45,6 +45,10 @@ export interface Delivered {
   labels: StringMap;
   /** Set if a tenant could have made the object. It says how to show that none did. */
   unverified?: string;
+  /** Set if it delivers unrelated services, so that its name is none of theirs. */
+  isCatchAll?: boolean;
+  /** The name that its tool made up for its Helm release, such as `shop-cart` for `cart`. */
+  generatedRelease?: string;
   /** The lookup that found it. While the workload still leads there, it outlasts the object. */
   foundBy: string;
 }
@@ -175,7 +179,7 @@ export interface Claim {
   inherited: SingleTraits;
   /** For the values that are not annotations of the workload or its Namespace. */
   origins?: Origins;
-  /** Set if a value comes from it. */
+  /** Set if a value, or the name, comes from it. */
   deliveredBy?: ObjectRef;
   namedBy?: NameRule;
   /** Set for an adopted worker, job or data store. */

@@ -41,7 +41,7 @@ export const DEFAULT_ADOPTION: AdoptionSettings = {
   enabled: false,
   excludedNamespaces: ['kube-*'],
   labels: {
-    owner: ['team', 'owner'],
+    owner: ['team', 'owner', 'toolkit.fluxcd.io/tenant'],
     system: ['app.kubernetes.io/part-of'],
     type: [],
     lifecycle: [],

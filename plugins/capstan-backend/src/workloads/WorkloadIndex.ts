@@ -132,7 +132,7 @@ export class WorkloadIndex {
     return [...placements.values()];
   }
 
-  /** Whether the writer may go by an Application that this replica cannot find. */
+  /** Whether the writer may go by a delivering object that this replica cannot find. */
   #mayInherit(object: ObjectRef, claim: Claim | undefined): boolean {
     return claim?.linkedBy !== 'annotation' && this.graph.lacksDelivery(object);
   }

@@ -2,12 +2,15 @@ import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common'
 import {
   compareText,
   deliveredPart,
+  getOrCreate,
   isSameJson,
   kindId,
   objectKey,
+  SetMap,
   type Declaration,
   type Delivered,
   type KubeObject,
+  type StringMap,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
 import type { DeliveryProvider } from '../extensions/deliveryProviders';
@@ -21,6 +24,9 @@ import { OffHeapGroupedMap } from '../offHeap/OffHeapGroupedMap';
 import { OffHeapMap } from '../offHeap/OffHeapMap';
 import { IndexedKind } from './IndexedKind';
 import type { ProviderErrors } from './ProviderErrors';
+
+/** No cluster has this name. */
+const ANYWHERE = '';
 
 interface Search {
   /** The subscription keys of what the providers read. */
@@ -46,7 +52,8 @@ export class Deliveries {
   readonly #searches = new OffHeapMap<Search>();
   /** By subscription key. */
   readonly #dependents = new OffHeapGroupedMap<ObjectRef>();
-  readonly #searchedFrom = new Set<string>();
+  /** By a workload's cluster: the kinds that were read for it, and in which clusters. */
+  readonly #searchedFrom = new Map<string, SetMap<IndexedKind>>();
 
   constructor(private readonly options: DeliveriesOptions) {}
 
@@ -56,7 +63,7 @@ export class Deliveries {
     if (isKnown || !provider.inherit) return false;
     this.#providers.push(provider);
     this.#providers.sort((a, b) => compareText(a.id, b.id));
-    for (const kind of provider.kinds ?? []) {
+    for (const kind of provider.inheritsFrom ?? provider.kinds ?? []) {
       const indexed = new IndexedKind(kind, {
         mirror: this.options.mirror,
         keysOf: (object, cluster) =>
@@ -70,13 +77,26 @@ export class Deliveries {
     return true;
   }
 
+  /** See `GraphService.deliveryMarkOf`. */
+  markOf(labels: StringMap): string | undefined {
+    for (const provider of this.#providers) {
+      const mark = this.options.errors.attempt(provider, () =>
+        provider.markOf?.(labels),
+      );
+      if (mark) return `${provider.id} ${mark}`;
+    }
+    return undefined;
+  }
+
   /** Whether a cluster's workloads may be delivered by objects that are still being listed. */
   isAwaitedIn(cluster: string): boolean {
-    return (
-      this.#searchedFrom.has(cluster) &&
-      [...this.#kinds.values()].some(({ mirrored }) =>
-        mirrored.sources().some(it => it.connecting),
-      )
+    const searched = this.#searchedFrom.get(cluster);
+    return [...(searched?.keys() ?? [])].some(place =>
+      [...searched!.get(place)].some(({ mirrored }) =>
+        mirrored
+          .sources()
+          .some(it => it.connecting && [ANYWHERE, it.cluster].includes(place)),
+      ),
     );
   }
 
@@ -94,10 +114,7 @@ export class Deliveries {
     for (const it of before.keys) this.#dependents.set(it, key, undefined);
     for (const it of after.keys) this.#dependents.set(it, key, object);
     if (after.keys.length === 0) this.#searches.delete(key);
-    else {
-      this.#searches.set(key, after);
-      this.#searchedFrom.add(object.cluster);
-    }
+    else this.#searches.set(key, after);
     return true;
   }
 
@@ -125,18 +142,26 @@ export class Deliveries {
 
   #search(workload: ProviderWorkload): Search {
     const keys: string[] = [];
+    const searched = getOrCreate(
+      this.#searchedFrom,
+      workload.cluster,
+      () => new SetMap<IndexedKind>(),
+    );
     const objects: Pick<ObjectReader, 'get' | 'find'> = {
       get: (spec, ref) => {
         const kind = this.#kind(spec);
         keys.push(kind.keyOfGet(ref));
+        searched.add(ref.cluster, kind);
         return kind.mirrored.get(ref.cluster, ref.namespace, ref.name);
       },
       find: (spec, key) => {
         const kind = this.#kind(spec);
         keys.push(kind.keyOfFind(key));
+        searched.add(ANYWHERE, kind);
         return kind.find(key);
       },
     };
+    let doubtful: Search | undefined;
     for (const provider of this.#providers) {
       const search = this.options.errors.attempt(
         provider,
@@ -144,15 +169,21 @@ export class Deliveries {
           const found = provider.inherit!(workload, objects);
           if (!found) return undefined;
           const { object, annotations, labels, unverified } = found;
-          const foundBy = keys.at(-1) ?? '';
-          const whole = { object, annotations, labels, unverified, foundBy };
+          const { isCatchAll, generatedRelease } = found;
+          const whole = {
+            ...{ object, annotations, labels, unverified },
+            ...{ isCatchAll, generatedRelease },
+            foundBy: keys.at(-1) ?? '',
+          };
           const delivery = deliveredPart(whole, this.options.settings);
           return { keys, isFound: !unverified, delivery };
         },
       );
-      if (search) return search;
+      if (search?.isFound) return search;
+      // A look-alike of one tool's must not hide what another tool has delivered.
+      doubtful ??= search;
     }
-    return { keys };
+    return doubtful ?? { keys };
   }
 
   #kind<T extends KubeObject>(spec: ProviderKind<T>): IndexedKind<T> {

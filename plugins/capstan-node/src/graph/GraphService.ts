@@ -179,6 +179,11 @@ export class GraphService {
     return this.#deliveries.isAwaitedIn(cluster);
   }
 
+  /** Equal for the objects whose labels say that one object has delivered them. */
+  deliveryMarkOf(labels: Record<string, string>): string | undefined {
+    return this.#deliveries.markOf(labels);
+  }
+
   /** Complete once the backend has started. */
   workloadKinds(): readonly MirroredWorkloads[] {
     return [...this.#workloadKinds.values()];

@@ -23,6 +23,7 @@ import {
   type KindSpec,
   type KnownCrd,
   type KubeObject,
+  type LinkSettings,
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { CapstanConfig } from '../config/readCapstanConfig';
@@ -239,9 +240,10 @@ export class ClusterOperators implements OperatorCluster {
     if (operators.evidence.webhooks) {
       for (const spec of webhookKinds) yield ['webhooks', spec];
     }
-    const links = {
+    const links: LinkSettings = {
       annotationPrefix: workloads.annotationPrefix,
       instanceLabelKeys: rollouts.argocd.instanceLabelKeys,
+      deliveryMarkOf: labels => this.options.graph.deliveryMarkOf(labels),
     };
     for (const crd of crds
       .filter(it => matchesGroup(operators.instances.groups, it.group))

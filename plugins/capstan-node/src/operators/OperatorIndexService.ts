@@ -55,6 +55,7 @@ export class OperatorIndexService {
     this.instances = new InstanceIndex(
       {
         instanceLabelKeys: config.rollouts.argocd.instanceLabelKeys,
+        deliveryMarkOf: labels => graph.deliveryMarkOf(labels),
         extraKinds: config.workloads.extraKinds,
       },
       (object, mark) => this.#applications?.confirms(object, mark) ?? false,

@@ -4,6 +4,7 @@ import {
   stringAt,
   stringMapAt,
   type KindSpec,
+  type StringMap,
 } from '../../kubernetes';
 import { annotationsIn } from '../../workloads/annotations/AnnotationReader';
 import { isIgnored } from '../../workloads/annotations/farm';
@@ -20,12 +21,14 @@ export interface LinkSettings {
   annotationPrefix: string;
   /** The labels by which Argo CD may track resources. */
   instanceLabelKeys: string[];
+  /** Names the object that the labels say has delivered their holder, for the other tools. */
+  deliveryMarkOf?(labels: StringMap): string | undefined;
 }
 
 function readInstance(
   raw: unknown,
   { kind, group }: CrdSummary,
-  { annotationPrefix, instanceLabelKeys }: LinkSettings,
+  { annotationPrefix, instanceLabelKeys, deliveryMarkOf }: LinkSettings,
 ) {
   const identity = identityOf(raw);
   const object = { ...identity, cluster: '', kind, group };
@@ -46,6 +49,7 @@ function readInstance(
     /** The uids of its owners. */
     owners: ownerUidsOf(raw),
     marks: trackingMarks(object, declaration, instanceLabelKeys),
+    deliveryMark: deliveryMarkOf?.(declaration.labels),
     notReady: instanceStatusOf(raw).notReady,
   };
 }

@@ -11,7 +11,7 @@ import {
 import { mayClaim } from '../../workloads/components/admission';
 import type { Workload } from '../../workloads/model';
 import type { ClaimRule, ExtraKind } from '../../workloads/settings';
-import type { Instance } from '../kinds/instances';
+import type { Instance, LinkSettings } from '../kinds/instances';
 
 export interface HeldInstance {
   cluster: string;
@@ -42,6 +42,10 @@ const COMPONENT = 'component ';
 const componentKey = (entityRef: string) => `${COMPONENT}${entityRef}`;
 const uidKey = (cluster: string, uid: string) => `uid ${cluster} ${uid}`;
 const ownerKey = (cluster: string, uid: string) => `owner ${cluster} ${uid}`;
+
+/** Anyone can copy a label, so a mark links only within its namespace. */
+const deliveryKeys = (cluster: string, namespace: string, mark?: string) =>
+  mark ? [`delivery ${cluster} ${namespace} ${mark}`] : [];
 
 export function applicationKey(cluster: string, name: string): string {
   return `application ${cluster} ${name}`;
@@ -77,6 +81,7 @@ function keysOfInstance({ cluster, instance }: HeldInstance): string[] {
     uidKey(cluster, uid),
     ...owners.map(owner => ownerKey(cluster, owner)),
     ...marks.map(({ name }) => applicationKey(cluster, name)),
+    ...deliveryKeys(cluster, instance.namespace, instance.deliveryMark),
   ];
 }
 
@@ -89,8 +94,7 @@ export class InstanceIndex {
   readonly #held = new Map<Instance, HeldInstance>();
 
   constructor(
-    private readonly settings: {
-      instanceLabelKeys: string[];
+    private readonly settings: Omit<LinkSettings, 'annotationPrefix'> & {
       extraKinds: ExtraKind[];
     },
     /** Whether an Argo CD Application bears out a workload's mark. */
@@ -140,6 +144,7 @@ export class InstanceIndex {
         ownerKey(cluster, uid),
         ...(runtime?.owners ?? []).map(owner => uidKey(cluster, owner)),
         ...this.#marksOf(linked).map(it => applicationKey(cluster, it.name)),
+        ...this.#deliveryKeysOf(linked),
       ];
     });
     return [...namesOf(entityRef, workloads).map(componentKey), ...ofWorkloads];
@@ -157,6 +162,7 @@ export class InstanceIndex {
       ),
       ...workloads.flatMap(linked => this.#byOwnership(linked)),
       ...workloads.flatMap(linked => this.#byApplication(entityRef, linked)),
+      ...workloads.flatMap(linked => this.#byDelivery(entityRef, linked)),
     ];
   }
 
@@ -201,6 +207,20 @@ export class InstanceIndex {
         },
       );
     });
+  }
+
+  #byDelivery(entityRef: string, linked: LinkedWorkload): LinkedInstance[] {
+    return this.#deliveryKeysOf(linked)
+      .flatMap(key => this.#under(key))
+      .filter(({ instance: { component = entityRef } }) =>
+        [entityRef, linked.requested].includes(component),
+      )
+      .map(held => ({ ...held, linkedBy: 'delivery', via: linked.object }));
+  }
+
+  #deliveryKeysOf({ object, workload }: LinkedWorkload): string[] {
+    const mark = this.settings.deliveryMarkOf?.(workload.declaration.labels);
+    return deliveryKeys(object.cluster, object.namespace, mark);
   }
 
   #marksOf({ object, workload }: LinkedWorkload): TrackingMark[] {

@@ -1,12 +1,20 @@
-import { isKind } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  isKind,
+  type ObjectRef,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { withGroup, type StringMap } from '../../kubernetes';
 import type { IndexedWorkload } from '../annotations/readWorkload';
 import { HELM_RELEASE, trackingApplication } from '../annotations/stock';
 import { declaredOwner } from '../components/precedence';
-import { systemOf, type Claim } from '../model';
+import { systemOf, type Claim, type Delivered } from '../model';
 import { parseName, splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
-import { isEnvironment, recommendedLabel } from './conventions';
+import {
+  isEnvironment,
+  isPrefixed,
+  isTelling,
+  recommendedLabel,
+} from './conventions';
 import {
   alone,
   groupServices,
@@ -19,6 +27,18 @@ const IDENTIFYING = /^app\.kubernetes\.io\/(instance|name)$/;
 interface Claiming extends Member {
   claim: Claim;
   podLabels: StringMap;
+  deliveredBy?: ObjectRef;
+}
+
+/** Reads `shop-cart-redis` as `cart-redis`, where a tool has called the release of `cart` `shop-cart`. */
+function withoutGeneratedRelease(delivery: Delivered | undefined) {
+  const { generatedRelease: release, object } = delivery ?? {};
+  // `shop-redis` and `shop-api` say more than `redis` and `api`.
+  const isBetter = release && object && isTelling(object.name);
+  return (text: string) =>
+    isBetter && isPrefixed(text, release)
+      ? object.name + text.slice(release.length)
+      : text;
 }
 
 function toMember(
@@ -29,14 +49,24 @@ function toMember(
   const { annotations, labels, podLabels, delivery } = declaration;
   // The workload's own marks group it even if its Application cannot be read.
   const tracked = trackingApplication(declaration, withGroup(object, settings));
+  const asWritten = withoutGeneratedRelease(delivery);
+  const holder = delivery?.isCatchAll
+    ? undefined
+    : asWritten(delivery?.generatedRelease ?? '') || delivery?.object.name;
   return {
     claim,
     podLabels,
-    name: object.name,
-    labels: { ...podLabels, ...labels },
+    deliveredBy: holder ? delivery?.object : undefined,
+    name: asWritten(object.name),
+    labels: Object.fromEntries(
+      Object.entries({ ...podLabels, ...labels }).map(([key, value]) => [
+        key,
+        asWritten(value),
+      ]),
+    ),
     isJob: isKind(object, 'CronJob') || isKind(object, 'Job'),
     delivery:
-      delivery?.object.name ??
+      holder ??
       tracked?.replace(/^.*_/, '') ??
       labels['argocd.argoproj.io/instance'] ??
       annotations[HELM_RELEASE],
@@ -116,7 +146,14 @@ export function adoptWorkloads(
         const claim = withoutOwnSystem(it, service);
         const matchLabels = { ...claim.matchLabels };
         for (const key of keys) matchLabels[key] = it.podLabels[key];
-        return { service, mains, claim: { ...claim, matchLabels } };
+        const namer =
+          service.namedBy === 'delivery' ? it.deliveredBy : undefined;
+        const deliveredBy = claim.deliveredBy ?? namer;
+        return {
+          service,
+          mains,
+          claim: { ...claim, matchLabels, deliveredBy },
+        };
       });
   });
   const bySystem = Map.groupBy(adopted, it => it.service.system?.name);

@@ -49,6 +49,10 @@ export function releaseOf(
 /** Whether a name, such as `web` or `worker`, says only what part of a service it is. */
 export const isGeneric = (name: string) => FRONTS.has(name) || isRole(name);
 
+/** Whether a name can stand for a service without its namespace. */
+export const isTelling = (name: string) =>
+  !isGeneric(name) && !isEnvironment(name) && !UNNAMED_RELEASES.has(name);
+
 export const isHelper = (name: string) => HELPERS.has(name);
 
 /** Whether a name or label says that a workload is a service's worker, job or store. */

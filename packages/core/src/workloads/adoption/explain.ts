@@ -8,7 +8,7 @@ const RULES: Record<NameRule, string> = {
   label: "It is named by the workload's labels.",
   prefix: "It is named by what its workloads' names have in common.",
   release: 'It is named after its release, app.kubernetes.io/instance.',
-  delivery: 'It is named after the Application or release that delivers it.',
+  delivery: 'It is named after what delivers its service.',
   namespace: 'It is named after its namespace, which holds nothing else.',
   sibling: 'An annotated workload of the same service names it.',
   kept: 'It keeps the name that the service had before.',
@@ -28,6 +28,11 @@ export function explainName(claim: Claim): string {
   const taken = requested
     ? ` The name ${splitRef(requested).name} is taken by another team or System.`
     : '';
+  const { deliveredBy, entityRef } = claim;
+  const { name } = splitRef(requested ?? entityRef);
+  // A service's database may be delivered by another object than the one that names it.
+  if (namedBy === 'delivery' && deliveredBy?.name.includes(name))
+    return `It is named after ${placeOf(claim, 'delivery')}, which delivers it.${taken}`;
   if (namedBy) return RULES[namedBy] + taken;
   if (linkedBy === 'terasky') return `The TeraSky mode names it.${taken}`;
   const place = placeOf(claim, origins?.component?.on ?? 'workload');

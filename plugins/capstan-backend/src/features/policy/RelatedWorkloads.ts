@@ -25,9 +25,11 @@ import {
 
 type Link = LinkedInstance & { workload: ObjectRef; entityRef: string };
 
-/** An Application that delivers several components does not say which one a resource belongs to. */
+const BY_DELIVERY = ['argo-application', 'delivery'];
+
+/** An object that delivers several components does not say which one a resource belongs to. */
 function closest(links: Link[]): Link[] {
-  const direct = links.filter(it => it.linkedBy !== 'argo-application');
+  const direct = links.filter(it => !BY_DELIVERY.includes(it.linkedBy));
   const isShared = new Set(links.map(it => it.entityRef)).size > 1;
   const usable = direct.length > 0 || isShared ? direct : links;
   const near = usable.filter(

@@ -113,13 +113,10 @@ export class Details {
         this.deliveries.troublesOf(this.#readsFor(object, workload)),
       onChange: deliveryChanges.subscribe,
     };
-    this.#workloadSubjects = new WorkloadSubjects(
-      services,
-      it => {
-        const reads = new PlacementReads(it, services.graph, this.#replicaSets);
-        return this.deliveries.read(reads).delivery?.title;
-      },
-    );
+    this.#workloadSubjects = new WorkloadSubjects(services, it => {
+      const reads = new PlacementReads(it, services.graph, this.#replicaSets);
+      return this.deliveries.read(reads).delivery?.title;
+    });
   }
 
   /** The sources that rows of the Environments list draw on. */
