@@ -226,7 +226,8 @@ export interface Config {
         allowWorkload?: Array<'restart' | 'run'>;
         /**
          * The delivery providers' actions to offer, each as `provider/action`. Argo CD
-         * has `argocd/refresh`, `argocd/sync` and `argocd/sync-and-prune`.
+         * has `argocd/refresh`, `argocd/sync` and `argocd/sync-and-prune`. Flux has
+         * `flux/reconcile`, `flux/suspend` and `flux/resume`.
          * Default: none.
          */
         allowDelivery?: string[];

@@ -59,7 +59,7 @@ describe('the built-in providers', () => {
         `${folder}/flux.yaml`,
       ),
     ).toEqual(expect.arrayContaining(reads));
-    const optIns = ['rollout', 'argocd'].map(
+    const optIns = ['rollout', 'argocd', 'flux'].map(
       it => `opt-in/${it}-actions${suffix}.yaml`,
     );
     expect(grantedBy(...optIns).sort()).toEqual(

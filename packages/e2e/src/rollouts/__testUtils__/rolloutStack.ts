@@ -16,7 +16,7 @@ const serviceToken = name => `${name}-token-of-the-rollout-tests`;
  * A catalog stack in which only owners may read and act. Production has Argo's
  * CRDs and the role for actions, and lies behind a proxy. Staging has neither.
  */
-export function rolloutStack(on = undefined, actions = {}) {
+export function rolloutStack(on = undefined, actions = {}, rollouts = {}) {
   const crds = on ? openArgoCrds : argoCrds;
   let proxy;
   const stack = catalogStack({
@@ -59,6 +59,7 @@ export function rolloutStack(on = undefined, actions = {}) {
       capstan: {
         mirror: { accessCheckSeconds: 3600 },
         rollouts: {
+          ...rollouts,
           actions: { enabled: true, ...actions },
           notifications: { delaySeconds: 1 },
           argocd: {
@@ -110,6 +111,7 @@ export function rolloutStack(on = undefined, actions = {}) {
 
   return Object.assign(stack, {
     ask,
+    tokenOf,
     proxy: () => proxy,
     installInStaging: () => stack.clusters.staging.admin.apply(crds()),
 

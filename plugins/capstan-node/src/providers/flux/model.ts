@@ -61,6 +61,11 @@ interface DelivererFields extends FluxObject {
   targetNamespace: string;
   /** The ids of all that it has applied. Absent if it keeps none, which is not the same as empty. */
   inventory?: string[];
+  isDeleting?: true;
+  /** The token of the last request to reconcile. */
+  requestedAt?: string;
+  /** Set if the Kustomization that applies it sets `spec.suspend`, and would put that back. */
+  isSuspendInGit?: true;
 }
 
 /** A source's revision, and for an artifact the revision that it was built from. */
@@ -117,6 +122,8 @@ export type SourceKind =
 
 export interface Source extends FluxObject {
   kind: SourceKind;
+  /** Set if source-controller does not fetch it, and so ignores a request to. */
+  isStatic?: true;
   /** Absent for a HelmChart, an ExternalArtifact and an address that cannot be read. */
   repository?: Repository;
   /** What it last fetched, which it keeps while it fails. */

@@ -1,4 +1,5 @@
 import type { DeliveryProvider } from '../../extensions/providerApi';
+import { fluxActions } from './actions';
 import { stagesFrom } from './chain';
 import { describeDelivery } from './describe';
 import { findThroughOwners, marksOf } from './findDeliverer';
@@ -16,6 +17,7 @@ export function fluxProvider({
     id: 'flux',
     title: 'Flux',
     kinds: FLUX_KINDS,
+    actions: fluxActions(hubs),
 
     read(workload, objects) {
       const found = findThroughOwners(workload, objects, hubs);

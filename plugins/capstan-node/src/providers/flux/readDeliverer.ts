@@ -1,6 +1,8 @@
 import {
+  annotationAt,
   generationOf,
   identityOf,
+  labelAt,
   listAt,
   numberAt,
   stringAt,
@@ -11,6 +13,8 @@ import { inventoryOf } from './inventory';
 import { isSameObject } from './mentions';
 import type { Deliverer, KubeConfigReference, Reference } from './model';
 import { currentCondition, reasonOf } from './state';
+
+export const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 
 /** These change at each request to reconcile, or repeat the spec with its values. */
 const TOOLS_ANNOTATION =
@@ -62,6 +66,29 @@ function isSourceAllowed(
   );
 }
 
+/** With these as a label or an annotation, a Kustomization does not apply the object again. */
+const LEFT_ALONE = {
+  'kustomize.toolkit.fluxcd.io/reconcile': /^disabled$/i,
+  'kustomize.toolkit.fluxcd.io/ssa': /^(ignore|ifnotpresent)$/i,
+};
+
+function isSuspendInGit(raw: unknown): boolean {
+  const isLeftAlone = Object.entries(LEFT_ALONE).some(([key, value]) =>
+    [annotationAt(raw, key), labelAt(raw, key)].some(it =>
+      value.test(it ?? ''),
+    ),
+  );
+  return (
+    !isLeftAlone &&
+    listAt(raw, 'metadata', 'managedFields').some(
+      it =>
+        stringAt(it, 'manager') === 'kustomize-controller' &&
+        stringAt(it, 'operation') === 'Apply' &&
+        valueAt(it, 'fieldsV1', 'f:spec', 'f:suspend'),
+    )
+  );
+}
+
 /** The fields that a Kustomization and a HelmRelease share. */
 export function delivererFieldsOf<Kind extends Deliverer['kind']>(
   raw: unknown,
@@ -96,5 +123,9 @@ export function delivererFieldsOf<Kind extends Deliverer['kind']>(
     targetNamespace:
       stringAt(raw, 'spec', 'targetNamespace') ?? identityOf(raw).namespace,
     inventory: inventoryOf(raw),
+    isDeleting:
+      Boolean(valueAt(raw, 'metadata', 'deletionTimestamp')) || undefined,
+    requestedAt: annotationAt(raw, REQUESTED_AT)?.slice(0, 100),
+    isSuspendInGit: isSuspendInGit(raw) || undefined,
   };
 }

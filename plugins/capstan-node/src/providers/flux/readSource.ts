@@ -35,11 +35,14 @@ function artifactOf(raw: unknown): Source['artifact'] {
   };
 }
 
+/** It only holds an address, and no controller writes its status. */
+const isRegistry = (raw: unknown, kind: SourceKind) =>
+  kind === 'HelmRepository' && stringAt(raw, 'spec', 'type') === 'oci';
+
 function verdictOf(raw: unknown, kind: SourceKind): State {
-  // It only holds an address, and no controller writes its status.
-  const isRegistry =
-    kind === 'HelmRepository' && stringAt(raw, 'spec', 'type') === 'oci';
-  return isRegistry && !isSuspended(raw) ? { health: 'healthy' } : stateOf(raw);
+  return isRegistry(raw, kind) && !isSuspended(raw)
+    ? { health: 'healthy' }
+    : stateOf(raw);
 }
 
 export function readSource(
@@ -52,6 +55,7 @@ export function readSource(
     ...fluxObjectOf(raw, verdictOf(raw, kind), [], held),
     repository: repositoryOf(raw, kind),
     artifact: artifactOf(raw),
+    isStatic: isRegistry(raw, kind) || kind === 'ExternalArtifact' || undefined,
   };
   if (kind !== 'HelmChart') return source;
   const sourceRef = referenceOf(valueAt(raw, 'spec', 'sourceRef'), raw);

@@ -21,14 +21,12 @@ const POLL_MS = 250;
 export class KindClient<T extends KubeObject> implements ObjectClient<T> {
   #versions: string[];
 
-  /** @param ref - With a `uid`, another object of that name counts as changed. */
+  /** @param options - `held` is what the mirror has. Another object of its name then counts as changed. */
   constructor(
     private readonly requests: ActionClient,
     private readonly kind: KindSpec<T>,
-    private readonly ref: Pick<ObjectRef, 'namespace' | 'name'> & {
-      uid?: string;
-    },
-    private readonly onPatched?: () => void,
+    private readonly ref: Pick<ObjectRef, 'namespace' | 'name'>,
+    private readonly options: { held?: T; onPatched?(): void },
   ) {
     this.#versions = kind.versions;
   }
@@ -38,7 +36,6 @@ export class KindClient<T extends KubeObject> implements ObjectClient<T> {
     if (answer.status === 404) return undefined;
     const raw = this.requests.bodyOf(answer);
     const object = this.#project(raw);
-    if (this.ref.uid && object.uid !== this.ref.uid) throw this.changed();
     return { object, raw };
   }
 
@@ -64,7 +61,7 @@ export class KindClient<T extends KubeObject> implements ObjectClient<T> {
     const answer = await this.#send('PATCH', body, subresource);
     if (answer.status === 409) return undefined;
     const stored = this.requests.bodyOf(answer);
-    this.onPatched?.();
+    this.options.onPatched?.();
     return stored;
   }
 
@@ -87,8 +84,13 @@ export class KindClient<T extends KubeObject> implements ObjectClient<T> {
   }
 
   #project(raw: unknown): T {
-    const object = this.kind.project(raw);
-    if (!object) throw this.changed();
+    const { held } = this.options;
+    // As the mirror does, or the two could give different versions of one object.
+    const object =
+      held && this.kind.reproject
+        ? this.kind.reproject(raw, held)
+        : this.kind.project(raw);
+    if (!object || (held && object.uid !== held.uid)) throw this.changed();
     return object;
   }
 

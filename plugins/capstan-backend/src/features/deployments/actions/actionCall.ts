@@ -32,7 +32,9 @@ export function actionCall(
   const requestsFor = (ref: ObjectRef) =>
     new ActionClient(mirror, ref, actions.roleFile);
   const requests = requestsFor(refTo(kind, object));
-  const client = new KindClient<DeliveringObject>(requests, kind, object);
+  const client = new KindClient<DeliveringObject>(requests, kind, object, {
+    held: object,
+  });
   const versionOf = (it: DeliveringObject) =>
     actions.versionOf?.(it) ?? it.resourceVersion ?? '';
   const requireOffered = (it: DeliveringObject) =>
@@ -55,7 +57,9 @@ export function actionCall(
 
     clientFor(other, name) {
       const ref = refTo(other, name);
-      return new KindClient(requestsFor(ref), other, ref, () => onPatched(ref));
+      return new KindClient(requestsFor(ref), other, ref, {
+        onPatched: () => onPatched(ref),
+      });
     },
 
     async confirm() {
