@@ -46,23 +46,20 @@ describeWithPrograms(FLAGGER_PROGRAMS, 'the real Flagger', () => {
 
   async function playOne(stage, story: string) {
     const lines = [];
-    const statuses = await play(
-      stage,
-      story,
-      STORIES[story],
-      async ({ name, shows }, { objects, routed }) => {
-        lines.push({ story, moment: name, routed, objects });
-        const look = async () => {
-          const { placements } = await stack.deployments(story);
-          seen.set(`${story}: ${name}`, { placements, routed });
-          expect(summaryOf(placements[0])).toMatchObject(shows);
-        };
-        // The moment's own test reports a mismatch, and the story goes on.
-        await Promise.allSettled([
-          waitFor(look, { timeoutMs: CATCH_UP_MS, intervalMs: 500 }),
-        ]);
-      },
-    ).catch(error => failures.push(error.message));
+    async function onMoment({ name, shows }, { objects, routed }) {
+      lines.push({ story, moment: name, routed, objects });
+      const look = async () => {
+        const { placements } = await stack.deployments(story);
+        seen.set(`${story}: ${name}`, { placements, routed });
+        expect(summaryOf(placements[0])).toMatchObject(shows);
+      };
+      // The moment's own test reports a mismatch, and the story goes on.
+      const patience = { timeoutMs: CATCH_UP_MS, intervalMs: 500 };
+      await waitFor(look, patience).catch(() => {});
+    }
+    const statuses = await play(stage, story, STORIES[story], onMoment).catch(
+      error => failures.push(error.message),
+    );
     return [...lines, { story, statuses }];
   }
 
