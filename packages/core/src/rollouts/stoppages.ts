@@ -4,55 +4,37 @@ import type {
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 
-/** One object that keeps a workload from getting its changes. */
+/** An object whose failure keeps a workload from getting its changes. */
 export interface Stoppage {
-  /** The delivering object, or a source behind it. */
   cause: ObjectRef;
-  isSource: boolean;
+  /** Set for one that only fetches. Such failures often pass, so they must last longer to be news. */
+  isSource?: boolean;
+  /** Ready to show to the workload's team. */
   reason: string;
 }
-
-const refOf = ({ cluster, namespace, kind, name }: ObjectRef) => ({
-  cluster,
-  namespace,
-  kind,
-  name,
-});
 
 /**
  * What stops a delivery. `unsettled` is one that shows no failure while it is
  * tried again or suspended, so that an earlier failure may still hold.
  *
- * @param diagnosis - The delivery's own failure, if that concerns the workload.
+ * @param diagnosis - The delivery's failure, if that concerns the workload.
+ * @param given - What the provider says in its place.
  */
 export function stoppagesOf(
   delivery: Delivery | undefined,
   diagnosis: Diagnosis | undefined,
+  given?: Stoppage[],
 ): Stoppage[] | 'unsettled' {
   if (!delivery) return [];
-  const { health, sync, chain = [], title } = delivery;
-  // With a tool that compares, the health is that of the workloads.
-  if (!sync && health === 'paused') return 'unsettled';
-  const stoppages = chain
-    .filter(it => it.role === 'source' && it.health === 'degraded')
-    .map(it => ({
-      cause: refOf(it),
-      isSource: true,
-      reason: `${title} cannot fetch the source${it.message ? `: ${it.message}` : '.'}`,
-    }));
-  const repeatsSource = chain.some(
-    it =>
-      it.role === 'source' &&
-      it.health === 'degraded' &&
-      it.message &&
-      diagnosis?.message.includes(it.message),
-  );
-  if (diagnosis && !repeatsSource) {
+  if (given?.length) return given;
+  const { cluster, namespace, kind, name, health, sync } = delivery;
+  if (diagnosis && !given) {
     const reason = `${diagnosis.title}. ${diagnosis.message}`;
-    stoppages.push({ cause: refOf(delivery), isSource: false, reason });
+    return [{ cause: { cluster, namespace, kind, name }, reason }];
   }
+  // With a tool that compares, the health is that of the workloads.
   const isSettled = sync
     ? sync === 'synced' || sync === 'out-of-sync'
     : health === 'healthy' || health === 'degraded';
-  return stoppages.length > 0 || isSettled ? stoppages : 'unsettled';
+  return isSettled ? [] : 'unsettled';
 }

@@ -6,6 +6,7 @@ import type {
 import type {
   DeliveryFailure,
   KubeObject,
+  Stoppage,
   SyncHistory,
 } from '@capstan-gitops/core';
 import type {
@@ -42,6 +43,11 @@ export interface DeliveryReading<
    * A provider that is sure of the workload wins over this one.
    */
   isTentative?: boolean;
+  /**
+   * The objects whose failure the workload's team is notified of, once for each object.
+   * Default: the delivering object, while there is a `failure`.
+   */
+  stoppages?: Stoppage[];
   /** More fields for the placement, for clients that know the provider. They cannot replace Capstan's. */
   extraFields?: Record<string, unknown>;
 }
@@ -77,6 +83,8 @@ export interface InheritedMetadata {
    * show that none did. The workload then inherits nothing, and has that problem.
    */
   unverified?: string;
+  /** As in a `DeliveryReading`. */
+  isTentative?: boolean;
   /** Set it if the object delivers unrelated services. Adoption then neither groups nor names by it. */
   isCatchAll?: boolean;
   /**

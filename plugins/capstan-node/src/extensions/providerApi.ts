@@ -28,6 +28,7 @@ export {
   type KubeObject,
   type Repository,
   type RolloutStatus,
+  type Stoppage,
   type SyncHistory,
   type WorkloadStatus,
 } from '@capstan-gitops/core';

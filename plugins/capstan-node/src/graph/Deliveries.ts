@@ -33,6 +33,8 @@ interface Search {
   keys: string[];
   /** Whether a provider found and verified the delivering object, even if that passes nothing on. */
   isFound?: boolean;
+  /** The lookup that found it, if that object does not list the workload. */
+  tentativelyBy?: string;
   delivery?: Delivered;
 }
 
@@ -126,9 +128,14 @@ export class Deliveries {
   ): Declaration {
     const search = this.#searches.get(objectKey(object));
     if (!search) return own;
-    const last = search.isFound ? undefined : lastKnown?.()?.delivery;
+    const { keys, isFound, tentativelyBy } = search;
+    const isSure = isFound && !tentativelyBy;
+    const last = isSure ? undefined : lastKnown?.()?.delivery;
     const isKept =
-      last && !last.unverified && search.keys.includes(last.foundBy);
+      last &&
+      !last.unverified &&
+      last.foundBy !== tentativelyBy &&
+      keys.includes(last.foundBy);
     const delivery = isKept ? last : search.delivery;
     return delivery ? { ...own, delivery } : own;
   }
@@ -176,12 +183,15 @@ export class Deliveries {
             foundBy: keys.at(-1) ?? '',
           };
           const delivery = deliveredPart(whole, this.options.settings);
-          return { keys, isFound: !unverified, delivery };
+          if (unverified) return { keys, delivery };
+          const tentativelyBy = found.isTentative ? whole.foundBy : undefined;
+          return { keys, isFound: true, tentativelyBy, delivery };
         },
       );
-      if (search?.isFound) return search;
+      if (search?.isFound && !search.tentativelyBy) return search;
       // A look-alike of one tool's must not hide what another tool has delivered.
-      doubtful ??= search;
+      if (!doubtful?.isFound)
+        doubtful = search?.isFound ? search : (doubtful ?? search);
     }
     return doubtful ?? { keys };
   }

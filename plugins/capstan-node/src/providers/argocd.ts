@@ -80,6 +80,7 @@ export function argocdProvider(
           object: { cluster, namespace, kind: applicationKind.kind, name },
           annotations,
           labels,
+          isTentative: !application.defines.includes(resourceKey(workload)),
           unverified: isVerified
             ? undefined
             : `If Argo CD runs in ${namespace}, add {cluster: ${cluster}, namespace: ${namespace}} to capstan.rollouts.argocd.instances.`,

@@ -5,6 +5,7 @@ import type {
 import {
   shortened,
   type DeliveryFailure,
+  type DeliveryReading,
   type ObjectReader,
   type ProviderWorkload,
 } from '../../extensions/providerApi';
@@ -14,9 +15,15 @@ import { failureOf } from './failure';
 import { isSameObject, messageFor } from './mentions';
 import type { Deliverer, Reference, Source, State } from './model';
 import { isSameRevision } from './revisions';
+import { stoppagesOf } from './stoppages';
 
 type Words = Pick<DeliveryStatus, 'health' | 'phase' | 'message'>;
-type Outcome = Words & { since?: string; failure?: DeliveryFailure };
+type Outcome = Words & {
+  since?: string;
+  failure?: DeliveryFailure;
+  /** The source or dependency that causes the failure. */
+  blocker?: Reference;
+};
 
 /** What one workload's team is told of a state. */
 type Teller = (state: State) => Words;
@@ -115,6 +122,7 @@ function waitingOutcome(
   return {
     ...own,
     message: `It waits for the ${nameOf(root)}, which fails: ${cause}`,
+    blocker: root,
     failure: isBehind(stage)
       ? blockedBy(root, cause, root.state.since)
       : undefined,
@@ -150,6 +158,7 @@ function outcomeOf(
       phase: 'Source failing',
       message: `The ${nameOf(source)} fetches nothing new: ${cause}`,
       since,
+      blocker: source,
       failure: blockedBy(source, cause, since),
     };
   }
@@ -183,16 +192,16 @@ export function describeDelivery(
   workload: ProviderWorkload,
   stages: Stage[],
   objects: Pick<ObjectReader, 'get'>,
-): { status: DeliveryStatus; failure?: DeliveryFailure } {
+): Pick<DeliveryReading<Deliverer>, 'status' | 'failure' | 'stoppages'> {
   const [stage, ...parents] = stages;
   const { object, sources } = stage;
   const tell = tellerFor(workload, stages);
-  const { since, failure, ...words } = outcomeOf(
-    stage,
-    workload,
-    tell,
-    objects,
-  );
+  const {
+    since,
+    failure,
+    blocker: _,
+    ...words
+  } = outcomeOf(stage, workload, tell, objects);
   const { health, message } = words;
   return {
     status: {
@@ -213,5 +222,8 @@ export function describeDelivery(
         health === 'degraded' && message ? { message, at: since } : undefined,
     },
     failure,
+    stoppages: stoppagesOf(workload, stages, (at, applied) =>
+      outcomeOf(at, applied, tell, objects),
+    ),
   };
 }

@@ -74,6 +74,20 @@ export interface AppliedRevision {
   originRevision?: string;
 }
 
+/** An entry of a Kustomization's history. Times are in milliseconds. */
+export interface Apply {
+  /** Of the manifests. */
+  digest: string;
+  outcome: string;
+  /** The run that brought them, if its revision is known. */
+  run?: AppliedRevision & { startedAt: number };
+  finishedAt: number;
+  /** Set if they had been applied before, by runs that Flux has forgotten. */
+  isReturn?: true;
+  /** The last revision that gave the same manifests. */
+  latest: AppliedRevision;
+}
+
 export interface Kustomization extends DelivererFields {
   kind: 'Kustomization';
   path: string;
@@ -83,6 +97,12 @@ export interface Kustomization extends DelivererFields {
   running?: AppliedRevision;
   /** ISO time at which the manifests that last succeeded were first applied. */
   deployedAt?: string;
+  /** Oldest first. */
+  applies: Apply[];
+  /** The run that is applying a new revision. A routine one is left out. */
+  applying?: Apply['run'];
+  /** Whether its folder or inventory shows that it is not one service's. */
+  spansServices: boolean;
 }
 
 /** An entry of a HelmRelease's history. */
@@ -93,7 +113,15 @@ export interface Release {
   chartName?: string;
   chartVersion?: string;
   ociDigest?: string;
+  /** ISO time at which it began. */
   deployedAt?: string;
+  /** Of the values. It is only compared. */
+  configDigest?: string;
+  isRollback?: true;
+  /** In milliseconds, if it was seen. */
+  finishedAt?: number;
+  /** When a Kustomization wrote the spec that it answers, in milliseconds. */
+  promptedAt?: number;
 }
 
 export interface HelmRelease extends DelivererFields {
@@ -104,6 +132,10 @@ export interface HelmRelease extends DelivererFields {
   helmChart?: Reference;
   /** Newest first. */
   releases: Release[];
+  /** The release that Helm is making now. */
+  releasing?: Omit<Release, 'version' | 'status'> & { startedAt: number };
+  /** Helm's name for it, if Flux has put the target namespace before its own. */
+  generatedRelease?: string;
   /** The chart version that last succeeded, for an object without `releases`. */
   lastAppliedRevision?: string;
   lastAttemptedRevision?: string;
@@ -127,7 +159,12 @@ export interface Source extends FluxObject {
   /** Absent for a HelmChart, an ExternalArtifact and an address that cannot be read. */
   repository?: Repository;
   /** What it last fetched, which it keeps while it fails. */
-  artifact?: AppliedRevision & { originRepository?: Repository };
+  artifact?: AppliedRevision & {
+    originRepository?: Repository;
+    fetchedAt?: number;
+  };
+  /** The branch that a GitRepository follows. */
+  branch?: string;
   /** These two are a HelmChart's. */
   chart?: string;
   sourceRef?: Reference;

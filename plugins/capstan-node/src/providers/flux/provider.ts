@@ -3,9 +3,12 @@ import { fluxActions } from './actions';
 import { stagesFrom } from './chain';
 import { describeDelivery } from './describe';
 import { findThroughOwners, marksOf } from './findDeliverer';
+import { folderFailures } from './folderFailures';
 import type { Hub } from './hubs';
-import { FLUX_KINDS } from './kinds';
+import { inherit, markOf } from './inherit';
+import { DELIVERER_KINDS, FLUX_KINDS } from './kinds';
 import type { Deliverer } from './model';
+import { syncsOf } from './syncs';
 
 /** Finds the Kustomization or HelmRelease that applied a workload, in its cluster or in a hub. */
 export function fluxProvider({
@@ -18,6 +21,13 @@ export function fluxProvider({
     title: 'Flux',
     kinds: FLUX_KINDS,
     actions: fluxActions(hubs),
+
+    inheritsFrom: Object.values(DELIVERER_KINDS),
+    inherit: (workload, objects) => inherit(workload, objects, hubs),
+    markOf,
+    syncs: (object, _workload, { cluster, objects }) =>
+      syncsOf({ cluster, object }, objects, hubs),
+    failures: folderFailures,
 
     read(workload, objects) {
       const found = findThroughOwners(workload, objects, hubs);

@@ -1,14 +1,14 @@
 import {
   findCondition,
-  listAt,
+  identityOf,
   numberAt,
   stringAt,
-  timeAt,
   valueAt,
 } from '../../extensions/providerApi';
 import { messageOf } from './messages';
-import type { HelmRelease, Reference, Release, State } from './model';
+import type { HelmRelease, Reference, State } from './model';
 import { delivererFieldsOf } from './readDeliverer';
+import { releasesOf, releaseUnderWayOf } from './readReleases';
 import { revisionAt } from './revisions';
 import {
   currentCondition,
@@ -19,7 +19,6 @@ import {
   stateOf,
 } from './state';
 
-const MAX_RELEASES = 10;
 const REMEDIES = /^(Rollback|Uninstall)(Succeeded|Failed)$/;
 
 /** After a rollback, Ready tells of the rollback, and another condition has the cause. */
@@ -48,18 +47,11 @@ function verdictOf(raw: unknown): State {
   };
 }
 
-function releasesOf(raw: unknown): Release[] {
-  return listAt(raw, 'status', 'history')
-    .map(it => ({
-      version: numberAt(it, 'version') ?? 0,
-      status: revisionAt(it, 'status') ?? 'unknown',
-      chartName: revisionAt(it, 'chartName'),
-      chartVersion: revisionAt(it, 'chartVersion'),
-      ociDigest: revisionAt(it, 'ociDigest'),
-      deployedAt: timeAt(it, 'lastDeployed'),
-    }))
-    .sort((a, b) => b.version - a.version)
-    .slice(0, MAX_RELEASES);
+function generatedReleaseOf(raw: unknown): string | undefined {
+  const target = stringAt(raw, 'spec', 'targetNamespace');
+  return target && !stringAt(raw, 'spec', 'releaseName')
+    ? `${target}-${identityOf(raw).name}`
+    : undefined;
 }
 
 function helmChartOf(raw: unknown): Reference | undefined {
@@ -75,12 +67,15 @@ export function readHelmRelease(raw: unknown, held?: HelmRelease): HelmRelease {
   const source = chartRef ?? valueAt(template, 'sourceRef');
   const attempted = revisionAt(status, 'lastAttemptedRevision');
   const input = [attempted, revisionAt(status, 'lastAttemptedConfigDigest')];
+  const releases = releasesOf(raw, held);
   return {
     chart: revisionAt(template, 'chart'),
     ...fluxObjectOf(raw, verdictOf(raw), input, held),
     ...delivererFieldsOf(raw, 'HelmRelease', source, held),
     helmChart: template ? helmChartOf(raw) : undefined,
-    releases: releasesOf(raw),
+    releases,
+    releasing: releaseUnderWayOf(raw, releases, held),
+    generatedRelease: generatedReleaseOf(raw),
     lastAppliedRevision: findCondition(raw, 'Ready', 'True')
       ? attempted
       : revisionAt(status, 'lastAppliedRevision'),

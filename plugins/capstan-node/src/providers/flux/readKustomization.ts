@@ -1,13 +1,16 @@
 import {
   findCondition,
   generationOf,
+  identityOf,
   listAt,
   numberAt,
   stringAt,
   timeAt,
   valueAt,
 } from '../../extensions/providerApi';
+import { spansServices } from './catchAll';
 import type { AppliedRevision, Kustomization, State } from './model';
+import { appliesOf, applyUnderWayOf } from './readApplies';
 import { delivererFieldsOf } from './readDeliverer';
 import { revisionAt } from './revisions';
 import { fluxObjectOf, isUndecided, reasonOf, stateOf } from './state';
@@ -110,13 +113,18 @@ export function readKustomization(
   held?: Kustomization,
 ): Kustomization {
   const source = valueAt(raw, 'spec', 'sourceRef');
+  const path = stringAt(raw, 'spec', 'path')?.slice(0, 1000) ?? './';
+  const fields = delivererFieldsOf(raw, 'Kustomization', source, held);
   return {
-    path: stringAt(raw, 'spec', 'path')?.slice(0, 1000) ?? './',
+    path,
     ...fluxObjectOf(raw, verdictOf(raw), [attemptedRevisionOf(raw)], held),
-    ...delivererFieldsOf(raw, 'Kustomization', source, held),
+    ...fields,
     lastAppliedRevision: revisionAt(raw, 'status', 'lastAppliedRevision'),
     lastAttemptedRevision: revisionAt(raw, 'status', 'lastAttemptedRevision'),
     running: runningRevisionOf(raw, held),
     deployedAt: deployedAtOf(raw),
+    applies: appliesOf(raw, held),
+    applying: applyUnderWayOf(raw),
+    spansServices: spansServices(identityOf(raw).name, path, fields.inventory),
   };
 }

@@ -6,6 +6,7 @@ import {
   type Repository,
 } from '../../extensions/providerApi';
 import type { Source, SourceKind, State } from './model';
+import { millisecondsAt } from './readApplies';
 import { referenceOf } from './readDeliverer';
 import { revisionAt } from './revisions';
 import { fluxObjectOf, isSuspended, stateOf } from './state';
@@ -32,12 +33,27 @@ function artifactOf(raw: unknown): Source['artifact'] {
     revision,
     originRevision: revisionAt(artifact, 'metadata', `${ORIGIN}.revision`),
     originRepository: repositoryAt(artifact, 'metadata', `${ORIGIN}.source`),
+    fetchedAt: millisecondsAt(artifact, 'lastUpdateTime'),
   };
 }
 
 /** It only holds an address, and no controller writes its status. */
 const isRegistry = (raw: unknown, kind: SourceKind) =>
   kind === 'HelmRepository' && stringAt(raw, 'spec', 'type') === 'oci';
+
+/** Flux takes the first of a commit, a full name, a range, a tag and a branch. */
+function branchOf(raw: unknown): string | undefined {
+  const [commit, name, semver, tag, branch = 'master'] = [
+    'commit',
+    'name',
+    'semver',
+    'tag',
+    'branch',
+  ].map(field => revisionAt(raw, 'spec', 'ref', field));
+  if (commit) return undefined;
+  if (name) return /^refs\/heads\/(.+)/.exec(name)?.[1];
+  return semver || tag ? undefined : branch;
+}
 
 function verdictOf(raw: unknown, kind: SourceKind): State {
   return isRegistry(raw, kind) && !isSuspended(raw)
@@ -56,6 +72,8 @@ export function readSource(
     repository: repositoryOf(raw, kind),
     artifact: artifactOf(raw),
     isStatic: isRegistry(raw, kind) || kind === 'ExternalArtifact' || undefined,
+
+    branch: kind === 'GitRepository' ? branchOf(raw) : undefined,
   };
   if (kind !== 'HelmChart') return source;
   const sourceRef = referenceOf(valueAt(raw, 'spec', 'sourceRef'), raw);

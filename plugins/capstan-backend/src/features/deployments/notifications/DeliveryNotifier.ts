@@ -36,7 +36,7 @@ const ALERT = {
 /** One failing object, as it concerns one team in one environment. */
 interface Episode {
   subject: Subject;
-  isSource: boolean;
+  isSource?: boolean;
   members: { object: ObjectRef; address: Address }[];
 }
 

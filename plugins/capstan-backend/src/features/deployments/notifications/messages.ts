@@ -107,14 +107,14 @@ export function stoppageMessage(
   others: number,
 ): NotificationSendOptions {
   const more = others > 0 ? ` and ${others} more of your workloads` : '';
-  const description = `${describeObject(cause)} stops changes to ${describeObject(object)}${more}: ${reason}`;
-  return message(address, 'cannot be delivered', description, 'normal');
+  const description = `${describeObject(cause)} fails. That concerns ${describeObject(object)}${more}: ${reason}`;
+  return message(address, 'has a failed delivery', description, 'normal');
 }
 
 export function resumptionMessage(
   address: Address,
   cause: ObjectRef,
 ): NotificationSendOptions {
-  const description = `${describeObject(cause)} no longer stops changes to your workloads.`;
+  const description = `${describeObject(cause)} no longer fails for any of your workloads.`;
   return message(address, 'can be delivered again', description, 'low');
 }

@@ -13,6 +13,7 @@ import {
   diagnoseDelivery,
   stoppagesOf,
   type DeliveryFacts,
+  type Stoppage,
 } from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
 import { gapsIn, type PlacementReads } from './PlacementReads';
@@ -22,6 +23,7 @@ interface DeliveryPart {
   delivery?: Delivery;
   isTentative?: boolean;
   diagnosis?: Diagnosis;
+  stoppages?: Stoppage[];
   extraFields?: Record<string, unknown>;
   subject?: ActionSubject;
   syncs?(): SyncHistory | undefined;
@@ -70,6 +72,7 @@ function readWith(
     },
     isTentative: reading.isTentative,
     diagnosis: failure && diagnoseDelivery(failure, title),
+    stoppages: reading.stoppages,
     extraFields,
     subject: { part: 'delivery', host, kind, source, target, reads },
     syncs: () =>
@@ -125,8 +128,8 @@ export class DeliveryProviders {
   }
 
   troublesOf(reads: PlacementReads) {
-    const { delivery, diagnosis, gaps } = this.read(reads);
-    const stoppages = stoppagesOf(delivery, diagnosis);
+    const { delivery, diagnosis, stoppages: given, gaps } = this.read(reads);
+    const stoppages = stoppagesOf(delivery, diagnosis, given);
     return { stoppages, isLive: isLive(gaps), keys: reads.keys };
   }
 
