@@ -2,20 +2,13 @@ import { readFileSync } from 'node:fs';
 import type { BackstageClient } from '../backstage/backstageClient';
 import type { GitHost } from '../git/GitHost';
 import { repoPath } from '../support/paths';
-import { waitFor } from '../support/waitFor';
+import { edited, type Placement, waitForDeployment } from './releases';
 import type { Files } from './sample';
 
 const FOLDER = 'apps/production/checkout';
 const CART = `${FOLDER}/cart.yaml`;
 /** The file that the release changes. */
 export const RELEASED_FILE = `${FOLDER}/payments.yaml`;
-
-interface Placement {
-  cluster: string;
-  health: string;
-  kind: string;
-  delivery?: { sources: { revision?: string }[] };
-}
 
 /** The least of the sample that the release needs. */
 export function brokenReleaseFiles(): Files {
@@ -25,15 +18,6 @@ export function brokenReleaseFiles(): Files {
       readFileSync(repoPath('catalog', path), 'utf8'),
     ]),
   );
-}
-
-function edited(files: Files, path: string, edits: Record<string, string>) {
-  let text = files[path];
-  for (const [before, after] of Object.entries(edits)) {
-    if (!text.includes(before)) throw new Error(`${path} lacks "${before}"`);
-    text = text.replace(before, after);
-  }
-  return { [path]: text };
 }
 
 /**
@@ -47,27 +31,15 @@ export async function pushBrokenRelease(
 ): Promise<{ broken: string; unrelated: string }> {
   const files = brokenReleaseFiles();
   const until = (
-    name: string,
+    component: string,
     what: string,
     holds: (it: Placement) => unknown,
   ) =>
-    waitFor(
-      async () => {
-        const { placements } = await backstage.request<{
-          placements: Placement[];
-        }>(`/api/capstan/entities/component/default/${name}/deployments`);
-        return placements.some(
-          it =>
-            it.cluster === 'production' &&
-            it.kind === 'Deployment' &&
-            holds(it),
-        );
-      },
-      {
-        timeoutMs: 120_000,
-        intervalMs: 300,
-        description: `${name} to be ${what}`,
-      },
+    waitForDeployment(
+      backstage,
+      { component, cluster: 'production' },
+      what,
+      holds,
     );
   const isAt = (commit: string) => (it: Placement) =>
     it.delivery?.sources.some(({ revision }) => revision === commit);

@@ -15,6 +15,7 @@ const ACCESS = {
     'workload-restart',
     'cronjob-run',
     'argocd-actions',
+    'flux-actions',
     'operator-evidence',
     'operator-instances',
     'forms-dry-run',
@@ -25,7 +26,14 @@ const ACCESS = {
 const ACTIONS = {
   enabled: true,
   allowWorkload: ['restart', 'run'],
-  allowDelivery: ['argocd/refresh', 'argocd/sync', 'argocd/sync-and-prune'],
+  allowDelivery: [
+    'argocd/refresh',
+    'argocd/sync',
+    'argocd/sync-and-prune',
+    'flux/reconcile',
+    'flux/suspend',
+    'flux/resume',
+  ],
 };
 
 const SAMPLE_OPERATORS = {

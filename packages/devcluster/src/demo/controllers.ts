@@ -1,11 +1,15 @@
 import { join } from 'node:path';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 import { startArgoCd } from '../real/argocd/startArgoCd';
+import { startFlagger } from '../real/flagger';
+import { startFlux } from '../real/flux/startFlux';
 import { applyGatekeeperPolicies, startGatekeeper } from '../real/gatekeeper';
 import { applyKyvernoPolicies, startKyverno } from '../real/kyverno';
 import { startArgoRollouts } from '../real/rollouts';
 import { giveRolloutsAPast } from '../real/rolloutsPast';
 import { startArgoCdStandIn } from '../standIns/argocd/startArgoCdStandIn';
+import { startFlaggerStandIn } from '../standIns/flagger/startFlaggerStandIn';
+import { startFluxStandIn } from '../standIns/flux/startFluxStandIn';
 import { startOperatorStandIns } from '../standIns/operators/startOperatorStandIns';
 import { startPolicyStandIn } from '../standIns/policy/startPolicyStandIn';
 import { startRolloutStandIn } from '../standIns/rollouts/startRolloutStandIn';
@@ -21,7 +25,7 @@ import { objectsIn } from './sample';
 /** Comes before Argo CD, which would read every schema again for each new CRD. */
 async function prepareCluster(
   cluster: ControlPlane,
-  { files }: DemoRepository,
+  { git, files }: DemoRepository,
   { real, dataDir }: DemoOptions,
   onStop: OnStop,
 ) {
@@ -33,6 +37,13 @@ async function prepareCluster(
   } else {
     onStop((await startRolloutStandIn(cluster)).stop);
   }
+  const flagger = real?.includes('Flagger')
+    ? startFlagger
+    : startFlaggerStandIn;
+  onStop((await flagger(cluster, { dir })).stop);
+  const flux = real?.includes('Flux') ? startFlux : startFluxStandIn;
+  const path = `flux/clusters/${cluster.name}`;
+  onStop((await flux(cluster, { dir, git, path })).stop);
   if (real?.includes('Kyverno')) {
     onStop((await startKyverno(cluster, { dir })).stop);
     onStop((await applyKyvernoPolicies(cluster)).stop);

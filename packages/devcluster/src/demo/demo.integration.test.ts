@@ -109,7 +109,7 @@ describe('the demo', () => {
       'staging',
       'production',
     ]);
-    expect(await sampleEntities('component')).toHaveLength(17);
+    expect(await sampleEntities('component')).toHaveLength(18);
     expect(await sampleEntities('api')).toHaveLength(2);
     expect(await entities('metadata.name=cart')).toMatchObject([
       {
@@ -191,6 +191,44 @@ describe('the demo', () => {
       });
     });
   });
+
+  it('has a component that Flux delivers and Flagger releases', () =>
+    waitFor(async () => {
+      const response = await fetch(
+        `${summary.url}/api/capstan/entities/component/default/returns/deployments`,
+        { headers: { authorization: `Bearer ${summary.token}` } },
+      );
+      const { placements } = await response.json();
+      const image = tag => [`registry.example.com/shop/returns:${tag}`];
+      const delivery = {
+        provider: 'flux',
+        kind: 'HelmRelease',
+        health: 'healthy',
+        offers: [{ name: 'reconcile' }, { name: 'suspend' }],
+      };
+      expect(placements.filter(it => it.kind === 'Deployment')).toMatchObject([
+        {
+          cluster: 'staging',
+          health: 'healthy',
+          versions: { serving: image('1.1.0') },
+          rollout: { provider: 'flagger', phase: 'Succeeded' },
+          delivery,
+        },
+        {
+          cluster: 'production',
+          health: 'paused',
+          versions: {
+            serving: image('1.0.0'),
+            next: { images: image('1.1.0') },
+          },
+          rollout: { phase: 'WaitingPromotion', actions: [] },
+          urls: [
+            { url: expect.stringMatching('https://returns.shop.example.com') },
+          ],
+          delivery,
+        },
+      ]);
+    }));
 
   it('has a broken release behind pods that serve, and a crash loop', () =>
     waitFor(async () => {

@@ -1,4 +1,6 @@
 import { ARGOCD_PROGRAMS } from '../real/argocd/startArgoCd';
+import { FLAGGER_PROGRAMS } from '../real/flagger';
+import { FLUX_PROGRAMS } from '../real/flux/startFlux';
 import { GATEKEEPER_PROGRAMS } from '../real/gatekeeper';
 import { GITEA_PROGRAMS } from '../real/gitea';
 import { KYVERNO_PROGRAMS } from '../real/kyverno';
@@ -9,6 +11,8 @@ import { missingPrograms } from '../support/programs';
 const SYSTEMS = {
   'Argo CD': ARGOCD_PROGRAMS,
   'Argo Rollouts': ARGO_ROLLOUTS_PROGRAMS,
+  Flux: FLUX_PROGRAMS,
+  Flagger: FLAGGER_PROGRAMS,
   Kyverno: KYVERNO_PROGRAMS,
   Gatekeeper: GATEKEEPER_PROGRAMS,
   Gitea: GITEA_PROGRAMS,

@@ -52,7 +52,10 @@ export function expectedEntities(files: Files): string[] {
   ].map(
     ({ kind, metadata }) => `${kind.toLowerCase()}:default/${metadata.name}`,
   );
-  const derived = objectsIn(files, 'apps/').flatMap(({ metadata }) => {
+  const derived = [
+    ...objectsIn(files, 'apps/'),
+    ...objectsIn(files, 'flux/apps/'),
+  ].flatMap(({ metadata }) => {
     const name = metadata.annotations?.['farm.io/component'];
     return name ? [`component:default/${name}`] : [];
   });

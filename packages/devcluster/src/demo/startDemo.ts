@@ -17,6 +17,7 @@ import { portProblem } from '../support/ports';
 import { messageOf } from '../support/waitFor';
 import { type DemoBackend, startBackend } from './backend';
 import { pushBrokenRelease, RELEASED_FILE } from './brokenRelease';
+import { pushCanaryRelease } from './canaryRelease';
 import { registerLocations, waitForEntities } from './catalog';
 import { clusterConfig, configFiles, kubeconfigEnv } from './config';
 import { deploySample } from './controllers';
@@ -90,6 +91,7 @@ async function fillCatalog(
       await waitForEntities(backstage, expectedEntities(files), 30_000).catch(
         () => {},
       );
+    await pushCanaryRelease(git, backstage, changed);
     if (RELEASED_FILE in changed) {
       console.log('Pushing a broken release...');
       await pushBrokenRelease(git, backstage);
