@@ -44,7 +44,9 @@ export function Diagnoses(props: { placement: Placement; onLog: OnLog }) {
                 ))}
               </Term>
             )}
-            {change && mayBlameChange(first) && <ChangeTerms change={change} />}
+            {change && mayBlameChange(first, versions) && (
+              <ChangeTerms change={change} />
+            )}
             {first.undelivered && (
               <Term label="Running">
                 What was delivered before this failure

@@ -2,6 +2,7 @@ import type {
   Diagnosis,
   Staleness,
   TemplateVersion,
+  Versions,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Commits } from '../changes/Commit';
 import { Note } from '../shared/Note';
@@ -15,8 +16,9 @@ export function FirstCause(props: {
   stale?: Staleness;
   /** The workload's last change, if the list knows it. */
   version?: TemplateVersion;
+  versions?: Versions;
 }) {
-  const { diagnosis, stale, version } = props;
+  const { diagnosis, stale, version, versions } = props;
   return (
     <div>
       <b>
@@ -26,7 +28,7 @@ export function FirstCause(props: {
       <span className={styles.since}>
         <Moment before="since " time={diagnosis.since} />
       </span>
-      {version && mayBlameChange(diagnosis) && (
+      {version && mayBlameChange(diagnosis, versions) && (
         <>
           {' '}
           · last change: <Commits version={version} />

@@ -1,4 +1,4 @@
-import { describeImpact, describeReach } from './words';
+import { describeImpact, describeReach, mayBlameChange } from './words';
 
 it.each([
   [
@@ -7,10 +7,23 @@ it.each([
   ],
   [{ pods: 3, revisions: [5, 4] }, '3 pods of revisions 5, 4'],
   [{ pods: 0, revisions: [4] }, 'revision 4'],
+  [{ pods: 2, primary: true }, '2 pods of the primary'],
   [{ pods: 0 }, ''],
 ])('words how far %j reaches', (diagnosis, text) => {
   expect(describeReach(diagnosis)).toBe(text);
 });
+
+it.each([
+  [{}, { next: {} }, true],
+  [{ undelivered: true }, {}, false],
+  [{ primary: true }, {}, true],
+  [{ primary: true }, { next: {} }, false],
+])(
+  'blames the last change for %j beside %j: %s',
+  (diagnosis, versions, expected) => {
+    expect(mayBlameChange(diagnosis, versions)).toBe(expected);
+  },
+);
 
 describe('what still serves', () => {
   const next = { images: ['app:2', 'proxy:1'], state: 'failed' };

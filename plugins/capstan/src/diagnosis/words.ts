@@ -7,12 +7,14 @@ import { count, joinFacts, listSome, plural } from '../shared/words';
 const REVISIONS_NAMED = 3;
 
 /** "2 pods of revision 4 · container app". Empty for a failure that has no pod. */
-export function describeReach({ pods, revisions = [], container }: Diagnosis) {
+export function describeReach(diagnosis: Diagnosis) {
+  const { pods, revisions = [], container, primary } = diagnosis;
   const noun = revisions.length > 1 ? plural('revision') : 'revision';
   const numbers = listSome(revisions.map(String), REVISIONS_NAMED);
   const reach = [
     pods > 0 && count(pods, 'pod'),
     numbers && `${noun} ${numbers}`,
+    primary && 'the primary',
   ];
   return joinFacts(
     reach.filter(Boolean).join(' of '),
@@ -45,7 +47,11 @@ export function describeImpact(
     : say('The old version still serves', old);
 }
 
-/** Whether the last change belongs beside a failure. Beside a failed sync, someone would revert it. */
-export function mayBlameChange(diagnosis: Diagnosis | undefined): boolean {
-  return diagnosis !== undefined && !diagnosis.undelivered;
+/** Whether the last change belongs beside a failure. If it has not reached what fails, someone would revert it in vain. */
+export function mayBlameChange(
+  diagnosis: Diagnosis | undefined,
+  versions: Versions | undefined,
+): boolean {
+  if (!diagnosis || diagnosis.undelivered) return false;
+  return !(diagnosis.primary && versions?.next);
 }

@@ -48,6 +48,17 @@ it('takes the pod and container that a diagnosis counts', () => {
   expect(firstChoice({ diagnosis }, pods.slice(0, 1))).toBeUndefined();
 });
 
+it("tells a primary's pods from those on trial", () => {
+  const cause = 'crash-loop';
+  const pods = [
+    pod('trial', { cause }),
+    pod('stable', { cause, primary: true }),
+  ];
+  const podFor = fields =>
+    firstChoice({ diagnosis: { cause, ...fields } }, pods).pod;
+  expect([podFor({}), podFor({ primary: true })]).toEqual(['trial', 'stable']);
+});
+
 it('opens the current log of a pod that restarted once and runs', () => {
   const pods = [pod('a', {}, { restarts: 1, lastExit: exit() })];
   expect(firstChoice({ pod: 'a' }, pods)).toMatchObject({ previous: false });

@@ -57,9 +57,12 @@ export function firstChoice(subject: LogSubject, pods: PodSummary[]) {
     return pod && choiceIn(pod);
   }
   const { diagnosis } = subject;
-  const { cause, container, revisions } = diagnosis;
+  const { cause, container, revisions, primary } = diagnosis;
   const failing = pods.filter(
-    it => it.cause && (!revisions || revisions.includes(it.revision ?? 0)),
+    it =>
+      it.cause &&
+      it.primary === primary &&
+      (!revisions || revisions.includes(it.revision ?? 0)),
   );
   const alike = failing.filter(it => it.cause === cause);
   // A pod names only one cause, though several of its containers may fail.

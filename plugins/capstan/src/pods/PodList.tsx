@@ -57,6 +57,7 @@ function PodRow({ pod, onLog }: { pod: PodSummary; onLog: OnLog }) {
         </div>
         <NoteLine>
           {joinFacts(
+            pod.primary && 'Primary',
             revision && `Revision ${revision}`,
             job && `Job ${job}`,
             count(restarts, 'restart'),

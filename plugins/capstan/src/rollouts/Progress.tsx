@@ -87,7 +87,10 @@ function RolloutProgress(placement: Placement & { rollout: RolloutDetails }) {
       {(!isOwnRollout || rollout.url) && (
         <Note>
           {rollout.title} manages its releases through the {rollout.kind}{' '}
-          <ExternalLink href={rollout.url}>{rollout.name}</ExternalLink>.
+          <ExternalLink href={rollout.url}>{rollout.name}</ExternalLink>
+          {placement.primary &&
+            `, and keeps the stable version in ${placement.primary.name}`}
+          .
         </Note>
       )}
       {borrows && (

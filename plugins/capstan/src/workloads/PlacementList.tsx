@@ -77,7 +77,7 @@ function PlacementItem({ placement }: { placement: Placement }) {
       <AutoscalerLimit {...placement} />
       <RolloutActions {...placement} />
       <Progress placement={placement} />
-      {change && !mayBlameChange(diagnoses[0]) && (
+      {change && !mayBlameChange(diagnoses[0], placement.versions) && (
         <LastChange change={change} />
       )}
       <Urls {...placement} />
