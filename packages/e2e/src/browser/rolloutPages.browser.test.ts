@@ -16,6 +16,7 @@ import {
   watchForReload,
 } from './__testUtils__/browserStack';
 import { diagnosisPageTests } from './__testUtils__/diagnosisPageTests';
+import { fluxPageTests } from './__testUtils__/fluxPageTests';
 import { deployment } from './__testUtils__/manifests';
 import { providerPageTests } from './__testUtils__/providerPageTests';
 
@@ -84,7 +85,7 @@ afterAll(async () => {
 
 const stack = browserStack({
   controllerManager: true,
-  optIn: ['rollout-actions', 'workload-restart', 'logs'],
+  optIn: ['rollout-actions', 'workload-restart', 'logs', 'flux-actions'],
   modules: [EXAMPLE_MODULE],
   async prepare(cluster) {
     await installExampleTools(cluster);
@@ -105,7 +106,12 @@ const stack = browserStack({
         actions: {
           enabled: true,
           allowWorkload: ['restart'],
-          allowDelivery: ['shipper/suspend', 'shipper/resume'],
+          allowDelivery: [
+            'shipper/suspend',
+            'shipper/resume',
+            'flux/suspend',
+            'flux/resume',
+          ],
         },
       },
     },
@@ -281,6 +287,7 @@ describe('a blue-green', () => {
 
 providerPageTests(stack);
 diagnosisPageTests(stack, () => git);
+fluxPageTests(stack);
 
 describe('the Environments page', () => {
   const table = () => stack.page.getByRole('table', { name: 'Workloads' });
