@@ -52,7 +52,7 @@ export function Situation({ placement }: { placement: Placement }) {
       <b>{pause.label}</b>
       <Countdown before=" ends " time={pause.until} />
       {!pause.until && <Age before=" for " time={pause.since} />}{' '}
-      {message && <Note>({message})</Note>}
+      {message && message !== pause.label && <Note>({message})</Note>}
       {pause.detail && <div>{pause.detail}</div>}
     </Callout>
   );
