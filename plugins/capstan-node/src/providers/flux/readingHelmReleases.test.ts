@@ -1,0 +1,282 @@
+import { Fleet } from './__testUtils__/Fleet';
+import {
+  A,
+  appliedBy,
+  condition,
+  failed,
+  gitRepository,
+  helmChart,
+  helmRelease,
+  helmRepository,
+  ociRepository,
+  onMain,
+  release,
+  workload,
+} from './__testUtils__/manifests';
+
+const cart = (labels = {}) =>
+  workload('shop/cart', { ...appliedBy('shop/cart', 'helm'), ...labels });
+const object = (status = {}, spec = {}) =>
+  helmRelease('shop/cart', { status, spec });
+const fleetOf = (...objects) =>
+  new Fleet([
+    helmRepository('shop/ops'),
+    helmChart('shop/shop-cart'),
+    ...objects,
+  ]);
+const read = (...objects) => fleetOf(...objects).read(cart());
+
+const LEAD =
+  'Helm upgrade failed for release shop/cart with chart cart@2.0.0: ';
+const GOOD = release(1, 'deployed', '1.0.0');
+const BAD = release(2, 'failed', '2.0.0');
+const released = error =>
+  condition('Released', 'False', 'UpgradeFailed', LEAD + error);
+const upgrade = (error, history = [BAD, GOOD]) =>
+  object({
+    conditions: [failed('UpgradeFailed', LEAD + error), released(error)],
+    lastAttemptedRevision: '2.0.0',
+    history,
+  });
+
+const BACK =
+  'Helm rollback to previous release shop/cart.v1 with chart cart@1.0.0 succeeded';
+const rolledBack = (cause, ...more) =>
+  object({
+    conditions: [
+      ...more,
+      failed('RollbackSucceeded', BACK),
+      cause,
+      condition('Remediated', 'True', 'RollbackSucceeded', BACK),
+    ],
+    lastAttemptedRevision: '2.0.0',
+    history: [
+      release(3, 'deployed', '1.0.0'),
+      BAD,
+      { ...GOOD, status: 'superseded' },
+    ],
+  });
+const STALLED = condition(
+  'Stalled',
+  'True',
+  'RetriesExceeded',
+  'Failed to upgrade after 1 attempt(s)',
+);
+
+it('names the chart that runs, and the objects that fetch it', () =>
+  expect(read(object()).status).toMatchObject({
+    health: 'healthy',
+    sources: [
+      {
+        type: 'chart',
+        repository: 'charts.example.com/stable',
+        path: 'cart',
+        revision: '1.0.0',
+      },
+    ],
+    chain: [
+      { role: 'source', kind: 'HelmChart', source: { revision: '1.0.0' } },
+      { role: 'source', kind: 'HelmRepository', name: 'ops' },
+    ],
+  }));
+
+it('links a chart from Git to the commit in its version', () => {
+  const sourceRef = { kind: 'GitRepository', name: 'ops' };
+  const { status } = read(
+    gitRepository('shop/ops'),
+    object(
+      { history: [release(1, 'deployed', '1.0.0+0123456789ab.2')] },
+      { chart: { spec: { chart: './charts/cart', sourceRef } } },
+    ),
+  );
+  const url = 'https://github.com/shop/ops/commit/0123456789ab';
+  expect(status.sources).toMatchObject([
+    { type: 'chart', url },
+    { type: 'git', path: './charts/cart', url },
+  ]);
+});
+
+it('links a chart from a registry to its commit, unless a newer one has been fetched', () => {
+  const digest = `sha256:${'1'.repeat(64)}`;
+  const metadata = {
+    'org.opencontainers.image.revision': onMain(A),
+    'org.opencontainers.image.source': 'https://github.com/shop/cart',
+  };
+  const urlAt = ociDigest =>
+    read(
+      ociRepository('shop/ops', {
+        status: { artifact: { revision: `1.0.0@${digest}`, metadata } },
+      }),
+      object(
+        {
+          history: [
+            release(1, 'deployed', '1.0.0+111111111111', { ociDigest }),
+          ],
+        },
+        { chartRef: { kind: 'OCIRepository', name: 'ops' } },
+      ),
+    ).status.sources[0].url;
+  expect(urlAt(digest)).toBe(`https://github.com/shop/cart/commit/${A}`);
+  expect(urlAt(`sha256:${'2'.repeat(64)}`)).toBeUndefined();
+});
+
+it.each([
+  ['context deadline exceeded', '2.0.0', undefined],
+  [
+    "failed early due to stalled resources: [Deployment/shop/cart status: 'Failed']",
+    '2.0.0',
+    undefined,
+  ],
+  ['post-upgrade hooks failed: job check failed', '2.0.0', undefined],
+  [
+    'pre-upgrade hooks failed: timed out waiting for the condition',
+    '1.0.0',
+    'blocked',
+  ],
+  [
+    'cannot patch "cart" with kind Deployment: admission webhook denied the request',
+    '1.0.0',
+    'apply',
+  ],
+  [
+    'cannot patch "cart" with kind Deployment: failed calling webhook "a.example": context deadline exceeded',
+    '1.0.0',
+    'apply',
+  ],
+  [
+    'server-side apply failed for object shop/cart apps/v1, Kind=Deployment: field is immutable',
+    '1.0.0',
+    'apply',
+  ],
+])(
+  'after an upgrade ends with "%s", has %s running',
+  (error, revision, stage) => {
+    const { status, failure } = read(upgrade(error));
+    expect(status).toMatchObject({
+      health: 'degraded',
+      message: LEAD + error,
+      sources: [{ revision }],
+    });
+    expect(failure?.stage).toBe(stage);
+  },
+);
+
+it('keeps the old version when a chart does not render', () =>
+  expect(
+    read(
+      upgrade(
+        'execution error at (cart/templates/a.yaml:3:4): the database is not ready',
+        [GOOD],
+      ),
+    ),
+  ).toMatchObject({
+    status: { sources: [{ revision: '1.0.0' }] },
+    failure: { stage: 'render' },
+  }));
+
+it("believes a workload's chart label while an upgrade runs or has half failed", () => {
+  const underWay = object({
+    conditions: [condition('Ready', 'Unknown', 'Progressing')],
+    lastAttemptedRevision: '2.0.0',
+  });
+  for (const raw of [
+    underWay,
+    upgrade('cannot patch "cart" with kind Service: no'),
+  ])
+    for (const revision of ['1.0.0', '2.0.0'])
+      expect(
+        fleetOf(raw).read(cart({ 'helm.sh/chart': `cart-${revision}` })).status
+          .sources,
+      ).toMatchObject([{ revision }]);
+});
+
+describe('after a rollback', () => {
+  it('gives the cause, and the version that is back', () =>
+    expect(
+      read(rolledBack(released('context deadline exceeded'), STALLED)),
+    ).toMatchObject({
+      status: {
+        health: 'degraded',
+        phase: 'Rolled back',
+        message: `${LEAD}context deadline exceeded. ${BACK}. Flux has stopped trying.`,
+        sources: [{ revision: '1.0.0' }],
+      },
+      failure: { stage: 'reverted' },
+    }));
+
+  it('gives a failed test as the cause', () => {
+    const test = condition(
+      'TestSuccess',
+      'False',
+      'TestFailed',
+      'pod cart-test failed',
+    );
+    expect(read(rolledBack(test)).failure).toMatchObject({
+      stage: 'reverted',
+      message: expect.stringContaining('cart-test'),
+    });
+  });
+
+  it('keeps all as it is while the controller looks again', () => {
+    const fleet = fleetOf();
+    const cause = released('context deadline exceeded');
+    const before = fleet.put(rolledBack(cause, STALLED));
+    const looking = condition(
+      'Reconciling',
+      'True',
+      'Progressing',
+      'Fulfilling prerequisites',
+    );
+    expect(fleet.put(rolledBack(cause, looking))).toEqual(before);
+  });
+
+  it('stays degraded through a retry, even on a cold start', () => {
+    const conditions = [
+      condition('Ready', 'Unknown', 'Progressing'),
+      released('context deadline exceeded'),
+    ];
+    expect(read(object({ conditions, failures: 1 })).status.health).toBe(
+      'degraded',
+    );
+    expect(read(object({ conditions })).status.health).toBe('progressing');
+  });
+});
+
+describe('a source', () => {
+  const chart = message =>
+    helmChart('shop/shop-cart', {
+      status: { conditions: [failed('InvalidChartReference', message)] },
+    });
+  const notReady = why =>
+    object({
+      conditions: [
+        failed(
+          'SourceNotReady',
+          `HelmChart 'shop/shop-cart' is not ready: ${why}`,
+        ),
+      ],
+    });
+
+  it('that has no such chart is the cause', () => {
+    const why = "no 'cart' chart with version matching '9.x' found";
+    expect(read(chart(why), notReady(why))).toMatchObject({
+      status: { health: 'degraded', sources: [{ revision: '1.0.0' }] },
+      failure: { blockedBy: 'the HelmChart shop/shop-cart', message: why },
+    });
+  });
+
+  it('that fails behind a failing HelmChart is the cause', () => {
+    const repository = helmRepository('shop/ops', {
+      status: { conditions: [failed('Failed', '401 Unauthorized')] },
+    });
+    expect(
+      read(repository, chart('no artifact'), object()).failure.message,
+    ).toBe('401 Unauthorized');
+  });
+
+  it('that is still being built is no failure', () =>
+    expect(
+      read(notReady('latest generation of object has not been reconciled'))
+        .status.health,
+    ).toBe('progressing'));
+});
