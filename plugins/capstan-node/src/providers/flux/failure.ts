@@ -12,7 +12,7 @@ type Verdict = Pick<DeliveryFailure, 'stage' | 'blockedBy'> | undefined;
 const AFTER_THE_APPLY = ['HealthCheckFailed', 'PruneFailed', 'TestFailed'];
 const UNRENDERED = ['BuildFailed', 'ValuesError', 'ChartMutateError'];
 const TEMPLATE_ERROR =
-  /template:|parse error|execution error|don't meet the specifications|unable to build kubernetes objects|post render|chart requires kubeVersion/i;
+  /template:|executing "|parse error|execution error|don't meet the specifications|unable to build kubernetes objects|post render|chart requires kubeVersion/i;
 const HOOK = /\b((?:pre|post)-(?:install|upgrade))\b/;
 /** Helm's client-side apply names no namespace. */
 const PATCHED = /cannot patch "([^"]+)" with kind (\w+)/g;

@@ -54,7 +54,7 @@ export function messageFor(
     mayName(it) ? message.slice(it.start, mentions[index + 1]?.start) : [],
   );
   const trimmed = (text: string) => text.replace(/[\s,;\]]{1,10}$/, '');
-  const opening = lead.replace(/\[$/, '');
+  const opening = lead.slice(0, lead.lastIndexOf(': ') + 1).replace(/:$/, ': ');
   return own.length > 0
     ? `${opening}${own.map(trimmed).join(', ')}, and objects in other namespaces`
     : `${opening}${opening ? 'an' : 'An'} object in another namespace failed`;

@@ -3,7 +3,9 @@ import type { HelmRelease, Release } from './model';
 /** Helm gives up in these ways only after it has applied the manifests. */
 const AFTER_THE_APPLY =
   /timed out waiting|timeout waiting|context deadline exceeded|not ready|stalled resources|post-(install|upgrade)/i;
-const BEFORE_THE_APPLY = /pre-(install|upgrade)/i;
+/** A hook, a webhook or the API server can time out too. */
+const BEFORE_THE_APPLY =
+  /pre-(install|upgrade)|cannot patch|apply failed|failed to create|failed calling webhook|cluster unreachable/i;
 
 export const failedAfterApply = ({ state: { message = '' } }: HelmRelease) =>
   AFTER_THE_APPLY.test(message) && !BEFORE_THE_APPLY.test(message);

@@ -29,13 +29,13 @@ const HEALTH = {
 function readThrough(file: string) {
   const [raw] = objectsOf(`health/${file}.yaml`);
   delete raw.spec.kubeConfig;
-  raw.status.inventory = inventory('Deployment/shop/cart');
+  raw.status.inventory = inventory('Deployment/default/podinfo');
   const { namespace, name } = raw.metadata;
   const labels = appliedBy(
     `${namespace}/${name}`,
     raw.apiVersion.split('.')[0],
   );
-  return new Fleet([raw]).read(workload('shop/cart', labels));
+  return new Fleet([raw]).read(workload('default/podinfo', labels));
 }
 
 /** The blocks that `flux trace` prints after that of the object itself. */

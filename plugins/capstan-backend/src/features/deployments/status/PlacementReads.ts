@@ -22,7 +22,7 @@ export function gapsIn(
 ): Gap[] {
   return gapsOf(sources, ([{ kind, cluster, reason, state }]) => ({
     ...label,
-    reason: `${kind}s in ${cluster} cannot be read now: ${reason ?? state}`,
+    reason: `${kind.replace(/(?<![aeiou])y$/, 'ie')}s in ${cluster} cannot be read now: ${reason ?? state}`,
   })).slice(0, 1);
 }
 
