@@ -1,9 +1,10 @@
 import type { ClusterObject, ObjectReader } from '../../extensions/providerApi';
 import { findDeliverer, type Found } from './findDeliverer';
 import type { Hub } from './hubs';
-import { SOURCE_KINDS } from './kinds';
+import { FLUX_NAMESPACE, SOURCE_KINDS } from './kinds';
+import { isSameObject } from './mentions';
 import type { Deliverer, Reference, Source } from './model';
-import { isSameRevision } from './revisions';
+import { parseRevision } from './revisions';
 
 /** A source that an object refers to. It is in that object's cluster. */
 export interface SourceLink {
@@ -25,14 +26,27 @@ export const MAX_PARENTS = 10;
 function hasFetchedFrom(deliverer: Deliverer, source?: Source): boolean {
   const fetched =
     deliverer.kind === 'Kustomization'
-      ? deliverer.lastAttemptedRevision
-      : deliverer.releases[0]?.ociDigest;
-  return isSameRevision(fetched, source?.artifact?.revision);
+      ? [deliverer.lastAttemptedRevision, deliverer.lastAppliedRevision]
+      : deliverer.releases.map(it => it.ociDigest);
+  return fetched.some(it =>
+    source?.hashes.includes(parseRevision(it ?? '').hash ?? ''),
+  );
+}
+
+/** The controller makes a release's HelmChart, beside the source, only if it may use that source. */
+function isChartOf({ namespace, name, sourceRef }: Deliverer, chart?: Source) {
+  if (!chart?.sourceRef || !sourceRef) return false;
+  return (
+    isSameObject(chart.sourceRef, sourceRef) &&
+    chart.name === `${namespace}-${name}` &&
+    // Old controllers set no labels.
+    [undefined, `${namespace}/${name}`].includes(chart.madeFor)
+  );
 }
 
 /**
  * What an object fetches from, nearest first: a HelmChart comes before its repository.
- * A source in another namespace is left out unless the controller has allowed its use.
+ * A source in another namespace is left out unless the controller is known to allow its use.
  */
 export function sourcesOf(
   { cluster, object }: ClusterObject<Deliverer>,
@@ -52,11 +66,9 @@ export function sourcesOf(
       : undefined;
   const isAllowed =
     sourceRef.namespace === object.namespace ||
-    object.isSourceAllowed ||
-    // The controller makes the HelmChart only if it may, and names it after the release.
-    (chart?.source?.name === `${object.namespace}-${object.name}` &&
-      chart.source.sourceRef?.name === sourceRef.name &&
-      chart.source.sourceRef.kind === sourceRef.kind) ||
+    // A tenant may be able to write its object's status, so that opens no other team's source.
+    (sourceRef.namespace === FLUX_NAMESPACE && object.isSourceAllowed) ||
+    isChartOf(object, chart?.source) ||
     hasFetchedFrom(object, named.source);
   if (!isAllowed) return [];
   const behind = named.source?.sourceRef;

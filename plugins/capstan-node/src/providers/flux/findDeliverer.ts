@@ -7,7 +7,7 @@ import type {
 } from '../../extensions/providerApi';
 import { clustersDeployingTo, destinationOf, type Hub } from './hubs';
 import { inventoryId } from './inventory';
-import { DELIVERER_KINDS, isOperatorsGroup } from './kinds';
+import { DELIVERER_KINDS, FLUX_NAMESPACE, isOperatorsGroup } from './kinds';
 import { isSameObject, mentionsIn } from './mentions';
 import type { Deliverer } from './model';
 
@@ -28,8 +28,6 @@ export interface Found extends ClusterObject<Deliverer> {
 }
 
 const MAX_OWNERS = 5;
-/** Where only the operators of Flux can make an object. */
-const FLUX_NAMESPACE = 'flux-system';
 
 export function marksOf({ labels }: Pick<Labelled, 'labels'>): Mark[] {
   return Object.values(DELIVERER_KINDS).flatMap(kind => {

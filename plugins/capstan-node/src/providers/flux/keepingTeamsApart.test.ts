@@ -129,52 +129,75 @@ describe('without an inventory', () => {
 });
 
 describe('a source in another namespace', () => {
-  const theirs = gitRepository('stores/ops', {
-    status: { artifact: { revision: onMain(B) } },
-  });
-  const sourceRef = { kind: 'GitRepository', namespace: 'stores', name: 'ops' };
-  const apps = ({ spec = {}, ...rest } = {}) =>
-    kustomization('shop/apps', { spec: { sourceRef, ...spec }, ...rest });
+  const at = (namespace, commit) =>
+    gitRepository(`${namespace}/ops`, {
+      status: { artifact: { revision: onMain(commit) } },
+    });
+  const apps = (namespace, { spec = {}, ...rest } = {}) =>
+    kustomization('shop/apps', {
+      spec: {
+        sourceRef: { kind: 'GitRepository', namespace, name: 'ops' },
+        ...spec,
+      },
+      ...rest,
+    });
   const statusOf = (...objects) =>
     new Fleet(objects).read(workload('shop/cart', appliedBy('shop/apps')))
       .status;
-  const suspended = apps({
-    spec: { suspend: true },
-    metadata: { generation: 2 },
-  });
+  const SUSPENDED = { spec: { suspend: true }, metadata: { generation: 2 } };
+  const SHOWN = {
+    sources: [{ repository: 'github.com/shop/ops', revision: A }],
+  };
 
   it.each([
     [
       'has refused it',
-      apps({
+      'flux-system',
+      {
         status: {
           conditions: [
-            failed('AccessDenied', "can't access 'GitRepository/stores/ops'"),
+            failed(
+              'AccessDenied',
+              "can't access 'GitRepository/flux-system/ops'",
+            ),
           ],
         },
-      }),
+      },
     ],
-    ['has yet to see it', apps({ metadata: { generation: 2 } })],
-    ['is suspended before it sees it', suspended],
+    ['has yet to see it', 'flux-system', { metadata: { generation: 2 } }],
+    ['is suspended before it sees it', 'flux-system', SUSPENDED],
     [
       'stops before it checks it',
-      apps({ status: { conditions: [failed('InvalidCELExpression', 'no')] } }),
+      'flux-system',
+      { status: { conditions: [failed('InvalidCELExpression', 'no')] } },
     ],
-  ])('reads as if it did not exist while the controller %s', (_, object) => {
-    const before = kustomization('shop/apps');
-    expect(statusOf(theirs, before, object)).toEqual(statusOf(before, object));
-    expect(statusOf(theirs, object).chain).toEqual([]);
+    ['is only said, by a forged status, to have used it', 'stores', {}],
+  ])(
+    'reads as if it did not exist while the controller %s',
+    (_, namespace, parts) => {
+      const [before, object] = [
+        kustomization('shop/apps'),
+        apps(namespace, parts),
+      ];
+      expect(statusOf(at(namespace, B), before, object)).toEqual(
+        statusOf(before, object),
+      );
+      expect(statusOf(at(namespace, B), object).chain).toEqual([]);
+    },
+  );
+
+  it("shows in Flux's own namespace once the controller has used it, and through a suspension", () => {
+    const used = [at('flux-system', B), apps('flux-system')];
+    expect(statusOf(...used)).toMatchObject(SHOWN);
+    expect(statusOf(...used, apps('flux-system', SUSPENDED))).toMatchObject(
+      SHOWN,
+    );
   });
 
-  it('shows once the controller has used it, and through a suspension', () => {
-    const shown = {
-      sources: [{ repository: 'github.com/shop/ops', revision: A }],
-    };
-    expect(statusOf(theirs, apps())).toMatchObject(shown);
-    expect(statusOf(theirs, apps(), suspended)).toMatchObject(shown);
-    expect(statusOf(gitRepository('stores/ops'), suspended)).toMatchObject(
-      shown,
-    );
+  it('shows elsewhere to an object that has one of its commits, after it has moved on too', () => {
+    const used = [at('stores', A), apps('stores', SUSPENDED)];
+    expect(statusOf(...used)).toMatchObject(SHOWN);
+    expect(statusOf(...used, at('stores', B))).toMatchObject(SHOWN);
   });
 
   it('shows for a suspended HelmRelease only if the controller made its HelmChart', () => {
@@ -184,10 +207,10 @@ describe('a source in another namespace', () => {
         sourceRef: { kind: 'HelmRepository', namespace: 'stores', name: 'ops' },
       },
     };
-    const chainWith = path =>
+    const chainWith = (path, madeFor) =>
       new Fleet([
         helmRepository('stores/ops'),
-        helmChart(path),
+        helmChart(path, { metadata: { labels: appliedBy(madeFor, 'helm') } }),
         helmRelease('shop/cart', {
           metadata: { generation: 2 },
           spec: { chart, suspend: true },
@@ -195,8 +218,9 @@ describe('a source in another namespace', () => {
         }),
       ]).read(workload('shop/cart', appliedBy('shop/cart', 'helm'))).status
         .chain;
-    expect(chainWith('stores/shop-cart')).toHaveLength(2);
-    expect(chainWith('stores/stores-till')).toEqual([]);
+    expect(chainWith('stores/shop-cart', 'shop/cart')).toHaveLength(2);
+    expect(chainWith('stores/stores-till', 'stores/till')).toEqual([]);
+    expect(chainWith('stores/shop-cart', 'stores/till')).toEqual([]);
   });
 });
 

@@ -13,6 +13,9 @@ import { readSource } from './readSource';
 
 const GROUPS = 'toolkit.fluxcd.io';
 
+/** Where only the operators of Flux can make an object. */
+export const FLUX_NAMESPACE = 'flux-system';
+
 /** Whether objects of a group may have an operator that makes workloads for them. */
 export const isOperatorsGroup = (group: string) =>
   group.includes('.') && !group.endsWith('.k8s.io') && !group.endsWith(GROUPS);

@@ -51,7 +51,7 @@ interface DelivererFields extends FluxObject {
   annotations: Record<string, string>;
   /** For a HelmRelease with a chart template, the source of its HelmChart. */
   sourceRef?: Reference;
-  /** Whether the controller has been seen to allow `sourceRef`, which matters across namespaces. */
+  /** Whether its status has shown that the controller allows `sourceRef`. */
   isSourceAllowed: boolean;
   /** Whether the controller has been through the present spec without waiting for anything. */
   isSpecApplied: boolean;
@@ -165,6 +165,10 @@ export interface Source extends FluxObject {
   };
   /** The branch that a GitRepository follows. */
   branch?: string;
+  /** The commits or digests that it has been seen to hold, newest first. */
+  hashes: string[];
+  /** For a HelmChart that helm-controller made: its HelmRelease, as `namespace/name`. */
+  madeFor?: string;
   /** These two are a HelmChart's. */
   chart?: string;
   sourceRef?: Reference;

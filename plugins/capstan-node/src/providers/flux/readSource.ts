@@ -1,5 +1,6 @@
 import {
   identityOf,
+  labelAt,
   parseRepositoryUrl,
   stringAt,
   valueAt,
@@ -8,10 +9,11 @@ import {
 import type { Source, SourceKind, State } from './model';
 import { millisecondsAt } from './readApplies';
 import { referenceOf } from './readDeliverer';
-import { revisionAt } from './revisions';
+import { parseRevision, revisionAt } from './revisions';
 import { fluxObjectOf, isSuspended, stateOf } from './state';
 
 const ORIGIN = 'org.opencontainers.image';
+const MAX_HASHES = 20;
 
 const repositoryAt = (root: unknown, ...path: string[]) =>
   parseRepositoryUrl(stringAt(root, ...path) ?? '');
@@ -61,6 +63,19 @@ function verdictOf(raw: unknown, kind: SourceKind): State {
     : stateOf(raw);
 }
 
+function hashesOf(raw: unknown, held?: Source): string[] {
+  const { hash } = parseRevision(artifactOf(raw)?.revision ?? '');
+  const all = [hash ?? [], held?.hashes ?? []].flat();
+  return [...new Set(all)].slice(0, MAX_HASHES);
+}
+
+function helmReleaseOf(raw: unknown): string | undefined {
+  const [namespace, name] = ['namespace', 'name'].map(part =>
+    labelAt(raw, `helm.toolkit.fluxcd.io/${part}`),
+  );
+  return namespace && name && `${namespace}/${name}`;
+}
+
 export function readSource(
   kind: SourceKind,
   raw: unknown,
@@ -71,8 +86,8 @@ export function readSource(
     ...fluxObjectOf(raw, verdictOf(raw, kind), [], held),
     repository: repositoryOf(raw, kind),
     artifact: artifactOf(raw),
+    hashes: kind === 'HelmRepository' ? [] : hashesOf(raw, held),
     isStatic: isRegistry(raw, kind) || kind === 'ExternalArtifact' || undefined,
-
     branch: kind === 'GitRepository' ? branchOf(raw) : undefined,
   };
   if (kind !== 'HelmChart') return source;
@@ -82,6 +97,7 @@ export function readSource(
   return {
     ...source,
     chart: revisionAt(raw, 'spec', 'chart'),
+    madeFor: helmReleaseOf(raw),
     sourceRef: sourceRef && { ...sourceRef, namespace },
   };
 }
