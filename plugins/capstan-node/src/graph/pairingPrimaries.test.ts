@@ -57,6 +57,7 @@ const oneOf = fc.constantFrom;
 const owner = fc.record({
   apiVersion: oneOf('example.com/v1', 'example.com/v1', 'other.example/v1'),
   kind: fc.constant('Canary'),
+  name: fc.constant('cart'),
   uid: oneOf('one', 'two'),
 });
 const step = fc.record({

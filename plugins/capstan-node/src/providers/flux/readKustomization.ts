@@ -115,16 +115,24 @@ export function readKustomization(
   const source = valueAt(raw, 'spec', 'sourceRef');
   const path = stringAt(raw, 'spec', 'path')?.slice(0, 1000) ?? './';
   const fields = delivererFieldsOf(raw, 'Kustomization', source, held);
+  const object = fluxObjectOf(
+    raw,
+    verdictOf(raw),
+    [attemptedRevisionOf(raw)],
+    held,
+  );
   return {
     path,
-    ...fluxObjectOf(raw, verdictOf(raw), [attemptedRevisionOf(raw)], held),
+    ...object,
     ...fields,
     lastAppliedRevision: revisionAt(raw, 'status', 'lastAppliedRevision'),
     lastAttemptedRevision: revisionAt(raw, 'status', 'lastAttemptedRevision'),
     running: runningRevisionOf(raw, held),
     deployedAt: deployedAtOf(raw),
     applies: appliesOf(raw, held),
-    applying: applyUnderWayOf(raw),
+    // Without a history, only the kept verdict tells a retry from a first try.
+    applying:
+      object.state.health === 'degraded' ? undefined : applyUnderWayOf(raw),
     spansServices: spansServices(identityOf(raw).name, path, fields.inventory),
   };
 }
