@@ -45,6 +45,7 @@ it('finds nothing missing with the roles of deploy/', async () => {
     workloads: 'ok',
     policy: 'ok',
     'rollout-actions': 'not-granted',
+    'flux-actions': 'not-granted',
   });
   expect(diagnosis(file)).toMatchObject({
     user: 'system:serviceaccount:backstage:capstan',

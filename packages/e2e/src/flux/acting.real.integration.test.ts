@@ -113,7 +113,7 @@ describeWithPrograms(FLUX_PROGRAMS, "actions, under Flux's controllers", () => {
   const SUSPENDED = { offers: [{ name: 'resume' }] };
 
   /** Reconciles to version 2, holds back version 3 while suspended, and resumes. */
-  async function obeysAll(name, filesAt, object) {
+  async function expectAllObeyed(name, filesAt, object) {
     const source = await follow(name, filesAt(1), object);
     await runs(name, 1);
     await stack.git.commit(filesAt(2));
@@ -173,13 +173,13 @@ describeWithPrograms(FLUX_PROGRAMS, "actions, under Flux's controllers", () => {
 
   it(
     'are obeyed by a Kustomization',
-    () => obeysAll('cart', folderAt('cart'), kustomization('cart')),
+    () => expectAllObeyed('cart', folderAt('cart'), kustomization('cart')),
     TIMEOUT_MS,
   );
 
   it(
     'are obeyed by a HelmRelease',
-    () => obeysAll('search', chartAt('search'), release('search')),
+    () => expectAllObeyed('search', chartAt('search'), release('search')),
     TIMEOUT_MS,
   );
 

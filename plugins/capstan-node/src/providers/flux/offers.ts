@@ -48,7 +48,12 @@ function holdings({ object, workload }: Target): string {
 function whatARunDoes(object: Deliverer): string {
   const { kind, name } = object;
   if (kind === 'HelmRelease')
-    return `upgrades ${name} if its chart or values have changed.`;
+    return sentences(
+      `upgrades ${name} if its chart or values have changed.`,
+      // Resuming changes the generation, at which Flux forgets the failures.
+      object.isSuspended && 'It also tries a failed release again.',
+      'If it corrects drift, it undoes changes made by hand.',
+    );
   return sentences(
     `applies all of ${name}, which undoes changes made by hand.`,
     'If it prunes, it deletes what the source no longer defines.',
