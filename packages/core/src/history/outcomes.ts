@@ -12,6 +12,8 @@ export interface Verdict {
   cause?: string;
   /** It holds only for a template that was written by then: the start of a CronJob's run, or the end of a release. */
   runAt?: number;
+  /** Set for a failure on trial. If the template has been promoted, something else was tried, such as a ConfigMap. */
+  isOfTrial?: boolean;
 }
 
 /** Nothing while it is too early to tell. Old pods that serve say nothing for a new template. */
@@ -51,11 +53,12 @@ export function verdictWithPrimary(
   own: Verdict | undefined,
   primary: Verdict | undefined,
 ): Verdict | undefined {
-  if (own?.works === false) return own;
+  if (own?.works === false) return { ...own, isOfTrial: true };
   // Clusters keep whole seconds, and a template of the same second may be the next one.
   const runAt = Date.parse(release?.finishedAt ?? '') - 1;
   if (Number.isNaN(runAt)) return undefined;
-  if (release?.health === 'degraded') return { works: false, runAt };
+  if (release?.health === 'degraded')
+    return { works: false, runAt, isOfTrial: true };
   return release?.health === 'healthy' && primary
     ? { ...primary, runAt }
     : undefined;
@@ -79,6 +82,7 @@ export function judged(
   }
   if (outcome === 'failed')
     return version.cause || !cause ? version : { ...version, cause };
-  if (outcome === 'succeeded' && at - finishedAt > PROBATION_MS) return version;
+  const isSettled = verdict.isOfTrial || at - finishedAt > PROBATION_MS;
+  if (outcome === 'succeeded' && isSettled) return version;
   return { ...version, outcome: 'failed', finishedAt: at, cause };
 }

@@ -53,10 +53,25 @@ type Alerting = Pick<Workload, 'uid' | 'status' | 'template' | 'lastRun'> & {
   primary?: WorkloadStatus;
 };
 
+/** A controller may write to the template as it rolls back, and has a clock of its own. */
+const CLOCK_SKEW_MS = 5_000;
+
+const isWrittenAfter = (template: Alerting['template'], time: number) =>
+  template?.writers.some(it => it.at > time) ?? false;
+
 /** Whether a CronJob's template was written after its last scheduled run began. */
 function awaitsRun({ lastRun, template }: Alerting): boolean {
   const ranAt = Date.parse(lastRun?.scheduledAt ?? '');
-  return template?.writers.some(it => it.at > ranAt) ?? false;
+  return isWrittenAfter(template, ranAt);
+}
+
+/** Whether a failed release is of an earlier template. Its controller takes up the new one only at its next look. */
+function isOutdated({ template }: Alerting, release?: RolloutStatus): boolean {
+  const endedAt = Date.parse(release?.finishedAt ?? '');
+  return (
+    release?.health === 'degraded' &&
+    isWrittenAfter(template, endedAt + CLOCK_SKEW_MS)
+  );
 }
 
 /**
@@ -92,7 +107,9 @@ export function alertOf(
   const isReported =
     health === 'degraded' &&
     (rollout
-      ? rollout.health === health && !isAborted
+      ? rollout.health === health &&
+        !isAborted &&
+        !isOutdated(workload, rollout)
       : Boolean(update?.stalled && (own || !cause)));
   // Only the newest revision's failures make a version news. Others are told once, and blame none.
   const blamesVersion = isReported || own !== undefined;

@@ -73,7 +73,7 @@ const eventually = (read, expected) =>
   });
 
 /** Waits until a component's only placement with pods matches. */
-const shows = async (name, expected) => {
+const expectPlacement = async (name, expected) => {
   const read = async () =>
     (await get(`${pathOf(name)}/deployments`)).placements?.filter(
       it => it.kind !== 'Service',
@@ -90,7 +90,10 @@ async function steered(
 ) {
   const service = new SteeredService(admin(), `${space}/${name}`, keys);
   await service.start();
-  await shows(name, { health: 'healthy', rollout: { provider: 'flagger' } });
+  await expectPlacement(name, {
+    health: 'healthy',
+    rollout: { provider: 'flagger' },
+  });
   return service;
 }
 
@@ -112,7 +115,7 @@ const IS_FOUND = /has not restarted/;
 const logOf = async (who, path, pod) =>
   (await get(`${path}/${pod}/log?previous=true`, who)).error.message;
 
-const outcomesAre = (name, ...expected) =>
+const expectOutcomes = (name, ...expected) =>
   eventually(async () => {
     const rows = await knex('capstan_versions')
       .whereLike('object', `%"name":"${name}"%`)
@@ -128,7 +131,7 @@ describe('a target and its primary', () => {
       replicas: { ready: 1, desired: 1 },
       versions: { serving: ['app:1'] },
     };
-    const placement = await shows('basket', {
+    const placement = await expectPlacement('basket', {
       ...served,
       primary: { name: 'basket-primary' },
       diagnoses: [],
@@ -146,21 +149,21 @@ describe('a target and its primary', () => {
         next: { images: ['app:2'], state: 'failed' },
       },
     };
-    await shows('basket', failed);
+    await expectPlacement('basket', failed);
     await eventually(() => listed('basket&phase=degraded'), [failed]);
   });
 
   it('have pages and the list signalled when only the primary, or an Event, changes', async () => {
     const service = await steered('signals');
     await service.release('app:2');
-    await shows('signals', { health: 'progressing' });
+    await expectPlacement('signals', { health: 'progressing' });
     await listed('signals');
     const channels = [
       'capstan:entity:component:default/signals',
       'capstan:rollouts',
     ];
     const socket = await stack.listen('retail', channels);
-    async function isSignalled(change) {
+    async function expectSignals(change) {
       // A signal that is on its way would count.
       await waitFor(async () => {
         const before = socket.received.length;
@@ -173,10 +176,10 @@ describe('a target and its primary', () => {
       await waitFor(() => channels.every(it => socket.count(it) > 0));
     }
     try {
-      await isSignalled(() =>
+      await expectSignals(() =>
         admin().patchStatus(service.primary, { readyReplicas: 2 }),
       );
-      await isSignalled(() =>
+      await expectSignals(() =>
         service.warn('Halt signals.shop advancement success rate 50% < 99%'),
       );
     } finally {
@@ -187,9 +190,9 @@ describe('a target and its primary', () => {
   it("are diagnosed together, and the canary's empty Service is no failure", async () => {
     const service = await steered('orders');
     await service.release('app:2', { pod: 'starting' });
-    await shows('orders', { health: 'progressing', diagnoses: [] });
+    await expectPlacement('orders', { health: 'progressing', diagnoses: [] });
     await service.run('target', { pod: 'failing' });
-    await shows('orders', {
+    await expectPlacement('orders', {
       health: 'degraded',
       versions: { serving: ['app:1'], next: { state: 'failed' } },
       diagnoses: [
@@ -201,7 +204,7 @@ describe('a target and its primary', () => {
     await service.run('target');
     await service.run('primary', { pod: 'failing' });
     const ofPrimary = { cause: 'image-pull', primary: true };
-    await shows('orders', {
+    await expectPlacement('orders', {
       health: 'degraded',
       versions: { next: { state: 'coming' } },
       diagnoses: [
@@ -266,7 +269,9 @@ describe('a target and its primary', () => {
       reportOn(apex, [result('ports')]),
     ]);
     const policies = ['limits', 'ports', 'replicas', 'root'];
-    await shows('stock', { policy: { counts: { results: { fail: 4 } } } });
+    await expectPlacement('stock', {
+      policy: { counts: { results: { fail: 4 } } },
+    });
     await eventually(() => get('/api/capstan/policy/results', 'admin'), {
       items: policies.map(policy => ({
         policy,
@@ -316,7 +321,7 @@ describe('a target and its primary', () => {
       autoscaler('front'),
       autoscaler('front-primary'),
     ]);
-    await shows('front', {
+    await expectPlacement('front', {
       urls: [{ name: 'front' }, { name: 'preview' }],
       autoscaler: { name: 'front-primary' },
     });
@@ -326,36 +331,46 @@ describe('a target and its primary', () => {
     const service = await steered('prices');
     await nextSecond();
     await service.phase('Succeeded');
-    await outcomesAre('prices', 'succeeded');
+    await expectOutcomes('prices', 'succeeded');
 
     // The canary's pods run well, and the Canary still tells of the release before.
     await service.write('app:2');
-    await outcomesAre('prices', 'succeeded', 'progressing');
+    await expectOutcomes('prices', 'succeeded', 'progressing');
     await service.release('app:2');
-    await shows('prices', { rollout: { phase: 'Progressing' } });
+    await expectPlacement('prices', { rollout: { phase: 'Progressing' } });
     await nextSecond();
-    await outcomesAre('prices', 'succeeded', 'progressing');
+    await expectOutcomes('prices', 'succeeded', 'progressing');
     await service.rollBack();
-    await outcomesAre('prices', 'succeeded', 'failed');
+    await expectOutcomes('prices', 'succeeded', 'failed');
 
     await service.release('app:3');
     await service.release('app:4');
     await nextSecond();
     await service.promote();
-    await outcomesAre(
+    await expectOutcomes(
       'prices',
       'succeeded',
       'failed',
       'superseded',
       'succeeded',
     );
-    await shows('prices', {
+    await expectPlacement('prices', {
       change: {
         current: { images: ['app:4'] },
         lastGood: { images: ['app:1'] },
       },
     });
-    await outcomesAre('prices-primary');
+    await expectOutcomes('prices-primary');
+
+    // A new ConfigMap starts a release of the same template.
+    await service.release('app:4');
+    await nextSecond();
+    await service.rollBack();
+    await expectPlacement('prices', { rollout: { phase: 'Failed' } });
+    await service.write('app:5');
+    await expectPlacement('prices', {
+      change: { lastGood: { images: ['app:4'] } },
+    });
   });
 
   it("have no change when only a DaemonSet's node selector stops or starts it", async () => {
@@ -368,9 +383,9 @@ describe('a target and its primary', () => {
     await service.create('canary');
     primary.metadata.ownerReferences = [refTo(service.canary)];
     await admin().apply(target);
-    await outcomesAre('agent', 'progressing');
+    await expectOutcomes('agent', 'progressing');
     await admin().apply(primary);
-    await shows('agent', { primary: { name: 'agent-primary' } });
+    await expectPlacement('agent', { primary: { name: 'agent-primary' } });
 
     const write = spec =>
       admin().patch(target, { spec: { template: { spec } } });
@@ -378,8 +393,10 @@ describe('a target and its primary', () => {
     await write({ containers: [{ name: 'app', image: 'agent:2' }] });
     await write({ nodeSelector: null });
     await write({ containers: [{ name: 'app', image: 'agent:3' }] });
-    await shows('agent', { change: { current: { images: ['agent:3'] } } });
-    await outcomesAre('agent', 'superseded', 'superseded', 'progressing');
+    await expectPlacement('agent', {
+      change: { current: { images: ['agent:3'] } },
+    });
+    await expectOutcomes('agent', 'superseded', 'superseded', 'progressing');
   });
 
   it('have their owner told of a gate, a failed release, a recovery and an outage, and of nothing else', async () => {
@@ -393,10 +410,16 @@ describe('a target and its primary', () => {
     await service.run('target');
     await service.phase('WaitingPromotion');
     await told({ title: 'mail is waiting for you in production' });
+    await nextSecond();
+    await service.phase('WaitingPromotion', { failedChecks: 1 });
+    await service.warn('Halt mail.shop advancement success rate 50% < 99%');
+    await expectPlacement('mail', { rollout: { checks: { failures: [{}] } } });
     await service.rollBack();
     await told({
       title: 'mail is degraded in production',
-      description: expect.stringMatching(/app:2.*2 failed checks/),
+      description: expect.stringMatching(
+        /app:2.*2 failed checks.*50% is below 99%/,
+      ),
       severity: 'high',
     });
     await service.release('app:3');
@@ -415,7 +438,7 @@ describe('a target and its primary', () => {
     const service = await steered('vault', 'commons', keys);
     await service.release('app:2');
     await service.promote();
-    await shows('vault', { versions: { serving: ['app:2'] } });
+    await expectPlacement('vault', { versions: { serving: ['app:2'] } });
     const coverage = async who =>
       (
         await get('/api/capstan/coverage?search=vault-primary', who)
@@ -441,7 +464,7 @@ it("a Canary neither swallows nor reveals another team's workload that has its p
     owner: 'retail',
   });
   await mine.start(['target', 'canary']);
-  const placement = await shows('cash', {
+  const placement = await expectPlacement('cash', {
     health: 'unknown',
     rollout: { phase: 'Initialized' },
   });
@@ -499,7 +522,7 @@ describe('in the catalog, a primary', () => {
       ]),
     );
     await service.release('app:2', { pod: 'starting' });
-    await shows('reviews', { health: 'progressing' });
+    await expectPlacement('reviews', { health: 'progressing' });
     const { placements } = await get(`${pathOf('reviews')}/deployments`);
     expect(placements.flatMap(it => it.diagnoses)).toEqual([]);
   });
@@ -522,7 +545,10 @@ describe('in the catalog, a primary', () => {
         }),
       });
       await steered(name, 'shop', {});
-      await shows(name, { linkedBy: 'selector', replicas: { ready: 1 } });
+      await expectPlacement(name, {
+        linkedBy: 'selector',
+        replicas: { ready: 1 },
+      });
     },
   );
 });

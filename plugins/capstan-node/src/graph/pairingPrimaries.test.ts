@@ -96,7 +96,7 @@ it('pairs a primary by what is there now, and reports each change of that', () =
         const mirror = standInMirror();
         const graph = new GraphService(mirror, settings, console);
         graph.steering.watch(provider);
-        let regrouped = [];
+        const regrouped = [];
         graph.onChange(({ objects, declarations }) => {
           if (declarations) regrouped.push(...objects.map(it => it.name));
         });
@@ -127,11 +127,10 @@ it('pairs a primary by what is there now, and reports each change of that', () =
             claims: copy !== undefined && !isCopy,
           });
           expect(isCopy && graph.primaryOf(primary)).toBeFalsy();
-          const unreported = ['cart', 'cart-primary'].filter(
-            it => isPaired !== wasPaired && !regrouped.includes(it),
-          );
-          expect(unreported).toEqual([]);
-          [wasPaired, regrouped] = [isPaired, []];
+          const reported = regrouped.splice(0);
+          const due = isPaired === wasPaired ? [] : ['cart', 'cart-primary'];
+          expect(reported).toEqual(expect.arrayContaining(due));
+          wasPaired = isPaired;
         }
       },
     ),

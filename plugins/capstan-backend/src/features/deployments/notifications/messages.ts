@@ -48,7 +48,12 @@ export function addressOf(row: Row): Address | undefined {
 
 /** Brackets would become markup in mail and chat, and PostgreSQL refuses NUL. */
 const plain = (text: string) =>
-  text.replace(/[<[]/g, '(').replace(/[>\]]/g, ')').replaceAll('\0', '');
+  text
+    .replace(/ < (?=\d)/g, ' is below ')
+    .replace(/ > (?=\d)/g, ' is above ')
+    .replace(/[<[]/g, '(')
+    .replace(/[>\]]/g, ')')
+    .replaceAll('\0', '');
 
 function message(
   { recipient, entityRef, environment }: Address,
