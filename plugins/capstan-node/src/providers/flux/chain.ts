@@ -4,7 +4,7 @@ import type { Hub } from './hubs';
 import { FLUX_NAMESPACE, SOURCE_KINDS } from './kinds';
 import { isSameObject } from './mentions';
 import type { Deliverer, Reference, Source } from './model';
-import { parseRevision } from './revisions';
+import { fetchOf } from './revisions';
 
 /** A source that an object refers to. It is in that object's cluster. */
 export interface SourceLink {
@@ -28,9 +28,7 @@ function hasFetchedFrom(deliverer: Deliverer, source?: Source): boolean {
     deliverer.kind === 'Kustomization'
       ? [deliverer.lastAttemptedRevision, deliverer.lastAppliedRevision]
       : deliverer.releases.map(it => it.ociDigest);
-  return fetched.some(it =>
-    source?.hashes.includes(parseRevision(it ?? '').hash ?? ''),
-  );
+  return fetched.some(it => fetchOf(source, it));
 }
 
 /** The controller makes a release's HelmChart, beside the source, only if it may use that source. */

@@ -9,7 +9,12 @@ import type {
   Release,
   Source,
 } from './model';
-import { hashInVersion, isSameRevision, parseRevision } from './revisions';
+import {
+  fetchOf,
+  hashInVersion,
+  isSameRevision,
+  parseRevision,
+} from './revisions';
 import { runningRelease } from './runningRelease';
 
 const UNKNOWN = 'unknown repository';
@@ -50,8 +55,9 @@ export function sourceAt(
   revision: string | undefined,
 ): DeployedSource {
   const type = TYPES.get(kind) ?? 'artifact';
-  if (type === 'git') return commitIn(source?.repository, revision);
-  const repository = labelOf(source);
+  const then = fetchOf(source, revision)?.repository;
+  if (type === 'git') return commitIn(then ?? source?.repository, revision);
+  const repository = then?.label ?? labelOf(source);
   const { ref, algorithm, hash } = revision ? parseRevision(revision) : {};
   if (!hash) return { type, repository, revision, shortRevision: revision };
   const digest = `${algorithm ?? 'sha256'}:`;
@@ -86,8 +92,11 @@ export function kustomizationSources(
   [link]: SourceLink[],
   applied: AppliedRevision | undefined,
 ): DeployedSource[] {
-  const own = sourceAt(sourceRef?.kind, link?.source, applied?.revision);
-  const origin = applied && originOf(link?.source, applied);
+  const isForeign =
+    applied?.isOfEarlierSource && !fetchOf(link?.source, applied.revision);
+  const source = isForeign ? undefined : link?.source;
+  const own = sourceAt(sourceRef?.kind, source, applied?.revision);
+  const origin = applied && originOf(source, applied);
   return [origin ?? [], { ...own, path }].flat();
 }
 

@@ -180,11 +180,20 @@ function sourceLinksOf({ cluster, sources }: Stage, tell: Teller) {
   });
 }
 
-function parentLinkOf({ cluster, object, sources }: Stage, tell: Teller) {
+function parentLinkOf(
+  stage: Stage,
+  tell: Teller,
+  objects: Pick<ObjectReader, 'get'>,
+): DeliveryLink {
+  const { cluster, object, sources } = stage;
   const { kind, namespace, name, state } = object;
+  const { health, phase, message } =
+    state.reason === 'DependencyNotReady'
+      ? waitingOutcome(stage, tell(state), tell, objects)
+      : tell(state);
   const [source] = runningSources(object, sources);
-  const role = 'parent' as const;
-  return { role, kind, namespace, name, cluster, ...tell(state), source };
+  const ref = { kind, namespace, name, cluster };
+  return { role: 'parent', ...ref, health, phase, message, source };
 }
 
 /** How a workload's delivery is going. `stages` starts with the object that delivers it. */
@@ -210,7 +219,7 @@ export function describeDelivery(
       chain: [
         ...sourceLinksOf(stage, tell),
         ...parents.flatMap(it => [
-          parentLinkOf(it, tell),
+          parentLinkOf(it, tell, objects),
           ...sourceLinksOf(it, tell),
         ]),
       ],

@@ -72,6 +72,8 @@ interface DelivererFields extends FluxObject {
 export interface AppliedRevision {
   revision: string;
   originRevision?: string;
+  /** Set if `sourceRef` has changed since it was applied. */
+  isOfEarlierSource?: true;
 }
 
 /** An entry of a Kustomization's history. Times are in milliseconds. */
@@ -165,8 +167,8 @@ export interface Source extends FluxObject {
   };
   /** The branch that a GitRepository follows. */
   branch?: string;
-  /** The commits or digests that it has been seen to hold, newest first. */
-  hashes: string[];
+  /** The commits or digests that it has been seen to hold, and their address then. Newest first. */
+  fetches: { hash: string; repository?: Repository }[];
   /** For a HelmChart that helm-controller made: its HelmRelease, as `namespace/name`. */
   madeFor?: string;
   /** These two are a HelmChart's. */

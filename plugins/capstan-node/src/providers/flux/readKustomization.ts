@@ -9,7 +9,8 @@ import {
   valueAt,
 } from '../../extensions/providerApi';
 import { spansServices } from './catchAll';
-import type { AppliedRevision, Kustomization, State } from './model';
+import { isSameObject } from './mentions';
+import type { AppliedRevision, Kustomization, Reference, State } from './model';
 import { appliesOf, applyUnderWayOf } from './readApplies';
 import { delivererFieldsOf } from './readDeliverer';
 import { revisionAt } from './revisions';
@@ -100,6 +101,19 @@ function runningRevisionOf(
   return { revision, originRevision };
 }
 
+function withItsSource(
+  running: AppliedRevision | undefined,
+  sourceRef: Reference | undefined,
+  held?: Kustomization,
+): AppliedRevision | undefined {
+  if (!running || held?.running?.revision !== running.revision) return running;
+  const hasMoved =
+    sourceRef && held.sourceRef && !isSameObject(sourceRef, held.sourceRef);
+  return hasMoved || held.running.isOfEarlierSource
+    ? { ...running, isOfEarlierSource: true }
+    : running;
+}
+
 function deployedAtOf(raw: unknown): string | undefined {
   const successes = runsOf(raw).filter(it => it.outcome === SUCCEEDED);
   const [last, before] = successes;
@@ -127,7 +141,11 @@ export function readKustomization(
     ...fields,
     lastAppliedRevision: revisionAt(raw, 'status', 'lastAppliedRevision'),
     lastAttemptedRevision: revisionAt(raw, 'status', 'lastAttemptedRevision'),
-    running: runningRevisionOf(raw, held),
+    running: withItsSource(
+      runningRevisionOf(raw, held),
+      fields.sourceRef,
+      held,
+    ),
     deployedAt: deployedAtOf(raw),
     applies: appliesOf(raw, held),
     // Without a history, only the kept verdict tells a retry from a first try.

@@ -10,10 +10,10 @@ import type { Source, SourceKind, State } from './model';
 import { millisecondsAt } from './readApplies';
 import { referenceOf } from './readDeliverer';
 import { parseRevision, revisionAt } from './revisions';
-import { fluxObjectOf, isSuspended, stateOf } from './state';
+import { currentCondition, fluxObjectOf, isSuspended, stateOf } from './state';
 
 const ORIGIN = 'org.opencontainers.image';
-const MAX_HASHES = 20;
+const MAX_FETCHES = 20;
 
 const repositoryAt = (root: unknown, ...path: string[]) =>
   parseRepositoryUrl(stringAt(root, ...path) ?? '');
@@ -63,10 +63,18 @@ function verdictOf(raw: unknown, kind: SourceKind): State {
     : stateOf(raw);
 }
 
-function hashesOf(raw: unknown, held?: Source): string[] {
+function fetchesOf(raw: unknown, kind: SourceKind, held?: Source) {
+  const earlier = held?.fetches ?? [];
   const { hash } = parseRevision(artifactOf(raw)?.revision ?? '');
-  const all = [hash ?? [], held?.hashes ?? []].flat();
-  return [...new Set(all)].slice(0, MAX_HASHES);
+  // An index is no revision of anything that runs.
+  if (!hash || kind === 'HelmRepository') return earlier;
+  // After a change of address, the artifact is still the old address's.
+  const isKnown = earlier.some(it => it.hash === hash);
+  if (isKnown && !currentCondition(raw, 'Ready', 'True')) return earlier;
+  return [
+    { hash, repository: repositoryOf(raw, kind) },
+    ...earlier.filter(it => it.hash !== hash),
+  ].slice(0, MAX_FETCHES);
 }
 
 function helmReleaseOf(raw: unknown): string | undefined {
@@ -86,7 +94,7 @@ export function readSource(
     ...fluxObjectOf(raw, verdictOf(raw, kind), [], held),
     repository: repositoryOf(raw, kind),
     artifact: artifactOf(raw),
-    hashes: kind === 'HelmRepository' ? [] : hashesOf(raw, held),
+    fetches: fetchesOf(raw, kind, held),
     isStatic: isRegistry(raw, kind) || kind === 'ExternalArtifact' || undefined,
     branch: kind === 'GitRepository' ? branchOf(raw) : undefined,
   };

@@ -134,6 +134,43 @@ describe('the revision that runs', () => {
     expect(sourcesAt({ lastAppliedRevision: fetched })[0].revision).toBe(B);
   });
 
+  it('is not linked to a repository that it did not come from', () => {
+    const spec = { url: 'https://github.com/shop/other' };
+    const moved = (path, status) =>
+      gitRepository(path, { spec, status, metadata: { generation: 2 } });
+    const fetched = commit => ({
+      conditions: [{ ...ready(), observedGeneration: 2 }],
+      artifact: { revision: onMain(commit) },
+    });
+    const repositoryAfter = (...objects) =>
+      read(apps(), ...objects).status.sources[0].repository;
+    expect(repositoryAfter(moved('flux-system/ops', {}))).toBe(
+      'github.com/shop/ops',
+    );
+    expect(repositoryAfter(moved('flux-system/ops', fetched(B)))).toBe(
+      'github.com/shop/ops',
+    );
+    expect(repositoryAfter(moved('flux-system/ops', fetched(A)))).toBe(
+      'github.com/shop/other',
+    );
+
+    const switched = apps(
+      {},
+      { sourceRef: { kind: 'GitRepository', name: 'other' } },
+      { generation: 2 },
+    );
+    expect(
+      repositoryAfter(
+        moved('flux-system/other', fetched(B)),
+        switched,
+        switched,
+      ),
+    ).toBe('unknown repository');
+    expect(
+      repositoryAfter(moved('flux-system/other', fetched(A)), switched),
+    ).toBe('github.com/shop/other');
+  });
+
   it('is a digest for a bucket', () => {
     const spec = {
       endpoint: 'https://key:hunter2@minio.example:9000',
@@ -396,6 +433,16 @@ describe('a dependency', () => {
     const objects = [...apart, kustomization('flux-system/infra')];
     expect(read(...objects).status.health).toBe('healthy');
     expect(read(moved, ...objects).status.phase).toBe('Waiting');
+  });
+
+  it('of a parent is read in the same way', () => {
+    const parent = waiting('root', 'flux-system/infra');
+    parent.status.inventory = inventory('Kustomization/flux-system/apps');
+    const child = apps({}, {}, { labels: appliedBy('flux-system/root') });
+    const linkWith = dependency =>
+      read(child, parent, dependency).status.chain[1];
+    expect(linkWith(kustomization('flux-system/infra')).phase).toBe('Ready');
+    expect(linkWith(broken('flux-system/infra')).message).toContain('bad YAML');
   });
 
   it('may be in a cycle', () =>

@@ -1,4 +1,5 @@
 import { stringAt } from '../../extensions/providerApi';
+import type { Source } from './model';
 
 export interface Revision {
   /** A branch or tag. */
@@ -39,6 +40,12 @@ export function parseRevision(text: string): Revision {
 export function isSameRevision(a?: string, b?: string): boolean {
   if (!a || !b) return false;
   return (parseRevision(a).hash ?? a) === (parseRevision(b).hash ?? b);
+}
+
+/** When a source held a revision, if it has been seen to. */
+export function fetchOf(source: Source | undefined, revision = '') {
+  const { hash } = parseRevision(revision);
+  return source?.fetches.find(it => it.hash === hash);
 }
 
 /** The start of the commit or digest that Flux appends to a chart's version. */
