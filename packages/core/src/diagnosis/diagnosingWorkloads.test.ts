@@ -207,6 +207,15 @@ describe('a placement', () => {
     expect(found(false)).toMatchObject([{ cause: 'other' }]);
     expect(found(true)).toEqual([]);
   });
+
+  it('whose controller gave up a release says why, and since when', () => {
+    const message = 'Rolled back after 3 failed checks';
+    const failed = { health: 'degraded', message, rollout: { aborted: true } };
+    const finishedAt = '2027-01-01T14:02:00Z';
+    expect(
+      withDiagnoses(failed, { own: [], endpoints: [], finishedAt }).diagnoses,
+    ).toMatchObject([{ title: 'Release failed', message, since: finishedAt }]);
+  });
 });
 
 it('claims no failure for a Deployment that starts from zero', () => {

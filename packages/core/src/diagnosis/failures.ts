@@ -186,6 +186,11 @@ export const FAILURES = {
     advice:
       'Its pods may only be starting. If this lasts, look at them and at their Events.',
   },
+  releaseFailed: {
+    cause: 'other',
+    title: 'Release failed',
+    advice: 'Fix what failed and release again, or revert the change.',
+  },
   degraded: {
     cause: 'other',
     title: 'Degraded',

@@ -31,17 +31,23 @@ export interface Findings {
   endpoints: Diagnosis[];
   /** Set if a person has stopped its release, so that being degraded is no failure. */
   isDeliberate?: boolean;
+  /** When its last release ended. */
+  finishedAt?: string;
 }
 
-/** The placement with all its diagnoses in order, and the health that follows from them. */
-export function withDiagnoses(
+/** For a degraded placement none of whose pods is known to fail. */
+function unexplainedFailure(
   placement: Placement,
-  { own, ofNewest, endpoints, isDeliberate }: Findings,
-): Placement {
-  const { health, message, versions, revisions } = placement;
-  const isUnexplained =
-    health === 'degraded' && own.length === 0 && !isDeliberate;
-  const unexplained: Failure = isMerelyUnready(placement)
+  finishedAt?: string,
+): Failure {
+  const { message, rollout } = placement;
+  if (rollout?.aborted)
+    return {
+      type: 'releaseFailed',
+      message: message ?? `${rollout.title} has aborted it.`,
+      since: finishedAt,
+    };
+  return isMerelyUnready(placement)
     ? {
         type: 'noneReady',
         message: 'None of its pods is ready, and none is known to fail.',
@@ -50,9 +56,21 @@ export function withDiagnoses(
         type: 'degraded',
         message: withEvidence('Its controller reports a failure', message),
       };
+}
+
+/** The placement with all its diagnoses in order, and the health that follows from them. */
+export function withDiagnoses(
+  placement: Placement,
+  { own, ofNewest, endpoints, isDeliberate, finishedAt }: Findings,
+): Placement {
+  const { health, versions, revisions } = placement;
+  const isUnexplained =
+    health === 'degraded' && own.length === 0 && !isDeliberate;
   const all = [
     ...own,
-    ...(isUnexplained ? toDiagnoses([unexplained]) : []),
+    ...(isUnexplained
+      ? toDiagnoses([unexplainedFailure(placement, finishedAt)])
+      : []),
     ...(placement.diagnoses ?? []),
     ...endpoints.map((it): Diagnosis =>
       own.length > 0 ? { ...it, symptom: true } : it,

@@ -153,6 +153,7 @@ describe('the demo', () => {
     ['cart', 'failing'],
     ['shipping', 'failing'],
     ['payments', 'passing'],
+    ['returns', 'passing'],
     ['search-indexer', 'passing'],
     ['log-agent', 'not-evaluated'],
   ])('shows the policy results of %s as %s', (name, status) =>

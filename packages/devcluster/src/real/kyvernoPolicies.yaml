@@ -15,7 +15,7 @@ spec:
         any:
           - resources:
               kinds: [Pod]
-              namespaces: [checkout, discovery, fulfilment, storefront]
+              namespaces: [checkout, discovery, fulfilment, returns, storefront]
       validate:
         failureAction: Audit
         message: Name an image tag other than latest.
@@ -39,7 +39,7 @@ spec:
         any:
           - resources:
               kinds: [Pod]
-              namespaces: [checkout, discovery, fulfilment, storefront]
+              namespaces: [checkout, discovery, fulfilment, returns, storefront]
       validate:
         failureAction: Audit
         message: Give each container a memory limit.
@@ -65,7 +65,7 @@ spec:
         any:
           - resources:
               kinds: [Pod]
-              namespaces: [checkout, discovery, fulfilment, storefront]
+              namespaces: [checkout, discovery, fulfilment, returns, storefront]
       validate:
         failureAction: Audit
         message: This release runs as root, and has been withdrawn.

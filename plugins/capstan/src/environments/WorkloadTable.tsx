@@ -6,12 +6,10 @@ import { Notice, SmallButton } from '../shared/controls';
 import { TabLink } from '../shared/entities';
 import { Note } from '../shared/Note';
 import { kindLabel, refKey } from '../shared/objectRefs';
-import { StatusLabel } from '../shared/StatusLabel';
 import { joinFacts } from '../shared/words';
 import { PlacementStatus } from '../workloads/PlacementStatus';
 import { RunningImages } from '../workloads/RunningImages';
-import { ChainTrouble } from '../rollouts/DeliveryChain';
-import { DeliveryHealth, SyncLabel } from '../rollouts/DeliveryLabels';
+import { DeliverySummary } from '../rollouts/DeliveryLabels';
 import { ProgressSummary } from '../rollouts/ProgressSummary';
 import styles from './Environments.module.css';
 import { useSteadyRows } from './useSteadyRows';
@@ -111,17 +109,7 @@ function Row({ item, gone }: { item: EnvironmentItem; gone: boolean }) {
         <RunningImages {...item} />
         {delivery && (
           <div className={styles.delivery}>
-            {delivery.sync ? (
-              <SyncLabel sync={delivery.sync} />
-            ) : (
-              <DeliveryHealth {...delivery} />
-            )}
-            {delivery.error && (
-              <span title={delivery.error.message}>
-                <StatusLabel tone="danger" label="Error" />
-              </span>
-            )}
-            <ChainTrouble {...delivery} />
+            <DeliverySummary {...delivery} />
           </div>
         )}
       </td>

@@ -6,10 +6,9 @@ import { Commit, describeOrigin } from '../changes/Commit';
 import { Fold } from '../shared/Fold';
 import { Note, NoteLine } from '../shared/Note';
 import { idOf, refKey } from '../shared/objectRefs';
-import { StatusLabel } from '../shared/StatusLabel';
 import { count } from '../shared/words';
 import styles from './DeliveryChain.module.css';
-import { DeliveryHealth } from './DeliveryLabels';
+import { ChainTrouble, DeliveryHealth, heldUpLink } from './DeliveryLabels';
 
 const ROLES: Record<DeliveryLink['role'], string> = {
   source: 'Fetched by',
@@ -19,23 +18,6 @@ const ROLES: Record<DeliveryLink['role'], string> = {
 /** Nested parents often share one source, which is enough to show once. */
 function linksOf({ chain = [] }: Pick<Delivery, 'chain'>): DeliveryLink[] {
   return [...new Map(chain.map(it => [refKey(it), it])).values()];
-}
-
-const isHeldUp = ({ health }: DeliveryLink) =>
-  health === 'degraded' || health === 'paused';
-
-/** Names the link that keeps changes from arriving, a failing one first. */
-export function ChainTrouble(delivery: Pick<Delivery, 'chain'>) {
-  const links = linksOf(delivery).filter(isHeldUp);
-  const failing = links.find(it => it.health === 'degraded');
-  const link = failing ?? links.at(0);
-  if (!link) return null;
-  return (
-    <StatusLabel
-      tone={failing ? 'danger' : 'warning'}
-      label={`${link.kind} ${failing ? 'failing' : 'suspended'}`}
-    />
-  );
 }
 
 /** The objects behind a delivery. It opens by itself when one of them is held up. */
@@ -48,7 +30,7 @@ export function DeliveryChain(props: {
   if (links.length === 0) return null;
   return (
     <Fold
-      open={links.some(isHeldUp)}
+      open={heldUpLink(delivery) !== undefined}
       summary={
         <>
           Where it comes from <Note>{count(links.length, 'object')}</Note>

@@ -32,3 +32,40 @@ export function DeliveryHealth({
   const icon = health === 'paused' ? RiPauseCircleLine : RiPulseLine;
   return <StatusLabel tone="neutral" icon={icon} label={label} />;
 }
+
+/** The link that keeps changes from arriving, a failing one first. */
+export const heldUpLink = ({ chain = [] }: Delivery) =>
+  chain.find(it => it.health === 'degraded') ??
+  chain.find(it => it.health === 'paused');
+
+export function ChainTrouble(delivery: Delivery) {
+  const link = heldUpLink(delivery);
+  if (!link) return null;
+  return link.health === 'degraded' ? (
+    <StatusLabel tone="danger" label={`${link.kind} failing`} />
+  ) : (
+    <StatusLabel tone="warning" label={`${link.kind} suspended`} />
+  );
+}
+
+/** A delivery's state for a list, with one mark for each trouble. */
+export function DeliverySummary(delivery: Delivery) {
+  const { sync, health, error } = delivery;
+  if (!sync && health === 'degraded')
+    return (
+      <span title={error?.message}>
+        <DeliveryHealth {...delivery} />
+      </span>
+    );
+  return (
+    <>
+      {sync ? <SyncLabel sync={sync} /> : <DeliveryHealth {...delivery} />}
+      {error && (
+        <span title={error.message}>
+          <StatusLabel tone="danger" label="Error" />
+        </span>
+      )}
+      <ChainTrouble {...delivery} />
+    </>
+  );
+}

@@ -19,7 +19,13 @@ export function DeliveryLine(props: {
   diagnosed: string[];
 }) {
   const { delivery, diagnosed } = props;
-  const isNews = (text: string) => !diagnosed.some(it => it.includes(text));
+  // A link's failure is quoted in other words by the delivery and by a diagnosis.
+  const causeOf = (text: string) =>
+    delivery.chain
+      ?.map(it => it.message)
+      .find(cause => cause && text.endsWith(cause)) ?? text;
+  const isNews = (text: string) =>
+    !diagnosed.some(it => it.includes(causeOf(text)));
   const { title, kind, name, namespace, cluster } = delivery;
   const { url, deployedAt, message, error, sources } = delivery;
   return (

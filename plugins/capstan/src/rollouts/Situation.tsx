@@ -9,6 +9,8 @@ export function Situation({ placement }: { placement: Placement }) {
   const { health, rollout, update, stale, diagnoses = [] } = placement;
   // Diagnoses say why it fails, which leaves only an abort or a pause to tell.
   const isDiagnosed = diagnoses.length > 0;
+  if (!rollout?.pause && diagnoses.some(it => it.message === placement.message))
+    return null;
   const isRepeated = diagnoses.some(it =>
     placement.message?.includes(it.title),
   );

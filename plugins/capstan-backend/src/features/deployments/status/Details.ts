@@ -142,6 +142,7 @@ export class Details {
     const own = this.failures.of(object);
     const endpoints = this.failures.ofEndpoints(object);
     const steered = this.rollouts.statusOf(object, workload);
+    const release = typeof steered === 'object' ? steered : undefined;
     // A placement that is stale says so already.
     const unread = placement.stale ? [] : [...own.gaps, ...endpoints.gaps];
     const gaps = [...(placement.gaps ?? []), ...unread];
@@ -151,7 +152,8 @@ export class Details {
         own: own.diagnoses,
         ofNewest: placement.primary && own.ofNewest,
         endpoints: endpoints.diagnoses,
-        isDeliberate: typeof steered === 'object' && steered.isAbortedByPerson,
+        isDeliberate: release?.isAbortedByPerson,
+        finishedAt: release?.finishedAt,
       },
     );
   }
