@@ -27,6 +27,46 @@ const OLD_KINDS = FLUX_KINDS.filter(it => BETAS[it.kind]).map(it => ({
   apiVersion: it.apiVersion.replace(/v\d$/, BETAS[it.kind]),
 }));
 
+function flux(
+  kind: string,
+  name: string,
+  spec,
+  { labels = {}, kinds = FLUX_KINDS } = {},
+) {
+  const { apiVersion } = kinds.find(it => it.kind === kind);
+  return {
+    apiVersion,
+    kind,
+    metadata: { namespace: 'flux-system', name, labels },
+    spec,
+  };
+}
+
+const ready = (status = 'True', reason = 'Succeeded', message = '') => [
+  {
+    type: 'Ready',
+    status,
+    reason,
+    message,
+    lastTransitionTime: new Date().toISOString(),
+  },
+];
+
+const addSource = (cluster, name = 'ops', kinds = FLUX_KINDS) =>
+  create(
+    cluster,
+    flux(
+      'GitRepository',
+      name,
+      { url: 'https://bot:hunter2@github.com/shop/ops' },
+      { kinds },
+    ),
+    {
+      conditions: ready(),
+      artifact: { revision: `main@sha1:${A}` },
+    },
+  );
+
 // Staging has Flux and Argo CD, and deploys to production too. Production has neither at
 // first. Edge has Flux, and the roles of before Capstan read it.
 const stack = catalogStack({
@@ -69,46 +109,6 @@ const stack = catalogStack({
     await addSource(staging);
   },
 });
-
-function flux(
-  kind: string,
-  name: string,
-  spec,
-  { labels = {}, kinds = FLUX_KINDS } = {},
-) {
-  const { apiVersion } = kinds.find(it => it.kind === kind);
-  return {
-    apiVersion,
-    kind,
-    metadata: { namespace: 'flux-system', name, labels },
-    spec,
-  };
-}
-
-const ready = (status = 'True', reason = 'Succeeded', message = '') => [
-  {
-    type: 'Ready',
-    status,
-    reason,
-    message,
-    lastTransitionTime: new Date().toISOString(),
-  },
-];
-
-const addSource = (cluster, name = 'ops', kinds = FLUX_KINDS) =>
-  create(
-    cluster,
-    flux(
-      'GitRepository',
-      name,
-      { url: 'https://bot:hunter2@github.com/shop/ops' },
-      { kinds },
-    ),
-    {
-      conditions: ready(),
-      artifact: { revision: `main@sha1:${A}` },
-    },
-  );
 
 const kustomization = (name: string, spec = {}, options = {}) =>
   flux(
@@ -346,7 +346,8 @@ it('finds what applied the custom resource that owns a workload', async () => {
     },
   ];
   await staging.admin.apply(broker);
-  await shows('broker', { delivery: { name: 'bus' } });
+  const { gaps } = await shows('broker', { delivery: { name: 'bus' } });
+  expect(gaps).toBeUndefined();
 });
 
 it('asks nothing of a cluster without Flux, and reads its beta versions once it is installed', async () => {

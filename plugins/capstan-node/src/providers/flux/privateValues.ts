@@ -86,8 +86,9 @@ export function withoutPrivateValues(
   // Values may overlap, so all are found before any is replaced.
   const isHidden = new Uint8Array(message.length);
   for (const form of new Set(forms)) {
-    let start = message.indexOf(form);
-    for (; start >= 0; start = message.indexOf(form, start + 1)) {
+    let at = message.indexOf(form);
+    for (; at >= 0; at = message.indexOf(form, at + 1)) {
+      const start = at;
       const end = start + form.length;
       const isInWord = [message[start - 1], message[end]].some(isWordCharacter);
       const isKept = kept.some(it => it.start <= start && end <= it.end);

@@ -173,10 +173,12 @@ describeWithFixtures("Flux's own objects", () => {
       expect(parents()).toHaveLength(trace.length);
       trace.forEach((block, index) => expectToAgree(parents()[index], block));
       const origin = trace[1]['Origin Revision'];
-      if (origin)
-        expect(parents()[1].source.url).toBe(
-          `${trace[1]['Origin Source'].replace('.git', '')}/commit/${parseRevision(origin).hash}`,
-        );
+      const [address, revision] = origin
+        ? [trace[1]['Origin Source'].replace('.git', ''), origin]
+        : ['https://github.com/example/repo', trace[1].Revision];
+      expect(parents()[1].source.url).toBe(
+        `${address}/commit/${parseRevision(revision).hash}`,
+      );
     },
   );
 
