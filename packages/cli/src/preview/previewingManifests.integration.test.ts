@@ -273,3 +273,61 @@ it.each([
   const words = withFullPaths(cwd, args.split(' ').filter(Boolean));
   expect(refusal({ cwd }, ['preview', ...words])).toMatch(message);
 });
+
+describe('with Flux', () => {
+  const FLUX = stream(
+    `apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: mail, namespace: flux-system, annotations: {farm.io/owner: post}}
+spec: {targetNamespace: office, kubeConfig: {secretRef: {name: far}}}
+`,
+    `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: stock, namespace: flux-system}
+spec: {targetNamespace: depot, commonMetadata: {annotations: {farm.io/owner: stores}}}
+`,
+  );
+  const files = {
+    'flux.yaml': FLUX,
+    'mail.yaml': stream(deployment('web'), deployment('worker')),
+    'stock.yaml': deployment('depot-stock'),
+    'apps.yaml': deployment('ledger'),
+  };
+
+  it('reads manifests as what a Kustomization or HelmRelease delivers', () => {
+    const { stdout, stderr } = preview(
+      files,
+      '--adopt flux.yaml --kustomization mail=mail.yaml --helm-release flux-system/stock=stock.yaml --kustomization apps=apps.yaml'.split(
+        ' ',
+      ),
+    );
+    expect(stderr).toBe('');
+    expect(stdout).toContain(`In no System: 3 components
+  ledger
+    name:  It has the name of the workload.
+    owner: group:default. Nothing names an owner, so it is the Group named like the namespace.
+    runs:  in-cluster/default Deployment ledger
+  mail
+    name:  It is named after Kustomization mail, which delivers it.
+    owner: group:post. The owner comes from an annotation of Kustomization mail.
+    runs:  in-cluster/office Deployment web, worker
+  stock
+    name:  It is named after HelmRelease stock, which delivers it.
+    owner: group:stores. The owner comes from an annotation of Deployment depot-stock.
+    runs:  in-cluster/depot Deployment depot-stock
+`);
+  });
+
+  it.each([
+    ['a/b/c=mail.yaml', '"a/b/c" cannot be the NAME or NAMESPACE/NAME'],
+    ['mail=mail.yaml', 'write NAMESPACE/mail'],
+  ])('refuses --kustomization %s', (value, words) => {
+    const twins = FLUX.replaceAll('flux-system', 'other');
+    const cwd = folder({ ...files, 'twins.yaml': twins });
+    const args = ['flux.yaml', 'twins.yaml', '--kustomization', value];
+    expect(capstan(['preview', ...args], { cwd })).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(words),
+    });
+  });
+});
