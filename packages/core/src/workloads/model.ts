@@ -45,6 +45,8 @@ export interface Delivered {
   labels: StringMap;
   /** Set if a tenant could have made the object. It says how to show that none did. */
   unverified?: string;
+  /** Set if it did not list the workload. It is then not kept once it is known to disown that. */
+  isTentative?: boolean;
   /** Set if it delivers unrelated services, so that its name is none of theirs. */
   isCatchAll?: boolean;
   /** The name that its tool made up for its Helm release, such as `shop-cart` for `cart`. */

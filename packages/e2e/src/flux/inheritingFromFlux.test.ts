@@ -87,6 +87,25 @@ it.each(['Kustomization', 'HelmRelease'])(
   },
 );
 
+it('takes back what a label got before the release had an inventory', async () => {
+  const keys = { component: 'young' };
+  const [owner, young] = delivered(
+    'HelmRelease',
+    'shop/young',
+    ['shop/young'],
+    { keys },
+  );
+  const forged = workload('shop/copy', {}, { labels: labelsFrom(owner) });
+  await deploy([{ ...owner, status: {} }, young, forged]);
+  await stack.eventually('young', it =>
+    expect(placementsOf(it)).toHaveLength(2),
+  );
+  await deploy(owner);
+  await stack.eventually('young', it =>
+    expect(placementsOf(it)).toEqual(['production/shop/Deployment/young']),
+  );
+});
+
 it("groups by a service's own object, and by no catch-all", async () => {
   const labels = { team: 'stores', 'app.kubernetes.io/part-of': 'flux' };
   const chart = { 'app.kubernetes.io/instance': 'depot-stock' };

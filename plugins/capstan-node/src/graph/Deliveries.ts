@@ -35,6 +35,8 @@ interface Search {
   isFound?: boolean;
   /** The lookup that found it, if that object does not list the workload. */
   tentativelyBy?: string;
+  /** If nothing was found: the lookups that gave an object all the same. */
+  refusedBy?: string[];
   delivery?: Delivered;
 }
 
@@ -128,13 +130,14 @@ export class Deliveries {
   ): Declaration {
     const search = this.#searches.get(objectKey(object));
     if (!search) return own;
-    const { keys, isFound, tentativelyBy } = search;
+    const { keys, isFound, tentativelyBy, refusedBy } = search;
     const isSure = isFound && !tentativelyBy;
     const last = isSure ? undefined : lastKnown?.()?.delivery;
     const isKept =
       last &&
       !last.unverified &&
       last.foundBy !== tentativelyBy &&
+      !(last.isTentative && refusedBy?.includes(last.foundBy)) &&
       keys.includes(last.foundBy);
     const delivery = isKept ? last : search.delivery;
     return delivery ? { ...own, delivery } : own;
@@ -149,6 +152,7 @@ export class Deliveries {
 
   #search(workload: ProviderWorkload): Search {
     const keys: string[] = [];
+    const present: string[] = [];
     const searched = getOrCreate(
       this.#searchedFrom,
       workload.cluster,
@@ -159,7 +163,9 @@ export class Deliveries {
         const kind = this.#kind(spec);
         keys.push(kind.keyOfGet(ref));
         searched.add(ref.cluster, kind);
-        return kind.mirrored.get(ref.cluster, ref.namespace, ref.name);
+        const object = kind.mirrored.get(ref.cluster, ref.namespace, ref.name);
+        if (object) present.push(kind.keyOfGet(ref));
+        return object;
       },
       find: (spec, key) => {
         const kind = this.#kind(spec);
@@ -176,15 +182,16 @@ export class Deliveries {
           const found = provider.inherit!(workload, objects);
           if (!found) return undefined;
           const { object, annotations, labels, unverified } = found;
-          const { isCatchAll, generatedRelease } = found;
+          const { isCatchAll, generatedRelease, isTentative } = found;
           const whole = {
             ...{ object, annotations, labels, unverified },
             ...{ isCatchAll, generatedRelease },
+            isTentative: isTentative || undefined,
             foundBy: keys.at(-1) ?? '',
           };
           const delivery = deliveredPart(whole, this.options.settings);
           if (unverified) return { keys, delivery };
-          const tentativelyBy = found.isTentative ? whole.foundBy : undefined;
+          const tentativelyBy = isTentative ? whole.foundBy : undefined;
           return { keys, isFound: true, tentativelyBy, delivery };
         },
       );
@@ -193,7 +200,7 @@ export class Deliveries {
       if (!doubtful?.isFound)
         doubtful = search?.isFound ? search : (doubtful ?? search);
     }
-    return doubtful ?? { keys };
+    return doubtful ?? { keys, refusedBy: present };
   }
 
   #kind<T extends KubeObject>(spec: ProviderKind<T>): IndexedKind<T> {

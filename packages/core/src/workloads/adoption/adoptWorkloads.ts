@@ -11,6 +11,7 @@ import { parseName, splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
 import {
   isEnvironment,
+  isGeneric,
   isPrefixed,
   isTelling,
   recommendedLabel,
@@ -73,18 +74,17 @@ function toMember(
   };
 }
 
-/** A chart that is part of itself says nothing of the larger whole that it is installed in. */
-function withoutOwnSystem(
-  { claim, labels }: Claiming,
-  service: Service,
-): Claim {
+/** A chart that is part of itself, or a store that is part of `database`, says nothing of the larger whole that it is installed in. */
+function withoutOwnSystem(member: Claiming, service: Service): Claim {
+  const { claim, labels } = member;
   const { system, ...own } = claim.own;
   if (!system || !claim.origins?.system?.label) return claim;
   const { name } = splitRef(system);
   const isOwn =
     name === service.name
       ? service.system
-      : name === recommendedLabel(labels, 'name');
+      : name === recommendedLabel(labels, 'name') ||
+        (isGeneric(name) && alone(member).isSupporting);
   if (!isOwn) return claim;
   return { ...claim, own, origins: { ...claim.origins, system: undefined } };
 }

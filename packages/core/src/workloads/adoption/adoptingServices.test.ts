@@ -50,6 +50,14 @@ const CASES = {
     ],
     ['orders: orders orders orders-queue orders-redis orders-report'],
   ],
+  'a store and a job that are part of the database': [
+    [
+      'web i=orders',
+      'db-primary i=orders p=database',
+      'CronJob dump i=orders p=database',
+    ],
+    ['orders: db-primary dump web'],
+  ],
   'two releases of one chart': [
     [
       'orders-generic-app n=generic-app i=orders',

@@ -5,7 +5,42 @@ import type {
 } from '../../extensions/providerApi';
 import { hasCatchAllName } from './catchAll';
 import { findDeliverer, marksOf } from './findDeliverer';
-import type { Hub } from './hubs';
+import { clustersDeployingTo, destinationOf, type Hub } from './hubs';
+import { helmReleaseKind } from './kinds';
+
+/**
+ * An upgrade lists a new workload only when it ends, minutes after adoption has named it.
+ * Until then it is grouped with the release, and inherits nothing.
+ */
+function whileUpgrading(
+  workload: ProviderWorkload,
+  objects: Pick<ObjectReader, 'get'>,
+  hubs: Hub[],
+): InheritedMetadata | undefined {
+  const mark = marksOf(workload).find(it => it.kind === helmReleaseKind);
+  if (!mark) return undefined;
+  const { namespace, name } = mark;
+  for (const cluster of clustersDeployingTo(
+    workload.cluster,
+    namespace,
+    hubs,
+  )) {
+    const object = objects.get(helmReleaseKind, { cluster, namespace, name });
+    if (
+      object?.releasing &&
+      object.targetNamespace === workload.namespace &&
+      destinationOf({ cluster, object }, hubs) === workload.cluster
+    )
+      return {
+        object: { cluster, namespace, kind: object.kind, name },
+        annotations: {},
+        labels: {},
+        isTentative: true,
+        generatedRelease: object.generatedRelease,
+      };
+  }
+  return undefined;
+}
 
 /** What a workload takes from its own HelmRelease or Kustomization. No source is read. */
 export function inherit(
@@ -14,7 +49,7 @@ export function inherit(
   hubs: Hub[],
 ): InheritedMetadata | undefined {
   const found = findDeliverer(workload, objects, hubs);
-  if (!found) return undefined;
+  if (!found) return whileUpgrading(workload, objects, hubs);
   const { cluster, object, isListed } = found;
   const { kind, namespace, name, annotations, labels } = object;
   // Until it has an inventory, nothing tells whether it is a catch-all.

@@ -56,6 +56,11 @@ function promptOf(
     : undefined;
 }
 
+/** @param earlier - Newest first. */
+const putsBack = (release: Input, [last, ...earlier]: Release[]) =>
+  last?.status === 'failed' &&
+  earlier.some(it => it.status === 'superseded' && hasSameInput(it, release));
+
 const endOfLatest = (raw: unknown) =>
   Math.max(
     ...['Released', 'Remediated'].map(
@@ -75,33 +80,35 @@ export function releasesOf(raw: unknown, held?: HelmRelease): Release[] {
       ociDigest: revisionAt(it, 'ociDigest'),
       deployedAt: timeAt(it, 'lastDeployed'),
       configDigest: revisionAt(it, 'configDigest'),
-      isRollback: stringAt(it, 'action') === 'rollback' || undefined,
+      action: stringAt(it, 'action'),
     }))
     .sort((a, b) => b.version - a.version)
     .slice(0, MAX_RELEASES);
   const known = held?.releases ?? [];
-  return listed.map((release, index) => {
-    const { version, deployedAt, isRollback } = release;
+  return listed.map(({ action, ...release }, index) => {
+    const { version, deployedAt } = release;
     const seen = known.find(
       it => it.version === version && it.deployedAt === deployedAt,
     );
-    if (seen)
-      return {
-        ...release,
-        finishedAt: seen.finishedAt,
-        promptedAt: seen.promptedAt,
-      };
+    if (seen) {
+      const { finishedAt, promptedAt, isRollback } = seen;
+      return { ...release, finishedAt, promptedAt, isRollback };
+    }
+    const isLatest = index === 0;
+    const finishedAt = isLatest ? endOfLatest(raw) : undefined;
+    // Flux overwrites the action of a release when it replaces it.
+    const isRollback =
+      isLatest && action
+        ? action === 'rollback'
+        : putsBack(release, listed.slice(index + 1));
+    if (isRollback) return { ...release, finishedAt, isRollback };
     const earlier = [...known, ...listed].filter(it => it.version < version);
     const running = held?.releasing;
     const promptedAt =
-      running && index === 0 && hasSameInput(running, release)
+      running && isLatest && hasSameInput(running, release)
         ? running.promptedAt
         : promptOf(raw, release, startOf(release), earlier);
-    return {
-      ...release,
-      finishedAt: index === 0 ? endOfLatest(raw) : undefined,
-      promptedAt: isRollback ? undefined : promptedAt,
-    };
+    return { ...release, finishedAt, promptedAt };
   });
 }
 

@@ -18,9 +18,11 @@ function stepsOf({ releases, releasing }: HelmRelease): Step[] {
     return startedAt ? { ...release, startedAt } : [];
   });
   const steps = recorded.map((step, index): Step => {
-    const nextAt = (recorded[index + 1] ?? releasing)?.startedAt ?? 0;
-    // Only a release changes a template, so one whose end is unknown lasts until the next.
-    const end = step.finishedAt ?? nextAt - 1000;
+    const nextAt = (recorded[index + 1] ?? releasing)?.startedAt;
+    // A rollback starts in the second in which its release has failed, and that second's write is its own.
+    const end = nextAt
+      ? Math.min(step.finishedAt ?? Infinity, nextAt - 1000)
+      : (step.finishedAt ?? 0);
     return { ...step, finishedAt: Math.max(step.startedAt, end) };
   });
   if (!releasing) return steps;
