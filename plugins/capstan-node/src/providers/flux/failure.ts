@@ -2,17 +2,15 @@ import type {
   DeliveryFailure,
   ProviderWorkload,
 } from '../../extensions/providerApi';
+import { failedAfterApply, isRenderError } from './helmErrors';
 import { isSameObject, mentionsIn } from './mentions';
 import type { Deliverer, HelmRelease } from './model';
-import { failedAfterApply } from './runningRelease';
 
 type Verdict = Pick<DeliveryFailure, 'stage' | 'blockedBy'> | undefined;
 
 /** The manifests were applied, so the workload's own diagnoses tell what is wrong with it. */
 const AFTER_THE_APPLY = ['HealthCheckFailed', 'PruneFailed', 'TestFailed'];
 const UNRENDERED = ['BuildFailed', 'ValuesError', 'ChartMutateError'];
-const TEMPLATE_ERROR =
-  /template:|executing "|parse error|execution error|don't meet the specifications|unable to build kubernetes objects|post render|chart requires kubeVersion/i;
 const HOOK = /\b((?:pre|post)-(?:install|upgrade))\b/;
 /** Helm's client-side apply names no namespace. */
 const PATCHED = /cannot patch "([^"]+)" with kind (\w+)/g;
@@ -42,8 +40,8 @@ function releaseVerdict(
   workload: ProviderWorkload,
 ): Verdict {
   const { message = '' } = object.state;
-  if (TEMPLATE_ERROR.test(message)) return { stage: 'render' };
-  if (failedAfterApply(object)) return undefined;
+  if (isRenderError(message)) return { stage: 'render' };
+  if (failedAfterApply(message)) return undefined;
   const hook = HOOK.exec(message)?.[1];
   return hook
     ? { stage: 'blocked', blockedBy: `a ${hook} hook` }

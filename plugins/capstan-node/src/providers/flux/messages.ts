@@ -15,7 +15,7 @@ const MAX_KEPT = 4000;
 /** After the error of an apply comes a line for each object that it did change. */
 const CHANGE_LOG = /\n[A-Z]\w*\/\S+ (?:created|configured|deleted)(?=\n|$)/g;
 const WORKING_FOLDER = /\/\S{0,200}?\/kustomization-\d+\/?/g;
-const DURATION = /((?:failed|timeout) after) [\d.hmµns]+/gi;
+const DURATION = /(failed|timeout) after [\d.hmµns]+/gi;
 const RESOURCE_LIST = /(?<=: \[)[A-Z]\w*\/[^]*(?=\]$)/;
 /** Names that are public, though a value may repeat them. */
 const PUBLIC_NAMES =
@@ -26,7 +26,7 @@ function steady(message: string): string {
   return message
     .replace(CHANGE_LOG, '')
     .replace(WORKING_FOLDER, '')
-    .replace(DURATION, '$1 a while')
+    .replace(DURATION, '$1')
     .trim()
     .replace(RESOURCE_LIST, list =>
       list

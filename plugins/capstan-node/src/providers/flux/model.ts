@@ -134,6 +134,8 @@ export interface HelmRelease extends DelivererFields {
   helmChart?: Reference;
   /** Newest first. */
   releases: Release[];
+  /** Set if the latest release failed, and it is known whether that was after its manifests were applied. */
+  lastFailure?: { version: number; isApplied: boolean };
   /** The release that Helm is making now. */
   releasing?: Omit<Release, 'version' | 'status'> & { startedAt: number };
   /** Helm's name for it, if Flux has put the target namespace before its own. */

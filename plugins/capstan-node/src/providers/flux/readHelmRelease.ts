@@ -5,8 +5,9 @@ import {
   stringAt,
   valueAt,
 } from '../../extensions/providerApi';
+import { failedAfterApply, isRenderError } from './helmErrors';
 import { messageOf } from './messages';
-import type { HelmRelease, Reference, State } from './model';
+import type { HelmRelease, Reference, Release, State } from './model';
 import { delivererFieldsOf } from './readDeliverer';
 import { releasesOf, releaseUnderWayOf } from './readReleases';
 import { revisionAt } from './revisions';
@@ -54,6 +55,24 @@ function generatedReleaseOf(raw: unknown): string | undefined {
     : undefined;
 }
 
+/** Only the Released condition tells how far a failed release got, and the next try overwrites it. */
+function lastFailureOf(
+  raw: unknown,
+  [latest]: Release[],
+  held?: HelmRelease,
+): HelmRelease['lastFailure'] {
+  if (latest?.status !== 'failed') return undefined;
+  const { version, chartVersion, configDigest } = latest;
+  if (held?.lastFailure?.version === version) return held.lastFailure;
+  const message = stringAt(findCondition(raw, 'Released', 'False'), 'message');
+  const isLastTry =
+    chartVersion === revisionAt(raw, 'status', 'lastAttemptedRevision') &&
+    configDigest === revisionAt(raw, 'status', 'lastAttemptedConfigDigest');
+  return message && isLastTry
+    ? { version, isApplied: failedAfterApply(message) }
+    : undefined;
+}
+
 function helmChartOf(raw: unknown): Reference | undefined {
   const given = stringAt(raw, 'status', 'helmChart') ?? '';
   const [namespace, name] = given.split('/');
@@ -68,13 +87,17 @@ export function readHelmRelease(raw: unknown, held?: HelmRelease): HelmRelease {
   const attempted = revisionAt(status, 'lastAttemptedRevision');
   const input = [attempted, revisionAt(status, 'lastAttemptedConfigDigest')];
   const releases = releasesOf(raw, held);
+  const object = fluxObjectOf(raw, verdictOf(raw), input, held);
+  // A chart that does not render is tried again and again, and no release comes of it.
+  const isFutile = isRenderError(object.state.message);
   return {
     chart: revisionAt(template, 'chart'),
-    ...fluxObjectOf(raw, verdictOf(raw), input, held),
+    ...object,
     ...delivererFieldsOf(raw, 'HelmRelease', source, held),
     helmChart: template ? helmChartOf(raw) : undefined,
     releases,
-    releasing: releaseUnderWayOf(raw, releases, held),
+    lastFailure: lastFailureOf(raw, releases, held),
+    releasing: isFutile ? undefined : releaseUnderWayOf(raw, releases, held),
     generatedRelease: generatedReleaseOf(raw),
     lastAppliedRevision: findCondition(raw, 'Ready', 'True')
       ? attempted

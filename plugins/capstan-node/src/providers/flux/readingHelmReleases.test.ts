@@ -123,6 +123,11 @@ it('links a chart from a registry to its commit, unless a newer one has been fet
 it.each([
   ['context deadline exceeded', '2.0.0', undefined],
   [
+    'client rate limiter Wait returned an error: rate: Wait(n=1) would exceed context deadline',
+    '2.0.0',
+    undefined,
+  ],
+  [
     "failed early due to stalled resources: [Deployment/shop/cart status: 'Failed']",
     '2.0.0',
     undefined,
@@ -173,6 +178,41 @@ it('keeps the old version when a chart does not render', () =>
     status: { sources: [{ revision: '1.0.0' }] },
     failure: { stage: 'render' },
   }));
+
+it('has a failed upgrade running until the next one ends, and while it is suspended', () => {
+  const timedOut = upgrade('context deadline exceeded');
+  const next = {
+    ...timedOut.status,
+    lastAttemptedRevision: '3.0.0',
+    conditions: [condition('Ready', 'Unknown', 'Progressing')],
+  };
+  for (const objects of [
+    [timedOut, object(next)],
+    [object(timedOut.status, { suspend: true })],
+  ])
+    expect(read(...objects).status.sources).toMatchObject([
+      { revision: '2.0.0' },
+    ]);
+  expect(read(object(next)).status.sources[0].revision).toBeUndefined();
+});
+
+it('keeps all as it is while a chart that does not render is tried again', () => {
+  const fleet = fleetOf();
+  const broken = upgrade('execution error at (cart/templates/a.yaml:3:4): no', [
+    GOOD,
+  ]);
+  const before = fleet.put(broken);
+  const conditions = [
+    condition(
+      'Reconciling',
+      'True',
+      'Progressing',
+      "Running 'upgrade' action with timeout of 5m0s",
+    ),
+    condition('Ready', 'Unknown', 'Progressing'),
+  ];
+  expect(fleet.put(object({ ...broken.status, conditions }))).toEqual(before);
+});
 
 it("believes a workload's chart label while an upgrade runs or has half failed", () => {
   const underWay = object({
@@ -228,6 +268,23 @@ describe('after a rollback', () => {
       'Fulfilling prerequisites',
     );
     expect(fleet.put(rolledBack(cause, looking))).toEqual(before);
+  });
+
+  it('has the new chart running on a workload that a retry has reached', () => {
+    const before = rolledBack(released('context deadline exceeded'));
+    const conditions = [
+      condition(
+        'Reconciling',
+        'True',
+        'Progressing',
+        "Running 'upgrade' action",
+      ),
+      condition('Ready', 'Unknown', 'Progressing'),
+    ];
+    const fleet = fleetOf(before, object({ ...before.status, conditions }));
+    expect(
+      fleet.read(cart({ 'helm.sh/chart': 'cart-2.0.0' })).status,
+    ).toMatchObject({ health: 'degraded', sources: [{ revision: '2.0.0' }] });
   });
 
   it('stays degraded through a retry, even on a cold start', () => {

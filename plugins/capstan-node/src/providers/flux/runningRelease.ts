@@ -1,14 +1,5 @@
+import { failedAfterApply } from './helmErrors';
 import type { HelmRelease, Release } from './model';
-
-/** Helm gives up in these ways only after it has applied the manifests. */
-const AFTER_THE_APPLY =
-  /timed out waiting|timeout waiting|context deadline exceeded|not ready|stalled resources|post-(install|upgrade)/i;
-/** A hook, a webhook or the API server can time out too. */
-const BEFORE_THE_APPLY =
-  /pre-(install|upgrade)|cannot patch|apply failed|failed to create|failed calling webhook|cluster unreachable/i;
-
-export const failedAfterApply = ({ state: { message = '' } }: HelmRelease) =>
-  AFTER_THE_APPLY.test(message) && !BEFORE_THE_APPLY.test(message);
 
 /** Most charts label what they make with their name and version, in which `+` becomes `_`. */
 function isNamedBy(labels: Record<string, string>, { chartVersion }: Release) {
@@ -34,17 +25,18 @@ export function runningRelease(
   const good = latest
     ? releases.find(it => it.status === 'deployed')
     : unrecorded(lastAppliedRevision, 'deployed');
-  if (state.health === 'healthy' || state.isRolledBack) return good;
+  // The verdict of a rollback stands while the upgrade is tried again.
+  const isBack = state.isRolledBack && !object.releasing;
+  if (state.health === 'healthy' || isBack) return good;
 
   const attempted = unrecorded(lastAttemptedRevision, 'pending');
   const named = [latest, good, attempted].find(
     it => it && isNamedBy(workloadLabels, it),
   );
   if (named) return named;
-  if (!latest) return failedAfterApply(object) ? attempted : good;
+  if (!latest) return failedAfterApply(state.message) ? attempted : good;
   if (latest.status !== 'failed') return good;
-  // Without the message of the failure, either may run.
-  if (!/^(Install|Upgrade)Failed$/.test(state.cause ?? ''))
-    return good?.chartVersion === latest.chartVersion ? good : undefined;
-  return failedAfterApply(object) ? latest : good;
+  if (object.lastFailure) return object.lastFailure.isApplied ? latest : good;
+  // Either may run.
+  return good?.chartVersion === latest.chartVersion ? good : undefined;
 }
