@@ -44,6 +44,7 @@ it('finds nothing missing with the roles of deploy/', async () => {
   expect(states(file)).toMatchObject({
     workloads: 'ok',
     policy: 'ok',
+    flux: 'ok',
     'rollout-actions': 'not-granted',
     'flux-actions': 'not-granted',
   });

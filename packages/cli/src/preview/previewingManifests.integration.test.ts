@@ -301,7 +301,9 @@ spec: {targetNamespace: depot, commonMetadata: {annotations: {farm.io/owner: sto
         ' ',
       ),
     );
-    expect(stderr).toBe('');
+    expect(stderr).toBe(
+      'capstan: warning: no Kustomization among the manifests is named apps, so nothing is inherited from it\n',
+    );
     expect(stdout).toContain(`In no System: 3 components
   ledger
     name:  It has the name of the workload.

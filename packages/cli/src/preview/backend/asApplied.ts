@@ -90,7 +90,7 @@ export function asApplied(
     const { namespace, name } = identityOf(application);
     return homes.length > 0 ? `${namespace}_${name}` : name;
   };
-  const sets = markedByFlux(given, flags.namespace ?? 'default');
+  const sets = markedByFlux(given, flags.namespace ?? 'default', warn);
   const all = sets.flatMap(it => it.manifests.map(({ object }) => object));
   const kinds = new Kinds(all);
   const objects = new Map<string, Manifest>();

@@ -81,6 +81,7 @@ function deliveredBy(owner: Fields, kind: FluxObjectName['kind']) {
 export function markedByFlux(
   sets: ManifestSet[],
   fallback: string,
+  warn: (message: string) => void,
 ): ManifestSet[] {
   const marked = sets.map(({ manifests, ...set }) => ({
     ...set,
@@ -98,6 +99,10 @@ export function markedByFlux(
       );
     const exact = found.findLast(it => identityOf(it.object).namespace);
     const held = exact ?? found.at(-1);
+    if (!held && all.some(it => it.object.kind === flux.kind))
+      warn(
+        `no ${flux.kind} among the manifests is named ${flux.name}, so nothing is inherited from it`,
+      );
     const object = held?.object ?? bare(flux);
     const namespace =
       identityOf(object).namespace || (flux.namespace ?? fallback);
