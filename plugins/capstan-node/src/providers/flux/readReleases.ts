@@ -103,6 +103,9 @@ export function releasesOf(raw: unknown, held?: HelmRelease): Release[] {
         : putsBack(release, listed.slice(index + 1));
     if (isRollback) return { ...release, finishedAt, isRollback };
     const earlier = [...known, ...listed].filter(it => it.version < version);
+    // One that Flux has forgotten may have answered the spec already.
+    if (version > 1 && !earlier.some(it => it.version === version - 1))
+      return { ...release, finishedAt };
     const running = held?.releasing;
     const promptedAt =
       running && isLatest && hasSameInput(running, release)
