@@ -85,7 +85,10 @@ it('links a chart from Git to the commit in its version', () => {
   const { status } = read(
     gitRepository('shop/ops'),
     object(
-      { history: [release(1, 'deployed', '1.0.0+0123456789ab.2')] },
+      {
+        lastAttemptedRevision: '1.0.0+0123456789ab.2',
+        history: [release(1, 'deployed', '1.0.0+0123456789ab.2')],
+      },
       { chart: { spec: { chart: './charts/cart', sourceRef } } },
     ),
   );
@@ -109,6 +112,7 @@ it('links a chart from a registry to its commit, unless a newer one has been fet
       }),
       object(
         {
+          lastAttemptedRevision: '1.0.0+111111111111',
           history: [
             release(1, 'deployed', '1.0.0+111111111111', { ociDigest }),
           ],

@@ -26,8 +26,12 @@ export function runningRelease(
     ? releases.find(it => it.status === 'deployed')
     : unrecorded(lastAppliedRevision, 'deployed');
   // The verdict of a rollback stands while the upgrade is tried again.
-  const isBack = state.isRolledBack && !object.releasing;
-  if (state.health === 'healthy' || isBack) return good;
+  if (state.isRolledBack && !object.releasing) return good;
+  // The controller writes its verdict a moment before the history.
+  if (state.health === 'healthy')
+    return good?.chartVersion === lastAppliedRevision
+      ? good
+      : (unrecorded(lastAppliedRevision, 'deployed') ?? good);
 
   const attempted = unrecorded(lastAttemptedRevision, 'pending');
   const named = [latest, good, attempted].find(
