@@ -15,7 +15,10 @@ import { ObjectStore } from './ObjectStore';
 export type ApiServerStandIn = Omit<
   ControlPlane,
   'kubeconfig' | 'kubectl' | 'pid' | 'createToken' | 'compact' | 'etcdUrl'
->;
+> & {
+  /** Stores an object with the uid, generation and status that it has, as a replay needs. */
+  restore(object: KubeObject): void;
+};
 
 let certificate: ReturnType<typeof selfSignedCertificate> | undefined;
 
@@ -77,6 +80,7 @@ export async function startApiServerStandIn(options: {
     caData,
     adminToken: ADMIN,
     admin,
+    restore: object => void store.restore(object),
     async capstanToken(access = {}) {
       for (const role of capstanRoles(access)) store.put(role);
       return { token: userOf(access), user: userOf(access) };

@@ -14,6 +14,14 @@ function entryOf({ apiVersion, kind, metadata }: KubeObject): InventoryEntry {
   return { id: [metadata.namespace, metadata.name, group, kind].join('_'), v };
 }
 
+export function ownerLabelsOf({ apiVersion, metadata }: FluxObject) {
+  const [group] = apiVersion.split('/');
+  return {
+    [`${group}/name`]: metadata.name,
+    [`${group}/namespace`]: metadata.namespace ?? '',
+  };
+}
+
 /**
  * Labels objects as the owner's and applies them server-side, so a field that they do not
  * set is left alone. If the cluster refuses one, only Namespaces and CRDs are applied.
@@ -23,17 +31,12 @@ export async function applyAs(
   owner: FluxObject,
   objects: KubeObject[],
 ): Promise<InventoryEntry[]> {
-  const [group] = owner.apiVersion.split('/');
-  const fieldManager = `${group.split('.')[0]}-controller`;
+  const fieldManager = `${owner.apiVersion.split('.')[0]}-controller`;
   const labelled = objects.map(object => ({
     ...object,
     metadata: {
       ...object.metadata,
-      labels: {
-        ...object.metadata.labels,
-        [`${group}/name`]: owner.metadata.name,
-        [`${group}/namespace`]: owner.metadata.namespace ?? '',
-      },
+      labels: { ...object.metadata.labels, ...ownerLabelsOf(owner) },
     },
   }));
   const first = labelled.filter(it => PREREQUISITES.includes(it.kind));
@@ -59,7 +62,7 @@ export async function prune(
   owner: FluxObject,
   kept: InventoryEntry[] = [],
 ): Promise<void> {
-  const label = `${owner.apiVersion.split('/')[0]}/name`;
+  const labels = Object.entries(ownerLabelsOf(owner));
   for (const { id, v } of owner.status?.inventory?.entries ?? []) {
     if (kept.some(it => it.id === id)) continue;
     const [namespace, ...rest] = id.split('_');
@@ -69,7 +72,8 @@ export async function prune(
       kind,
       metadata: { namespace, name: rest.join('_') },
     });
-    if (object?.metadata.labels?.[label] === owner.metadata.name)
-      await admin.delete(object);
+    const has = ([key, value]: string[]) =>
+      object?.metadata.labels?.[key] === value;
+    if (object && labels.every(has)) await admin.delete(object);
   }
 }

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { AdminClient } from '../../kubernetes/AdminClient';
 import { parseManifests } from '../../kubernetes/objects';
 import { run } from '../../support/processes';
-import { applyAs, digestOf, prune } from './applying';
+import { applyAs, digestOf, ownerLabelsOf, prune } from './applying';
 import { type FluxObject, HELM_CHART, type Reference } from './kinds';
 import { artifactOf, type Checkout, complaintOf } from './Sources';
 import { failed, now, type Outcome, succeeded, writeStatus } from './status';
@@ -36,7 +36,8 @@ const chartFile = z.object({
 });
 
 /** The HelmChart that the helm controller makes for a release, beside its source. */
-export function helmChartOf({ metadata, spec }: HelmRelease): FluxObject {
+export function helmChartOf(release: HelmRelease): FluxObject {
+  const { metadata, spec } = release;
   const { namespace = metadata.namespace, ...sourceRef } =
     spec.chart?.spec.sourceRef ?? {};
   const chartSpec = {
@@ -49,7 +50,11 @@ export function helmChartOf({ metadata, spec }: HelmRelease): FluxObject {
   return {
     apiVersion: HELM_CHART.apiVersion,
     kind: HELM_CHART.kind,
-    metadata: { namespace, name: `${metadata.namespace}-${metadata.name}` },
+    metadata: {
+      namespace,
+      name: `${metadata.namespace}-${metadata.name}`,
+      labels: ownerLabelsOf(release),
+    },
     spec: chartSpec,
   };
 }
