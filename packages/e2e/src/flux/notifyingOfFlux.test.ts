@@ -53,7 +53,7 @@ async function inbox(who: string, about: string) {
     .map(it => it.payload)
     .filter(it => it.description.includes(`flux-system/${about} `));
 }
-const told = (who: string, about: string, expected: object[]) =>
+const expectInbox = (who: string, about: string, expected: object[]) =>
   waitFor(async () => expect(await inbox(who, about)).toMatchObject(expected));
 
 it('tells each team once of a failing source, and of its return', async () => {
@@ -68,19 +68,19 @@ it('tells each team once of a failing source, and of its return', async () => {
       'authentication required',
     ),
   );
-  await told('retail', 'apps', [
+  await expectInbox('retail', 'apps', [
     {
       title: 'cart has a failed delivery in staging',
       description:
         'GitRepository flux-system/apps in staging fails. That concerns Deployment shop/cart in staging and 1 more of your workloads: authentication required',
     },
   ]);
-  await told('payments', 'apps', [
+  await expectInbox('payments', 'apps', [
     { title: 'pay has a failed delivery in staging' },
   ]);
 
   await setConditions(source, READY);
-  await told('retail', 'apps', [
+  await expectInbox('retail', 'apps', [
     { title: 'cart can be delivered again in staging', severity: 'low' },
   ]);
 });
@@ -108,7 +108,7 @@ it('tells of a rollback with its cause, and of no routine run', async () => {
       'Helm rollback succeeded',
     ),
   );
-  await told('retail', 'orders', [
+  await expectInbox('retail', 'orders', [
     {
       description: expect.stringMatching(
         /timed out waiting.*rollback succeeded/,
@@ -145,7 +145,7 @@ it('tells of a rollback with its cause, and of no routine run', async () => {
   ).toMatchObject({ placements: [{ delivery }] });
 
   await setConditions(owner, READY);
-  await told('retail', 'orders', [
+  await expectInbox('retail', 'orders', [
     { title: 'orders can be delivered again in staging' },
   ]);
 });
@@ -161,7 +161,7 @@ it("tells a team nothing of a neighbour's failed check", async () => {
     owner,
     condition('Ready', 'False', 'HealthCheckFailed', message),
   );
-  await told('payments', 'tenants', [
+  await expectInbox('payments', 'tenants', [
     { title: 'vault has a failed delivery in staging' },
   ]);
   expect(await inbox('retail', 'tenants')).toEqual([]);

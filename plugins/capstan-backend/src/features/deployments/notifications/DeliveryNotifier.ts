@@ -89,9 +89,10 @@ export class DeliveryNotifier implements RunningTask {
       const now = performance.now();
       since.set(step, this.#since.get(step) ?? now);
       const lateMs = now - since.get(step)! - patience * this.#delayMs;
-      if (lateMs < 0) return this.#loop.request(-lateMs);
-      this.#loop.request(Math.min(FIRST_RETRY_MS + lateMs / 4, LAST_RETRY_MS));
-      if (!this.#isStopped && !this.sender.isSilent) await carryOut();
+      const retryMs = Math.min(FIRST_RETRY_MS + lateMs / 4, LAST_RETRY_MS);
+      this.#loop.request(lateMs < 0 ? -lateMs : retryMs);
+      if (lateMs < 0 || this.#isStopped || this.sender.isSilent) return;
+      await carryOut();
     };
     for (const [key, episode] of episodes) {
       if (this.sent.hasTold(episode.subject, ALERT)) continue;
