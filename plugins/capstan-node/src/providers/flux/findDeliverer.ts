@@ -57,6 +57,16 @@ function deploysBeside(deliverer: Deliverer, { namespace }: Labelled): boolean {
 }
 
 /**
+ * A parent that has applied a revision, but keeps no inventory, cannot deny a label.
+ * Capstan then follows it as `flux trace` does, though never from a workload.
+ */
+const isParentWithoutInventory = (parent: Deliverer, { group }: Labelled) =>
+  parent.kind === 'Kustomization' &&
+  parent.lastAppliedRevision !== undefined &&
+  !parent.inventory &&
+  Object.values(DELIVERER_KINDS).some(it => it.group === group);
+
+/**
  * The object that applied this one: its labels name it, and it confirms them.
  * That object is the last that is read, if `isListed`.
  */
@@ -76,7 +86,10 @@ export function findDeliverer(
       const held = deliverer && { kind, cluster, object: deliverer };
       if (!held || destinationOf(held, hubs) !== object.cluster) continue;
       if (lists(deliverer, object)) return { ...held, isListed: true };
-      if (deploysBeside(deliverer, object))
+      if (
+        deploysBeside(deliverer, object) ||
+        isParentWithoutInventory(deliverer, object)
+      )
         likely ??= { ...held, isListed: false };
     }
   return likely;

@@ -155,32 +155,29 @@ describeWithFixtures("Flux's own objects", () => {
     },
   );
 
-  it.each(['helmrelease', 'helmrelease-oci'])(
-    'give the trace of %s, once the parent lists it',
-    name => {
-      const objects = fluxObjectsOf(`trace/${name}.yaml`);
-      const parents = () => {
-        const { chain } = new Fleet(objects).read(
-          workload('shop/podinfo', appliedBy('shop/podinfo', 'helm')),
-        ).status;
-        return chain.slice(2);
-      };
-      // The sample has no inventory, which a controller writes with every success.
-      expect(parents()).toEqual([]);
-      objects.find(it => it.kind === 'Kustomization').status.inventory =
-        inventory('HelmRelease/shop/podinfo');
-      const trace = traceOf(name);
-      expect(parents()).toHaveLength(trace.length);
-      trace.forEach((block, index) => expectToAgree(parents()[index], block));
-      const origin = trace[1]['Origin Revision'];
-      const [address, revision] = origin
-        ? [trace[1]['Origin Source'].replace('.git', ''), origin]
-        : ['https://github.com/example/repo', trace[1].Revision];
-      expect(parents()[1].source.url).toBe(
-        `${address}/commit/${parseRevision(revision).hash}`,
-      );
-    },
-  );
+  it.each(['helmrelease', 'helmrelease-oci'])('give the trace of %s', name => {
+    const objects = fluxObjectsOf(`trace/${name}.yaml`);
+    const parents = () => {
+      const { chain } = new Fleet(objects).read(
+        workload('shop/podinfo', appliedBy('shop/podinfo', 'helm')),
+      ).status;
+      return chain.slice(2);
+    };
+    const trace = traceOf(name);
+    expect(parents()).toHaveLength(trace.length);
+    trace.forEach((block, index) => expectToAgree(parents()[index], block));
+    const origin = trace[1]['Origin Revision'];
+    const [address, revision] = origin
+      ? [trace[1]['Origin Source'].replace('.git', ''), origin]
+      : ['https://github.com/example/repo', trace[1].Revision];
+    expect(parents()[1].source.url).toBe(
+      `${address}/commit/${parseRevision(revision).hash}`,
+    );
+
+    objects.find(it => it.kind === 'Kustomization').status.inventory =
+      inventory('HelmRelease/shop/other');
+    expect(parents()).toEqual([]);
+  });
 
   it.each([
     ['tree', 'flux-system', /./],
