@@ -207,7 +207,12 @@ describe('the demo', () => {
         health: 'healthy',
         offers: [{ name: 'reconcile' }, { name: 'suspend' }],
       };
-      expect(placements.filter(it => it.kind === 'Deployment')).toMatchObject([
+      const deployments = ['staging', 'production'].flatMap(cluster =>
+        placements.filter(
+          it => it.cluster === cluster && it.kind === 'Deployment',
+        ),
+      );
+      expect(deployments).toMatchObject([
         {
           cluster: 'staging',
           health: 'healthy',

@@ -293,7 +293,7 @@ describe('an exec plugin', () => {
     await until(() => existsSync(join(folder, 'pid')));
     const pid = Number(readFileSync(join(folder, 'pid'), 'utf8'));
     await maps.reaches('stale', /did not finish in time/);
-    expect(() => process.kill(pid, 0)).toThrow(/ESRCH/);
+    await until(() => expect(() => process.kill(pid, 0)).toThrow(/ESRCH/));
   });
 
   it('that fails is quoted without anything like a token', async () => {

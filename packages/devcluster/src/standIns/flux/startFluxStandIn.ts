@@ -121,10 +121,12 @@ export async function startFluxStandIn(
     while (await sleep(TICK_MS, true, { signal }).catch(() => false)) {
       if (Math.min(dueAt, controllers.retryAt) > Date.now()) continue;
       dueAt = Infinity;
-      // The API server may be down on purpose.
-      await takeTurn().catch(() => {
+      try {
+        await takeTurn();
+      } catch {
+        // The API server may be down on purpose.
         dueAt = Math.min(dueAt, Date.now() + 1000);
-      });
+      }
     }
   }
 

@@ -118,7 +118,7 @@ export function outageTests(stack) {
     await staging.admin.apply([
       ...optIn('operator-instances'),
       ...optIn('operator-evidence'),
-      diagnosis,
+      ...bindings,
     ]);
     await staging.admin.delete(crd(QUEUES, 'Queue'));
     await production.startApiServer();
