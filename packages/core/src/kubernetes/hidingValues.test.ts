@@ -108,6 +108,42 @@ it.each([
     'failed parsing --set data: …',
   ],
   ["c:\n- at '/p': 'hunter2' does not match pattern '^a$'", "c:\n- at '/p': …"],
+  [
+    "YAMLToJSON: yaml: unknown anchor 'hunter2' referenced",
+    "YAMLToJSON: yaml: unknown anchor '…' referenced",
+  ],
+  [
+    'yaml: invalid map key: map[string]interface {}{"hunter2":""}',
+    'yaml: invalid map key: …',
+  ],
+  [
+    'yaml: cannot decode !!str `hunter2` as a !!int',
+    'yaml: cannot decode !!str `…` as a !!int',
+  ],
+  [
+    'got ScalarNode: node contents:\nhunter2',
+    'got ScalarNode: node contents:\n…',
+  ],
+  [
+    'error calling tpl: cannot parse template "a{{hunter2}}": template: gotpl:1: function "hunter2" not defined',
+    'error calling tpl: cannot parse template …',
+  ],
+  [
+    'error during tpl function execution for "a: \\"hunter2\\"\\nb: {{ .c.d }}": nil pointer',
+    'error during tpl function execution for "…": nil pointer',
+  ],
+  [
+    'error calling mustRegexMatch: error parsing regexp: missing closing ]: `[hunter2`',
+    'error calling mustRegexMatch: error parsing regexp: …',
+  ],
+  [
+    'parse "postgres://a:hunter2/x@db/x": invalid port ":hunter2" after host',
+    'parse "postgres://db/x": invalid port ":…" after host',
+  ],
+  [
+    "- at '/pin': maximum: got 4,711, want 5",
+    "- at '/pin': maximum: got …, want 5",
+  ],
   ['bad:\nkind: Secret\nstringData:\n  a: hunter2', 'bad:\nkind: Secret …'],
   ['bad:\n  - name: A\n    value: hunter2', 'bad:\n  - name: A …'],
 ])('hides the values in %j', (message, expected) => {

@@ -11,7 +11,13 @@ const EXCERPT = /,? error found in #\d+ byte of [^]*|\s@@ -\d[^]*/;
 
 const HELM_VALUE =
   /(--set(?:-[a-z]+)?[ =][^\s=]{1,500}=)[^]*?(?= --[a-z]|` failed|$)/g;
-const YAML_VALUE = /(cannot unmarshal !!\w+ `)[^`]*/g;
+const YAML_VALUE = /(cannot (?:unmarshal|decode) !!\w+ `)[^`]*/g;
+/** An unquoted value that starts with `*` or `{` is read as YAML's own syntax. */
+const YAML_ALIAS = /(unknown anchor ')[^']*/g;
+const YAML_NODE =
+  /(invalid map key: |unsupported map key of type: |node contents:\s)[^]*/;
+/** Go's URL parser takes a password with a slash for a port. */
+const URL_PORT = /(invalid port ":)[^]*?(?=" after host|$)/g;
 /** A server-side apply prints a value of the wrong type, without its key. */
 const MISTYPED_VALUE = /(expected [\w ()]{1,40}, got )&[^]*/;
 const VARIABLE = /(environment variable\b[^=]{0,200}=)[^]*/;
@@ -27,7 +33,10 @@ const KUSTOMIZE_PART =
   /(patch (?:from )?(?=\[)|invalid literal source |line (?=\[\d+ \d)|accumulating resources from (?='[^'\n]{0,300}(?:: |\n)))[^]*/;
 /** Helm quotes a value that a template or the chart's schema cannot use, or that a comma split. */
 const CHART_VALUE =
-  /(range can't iterate over |failed parsing --set[\w-]* data: |- at '[^'\n]{0,300}': (?='))[^]*/;
+  /(range can't iterate over |cannot parse template (?=")|error calling \w+: error parsing regexp: |failed parsing --set[\w-]* data: |- at '[^'\n]{0,300}': (?='))[^]*/;
+const TPL_TEXT = /(tpl function execution for ")(?:[^"\\]|\\[^])*/g;
+const SCHEMA_NUMBER =
+  /(- at '[^'\n]{0,300}': \w+: got )[^\n]*?(?=, want|\n|$)/g;
 /** The lines of a quoted manifest, from the first with a private key. */
 const PRIVATE_YAML =
   /(?:\n|\\n)[ \t-]*["']?(?:env|args|command|data|stringData|binaryData|httpHeaders|annotations|literals|values?|password|token)["']?:(?=\s|\\n|$)[^]*/i;
@@ -78,6 +87,11 @@ export function withoutQuotedValues(message: string): string {
     .replace(CHART_VALUE, `$1${HIDDEN}`)
     .replace(HELM_VALUE, `$1${HIDDEN}`)
     .replace(YAML_VALUE, `$1${HIDDEN}`)
+    .replace(YAML_ALIAS, `$1${HIDDEN}`)
+    .replace(YAML_NODE, `$1${HIDDEN}`)
+    .replace(URL_PORT, `$1${HIDDEN}`)
+    .replace(TPL_TEXT, `$1${HIDDEN}`)
+    .replace(SCHEMA_NUMBER, `$1${HIDDEN}`)
     .replace(MISTYPED_VALUE, `$1${HIDDEN}`)
     .replace(VARIABLE, `$1${HIDDEN}`)
     .replace(COMMAND_LINE, `$1${HIDDEN}"`);

@@ -94,7 +94,23 @@ it.each([
   [
     { url: 'postgres://app:hunter2@db/shop' },
     'dial postgres://app:hunter2@db/shop failed',
-    'dial postgres://db/shop failed',
+    'dial … failed',
+  ],
+  [
+    { hook: 'https://hooks.example.com/opensesame?a=b' },
+    'bad address https://hooks.example.com/opensesame?a=b',
+    'bad address …',
+  ],
+  [
+    { key: 'a\nZq9Xk7Wv5: b' },
+    '.Zq9Xk7Wv5: field not declared in schema',
+    '.…: field not declared in schema',
+  ],
+  [{ key: "ab<c'de" }, `bad "ab\\u003cc'de" or 'ab<c''de'`, `bad "…" or '…'`],
+  [
+    { extra: 'kind: ServiceMonitor' },
+    'no matches for kind "ServiceMonitor"',
+    undefined,
   ],
   [
     { name: 'cart', tag: '2.0.0', logLevel: 'error' },

@@ -1,5 +1,10 @@
 import { parse } from 'yaml';
-import { listAt, stringAt, valueAt } from '../../extensions/providerApi';
+import {
+  listAt,
+  stringAt,
+  valueAt,
+  withoutCredentials,
+} from '../../extensions/providerApi';
 
 /** Shorter text is everywhere in a message, and hiding it would tell what it is. */
 const MIN_LENGTH = 4;
@@ -59,10 +64,28 @@ function privateValuesOf(raw: unknown): string[] {
   ].flat();
 }
 
+/** Whether a run of letters and digits is unlike a word or a name in camel case. */
+const looksGenerated = (run: string) =>
+  run.length >= MIN_INFIX_LENGTH &&
+  (/\d/.test(run) || (/[a-z]/.test(run) && /[A-Z]{2}/.test(run)));
+
+/** Go's JSON escapes what HTML would read. */
+const asGoJson = (value: string) =>
+  JSON.stringify(value).replace(
+    /[<>&]/g,
+    it => `\\u00${it.charCodeAt(0).toString(16)}`,
+  );
+
 /** The forms in which a template or an error may print a value. */
 const formsOf = (value: string) => [
   ...value.split('\n').map(line => line.trim()),
+  // A parser that stumbles over a character quotes only what is next to it.
+  ...value.split(/[^A-Za-z0-9]+/).filter(looksGenerated),
+  // The message has lost its credentials by now, and an address's path can be a secret too.
+  withoutCredentials(value),
+  value.replaceAll("'", "''"),
   JSON.stringify(value).slice(1, -1),
+  asGoJson(value).slice(1, -1),
   encodeURIComponent(value.toWellFormed()),
   Buffer.from(value).toString('base64'),
 ];
