@@ -4,6 +4,7 @@
  *
  * @packageDocumentation
  */
+export * from './config/clusterNames';
 export * from './config/readCapstanConfig';
 export {
   targetSettings,

@@ -85,6 +85,7 @@ const stack = catalogStack({
                   secretName: 'prod',
                   cluster: 'production',
                 },
+                { namespace: 'fleet', secretName: 'edge', cluster: 'egde' },
               ],
             },
           ],
@@ -301,6 +302,11 @@ it("joins a hub's object to the paired cluster, and not to its own", async () =>
     (await shows('api', { gaps: [{ state: 'unmatched' }] })).delivery,
   ).toBeUndefined();
 });
+
+it('tells of a cluster that is misspelt in the pairing', async () =>
+  expect((await stack.json('/api/capstan/clusters')).errors).toEqual([
+    'capstan.rollouts.flux.hubs names "egde", but no cluster of that name is supplied.',
+  ]));
 
 it('gives Argo CD and Flux each the workloads that it lists, whatever marks are left', async () => {
   const { staging } = stack.clusters;

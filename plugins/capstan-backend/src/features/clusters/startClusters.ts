@@ -4,7 +4,10 @@ import {
   type ProblemsResponse,
   type ProblemType,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { observeMirror } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  clusterNamesIn,
+  observeMirror,
+} from '@capstan-gitops/backstage-plugin-capstan-node';
 import { groupProblems, objectKey } from '@capstan-gitops/core';
 import {
   booleanFilter,
@@ -32,11 +35,11 @@ function describeClusters({
     sources: sources.get(cluster.name) ?? [],
   }));
   const known = [...config.retiredClusters, ...clusters.map(it => it.name)];
-  const unmatched = config.clusters
+  const unmatched = clusterNamesIn(config)
     .filter(({ name }) => !known.includes(name))
     .map(
-      ({ name }) =>
-        `capstan.clusters names "${name}", but no cluster of that name is supplied.`,
+      ({ key, name }) =>
+        `${key} names "${name}", but no cluster of that name is supplied.`,
     );
   return { clusters, errors: [...mirror.supplierErrors(), ...unmatched] };
 }
