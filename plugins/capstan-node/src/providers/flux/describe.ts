@@ -10,6 +10,7 @@ import {
   type ProviderWorkload,
 } from '../../extensions/providerApi';
 import type { Stage } from './chain';
+import { mayQuote, rootDependencyOf } from './dependencies';
 import { fetchedBy, runningSources } from './deployedSources';
 import { failureOf } from './failure';
 import { isSameObject, messageFor } from './mentions';
@@ -52,10 +53,17 @@ function tellerFor(workload: ProviderWorkload, stages: Stage[]): Teller {
   const mayName = (object: Reference) =>
     object.namespace === workload.namespace ||
     known.some(it => isSameObject(it, object));
+  // An object in the team's own namespace is theirs, wherever it deploys to.
+  const ownStates = stages
+    .filter(it => it.cluster === workload.cluster)
+    .flatMap(it =>
+      it.object.namespace === workload.namespace ? it.object.state : [],
+    );
   return state => {
+    const isOwn = ownStates.includes(state);
     const [cause, remedy] = [state.message, state.remedy].map(message => {
-      const own = messageFor({ ...state, message }, mayName);
-      return own && shortened(own, MAX_MESSAGE_LENGTH);
+      const told = isOwn ? message : messageFor({ ...state, message }, mayName);
+      return told && shortened(told, MAX_MESSAGE_LENGTH);
     });
     const stall = state.isStalled && 'Flux has stopped trying';
     const parts = [cause, remedy, stall].flatMap(it => it || []);
@@ -96,29 +104,21 @@ const failingSourceOf = ({ sources }: Stage): Source | undefined =>
 
 function waitingOutcome(
   stage: Stage,
-  own: Words,
+  workload: ProviderWorkload,
   tell: Teller,
   objects: Pick<ObjectReader, 'get'>,
 ): Outcome {
-  const { kind, cluster, object } = stage;
-  const dependencyOf = (it: Deliverer) => {
-    const named = /^dependency '([^']+)'/.exec(it.state.message ?? '')?.[1];
-    const ref = it.dependsOn.find(to => `${to.namespace}/${to.name}` === named);
-    // Anyone can depend on another team's object. Flux then says only that it is not ready.
-    if (ref?.namespace !== object.namespace) return undefined;
-    return objects.get(kind, { ...ref, cluster });
-  };
-  const seen = new Set([object.name]);
-  let root = dependencyOf(object);
-  while (root?.state.reason === 'DependencyNotReady' && !seen.has(root.name)) {
-    seen.add(root.name);
-    root = dependencyOf(root);
-  }
+  const own = tell(stage.object.state);
+  const root = rootDependencyOf(stage, objects);
   // It only looked while the dependency was in a routine run.
   if (root?.state.health === 'healthy' && !isBehind(stage))
     return tell({ health: 'healthy' });
-  if (root?.state.health !== 'degraded') return own;
-  const cause = tell(root.state).message ?? '';
+  // Anyone can depend on another team's object. Flux then says only that it is not ready.
+  const isBeside = root?.namespace === stage.object.namespace;
+  if (!isBeside || root?.state.health !== 'degraded') return own;
+  const cause = mayQuote(root, stage.object, workload)
+    ? (tell(root.state).message ?? '')
+    : 'Its own status says why.';
   return {
     ...own,
     message: `It waits for the ${nameOf(root)}, which fails: ${cause}`,
@@ -163,7 +163,7 @@ function outcomeOf(
     };
   }
   if (state.reason === 'DependencyNotReady')
-    return waitingOutcome(stage, own, tell, objects);
+    return waitingOutcome(stage, workload, tell, objects);
   const suspended = stage.sources.find(it => it.source?.isSuspended);
   if (!suspended || own.message) return own;
   const message = `The ${nameOf(suspended.ref)} is suspended, and fetches nothing new.`;
@@ -174,7 +174,11 @@ function sourceLinksOf({ cluster, sources }: Stage, tell: Teller) {
   return sources.map(({ ref, source }, index): DeliveryLink => {
     const link = { role: 'source' as const, ...ref, cluster };
     if (!source)
-      return { ...link, health: 'unknown', message: 'It was not found.' };
+      return {
+        ...link,
+        health: 'unknown',
+        message: 'It was not found in the namespaces that Capstan watches.',
+      };
     const fetched = fetchedBy(source, sources[index + 1]?.source);
     return { ...link, ...tell(source.state), source: fetched };
   });
@@ -182,6 +186,7 @@ function sourceLinksOf({ cluster, sources }: Stage, tell: Teller) {
 
 function parentLinkOf(
   stage: Stage,
+  workload: ProviderWorkload,
   tell: Teller,
   objects: Pick<ObjectReader, 'get'>,
 ): DeliveryLink {
@@ -189,7 +194,7 @@ function parentLinkOf(
   const { kind, namespace, name, state } = object;
   const { health, phase, message } =
     state.reason === 'DependencyNotReady'
-      ? waitingOutcome(stage, tell(state), tell, objects)
+      ? waitingOutcome(stage, workload, tell, objects)
       : tell(state);
   const [source] = runningSources(object, sources);
   const ref = { kind, namespace, name, cluster };
@@ -219,7 +224,7 @@ export function describeDelivery(
       chain: [
         ...sourceLinksOf(stage, tell),
         ...parents.flatMap(it => [
-          parentLinkOf(it, tell, objects),
+          parentLinkOf(it, workload, tell, objects),
           ...sourceLinksOf(it, tell),
         ]),
       ],

@@ -6,10 +6,15 @@ import type {
   ProviderWorkload,
 } from '../../extensions/providerApi';
 import { clustersDeployingTo, destinationOf, type Hub } from './hubs';
-import { inventoryId } from './inventory';
-import { DELIVERER_KINDS, FLUX_NAMESPACE, isOperatorsGroup } from './kinds';
+import { inventoryId, isInInventory } from './inventory';
+import {
+  DELIVERER_KINDS,
+  FLUX_NAMESPACE,
+  helmReleaseKind,
+  isOperatorsGroup,
+} from './kinds';
 import { isSameObject, mentionsIn } from './mentions';
-import type { Deliverer } from './model';
+import type { Deliverer, HelmRelease } from './model';
 
 /** A workload, or a Flux object that another may have applied. */
 export type Labelled = Required<ObjectRef> & { labels: Record<string, string> };
@@ -39,7 +44,7 @@ export function marksOf({ labels }: Pick<Labelled, 'labels'>): Mark[] {
 
 /** Whether the controller says that it applies the object. */
 function lists({ inventory, state }: Deliverer, object: Labelled): boolean {
-  if (inventory?.includes(inventoryId(object))) return true;
+  if (isInInventory(inventory, object)) return true;
   // A Kustomization writes no inventory when an apply fails, but names what was refused.
   if (state.cause !== 'ReconciliationFailed') return false;
   const [refused] = mentionsIn(state.message ?? '');
@@ -93,6 +98,35 @@ export function findDeliverer(
         likely ??= { ...held, isListed: false };
     }
   return likely;
+}
+
+/**
+ * A HelmRelease's inventory is that of its last release, even a failed one. So it lacks what
+ * a running upgrade has added, and what a failed one meant to remove. The namespace then
+ * speaks for the labels, as if there were no inventory.
+ */
+export function findUnsettledRelease(
+  workload: Labelled,
+  objects: Pick<ObjectReader, 'get'>,
+  hubs: Hub[],
+): (Found & { object: HelmRelease }) | undefined {
+  const mark = marksOf(workload).find(it => it.kind === helmReleaseKind);
+  if (!mark) return undefined;
+  const { kind, namespace, name } = mark;
+  for (const cluster of clustersDeployingTo(
+    workload.cluster,
+    namespace,
+    hubs,
+  )) {
+    const object = objects.get(helmReleaseKind, { cluster, namespace, name });
+    if (
+      object?.targetNamespace === workload.namespace &&
+      (object.releasing || object.releases[0]?.status === 'failed') &&
+      destinationOf({ cluster, object }, hubs) === workload.cluster
+    )
+      return { kind, cluster, object, isListed: false };
+  }
+  return undefined;
 }
 
 /**

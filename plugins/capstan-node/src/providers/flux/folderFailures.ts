@@ -6,7 +6,7 @@ import type {
   ProviderKind,
 } from '../../extensions/providerApi';
 import { sourcesOf } from './chain';
-import { kustomizationKind } from './kinds';
+import { FLUX_NAMESPACE, kustomizationKind } from './kinds';
 import type { Kustomization, Source } from './model';
 
 type List = <O extends KubeObject>(kind: ProviderKind<O>) => ClusterObject<O>[];
@@ -34,6 +34,11 @@ function readerOver(list: List): Pick<ObjectReader, 'get'> {
   };
 }
 
+/** A tenant can write any address into a source, and would then stop everyone's forms. */
+const mayDeliverFrom = ({ namespace, repository, fetches }: Source) =>
+  namespace === FLUX_NAMESPACE ||
+  fetches.some(it => it.repository?.label === repository?.label);
+
 function obstacleOf(object: Kustomization, source: Source): string | undefined {
   const [own, fetcher] = [object, source].map(
     it => `Flux's ${it.kind} ${it.namespace}/${it.name}`,
@@ -58,6 +63,7 @@ export function folderFailures(list: List): FolderFailure[] {
   return list(kustomizationKind).flatMap(held => {
     const source = sourcesOf(held, objects)[0]?.source;
     if (!source?.repository || !source.branch) return [];
+    if (!mayDeliverFrom(source)) return [];
     const message = obstacleOf(held.object, source);
     if (!message) return [];
     return {

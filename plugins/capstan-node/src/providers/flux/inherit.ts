@@ -4,9 +4,8 @@ import type {
   ProviderWorkload,
 } from '../../extensions/providerApi';
 import { hasCatchAllName } from './catchAll';
-import { findDeliverer, marksOf } from './findDeliverer';
-import { clustersDeployingTo, destinationOf, type Hub } from './hubs';
-import { helmReleaseKind } from './kinds';
+import { findDeliverer, findUnsettledRelease, marksOf } from './findDeliverer';
+import type { Hub } from './hubs';
 
 /**
  * An upgrade lists a new workload only when it ends, minutes after adoption has named it.
@@ -17,29 +16,16 @@ function whileUpgrading(
   objects: Pick<ObjectReader, 'get'>,
   hubs: Hub[],
 ): InheritedMetadata | undefined {
-  const mark = marksOf(workload).find(it => it.kind === helmReleaseKind);
-  if (!mark) return undefined;
-  const { namespace, name } = mark;
-  for (const cluster of clustersDeployingTo(
-    workload.cluster,
-    namespace,
-    hubs,
-  )) {
-    const object = objects.get(helmReleaseKind, { cluster, namespace, name });
-    if (
-      object?.releasing &&
-      object.targetNamespace === workload.namespace &&
-      destinationOf({ cluster, object }, hubs) === workload.cluster
-    )
-      return {
-        object: { cluster, namespace, kind: object.kind, name },
-        annotations: {},
-        labels: {},
-        isTentative: true,
-        generatedRelease: object.generatedRelease,
-      };
-  }
-  return undefined;
+  const found = findUnsettledRelease(workload, objects, hubs);
+  if (!found?.object.releasing) return undefined;
+  const { kind, namespace, name, generatedRelease } = found.object;
+  return {
+    object: { cluster: found.cluster, namespace, kind, name },
+    annotations: {},
+    labels: {},
+    isTentative: true,
+    generatedRelease,
+  };
 }
 
 /** What a workload takes from its own HelmRelease or Kustomization. No source is read. */

@@ -191,6 +191,8 @@ describe("a form's folder", () => {
   it.each([
     [{}, {}],
     [failing('HealthCheckFailed'), {}],
+    // A tenant's source that only names the repository.
+    [{ spec: { suspend: true } }, { status: { artifact: undefined } }],
     [failing('DependencyNotReady'), {}],
     [failing('BuildFailed'), { spec: { ref: { branch: 'main', tag: 'v1' } } }],
   ])('has no failure with %j and %j', (own, source) => {

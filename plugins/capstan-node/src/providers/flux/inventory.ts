@@ -28,6 +28,21 @@ export function parseInventoryId(id: string): InventoryEntry | undefined {
   };
 }
 
+/** Searches by halves, since each of an inventory's workloads asks at each change. */
+export function isInInventory(
+  sorted: string[] = [],
+  entry: InventoryEntry,
+): boolean {
+  const id = inventoryId(entry);
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle] < id) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === id;
+}
+
 export function inventoryOf(raw: unknown): string[] | undefined {
   const inventory = valueAt(raw, 'status', 'inventory');
   if (!inventory) return undefined;

@@ -246,6 +246,11 @@ describe('a message of an object that delivers to several namespaces', () => {
     ],
     [
       'ReconciliationFailed',
+      'ConfigMap/stores/Till_Keys dry-run failed (Invalid): metadata.name',
+      'An object in another namespace failed',
+    ],
+    [
+      'ReconciliationFailed',
       'Namespace/stores dry-run failed: denied',
       'An object in another namespace failed',
     ],
@@ -267,6 +272,16 @@ describe('a message of an object that delivers to several namespaces', () => {
   ])('%s, "%s", names only its own', (reason, message, expected) =>
     expect(messageIn(reason, message)).toBe(expected),
   );
+
+  it("is whole if the object is in the team's own namespace", () => {
+    const message = 'ConfigMap/monitoring/cart dry-run failed: denied';
+    const conditions = [failed('ReconciliationFailed', message)];
+    const fleet = new Fleet([
+      kustomization('shop/cart', { status: { conditions } }),
+    ]);
+    const cart = workload('shop/cart', appliedBy('shop/cart'));
+    expect(fleet.read(cart).status.message).toBe(message);
+  });
 });
 
 describe('a workload with an owner', () => {

@@ -6,7 +6,8 @@ export interface Mention extends Reference {
   end: number;
 }
 
-const NAME = '[a-z0-9](?:[\\w.:-]{0,251}[a-z0-9])?';
+/** An object may be refused for its very name, so this takes invalid ones too. */
+const NAME = `[^\\s,;'"\\])]{0,300}[^\\s,;'"\\]).:]`;
 const NAMESPACE = '[a-z0-9-]{1,63}';
 const KIND = '[A-Z][A-Za-z0-9]{1,62}';
 const MENTION = new RegExp(

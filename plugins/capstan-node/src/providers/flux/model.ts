@@ -59,7 +59,7 @@ interface DelivererFields extends FluxObject {
   kubeConfig?: KubeConfigReference;
   /** `spec.targetNamespace`, else its own namespace. */
   targetNamespace: string;
-  /** The ids of all that it has applied. Absent if it keeps none, which is not the same as empty. */
+  /** The ids of all that it has applied, sorted. Absent if it keeps none, which is not the same as empty. */
   inventory?: string[];
   isDeleting?: true;
   /** The token of the last request to reconcile. */

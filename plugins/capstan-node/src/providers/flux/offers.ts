@@ -5,7 +5,7 @@ import type {
 } from '../../extensions/providerApi';
 import { findDeliverer } from './findDeliverer';
 import type { Hub } from './hubs';
-import { inventoryId, parseInventoryId } from './inventory';
+import { inventoryId, isInInventory, parseInventoryId } from './inventory';
 import { DELIVERER_KINDS } from './kinds';
 import type { Deliverer } from './model';
 import { delivererKindOf } from './reach';
@@ -128,7 +128,7 @@ function obstacleToAll({ object, workload }: Target): string | undefined {
   if (!inventory)
     return `The ${kind} keeps no inventory, so what an action would change is not known.${kind === 'HelmRelease' ? ' It gets one at its first upgrade under Flux 2.8 or later.' : ''}`;
   // Anyone can write the labels and owner references that lead here.
-  return inventory.includes(inventoryId(workload))
+  return isInInventory(inventory, workload)
     ? undefined
     : `The ${kind}'s inventory does not list this workload, so act on it in Flux.`;
 }

@@ -2,7 +2,11 @@ import type { DeliveryProvider } from '../../extensions/providerApi';
 import { fluxActions } from './actions';
 import { stagesFrom } from './chain';
 import { describeDelivery } from './describe';
-import { findThroughOwners, marksOf } from './findDeliverer';
+import {
+  findThroughOwners,
+  findUnsettledRelease,
+  marksOf,
+} from './findDeliverer';
 import { folderFailures } from './folderFailures';
 import type { Hub } from './hubs';
 import { inherit, markOf } from './inherit';
@@ -30,7 +34,9 @@ export function fluxProvider({
     failures: folderFailures,
 
     read(workload, objects) {
-      const found = findThroughOwners(workload, objects, hubs);
+      const found =
+        findThroughOwners(workload, objects, hubs) ??
+        findUnsettledRelease(workload, objects, hubs);
       if (found) {
         const { kind, cluster, object, isListed } = found;
         const stages = stagesFrom(found, objects, hubs);
@@ -41,7 +47,7 @@ export function fluxProvider({
       if (!mark) return undefined;
       // It must read the same whether or not another team has such an object.
       return {
-        unmatched: `No ${mark.kind.kind} named ${mark.namespace}/${mark.name} is known to deploy this workload. If Flux deploys to ${workload.cluster} from another cluster, pair them in capstan.rollouts.flux.hubs.`,
+        unmatched: `No ${mark.kind.kind} named ${mark.namespace}/${mark.name} is known to deploy this workload. If Flux deploys to ${workload.cluster} from another cluster, pair them in capstan.rollouts.flux.hubs. If Capstan is limited to namespaces, they must include ${mark.namespace}.`,
       };
     },
   };

@@ -8,6 +8,7 @@ import {
   helmChart,
   helmRelease,
   helmRepository,
+  inventory,
   ociRepository,
   onMain,
   release,
@@ -341,3 +342,55 @@ describe('a source', () => {
         .status.health,
     ).toBe('progressing'));
 });
+
+it.each([
+  ['cannot patch "cart" with kind Deployment: denied', 'apply'],
+  [
+    'server-side apply failed for object shop/cart apps/v1, Kind=Deployment: denied',
+    'apply',
+  ],
+  ['pre-upgrade hooks failed: timed out waiting for the condition', 'blocked'],
+  ['timeout waiting for: [Deployment/shop/cart]', undefined],
+  ['error merging manifests: parsing cart/templates/a.yaml: bad', 'render'],
+])('reads "%s" alike if values repeat its words', (error, stage) => {
+  const words = 'patch apply object upgrade pre-upgrade timeout manifests';
+  const raw = upgrade(error);
+  const plain = read(raw);
+  expect(plain.failure?.stage).toBe(stage);
+  raw.spec.values = { words: words.split(' ') };
+  const { status, failure } = read(raw);
+  expect([status, failure]).toEqual([plain.status, plain.failure]);
+});
+
+it('delivers a workload that a failed upgrade meant to remove, in its own namespace', () => {
+  const renamed = upgrade('pre-upgrade hooks failed: job migrate failed');
+  renamed.status.inventory = inventory('Deployment/shop/basket');
+  expect(read(renamed)).toMatchObject({
+    status: { health: 'degraded', sources: [{ revision: '1.0.0' }] },
+    isTentative: true,
+  });
+  const spy = { ...cart(), namespace: 'stores' };
+  expect(fleetOf(renamed).read(spy)).toEqual(fleetOf().read(spy));
+  const { inventory: listed } = renamed.status;
+  expect(read(object({ inventory: listed }))).toHaveProperty('unmatched');
+});
+
+it.each([
+  [
+    n => `stat /tmp/helmchart-shop-shop-cart-${n}/source/cart: no such file`,
+    'stat cart: no such file',
+  ],
+  [
+    n => `read udp 10.1.2.3:${n}->10.96.0.10:53: i/o timeout`,
+    'read udp 10.96.0.10:53: i/o timeout',
+  ],
+])(
+  'keeps a source as it is when a retry fails alike (%#)',
+  (error, message) => {
+    for (const random of [40312, 51877]) {
+      const conditions = [failed('Failed', error(random))];
+      const chart = helmChart('shop/shop-cart', { status: { conditions } });
+      expect(new Fleet().put(chart).state.message).toBe(message);
+    }
+  },
+);

@@ -445,6 +445,31 @@ describe('a dependency', () => {
     expect(linkWith(broken('flux-system/infra')).message).toContain('bad YAML');
   });
 
+  it('is found although a substitution repeats its name', () => {
+    const object = waiting('apps', 'flux-system/cart-db');
+    object.spec.postBuild = { substitute: { APP: 'cart' } };
+    expect(
+      read(object, broken('flux-system/cart-db')).status.message,
+    ).toContain('bad YAML');
+  });
+
+  it('in another namespace is no wait during its routine run either', () =>
+    expect(
+      read(waiting('apps', 'infra/db'), kustomization('infra/db')).status
+        .health,
+    ).toBe('healthy'));
+
+  it("is not quoted if it builds another team's repository", () => {
+    const till = broken('flux-system/till');
+    till.spec.sourceRef = { kind: 'GitRepository', name: 'stores' };
+    const reading = () =>
+      read(moved, waiting('apps', 'flux-system/till'), till);
+    expect(reading().failure.blockedBy).toContain('flux-system/till');
+    expect(JSON.stringify(reading())).not.toContain('bad YAML');
+    till.spec.targetNamespace = 'shop';
+    expect(reading().failure.message).toBe('bad YAML');
+  });
+
   it('may be in a cycle', () =>
     expect(
       read(...apart, waiting('infra', 'flux-system/apps')).status.phase,
