@@ -79,9 +79,7 @@ export class SteeringIndex implements Steering {
   isKnown(workload: ObjectRef): boolean {
     return this.sourcesFor(workload).every(
       ({ source }) =>
-        !source ||
-        isCurrent(source) ||
-        (source.state === 'forbidden' && !source.listed),
+        !source || isCurrent(source) || !(source.listed || source.connecting),
     );
   }
 

@@ -56,7 +56,7 @@ export interface Steering {
   of(workload: ObjectRef): Steered | undefined;
   /**
    * Whether it is known what steers a workload now. A kind that Capstan has
-   * never been allowed to read does not count, as that may last for good.
+   * tried to list and never could does not count, as that may last for good.
    */
   isKnown(workload: ObjectRef): boolean;
   /** The watch of each provider that could steer a workload. */
