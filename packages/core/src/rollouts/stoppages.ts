@@ -3,6 +3,7 @@ import type {
   Diagnosis,
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { objectKey } from '../kubernetes';
 
 /** An object whose failure keeps a workload from getting its changes. */
 export interface Stoppage {
@@ -11,6 +12,11 @@ export interface Stoppage {
   isSource?: boolean;
   /** Ready to show to the workload's team. */
   reason: string;
+}
+
+export interface JudgedStoppage extends Stoppage {
+  /** Set if the change has arrived, and the delivering object only finds the workload unhealthy. */
+  isOfHealth?: boolean;
 }
 
 /**
@@ -24,13 +30,18 @@ export function stoppagesOf(
   delivery: Delivery | undefined,
   diagnosis: Diagnosis | undefined,
   given?: Stoppage[],
-): Stoppage[] | 'unsettled' {
+): JudgedStoppage[] | 'unsettled' {
   if (!delivery) return [];
-  if (given?.length) return given;
   const { cluster, namespace, kind, name, health, sync } = delivery;
+  const cause = { cluster, namespace, kind, name };
+  if (given?.length)
+    return given.map(it => ({
+      ...it,
+      isOfHealth: !diagnosis && objectKey(it.cause) === objectKey(cause),
+    }));
   if (diagnosis && !given) {
     const reason = `${diagnosis.title}. ${diagnosis.message}`;
-    return [{ cause: { cluster, namespace, kind, name }, reason }];
+    return [{ cause, reason }];
   }
   // With a tool that compares, the health is that of the workloads.
   const isSettled = sync

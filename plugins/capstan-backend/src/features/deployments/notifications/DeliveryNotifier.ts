@@ -3,15 +3,19 @@ import {
   WorkLoop,
   type RunningTask,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { getOrCreate, objectKey, type Stoppage } from '@capstan-gitops/core';
+import {
+  getOrCreate,
+  objectKey,
+  type JudgedStoppage,
+} from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { Failures } from '../../../workloads/Failures';
 import type { DeliveryTroubles } from '../status/Details';
+import { Addresses } from './Addresses';
 import {
-  addressOf,
   resumptionMessage,
   stoppageMessage,
-  type Address,
+  type StoppageReport,
 } from './messages';
 import type { Sender } from './Sender';
 import {
@@ -22,7 +26,11 @@ import {
 import { Stoppages } from './Stoppages';
 
 /** In units of `delaySeconds`. A host that is down for a minute is nobody's news. */
-const PATIENCE = { batch: 0.1, failure: 1, recovery: 2, source: 4 };
+const PATIENCE = { batch: 0.1, failure: 1, recovery: 2, source: 4, burst: 10 };
+/** How many notifications a team gets for one environment within `PATIENCE.burst`. */
+const BURST = 3;
+/** One commit can concern every workload, so reading them is followed by a rest this many times as long. */
+const REST = 20;
 const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 60_000;
 
@@ -35,10 +43,12 @@ const ALERT = {
 
 /** One failing object, as it concerns one team in one environment. */
 interface Episode {
-  subject: Subject;
+  subject: Required<Pick<Subject, 'audience'>> & Subject;
   isSource?: boolean;
-  members: { object: ObjectRef; address: Address }[];
+  workloads: ObjectRef[];
 }
+
+type News = StoppageReport & Pick<Episode, 'subject'>;
 
 type Services = SharedServices & {
   troubles: DeliveryTroubles;
@@ -51,10 +61,14 @@ type Services = SharedServices & {
  */
 export class DeliveryNotifier implements RunningTask {
   readonly #stoppages: Stoppages;
+  readonly #addresses: Addresses;
   readonly #loop: WorkLoop;
   readonly #delayMs: number;
   /** When each step that has yet to be taken was first called for. */
   #since = new Map<string, number>();
+  /** The notifications that count towards a burst. */
+  #recent: { audience: string; at: number }[] = [];
+  #restMs = 0;
   #isStopped = false;
 
   constructor(
@@ -62,11 +76,13 @@ export class DeliveryNotifier implements RunningTask {
     private readonly sent: SentNotifications,
     private readonly sender: Sender,
   ) {
-    const { config, logger, troubles, workloads } = services;
+    const { config, logger, ownership, troubles, workloads } = services;
     this.#delayMs = config.rollouts.notifications.delaySeconds * 1000;
     const description = 'Notifying owners of deliveries';
     this.#loop = new WorkLoop(description, () => this.#work(), logger);
-    const request = () => this.#loop.request(PATIENCE.batch * this.#delayMs);
+    const request = () =>
+      this.#loop.request(PATIENCE.batch * this.#delayMs + this.#restMs);
+    this.#addresses = new Addresses(ownership, this.#delayMs + FIRST_RETRY_MS);
     this.#stoppages = new Stoppages(workloads.graph, troubles, request);
     request();
   }
@@ -78,93 +94,122 @@ export class DeliveryNotifier implements RunningTask {
   }
 
   async #work(): Promise<void> {
+    const startedAt = performance.now();
     await this.#stoppages.update();
+    const tookMs = performance.now() - startedAt;
+    this.#restMs = Math.min(REST * tookMs, PATIENCE.recovery * this.#delayMs);
+
     const episodes = await this.#episodes();
     const since = new Map<string, number>();
-    const after = async (
-      step: string,
-      patience: number,
-      carryOut: () => Promise<void>,
-    ) => {
-      const now = performance.now();
+    const now = performance.now();
+    const isDue = (step: string, patience: number) => {
       since.set(step, this.#since.get(step) ?? now);
       const lateMs = now - since.get(step)! - patience * this.#delayMs;
       const retryMs = Math.min(FIRST_RETRY_MS + lateMs / 4, LAST_RETRY_MS);
       this.#loop.request(lateMs < 0 ? -lateMs : retryMs);
-      if (lateMs < 0 || this.#isStopped || this.sender.isSilent) return;
-      await carryOut();
+      return lateMs >= 0;
     };
-    for (const [key, episode] of episodes) {
-      if (this.sent.hasTold(episode.subject, ALERT)) continue;
-      const patience = episode.isSource ? PATIENCE.source : PATIENCE.failure;
-      await after(`tell ${key}`, patience, () => this.#tell(episode));
-    }
-    for (const subject of this.sent.causes()) {
+    const news = [...episodes]
+      .filter(([, it]) => !this.sent.hasTold(it.subject, ALERT))
+      .filter(([key, { isSource }]) =>
+        isDue(`tell ${key}`, isSource ? PATIENCE.source : PATIENCE.failure),
+      )
+      .flatMap(([, episode]) => this.#newsOf(episode) ?? []);
+    const ended = this.sent.causes().filter(subject => {
       const key = subjectKey(subject);
-      if (episodes.has(key)) continue;
-      await after(`end ${key}`, PATIENCE.recovery, () => this.#end(subject));
-    }
+      return !episodes.has(key) && isDue(`end ${key}`, PATIENCE.recovery);
+    });
     this.#since = since;
+    for (const [audience, own] of Map.groupBy(news, it => it.subject.audience))
+      for (const together of this.#paced(audience, own))
+        await this.#tell(together);
+    for (const subject of ended) await this.#end(subject);
   }
 
   async #episodes(): Promise<Map<string, Episode>> {
-    const episodes = new Map<string, Episode>();
     const stopped = this.#stoppages.all();
-    if (stopped.length === 0) return episodes;
-    const { rows } = await this.services.ownership.read();
+    const nextMs = await this.#addresses.update(stopped.map(it => it.object));
+    if (nextMs < Infinity) this.#loop.request(nextMs);
+    const episodes = new Map<string, Episode>();
     for (const { object, stoppages } of stopped) {
-      const row = rows.get(objectKey(object));
-      const address = row && addressOf(row);
-      // A workload may get its entity, or another owner, at any time.
-      const isNew =
-        !address && this.services.workloads.components.claimBy(object);
-      this.#loop.request(
-        isNew ? this.#delayMs + FIRST_RETRY_MS : LAST_RETRY_MS,
-      );
+      const address = this.#addresses.of(object);
       if (!address) continue;
       const audience = `${address.recipient} ${address.environment}`;
       for (const { cause, isSource } of stoppages) {
         const subject = { ...cause, audience };
-        const empty = (): Episode => ({ subject, isSource, members: [] });
-        const { members } = getOrCreate(episodes, subjectKey(subject), empty);
-        members.push({ object, address });
+        const empty = (): Episode => ({ subject, isSource, workloads: [] });
+        const episode = getOrCreate(episodes, subjectKey(subject), empty);
+        episode.workloads.push(object);
       }
     }
     return episodes;
   }
 
-  #stoppageOf(object: ObjectRef, cause: ObjectRef): Stoppage | undefined {
-    const now = this.#stoppages.now(object);
-    return now?.find(it => objectKey(it.cause) === objectKey(cause));
+  /** Nothing while it cannot be confirmed, or would only repeat a workload's own notification. */
+  #newsOf({ subject, workloads }: Episode): News | undefined {
+    for (const object of workloads) {
+      const stoppage = this.#stoppages.now(object)?.find(causedBy(subject));
+      // The owner may be named by a Namespace that has not been listed yet.
+      const source = this.services.workloads.namespaceSourceOf(object);
+      if (!stoppage || source?.connecting) continue;
+      if (stoppage.isOfHealth && workloads.some(it => this.#failsItself(it)))
+        return undefined;
+      const address = { ...this.#addresses.of(object)!, workload: object };
+      return { subject, address, stoppage, others: workloads.length - 1 };
+    }
+    return undefined;
   }
 
-  async #tell({ subject, members }: Episode): Promise<void> {
-    const { failures, workloads } = this.services;
-    for (const { object, address } of members) {
-      const stoppage = this.#stoppageOf(object, subject);
-      // The owner may be named by a Namespace that has not been listed yet.
-      if (!stoppage || workloads.namespaceSourceOf(object)?.connecting)
-        continue;
-      // Failing pods have a notification of their own, and are often why the delivery fails.
-      const { diagnoses, isPending } = failures.of(object);
-      if (!stoppage.isSource && (diagnoses.length > 0 || isPending)) continue;
-      const others = members.length - 1;
-      const message = stoppageMessage(address, object, stoppage, others);
-      const told = { ...address, workload: object };
-      await this.sent.send(subject, ALERT, told, scope =>
-        this.sender.send(message, scope),
-      );
-      return;
-    }
+  #failsItself(object: ObjectRef): boolean {
+    const { diagnoses, isPending } = this.services.failures.of(object);
+    const { type = 'waiting' } = this.sent.noticeOf(object) ?? {};
+    return diagnoses.length > 0 || isPending || type !== 'waiting';
+  }
+
+  /** What to send now, as one list for each notification. An outage of Git or of the tool fails every object. */
+  #paced(audience: string, news: News[]): News[][] {
+    const from = performance.now() - PATIENCE.burst * this.#delayMs;
+    this.#recent = this.#recent.filter(it => it.at > from);
+    const used = this.#recent.filter(it => it.audience === audience).length;
+    if (used >= BURST) return [];
+    return used + news.length > BURST ? [news] : news.map(it => [it]);
+  }
+
+  #maySend(): boolean {
+    return !this.#isStopped && !this.sender.isSilent;
+  }
+
+  async #tell(all: News[]): Promise<void> {
+    const isCurrent = (it: News) =>
+      this.#addresses.isCurrent(it.address.workload);
+    for (const it of all)
+      if (!this.#maySend() || !(await isCurrent(it))) return;
+    const [first, ...rest] = all;
+    const { subject, address } = first;
+    await this.sent.send(subject, ALERT, address, scope =>
+      this.sender.send(stoppageMessage(first, rest), scope),
+    );
+    if (!this.sent.hasTold(subject, ALERT)) return;
+    this.#recent.push({ audience: subject.audience, at: performance.now() });
+    for (const it of rest)
+      await this.sent.join(it.subject, it.address, subject);
   }
 
   async #end(subject: Subject): Promise<void> {
+    if (!this.#maySend()) return;
     const workload = this.sent.noticeOf(subject)?.workload;
-    // What is tried again, or cannot be read, has not recovered.
-    const isUnclear = workload && !this.#stoppages.now(workload);
-    if (isUnclear) return;
-    await this.sent.resolve(subject, notice =>
-      this.sender.send(resumptionMessage(notice, subject), notice.scope),
+    const stoppages = workload ? this.#stoppages.now(workload) : [];
+    // What is tried again, cannot be read or only has another owner has not recovered.
+    if (!stoppages || stoppages.some(causedBy(subject))) return;
+    await this.sent.resolve(
+      subject,
+      async notice =>
+        this.sent.isShared(subject) ||
+        this.sender.send(resumptionMessage(notice, subject), notice.scope),
     );
   }
+}
+
+function causedBy(cause: ObjectRef) {
+  return (it: JudgedStoppage) => objectKey(it.cause) === objectKey(cause);
 }

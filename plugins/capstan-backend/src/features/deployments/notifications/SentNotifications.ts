@@ -127,6 +127,26 @@ export class SentNotifications {
     });
   }
 
+  /** Records that the notification of `first` has told of another subject too. */
+  async join(object: Subject, address: Address, first: Subject): Promise<void> {
+    const key = subjectKey(object);
+    const row = this.#sent.get(subjectKey(first))!;
+    await this.#store(key, {
+      ...row,
+      key_hash: hashOf(key),
+      object: JSON.stringify(object),
+      notice: JSON.stringify({ ...noticeIn(row), ...address }),
+    });
+  }
+
+  /** Whether its notification also stands for a subject that has not been resolved. */
+  isShared(object: Subject): boolean {
+    const own = this.#sent.get(subjectKey(object));
+    const scope = noticeIn(own)?.scope;
+    const others = [...this.#sent.values()].filter(it => it !== own);
+    return scope !== undefined && others.some(it => it.notice?.includes(scope));
+  }
+
   /** Makes every alert news again, and keeps the notice, which has yet to be resolved. */
   async rearm(object: Subject): Promise<void> {
     const key = subjectKey(object);

@@ -8,13 +8,17 @@ import {
   OffHeapMap,
   type GraphService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { objectKey, sameItems, type Stoppage } from '@capstan-gitops/core';
+import {
+  objectKey,
+  sameItems,
+  type JudgedStoppage,
+} from '@capstan-gitops/core';
 import { forEachInSlices } from '../../../utils/forEachInSlices';
 import type { DeliveryTroubles } from '../status/Details';
 
 export interface StoppedWorkload {
   object: ObjectRef;
-  stoppages: Stoppage[];
+  stoppages: JudgedStoppage[];
 }
 
 /** Follows which workloads are kept from their changes. */
@@ -27,6 +31,8 @@ export class Stoppages {
   readonly #keys = new OffHeapMap<string[]>();
   readonly #dependents = new OffHeapGroupedMap<ObjectRef>();
   readonly #unsubscribes: (() => void)[];
+  /** No workload is read until some cluster has an object that could deliver one. */
+  #isIdle = true;
 
   /** @param onOutdated - Called when `update` has something to do. */
   constructor(
@@ -34,10 +40,9 @@ export class Stoppages {
     private readonly troubles: DeliveryTroubles,
     onOutdated: () => void,
   ) {
-    for (const { object } of graph.workloads()) this.#outdate(object);
     this.#unsubscribes = [
       graph.onChange(({ objects, declarations }) => {
-        if (!declarations) return;
+        if (!declarations || this.#isIdle) return;
         for (const object of objects) this.#outdate(object);
         onOutdated();
       }),
@@ -57,7 +62,7 @@ export class Stoppages {
   }
 
   /** What stops a workload at this moment. Nothing while that is not known. */
-  now(object: ObjectRef): Stoppage[] | undefined {
+  now(object: ObjectRef): JudgedStoppage[] | undefined {
     const source = this.graph.sourceOf(object);
     if (source && !isCurrent(source)) return undefined;
     const workload = this.graph.workload(object);
@@ -67,6 +72,12 @@ export class Stoppages {
   }
 
   async update(): Promise<void> {
+    if (this.#isIdle && this.#hasDeliveries()) {
+      this.#isIdle = false;
+      await forEachInSlices(this.graph.workloads(), it =>
+        this.#outdate(it.object),
+      );
+    }
     for (const key of this.#changedKeys)
       for (const object of this.#dependents.group(key).values())
         this.#outdate(object);
@@ -76,6 +87,11 @@ export class Stoppages {
     await forEachInSlices(outdated, ([key, object]) => this.#read(key, object));
   }
 
+  #hasDeliveries(): boolean {
+    const hasObjects = this.troubles.sources().some(it => it.objects > 0);
+    return hasObjects || this.#changedKeys.size > 0;
+  }
+
   #outdate(object: ObjectRef): void {
     // Their workloads speak for them.
     if (isKind(object, 'Service') || isKind(object, 'Namespace')) return;
@@ -83,7 +99,9 @@ export class Stoppages {
   }
 
   #read(key: string, object: ObjectRef): void {
-    const workload = this.graph.workload(object);
+    // A primary shows as a part of its target.
+    const workload =
+      !this.graph.targetOf(object) && this.graph.workload(object);
     const { stoppages = [], keys = [] } = workload
       ? this.troubles.of(object, workload)
       : {};

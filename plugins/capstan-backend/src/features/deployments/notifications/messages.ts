@@ -10,6 +10,7 @@ import {
 import type { Row } from '../../../ownership/OwnershipIndex';
 
 const MAX_TITLE_LENGTH = 255;
+const MAX_NAMED = 10;
 
 const SEVERITIES = {
   down: 'critical',
@@ -104,15 +105,23 @@ export function endingMessage(
   return message(address, words, description, 'low');
 }
 
-/** @param others - How many more of the recipient's workloads the same object stops. */
+export interface StoppageReport {
+  address: Required<Address>;
+  stoppage: Stoppage;
+  /** How many more of the recipient's workloads the same object stops. */
+  others: number;
+}
+
+/** @param rest - The other failing objects that this notification stands for. */
 export function stoppageMessage(
-  address: Address,
-  object: ObjectRef,
-  { cause, reason }: Stoppage,
-  others: number,
+  { address, stoppage: { cause, reason }, others }: StoppageReport,
+  rest: StoppageReport[],
 ): NotificationSendOptions {
   const more = others > 0 ? ` and ${others} more of your workloads` : '';
-  const description = `${describeObject(cause)} fails. That concerns ${describeObject(object)}${more}: ${reason}`;
+  const named = rest.slice(0, MAX_NAMED).map(it => it.stoppage.cause.name);
+  if (rest.length > MAX_NAMED) named.push(`${rest.length - MAX_NAMED} more`);
+  const also = rest.length > 0 ? ` Also failing: ${named.join(', ')}.` : '';
+  const description = `${describeObject(cause)} fails.${also} ${also ? 'The first' : 'That'} concerns ${describeObject(address.workload)}${more}: ${reason}`;
   return message(address, 'has a failed delivery', description, 'normal');
 }
 

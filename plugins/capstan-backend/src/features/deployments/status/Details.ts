@@ -48,7 +48,7 @@ interface Description {
 }
 
 /** What stops each workload's delivery, with the subscription keys of what was read. */
-export interface DeliveryTroubles extends Pick<SyncHistories, 'onChange'> {
+export interface DeliveryTroubles extends Omit<SyncHistories, 'of'> {
   of(
     object: ObjectRef,
     workload: Workload,
@@ -109,9 +109,9 @@ export class Details {
       onChange: deliveryChanges.subscribe,
     };
     this.troubles = {
+      ...this.syncs,
       of: (object, workload) =>
         this.deliveries.troublesOf(this.#readsFor(object, workload)),
-      onChange: deliveryChanges.subscribe,
     };
     this.#workloadSubjects = new WorkloadSubjects(services, it => {
       const reads = new PlacementReads(it, services.graph, this.#replicaSets);
