@@ -26,6 +26,7 @@ export * from './extensions/workloadKinds';
 export { GraphService } from './graph/GraphService';
 export { IndexedKind } from './graph/IndexedKind';
 export { OwnedObjects } from './graph/OwnedObjects';
+export { ProviderErrors } from './graph/ProviderErrors';
 export { graphServiceRef } from './graph/service';
 export { toProviderWorkload } from './graph/toProviderWorkload';
 export type * from './graph/types';

@@ -200,7 +200,7 @@ export class Deliveries {
       if (!doubtful?.isFound)
         doubtful = search?.isFound ? search : (doubtful ?? search);
     }
-    return doubtful ?? { keys, refusedBy: present };
+    return doubtful ?? { keys, refusedBy: present[0] ? present : undefined };
   }
 
   #kind<T extends KubeObject>(spec: ProviderKind<T>): IndexedKind<T> {

@@ -3,7 +3,11 @@ import { LRUCache } from 'lru-cache';
 
 const LOG_INTERVAL_MS = 60_000;
 
-/** Keeps a provider's errors from reaching anything else. */
+/**
+ * Keeps a provider's errors from reaching anything else.
+ *
+ * @public
+ */
 export class ProviderErrors {
   readonly #logged = new LRUCache({ max: 100, ttl: LOG_INTERVAL_MS });
 

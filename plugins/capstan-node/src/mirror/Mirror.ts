@@ -37,6 +37,12 @@ function refuseSecrets(spec: KindSpec): void {
   }
 }
 
+function isShown(spec: KindSpec, { state }: SourceState): boolean {
+  if (state === 'forbidden') return !spec.discretionary;
+  // It is the other kind that is missing, and another feature may be watching this one.
+  return !(state === 'not-installed' && spec.onlyWith);
+}
+
 /** Keeps one source running for each watched kind in each supplied cluster. */
 export class Mirror implements MirrorService {
   private readonly abort = new AbortController();
@@ -136,9 +142,7 @@ export class Mirror implements MirrorService {
   sources(): SourceState[] {
     const kinds = [...this.kinds.values(), ...this.ownKinds];
     const all = kinds.flatMap(kind =>
-      kind
-        .sources()
-        .filter(it => !(kind.spec.discretionary && it.state === 'forbidden')),
+      kind.sources().filter(it => isShown(kind.spec, it)),
     );
     // Features may watch one kind with different specs. If any of them fails, that is shown.
     const byKind = Map.groupBy(all, it =>

@@ -125,6 +125,7 @@ describe('a CRD', () => {
     const seen = observe(mirror, spec, 'default');
     await seen.reaches('not-installed');
     expect(proxy.requests.filter(it => /configmaps/.test(it.path))).toEqual([]);
+    expect(mirror.sources().map(it => it.kind)).not.toContain('ConfigMap');
 
     await install();
     await until(() => Boolean(seen.get('beside')));

@@ -42,8 +42,10 @@ function readWith(
   if (!reading || 'unmatched' in reading) {
     const sources = [...read, ...searched];
     const gaps = gapsIn(host.gap, sources);
-    // Only a live source is evidence that an object does not exist.
-    if (reading && !gaps.length && sources.some(it => it?.state === 'live'))
+    // A search of kinds that no cluster has is no evidence that an object does not exist.
+    const isSought =
+      read.length > 0 || sources.some(it => it?.state === 'live');
+    if (reading && !gaps.length && isSought)
       gaps.push({
         type: 'unavailable',
         cluster: workload.cluster,

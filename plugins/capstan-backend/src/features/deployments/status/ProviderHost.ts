@@ -1,10 +1,10 @@
-import { stringifyError } from '@backstage/errors';
 import type {
   Gap,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   IndexedKind,
+  ProviderErrors,
   type ActionTarget,
   type DeliveringObject,
   type ObjectReader,
@@ -13,8 +13,6 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { kindId, type KindSpec, type KubeObject } from '@capstan-gitops/core';
 import type { SharedServices } from '../../../services/SharedServices';
-
-const LOG_INTERVAL_MS = 60_000;
 
 /** The object behind a placement's `rollout` or `delivery`, or the workload itself, to which that part's actions go. */
 export interface ActionSubject {
@@ -37,13 +35,14 @@ export interface ActionSubject {
 export class ProviderHost<P extends Provider<never> = Provider<never>> {
   readonly gap: { part: string; title: string };
   readonly #kinds = new Map<ProviderKind, IndexedKind>();
-  #loggedAt = -Infinity;
+  readonly #errors: ProviderErrors;
 
   constructor(
     readonly provider: P,
-    private readonly services: SharedServices,
+    services: SharedServices,
     onChange: (subscriptionKeys: string[]) => void,
   ) {
+    this.#errors = new ProviderErrors(it => services.logger.warn(it));
     this.gap = provider.gap ?? { part: provider.id, title: provider.title };
     for (const kind of provider.kinds ?? []) {
       const keysOf = (object: KubeObject, cluster: string) =>
@@ -60,29 +59,18 @@ export class ProviderHost<P extends Provider<never> = Provider<never>> {
     throw new Error(`${kindId(spec)} is not among the provider's kinds`);
   }
 
-  /** Without those of a right that is optional and withheld. The placements that miss it say so. */
+  /** Without those of an optional kind that is withheld or not installed. The placements that miss it say so. */
   sources(): SourceState[] {
     return [...this.#kinds].flatMap(([{ discretionary }, { mirrored }]) =>
       mirrored
         .sources()
-        .filter(it => !discretionary || it.state !== 'forbidden'),
+        .filter(it => !discretionary || ['live', 'stale'].includes(it.state)),
     );
   }
 
   /** Runs the provider's code. If that throws, it logs the error and gives nothing. */
   attempt<R extends object>(work: () => R | undefined): R | undefined {
-    try {
-      return work();
-    } catch (error) {
-      // One bug can throw for every workload on every read.
-      if (performance.now() - this.#loggedAt >= LOG_INTERVAL_MS) {
-        this.#loggedAt = performance.now();
-        this.services.logger.warn(
-          `The provider ${this.provider.id} failed: ${stringifyError(error)}`,
-        );
-      }
-      return undefined;
-    }
+    return this.#errors.attempt(this.provider, work);
   }
 
   /** The gap leaves out the error itself, which may quote another team's object. */
