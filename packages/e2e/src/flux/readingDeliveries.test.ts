@@ -363,6 +363,13 @@ it('asks nothing of a cluster without Flux, and reads its beta versions once it 
   expect(
     (await shows('late', { observed: true }, 'production')).gaps,
   ).toBeUndefined();
+  // A spoke has Flux's labels, and none of its kinds.
+  const unpaired = {
+    ...labelsOf('apps'),
+    'kustomize.toolkit.fluxcd.io/namespace': 'tenants',
+  };
+  await production.admin.apply(labelled('spoke', unpaired));
+  await shows('spoke', { gaps: [{ state: 'unmatched' }] }, 'production');
   const plurals = FLUX_KINDS.map(it => it.plural);
   const asked = () =>
     production.requests().filter(it => plurals.includes(it.resource));
