@@ -22,6 +22,7 @@ const NEXT_STATES: Partial<Record<Stage, 'coming' | 'failed'>> = {
   pending: 'coming',
   analysing: 'coming',
   promoting: 'coming',
+  outdated: 'coming',
   failed: 'failed',
   stranded: 'failed',
 };
@@ -134,7 +135,7 @@ export function readingOf(release: Release, run: Run): RolloutReading {
       ...progressOf(release),
       ...sidesOf(release),
       phase: canary.phase ?? 'Pending',
-      aborted: stage === 'failed' || stage === 'stranded',
+      aborted: ['failed', 'outdated', 'stranded'].includes(stage),
       promoted: isPromoted(release),
       weight: trafficOf(release),
       pause: pauseOf(release, run),

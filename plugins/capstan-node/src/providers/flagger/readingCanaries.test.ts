@@ -147,6 +147,73 @@ describe('a failure', () => {
   });
 });
 
+describe('after a failure at second 100', () => {
+  /** The target was written at second 200. `hash` and `lookedAt` are of Flagger's last look. */
+  function readAfter({ hash, lookedAt, image, set = undefined, ...status }) {
+    const raw = canary({
+      phase: 'Failed',
+      lastAppliedSpec: hash,
+      lastTransitionTime: at(lookedAt),
+      ...status,
+    });
+    const target = {
+      ...workload('web', image, AT_ZERO),
+      templateWrittenAt: Date.parse(at(200)),
+    };
+    const { health, versions } = read(raw, {
+      target,
+      replicaSets: { web: set && [set] },
+    });
+    return [health, versions.next?.state];
+  }
+  const made = { revision: 3, createdAt: at(200) };
+  const reused = { revision: 3, earlierRevision: 1, createdAt: at(0) };
+
+  it.each([
+    [
+      'a fix that Flagger passed over stays degraded',
+      { hash: 'fix', lookedAt: 900, image: 'web:3', set: made },
+      ['degraded', 'coming'],
+    ],
+    [
+      'a revert is not blamed before Flagger has looked',
+      { hash: 'new', lookedAt: 190, image: 'web:1', set: reused },
+      ['degraded', 'coming'],
+    ],
+    [
+      'a revert to a pruned ReplicaSet is healthy',
+      { hash: 'old', lookedAt: 210, image: 'web:1', set: made },
+      ['healthy', undefined],
+    ],
+    [
+      'so is one with a tracked ConfigMap',
+      {
+        hash: 'old',
+        lookedAt: 210,
+        image: 'web:1',
+        set: made,
+        trackedConfigs: { 'configmap/web': '1' },
+      },
+      ['healthy', undefined],
+    ],
+    [
+      'a new template after a revert is on its way',
+      { hash: 'old', lookedAt: 190, image: 'web:1', set: made },
+      ['progressing', 'coming'],
+    ],
+    [
+      "so is a DaemonSet's new image",
+      { hash: 'old', lookedAt: 190, image: 'web:3' },
+      ['progressing', 'coming'],
+    ],
+    [
+      'a revert that the primary does not run stays degraded',
+      { hash: 'old', lookedAt: 210, image: 'web:0', set: made },
+      ['degraded', 'failed'],
+    ],
+  ])('%s', (_, given, expected) => expect(readAfter(given)).toEqual(expected));
+});
+
 describe('a wait', () => {
   const webhooks = [{ name: 'desk', type: 'confirm-rollout', url: 'http://a' }];
   const analysis = { stepWeight: 50, webhooks };

@@ -10,6 +10,7 @@ import { ALL_TRAFFIC } from './plan';
  * Where a release stands, which Flagger's phase alone does not say.
  *
  * - `pending`: the target has changed, and Flagger has yet to start.
+ * - `outdated`: the target has changed since a failure. Flagger may never start on it.
  * - `reverted`: the phase is still Failed, but the target is what was last promoted.
  * - `stranded`: promotion broke the primary, and Flagger left the target running.
  */
@@ -21,6 +22,7 @@ export type Stage =
   | 'promoting'
   | 'finalising'
   | 'failed'
+  | 'outdated'
   | 'reverted'
   | 'stranded'
   | 'terminating'
@@ -82,18 +84,35 @@ export const isPrimaryEdited = (parts: Parts) =>
   (parts.primary?.templateWrittenAt ?? 0) >
     (parts.target.templateWrittenAt ?? Infinity);
 
-function isReverted(parts: Parts): boolean {
+/** Whether the target went back to an earlier template, of the primary's images, after the run. */
+function hasGoneBack(parts: Parts): boolean {
   const { canary, target, objects } = parts;
-  const { appliedHash, promotedHash, tracksConfig, since } = canary;
-  if (!promotedHash || appliedHash !== promotedHash) return false;
-  if (hasOtherImages(parts)) return false;
-  if (!tracksConfig) return true;
-  // The hashes are also equal when it was a new ConfigMap or Secret that failed.
   const newest = newestSetOf(target, objects);
   return (
-    (target.templateWrittenAt ?? 0) > timeOf(since) &&
+    !hasOtherImages(parts) &&
+    (target.templateWrittenAt ?? 0) > timeOf(canary.since) &&
     (!newest || newest.earlierRevision !== undefined)
   );
+}
+
+/** While a Canary is Failed, Flagger notes the target's hash at every look. */
+function stageAfterFailure(parts: Parts): Stage {
+  const { canary, target, objects } = parts;
+  const { appliedHash, promotedHash, tracksConfig, movedAt } = canary;
+  const newest = newestSetOf(target, objects);
+  if (!promotedHash || appliedHash !== promotedHash) {
+    const hasChanged = hasNewTemplate(parts) || (newest && hasGoneBack(parts));
+    return hasChanged ? 'outdated' : 'failed';
+  }
+  if (hasOtherImages(parts))
+    return (target.templateWrittenAt ?? 0) >= timeOf(movedAt)
+      ? 'pending'
+      : 'failed';
+  // A revert makes a new ReplicaSet too, if the old one has been pruned.
+  if (hasNewTemplate(parts))
+    return timeOf(newest?.createdAt) < timeOf(movedAt) ? 'reverted' : 'pending';
+  // The hashes are also equal when it was a new ConfigMap or Secret that failed.
+  return !tracksConfig || hasGoneBack(parts) ? 'reverted' : 'failed';
 }
 
 function stageOf(parts: Parts): Stage {
@@ -104,9 +123,7 @@ function stageOf(parts: Parts): Stage {
     return hasNewImages || hasNewTemplate(parts) ? 'pending' : stage;
   }
   if (stage !== 'failed') return stage;
-  if (weight === ALL_TRAFFIC) return 'stranded';
-  if (hasNewTemplate(parts)) return 'pending';
-  return isReverted(parts) ? 'reverted' : stage;
+  return weight === ALL_TRAFFIC ? 'stranded' : stageAfterFailure(parts);
 }
 
 function serverOf({ canary, target, primary }: Parts, stage: Stage) {

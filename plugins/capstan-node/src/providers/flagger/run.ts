@@ -78,7 +78,13 @@ function failedRun(release: Release, all: CanaryEvent[]): Run {
   };
 }
 
-const QUIET_STAGES = ['settled', 'reverted', 'stranded', 'terminating'];
+const QUIET_STAGES = [
+  'settled',
+  'outdated',
+  'reverted',
+  'stranded',
+  'terminating',
+];
 
 /** Reads no Events where they would add nothing, so that those placements show no gap without them. */
 export function runOf(release: Release): Run {

@@ -79,6 +79,12 @@ function verdictOnStage(release: Release, run: Run): Verdict {
       return progressing('The Canary is being deleted');
     case 'failed':
       return { health: 'degraded', message: failureOf(release, run) };
+    case 'outdated':
+      return {
+        health: 'degraded',
+        message:
+          'The last release failed, and Flagger has not taken up the change since. It tries once, at its next interval, and needs the primary to be ready. If this stays, mend the primary and change the pod template again',
+      };
     case 'stranded':
       return {
         health: 'degraded',
