@@ -45,6 +45,7 @@ it('finds nothing missing with the roles of deploy/', async () => {
     workloads: 'ok',
     policy: 'ok',
     flux: 'ok',
+    flagger: 'ok',
     'rollout-actions': 'not-granted',
     'flux-actions': 'not-granted',
   });
@@ -72,7 +73,9 @@ it('prints roles that make up for what is missing, also one after the other', as
 
 it('asks only for Roles where namespaces are limited', async () => {
   const file = await newcomer('limited');
-  const { remedy } = diagnosis(file, '-n', 'portal, default');
+  const { remedy, features } = diagnosis(file, '-n', 'portal, default');
+  expect(features.find(it => it.name === 'flagger').state).toBe('missing');
+  expect(JSON.stringify(remedy[0].rules)).toContain('canaries');
   expect(remedy.map(it => `${it.kind} ${it.metadata.namespace}`)).toEqual([
     'Role portal',
     'RoleBinding portal',
