@@ -10,6 +10,7 @@ import {
   namespace,
   workload,
 } from '../catalog/__testUtils__/manifests';
+import { crd } from '../operators/__testUtils__/manifests';
 import {
   openCrd,
   refTo,
@@ -477,6 +478,30 @@ it("a Canary neither swallows nor reveals another team's workload that has its p
     () => listed('cash', 'payments'),
     [{ name: 'cash-primary', entityRef: 'component:default/cash-desk' }],
   );
+});
+
+it('an operator is judged by its primary, and not by the target that is scaled to zero', async () => {
+  const labels = { 'app.kubernetes.io/name': 'acme-operator' };
+  const service = new SteeredService(admin(), 'commons/acme-operator');
+  Object.assign(service.target.metadata.labels, labels);
+  await admin().apply(crd('widgets.acme.io', 'Widget', { labels }));
+  await service.start();
+  const expectInstall = expected =>
+    eventually(() => get('/api/capstan/operators/acme-operator', 'admin'), {
+      installs: [expected],
+    });
+  await expectInstall({
+    health: 'healthy',
+    managers: [
+      {
+        name: 'acme-operator-primary',
+        images: ['app:1'],
+        reconciles: ['widgets.acme.io'],
+      },
+    ],
+  });
+  await service.run('primary', { pod: 'failing' });
+  await expectInstall({ health: 'degraded' });
 });
 
 describe('in the catalog, a primary', () => {

@@ -29,7 +29,10 @@ export function workloadSources(
 export function workloadEvidence(
   graph: GraphService,
   cluster: string,
-): Pick<ClusterEvidence, 'workloads' | 'service' | 'isUnused'> {
+): Pick<
+  ClusterEvidence,
+  'workloads' | 'service' | 'primaryOf' | 'targetOf' | 'isUnused'
+> {
   const sources = workloadSources(graph, cluster);
   const accounts = new Map<string, Set<string>>();
   const accountsIn = (namespace: string) =>
@@ -56,6 +59,13 @@ export function workloadEvidence(
     },
     service: (namespace, name) =>
       graph.workload({ cluster, namespace, kind: 'Service', name }),
+    primaryOf: ({ kind, namespace, name }) =>
+      graph.primaryOf({ cluster, namespace, kind, name })?.name,
+    targetOf({ kind, namespace, name }) {
+      const target = graph.targetOf({ cluster, namespace, kind, name });
+      const workload = target && graph.workload(target);
+      return workload && { ...workload, kind };
+    },
     // A ServiceAccount counts as unused only where all workloads have been listed.
     isUnused(account) {
       const [namespace, name] = account.split('/');

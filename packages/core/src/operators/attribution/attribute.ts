@@ -154,8 +154,10 @@ function byManager(
     );
     // A Helm release or a label also covers workloads that are not managers.
     const named = peers.filter(it => MANAGER_NAME.test(it.workload.name));
+    // A primary has a suffix on its name, and loses its target's labels.
+    const original = evidence.targetOf?.(best.workload) ?? best.workload;
     return {
-      operator: identify(best.workload, known, evidence),
+      operator: identify(original, known, evidence),
       evidence: { type: best.type, detail: best.detail },
       managers: distinctManagers(
         (named.length > 0 ? named : peers).map(it => it.workload),

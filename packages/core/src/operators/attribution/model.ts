@@ -28,6 +28,10 @@ export interface ClusterEvidence {
     labels?: StringMap;
   }): KindedWorkload[];
   service(namespace: string, name: string): Workload | undefined;
+  /** The name of the copy that runs in a workload's place, if a rollout controller has made one. */
+  primaryOf?(workload: ManagerRef): string | undefined;
+  /** The workload that a primary is the copy of. */
+  targetOf?(primary: ManagerRef): KindedWorkload | undefined;
   /** Whether it is known that no workload of any kind runs as `namespace/name`. */
   isUnused(account: string): boolean;
 }

@@ -70,7 +70,12 @@ export function installPartsOf(
   const { operator, offers } = installed;
   const { evidence, knows } = context;
   const [csv] = releasesOf(operator.id, evidence);
-  const named = namedManagers(installed, evidence);
+  // A primary's target is scaled to zero between releases.
+  const running = (ref: ManagerRef): ManagerRef => ({
+    ...ref,
+    name: evidence.primaryOf?.(ref) ?? ref.name,
+  });
+  const named = namedManagers(installed, evidence).map(running);
   const { webhooks, servers } = webhooksOf(
     { id: operator.id, crds: offers.map(it => it.crd), managers: named, csv },
     context,
@@ -93,7 +98,7 @@ export function installPartsOf(
         metricsPort: workload?.runtime?.metricsPort,
         leader: { state: 'unknown' },
         reconciles: offers
-          .filter(it => it.managers.some(isIt))
+          .filter(it => it.managers.map(running).some(isIt))
           .map(it => it.crd.name),
       };
     },
