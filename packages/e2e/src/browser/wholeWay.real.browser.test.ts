@@ -100,6 +100,8 @@ describeWithPrograms(REAL_PROGRAMS, 'scripts/demo --real', () => {
     const names = [
       'Argo CD',
       'Argo Rollouts',
+      'Flux',
+      'Flagger',
       'Kyverno',
       'Gatekeeper',
       'Gitea',
