@@ -1,4 +1,5 @@
 import type { Versions } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { sameItems } from '../collections';
 import type { WorkloadStatus } from '../workloads/model';
 
 type Standing = Pick<WorkloadStatus, 'health' | 'message'>;
@@ -25,7 +26,7 @@ export function versionsWithPrimary(
   primary: WorkloadStatus,
   served: Versions | undefined,
 ): Versions | undefined {
-  if (String(images) === String(primary.images)) return served;
+  if (sameItems(images, primary.images)) return served;
   const state = replicas?.desired ? 'coming' : 'idle';
   return { serving: served?.serving, next: { images, state } };
 }

@@ -161,10 +161,11 @@ export class Deliveries {
     const objects: Pick<ObjectReader, 'get' | 'find'> = {
       get: (spec, ref) => {
         const kind = this.#kind(spec);
-        keys.push(kind.keyOfGet(ref));
+        const key = kind.keyOfGet(ref);
+        keys.push(key);
         searched.add(ref.cluster, kind);
         const object = kind.mirrored.get(ref.cluster, ref.namespace, ref.name);
-        if (object) present.push(kind.keyOfGet(ref));
+        if (object) present.push(key);
         return object;
       },
       find: (spec, key) => {
@@ -184,8 +185,12 @@ export class Deliveries {
           const { object, annotations, labels, unverified } = found;
           const { isCatchAll, generatedRelease, isTentative } = found;
           const whole = {
-            ...{ object, annotations, labels, unverified },
-            ...{ isCatchAll, generatedRelease },
+            object,
+            annotations,
+            labels,
+            unverified,
+            isCatchAll,
+            generatedRelease,
             isTentative: isTentative || undefined,
             foundBy: keys.at(-1) ?? '',
           };

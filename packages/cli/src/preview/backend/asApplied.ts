@@ -9,12 +9,14 @@ import {
   listAt,
   stringAt,
   TRACKING_ID,
+  withAnnotations,
+  withMetadata,
   type Fields,
 } from '@capstan-gitops/core';
 import { Kinds } from '@capstan-gitops/core/admission';
 import { describeManifest, placeOf, type Manifest } from '../../manifests';
 import { markedByFlux, reconciledByFlux } from './byFlux';
-import { fieldsAt, withMetadata, withMore } from './objects';
+import { fieldsAt, withLabels } from './objects';
 import type { PreviewRequest } from './PreviewRequest';
 import type { ManifestSet } from './readPaths';
 
@@ -67,7 +69,7 @@ function created(object: Fields, uid: string): Fields {
     return { ...stored, status: { conditions } };
   }
   if (object.kind !== 'Namespace') return stored;
-  return withMore(stored, 'labels', {
+  return withLabels(stored, {
     'kubernetes.io/metadata.name': identityOf(object).name,
   });
 }
@@ -135,7 +137,7 @@ export function asApplied(
       if (fault || !name) continue;
       const key = keyOf(object);
       if (application && owner) {
-        object = withMore(object, 'annotations', {
+        object = withAnnotations(object, {
           [TRACKING_ID]: `${markOf(owner)}:${key}`,
         });
         const { group, kind } = kinds.of(object);

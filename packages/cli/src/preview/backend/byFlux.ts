@@ -4,11 +4,13 @@ import {
   listAt,
   stringAt,
   stringMapAt,
+  withAnnotations,
+  withMetadata,
   type Fields,
 } from '@capstan-gitops/core';
 import type { Kinds } from '@capstan-gitops/core/admission';
 import { CliError } from '../../errors';
-import { fieldsAt, withMetadata, withMore } from './objects';
+import { fieldsAt, withLabels } from './objects';
 import type { FluxObjectName } from './PreviewRequest';
 import type { ManifestSet } from './readPaths';
 
@@ -65,11 +67,7 @@ function deliveredBy(owner: Fields, kind: FluxObjectName['kind']) {
     const namespace =
       kind === 'Kustomization' ? (target ?? own) : own || (target ?? home);
     const placed = withMetadata(object, { namespace });
-    return withMore(
-      withMore(placed, 'labels', labels),
-      'annotations',
-      annotations,
-    );
+    return withAnnotations(withLabels(placed, labels), annotations);
   };
 }
 

@@ -2,6 +2,7 @@ import {
   isFields,
   stringMapAt,
   valueAt,
+  withMetadata,
   type Fields,
   type StringMap,
 } from '@capstan-gitops/core';
@@ -11,17 +12,8 @@ export function fieldsAt(object: unknown, ...path: string[]): Fields {
   return isFields(value) ? value : {};
 }
 
-export const withMetadata = (object: Fields, metadata: Fields): Fields => ({
-  ...object,
-  metadata: { ...fieldsAt(object, 'metadata'), ...metadata },
-});
-
-/** Adds labels or annotations, which replace those with the same keys. */
-export const withMore = (
-  object: Fields,
-  field: 'labels' | 'annotations',
-  more: StringMap,
-) =>
+/** Adds labels, which replace those with the same keys. */
+export const withLabels = (object: Fields, more: StringMap) =>
   withMetadata(object, {
-    [field]: { ...stringMapAt(object, 'metadata', field), ...more },
+    labels: { ...stringMapAt(object, 'metadata', 'labels'), ...more },
   });

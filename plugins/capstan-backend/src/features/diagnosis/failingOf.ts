@@ -3,7 +3,7 @@ import type {
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { GraphService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { firstOfEach } from '@capstan-gitops/core';
+import { firstOfEach, sameItems } from '@capstan-gitops/core';
 import type { Failing } from '../../workloads/Failures';
 import { primaryOf } from '../../workloads/primaries';
 import type { Diagnoser } from './Diagnoser';
@@ -27,8 +27,7 @@ export function failingOf(
   const serving = diagnoser.of(primary.object);
   const { images, replicas } = graph.workload(object)!.status;
   const isPromoted =
-    !replicas?.desired &&
-    String(images) === String(primary.workload.status.images);
+    !replicas?.desired && sameItems(images, primary.workload.status.images);
   const joined = (ofPrimary: Diagnosis[], ofTarget: Diagnosis[]) => [
     ...marked(ofPrimary, { primary: true }),
     ...marked(ofTarget),

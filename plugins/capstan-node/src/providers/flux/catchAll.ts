@@ -1,6 +1,6 @@
 // Most Flux repositories have a Kustomization for a whole cluster, environment or team. Taking
 // a service's own for one of those costs little: its workloads then go by their own names.
-import { parseInventoryId } from './inventory';
+import { entriesIn, isWorkloadKind } from './inventory';
 
 const words = (text: string) => new Set(text.split(' '));
 
@@ -15,7 +15,6 @@ const VAGUE = words(
 const FOLDER_OF_GROUPS = words(
   'clusters environments envs namespaces teams tenants',
 );
-const WORKLOAD_KIND = /^(Deployment|StatefulSet|DaemonSet|CronJob|Rollout)$/;
 
 /** Whether a Kustomization's name stands for a place or a collection, and not for a service. */
 export function hasCatchAllName(name: string, cluster = ''): boolean {
@@ -36,12 +35,12 @@ const areKin = (a: string, b: string) =>
 export function spansServices(
   name: string,
   path: string,
-  inventory: string[] = [],
+  inventory?: string[],
 ): boolean {
   const [folder, above] = path.split('/').filter(Boolean).reverse();
   if (folder === name && FOLDER_OF_GROUPS.has(above)) return true;
-  const entries = inventory.flatMap(id => parseInventoryId(id) ?? []);
-  const workloads = entries.filter(it => WORKLOAD_KIND.test(it.kind));
+  const entries = entriesIn(inventory);
+  const workloads = entries.filter(it => isWorkloadKind(it.kind));
   return (
     new Set(workloads.map(it => it.namespace)).size > 1 ||
     entries.some(

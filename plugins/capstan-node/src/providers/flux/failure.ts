@@ -3,6 +3,7 @@ import type {
   ProviderWorkload,
 } from '../../extensions/providerApi';
 import { failedAfterApply, isRenderError } from './helmErrors';
+import { isWorkloadKind } from './inventory';
 import { isSameObject, mentionsIn } from './mentions';
 import type { Deliverer, HelmRelease } from './model';
 
@@ -14,7 +15,6 @@ const UNRENDERED = ['BuildFailed', 'ValuesError', 'ChartMutateError'];
 const HOOK = /\b((?:pre|post)-(?:install|upgrade))\b/;
 /** Helm's client-side apply names no namespace. */
 const PATCHED = /cannot patch "([^"]+)" with kind (\w+)/g;
-const WORKLOAD_KIND = /^(Deployment|StatefulSet|DaemonSet|CronJob|Rollout)$/;
 
 /** An apply stops at the first object that the cluster refuses. */
 function refusalOf(message: string, workload: ProviderWorkload): Verdict {
@@ -30,7 +30,7 @@ function refusalOf(message: string, workload: ProviderWorkload): Verdict {
   // Flux does not say whether this workload has a change waiting. It may need what is
   // beside it, such as a ConfigMap, but another workload's trouble is that one's own.
   const [{ kind, name, ...first }] = refused;
-  return first.namespace === namespace && !WORKLOAD_KIND.test(kind)
+  return first.namespace === namespace && !isWorkloadKind(kind)
     ? { stage: 'blocked', blockedBy: `the ${kind} ${name}` }
     : undefined;
 }

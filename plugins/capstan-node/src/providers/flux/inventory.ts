@@ -28,6 +28,12 @@ export function parseInventoryId(id: string): InventoryEntry | undefined {
   };
 }
 
+export const entriesIn = (inventory: string[] = []): InventoryEntry[] =>
+  inventory.flatMap(id => parseInventoryId(id) ?? []);
+
+export const isWorkloadKind = (kind: string) =>
+  /^(Deployment|StatefulSet|DaemonSet|CronJob|Rollout)$/.test(kind);
+
 /** Searches by halves, since each of an inventory's workloads asks at each change. */
 export function isInInventory(
   sorted: string[] = [],

@@ -5,7 +5,7 @@ import type {
 } from '../../extensions/providerApi';
 import { findDeliverer } from './findDeliverer';
 import type { Hub } from './hubs';
-import { inventoryId, isInInventory, parseInventoryId } from './inventory';
+import { entriesIn, inventoryId, isInInventory } from './inventory';
 import { DELIVERER_KINDS } from './kinds';
 import type { Deliverer } from './model';
 import { delivererKindOf } from './reach';
@@ -23,16 +23,15 @@ const MAX_NAMED = 20;
 const sentences = (...parts: (string | false | undefined)[]) =>
   parts.filter(Boolean).join(' ');
 
-const entriesOf = ({ inventory = [] }: Deliverer) =>
-  inventory.flatMap(id => parseInventoryId(id) ?? []);
-
 const appliesDeliverers = (object: Deliverer) =>
-  entriesOf(object).some(delivererKindOf);
+  entriesIn(object.inventory).some(delivererKindOf);
 
 /** Only someone with the right to all of these gets the offer that names them. */
 function holdings({ object, workload }: Target): string {
   const own = inventoryId(workload);
-  const others = entriesOf(object).filter(it => inventoryId(it) !== own);
+  const others = entriesIn(object.inventory).filter(
+    it => inventoryId(it) !== own,
+  );
   if (others.length === 0) return 'It holds nothing but this workload.';
   const names = others
     .slice(0, MAX_NAMED)

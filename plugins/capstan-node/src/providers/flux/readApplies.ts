@@ -5,11 +5,11 @@ import {
   findCondition,
   listAt,
   stringAt,
-  valueAt,
   numberAt,
 } from '../../extensions/providerApi';
 import type { AppliedRevision, Apply, Kustomization } from './model';
 import { revisionAt } from './revisions';
+import { isSuspended } from './state';
 
 const MAX_ENTRIES = 10;
 const UNIT_MS = { h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
@@ -70,7 +70,10 @@ export function appliesOf(raw: unknown, held?: Kustomization): Apply[] {
     // The end is cut to a whole second, as the times of writes are.
     const startedAt = Math.floor((lastAt - entry.lastMs) / 1000) * 1000;
     return {
-      ...{ digest, outcome, latest, finishedAt: lastAt },
+      digest,
+      outcome,
+      latest,
+      finishedAt: lastAt,
       run: { ...latest, startedAt: Math.max(startedAt, beforeAt) },
       isReturn: isReturn || undefined,
     };
@@ -83,8 +86,7 @@ export function applyUnderWayOf(raw: unknown): Kustomization['applying'] {
   const revision = WRITING.exec(stringAt(progress, 'message') ?? '')?.[1];
   const ready = findCondition(raw, 'Ready', 'Unknown');
   const startedAt = millisecondsAt(ready, 'lastTransitionTime');
-  if (!revision || !startedAt || valueAt(raw, 'spec', 'suspend') === true)
-    return undefined;
+  if (!revision || !startedAt || isSuspended(raw)) return undefined;
   const last =
     entriesOf(raw).at(-1)?.latest.revision ??
     revisionAt(raw, 'status', 'lastAppliedRevision');

@@ -9,6 +9,7 @@ import {
 import type { HelmRelease, Release } from './model';
 import { millisecondsAt } from './readApplies';
 import { revisionAt } from './revisions';
+import { isSuspended } from './state';
 
 const MAX_RELEASES = 10;
 /** A release that follows a change of the spec by more than this may have another cause. */
@@ -124,8 +125,7 @@ export function releaseUnderWayOf(
   const progress = findCondition(raw, 'Reconciling', 'True');
   const action = ACTION.exec(stringAt(progress, 'message') ?? '')?.[1];
   const startedAt = millisecondsAt(progress, 'lastTransitionTime');
-  if (!action || !startedAt || valueAt(raw, 'spec', 'suspend') === true)
-    return undefined;
+  if (!action || !startedAt || isSuspended(raw)) return undefined;
   if (action === 'rollback') return { startedAt, isRollback: true };
   const attempt = {
     chartVersion: revisionAt(raw, 'status', 'lastAttemptedRevision'),

@@ -33,8 +33,14 @@ function stepsOf({ releases, releasing }: HelmRelease): Step[] {
   if (!target) return steps;
   const { chartVersion, configDigest, ociDigest } = target;
   return steps.concat({
-    ...{ version: 0, status: 'pending', chartName: steps.at(-1)?.chartName },
-    ...{ chartVersion, configDigest, ociDigest, startedAt, isRollback },
+    version: 0,
+    status: 'pending',
+    chartName: steps.at(-1)?.chartName,
+    chartVersion,
+    configDigest,
+    ociDigest,
+    startedAt,
+    isRollback,
     promptedAt: releasing.promptedAt,
   });
 }
