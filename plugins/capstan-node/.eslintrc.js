@@ -10,7 +10,7 @@ const allowed = [
 
 // These providers prove the interfaces, so they get only what a stranger's module has.
 config.overrides.push({
-  files: ['src/providers/{flux,flagger}/**/*.ts'],
+  files: ['src/providers/{flux,flagger,crossplane,kro}/**/*.ts'],
   excludedFiles: ['*.test.ts', '**/__testUtils__/**'],
   rules: {
     'no-restricted-syntax': [

@@ -392,6 +392,24 @@ export interface Config {
       maxStreams?: number;
     };
 
+    infrastructure?: {
+      /** When false, no composition or instance is watched. Default: true. */
+      enabled?: boolean;
+      /**
+       * When false, the permission `capstan.entity.read` alone decides who sees a
+       * tree: a user need not be among its owners. Default: true.
+       */
+      ownersOnly?: boolean;
+      crossplane?: {
+        /** Default: true. */
+        enabled?: boolean;
+      };
+      kro?: {
+        /** Default: true. */
+        enabled?: boolean;
+      };
+    };
+
     urls?: {
       /** When false, no Ingress, HTTPRoute, Gateway, ReferenceGrant or Route is watched. Default: true. */
       enabled?: boolean;

@@ -12,6 +12,7 @@ export * from './dora';
 export * from './environments';
 export * from './git';
 export * from './history';
+export * from './infrastructure';
 export * from './kubernetes';
 export * from './logs';
 export * from './operators';

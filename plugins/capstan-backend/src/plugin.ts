@@ -2,12 +2,14 @@ import { createBackendPlugin } from '@backstage/backend-plugin-api';
 import { capstanPermissions } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   capstanClustersExtensionPoint,
+  capstanCompositionProvidersExtensionPoint,
   capstanDeliveryProvidersExtensionPoint,
   capstanFormSourcesExtensionPoint,
   capstanMicrofrontendServerExtensionPoint,
   capstanRolloutProvidersExtensionPoint,
   capstanWorkloadKindsExtensionPoint,
   type ClusterSupplier,
+  type CompositionProvider,
   type FormSource,
   type MicrofrontendServer,
   type WorkloadKind,
@@ -58,6 +60,10 @@ export const capstanPlugin = createBackendPlugin({
       capstanRolloutProvidersExtensionPoint,
       providers,
     );
+    const composers: CompositionProvider[] = [];
+    env.registerExtensionPoint(capstanCompositionProvidersExtensionPoint, {
+      addCompositionProvider: provider => void composers.push(provider),
+    });
     const formSources: FormSource[] = [];
     env.registerExtensionPoint(capstanFormSourcesExtensionPoint, {
       addFormSource: source => void formSources.push(source),
@@ -72,6 +78,7 @@ export const capstanPlugin = createBackendPlugin({
       async init(services) {
         for (const it of suppliers) services.mirror.addClusterSupplier(it);
         for (const kind of workloadKinds) services.graph.addWorkloadKind(kind);
+        for (const it of composers) services.infrastructure.addProvider(it);
         for (const it of formSources) services.formSources.addFormSource(it);
         services.permissionsRegistry.addPermissions(capstanPermissions);
 

@@ -91,3 +91,10 @@ export const RESOURCE_TYPE_FRONTEND_CLASS = 'microfrontend-class';
  * @public
  */
 export const STATUS_TYPE_PROBLEM = 'capstan/problem';
+
+/**
+ * The claims, composites and kro instances that belong to an entity, as JSON.
+ *
+ * @public
+ */
+export const ANNOTATION_INSTANCES = 'capstan/instances';

@@ -16,6 +16,7 @@ export * from './facets';
 export * from './forms';
 export * from './gaps';
 export * from './holds';
+export * from './infrastructure';
 export * from './matrix';
 export * from './microfrontends/explanation';
 export * from './microfrontends/registrations';

@@ -87,6 +87,7 @@ export type CapstanSignal = {
     | 'microfrontends.updated'
     | 'clusters.updated'
     | 'forms.updated'
+    | 'infrastructure.updated'
     | 'heartbeat';
   /** On a heartbeat: a random id of the backend process that sent it. */
   replica?: string;

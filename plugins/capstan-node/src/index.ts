@@ -31,6 +31,8 @@ export { graphServiceRef } from './graph/service';
 export { toProviderWorkload } from './graph/toProviderWorkload';
 export type * from './graph/types';
 export type { WorkloadKind } from '@capstan-gitops/core';
+export * from './infrastructure/InfrastructureIndexService';
+export type * from './infrastructure/types';
 export * from './lastKnown';
 export type * from './mirror/types';
 export { OffHeapGroupedMap } from './offHeap/OffHeapGroupedMap';

@@ -5,7 +5,7 @@ export * from './components/ComponentIndex';
 export * from './components/LastKnownIndex';
 export type * from './components/NamespaceIndex';
 export { conflictsAmong } from './components/mergeTraits';
-export { concernsCatalog, deliveredPart } from './declaration';
+export { concernsCatalog, declarationOf, deliveredPart } from './declaration';
 export * from './entities/assignNames';
 export * from './entities/facts';
 export * from './entities/origin';
@@ -26,6 +26,7 @@ export * from './model';
 export { matchesPattern, parseOwner, parseRef, parseTag } from './names';
 export * from './selects';
 export * from './settings';
+export { statusOf } from './status';
 export {
   findOwningTeam,
   isOfTeam,

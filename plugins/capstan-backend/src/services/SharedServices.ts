@@ -10,6 +10,7 @@ import { signalsServiceRef } from '@backstage/plugin-signals-node';
 import {
   formSourcesServiceRef,
   graphServiceRef,
+  infrastructureIndexServiceRef,
   microfrontendIndexServiceRef,
   mirrorServiceRef,
   operatorIndexServiceRef,
@@ -42,6 +43,7 @@ export const serviceRefs = {
   graph: graphServiceRef,
   httpAuth: coreServices.httpAuth,
   httpRouter: coreServices.httpRouter,
+  infrastructure: infrastructureIndexServiceRef,
   lifecycle: coreServices.lifecycle,
   logger: coreServices.logger,
   metrics: metricsServiceRef,

@@ -237,6 +237,12 @@ export const capstanSchema = z.strictObject({
       repositories: z.array(httpUrl).optional(),
     }),
   }),
+  infrastructure: section({
+    enabled: flag.default(true),
+    ownersOnly: flag.default(true),
+    crossplane: section({ enabled: flag.default(true) }),
+    kro: section({ enabled: flag.default(true) }),
+  }),
   urls: section({ enabled: flag.default(true) }),
   operators: operators.prefault({}),
   policy: policy.prefault({}),

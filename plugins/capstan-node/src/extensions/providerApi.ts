@@ -1,4 +1,5 @@
-// What a delivery or rollout provider is written with. The package exports all of it.
+// What a provider is written with. The package exports all of it.
+export * from './compositionProviders';
 export * from './deliveryProviders';
 export * from './deliverySources';
 export * from './objectClient';
@@ -6,6 +7,7 @@ export * from './provider';
 export * from './rolloutProviders';
 export {
   annotationAt,
+  clusterKindNamed,
   commitUrl,
   findCondition,
   generationOf,

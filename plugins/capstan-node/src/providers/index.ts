@@ -1,10 +1,13 @@
 import type { CapstanConfig } from '../config/readCapstanConfig';
+import type { CompositionProvider } from '../extensions/compositionProviders';
 import type { DeliveryProvider } from '../extensions/deliveryProviders';
 import type { RolloutProvider } from '../extensions/rolloutProviders';
 import type { MirrorService } from '../mirror/types';
 import { argocdProvider } from './argocd/provider';
+import { crossplaneProvider } from './crossplane/provider';
 import { flaggerProvider } from './flagger/provider';
 import { fluxProvider } from './flux/provider';
+import { kroProvider } from './kro/provider';
 
 /**
  * Capstan's own delivery providers, less those that are switched off.
@@ -35,4 +38,14 @@ export function builtInRolloutProviders({
   const isOn =
     workloads.enabled && rollouts.enabled && rollouts.flagger.enabled;
   return isOn ? [flaggerProvider] : [];
+}
+
+/** Capstan's own composition providers, less those that are switched off. */
+export function builtInCompositionProviders({
+  infrastructure: { crossplane, kro },
+}: CapstanConfig): CompositionProvider[] {
+  return [
+    ...(crossplane.enabled ? [crossplaneProvider] : []),
+    ...(kro.enabled ? [kroProvider] : []),
+  ];
 }

@@ -1,0 +1,154 @@
+import { createExtensionPoint } from '@backstage/backend-plugin-api';
+import type {
+  Health,
+  InfrastructureRole,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { KindSpec, KubeObject } from '@capstan-gitops/core';
+
+/** @public */
+export type GroupKind = Pick<KindSpec, 'group' | 'kind'>;
+
+/**
+ * What an object's own status says.
+ *
+ * @public
+ */
+export interface Verdict {
+  health: Health;
+  /** The controller's own word, such as Creating. */
+  phase?: string;
+  /** It is sent to pages, so it must hold no private value. */
+  message?: string;
+  /** ISO time since which it has been so. */
+  since?: string;
+}
+
+/**
+ * A kind that a definition adds to a cluster.
+ *
+ * @public
+ */
+export interface DefinedKind extends GroupKind {
+  role: Extract<InfrastructureRole, 'claim' | 'composite' | 'instance'>;
+  /** The served versions, with the one to watch first. */
+  versions: string[];
+  namespaced: boolean;
+  /** Default: what the API server's discovery says. */
+  plural?: string;
+  /** The labels by which its CRD shows that it was made from this definition. */
+  crdLabels?: Record<string, string>;
+}
+
+/**
+ * An object that defines kinds, such as an XRD.
+ *
+ * @public
+ */
+export interface CompositionDefinition extends KubeObject {
+  /** The kind that people ask for comes first. */
+  kinds: DefinedKind[];
+  verdict: Verdict;
+}
+
+/**
+ * Names an object in the cluster of the instance that refers to it.
+ *
+ * @public
+ */
+export interface PartRef extends GroupKind {
+  version?: string;
+  /** It does not count for a cluster-scoped kind. */
+  namespace: string;
+  name: string;
+}
+
+/**
+ * What an instance says of itself. A tenant may have written any of it, so a
+ * part counts only if it names the instance in turn.
+ *
+ * @public
+ */
+export interface InstanceReading {
+  verdict: Verdict;
+  /** The parts that it lists. */
+  parts: PartRef[];
+  /** Where to look for the parts that it does not list. */
+  search?: { kinds: GroupKind[]; namespaces: string[] };
+  /** The claim that it was made for. The two are one thing. */
+  claim?: PartRef;
+  /** The name of the template that was chosen for it. */
+  composition?: string;
+}
+
+/**
+ * What any object says of where it came from.
+ *
+ * @public
+ */
+export interface PartMarks {
+  labels: Record<string, string>;
+  /** Empty for a workload. */
+  annotations: Record<string, string>;
+  /** What its controlling owner reference names. */
+  controller?: GroupKind & { uid: string };
+}
+
+/**
+ * The instance that an object says has made it.
+ *
+ * @public
+ */
+export interface Maker extends Partial<GroupKind> {
+  uid: string;
+  /** The object's name in the template. */
+  partName?: string;
+}
+
+/**
+ * An object that stands for something outside the cluster.
+ *
+ * @public
+ */
+export interface ManagedReading {
+  verdict: Verdict;
+  externalName?: string;
+}
+
+/**
+ * A tool that turns one object into several, by a platform team's definition.
+ * Each function must be pure.
+ *
+ * @public
+ */
+export interface CompositionProvider<
+  D extends CompositionDefinition = CompositionDefinition,
+> {
+  /** Lower case, such as `crossplane`. It is the `provider` in route answers. */
+  id: string;
+  /** Shown on pages, such as `Crossplane`. */
+  title: string;
+  /** Capstan watches it in every cluster, and then the kinds that it defines. */
+  definitionKind: KindSpec<D>;
+  readInstance(raw: unknown, kind: DefinedKind): InstanceReading;
+  makerOf(marks: PartMarks): Maker | undefined;
+  /** Is asked about the parts of any provider's instances. It gives nothing for an object that is not its own. */
+  readManaged?(raw: unknown): ManagedReading | undefined;
+}
+
+/** @public */
+export interface CapstanCompositionProvidersExtensionPoint {
+  /** Throws if the id is taken. */
+  addCompositionProvider<D extends CompositionDefinition>(
+    provider: CompositionProvider<D>,
+  ): void;
+}
+
+/**
+ * Lets a module of the `capstan` plugin add a tool that composes infrastructure.
+ *
+ * @public
+ */
+export const capstanCompositionProvidersExtensionPoint =
+  createExtensionPoint<CapstanCompositionProvidersExtensionPoint>({
+    id: 'capstan.composition-providers',
+  });

@@ -1,0 +1,107 @@
+import {
+  annotationAt,
+  clusterKindNamed,
+  findCondition,
+  identityOf,
+  messageAt,
+  stringAt,
+  timeAt,
+  valueAt,
+  type CompositionDefinition,
+  type CompositionProvider,
+  type DefinedKind,
+  type GroupKind,
+  type KindSpec,
+  type Verdict,
+} from '../../extensions/providerApi';
+
+const HEALTH_BY_STATE = new Map<string, Verdict['health']>([
+  ['ACTIVE', 'healthy'],
+  ['Active', 'healthy'],
+  ['ERROR', 'degraded'],
+  ['FAILED', 'degraded'],
+  ['Inactive', 'degraded'],
+]);
+
+function verdictOf(raw: unknown): Verdict {
+  const phase = stringAt(raw, 'status', 'state');
+  const ready = findCondition(raw, 'Ready');
+  const pause = annotationAt(raw, 'kro.run/reconcile')?.toLowerCase();
+  if (pause === 'suspended' || pause === 'disabled')
+    return { health: 'paused', phase: 'Suspended' };
+  return {
+    health: HEALTH_BY_STATE.get(phase ?? '') ?? 'progressing',
+    phase,
+    message: messageAt(ready, 'message'),
+    since: timeAt(ready, 'lastTransitionTime'),
+  };
+}
+
+function kindsOf(raw: unknown): DefinedKind[] {
+  const schema = valueAt(raw, 'spec', 'schema');
+  const kind = stringAt(schema, 'kind');
+  const version = stringAt(schema, 'apiVersion');
+  if (!kind || !version) return [];
+  return [
+    {
+      role: 'instance',
+      group: stringAt(schema, 'group') ?? 'kro.run',
+      kind,
+      versions: [version],
+      namespaced: stringAt(schema, 'scope') !== 'Cluster',
+      crdLabels: {
+        'kro.run/resource-graph-definition-name': identityOf(raw).name,
+      },
+    },
+  ];
+}
+
+const definitionKind: KindSpec<CompositionDefinition> = {
+  ...clusterKindNamed('kro.run', 'ResourceGraphDefinition', 'v1alpha1'),
+  maxPageSize: 20,
+  project: raw => ({
+    ...identityOf(raw),
+    kinds: kindsOf(raw),
+    verdict: verdictOf(raw),
+  }),
+};
+
+const applySetList = (raw: unknown, key: string) =>
+  (annotationAt(raw, `applyset.kubernetes.io/${key}`) ?? '')
+    .split(',')
+    .map(it => it.trim())
+    .filter(Boolean);
+
+function groupKindOf(qualified: string): GroupKind {
+  const [kind, ...group] = qualified.split('.');
+  return { kind, group: group.join('.') };
+}
+
+export const kroProvider: CompositionProvider = {
+  id: 'kro',
+  title: 'kro',
+  definitionKind,
+
+  readInstance: raw => ({
+    verdict: verdictOf(raw),
+    parts: [],
+    search: {
+      kinds: applySetList(raw, 'contains-group-kinds').map(groupKindOf),
+      namespaces: [
+        identityOf(raw).namespace,
+        ...applySetList(raw, 'additional-namespaces'),
+      ],
+    },
+  }),
+
+  makerOf({ labels }) {
+    const uid = labels['kro.run/instance-id'];
+    if (!uid) return undefined;
+    return {
+      uid,
+      group: labels['kro.run/instance-group'],
+      kind: labels['kro.run/instance-kind'],
+      partName: labels['kro.run/node-id'],
+    };
+  },
+};
