@@ -3,7 +3,8 @@ import type { Facet } from './facets';
 import type { ObjectRef } from './problems';
 import type { CanaryWeight, RolloutDetails, RolloutPause } from './rollouts';
 import type { SourceState } from './sources';
-import type { Health, Placement } from './workloads';
+import type { Health } from './health';
+import type { Placement } from './workloads';
 
 /**
  * The query of `GET /environments`. A blank filter filters nothing.

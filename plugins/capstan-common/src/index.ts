@@ -15,6 +15,7 @@ export * from './environments';
 export * from './facets';
 export * from './forms';
 export * from './gaps';
+export * from './health';
 export * from './holds';
 export * from './infrastructure';
 export * from './matrix';

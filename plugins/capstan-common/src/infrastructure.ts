@@ -1,7 +1,7 @@
 import type { Gap } from './gaps';
 import type { ObjectRef } from './problems';
 import type { Staleness } from './sources';
-import type { Health } from './workloads';
+import type { Health } from './health';
 
 /**
  * What an object is in a tree. A `claim`, a `composite` and an `instance` are made
@@ -88,14 +88,93 @@ export interface InfrastructureTree extends InfrastructureNode {
 }
 
 /**
- * The answer of `GET /entities/:kind/:namespace/:name/infrastructure`.
+ * All that a caller learns of instances whose trees only their owners may see.
+ * There is one for each entity, environment and team.
+ *
+ * @public
+ */
+export interface WithheldInfrastructure extends Pick<
+  InfrastructureTree,
+  'environment' | 'dependency'
+> {
+  /** The ref of the team to ask. Absent if none is known. */
+  owner?: string;
+  /** Why it is withheld and whom to ask, ready to show. */
+  reason: string;
+  /** Set if it is known to fail. Its absence does not mean that it is healthy. */
+  isFailing?: true;
+  /** ISO time since which it fails, if the cluster tells. */
+  since?: string;
+}
+
+/**
+ * The answer of `GET /entities/:kind/:namespace/:name/infrastructure`. It is a 403,
+ * whose message says whom to ask, if the entity has instances of its own and the
+ * caller may see no tree. Its changes are signalled by `infrastructure.updated`.
  *
  * @public
  */
 export interface InfrastructureResponse {
   entityRef: string;
-  /** Those that fail come first. */
+  /**
+   * Those that fail come first. A root with the `absence` `unread` is an instance that
+   * only the catalog remembers. Its `provider`, `title` and `definition` may be empty.
+   */
   trees: InfrastructureTree[];
-  /** Why there may be more. */
+  /** Those that fail come first. */
+  withheld: WithheldInfrastructure[];
+  /** Why there may be more, or why the trees may be old. */
+  gaps: Gap[];
+}
+
+/**
+ * An instance that is not ready, which an entity has or depends on. Of an instance
+ * that is withheld, it tells only a failure, and has `owner` in place of `cause`.
+ *
+ * @public
+ */
+export interface InfrastructureTrouble extends Pick<
+  InfrastructureTree,
+  'environment' | 'dependency' | 'stale'
+> {
+  health: Exclude<Health, 'healthy'>;
+  /** ISO time. Absent if the cluster does not tell. */
+  since?: string;
+  /** The root of its tree. */
+  instance?: Required<ObjectRef>;
+  /** The gravest. */
+  cause?: InfrastructureCause;
+  /** The ref of the team to ask. */
+  owner?: string;
+}
+
+/**
+ * The query of `GET /entities/:kind/:namespace/:name/infrastructure/events`: a node without
+ * an `absence`, in one of the trees that the caller gets for that entity. Any other is a 404.
+ *
+ * @public
+ */
+export type InfrastructureEventsQuery = Required<ObjectRef>;
+
+/** @public */
+export interface InfrastructureEvent {
+  type: 'normal' | 'warning';
+  reason: string;
+  /** It is tenant input. */
+  message: string;
+  count: number;
+  /** ISO times. */
+  firstAt: string;
+  lastAt: string;
+}
+
+/**
+ * The Events of one node. They are read when asked for, and no signal tells of new ones.
+ *
+ * @public
+ */
+export interface InfrastructureEventsResponse {
+  /** Newest first, and at most 50. Absent if they cannot be read, and `gaps` then says why. */
+  events?: InfrastructureEvent[];
   gaps: Gap[];
 }

@@ -1,7 +1,7 @@
 import type { Lag } from './releases';
 import type { Versions } from './rollouts';
 import type { SourceState, Staleness } from './sources';
-import type { Health } from './workloads';
+import type { Health } from './health';
 
 /**
  * The query of `GET /environments/matrix`.

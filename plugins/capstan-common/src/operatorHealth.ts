@@ -1,7 +1,7 @@
 import type { Gap } from './gaps';
 import type { ClusterCrd, OperatorName } from './operators';
 import type { SourceState, Staleness } from './sources';
-import type { Health } from './workloads';
+import type { Health } from './health';
 
 // An operator is a package, which offers APIs (CRDs). It runs as managers,
 // whose controllers reconcile those APIs, and it may have webhooks.

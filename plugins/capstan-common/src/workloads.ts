@@ -2,6 +2,8 @@ import type { OfferedActions } from './actions';
 import type { DeployedSource, TemplateChange } from './changes';
 import type { Autoscaler, Diagnosis } from './diagnosis';
 import type { Gap } from './gaps';
+import type { Health } from './health';
+import type { InfrastructureTrouble } from './infrastructure';
 import type { LogAccess } from './logs';
 import type { PolicyVerdict } from './policy';
 import type { ObjectRef, Problem } from './problems';
@@ -13,10 +15,6 @@ import type {
 } from './rollouts';
 import type { SourceState } from './sources';
 import type { PlacementRoute, PlacementUrl } from './urls';
-
-/** @public */
-export type Health =
-  'healthy' | 'progressing' | 'paused' | 'degraded' | 'unknown';
 
 /**
  * What ties a workload to an entity.
@@ -192,5 +190,11 @@ export interface DeploymentsResponse {
    * `gaps` says what their state means for it.
    */
   detailSources?: SourceState[];
+  /**
+   * The instances that it has or depends on and that are not ready, gravest first. Each
+   * concerns the placements of its `environment`, or all if it has none, and leaves
+   * their health alone. Absent if none. Its changes are signalled by `rollout.updated`.
+   */
+  infrastructure?: InfrastructureTrouble[];
   problems: Problem[];
 }

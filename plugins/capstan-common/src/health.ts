@@ -1,0 +1,3 @@
+/** @public */
+export type Health =
+  'healthy' | 'progressing' | 'paused' | 'degraded' | 'unknown';
