@@ -151,6 +151,8 @@ export interface Placement extends ObjectRef {
   delivery?: Delivery;
   /** The same in Argo CD's own words, if Argo CD delivers it. */
   argo?: ArgoApplication;
+  /** The root of the tree that made it, if a composition did. The entity's `GET /infrastructure` has that tree. */
+  instance?: Required<ObjectRef>;
   /** Why it fails now, gravest first. Look at `gaps` before taking none for good news. */
   diagnoses?: Diagnosis[];
   /** When its pod template last changed, by which commit, and how. */
