@@ -21,6 +21,7 @@ import { CodeHosts } from '../git/hosts/CodeHosts';
 import { Access } from '../http/Access';
 import { limitRequests } from '../http/RateLimit';
 import { LeaderTasks } from '../leader/LeaderTasks';
+import { Notifiers } from '../notifications/Notifiers';
 import { OwnershipIndex } from '../ownership/OwnershipIndex';
 import { TenantLookup } from '../ownership/TenantLookup';
 import { Visibility } from '../ownership/Visibility';
@@ -78,6 +79,7 @@ export function startSharedServices(services: BackstageServices) {
   const publisher = new SignalPublisher(services.signals, services.logger);
   const subscriptions = new Subscriptions(publisher);
   const entities = new LiveEntities(access, workloads, subscriptions);
+  const leaderTasks = new LeaderTasks();
   services.lifecycle.addShutdownHook(
     signalChanges({ mirror, ownership, publisher, subscriptions, workloads }),
   );
@@ -104,7 +106,8 @@ export function startSharedServices(services: BackstageServices) {
     deployments: new Deployments(workloads, entities),
     entities,
     farmApi,
-    leaderTasks: new LeaderTasks(),
+    leaderTasks,
+    notifiers: new Notifiers(services, leaderTasks),
     ownership,
     releaseStore: new ReleaseStore(services.database, workloads, config),
     subscriptions,

@@ -1,5 +1,5 @@
 import { standInWorkloads } from './__testUtils__/standIns';
-import { SentNotifications } from './notifications/SentNotifications';
+import { SentNotifications } from '../../notifications/SentNotifications';
 import { Notifier } from './notifications/Notifier';
 import { RolloutProviders } from './status/RolloutProviders';
 

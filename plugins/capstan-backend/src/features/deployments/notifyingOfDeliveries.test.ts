@@ -1,8 +1,8 @@
 import { objectKey, stoppagesOf } from '@capstan-gitops/core';
 import { configOf } from './__testUtils__/standIns';
 import { DeliveryNotifier } from './notifications/DeliveryNotifier';
-import { Sender } from './notifications/Sender';
-import { SentNotifications } from './notifications/SentNotifications';
+import { Sender } from '../../notifications/Sender';
+import { SentNotifications } from '../../notifications/SentNotifications';
 
 const refTo = name => ({
   cluster: 'prod',

@@ -10,8 +10,6 @@ import { Environments, environmentsQuery } from './Environments';
 import { Matrix, matrixQuery } from './Matrix';
 import { DeliveryNotifier } from './notifications/DeliveryNotifier';
 import { Notifier } from './notifications/Notifier';
-import { Sender } from './notifications/Sender';
-import { SentNotifications } from './notifications/SentNotifications';
 import type { ProviderRegistry } from './ProviderRegistry';
 import { registerActions } from './registerActions';
 import { Details } from './status/Details';
@@ -71,20 +69,10 @@ export function startDeployments(
     if (!isOnlyVersion) subscriptions.changed('environments');
   });
   if (notifications.enabled) {
-    services.leaderTasks.add(async (knex, lease) => {
-      const sent = await SentNotifications.load(knex, lease);
-      const sender = new Sender(services);
-      const { troubles } = details;
-      const parts = { ...services, rollouts, failures, troubles };
-      const notifiers = [
-        new Notifier(parts, sent, sender),
-        new DeliveryNotifier(parts, sent, sender),
-      ];
-      return {
-        stop: async () =>
-          void (await Promise.all(notifiers.map(it => it.stop()))),
-      };
-    });
+    const { troubles } = details;
+    const parts = { ...services, rollouts, failures, troubles };
+    services.notifiers.add((...tools) => new Notifier(parts, ...tools));
+    services.notifiers.add((...tools) => new DeliveryNotifier(parts, ...tools));
   }
   return details;
 }

@@ -1,6 +1,6 @@
 import { workloadKinds } from '@capstan-gitops/core';
 import { Notifier } from '../notifications/Notifier';
-import { SentNotifications } from '../notifications/SentNotifications';
+import { SentNotifications } from '../../../notifications/SentNotifications';
 import { configOf } from './standIns';
 
 /** A Notifier among stand-ins, with one workload. Use it under fake timers. */

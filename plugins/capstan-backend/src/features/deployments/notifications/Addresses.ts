@@ -1,7 +1,8 @@
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { isSameJson, objectKey } from '@capstan-gitops/core';
+import type { Address } from '../../../notifications/message';
 import type { OwnershipIndex } from '../../../ownership/OwnershipIndex';
-import { addressOf, type Address } from './messages';
+import { addressOf } from './messages';
 
 const KEPT_MS = 30 * 60_000;
 

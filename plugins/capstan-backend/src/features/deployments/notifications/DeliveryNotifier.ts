@@ -8,6 +8,13 @@ import {
   objectKey,
   type JudgedStoppage,
 } from '@capstan-gitops/core';
+import { Bursts } from '../../../notifications/Bursts';
+import type { Sender } from '../../../notifications/Sender';
+import {
+  subjectKey,
+  type SentNotifications,
+  type Subject,
+} from '../../../notifications/SentNotifications';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { Failures } from '../../../workloads/Failures';
 import type { DeliveryTroubles } from '../status/Details';
@@ -17,18 +24,10 @@ import {
   stoppageMessage,
   type StoppageReport,
 } from './messages';
-import type { Sender } from './Sender';
-import {
-  subjectKey,
-  type SentNotifications,
-  type Subject,
-} from './SentNotifications';
 import { Stoppages } from './Stoppages';
 
 /** In units of `delaySeconds`. A host that is down for a minute is nobody's news. */
-const PATIENCE = { batch: 0.1, failure: 1, recovery: 2, source: 4, burst: 10 };
-/** How many notifications a team gets for one environment within `PATIENCE.burst`. */
-const BURST = 3;
+const PATIENCE = { batch: 0.1, failure: 1, recovery: 2, source: 4 };
 /** One commit can concern every workload, so reading them is followed by a rest this many times as long. */
 const REST = 20;
 const FIRST_RETRY_MS = 1_000;
@@ -62,12 +61,11 @@ type Services = SharedServices & {
 export class DeliveryNotifier implements RunningTask {
   readonly #stoppages: Stoppages;
   readonly #addresses: Addresses;
+  readonly #bursts: Bursts;
   readonly #loop: WorkLoop;
   readonly #delayMs: number;
   /** When each step that has yet to be taken was first called for. */
   #since = new Map<string, number>();
-  /** The notifications that count towards a burst. */
-  #recent: { audience: string; at: number }[] = [];
   #restMs = 0;
   #isStopped = false;
 
@@ -78,6 +76,7 @@ export class DeliveryNotifier implements RunningTask {
   ) {
     const { config, logger, ownership, troubles, workloads } = services;
     this.#delayMs = config.rollouts.notifications.delaySeconds * 1000;
+    this.#bursts = new Bursts(this.#delayMs);
     const description = 'Notifying owners of deliveries';
     this.#loop = new WorkLoop(description, () => this.#work(), logger);
     const request = () =>
@@ -121,7 +120,7 @@ export class DeliveryNotifier implements RunningTask {
     });
     this.#since = since;
     for (const [audience, own] of Map.groupBy(news, it => it.subject.audience))
-      for (const together of this.#paced(audience, own))
+      for (const together of this.#bursts.pace(audience, own))
         await this.#tell(together);
     for (const subject of ended) await this.#end(subject);
   }
@@ -166,15 +165,6 @@ export class DeliveryNotifier implements RunningTask {
     return diagnoses.length > 0 || isPending || type !== 'waiting';
   }
 
-  /** What to send now, as one list for each notification. An outage of Git or of the tool fails every object. */
-  #paced(audience: string, news: News[]): News[][] {
-    const from = performance.now() - PATIENCE.burst * this.#delayMs;
-    this.#recent = this.#recent.filter(it => it.at > from);
-    const used = this.#recent.filter(it => it.audience === audience).length;
-    if (used >= BURST) return [];
-    return used + news.length > BURST ? [news] : news.map(it => [it]);
-  }
-
   #maySend(): boolean {
     return !this.#isStopped && !this.sender.isSilent;
   }
@@ -190,7 +180,7 @@ export class DeliveryNotifier implements RunningTask {
       this.sender.send(stoppageMessage(first, rest), scope),
     );
     if (!this.sent.hasTold(subject, ALERT)) return;
-    this.#recent.push({ audience: subject.audience, at: performance.now() });
+    this.#bursts.count(subject.audience);
     for (const it of rest)
       await this.sent.join(it.subject, it.address, subject);
   }

@@ -12,6 +12,8 @@ import {
   versionName,
   type Alert,
 } from '@capstan-gitops/core';
+import { Sender } from '../../../notifications/Sender';
+import type { SentNotifications } from '../../../notifications/SentNotifications';
 import type { SharedServices } from '../../../services/SharedServices';
 import type { Failures } from '../../../workloads/Failures';
 import { primaryOf } from '../../../workloads/primaries';
@@ -22,8 +24,6 @@ import {
   endingMessage,
   type Ending,
 } from './messages';
-import { Sender } from './Sender';
-import type { SentNotifications } from './SentNotifications';
 
 const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 60_000;

@@ -1,4 +1,3 @@
-import { parseEntityRef } from '@backstage/catalog-model';
 import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
 import {
@@ -7,10 +6,15 @@ import {
   type Alert,
   type Stoppage,
 } from '@capstan-gitops/core';
+import {
+  MAX_TITLE_LENGTH,
+  messagesFor,
+  someOf,
+  type Address,
+} from '../../../notifications/message';
 import type { Row } from '../../../ownership/OwnershipIndex';
 
-const MAX_TITLE_LENGTH = 255;
-const MAX_NAMED = 10;
+const message = messagesFor('deployments');
 
 const SEVERITIES = {
   down: 'critical',
@@ -28,15 +32,6 @@ const ENDINGS: Record<Ending, { title: string; state: string }> = {
   moving: { title: 'no longer waits for you', state: 'The release goes on.' },
 };
 
-/** Whom to tell, and of what. It is stored, since the workload may be gone by the end. */
-export interface Address {
-  recipient: string;
-  entityRef: string;
-  environment: string;
-  /** For a delivery that has stopped: the workload that was named. */
-  workload?: ObjectRef;
-}
-
 /** Nothing while the workload has no entity to link to, or nobody to tell. */
 export function addressOf(row: Row): Address | undefined {
   const { object, environment = object.cluster, tenant } = row;
@@ -45,34 +40,6 @@ export function addressOf(row: Row): Address | undefined {
   const recipient = entity?.guest ? tenant : entity?.responsibleTeam;
   if (!entity || !recipient) return undefined;
   return { recipient, entityRef: entity.ref, environment };
-}
-
-/** Brackets would become markup in mail and chat, and PostgreSQL refuses NUL. */
-const plain = (text: string) =>
-  text
-    .replace(/ < (?=\d)/g, ' is below ')
-    .replace(/ > (?=\d)/g, ' is above ')
-    .replace(/[<[]/g, '(')
-    .replace(/[>\]]/g, ')')
-    .replaceAll('\0', '');
-
-function message(
-  { recipient, entityRef, environment }: Address,
-  state: string,
-  description: string,
-  severity: NotificationSendOptions['payload']['severity'],
-): NotificationSendOptions {
-  const { kind, namespace, name } = parseEntityRef(entityRef);
-  return {
-    recipients: { type: 'entity', entityRef: recipient },
-    payload: {
-      title: headOf(`${name} ${state} in ${environment}`, MAX_TITLE_LENGTH),
-      description: plain(description),
-      link: `/catalog/${namespace}/${kind}/${name}/deployments`,
-      severity,
-      topic: 'rollouts',
-    },
-  };
 }
 
 const subjectOf = (object: ObjectRef, version?: string) =>
@@ -106,7 +73,7 @@ export function endingMessage(
 }
 
 export interface StoppageReport {
-  address: Required<Address>;
+  address: Address & { workload: ObjectRef };
   stoppage: Stoppage;
   /** How many more of the recipient's workloads the same object stops. */
   others: number;
@@ -118,9 +85,8 @@ export function stoppageMessage(
   rest: StoppageReport[],
 ): NotificationSendOptions {
   const more = others > 0 ? ` and ${others} more of your workloads` : '';
-  const named = rest.slice(0, MAX_NAMED).map(it => it.stoppage.cause.name);
-  if (rest.length > MAX_NAMED) named.push(`${rest.length - MAX_NAMED} more`);
-  const also = rest.length > 0 ? ` Also failing: ${named.join(', ')}.` : '';
+  const named = someOf(rest.map(it => it.stoppage.cause.name));
+  const also = rest.length > 0 ? ` Also failing: ${named}.` : '';
   const description = `${describeObject(cause)} fails.${also} ${also ? 'The first' : 'That'} concerns ${describeObject(address.workload)}${more}: ${reason}`;
   return message(address, 'has a failed delivery', description, 'normal');
 }

@@ -3,7 +3,7 @@ import type { LeaderLease } from '@capstan-gitops/backstage-plugin-capstan-node'
 import { objectKey, type Alert } from '@capstan-gitops/core';
 import type { Knex } from 'knex';
 import { hash, randomUUID } from 'node:crypto';
-import type { Address } from './messages';
+import type { Address } from './message';
 
 const TABLE = 'capstan_episodes';
 const MAX_TOLD = 20;
@@ -20,11 +20,13 @@ interface NotificationRow {
   notice: string | null;
 }
 
-/** A workload or, with the `audience` that is told of it, an object that stops a delivery. */
-export type Subject = ObjectRef & { audience?: string };
+/** A workload, an instance or, with the `audience` that is told of it, an object that stops a delivery. */
+export type Subject = ObjectRef & { audience?: string; isInstance?: true };
 
 export const subjectKey = (subject: Subject) =>
-  objectKey(subject) + (subject.audience ? ` ${subject.audience}` : '');
+  [objectKey(subject), subject.audience, subject.isInstance && 'instance']
+    .filter(Boolean)
+    .join(' ');
 
 type Telling = Pick<Alert, 'id' | 'plainId'> & {
   type: Notice['type'];
@@ -65,12 +67,16 @@ export class SentNotifications {
 
   /** The workloads. */
   objects(): ObjectRef[] {
-    return Array.from(this.#sent.values(), objectIn).filter(it => !it.audience);
+    return this.#subjects().filter(it => !it.audience && !it.isInstance);
+  }
+
+  instances(): Subject[] {
+    return this.#subjects().filter(it => it.isInstance);
   }
 
   /** The objects that stop a delivery. */
   causes(): Subject[] {
-    return Array.from(this.#sent.values(), objectIn).filter(it => it.audience);
+    return this.#subjects().filter(it => it.audience);
   }
 
   has(object: Subject): boolean {
@@ -171,6 +177,10 @@ export class SentNotifications {
       if (!(await deliver(notice))) return;
     }
     await this.forget(object);
+  }
+
+  #subjects(): Subject[] {
+    return Array.from(this.#sent.values(), objectIn);
   }
 
   async #store(key: string, row: NotificationRow): Promise<void> {

@@ -1,17 +1,23 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
 import { toError } from '@backstage/errors';
-import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
-import type { SharedServices } from '../../../services/SharedServices';
+import type {
+  NotificationSendOptions,
+  NotificationService,
+} from '@backstage/plugin-notifications-node';
 
 const MISSING_PLUGIN_MS = 5 * 60_000;
+
+export interface SenderServices {
+  logger: LoggerService;
+  notifications: NotificationService;
+}
 
 /** Hands notifications to Backstage, and logs each kind of failure once. */
 export class Sender {
   #silentUntil = 0;
   #lastFailure?: string;
 
-  constructor(
-    private readonly services: Pick<SharedServices, 'logger' | 'notifications'>,
-  ) {}
+  constructor(private readonly services: SenderServices) {}
 
   /** Whether the notifications plugin was lately found to be missing. */
   get isSilent(): boolean {
