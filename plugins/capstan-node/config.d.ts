@@ -110,6 +110,8 @@ export interface Config {
         inheritOwnerFromNamespace?: boolean;
         /** Default: `kubernetes-auto-ingested`. */
         defaultOwner?: string;
+        /** Gives the APIs of XRDs and ResourceGraphDefinitions the type `crd`, and not `openapi`. Default: true. */
+        ingestAPIsAsCRDs?: boolean;
       };
 
       /**

@@ -48,12 +48,13 @@ export { CATALOG_HOLDS_PATH, type PublishedHold } from './leader/holds';
 export { openDatabase, type Migrations } from './leader/migrate';
 export * from './leader/LeaderLease';
 export { WorkLoop } from './leader/WorkLoop';
-export { readObject, type Reading } from './operators/readObject';
+export { readObject, type Reading } from './mirror/readObject';
 export {
   operatorIndexServiceRef,
   type OperatorIndexService,
 } from './operators/OperatorIndexService';
 export { SETTLE_MS } from './mirror/settled';
+export * from './operators/definitionApis';
 export type * from './operators/types';
 export type { MicrofrontendCluster } from './microfrontends/ClusterMicrofrontends';
 export * from './microfrontends/MicrofrontendIndexService';

@@ -3,6 +3,8 @@ export { attributeCrds } from './attribution/attribute';
 export { operatorId } from './attribution/identity';
 export { farmOperatorName } from './attribution/knownOperators';
 export type * from './attribution/model';
+export * from './definitions/definedApis';
+export type * from './definitions/model';
 export * from './entities/choose';
 export * from './entities/facts';
 export * from './entities/names';

@@ -84,6 +84,7 @@ const workloads = z.strictObject({
     excludedNamespaces: z.array(namespacePattern).default([]),
     inheritOwnerFromNamespace: flag.default(false),
     defaultOwner: owner.prefault('kubernetes-auto-ingested'),
+    ingestAPIsAsCRDs: flag.default(true),
   }),
   claims: z
     .array(

@@ -8,7 +8,7 @@ import {
 import type { GroupKind } from '../extensions/compositionProviders';
 import { apiPath } from '../mirror/Discovery';
 import type { MirrorService } from '../mirror/types';
-import { readObject } from '../operators/readObject';
+import { readObject } from '../mirror/readObject';
 
 const RETRY_MS = 15_000;
 const MAX_VERSIONS = 10;

@@ -10,6 +10,7 @@ import type { SuppliedCluster } from '../clusters/types';
 import type { CapstanConfig } from '../config/readCapstanConfig';
 import type { GraphService } from '../graph/GraphService';
 import { startGraph } from '../graph/startGraph';
+import { InfrastructureIndexService } from '../infrastructure/InfrastructureIndexService';
 import { MicrofrontendIndexService } from '../microfrontends/MicrofrontendIndexService';
 import { Mirror } from '../mirror/Mirror';
 import { mirrorSettings } from '../mirror/settings';
@@ -35,6 +36,7 @@ export type SnapshotInput =
 export interface Snapshot {
   mirror: MirrorService;
   graph: GraphService;
+  infrastructure: InfrastructureIndexService;
   operators: OperatorIndexService;
   microfrontends: MicrofrontendIndexService;
   /** Whether a list has yet to end or fail, of a kind that was asked for later. */
@@ -128,6 +130,12 @@ export async function takeSnapshot(
   }
 
   const graph = startGraph(mirror, config, logger);
+  const infrastructure = new InfrastructureIndexService(
+    mirror,
+    graph,
+    config,
+    logger,
+  );
   const operators = new OperatorIndexService(mirror, graph, config);
   const microfrontends = new MicrofrontendIndexService(
     mirror,
@@ -145,6 +153,7 @@ export async function takeSnapshot(
   return {
     mirror,
     graph,
+    infrastructure,
     operators,
     microfrontends,
     isListing,

@@ -1,5 +1,5 @@
 import { messageOf, stringAt } from '@capstan-gitops/core';
-import type { MirrorService } from '../mirror/types';
+import type { MirrorService } from './types';
 
 /**
  * What one GET gave. A `status` of 0 means that the cluster did not answer.

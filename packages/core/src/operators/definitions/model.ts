@@ -1,0 +1,38 @@
+import type { ObjectRef } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { StringMap } from '../../kubernetes';
+import type { TeraSkySettings } from '../../workloads/settings';
+import type { OperatorSettings } from '../settings';
+
+/** A kind that a definition adds. */
+export interface KnownKind {
+  group: string;
+  kind: string;
+  /** The served versions, the stored one first. */
+  versions: string[];
+  /** Absent while the definition has made no CRD, and does not say. */
+  plural?: string;
+}
+
+/**
+ * The slow facts of one definition, such as an XRD, in one cluster. It is
+ * stored, so a change of its shape needs a migration.
+ */
+export interface KnownDefinition {
+  object: Required<ObjectRef>;
+  /** The id of its composition provider. */
+  provider: string;
+  /** A claim comes before its composite. */
+  kinds: KnownKind[];
+  annotations: StringMap;
+  /** Changes when the schemas of its CRDs may have. Absent while they do not exist. */
+  revision?: string;
+}
+
+/** Everything in the configuration that decides what definitions become. */
+export interface DefinitionSettings {
+  operators: OperatorSettings;
+  workloads: {
+    annotationPrefix: string;
+    terasky: TeraSkySettings & { ingestAPIsAsCRDs: boolean };
+  };
+}
