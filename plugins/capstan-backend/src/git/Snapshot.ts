@@ -16,7 +16,8 @@ export interface Author {
 
 export interface FileChange {
   path: string;
-  content: string | Uint8Array;
+  /** Null removes the file, and any folder that is then empty. */
+  content: string | Uint8Array | null;
 }
 
 export interface NewCommit {
@@ -36,6 +37,7 @@ export interface GitEntry extends GitFile {
 /** A few trees that name each other many times would otherwise list without end. */
 const MAX_ENTRIES = 500_000;
 const SYMLINK = '120000';
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 const COMMITTER = { name: 'Capstan', email: 'capstan@noreply.invalid' };
 
 /** Loads isomorphic-git at its first use, so that a backend without Git forms does not hold it. */
@@ -119,8 +121,11 @@ export class Snapshot {
   /** Whether the files are as the change leaves them. */
   async has({ files }: Pick<NewCommit, 'files'>): Promise<boolean> {
     for (const { path, content } of files) {
-      const { oid } = await git().hashBlob({ object: Buffer.from(content) });
-      if ((await this.fileAt(path))?.oid !== oid) return false;
+      const blob =
+        content === null
+          ? undefined
+          : await git().hashBlob({ object: Buffer.from(content) });
+      if ((await this.fileAt(path))?.oid !== blob?.oid) return false;
     }
     return true;
   }
@@ -136,10 +141,13 @@ export class Snapshot {
       )
         throw new ConflictError(`${path} cannot be a file's path.`);
       await this.fileAt(path);
-      const blob = await git().writeBlob({
-        ...this.#repository,
-        blob: Buffer.from(content),
-      });
+      const blob =
+        content === null
+          ? undefined
+          : await git().writeBlob({
+              ...this.#repository,
+              blob: Buffer.from(content),
+            });
       tree = await this.#treeWith(tree, segments, blob);
     }
     if (!tree || files.length === 0) throw new Error('A commit needs a file');
@@ -199,22 +207,18 @@ export class Snapshot {
   async #treeWith(
     oid: string | undefined,
     [path, ...rest]: string[],
-    blob: string,
+    blob: string | undefined,
   ): Promise<string> {
     const entries = await this.#entries(oid);
     const old = entries.find(it => it.path === path);
-    const entry: TreeEntry =
-      rest.length === 0
-        ? { path, type: 'blob', mode: old?.mode ?? '100644', oid: blob }
-        : {
-            path,
-            type: 'tree',
-            mode: '040000',
-            oid: await this.#treeWith(old?.oid, rest, blob),
-          };
-    return git().writeTree({
-      ...this.#repository,
-      tree: [...entries.filter(it => it !== old), entry],
-    });
+    const tree = entries.filter(it => it !== old);
+    if (rest.length > 0) {
+      const inner = await this.#treeWith(old?.oid, rest, blob);
+      if (inner !== EMPTY_TREE)
+        tree.push({ path, type: 'tree', mode: '040000', oid: inner });
+    } else if (blob) {
+      tree.push({ path, type: 'blob', mode: old?.mode ?? '100644', oid: blob });
+    }
+    return git().writeTree({ ...this.#repository, tree });
   }
 }

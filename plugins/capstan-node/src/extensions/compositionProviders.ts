@@ -112,6 +112,8 @@ export interface Maker extends Partial<GroupKind> {
 export interface ManagedReading {
   verdict: Verdict;
   externalName?: string;
+  /** What becomes of the thing outside when this object is deleted. Absent if that is not known. */
+  onDeletion?: 'deleted' | 'orphaned' | 'observed';
 }
 
 /**

@@ -71,6 +71,35 @@ export interface FolderFailure {
 }
 
 /**
+ * An object that is about to be removed from Git.
+ *
+ * @public
+ */
+export interface LeavingObject extends Omit<Required<ObjectRef>, 'cluster'> {
+  labels: Record<string, string>;
+  annotations: Record<string, string>;
+}
+
+/**
+ * A folder in Git that a provider follows, and what it does with objects that leave it.
+ *
+ * @public
+ */
+export interface FolderPruning extends Omit<FolderFailure, 'message'> {
+  /** Names the delivering object, such as "Argo CD's Application shop". */
+  subject: string;
+  /** Whether it lists any of the objects as its own. */
+  holdsAny: boolean;
+  pruning: 'automatic' | 'manual' | 'never';
+  /** A sentence that says why it is not automatic. */
+  reason?: string;
+  /** Whether it stops, and prunes nothing, once the folder gives no object. */
+  refusesEmpty: boolean;
+  /** Where it puts an object that names no namespace. */
+  namespace?: string;
+}
+
+/**
  * The metadata of the object that delivers a workload.
  *
  * @public
@@ -140,6 +169,11 @@ export interface DeliveryProvider<
   failures?(
     list: <O extends KubeObject>(kind: ProviderKind<O>) => ClusterObject<O>[],
   ): FolderFailure[];
+  /** Lets a form say whether what it removes from Git will leave the cluster. Must be pure. */
+  prunings?(
+    list: <O extends KubeObject>(kind: ProviderKind<O>) => ClusterObject<O>[],
+    objects: LeavingObject[],
+  ): FolderPruning[];
   /** Without it, the provider's workloads cannot be promoted or rolled back. */
   sources?: DeliverySources<T>;
 }

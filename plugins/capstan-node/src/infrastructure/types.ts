@@ -10,6 +10,7 @@ import type {
   DefinedKind,
   InstanceReading,
   Maker,
+  ManagedReading,
   Verdict,
 } from '../extensions/compositionProviders';
 
@@ -25,6 +26,7 @@ export interface ComposedObject extends KubeObject {
   /** By its own account, one for each provider that recognises its marks. */
   makers: Maker[];
   externalName?: string;
+  onDeletion?: ManagedReading['onDeletion'];
   /** Set for an instance. */
   instance?: Omit<InstanceReading, 'verdict'> & { declaration: Declaration };
 }

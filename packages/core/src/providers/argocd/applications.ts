@@ -10,6 +10,7 @@ import {
   type KindSpec,
 } from '../../kubernetes';
 import { troubleOf } from './failures';
+import { prunePolicyOf } from './pruning';
 import { resourceKey } from './resources';
 import { foldersRenderedBy } from './specSources';
 import { syncPlanOf } from './syncPlan';
@@ -189,6 +190,7 @@ function readApplication(raw: unknown) {
     prunes: keysOf(pruned),
     /** What a sync would do, and what it holds besides those workloads. */
     plan: syncPlanOf(raw, mayBeWorkload),
+    pruning: prunePolicyOf(raw),
     trouble: troubleOf(status),
     /** The workloads that an incomplete sync has applied, and from where. */
     ahead: partial && {

@@ -15,6 +15,7 @@ import type { CapstanConfig } from '../../config/readCapstanConfig';
 import type { DeliveryProvider } from '../../extensions/deliveryProviders';
 import type { ObjectReader, ProviderWorkload } from '../../extensions/provider';
 import type { MirrorService } from '../../mirror/types';
+import { pruningsOf } from './prunings';
 import { applicationSources } from './sources';
 
 /** Finds a workload's Argo CD Application, in whichever cluster that is. */
@@ -90,6 +91,8 @@ export function argocdProvider(
       }
       return undefined;
     },
+    prunings: (list, objects) =>
+      list(applicationKind).flatMap(it => pruningsOf(it.object, objects)),
     failures: list =>
       list(applicationKind).flatMap(({ object: { name, follows, state } }) => {
         if (!state.error) return [];

@@ -9,6 +9,7 @@ import {
   type PartRef,
 } from '../../extensions/providerApi';
 import { xrdKind } from './definitions';
+import { onDeletionOf } from './deletion';
 import { resourceVerdict } from './verdicts';
 
 function partRef(ref: unknown, namespace: string): PartRef[] {
@@ -61,6 +62,7 @@ export const crossplaneProvider: CompositionProvider = {
     return {
       verdict: resourceVerdict(raw),
       externalName: annotationAt(raw, 'crossplane.io/external-name'),
+      onDeletion: onDeletionOf(raw),
     };
   },
 };

@@ -95,6 +95,8 @@ export interface Apply {
 export interface Kustomization extends DelivererFields {
   kind: 'Kustomization';
   path: string;
+  /** `spec.prune`. */
+  prunes: boolean;
   lastAppliedRevision?: string;
   lastAttemptedRevision?: string;
   /** What the cluster runs. It is ahead of `lastAppliedRevision` until health checks pass. */

@@ -14,6 +14,7 @@ import { inherit, markOf } from './inherit';
 import { DELIVERER_KINDS, FLUX_KINDS } from './kinds';
 import { locateSources } from './locateSources';
 import type { Deliverer } from './model';
+import { prunings } from './prunings';
 import { syncsOf } from './syncs';
 
 /** Finds the Kustomization or HelmRelease that applied a workload, in its cluster or in a hub. */
@@ -34,6 +35,7 @@ export function fluxProvider({
     syncs: (object, _workload, { cluster, objects }) =>
       syncsOf({ cluster, object }, objects, hubs),
     failures: folderFailures,
+    prunings,
     sources: {
       locate: (object, context) => locateSources(object, context, hubs),
       followers,

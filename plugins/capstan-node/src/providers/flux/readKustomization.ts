@@ -140,6 +140,7 @@ export function readKustomization(
     path,
     ...object,
     ...fields,
+    prunes: valueAt(raw, 'spec', 'prune') === true,
     alsoReads: readsBeside(valueAt(raw, 'spec'), path),
     lastAppliedRevision: revisionAt(raw, 'status', 'lastAppliedRevision'),
     lastAttemptedRevision: revisionAt(raw, 'status', 'lastAttemptedRevision'),

@@ -7,6 +7,8 @@ import type {
 import type {
   DeliveryProvider,
   FolderFailure,
+  FolderPruning,
+  LeavingObject,
   MirrorService,
   SyncHistory,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -152,6 +154,17 @@ export class DeliveryProviders {
 
   followers(): ReturnType<DeliveryOrigins['followers']> {
     return this.#hosts.flatMap(host => followersOf(host, this.#mirror));
+  }
+
+  prunings(objects: LeavingObject[]): FolderPruning[] {
+    return this.#hosts.flatMap(host => {
+      const read = () =>
+        host.provider.prunings?.(
+          spec => [...host.kind(spec).mirrored.entries()],
+          objects,
+        ) ?? [];
+      return host.attempt(read) ?? [];
+    });
   }
 
   failures(): FolderFailure[] {
