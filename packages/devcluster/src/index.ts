@@ -107,3 +107,14 @@ export {
   startApiServerStandIn,
 } from './standIns/apiServer/startApiServerStandIn';
 export { capstanRoles } from './kubernetes/capstanRoles';
+export { KRO_PROGRAMS, startKro } from './real/kro';
+export {
+  type Crossplane,
+  CROSSPLANE_1_PROGRAMS,
+  CROSSPLANE_PROGRAMS,
+  startCrossplane,
+} from './real/crossplane/startCrossplane';
+export {
+  NOP_PROVIDER_PROGRAMS,
+  startNopProvider,
+} from './real/crossplane/nopProvider';

@@ -196,12 +196,12 @@ export class AdminClient {
     );
     if (object.kind === 'CustomResourceDefinition' && !dryRun) {
       this.#resources.clear();
-      await this.#established(object);
+      await this.established(object);
     }
     return applied;
   }
 
-  async #established(crd: ObjectRef) {
+  async established(crd: ObjectRef) {
     type Status = { conditions?: { type: string; status: string }[] | null };
     await waitFor(
       async () => {

@@ -1,5 +1,5 @@
 import { globSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { type KubeObject, parseManifests } from '../kubernetes/objects';
 import type { ControlPlane } from '../kubernetes/startControlPlane';
 import { installStandInCrds, type StandInKind } from '../standIns/crds';
@@ -17,23 +17,54 @@ async function objectsIn(cluster: ControlPlane, input: string) {
   }
 }
 
+function upstreamFiles(): string[] {
+  const folder = process.env.CAPSTAN_UPSTREAM_CRDS;
+  return folder
+    ? globSync('**/*.{yaml,yml}', { cwd: folder }).map(it => join(folder, it))
+    : [];
+}
+
+const defines = (path: string, name: string) =>
+  readFileSync(path, 'utf8').includes(`name: ${name}`);
+
+async function crdsIn(cluster: ControlPlane, paths: string[]) {
+  const objects = await Promise.all(
+    paths.map(path => objectsIn(cluster, readFileSync(path, 'utf8'))),
+  );
+  return objects.flat().filter(it => it.kind === 'CustomResourceDefinition');
+}
+
 /** The wanted CRDs that the folder CAPSTAN_UPSTREAM_CRDS has. */
 async function upstreamCrds(
   cluster: ControlPlane,
   names: string[],
 ): Promise<KubeObject[]> {
-  const folder = process.env.CAPSTAN_UPSTREAM_CRDS;
-  if (!folder) return [];
-  const texts = globSync('**/*.{yaml,yml}', { cwd: folder })
-    .map(path => readFileSync(join(folder, path), 'utf8'))
-    // Some are megabytes long, and slow to parse.
-    .filter(text => names.some(name => text.includes(`name: ${name}`)));
-  return (await Promise.all(texts.map(text => objectsIn(cluster, text))))
-    .flat()
-    .filter(
-      ({ kind, metadata }) =>
-        kind === 'CustomResourceDefinition' && names.includes(metadata.name),
+  // Some are megabytes long, and slow to parse.
+  const paths = upstreamFiles().filter(path =>
+    names.some(name => defines(path, name)),
+  );
+  const crds = await crdsIn(cluster, paths);
+  return crds.filter(({ metadata }) => names.includes(metadata.name));
+}
+
+/**
+ * All the CRDs of one release, for a program that cannot do without their defaults. They
+ * are those in the same folder as one that no other release has.
+ */
+export async function releaseCrds(
+  cluster: ControlPlane,
+  telltale: string,
+): Promise<KubeObject[]> {
+  const paths = upstreamFiles();
+  const found = paths.find(path => defines(path, telltale));
+  if (!found)
+    throw new Error(
+      `No folder in CAPSTAN_UPSTREAM_CRDS has the CRD ${telltale}. Put the CRDs of its release there, in a folder of their own.`,
     );
+  return crdsIn(
+    cluster,
+    paths.filter(path => dirname(path) === dirname(found)),
+  );
 }
 
 /**
