@@ -61,7 +61,7 @@ const stack = catalogStack({
     await installStandInCrds(unheard, FLAGGER_KINDS);
     const roles = '/apis/rbac.authorization.k8s.io/v1/clusterroles';
     for (const role of await unheard.admin.list(roles)) {
-      const rules = role.rules.filter(it => !it.resources.includes('events'));
+      const rules = role.rules?.filter(it => !it.resources.includes('events'));
       await unheard.admin.patch(role, { rules });
     }
     for (const { admin, name } of [plain, later])

@@ -7,7 +7,11 @@ const stack = catalogStack({
   on: standIns,
   clusters: ['granted', 'ungranted'],
   async prepare() {
-    for (const name of ['capstan-flux', 'capstan-flagger'])
+    for (const name of [
+      'capstan-flux',
+      'capstan-flagger',
+      'capstan-infrastructure',
+    ])
       await stack.clusters.ungranted.admin.delete({
         apiVersion: 'rbac.authorization.k8s.io/v1',
         kind: 'ClusterRole',

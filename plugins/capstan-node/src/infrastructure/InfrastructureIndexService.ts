@@ -8,7 +8,7 @@ import type {
   ObjectRef,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { declarationOf, objectKey } from '@capstan-gitops/core';
+import { declarationOf, messageAt, objectKey } from '@capstan-gitops/core';
 import {
   readCapstanConfig,
   type CapstanConfig,
@@ -212,6 +212,11 @@ export class InfrastructureIndexService {
       definition: defined.definition,
       composition: root.found.instance?.composition,
     };
+  }
+
+  /** Gives the function that makes a message about an object, such as an Event's, fit to send. */
+  redactorOf(_object: Ref): (message: string) => string {
+    return message => messageAt({ message }, 'message') ?? '';
   }
 
   /** The watches of definitions and instances. */

@@ -85,10 +85,10 @@ export class ServedKinds {
     kind,
     version: named,
   }: GroupKind & { version?: string }): Promise<Lookup> {
-    const offered = group
-      ? await this.#list(`/apis/${encodeURIComponent(group)}`, 'versions')
-      : [{ version: 'v1' }];
-    if (typeof offered === 'string') return { failure: offered };
+    const groups = group ? await this.#list('/apis', 'groups') : [];
+    if (typeof groups === 'string') return { failure: groups };
+    const own = groups.find(it => stringAt(it, 'name') === group);
+    const offered = group ? listAt(own, 'versions') : [{ version: 'v1' }];
     const versions = offered.flatMap(it => stringAt(it, 'version') ?? []);
     // Another version than the one in use could need a webhook that is down.
     versions.sort((a, b) => Number(b === named) - Number(a === named));

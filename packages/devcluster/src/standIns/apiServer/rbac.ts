@@ -1,4 +1,5 @@
 import type { Attributes, Rule } from '../../kubernetes/capstanRoles';
+import type { KubeObject } from '../../kubernetes/objects';
 import type { ObjectStore } from './ObjectStore';
 
 interface Binding {
@@ -9,6 +10,23 @@ interface Binding {
 
 const covers = (values: string[] | undefined, value: string) =>
   Boolean(values?.includes(value) || values?.includes('*'));
+
+/** An aggregated role has the rules that the controller manager would give it. */
+function rulesOf(store: ObjectStore, role: KubeObject): Rule[] {
+  const { clusterRoleSelectors } = (role.aggregationRule ?? {}) as {
+    clusterRoleSelectors?: { matchLabels: Record<string, string> }[];
+  };
+  const sources = clusterRoleSelectors?.flatMap(({ matchLabels }) =>
+    store
+      .ofKind('ClusterRole')
+      .filter(({ metadata }) =>
+        Object.entries(matchLabels).every(
+          ([key, value]) => metadata.labels?.[key] === value,
+        ),
+      ),
+  );
+  return (sources ?? [role]).flatMap(it => (it.rules ?? []) as Rule[]);
+}
 
 /** Whether the stored roles let a ServiceAccount do this. */
 export function isAllowed(
@@ -34,7 +52,7 @@ export function isAllowed(
         kind,
         metadata: { name, namespace: kind === 'Role' ? namespace : undefined },
       });
-      return (role?.rules ?? []) as Rule[];
+      return role ? rulesOf(store, role) : [];
     })
     .some(
       rule =>

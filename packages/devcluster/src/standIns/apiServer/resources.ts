@@ -108,9 +108,11 @@ export function groupList(resources: Resource[]) {
 /** The answer of `/apis/GROUP/VERSION`. */
 export const resourceList = (resources: Resource[]) => ({
   kind: 'APIResourceList',
-  resources: resources.map(({ plural, kind, namespaced }) => ({
-    name: plural,
-    kind,
-    namespaced,
-  })),
+  resources: resources.flatMap(({ plural, kind, namespaced, hasStatus }) =>
+    [plural, ...(hasStatus ? [`${plural}/status`] : [])].map(name => ({
+      name,
+      kind,
+      namespaced,
+    })),
+  ),
 });

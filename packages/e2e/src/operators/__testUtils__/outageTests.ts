@@ -79,7 +79,11 @@ export function outageTests(stack) {
     const bindings = capstanRoles({}).filter(
       ({ kind, metadata }) =>
         kind.endsWith('Binding') &&
-        ['capstan-diagnosis', 'capstan-flagger'].includes(metadata.name),
+        [
+          'capstan-diagnosis',
+          'capstan-flagger',
+          'capstan-infrastructure',
+        ].includes(metadata.name),
     );
     for (const binding of bindings) await staging.admin.delete(binding);
     await staging.admin.delete(widget('shop/drawer'));

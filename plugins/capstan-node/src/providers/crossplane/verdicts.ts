@@ -36,3 +36,4 @@ export function definitionVerdict(raw: unknown): Verdict {
   const isServed = stringAt(established, 'status') === 'True';
   return from(isServed ? 'healthy' : 'progressing', established);
 }
+export { packageVerdict } from './packageVerdict';

@@ -1,0 +1,57 @@
+import { ConfigReader } from '@backstage/config';
+import { groupOf } from '@capstan-gitops/core';
+import { startApiServerStandIn } from '@capstan-gitops/devcluster';
+import { readCapstanConfig } from '../../config/readCapstanConfig';
+import { startGraph } from '../../graph/startGraph';
+import {
+  afterTest,
+  entry,
+  locator,
+  mirrorWith,
+  recordingLogger,
+  until,
+} from '../../mirror/__testUtils__/harness';
+import { InfrastructureIndexService } from '../InfrastructureIndexService';
+import { CLOUD, GROUP, PLATFORM, viewRole } from './manifests';
+
+export const placeOf = it => ({
+  cluster: 'lab',
+  group: groupOf(it),
+  kind: it.kind,
+  namespace: it.metadata.namespace ?? '',
+  name: it.metadata.name,
+});
+
+/** A real mirror and index, on a stand-in API server with the roles of deploy/. */
+export async function labWith(objects, options: any = {}) {
+  const { base = [...PLATFORM, viewRole(GROUP, CLOUD)], access } = options;
+  const server = await startApiServerStandIn({
+    name: 'lab',
+    objects: [...base, ...objects],
+  });
+  afterTest(server.stop);
+  const { token } = await server.capstanToken(access);
+  const capstan = { namespaces: access?.namespaces };
+  const { mirror } = await mirrorWith({
+    kubernetes: locator(entry(server, token)),
+    capstan,
+  });
+  const config = readCapstanConfig(new ConfigReader({ capstan }));
+  const logger = recordingLogger();
+  const graph = startGraph(mirror, config, logger);
+  const index = new InfrastructureIndexService(mirror, graph, config, logger);
+  index.watchParts();
+  return {
+    server,
+    mirror,
+    index,
+    put: (...all) => all.forEach(server.restore),
+    /** Waits until an instance's tree is as expected, and gives it. */
+    shows: (instance, expected) =>
+      until(() => {
+        const tree = index.tree(placeOf(instance));
+        expect(tree).toMatchObject(expected);
+        return tree;
+      }),
+  };
+}
