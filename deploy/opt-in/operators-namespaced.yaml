@@ -12,6 +12,18 @@ rules:
   - apiGroups: [olm.operatorframework.io]
     resources: [clusterextensions]
     verbs: [list, watch]
+  - apiGroups: [pkg.crossplane.io]
+    resources:
+      - providers
+      - providerrevisions
+      - functions
+      - functionrevisions
+      - configurations
+      - configurationrevisions
+    verbs: [list, watch]
+  - apiGroups: [apiextensions.crossplane.io]
+    resources: [compositions]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

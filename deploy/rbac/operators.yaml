@@ -1,4 +1,4 @@
-# Reads CRDs, and the OLM objects that say whose they are.
+# Reads CRDs, and the packages of OLM and Crossplane that say whose they are.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -12,6 +12,18 @@ rules:
     verbs: [list, watch]
   - apiGroups: [olm.operatorframework.io]
     resources: [clusterextensions]
+    verbs: [list, watch]
+  - apiGroups: [pkg.crossplane.io]
+    resources:
+      - providers
+      - providerrevisions
+      - functions
+      - functionrevisions
+      - configurations
+      - configurationrevisions
+    verbs: [list, watch]
+  - apiGroups: [apiextensions.crossplane.io]
+    resources: [compositions]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

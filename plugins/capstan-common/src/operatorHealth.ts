@@ -13,8 +13,19 @@ import type { Health } from './health';
  * @public
  */
 export interface OperatorPackage {
-  /** `plain`: by Helm or manifests. `unknown`: only its CRDs were found. */
-  method: 'olm' | 'olm-v1' | 'plain' | 'unknown';
+  /**
+   * `composition`: by a composition tool, such as Crossplane. `plain`: by Helm
+   * or manifests. `unknown`: only its CRDs were found.
+   */
+  method: 'olm' | 'olm-v1' | 'composition' | 'plain' | 'unknown';
+  /** With `composition`: the package's kind, such as `Provider`. */
+  kind?: string;
+  /** With `composition`: the same, ready to show, such as `Crossplane Provider`. */
+  label?: string;
+  /** With `composition`: where it is pulled from, without credentials. */
+  source?: string;
+  /** With `composition`: the ISO time since which it has had its health. */
+  since?: string;
   /** The object that stands for the package, such as `etcdoperator.v0.9.4`. */
   name?: string;
   namespace?: string;
@@ -22,9 +33,9 @@ export interface OperatorPackage {
   version?: string;
   /** The version in the manager's spec, until it is known to be running. */
   wantedVersion?: string;
-  /** OLM's own word, such as `Succeeded`, `Installing` or `Failed`. Absent without OLM. */
+  /** Its installer's own word, such as `Succeeded`. Absent with `plain` and `unknown`. */
   phase?: string;
-  /** What the phase amounts to. Absent without OLM. */
+  /** What the phase amounts to. */
   health?: Health;
   message?: string;
   /** The stream of releases that it follows. */
@@ -151,6 +162,8 @@ export interface OperatorInstall {
   packages: OperatorPackage[];
   /** Each says which evidence linked it to this operator. */
   apis: ClusterCrd[];
+  /** How many of a composition tool's package's CRDs are left out of `apis`, which has at most 200 of them. */
+  moreApis?: number;
   /** The names of other operators' CRDs that its package needs. */
   requires: string[];
   managers: OperatorManager[];
@@ -219,7 +232,7 @@ export interface UpgradeConcern {
 }
 
 /**
- * A component that has instances of an operator's CRDs.
+ * A component or a resource that has instances of an operator's CRDs.
  *
  * @public
  */
@@ -259,6 +272,7 @@ export interface OperatorUpgrade extends OperatorName {
   installs: {
     cluster: string;
     method: OperatorPackage['method'];
+    label?: string;
     /** Its releases there. Usually one; none if unknown. */
     versions: string[];
     /** The releases that are asked for, but not known to serve. */

@@ -22,6 +22,7 @@ export const OPERATOR_COMPONENT_TYPE = 'kubernetes-operator';
 export const EVIDENCE_LABELS = {
   olm: 'OLM package',
   'cluster-extension': 'OLM ClusterExtension',
+  package: 'Package that installed it',
   'status-writer': 'Role that writes its status',
   'conversion-webhook': 'Conversion webhook',
   'admission-webhook': 'Admission webhook',

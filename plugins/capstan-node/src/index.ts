@@ -55,6 +55,11 @@ export {
 } from './operators/OperatorIndexService';
 export { SETTLE_MS } from './mirror/settled';
 export * from './operators/definitionApis';
+export {
+  packagesNeeded,
+  type PackageFault,
+  type PackageNeeds,
+} from './operators/packageFaults';
 export type * from './operators/types';
 export type { MicrofrontendCluster } from './microfrontends/ClusterMicrofrontends';
 export * from './microfrontends/MicrofrontendIndexService';

@@ -8,6 +8,8 @@ import { describeUpgrade } from './health/packages';
 import { newestFirst, type CrdSummary } from './kinds/crds';
 import { joinWords, sentence } from './text';
 
+const MAX_CONCERNS_OF_TYPE = 20;
+
 /** One operator in one cluster. */
 export interface UpgradeSubject extends Pick<
   OperatorInstall,
@@ -138,6 +140,22 @@ function* crdConcerns(
   }
 }
 
+/** Two releases of a cloud provider can differ in hundreds of CRDs. */
+function firstOfEachType(concerns: UpgradeConcern[]): UpgradeConcern[] {
+  const rests = [...Map.groupBy(concerns, it => it.type).values()]
+    .map(same => same.slice(MAX_CONCERNS_OF_TYPE))
+    .filter(rest => rest.length > 1);
+  const leftOut = new Set(rests.flat());
+  return [
+    ...concerns.filter(it => !leftOut.has(it)),
+    ...rests.map(rest => ({
+      type: rest[0].type,
+      message: `There are ${rest.length} more like these.`,
+      clusters: sortedSet(rest.flatMap(it => it.clusters)),
+    })),
+  ];
+}
+
 /** What to settle before an operator is upgraded, given each cluster that has it. */
 export function upgradeConcerns(subjects: UpgradeSubject[]): UpgradeConcern[] {
   const indexed = subjects.map(subject => ({
@@ -152,6 +170,8 @@ export function upgradeConcerns(subjects: UpgradeSubject[]): UpgradeConcern[] {
   return [
     ...subjects.flatMap(subject => [...healthConcerns(subject)]),
     ...packageConcerns(subjects),
-    ...names.flatMap(name => [...crdConcerns(name, copiesOf(name))]),
+    ...firstOfEachType(
+      names.flatMap(name => [...crdConcerns(name, copiesOf(name))]),
+    ),
   ].sort((a, b) => Number(b.isFault ?? false) - Number(a.isFault ?? false));
 }

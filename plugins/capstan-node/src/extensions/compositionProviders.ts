@@ -3,7 +3,13 @@ import type {
   Health,
   InfrastructureRole,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { KindSpec, KubeObject } from '@capstan-gitops/core';
+import type {
+  CompositionPackage,
+  CompositionTemplate,
+  KindSpec,
+  KubeObject,
+  PackageRevision,
+} from '@capstan-gitops/core';
 
 /** @public */
 export type GroupKind = Pick<KindSpec, 'group' | 'kind'>;
@@ -117,6 +123,17 @@ export interface ManagedReading {
 }
 
 /**
+ * The kinds by which a tool is extended. Each is watched only in the clusters that have its CRD.
+ *
+ * @public
+ */
+export interface PackageKinds {
+  packages: KindSpec<CompositionPackage>[];
+  revisions: KindSpec<PackageRevision>[];
+  compositions: KindSpec<CompositionTemplate>[];
+}
+
+/**
  * A tool that turns one object into several, by a platform team's definition.
  * Each function must be pure.
  *
@@ -131,6 +148,8 @@ export interface CompositionProvider<
   title: string;
   /** Capstan watches it in every cluster, and then the kinds that it defines. */
   definitionKind: KindSpec<D>;
+  /** Its packages are shown as operators. */
+  packageKinds?: PackageKinds;
   readInstance(raw: unknown, kind: DefinedKind): InstanceReading;
   makerOf(marks: PartMarks): Maker | undefined;
   /** Is asked about the parts of any provider's instances. It gives nothing for an object that is not its own. */

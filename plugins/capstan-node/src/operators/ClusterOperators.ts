@@ -27,6 +27,7 @@ import {
 } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import type { CapstanConfig } from '../config/readCapstanConfig';
+import type { PackageKinds } from '../extensions/compositionProviders';
 import type { GraphService } from '../graph/GraphService';
 import type {
   MirrorChange,
@@ -43,11 +44,7 @@ import {
 
 /** Each kind of instance costs a connection. */
 const MAX_INSTANCE_KINDS = 100;
-const PACKAGE_KINDS = [
-  serviceVersionKind,
-  subscriptionKind,
-  clusterExtensionKind,
-];
+const OLM_KINDS = [serviceVersionKind, subscriptionKind, clusterExtensionKind];
 
 /** Whether a change touched anything but the given fields. */
 export function changedBeyond<T>(
@@ -65,6 +62,8 @@ interface ClusterOperatorsOptions {
   mirror: MirrorService;
   graph: GraphService;
   instances: InstanceIndex;
+  /** Those of all composition providers. */
+  packageKinds(): PackageKinds[];
   /** Every cluster, this one included. */
   clusters(): OperatorCluster[];
   emit(change: OperatorChange): void;
@@ -173,16 +172,27 @@ export class ClusterOperators implements OperatorCluster {
   }
 
   evidence(): ClusterEvidence {
+    const kinds = this.options.packageKinds();
     this.#evidence ??= {
       serviceVersions: this.#objectsOf([serviceVersionKind]),
       subscriptions: this.#objectsOf([subscriptionKind]),
       extensions: this.#objectsOf([clusterExtensionKind]),
+      compositionPackages: this.#objectsOf(kinds.flatMap(it => it.packages)),
+      revisions: this.#objectsOf(kinds.flatMap(it => it.revisions)),
+      compositions: this.#objectsOf(kinds.flatMap(it => it.compositions)),
       roles: this.#objectsOf(roleKinds),
       bindings: this.#objectsOf(bindingKinds),
       webhooks: this.#objectsOf(webhookKinds),
       ...workloadEvidence(this.options.graph, this.name),
     };
     return this.#evidence;
+  }
+
+  /** Whether any of these uids is a package's revision's. It builds no evidence, so it suits every event. */
+  isPackage(uids: string[] | undefined): boolean {
+    if (!uids) return false;
+    const kinds = this.options.packageKinds().flatMap(it => it.revisions);
+    return this.#objectsOf(kinds).some(it => uids.includes(it.uid));
   }
 
   sources(topic: OperatorTopic): SourceState[] {
@@ -231,7 +241,10 @@ export class ClusterOperators implements OperatorCluster {
     const { operators, workloads, rollouts } = this.options.config;
     const crds = this.#summaries();
     if (crds.length === 0) return;
-    for (const spec of PACKAGE_KINDS) {
+    const ofProviders = this.options
+      .packageKinds()
+      .flatMap(it => [...it.packages, ...it.revisions, ...it.compositions]);
+    for (const spec of [...OLM_KINDS, ...ofProviders]) {
       if (crds.some(crd => crd.name === kindId(spec))) yield ['packages', spec];
     }
     if (operators.evidence.roles) {

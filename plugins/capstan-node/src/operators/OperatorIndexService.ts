@@ -20,12 +20,21 @@ import {
 import type { GraphService } from '../graph/GraphService';
 import { graphServiceRef } from '../graph/service';
 import type { MirroredWorkloads } from '../graph/types';
+import {
+  infrastructureIndexServiceRef,
+  type InfrastructureIndexService,
+} from '../infrastructure/InfrastructureIndexService';
 import { mirrorServiceRef } from '../mirror/service';
 import type { MirrorService } from '../mirror/types';
 import { rootServiceRef } from '../rootServiceRef';
 import { ApplicationCheck } from './ApplicationCheck';
 import { ClusterOperators } from './ClusterOperators';
 import { isSettled } from '../mirror/settled';
+import {
+  packageFaults,
+  type PackageFault,
+  type PackageNeeds,
+} from './packageFaults';
 import type { OperatorChange, OperatorCluster } from './types';
 import { canBeManager } from './workloadEvidence';
 
@@ -50,6 +59,7 @@ export class OperatorIndexService {
     private readonly mirror: MirrorService,
     private readonly graph: GraphService,
     private readonly config: CapstanConfig,
+    private readonly infrastructure?: InfrastructureIndexService,
   ) {
     this.isEnabled = config.operators.enabled && config.workloads.enabled;
     this.instances = new InstanceIndex(
@@ -77,6 +87,12 @@ export class OperatorIndexService {
 
   cluster(name: string): OperatorCluster | undefined {
     return this.#clusters.get(name);
+  }
+
+  /** The packages that an object relies on, and that do not serve. None while that cannot be read. */
+  packageFaults(cluster: string, needs: PackageNeeds): PackageFault[] {
+    const found = this.#clusters.get(cluster);
+    return found ? packageFaults(found, needs) : [];
   }
 
   /** The workloads that the mirror holds, among the given ones. */
@@ -120,6 +136,9 @@ export class OperatorIndexService {
     const { refKind } = mirrored.spec;
     const isManagerKind = canBeManager(mirrored);
     mirrored.subscribe(({ cluster, before, after }) => {
+      const owners = (after ?? before)!.runtime?.owners;
+      if (isManagerKind && this.#clusters.get(cluster)?.isPackage(owners))
+        this.#changes.emit({ isOperatorPart: true });
       if (isDeepStrictEqual(linksOf(before), linksOf(after))) return;
       const { namespace, name } = (after ?? before)!;
       const hasNewAccount =
@@ -150,6 +169,10 @@ export class OperatorIndexService {
         mirror: this.mirror,
         graph: this.graph,
         instances: this.instances,
+        packageKinds: () =>
+          [...(this.infrastructure?.definitions().keys() ?? [])].flatMap(
+            it => it.packageKinds ?? [],
+          ),
         clusters: () => [...this.#clusters.values()],
         emit: change => this.#changes.emit(change),
       });
@@ -168,8 +191,14 @@ export const operatorIndexServiceRef = rootServiceRef('capstan.operators', {
   deps: {
     config: coreServices.rootConfig,
     graph: graphServiceRef,
+    infrastructure: infrastructureIndexServiceRef,
     mirror: mirrorServiceRef,
   },
-  factory: ({ config, graph, mirror }) =>
-    new OperatorIndexService(mirror, graph, readCapstanConfig(config)),
+  factory: ({ config, graph, infrastructure, mirror }) =>
+    new OperatorIndexService(
+      mirror,
+      graph,
+      readCapstanConfig(config),
+      infrastructure,
+    ),
 });

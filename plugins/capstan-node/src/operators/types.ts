@@ -16,7 +16,7 @@ export type OperatorTopic = EvidenceTopic | 'crds' | 'instances';
 export interface OperatorChange {
   /** Set when this cluster's CRDs, or who runs them, may have changed. */
   reattributed?: string;
-  /** Set when a package or a webhook changed. */
+  /** Set when a package, a composition package's workload or a webhook changed. */
   isOperatorPart?: boolean;
   /** The keys, in `InstanceIndex`, of instances that came, went, were linked anew or changed their readiness. */
   tieKeys?: string[];

@@ -43,7 +43,7 @@ export function workloadEvidence(
       ),
     );
   return {
-    workloads({ namespace, labels = {} }) {
+    workloads({ namespace, labels = {}, where }) {
       // To the graph, an empty namespace means all of them.
       if (namespace === '') return [];
       const selector = equalTo(labels);
@@ -52,6 +52,7 @@ export function workloadEvidence(
           const workload =
             RUNNING_KINDS.some(kind => isKind(object, kind)) &&
             matchesSelector(selector, declaration.labels) &&
+            (where?.(object.name, declaration.podLabels) ?? true) &&
             graph.workload(object);
           return workload ? { ...workload, kind: object.kind } : [];
         },

@@ -136,7 +136,12 @@ export async function takeSnapshot(
     config,
     logger,
   );
-  const operators = new OperatorIndexService(mirror, graph, config);
+  const operators = new OperatorIndexService(
+    mirror,
+    graph,
+    config,
+    infrastructure,
+  );
   const microfrontends = new MicrofrontendIndexService(
     mirror,
     config,

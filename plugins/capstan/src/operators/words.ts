@@ -3,6 +3,7 @@ import type { OperatorPackage } from '@capstan-gitops/backstage-plugin-capstan-c
 export const METHODS: Record<OperatorPackage['method'], string> = {
   olm: 'OLM',
   'olm-v1': 'OLM v1',
+  composition: 'Package',
   plain: 'Helm or manifests',
   unknown: 'Only CRDs found',
 };

@@ -1,5 +1,6 @@
 import { firstOfEach } from '../../collections';
 import { byKeys, compareText, pathOf, type KubeObject } from '../../kubernetes';
+import { InstalledPackages } from '../compositionPackages/InstalledPackages';
 import type { CrdSummary } from '../kinds/crds';
 import type { ServiceVersion } from '../kinds/packages';
 import type { KnownOperator } from '../settings';
@@ -108,6 +109,21 @@ function byExtension(
   };
 }
 
+function byCompositionPackage(
+  crd: CrdSummary,
+  evidence: ClusterEvidence,
+): Attribution | undefined {
+  const packages = InstalledPackages.in(evidence);
+  const installed = packages.ofCrd(crd);
+  if (!installed) return undefined;
+  const { label, name } = installed.object;
+  return {
+    operator: installed.operator,
+    evidence: { type: 'package', detail: `The ${label} ${name} installed it.` },
+    managers: packages.managersOf(installed),
+  };
+}
+
 const byStrength = byKeys(({ rank, workload, detail }: Candidate) => [
   rank,
   !MANAGER_NAME.test(workload.name),
@@ -128,6 +144,10 @@ function identify(
       name === workload.declaration.labels['olm.owner'],
   );
   if (csv) return serviceVersionIdentity(csv, evidence);
+  const owner = InstalledPackages.in(evidence).ownerOf(
+    workload.runtime?.owners,
+  );
+  if (owner) return owner.operator;
   // The well-known name is preferred, since clusters with less evidence use it too.
   return known && resembles(namesOf(workload), known)
     ? { id: known.id, title: known.title }
@@ -221,6 +241,7 @@ export function attributeCrds(
       const found =
         byPackage(crd, evidence) ??
         byExtension(crd, evidence) ??
+        byCompositionPackage(crd, evidence) ??
         withoutPackage(crd, configured, candidates);
       return [crd.name, { crd, ...found }];
     }),

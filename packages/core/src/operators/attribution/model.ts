@@ -2,6 +2,11 @@ import type { Evidence } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { StringMap } from '../../kubernetes';
 import type { Workload } from '../../workloads/model';
 import type {
+  CompositionPackage,
+  CompositionTemplate,
+  PackageRevision,
+} from '../compositionPackages/model';
+import type {
   ClusterExtension,
   OperatorAbout,
   ServiceVersion,
@@ -19,13 +24,17 @@ export interface ClusterEvidence {
   serviceVersions: ServiceVersion[];
   subscriptions: Subscription[];
   extensions: ClusterExtension[];
+  compositionPackages: CompositionPackage[];
+  revisions: PackageRevision[];
+  compositions: CompositionTemplate[];
   roles: WriterRole[];
   bindings: AccountBinding[];
   webhooks: WebhookConfiguration[];
   /** The Deployments, StatefulSets and DaemonSets that match. Each is decoded, so narrow them. */
-  workloads(where: {
+  workloads(filter: {
     namespace?: string;
     labels?: StringMap;
+    where?(name: string, podLabels: StringMap): boolean;
   }): KindedWorkload[];
   service(namespace: string, name: string): Workload | undefined;
   /** The name of the copy that runs in a workload's place, if a rollout controller has made one. */

@@ -44,7 +44,9 @@ export function chooseEntities(
   const eligible = crds.filter(
     ({ group, evidence }) =>
       !matchesGroup(excludedGroups, group) &&
-      (groups ? matchesGroup(groups, group) : evidence !== 'group'),
+      (groups
+        ? matchesGroup(groups, group)
+        : !['group', 'package'].includes(evidence)),
   );
   const offered = new SetMap<string>();
   for (const { operator, name } of eligible) offered.add(operator.id, name);

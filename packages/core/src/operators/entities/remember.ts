@@ -15,6 +15,7 @@ const STRONGEST_FIRST = Object.keys(EVIDENCE_LABELS);
 export const TOPICS_BEHIND: Record<EvidenceType, EvidenceTopic[]> = {
   olm: ['packages'],
   'cluster-extension': ['packages'],
+  package: ['packages'],
   'status-writer': ['packages', 'managers', 'roles'],
   'conversion-webhook': ['packages', 'managers'],
   'admission-webhook': ['packages', 'managers', 'webhooks'],

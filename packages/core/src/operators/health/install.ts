@@ -14,6 +14,7 @@ import type {
   KindedWorkload,
   ManagerRef,
 } from '../attribution/model';
+import { InstalledPackages } from '../compositionPackages/InstalledPackages';
 import type { InstallContext, InstalledOperator } from './installed';
 import { extensionsOf, packagesOf, releasesOf } from './packages';
 import { servingRevisions } from './serving';
@@ -30,7 +31,9 @@ function namedManagers(
   evidence: ClusterEvidence,
 ): ManagerRef[] {
   if (offers.length > 0) return offers.flatMap(it => it.managers);
+  const packages = InstalledPackages.in(evidence);
   return [
+    ...packages.withId(id).flatMap(it => packages.managersOf(it)),
     ...releasesOf(id, evidence).flatMap(managersOf),
     ...extensionsOf(id, evidence).flatMap(
       ({ name, installNamespace: namespace }) =>

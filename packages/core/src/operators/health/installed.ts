@@ -9,6 +9,7 @@ import type {
   KindedWorkload,
   OperatorIdentity,
 } from '../attribution/model';
+import { InstalledPackages } from '../compositionPackages/InstalledPackages';
 import type { CrdSummary } from '../kinds/crds';
 
 export interface AttributedCrd extends Attribution {
@@ -34,7 +35,7 @@ export interface InstallContext {
   now: number;
 }
 
-/** A cluster's operators by id: those of its CRDs, and those that only OLM knows of. */
+/** A cluster's operators by id: those of its CRDs, and those that only a package tells of. */
 export function installedOperators(
   crds: Iterable<AttributedCrd>,
   evidence: ClusterEvidence,
@@ -54,5 +55,10 @@ export function installedOperators(
     if (!installed.has(operator.id))
       installed.set(operator.id, { operator, offers: [] });
   }
+  for (const { operator, active } of InstalledPackages.in(evidence).all)
+    installed.set(operator.id, {
+      operator: { ...operator, description: active?.description },
+      offers: installed.get(operator.id)?.offers ?? [],
+    });
   return installed;
 }

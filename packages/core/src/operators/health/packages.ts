@@ -9,6 +9,8 @@ import {
   subscriptionOf,
 } from '../attribution/identity';
 import type { ClusterEvidence, KindedWorkload } from '../attribution/model';
+import { describePackage } from '../compositionPackages/health';
+import { InstalledPackages } from '../compositionPackages/InstalledPackages';
 import type {
   ClusterExtension,
   ServiceVersion,
@@ -157,6 +159,7 @@ export function packagesOf(
       .filter(it => !byNamespace.has(it.namespace))
       .map(uninstalledPackage),
     ...extensionsOf(id, evidence).map(extensionPackage),
+    ...InstalledPackages.in(evidence).withId(id).map(describePackage),
   ];
   if (packages.length > 0) return packages;
   const [main] = managers;

@@ -45,8 +45,13 @@ function* webhookFindings({ webhooks }: Parts): Iterable<Finding> {
 
 function* findingsOf(install: Parts): Iterable<Finding> {
   for (const it of install.packages) {
+    // A composition tool's phases, such as UnpackingPackage, make no sentence.
+    const subject = it.label
+      ? `The ${it.label} ${it.name} is ${it.health}`
+      : `${it.name} is ${it.phase}`;
+    const cause = it.message ?? (it.label && it.phase);
     if (it.health && it.health !== 'healthy')
-      yield [it.health, sentence(`${it.name} is ${it.phase}`, it.message)];
+      yield [it.health, sentence(subject, cause)];
     if (it.pendingUpgrade?.failed) yield ['degraded', describeUpgrade(it)];
   }
   yield* managerFindings(install);
@@ -81,7 +86,10 @@ export function verdictOf(
     ...missing.map((text): Finding => ['degraded', text]),
     ...findingsOf(install),
   ];
-  if (install.managers.length === 0 && findings.length === 0) {
+  // A composition tool judges what runs its packages, and some need nothing.
+  const isJudged =
+    install.managers.length > 0 || install.packages[0].method === 'composition';
+  if (!isJudged && findings.length === 0) {
     const found =
       install.packages[0].method === 'unknown' ? 'CRDs were' : 'package was';
     const text = `Only its ${found} found, and nothing that runs it.`;

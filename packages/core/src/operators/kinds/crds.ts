@@ -14,7 +14,7 @@ import {
   valueAt,
   type KindSpec,
 } from '../../kubernetes';
-import { helmReleaseOf } from '../../workloads/runtime';
+import { helmReleaseOf, ownerUidsOf } from '../../workloads/runtime';
 import { lineAt } from '../text';
 import { webhookClientOf } from './webhooks';
 
@@ -102,6 +102,8 @@ export function summarizeCrd(raw: unknown) {
       EVIDENCE_LABEL.test(key) ? value : undefined,
     ),
     helmRelease: helmReleaseOf(raw),
+    /** The uids of its owners. */
+    owners: ownerUidsOf(raw),
     conversion: client ? webhookClientOf(client) : undefined,
     ...conditionsOf(raw),
   };

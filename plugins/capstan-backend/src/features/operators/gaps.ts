@@ -17,7 +17,10 @@ const REQUIRED = 'deploy/rbac/operators.yaml';
 /** What is lost without each topic, and the file that grants it. */
 const TOPICS: Record<GapTopic, [loss: string, file: string]> = {
   crds: ['CRDs may be old or missing', REQUIRED],
-  packages: ['Operators that OLM installed may not be recognised', REQUIRED],
+  packages: [
+    'Operators that a package installed may not be recognised',
+    REQUIRED,
+  ],
   roles: ['Roles are not used as evidence of who runs a CRD', EVIDENCE],
   webhooks: ['Admission webhooks may be old or missing', EVIDENCE],
   managers: ['Managers may be old or missing', 'deploy/rbac/workloads.yaml'],

@@ -96,6 +96,7 @@ async function describeUpgrade(
     installs: subjects.map(({ cluster, packages, health, stale }) => ({
       cluster,
       method: packages[0].method,
+      label: packages[0].label,
       versions: releaseVersions(packages),
       wantedVersions: sortedSet(packages.flatMap(it => it.wantedVersion ?? [])),
       health,

@@ -10,6 +10,7 @@ import {
 } from '../../extensions/providerApi';
 import { xrdKind } from './definitions';
 import { onDeletionOf } from './deletion';
+import { packageKinds } from './packages';
 import { resourceVerdict } from './verdicts';
 
 function partRef(ref: unknown, namespace: string): PartRef[] {
@@ -25,6 +26,7 @@ export const crossplaneProvider: CompositionProvider = {
   id: 'crossplane',
   title: 'Crossplane',
   definitionKind: xrdKind,
+  packageKinds,
 
   readInstance(raw, { role }) {
     const spec = valueAt(raw, 'spec');
