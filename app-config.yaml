@@ -7,6 +7,7 @@ app:
     # Listed so that they come before the stock cards on the overview.
     - entity-card:capstan/problems
     - entity-card:capstan/deployments
+    - entity-card:capstan/infrastructure
     - entity-card:capstan/policy
     - entity-card:capstan/forms
     - catalog-filter:catalog/list:

@@ -1,5 +1,6 @@
-import type { Entity } from '@backstage/catalog-model';
+import { type Entity, RELATION_DEPENDS_ON } from '@backstage/catalog-model';
 import {
+  ANNOTATION_INSTANCES,
   ANNOTATION_MICROFRONTENDS,
   ANNOTATION_OPERATOR,
   ANNOTATION_PROBLEMS,
@@ -8,6 +9,9 @@ import {
 
 const isA = (entity: Entity, kind: string) =>
   entity.kind.toLocaleLowerCase('en-US') === kind;
+
+const isComponentOrResource = (entity: Entity) =>
+  isA(entity, 'component') || isA(entity, 'resource');
 
 const has = (entity: Entity, annotation: string) =>
   Boolean(entity.metadata.annotations?.[annotation]);
@@ -20,6 +24,27 @@ export function runsInKubernetes(entity: Entity): boolean {
       has(entity, 'backstage.io/kubernetes-id') ||
       has(entity, 'backstage.io/kubernetes-label-selector'))
   );
+}
+
+/** Whether an entity has claims, composite resources or other instances of its own. @public */
+export function hasInstances(entity: Entity): boolean {
+  return isComponentOrResource(entity) && has(entity, ANNOTATION_INSTANCES);
+}
+
+/** Whether an entity has an Infrastructure tab: it has instances, or depends on a Resource. @public */
+export function hasInfrastructure(entity: Entity): boolean {
+  const dependsOnResource = (entity.relations ?? []).some(
+    ({ type, targetRef }) =>
+      type === RELATION_DEPENDS_ON && /^resource:/i.test(targetRef),
+  );
+  return (
+    hasInstances(entity) || (isComponentOrResource(entity) && dependsOnResource)
+  );
+}
+
+/** Whether a form may have made what an entity has in the clusters. @public */
+export function mayHaveForms(entity: Entity): boolean {
+  return runsInKubernetes(entity) || hasInstances(entity);
 }
 
 /** Whether an entity has a Delivery metrics tab. @public */
@@ -47,6 +72,7 @@ export function mayUseCrds(entity: Entity): boolean {
 
 /** Whether an entity has a Microfrontends tab. @public */
 export function hasMicrofrontends(entity: Entity): boolean {
-  const canHaveThem = isA(entity, 'component') || isA(entity, 'resource');
-  return canHaveThem && has(entity, ANNOTATION_MICROFRONTENDS);
+  return (
+    isComponentOrResource(entity) && has(entity, ANNOTATION_MICROFRONTENDS)
+  );
 }

@@ -25,9 +25,11 @@ import {
 import { CapstanClient, capstanApiRef } from './api/CapstanClient';
 import {
   hasDeliveryMetrics,
+  hasInfrastructure,
   hasMicrofrontends,
   hasProblems,
   isOperator,
+  mayHaveForms,
   mayUseCrds,
   runsInKubernetes,
 } from './entityFilters';
@@ -96,6 +98,14 @@ export const capstanPlugin = createFrontendPlugin({
       () =>
         import('./workloads/DeploymentsTab').then(m => <m.DeploymentsTab />),
     ),
+    tab(
+      'infrastructure',
+      { title: 'Infrastructure', filter: hasInfrastructure },
+      () =>
+        import('./infrastructure/InfrastructureTab').then(m => (
+          <m.InfrastructureTab />
+        )),
+    ),
     tab('history', { title: 'History', filter: runsInKubernetes }, () =>
       import('./history/HistoryTab').then(m => <m.HistoryTab />),
     ),
@@ -110,13 +120,18 @@ export const capstanPlugin = createFrontendPlugin({
     card('deployments', runsInKubernetes, () =>
       import('./workloads/DeploymentsCard').then(m => <m.DeploymentsCard />),
     ),
+    card('infrastructure', hasInfrastructure, () =>
+      import('./infrastructure/InfrastructureCard').then(m => (
+        <m.InfrastructureCard />
+      )),
+    ),
     tab('policy', { title: 'Policy', filter: runsInKubernetes }, () =>
       import('./policy/PolicyTab').then(m => <m.PolicyTab />),
     ),
     card('policy', runsInKubernetes, () =>
       import('./policy/PolicyCard').then(m => <m.PolicyCard />),
     ),
-    card('forms', runsInKubernetes, () =>
+    card('forms', mayHaveForms, () =>
       import('./forms/edit/FormsCard').then(m => <m.FormsCard />),
     ),
     formField,

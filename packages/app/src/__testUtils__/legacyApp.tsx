@@ -39,6 +39,8 @@ import {
   CapstanCoveragePage,
   EntityCapstanDeploymentsCard,
   EntityCapstanDeploymentsContent,
+  EntityCapstanInfrastructureContent,
+  hasInfrastructure,
   runsInKubernetes,
 } from '@capstan-gitops/backstage-plugin-capstan/legacy';
 import { createRoot } from 'react-dom/client';
@@ -122,6 +124,13 @@ const App = app.createRoot(
             if={runsInKubernetes}
           >
             <EntityCapstanDeploymentsContent />
+          </EntityLayout.Route>
+          <EntityLayout.Route
+            path="/infrastructure"
+            title="Infrastructure"
+            if={hasInfrastructure}
+          >
+            <EntityCapstanInfrastructureContent />
           </EntityLayout.Route>
         </EntityLayout>
       </Route>

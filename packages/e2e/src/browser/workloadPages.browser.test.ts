@@ -131,7 +131,7 @@ describe('the Deployments tab', () => {
     );
     // Spares the wait for the periodic refresh.
     await stack.page.evaluate("dispatchEvent(new Event('online'))");
-    await expectText(tab(), 'This component is gone');
+    await expectText(tab(), 'This entity is gone');
     expect(await tab().innerText()).not.toContain('404');
   });
 

@@ -61,6 +61,28 @@ export const reads = {
       `/pods${objectPath(workload)}?${toParams({ kind: kindParam(workload) })}`,
       ['gaps'],
     ),
+  infrastructure: (ref: string) =>
+    ofEntity<api.InfrastructureResponse>(ref, '/infrastructure', [
+      'trees',
+      'withheld',
+      'gaps',
+    ]),
+  /** The backend reads Events for this, so only an open view may ask. */
+  infrastructureEvents(ref: string, node: api.InfrastructureEventsQuery) {
+    const { cluster, group, kind, namespace, name } = node;
+    const query = new URLSearchParams({
+      cluster,
+      group,
+      kind,
+      namespace,
+      name,
+    });
+    return ofEntity<api.InfrastructureEventsResponse>(
+      ref,
+      `/infrastructure/events?${query}`,
+      ['gaps'],
+    );
+  },
   environments: (query: api.EnvironmentsQuery) =>
     read<api.EnvironmentsResponse>(
       api.ROLLOUTS_CHANNEL,

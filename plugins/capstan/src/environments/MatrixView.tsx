@@ -4,6 +4,7 @@ import type {
   MatrixResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { reads } from '../api/reads';
+import { PlacementStatus } from '../health/PlacementStatus';
 import { LiveContent, SwitchedOff } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { useLiveData } from '../live/useLiveData';
@@ -21,7 +22,6 @@ import { useUrlFilter } from '../shared/useUrlFilter';
 import { count } from '../shared/words';
 import { isIncomplete } from '../sources/isIncomplete';
 import { SourceAlerts } from '../sources/SourceAlerts';
-import { PlacementStatus } from '../workloads/PlacementStatus';
 import { RunningImages } from '../workloads/RunningImages';
 import styles from './Environments.module.css';
 import { readMatrixFilter } from './filter';

@@ -1,6 +1,7 @@
 import { Switch } from '@backstage/ui';
 import type { EnvironmentsResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { reads } from '../api/reads';
+import { HEALTH_STATUS } from '../health/PlacementStatus';
 import { LiveContent, SwitchedOff } from '../live/LiveContent';
 import { LiveIndicator } from '../live/LiveIndicator';
 import { useLiveData } from '../live/useLiveData';
@@ -15,7 +16,6 @@ import { useUrlFilter } from '../shared/useUrlFilter';
 import { count, formatNumber } from '../shared/words';
 import { isIncomplete } from '../sources/isIncomplete';
 import { SourceAlerts } from '../sources/SourceAlerts';
-import { HEALTH_STATUS } from '../workloads/PlacementStatus';
 import { readFilter } from './filter';
 import { WorkloadTable } from './WorkloadTable';
 

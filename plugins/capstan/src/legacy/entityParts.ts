@@ -25,6 +25,24 @@ export const EntityCapstanHistoryContent = part(
   () => import('../history/HistoryTab').then(m => m.HistoryTab),
 );
 
+/** Show it if `hasInfrastructure`. @public */
+export const EntityCapstanInfrastructureContent = part(
+  'EntityCapstanInfrastructureContent',
+  () =>
+    import('../infrastructure/InfrastructureTab').then(
+      m => m.InfrastructureTab,
+    ),
+);
+
+/** Show it if `hasInfrastructure`. It is empty if no instance is found. @public */
+export const EntityCapstanInfrastructureCard = part(
+  'EntityCapstanInfrastructureCard',
+  () =>
+    import('../infrastructure/InfrastructureCard').then(
+      m => m.InfrastructureCard,
+    ),
+);
+
 /** Show it if `hasDeliveryMetrics`. @public */
 export const EntityCapstanMetricsContent = part(
   'EntityCapstanMetricsContent',
@@ -58,7 +76,7 @@ export const EntityCapstanCrdsContent = part('EntityCapstanCrdsContent', () =>
   import('../operators/crds/CrdsTab').then(m => m.CrdsTab),
 );
 
-/** Show it if `runsInKubernetes`. It is empty unless a form made the component. @public */
+/** Show it if `mayHaveForms`. It is empty unless a form made the entity. @public */
 export const EntityCapstanFormsCard = part('EntityCapstanFormsCard', () =>
   import('../forms/edit/FormsCard').then(m => m.FormsCard),
 );

@@ -49,7 +49,7 @@ export function LiveContent<T>(props: LiveContentProps<T>) {
   if (failure.switchedOff) return <SwitchedOff live={props.live} />;
   if (failure.gone) {
     return (
-      <Placeholder icon={RiDeleteBinLine} title="This component is gone">
+      <Placeholder icon={RiDeleteBinLine} title="This entity is gone">
         It is no longer in the catalog. This page updates if it comes back.
       </Placeholder>
     );

@@ -1,11 +1,20 @@
-import type { WarningEvent } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type {
+  InfrastructureEvent,
+  WarningEvent,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { Note, NoteLine } from '../shared/Note';
 import { Age, Moment } from '../shared/Time';
+import { StatusLabel } from '../shared/StatusLabel';
 import { count } from '../shared/words';
 import styles from './Pods.module.css';
 import { ShortList } from './ShortList';
 
-export function EventList({ events }: { events: WarningEvent[] }) {
+/** The warnings of several objects, or all Events of one. */
+export function EventList({
+  events,
+}: {
+  events: Array<WarningEvent | InfrastructureEvent>;
+}) {
   if (events.length === 0)
     return (
       <NoteLine>
@@ -17,17 +26,22 @@ export function EventList({ events }: { events: WarningEvent[] }) {
       {events.map((event, index) => (
         <li key={index}>
           <b>{event.reason}</b>{' '}
+          {'type' in event && event.type === 'warning' && (
+            <>
+              <StatusLabel tone="warning" label="Warning" />{' '}
+            </>
+          )}
           <Note>
             <Moment time={event.lastAt} />
           </Note>
           <div className={styles.message}>{event.message}</div>
           <NoteLine>
-            {event.object.kind} {event.object.name}
+            {'object' in event && `${event.object.kind} ${event.object.name}`}
             {event.count > 1 && (
               <>
-                {' '}
-                · {count(event.count, 'time')}, first{' '}
-                <Age time={event.firstAt} /> ago
+                {'object' in event && ' · '}
+                {count(event.count, 'time')}, first <Age time={event.firstAt} />{' '}
+                ago
               </>
             )}
           </NoteLine>

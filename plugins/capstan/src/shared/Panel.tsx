@@ -13,11 +13,16 @@ export function Panel(props: {
   /** Matches the heading of the stock overview cards. */
   large?: boolean;
   aside?: ReactNode;
+  className?: string;
   children: ReactNode;
 }) {
   const id = useId();
   return (
-    <Card role="group" aria-labelledby={id} className={styles.panel}>
+    <Card
+      role="group"
+      aria-labelledby={id}
+      className={`${styles.panel} ${props.className ?? ''}`}
+    >
       <div className={styles.header}>
         <Text
           as="h3"

@@ -25,7 +25,8 @@ export function useUrlFilter<T extends object>(
     /** The props for a `Pager`. */
     paging: { page: query.page, pageSize, onChange: setPage },
     /** Changes part of the filter, and returns to page 1. */
-    change: (changes: Partial<T>) => change(changes),
+    change: (changes: Partial<T>, options?: { replace: boolean }) =>
+      change(changes, options),
     /** Drops the whole filter, except for the parts given. */
     reset: (kept: Partial<T> = {}) => setParams(writeFilter(kept)),
     /** The props for the control of one part of the filter. */

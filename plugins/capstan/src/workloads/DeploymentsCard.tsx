@@ -1,3 +1,4 @@
+import { useEntity } from '@backstage/plugin-catalog-react';
 import { Link } from '@backstage/ui';
 import type {
   DeploymentsResponse,
@@ -6,6 +7,9 @@ import type {
 import { RiAlertLine } from '@remixicon/react';
 import { reads } from '../api/reads';
 import { FirstCause } from '../diagnosis/FirstCause';
+import { hasInfrastructure } from '../entityFilters';
+import { PlacementStatus } from '../health/PlacementStatus';
+import { Troubles } from '../infrastructure/Troubles';
 import { LiveCard } from '../live/frames';
 import { useLiveData } from '../live/useLiveData';
 import { EntityHolds } from '../removal/HoldAlert';
@@ -19,7 +23,6 @@ import styles from './DeploymentsCard.module.css';
 import { groupByEnvironment } from './groupByEnvironment';
 import { GuestMark } from './GuestMark';
 import { NoPlacements } from './NoPlacements';
-import { PlacementStatus } from './PlacementStatus';
 import { RunningImages } from './RunningImages';
 
 const ROWS_SHOWN = 6;
@@ -28,10 +31,13 @@ const ROWS_SHOWN = 6;
 export function DeploymentsCard() {
   const live = useLiveData(reads.deployments(useEntityRef()));
   const link = <Link href={`${useEntityPath()}/deployments`}>See details</Link>;
+  // The Infrastructure card says this, on an entity that has one.
+  const showsTroubles = !hasInfrastructure(useEntity().entity);
   return (
     <LiveCard title="Deployments" link={link} live={live} subject="deployments">
       {data => (
         <>
+          {showsTroubles && <Troubles troubles={data.infrastructure ?? []} />}
           <EntityHolds />
           <SourceAlerts sources={data.sources} />
           <Rows {...data} />

@@ -4,6 +4,7 @@ import type {
   Placement,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { reads } from '../api/reads';
+import { TroubleSummary } from '../infrastructure/TroubleSummary';
 import { LiveSection } from '../live/frames';
 import { useLiveData } from '../live/useLiveData';
 import { ProblemList } from '../problems/ProblemList';
@@ -27,6 +28,7 @@ export function DeploymentsTab() {
   const { placements = [], problems = [] } = live.loaded?.data ?? {};
   return (
     <Flex direction="column" gap="6">
+      <TroubleSummary troubles={live.loaded?.data.infrastructure} />
       <PromotionsSection
         promotions={promotions}
         hasTabLoaded={Boolean(live.loaded)}

@@ -3,6 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { LastChange } from '../changes/LastChange';
 import { Diagnoses } from '../diagnosis/Diagnoses';
 import { mayBlameChange } from '../diagnosis/words';
+import { PlacementStatus } from '../health/PlacementStatus';
+import { MadeBy } from '../infrastructure/MadeBy';
 import { LogDialog } from '../logs/LogDialog';
 import type { LogSubject } from '../logs/firstChoice';
 import { AutoscalerLimit } from '../pods/Autoscaling';
@@ -21,7 +23,6 @@ import { Age, Moment } from '../shared/Time';
 import { Urls } from '../urls/Urls';
 import { GuestMark } from './GuestMark';
 import styles from './PlacementList.module.css';
-import { PlacementStatus } from './PlacementStatus';
 import { RunningImages } from './RunningImages';
 
 export function PlacementList({ placements }: { placements: Placement[] }) {
@@ -82,6 +83,7 @@ function PlacementItem({ placement }: { placement: Placement }) {
       )}
       <Urls {...placement} />
       <WorkloadActions {...placement} />
+      <MadeBy instance={placement.instance} />
       {delivery && (
         <DeliveryLine
           delivery={delivery}

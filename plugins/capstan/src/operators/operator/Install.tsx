@@ -6,6 +6,7 @@ import type {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiErrorWarningLine } from '@remixicon/react';
 import { type ReactNode, useState } from 'react';
+import { PlacementStatus } from '../../health/PlacementStatus';
 import { Callout } from '../../shared/Callout';
 import { SmallButton } from '../../shared/controls';
 import { Fold } from '../../shared/Fold';
@@ -15,7 +16,6 @@ import { MarkedLine } from '../../shared/StatusLabel';
 import { Age } from '../../shared/Time';
 import { count, listSome } from '../../shared/words';
 import { worstFirst } from '../../shared/worstFirst';
-import { PlacementStatus } from '../../workloads/PlacementStatus';
 import { GapAlerts } from '../GapAlerts';
 import styles from '../Operators.module.css';
 import { Api, Manager, Package, Webhook } from './parts';

@@ -8,13 +8,13 @@ import {
   type Staleness,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { DateTime } from 'luxon';
+import { HEALTH_STATUS } from '../../health/PlacementStatus';
 import { CatalogLink } from '../../shared/entities';
 import { Fold } from '../../shared/Fold';
 import { Note } from '../../shared/Note';
 import { Mark, MarkedLine } from '../../shared/StatusLabel';
 import { Moment } from '../../shared/Time';
 import { count, joinFacts } from '../../shared/words';
-import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
 import styles from '../Operators.module.css';
 import { METHODS } from '../words';
 

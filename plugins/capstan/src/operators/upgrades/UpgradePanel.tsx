@@ -5,6 +5,7 @@ import type {
   UpgradeConcern,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ReactNode } from 'react';
+import { HEALTH_STATUS } from '../../health/PlacementStatus';
 import { SmallButton } from '../../shared/controls';
 import { CatalogLink } from '../../shared/entities';
 import { Fold } from '../../shared/Fold';
@@ -12,7 +13,6 @@ import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
 import { Mark, MarkedLine, StaleMark } from '../../shared/StatusLabel';
 import { count, listSome } from '../../shared/words';
-import { HEALTH_STATUS } from '../../workloads/PlacementStatus';
 import styles from '../Operators.module.css';
 import { METHODS } from '../words';
 
