@@ -26,7 +26,7 @@ export function runsInKubernetes(entity: Entity): boolean {
   );
 }
 
-/** Whether an entity has claims, composite resources or other instances of its own. @public */
+/** Whether an entity has claims, composite resources or other instances of its own. */
 export function hasInstances(entity: Entity): boolean {
   return isComponentOrResource(entity) && has(entity, ANNOTATION_INSTANCES);
 }

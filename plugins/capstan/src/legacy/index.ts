@@ -3,7 +3,16 @@
  *
  * @packageDocumentation
  */
-export * from '../entityFilters';
+export {
+  hasDeliveryMetrics,
+  hasInfrastructure,
+  hasMicrofrontends,
+  hasProblems,
+  isOperator,
+  mayHaveForms,
+  mayUseCrds,
+  runsInKubernetes,
+} from '../entityFilters';
 export * from './entityParts';
 export { CapstanFormFieldExtension } from './formField';
 export * from './pages';
