@@ -26,10 +26,15 @@ export interface TreeViewProps {
 /** Which branches are folded. Selecting a node opens the way to it. */
 function useFolded({ root, selected }: TreeViewProps) {
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
-  const above = pathTo(root, selected).slice(0, -1);
-  if (above.some(it => folded.has(it.id))) {
-    const way = new Set(above.map(it => it.id));
-    setFolded(new Set([...folded].filter(id => !way.has(id))));
+  const [opened, setOpened] = useState(selected);
+  const above = new Set(
+    pathTo(root, selected)
+      .slice(0, -1)
+      .map(it => it.id),
+  );
+  if (opened !== selected) {
+    setOpened(selected);
+    setFolded(new Set([...folded].filter(id => !above.has(id))));
   }
   return { folded, setFolded, above };
 }
@@ -63,7 +68,7 @@ export function TreeGraph(props: TreeViewProps) {
     if (branch.children.length === 0) return;
     const next = new Set(folded);
     if (!next.delete(branch.id)) next.add(branch.id);
-    if (above.some(it => it.id === branch.id)) onSelect(undefined);
+    if (above.has(branch.id)) onSelect(undefined);
     setFolded(next);
   }
 
@@ -165,13 +170,11 @@ function NodeText({ node }: Branch) {
   const { kind, partName, externalName, message } = node;
   return (
     <>
-      <div className={styles.kind} title={kind}>
+      <div className={styles.kind}>
         {kind}
         {partName && ` · ${partName}`}
       </div>{' '}
-      <div className={styles.name} title={node.name}>
-        {nameOf(node)}
-      </div>{' '}
+      <div className={styles.name}>{nameOf(node)}</div>{' '}
       {externalName && (
         <div className={styles.external} title={externalName}>
           {externalName}

@@ -19,7 +19,7 @@ type OnReveal = (instance: string, object: string) => void;
 
 /**
  * Leads with the gravest cause, and lists the others below it.
- * With `onReveal` it is shown in full, and leads to the nodes. Otherwise it is brief.
+ * With `onReveal` it also shows the way to that cause, and leads to the nodes.
  */
 export function Troubles(props: {
   troubles: Trouble[];
@@ -44,11 +44,7 @@ export function Troubles(props: {
             <div role="status" className={onReveal && styles.lead}>
               <Sentence trouble={first} />
             </div>
-            {message && (
-              <div className={onReveal ? styles.message : styles.clamped}>
-                {message}
-              </div>
-            )}
+            {message && <div className={styles.message}>{message}</div>}
             {onReveal && <Whereabouts path={first.path} onReveal={onReveal} />}
             {link && <div>{link}</div>}
           </div>
@@ -68,7 +64,15 @@ function Sentence(props: { trouble: Trouble; onReveal?: OnReveal }) {
   const { trouble, onReveal } = props;
   const { cause, since, stale, dependency, owner, path = [] } = trouble;
   const place = trouble.environment ?? trouble.instance?.cluster;
-  const title = <b>{cause?.title ?? 'Infrastructure fails'}</b>;
+  const link = dependency && (
+    <TabLink entityRef={dependency} tab="infrastructure" />
+  );
+  const withheld = link ? (
+    <>The dependency {link} fails</>
+  ) : (
+    'Its infrastructure fails'
+  );
+  const title = <b>{cause?.title ?? withheld}</b>;
   const last = path.at(-1);
   // How long it has lasted cannot be told from a cluster that does not answer.
   const time = stale ? (
@@ -88,13 +92,7 @@ function Sentence(props: { trouble: Trouble; onReveal?: OnReveal }) {
       )}
       {time}
       {place && `, in ${place}`}.
-      {dependency && (
-        <>
-          {' '}
-          It belongs to the dependency{' '}
-          <TabLink entityRef={dependency} tab="infrastructure" />.
-        </>
-      )}
+      {cause && link && <> It belongs to the dependency {link}.</>}
       {!cause && ' Only its owners see why.'}
       {!cause && owner && (
         <>

@@ -14,7 +14,8 @@ export const ROLES: Partial<Record<InfrastructureRole, string>> = {
 };
 
 /** A node without a name stands for all objects of its kind. */
-export const nameOf = ({ name }: InfrastructureNode) => name || 'Any name';
+export const nameOf = ({ name }: InfrastructureNode) =>
+  name || 'All of this kind';
 
 export const labelOf = ({ kind, name }: { kind: string; name: string }) =>
   `${kind} ${name}`.trim();
@@ -29,6 +30,6 @@ export function summarize({ trees, withheld }: InfrastructureResponse): string {
       tally(current.filter(it => it.health === health).length, health),
     ),
     tally(trees.length - current.length, 'not current'),
-    withheld.length && trees.length && 'more for their owners only',
+    withheld.length && trees.length && 'some for owners only',
   );
 }
