@@ -33,7 +33,7 @@ function isFromOwnFile(entity: Entity, claim: Claim | undefined): boolean {
  * Whether the workload itself chose this entity, and so its owner. A selector or an
  * adopted name does not count, since anyone can register an entity that matches those.
  */
-function choseEntity(entity: Entity, claim: Claim | undefined): boolean {
+export function choseEntity(entity: Entity, claim: Claim | undefined): boolean {
   if (isFromOwnFile(entity, claim)) return true;
   if (claim?.entityRef !== stringifyEntityRef(entity) || claim.guest)
     return false;
@@ -56,9 +56,13 @@ export function responsibleOwnerOf(
     : (owner ?? ownerOf(entity));
 }
 
+/** A team's ref as people say it. */
+export const shortOwner = (owner: string) =>
+  owner.replace(/^\w+:(default\/)?/, '');
+
 /** Tells a person who may not act whom to ask. */
 export function askOwner(owner: string, subject = 'rollout'): string {
-  const name = owner.replace(/^\w+:(default\/)?/, '');
+  const name = shortOwner(owner);
   return subject === 'logs'
     ? `Only its owner, ${name}, may read this workload's logs.`
     : `Ask its owner, ${name}, to act on this ${subject}.`;

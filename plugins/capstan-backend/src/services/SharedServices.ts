@@ -22,6 +22,7 @@ import { Access } from '../http/Access';
 import { limitRequests } from '../http/RateLimit';
 import { LeaderTasks } from '../leader/LeaderTasks';
 import { Notifiers } from '../notifications/Notifiers';
+import { InstanceRights } from '../ownership/InstanceRights';
 import { OwnershipIndex } from '../ownership/OwnershipIndex';
 import { TenantLookup } from '../ownership/TenantLookup';
 import { Visibility } from '../ownership/Visibility';
@@ -106,6 +107,10 @@ export function startSharedServices(services: BackstageServices) {
     deployments: new Deployments(workloads, entities),
     entities,
     farmApi,
+    instanceRights: new InstanceRights(
+      workloads,
+      config.infrastructure.ownersOnly,
+    ),
     leaderTasks,
     notifiers: new Notifiers(services, leaderTasks),
     ownership,
