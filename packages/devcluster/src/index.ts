@@ -118,3 +118,10 @@ export {
   NOP_PROVIDER_PROGRAMS,
   startNopProvider,
 } from './real/crossplane/nopProvider';
+export { crdsOfXrd } from './standIns/crossplane/crdsOfXrd';
+export * as crossplaneStandIn from './standIns/crossplane/compose';
+export { packageRecords } from './standIns/crossplane/packages';
+export { startCrossplaneStandIn } from './standIns/crossplane/startCrossplaneStandIn';
+export { crdOfRgd } from './standIns/kro/crdOfRgd';
+export * as kroStandIn from './standIns/kro/expand';
+export { startKroStandIn } from './standIns/kro/startKroStandIn';

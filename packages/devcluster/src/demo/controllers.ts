@@ -18,6 +18,7 @@ import { startPodStandIn } from '../standIns/startPodStandIn';
 import { repoPath } from '../support/paths';
 import { LOOPBACK } from '../support/ports';
 import { FORMS_CLUSTER, installSampleCrd } from './forms';
+import { startInfrastructure } from './infrastructure';
 import type { DemoOptions, OnStop } from './options';
 import type { DemoRepository } from './repository';
 import { objectsIn } from './sample';
@@ -52,6 +53,7 @@ async function prepareCluster(
     onStop((await startGatekeeper(cluster, { dir })).stop);
     await applyGatekeeperPolicies(cluster);
   }
+  await startInfrastructure(cluster, files, { real, dir }, onStop);
   await installPolyfeaCrds(cluster);
   if (cluster.name === FORMS_CLUSTER) await installSampleCrd(cluster);
 }

@@ -201,6 +201,7 @@ export class AdminClient {
     return applied;
   }
 
+  /** Waits until the API server serves a CRD's kind. */
   async established(crd: ObjectRef) {
     type Status = { conditions?: { type: string; status: string }[] | null };
     await waitFor(
@@ -215,14 +216,24 @@ export class AdminClient {
     );
   }
 
-  async #pathOf({ apiVersion, kind, metadata }: ObjectRef): Promise<string> {
+  /** The path that lists the objects of this one's kind, in all namespaces. */
+  async collectionOf(ref: ObjectRef): Promise<string> {
+    return `${apiRoot(ref.apiVersion)}/${(await this.#resourceOf(ref)).name}`;
+  }
+
+  #resourceOf({ apiVersion, kind }: ObjectRef): Promise<ApiResource> {
     const key = `${apiVersion} ${kind}`;
     const lookup = this.#resources.get(key) ?? this.#discover(apiVersion, kind);
     this.#resources.set(key, lookup);
-    const resource = await lookup.catch(error => {
+    return lookup.catch(error => {
       this.#resources.delete(key);
       throw error;
     });
+  }
+
+  async #pathOf(ref: ObjectRef): Promise<string> {
+    const { apiVersion, metadata } = ref;
+    const resource = await this.#resourceOf(ref);
     const scope = resource.namespaced
       ? `/namespaces/${metadata.namespace ?? 'default'}`
       : '';

@@ -18,6 +18,7 @@ export interface KubeObject<
     creationTimestamp?: string;
     deletionTimestamp?: string;
     deletionGracePeriodSeconds?: number;
+    finalizers?: string[];
     labels?: Record<string, string>;
     annotations?: Record<string, string>;
     ownerReferences?: { kind: string; name: string; uid?: string }[];
@@ -39,4 +40,11 @@ export function parseManifests(text: string): KubeObject[] {
 
 export function namespaceNamed(name: string): KubeObject {
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
+}
+
+/** The owner reference by which an object says that this one controls it. */
+export function controlledBy({ apiVersion, kind, metadata }: KubeObject) {
+  const { name, uid } = metadata;
+  const flags = { controller: true, blockOwnerDeletion: true };
+  return [{ apiVersion, kind, name, uid, ...flags }];
 }

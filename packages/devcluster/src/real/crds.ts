@@ -27,6 +27,9 @@ function upstreamFiles(): string[] {
 const defines = (path: string, name: string) =>
   readFileSync(path, 'utf8').includes(`name: ${name}`);
 
+export const upstreamFileOf = (crd: string) =>
+  upstreamFiles().find(path => defines(path, crd));
+
 async function crdsIn(cluster: ControlPlane, paths: string[]) {
   const objects = await Promise.all(
     paths.map(path => objectsIn(cluster, readFileSync(path, 'utf8'))),
@@ -55,15 +58,14 @@ export async function releaseCrds(
   cluster: ControlPlane,
   telltale: string,
 ): Promise<KubeObject[]> {
-  const paths = upstreamFiles();
-  const found = paths.find(path => defines(path, telltale));
+  const found = upstreamFileOf(telltale);
   if (!found)
     throw new Error(
       `No folder in CAPSTAN_UPSTREAM_CRDS has the CRD ${telltale}. Put the CRDs of its release there, in a folder of their own.`,
     );
   return crdsIn(
     cluster,
-    paths.filter(path => dirname(path) === dirname(found)),
+    upstreamFiles().filter(path => dirname(path) === dirname(found)),
   );
 }
 

@@ -5,15 +5,14 @@ import { releaseCrds } from './crds';
 import { startController } from './startController';
 
 export const KRO_PROGRAMS = ['kro-controller'];
+export const KRO_CRD = 'resourcegraphdefinitions.kro.run';
 
 /** Starts the real kro, which listens on no port. It needs CAPSTAN_UPSTREAM_CRDS. */
 export async function startKro(
   cluster: ControlPlane,
   options: { dir?: string } = {},
 ): Promise<Running> {
-  await cluster.admin.apply(
-    await releaseCrds(cluster, 'resourcegraphdefinitions.kro.run'),
-  );
+  await cluster.admin.apply(await releaseCrds(cluster, KRO_CRD));
   return startController(cluster, {
     command: 'kro-controller',
     dir: workDir('kro', options.dir),

@@ -9,6 +9,7 @@ export interface StandInKind {
   kind: string;
   plural: string;
   clusterScoped?: boolean;
+  categories?: string[];
   /** Set it only where the real CRD has one, since it changes where a patch must go. */
   statusSubresource?: boolean;
   /** What `kubectl get` shows: JSON paths by heading. */
@@ -25,7 +26,7 @@ export function standInKind(
   return { apiVersion, kind, plural, ...more };
 }
 
-function crdOf(standIn: StandInKind): KubeObject {
+export function standInCrd(standIn: StandInKind): KubeObject {
   const { apiVersion, kind, plural, columns = {} } = standIn;
   const [group, version] = apiVersion.split('/');
   return {
@@ -38,7 +39,7 @@ function crdOf(standIn: StandInKind): KubeObject {
     spec: {
       group,
       scope: standIn.clusterScoped ? 'Cluster' : 'Namespaced',
-      names: { kind, plural },
+      names: { kind, plural, categories: standIn.categories },
       versions: [
         {
           name: version,
@@ -67,7 +68,7 @@ export async function installStandInCrds(
   kinds: StandInKind[],
 ): Promise<void> {
   await Promise.all(
-    kinds.map(crdOf).map(async crd => {
+    kinds.map(standInCrd).map(async crd => {
       const present = (await admin.find(crd)) ?? crd;
       if (present.metadata.labels?.[STAND_IN_LABEL]) await admin.apply(crd);
     }),

@@ -7,6 +7,7 @@ metadata:
     farm.io/component: invoices
     farm.io/title: Invoices
     farm.io/description: Writes and sends an invoice for each order.
+    farm.io/depends-on: resource:invoices-db
 spec:
   interval: 1m
   chart:

@@ -21,7 +21,6 @@ export async function startNopProvider(
     version: 'v0.4.0',
     objects: [crd],
   });
-  await cluster.admin.established(crd);
   const scratch = workDir('provider-nop');
   await writeCertificate(scratch.path);
   const daemon = await confine(cluster, {

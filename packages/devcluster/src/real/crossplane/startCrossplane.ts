@@ -22,15 +22,19 @@ const RELEASES = {
   1: {
     command: 'crossplane-v1',
     telltale: 'controllerconfigs.pkg.crossplane.io',
+    args: [],
   },
   2: {
     command: 'crossplane',
     telltale: 'managedresourcedefinitions.apiextensions.crossplane.io',
+    // By default, a few quick changes have it slow a composite down for five minutes.
+    args: ['--circuit-breaker-burst=10000'],
   },
 };
 
 const OTHER_PROGRAMS = [FUNCTION, ...CONFINEMENT_PROGRAMS];
 export const CROSSPLANE_PROGRAMS = [RELEASES[2].command, ...OTHER_PROGRAMS];
+export const CROSSPLANE_CRD = RELEASES[2].telltale;
 export const CROSSPLANE_1_PROGRAMS = [RELEASES[1].command, ...OTHER_PROGRAMS];
 
 export interface Crossplane extends Running {
@@ -87,7 +91,7 @@ export async function startCrossplane(
   options: { dir?: string; major?: 1 | 2 } = {},
 ): Promise<Crossplane> {
   const { admin } = cluster;
-  const { command, telltale } = RELEASES[options.major ?? 2];
+  const { command, telltale, ...release } = RELEASES[options.major ?? 2];
   await admin.apply([
     namespaceNamed('crossplane-system'),
     ...(await releaseCrds(cluster, telltale)),
@@ -123,6 +127,7 @@ export async function startCrossplane(
     await admin.apply(packageObject(made));
     if (!made.objects) return;
     const revision = await installedRevision(cluster, made);
+    for (const crd of made.objects) await admin.established(crd);
     if (made.kind !== 'Function') return;
     // Paused, so that Crossplane does not put the address of its Service back.
     const annotations = { 'crossplane.io/paused': 'true' };
@@ -142,6 +147,7 @@ export async function startCrossplane(
     await launch('crossplane-rbac', command, ['rbac', 'start']);
     const core = await launch('crossplane', command, [
       ...['core', 'start'],
+      ...release.args,
       '--enable-webhooks=false',
       `--xpkg-cache-dir=${cacheDir}`,
     ]);

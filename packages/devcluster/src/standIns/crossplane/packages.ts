@@ -29,3 +29,56 @@ export const packageObject = (made: CrossplanePackage): KubeObject => ({
   metadata: { name: made.name },
   spec: { package: sourceOf(made), packagePullPolicy: 'Never' },
 });
+
+const condition = (type: string, reason: string, message?: string) => ({
+  type,
+  status: message ? 'False' : 'True',
+  reason,
+  message,
+});
+
+const NOT_CACHED =
+  'cannot unpack package: package not in cache and pull policy is Never';
+
+/** What Crossplane 2's package manager says of a package, and its revision unless it cannot be unpacked. */
+export function packageRecords(made: CrossplanePackage) {
+  const { kind, name, objects } = made;
+  if (!objects) {
+    const conditions = [
+      condition('Installed', 'UnpackingPackage', NOT_CACHED),
+      condition('Healthy', 'UnhealthyPackageRevision', NOT_CACHED),
+    ];
+    return { status: { conditions } };
+  }
+  const image = sourceOf(made);
+  const currentRevision = `${name}-${image.slice(-64).slice(0, 12)}`;
+  return {
+    status: {
+      conditions: [
+        condition('Healthy', 'HealthyPackageRevision'),
+        condition('Installed', 'ActivePackageRevision'),
+      ],
+      currentIdentifier: image,
+      currentRevision,
+    },
+    revision: {
+      apiVersion: 'pkg.crossplane.io/v1',
+      kind: `${kind}Revision`,
+      metadata: {
+        name: currentRevision,
+        labels: { 'pkg.crossplane.io/package': name },
+      },
+      spec: { desiredState: 'Active', image, revision: 1 },
+      status: {
+        conditions: ['RevisionHealthy', 'RuntimeHealthy'].map(type =>
+          condition(type, 'HealthyPackageRevision'),
+        ),
+        objectRefs: objects.map(({ metadata }) => ({
+          apiVersion: 'apiextensions.crossplane.io/v1alpha1',
+          kind: 'ManagedResourceDefinition',
+          name: metadata.name,
+        })),
+      },
+    },
+  };
+}
