@@ -33,6 +33,7 @@ export type * from './graph/types';
 export type { WorkloadKind } from '@capstan-gitops/core';
 export * from './infrastructure/InfrastructureIndexService';
 export type * from './infrastructure/types';
+export * from './instances/InstanceLinks';
 export * from './lastKnown';
 export type * from './mirror/types';
 export { OffHeapGroupedMap } from './offHeap/OffHeapGroupedMap';

@@ -4,6 +4,7 @@ import type {
   CapstanConfig,
   EntitySource,
   GraphService,
+  InstanceLinks,
   LeaderLease,
   MirrorService,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
@@ -18,6 +19,7 @@ export interface PlanningServices {
   config: CapstanConfig;
   fileReader: CatalogFileReader;
   graph: GraphService;
+  instances: InstanceLinks;
   logger: LoggerService;
   mirror: MirrorService;
   /** All but the workloads', in order of precedence and of planning. */

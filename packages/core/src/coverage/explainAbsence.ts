@@ -62,8 +62,8 @@ export function ignorerOf(
     new AnnotationReader(declaration.annotations, prefix, object);
   const key = `${annotationPrefix}/ignore`;
   if (isIgnored(under(annotationPrefix))) return { object, key };
-  if (workload.ignored && declaration.delivery)
-    return { object: declaration.delivery.object, key };
+  const giver = declaration.madeBy ?? declaration.delivery;
+  if (workload.ignored && giver) return { object: giver.object, key };
   // A Namespace and TeraSky's key only stop a workload that names no component.
   if (workload.claim || faultOf(workload)) return undefined;
   if (inheritance.ignored) return { object: namespaceRefOf(object), key };
@@ -78,7 +78,8 @@ export function isLeftOut(
   inheritance: Inheritance,
   settings: WorkloadSettings,
 ): boolean {
-  if (workload.declaration.primaryOf) return true;
+  const { primaryOf, madeBy } = workload.declaration;
+  if (primaryOf || (madeBy?.hasEntity && !workload.claim)) return true;
   if (ignorerOf(workload, inheritance, settings)) return true;
   const wantsOne = workload.claim ?? faultOf(workload);
   return !wantsOne && inheritance.exclusion === 'excluded';
@@ -155,15 +156,17 @@ export function explainAbsence(
   if (claim)
     return explainClaim(claim, index, settings, ownerOf(claim.entityRef));
 
-  const { primaryOf } = workload.declaration;
+  const { primaryOf, madeBy } = workload.declaration;
   if (primaryOf) {
     const message = `A rollout controller made it as a copy of ${primaryOf}, so it has no component of its own.`;
     return { reason: 'part-of-another', message, fixes: [] };
   }
 
   const inheritance = index.inheritanceOf(object);
-  const name = parseName(object.name).value ?? 'NAME';
-  const naming = annotationFix(object, 'component', name, settings);
+  // The composition would undo an edit of what it has made.
+  const written = madeBy?.object ?? object;
+  const name = parseName(written.name).value ?? 'NAME';
+  const naming = annotationFix(written, 'component', name, settings);
   const ignorer = ignorerOf(workload, inheritance, settings);
   if (ignorer) {
     const isOwn = objectKey(ignorer.object) === objectKey(object);
@@ -176,7 +179,12 @@ export function explainAbsence(
       fixes: [
         isOverruled
           ? naming
-          : annotationFix(object, 'ignore', 'false', settings),
+          : annotationFix(
+              isOwn ? object : written,
+              'ignore',
+              'false',
+              settings,
+            ),
       ],
     };
   }
@@ -187,6 +195,10 @@ export function explainAbsence(
     const message = parts.filter(Boolean).join(': ');
     const fix = annotationFix(fault.object, 'component', name, settings);
     return { reason: 'annotation', message, fixes: [fix] };
+  }
+  if (madeBy?.hasEntity) {
+    const message = `It is a part of ${describeObject(madeBy.object)}, which is in the catalog without it.`;
+    return { reason: 'part-of-another', message, fixes: [naming] };
   }
   if (inheritance.exclusion === 'excluded') {
     return {

@@ -1,1 +1,2 @@
 export * from './recordedInstances';
+export * from './instanceRelations';

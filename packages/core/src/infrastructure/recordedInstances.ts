@@ -14,6 +14,8 @@ export interface RecordedInstance {
 }
 
 export function recordedInstances(entity: Entity): RecordedInstance[] {
+  // Only on these does Capstan write the annotation. Elsewhere a file could forge it.
+  if (!['component', 'resource'].includes(entity.kind.toLowerCase())) return [];
   const list = tryParseJson(
     entity.metadata.annotations?.[ANNOTATION_INSTANCES],
   );

@@ -1,4 +1,5 @@
 import {
+  ANNOTATION_FORM,
   ANNOTATION_POLICY_WARNINGS,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -18,6 +19,7 @@ const OTHER_KEYS = new Set<string>([
   ...Object.values(STOCK),
   TRACKING_ID,
   HELM_RELEASE,
+  ANNOTATION_FORM,
 ]);
 
 function annotationsOf(all: StringMap, settings: WorkloadSettings): StringMap {
@@ -76,6 +78,7 @@ export function deliveredPart(
   // These say what delivers the delivering object.
   delete annotations[TRACKING_ID];
   delete annotations[HELM_RELEASE];
+  delete annotations[ANNOTATION_FORM];
   if (!enabled && Object.keys(annotations).length === 0) return undefined;
   const keys = enabled ? Object.values(byField).flat() : [];
   const labels = Object.entries(whole.labels).filter(([key]) =>
@@ -94,6 +97,8 @@ export function concernsCatalog(
     settings.terasky.enabled ||
     declaration.delivery !== undefined ||
     declaration.primaryOf !== undefined ||
+    declaration.madeBy !== undefined ||
+    declaration.instance !== undefined ||
     Object.keys(declaration.annotations).some(key => !OTHER_KEYS.has(key))
   );
 }

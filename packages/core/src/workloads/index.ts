@@ -1,4 +1,7 @@
 export * from './adoption/explain';
+export * from './annotations/passedOn';
+export { readNamespace } from './annotations/readNamespace';
+export { readWorkload } from './annotations/readWorkload';
 export { STOCK, TRACKING_ID, trackingApplication } from './annotations/stock';
 export { admitClaims, mayClaim, ruleCovers } from './components/admission';
 export * from './components/ComponentIndex';
@@ -16,6 +19,7 @@ export {
   lookupOf,
   matchesLookup,
   type RecordedPlacement,
+  recordedObjects,
   recordedPlacements,
   recordedProblems,
   type WorkloadLookup,

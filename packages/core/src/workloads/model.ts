@@ -36,6 +36,59 @@ export interface Declaration {
   /** Set when the component key is somewhere that it has no effect. */
   misplacedKey?: 'label' | 'pod template';
   delivery?: Delivered;
+  /** Set for an instance of a definition, such as a Crossplane claim. */
+  instance?: InstanceFacts;
+  /** Set for a workload or instance that an instance has made. */
+  madeBy?: MadeBy;
+}
+
+/** What an instance is, besides its annotations. */
+export interface InstanceFacts {
+  group: string;
+  /** Set if its kind is a kind of workload too. */
+  isWorkload?: true;
+  /** Set if another instance stands for it: the uid that its marks name. */
+  partOf?: string;
+  /** The ref of its definition's API. */
+  api?: string;
+  /** If it names no component: the one that its workloads have. */
+  goesWith?: WorkloadsComponent;
+  /** Set if TeraSky would make an entity of it. */
+  terasky?: TeraSkyEntity;
+}
+
+/** The component of a workload that an instance has made. */
+export interface WorkloadsComponent extends Pick<
+  Claim,
+  'object' | 'entityRef' | 'linkedBy'
+> {
+  owner?: string;
+  defaultOwner: string;
+}
+
+/** What TeraSky's kubernetes-ingestor makes of an instance. */
+export interface TeraSkyEntity {
+  kind: 'component' | 'resource';
+  type: string;
+  /** A key without a slash takes TeraSky's prefix. */
+  annotations: StringMap;
+}
+
+/** What an instance passes on to what it has made. The rest it tells the entity itself. */
+export interface MadeBy {
+  object: ObjectRef;
+  /** The uid that the marks name. While they do, this outlasts the instance. */
+  foundBy: string;
+  /** The component that it names, or else that one of its workloads does. */
+  entityRef?: string;
+  /** Whether it has an entity even without its workloads. */
+  hasEntity?: true;
+  ignored?: true;
+  traits: Pick<Traits, 'owner' | 'system' | 'catalogUrl' | 'sharedWith'>;
+  /** The label that gave the owner, if one did. */
+  ownerLabel?: string;
+  environment?: string;
+  defaultOwner?: string;
 }
 
 /** What the object that delivers a workload, such as an Application, passes on to it. */
@@ -143,6 +196,8 @@ export type NameRule =
   | 'delivery'
   | 'namespace'
   | 'sibling'
+  | 'instance'
+  | 'made'
   | 'kept'
   | 'found';
 
@@ -154,8 +209,8 @@ export interface GeneratedSystem {
 }
 
 /**
- * A workload's statement that it is a placement of a component. It is stored,
- * so a change of its shape needs a migration.
+ * A workload's statement that it is a placement of a component, or an instance's
+ * that it belongs to a component or Resource. It is stored, so a change of its shape needs a migration.
  */
 export interface Claim {
   entityRef: string;
@@ -197,8 +252,13 @@ export interface Claim {
   generatedSystem?: GeneratedSystem;
   /** For a Service or borrowed Deployment: the key of the workload it goes with. */
   follows?: string;
+  instance?: Pick<InstanceFacts, 'group' | 'isWorkload' | 'api'>;
   problems: Problem[];
 }
+
+/** Whether a claim or declaration is a workload's, and not only an instance's. */
+export const isOfWorkload = ({ instance }: Pick<Claim, 'instance'>) =>
+  !instance || instance.isWorkload === true;
 
 export const systemOf = ({ own, inherited, defaults }: Claim) =>
   own.system ?? inherited.system ?? defaults.system;

@@ -98,6 +98,9 @@ export function parseOwner(raw: string, namespace?: string): Parsed {
   });
 }
 
+/** The kind in a full ref, in lower case. */
+export const kindOfRef = (ref: string) => ref.slice(0, ref.indexOf(':'));
+
 /** Splits a full ref that {@link parseRef} made. */
 export function splitRef(ref: string): { namespace: string; name: string } {
   const [, namespace, name] = ref.split(/[:/]/);

@@ -7,6 +7,7 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   ComponentIndex,
+  isSameJson,
   kindId,
   namespaceKey,
   namespaceKind,
@@ -43,7 +44,13 @@ import { Primaries } from './Primaries';
 import { ProviderErrors } from './ProviderErrors';
 import { SteeringIndex } from './SteeringIndex';
 import { toProviderWorkload } from './toProviderWorkload';
-import type { GraphChange, MirroredWorkloads, Steering } from './types';
+import type {
+  Composer,
+  GraphChange,
+  LastKnown,
+  MirroredWorkloads,
+  Steering,
+} from './types';
 
 const ownersOf = (it?: Partial<Workload>) => it?.runtime?.owners ?? [];
 
@@ -69,6 +76,7 @@ export class GraphService {
   readonly #changes: Listeners<GraphChange>;
   readonly #deliveries: Deliveries;
   readonly #primaries: Primaries;
+  #composer?: Composer;
   #pending?: Omit<GraphChange, 'objects' | 'entityRefs'> & {
     objects: Map<string, ObjectRef>;
   };
@@ -96,7 +104,7 @@ export class GraphService {
       mirror,
       errors,
       refTo: object => this.refTo(object),
-      groupOf: object => this.#kindOf(object)?.spec.group,
+      groupOf: object => this.groupOf(object),
     });
     this.#primaries = new Primaries({
       steering: this.steering,
@@ -129,7 +137,39 @@ export class GraphService {
   /** Lets workloads inherit through the provider. One whose id is there already is passed over. */
   addDeliveryProvider(provider: DeliveryProvider): void {
     if (!this.namespaces || !this.#deliveries.add(provider)) return;
-    for (const { object } of [...this.workloads()]) this.#redeliver(object);
+    const all = [...this.components.namespaces()].flatMap(it => it.readOnce());
+    for (const { object } of all) this.#redeliver(object);
+  }
+
+  /** The index of infrastructure calls this once. */
+  composeWith(composer: Composer): void {
+    this.#composer = composer;
+  }
+
+  /** Looks for what delivers an instance that has come or changed, or forgets one that has gone. */
+  seekDelivery(instance: ObjectRef): boolean {
+    return this.#deliveries.update(
+      instance,
+      this.#composer?.instance(instance),
+    );
+  }
+
+  /** Records what the composer has worked out for an instance. Without a declaration, it is gone. */
+  declareInstance(object: ObjectRef, declaration?: Declaration): void {
+    this.#nextChange().redelivered.push(object);
+    if (isSameJson(declaration, this.components.declarationOf(object))) return;
+    this.#nextChange().declarations = true;
+    this.components.set(object, declaration);
+  }
+
+  /** Asks the composer about a workload again. */
+  recompose(object: ObjectRef): void {
+    const workload = this.workload(object);
+    if (!workload) return;
+    const next = this.withDelivery(object, workload.declaration);
+    if (isSameJson(next, this.components.declarationOf(object)))
+      this.#nextChange().redelivered.push(object);
+    else this.#redeclare(object, workload);
   }
 
   /** Lets the graph recognise the provider's primaries. One whose id is there already is passed over. */
@@ -155,22 +195,40 @@ export class GraphService {
   }
 
   /**
-   * A workload's declaration, with what it inherits from the object that delivers it,
-   * and whether it is a primary.
+   * A workload's declaration, with what it inherits from the object that delivers it
+   * or the instance that made it, and whether it is a primary.
    *
    * @param lastKnown - What it inherited then stands while that object is sought in vain.
    */
   withDelivery(
     object: ObjectRef,
     declaration: Declaration,
-    lastKnown?: () => Declaration | undefined,
+    lastKnown?: LastKnown,
   ): Declaration {
-    const marked = this.#primaries.addTo(object, declaration);
-    return this.#deliveries.addTo(object, marked, lastKnown);
+    const delivered = this.delivered(object, declaration, lastKnown);
+    return this.#composer?.addTo(object, delivered, lastKnown) ?? delivered;
   }
 
-  /** Whether a workload leads to a delivering object that cannot be found. */
+  /** The same for a workload or an instance, without asking the composer. */
+  delivered(
+    object: ObjectRef,
+    declaration: Declaration,
+    lastKnown?: LastKnown,
+  ): Declaration {
+    const marked = this.#primaries.addTo(object, declaration);
+    return this.#deliveries.addTo(object, marked, () => lastKnown?.(object));
+  }
+
+  /** Whether a workload leads to a delivering object, or to an instance, that cannot be found. */
   lacksDelivery(object: ObjectRef): boolean {
+    return (
+      this.isDeliverySoughtInVain(object) ||
+      (this.#composer?.isUnsureOf(object) ?? false)
+    );
+  }
+
+  /** The same for a workload or an instance, without asking the composer. */
+  isDeliverySoughtInVain(object: ObjectRef): boolean {
     return this.#deliveries.isSoughtInVain(object);
   }
 
@@ -212,6 +270,11 @@ export class GraphService {
       ({ spec }) => spec.kind === object.kind && spec.group === group,
     );
     return kind && { ...object, ...this.refKindOf(kind.spec) };
+  }
+
+  /** The API group of a workload, whether or not its ref names it. */
+  groupOf(workload: ObjectRef): string | undefined {
+    return this.#kindOf(workload)?.spec.group;
   }
 
   workload(object: ObjectRef): Workload | undefined {
@@ -378,8 +441,12 @@ export class GraphService {
 
   #redeliver(object: ObjectRef): void {
     const workload = this.workload(object);
-    if (workload && this.#updateDelivery(object, workload))
-      this.#redeclare(object, workload);
+    const hasChanged = workload
+      ? this.#updateDelivery(object, workload)
+      : this.seekDelivery(object);
+    if (!hasChanged) return;
+    if (workload) this.#redeclare(object, workload);
+    this.#composer?.onRedelivered(object);
   }
 
   #redeclare(object: ObjectRef, workload: Workload): void {
@@ -393,13 +460,18 @@ export class GraphService {
   }
 
   #noteChange(object: ObjectRef) {
+    const change = this.#nextChange();
+    change.objects.set(objectKey(object), object);
+    return change;
+  }
+
+  #nextChange() {
     if (!this.#pending) setImmediate(() => this.#notify());
     this.#pending ??= {
       objects: new Map(),
       redelivered: [],
       declarations: false,
     };
-    this.#pending.objects.set(objectKey(object), object);
     return this.#pending;
   }
 

@@ -2,7 +2,8 @@ import type {
   ObjectRef,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Workload, WorkloadSpec } from '@capstan-gitops/core';
+import type { Declaration, Workload, WorkloadSpec } from '@capstan-gitops/core';
+import type { ProviderWorkload } from '../extensions/provider';
 import type {
   RolloutProvider,
   SteeringObject,
@@ -18,7 +19,7 @@ export interface GraphChange {
   objects: ObjectRef[];
   /** The components whose claims changed. */
   entityRefs: Set<string>;
-  /** The workloads for which only what a provider adds to their declaration has changed. */
+  /** The workloads and instances for which only what a provider adds to their declaration has changed. */
   redelivered: ObjectRef[];
   /** Whether any annotation, label or selector changed, or which workload is whose primary. */
   declarations: boolean;
@@ -66,6 +67,33 @@ export interface Steering {
   sourcesOf(provider: RolloutProvider): SourceState[];
   /** Returns the function that unsubscribes. */
   onChange(listener: (change: SteeringChange) => void): () => void;
+}
+
+/**
+ * Gives what the catalog's writer has stored of a workload, an instance or a Namespace.
+ *
+ * @public
+ */
+export type LastKnown = (object: ObjectRef) => Declaration | undefined;
+
+/**
+ * Tells the graph of instances, and of what they have made.
+ *
+ * @public
+ */
+export interface Composer {
+  /** An instance that is no workload, as a delivery provider reads it. */
+  instance(object: ObjectRef): ProviderWorkload | undefined;
+  /** Adds what a workload has from the instance that made it, or from being one. */
+  addTo(
+    workload: ObjectRef,
+    declaration: Declaration,
+    lastKnown?: LastKnown,
+  ): Declaration;
+  /** What the object inherits from its delivering object may have changed. */
+  onRedelivered(object: ObjectRef): void;
+  /** Whether the writer may know more of a workload's instance than this replica. */
+  isUnsureOf(workload: ObjectRef): boolean;
 }
 
 /** @public */

@@ -69,6 +69,8 @@ export class ClusterInfrastructure {
   /** The defined kinds of which discovery has yet to tell. */
   #undecided = new Set<string>();
   readonly #instancesByUid = new Map<string, Required<ObjectRef>>();
+  /** Whether it has not even failed to. */
+  #isAsking = false;
   #pending?: NodeJS.Timeout;
   #retry?: NodeJS.Timeout;
   #isStopped = false;
@@ -126,6 +128,14 @@ export class ClusterInfrastructure {
       this.#undecided.size === 0 &&
       sources.every(it => it && isCurrent(it))
     );
+  }
+
+  isFindingKinds(): boolean {
+    const { definitions, name } = this.options;
+    const hasAny = [...definitions.values()].some(
+      it => [...it.namespaces(name)].length > 0,
+    );
+    return hasAny && (this.#pending !== undefined || this.#isAsking);
   }
 
   /** The kind's objects, or why they are not watched. Nothing if the cluster has no such kind. */
@@ -194,6 +204,7 @@ export class ClusterInfrastructure {
     const { definitions, mirror, name: cluster, projections } = this.options;
     const wanted = new Map<string, Wanted>();
     this.#undecided = new Set();
+    this.#isAsking = false;
     for (const [provider, kind] of definitions) {
       const all = Array.from(kind.entries(cluster), it => it.object);
       // Of two definitions of one kind, the controller serves the older.
@@ -220,6 +231,7 @@ export class ClusterInfrastructure {
     if (kind.plural) return kind.plural;
     const { mirror, name } = this.options;
     const lookup = this.#served.lookUp({ ...kind, version: kind.versions[0] });
+    if (!lookup) this.#isAsking = true;
     if (!lookup || lookup.failure) this.#undecided.add(qualifiedKind(kind));
     if (!lookup?.served || !kind.group.includes('.')) return undefined;
     const crd = mirror.crds().get(name, '', kindId(lookup.served));

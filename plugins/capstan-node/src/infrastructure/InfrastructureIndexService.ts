@@ -8,7 +8,12 @@ import type {
   ObjectRef,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { declarationOf, messageAt, objectKey } from '@capstan-gitops/core';
+import {
+  declarationOf,
+  messageAt,
+  objectKey,
+  type Workload,
+} from '@capstan-gitops/core';
 import {
   readCapstanConfig,
   type CapstanConfig,
@@ -16,6 +21,7 @@ import {
 import type {
   CompositionProvider,
   GroupKind,
+  Maker,
   Verdict,
 } from '../extensions/compositionProviders';
 import type { GraphService } from '../graph/GraphService';
@@ -101,6 +107,7 @@ export class InfrastructureIndexService {
     const definitions = this.mirror.watch<DeclaredDefinition>({
       ...provider.definitionKind,
       reproject: undefined,
+      listFirst: true,
       project: raw => {
         const definition = provider.definitionKind.project(raw);
         const declaration = declarationOf(raw, this.config.workloads);
@@ -144,6 +151,20 @@ export class InfrastructureIndexService {
   /** Whether a kind that `instanceKinds` lacks is known not to be one. */
   knowsInstanceKinds(cluster: string): boolean {
     return this.#clusters.get(cluster)?.knowsInstanceKinds() ?? false;
+  }
+
+  /** Whether `instanceKinds` is about to change with what the definitions say. */
+  isFindingKinds(cluster: string): boolean {
+    return this.#clusters.get(cluster)?.isFindingKinds() ?? false;
+  }
+
+  instanceWithUid(cluster: string, uid: string): Ref | undefined {
+    return this.#clusters.get(cluster)?.instanceWithUid(uid);
+  }
+
+  /** What a workload says has made it. */
+  makersOf(workload: Workload): Maker[] {
+    return this.#projections.makersOfWorkload(workload);
   }
 
   instanceKindOf(

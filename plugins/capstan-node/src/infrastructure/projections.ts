@@ -43,6 +43,7 @@ export class Projections {
       ...served,
       optional: true,
       offHeap: true,
+      listFirst: true,
       project: raw => {
         const { verdict, ...reading } = provider.readInstance(raw, defined);
         const declaration = declarationOf(raw, this.settings);
@@ -80,19 +81,22 @@ export class Projections {
   }
 
   ofWorkload(served: ServedKind, workload: Workload): ComposedObject {
-    const { namespace, name, uid, createdAt, controller } = workload;
+    const { namespace, name, uid, createdAt } = workload;
     const { health = 'healthy', message } = workload.status;
-    const { labels } = workload.declaration;
     return {
       apiVersion: apiVersionOf(served),
       role: 'workload',
       verdict: { health, message },
-      makers: this.#makersOf({ labels, annotations: {}, controller }),
+      makers: this.makersOfWorkload(workload),
       namespace,
       name,
       uid,
       createdAt,
     };
+  }
+
+  makersOfWorkload({ declaration: { labels }, controller }: Workload): Maker[] {
+    return this.#makersOf({ labels, annotations: {}, controller });
   }
 
   #common(raw: unknown, served: ServedKind) {

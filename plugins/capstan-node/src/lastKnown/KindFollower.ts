@@ -31,6 +31,12 @@ export interface FollowOptions<O extends KubeObject, T> {
   isComplete?(found: O, stored: T): boolean;
   /** While true, the cluster's first objects are held back. */
   waitsFor?(cluster: string): boolean;
+  /** For the stored objects of kinds that `add` may bring later. Without it, they are deleted at the start. */
+  laterKinds?: {
+    has(stored: T): boolean;
+    /** Whether it is known that the object's cluster no longer has its kind. */
+    isGone(object: ObjectRef): boolean;
+  };
 }
 
 type RefKind = Pick<ObjectRef, 'kind' | 'group'>;
@@ -45,6 +51,9 @@ const refTo = (spec: KindSpec, cluster: string, it: KubeObject): ObjectRef => ({
   ...refKindOf(spec),
   name: it.name,
 });
+
+const isOfKind = (object: ObjectRef, { spec }: MirroredKind<KubeObject>) =>
+  qualifiedKind(refKindOf(spec)) === qualifiedKind(object);
 
 const sourceOf = (kind: MirroredKind<KubeObject>, object: ObjectRef) =>
   kind.sourceOf(object.cluster, namespaceRefOf(object).name);
@@ -65,11 +74,15 @@ export class KindFollower<
 > {
   readonly #gate: FirstListGate<{ object: ObjectRef; found?: O }>;
   readonly #stops: (() => void)[] = [];
+  readonly #kinds: MirroredKind<O>[];
+  readonly #subscriptions = new Map<MirroredKind<O>, () => void>();
   /** By kind, the epochs of the sources that have been compared with the store. */
   readonly #compared = new Map<MirroredKind<O>, Set<string>>();
   /** The clusters and kinds that were not live at the start, so that their objects were passed over. */
   readonly #passedOver = new Set<string>();
   readonly #comparisons: Iterator<void>[] = [];
+  /** The stored objects whose kinds are not followed now, by key. */
+  readonly #awaitingKinds = new Map<string, ObjectRef>();
   #slice?: NodeJS.Immediate;
 
   /** An entity source gets one from `context.follow`. */
@@ -78,7 +91,9 @@ export class KindFollower<
     private readonly options: FollowOptions<O, T>,
     mirror: Pick<MirrorService, 'onSourcesChange' | 'tallies'>,
   ) {
-    const { kinds, waitsFor } = options;
+    const { waitsFor, laterKinds } = options;
+    const kinds = [...options.kinds];
+    this.#kinds = kinds;
     this.#gate = new FirstListGate(
       mirror,
       kinds,
@@ -86,8 +101,11 @@ export class KindFollower<
       ({ object, found }) => this.#store(object, found),
     );
     const watched = kinds.map(({ spec }) => qualifiedKind(refKindOf(spec)));
-    for (const [key, { object }] of store.values)
-      if (!watched.includes(qualifiedKind(object))) store.delete(key);
+    for (const [key, value] of store.values) {
+      if (watched.includes(qualifiedKind(value.object))) continue;
+      if (laterKinds?.has(value)) this.#awaitingKinds.set(key, value.object);
+      else store.delete(key);
+    }
     this.#gate.update();
     for (const kind of kinds) this.#subscribe(kind);
     const timer = setInterval(() => this.#tick(), TICK_MS);
@@ -104,14 +122,45 @@ export class KindFollower<
 
   /** Reads an object again, because something else that `filter` or `read` looks at has changed. */
   refresh(object: ObjectRef): void {
-    const found = this.options.kinds
-      .find(it => qualifiedKind(refKindOf(it.spec)) === qualifiedKind(object))
-      ?.get(object.cluster, object.namespace, object.name);
-    if (found) this.#accept(object, found);
+    const { cluster, namespace, name } = object;
+    for (const kind of this.#kinds) {
+      const found =
+        isOfKind(object, kind) && kind.get(cluster, namespace, name);
+      if (found) this.#accept(object, found);
+    }
+  }
+
+  /** Follows a kind that was learnt at run time, and is watched in one cluster. */
+  add(kind: MirroredKind<O>, cluster: string): void {
+    for (const [key, object] of this.#awaitingKinds)
+      if (object.cluster === cluster && isOfKind(object, kind)) {
+        this.#awaitingKinds.delete(key);
+        // The new watch decides afresh whether it is missing.
+        if (this.store.isMissing(key)) this.store.markPresent(key, object);
+      }
+    this.#kinds.push(kind);
+    this.#subscribe(kind);
+  }
+
+  /** Its stored objects stay until it is added again, or is known to be gone. */
+  remove(kind: MirroredKind<O>, cluster: string): void {
+    if (!this.#kinds.includes(kind)) return;
+    this.#kinds.splice(this.#kinds.indexOf(kind), 1);
+    this.#compared.delete(kind);
+    this.#subscriptions.get(kind)?.();
+    this.#subscriptions.delete(kind);
+    const kindName = qualifiedKind(refKindOf(kind.spec));
+    for (const key of this.store.values.keys()) {
+      const { object } =
+        (key.split('/').at(-2) === kindName && this.store.values.get(key)) ||
+        {};
+      if (object?.cluster === cluster) this.#awaitingKinds.set(key, object);
+    }
   }
 
   stop(): void {
-    for (const stop of this.#stops) stop();
+    for (const stop of [...this.#stops, ...this.#subscriptions.values()])
+      stop();
     clearImmediate(this.#slice);
   }
 
@@ -137,7 +186,7 @@ export class KindFollower<
       },
     );
     isReplaying = false;
-    this.#stops.push(unsubscribe);
+    this.#subscriptions.set(kind, unsubscribe);
   }
 
   #isWanted(object: ObjectRef, found: O | undefined): found is O {
@@ -175,7 +224,10 @@ export class KindFollower<
     this.#gate.cancel(cluster, key);
     this.store.markMissing(key, {
       spec: kind.spec,
-      isUninstalled: () => sourceOf(kind, object)?.state === 'not-installed',
+      isUninstalled: () =>
+        this.#kinds.includes(kind)
+          ? sourceOf(kind, object)?.state === 'not-installed'
+          : (this.options.laterKinds?.isGone(object) ?? false),
       accepts: raw => this.#countsAsPresent(object, kind.spec.project(raw)),
       // An incomplete object is taken as it is, once its grace is over.
       onGone: () => this.#accept(object, kind.get(cluster, namespace, name)),
@@ -204,7 +256,8 @@ export class KindFollower<
   #tick(): void {
     this.#gate.update();
     const due: [MirroredKind<O>, cluster: string][] = [];
-    for (const kind of this.options.kinds) {
+    this.#missObjectsWithoutKind();
+    for (const kind of this.#kinds) {
       const settled = kind.sources().filter(isSettled);
       const compared = this.#compared.get(kind);
       this.#compared.set(kind, new Set(settled.map(epochOf)));
@@ -214,6 +267,14 @@ export class KindFollower<
     }
     if (due.length > 0) this.#comparisons.push(this.#reconcileAll(due));
     if (!this.#slice) this.#runSlice();
+  }
+
+  #missObjectsWithoutKind(): void {
+    for (const [key, object] of this.#awaitingKinds) {
+      const isUninstalled = () => this.options.laterKinds!.isGone(object);
+      if (!this.store.values.has(key)) this.#awaitingKinds.delete(key);
+      else if (isUninstalled()) this.store.markMissing(key, { isUninstalled });
+    }
   }
 
   #runSlice(): void {

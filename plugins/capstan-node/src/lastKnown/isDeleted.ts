@@ -13,6 +13,7 @@ export async function isDeleted(
   { spec, isUninstalled, accepts = () => true }: ObjectLookup,
 ): Promise<boolean> {
   if (isUninstalled?.()) return true;
+  if (!spec) return false;
   const get = (path: string) =>
     mirror.request(object.cluster, { method: 'GET', path });
   const root = spec.group ? `/apis/${spec.group}` : '/api';

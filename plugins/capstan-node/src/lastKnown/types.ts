@@ -75,7 +75,8 @@ export interface RemovalRules {
  * @public
  */
 export interface ObjectLookup {
-  spec: KindSpec;
+  /** Absent if the kind is no longer known, so that only `isUninstalled` can say. */
+  spec?: KindSpec;
   /** Whether the cluster lacks the whole kind, and so cannot be asked. */
   isUninstalled?(): boolean;
   /** Whether an object that the cluster does have stands for the stored one. Default: any does. */

@@ -11,6 +11,7 @@ import type { CapstanConfig } from '../config/readCapstanConfig';
 import type { GraphService } from '../graph/GraphService';
 import { startGraph } from '../graph/startGraph';
 import { InfrastructureIndexService } from '../infrastructure/InfrastructureIndexService';
+import { InstanceLinks } from '../instances/InstanceLinks';
 import { MicrofrontendIndexService } from '../microfrontends/MicrofrontendIndexService';
 import { Mirror } from '../mirror/Mirror';
 import { mirrorSettings } from '../mirror/settings';
@@ -37,6 +38,7 @@ export interface Snapshot {
   mirror: MirrorService;
   graph: GraphService;
   infrastructure: InfrastructureIndexService;
+  instances: InstanceLinks;
   operators: OperatorIndexService;
   microfrontends: MicrofrontendIndexService;
   /** Whether a list has yet to end or fail, of a kind that was asked for later. */
@@ -136,6 +138,7 @@ export async function takeSnapshot(
     config,
     logger,
   );
+  const instances = new InstanceLinks(graph, infrastructure, config);
   const operators = new OperatorIndexService(
     mirror,
     graph,
@@ -149,7 +152,9 @@ export async function takeSnapshot(
     graph,
   );
 
-  const isListing = () => mirror.sources().some(it => it.connecting);
+  const isListing = () =>
+    mirror.sources().some(it => it.connecting) ||
+    mirror.clusters().some(it => instances.isListing(it.name));
   while (isListing()) await sleep(POLL_MS);
   if (mirror.sources().some(it => hasFailed(it) && it.state === 'stale'))
     await sleep(RETRY_MS);
@@ -159,6 +164,7 @@ export async function takeSnapshot(
     mirror,
     graph,
     infrastructure,
+    instances,
     operators,
     microfrontends,
     isListing,

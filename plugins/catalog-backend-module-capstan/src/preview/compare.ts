@@ -6,11 +6,7 @@ import {
   STATUS_TYPE_PROBLEM,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  isSameJson,
-  recordedPlacements,
-  type Fields,
-} from '@capstan-gitops/core';
+import { isSameJson, recordedObjects, type Fields } from '@capstan-gitops/core';
 import { recordedRegistrations } from '@capstan-gitops/core/microfrontends';
 import type { CatalogDifference, ChangedField } from './types';
 
@@ -72,7 +68,7 @@ export function compare(
   scope: Scope,
 ): CatalogDifference {
   const objectsOf = (entity: Entity): ObjectRef[] => [
-    ...recordedPlacements(entity),
+    ...recordedObjects(entity),
     ...recordedRegistrations(entity),
   ];
   const isAllRead =

@@ -4,7 +4,7 @@ import {
   objectKey,
   ownerOf,
   parseOwner,
-  recordedPlacements,
+  recordedObjects,
   type NameRecord,
   type RecordedPlacement,
   type WorkloadSettings,
@@ -18,7 +18,7 @@ const defaultOwnerOf = (it: RecordedPlacement, settings: WorkloadSettings) =>
 
 /**
  * The names that workloads have today. The writer keeps them in its database,
- * which no API shows, so they are rebuilt from the entities' placements.
+ * which no API shows, so they are rebuilt from the entities' placements and instances.
  */
 export async function nameRecordsOf(
   held: Map<string, Entity>,
@@ -30,7 +30,7 @@ export async function nameRecordsOf(
     getOrCreate(records, ref, (): NameRecord => ({}));
   for (const [ref, entity] of held) {
     const owner = ownerOf(entity);
-    for (const placement of recordedPlacements(entity)) {
+    for (const placement of recordedObjects(entity)) {
       const key = objectKey(placement);
       if (placement.requested)
         (recordOf(placement.requested).moved ??= {})[key] = ref;

@@ -1,5 +1,6 @@
 import type { EntitySource } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  instanceRelations,
   withFacts,
   type ComponentFacts,
   type WorkloadSettings,
@@ -7,7 +8,7 @@ import {
 import { workloadFactsFor } from '../names/factsOfOwner';
 
 /**
- * Gives a Component its placements and problems. The leader starts this source's
+ * Gives a Component or Resource its placements, instances and problems. The leader starts this source's
  * `WorkloadPlanner` itself, since every other source's context is made from it.
  */
 export function workloadSource(
@@ -15,9 +16,13 @@ export function workloadSource(
 ): Omit<EntitySource<ComponentFacts>, 'start'> {
   return {
     id: 'workloads',
-    factKinds: ['component'],
-    applyFacts: (entity, facts) => ({
-      entity: withFacts(entity, workloadFactsFor(entity, facts), settings),
-    }),
+    factKinds: ['component', 'resource'],
+    applyFacts(entity, stored) {
+      const facts = workloadFactsFor(entity, stored);
+      return {
+        entity: withFacts(entity, facts, settings),
+        relations: instanceRelations(entity, facts?.claims ?? [], settings),
+      };
+    },
   };
 }

@@ -60,6 +60,16 @@ export function deploysTo(
   return server ? server === serverKey(target.url) : name === target.name;
 }
 
+/** Whether an Application's sources define a workload, or an instance of any scope. */
+export function isDefinedBy(
+  { defines, plan }: HeldApplication['application'],
+  object: Required<ObjectRef>,
+): boolean {
+  const key = resourceKey(object);
+  if (object.namespace) return defines.includes(key);
+  return Boolean(plan.others?.includes(key) && !plan.extraneous?.includes(key));
+}
+
 /**
  * Picks, among the Applications that have a mark's name and deploy to the
  * object's cluster, the one that confirms the mark.
@@ -77,7 +87,7 @@ export function confirmedApplication(
   // Argo CD lists whatever carries a forged mark, but as a resource to prune.
   // So an object that the sources do not define must be in the destination's namespace.
   return (
-    byAge.find(({ application }) => application.defines.includes(key)) ??
+    byAge.find(({ application }) => isDefinedBy(application, object)) ??
     byAge.find(
       ({ application }) =>
         application.destination.namespace === object.namespace &&

@@ -48,6 +48,10 @@ function toMember(
   settings: WorkloadSettings,
 ): Claiming {
   const { annotations, labels, podLabels, delivery } = declaration;
+  if (claim.namedBy === 'instance') {
+    const { name } = splitRef(claim.entityRef);
+    return { claim, podLabels, name, labels: {}, isJob: false };
+  }
   // The workload's own marks group it even if its Application cannot be read.
   const tracked = trackingApplication(declaration, withGroup(object, settings));
   const asWritten = withoutGeneratedRelease(delivery);
@@ -165,14 +169,18 @@ export function adoptWorkloads(
     const system = isNamed ? [...named][0] : refTo('system', name);
     return held.map(({ service, mains, claim: own }): Claim => {
       const annotated = annotatedRef(own, mains);
-      const claim: Claim = {
-        ...own,
+      const grouped: Partial<Claim> = {
         entityRef:
           annotated ?? refTo('component', service.name) ?? own.entityRef,
         namedBy: annotated ? 'sibling' : service.namedBy,
         supporting: mains.some(it => it.object === own.object)
           ? undefined
           : true,
+      };
+      const claim: Claim = {
+        ...own,
+        // An instance and its workloads ask for one name, whatever runs beside them.
+        ...(own.namedBy !== 'instance' && grouped),
         defaults: { ...own.defaults, system },
       };
       const ref = systemOf(claim);

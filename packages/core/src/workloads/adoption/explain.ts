@@ -11,6 +11,8 @@ const RULES: Record<NameRule, string> = {
   delivery: 'It is named after what delivers its service.',
   namespace: 'It is named after its namespace, which holds nothing else.',
   sibling: 'An annotated workload of the same service names it.',
+  instance: 'It is named after the instance of a definition.',
+  made: 'It is named by a workload that the instance has made.',
   kept: 'It keeps the name that the service had before.',
   found: "A registered component's selector finds this service.",
 };

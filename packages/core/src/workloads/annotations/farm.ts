@@ -22,6 +22,11 @@ export const WORKLOAD_KEYS = [
   'ignore',
 ] as const;
 
+/** The keys that describe an entity. */
+export const ENTITY_KEYS = WORKLOAD_KEYS.filter(
+  key => key !== 'environment' && key !== 'ignore',
+);
+
 export const NAMESPACE_KEYS = [
   'owner',
   'system',

@@ -15,13 +15,16 @@ import type { Inheritance } from './readNamespace';
 /** What the annotations and labels of a workload, and of what delivers it, say of its component. */
 export function readOwnTraits(
   [farm, delivered]: AnnotationReader[],
-  { labels, podLabels }: Declaration,
+  { labels, podLabels, madeBy }: Declaration,
   delivery: Delivered | undefined,
   inheritance: Inheritance,
   labelKeys: AdoptionSettings['labels'] | undefined,
 ): { own: Traits; origins: Origins } {
   const written = withoutUndefined(readTraits(farm));
-  const passedOn = delivered ? withoutUndefined(readTraits(delivered)) : {};
+  const passedOn: Traits = withoutUndefined(
+    madeBy?.traits ?? (delivered ? readTraits(delivered) : {}),
+  );
+  if (madeBy && farm.has('component')) delete passedOn.catalogUrl;
   const own = { ...passedOn, ...written };
   const origins: Origins = {};
   for (const field of SINGLE_FIELDS) {
@@ -29,6 +32,8 @@ export function readOwnTraits(
     else if (!own[field] && inheritance.origins[field])
       origins[field] = inheritance.origins[field];
   }
+  if (madeBy?.ownerLabel && !written.owner)
+    origins.owner = { on: 'delivery', label: madeBy.ownerLabel };
   if (inheritance.origins.owner) origins.tenant = inheritance.origins.owner;
   if (!labelKeys) return { own, origins };
 

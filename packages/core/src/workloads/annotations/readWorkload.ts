@@ -1,14 +1,15 @@
 import {
+  ANNOTATION_FORM,
   isKind,
   type ObjectRef,
   type Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { withGroup, withoutUndefined } from '../../kubernetes';
-import type { Claim, Declaration } from '../model';
+import { isOfWorkload, type Claim, type Declaration } from '../model';
 import { parseName, parseOwner } from '../names';
 import type { WorkloadSettings } from '../settings';
 import { AnnotationReader, quote } from './AnnotationReader';
-import { isIgnored, WORKLOAD_KEYS } from './farm';
+import { ENTITY_KEYS, isIgnored, WORKLOAD_KEYS } from './farm';
 import * as formats from './formats';
 import { readDelivery } from './readDelivery';
 import type { Inheritance } from './readNamespace';
@@ -58,11 +59,6 @@ function nameFrom(
   return value;
 }
 
-/** The keys that describe an entity. */
-const ENTITY_KEYS = WORKLOAD_KEYS.filter(
-  key => key !== 'environment' && key !== 'ignore',
-);
-
 function explainMissingComponent(
   farm: AnnotationReader,
   declaration: Declaration,
@@ -77,11 +73,21 @@ function explainMissingComponent(
         ? 'as a label'
         : 'on the pod template';
     farm.reject('component', `It has no effect ${place}.`, fix);
-  } else {
+  } else if (!declaration.madeBy) {
     const key = ENTITY_KEYS.find(it => farm.has(it));
     const message = 'The workload names no component, so it makes no entity.';
     if (key) farm.reject(key, message, fix);
   }
+}
+
+/** `postgresql-instance`, for `PostgreSQLInstance` or `XPostgreSQLInstance`. */
+function resourceTypeOf(kind: string): string {
+  return kind
+    .replace(/^X(?=[A-Z][a-z])/, '')
+    .replace(/SQL/g, 'sql')
+    .replace(/(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-')
+    .toLowerCase()
+    .slice(0, 63);
 }
 
 /** The defined values of several readings. The earlier ones win. */
@@ -95,6 +101,8 @@ function readOwn(
   settings: WorkloadSettings,
 ): WorkloadReading {
   const { annotationPrefix: prefix, adoption } = settings;
+  const { madeBy, instance } = declaration;
+  const isWorkload = isOfWorkload(declaration);
   const { delivery, problems } = readDelivery(declaration, object);
   const holders = [{ ...declaration, object }, ...(delivery ? [delivery] : [])];
   const readers = holders.map(
@@ -110,20 +118,27 @@ function readOwn(
     : undefined;
 
   const naming = readers.find(it => it.has('component'));
-  const namedRef = naming?.value('component', formats.refTo('component'));
+  const namedRef = naming
+    ? naming.value('component', formats.refTo('component'))
+    : madeBy?.entityRef;
   if (naming && !namedRef) explainMissingComponent(naming, declaration);
   if (terasky?.prefix !== prefix)
     for (const reader of readers) reader.rejectUnknownKeys(WORKLOAD_KEYS);
 
-  const ignored = readers.map(isIgnored).find(it => it !== undefined);
+  const ignored =
+    readers.map(isIgnored).find(it => it !== undefined) ?? madeBy?.ignored;
+  const isOptedOut = terasky && optsOut(terasky);
   const mayBeAdopted =
-    !ignored &&
-    !naming &&
-    !inheritance.ignored &&
-    !(terasky && optsOut(terasky));
+    !ignored && !naming && !namedRef && !inheritance.ignored && !isOptedOut;
   const mayFollow = mayBeAdopted && inheritance.isAdopted;
   const isTeraSky =
-    mayBeAdopted && terasky && isIngested(terasky, object, settings);
+    mayBeAdopted &&
+    terasky &&
+    (isWorkload || instance?.terasky !== undefined) &&
+    isIngested(terasky, object, settings);
+  // TeraSky makes an entity of each nested instance.
+  if (!isWorkload && instance?.partOf && !isTeraSky)
+    return { mayFollow: false, problems: [] };
 
   const labelKeys =
     inheritance.isAdopted && !isTeraSky ? adoption.labels : undefined;
@@ -137,44 +152,91 @@ function readOwn(
   const { origins } = read;
   let { own } = read;
   const inherited = { ...inheritance.traits };
-  const [environment = inheritance.environment] = readers.flatMap(
-    it => it.value('environment', formats.slug) ?? [],
-  );
+  const [environment = madeBy?.environment ?? inheritance.environment] =
+    readers.flatMap(it => it.value('environment', formats.slug) ?? []);
   const defaults: Claim['defaults'] = {
     owner:
       settings.defaultOwner ??
+      madeBy?.defaultOwner ??
       parseOwner(object.namespace).value ??
       'group:default/unknown',
   };
+  const systemRef = inheritance.isAdopted && (own.system ?? inherited.system);
+  const generatedSystem = systemRef ? { ref: systemRef } : undefined;
   let link:
-    Pick<Claim, 'entityRef' | 'linkedBy' | 'generatedSystem'> | undefined;
+    | Pick<Claim, 'entityRef' | 'linkedBy' | 'generatedSystem' | 'namedBy'>
+    | undefined;
 
   if (namedRef && !ignored) {
-    const ref = inheritance.isAdopted && (own.system ?? inherited.system);
-    const generatedSystem = ref ? { ref } : undefined;
     link = { entityRef: namedRef, linkedBy: 'annotation', generatedSystem };
     if (naming !== farm) origins.component = { on: 'delivery' };
   } else if (isTeraSky) {
-    const { traits, system, ...named } = readTeraSky(terasky, object);
+    const { traits, system, ...named } = readTeraSky(
+      terasky,
+      object,
+      isWorkload ? undefined : instance,
+    );
+    const { kind = 'component', type } = instance?.terasky ?? {};
     const name = named.name ?? nameFrom(object.name, object, prefix, problems);
     own = { ...withoutUndefined(traits), ...own };
     inherited.owner ??= inheritance.teraskyOwner;
     defaults.owner = settings.terasky.defaultOwner;
     defaults.system = system?.ref;
+    if (type) defaults.type = type;
+    if (kind === 'resource') defaults.lifecycle = 'production';
     defaults.description = `${object.kind} ${object.name} from ${object.cluster}`;
     if (name) {
-      const entityRef = `component:${named.namespace}/${name}`;
+      const entityRef = `${kind}:${named.namespace}/${name}`;
       link = { entityRef, linkedBy: 'terasky', generatedSystem: system };
     }
+  } else if (!isWorkload) {
+    const { goesWith } = instance!;
+    const isDescribed =
+      ENTITY_KEYS.some(key => farm.has(key)) ||
+      Object.hasOwn(declaration.annotations, ANNOTATION_FORM);
+    const isWanted = !ignored && !naming && !isOptedOut;
+    if (isWanted && goesWith) {
+      const { entityRef, linkedBy, owner } = goesWith;
+      // A cluster-scoped instance has no Namespace to give it a team.
+      if (!object.namespace && owner) inherited.owner = owner;
+      if (!object.namespace || linkedBy === 'terasky')
+        defaults.owner = goesWith.defaultOwner;
+      const namedBy = linkedBy === 'adoption' ? 'instance' : 'made';
+      link = { entityRef, linkedBy, generatedSystem, namedBy };
+    } else if (isWanted && (mayFollow || isDescribed)) {
+      const name = nameFrom(object.name, object, prefix, problems);
+      defaults.type = resourceTypeOf(object.kind);
+      // Nobody chose the name, so it is settled as an adopted one is.
+      if (name)
+        link = {
+          entityRef: `resource:default/${name}`,
+          linkedBy: 'adoption',
+          generatedSystem,
+          namedBy: 'instance',
+        };
+    }
   } else if (mayFollow && !isKind(object, 'Service')) {
-    // `adoptNamespace` replaces this with the name of the workload's service.
-    const wanted = declaration.labels['app.kubernetes.io/name'] || object.name;
-    const name = nameFrom(wanted, object, prefix, problems);
+    const namer = madeBy?.object ?? (instance && object);
+    // Unless an instance gives it, `adoptNamespace` replaces this with the name of the workload's service.
+    const wanted =
+      namer?.name ??
+      (declaration.labels['app.kubernetes.io/name'] || object.name);
+    const name = nameFrom(wanted, namer ?? object, prefix, problems);
     if (name)
-      link = { entityRef: `component:default/${name}`, linkedBy: 'adoption' };
+      link = {
+        entityRef: `component:default/${name}`,
+        linkedBy: 'adoption',
+        namedBy: namer && 'instance',
+      };
   }
   // An adopted Service goes with the workload that it selects.
-  if (!link && !ignored && !naming && !(mayFollow && !declaration.misplacedKey))
+  if (
+    !link &&
+    !ignored &&
+    !naming &&
+    !(mayFollow && !declaration.misplacedKey) &&
+    !(instance && isOptedOut)
+  )
     explainMissingComponent(farm, declaration);
 
   const stock = link
@@ -188,7 +250,7 @@ function readOwn(
   ];
   const places = Object.values(origins).map(it => it.on);
   return {
-    mayFollow,
+    mayFollow: mayFollow && isWorkload,
     ignored: ignored || undefined,
     owner: own.owner ?? inherited.owner,
     environment,
@@ -198,6 +260,7 @@ function readOwn(
       entityRef: link.entityRef,
       linkedBy: link.linkedBy,
       generatedSystem: link.generatedSystem,
+      namedBy: link.namedBy,
       object,
       createdAt: declaration.createdAt,
       environment,
@@ -210,13 +273,23 @@ function readOwn(
       },
       inherited,
       origins: places.length > 0 ? origins : undefined,
-      deliveredBy: places.includes('delivery') ? delivery?.object : undefined,
+      deliveredBy: places.includes('delivery')
+        ? (madeBy ?? delivery)?.object
+        : undefined,
       defaults,
-      matchLabels: matchLabelsOf(declaration),
+      matchLabels: isWorkload ? matchLabelsOf(declaration) : {},
       argoApplication: trackingApplication(
         declaration,
         withGroup(object, settings),
       ),
+      instance:
+        instance && !(isWorkload && instance.partOf)
+          ? {
+              group: instance.group,
+              isWorkload: instance.isWorkload,
+              api: instance.api,
+            }
+          : undefined,
       problems: [...allProblems, ...inheritance.problems],
     },
   };

@@ -4,9 +4,14 @@ import {
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { StringMap } from '../../kubernetes';
+import type { InstanceFacts } from '../model';
 import { matchesPattern, parseName, parseNamespace, parseTag } from '../names';
 import type { WorkloadSettings } from '../settings';
-import type { AnnotationReader, ValueFormat } from './AnnotationReader';
+import {
+  MAX_ANNOTATION_LENGTH,
+  type AnnotationReader,
+  type ValueFormat,
+} from './AnnotationReader';
 import { readSharedTraits } from './farm';
 import * as formats from './formats';
 import { labelSelector, STOCK } from './stock';
@@ -85,8 +90,25 @@ function readEntityAnnotations(reader: AnnotationReader): StringMap {
   return annotations;
 }
 
+/** The annotations by which TeraSky's other plugins find an instance. */
+function instanceAnnotations(prefix: string, instance?: InstanceFacts) {
+  const entries = Object.entries(instance?.terasky?.annotations ?? {});
+  return Object.fromEntries(
+    entries
+      .filter(([, value]) => value && !value.includes('\0'))
+      .map(([key, value]) => [
+        key.includes('/') ? key : `${prefix}/${key}`,
+        value.slice(0, MAX_ANNOTATION_LENGTH),
+      ]),
+  );
+}
+
 /** What TeraSky's annotations say, and what its defaults would add. */
-export function readTeraSky(reader: AnnotationReader, object: ObjectRef) {
+export function readTeraSky(
+  reader: AnnotationReader,
+  object: ObjectRef,
+  instance?: InstanceFacts,
+) {
   for (const key of NOT_CARRIED_OVER.filter(name => reader.has(name))) {
     reader.reject(
       key,
@@ -100,18 +122,26 @@ export function readTeraSky(reader: AnnotationReader, object: ObjectRef) {
       expected: 'at most 63 letters, digits or "-"',
     }) ?? 'default';
   const automaticTags = [`cluster:${object.cluster}`, `kind:${object.kind}`];
-  const systemName = parseName(object.namespace).value;
+  const systemName = parseName(object.namespace || object.name).value;
+  const shared = readSharedTraits(reader);
+  const api = instance?.terasky?.kind === 'component' && instance.api;
   return {
     name: reader.value('name', formats.slug),
     namespace,
     traits: {
-      ...readSharedTraits(reader),
+      ...shared,
+      ...(api && { consumesApis: [api, ...(shared.consumesApis ?? [])] }),
       type: reader.value('component-type', formats.keyword),
       tags: [
         ...automaticTags.flatMap(tag => parseTag(tag).value ?? []),
         ...(reader.list('backstage-tags', keyValueTag) ?? []),
       ],
-      annotations: readEntityAnnotations(reader),
+      annotations: {
+        ...(instance &&
+          object.namespace && { [STOCK.namespace]: object.namespace }),
+        ...readEntityAnnotations(reader),
+        ...instanceAnnotations(reader.prefix, instance),
+      },
     },
     system: systemName
       ? {

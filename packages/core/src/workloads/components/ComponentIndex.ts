@@ -14,7 +14,7 @@ import {
 } from '../../kubernetes';
 import { readNamespace, type Inheritance } from '../annotations/readNamespace';
 import { targetOrSelf } from '../declaration';
-import type { Claim, Declaration } from '../model';
+import { isOfWorkload, type Claim, type Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
 import {
   NamespaceIndex,
@@ -30,7 +30,7 @@ export interface IndexObserver {
 }
 
 /**
- * Groups workloads by the component that they ask for, which may be another
+ * Groups workloads and instances by the component that they ask for, which may be another
  * team's. A change costs work in proportion to what it touches.
  */
 export class ComponentIndex {
@@ -57,7 +57,7 @@ export class ComponentIndex {
   }
 
   /**
-   * Records a workload or a Namespace; without a declaration, that it is gone.
+   * Records a workload, an instance or a Namespace; without a declaration, that it is gone.
    *
    * @param twin - The object's namespace in another index, to share memory with.
    */
@@ -97,12 +97,12 @@ export class ComponentIndex {
     return [...this.#claims.groups()];
   }
 
-  /** All claims on a component, oldest first, before admission. */
+  /** All workloads' claims on a component, oldest first, before admission. */
   claimsOn(entityRef: string): Claim[] {
-    return this.claimsAskingFor(entityRef);
+    return this.claimsAskingFor(entityRef).filter(isOfWorkload);
   }
 
-  /** The claims that ask for a name, oldest first, whichever name they are given. */
+  /** The claims that ask for a name, instances' too, oldest first, whichever name they are given. */
   claimsAskingFor(entityRef: string): Claim[] {
     this.settle();
     return [...this.#claims.group(entityRef).values()].sort(byAge);
@@ -172,7 +172,7 @@ export class ComponentIndex {
   *annotationProblems(): Iterable<Problem> {
     for (const namespace of this.namespaces()) {
       yield* namespace.inheritance.problems;
-      for (const { object, problems } of namespace.workloads()) {
+      for (const { object, problems } of namespace.objects()) {
         for (const problem of problems)
           yield { ...problem, entityRef: this.entityRefOf(object) };
       }

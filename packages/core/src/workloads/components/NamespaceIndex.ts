@@ -10,7 +10,7 @@ import {
   readWorkload,
   type IndexedWorkload,
 } from '../annotations/readWorkload';
-import type { Claim, Declaration } from '../model';
+import { isOfWorkload, type Claim, type Declaration } from '../model';
 import type { WorkloadSettings } from '../settings';
 import { addPrimaryLabels } from './primaries';
 
@@ -56,7 +56,12 @@ export class NamespaceIndex {
     return this.maps.workloads.get(this.#key, keyInNamespace(object));
   }
 
-  workloads(): Iterable<IndexedWorkload> {
+  *workloads(): Iterable<IndexedWorkload> {
+    for (const it of this.objects()) if (isOfWorkload(it.declaration)) yield it;
+  }
+
+  /** Workloads and instances. */
+  objects(): Iterable<IndexedWorkload> {
     return this.maps.workloads.group(this.#key).values();
   }
 
@@ -118,7 +123,9 @@ export class NamespaceIndex {
   /** Any workload can change how its neighbours are grouped, so all are looked at. */
   #adopt(): void {
     const { adopted } = this.maps;
-    const workloads = this.readOnce();
+    const workloads = this.readOnce().filter(it =>
+      isOfWorkload(it.declaration),
+    );
     const { environment } = this.inheritance;
     const claims = workloads.some(it => it.mayFollow)
       ? adoptNamespace(workloads, environment, this.settings)

@@ -2,17 +2,18 @@ import type { Entity } from '@backstage/catalog-model';
 import { mergeTraits } from '../components/mergeTraits';
 import { effectiveOwner } from '../components/precedence';
 import type { Claim } from '../model';
-import { splitRef } from '../names';
+import { kindOfRef, splitRef } from '../names';
 
-/** The Component that admitted claims describe, before the cluster's facts are added. */
+/** The Component or Resource that admitted claims describe, before the cluster's facts are added. */
 export function deriveComponent(claims: Claim[], owner: string): Entity {
   const traits = mergeTraits(claims);
   const { title, description, tags, links, annotations } = traits;
   const { system, subcomponentOf, dependsOn, providesApis, consumesApis } =
     traits;
+  const isResource = kindOfRef(claims[0].entityRef) === 'resource';
   return {
     apiVersion: 'backstage.io/v1alpha1',
-    kind: 'Component',
+    kind: isResource ? 'Resource' : 'Component',
     metadata: {
       ...splitRef(claims[0].entityRef),
       title,
@@ -23,7 +24,7 @@ export function deriveComponent(claims: Claim[], owner: string): Entity {
     },
     spec: {
       type: traits.type ?? 'service',
-      lifecycle: traits.lifecycle ?? 'production',
+      lifecycle: traits.lifecycle ?? (isResource ? undefined : 'production'),
       owner,
       system,
       subcomponentOf,
@@ -39,7 +40,8 @@ export function bareComponent(guests: Claim[]): Entity | undefined {
   const guest = guests.find(it => it.isAlone);
   if (!guest?.host) return undefined;
   const owner = guest.host;
-  const bare = { ...guest, own: {}, inherited: {}, defaults: { owner } };
+  const defaults = { owner, type: guest.instance && guest.defaults.type };
+  const bare = { ...guest, own: {}, inherited: {}, defaults };
   return deriveComponent([bare], owner);
 }
 

@@ -4,6 +4,7 @@ import {
   ANNOTATION_CLUSTERS,
   ANNOTATION_DERIVED,
   ANNOTATION_ENVIRONMENTS,
+  ANNOTATION_INSTANCES,
   ANNOTATION_PLACEMENTS,
   ANNOTATION_PROBLEMS,
   STATUS_TYPE_PROBLEM,
@@ -19,9 +20,10 @@ import {
 import { withoutValue } from '../annotations/AnnotationReader';
 import { admitClaims, type Admission } from '../components/admission';
 import { conflictsAmong, mergeTraits } from '../components/mergeTraits';
-import type { Claim } from '../model';
+import { isOfWorkload, type Claim } from '../model';
 import { parseOwner } from '../names';
 import type { WorkloadSettings } from '../settings';
+import { tenantOf } from '../tenancy/tenant';
 import { distinct, missingStockAnnotations, sole } from './stockAnnotations';
 
 const MAX_PROBLEMS_ON_ENTITY = 50;
@@ -121,7 +123,24 @@ function placementAnnotations(
   };
 }
 
+function toRecordedInstance(claim: Claim, owner: string | undefined) {
+  const { object, instance, environment, linkedBy, requested } = claim;
+  if (!instance) return [];
+  const tenant = tenantOf(claim);
+  return {
+    ...object,
+    group: instance.group,
+    environment,
+    linkedBy,
+    requested,
+    tenant: tenant === owner ? undefined : tenant,
+    guest: claim.guest,
+    partner: claim.partner,
+  };
+}
+
 const FACT_ANNOTATIONS = [
+  ANNOTATION_INSTANCES,
   ANNOTATION_PLACEMENTS,
   ANNOTATION_CLUSTERS,
   ANNOTATION_ENVIRONMENTS,
@@ -130,7 +149,7 @@ const FACT_ANNOTATIONS = [
 ];
 
 /**
- * Adds the clusters' facts to a Component and leaves its own fields intact.
+ * Adds the clusters' facts to a Component or Resource, and leaves its own fields intact.
  * Facts that the entity claims for itself are removed: routes trust them.
  */
 export function withFacts(
@@ -145,28 +164,44 @@ export function withFacts(
 
   const admission = admitClaims(facts.claims, settings, ownerOf(entity));
   const { claims, guests } = admission;
-  const placements = [...claims, ...guests].map(
-    ({ object, environment, linkedBy, requested, tenant, guest, partner }) => ({
-      ...object,
-      environment,
-      linkedBy,
-      requested,
-      tenant: tenant === admission.owner ? undefined : tenant,
-      guest,
-      partner,
-    }),
-  );
+  const all = [...claims, ...guests];
+  const placements = all
+    .filter(isOfWorkload)
+    .map(
+      ({
+        object,
+        environment,
+        linkedBy,
+        requested,
+        tenant,
+        guest,
+        partner,
+      }) => ({
+        ...object,
+        environment,
+        linkedBy,
+        requested,
+        tenant: tenant === admission.owner ? undefined : tenant,
+        guest,
+        partner,
+      }),
+    );
   if (placements.length > 0)
     annotations[ANNOTATION_PLACEMENTS] = JSON.stringify(placements);
-  if (claims.length > 0) {
+  const instances = all.flatMap(it => toRecordedInstance(it, admission.owner));
+  if (instances.length > 0)
+    annotations[ANNOTATION_INSTANCES] = JSON.stringify(instances);
+  if (claims.length > 0)
     Object.assign(
       annotations,
       placementAnnotations(claims, annotations, settings),
     );
+  const workloads = claims.filter(isOfWorkload);
+  if (workloads.length > 0) {
     const farmFields = Object.entries({
       k8sAnnotationSync: true,
-      k8sNamespace: sole(claims.map(claim => claim.object.namespace)),
-      k8sEnvironment: sole(claims.map(claim => claim.environment)),
+      k8sNamespace: sole(workloads.map(claim => claim.object.namespace)),
+      k8sEnvironment: sole(workloads.map(claim => claim.environment)),
       k8sCatalogUrl: mergeTraits(claims).catalogUrl,
     });
     Object.assign(

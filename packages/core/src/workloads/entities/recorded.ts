@@ -1,6 +1,7 @@
 import type { Entity } from '@backstage/catalog-model';
 import {
   ANNOTATION_DERIVED,
+  ANNOTATION_INSTANCES,
   ANNOTATION_PLACEMENTS,
   STATUS_TYPE_PROBLEM,
   type ObjectRef,
@@ -62,9 +63,20 @@ const problem = z.object({
 export function recordedPlacements(entity: Entity): RecordedPlacement[] {
   // Only on a Component does Capstan write the annotation. Elsewhere a file could forge it.
   if (entity.kind.toLowerCase() !== 'component') return [];
-  const items = jsonItems(
-    entity.metadata.annotations?.[ANNOTATION_PLACEMENTS] ?? '',
-  );
+  return recordedIn(entity, ANNOTATION_PLACEMENTS);
+}
+
+/** The placements and the instances. */
+export function recordedObjects(entity: Entity): RecordedPlacement[] {
+  if (!['component', 'resource'].includes(entity.kind.toLowerCase())) return [];
+  return [
+    ...recordedPlacements(entity),
+    ...recordedIn(entity, ANNOTATION_INSTANCES),
+  ];
+}
+
+function recordedIn(entity: Entity, key: string): RecordedPlacement[] {
+  const items = jsonItems(entity.metadata.annotations?.[key] ?? '');
   return items?.flatMap(item => placement.safeParse(item).data ?? []) ?? [];
 }
 

@@ -1,7 +1,7 @@
 import { sortedSet } from '../../collections';
 import { stringAt, type Requirement, type StringMap } from '../../kubernetes';
 import { STOCK } from '../annotations/stock';
-import type { Claim } from '../model';
+import { isOfWorkload, type Claim } from '../model';
 import { splitRef } from '../names';
 
 /** The values that are neither absent nor empty, once each and in order. */
@@ -69,12 +69,14 @@ export function missingStockAnnotations(
   existing: StringMap,
   prefix: string,
 ): StringMap {
-  const namespace = sole(claims.map(claim => claim.object.namespace));
+  const workloads = claims.filter(isOfWorkload);
+  const namespace = sole(workloads.map(claim => claim.object.namespace));
   // Each of these pairs is one setting: adding the other key would override the user's.
   const added: StringMap = {
     ...(!existing[STOCK.id] &&
       !existing[STOCK.labelSelector] &&
-      kubernetesLookup(claims)),
+      workloads.length > 0 &&
+      kubernetesLookup(workloads)),
     ...(!existing[STOCK.appName] &&
       !existing[STOCK.appSelector] &&
       argoLookup(claims, prefix)),

@@ -160,6 +160,7 @@ export class TenantIndex extends LastKnownIndex {
     return [...this.#claims.groups()];
   }
 
+  /** Those of instances too. */
   override claimsOn(entityRef: string): Claim[] {
     return [...this.#claims.group(entityRef).values()].sort(byAge);
   }

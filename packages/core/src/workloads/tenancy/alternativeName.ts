@@ -1,6 +1,6 @@
 import type { Problem } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { Claim } from '../model';
-import { parseName, splitRef } from '../names';
+import { isOfWorkload, type Claim } from '../model';
+import { kindOfRef, parseName, splitRef } from '../names';
 import type { WorkloadSettings } from '../settings';
 import { groupNamedLikeNamespace, type Claimant } from './tenant';
 
@@ -28,7 +28,8 @@ export function alternativeName(
     team.name,
     ...(attempt > 1 ? [attempt] : []),
   ];
-  return `component:${namespace}/${parseName(parts.join('-')).value}`;
+  const kind = kindOfRef(claimant.claim.entityRef);
+  return `${kind}:${namespace}/${parseName(parts.join('-')).value}`;
 }
 
 /** Explains an alternative name. It omits the other team, whose edits would else rewrite this entity. */
@@ -38,7 +39,7 @@ export function nameTakenProblem(
 ): Problem {
   const { object, entityRef, requested, linkedBy, tenant } = claim;
   const prefix = settings.annotationPrefix;
-  const name = entityRef.replace(/^component:(default\/)?/, '');
+  const name = entityRef.replace(/^\w+:(default\/)?/, '');
   const why =
     tenant && tenant === groupNamedLikeNamespace(claim, settings)
       ? ` It counts as ${tenant}'s because its Namespace has that name.`
@@ -47,7 +48,10 @@ export function nameTakenProblem(
     type: 'name-taken',
     object,
     annotation: linkedBy === 'annotation' ? `${prefix}/component` : undefined,
-    message: `The name ${requested} went to another team${linkedBy === 'adoption' ? ' or System' : ''}, so this workload is ${entityRef}.${why}`,
-    fix: `Set ${prefix}/component to ${name} or another name. If it is that team's, correct ${prefix}/owner on it or its Namespace. To run one component together, each team names the other in ${prefix}/shared-with.`,
+    message: `The name ${requested} went to another team${linkedBy === 'adoption' ? ' or System' : ''}, so this ${isOfWorkload(claim) ? 'workload' : 'instance'} is ${entityRef}.${why}`,
+    fix:
+      kindOfRef(entityRef) === 'resource'
+        ? `Refer to it as ${entityRef}. If it is that team's, correct ${prefix}/owner on it or its Namespace.`
+        : `Set ${prefix}/component to ${name} or another name. If it is that team's, correct ${prefix}/owner on it or its Namespace. To run one component together, each team names the other in ${prefix}/shared-with.`,
   };
 }

@@ -1,7 +1,8 @@
 import { objectKey, type StringMap } from '../../kubernetes';
 import { mayClaim } from '../components/admission';
 import { declaredOwner, namespaceKeyOf } from '../components/precedence';
-import type { Claim } from '../model';
+import { isOfWorkload, type Claim } from '../model';
+import { kindOfRef } from '../names';
 import type { WorkloadSettings } from '../settings';
 import type { NameRecords } from './NameRecords';
 import type { Selector, Selectors } from './Selectors';
@@ -50,7 +51,7 @@ function keptNames(leads: Claim[], { settings, records }: RedirectContext) {
     const key = objectKey(claim.object);
     const seat = records.seatOf(key);
     // `NameResolution` keeps the names that it gave for taken ones.
-    if (seat)
+    if (seat && kindOfRef(seat) === 'component')
       seats.set(claim, records.get(entityRef)?.moved?.[key] ? entityRef : seat);
   }
   if ([...seats.values()].every(it => it === entityRef)) return kept;
@@ -80,10 +81,17 @@ export function redirectAdopted(
   claims: Claim[],
   at: RedirectContext,
 ): Map<string, Redirect> {
-  const leads = claims.filter(it => it.linkedBy === 'adoption' && !it.follows);
+  // A Resource always has its instance's name.
+  const leads = claims.filter(
+    it =>
+      it.linkedBy === 'adoption' &&
+      !it.follows &&
+      kindOfRef(it.entityRef) === 'component',
+  );
   const kept = keptNames(leads, at);
   const found = new Map<Claim, Selector>();
-  for (const claim of at.selectors.all.length > 0 ? leads : []) {
+  const sought = at.selectors.all.length > 0 ? leads.filter(isOfWorkload) : [];
+  for (const claim of sought) {
     const selector = at.selectors
       .matching(claim.object, at.labelsOf(claim))
       .find(it => mayTake(it, claim, at));
@@ -114,6 +122,7 @@ export function redirectAdopted(
     // Pages do not show by selector what has another owner's label.
     const isFound =
       change.guest &&
+      isOfWorkload(claim) &&
       (declaredOwner(claim) ?? change.host) === change.host &&
       at.selectors
         .matching(claim.object, at.labelsOf(claim))

@@ -2,6 +2,7 @@ import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import { toError } from '@backstage/errors';
 import {
+  ANNOTATION_INSTANCES,
   ANNOTATION_PLACEMENTS,
   ANNOTATION_PROBLEMS,
   type Problem,
@@ -15,7 +16,7 @@ import {
   FOUND_BY_WRITER,
   namespaceRefOf,
   objectKey,
-  recordedPlacements,
+  recordedObjects,
   recordedProblems,
   strayJobKind,
   strayJobProblem,
@@ -78,7 +79,9 @@ export class ProblemList {
     const { components, settings } = this.services.workloads;
     const refusals = components
       .entityRefs()
-      .flatMap(ref => admitClaims(components.claimsOn(ref), settings).problems);
+      .flatMap(
+        ref => admitClaims(components.claimsAskingFor(ref), settings).problems,
+      );
     return [...components.annotationProblems(), ...refusals];
   }
 
@@ -90,6 +93,7 @@ export class ProblemList {
       const fields = [
         ...REF_FIELDS,
         annotationField(ANNOTATION_PLACEMENTS),
+        annotationField(ANNOTATION_INSTANCES),
         'status',
       ];
       const { items } = await catalog.getEntities(
@@ -112,10 +116,10 @@ export class ProblemList {
       );
       for (const entity of doubted.items)
         if (entity) problems.push(...workloads.selectors.problemsOf(entity));
-      // The entities with problems, by the keys of their own workloads.
+      // The entities with problems, by the keys of their own workloads and instances.
       const entityRefs = new Map(
         items.flatMap(entity =>
-          recordedPlacements(entity)
+          recordedObjects(entity)
             .filter(it => !it.guest)
             .map(it => [objectKey(it), stringifyEntityRef(entity)] as const),
         ),

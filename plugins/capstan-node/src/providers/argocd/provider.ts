@@ -5,6 +5,7 @@ import {
   deploysTo,
   describeApplication,
   failureOf,
+  isDefinedBy,
   resourceKey,
   syncHistoryOf,
   trackingMarks,
@@ -83,7 +84,7 @@ export function argocdProvider(
           object: { cluster, namespace, kind: applicationKind.kind, name },
           annotations,
           labels,
-          isTentative: !application.defines.includes(resourceKey(workload)),
+          isTentative: !isDefinedBy(application, workload),
           unverified: isVerified
             ? undefined
             : `If Argo CD runs in ${namespace}, add {cluster: ${cluster}, namespace: ${namespace}} to capstan.rollouts.argocd.instances.`,
