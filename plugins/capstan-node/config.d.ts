@@ -427,6 +427,34 @@ export interface Config {
         /** Needs an integration or an entry in `backend.reading.allow`. */
         url?: string;
       }>;
+      /** The kinds that get a form from their schema. Each entry names one definition. */
+      definitions?: Array<{
+        /** A CompositeResourceDefinition. If it offers a claim, the form makes the claim. */
+        xrd?: string;
+        resourceGraphDefinition?: string;
+        /** Any CustomResourceDefinition. */
+        crd?: string;
+        /** The id of a module's composition provider. */
+        provider?: string;
+        /** The name of that provider's definition. */
+        name?: string;
+        /** The form's name in the API and under `targets`. Default: the kind in lower case. */
+        target?: string;
+        /** Default: the kind. */
+        title?: string;
+        /** Default: the schema's. */
+        description?: string;
+        /** The tag of its template. */
+        category?: string;
+        /** Default: the version that is stored. */
+        version?: string;
+        /** A name, or a template such as `{{ .owner }}`. Default: the form asks. */
+        namespace?: string;
+        /** Crossplane's own fields to ask for, such as `writeConnectionSecretToRef`. */
+        show?: string[];
+        /** Fields to leave out, by their dotted path under `spec`. */
+        hide?: string[];
+      }>;
       /** How often each URL is read again. Paths are read every second. Default: 30. */
       refreshSeconds?: number;
       /** The owner of the templates. Default: `platform`. */

@@ -1,3 +1,4 @@
+import type { FormValueSchema } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Profiles } from './children/profiles';
 import type { CrdEntry, WrittenField } from './katalog/katalogSyntax';
 import type { FormField, KatalogProblem } from './model';
@@ -21,6 +22,14 @@ export interface Target {
   namespaced: boolean;
   /** False for a form of another source, whose resources `capstan render` knows nothing of. */
   isFromKatalog: boolean;
+  /** Set for a form that is made from its kind's whole schema. */
+  wholeKind?: {
+    title?: string;
+    /** Whether a resource that names no component is an entity of its own. */
+    isInstance: boolean;
+    hasSpec: boolean;
+    maxNameLength: number;
+  };
   /** Whether a result can change with the time alone. */
   usesClock: boolean;
   /** Whether a rule or condition needs the kind's other instances. */
@@ -47,6 +56,10 @@ export interface FieldDefinition extends Omit<
   default?: string;
   /** From `value` or `values`: what is written instead of the input. */
   outputs?: { path: string[]; template: string }[];
+  /** Set for a field that holds a whole tree of values. */
+  schema?: FormValueSchema;
+  /** A new resource needs it and an edit cannot clear it, but an edit need not add it. */
+  isRequiredOnce?: boolean;
 }
 
 /** What a Katalog says of one kind, checked. */

@@ -18,6 +18,8 @@ export { MAX_KATALOG_BYTES } from './limits';
 export type * from './model';
 export { DNS_LABEL, DNS_SUBDOMAIN } from './names';
 export { reviewInput, reviewResource } from './review';
+export { defineSchemaForm } from './schema/defineSchemaForm';
+export { labelAtPath, pathWithin } from './schema/paths';
 export type { Katalog, Target } from './Target';
 export { isError, violationOn } from './validate';
 export { isTooDeep } from './values';

@@ -7,6 +7,8 @@ export const LIMITS = {
   /** In one target. */
   fields: 200,
   rules: 500,
+  /** At all levels of a form that is made from a schema. */
+  schemaFields: 5_000,
   /** Conditions in one `when` or `or`, and entries of one kind of child. */
   list: 100,
   /** Segments of a path, and levels of an input. */

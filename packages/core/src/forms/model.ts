@@ -40,7 +40,9 @@ export type FormFieldType = FormFieldSchema['type'];
 
 /** One input of a form. Plain JSON. */
 export interface FormField
-  extends Guard, Omit<FormFieldSchema, 'when' | 'or' | 'namesOwner'> {
+  extends
+    Guard,
+    Omit<FormFieldSchema, 'when' | 'or' | 'namesOwner' | 'namesComponent'> {
   key: string;
   /** Where the value goes, such as `['metadata', 'labels', 'team']`. */
   path: string[];
@@ -143,4 +145,29 @@ export interface FormDefinition {
   fields?: Record<string, FormFieldDefinition>;
   labels?: Record<string, FormFieldDefinition>;
   annotations?: Record<string, FormFieldDefinition>;
+}
+
+/** A form that asks for all of a kind's `spec`. Plain JSON. */
+export interface SchemaFormDefinition extends Pick<
+  FormDefinition,
+  'apiTypes' | 'target' | 'description' | 'category'
+> {
+  /** Default: the kind. */
+  title?: string;
+  namespaced: boolean;
+  /** A name or a template. Without it, the form of a namespaced kind asks for one. */
+  namespace?: string;
+  /** The `openAPIV3Schema` of the CRD's version. */
+  schema: unknown;
+  /** The schema that the CRD was generated from, whose `x-ui-` hints a CRD cannot hold. */
+  written?: unknown;
+  /** The keys of `spec` that are a controller's to set. */
+  managed?: string[];
+  /** More fields to leave out, by their dotted path under `spec`. */
+  hide?: string[];
+  /** The templates to choose from, and where under `spec` the choice goes. */
+  compositions?: { path: string[]; names: string[]; default?: string };
+  /** Whether a resource that names no component is an entity of its own. */
+  isInstance: boolean;
+  annotationPrefix: string;
 }

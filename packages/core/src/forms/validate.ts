@@ -4,7 +4,7 @@ import {
   withoutUndefined,
   type Fields,
 } from '../kubernetes';
-import { matchesRegex } from './conditions/comparisons';
+import { numberFault, textFault } from './bounds';
 import { guardHolds, ruleHolds } from './conditions/evaluate';
 import { impliedValue, lacksGroup } from './input/visibility';
 import type { Rule } from './katalog/conditionSyntax';
@@ -56,34 +56,17 @@ function runRule(rule: Rule, index: number, target: Target, scope: Scope) {
   });
 }
 
-function numberFault(field: FormField, value: number): string | undefined {
-  const { minimum = -Infinity, maximum = Infinity } = field;
-  if (field.exclusiveMinimum && value <= minimum)
-    return `must be more than ${minimum}`;
-  if (field.exclusiveMaximum && value >= maximum)
-    return `must be less than ${maximum}`;
-  if (value < minimum) return `must be at least ${minimum}`;
-  return value > maximum ? `must be at most ${maximum}` : undefined;
-}
-
-function textFault(field: FormField, value: string): string | undefined {
-  const { minLength = 0, maxLength = Infinity, pattern } = field;
-  const { length } = [...value];
-  if (field.bucket === 'labels' && !LABEL_VALUE.test(value))
-    return `must be ${LABEL_VALUE.expected}`;
-  if (length < minLength) return `must be at least ${minLength} characters`;
-  if (length > maxLength) return `must be at most ${maxLength} characters`;
-  const isMismatch = pattern && matchesRegex(value, pattern) === false;
-  return isMismatch ? `must match ${pattern}` : undefined;
-}
-
 /** What the API server would refuse. It sees the resource as stored, not normalized. */
 export function storageViolations(fields: FormField[], resource: Fields) {
   return fields.flatMap(field => {
     const value = valueAt(resource, ...field.path);
     let fault: string | undefined;
     if (typeof value === 'number') fault = numberFault(field, value);
-    if (typeof value === 'string') fault = textFault(field, value);
+    if (typeof value === 'string')
+      fault =
+        field.bucket === 'labels' && !LABEL_VALUE.test(value)
+          ? `must be ${LABEL_VALUE.expected}`
+          : textFault(field, value);
     return fault ? violationOn(field, fault) : [];
   });
 }
@@ -119,7 +102,7 @@ export function validate(
       it => isEmpty(it) || (Array.isArray(it) && it.length === 0),
     );
     // A disabled field is never required, as nobody could fill it in.
-    if (form.required && isBlank && !field.disabled)
+    if (form.required && isBlank && !field.disabled && !field.isRequiredOnce)
       missing.push(violationOn(form, 'is required'));
     if (form.requiredInGroup && isBlank && !lacksGroup(form, scope.data))
       missing.push(violationOn(form, requiredWith(form, shown, scope.data)));

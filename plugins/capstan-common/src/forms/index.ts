@@ -2,3 +2,4 @@ export * from './permissions';
 export * from './routes';
 export * from './scaffolder';
 export * from './schema';
+export * from './values';

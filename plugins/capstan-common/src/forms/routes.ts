@@ -1,4 +1,5 @@
 import type { FormDelivery, FormValues, KatalogProblem } from './schema';
+import type { FormValuePath } from './values';
 
 /** @public */
 export interface FormViolation {
@@ -8,6 +9,8 @@ export interface FormViolation {
   severity: 'error' | 'warning';
   /** The input to mark: a field's key or `name`. Absent if it concerns no single one. */
   key?: string;
+  /** The value to mark within that input, if it has a `schema`. */
+  path?: FormValuePath;
 }
 
 /**
@@ -149,7 +152,8 @@ export interface FormResourceStatus {
   namespace: string;
   /**
    * `absent`: not written, as while a pull request is open. `written`: in Git,
-   * or applied. `deployed`: a workload of its component runs in its namespace.
+   * or applied. `deployed`: a workload of its component runs in its namespace,
+   * or for a form that is made from a schema, a cluster has the resource.
    */
   phase: 'absent' | 'written' | 'deployed';
   entityRef?: string;

@@ -1,3 +1,5 @@
+import type { FormValueSchema } from './values';
+
 /**
  * What was entered, by field key, with `name` where the form asks for one.
  * `null` and `""` are an empty field.
@@ -53,6 +55,10 @@ export interface FormFieldSchema {
   group?: string;
   /** Whether it names the owner, who must be in the catalog. */
   namesOwner?: boolean;
+  /** Whether it names the component that the resource belongs to. */
+  namesComponent?: boolean;
+  /** Set for an `object` whose members each have a control. An edit merges into it. */
+  schema?: FormValueSchema;
   placeholder?: string;
   hint?: string;
   /** The heading of its section. */
@@ -162,6 +168,8 @@ export interface FormSchemaResponse extends FormSummary {
   required: string[];
   /** Whether the caller sends `name`. If `fields` has no such key, the form adds an input. */
   asksForName: boolean;
+  /** Whether the caller sends `namespace` too. */
+  asksForNamespace?: boolean;
   /** What a name must be, to follow "It must be". */
   nameRule: string;
   /** Whether the caller has the permission to preview and submit. */

@@ -1,4 +1,5 @@
 import type { FormDelivery } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { DNS_SUBDOMAIN } from '@capstan-gitops/core/forms';
 import { z } from 'zod';
 import { folder, isPlainSegment } from './gitValues';
 import {
@@ -58,10 +59,53 @@ const target = z.strictObject({
   git: git.optional(),
 });
 
+/** The keys that name a definition of a built-in provider. */
+const PROVIDERS = { xrd: 'crossplane', resourceGraphDefinition: 'kro' };
+
+const objectName = text.refine(
+  DNS_SUBDOMAIN.test,
+  `expected ${DNS_SUBDOMAIN.expected}`,
+);
+
+const definition = z
+  .strictObject({
+    xrd: objectName.optional(),
+    resourceGraphDefinition: objectName.optional(),
+    crd: objectName.optional(),
+    name: objectName.optional(),
+    provider: text.optional(),
+    target: text.optional(),
+    title: text.optional(),
+    description: text.optional(),
+    category: text.optional(),
+    version: text.optional(),
+    namespace: text.optional(),
+    show: z.array(text).default([]),
+    hide: z.array(text).default([]),
+  })
+  .transform(({ xrd, resourceGraphDefinition, crd, ...rest }, context) => {
+    const [named, ...more] = [
+      { name: xrd, provider: PROVIDERS.xrd },
+      {
+        name: resourceGraphDefinition,
+        provider: PROVIDERS.resourceGraphDefinition,
+      },
+      { name: crd, provider: undefined },
+      rest,
+    ].filter(it => it.name);
+    if (named?.name && more.length === 0 && !rest.name === !rest.provider)
+      return { ...rest, name: named.name, provider: named.provider };
+    context.addIssue(
+      'expected one of xrd, resourceGraphDefinition and crd, or a provider and a name',
+    );
+    return z.NEVER;
+  });
+
 export const forms = z
   .strictObject({
     enabled: flag.default(true),
     katalogs: z.array(katalog).default([]),
+    definitions: z.array(definition).default([]),
     refreshSeconds: seconds.default(30),
     templateOwner: owner.prefault('platform'),
     submissionsPerMinute: numberBetween(1, 10_000).pipe(z.int()).default(60),
@@ -70,6 +114,17 @@ export const forms = z
     targets: z.array(target).superRefine(uniqueBy('target')).default([]),
   })
   .superRefine((config, context) => {
+    config.definitions.forEach(({ provider, name }, index, all) => {
+      const isRepeat = all
+        .slice(0, index)
+        .some(it => it.name === name && it.provider === provider);
+      if (isRepeat)
+        context.addIssue({
+          code: 'custom',
+          path: ['definitions', index],
+          message: `expected ${name} only once`,
+        });
+    });
     config.targets.forEach((entry, index) => {
       const fault = (key: string, message: string) =>
         context.addIssue({

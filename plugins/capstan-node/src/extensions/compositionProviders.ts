@@ -134,6 +134,38 @@ export interface PackageKinds {
 }
 
 /**
+ * What a definition adds to the form that is made from its CRD.
+ *
+ * @public
+ */
+export interface DefinitionForm {
+  /** By version, the `openAPIV3Schema` as it was written, for the hints that a CRD drops. */
+  schemas?: Record<string, unknown>;
+  /** Set if an instance may choose among the compositions of the type `of`. */
+  choice?: {
+    of: { apiVersion: string; kind: string };
+    /** Where under `spec` the composition's name goes. */
+    path: string[];
+    default?: string;
+  };
+}
+
+/**
+ * What forms need to know of a tool.
+ *
+ * @public
+ */
+export interface CompositionForms {
+  /** The keys of `spec` that the tool has added to a CRD. It gives none for a CRD that is not its own. */
+  managedFields(crd: unknown): string[];
+  readDefinition(raw: unknown): DefinitionForm;
+  /** It is watched only while a form is made from one of the tool's definitions. */
+  compositionKind?: KindSpec<
+    KubeObject & { implements: { apiVersion?: string; kind?: string } }
+  >;
+}
+
+/**
  * A tool that turns one object into several, by a platform team's definition.
  * Each function must be pure.
  *
@@ -150,6 +182,8 @@ export interface CompositionProvider<
   definitionKind: KindSpec<D>;
   /** Its packages are shown as operators. */
   packageKinds?: PackageKinds;
+  /** Without it, a form asks for all that the generated CRD has. */
+  forms?: CompositionForms;
   readInstance(raw: unknown, kind: DefinedKind): InstanceReading;
   makerOf(marks: PartMarks): Maker | undefined;
   /** Is asked about the parts of any provider's instances. It gives nothing for an object that is not its own. */

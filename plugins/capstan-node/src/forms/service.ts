@@ -3,7 +3,10 @@ import { ConflictError } from '@backstage/errors';
 import type { FormsConfig } from '../config/forms';
 import { readCapstanConfig } from '../config/readCapstanConfig';
 import type { FormSource } from '../extensions/formSources';
+import { infrastructureIndexServiceRef } from '../infrastructure/InfrastructureIndexService';
+import { mirrorServiceRef } from '../mirror/service';
 import { rootServiceRef } from '../rootServiceRef';
+import { createDefinitionSource } from './definitions/definitionSource';
 import { createKatalogSource } from './katalogSource';
 import { startFormIndex } from './startFormIndex';
 import type { FormIndex, FormIndexOptions } from './types';
@@ -12,8 +15,11 @@ import type { FormIndex, FormIndexOptions } from './types';
 export class FormSourcesService {
   readonly #sources: FormSource[];
 
-  constructor(private readonly config: FormsConfig) {
-    this.#sources = [createKatalogSource(config)];
+  constructor(
+    private readonly config: FormsConfig,
+    ...builtIn: FormSource[]
+  ) {
+    this.#sources = [createKatalogSource(config), ...builtIn];
   }
 
   /** Call it while the backend starts. Throws if the id is taken. */
@@ -37,7 +43,14 @@ export class FormSourcesService {
  */
 export const formSourcesServiceRef = rootServiceRef('capstan.forms', {
   // The id differs from the extension point's, since the two share one space of ids.
-  deps: { config: coreServices.rootConfig },
-  factory: ({ config }) =>
-    new FormSourcesService(readCapstanConfig(config).forms),
+  deps: {
+    rootConfig: coreServices.rootConfig,
+    infrastructure: infrastructureIndexServiceRef,
+    mirror: mirrorServiceRef,
+  },
+  factory({ rootConfig, ...services }) {
+    const config = readCapstanConfig(rootConfig);
+    const definitions = createDefinitionSource(config, services);
+    return new FormSourcesService(config.forms, definitions);
+  },
 });

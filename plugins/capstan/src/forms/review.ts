@@ -4,6 +4,7 @@ import type {
   FormValues,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Input } from './form/inputs';
+import { labelsOf, leavesOf } from './form/nested/values';
 
 function wordsFor(value: unknown): string {
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
@@ -25,7 +26,14 @@ export function reviewOf(
   return {
     answers: inputs
       .filter(({ key }) => Object.hasOwn(values, key) && values[key] !== '')
-      .map(({ key, label }) => `${label}: ${wordsFor(values[key])}`),
+      .flatMap(({ key, label, schema }) =>
+        schema
+          ? leavesOf(values[key]).map(
+              ({ path, value }) =>
+                `${labelsOf(schema, path)}: ${wordsFor(value)}`,
+            )
+          : `${label}: ${wordsFor(values[key])}`,
+      ),
     objects: objects.map(({ kind, name, namespace }) =>
       namespace ? `${kind} ${name}, in ${namespace}` : `${kind} ${name}`,
     ),

@@ -9,10 +9,13 @@ import styles from './Fold.module.css';
 export function Fold(props: {
   summary: ReactNode;
   open?: boolean;
+  /** It does not close by itself, as it may hold the focus. */
+  staysOpen?: boolean;
   children: ReactNode;
 }) {
   const [chosen, choose] = useState<boolean>();
   const isOpen = chosen ?? props.open ?? false;
+  if (props.staysOpen && isOpen && chosen === undefined) choose(true);
   return (
     <div>
       <button

@@ -14,7 +14,7 @@ import {
   type FormsConfig,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { parseTag } from '@capstan-gitops/core';
-import { describeForm, type Form } from '@capstan-gitops/core/forms';
+import { describeForm, type Target } from '@capstan-gitops/core/forms';
 
 const output = (name: string) => `\${{ steps.submit.output.${name} }}`;
 
@@ -34,8 +34,25 @@ const FIELD_VALUE = {
   },
 };
 
-function workOf(target: string, delivery: FormDelivery | undefined) {
-  const input = { target, form: '${{ parameters.form }}' };
+function linksOf({ wholeKind }: Target) {
+  const entityRef = output('entityRef');
+  const title = wholeKind
+    ? 'Open it in the catalog, once it is delivered'
+    : 'Open the component, once it runs';
+  const links = [{ if: entityRef, title, icon: 'catalog', entityRef }];
+  // Only its parts will tell whether an instance is a Resource or a Component.
+  if (wholeKind?.isInstance)
+    links.push({
+      if: '${{ not parameters.form.values.component }}',
+      title: 'Or its component, if it runs workloads',
+      icon: 'catalog',
+      entityRef: `component:default/${output('name')}`,
+    });
+  return links;
+}
+
+function workOf(target: Target, delivery: FormDelivery | undefined) {
+  const input = { target: target.name, form: '${{ parameters.form }}' };
   const steps = [
     { id: 'submit', name: 'Submit', action: 'capstan:form:submit', input },
   ];
@@ -47,10 +64,7 @@ function workOf(target: string, delivery: FormDelivery | undefined) {
     const links = [{ if: url, title, url }];
     return { steps, output: { pullRequestUrl: url, text, links } };
   }
-  const entityRef = output('entityRef');
-  const title = 'Open the component, once it runs';
-  const links = [{ if: entityRef, title, icon: 'catalog', entityRef }];
-  return { steps, output: { text, links } };
+  return { steps, output: { text, links: linksOf(target) } };
 }
 
 /**
@@ -59,10 +73,11 @@ function workOf(target: string, delivery: FormDelivery | undefined) {
  * and the field fetches the rest.
  */
 function formTemplate(
-  form: Form,
+  source: Target,
   delivery: FormDelivery | undefined,
   owner: string,
 ): Entity {
+  const form = describeForm(source);
   const { target } = form;
   const tag = form.category && parseTag(form.category).value;
   return {
@@ -77,7 +92,7 @@ function formTemplate(
       annotations: { [ANNOTATION_FORM]: target },
     },
     spec: {
-      type: 'service',
+      type: source.wholeKind ? 'resource' : 'service',
       owner,
       parameters: [
         {
@@ -93,7 +108,7 @@ function formTemplate(
           },
         },
       ],
-      ...workOf(target, delivery),
+      ...workOf(source, delivery),
     },
   };
 }
@@ -112,11 +127,7 @@ async function acceptedTemplates(
   const templates = new Map<string, Entity>();
   for (const target of forms.targets().filter(it => it.served)) {
     const { delivery } = targetSettings(config, target.name);
-    const template = formTemplate(
-      describeForm(target),
-      delivery,
-      config.templateOwner,
-    );
+    const template = formTemplate(target, delivery, config.templateOwner);
     const refusal = await validate(template);
     if (refusal)
       logger.warn(

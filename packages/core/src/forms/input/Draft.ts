@@ -3,6 +3,7 @@ import { messageOf, valueAt, type Fields } from '../../kubernetes';
 import { pathsOf, type FieldDefinition, type Target } from '../Target';
 import type { FormField, FormInput, InputContext, Violation } from '../model';
 import type { Evaluation, Scope } from '../Scope';
+import { NestedValue } from '../schema/NestedValue';
 import { isTemplate } from '../templates';
 import { violationOn } from '../validate';
 import { copyOf, isEmpty, scalarOf, setAt, textOf } from '../values';
@@ -70,14 +71,18 @@ export class Draft {
     const inputs = target.definition.fields
       .map((field, index) => ({ field, form: this.fields[index] }))
       .filter(({ field, form }) => {
+        if (field.schema) return false;
         const value = valueAt(present, field.key);
         if (!this.#isKept({ field, form }, value)) return true;
         setAt(this.values, [field.key], value);
         return false;
       });
+    for (const form of this.fields) this.#merge(form);
     this.#fill(inputs);
     this.#remember(target.definition.fields);
     if (!current || current.spec) this.resource.spec ??= {};
+    if (!current && target.wholeKind?.hasSpec === false)
+      delete this.resource.spec;
   }
 
   /** Templates see the flat input and the resource so far. */
@@ -98,7 +103,10 @@ export class Draft {
     const given = valueAt(this.input, field.key);
     const stored = pathsOf(field).map(path => valueAt(current, ...path));
     if (isEmpty(present) && stored.every(isEmpty))
-      return isEmpty(given) && !this.#isNewlyAsked(form, current);
+      return (
+        isEmpty(given) &&
+        (field.isRequiredOnce || !this.#isNewlyAsked(form, current))
+      );
     if (textOf(given) !== textOf(present)) return false;
     // Without the original input, the stored value is already translated, and must not be translated again.
     if (field.outputs) return rememberedInput(field, current) === undefined;
@@ -124,6 +132,20 @@ export class Draft {
     );
   }
 
+  /** Writes a field that holds a whole tree of values. */
+  #merge(form: FormField): void {
+    const { key, path, schema } = form;
+    if (!schema) return;
+    const { current } = this.context;
+    const stored = valueAt(current, ...path);
+    const given = valueAt(this.input, key);
+    if (current && isEmpty(given)) return;
+    const { value, violations } = new NestedValue(form, schema, given, stored);
+    this.violations.push(...violations);
+    // A copy, as other fields may write within it.
+    setAt(this.resource, path, copyOf({ value }).value);
+  }
+
   #fill(inputs: Input[]): void {
     const active = inputs.filter(
       ({ field, form }) =>
@@ -143,6 +165,9 @@ export class Draft {
       if (isAnswer || form.group) this.#set(it, given);
       return !isAnswer;
     });
+    for (const { field, form } of blank)
+      if (field.isRequiredOnce)
+        this.violations.push(violationOn(form, 'is required'));
     for (const { form } of blank)
       if (form.requiredInGroup && this.#wasFilled(form))
         dropEmptiedGroup(form, this.shown, this.resource);

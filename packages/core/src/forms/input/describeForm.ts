@@ -25,7 +25,7 @@ export function schemaOfInput(field: FieldDefinition, schema: unknown) {
     : undefined;
 }
 
-function boundsOf(node: unknown) {
+export function boundsOf(node: unknown) {
   const isSet = (key: string) => valueAt(node, key) === true || undefined;
   return {
     minimum: numberAt(node, 'minimum'),
@@ -40,6 +40,11 @@ function boundsOf(node: unknown) {
 
 function describeField(field: FieldDefinition, schema: unknown): FormField {
   const { key, bucket, path, placeholder, category, when, or } = field;
+  if (field.schema) {
+    const { label = key, schema: own } = field;
+    const tree = { key, bucket, path, label, schema: own };
+    return { ...tree, type: 'object', required: false, order: 0 };
+  }
   const node = schemaOfInput(field, schema);
   const listed = field.enum ?? listAt(node, 'enum').map(textOf).filter(Boolean);
   const plain = field.type ?? typeOfSchema(node) ?? 'string';
@@ -54,7 +59,7 @@ function describeField(field: FieldDefinition, schema: unknown): FormField {
   const isFixed = field.override !== undefined;
   const isNeeded =
     node !== undefined && given === undefined && isRequiredBy(schema, path);
-  const required = field.required ?? isNeeded;
+  const required = field.required ?? field.isRequiredOnce ?? isNeeded;
   const group =
     bucket === 'fields' && !field.values && !required && !isFixed
       ? optionalParent(schema, path)
@@ -95,7 +100,7 @@ export function describeForm(target: Target, schema?: unknown) {
   const guards = JSON.stringify(fields.map(({ when, or }) => [when, or]));
   return withoutUndefined({
     target: target.name,
-    title: target.kind,
+    title: target.wholeKind?.title ?? target.kind,
     description:
       entry.serve?.description ??
       entry.description ??
@@ -108,6 +113,8 @@ export function describeForm(target: Target, schema?: unknown) {
     required: fields.filter(it => it.required).map(it => it.key),
     /** Whether the input needs `name`, because the Katalog has no `serve.name`. */
     asksName: entry.serve?.name === undefined,
+    /** Whether it needs `namespace` too. */
+    asksNamespace: target.namespaced && entry.serve?.namespace === undefined,
     /** What a name must be, to follow "It must be". */
     nameRule: nameRuleOf(target).expected,
     /** The Katalog's own notes, if a field's condition is a template. */

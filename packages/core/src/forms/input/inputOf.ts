@@ -29,7 +29,7 @@ export function inputOf(
   resource: Fields,
   schema?: unknown,
 ): FormInput {
-  const { fields } = describeForm(target, schema);
+  const { fields, asksNamespace } = describeForm(target, schema);
   const entries = target.definition.fields.map((field, index) => {
     const { type } = fields[index];
     const stored = field.values ? undefined : valueAt(resource, ...field.path);
@@ -39,6 +39,10 @@ export function inputOf(
       ['string', 'array', 'object'].includes(type) || isEmpty(found);
     return [field.key, isReady ? found : (coerce(found, type).value ?? found)];
   });
-  const all = [['name', stringAt(resource, 'metadata', 'name')], ...entries];
+  const parts = asksNamespace ? ['name', 'namespace'] : ['name'];
+  const all = [
+    ...parts.map(part => [part, stringAt(resource, 'metadata', part)]),
+    ...entries,
+  ];
   return Object.fromEntries(all.filter(([, value]) => !isEmpty(value)));
 }

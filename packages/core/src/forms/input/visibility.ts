@@ -38,6 +38,7 @@ export function shownFields(
   evaluation: Evaluation,
   base: Fields = {},
 ): FormField[] {
+  if (fields.every(it => !it.when && !it.or)) return fields;
   let shown = fields;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const draft = copyOf(base);

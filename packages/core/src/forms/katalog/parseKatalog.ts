@@ -30,7 +30,14 @@ export function findTargetClashes(
     const what = sameName
       ? `target "${target.name}"`
       : `kind ${target.kind}.${target.group}`;
-    const message = `the ${what} is already defined by ${other.key} in ${other.file}`;
+    const place = other.wholeKind
+      ? other.file
+      : `${other.key} in ${other.file}`;
+    const advice =
+      sameName && target.wholeKind
+        ? '. Give this one another target in capstan.forms.definitions'
+        : '';
+    const message = `the ${what} is already defined by ${place}${advice}`;
     return { file, key, line, message };
   });
 }

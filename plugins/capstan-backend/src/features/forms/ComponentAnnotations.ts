@@ -12,6 +12,7 @@ import {
   inputOf,
   type Child,
   type InputReview,
+  type Target,
 } from '@capstan-gitops/core/forms';
 import type { ServedForm } from './Forms';
 
@@ -21,8 +22,14 @@ export type Reviewed = Pick<InputReview, 'resource' | 'children'>;
 const OWNER_FIELDS = ['owner', 'team'];
 
 /** The keys of the fields that may name the owner. The first with a value does. */
-export const ownerFieldsOf = ({ settings }: ServedForm): string[] =>
-  settings.ownerField ? [settings.ownerField] : OWNER_FIELDS;
+export function ownerFieldsOf(form: ServedForm): string[] {
+  const key = ownerFieldOf(form);
+  return key ? [key] : OWNER_FIELDS;
+}
+
+/** The key of the field that must name the owner, if one must. */
+export const ownerFieldOf = ({ target, settings }: ServedForm) =>
+  target.wholeKind ? 'owner' : settings.ownerField;
 
 const annotationOf = (object: unknown, key: string) =>
   annotationAt(object, key)?.trim() || undefined;
@@ -42,6 +49,7 @@ export class ComponentAnnotations {
     this.#owner = `${annotationPrefix}/owner`;
   }
 
+  /** The component that a resource names, or else the one of its own name. */
   entityRefOf(resource: Fields): string | undefined {
     const name =
       annotationOf(resource, this.#component) ??
@@ -52,6 +60,15 @@ export class ComponentAnnotations {
   /** Unlike a resource, a child is no component by its name alone. */
   namedComponentOf(child: Fields): string | undefined {
     return annotationOf(child, this.#component) && this.entityRefOf(child);
+  }
+
+  /** The entity that a resource asks the catalog for. One of a plain CRD that names no component asks for none. */
+  askedFor({ wholeKind }: Target, resource: Fields): string | undefined {
+    const ref = this.entityRefOf(resource);
+    if (!wholeKind || this.namedComponentOf(resource)) return ref;
+    return wholeKind.isInstance
+      ? ref?.replace(/^component:/, 'resource:')
+      : undefined;
   }
 
   /** A full ref, if the resource names an owner. */
@@ -69,6 +86,8 @@ export class ComponentAnnotations {
     { resource, children }: Reviewed,
     submitterTeam?: string,
   ): Fields {
+    // Such a form asks for both.
+    if (form.target.wholeKind) return resource;
     const stated = (key: string) =>
       annotationOf(resource, key) ?? agreedBy(children, key);
     return annotated(resource, {

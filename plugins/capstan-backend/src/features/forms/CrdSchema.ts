@@ -109,7 +109,7 @@ export class CrdSchema {
     reason: string,
   ): CrdReading {
     const schema = this.#last?.schema;
-    const complete = schema !== undefined;
+    const complete = schema !== undefined || Boolean(this.target.wholeKind);
     const crd = { name: this.#name, cluster, state, complete, reason };
     return { crd, schema };
   }

@@ -13,7 +13,8 @@ import {
 } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
 import { refusalToEdit, teamOf, type Caller } from './access';
-import type { Reviewed } from './ComponentAnnotations';
+import { componentViolations } from './chosenComponent';
+import { ownerFieldOf, type Reviewed } from './ComponentAnnotations';
 import type { ServedForm } from './Forms';
 import { ownerViolations } from './owners';
 import type { FormServices } from './services';
@@ -88,7 +89,8 @@ export async function draftOf(
     if (draft.outcome !== 'accepted' || isChange(draft))
       throw changedMeanwhile(target, base);
   }
-  return withOwnerChecked(services, entry, draft);
+  const checked = await withComponentChecked(services, entry, draft);
+  return withOwnerChecked(services, entry, checked);
 }
 
 function reviewEntry(
@@ -117,12 +119,26 @@ function reviewEntry(
   return { ...review, ...verdict, resource, children };
 }
 
+async function withComponentChecked(
+  services: FormServices,
+  { form }: Entry,
+  draft: Draft,
+): Promise<Draft> {
+  const found = await componentViolations(services, form.target, draft);
+  const isRefused = draft.outcome === 'accepted' && found.some(isError);
+  return {
+    ...draft,
+    violations: [...draft.violations, ...found],
+    outcome: isRefused ? 'invalid' : draft.outcome,
+  };
+}
+
 async function withOwnerChecked(
   services: FormServices,
   entry: Entry,
   draft: Draft,
 ): Promise<Draft> {
-  const { ownerField } = entry.form.settings;
+  const ownerField = ownerFieldOf(entry.form);
   // Without `ownerField` the children may name the owner, and an invalid draft has no children.
   const isJudged =
     draft.outcome === 'accepted' ||

@@ -8,9 +8,15 @@ import {
   identityOf,
   listAt,
   stringAt,
+  valueAt,
   type Fields,
 } from '@capstan-gitops/core';
-import { describeForm, type Target } from '@capstan-gitops/core/forms';
+import {
+  describeForm,
+  labelAtPath,
+  pathWithin,
+  type Target,
+} from '@capstan-gitops/core/forms';
 import pLimit from 'p-limit';
 import { objectPath } from '../../utils/apiPaths';
 import {
@@ -30,6 +36,9 @@ import { withTimeout } from '../../utils/withTimeout';
 const TIMEOUT_SECONDS = 10;
 const AT_ONCE = 4;
 export const MAX_OBJECTS = 50;
+/** How the server begins the message of a CEL rule. */
+const TYPE_AS_VALUE =
+  /^Invalid value: ("(object|array|string|integer|number|boolean|)": )?(?=\D)/;
 
 export interface Verdict extends DryRunResult {
   /** Whether the cluster has an object of this name. */
@@ -69,6 +78,7 @@ function verdictOf(answer: Answer, cluster: string): Verdict {
 /** Turns the causes of the server's rejection into errors on the form's inputs. */
 export function violationsOnInputs(
   target: Target,
+  resource: Fields,
   verdict?: Verdict,
 ): FormViolation[] {
   const { fields } = describeForm(target);
@@ -78,8 +88,17 @@ export function violationsOnInputs(
       path.every((step, index) => step === steps[index]),
     );
     if (!input) return [];
-    const { key, label } = input;
-    return { field, key, message: `${label}: ${message}`, severity: 'error' };
+    const { key, label, schema } = input;
+    const violation = { field, key, severity: 'error' } as const;
+    if (!schema) return { ...violation, message: `${label}: ${message}` };
+    const path = pathWithin(
+      schema,
+      valueAt(resource, ...input.path),
+      field.slice(input.path.join('.').length),
+    );
+    const cause = message?.replace(TYPE_AS_VALUE, '');
+    const text = `${labelAtPath(input, path)}: ${cause}`;
+    return { ...violation, path, message: text };
   });
 }
 
@@ -163,7 +182,7 @@ export async function dryRunDraft(
 
   const objects = objectsOf(draft);
   const verdicts = await dryRun(mirror, crd.cluster, target, objects);
-  const rejections = violationsOnInputs(target, verdicts[0]);
+  const rejections = violationsOnInputs(target, draft.resource, verdicts[0]);
   const isExplained =
     rejections.length === verdicts[0].causes?.length && rejections.length > 0;
   verdicts.forEach(({ state, message }, index) => {

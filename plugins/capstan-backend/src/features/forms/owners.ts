@@ -6,7 +6,7 @@ import { describeForm, inputOf, violationOn } from '@capstan-gitops/core/forms';
 import leven from 'leven';
 import { REF_FIELDS } from '../../ownership/readCatalog';
 import type { Caller } from './access';
-import { ownerFieldsOf } from './ComponentAnnotations';
+import { ownerFieldOf, ownerFieldsOf } from './ComponentAnnotations';
 import type { ServedForm } from './Forms';
 import type { FormServices } from './services';
 
@@ -60,7 +60,7 @@ export async function ownerViolations(
   const input = inputOf(form.target, resource);
   const refIn = (key: string) => parseOwner(stringAt(input, key) ?? '').value;
 
-  const named = fields.find(it => it.key === form.settings.ownerField);
+  const named = fields.find(it => it.key === ownerFieldOf(form));
   const text = named && stringAt(input, named.key);
   const isKept =
     named && current && inputOf(form.target, current)[named.key] === text;

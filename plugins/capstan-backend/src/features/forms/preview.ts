@@ -17,7 +17,11 @@ import {
 } from './dryRun';
 import { requireFreeName, requireNoTakeover } from './nameConflicts';
 import { isValidIdentity } from './stores/ResourceStore';
-import { requireFreeComponents, tenancyViolations } from './tenancy';
+import {
+  ForeignComponentError,
+  requireFreeComponents,
+  tenancyViolations,
+} from './tenancy';
 import { withTimeout } from '../../utils/withTimeout';
 
 const MAX_AGE_MS = 5_000;
@@ -90,7 +94,7 @@ export async function preview(
     asksServer && passes ? await dryRun(mirror, cluster, target, objects) : [];
   for (const message of existingObjectWarnings(draft, verdicts))
     violations.push(onName(entry, 'warning', message));
-  violations.push(...violationsOnInputs(target, verdicts[0]));
+  violations.push(...violationsOnInputs(target, draft.resource, verdicts[0]));
   const valid = !violations.some(isError);
   const skipped: Verdict = {
     state: 'skipped',
@@ -119,6 +123,11 @@ async function tenancyErrors(
       ? await tenancyViolations(services, entry, draft)
       : [];
   } catch (error) {
+    if (error instanceof ForeignComponentError) {
+      const { message } = error;
+      const key = 'component';
+      return [{ field: key, key, severity: 'error', message }];
+    }
     if (error instanceof ConflictError)
       return [onName(entry, 'error', error.message)];
     if (error instanceof ServiceUnavailableError) return [];

@@ -9,12 +9,12 @@ import {
   identityOf,
   isOfTeam,
   mayAddTo,
-  objectKey,
-  type Claim,
+  recordedInstances,
   type Fields,
 } from '@capstan-gitops/core';
 import { describeForm, inputOf } from '@capstan-gitops/core/forms';
 import { refusalToEdit, refusalToSubmit, type Caller } from './access';
+import { arrivalOf } from './arrival';
 import type { FormContext } from './delivery/DeliveryChecks';
 import type { ServedForm } from './Forms';
 import { namespaceRefs } from './namespaces';
@@ -33,11 +33,13 @@ export async function resourcesOfEntity(
   caller: Caller,
   entity: Entity,
 ): Promise<EntityFormsResponse> {
-  if (entity.kind.toLowerCase() !== 'component')
+  if (!['component', 'resource'].includes(entity.kind.toLowerCase()))
     return { resources: [], problems: [] };
   const { deliveries } = services;
   const isMember = await membersOf(services, entity);
-  const forms = await services.forms.all();
+  const forms = (await services.forms.all()).filter(
+    it => it.target.wholeKind || entity.kind.toLowerCase() === 'component',
+  );
   const orphans = deliveries.ofOrphans(caller.credentials, isMember);
   const answers = await Promise.all(
     forms.map(async form => {
@@ -65,7 +67,7 @@ export async function resourceStatus(
   form: ServedForm,
   identity: Identity,
 ): Promise<FormResourceStatus> {
-  const { deliveries, workloads, componentAnnotations } = services;
+  const { deliveries } = services;
   const { target, store } = form;
   if (!isValidIdentity(target, identity))
     throw new InputError(
@@ -75,15 +77,11 @@ export async function resourceStatus(
   const found = await store?.find(identity, 0);
   if (!found) return { ...subject, phase: 'absent' };
 
-  const named = componentAnnotations.entityRefOf(found.resource);
-  const running = (named ? workloads.components.claimsOn(named) : []).filter(
-    ({ object }) =>
-      !target.namespaced || object.namespace === identity.namespace,
-  );
+  const { isDeployed, entityRef } = await arrivalOf(services, form, found);
   const status = {
     ...subject,
-    phase: running.length > 0 ? 'deployed' : 'written',
-    entityRef: (await entityAmong(services, running)) ?? named,
+    phase: isDeployed ? 'deployed' : 'written',
+    entityRef,
     path: found.path,
     stoppages: await deliveries.ofFile({ form, caller }, found),
   } as const;
@@ -106,9 +104,7 @@ async function resourcesOfForm(
   const { store, target } = form;
   if (!store) return { resources: [], problems: [] };
   const list = async (maxAgeMs: number) =>
-    (await store.list(maxAgeMs)).filter(it =>
-      isMember(it.resource, form.settings.cluster),
-    );
+    (await store.list(maxAgeMs)).filter(it => isMember(it.resource, form));
   // An edit must start from the present version.
   const found = (await list(MAX_AGE_MS)).length > 0 ? await list(0) : [];
   const name = `/${entity.metadata.name}/`;
@@ -144,17 +140,18 @@ async function describeEditable(
     namespace: found.namespace || undefined,
     delivery: settings.delivery ?? 'push',
     path: found.path,
-    values: inputOf(target, found.resource, schema),
+    // A whole spec may hold what only its owner should read.
+    values:
+      reason && target.wholeKind ? {} : inputOf(target, found.resource, schema),
     version: found.version,
     canEdit: !reason,
     reason,
   };
 }
 
-/** @param cluster - The cluster of the resource's form, if it names one. */
-type IsMember = (resource: Fields, cluster?: string) => boolean;
+type IsMember = (resource: Fields, form?: ServedForm) => boolean;
 
-/** Says which resources of forms belong to a component. The one that a resource names may be another team's. */
+/** Says which resources of forms belong to an entity. The one that a resource names may be another team's. */
 async function membersOf(
   services: FormServices,
   entity: Entity,
@@ -165,13 +162,28 @@ async function membersOf(
   const placements = workloads.placementsOf(entity);
   const holder = owningTeamOf(entity, placements);
   const requested = new Set(placements.map(it => it.claim?.requested));
-  return (resource, only) => {
-    const named = componentAnnotations.entityRefOf(resource);
+  const instances = recordedInstances(entity).map(it => it.object);
+  return (resource, form) => {
+    const only = form?.settings.cluster;
+    const { namespace, name } = identityOf(resource);
+    const isRecorded =
+      form?.target.wholeKind &&
+      instances.some(
+        it =>
+          it.group === form.target.group &&
+          it.kind === form.target.kind &&
+          it.namespace === namespace &&
+          it.name === name &&
+          (only ?? it.cluster) === it.cluster,
+      );
+    if (isRecorded) return true;
+    const named =
+      (form && componentAnnotations.askedFor(form.target, resource)) ??
+      componentAnnotations.entityRefOf(resource);
     if (!named || (named !== entityRef && !requested.has(named))) return false;
     const owner = componentAnnotations.ownerOf(resource);
     // A resource that names the component's owner belongs to it, in any namespace.
     if (owner && owner === holder.owner) return true;
-    const { namespace } = identityOf(resource);
     const all = (
       namespace
         ? namespaceRefs(services, namespace, only)
@@ -186,16 +198,4 @@ async function membersOf(
         : isOfTeam(it.team, holder),
     );
   };
-}
-
-/** The entity that the catalog has given one of these workloads, if it has yet. */
-async function entityAmong(
-  services: FormServices,
-  claims: Claim[],
-): Promise<string | undefined> {
-  if (claims.length === 0) return undefined;
-  const { rows } = await services.ownership.read();
-  return claims
-    .flatMap(({ object }) => rows.get(objectKey(object))?.entities ?? [])
-    .find(it => it.linkedBy !== 'selector')?.ref;
 }

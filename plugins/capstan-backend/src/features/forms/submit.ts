@@ -165,7 +165,7 @@ async function checkEntry(
       pollUrl: `${baseUrl}/v1/resources/${target.name}/${name}${query}`,
       warnings: warnings.length > 0 ? warnings : undefined,
       delivery: settings.delivery,
-      entityRef: componentAnnotations.entityRefOf(resource),
+      entityRef: componentAnnotations.askedFor(target, resource),
       changed: isChange(draft),
     },
     duplicate: duplicate?.url,

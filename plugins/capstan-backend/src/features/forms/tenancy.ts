@@ -9,6 +9,7 @@ import {
   type FormViolation,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { identityOf, ownerOf } from '@capstan-gitops/core';
+import { describeForm } from '@capstan-gitops/core/forms';
 import { findEntity, missingToAssign } from './access';
 import type { Reviewed } from './ComponentAnnotations';
 import { objectsOf, type Draft, type Entry } from './drafts';
@@ -25,15 +26,18 @@ function added(draft: Draft, read: (it: Reviewed) => (string | undefined)[]) {
   );
 }
 
+/** The component that was chosen in a form is not the submitter's to add to. */
+export class ForeignComponentError extends ConflictError {}
+
 /** Throws if a draft would join another team's component, or an operator's. */
 export async function requireFreeComponents(
   services: FormServices,
-  { caller }: Entry,
+  { caller, form }: Entry,
   draft: Draft,
 ) {
   const { componentAnnotations } = services;
   const refs = added(draft, it => [
-    componentAnnotations.entityRefOf(it.resource),
+    componentAnnotations.askedFor(form.target, it.resource),
     ...it.children.map(({ object }) =>
       componentAnnotations.namedComponentOf(object),
     ),
@@ -52,9 +56,14 @@ export async function requireFreeComponents(
       (componentAnnotations.ownerOf(draft.resource) ?? owner) === owner &&
       (caller.ownershipRefs?.includes(owner) ?? true);
     if (isOwn && !isOperator) continue;
-    const holder = isOperator ? 'an operator' : 'a component';
+    const what = isOperator ? 'an operator' : `a ${entity.kind.toLowerCase()}`;
+    const holder = `${what}${owner ? ` of ${shortName(owner)}` : ''}`;
+    if (form.target.wholeKind && ref.startsWith('component:'))
+      throw new ForeignComponentError(
+        `${ref} is ${holder}. A resource can belong only to a component of its owner, who must be one of your teams.`,
+      );
     throw new ConflictError(
-      `The name is taken: ${ref} exists already, as ${holder}${owner ? ` of ${shortName(owner)}` : ''}. Choose another name.`,
+      `The name is taken: ${ref} exists already, as ${holder}. Choose another name.`,
     );
   }
 }
@@ -92,6 +101,7 @@ export async function tenancyViolations(
       if (!needs) continue;
       found.push({
         field: 'metadata.namespace',
+        ...(describeForm(form.target).asksNamespace && { key: 'namespace' }),
         severity: 'error',
         message: `The namespace ${namespace} belongs to ${shortName(owner)}. Writing there for a team that is not yours ${needs}`,
       });

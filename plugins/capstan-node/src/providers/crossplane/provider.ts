@@ -9,6 +9,7 @@ import {
   type PartRef,
 } from '../../extensions/providerApi';
 import { xrdKind } from './definitions';
+import { crossplaneForms } from './forms';
 import { onDeletionOf } from './deletion';
 import { packageKinds } from './packages';
 import { resourceVerdict } from './verdicts';
@@ -27,6 +28,7 @@ export const crossplaneProvider: CompositionProvider = {
   title: 'Crossplane',
   definitionKind: xrdKind,
   packageKinds,
+  forms: crossplaneForms,
 
   readInstance(raw, { role }) {
     const spec = valueAt(raw, 'spec');

@@ -63,7 +63,10 @@ function conflictNotice(clashes: Clash[]): Failure {
         The form now has their values, with your changes on top. Review it, and
         save again.
         {clashes.map(clash => (
-          <div key={clash.key} style={{ overflowWrap: 'anywhere' }}>
+          <div
+            key={`${clash.key} ${clash.label}`}
+            style={{ overflowWrap: 'anywhere' }}
+          >
             <strong>{describeClash(clash)}</strong> Saving replaces theirs.
           </div>
         ))}
@@ -127,8 +130,8 @@ function Editor(
     });
     // An earlier clash stands until the user saves, or changes the value.
     const standing = clashes.current.filter(
-      ({ key, yours }) =>
-        moved.typed.get(key) === yours &&
+      ({ key, entry }) =>
+        moved.typed.get(key) === entry &&
         !moved.clashes.some(it => it.key === key),
     );
     clashes.current = [...standing, ...moved.clashes];

@@ -5,7 +5,8 @@ import { ErrorsAlert } from '../../shared/ErrorsAlert';
 import { DeliveryAlerts, KatalogProblems, otherErrors } from '../katalogAlerts';
 import styles from './Form.module.css';
 import { InputControl } from './InputControl';
-import { sectionsOf } from './inputs';
+import { type Entry, type Input, sectionsOf } from './inputs';
+import { NestedInput } from './nested/NestedInput';
 import { PreviewPanel } from './PreviewPanel';
 import type { Form } from './useForm';
 
@@ -30,18 +31,7 @@ export const FormView = forwardRef<HTMLDivElement, FormViewProps>(
             >
               {heading && <legend>{heading}</legend>}
               {inputs.map(input => (
-                <InputControl
-                  key={input.key}
-                  input={input}
-                  entry={form.entryOf(input)}
-                  violations={form.violations.byInput.get(input.key) ?? []}
-                  isLocked={
-                    form.isEdit &&
-                    form.schema.asksForName &&
-                    input.key === 'name'
-                  }
-                  onChange={entry => form.enter(input.key, entry)}
-                />
+                <Field key={input.key} form={form} input={input} />
               ))}
             </fieldset>
           ))}
@@ -54,6 +44,38 @@ export const FormView = forwardRef<HTMLDivElement, FormViewProps>(
     </div>
   ),
 );
+
+function Field({ form, input }: { form: Form; input: Input }) {
+  const { key, schema } = input;
+  const { asksForName, asksForNamespace } = form.schema;
+  const props = {
+    entry: form.entryOf(input),
+    violations: form.violations.byInput.get(key) ?? [],
+    onChange: (entry: Entry) => form.enter(key, entry),
+  };
+  if (schema)
+    return (
+      <NestedInput
+        {...props}
+        schema={schema}
+        label={input.label}
+        stored={form.stored?.[key]}
+        showsAll={form.showsAll}
+      />
+    );
+  const isIdentity =
+    (asksForName && key === 'name') ||
+    (asksForNamespace && key === 'namespace');
+  const owner = form.inputs.find(it => it.namesOwner);
+  return (
+    <InputControl
+      {...props}
+      input={input}
+      owner={owner && String(form.entryOf(owner))}
+      isLocked={form.isEdit && Boolean(isIdentity)}
+    />
+  );
+}
 
 function describeCrd({ name, cluster, state, reason }: FormCrdState): string {
   const crd = `The CRD ${name}`;

@@ -1,17 +1,8 @@
-import { useApi } from '@backstage/frontend-plugin-api';
-import { catalogApiRef } from '@backstage/plugin-catalog-react';
-import {
-  Checkbox,
-  Flex,
-  Select,
-  TextAreaField,
-  TextField,
-} from '@backstage/ui';
+import { Checkbox, Select, TextAreaField, TextField } from '@backstage/ui';
 import type { FormViolation } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiAlertLine, RiErrorWarningLine } from '@remixicon/react';
-import { useEffect, useId, useRef, useState } from 'react';
-import { SmallButton } from '../../shared/controls';
-import { Note } from '../../shared/Note';
+import { type ClipboardEvent, useId, useRef, useState } from 'react';
+import { EntityChoices } from './EntityChoices';
 import styles from './Form.module.css';
 import { describeInput, type Entry, type Input } from './inputs';
 
@@ -20,6 +11,10 @@ interface ControlProps {
   entry: Entry;
   violations: FormViolation[];
   isLocked: boolean;
+  /** What has been entered as the owner, whose components are offered. */
+  owner?: string;
+  /** Whether pasting several lines makes room for them. */
+  takesLines?: boolean;
   onChange(entry: Entry): void;
 }
 
@@ -40,10 +35,11 @@ function optionsOf(input: Input, entry: string) {
 
 /** One field: its label, hint and control, and what is wrong with its value. */
 export function InputControl(props: ControlProps) {
-  const { input, entry, violations, isLocked, onChange } = props;
+  const { input, entry, violations, isLocked, owner, onChange } = props;
   const id = useId();
   const root = useRef<HTMLDivElement>(null);
   const [hadLines] = useState(String(entry).includes('\n'));
+  const [gotLines, setGotLines] = useState(false);
   const description = describeInput(input) || undefined;
   const isInvalid = violations.some(it => it.severity === 'error');
   const common = {
@@ -92,8 +88,21 @@ export function InputControl(props: ControlProps) {
       );
     }
     // A single line would drop the breaks of a value that has some.
-    if (input.type === 'array' || input.type === 'object' || hadLines)
-      return <TextAreaField {...labelled} value={entry} onChange={onChange} />;
+    if (
+      input.type === 'array' ||
+      input.type === 'object' ||
+      hadLines ||
+      gotLines
+    )
+      // eslint-disable-next-line jsx-a11y/no-autofocus -- It replaces the control that had the focus.
+      return (
+        <TextAreaField
+          {...labelled}
+          autoFocus={gotLines}
+          value={entry}
+          onChange={onChange}
+        />
+      );
     // Not a NumberField, which silently changes a value that is out of bounds.
     return (
       <TextField
@@ -101,9 +110,23 @@ export function InputControl(props: ControlProps) {
         size="medium"
         autoComplete="off"
         spellCheck="false"
+        onPaste={props.takesLines ? paste : undefined}
         value={entry}
         onChange={onChange}
       />
+    );
+  }
+
+  function paste(event: ClipboardEvent<HTMLInputElement>) {
+    const text = event.clipboardData.getData('text').replace(/\r\n/g, '\n');
+    if (!text.trim().includes('\n')) return;
+    event.preventDefault();
+    const { value, selectionStart, selectionEnd } = event.currentTarget;
+    setGotLines(true);
+    onChange(
+      value.slice(0, selectionStart ?? 0) +
+        text +
+        value.slice(selectionEnd ?? 0),
     );
   }
 
@@ -117,74 +140,41 @@ export function InputControl(props: ControlProps) {
     <div ref={root}>
       <div className={styles.field} data-faulty={isInvalid || undefined}>
         {control()}
-        <div id={`${id}-violations`} aria-live="polite">
-          {violations.map(({ severity, message }, at) => {
-            const Icon =
-              severity === 'error' ? RiErrorWarningLine : RiAlertLine;
-            return (
-              <p key={at} className={styles.violation} data-severity={severity}>
-                <Icon size={14} aria-hidden />
-                <span>
-                  {severity === 'warning' && 'Warning: '}
-                  {message}
-                </span>
-              </p>
-            );
-          })}
-        </div>
+        <Violations id={`${id}-violations`} violations={violations} />
       </div>
       {input.namesOwner && input.type === 'string' && !common.isDisabled && (
-        <GroupChoices text={String(entry)} onChoose={choose} />
+        <EntityChoices kind="group" text={String(entry)} onChoose={choose} />
+      )}
+      {input.namesComponent && owner && (
+        <EntityChoices
+          kind="component"
+          owner={owner}
+          text={String(entry)}
+          onChoose={choose}
+        />
       )}
     </div>
   );
 }
 
-const MAX_GROUPS = 5_000;
-const MAX_OFFERED = 6;
-
-/** Only those of the default namespace, since the value may become a label. */
-function useGroupNames(): string[] {
-  const catalog = useApi(catalogApiRef);
-  const [names, setNames] = useState<string[]>([]);
-  useEffect(() => {
-    catalog
-      .getEntities({
-        filter: { kind: 'group', 'metadata.namespace': 'default' },
-        fields: ['metadata.name'],
-        limit: MAX_GROUPS,
-      })
-      .then(
-        ({ items }) => setNames(items.map(it => it.metadata.name).sort()),
-        // The field still takes text, and the server checks it.
-        () => {},
-      );
-  }, [catalog]);
-  return names;
-}
-
-/** The catalog's groups that hold what has been typed. A list that drops down would cover the field's messages. */
-function GroupChoices(props: { text: string; onChoose(name: string): void }) {
-  const names = useGroupNames();
-  const wanted = props.text.trim().toLowerCase();
-  const alike = names.filter(name => name.toLowerCase().includes(wanted));
-  if (alike.length === 0 || names.includes(props.text)) return null;
-  const rest = alike.length - MAX_OFFERED;
+export function Violations(props: {
+  id?: string;
+  violations: FormViolation[];
+}) {
   return (
-    <Flex
-      role="group"
-      aria-label="Groups in the catalog"
-      align="center"
-      gap="2"
-      mt="2"
-      className={styles.choices}
-    >
-      {alike.slice(0, MAX_OFFERED).map(name => (
-        <SmallButton key={name} onPress={() => props.onChoose(name)}>
-          {name}
-        </SmallButton>
-      ))}
-      {rest > 0 && <Note>Type to search {rest} more.</Note>}
-    </Flex>
+    <div id={props.id} aria-live="polite">
+      {props.violations.map(({ severity, message }, at) => {
+        const Icon = severity === 'error' ? RiErrorWarningLine : RiAlertLine;
+        return (
+          <p key={at} className={styles.violation} data-severity={severity}>
+            <Icon size={14} aria-hidden />
+            <span>
+              {severity === 'warning' && 'Warning: '}
+              {message}
+            </span>
+          </p>
+        );
+      })}
+    </div>
   );
 }

@@ -8,6 +8,7 @@ import {
   valueOf,
   withinGroups,
 } from './inputs';
+import { patchOf } from './nested/values';
 
 /** What a control holds before anyone touches it. */
 export const firstEntry = (input: Input, present: FormValues): Entry =>
@@ -25,12 +26,21 @@ export function isChanged(input: Input, present: FormValues, typed: Typed) {
 }
 
 /** The changed values, which are all that an edit sends. */
-export function changesOf(inputs: Input[], present: FormValues, typed: Typed) {
+export function changesOf(
+  inputs: Input[],
+  present: FormValues,
+  typed: Typed,
+  stored = present,
+) {
   const changed = inputs.filter(
     input => !input.disabled && isChanged(input, present, typed),
   );
   return Object.fromEntries(
-    changed.map(it => [it.key, valueOf(it, entryOf(it, present, typed))]),
+    changed.map(it => {
+      const value = valueOf(it, entryOf(it, present, typed));
+      const before = presentValue(it, stored);
+      return [it.key, it.schema ? patchOf(it.schema, before, value) : value];
+    }),
   );
 }
 

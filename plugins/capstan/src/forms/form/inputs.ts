@@ -3,12 +3,13 @@ import type {
   FormSchemaResponse,
   FormValues,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { parseNested } from './nested/values';
 
 export interface Input extends Omit<FormFieldSchema, 'bucket'> {
   key: string;
 }
 
-/** What a control holds: a checkbox's state, or else text. */
+/** What a control holds: a checkbox's state, or else text. The text of nested values is JSON. */
 export type Entry = string | boolean;
 
 /** What the user has entered, by the input's key. */
@@ -34,7 +35,13 @@ export function inputsOf(schema: FormSchemaResponse, isEdit: boolean): Input[] {
       field.bucket !== 'fields' &&
       !field.required &&
       !isConditional(field);
-    return { ...field, key, ...(isLeftOut && { default: undefined }) };
+    const category = field.schema ? field.label : field.category;
+    return {
+      ...field,
+      key,
+      category,
+      ...(isLeftOut && { default: undefined }),
+    };
   });
   if (!schema.asksForName || schema.order.includes('name')) return inputs;
   const name: Input = {
@@ -46,7 +53,9 @@ export function inputsOf(schema: FormSchemaResponse, isEdit: boolean): Input[] {
       ? undefined
       : `It must be ${schema.nameRule}. It cannot be changed later.`,
   };
-  return [name, ...inputs];
+  const namespace: Input = { ...name, key: 'namespace', label: 'Namespace' };
+  namespace.hint = isEdit ? undefined : 'It cannot be changed later.';
+  return [name, ...(schema.asksForNamespace ? [namespace] : []), ...inputs];
 }
 
 /** A default in an optional group shows only while the resource has that group. */
@@ -73,6 +82,7 @@ export function entryOf(
 /** Text that is not of the input's type is sent as it is, for the server to refuse. */
 export function valueOf(input: Input, entry: Entry): unknown {
   if (typeof entry === 'boolean') return entry;
+  if (input.schema) return parseNested(entry);
   if (input.type === 'enum')
     return input.enum?.find(option => String(option) === entry) ?? entry;
   if (input.type !== 'integer' && input.type !== 'number') return entry;
@@ -107,7 +117,7 @@ export function sectionsOf(inputs: Input[]): InputSection[] {
   return sections;
 }
 
-function describeBounds(input: Input): Array<string | undefined> {
+function describeBounds(input: Omit<Input, 'key'>): Array<string | undefined> {
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = input;
   if (!exclusiveMinimum && !exclusiveMaximum) return [range(minimum, maximum)];
   return [
@@ -121,7 +131,11 @@ const NOTATIONS: Partial<Record<Input['type'], string>> = {
   object: 'As JSON.',
 };
 
-function range(low: number | undefined, high: number | undefined, unit = '') {
+export function range(
+  low: number | undefined,
+  high: number | undefined,
+  unit = '',
+) {
   if (low !== undefined && high !== undefined)
     return `From ${low} to ${high}${unit}.`;
   if (low !== undefined) return `At least ${low}${unit}.`;

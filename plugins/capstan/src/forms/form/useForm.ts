@@ -41,7 +41,7 @@ export type Form = ReturnType<typeof useForm>;
 export function useForm(fresh: FormSchemaResponse, start: FormStart) {
   const client = useApi(capstanApiRef);
   // A refresh that brings the same schema must not ask again.
-  const text = JSON.stringify(fresh);
+  const text = useMemo(() => JSON.stringify(fresh), [fresh]);
   const schema = useMemo((): FormSchemaResponse => JSON.parse(text), [text]);
   const { values: present, version, isStored } = start;
   const isEdit = version !== undefined;
@@ -53,7 +53,10 @@ export function useForm(fresh: FormSchemaResponse, start: FormStart) {
     (): Question => ({
       target: schema.target,
       values: isEdit
-        ? { ...(!isStored && present), ...changesOf(inputs, present, typed) }
+        ? {
+            ...(!isStored && present),
+            ...changesOf(inputs, present, typed, isStored ? present : {}),
+          }
         : valuesOf(inputs, present, typed),
       version,
       touched: new Set(typed.keys()),
@@ -97,6 +100,10 @@ export function useForm(fresh: FormSchemaResponse, start: FormStart) {
       // would briefly show "is required".
       showsAll ? 'all' : (answer?.question.touched ?? new Set()),
     ),
+    /** Whether the violations of untouched values are shown too. */
+    showsAll: showsAll || Boolean(answer?.preview.valid),
+    /** What an edit started from. */
+    stored: isEdit ? present : undefined,
     entryOf: (input: Input) => entryOf(input, present, typed),
     enter: (key: string, entry: Entry) =>
       setTyped(before => new Map(before).set(key, entry)),

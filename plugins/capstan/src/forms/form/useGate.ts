@@ -2,7 +2,8 @@ import { type RefObject, useEffect, useState } from 'react';
 import type { Form } from './useForm';
 
 function focusFirstFault(root: HTMLElement | null) {
-  const control = '[data-faulty] :is(input, textarea, button):enabled';
+  const control =
+    '[data-faulty] :is(input, textarea, button):enabled, [data-group-fault]';
   const target =
     root?.querySelector<HTMLElement>(control) ??
     root?.querySelector<HTMLElement>('[data-form-alerts]');

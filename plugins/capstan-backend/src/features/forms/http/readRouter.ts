@@ -63,14 +63,18 @@ export function readRouter(services: FormContext): Router {
     const { fields, required, asksName, nameRule, notes } = described;
     const statuses = formIndex.statuses();
     const own = statuses.find(it => it.targets.includes(target.name));
-    const marked = (it: FormField) =>
-      ownerFieldsOf(form).includes(it.key) ? { ...it, namesOwner: true } : it;
+    const marked = (it: FormField) => ({
+      ...it,
+      namesOwner: ownerFieldsOf(form).includes(it.key) || undefined,
+      namesComponent: (target.wholeKind && it.key === 'component') || undefined,
+    });
     return {
       ...summaryOf(form),
       fields: Object.fromEntries(fields.map(it => [it.key, marked(it)])),
       order: fields.map(({ key }) => key),
       required,
       asksForName: asksName,
+      asksForNamespace: described.asksNamespace || undefined,
       nameRule,
       canSubmit: !refusal,
       notes,
