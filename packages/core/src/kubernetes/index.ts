@@ -2,6 +2,7 @@ export * from './builtInKinds';
 export * from './controllerRevisions';
 export * from './fields';
 export * from './kinds';
+export * from './knownValues';
 export * from './labelSelector';
 export * from './leavesOf';
 export * from './objectRef';

@@ -56,13 +56,18 @@ const count = (text: string, character: string) =>
   text.split(character).length - 1;
 
 /** Removes all from the first `opener` to the last closing bracket, if that prints a private key. */
-function withoutDump(text: string, opener: string, closer: string): string {
+function withoutDump(
+  text: string,
+  opener: string,
+  closer: string,
+  key = PRIVATE_KEY,
+): string {
   const start = text.indexOf(opener);
   if (start < 0) return text;
   const rest = text.slice(start + opener.length);
   const isCutOff = count(rest, closer) <= count(rest, opener.at(-1)!);
   const end = isCutOff ? rest.length : rest.lastIndexOf(closer);
-  return PRIVATE_KEY.test(rest.slice(0, end))
+  return key.test(rest.slice(0, end))
     ? `${text.slice(0, start)}${HIDDEN}${rest.slice(end + 1)}`
     : text;
 }
@@ -98,4 +103,24 @@ export function withoutQuotedValues(message: string): string {
   const plain = withoutFieldValues(text);
   const brief = withoutDump(withoutDump(plain, '{', '}'), 'map[', ']');
   return brief.replace(PRIVATE_YAML, ` ${HIDDEN}`);
+}
+
+const ANY_KEY = /[\w"]:/;
+/** A value of the wrong format or size, where no field error comes before it. */
+const MISFIT =
+  /(must be of type [\w,-]{1,40}: |cannot unmarshal number )("(?:[^"\\]|\\[^])*"?|-?\d[\w.+-]*)/g;
+
+/** The same, for a message about objects of which any field may be secret. */
+export function withoutAnyQuotedValues(message: string): string {
+  const text = withoutQuotedValues(message)
+    .replace(FIELD_VALUE, `$1${HIDDEN}`)
+    .replace(MISFIT, `$1${HIDDEN}`);
+  const plain = withoutDump(text, '{', '}', ANY_KEY);
+  // The explanation of a field error may repeat its value.
+  return Array.from(message.matchAll(FIELD_VALUE), it => it[2])
+    .filter(it => it.startsWith('"'))
+    .reduce(
+      (rest, value) => rest.replaceAll(value, HIDDEN),
+      withoutDump(plain, 'map[', ']', ANY_KEY),
+    );
 }

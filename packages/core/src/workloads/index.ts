@@ -30,7 +30,7 @@ export * from './model';
 export { matchesPattern, parseOwner, parseRef, parseTag } from './names';
 export * from './selects';
 export * from './settings';
-export { statusOf } from './status';
+export { statusOf, UNOBSERVED } from './status';
 export {
   findOwningTeam,
   isOfTeam,

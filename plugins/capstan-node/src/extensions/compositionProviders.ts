@@ -23,10 +23,15 @@ export interface Verdict {
   health: Health;
   /** The controller's own word, such as Creating. */
   phase?: string;
-  /** It is sent to pages, so it must hold no private value. */
+  /**
+   * Give an instance's or a part's message whole: Capstan takes the private values
+   * out of it, and then shortens it. A definition's is shown as it is.
+   */
   message?: string;
   /** ISO time since which it has been so. */
   since?: string;
+  /** If each retry may renew `since`: when the failure began. It counts only while `since` is recent. */
+  earliest?: string;
 }
 
 /**
@@ -62,6 +67,7 @@ export interface CompositionDefinition extends KubeObject {
  * @public
  */
 export interface PartRef extends GroupKind {
+  /** Shown for a part that is not found. */
   version?: string;
   /** It does not count for a cluster-scoped kind. */
   namespace: string;
@@ -84,6 +90,8 @@ export interface InstanceReading {
   claim?: PartRef;
   /** The name of the template that was chosen for it. */
   composition?: string;
+  /** What no message may quote: every string and number in it. Default: its `spec`, and its `status` less the conditions. */
+  privateFields?: unknown;
 }
 
 /**
@@ -118,6 +126,8 @@ export interface Maker extends Partial<GroupKind> {
 export interface ManagedReading {
   verdict: Verdict;
   externalName?: string;
+  /** As for an instance. */
+  privateFields?: unknown;
   /** What becomes of the thing outside when this object is deleted. Absent if that is not known. */
   onDeletion?: 'deleted' | 'orphaned' | 'observed';
 }
@@ -188,6 +198,8 @@ export interface CompositionProvider<
   makerOf(marks: PartMarks): Maker | undefined;
   /** Is asked about the parts of any provider's instances. It gives nothing for an object that is not its own. */
   readManaged?(raw: unknown): ManagedReading | undefined;
+  /** The same, for the tool's other kinds, if Kubernetes' conventions would misjudge them. */
+  verdictOf?(raw: unknown): Verdict | undefined;
 }
 
 /** @public */

@@ -1,5 +1,6 @@
 // What a provider is written with. The package exports all of it.
 export * from './compositionProviders';
+export * from './compositionVerdicts';
 export * from './deliveryProviders';
 export * from './deliverySources';
 export * from './objectClient';

@@ -1,299 +1,148 @@
-import {
-  isCurrent,
-  type ObjectRef,
-  type SourceState,
+import type {
+  InfrastructureTree,
+  ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  byKeys,
-  kindId,
-  qualifiedKind,
-  type KubeObject,
-} from '@capstan-gitops/core';
-import type {
-  CompositionProvider,
-  DefinedKind,
-  GroupKind,
-} from '../extensions/compositionProviders';
-import type { GraphService } from '../graph/GraphService';
-import type { MirroredKind, MirrorService } from '../mirror/types';
-import type { Projections } from './projections';
-import { isSameKind, isSecret, partKindsOf } from './references';
-import { ServedKinds } from './ServedKinds';
-import type {
-  Composed,
-  ComposedKind,
-  ComposedObject,
-  DeclaredDefinition,
-  InstanceKind,
-} from './types';
-import { WatchedKind } from './WatchedKind';
+import type { GroupKind, Verdict } from '../extensions/compositionProviders';
+import { buildTree } from './buildTree';
+import { withCauses } from './causes';
+import { ClusterWatches, type ClusterWatchesOptions } from './ClusterWatches';
+import { withDescendants } from './partsOf';
+import { PrivateValues } from './PrivateValues';
+import { Projections, type ProjectionOptions } from './projections';
+import { isPartOf } from './references';
+import type { Composed, Refinement } from './types';
 
-/** Each kind costs a connection, and tenants can name any. */
-const MAX_PART_KINDS = 300;
-const GATHER_MS = 50;
+type Ref = Required<ObjectRef>;
 
-export interface ClusterInfrastructureOptions {
-  name: string;
-  mirror: MirrorService;
-  graph: GraphService;
-  projections: Projections;
-  definitions: ReadonlyMap<
-    CompositionProvider,
-    MirroredKind<DeclaredDefinition>
-  >;
-  wantsParts(): boolean;
-  onObject(before?: Composed, after?: Composed): void;
-  onKinds(): void;
+/** Tenants can make a chain of any length. */
+const MAX_ANCESTORS = 50;
+
+export interface ClusterInfrastructureOptions
+  extends
+    Omit<ClusterWatchesOptions, 'projections' | 'onObject'>,
+    ProjectionOptions {
+  /** An object came, went or changed. It is called with each version. */
+  onChange(changed: Composed, ancestors: Composed[]): void;
 }
 
-interface Wanted {
-  /** Changes when the watch has to be replaced. */
-  signature: string;
-  defined?: InstanceKind;
-  open(): WatchedKind<KubeObject>;
-}
-
-/** Watches the kinds that one cluster's definitions add, and those that their instances refer to. */
+/** Says how one cluster's instances and parts belong together. */
 export class ClusterInfrastructure {
-  readonly #served: ServedKinds;
-  /** Like the next two, by qualified kind. */
-  readonly #watches = new Map<
-    string,
-    Wanted & { watched: WatchedKind<KubeObject> }
-  >();
-  /** In the order of their first use. */
-  readonly #referenced = new Map<
-    string,
-    { sought: GroupKind & { version?: string }; count: number }
-  >();
-  /** The defined kinds of which discovery has yet to tell. */
-  #undecided = new Set<string>();
-  readonly #instancesByUid = new Map<string, Required<ObjectRef>>();
-  /** Whether it has not even failed to. */
-  #isAsking = false;
-  #pending?: NodeJS.Timeout;
-  #retry?: NodeJS.Timeout;
-  #isStopped = false;
+  readonly watches: ClusterWatches;
+  readonly projections: Projections;
+  readonly #privateValues = new PrivateValues();
+  readonly #instancesByUid = new Map<string, Ref>();
 
   constructor(private readonly options: ClusterInfrastructureOptions) {
-    this.#served = new ServedKinds(options.mirror, options.name, retryMs => {
-      this.review();
-      if (retryMs === undefined || this.#isStopped) return;
-      clearTimeout(this.#retry);
-      this.#retry = setTimeout(() => this.review(), retryMs).unref();
+    this.projections = new Projections(options, this.#privateValues);
+    this.watches = new ClusterWatches({
+      ...options,
+      projections: this.projections,
+      onObject: (before, after) => this.#onObject(before, after),
     });
   }
 
-  /** Has the watches adjusted soon. */
-  review(): void {
-    if (this.#isStopped) return;
-    this.#pending ??= setTimeout(() => this.#adjust(), GATHER_MS).unref();
+  get(object: Ref): Composed | undefined {
+    const kind = this.watches.kind(object);
+    const found =
+      kind && 'get' in kind && kind.get(object.namespace, object.name);
+    return found ? { object, found } : undefined;
   }
 
-  onCrd(group: string): void {
-    if (this.#served.outdate(group)) this.review();
-  }
-
-  stop(): void {
-    this.#isStopped = true;
-    clearTimeout(this.#pending);
-    clearTimeout(this.#retry);
-    for (const { watched } of this.#watches.values()) watched.stop();
-  }
-
-  instanceKinds(): {
-    defined: InstanceKind;
-    mirrored: MirroredKind<ComposedObject>;
-  }[] {
-    return [...this.#watches.values()].flatMap(({ defined, watched }) =>
-      defined
-        ? {
-            defined,
-            mirrored: watched.mirrored as MirroredKind<ComposedObject>,
-          }
-        : [],
-    );
-  }
-
-  definedKind(kind: GroupKind): InstanceKind | undefined {
-    return this.#watches.get(qualifiedKind(kind))?.defined;
-  }
-
-  /** Whether `instanceKinds` is complete. */
-  knowsInstanceKinds(): boolean {
-    const { definitions, name } = this.options;
-    const sources = [...definitions.values()].map(it => it.sourceOf(name, ''));
-    return (
-      !this.#pending &&
-      this.#undecided.size === 0 &&
-      sources.every(it => it && isCurrent(it))
-    );
-  }
-
-  isFindingKinds(): boolean {
-    const { definitions, name } = this.options;
-    const hasAny = [...definitions.values()].some(
-      it => [...it.namespaces(name)].length > 0,
-    );
-    return hasAny && (this.#pending !== undefined || this.#isAsking);
-  }
-
-  /** The kind's objects, or why they are not watched. Nothing if the cluster has no such kind. */
-  kind(kind: GroupKind): ComposedKind | { unread: string } | undefined {
-    const key = qualifiedKind(kind);
-    const watch = this.#watches.get(key);
-    if (watch) return watch.watched;
-    const { sought } = this.#referenced.get(key) ?? {};
-    if (sought && !this.#partKinds().includes(sought))
-      return { unread: `More than ${MAX_PART_KINDS} kinds are in use` };
-    const lookup = sought && this.#served.lookUp(sought);
-    if (!lookup || lookup.served) return { unread: 'It is about to be read' };
-    return lookup.failure ? { unread: lookup.failure } : undefined;
-  }
-
-  instanceWithUid(uid: string): Required<ObjectRef> | undefined {
+  instanceWithUid(uid: string): Ref | undefined {
     return this.#instancesByUid.get(uid);
   }
 
-  sources(): SourceState[] {
-    return [...this.#watches.values()]
-      .flatMap(it => it.watched.mirrored.sources())
-      .filter(it => it.cluster === this.options.name);
-  }
-
-  #adjust(): void {
-    this.#pending = undefined;
-    const { mirror, name } = this.options;
-    // The mirror has dropped the cluster, and is about to say so.
-    if (!mirror.clusters().some(it => it.name === name)) return;
-    const sought = new Set<string>();
-    const wanted = this.#wantedInstances(sought);
-    for (const kind of this.#partKinds()) {
-      const key = qualifiedKind(kind);
-      sought.add(key);
-      const part = wanted.has(key) ? undefined : this.#wantedPart(kind);
-      if (part) wanted.set(key, part);
+  parentOf(part: Composed): Composed | undefined {
+    const { makers, instance } = part.found;
+    const named = makers.flatMap(it => this.#instancesByUid.get(it.uid) ?? []);
+    if (instance?.claim) {
+      const { group, kind, namespace, name } = instance.claim;
+      named.push({
+        cluster: this.options.cluster,
+        group,
+        kind,
+        namespace,
+        name,
+      });
     }
-    this.#served.retain(sought);
+    return named
+      .flatMap(it => this.get(it) ?? [])
+      .find(it => isPartOf(part, it));
+  }
 
-    for (const [key, { signature, watched }] of this.#watches) {
-      if (wanted.get(key)?.signature === signature) continue;
-      this.#watches.delete(key);
-      watched.stop();
+  ancestorsOf(part: Composed): Composed[] {
+    const chain = [part];
+    for (let it = this.parentOf(part); it; it = this.parentOf(it)) {
+      const { uid } = it.found;
+      if (chain.some(({ found }) => found.uid === uid)) break;
+      if (chain.push(it) > MAX_ANCESTORS) break;
     }
-    for (const [key, it] of wanted) {
-      if (this.#watches.has(key)) continue;
-      const watched = it.open();
-      this.#watches.set(key, { ...it, watched });
-      watched.start((before, after) =>
-        this.#onObject(watched.mirrored.spec, before, after),
-      );
-    }
-    this.options.onKinds();
+    return chain.slice(1);
   }
 
-  #partKinds() {
-    if (!this.options.wantsParts()) return [];
-    return Array.from(this.#referenced.values(), it => it.sought).slice(
-      0,
-      MAX_PART_KINDS,
-    );
+  tree(
+    object: Ref,
+    refine?: (part: Composed) => Refinement | undefined,
+  ): InfrastructureTree | undefined {
+    const defined = this.watches.instances.get(object)?.defined;
+    const root = this.get(object);
+    if (!defined || !root) return undefined;
+    const nodes = buildTree(root, {
+      kind: it => this.watches.kind(it),
+      redactorOf: objects => this.#privateValues.redactorOf(objects),
+      refine: part => refine?.(part) ?? this.#blameDefinition(part),
+    });
+    return {
+      ...withCauses(nodes),
+      provider: defined.provider.id,
+      title: defined.provider.title,
+      definition: defined.definition,
+      composition: root.found.instance?.composition,
+    };
   }
 
-  #wantedInstances(sought: Set<string>): Map<string, Wanted> {
-    const { definitions, mirror, name: cluster, projections } = this.options;
-    const wanted = new Map<string, Wanted>();
-    this.#undecided = new Set();
-    this.#isAsking = false;
-    for (const [provider, kind] of definitions) {
-      const all = Array.from(kind.entries(cluster), it => it.object);
-      // Of two definitions of one kind, the controller serves the older.
-      for (const it of all.sort(byKeys(it => [it.createdAt, it.name])))
-        for (const own of it.kinds) {
-          const key = qualifiedKind(own);
-          sought.add(key);
-          const plural = wanted.has(key) ? undefined : this.#pluralOf(own);
-          if (!plural) continue;
-          const definition = it.name;
-          const defined = { ...own, cluster, plural, provider, definition };
-          const open = () => {
-            const spec = projections.instanceSpec(defined);
-            return this.#watched(mirror.watchIn(cluster, spec));
-          };
-          const signature = JSON.stringify([own, plural, definition]);
-          wanted.set(key, { signature, defined, open });
-        }
-    }
-    return wanted;
+  redactorOf(object: Ref): (message: string) => string {
+    const subject = this.get(object);
+    if (!subject) return () => '';
+    const kind = (it: GroupKind) => this.watches.kind(it);
+    const all = withDescendants(subject, { kind });
+    return this.#privateValues.redactorOf(all.map(it => it.found));
   }
 
-  #pluralOf(kind: DefinedKind): string | undefined {
-    if (kind.plural) return kind.plural;
-    const { mirror, name } = this.options;
-    const lookup = this.#served.lookUp({ ...kind, version: kind.versions[0] });
-    if (!lookup) this.#isAsking = true;
-    if (!lookup || lookup.failure) this.#undecided.add(qualifiedKind(kind));
-    if (!lookup?.served || !kind.group.includes('.')) return undefined;
-    const crd = mirror.crds().get(name, '', kindId(lookup.served));
-    const isAnothers = Object.entries(kind.crdLabels ?? {}).some(
-      ([key, value]) => crd && crd.labels[key] !== value,
-    );
-    return isAnothers ? undefined : lookup.served.plural;
+  stop(): void {
+    this.watches.stop();
+    this.#privateValues.clear();
   }
 
-  #wantedPart(kind: GroupKind & { version?: string }): Wanted | undefined {
-    const { graph, mirror, name, projections } = this.options;
-    const workloads = graph
-      .workloadKinds()
-      .find(it => isSameKind(it.spec, kind));
-    if (workloads) {
-      const open = () =>
-        new WatchedKind(name, workloads, it =>
-          projections.ofWorkload(workloads.spec, it),
-        ) as unknown as WatchedKind<KubeObject>;
-      return { signature: 'workloads', open };
-    }
-    const served = this.#served.lookUp(kind)?.served;
-    if (!served) return undefined;
-    const open = () =>
-      this.#watched(mirror.watchIn(name, projections.partSpec(served)));
-    return { signature: JSON.stringify(served), open };
+  /** No controller looks after the instances of a definition that it has refused. */
+  #blameDefinition({
+    object,
+    found: { verdict },
+  }: Composed): Verdict | undefined {
+    const defined = this.watches.instances.get(object)?.defined;
+    if (!defined || verdict.health !== 'progressing' || verdict.phase)
+      return undefined;
+    const { cluster, definition: name, provider } = defined;
+    const definition = this.options.definitions
+      .get(provider)
+      ?.get(cluster, '', name);
+    if (!definition || definition.verdict.health === 'healthy')
+      return undefined;
+    const { health, message = '', since = verdict.since } = definition.verdict;
+    const subject = `Its ${provider.definitionKind.kind} ${name}`;
+    return {
+      health,
+      since,
+      message: `${subject} is not ready. ${message}`.trim(),
+    };
   }
 
-  #watched(mirrored: MirroredKind<ComposedObject>) {
-    return new WatchedKind(
-      this.options.name,
-      mirrored,
-      it => it,
-    ) as unknown as WatchedKind<KubeObject>;
-  }
-
-  #onObject(
-    { group, kind }: GroupKind,
-    before?: ComposedObject,
-    after?: ComposedObject,
-  ): void {
-    const { namespace, name } = (after ?? before)!;
-    const object = { cluster: this.options.name, group, kind, namespace, name };
-    if (before?.instance) this.#instancesByUid.delete(before.uid);
-    if (after?.instance) this.#instancesByUid.set(after.uid, object);
-    if (after) this.#countReferences(after, 1);
-    if (before) this.#countReferences(before, -1);
-    this.options.onObject(
-      before && { object, found: before },
-      after && { object, found: after },
-    );
-  }
-
-  #countReferences(found: ComposedObject, step: 1 | -1): void {
-    for (const sought of partKindsOf(found)) {
-      if (isSecret(sought)) continue;
-      const key = qualifiedKind(sought);
-      const entry = this.#referenced.get(key) ?? { sought, count: 0 };
-      entry.count += step;
-      if (entry.count > 0) this.#referenced.set(key, entry);
-      else this.#referenced.delete(key);
-      if (entry.count === Math.max(step, 0)) this.review();
-    }
+  #onObject(before?: Composed, after?: Composed): void {
+    if (before?.found.instance) this.#instancesByUid.delete(before.found.uid);
+    if (after?.found.instance)
+      this.#instancesByUid.set(after.found.uid, after.object);
+    if (before && !after) this.#privateValues.forget(before.found.uid);
+    for (const it of [before, after])
+      if (it) this.options.onChange(it, this.ancestorsOf(it));
   }
 }

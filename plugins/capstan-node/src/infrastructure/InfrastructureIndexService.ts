@@ -8,12 +8,7 @@ import type {
   ObjectRef,
   SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  declarationOf,
-  messageAt,
-  objectKey,
-  type Workload,
-} from '@capstan-gitops/core';
+import { declarationOf, type Workload } from '@capstan-gitops/core';
 import {
   readCapstanConfig,
   type CapstanConfig,
@@ -22,7 +17,6 @@ import type {
   CompositionProvider,
   GroupKind,
   Maker,
-  Verdict,
 } from '../extensions/compositionProviders';
 import type { GraphService } from '../graph/GraphService';
 import { ProviderErrors } from '../graph/ProviderErrors';
@@ -32,17 +26,16 @@ import { mirrorServiceRef } from '../mirror/service';
 import type { MirroredKind, MirrorService } from '../mirror/types';
 import { builtInCompositionProviders } from '../providers';
 import { rootServiceRef } from '../rootServiceRef';
-import { buildTree } from './buildTree';
-import { withCauses } from './causes';
 import { ClusterInfrastructure } from './ClusterInfrastructure';
-import { Projections } from './projections';
-import { isPartOf } from './references';
+import { makersOfWorkload } from './makers';
+import { PendingChanges } from './PendingChanges';
 import type {
   Composed,
   ComposedObject,
   DeclaredDefinition,
   InfrastructureChange,
   InstanceKind,
+  Refinement,
 } from './types';
 
 type Ref = Required<ObjectRef>;
@@ -61,15 +54,11 @@ export class InfrastructureIndexService {
     MirroredKind<DeclaredDefinition>
   >();
   readonly #clusters = new Map<string, ClusterInfrastructure>();
-  readonly #sourceStates = new Map<string, string>();
-  readonly #projections: Projections;
+  readonly #errors: ProviderErrors;
   readonly #changes: Listeners<InfrastructureChange>;
+  readonly #pending = new PendingChanges(it => this.#changes.emit(it));
   #wantsParts = false;
-  #pending?: {
-    instances: Map<string, Ref>;
-    trees: Map<string, Ref>;
-    clusters: Set<string>;
-  };
+  #isStopped = false;
 
   constructor(
     private readonly mirror: MirrorService,
@@ -81,16 +70,13 @@ export class InfrastructureIndexService {
     this.#changes = new Listeners(message =>
       logger.error(`A listener of the infrastructure failed: ${message}`),
     );
-    this.#projections = new Projections(
-      this.#providers,
-      config.workloads,
-      new ProviderErrors(message => logger.error(message)),
-    );
+    this.#errors = new ProviderErrors(message => logger.error(message));
     if (!this.isEnabled) return;
     for (const it of builtInCompositionProviders(config)) this.addProvider(it);
     mirror.crds().subscribe(({ cluster, before, after }) => {
       const { name } = (after ?? before)!;
-      this.#clusters.get(cluster)?.onCrd(name.slice(name.indexOf('.') + 1));
+      const group = name.slice(name.indexOf('.') + 1);
+      this.#clusters.get(cluster)?.watches.onCrd(group);
     });
     mirror.onSourcesChange(() => this.#followClusters());
     this.#followClusters();
@@ -104,10 +90,13 @@ export class InfrastructureIndexService {
       );
     if (!this.isEnabled) return;
     this.#providers.push(provider);
+    const { namespaces, clusters } = this.config;
     const definitions = this.mirror.watch<DeclaredDefinition>({
       ...provider.definitionKind,
-      reproject: undefined,
       listFirst: true,
+      // No Role can grant it, so where namespaces are limited it is an opt-in.
+      discretionary: Boolean(namespaces) || clusters.some(it => it.namespaces),
+      reproject: undefined,
       project: raw => {
         const definition = provider.definitionKind.project(raw);
         const declaration = declarationOf(raw, this.config.workloads);
@@ -116,7 +105,7 @@ export class InfrastructureIndexService {
     });
     this.#definitions.set(provider, definitions);
     definitions.subscribe(({ cluster }) =>
-      this.#clusters.get(cluster)?.review(),
+      this.#clusters.get(cluster)?.watches.onDefinition(),
     );
   }
 
@@ -131,7 +120,7 @@ export class InfrastructureIndexService {
   /** Watches the kinds that instances refer to, which only trees need. */
   watchParts(): void {
     this.#wantsParts = true;
-    for (const cluster of this.#clusters.values()) cluster.review();
+    for (const cluster of this.#clusters.values()) cluster.watches.review();
   }
 
   /** Returns the function that unsubscribes. */
@@ -145,17 +134,18 @@ export class InfrastructureIndexService {
   ): { defined: InstanceKind; mirrored: MirroredKind<ComposedObject> }[] {
     return [...this.#clusters]
       .filter(([name]) => (cluster ?? name) === name)
-      .flatMap(([, it]) => it.instanceKinds());
+      .flatMap(([, it]) => it.watches.instances.all())
+      .map(({ defined, watched }) => ({ defined, mirrored: watched.mirrored }));
   }
 
   /** Whether a kind that `instanceKinds` lacks is known not to be one. */
   knowsInstanceKinds(cluster: string): boolean {
-    return this.#clusters.get(cluster)?.knowsInstanceKinds() ?? false;
+    return this.#clusters.get(cluster)?.watches.knowsInstanceKinds() ?? false;
   }
 
   /** Whether `instanceKinds` is about to change with what the definitions say. */
   isFindingKinds(cluster: string): boolean {
-    return this.#clusters.get(cluster)?.isFindingKinds() ?? false;
+    return this.#clusters.get(cluster)?.watches.isFindingKinds() ?? false;
   }
 
   instanceWithUid(cluster: string, uid: string): Ref | undefined {
@@ -164,37 +154,32 @@ export class InfrastructureIndexService {
 
   /** What a workload says has made it. */
   makersOf(workload: Workload): Maker[] {
-    return this.#projections.makersOfWorkload(workload);
+    return makersOfWorkload(
+      { providers: this.#providers, errors: this.#errors },
+      workload,
+    );
   }
 
   instanceKindOf(
     object: GroupKind & { cluster: string },
   ): InstanceKind | undefined {
-    return this.#clusters.get(object.cluster)?.definedKind(object);
+    return this.#clusters.get(object.cluster)?.watches.instances.get(object)
+      ?.defined;
   }
 
   /** An instance, or an object of a kind that is watched for its parts. */
   get(object: Ref): Composed | undefined {
-    const kind = this.#clusters.get(object.cluster)?.kind(object);
-    const found =
-      kind && 'get' in kind && kind.get(object.namespace, object.name);
-    return found ? { object, found } : undefined;
+    return this.#clusters.get(object.cluster)?.get(object);
   }
 
   /** The instance that an object is a part of, if both say so. */
   parentOf(part: Composed): Composed | undefined {
-    return this.#namedParents(part).find(it => isPartOf(part, it));
+    return this.#clusters.get(part.object.cluster)?.parentOf(part);
   }
 
   /** The instances that an object is a part of, nearest first. */
   ancestorsOf(part: Composed): Composed[] {
-    const chain = [part];
-    for (let it = this.parentOf(part); it; it = this.parentOf(it)) {
-      const { uid } = it.found;
-      if (chain.some(({ found }) => found.uid === uid)) break;
-      chain.push(it);
-    }
-    return chain.slice(1);
+    return this.#clusters.get(part.object.cluster)?.ancestorsOf(part) ?? [];
   }
 
   /** A workload as a part. It needs no `watchParts`. */
@@ -207,37 +192,30 @@ export class InfrastructureIndexService {
         ({ refKind }) =>
           refKind.kind === object.kind && refKind.group === object.group,
       );
-    if (!workload || !spec) return undefined;
-    const found = this.#projections.ofWorkload(spec, workload);
+    const cluster = this.#clusters.get(object.cluster);
+    if (!workload || !spec || !cluster) return undefined;
+    const found = cluster.projections.ofWorkload(spec, workload);
     return { object: { ...object, group: spec.group }, found };
   }
 
   /**
    * An instance, with all that it has made and why that is not ready.
    *
-   * @param diagnose - Knows more of a workload than its status says.
+   * @param refine - Is asked about each object that is found, and may know more than its status says.
    */
   tree(
     object: Ref,
-    diagnose?: (workload: Ref) => Verdict | undefined,
+    refine?: (part: Composed) => Refinement | undefined,
   ): InfrastructureTree | undefined {
-    const cluster = this.#clusters.get(object.cluster);
-    const defined = this.instanceKindOf(object);
-    const root = this.get(object);
-    if (!cluster || !defined || !root) return undefined;
-    const kind = (it: GroupKind) => cluster.kind(it);
-    return {
-      ...withCauses(buildTree(root, { kind, diagnose })),
-      provider: defined.provider.id,
-      title: defined.provider.title,
-      definition: defined.definition,
-      composition: root.found.instance?.composition,
-    };
+    return this.#clusters.get(object.cluster)?.tree(object, refine);
   }
 
-  /** Gives the function that makes a message about an object, such as an Event's, fit to send. */
-  redactorOf(_object: Ref): (message: string) => string {
-    return message => messageAt({ message }, 'message') ?? '';
+  /**
+   * Gives the function that makes a message about an object, such as an Event's, fit to send.
+   * It takes out the values of the object and of all below it. Of an object that is not held, nothing is left.
+   */
+  redactorOf(object: Ref): (message: string) => string {
+    return this.#clusters.get(object.cluster)?.redactorOf(object) ?? (() => '');
   }
 
   /** The watches of definitions and instances. */
@@ -248,84 +226,40 @@ export class InfrastructureIndexService {
     ].flatMap(it => it.sources());
   }
 
-  #namedParents({ object: { cluster }, found }: Composed): Composed[] {
-    const index = this.#clusters.get(cluster);
-    const refs = found.makers.flatMap(
-      it => index?.instanceWithUid(it.uid) ?? [],
-    );
-    if (found.instance?.claim) {
-      const { group, kind, namespace, name } = found.instance.claim;
-      refs.push({ cluster, group, kind, namespace, name });
-    }
-    return refs.flatMap(it => this.get(it) ?? []);
+  /** Ends all timers. As with the mirror, what is held stays. */
+  stop(): void {
+    this.#isStopped = true;
+    for (const cluster of this.#clusters.values()) cluster.watches.halt();
   }
 
   #followClusters(): void {
+    if (this.#isStopped) return;
     const supplied = this.mirror.clusters().map(it => it.name);
     for (const [name, cluster] of this.#clusters) {
       if (supplied.includes(name)) continue;
       this.#clusters.delete(name);
-      this.#sourceStates.delete(name);
       cluster.stop();
-      this.#changed().clusters.add(name);
+      this.#pending.noteCluster(name);
     }
-    for (const name of supplied) {
-      const cluster = this.#clusters.get(name) ?? this.#start(name);
-      const states = [
-        ...Array.from(this.#definitions.values(), it => it.sourceOf(name, '')),
-        ...cluster.sources(),
-      ]
-        .map(it => `${it?.state} ${it?.connecting} ${it?.reason}`)
-        .join();
-      if (states === this.#sourceStates.get(name)) continue;
-      this.#sourceStates.set(name, states);
-      this.#changed().clusters.add(name);
-    }
+    for (const name of supplied)
+      (this.#clusters.get(name) ?? this.#start(name)).watches.onSources();
   }
 
   #start(name: string): ClusterInfrastructure {
     const cluster = new ClusterInfrastructure({
-      name,
+      cluster: name,
       mirror: this.mirror,
       graph: this.graph,
-      projections: this.#projections,
+      providers: this.#providers,
+      settings: this.config.workloads,
+      errors: this.#errors,
       definitions: this.#definitions,
       wantsParts: () => this.#wantsParts,
-      onObject: (...versions) => versions.forEach(it => it && this.#note(it)),
-      onKinds: () => this.#changed().clusters.add(name),
+      onChange: (changed, above) => this.#pending.noteObject(changed, above),
+      onKinds: () => this.#pending.noteCluster(name),
     });
     this.#clusters.set(name, cluster);
-    cluster.review();
     return cluster;
-  }
-
-  #note(changed: Composed): void {
-    const isInstance = changed.found.instance !== undefined;
-    const above = this.ancestorsOf(changed);
-    for (const { object } of isInstance ? [changed, ...above] : above)
-      this.#changed().trees.set(objectKey(object), object);
-    if (isInstance)
-      this.#changed().instances.set(objectKey(changed.object), changed.object);
-  }
-
-  #changed() {
-    if (!this.#pending) setImmediate(() => this.#notify());
-    this.#pending ??= {
-      instances: new Map(),
-      trees: new Map(),
-      clusters: new Set(),
-    };
-    return this.#pending;
-  }
-
-  #notify(): void {
-    const { instances, trees, clusters } = this.#pending!;
-    this.#pending = undefined;
-    this.#changes.emit({
-      instances: [...instances.values()],
-      trees: [...trees.values()],
-      clusters: [...clusters],
-    });
   }
 }
 
@@ -340,15 +274,20 @@ export const infrastructureIndexServiceRef = rootServiceRef(
     deps: {
       config: coreServices.rootConfig,
       graph: graphServiceRef,
+      lifecycle: coreServices.rootLifecycle,
       logger: coreServices.rootLogger,
       mirror: mirrorServiceRef,
     },
-    factory: ({ config, graph, logger, mirror }) =>
-      new InfrastructureIndexService(
+    factory({ config, graph, lifecycle, logger, mirror }) {
+      const settings = readCapstanConfig(config);
+      const index = new InfrastructureIndexService(
         mirror,
         graph,
-        readCapstanConfig(config),
+        settings,
         logger,
-      ),
+      );
+      lifecycle.addShutdownHook(() => index.stop());
+      return index;
+    },
   },
 );

@@ -1,12 +1,19 @@
 import type { SourceState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { SetMap, type KubeObject } from '@capstan-gitops/core';
 import type { MirroredKind } from '../mirror/types';
-import type { ComposedKind, ComposedObject } from './types';
+import type { Composed, ComposedKind, ComposedObject } from './types';
 
-type Listener = (before?: ComposedObject, after?: ComposedObject) => void;
+export type ObjectListener = (before?: Composed, after?: Composed) => void;
+
+/** A watch, whatever its kind's projection. */
+export interface Watch extends ComposedKind {
+  start(listener: ObjectListener): void;
+  stop(): void;
+  sources(): SourceState[];
+}
 
 /** One cluster's objects of a mirrored kind, by name and by maker. */
-export class WatchedKind<T extends KubeObject> implements ComposedKind {
+export class WatchedKind<T extends KubeObject> implements Watch {
   readonly namespaced: boolean;
   readonly #byMaker = new SetMap<string>();
   #unsubscribe?: () => void;
@@ -19,15 +26,20 @@ export class WatchedKind<T extends KubeObject> implements ComposedKind {
     this.namespaced = mirrored.spec.namespaced;
   }
 
-  start(listener: Listener): void {
+  start(listener: ObjectListener): void {
+    const { cluster } = this;
+    const { group, kind } = this.mirrored.spec;
+    const placed = (held: T): Composed => {
+      const { namespace, name } = held;
+      const object = { cluster, group, kind, namespace, name };
+      return { object, found: this.compose(held) };
+    };
     this.#unsubscribe = this.mirrored.subscribe(change => {
-      if (change.cluster !== this.cluster) return;
-      const before = change.before && this.compose(change.before);
-      const after = change.after && this.compose(change.after);
-      const { namespace, name } = (after ?? before)!;
-      const key = `${namespace}/${name}`;
-      for (const it of before?.makers ?? []) this.#byMaker.delete(it.uid, key);
-      for (const it of after?.makers ?? []) this.#byMaker.add(it.uid, key);
+      if (change.cluster !== cluster) return;
+      const before = change.before && placed(change.before);
+      const after = change.after && placed(change.after);
+      if (before) this.#file(before.found, 'delete');
+      if (after) this.#file(after.found, 'add');
       listener(before, after);
     });
   }
@@ -52,5 +64,14 @@ export class WatchedKind<T extends KubeObject> implements ComposedKind {
 
   sourceOf(namespace: string): SourceState | undefined {
     return this.mirrored.sourceOf(this.cluster, namespace);
+  }
+
+  sources(): SourceState[] {
+    return this.mirrored.sources().filter(it => it.cluster === this.cluster);
+  }
+
+  #file({ makers, namespace, name }: ComposedObject, step: 'add' | 'delete') {
+    for (const it of makers)
+      this.#byMaker[step](it.uid, `${namespace}/${name}`);
   }
 }

@@ -1,135 +1,135 @@
 import {
-  isCurrent,
   stalenessOf,
   type InfrastructureNode,
-  type ObjectRef,
-  type SourceState,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { objectKey } from '@capstan-gitops/core';
-import type {
-  GroupKind,
-  PartRef,
-  Verdict,
-} from '../extensions/compositionProviders';
-import { isPartOf, isSecret } from './references';
-import type { Composed, ComposedKind } from './types';
+import { byKeys } from '@capstan-gitops/core';
+import type { Verdict } from '../extensions/compositionProviders';
+import {
+  isFound,
+  partsOf,
+  type Absent,
+  type Part,
+  type TreeSources,
+} from './partsOf';
+import { isSecret } from './references';
+import type { Composed, ComposedObject, Refinement } from './types';
 
-const MAX_DEPTH = 10;
-const MAX_NODES = 1_000;
+export const MAX_DEPTH = 10;
+export const MAX_NODES = 1_000;
 
-/** An object that was found, or the node of one that was not. */
-type Part = Composed | InfrastructureNode;
-
-export interface TreeSources {
-  /** A kind's objects, or why they are not watched. Nothing if the cluster has no such kind. */
-  kind(kind: GroupKind): ComposedKind | { unread: string } | undefined;
-  /** Knows more of a workload than its status says. */
-  diagnose?(workload: Required<ObjectRef>): Verdict | undefined;
+export interface TreeOptions extends TreeSources {
+  /** Knows more of an object than its status says. */
+  refine?(part: Composed): Refinement | undefined;
+  /** For messages about the first object. The others are what it has made. */
+  redactorOf(objects: ComposedObject[]): (message: string) => string;
 }
 
-function whyUnread(source: SourceState | undefined): string | undefined {
-  if (!source) return 'Its namespace is not watched';
-  if (isCurrent(source)) return undefined;
-  return source.reason ?? `Its watch is ${source.state}`;
+/** A node before causes are worked out. */
+export interface DraftNode
+  extends InfrastructureNode, Pick<Refinement, 'title'> {
+  children: DraftNode[];
+}
+
+type Parent = Pick<InfrastructureNode, 'cluster' | 'stale'> & Verdict;
+
+/** What it means that a part is not there depends on what its parent says. */
+function verdictOfMissing({ health, phase, stale }: Parent) {
+  if (!stale && health === 'healthy')
+    return {
+      health: 'degraded',
+      message: 'It does not exist, though its parent says that it is ready.',
+    } as const;
+  return !stale && health === 'progressing' && phase !== 'Deleting'
+    ? ({ health, message: 'It does not exist yet.' } as const)
+    : ({ health: 'unknown', message: 'It does not exist.' } as const);
+}
+
+function absentNode({ ref, unread }: Absent, parent: Parent): DraftNode {
+  const { group, version, kind, namespace, name } = ref;
+  return {
+    cluster: parent.cluster,
+    apiVersion: [group, version].filter(Boolean).join('/'),
+    group,
+    kind,
+    namespace,
+    name,
+    role: 'object',
+    ...(unread
+      ? { absence: 'unread', health: 'unknown', message: unread }
+      : { absence: 'missing', ...verdictOfMissing(parent) }),
+    children: [],
+  };
+}
+
+/** Where not all fit, those that may explain a failure stay. */
+function fitting(parts: Part[], room: number): Part[] {
+  if (parts.length <= room) return parts;
+  const byInterest = byKeys<Part>(it => {
+    const health = isFound(it) ? it.found.verdict.health : 'unknown';
+    return [health !== 'degraded', health === 'healthy'];
+  });
+  return parts.toSorted(byInterest).slice(0, room);
 }
 
 /** Each node has its own object's verdict. */
-export function buildTree(
-  root: Composed,
-  sources: TreeSources,
-): InfrastructureNode {
-  const { cluster } = root.object;
-  const seen = new Set<string>();
-  let room = MAX_NODES;
+export function buildTree(root: Composed, options: TreeOptions): DraftNode {
+  const seen = new Set([root.found.uid]);
+  /** In the order of the walk, so that an object's descendants follow it. */
+  const visited: ComposedObject[] = [];
+  let room = MAX_NODES - 1;
 
-  /** It reads the same whether there is no such object, or another's. */
-  function absent(ref: PartRef, unread?: string): InfrastructureNode {
-    const { group, version, kind, namespace, name } = ref;
-    return {
-      cluster,
-      apiVersion: [group, version].filter(Boolean).join('/'),
-      group,
-      kind,
-      namespace,
-      name,
-      role: 'object',
-      health: 'unknown',
-      message: unread ?? 'It does not exist.',
-      absence: unread ? 'unread' : 'missing',
-      children: [],
-    };
-  }
-
-  function listed(ref: PartRef, parent: Composed): Part {
-    const kind = sources.kind(ref);
-    if (!kind || 'unread' in kind) return absent(ref, kind?.unread);
-    const namespace = kind.namespaced ? ref.namespace : '';
-    const object = {
-      ...root.object,
-      ...kindOf(ref),
-      namespace,
-      name: ref.name,
-    };
-    const found = kind.get(namespace, ref.name);
-    return found && isPartOf({ object, found }, parent)
-      ? { object, found }
-      : absent({ ...ref, namespace }, whyUnread(kind.sourceOf(namespace)));
-  }
-
-  function sought(sought: GroupKind, parent: Composed): Part[] {
-    const kind = sources.kind(sought);
-    if (!kind) return [];
-    const { namespace } = parent.object;
-    const whole = { ...sought, namespace, name: '' };
-    if ('unread' in kind) return [absent(whole, kind.unread)];
-    const parts = kind
-      .madeBy(parent.found.uid)
-      .map(found => {
-        const place = { namespace: found.namespace, name: found.name };
-        return { object: { cluster, ...kindOf(sought), ...place }, found };
-      })
-      .filter(it => isPartOf(it, parent));
-    const unread = whyUnread(kind.sourceOf(namespace));
-    return parts.length === 0 && unread ? [absent(whole, unread)] : parts;
-  }
-
-  function nodeOf(composed: Composed, depth: number, parentUid?: string) {
-    const { object, found } = composed;
-    seen.add(objectKey(object));
-    const { parts = [], search } = found.instance ?? {};
-    const kinds = search?.kinds ?? [];
-    const below = [
-      ...parts.filter(it => !isSecret(it)).map(it => listed(it, composed)),
-      ...kinds.filter(it => !isSecret(it)).flatMap(it => sought(it, composed)),
-    ];
-    const shown = below.slice(0, depth < MAX_DEPTH ? room : 0);
-    room -= shown.length;
-    const kind = sources.kind(object);
+  function stalenessAt({ object }: Composed) {
+    const kind = options.kind(object);
     const source =
       kind && 'sourceOf' in kind ? kind.sourceOf(object.namespace) : undefined;
-    const diagnosed = found.role === 'workload' && sources.diagnose?.(object);
-    const verdict = diagnosed || found.verdict;
-    const node: InfrastructureNode = {
+    return source && stalenessOf([source]);
+  }
+
+  function nodeOf(
+    composed: Composed,
+    depth: number,
+    parentUid?: string,
+  ): DraftNode {
+    const { object, found } = composed;
+    const position = visited.push(found) - 1;
+    const below = partsOf(composed, options).filter(
+      it => !isFound(it) || !seen.has(it.found.uid),
+    );
+    const shown = fitting(below, depth < MAX_DEPTH ? room : 0);
+    room -= shown.length;
+    for (const it of shown.filter(isFound)) seen.add(it.found.uid);
+
+    const stale = stalenessAt(composed);
+    const parent = { ...found.verdict, cluster: object.cluster, stale };
+    const children = shown.map(it =>
+      isFound(it) ? nodeOf(it, depth + 1, found.uid) : absentNode(it, parent),
+    );
+    const refined = options.refine?.(composed);
+    const { health, phase, since, message = '' } = refined ?? found.verdict;
+    const family = visited.slice(position);
+    // Its own values were taken out of its own message when it was read.
+    const mayQuote =
+      family.length > 1 || (refined && found.role !== 'workload');
+    const { parts = [], search, isTruncated } = found.instance ?? {};
+    return {
       ...object,
       apiVersion: found.apiVersion,
       role: found.role,
-      ...verdict,
-      message: verdict.message ?? '',
+      title: refined?.title,
+      health,
+      phase,
+      since,
+      message:
+        message && mayQuote ? options.redactorOf(family)(message) : message,
       partName: found.makers.find(it => it.uid === parentUid)?.partName,
       externalName: found.externalName,
-      stale: source && stalenessOf([source]),
-      hasSecrets: [...parts, ...kinds].some(isSecret) || undefined,
-      isTruncated: shown.length < below.length || undefined,
-      children: shown.flatMap(it => {
-        if (!('found' in it)) return it;
-        const isRepeated = seen.has(objectKey(it.object));
-        return isRepeated ? [] : nodeOf(it, depth + 1, found.uid);
-      }),
+      stale,
+      hasSecrets:
+        [...parts, ...(search?.kinds ?? [])].some(isSecret) || undefined,
+      isTruncated: shown.length < below.length || isTruncated,
+      children,
     };
-    return node;
   }
 
   return nodeOf(root, 0);
 }
-
-const kindOf = ({ group, kind }: GroupKind) => ({ group, kind });

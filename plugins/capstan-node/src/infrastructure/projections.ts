@@ -1,93 +1,92 @@
 import {
   declarationOf,
   identityOf,
-  statusOf,
+  isFields,
+  stringAt,
   stringMapAt,
   typedControllerOf,
   valueAt,
+  withoutCredentials,
   type KindSpec,
   type Workload,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
-import type {
-  CompositionProvider,
-  Maker,
-  PartMarks,
-} from '../extensions/compositionProviders';
-import type { ProviderErrors } from '../graph/ProviderErrors';
+import { withFirstFailure } from './failingSince';
+import { ask, cut, makersOf, makersOfWorkload, type Providers } from './makers';
+import { partVerdict } from './partVerdict';
+import type { PrivateValues } from './PrivateValues';
+import { boundedReferences, isBuiltIn } from './references';
 import type { ServedKind } from './ServedKinds';
 import type { ComposedObject, InstanceKind } from './types';
 
-/** Kinds without a status, whose content Capstan has no reason to receive. */
-const STATUSLESS = [
-  'configmaps',
-  'serviceaccounts',
-  'roles',
-  'rolebindings',
-  'clusterroles',
-  'clusterrolebindings',
+const MAX_PHASE = 100;
+const MAX_EXTERNAL_NAME = 1_000;
+/** The fields of a status that verdicts are made of. */
+const SHOWN = [
+  'conditions',
+  'state',
+  'phase',
+  'phaseReason',
+  'message',
+  'health',
 ];
 
-/** Reduces instances, parts and workloads to what trees are made of. */
+function specAndStatusOf(raw: unknown): unknown[] {
+  const status = valueAt(raw, 'status');
+  const fields = isFields(status) ? Object.entries(status) : [];
+  return [
+    valueAt(raw, 'spec'),
+    fields.flatMap(([key, value]) => (SHOWN.includes(key) ? [] : [value])),
+  ];
+}
+
+/** An object as its provider read it. Its message has yet to be redacted. */
+interface Reading {
+  found: ComposedObject;
+  privateFields?: unknown;
+}
+
+export interface ProjectionOptions extends Providers {
+  settings: WorkloadSettings;
+}
+
+/** Reduces one cluster's instances, parts and workloads to what trees are made of. */
 export class Projections {
   constructor(
-    private readonly providers: readonly CompositionProvider[],
-    private readonly settings: WorkloadSettings,
-    private readonly errors: ProviderErrors,
+    private readonly options: ProjectionOptions,
+    private readonly privateValues: PrivateValues,
   ) {}
 
   instanceSpec(defined: InstanceKind): KindSpec<ComposedObject> {
-    const { group, kind, plural, versions, namespaced, provider } = defined;
-    const served = { group, kind, plural, versions, namespaced };
+    const { group, kind, plural, versions, namespaced } = defined;
     return {
-      ...served,
+      ...{ group, kind, plural, versions, namespaced },
+      ...this.#projecting(raw => this.#readInstance(raw, defined)),
       optional: true,
-      offHeap: true,
       listFirst: true,
-      project: raw => {
-        const { verdict, ...reading } = provider.readInstance(raw, defined);
-        const declaration = declarationOf(raw, this.settings);
-        return {
-          ...this.#common(raw, served),
-          role: defined.role,
-          verdict,
-          instance: { ...reading, declaration },
-        };
-      },
     };
   }
 
-  partSpec(served: ServedKind): KindSpec<ComposedObject> {
-    const isBuiltIn = /^[^.]*$|\.k8s\.io$/.test(served.group);
+  partSpec({ hasStatus, ...served }: ServedKind): KindSpec<ComposedObject> {
+    const { group, kind, plural, versions, namespaced } = served;
     return {
-      ...served,
-      optional: served.group.includes('.'),
-      offHeap: true,
+      ...{ group, kind, plural, versions, namespaced },
+      ...this.#projecting(raw => this.#readPart(raw, group, hasStatus)),
+      optional: group.includes('.'),
       discretionary: true,
-      metadataOnly: isBuiltIn && STATUSLESS.includes(served.plural),
-      project: raw => {
-        const common = this.#common(raw, served);
-        if (common.makers.length === 0) return undefined;
-        const [managed] = this.providers.flatMap(
-          it => this.errors.attempt(it, () => it.readManaged?.(raw)) ?? [],
-        );
-        if (managed) return { ...common, role: 'managed', ...managed };
-        const { health = 'healthy', message } = valueAt(raw, 'status')
-          ? statusOf({}, raw)
-          : {};
-        return { ...common, role: 'object', verdict: { health, message } };
-      },
+      // Capstan has no reason to receive what a ConfigMap holds.
+      metadataOnly: isBuiltIn(group) && !hasStatus,
     };
   }
 
-  ofWorkload(served: ServedKind, workload: Workload): ComposedObject {
+  ofWorkload(spec: KindSpec<Workload>, workload: Workload): ComposedObject {
     const { namespace, name, uid, createdAt } = workload;
     const { health = 'healthy', message } = workload.status;
     return {
-      apiVersion: apiVersionOf(served),
+      apiVersion: [spec.group, spec.versions[0]].filter(Boolean).join('/'),
       role: 'workload',
       verdict: { health, message },
-      makers: this.makersOfWorkload(workload),
+      makers: makersOfWorkload(this.options, workload),
       namespace,
       name,
       uid,
@@ -95,14 +94,81 @@ export class Projections {
     };
   }
 
-  makersOfWorkload({ declaration: { labels }, controller }: Workload): Maker[] {
-    return this.#makersOf({ labels, annotations: {}, controller });
+  #projecting(read: (raw: unknown) => Reading | undefined) {
+    const project = (raw: unknown, held?: ComposedObject) => {
+      const { found, privateFields } = read(raw) ?? {};
+      if (!found) return undefined;
+      this.privateValues.note(raw, privateFields);
+      const { message, phase } = found.verdict;
+      const verdict = {
+        ...found.verdict,
+        phase: cut(phase, MAX_PHASE),
+        message: message && this.privateValues.redactorOf([found])(message),
+      };
+      return { ...found, verdict: withFirstFailure(verdict, held?.verdict) };
+    };
+    return { offHeap: true, project, reproject: project };
   }
 
-  #common(raw: unknown, served: ServedKind) {
+  #readInstance(raw: unknown, defined: InstanceKind): Reading {
+    const reading = defined.provider.readInstance(raw, defined);
+    const { verdict, privateFields = specAndStatusOf(raw) } = reading;
+    const instance = {
+      ...boundedReferences(reading),
+      composition: cut(reading.composition),
+      declaration: declarationOf(raw, this.options.settings),
+    };
+    const found = {
+      role: defined.role,
+      ...this.#common(raw),
+      verdict,
+      instance,
+    };
+    return { found, privateFields };
+  }
+
+  #readPart(
+    raw: unknown,
+    group: string,
+    hasStatus: boolean,
+  ): Reading | undefined {
+    const common = this.#common(raw);
+    if (common.makers.length === 0) return undefined;
+    const [managed] = ask(this.options, it => it.readManaged?.(raw));
+    if (managed) {
+      const {
+        verdict,
+        onDeletion,
+        privateFields = specAndStatusOf(raw),
+      } = managed;
+      const name =
+        managed.externalName && withoutCredentials(managed.externalName);
+      const externalName = cut(name, MAX_EXTERNAL_NAME);
+      return {
+        found: {
+          role: 'managed',
+          ...common,
+          verdict,
+          externalName,
+          onDeletion,
+        },
+        privateFields,
+      };
+    }
+    const [verdict = partVerdict(raw, hasStatus)] = ask(this.options, it =>
+      it.verdictOf?.(raw),
+    );
     return {
-      apiVersion: apiVersionOf(served),
-      makers: this.#makersOf({
+      found: { role: 'object', ...common, verdict },
+      // Another operator's resource holds what a managed resource does.
+      privateFields: isBuiltIn(group) ? [] : specAndStatusOf(raw),
+    };
+  }
+
+  #common(raw: unknown) {
+    return {
+      apiVersion: stringAt(raw, 'apiVersion') ?? '',
+      makers: makersOf(this.options, {
         labels: stringMapAt(raw, 'metadata', 'labels'),
         annotations: stringMapAt(raw, 'metadata', 'annotations'),
         controller: typedControllerOf(raw),
@@ -110,13 +176,4 @@ export class Projections {
       ...identityOf(raw),
     };
   }
-
-  #makersOf(marks: PartMarks): Maker[] {
-    return this.providers.flatMap(
-      it => this.errors.attempt(it, () => it.makerOf(marks)) ?? [],
-    );
-  }
 }
-
-const apiVersionOf = ({ group, versions: [version] }: ServedKind) =>
-  group ? `${group}/${version}` : version;

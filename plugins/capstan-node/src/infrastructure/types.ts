@@ -28,7 +28,11 @@ export interface ComposedObject extends KubeObject {
   externalName?: string;
   onDeletion?: ManagedReading['onDeletion'];
   /** Set for an instance. */
-  instance?: Omit<InstanceReading, 'verdict'> & { declaration: Declaration };
+  instance?: Omit<InstanceReading, 'verdict' | 'privateFields'> & {
+    declaration: Declaration;
+    /** Set if it names more parts than are kept. */
+    isTruncated?: true;
+  };
 }
 
 /**
@@ -74,6 +78,16 @@ export interface ComposedKind {
   /** The objects that name this uid as their maker's. */
   madeBy(uid: string): ComposedObject[];
   sourceOf(namespace: string): SourceState | undefined;
+}
+
+/**
+ * What is known of an object from elsewhere than its status, such as its Events.
+ *
+ * @public
+ */
+export interface Refinement extends Omit<Verdict, 'earliest'> {
+  /** Takes the place of the cause's own title. */
+  title?: string;
 }
 
 /**

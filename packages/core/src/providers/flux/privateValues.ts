@@ -4,16 +4,10 @@ import {
   listAt,
   stringAt,
   valueAt,
-  withoutCredentials,
+  withoutValues,
 } from '../../kubernetes';
 
-/** Shorter text is everywhere in a message, and hiding it would tell what it is. */
-const MIN_LENGTH = 4;
-/** Shorter values are hidden only where they stand as a word. */
-const MIN_INFIX_LENGTH = 8;
 const MAX_PARSED_PATCH = 65_536;
-/** Usual settings that are words of messages too. */
-const SETTING = /^(true|false|null|none|error|info|debug|warn|warning)$/i;
 /** The keys that say what a patch changes, and not to what. */
 const ADDRESSING = ['apiVersion', 'kind', 'name', 'namespace', 'op', 'path'];
 
@@ -51,34 +45,6 @@ export function privateValuesOf(raw: unknown): string[] {
   ].flat();
 }
 
-/** Whether a run of letters and digits is unlike a word or a name in camel case. */
-const looksGenerated = (run: string) =>
-  run.length >= MIN_INFIX_LENGTH &&
-  (/\d/.test(run) || (/[a-z]/.test(run) && /[A-Z]{2}/.test(run)));
-
-/** Go's JSON escapes what HTML would read. */
-const asGoJson = (value: string) =>
-  JSON.stringify(value).replace(
-    /[<>&]/g,
-    it => `\\u00${it.charCodeAt(0).toString(16)}`,
-  );
-
-/** The forms in which a template or an error may print a value. */
-const formsOf = (value: string) => [
-  ...value.split('\n').map(line => line.trim()),
-  // A parser that stumbles over a character quotes only what is next to it.
-  ...value.split(/[^A-Za-z0-9]+/).filter(looksGenerated),
-  // The message has lost its credentials by now, and an address's path can be a secret too.
-  withoutCredentials(value),
-  value.replaceAll("'", "''"),
-  JSON.stringify(value).slice(1, -1),
-  asGoJson(value).slice(1, -1),
-  encodeURIComponent(value.toWellFormed()),
-  Buffer.from(value).toString('base64'),
-];
-
-const isWordCharacter = (character = '') => /[A-Za-z0-9]/.test(character);
-
 /**
  * A message without the values, substitutions and patched values of a Flux object.
  *
@@ -90,25 +56,5 @@ export function withoutPrivateValues(
   raw: unknown,
   kept: { start: number; end: number }[] = [],
 ): string {
-  const forms = privateValuesOf(raw)
-    .filter(value => value.length >= MIN_LENGTH && !SETTING.test(value))
-    .flatMap(formsOf)
-    .filter(form => form.length >= MIN_LENGTH);
-  // Values may overlap, so all are found before any is replaced.
-  const isHidden = new Uint8Array(message.length);
-  for (const form of new Set(forms)) {
-    let at = message.indexOf(form);
-    for (; at >= 0; at = message.indexOf(form, at + 1)) {
-      const start = at;
-      const end = start + form.length;
-      const isInWord = [message[start - 1], message[end]].some(isWordCharacter);
-      const isKept = kept.some(it => it.start <= start && end <= it.end);
-      if (!isKept && (form.length >= MIN_INFIX_LENGTH || !isInWord))
-        isHidden.fill(1, start, end);
-    }
-  }
-  return message.replace(/[^]/g, (character, at: number) => {
-    if (!isHidden[at]) return character;
-    return isHidden[at - 1] ? '' : '…';
-  });
+  return withoutValues(message, privateValuesOf(raw), kept);
 }

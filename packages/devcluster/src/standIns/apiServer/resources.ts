@@ -23,6 +23,9 @@ export interface CrdSpec {
   }[];
 }
 
+const STATUSLESS =
+  /^(ConfigMap|ControllerRevision|EndpointSlice|Event|Lease|Secret|ServiceAccount)$|Role|Webhook/;
+
 const builtIn = (group: string, namespaced: boolean, kinds: string[]) =>
   kinds.map(kind => ({
     group,
@@ -30,7 +33,7 @@ const builtIn = (group: string, namespaced: boolean, kinds: string[]) =>
     kind,
     plural: `${kind.toLowerCase()}s`,
     namespaced,
-    hasStatus: true,
+    hasStatus: !STATUSLESS.test(kind),
   }));
 
 export const BUILT_IN: Resource[] = [

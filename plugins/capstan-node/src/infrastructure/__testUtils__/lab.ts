@@ -40,6 +40,7 @@ export async function labWith(objects, options: any = {}) {
   const logger = recordingLogger();
   const graph = startGraph(mirror, config, logger);
   const index = new InfrastructureIndexService(mirror, graph, config, logger);
+  afterTest(() => index.stop());
   index.watchParts();
   return {
     server,

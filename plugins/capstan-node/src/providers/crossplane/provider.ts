@@ -1,27 +1,18 @@
 import {
   annotationAt,
   findCondition,
-  identityOf,
-  listAt,
   stringAt,
   valueAt,
   type CompositionProvider,
-  type PartRef,
 } from '../../extensions/providerApi';
 import { xrdKind } from './definitions';
 import { crossplaneForms } from './forms';
 import { onDeletionOf } from './deletion';
 import { packageKinds } from './packages';
-import { resourceVerdict } from './verdicts';
+import { readInstance } from './readInstance';
+import { ownKindVerdict, resourceVerdict } from './verdicts';
 
-function partRef(ref: unknown, namespace: string): PartRef[] {
-  const [version, group = ''] = (stringAt(ref, 'apiVersion') ?? '')
-    .split('/')
-    .reverse();
-  const kind = stringAt(ref, 'kind');
-  const name = stringAt(ref, 'name');
-  return kind && name ? [{ group, version, kind, namespace, name }] : [];
-}
+const EXTERNAL_NAME = 'crossplane.io/external-name';
 
 export const crossplaneProvider: CompositionProvider = {
   id: 'crossplane',
@@ -30,28 +21,12 @@ export const crossplaneProvider: CompositionProvider = {
   packageKinds,
   forms: crossplaneForms,
 
-  readInstance(raw, { role }) {
-    const spec = valueAt(raw, 'spec');
-    const fields = valueAt(spec, 'crossplane') ?? spec;
-    const verdict = resourceVerdict(raw);
-    const composition = stringAt(fields, 'compositionRef', 'name');
-    if (role === 'claim') {
-      const parts = partRef(valueAt(spec, 'resourceRef'), '');
-      return { verdict, composition, parts };
-    }
-    // A namespaced composite composes only in its own namespace.
-    const refOf = (ref: unknown) =>
-      partRef(
-        ref,
-        identityOf(raw).namespace || (stringAt(ref, 'namespace') ?? ''),
-      );
-    const [claim] = refOf(valueAt(spec, 'claimRef'));
-    const parts = listAt(fields, 'resourceRefs').flatMap(refOf);
-    return { verdict, composition, parts, claim };
-  },
+  readInstance,
+  verdictOf: ownKindVerdict,
 
   makerOf({ controller, annotations }) {
-    if (!controller) return undefined;
+    // Kubernetes' own controllers own most objects, and an XRD's group has a dot.
+    if (!controller?.group.includes('.')) return undefined;
     const { group, kind, uid } = controller;
     const partName = annotations['crossplane.io/composition-resource-name'];
     return { group, kind, uid, partName };
@@ -61,11 +36,18 @@ export const crossplaneProvider: CompositionProvider = {
     const isManaged =
       valueAt(raw, 'spec', 'forProvider') ??
       valueAt(raw, 'spec', 'providerConfigRef') ??
-      (findCondition(raw, 'Synced') && findCondition(raw, 'Ready'));
+      valueAt(raw, 'status', 'atProvider') ??
+      (findCondition(raw, 'Synced') && annotationAt(raw, EXTERNAL_NAME)) ??
+      stringAt(findCondition(raw, 'Synced'), 'reason')?.startsWith('Reconcile');
     if (!isManaged) return undefined;
     return {
       verdict: resourceVerdict(raw),
-      externalName: annotationAt(raw, 'crossplane.io/external-name'),
+      externalName: annotationAt(raw, EXTERNAL_NAME),
+      privateFields: [
+        valueAt(raw, 'spec', 'forProvider'),
+        valueAt(raw, 'spec', 'initProvider'),
+        valueAt(raw, 'status', 'atProvider'),
+      ],
       onDeletion: onDeletionOf(raw),
     };
   },

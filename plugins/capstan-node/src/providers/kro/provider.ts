@@ -1,41 +1,16 @@
 import {
   annotationAt,
   clusterKindNamed,
-  findCondition,
   identityOf,
-  messageAt,
   stringAt,
-  timeAt,
   valueAt,
   type CompositionDefinition,
   type CompositionProvider,
   type DefinedKind,
   type GroupKind,
   type KindSpec,
-  type Verdict,
 } from '../../extensions/providerApi';
-
-const HEALTH_BY_STATE = new Map<string, Verdict['health']>([
-  ['ACTIVE', 'healthy'],
-  ['Active', 'healthy'],
-  ['ERROR', 'degraded'],
-  ['FAILED', 'degraded'],
-  ['Inactive', 'degraded'],
-]);
-
-function verdictOf(raw: unknown): Verdict {
-  const phase = stringAt(raw, 'status', 'state');
-  const ready = findCondition(raw, 'Ready');
-  const pause = annotationAt(raw, 'kro.run/reconcile')?.toLowerCase();
-  if (pause === 'suspended' || pause === 'disabled')
-    return { health: 'paused', phase: 'Suspended' };
-  return {
-    health: HEALTH_BY_STATE.get(phase ?? '') ?? 'progressing',
-    phase,
-    message: messageAt(ready, 'message'),
-    since: timeAt(ready, 'lastTransitionTime'),
-  };
-}
+import { definitionVerdict, instanceVerdict } from './verdicts';
 
 function kindsOf(raw: unknown): DefinedKind[] {
   const schema = valueAt(raw, 'spec', 'schema');
@@ -62,7 +37,7 @@ const definitionKind: KindSpec<CompositionDefinition> = {
   project: raw => ({
     ...identityOf(raw),
     kinds: kindsOf(raw),
-    verdict: verdictOf(raw),
+    verdict: definitionVerdict(raw),
   }),
 };
 
@@ -83,7 +58,7 @@ export const kroProvider: CompositionProvider = {
   definitionKind,
 
   readInstance: raw => ({
-    verdict: verdictOf(raw),
+    verdict: instanceVerdict(raw),
     parts: [],
     search: {
       kinds: applySetList(raw, 'contains-group-kinds').map(groupKindOf),
@@ -93,6 +68,12 @@ export const kroProvider: CompositionProvider = {
       ],
     },
   }),
+
+  verdictOf: raw =>
+    stringAt(raw, 'kind') === definitionKind.kind &&
+    stringAt(raw, 'apiVersion')?.startsWith('kro.run/')
+      ? definitionVerdict(raw)
+      : undefined,
 
   makerOf({ labels }) {
     const uid = labels['kro.run/instance-id'];
