@@ -36,11 +36,33 @@ export function sampleForms(git: GitHost, cluster = FORMS_CLUSTER) {
   };
 }
 
+/** The sample's forms, and those that need the definitions of catalog/infrastructure. */
+function allForms(git: GitHost) {
+  const forms = sampleForms(git);
+  const [{ cluster, git: where }] = forms.targets;
+  return {
+    ...forms,
+    definitions: [
+      { xrd: 'databases.platform.shop.example.com', namespace: 'databases' },
+      {
+        resourceGraphDefinition: 'static-site',
+        title: 'Static site',
+        namespace: 'web-services',
+      },
+    ],
+    targets: [
+      ...forms.targets,
+      { target: 'database', cluster, git: where },
+      { target: 'staticsite', cluster, git: where },
+    ],
+  };
+}
+
 /** The Git server's port is not known beforehand, so `--config` could not name it. */
 export function formsConfig(git: GitHost, { mode }: DemoOptions) {
   const forms =
     mode === 'sample'
-      ? sampleForms(git)
+      ? allForms(git)
       : { refreshSeconds: 5, git: { url: git.cloneUrl } };
   return { host: { scaffolder: true }, capstan: { forms } };
 }

@@ -55,6 +55,7 @@ export function expectedEntities(files: Files): string[] {
   const derived = [
     ...objectsIn(files, 'apps/'),
     ...objectsIn(files, 'flux/apps/'),
+    ...objectsIn(files, 'self-service/'),
   ].flatMap(({ metadata }) => {
     const name = metadata.annotations?.['farm.io/component'];
     return name ? [`component:default/${name}`] : [];
@@ -63,5 +64,8 @@ export function expectedEntities(files: Files): string[] {
     const release = metadata.labels?.['app.kubernetes.io/instance'];
     return release ? [`component:default/${release}`] : [];
   });
-  return [...new Set([...defined, ...derived, ...adopted])];
+  const ordered = objectsIn(files, 'self-service/')
+    .filter(({ kind }) => kind === 'Database')
+    .map(({ metadata }) => `resource:default/${metadata.name}`);
+  return [...new Set([...defined, ...derived, ...adopted, ...ordered])];
 }
