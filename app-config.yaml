@@ -5,11 +5,18 @@ app:
   disableStaticFallbackCache: true
   extensions:
     # Listed so that they come before the stock cards on the overview.
+    - entity-card:capstan/restored
     - entity-card:capstan/problems
     - entity-card:capstan/deployments
     - entity-card:capstan/infrastructure
     - entity-card:capstan/policy
     - entity-card:capstan/forms
+    # Capstan would put these entities back. Its own item says how to remove them.
+    - entity-context-menu-item:catalog/unregister-entity:
+        config:
+          filter:
+            $not:
+              metadata.annotations.backstage.io/managed-by-origin-location: capstan:clusters
     - catalog-filter:catalog/list:
         config:
           initialFilter: all

@@ -104,7 +104,11 @@ export const capstanPlugin = createBackendPlugin({
         startMicrofrontendPortal(shared, microfrontendServer);
         startController(shared);
         const deliveryFailures = () => details?.deliveries.failures() ?? [];
-        await startForms({ ...shared, deliveryFailures });
+        await startForms({
+          ...shared,
+          deliveryFailures,
+          deliveryPrunings: it => details?.deliveries.prunings(it) ?? [],
+        });
         await shared.leaderTasks.start(services);
       },
     });

@@ -41,6 +41,13 @@ export const ANNOTATION_DERIVED = 'capstan/derived-annotations';
 export const ANNOTATION_REVISION = 'capstan/revision';
 
 /**
+ * When Capstan put the entity back after it had been deleted from the catalog, as an ISO time.
+ *
+ * @public
+ */
+export const ANNOTATION_RESTORED = 'capstan/restored-at';
+
+/**
  * On a Kubernetes object: the admission policies that the Argo CD plugin warned
  * of, as a JSON array of `{policy, binding, message}`.
  *

@@ -1,11 +1,18 @@
-import { type Entity, RELATION_DEPENDS_ON } from '@backstage/catalog-model';
+import {
+  ANNOTATION_ORIGIN_LOCATION,
+  type Entity,
+  RELATION_DEPENDS_ON,
+} from '@backstage/catalog-model';
 import {
   ANNOTATION_INSTANCES,
   ANNOTATION_MICROFRONTENDS,
   ANNOTATION_OPERATOR,
   ANNOTATION_PROBLEMS,
+  ANNOTATION_RESTORED,
   ANNOTATION_USES_CRDS,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+
+const DAY_MS = 24 * 3_600_000;
 
 const isA = (entity: Entity, kind: string) =>
   entity.kind.toLocaleLowerCase('en-US') === kind;
@@ -75,4 +82,16 @@ export function hasMicrofrontends(entity: Entity): boolean {
   return (
     isComponentOrResource(entity) && has(entity, ANNOTATION_MICROFRONTENDS)
   );
+}
+
+/** Whether Capstan provides an entity, and so puts it back if it is deleted. @public */
+export function isProvidedByCapstan(entity: Entity): boolean {
+  const origin = entity.metadata.annotations?.[ANNOTATION_ORIGIN_LOCATION];
+  return origin === 'capstan:clusters';
+}
+
+/** Whether an entity was deleted and put back within the last day. @public */
+export function wasRestored(entity: Entity): boolean {
+  const time = entity.metadata.annotations?.[ANNOTATION_RESTORED] ?? '';
+  return isProvidedByCapstan(entity) && Date.now() - Date.parse(time) < DAY_MS;
 }

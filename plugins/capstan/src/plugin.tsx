@@ -1,13 +1,17 @@
-import type { Entity } from '@backstage/catalog-model';
+import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import {
   ApiBlueprint,
   coreApis,
   createFrontendPlugin,
+  dialogApiRef,
   PageBlueprint,
+  useApi,
 } from '@backstage/frontend-plugin-api';
+import { useEntity } from '@backstage/plugin-catalog-react';
 import {
   EntityCardBlueprint,
   EntityContentBlueprint,
+  EntityContextMenuItemBlueprint,
 } from '@backstage/plugin-catalog-react/alpha';
 import {
   createFormField,
@@ -16,6 +20,7 @@ import {
 import { Container } from '@backstage/ui';
 import { FORM_FIELD_NAME } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
+  RiDeleteBinLine,
   RiPuzzleLine,
   RiRadarLine,
   RiServerLine,
@@ -29,10 +34,13 @@ import {
   hasMicrofrontends,
   hasProblems,
   isOperator,
+  isProvidedByCapstan,
   mayHaveForms,
   mayUseCrds,
   runsInKubernetes,
+  wasRestored,
 } from './entityFilters';
+import { REMOVE_TITLE, RemoveEntity } from './removal/RemoveEntity';
 import { routes } from './routes';
 
 type Filter = (entity: Entity) => boolean;
@@ -54,6 +62,23 @@ const formField = FormFieldBlueprint.make({
       const { ScaffolderFormField: component } =
         await import('./forms/ScaffolderFormField');
       return createFormField({ name: FORM_FIELD_NAME, component });
+    },
+  },
+});
+
+const removeItem = EntityContextMenuItemBlueprint.make({
+  name: 'remove',
+  params: {
+    icon: <RiDeleteBinLine size={16} />,
+    filter: isProvidedByCapstan,
+    useProps() {
+      const entityRef = stringifyEntityRef(useEntity().entity);
+      const dialogs = useApi(dialogApiRef);
+      const onClick = () =>
+        void dialogs.open(({ dialog }) => (
+          <RemoveEntity entityRef={entityRef} onClose={() => dialog.close()} />
+        ));
+      return { title: REMOVE_TITLE, onClick };
     },
   },
 });
@@ -113,6 +138,10 @@ export const capstanPlugin = createFrontendPlugin({
       'metrics',
       { title: 'Delivery metrics', filter: hasDeliveryMetrics },
       () => import('./metrics/MetricsTab').then(m => <m.MetricsTab />),
+    ),
+    removeItem,
+    card('restored', wasRestored, () =>
+      import('./removal/RestoredCard').then(m => <m.RestoredCard />),
     ),
     card('problems', hasProblems, () =>
       import('./problems/ProblemsCard').then(m => <m.ProblemsCard />),

@@ -51,6 +51,15 @@ export async function startLeader(
       for (const line of chunks(refs, REFS_PER_LOG_LINE))
         logger.info(`Removed from the catalog: ${line.join(', ')}`);
     },
+    restorations: {
+      unqueuedAmong: refs => options.processingQueue.unqueuedAmong(refs),
+      onRestored(refs) {
+        for (const line of chunks(refs, REFS_PER_LOG_LINE))
+          logger.warn(
+            `Putting back what was deleted from the catalog, since what it is made from still exists: ${line.join(', ')}`,
+          );
+      },
+    },
     processorSettings: processorSettingsOf(settings),
   });
 

@@ -42,6 +42,7 @@ import {
   EntityCapstanInfrastructureContent,
   hasInfrastructure,
   runsInKubernetes,
+  useCapstanEntityMenu,
 } from '@capstan-gitops/backstage-plugin-capstan/legacy';
 import { createRoot } from 'react-dom/client';
 import { BrowserRouter, Route } from 'react-router-dom';
@@ -100,6 +101,16 @@ const app = createSpecializedApp({
   },
 });
 
+function Layout({ children }) {
+  const { layoutProps, dialog } = useCapstanEntityMenu();
+  return (
+    <>
+      <EntityLayout {...layoutProps}>{children}</EntityLayout>
+      {dialog}
+    </>
+  );
+}
+
 const App = app.createRoot(
   <AppRouter>
     <FlatRoutes>
@@ -110,7 +121,7 @@ const App = app.createRoot(
         path="/catalog/:namespace/:kind/:name"
         element={<CatalogEntityPage />}
       >
-        <EntityLayout>
+        <Layout>
           <EntityLayout.Route path="/" title="Overview">
             <EntitySwitch>
               <EntitySwitch.Case if={runsInKubernetes}>
@@ -132,7 +143,7 @@ const App = app.createRoot(
           >
             <EntityCapstanInfrastructureContent />
           </EntityLayout.Route>
-        </EntityLayout>
+        </Layout>
       </Route>
     </FlatRoutes>
   </AppRouter>,

@@ -2,6 +2,7 @@ import { waitFor } from '@capstan-gitops/devcluster';
 import { deliveryTests } from './__testUtils__/deliveryTests';
 import { editingTests } from './__testUtils__/editingTests';
 import { reloadingTests } from './__testUtils__/reloadingTests';
+import { retiringTests } from './__testUtils__/retiringTests';
 import { stoppingTests } from './__testUtils__/stoppingTests';
 import { pathOf, submittingStack } from './__testUtils__/submittingStack';
 import { tenancyTests } from './__testUtils__/tenancyTests';
@@ -274,6 +275,8 @@ describe('POST /v1/apply', () => {
 });
 
 editingTests(forms);
+
+retiringTests(forms);
 
 tenancyTests(forms);
 

@@ -15,6 +15,7 @@ const ENTITY_ROUTES = [
   ['/deployments', undefined, { placements: [{ name: 'cart' }] }],
   ['/history', 'history', { items: [], environments: ['staging'] }],
   ['/holds', undefined, { holds: [] }],
+  ['/origin', undefined, { isProvided: true, anchors: [{}] }],
   ['/promotions', undefined, { enabled: false, offers: [], items: [] }],
   ['/metrics', 'rollouts', { environment: 'staging', components: 1 }],
   ['/policy', 'policy', { status: 'no-engine', total: 0 }],
@@ -50,7 +51,12 @@ const READS = [
 ];
 /** It answers with text, and needs a kubelet: see logs/readingLogs.integration.test.ts. */
 const LOG = `${CART}/pods/staging/shop/cart/cart-1/log`;
-const FORM_WRITES = ['/v1/preview', '/v1/apply', '/v1/proposals'];
+const FORM_WRITES = [
+  '/v1/preview',
+  '/v1/apply',
+  '/v1/proposals',
+  '/v1/retirements',
+];
 
 function shopStack(capstan = {}) {
   const stack = catalogStack({

@@ -3,3 +3,4 @@ export * from './routes';
 export * from './scaffolder';
 export * from './schema';
 export * from './values';
+export * from './retirement';

@@ -21,6 +21,18 @@ export const capstanFormSubmitPermission = createPermission({
 });
 
 /**
+ * Retiring what a form made. The caller also needs `capstan.form.submit`, and
+ * a user must be among the resource's owners.
+ *
+ * @public
+ */
+export const capstanFormRetirePermission = createPermission({
+  name: 'capstan.form.retire',
+  attributes: { action: 'delete' },
+  resourceType: RESOURCE_TYPE_CAPSTAN_FORM,
+});
+
+/**
  * Naming, in a form, an owner that one does not belong to, or choosing a
  * Namespace of that owner. Its resource is the Group or User.
  *

@@ -126,6 +126,7 @@ export interface EditableResource {
   canEdit: boolean;
   /** Why the caller cannot. */
   reason?: string;
+  canRetire: boolean;
 }
 
 /**

@@ -14,6 +14,8 @@ import type {
   PromotionPlan,
   PromotionRequest,
   RemovalHold,
+  RetirementAccepted,
+  RetirementRequest,
   RollbackRequest,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { MetricsQuery, Read } from './reads';
@@ -137,6 +139,15 @@ export class CapstanClient {
       `/v1/apply?${toParams({ version })}`,
       post({ ...values, target }, AbortSignal.timeout(LONG_TIMEOUT_MS)),
       (body): body is ApplyAccepted => field(body, 'accepted') === true,
+    );
+  }
+
+  /** Refused with status 409 unless the resource is still at `version`. */
+  retire({ target, version }: RetirementRequest) {
+    return this.request(
+      '/v1/retirements',
+      post({ target, version }, AbortSignal.timeout(LONG_TIMEOUT_MS)),
+      (body): body is RetirementAccepted => field(body, 'accepted') === true,
     );
   }
 

@@ -246,6 +246,22 @@ export const reads = {
       `/v1/schema?${toParams({ target })}`,
       ['order', 'required'],
     ),
+  retirement: ({ target, name, namespace }: api.EditableResource) =>
+    read<api.RetirementPlan>(
+      api.FORMS_CHANNEL,
+      `/v1/retirements/${encodeURIComponent(target)}/${encodeURIComponent(name)}?${toParams({ namespace })}`,
+      [
+        'files',
+        'prunings',
+        'parts',
+        'entities',
+        'dependents',
+        'unknowns',
+        'warnings',
+      ],
+    ),
+  origin: (ref: string) =>
+    ofEntity<api.EntityOriginResponse>(ref, '/origin', ['anchors']),
   entityForms: (ref: string) =>
     read<api.EntityFormsResponse>(
       api.FORMS_CHANNEL,

@@ -89,3 +89,8 @@ export const EntityCapstanMicrofrontendsContent = part(
       m => m.MicrofrontendsTab,
     ),
 );
+
+/** Show it if `wasRestored`. @public */
+export const EntityCapstanRestoredCard = part('EntityCapstanRestoredCard', () =>
+  import('../removal/RestoredCard').then(m => m.RestoredCard),
+);

@@ -12,8 +12,10 @@ export {
   mayHaveForms,
   mayUseCrds,
   runsInKubernetes,
+  wasRestored,
 } from '../entityFilters';
 export * from './entityParts';
 export { CapstanFormFieldExtension } from './formField';
 export * from './pages';
 export { capstanApiFactory, capstanPlugin } from './plugin';
+export { useCapstanEntityMenu } from './useCapstanEntityMenu';

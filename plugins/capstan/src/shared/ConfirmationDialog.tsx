@@ -4,6 +4,7 @@ import {
   DialogBody,
   DialogFooter,
   DialogHeader,
+  TextField,
 } from '@backstage/ui';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { toError } from '../api/RequestError';
@@ -25,6 +26,8 @@ export function ConfirmationDialog<T>(props: {
   destructive?: boolean;
   /** Set while there is nothing that could be sent. */
   isBlocked?: boolean;
+  /** What has to be typed first. It has to be typed again when `about` changes. */
+  mustType?: { text: string; about: string };
   wide?: boolean;
   children: ReactNode;
   send(): Promise<T>;
@@ -35,6 +38,11 @@ export function ConfirmationDialog<T>(props: {
   const [isPending, setPending] = useState(false);
   const [failure, setFailure] = useState<Failure>();
   const isFinal = failure?.isFinal ?? false;
+  const { mustType } = props;
+  const [entry, setEntry] = useState({ text: '', about: '' });
+  const typed = entry.about === mustType?.about ? entry.text : '';
+  const isBlocked =
+    props.isBlocked || (mustType && typed.trim() !== mustType.text);
   // State would let a second press through until the next render.
   const isSending = useRef(false);
 
@@ -43,6 +51,12 @@ export function ConfirmationDialog<T>(props: {
   useEffect(() => {
     if (isFinal) closeButton.current?.focus();
   }, [isFinal]);
+
+  const alert = useRef<HTMLDivElement>(null);
+  useEffect(
+    () => void alert.current?.scrollIntoView({ block: 'nearest' }),
+    [failure],
+  );
 
   async function send() {
     if (isSending.current) return;
@@ -71,10 +85,28 @@ export function ConfirmationDialog<T>(props: {
       <DialogBody>
         <div className={styles.body}>
           {props.children}
+          {mustType && (
+            <form
+              onSubmit={event => {
+                event.preventDefault();
+                if (!isBlocked && !isFinal) send();
+              }}
+            >
+              <TextField
+                label={`To confirm, type ${mustType.text}`}
+                autoComplete="off"
+                spellCheck="false"
+                value={typed}
+                onChange={text => setEntry({ text, about: mustType.about })}
+              />
+            </form>
+          )}
           {failure && (
-            <Notice role="alert" status="danger" title={failure.title}>
-              {failure.reason}
-            </Notice>
+            <div ref={alert}>
+              <Notice role="alert" status="danger" title={failure.title}>
+                {failure.reason}
+              </Notice>
+            </div>
           )}
         </div>
       </DialogBody>
@@ -90,9 +122,9 @@ export function ConfirmationDialog<T>(props: {
         <Button
           variant="primary"
           // A destructive button looks much the same when disabled.
-          destructive={props.destructive && !isFinal && !props.isBlocked}
+          destructive={props.destructive && !isFinal && !isBlocked}
           isPending={isPending}
-          isDisabled={isFinal || props.isBlocked}
+          isDisabled={isFinal || isBlocked}
           onClick={singleClick(send)}
         >
           {props.confirmLabel}

@@ -4,7 +4,10 @@ import {
   type Entity,
 } from '@backstage/catalog-model';
 import type { EntityProviderConnection } from '@backstage/plugin-catalog-node';
-import { ANNOTATION_REVISION } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  ANNOTATION_RESTORED,
+  ANNOTATION_REVISION,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   OffHeapMap,
   type LeaderLease,
@@ -43,15 +46,25 @@ export interface EntityWriterOptions {
   /** Called when the catalog has been asked to process these refs. */
   onQueued?(entityRefs: string[]): Promise<void>;
   onRemoved?(entityRefs: string[]): void;
+  /** For the entities that someone has deleted from the catalog. */
+  restorations?: {
+    unqueuedAmong(entityRefs: string[]): Promise<string[]>;
+    onRestored(entityRefs: string[]): void;
+  };
   processorSettings: unknown;
 }
 
-export function stamped(entity: Entity, revision: string): Entity {
+export function stamped(
+  entity: Entity,
+  revision: string,
+  restoredAt?: string,
+): Entity {
   const annotations = {
     [ANNOTATION_LOCATION]: ORIGIN,
     ...entity.metadata.annotations,
     [ANNOTATION_ORIGIN_LOCATION]: ORIGIN,
     [ANNOTATION_REVISION]: revision,
+    [ANNOTATION_RESTORED]: restoredAt,
   };
   const metadata = { ...entity.metadata, annotations };
   // The copy drops undefined fields, which the catalog's hash would otherwise see.
@@ -98,6 +111,9 @@ export class EntityWriter {
 
   /** The ledger's refs under which the catalog was not last seen to hold Capstan's own entity. */
   readonly #notProvided = new OffHeapMap<true>();
+
+  /** When each entity that had been deleted was put back. This leader's later writes keep saying so. */
+  readonly #restoredAt = new Map<string, string>();
 
   private constructor(
     private readonly options: EntityWriterOptions,
@@ -172,6 +188,22 @@ export class EntityWriter {
     await this.#apply(strays, await view.lookUp(strays.map(it => it.ref)));
   }
 
+  /** Notes the entities that were given to the catalog before, and that it neither holds nor has queued. */
+  async #noteDeleted(changes: Change[], entries: Map<string, CatalogEntry>) {
+    const { restorations } = this.options;
+    const wasGiven = ({ ref, revision }: Change) =>
+      this.revisions.get(ref) === revision ||
+      (this.revisions.has(ref) && !this.#notProvided.has(ref));
+    const missing = changes
+      .filter(it => it.desired?.entity && !entries.has(it.ref) && wasGiven(it))
+      .map(it => it.ref);
+    if (!restorations || missing.length === 0) return;
+    const deleted = await restorations.unqueuedAmong(missing);
+    const now = new Date().toISOString();
+    for (const ref of deleted) this.#restoredAt.set(ref, now);
+    restorations.onRestored(deleted);
+  }
+
   async #changesOf(refs: string[]): Promise<Change[]> {
     const { processorSettings } = this.options;
     const resolved = await this.options.desired.resolve(refs);
@@ -189,6 +221,7 @@ export class EntityWriter {
     entries: Map<string, CatalogEntry>,
   ): Promise<void> {
     const { connection, lease, ledger, onQueued, onRemoved } = this.options;
+    await this.#noteDeleted(changes, entries);
     const record = (rows: [string, LedgerRecord | undefined][]) =>
       lease.transaction(tx => ledger.write(tx, rows));
     const stale = changes
@@ -211,7 +244,15 @@ export class EntityWriter {
     const added = changes.flatMap(({ ref, desired, revision }) =>
       // Another provider's entity without a location key would be overwritten.
       desired?.entity && entries.get(ref)?.isOurs !== false
-        ? [{ entity: stamped(desired.entity, revision) }]
+        ? [
+            {
+              entity: stamped(
+                desired.entity,
+                revision,
+                this.#restoredAt.get(ref),
+              ),
+            },
+          ]
         : [],
     );
     const removed = changes
@@ -233,6 +274,7 @@ export class EntityWriter {
       else {
         this.revisions.delete(ref);
         this.#notProvided.delete(ref);
+        this.#restoredAt.delete(ref);
       }
     }
   }

@@ -33,6 +33,18 @@ export class ProcessingQueue {
     }
   }
 
+  /**
+   * Those of the entities that have no row. One that waits, or that a policy refuses,
+   * has one. It never throws, and gives none if it cannot tell.
+   */
+  async unqueuedAmong(entityRefs: string[]): Promise<string[]> {
+    const queued: string[] = await this.knex(TABLE)
+      .whereIn('entity_ref', entityRefs)
+      .pluck('entity_ref')
+      .catch(() => entityRefs);
+    return entityRefs.filter(ref => !queued.includes(ref));
+  }
+
   async #move(entityRefs: string[]): Promise<void> {
     const { knex } = this;
     const isPostgres = knex.client.dialect === 'postgresql';

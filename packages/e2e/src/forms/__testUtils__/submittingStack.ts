@@ -33,7 +33,7 @@ export function submittingStack() {
         ...(['shop', 'cache', 'queue'] as const).map(crdOf),
       ]);
       const { token } = await cluster.capstanToken({
-        optIn: ['forms-apply', 'forms-dry-run'],
+        optIn: ['forms-apply', 'forms-dry-run', 'forms-retire'],
       });
       stack.locators = { staging: cluster.locatorEntry(token) };
       writeFileSync(katalogPath, katalogOf(['shop']));

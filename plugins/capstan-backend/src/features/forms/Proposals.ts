@@ -3,7 +3,13 @@ import type { Target } from '@capstan-gitops/core/forms';
 import { LRUCache } from 'lru-cache';
 import { createHash, randomBytes } from 'node:crypto';
 import type { CodeHost, PullRequest } from '../../git/hosts/CodeHost';
-import { BranchTakenError, type Proposed } from '../../git/proposeChange';
+import type { GitRemote } from '../../git/GitRemote';
+import {
+  BranchTakenError,
+  proposeChange,
+  type Proposal,
+  type Proposed,
+} from '../../git/proposeChange';
 import { SharedRead } from '../../utils/SharedRead';
 import type { GitStore } from './stores/GitStore';
 import {
@@ -15,6 +21,7 @@ import {
 
 /** The longest time until a template's own action has opened what was proposed. */
 const PENDING_MS = 30_000;
+const RETIRE = 'retire-';
 
 type Change = Identity & Pick<Write, 'resource'>;
 
@@ -38,7 +45,7 @@ export class Proposals {
     private readonly host: () => CodeHost,
   ) {}
 
-  /** Gives the open pull requests that create or change a resource. */
+  /** Gives the open pull requests that create, change or retire a resource. */
   async about(identity: Identity, maxAgeMs: number): Promise<PullRequest[]> {
     const prefix = this.#prefixOf(identity);
     const open = (await this.#listing.get(maxAgeMs)).filter(
@@ -69,6 +76,32 @@ export class Proposals {
     } finally {
       this.#listing.clear();
     }
+  }
+
+  /** All who retire one version ask for one branch. */
+  retire(
+    remote: GitRemote,
+    found: Change,
+    proposal: Omit<Proposal, 'branch'>,
+  ): Promise<Proposed> {
+    const branch = this.#retirementOf(found);
+    return proposeChange(remote, this.host(), { ...proposal, branch }).finally(
+      () => this.#listing.clear(),
+    );
+  }
+
+  retires({ branch }: Pick<PullRequest, 'branch'>, found: Change): boolean {
+    return branch.startsWith(this.#retirementOf(found));
+  }
+
+  /** The resources that an open pull request retires. */
+  async retiringAmong<T extends Change>(
+    all: T[],
+    maxAgeMs: number,
+  ): Promise<T[]> {
+    const open = await this.#listing.get(maxAgeMs);
+    const retiring = open.filter(it => it.branch.includes(`-${RETIRE}`));
+    return all.filter(found => retiring.some(it => this.retires(it, found)));
   }
 
   /** For a template's own action, which may overwrite a branch that exists. */
@@ -122,6 +155,10 @@ export class Proposals {
     const { branch, folder } = this.place;
     const { namespace, name } = identity;
     return `${this.#startOf(identity)}-${digest(branch, folder, namespace, name)}-`;
+  }
+
+  #retirementOf(found: Change): string {
+    return `${this.#prefixOf(found)}${RETIRE}${digest(versionOf(found.resource))}`;
   }
 
   #stemOf(change: Change): string {

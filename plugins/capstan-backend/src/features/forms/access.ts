@@ -5,6 +5,7 @@ import type { ResourcePermission } from '@backstage/plugin-permission-common';
 import {
   capstanEntityReadPermission,
   capstanFormAssignPermission,
+  capstanFormRetirePermission,
   capstanFormSubmitPermission,
   capstanRolloutActPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -47,6 +48,19 @@ export async function refusalToSubmit(
   const query = { permission, resourceRef: name };
   if (await services.access.allows(credentials, query)) return undefined;
   return `You lack the permission ${permission.name} on ${name}.`;
+}
+
+/** A policy that was written before retiring existed may allow it without knowing, so submitting is needed too. */
+export async function refusalToRetire(
+  services: FormServices,
+  credentials: BackstageCredentials,
+  target: Target,
+): Promise<string | undefined> {
+  const permission = capstanFormRetirePermission;
+  const query = { permission, resourceRef: target.name };
+  if (await services.access.allows(credentials, query))
+    return refusalToSubmit(services, credentials, target);
+  return `You lack the permission ${permission.name} on ${target.name}.`;
 }
 
 /** The form of a name, if the caller may submit it. */

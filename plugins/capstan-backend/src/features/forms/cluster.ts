@@ -14,8 +14,10 @@ export interface Answer {
   body: unknown;
 }
 
+export const FORMS_MANAGER = 'capstan-forms';
+
 /** Strict, so that a key which the CRD lacks is refused rather than dropped. */
-export const APPLY_QUERY = 'fieldManager=capstan-forms&fieldValidation=Strict';
+export const APPLY_QUERY = `fieldManager=${FORMS_MANAGER}&fieldValidation=Strict`;
 
 export function childPath(child: Fields): string {
   const apiVersion = stringAt(child, 'apiVersion') ?? '';

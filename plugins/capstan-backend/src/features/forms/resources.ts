@@ -13,7 +13,12 @@ import {
   type Fields,
 } from '@capstan-gitops/core';
 import { describeForm, inputOf } from '@capstan-gitops/core/forms';
-import { refusalToEdit, refusalToSubmit, type Caller } from './access';
+import {
+  refusalToEdit,
+  refusalToRetire,
+  refusalToSubmit,
+  type Caller,
+} from './access';
 import { arrivalOf } from './arrival';
 import type { FormContext } from './delivery/DeliveryChecks';
 import type { ServedForm } from './Forms';
@@ -145,6 +150,8 @@ async function describeEditable(
       reason && target.wholeKind ? {} : inputOf(target, found.resource, schema),
     version: found.version,
     canEdit: !reason,
+    canRetire:
+      !reason && !(await refusalToRetire(services, caller.credentials, target)),
     reason,
   };
 }

@@ -1,6 +1,8 @@
 import type {
   FolderFailure,
+  FolderPruning,
   FormIndex,
+  LeavingObject,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import type { SharedServices } from '../../services/SharedServices';
 import type { ComponentAnnotations } from './ComponentAnnotations';
@@ -11,6 +13,7 @@ export interface FormServices extends SharedServices {
   baseUrl: string;
   componentAnnotations: ComponentAnnotations;
   deliveryFailures(): FolderFailure[];
+  deliveryPrunings(objects: LeavingObject[]): FolderPruning[];
   formIndex: FormIndex;
   forms: Forms;
 }

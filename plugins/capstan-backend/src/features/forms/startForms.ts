@@ -1,12 +1,10 @@
 import {
   capstanFormAssignPermission,
+  capstanFormRetirePermission,
   capstanFormSubmitPermission,
   capstanFormsReadPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import {
-  openDatabase,
-  type FolderFailure,
-} from '@capstan-gitops/backstage-plugin-capstan-node';
+import { openDatabase } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { Router } from 'express';
 import { switchedOff } from '../../http/switchedOff';
 import type { SharedServices } from '../../services/SharedServices';
@@ -18,10 +16,13 @@ import { Forms } from './Forms';
 import { ENTRY_PATHS, entryRouter } from './http/entryRouter';
 import { READ_PATHS, readRouter } from './http/readRouter';
 import { formResourceRef, isTarget } from './permissionRules';
+import { RETIREMENT_PATHS, retirementRouter } from './retirement/router';
+import type { FormServices } from './services';
 
 /** Wires the forms feature. */
 export async function startForms(
-  services: SharedServices & { deliveryFailures(): FolderFailure[] },
+  services: SharedServices &
+    Pick<FormServices, 'deliveryFailures' | 'deliveryPrunings'>,
 ): Promise<void> {
   const { subscriptions, config, httpRouter, lifecycle, permissionsRegistry } =
     services;
@@ -31,12 +32,16 @@ export async function startForms(
   ]);
   permissionsRegistry.addResourceType({
     resourceRef: formResourceRef,
-    permissions: [capstanFormSubmitPermission],
+    permissions: [capstanFormSubmitPermission, capstanFormRetirePermission],
     rules: [isTarget],
     getResources: async targets => targets.map(target => ({ target })),
   });
   if (!config.forms.enabled) {
-    const paths = Object.values({ ...READ_PATHS, ...ENTRY_PATHS });
+    const paths = Object.values({
+      ...READ_PATHS,
+      ...ENTRY_PATHS,
+      ...RETIREMENT_PATHS,
+    });
     httpRouter.use(Router().all(paths, switchedOff('Forms', ['forms'])));
     return;
   }
@@ -68,5 +73,6 @@ export async function startForms(
   const context = { ...parts, deliveries: new DeliveryChecks(parts) };
   httpRouter.use(readRouter(context));
   httpRouter.use(entryRouter(context));
+  httpRouter.use(retirementRouter(context));
   startFormController(services, formIndex);
 }

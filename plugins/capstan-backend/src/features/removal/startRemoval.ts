@@ -1,5 +1,6 @@
 import type { SharedServices } from '../../services/SharedServices';
 import { Holds, withHeldPlacements } from './Holds';
+import { originRouter } from './originRouter';
 import { holdsRouter } from './router';
 
 const POLL_MS = 2_000;
@@ -8,7 +9,7 @@ const WATCH_MS = 10_000;
 /** A hold can last for days. */
 const POLL_WHILE_HELD_MS = 10_000;
 
-/** Shows the holds on removals, and takes their confirmations. */
+/** Shows the holds on removals, takes their confirmations, and says what keeps an entity in the catalog. */
 export function startRemoval(parts: SharedServices): void {
   const { subscriptions, workloads } = parts;
   const holds = new Holds(parts, () => {
@@ -42,4 +43,5 @@ export function startRemoval(parts: SharedServices): void {
 
   parts.deployments.decorateWith(withHeldPlacements(workloads, holds));
   parts.httpRouter.use(holdsRouter(parts, holds, pollForAWhile));
+  parts.httpRouter.use(originRouter(parts));
 }

@@ -4,7 +4,7 @@ import type {
   ApplyAccepted,
   EditableResource,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { RiEditLine } from '@remixicon/react';
+import { RiDeleteBinLine, RiEditLine } from '@remixicon/react';
 import { useCallback, useState } from 'react';
 import { capstanApiRef } from '../../api/CapstanClient';
 import { reads } from '../../api/reads';
@@ -18,6 +18,7 @@ import { ExternalLink } from '../../shared/ExternalLink';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
 import { DeliveryAlerts } from '../katalogAlerts';
+import { RetireDialog } from '../retire/RetireDialog';
 import { EditDialog } from './EditDialog';
 import { describeOutcome } from './outcome';
 
@@ -43,8 +44,13 @@ function Outcome({ outcome }: { outcome: ApplyAccepted }) {
   );
 }
 
-function Resource(props: { resource: EditableResource; onOpen(): void }) {
-  const { kind, name, namespace, path, canEdit, reason } = props.resource;
+function Resource(props: {
+  resource: EditableResource;
+  onOpen(): void;
+  onRetire(): void;
+}) {
+  const { kind, name, namespace, path, canEdit, canRetire, reason } =
+    props.resource;
   return (
     <Flex align="center" justify="between" gap="3">
       <Flex direction="column" gap="0.5" style={{ overflowWrap: 'anywhere' }}>
@@ -56,25 +62,39 @@ function Resource(props: { resource: EditableResource; onOpen(): void }) {
         {!canEdit && <Note>{reason}</Note>}
       </Flex>
       {canEdit && (
-        <Button
-          variant="secondary"
-          iconStart={<RiEditLine />}
-          aria-label={`Edit ${kind} ${name}`}
-          onPress={props.onOpen}
-        >
-          Edit
-        </Button>
+        <Flex gap="2" style={{ flex: 'none' }}>
+          {' '}
+          <Button
+            variant="secondary"
+            iconStart={<RiEditLine />}
+            aria-label={`Edit ${kind} ${name}`}
+            onPress={props.onOpen}
+          >
+            Edit
+          </Button>
+          {canRetire && (
+            <Button
+              variant="secondary"
+              iconStart={<RiDeleteBinLine />}
+              aria-label={`Retire ${kind} ${name}`}
+              onPress={props.onRetire}
+            >
+              Retire
+            </Button>
+          )}
+        </Flex>
       )}
     </Flex>
   );
 }
 
-/** Lets owners reopen the forms that made a component. Other components get no card. */
+/** Lets owners reopen the forms that made an entity, and retire what they made. Other entities get no card. */
 export function FormsCard() {
   const entityRef = useEntityRef();
   const client = useApi(capstanApiRef);
   const live = useLiveData(reads.entityForms(entityRef));
   const [editing, setEditing] = useState<EditableResource>();
+  const [retiring, setRetiring] = useState<EditableResource>();
   const [outcome, setOutcome] = useState<ApplyAccepted>();
 
   const reload = useCallback(
@@ -97,7 +117,7 @@ export function FormsCard() {
   const isRelevant = found
     ? [found.resources, found.problems, found.stoppages].some(it => it?.length)
     : isOutage(live.failure);
-  if (!isRelevant && !editing) return null;
+  if (!isRelevant && !editing && !retiring) return null;
   return (
     <Panel large title="Settings">
       {outcome && <Outcome outcome={outcome} />}
@@ -114,11 +134,25 @@ export function FormsCard() {
               errors={problems.map(it => `${it.target}: ${it.message}`)}
             />
             {resources.map(it => (
-              <Resource key={keyOf(it)} resource={it} onOpen={() => open(it)} />
+              <Resource
+                key={keyOf(it)}
+                resource={it}
+                onOpen={() => open(it)}
+                onRetire={() => setRetiring(it)}
+              />
             ))}
           </>
         )}
       </LiveContent>
+      {retiring && (
+        <RetireDialog
+          resource={retiring}
+          onClose={() => {
+            setRetiring(undefined);
+            live.refresh();
+          }}
+        />
+      )}
       {editing && (
         <EditDialog
           resource={editing}

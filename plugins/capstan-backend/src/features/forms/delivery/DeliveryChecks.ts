@@ -11,12 +11,7 @@ import {
   type FolderFailure,
   type GitSettings,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import {
-  firstOfEach,
-  identityOf,
-  parseRepositoryUrl,
-  type Fields,
-} from '@capstan-gitops/core';
+import { firstOfEach, identityOf, type Fields } from '@capstan-gitops/core';
 import type { Ownership } from '../../../ownership/Visibility';
 import { describeObject } from '../cluster';
 import type { Draft, Entry } from '../drafts';
@@ -25,6 +20,7 @@ import { namespaceOwners } from '../namespaces';
 import type { FormServices } from '../services';
 import { withTimeout } from '../../../utils/withTimeout';
 import { FolderCheck, type DeliveryProblem } from './FolderCheck';
+import { isOnBranch } from './isOnBranch';
 
 const MAX_AGE_MS = 5_000;
 /** A form must open while its repository is down. */
@@ -239,16 +235,14 @@ export class DeliveryChecks {
  */
 export function reportedProblems(
   failures: FolderFailure[],
-  { url, folder, branch }: GitSettings,
+  git: GitSettings,
 ): DeliveryProblem[] {
-  const label = parseRepositoryUrl(url)?.label.toLowerCase();
-  const revisions = ['HEAD', ...(branch ? [branch] : ['main', 'master'])];
+  const { folder } = git;
   return failures
+    .filter(isOnBranch(git))
     .filter(
-      ({ repository, path, revision, isRecursive }) =>
-        repository.toLowerCase() === label &&
-        revisions.includes(revision) &&
-        (liesIn(path, folder) || (isRecursive && liesIn(folder, path))),
+      ({ path, isRecursive }) =>
+        liesIn(path, folder) || (isRecursive && liesIn(folder, path)),
     )
     .map(({ path: file, message }) => ({ file, folder, message }));
 }

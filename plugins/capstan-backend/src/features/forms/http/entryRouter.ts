@@ -29,7 +29,7 @@ class PayloadTooLargeError extends Error {
   override name = 'PayloadTooLargeError';
 }
 
-const flag = z
+export const flag = z
   .string({ error: 'expected one value' })
   .trim()
   .pipe(
@@ -58,7 +58,10 @@ const readBytes = promisify(
   raw({ type: () => true, limit: MAX_KIBIBYTES * 1024 }),
 );
 
-async function readBody(request: Request, response: Response): Promise<Fields> {
+export async function readBody(
+  request: Request,
+  response: Response,
+): Promise<Fields> {
   let body: unknown;
   try {
     await readBytes(request, response);

@@ -1,0 +1,157 @@
+import {
+  ConflictError,
+  ServiceUnavailableError,
+  toError,
+} from '@backstage/errors';
+import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
+import type { ClusterRequest } from '@capstan-gitops/backstage-plugin-capstan-node';
+import {
+  annotationAt,
+  isFields,
+  isTrackedByArgo,
+  managersOf,
+  stringAt,
+  typedControllerOf,
+  type Fields,
+} from '@capstan-gitops/core';
+import { objectPath } from '../../../utils/apiPaths';
+import {
+  FORMS_MANAGER,
+  isNotPermitted,
+  isRejection,
+  messageIn,
+  type Answer,
+} from '../cluster';
+import type { ServedForm } from '../Forms';
+import type { FormServices } from '../services';
+import {
+  describeResource,
+  versionOf,
+  type Identity,
+  type Stored,
+} from '../stores/ResourceStore';
+import {
+  changedSinceSeen,
+  NOTHING,
+  type Preview,
+  type Removed,
+  type Remover,
+  type Retiring,
+} from './Remover';
+
+/** A controller's write of the status fails the precondition, and changes nothing that was seen. */
+const MAX_ATTEMPTS = 5;
+const ROLE = 'Capstan needs deploy/opt-in/forms-retire.yaml.';
+
+const isDeleting = (live: Fields) =>
+  stringAt(live, 'metadata', 'deletionTimestamp') !== undefined;
+
+const isOutdated = (answer: Answer) =>
+  answer.status === 409 && !/^admission webhook/.test(messageIn(answer));
+
+/** A webhook may answer 409 too, as for a resource that is in use. */
+const isVetoed = (answer: Answer) =>
+  answer.status === 409 ? !isOutdated(answer) : isRejection(answer);
+
+/** Retires a directly applied resource by deleting it. */
+export class ClusterRemover implements Remover {
+  constructor(
+    private readonly services: FormServices,
+    private readonly form: ServedForm,
+    private readonly cluster: string,
+  ) {}
+
+  async find(identity: Identity): Promise<Stored | undefined> {
+    return this.form.store?.find(identity, 0);
+  }
+
+  async preview(retiring: Retiring): Promise<Preview> {
+    const live = await this.#get(retiring.found);
+    if (!live || isDeleting(live)) return { ...NOTHING, underWay: {} };
+    const refusal = this.#refusalOf(live, retiring);
+    if (refusal) return { ...NOTHING, refusal };
+    const answer = await this.#delete(retiring.found, live, true);
+    const isRefused = isNotPermitted(answer) || isVetoed(answer);
+    return {
+      ...NOTHING,
+      refusal: isRefused ? this.#explain(answer) : undefined,
+    };
+  }
+
+  async remove(
+    retiring: Retiring,
+    _by: unknown,
+    isDryRun: boolean,
+  ): Promise<Removed> {
+    const { found } = retiring;
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const live = await this.#get(found);
+      if (!live || isDeleting(live)) return { repeated: true };
+      if (versionOf(live) !== found.version) break;
+      const refusal = this.#refusalOf(live, retiring);
+      if (refusal) throw new ConflictError(refusal);
+      const answer = await this.#delete(found, live, isDryRun);
+      if (answer.status < 300) return {};
+      if (answer.status === 404) return { repeated: true };
+      if (isOutdated(answer)) continue;
+      throw isVetoed(answer)
+        ? new ConflictError(this.#explain(answer))
+        : new ServiceUnavailableError(this.#explain(answer));
+    }
+    throw changedSinceSeen(this.form.target, found);
+  }
+
+  /** A cluster has every resource of the kind, whoever made it. */
+  #refusalOf(live: Fields, { found }: Retiring): string | undefined {
+    const { target } = this.form;
+    const subject = describeResource(target, found);
+    const controller = typedControllerOf(live);
+    if (controller)
+      return `${subject} is a part of a ${controller.kind}, which would make it again.`;
+    if (isTrackedByArgo(live, target))
+      return `Argo CD delivers ${subject}, and would put it back. Remove it from Git.`;
+    const isOfForm =
+      managersOf(live).includes(FORMS_MANAGER) ||
+      annotationAt(live, ANNOTATION_FORM) !== undefined;
+    if (isOfForm) return undefined;
+    return `No form has written ${subject}. Remove it with the tool that did.`;
+  }
+
+  async #get(identity: Identity): Promise<Fields | undefined> {
+    const path = objectPath(this.form.target, identity);
+    const answer = await this.#request({ method: 'GET', path });
+    if (answer.status === 200 && isFields(answer.body)) return answer.body;
+    if (answer.status === 404) return undefined;
+    throw new ServiceUnavailableError(
+      `Cluster ${this.cluster}: ${messageIn(answer)}.`,
+    );
+  }
+
+  /** The garbage collector then deletes the controller's children, which name the resource as their owner. */
+  #delete(identity: Identity, live: Fields, isDryRun: boolean) {
+    return this.#request({
+      method: 'DELETE',
+      path: objectPath(this.form.target, identity),
+      body: {
+        preconditions: {
+          uid: stringAt(live, 'metadata', 'uid'),
+          resourceVersion: stringAt(live, 'metadata', 'resourceVersion'),
+        },
+        propagationPolicy: 'Background',
+        // With a body, the server ignores the options in the query.
+        dryRun: isDryRun ? ['All'] : undefined,
+      },
+    });
+  }
+
+  #explain(answer: Answer): string {
+    const hint = isNotPermitted(answer) ? ` ${ROLE}` : '';
+    return `Cluster ${this.cluster}: ${messageIn(answer)}.${hint}`;
+  }
+
+  #request(request: ClusterRequest): Promise<Answer> {
+    return this.services.mirror.request(this.cluster, request).catch(error => {
+      throw new ServiceUnavailableError(toError(error).message);
+    });
+  }
+}
