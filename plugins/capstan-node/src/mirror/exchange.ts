@@ -20,7 +20,11 @@ function headersOf(
   return {
     ...connection.headers,
     ...(token && { authorization: `Bearer ${token}` }),
-    ...(call.body && { 'content-type': call.body.type }),
+    ...(call.body && {
+      'content-type': call.body.type,
+      // Node.js gives a DELETE no length, and the server would ignore its preconditions.
+      'content-length': Buffer.byteLength(call.body.text),
+    }),
     'user-agent': 'capstan',
     accept: call.accept ?? 'application/json',
     // Compression would hold a watch's events back.
