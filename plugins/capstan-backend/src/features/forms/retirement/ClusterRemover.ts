@@ -131,14 +131,14 @@ export class ClusterRemover implements Remover {
   #delete(identity: Identity, live: Fields, isDryRun: boolean) {
     return this.#request({
       method: 'DELETE',
-      path: objectPath(this.form.target, identity),
+      // The server reads the query only if there is no body, as when a proxy drops it.
+      path: `${objectPath(this.form.target, identity)}${isDryRun ? '?dryRun=All' : ''}`,
       body: {
         preconditions: {
           uid: stringAt(live, 'metadata', 'uid'),
           resourceVersion: stringAt(live, 'metadata', 'resourceVersion'),
         },
         propagationPolicy: 'Background',
-        // With a body, the server ignores the options in the query.
         dryRun: isDryRun ? ['All'] : undefined,
       },
     });
