@@ -12,6 +12,7 @@ import {
   managersOf,
   stringAt,
   typedControllerOf,
+  valueAt,
   type Fields,
 } from '@capstan-gitops/core';
 import { objectPath } from '../../../utils/apiPaths';
@@ -69,12 +70,9 @@ export class ClusterRemover implements Remover {
     const live = await this.#get(retiring.found);
     if (!live || isDeleting(live)) return { ...NOTHING, underWay: {} };
     const refusal = this.#refusalOf(live, retiring);
-    if (refusal) return { ...NOTHING, refusal };
-    const answer = await this.#delete(retiring.found, live, true);
-    const isRefused = isNotPermitted(answer) || isVetoed(answer);
     return {
       ...NOTHING,
-      refusal: isRefused ? this.#explain(answer) : undefined,
+      refusal: refusal ?? (await this.#lackOfRight(retiring.found)),
     };
   }
 
@@ -115,6 +113,26 @@ export class ClusterRemover implements Remover {
       annotationAt(live, ANNOTATION_FORM) !== undefined;
     if (isOfForm) return undefined;
     return `No form has written ${subject}. Remove it with the tool that did.`;
+  }
+
+  /** Asks, rather than trying a dry run, so that looking never sends a delete. */
+  async #lackOfRight({ namespace, name }: Identity) {
+    const { group, plural: resource } = this.form.target;
+    const resourceAttributes = {
+      verb: 'delete',
+      group,
+      resource,
+      namespace,
+      name,
+    };
+    const { body } = await this.#request({
+      method: 'POST',
+      path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+      body: { spec: { resourceAttributes } },
+    });
+    return valueAt(body, 'status', 'allowed') === false
+      ? `The cluster ${this.cluster} does not allow the deletion. ${ROLE}`
+      : undefined;
   }
 
   async #get(identity: Identity): Promise<Fields | undefined> {
