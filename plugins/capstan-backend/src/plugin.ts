@@ -23,6 +23,7 @@ import { startDeployments } from './features/deployments/startDeployments';
 import { startDiagnosis } from './features/diagnosis/startDiagnosis';
 import { startForms } from './features/forms/startForms';
 import { startHistory } from './features/history/startHistory';
+import { startInfrastructure } from './features/infrastructure/startInfrastructure';
 import { startLogs } from './features/logs/startLogs';
 import { startMetrics } from './features/metrics/startMetrics';
 import { startController } from './features/microfrontends/controller/ClusterController';
@@ -97,6 +98,7 @@ export const capstanPlugin = createBackendPlugin({
         startHistory(shared, details);
         startMetrics(shared);
         startPromotions(shared, details);
+        startInfrastructure(shared, failures);
         startLogs(shared);
         startPolicy(shared);
         startRemoval(shared);

@@ -3,7 +3,7 @@ import {
   ANNOTATION_INSTANCES,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stringMapAt, tryParseJson } from '../kubernetes';
+import { stringAt, stringMapAt, tryParseJson, valueAt } from '../kubernetes';
 
 /** An instance that the catalog's writer has found to be an entity's. */
 export interface RecordedInstance {
@@ -11,6 +11,9 @@ export interface RecordedInstance {
   environment?: string;
   /** Its own team, if that is not the entity's owner. */
   tenant?: string;
+  /** The entity that it asked for, if that is another team's. */
+  requested?: string;
+  guest?: true;
 }
 
 export function recordedInstances(entity: Entity): RecordedInstance[] {
@@ -24,6 +27,8 @@ export function recordedInstances(entity: Entity): RecordedInstance[] {
       stringMapAt(entry);
     if (!cluster || !group || !kind || !name) return [];
     const object = { cluster, group, kind, namespace: namespace ?? '', name };
-    return [{ object, environment, tenant }];
+    const requested = stringAt(entry, 'requested');
+    const guest = valueAt(entry, 'guest') === true || undefined;
+    return [{ object, environment, tenant, requested, guest }];
   });
 }

@@ -16,6 +16,7 @@ const ENTITY_ROUTES = [
   ['/history', 'history', { items: [], environments: ['staging'] }],
   ['/holds', undefined, { holds: [] }],
   ['/origin', undefined, { isProvided: true, anchors: [{}] }],
+  ['/infrastructure', 'infrastructure', { trees: [], withheld: [], gaps: [] }],
   ['/promotions', undefined, { enabled: false, offers: [], items: [] }],
   ['/metrics', 'rollouts', { environment: 'staging', components: 1 }],
   ['/policy', 'policy', { status: 'no-engine', total: 0 }],
@@ -150,6 +151,7 @@ describe('with every feature on', () => {
     [`${CART}/history?before=yesterday`, 'before'],
     [`${CART}/policy?result=bad`, 'result'],
     [`${CART}/resources/${CRD}/instances?limit=none`, 'limit'],
+    [`${CART}/infrastructure/events?kind=Bucket&name=a`, 'cluster'],
     ['/operators?operator=a&operator=b', 'operator'],
     ['/v1/schema?target=a&target=b', 'target'],
   ])('%s names the wrong field', async (path, field) => {
@@ -213,12 +215,13 @@ describe('with the optional features off', () => {
     },
   });
 
-  it.each([...READS.filter(([, feature]) => feature), [LOG, 'logs']])(
-    '%s names the setting',
-    async (path, feature) => {
-      expect(await ask(path)).toMatchObject(switchedOff(feature));
-    },
-  );
+  it.each([
+    ...READS.filter(([, feature]) => feature),
+    [LOG, 'logs'],
+    [`${CART}/infrastructure/events`, 'infrastructure'],
+  ])('%s names the setting', async (path, feature) => {
+    expect(await ask(path)).toMatchObject(switchedOff(feature));
+  });
 
   it.each(FORM_WRITES)('%s names the setting', async path => {
     expect(await ask(path, undefined, ENTRY)).toMatchObject(

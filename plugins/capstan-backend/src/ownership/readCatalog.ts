@@ -68,3 +68,19 @@ export async function queryCatalog(
   }
   return entities;
 }
+
+/** The entities with these refs, in the same order. Without `fields`, they are whole. */
+export async function readEntities(
+  { auth, catalog }: CatalogServices,
+  entityRefs: string[],
+  fields?: string[],
+): Promise<(Entity | undefined)[]> {
+  if (entityRefs.length === 0) return [];
+  const { items } = await catalog
+    .getEntitiesByRefs(
+      { entityRefs, fields },
+      { credentials: await auth.getOwnServiceCredentials() },
+    )
+    .catch(unavailable);
+  return items;
+}

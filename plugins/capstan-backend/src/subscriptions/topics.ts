@@ -16,6 +16,8 @@ export type Topic =
   | 'history'
   | 'policy'
   | 'resources'
+  | 'infrastructure'
+  | 'infrastructureSummary'
   | 'microfrontends'
   | 'environments'
   | 'policyOverview'
@@ -40,6 +42,9 @@ export const TOPICS: Record<Topic, TopicSpec> = {
   // The Deployments tab shows policy counts too.
   policy: { type: 'policy.updated', subscribers: 'deployments' },
   resources: { type: 'resources.updated' },
+  infrastructure: { type: 'infrastructure.updated' },
+  // It is a part of the deployments' answer, and follows other objects.
+  infrastructureSummary: { type: 'rollout.updated' },
   microfrontends: { type: 'microfrontends.updated' },
   environments: { type: 'rollout.updated', channel: ROLLOUTS_CHANNEL },
   policyOverview: { type: 'policy.updated', channel: POLICY_CHANNEL },

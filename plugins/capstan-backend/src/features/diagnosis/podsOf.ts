@@ -10,7 +10,7 @@ import {
 } from '@capstan-gitops/core';
 import type { Diagnoser } from './Diagnoser';
 import { unreadPods } from './gaps';
-import { briefly } from './briefly';
+import { briefly } from '../../utils/briefly';
 
 const MAX_PODS = 200;
 const MAX_EVENTS = 50;
@@ -25,7 +25,7 @@ export async function podsOf(
   const inspections = [object, primary ?? []]
     .flat()
     .map(it => diagnoser.open(it));
-  await briefly(diagnoser, WAIT_MS, () =>
+  await briefly(diagnoser.onReview, WAIT_MS, () =>
     inspections.some(it => diagnoser.findingsOf(it)?.isPending),
   );
   const all = inspections.flatMap(it => diagnoser.findingsOf(it) ?? []);

@@ -28,7 +28,7 @@ export function registerAction(
     name: 'diagnose',
     title: 'Say why an entity is broken',
     description:
-      'Says why the Kubernetes workloads of a catalog entity fail now. For each that does: `diagnoses`, the root cause first, with the evidence, since when and what to try; `change`, the commit that last changed its pod template and what differs from the last good one; and `versions`, what still serves.',
+      'Says why the Kubernetes workloads of a catalog entity fail now. For each that does: `diagnoses`, the root cause first, with the evidence, since when and what to try; `change`, the commit that last changed its pod template and what differs from the last good one; and `versions`, what still serves. `infrastructure` has the databases, buckets and the like that it has or depends on and that are not ready, each with its deepest `cause`, or with the `owner` to ask.',
     input: z.object({
       entityRef: entityRefField,
       environment: z.string().max(512).optional(),
@@ -37,6 +37,7 @@ export function registerAction(
       entityRef: z.string(),
       checked: z.number().describe('How many workloads were looked at.'),
       failing: recordsField,
+      infrastructure: recordsField,
       unread: unreadField,
     }),
     async read(input, credentials) {
@@ -53,6 +54,12 @@ export function registerAction(
         entityRef: answer.entityRef,
         checked: placements.length,
         failing: placements.filter(it => it.diagnoses?.length).map(summaryOf),
+        infrastructure: (answer.infrastructure ?? [])
+          .filter(
+            it =>
+              !environment || (it.environment ?? environment) === environment,
+          )
+          .map(it => ({ ...it })),
         unread: [...unreadIn(answer.sources), ...gaps],
       };
     },

@@ -13,7 +13,7 @@ import {
   servicesSelecting,
   workloadsSelectedBy,
 } from '../../workloads/selection';
-import { briefly } from './briefly';
+import { briefly } from '../../utils/briefly';
 import { Diagnoser } from './Diagnoser';
 import { Endpoints } from './Endpoints';
 import { failingOf } from './failingOf';
@@ -84,7 +84,7 @@ export function startDiagnosis(services: SharedServices): Failures | undefined {
       const objects = shown.flatMap(it => withPrimary(graph, it));
       for (const object of objects) diagnoser.hurry(object);
       const isPending = () => objects.some(it => diagnoser.of(it).isPending);
-      return briefly(diagnoser, WAIT_MS, isPending);
+      return briefly(diagnoser.onReview, WAIT_MS, isPending);
     },
     sources: () => diagnoser.sources(),
     onChange: listener =>

@@ -1,0 +1,121 @@
+import type {
+  InfrastructureCause,
+  InfrastructureTree,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
+import { objectKey } from '@capstan-gitops/core';
+import type { Address } from '../../../notifications/message';
+import { nodesOf } from '../nodes';
+
+/** How long each state must last, in units of `delaySeconds`. */
+const PATIENCE = {
+  failure: 1,
+  recovery: 2,
+  // A new resource often fails until those that it refers to exist.
+  newFailure: 4,
+  // A workload's own notification comes first.
+  workloadFailure: 2,
+  unexplainedWorkloadFailure: 5,
+  // A cloud can take half an hour to make a database.
+  stuck: 120,
+};
+
+export type Trouble = 'failing' | 'stuck';
+export type Ending = 'well' | 'gone';
+
+/** What is to be done about an instance, if it stays as it is for `waitMs`. */
+export type Step = { waitMs: number } & (
+  | { type: Trouble; cause: InfrastructureCause }
+  | { type: 'resolve'; ending: Ending }
+);
+
+/** What is known of an instance, from sources that are current. */
+export interface Standing {
+  /** Absent if it is gone. */
+  tree?: InfrastructureTree;
+  /** Set while the pods of one of its workloads have yet to be read. */
+  isPending: boolean;
+  /** What its owner has been sent, if that has not been resolved. */
+  notice?: Pick<Address, 'part'>;
+  isOpen: boolean;
+  hasTold(trouble: Trouble): boolean;
+  about(cause: InfrastructureCause): {
+    createdAt?: string;
+    isDiagnosed?: boolean;
+    /** Whether the same owner has been told of it as a workload. */
+    isTold?: boolean;
+  };
+}
+
+export interface Clock {
+  delayMs: number;
+  now: number;
+  /** How long this leader has seen the tree fail or wait. A `stuck` step's wait includes it. */
+  unreadyMs: number;
+}
+
+const ageOf = (time: string, now: number) => now - Date.parse(time);
+
+/** A part that cannot be read is not known to have recovered. */
+function hasRecovered(tree: InfrastructureTree, { part }: Partial<Address>) {
+  const nodes = nodesOf(tree);
+  const blamed = nodes.find(it => part && objectKey(it) === objectKey(part));
+  return (
+    tree.health === 'healthy' &&
+    (blamed ? [blamed] : nodes).every(
+      it => !it.stale && it.absence !== 'unread',
+    )
+  );
+}
+
+function patienceWith(
+  cause: InfrastructureCause,
+  { createdAt, isDiagnosed }: ReturnType<Standing['about']>,
+  { delayMs, now }: Clock,
+): number {
+  const newMs = PATIENCE.newFailure * delayMs;
+  const isNew = createdAt && ageOf(createdAt, now) < newMs;
+  const ofWorkload = isDiagnosed
+    ? PATIENCE.workloadFailure
+    : PATIENCE.unexplainedWorkloadFailure;
+  const usual = cause.role === 'workload' ? ofWorkload : PATIENCE.failure;
+  return Math.max(usual * delayMs, isNew ? newMs : 0);
+}
+
+/** The cluster's own clock counts, so that a restart does not begin an hour's wait again. */
+function patienceWithWait({ since }: InfrastructureTree, clock: Clock): number {
+  const { delayMs, now, unreadyMs } = clock;
+  const beforeMs = since ? ageOf(since, now) - unreadyMs : 0;
+  return Math.max(
+    PATIENCE.stuck * delayMs - Math.max(beforeMs, 0),
+    PATIENCE.newFailure * delayMs,
+  );
+}
+
+export function nextStep(standing: Standing, clock: Clock): Step | undefined {
+  const { tree, isPending, isOpen, notice = {}, hasTold, about } = standing;
+  if (!tree || tree.health === 'healthy') {
+    if (!isOpen || isPending || (tree && !hasRecovered(tree, notice)))
+      return undefined;
+    const ending = tree ? 'well' : 'gone';
+    return {
+      type: 'resolve',
+      ending,
+      waitMs: PATIENCE.recovery * clock.delayMs,
+    };
+  }
+  const type = tree.health === 'degraded' ? 'failing' : 'stuck';
+  if (tree.health === 'paused' || hasTold(type)) return undefined;
+
+  const stale = nodesOf(tree).filter(it => it.stale);
+  const cause = tree.causes
+    .filter(it => type === 'stuck' || it.health === 'degraded')
+    .filter(it => !stale.some(node => objectKey(node) === objectKey(it.object)))
+    .find(it => !about(it).isTold);
+  // Somebody chose to pause it, and knows.
+  if (!cause || cause.health === 'paused') return undefined;
+  const waitMs =
+    type === 'failing'
+      ? patienceWith(cause, about(cause), clock)
+      : patienceWithWait(tree, clock);
+  return { type, cause, waitMs };
+}
