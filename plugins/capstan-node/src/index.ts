@@ -38,7 +38,7 @@ export * from './lastKnown';
 export type * from './mirror/types';
 export { OffHeapGroupedMap } from './offHeap/OffHeapGroupedMap';
 export { OffHeapMap } from './offHeap/OffHeapMap';
-export { builtInDeliveryProviders, builtInRolloutProviders } from './providers';
+export { builtInCompositionProviders, builtInDeliveryProviders, builtInRolloutProviders } from './providers';
 export { within } from './mirror/waiting';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';

@@ -40,7 +40,11 @@ export function builtInRolloutProviders({
   return isOn ? [flaggerProvider] : [];
 }
 
-/** Capstan's own composition providers, less those that are switched off. */
+/**
+ * Capstan's own composition providers, less those that are switched off.
+ *
+ * @public
+ */
 export function builtInCompositionProviders({
   infrastructure: { crossplane, kro },
 }: CapstanConfig): CompositionProvider[] {

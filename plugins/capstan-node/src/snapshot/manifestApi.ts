@@ -15,6 +15,8 @@ import { localAnswer } from './listingOnly';
  */
 export interface ServedResource {
   group: string;
+  kind: string;
+  namespaced: boolean;
   versions: string[];
   /** One name, or the likely ones. */
   plurals: string[];
@@ -45,7 +47,9 @@ function answer(resources: ServedResource[], url: URL): [number, unknown] {
   if (!plural) {
     const names = ofGroup
       .filter(it => it.versions.includes(version))
-      .flatMap(it => it.plurals.map(one => ({ name: one })));
+      .flatMap(({ kind, namespaced, plurals }) =>
+        plurals.map(one => ({ name: one, kind, namespaced })),
+      );
     return [200, { kind: 'APIResourceList', resources: names }];
   }
   const selector = parseSelector(url.searchParams.get('labelSelector') ?? '');

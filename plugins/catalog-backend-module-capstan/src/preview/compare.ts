@@ -6,7 +6,7 @@ import {
   STATUS_TYPE_PROBLEM,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isSameJson, recordedObjects, type Fields } from '@capstan-gitops/core';
+import { isSameJson, recordedInstances, recordedObjects, type Fields } from '@capstan-gitops/core';
 import { recordedRegistrations } from '@capstan-gitops/core/microfrontends';
 import type { CatalogDifference, ChangedField } from './types';
 
@@ -54,6 +54,8 @@ function changedFields(held: Entity, next: Entity): ChangedField[] {
 export interface Scope {
   /** Whether the preview has read the place where an object is. */
   covers(object: ObjectRef): boolean;
+  /** Whether it has read the definition of an instance's kind, or knows that there is none. */
+  knowsKindOf(instance: Required<ObjectRef>): boolean;
   /** False if there may be more to read, even where no entity says so. */
   isWhole: boolean;
 }
@@ -75,6 +77,8 @@ export function compare(
     scope.isWhole && [...held.values()].flatMap(objectsOf).every(scope.covers);
   /** A System or an operator does not say where it comes from. */
   const isRead = (entity: Entity, after?: Entity) => {
+    if (!recordedInstances(entity).every(it => scope.knowsKindOf(it.object)))
+      return false;
     const objects = objectsOf(entity);
     if (objects.length > 0) return objects.every(scope.covers);
     return isAllRead || (after !== undefined && objectsOf(after).length > 0);

@@ -9,6 +9,7 @@ import {
   explainOwner,
   getOrCreate,
   ignorerOf,
+  isOfWorkload,
   objectKey,
   ownerOf,
   type IndexedWorkload,
@@ -39,6 +40,7 @@ function componentOf(
   if (all.length === 0) return undefined;
   // An annotation names the component even if an adopted workload is older.
   const namer =
+    all.find(it => it.linkedBy === 'annotation' && !it.guest && !it.namedBy && it.origins?.component?.on !== 'delivery') ??
     all.find(it => it.linkedBy === 'annotation' && !it.guest) ??
     all.find(it => !it.follows) ??
     all[0];
@@ -53,7 +55,10 @@ function componentOf(
     outcome: isCreated ? 'created' : 'joined',
     nameReason: explainName(namer),
     ownerReason: isCreated ? ownerReason : undefined,
-    workloads: all.map(({ object, linkedBy, guest }) => ({
+    instances: all.flatMap(({ object, instance, guest }) =>
+      instance ? { ...object, group: instance.group, guest } : [],
+    ),
+    workloads: all.filter(isOfWorkload).map(({ object, linkedBy, guest }) => ({
       ...object,
       linkedBy,
       guest,
@@ -98,10 +103,20 @@ function whyLeftOut(
       [undefined, `${prefix}/component`].includes(it.annotation),
   );
   if (rejected) return refused(`It has no usable name. ${rejected.message}`);
+  if (declaration.madeBy?.hasEntity)
+    return leftOut(
+      `It is a part of an instance that has no ${prefix}/component.`,
+    );
   if (inheritance.ignored)
     return leftOut(`Its Namespace has ${prefix}/ignore.`);
   if (!settings.adoption.enabled)
-    return leftOut(`It has no ${prefix}/component, and adoption is off.`);
+    return leftOut(
+      isOfWorkload(declaration)
+        ? `It has no ${prefix}/component, and adoption is off.`
+        : `It has no annotation such as ${prefix}/owner, and adoption is off.`,
+    );
+  if (inheritance.exclusion && !object.namespace)
+    return leftOut('Adoption is limited to namespaces, and it is in none.');
   if (inheritance.exclusion === 'excluded')
     return leftOut('Adoption excludes its namespace.');
   if (inheritance.exclusion)
@@ -113,22 +128,31 @@ function whyLeftOut(
   );
 }
 
-/** Says of every workload which component it is part of and why, or why of none. */
+/** Says of every workload and instance which entity it is part of and why, or why of none. */
 export function describeWorkloads(
   outcome: Outcome,
-): Pick<Preview, 'components' | 'leftOut'> {
+): Pick<Preview, 'components' | 'resources' | 'leftOut'> {
   const components = new Map<string, PreviewedComponent>();
   for (const [ref, entity] of outcome.entities) {
     const component = componentOf(ref, entity, outcome);
     if (component) components.set(ref, component);
   }
   const placed = new Set(
-    [...components.values()].flatMap(it => it.workloads.map(objectKey)),
+    [...components.values()].flatMap(it => [...it.workloads, ...it.instances].map(objectKey)),
   );
   const leftOut: LeftOutWorkload[] = [];
-  for (const workload of [...outcome.graph.workloads()]) {
-    const { object } = workload;
+  const all = [...outcome.graph.components.namespaces()].flatMap(it =>
+    it.readOnce(),
+  );
+  for (const workload of all) {
+    const { object, declaration } = workload;
     if (placed.has(objectKey(object))) continue;
+    if (!isOfWorkload(declaration)) {
+      const why = whyLeftOut(workload, outcome);
+      if (!declaration.instance?.partOf)
+        leftOut.push({ object, ...why, isInstance: true });
+      continue;
+    }
     const entityRef = outcome.index.foundBy(object);
     if (!entityRef) {
       leftOut.push({ object, ...whyLeftOut(workload, outcome) });
@@ -139,10 +163,13 @@ export function describeWorkloads(
       outcome: 'joined',
       nameReason: FOUND,
       workloads: [],
+      instances: [],
     })).workloads.push({ ...object, linkedBy: 'selector' });
   }
+  const sorted = [...components.values()].sort(byKeys(it => [it.entityRef]));
   return {
-    components: [...components.values()].sort(byKeys(it => [it.entityRef])),
+    components: sorted.filter(it => it.entityRef.startsWith('component:')),
+    resources: sorted.filter(it => it.entityRef.startsWith('resource:')),
     leftOut: leftOut.sort(byKeys(it => [objectKey(it.object)])),
   };
 }

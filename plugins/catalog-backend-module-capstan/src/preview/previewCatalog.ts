@@ -63,6 +63,8 @@ function scopeOf(snapshot: Snapshot, { input }: PreviewOptions): Scope {
   const isComplete = snapshot.failures().length === 0;
   return {
     isWhole: !isManifests && isComplete,
+    knowsKindOf: instance =>
+      !isManifests || !!snapshot.infrastructure.instanceKindOf(instance),
     covers: object =>
       isComplete &&
       snapshot.mirror.clusters().some(it => it.name === object.cluster) &&

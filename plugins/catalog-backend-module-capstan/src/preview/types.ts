@@ -24,7 +24,7 @@ export interface PreviewOptions {
 }
 
 /**
- * A Component that workloads are part of.
+ * A Component or Resource that workloads or instances are part of.
  *
  * @public
  */
@@ -36,10 +36,11 @@ export interface PreviewedComponent {
   /** Absent for one that is joined. */
   ownerReason?: string;
   workloads: (ObjectRef & { linkedBy: PlacementLink; guest?: true })[];
+  instances: (ObjectRef & { guest?: true })[];
 }
 
 /**
- * A workload that is part of no Component.
+ * A workload or instance that is part of no entity.
  *
  * @public
  */
@@ -48,6 +49,7 @@ export interface LeftOutWorkload {
   /** Whether it asks for a component, and is not given it. */
   isRefused: boolean;
   reason: string;
+  isInstance?: true;
 }
 
 /** @public */
@@ -77,6 +79,7 @@ export interface Preview {
   entities: Entity[];
   problems: Problem[];
   components: PreviewedComponent[];
+  resources: PreviewedComponent[];
   leftOut: LeftOutWorkload[];
   /** What could not be read. Unless it is empty, all else is incomplete. */
   unread: string[];

@@ -4,6 +4,7 @@ import {
   type ServedResource,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  annotationAt,
   getOrCreate,
   identityOf,
   listAt,
@@ -16,6 +17,7 @@ import {
 import { Kinds } from '@capstan-gitops/core/admission';
 import { describeManifest, placeOf, type Manifest } from '../../manifests';
 import { markedByFlux, reconciledByFlux } from './byFlux';
+import { definedKinds } from './definedKinds';
 import { fieldsAt, withLabels } from './objects';
 import type { PreviewRequest } from './PreviewRequest';
 import type { ManifestSet } from './readPaths';
@@ -80,7 +82,8 @@ export function asApplied(
   { flags, warn }: PreviewRequest,
   config: Config,
 ): { cluster: string; resources: ServedResource[] } {
-  const { rollouts, workloads } = readCapstanConfig(config);
+  const settings = readCapstanConfig(config);
+  const { rollouts, workloads } = settings;
   const cluster = flags.cluster?.trim() ?? 'in-cluster';
   const homes = rollouts.argocd.instances.filter(it => it.namespace);
   const argoNamespace =
@@ -94,7 +97,8 @@ export function asApplied(
   };
   const sets = markedByFlux(given, flags.namespace ?? 'default', warn);
   const all = sets.flatMap(it => it.manifests.map(({ object }) => object));
-  const kinds = new Kinds(all);
+  const defined = definedKinds(all, settings);
+  const kinds = new Kinds([...all, ...defined]);
   const objects = new Map<string, Manifest>();
   const keyOf = (object: Fields) => {
     const { group, kind } = kinds.of(object);
@@ -120,6 +124,20 @@ export function asApplied(
       argoNamespace,
     );
 
+  function mayBeInstance(object: Fields): boolean {
+    const { group, kind, servedVersions, namespaced } = kinds.of(object);
+    const keys = ['component', 'owner'];
+    return (
+      !servedVersions &&
+      namespaced === undefined &&
+      !/(^|\.)(argoproj|fluxcd)\.io$/.test(group) &&
+      !workloads.extraKinds.some(it => it.group === group && it.kind === kind) &&
+      keys.some(it =>
+        annotationAt(object, `${workloads.annotationPrefix}/${it}`),
+      )
+    );
+  }
+
   /** The resources of each `--application`. */
   const deployed = new Map<string, Fields[]>();
   for (const { manifests, application } of sets) {
@@ -136,6 +154,10 @@ export function asApplied(
       // The server would make up a name, as for a hook's Job.
       if (fault || !name) continue;
       const key = keyOf(object);
+      if (mayBeInstance(object))
+        warn(
+          `${describeManifest(manifest)} is annotated, but its kind is unknown. If it is an instance, give its XRD or ResourceGraphDefinition too`,
+        );
       if (application && owner) {
         object = withAnnotations(object, {
           [TRACKING_ID]: `${markOf(owner)}:${key}`,
@@ -171,12 +193,14 @@ export function asApplied(
 
   const resources = new Map<string, ServedResource>();
   function resourceOf(object: Fields): ServedResource {
-    const { group, kind, version, plurals, servedVersions } = kinds.of(object);
+    const { group, kind, version, plurals, servedVersions, namespaced = true } = kinds.of(object);
     const extra = workloads.extraKinds.find(
       it => it.group === group && it.kind === kind,
     );
     const resource = getOrCreate(resources, `${group}/${kind}`, () => ({
       group,
+      kind,
+      namespaced,
       versions: [...(servedVersions ?? [])],
       plurals: extra ? [extra.plural] : plurals,
       objects: [],
@@ -186,9 +210,10 @@ export function asApplied(
   }
   for (const [key, object] of held) {
     resourceOf(object).objects.push(asJson(created(object, key)));
-    if (object.kind !== 'CustomResourceDefinition') continue;
-    // A kind is served even if it has no objects.
-    const { spec } = object;
+  }
+  // A kind is served even if it has no objects.
+  for (const { kind, spec } of [...held.values(), ...defined]) {
+    if (kind !== 'CustomResourceDefinition') continue;
     const version = stringAt(listAt(spec, 'versions')[0], 'name');
     resourceOf({
       apiVersion: `${stringAt(spec, 'group')}/${version}`,

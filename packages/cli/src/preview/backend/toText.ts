@@ -37,7 +37,7 @@ function firstOf(names: string[], most = MAX_NAMED): string {
 function workloadLines(objects: ObjectRef[], most?: number): string[] {
   const groups = Map.groupBy(
     objects,
-    it => `${it.cluster}/${it.namespace} ${it.kind}`,
+    it => `${it.cluster}${it.namespace && `/${it.namespace}`} ${it.kind}`,
   );
   return Array.from(groups, ([place, own]) => {
     const names = own.map(it => it.name);
@@ -46,7 +46,7 @@ function workloadLines(objects: ObjectRef[], most?: number): string[] {
 }
 
 function componentLines(component: PreviewedComponent, entity?: Entity) {
-  const { entityRef, nameReason, ownerReason, workloads } = component;
+  const { entityRef, nameReason, ownerReason, workloads, instances } = component;
   const owner = withoutDefault(stringAt(entity?.spec, 'owner') ?? '');
   const { own = [], guests = [] } = Object.groupBy(workloads, it =>
     it.guest ? 'guests' : 'own',
@@ -57,19 +57,21 @@ function componentLines(component: PreviewedComponent, entity?: Entity) {
       `name:  ${nameReason}`,
       ...(ownerReason ? [`owner: ${owner}. ${ownerReason}`] : []),
       ...workloadLines(own, Infinity).map(it => `runs:  ${it}`),
-      ...workloadLines(guests, Infinity).map(it => `guest: ${it}`),
+      ...workloadLines(instances.filter(it => !it.guest), Infinity).map(it => `has:   ${it}`),
+      ...workloadLines([...guests, ...instances.filter(it => it.guest)], Infinity).map(it => `guest: ${it}`),
     ]),
   ];
 }
 
-function createdSections({ entities, components }: Preview): string[] {
+function createdSections({ entities, components, resources }: Preview): string[] {
   const byRef = new Map(entities.map(it => [refOf(it), it]));
   const created = components.filter(it => it.outcome === 'created');
   const bySystem = Map.groupBy(created, it =>
     nameIn(stringAt(byRef.get(it.entityRef)?.spec, 'system') ?? ''),
   );
   const systems = [...bySystem.keys()].filter(Boolean).sort();
-  const listed = new Set(created.map(it => it.entityRef));
+  const made = resources.filter(it => it.outcome === 'created');
+  const listed = new Set([...created, ...made].map(it => it.entityRef));
   const others = [...byRef].filter(([ref]) => !listed.has(ref));
   return [
     ...[...systems, ''].flatMap(system => {
@@ -79,6 +81,10 @@ function createdSections({ entities, components }: Preview): string[] {
         own.flatMap(it => componentLines(it, byRef.get(it.entityRef))),
       );
     }),
+    ...section(
+      'Resources',
+      made.flatMap(it => componentLines(it, byRef.get(it.entityRef))),
+    ),
     ...section(
       'Other entities',
       others.map(([ref, { spec }]) => {
@@ -125,7 +131,10 @@ const differenceLines = (difference: CatalogDifference) => [
 ];
 
 function totals(preview: Preview): string[] {
-  const { entities, components, leftOut, problems, difference } = preview;
+  const { entities, components, resources, problems, difference } = preview;
+  const leftOut = preview.leftOut.filter(it => !it.isInstance);
+  const without = preview.leftOut.length - leftOut.length;
+  const held = [...components, ...resources].flatMap(it => it.instances).length;
   const kinds = [...Map.groupBy(entities, it => it.kind)]
     .map(([kind, own]) => counted(own.length, kind))
     .join(', ');
@@ -136,6 +145,9 @@ function totals(preview: Preview): string[] {
     `Entities:  ${kinds || 'none'}`,
     `Joined:    ${counted(joined.length, 'registered Component')}`,
     `Workloads: ${placed} in components, ${refused} refused, ${leftOut.length - refused} left out`,
+    ...(held + without > 0
+      ? [`Instances: ${held} in entities, ${without} refused or left out`]
+      : []),
     `Problems:  ${problems.length}`,
     difference
       ? `Catalog:   ${difference.added.length} added, ${difference.changed.length} changed, ${difference.removed.length} removed, ${difference.unchanged.length} unchanged, ${difference.notCompared.length} not compared`
@@ -153,6 +165,12 @@ export function toText(preview: Preview): string {
     ...section(
       'Joined to registered components',
       joined.flatMap(it => componentLines(it)),
+    ),
+    ...section(
+      'Joined to registered Resources',
+      preview.resources
+        .filter(it => it.outcome === 'joined')
+        .flatMap(it => componentLines(it)),
     ),
     ...section('Refused', leftOutLines(leftOut.filter(it => it.isRefused))),
     ...section('Left out', leftOutLines(leftOut.filter(it => !it.isRefused))),

@@ -1,14 +1,16 @@
 import {
   ANNOTATION_LOCATION,
+  ANNOTATION_ORIGIN_LOCATION,
   stringifyEntityRef,
   type Entity,
 } from '@backstage/catalog-model';
 import {
+  ANNOTATION_INSTANCES,
   ANNOTATION_MICROFRONTENDS,
   ANNOTATION_OPERATOR,
   ANNOTATION_PLACEMENTS,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { byKeys, STOCK } from '@capstan-gitops/core';
+import { byKeys, ORIGIN, STOCK } from '@capstan-gitops/core';
 import { isDeepStrictEqual } from 'node:util';
 import { CatalogCache } from '../../ownership/CatalogCache';
 import { IdleCache } from '../../ownership/IdleCache';
@@ -35,6 +37,15 @@ const UNPLACED_SERVICES: CatalogQuery[] = [
   { kind: 'component' },
   { $any: [{ 'spec.type': 'service' }, ...LOOKUPS.map(has)] },
   { $not: { $any: SIGNS_OF_LIFE.map(has) } },
+  // Nobody has said that a component which only an instance makes should have a workload.
+  {
+    $not: {
+      $all: [
+        has(ANNOTATION_INSTANCES),
+        { [annotationField(ANNOTATION_ORIGIN_LOCATION)]: ORIGIN } as CatalogQuery,
+      ],
+    },
+  },
 ];
 
 /** What coverage needs of the catalog besides the placements. */
