@@ -112,6 +112,26 @@ export interface Config {
         defaultOwner?: string;
         /** Gives the APIs of XRDs and ResourceGraphDefinitions the type `crd`, and not `openapi`. Default: true. */
         ingestAPIsAsCRDs?: boolean;
+        crossplane?: {
+          /** Makes an entity of each composite that is not legacy. Default: true. */
+          enabled?: boolean;
+          claims?: {
+            /** Makes an entity of each claim. Default: false. */
+            ingestAllClaims?: boolean;
+            /** Makes Resources of claims and composites, and not Components. Default: false. */
+            ingestAsResources?: boolean;
+          };
+        };
+        kro?: {
+          /** Default: false. */
+          enabled?: boolean;
+          instances?: {
+            /** With `kro.enabled`, makes an entity of each instance. Default: false. */
+            ingestAllInstances?: boolean;
+            /** Makes Resources, and not Components. Default: false. */
+            ingestAsResources?: boolean;
+          };
+        };
       };
 
       /**

@@ -38,7 +38,11 @@ export * from './lastKnown';
 export type * from './mirror/types';
 export { OffHeapGroupedMap } from './offHeap/OffHeapGroupedMap';
 export { OffHeapMap } from './offHeap/OffHeapMap';
-export { builtInCompositionProviders, builtInDeliveryProviders, builtInRolloutProviders } from './providers';
+export {
+  builtInCompositionProviders,
+  builtInDeliveryProviders,
+  builtInRolloutProviders,
+} from './providers';
 export { within } from './mirror/waiting';
 export { observeMirror } from './mirror/metrics';
 export { mirrorServiceRef } from './mirror/service';

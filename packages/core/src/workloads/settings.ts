@@ -58,6 +58,18 @@ export interface TeraSkySettings {
   defaultOwner: string;
 }
 
+/** The same, with TeraSky's switches for the instances of each tool. */
+export interface TeraSkyInstanceSettings extends TeraSkySettings {
+  crossplane: {
+    enabled: boolean;
+    claims: { ingestAllClaims: boolean; ingestAsResources: boolean };
+  };
+  kro: {
+    enabled: boolean;
+    instances: { ingestAllInstances: boolean; ingestAsResources: boolean };
+  };
+}
+
 /** Everything in the configuration that decides what a workload becomes. */
 export interface WorkloadSettings {
   annotationPrefix: string;

@@ -85,6 +85,20 @@ const workloads = z.strictObject({
     inheritOwnerFromNamespace: flag.default(false),
     defaultOwner: owner.prefault('kubernetes-auto-ingested'),
     ingestAPIsAsCRDs: flag.default(true),
+    crossplane: section({
+      enabled: flag.default(true),
+      claims: section({
+        ingestAllClaims: flag.default(false),
+        ingestAsResources: flag.default(false),
+      }),
+    }),
+    kro: section({
+      enabled: flag.default(false),
+      instances: section({
+        ingestAllInstances: flag.default(false),
+        ingestAsResources: flag.default(false),
+      }),
+    }),
   }),
   claims: z
     .array(

@@ -2,6 +2,7 @@ import { createExtensionPoint } from '@backstage/backend-plugin-api';
 import type {
   Health,
   InfrastructureRole,
+  ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type {
   CompositionPackage,
@@ -9,6 +10,8 @@ import type {
   KindSpec,
   KubeObject,
   PackageRevision,
+  TeraSkyEntity,
+  TeraSkyInstanceSettings,
 } from '@capstan-gitops/core';
 
 /** @public */
@@ -176,6 +179,20 @@ export interface CompositionForms {
 }
 
 /**
+ * An instance, as the TeraSky mode asks about it.
+ *
+ * @public
+ */
+export interface TeraSkySubject<D> {
+  object: Required<ObjectRef>;
+  uid: string;
+  reading: Pick<InstanceReading, 'parts' | 'composition'>;
+  /** With its plural. */
+  kind: DefinedKind;
+  definition: D;
+}
+
+/**
  * A tool that turns one object into several, by a platform team's definition.
  * Each function must be pure.
  *
@@ -195,6 +212,11 @@ export interface CompositionProvider<
   /** Without it, a form asks for all that the generated CRD has. */
   forms?: CompositionForms;
   readInstance(raw: unknown, kind: DefinedKind): InstanceReading;
+  /** What TeraSky's kubernetes-ingestor would make of an instance under these settings, if anything. */
+  teraSkyEntityOf?(
+    subject: TeraSkySubject<D>,
+    settings: TeraSkyInstanceSettings,
+  ): TeraSkyEntity | undefined;
   makerOf(marks: PartMarks): Maker | undefined;
   /** Is asked about the parts of any provider's instances. It gives nothing for an object that is not its own. */
   readManaged?(raw: unknown): ManagedReading | undefined;

@@ -41,5 +41,7 @@ export {
   type RolloutStatus,
   type Stoppage,
   type SyncHistory,
+  type TeraSkyEntity,
+  type TeraSkyInstanceSettings,
   type WorkloadStatus,
 } from '@capstan-gitops/core';

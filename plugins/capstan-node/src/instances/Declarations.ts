@@ -140,8 +140,26 @@ export class Declarations {
         group: instance.object.group,
         isWorkload: object !== instance.object || undefined,
         api: definitionApiRefOf(infrastructure, config, instance.object),
+        terasky: this.#teraSkyEntityOf(instance),
       }),
     });
+  }
+
+  #teraSkyEntityOf({ object, found }: Composed) {
+    const { infrastructure } = this.options;
+    const { terasky } = this.#settings;
+    const kind = terasky.enabled && infrastructure.instanceKindOf(object);
+    if (!kind) return undefined;
+    const { provider } = kind;
+    const definitions = infrastructure.definitions().get(provider);
+    const definition = definitions?.get(kind.cluster, '', kind.definition);
+    // The definition has just been deleted, and the entity follows after its grace.
+    if (!definition) return this.lastKnown(object)?.instance?.terasky;
+    const { uid, instance: reading } = found;
+    return provider.teraSkyEntityOf?.(
+      { object, uid, reading: reading!, kind, definition },
+      terasky,
+    );
   }
 
   /** Whether it names a claim, or a maker of a kind of instance, that the index lacks. */

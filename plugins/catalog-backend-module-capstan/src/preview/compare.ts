@@ -6,7 +6,12 @@ import {
   STATUS_TYPE_PROBLEM,
   type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { isSameJson, recordedInstances, recordedObjects, type Fields } from '@capstan-gitops/core';
+import {
+  isSameJson,
+  recordedInstances,
+  recordedObjects,
+  type Fields,
+} from '@capstan-gitops/core';
 import { recordedRegistrations } from '@capstan-gitops/core/microfrontends';
 import type { CatalogDifference, ChangedField } from './types';
 

@@ -40,7 +40,13 @@ function componentOf(
   if (all.length === 0) return undefined;
   // An annotation names the component even if an adopted workload is older.
   const namer =
-    all.find(it => it.linkedBy === 'annotation' && !it.guest && !it.namedBy && it.origins?.component?.on !== 'delivery') ??
+    all.find(
+      it =>
+        it.linkedBy === 'annotation' &&
+        !it.guest &&
+        !it.namedBy &&
+        it.origins?.component?.on !== 'delivery',
+    ) ??
     all.find(it => it.linkedBy === 'annotation' && !it.guest) ??
     all.find(it => !it.follows) ??
     all[0];
@@ -138,7 +144,9 @@ export function describeWorkloads(
     if (component) components.set(ref, component);
   }
   const placed = new Set(
-    [...components.values()].flatMap(it => [...it.workloads, ...it.instances].map(objectKey)),
+    [...components.values()].flatMap(it =>
+      [...it.workloads, ...it.instances].map(objectKey),
+    ),
   );
   const leftOut: LeftOutWorkload[] = [];
   const all = [...outcome.graph.components.namespaces()].flatMap(it =>

@@ -131,7 +131,9 @@ export function asApplied(
       !servedVersions &&
       namespaced === undefined &&
       !/(^|\.)(argoproj|fluxcd)\.io$/.test(group) &&
-      !workloads.extraKinds.some(it => it.group === group && it.kind === kind) &&
+      !workloads.extraKinds.some(
+        it => it.group === group && it.kind === kind,
+      ) &&
       keys.some(it =>
         annotationAt(object, `${workloads.annotationPrefix}/${it}`),
       )
@@ -193,7 +195,14 @@ export function asApplied(
 
   const resources = new Map<string, ServedResource>();
   function resourceOf(object: Fields): ServedResource {
-    const { group, kind, version, plurals, servedVersions, namespaced = true } = kinds.of(object);
+    const {
+      group,
+      kind,
+      version,
+      plurals,
+      servedVersions,
+      namespaced = true,
+    } = kinds.of(object);
     const extra = workloads.extraKinds.find(
       it => it.group === group && it.kind === kind,
     );

@@ -46,7 +46,8 @@ function workloadLines(objects: ObjectRef[], most?: number): string[] {
 }
 
 function componentLines(component: PreviewedComponent, entity?: Entity) {
-  const { entityRef, nameReason, ownerReason, workloads, instances } = component;
+  const { entityRef, nameReason, ownerReason, workloads, instances } =
+    component;
   const owner = withoutDefault(stringAt(entity?.spec, 'owner') ?? '');
   const { own = [], guests = [] } = Object.groupBy(workloads, it =>
     it.guest ? 'guests' : 'own',
@@ -57,13 +58,23 @@ function componentLines(component: PreviewedComponent, entity?: Entity) {
       `name:  ${nameReason}`,
       ...(ownerReason ? [`owner: ${owner}. ${ownerReason}`] : []),
       ...workloadLines(own, Infinity).map(it => `runs:  ${it}`),
-      ...workloadLines(instances.filter(it => !it.guest), Infinity).map(it => `has:   ${it}`),
-      ...workloadLines([...guests, ...instances.filter(it => it.guest)], Infinity).map(it => `guest: ${it}`),
+      ...workloadLines(
+        instances.filter(it => !it.guest),
+        Infinity,
+      ).map(it => `has:   ${it}`),
+      ...workloadLines(
+        [...guests, ...instances.filter(it => it.guest)],
+        Infinity,
+      ).map(it => `guest: ${it}`),
     ]),
   ];
 }
 
-function createdSections({ entities, components, resources }: Preview): string[] {
+function createdSections({
+  entities,
+  components,
+  resources,
+}: Preview): string[] {
   const byRef = new Map(entities.map(it => [refOf(it), it]));
   const created = components.filter(it => it.outcome === 'created');
   const bySystem = Map.groupBy(created, it =>

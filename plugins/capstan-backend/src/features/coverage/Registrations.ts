@@ -42,7 +42,9 @@ const UNPLACED_SERVICES: CatalogQuery[] = [
     $not: {
       $all: [
         has(ANNOTATION_INSTANCES),
-        { [annotationField(ANNOTATION_ORIGIN_LOCATION)]: ORIGIN } as CatalogQuery,
+        {
+          [annotationField(ANNOTATION_ORIGIN_LOCATION)]: ORIGIN,
+        } as CatalogQuery,
       ],
     },
   },

@@ -10,7 +10,22 @@ import {
 } from '../../extensions/providerApi';
 import { definitionVerdict } from './verdicts';
 
-function kindsOf(spec: unknown): DefinedKind[] {
+export interface Xrd extends CompositionDefinition {
+  scope: string;
+}
+
+/** An API server fills it in. In a manifest, the default depends on the version. */
+function scopeOf(raw: unknown): string {
+  const isModern =
+    stringAt(raw, 'apiVersion')?.endsWith('/v2') &&
+    !valueAt(raw, 'spec', 'claimNames');
+  return (
+    stringAt(raw, 'spec', 'scope') ??
+    (isModern ? 'Namespaced' : 'LegacyCluster')
+  );
+}
+
+function kindsOf(spec: unknown, scope: string): DefinedKind[] {
   const served = listAt(spec, 'versions').filter(it => valueAt(it, 'served'));
   // The referenceable version is the stored one, and needs no conversion.
   const versions = [
@@ -18,7 +33,6 @@ function kindsOf(spec: unknown): DefinedKind[] {
     ...served.filter(it => !valueAt(it, 'referenceable')),
   ].flatMap(it => stringAt(it, 'name') ?? []);
   const group = stringAt(spec, 'group');
-  const scope = stringAt(spec, 'scope') ?? 'LegacyCluster';
   const named = (key: string, role: DefinedKind['role']): DefinedKind[] => {
     const kind = stringAt(spec, key, 'kind');
     const plural = stringAt(spec, key, 'plural');
@@ -34,7 +48,7 @@ function kindsOf(spec: unknown): DefinedKind[] {
 }
 
 /** Crossplane 2 serves every XRD in both versions. */
-export const xrdKind: KindSpec<CompositionDefinition> = {
+export const xrdKind: KindSpec<Xrd> = {
   ...clusterKindNamed(
     'apiextensions.crossplane.io',
     'CompositeResourceDefinition',
@@ -44,7 +58,8 @@ export const xrdKind: KindSpec<CompositionDefinition> = {
   maxPageSize: 20,
   project: raw => ({
     ...identityOf(raw),
-    kinds: kindsOf(valueAt(raw, 'spec')),
+    scope: scopeOf(raw),
+    kinds: kindsOf(valueAt(raw, 'spec'), scopeOf(raw)),
     verdict: definitionVerdict(raw),
   }),
 };

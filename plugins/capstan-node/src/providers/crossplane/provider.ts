@@ -5,20 +5,22 @@ import {
   valueAt,
   type CompositionProvider,
 } from '../../extensions/providerApi';
-import { xrdKind } from './definitions';
+import { xrdKind, type Xrd } from './definitions';
 import { crossplaneForms } from './forms';
 import { onDeletionOf } from './deletion';
 import { packageKinds } from './packages';
 import { readInstance } from './readInstance';
+import { teraSkyEntityOf } from './teraSky';
 import { ownKindVerdict, resourceVerdict } from './verdicts';
 
 const EXTERNAL_NAME = 'crossplane.io/external-name';
 
-export const crossplaneProvider: CompositionProvider = {
+export const crossplaneProvider: CompositionProvider<Xrd> = {
   id: 'crossplane',
   title: 'Crossplane',
   definitionKind: xrdKind,
   packageKinds,
+  teraSkyEntityOf,
   forms: crossplaneForms,
 
   readInstance,

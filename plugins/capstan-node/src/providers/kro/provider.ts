@@ -4,12 +4,12 @@ import {
   identityOf,
   stringAt,
   valueAt,
-  type CompositionDefinition,
   type CompositionProvider,
   type DefinedKind,
   type GroupKind,
   type KindSpec,
 } from '../../extensions/providerApi';
+import { teraSkyEntityOf, templatesOf, type Rgd } from './teraSky';
 import { definitionVerdict, instanceVerdict } from './verdicts';
 
 function kindsOf(raw: unknown): DefinedKind[] {
@@ -31,12 +31,13 @@ function kindsOf(raw: unknown): DefinedKind[] {
   ];
 }
 
-const definitionKind: KindSpec<CompositionDefinition> = {
+const definitionKind: KindSpec<Rgd> = {
   ...clusterKindNamed('kro.run', 'ResourceGraphDefinition', 'v1alpha1'),
   maxPageSize: 20,
   project: raw => ({
     ...identityOf(raw),
     kinds: kindsOf(raw),
+    templates: templatesOf(raw),
     verdict: definitionVerdict(raw),
   }),
 };
@@ -52,10 +53,11 @@ function groupKindOf(qualified: string): GroupKind {
   return { kind, group: group.join('.') };
 }
 
-export const kroProvider: CompositionProvider = {
+export const kroProvider: CompositionProvider<Rgd> = {
   id: 'kro',
   title: 'kro',
   definitionKind,
+  teraSkyEntityOf,
 
   readInstance: raw => ({
     verdict: instanceVerdict(raw),
