@@ -104,7 +104,8 @@ export function Consequences({ plan }: { plan: RetirementPlan }) {
         <p>{pruning.text}</p>
       ) : (
         <Notice status="warning" title="It may keep running">
-          {pruning.text}
+          {pruning.text} What is listed here goes only once it has left the
+          cluster.
         </Notice>
       )}
       <ErrorsAlert title="More may go than is listed" errors={plan.unknowns} />

@@ -1,6 +1,5 @@
 import { ConflictError } from '@backstage/errors';
 import type { GitSettings } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { decodeText } from '@capstan-gitops/core';
 import { targetOf } from '@capstan-gitops/core/forms';
 import type { GitRemote } from '../../../git/GitRemote';
 import { ManifestFolder } from '../../../git/ManifestFolder';
@@ -173,8 +172,8 @@ export class GitRemover implements Remover {
   async #unreadable(snapshot: Snapshot, { name }: Identity): Promise<boolean> {
     for (const { file, fault } of await this.#folder.read(snapshot)) {
       if (!fault) continue;
-      const words = decodeText(await snapshot.read(file)).split(/[^\w.-]+/);
-      if (words.includes(name)) return true;
+      const text = Buffer.from(await snapshot.read(file)).toString();
+      if (text.split(/[^\w.-]+/).includes(name)) return true;
     }
     return false;
   }

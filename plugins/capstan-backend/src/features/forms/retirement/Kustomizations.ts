@@ -22,6 +22,8 @@ export interface Kustomization {
   file: GitFile;
   folder: string;
   value: Fields;
+  /** The files and folders that are built into its output. */
+  includes: Set<string>;
 }
 
 export const isKustomization = (path: string) => FILE_NAME.test(path);
@@ -40,11 +42,6 @@ export function documentsIn(bytes: Uint8Array): unknown[] {
     return [];
   }
 }
-
-const includes = ({ folder, value }: Kustomization, path: string) =>
-  INCLUDING.flatMap(key => stringsAt(value, key)).some(
-    it => normalPath(folder, it) === path,
-  );
 
 function textsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
@@ -66,8 +63,11 @@ export class Kustomizations {
       const value =
         this.#values.get(file.oid) ?? documentsIn(await snapshot.read(file))[0];
       values.set(file.oid, value);
-      if (isFields(value))
-        all.push({ file, folder: folderOf(file.path), value });
+      if (!isFields(value)) continue;
+      const folder = folderOf(file.path);
+      const entries = INCLUDING.flatMap(key => stringsAt(value, key));
+      const includes = new Set(entries.map(it => normalPath(folder, it)));
+      all.push({ file, folder, value, includes });
     }
     this.#values = values;
     return all;
@@ -76,7 +76,7 @@ export class Kustomizations {
 
 /** Those that name the file as one of their resources. */
 export const listing = (all: Kustomization[], path: string) =>
-  all.filter(it => includes(it, path));
+  all.filter(it => it.includes.has(path));
 
 /** Those whose output has the file's objects, at whatever remove. */
 export function building(all: Kustomization[], path: string): Kustomization[] {
@@ -84,6 +84,15 @@ export function building(all: Kustomization[], path: string): Kustomization[] {
   for (const { folder } of found)
     for (const it of listing(all, folder)) found.add(it);
   return [...found];
+}
+
+/** All that is built into its output, at whatever remove. */
+export function builtInto(all: Kustomization[], own: Kustomization) {
+  const byFolder = new Map(all.map(it => [it.folder, it]));
+  const paths = new Set(own.includes);
+  for (const path of paths)
+    for (const it of byFolder.get(path)?.includes ?? []) paths.add(it);
+  return paths;
 }
 
 /** Whether it needs the file for something other than its objects, such as a patch. */

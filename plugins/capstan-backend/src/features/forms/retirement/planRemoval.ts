@@ -8,6 +8,7 @@ import { withoutDocument } from '../../../git/withoutDocument';
 import { digestOf } from '../cluster';
 import {
   building,
+  builtInto,
   documentsIn,
   folderOf,
   isKustomization,
@@ -74,8 +75,8 @@ async function givesObjects(
   folder: Folder,
 ): Promise<boolean> {
   const own = kustomizations.find(it => it.folder === normalPath(folder.path));
-  const isRead = (path: string) =>
-    own ? building(kustomizations, path).includes(own) : holds(folder, path);
+  const built = own && builtInto(kustomizations, own);
+  const isRead = (path: string) => built?.has(path) ?? holds(folder, path);
   for (const other of await snapshot.filesUnder(
     own ? '' : normalPath(folder.path),
   )) {
@@ -91,7 +92,7 @@ const isObject = (document: unknown) =>
   Boolean(stringAt(document, 'kind')) &&
   !NOT_OBJECTS.test(stringAt(document, 'apiVersion') ?? '');
 
-function placeholderIn(folder: string, namespace: string | undefined) {
+function placeholderIn(folder: string, namespace: string) {
   const metadata = {
     name: `capstan-placeholder-${digestOf(folder).slice(0, 8)}`,
     namespace,
@@ -122,7 +123,7 @@ async function placeholderFor(
     if (await givesObjects(snapshot, removal, it)) continue;
     return placeholderIn(
       folderOf(removal.file.path),
-      namespace || it.namespace,
+      namespace || (it.namespace ?? 'default'),
     );
   }
   return undefined;
