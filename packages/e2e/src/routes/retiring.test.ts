@@ -191,7 +191,9 @@ describe('what would go', () => {
       expect((await plan('shop/list')).body).toMatchObject({
         files: [{ change: 'removed' }, { path: 'forms/list/.gitkeep' }],
         prunings: [{ pruning: 'manual' }],
-        entities: [{ fate: 'stays', reason: 'It has 1 other object.' }],
+        entities: [
+          { fate: 'stays', reason: 'It has 1 other object in staging.' },
+        ],
       }),
     );
   });

@@ -32,21 +32,21 @@ export function anchorsOf(entity: Entity, prefix: string): EntityAnchor[] {
   if (workloads.length > 0)
     add(
       'These workloads run as it.',
-      `Delete them, or annotate each with ${ignore} to keep it running outside the catalog.`,
+      `Remove them from what deploys them, or annotate each with ${ignore} to keep it running outside the catalog.`,
       workloads,
     );
   const instances = recordedInstances(entity).map(it => it.object);
   if (instances.length > 0)
     add(
       'These instances belong to it.',
-      `Delete them, which deletes what they have made, or annotate each with ${ignore} to keep it outside the catalog.`,
+      `Remove them from what deploys them, which deletes what they have made, or annotate each with ${ignore} to keep it outside the catalog.`,
       instances,
     );
   const registrations = tryParseJson(annotations[ANNOTATION_MICROFRONTENDS]);
   if (Array.isArray(registrations) && registrations.length > 0)
     add(
       'These microfrontend resources belong to it.',
-      'Delete them.',
+      'Remove them from what deploys them.',
       registrations,
     );
   const crd = annotations[ANNOTATION_CRD];

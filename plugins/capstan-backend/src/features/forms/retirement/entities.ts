@@ -30,11 +30,13 @@ function fateOf(
       reason: 'It is registered from elsewhere, such as a catalog file.',
     };
   const objects = recordedObjects(entity).filter(it => !it.guest);
-  const left = objects.filter(it => !isGoing(it)).length;
+  const rest = objects.filter(it => !isGoing(it));
+  const left = rest.length;
   if (left === 0 && objects.length > 0) return { fate: 'goes' };
   if (left === 0)
     return { fate: 'stays', reason: 'Something else puts it in the catalog.' };
-  const others = left === 1 ? '1 other object' : `${left} other objects`;
+  const clusters = sortedSet(rest.map(it => it.cluster)).join(' and ');
+  const others = `${left} other ${left === 1 ? 'object' : 'objects'} in ${clusters}`;
   return isWhole
     ? { fate: 'stays', reason: `It has ${others}.` }
     : { fate: 'unknown', reason: `It has ${others}, which may go too.` };
