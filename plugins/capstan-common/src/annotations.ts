@@ -70,6 +70,14 @@ export const ANNOTATION_OPERATOR = 'capstan/operator';
 export const ANNOTATION_CRD = 'capstan/crd';
 
 /**
+ * On the API of an XRD or a ResourceGraphDefinition: its kinds, each as
+ * `Kind.group`, separated by commas.
+ *
+ * @public
+ */
+export const ANNOTATION_DEFINED_KINDS = 'capstan/defined-kinds';
+
+/**
  * On a Component: the names of the CRDs that it has instances of, separated by commas.
  *
  * @public

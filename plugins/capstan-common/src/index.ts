@@ -14,6 +14,7 @@ export * from './urls';
 export * from './environments';
 export * from './facets';
 export * from './forms';
+export * from './definitionUsage';
 export * from './gaps';
 export * from './health';
 export * from './holds';

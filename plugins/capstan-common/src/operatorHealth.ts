@@ -245,6 +245,8 @@ export interface AffectedComponent {
   clusters: string[];
   /** How many of its instances are not ready. */
   notReady: number;
+  /** The worst among its instances of definitions, such as XRDs. Absent if it has none. */
+  health?: Health;
 }
 
 /**

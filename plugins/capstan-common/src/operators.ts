@@ -30,6 +30,7 @@ export const EVIDENCE_LABELS = {
   labels: 'Labels',
   'well-known': 'Well-known group',
   'other-cluster': 'Its operator in another cluster',
+  definition: 'Definition that made it',
   'unused-account': 'Account left by a manager',
   group: 'Group name only',
 } as const;

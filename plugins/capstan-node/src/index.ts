@@ -58,7 +58,7 @@ export {
   operatorIndexServiceRef,
   type OperatorIndexService,
 } from './operators/OperatorIndexService';
-export { SETTLE_MS } from './mirror/settled';
+export { isSettled, SETTLE_MS } from './mirror/settled';
 export * from './operators/definitionApis';
 export {
   packagesNeeded,

@@ -4,6 +4,7 @@ import {
   RELATION_DEPENDS_ON,
 } from '@backstage/catalog-model';
 import {
+  ANNOTATION_DEFINED_KINDS,
   ANNOTATION_INSTANCES,
   ANNOTATION_MICROFRONTENDS,
   ANNOTATION_OPERATOR,
@@ -68,6 +69,11 @@ export function hasProblems(entity: Entity): boolean {
 /** Whether an entity has an Operator tab. @public */
 export function isOperator(entity: Entity): boolean {
   return isA(entity, 'component') && has(entity, ANNOTATION_OPERATOR);
+}
+
+/** Whether an entity has a Usage tab. @public */
+export function isDefinedApi(entity: Entity): boolean {
+  return isA(entity, 'api') && has(entity, ANNOTATION_DEFINED_KINDS);
 }
 
 /** Whether an entity has a CRDs tab. @public */

@@ -33,6 +33,7 @@ import {
   hasInfrastructure,
   hasMicrofrontends,
   hasProblems,
+  isDefinedApi,
   isOperator,
   isProvidedByCapstan,
   mayHaveForms,
@@ -166,6 +167,9 @@ export const capstanPlugin = createFrontendPlugin({
     formField,
     tab('operator', { title: 'Operator', filter: isOperator }, () =>
       import('./operators/operator/OperatorView').then(m => <m.OperatorTab />),
+    ),
+    tab('usage', { title: 'Usage', filter: isDefinedApi }, () =>
+      import('./operators/usage/UsageTab').then(m => <m.UsageTab />),
     ),
     tab('crds', { title: 'CRDs', filter: mayUseCrds }, () =>
       import('./operators/crds/CrdsTab').then(m => <m.CrdsTab />),

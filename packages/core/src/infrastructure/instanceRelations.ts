@@ -15,7 +15,7 @@ import {
   type WorkloadSettings,
 } from '../workloads';
 
-/** Relates an entity to the APIs of its instances' definitions. */
+/** Gives a Resource the relations that its instances' annotations ask for. */
 export function instanceRelations(
   entity: Entity,
   all: Claim[],
@@ -26,10 +26,7 @@ export function instanceRelations(
   // The catalog makes these relations of a Component's fields, but not of a Resource's.
   const traits =
     entity.kind.toLowerCase() === 'resource' ? claims.map(it => it.own) : [];
-  const consumed = [
-    ...claims.flatMap(it => it.instance?.api ?? []),
-    ...traits.flatMap(it => it.consumesApis ?? []),
-  ];
+  const consumed = traits.flatMap(it => it.consumesApis ?? []);
   const provided = traits.flatMap(it => it.providesApis ?? []);
   const wholes = traits.flatMap(it => it.subcomponentOf ?? []);
   const relate = relationsOf(entity);

@@ -103,8 +103,16 @@ it('gives valid entities and health, whatever a field of any object holds', asyn
       ]);
       const { offers } = clusterOf(changed);
       const entities = new OperatorEntities(
-        offers.map(it => ({ ...it.crd, operator: it.operator, cluster: 'a' })),
-        settings,
+        {
+          crds: offers.map(it => ({
+            ...it.crd,
+            operator: it.operator,
+            cluster: 'a',
+          })),
+          definitions: [],
+          hadApi: () => false,
+        },
+        { operators: settings },
         () => 0,
         { names: namesBeside().names, operatorNamespacesOf: () => [] },
       );

@@ -6,6 +6,7 @@ export type * from './attribution/model';
 export * from './compositionPackages/health';
 export * from './compositionPackages/InstalledPackages';
 export type * from './compositionPackages/model';
+export * from './definitions/definedApiEntity';
 export * from './definitions/definedApis';
 export type * from './definitions/model';
 export * from './entities/choose';

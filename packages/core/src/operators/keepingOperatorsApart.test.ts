@@ -32,10 +32,15 @@ describe('an operator', () => {
   };
   function plan(workloads, options = {}, homes = () => ['mq']) {
     const { names } = namesBeside([...NAMESPACES, ...workloads], options);
-    const entities = new OperatorEntities([crd], settings, () => 0, {
-      names,
-      operatorNamespacesOf: homes,
-    });
+    const entities = new OperatorEntities(
+      { crds: [crd], definitions: [], hadApi: () => false },
+      { operators: settings },
+      () => 0,
+      {
+        names,
+        operatorNamespacesOf: homes,
+      },
+    );
     return { ref: entities.choice.operators.get('queues'), ...entities };
   }
   const named = (path: string, keys = {}) => [

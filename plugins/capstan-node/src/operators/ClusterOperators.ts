@@ -16,6 +16,7 @@ import {
   subscriptionKind,
   webhookKinds,
   type AttributedCrd,
+  type Attribution,
   type ClusterEvidence,
   type CrdSummary,
   type Instance,
@@ -64,6 +65,8 @@ interface ClusterOperatorsOptions {
   instances: InstanceIndex;
   /** Those of all composition providers. */
   packageKinds(): PackageKinds[];
+  /** The composition tool whose own CRD it is, or whose definition made it. */
+  toolOf(crd: CrdSummary): Attribution | undefined;
   /** Every cluster, this one included. */
   clusters(): OperatorCluster[];
   emit(change: OperatorChange): void;
@@ -110,6 +113,10 @@ export class ClusterOperators implements OperatorCluster {
       this.options.emit({ reattributed: this.name });
   }
 
+  onDefinitionsChange(): void {
+    this.#merged = undefined;
+  }
+
   /** Which accounts are unused depends on which workloads have been listed. */
   onSourcesChange(): void {
     const unlisted = workloadSources(this.options.graph, this.name)
@@ -135,6 +142,12 @@ export class ClusterOperators implements OperatorCluster {
     const crds = new Map(this.#ownCrds());
     for (const [name, own] of crds) {
       const copy = copyOf(name, own.evidence.type);
+      // Entities never follow this, so a group that is asked for by name keeps its own.
+      const { groups = [] } = this.options.config.operators;
+      const isNameless =
+        own.evidence.type === 'group' && !matchesGroup(groups, own.crd.group);
+      if (!copy && isNameless)
+        crds.set(name, { ...own, ...this.options.toolOf(own.crd) });
       if (!copy) continue;
       const detail = `Nothing here runs it that Capstan can see. In ${copy.cluster} it belongs to ${copy.operator.title}.`;
       const evidence = { type: 'other-cluster', detail } as const;

@@ -8,6 +8,8 @@ import {
   InstanceIndex,
   matchesGroup,
   Emitter,
+  type Attribution,
+  type CrdSummary,
   type CrdUse,
   type LinkedWorkload,
   type Workload,
@@ -75,6 +77,10 @@ export class OperatorIndexService {
     this.#applications = new ApplicationCheck(mirror, config, tieKeys =>
       this.#changes.emit({ tieKeys }),
     );
+    infrastructure?.onChange(({ clusters }) => {
+      for (const name of clusters)
+        this.#clusters.get(name)?.onDefinitionsChange();
+    });
     mirror.onSourcesChange(() => this.#followClusters());
     this.#followClusters();
   }
@@ -132,6 +138,31 @@ export class OperatorIndexService {
     );
   }
 
+  #toolOf(
+    cluster: string,
+    { group, kind }: CrdSummary,
+  ): Attribution | undefined {
+    const defined = this.infrastructure?.instanceKindOf({
+      cluster,
+      group,
+      kind,
+    });
+    const tool =
+      defined?.provider ??
+      [...(this.infrastructure?.definitions().keys() ?? [])].find(it =>
+        matchesGroup([`*.${it.definitionKind.group}`], group),
+      );
+    if (!tool) return undefined;
+    const { id, title, definitionKind } = tool;
+    const evidence: Attribution['evidence'] = defined
+      ? {
+          type: 'definition',
+          detail: `The ${definitionKind.kind} ${defined.definition} made it.`,
+        }
+      : { type: 'well-known', detail: `${group} is a group of ${title}.` };
+    return { operator: { id, title }, evidence, managers: [] };
+  }
+
   #followWorkloads(mirrored: MirroredWorkloads): void {
     const { refKind } = mirrored.spec;
     const isManagerKind = canBeManager(mirrored);
@@ -173,6 +204,7 @@ export class OperatorIndexService {
           [...(this.infrastructure?.definitions().keys() ?? [])].flatMap(
             it => it.packageKinds ?? [],
           ),
+        toolOf: crd => this.#toolOf(name, crd),
         clusters: () => [...this.#clusters.values()],
         emit: change => this.#changes.emit(change),
       });

@@ -23,6 +23,7 @@ export function knownDefinitionOf(
     object: { cluster, group, kind, namespace: '', name },
     provider: provider.id,
     annotations: declaration.annotations,
+    crds: {},
     kinds: kinds.map(it => ({
       group: it.group,
       kind: it.kind,

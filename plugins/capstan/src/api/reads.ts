@@ -211,6 +211,11 @@ export const reads = {
         : `${entityPath(by.entityRef)}/operator`,
       ['installs', 'links', 'sources', 'gaps'],
     ),
+  usage: (ref: string) =>
+    read<api.UsageResponse>(api.OPERATORS_CHANNEL, `${entityPath(ref)}/usage`, [
+      'clusters',
+      'gaps',
+    ]),
   upgrades: () =>
     read<api.UpgradesResponse>(api.OPERATORS_CHANNEL, '/operators', [
       'items',

@@ -71,6 +71,11 @@ export const EntityCapstanOperatorContent = part(
   () => import('../operators/operator/OperatorView').then(m => m.OperatorTab),
 );
 
+/** Show it if `isDefinedApi`. @public */
+export const EntityCapstanUsageContent = part('EntityCapstanUsageContent', () =>
+  import('../operators/usage/UsageTab').then(m => m.UsageTab),
+);
+
 /** Show it if `mayUseCrds`. @public */
 export const EntityCapstanCrdsContent = part('EntityCapstanCrdsContent', () =>
   import('../operators/crds/CrdsTab').then(m => m.CrdsTab),

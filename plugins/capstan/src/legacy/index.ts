@@ -8,6 +8,7 @@ export {
   hasInfrastructure,
   hasMicrofrontends,
   hasProblems,
+  isDefinedApi,
   isOperator,
   mayHaveForms,
   mayUseCrds,

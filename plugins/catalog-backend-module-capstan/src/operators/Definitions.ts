@@ -2,26 +2,29 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
   readObject,
   type MirrorService,
+  type Reading,
   type StoredMap,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  apiDefinitionOf,
   crdPath,
   unreadDefinition,
   type ApiDefinition,
-  type KnownCrd,
+  type SchemaSource,
 } from '@capstan-gitops/core';
 
 const PARALLEL_READS = 2;
 const FIRST_RETRY_MS = 2_000;
 const LAST_RETRY_MS = 120_000;
 
-const sourceOf = ({ cluster, revision }: KnownCrd) => `${cluster}/${revision}`;
+const sourceOf = ({ cluster, revision }: SchemaSource) =>
+  `${cluster}/${revision}`;
 
 /** A row of `capstan_definitions`. */
 export interface StoredDefinition {
   /** The cluster and revision that it was made from. Absent if no read has succeeded. */
   source?: string;
+  /** Set if the API is that of a definition, such as an XRD. */
+  isDefined?: true;
   definition: ApiDefinition;
 }
 
@@ -33,10 +36,26 @@ export interface DefinitionsOptions {
   onChange(entityRef: string): void;
 }
 
+/** Holds the earlier CRDs whole until the last is read. */
+async function readDefinition(
+  mirror: MirrorService,
+  source: SchemaSource,
+): Promise<Reading<ApiDefinition>> {
+  const read = <T>(name: string, project: (raw: unknown) => T) =>
+    readObject(mirror, source.cluster, crdPath(name), project);
+  const earlier: unknown[] = [];
+  for (const name of source.names.slice(0, -1)) {
+    const whole = await read(name, raw => raw);
+    if (!whole.ok) return whole;
+    earlier.push(whole.value);
+  }
+  return read(source.names.at(-1)!, raw => source.convert([...earlier, raw]));
+}
+
 /** Keeps the definition of each API entity, and reads a CRD only when it has changed. */
 export class Definitions {
-  /** By entity ref: its CRD in each cluster, the preferred cluster's first. */
-  #wanted = new Map<string, KnownCrd[]>();
+  /** By entity ref: its CRDs in each cluster, the preferred cluster's first. */
+  #wanted = new Map<string, SchemaSource[]>();
   readonly #reading = new Set<string>();
   readonly #failed = new Map<
     string,
@@ -51,7 +70,13 @@ export class Definitions {
     return this.options.stored.values.get(entityRef)?.definition;
   }
 
-  want(wanted: Map<string, KnownCrd[]>): void {
+  /** Whether the ref is that of a CRD's own API. */
+  isOfCrd(entityRef: string): boolean {
+    const stored = this.options.stored.values.get(entityRef);
+    return stored !== undefined && !stored.isDefined;
+  }
+
+  want(wanted: Map<string, SchemaSource[]>): void {
     const { stored } = this.options;
     this.#wanted = wanted;
     for (const ref of stored.values.keys()) {
@@ -84,17 +109,20 @@ export class Definitions {
     for (const { waiting } of this.#failed.values()) clearTimeout(waiting);
   }
 
-  async #read(ref: string, crd: KnownCrd): Promise<void> {
+  async #read(ref: string, crd: SchemaSource): Promise<void> {
     const { mirror, stored, onChange } = this.options;
     this.#reading.add(ref);
-    const path = crdPath(crd.name);
-    const read = await readObject(mirror, crd.cluster, path, apiDefinitionOf);
+    const read = await readDefinition(mirror, crd);
     this.#reading.delete(ref);
     if (this.#isStopped) return;
     if (this.#wanted.has(ref)) {
       if (read.ok) {
         this.#failed.delete(ref);
-        stored.set(ref, { source: sourceOf(crd), definition: read.value });
+        stored.set(ref, {
+          source: sourceOf(crd),
+          isDefined: crd.isDefined,
+          definition: read.value,
+        });
       } else {
         this.#fail(ref, crd, read.reason);
       }
@@ -103,15 +131,18 @@ export class Definitions {
     this.readDue();
   }
 
-  #fail(ref: string, crd: KnownCrd, reason: string): void {
+  #fail(ref: string, crd: SchemaSource, reason: string): void {
     const { stored, logger } = this.options;
     const failure = this.#failed.get(ref) ?? { count: 0 };
     if (failure.count === 0)
       logger.warn(
-        `Cluster ${crd.cluster}: the schema of ${crd.name} cannot be read, and will be tried again. ${reason}`,
+        `Cluster ${crd.cluster}: the schema of ${crd.names.join(' and ')} cannot be read, and will be tried again. ${reason}`,
       );
     if (!stored.values.has(ref))
-      stored.set(ref, { definition: unreadDefinition(crd.kind, crd.group) });
+      stored.set(ref, {
+        isDefined: crd.isDefined,
+        definition: unreadDefinition(crd.kind, crd.group),
+      });
     const delayMs = FIRST_RETRY_MS * 2 ** failure.count++;
     failure.waiting = setTimeout(
       () => {

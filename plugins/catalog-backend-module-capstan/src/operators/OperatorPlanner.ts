@@ -6,6 +6,7 @@ import {
   type EntityNames,
   type EntityPlanner,
   type EntitySourceContext,
+  type InfrastructureIndexService,
   type MirrorService,
   type OperatorChange,
   type OperatorIndexService,
@@ -18,9 +19,12 @@ import {
   operatorNamespacesOf,
   type CrdUse,
   type KnownCrd,
+  type KnownDefinition,
   type OperatorFacts,
   type NameAssignment,
 } from '@capstan-gitops/core';
+import { DefinedUses, type NestedKinds } from '../definitions/DefinedUses';
+import { followDefinitions } from '../definitions/followDefinitions';
 import { AdmittedUses } from './AdmittedUses';
 import { CrdUses } from './CrdUses';
 import { Definitions, type StoredDefinition } from './Definitions';
@@ -31,6 +35,7 @@ const GATHER_MS = 250;
 
 export interface OperatorServices {
   config: CapstanConfig;
+  infrastructure: InfrastructureIndexService;
   mirror: MirrorService;
   operators: OperatorIndexService;
 }
@@ -39,11 +44,16 @@ interface StoredMaps {
   crds: StoredMap<KnownCrd>;
   definitions: StoredMap<StoredDefinition>;
   uses: StoredMap<CrdUse[]>;
+  /** XRDs and the like. `definitions` has the schemas of APIs. */
+  defined: StoredMap<KnownDefinition>;
+  nested: StoredMap<NestedKinds>;
 }
 
-/** Plans operators and APIs from CRDs, and components' relations from the CRDs' instances. */
+/** Plans operators and APIs from CRDs and definitions, and entities' relations from their instances. */
 export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
   readonly #readCrds: ReturnType<typeof followCrds>;
+  readonly #readDefinitions: ReturnType<typeof followDefinitions>;
+  readonly #definedUses: DefinedUses;
   readonly #uses: CrdUses;
   readonly #admitted: AdmittedUses;
   readonly #names: EntityNames;
@@ -64,21 +74,33 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     private readonly context: EntitySourceContext,
     private readonly stored: StoredMaps,
   ) {
-    const { config, mirror, operators } = services;
-    if (!operators.isEnabled) {
-      for (const map of [stored.crds, stored.definitions, stored.uses])
-        for (const key of map.values.keys()) map.set(key, undefined);
-    }
+    const { config, infrastructure, mirror, operators } = services;
+    for (const map of [
+      ...(operators.isEnabled ? [] : [stored.crds, stored.uses]),
+      ...(infrastructure.isEnabled ? [] : [stored.defined, stored.nested]),
+    ])
+      for (const key of map.values.keys()) map.set(key, undefined);
+    const onChange = () => {
+      this.#haveCrdsChanged = true;
+      this.#gather();
+    };
     this.#readCrds = followCrds({
       context,
       stored: stored.crds,
       choice: () => this.#entities?.choice,
-      onChange: () => {
-        this.#haveCrdsChanged = true;
-        this.#gather();
-      },
+      onChange,
       onDetailDue: cluster => this.#onChange({ reattributed: cluster }),
     });
+    this.#readDefinitions = followDefinitions({
+      context,
+      infrastructure,
+      mirror,
+      stored: stored.defined,
+      apisOf: key => this.#entities?.apisOfDefinition(key) ?? [],
+      isInGrace: (cluster, crd) => this.#isInGrace(cluster, crd),
+      onChange,
+    });
+    this.#definedUses = new DefinedUses(infrastructure, context, stored.nested);
     this.#uses = new CrdUses(operators, context, stored.uses, () =>
       this.#gather(),
     );
@@ -96,17 +118,33 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
       logger: context.logger,
       stored: stored.definitions,
       isLive: name =>
-        operators.cluster(name)?.sources('crds')[0]?.state === 'live',
+        [
+          operators.cluster(name)?.sources('crds')[0],
+          ...this.#definitionSources(name),
+        ].some(it => it?.state === 'live'),
       onChange: ref => {
         this.#redefined.add(ref);
         this.#gather();
       },
     });
-    if (!operators.isEnabled) return;
+    if (!operators.isEnabled && !infrastructure.isEnabled) return;
 
-    context.components.onChange(ref => this.#uses.markComponent(ref));
+    context.components.onChange(ref => {
+      this.#uses.markComponent(ref);
+      this.#definedUses.markEntity(ref);
+    });
     this.#stops.push(
       operators.onChange(change => this.#onChange(change)),
+      infrastructure.onChange(({ clusters, trees }) => {
+        for (const name of clusters) this.#dirtyClusters.add(name);
+        if (clusters.length > 0) this.#definedUses.markUncertain();
+        this.#definedUses.markTrees(trees);
+        if (clusters.length + trees.length > 0) this.#gather();
+      }),
+      mirror.crds().subscribe(({ cluster }) => {
+        if (stored.defined.values.size > 0)
+          this.#onChange({ reattributed: cluster });
+      }),
       mirror.onSourcesChange(() => this.#onSourcesChange()),
     );
     this.#onSourcesChange();
@@ -128,24 +166,25 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     if (this.#areNamesDue) await this.#planCrds(touch);
     this.#uses.update(ref => this.#admitted.mark(ref));
     await this.#admitted.update(touch);
+    this.#definedUses.update(this.stored.defined.values.size > 0, touch);
   }
 
   get(entityRef: string): DesiredEntity<OperatorFacts> | undefined {
     const entities = this.#entities;
     const facts = entities?.factsOf(entityRef, this.#admitted.get(entityRef));
-    if (!entities || !facts) return undefined;
-    const definition = facts.crd && this.#definitions.get(entityRef);
+    const definedUses = entities && this.#definedUses.get(entityRef, entities);
+    if (!entities || !(facts || definedUses)) return undefined;
     return {
-      entity: definition
-        ? entities.api(entityRef, definition)
-        : entities.operator(entityRef),
-      facts,
+      entity:
+        entities.api(entityRef, this.#definitions.get(entityRef)) ??
+        entities.operator(entityRef),
+      facts: { ...facts, definedUses },
     };
   }
 
   isUndecided(entityRef: string): boolean {
     return (
-      this.#entities?.copiesOf(entityRef) !== undefined &&
+      Boolean(this.#entities?.schemaSources(entityRef).length) &&
       !this.#definitions.get(entityRef)
     );
   }
@@ -159,6 +198,8 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
 
   #readClusters(): void {
     for (const name of this.#dirtyClusters) {
+      if (this.#isListing(name)) continue;
+      this.#readDefinitions(name);
       const cluster = this.services.operators.cluster(name);
       if (cluster) this.#readCrds(cluster);
     }
@@ -173,6 +214,28 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     this.#areNamesDue = true;
     // A CRD that is no longer watched has no source whose change would end its uses.
     this.#uses.markUncertain();
+  }
+
+  #definitionSources(cluster: string) {
+    const kinds = this.services.infrastructure.definitions().values();
+    return Array.from(kinds, it => it.sourceOf(cluster, ''));
+  }
+
+  /** Without the wait, a claim's CRD would become an API beside its definition's. */
+  #isListing(cluster: string): boolean {
+    return [
+      ...this.#definitionSources(cluster),
+      this.services.mirror.crds().sourceOf(cluster, ''),
+    ].some(it => it?.connecting);
+  }
+
+  #isInGrace(name: string, crd: string): boolean {
+    const cluster = this.services.operators.cluster(name);
+    return (
+      this.stored.crds.values.has(`${name}/${crd}`) &&
+      cluster?.hasSettled('crds') === true &&
+      !cluster.crds().has(crd)
+    );
   }
 
   /** Where a CRD's operator runs. Nothing unless the mirror shows the evidence that is stored. */
@@ -203,8 +266,12 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     const entities = await this.#names.decide(
       names =>
         new OperatorEntities(
-          acrossClusters(this.#crds()),
-          config.operators,
+          {
+            crds: acrossClusters(this.#crds()),
+            definitions: [...this.stored.defined.values.values()],
+            hadApi: ref => this.#definitions.isOfCrd(ref),
+          },
+          config,
           byEnvironment(config.workloads),
           { names, operatorNamespacesOf: crd => this.#namespacesOfCrd(crd) },
         ),
@@ -212,16 +279,18 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
     this.#areNamesDue = false;
     this.#entities = entities;
     this.#names.reserve(entities.assignments);
-    const { apis, notices } = entities.choice;
+    const { notices } = entities.choice;
     for (const notice of notices) {
       if (!previous?.choice.notices.includes(notice))
         this.context.logger.warn(notice);
     }
     this.#definitions.want(
-      new Map([...apis.values()].map(ref => [ref, entities.copiesOf(ref)!])),
+      new Map(
+        entities.apiRefs().map(ref => [ref, entities.schemaSources(ref)]),
+      ),
     );
     const refs = [...(previous?.refs() ?? []), ...entities.refs()];
-    [...refs, ...this.#uses.refs()].forEach(touch);
+    [...refs, ...this.#uses.refs(), ...this.#definedUses.refs()].forEach(touch);
   }
 
   #onChange({ reattributed, tieKeys, workload }: OperatorChange): void {
@@ -234,9 +303,10 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
   #onSourcesChange(): void {
     const timer = setTimeout(() => {
       this.#settling.delete(timer);
-      for (const { name } of this.services.operators.clusters())
+      for (const { name } of this.services.mirror.clusters())
         this.#dirtyClusters.add(name);
       this.#uses.markUncertain();
+      this.#definedUses.markUncertain();
       this.#definitions.readDue();
       this.#gather();
     }, SETTLE_MS + 20);

@@ -9,16 +9,16 @@ import { isFactOfOwner, workloadFactsFor } from '../names/factsOfOwner';
 import { OperatorPlanner, type OperatorServices } from './OperatorPlanner';
 
 function factsOfOwner(entity: Entity, facts: OperatorFacts): OperatorFacts {
-  const { settledFor, teams } = facts;
+  const { settledFor, teams, definedUses } = facts;
   const uses = facts.uses?.filter(use =>
     isFactOfOwner(entity, settledFor, [use.tenant]),
   );
   return isFactOfOwner(entity, settledFor, teams)
     ? { ...facts, uses }
-    : { uses };
+    : { uses, definedUses };
 }
 
-/** Provides operators and their APIs, and relates components to them. */
+/** Provides operators and the APIs of CRDs and definitions, and relates their users to them. */
 export function operatorSource(
   services: OperatorServices,
 ): EntitySource<OperatorFacts> {
@@ -29,8 +29,10 @@ export function operatorSource(
         crds: await context.openMap('crds'),
         definitions: await context.openMap('definitions'),
         uses: await context.openMap('uses'),
+        defined: await context.openMap('defined'),
+        nested: await context.openMap('nested'),
       }),
-    factKinds: ['component', 'api'],
+    factKinds: ['component', 'resource', 'api'],
     applyFacts(entity, facts, allFacts) {
       const workloads = allFacts.workloads as ComponentFacts | undefined;
       return withOperatorFacts(

@@ -24,8 +24,8 @@ export interface KnownDefinition {
   /** A claim comes before its composite. */
   kinds: KnownKind[];
   annotations: StringMap;
-  /** Changes when the schemas of its CRDs may have. Absent while they do not exist. */
-  revision?: string;
+  /** By the name of each CRD that it has made: a text that changes when the schemas may have. */
+  crds: StringMap;
 }
 
 /** Everything in the configuration that decides what definitions become. */

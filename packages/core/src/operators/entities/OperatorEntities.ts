@@ -1,12 +1,33 @@
 import type { Entity } from '@backstage/catalog-model';
 import { OPERATOR_COMPONENT_TYPE } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { sortedSet } from '../../collections';
-import { byKeys, compareText } from '../../kubernetes';
+import { SetMap, sortedSet } from '../../collections';
+import {
+  byKeys,
+  compareText,
+  objectKey,
+  qualifiedKind,
+} from '../../kubernetes';
 import { splitRef } from '../../workloads/names';
 import type { NameAssignment } from '../../workloads/tenancy/owningTeam';
+import {
+  definedApiEntity,
+  readDefinition,
+  schemaSourcesOf,
+} from '../definitions/definedApiEntity';
+import {
+  crdNameOf,
+  crdNamesOf,
+  definedApis,
+  type DefinedApi,
+} from '../definitions/definedApis';
+import type { DefinitionSettings, KnownDefinition } from '../definitions/model';
 import type { AdmittedUse } from '../links/admitUse';
-import type { ApiDefinition } from '../schema/openApi';
-import { configuredOwnerOf, type OperatorSettings } from '../settings';
+import {
+  apiDefinitionOf,
+  type ApiDefinition,
+  type SchemaSource,
+} from '../schema/openApi';
+import { configuredOwnerOf } from '../settings';
 import { inertMarkdown } from '../text';
 import { chooseEntities, type CatalogChoice, type KnownCrd } from './choose';
 import type { OperatorFacts } from './facts';
@@ -24,8 +45,16 @@ export function byEnvironment(settings: {
   return byKeys(cluster => [rank(cluster), cluster]);
 }
 
+/** All that entities are made from. */
+export interface KnownApis {
+  crds: KnownCrd[];
+  definitions: KnownDefinition[];
+  /** Whether a CRD has had an API of its own under this ref. */
+  hadApi(entityRef: string): boolean;
+}
+
 /**
- * The entities that all clusters' CRDs amount to. Where clusters differ, the
+ * The entities that all clusters' CRDs and definitions amount to. Where clusters differ, the
  * last in order is used, which is usually production.
  */
 export class OperatorEntities {
@@ -35,10 +64,15 @@ export class OperatorEntities {
   readonly #byName: Map<string, KnownCrd[]>;
   readonly #apis = new Map<string, KnownCrd[]>();
   readonly #operators = new Map<string, KnownCrd[]>();
+  readonly #defined = new Map<string, DefinedApi>();
+  /** The refs of APIs, by the key of a definition. */
+  readonly #byDefinition = new SetMap<string>();
+  /** The ref of the stored version's API, by cluster and qualified kind. */
+  readonly #byKind = new Map<string, string>();
 
   constructor(
-    crds: KnownCrd[],
-    private readonly settings: OperatorSettings,
+    { crds, definitions, hadApi }: KnownApis,
+    private readonly settings: DefinitionSettings,
     clusterOrder: (a: string, b: string) => number,
     naming: OperatorNaming,
   ) {
@@ -46,30 +80,85 @@ export class OperatorEntities {
       (a, b) =>
         clusterOrder(b.cluster, a.cluster) || compareText(a.name, b.name),
     );
-    const wanted = chooseEntities(sorted, settings);
-    const named = nameEntities(wanted, sorted, settings, naming);
+    const { maxApis } = settings.operators;
+    const all = definedApis(
+      definitions.toSorted(
+        ({ object: a }, { object: b }) =>
+          clusterOrder(b.cluster, a.cluster) || compareText(a.name, b.name),
+      ),
+      settings,
+    );
+    const defined = all.slice(0, maxApis);
+    const kept = new Set(defined.map(it => it.ref));
+    for (const [ref, { seats }] of naming.names.previous)
+      if (hadApi(ref)) kept.add(seats[0]);
+    const wanted = chooseEntities(sorted, settings.operators, {
+      defined: new Set(defined.flatMap(crdNamesOf)),
+      isKept: ref => kept.has(ref) || hadApi(ref),
+    });
+    if (all.length > maxApis)
+      wanted.notices.push(
+        `${all.length - maxApis} APIs of definitions are not in the catalog, because capstan.operators.maxApis is ${maxApis}.`,
+      );
+    const named = nameEntities(
+      wanted,
+      sorted,
+      settings.operators,
+      naming,
+      defined.map(api => ({
+        ref: api.ref,
+        owner: readDefinition(api.copies[0], settings).owner,
+        crds: crdNamesOf(api),
+      })),
+    );
     this.choice = named.choice;
     this.assignments = named.assignments;
     for (const ref of this.assignments.keys())
       this.#owners.set(ref, naming.names.owningTeamOf(ref)?.owner);
     this.#byName = Map.groupBy(sorted, crd => crd.name);
+    for (const [name, ref] of this.choice.apis)
+      this.#apis.set(ref, this.#byName.get(name)!);
+    for (const api of defined)
+      this.#addDefined(named.definedRefs.get(api.ref)!, api);
     const offers = Map.groupBy(
       sorted.filter(crd => this.choice.apis.has(crd.name)),
       crd => crd.operator.id,
     );
-    for (const [name, ref] of this.choice.apis)
-      this.#apis.set(ref, this.#byName.get(name)!);
     for (const [id, ref] of this.choice.operators)
       this.#operators.set(ref, offers.get(id)!);
   }
 
   refs(): string[] {
-    return [...this.#operators.keys(), ...this.#apis.keys()];
+    return [...this.#operators.keys(), ...this.apiRefs()];
   }
 
-  /** An API's CRD in each cluster, the preferred cluster's first. */
-  copiesOf(entityRef: string): KnownCrd[] | undefined {
-    return this.#apis.get(entityRef);
+  apiRefs(): string[] {
+    return [...this.#apis.keys(), ...this.#defined.keys()];
+  }
+
+  /** Where an API's schemas are, the preferred cluster first. None while a definition has made no CRD. */
+  schemaSources(entityRef: string): SchemaSource[] {
+    const defined = this.#defined.get(entityRef);
+    if (defined) return schemaSourcesOf(defined, this.settings);
+    return (this.#apis.get(entityRef) ?? []).map(
+      ({ cluster, name, kind, group, revision }) => ({
+        cluster,
+        names: [name],
+        kind,
+        group,
+        revision,
+        convert: ([raw]) => apiDefinitionOf(raw),
+      }),
+    );
+  }
+
+  apisOfDefinition(key: string): string[] {
+    return [...this.#byDefinition.get(key)];
+  }
+
+  /** The API that a cluster's instances of a qualified kind use. */
+  apiOfKind(cluster: string, kind: string): string | undefined {
+    return this.#byKind.get(`${cluster} ${kind}`);
   }
 
   /** @param admitted - The entity's uses, and the owner that they were admitted for. */
@@ -77,11 +166,16 @@ export class OperatorEntities {
     entityRef: string,
     { uses, owner }: { uses: AdmittedUse[]; owner?: string },
   ): OperatorFacts | undefined {
-    const crd = this.#apis.get(entityRef)?.[0].name;
+    const copies = this.#defined.get(entityRef)?.copies;
+    const crd = copies
+      ? crdNameOf(copies[0].kinds.at(-1)!)
+      : this.#apis.get(entityRef)?.[0].name;
     const offered = this.#operators.get(entityRef);
     if (!crd && !offered && uses.length === 0) return undefined;
     return {
       crd,
+      definedKinds:
+        copies && sortedSet(copies.flatMap(it => it.kinds.map(qualifiedKind))),
       operator: offered && {
         id: offered[0].operator.id,
         apis: this.#refsOf(offered),
@@ -91,8 +185,8 @@ export class OperatorEntities {
         .get(entityRef)
         ?.members.flatMap(it => it.tenant ?? []),
       uses: uses.map(use => {
-        const copies = this.#byName.get(use.crd);
-        const id = copies?.find(it => it.cluster === use.cluster)?.operator.id;
+        const same = this.#byName.get(use.crd);
+        const id = same?.find(it => it.cluster === use.cluster)?.operator.id;
         return {
           ...use,
           api: this.choice.apis.get(use.crd),
@@ -123,14 +217,19 @@ export class OperatorEntities {
       spec: {
         type: OPERATOR_COMPONENT_TYPE,
         lifecycle: 'production',
-        owner: configuredOwnerOf(groups, this.settings),
+        owner: configuredOwnerOf(groups, this.settings.operators),
         providesApis: this.#refsOf(offered),
       },
     };
   }
 
-  api(entityRef: string, definition: ApiDefinition): Entity {
-    const [{ kind, group }] = this.#apis.get(entityRef)!;
+  api(entityRef: string, definition?: ApiDefinition): Entity | undefined {
+    const defined = this.#defined.get(entityRef);
+    if (defined)
+      return definedApiEntity(entityRef, defined, definition, this.settings);
+    const copies = this.#apis.get(entityRef);
+    if (!copies || !definition) return undefined;
+    const [{ kind, group }] = copies;
     return {
       apiVersion: 'backstage.io/v1alpha1',
       kind: 'API',
@@ -143,10 +242,24 @@ export class OperatorEntities {
       spec: {
         type: 'openapi',
         lifecycle: definition.lifecycle,
-        owner: configuredOwnerOf([group], this.settings),
+        owner: configuredOwnerOf([group], this.settings.operators),
         definition: definition.text,
       },
     };
+  }
+
+  #addDefined(ref: string, api: DefinedApi): void {
+    this.#apis.delete(ref);
+    this.#defined.set(ref, api);
+    for (const { object, kinds } of api.copies) {
+      this.#byDefinition.add(objectKey(object), ref);
+      for (const kind of kinds) {
+        if (api.version && api.version !== kind.versions[0]) continue;
+        this.#byKind.set(`${object.cluster} ${qualifiedKind(kind)}`, ref);
+        const name = crdNameOf(kind);
+        if (!this.choice.apis.has(name)) this.choice.apis.set(name, ref);
+      }
+    }
   }
 
   #refsOf(crds: KnownCrd[]): string[] {

@@ -32,6 +32,14 @@ export interface CatalogChoice {
   notices: string[];
 }
 
+/** What makes a CRD need no API of its own. */
+export interface ChoiceContext {
+  /** The names of the CRDs for which the API of a definition, such as an XRD, stands. */
+  defined: ReadonlySet<string>;
+  /** Whether there is to be an API of this ref in any case, or has been one. */
+  isKept(apiRef: string): boolean;
+}
+
 /**
  * Decides which CRDs and operators become entities. At the limit, operators
  * with fewer CRDs go first, so that one large one cannot crowd out the rest.
@@ -39,17 +47,26 @@ export interface CatalogChoice {
 export function chooseEntities(
   crds: KnownCrd[],
   settings: OperatorSettings,
+  { defined, isKept }: ChoiceContext = {
+    defined: new Set(),
+    isKept: () => false,
+  },
 ): CatalogChoice {
   const { groups, excludedGroups, maxApis, catalogNamespace } = settings;
+  const refOf = (name: string) => `api:${catalogNamespace}/${operatorId(name)}`;
+  // A cloud provider's CRDs come in dozens of small packages, and are not what teams order.
+  const isWantedUnasked = ({ name, evidence }: KnownCrd) =>
+    evidence === 'package' || defined.has(name)
+      ? evidence !== 'group' && isKept(refOf(name))
+      : evidence !== 'group';
   const eligible = crds.filter(
-    ({ group, evidence }) =>
-      !matchesGroup(excludedGroups, group) &&
-      (groups
-        ? matchesGroup(groups, group)
-        : !['group', 'package'].includes(evidence)),
+    crd =>
+      !matchesGroup(excludedGroups, crd.group) &&
+      (groups ? matchesGroup(groups, crd.group) : isWantedUnasked(crd)),
   );
   const offered = new SetMap<string>();
-  for (const { operator, name } of eligible) offered.add(operator.id, name);
+  for (const { operator, name } of eligible)
+    if (!defined.has(name)) offered.add(operator.id, name);
   const sizeOf = (crd: KnownCrd) => offered.get(crd.operator.id).size;
   const wanted = eligible
     .filter(crd => groups || sizeOf(crd) <= MAX_CRDS_UNASKED)
@@ -57,9 +74,7 @@ export function chooseEntities(
 
   const names = [...new Set(wanted.map(crd => crd.name))];
   const apis = new Map(
-    names
-      .slice(0, maxApis)
-      .map(name => [name, `api:${catalogNamespace}/${operatorId(name)}`]),
+    names.slice(0, maxApis).map(name => [name, refOf(name)]),
   );
   const ids = wanted.filter(it => apis.has(it.name)).map(it => it.operator.id);
   const operators = new Map(

@@ -12,10 +12,12 @@ import {
 } from '@backstage/catalog-model';
 import {
   ANNOTATION_CRD,
+  ANNOTATION_DEFINED_KINDS,
   ANNOTATION_OPERATOR,
   ANNOTATION_USES_CRDS,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
+import { recordedInstances } from '../../infrastructure/recordedInstances';
 import { objectKey } from '../../kubernetes';
 import { admitClaims } from '../../workloads/components/admission';
 import { ownerOf } from '../../workloads/entities/facts';
@@ -28,6 +30,10 @@ import { mayUse } from '../links/InstanceIndex';
 export interface OperatorFacts {
   /** For an API: the name of its CRD. */
   crd?: string;
+  /** For the API of a definition: its qualified kinds. */
+  definedKinds?: string[];
+  /** By the key of each instance of a definition that asks for the entity: the APIs that it uses. */
+  definedUses?: Record<string, string[]>;
   /** For an operator: its id, and the refs of its APIs. */
   operator?: { id: string; apis: string[] };
   /** The teams of the operator or the API. */
@@ -92,6 +98,7 @@ export function withOperatorFacts(
   const annotations = { ...entity.metadata.annotations };
   for (const [key, value] of Object.entries({
     [ANNOTATION_CRD]: facts?.crd,
+    [ANNOTATION_DEFINED_KINDS]: facts?.definedKinds?.join(','),
     [ANNOTATION_OPERATOR]: facts?.operator?.id,
     [ANNOTATION_USES_CRDS]: sortedSet(uses.map(use => use.crd)).join(','),
   })) {
@@ -101,7 +108,13 @@ export function withOperatorFacts(
 
   const relate = relationsOf(entity);
   const provided = facts?.operator?.apis ?? [];
-  const consumed = uses.flatMap(use => use.api ?? []);
+  const consumed = [
+    ...uses.flatMap(use => use.api ?? []),
+    // Only the instances that the entity has admitted are recorded on it.
+    ...recordedInstances(entity).flatMap(
+      it => facts?.definedUses?.[objectKey(it.object)] ?? [],
+    ),
+  ];
   const operators = uses.flatMap(use => use.operator ?? []);
   return {
     entity: { ...entity, metadata: { ...entity.metadata, annotations } },

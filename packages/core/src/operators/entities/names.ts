@@ -11,6 +11,14 @@ import { configuredOwnerOf, type OperatorSettings } from '../settings';
 import type { CatalogChoice, KnownCrd } from './choose';
 import { sortedDistinct } from './remember';
 
+/** An API that a definition asks for. */
+export interface DefinedName {
+  ref: string;
+  owner: string;
+  /** The names of its CRDs. */
+  crds: string[];
+}
+
 export interface OperatorNaming {
   names: NameKnowledge;
   /** Gives nothing while the CRD's cluster cannot be read. */
@@ -43,21 +51,28 @@ export function nameEntities(
   crds: KnownCrd[],
   settings: OperatorSettings,
   { names, operatorNamespacesOf: homes }: OperatorNaming,
-): { choice: CatalogChoice; assignments: Map<string, NameAssignment> } {
+  defined: DefinedName[] = [],
+): {
+  choice: CatalogChoice;
+  /** The ref of each of `defined`, by the ref that it asked for. */
+  definedRefs: Map<string, string>;
+  assignments: Map<string, NameAssignment>;
+} {
   const assignments = new Map<string, NameAssignment>();
   const notices = [...wanted.notices];
   const plain = new Set([
     ...wanted.apis.values(),
     ...wanted.operators.values(),
+    ...defined.map(it => it.ref),
   ]);
   const previous = new Map(
     Array.from(names.previous, ([ref, it]) => [it.seats[0], { ...it, ref }]),
   );
 
-  function settle(asked: string, offers: KnownCrd[]): string {
+  function settle(asked: string, offers: KnownCrd[], named?: string): string {
     const before = previous.get(asked);
     const groups = offers.map(crd => crd.group);
-    const owner = configuredOwnerOf(groups, settings);
+    const owner = named ?? configuredOwnerOf(groups, settings);
     const found = offers.map(crd =>
       homes(crd)?.map(namespace =>
         names.teamOf({ cluster: crd.cluster, namespace }),
@@ -88,8 +103,10 @@ export function nameEntities(
         members.some(team => isOfTeam(team, believed));
       return isOwn ? 'own' : 'taken';
     };
+    // A definition may name another owner than the one that its CRD's API was named after.
+    const renamed = named && before?.ref !== asked ? before?.ref : undefined;
     const ref = chooseName(
-      [asked, withSuffix(asked, splitRef(owner).name)],
+      [asked, renamed ?? withSuffix(asked, splitRef(owner).name)],
       it => it === before?.ref,
       stateOf,
     );
@@ -101,6 +118,17 @@ export function nameEntities(
     return ref;
   }
 
+  const byName = Map.groupBy(crds, crd => crd.name);
+  const definedRefs = new Map(
+    defined.map(({ ref, owner, crds: own }) => [
+      ref,
+      settle(
+        ref,
+        own.flatMap(name => byName.get(name) ?? []),
+        owner,
+      ),
+    ]),
+  );
   const offered = crds.filter(crd => wanted.apis.has(crd.name));
   const settleAll = (
     refs: Map<string, string>,
@@ -108,10 +136,13 @@ export function nameEntities(
   ) => {
     const offers = Map.groupBy(offered, keyOf);
     return new Map(
-      Array.from(refs, ([key, ref]) => [key, settle(ref, offers.get(key)!)]),
+      Array.from(refs, ([key, ref]) => [
+        key,
+        definedRefs.get(ref) ?? settle(ref, offers.get(key)!),
+      ]),
     );
   };
   const apis = settleAll(wanted.apis, crd => crd.name);
   const operators = settleAll(wanted.operators, crd => crd.operator.id);
-  return { choice: { apis, operators, notices }, assignments };
+  return { choice: { apis, operators, notices }, definedRefs, assignments };
 }

@@ -23,6 +23,7 @@ export const TOPICS_BEHIND: Record<EvidenceType, EvidenceTopic[]> = {
   labels: ['packages', 'managers'],
   'well-known': [],
   'other-cluster': [],
+  definition: [],
   'unused-account': ['packages', 'managers', 'roles'],
   group: [],
 };

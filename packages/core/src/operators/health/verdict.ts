@@ -6,7 +6,7 @@ import { pathOf } from '../../kubernetes';
 import { sentence } from '../text';
 import { describeUpgrade } from './packages';
 
-const WORST_FIRST: Health[] = [
+export const WORST_FIRST: Health[] = [
   'degraded',
   'progressing',
   'paused',

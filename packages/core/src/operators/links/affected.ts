@@ -1,16 +1,22 @@
 import type {
   AffectedComponent,
+  Health,
   OperatorUpgrade,
   UnattachedInstances,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
 import { compareText } from '../../kubernetes';
+import { WORST_FIRST } from '../health/verdict';
 
 export interface CountedInstance {
   crd: string;
   cluster: string;
   namespace: string;
   notReady: boolean;
+  /** Set for an instance of a definition. */
+  health?: Health;
+  /** The operator ids of the packages that it relies on. */
+  packages?: string[];
 }
 
 export interface CrdUser {
@@ -61,17 +67,21 @@ function byPlace(
  * Who has instances of an operator's CRDs.
  *
  * @param offered - The names of its CRDs, by cluster.
+ * @param id - Its id, if the instances that rely on it as a package count too.
  */
 export function affectedBy(
   offered: Map<string, Set<string>>,
   counted: InstanceUsage,
+  id?: string,
 ): Pick<OperatorUpgrade, 'components' | 'hiddenComponents' | 'unattached'> & {
   notReadyIn(cluster: string): number;
 } {
   const isOffered = (it: CountedInstance) =>
     offered.get(it.cluster)?.has(it.crd);
+  const isAffected = (it: CountedInstance) =>
+    isOffered(it) || (id !== undefined && it.packages?.includes(id));
   const describe = (user: CrdUser): AffectedComponent | [] => {
-    const own = user.instances.filter(isOffered);
+    const own = user.instances.filter(isAffected);
     const unseen = user.recordedCrds.filter(
       crd =>
         !user.instances.some(it => it.crd === crd) &&
@@ -84,9 +94,10 @@ export function affectedBy(
       crds: sortedSet([...own.map(it => it.crd), ...unseen]),
       clusters: sortedSet(own.map(it => it.cluster)),
       notReady: countNotReady(own),
+      health: WORST_FIRST.find(health => own.some(it => it.health === health)),
     };
   };
-  const all = counted.instances.filter(isOffered);
+  const all = counted.instances.filter(isAffected);
   return {
     components: counted.users.flatMap(describe).sort(troubleFirst),
     hiddenComponents: counted.hiddenUsers.flatMap(describe).length,
@@ -94,7 +105,8 @@ export function affectedBy(
       all.filter(it => !counted.attached.has(it)),
       counted.namesNamespaces,
     ),
+    // An instance that only relies on a package may fail for any other reason.
     notReadyIn: cluster =>
-      countNotReady(all.filter(it => it.cluster === cluster)),
+      countNotReady(all.filter(it => it.cluster === cluster && isOffered(it))),
   };
 }

@@ -15,10 +15,26 @@ export const MAX_DEFINITION_BYTES = 128 * 1024;
  * of its shape needs a migration.
  */
 export interface ApiDefinition {
+  /** Set if the text is a CRD, as YAML. */
+  type?: 'crd';
   /** An OpenAPI 3.0 document, as JSON. */
   text: string;
   summary?: string;
   lifecycle: 'production' | 'experimental' | 'deprecated';
+}
+
+/** The CRDs in one cluster from which an API's definition can be made. */
+export interface SchemaSource {
+  cluster: string;
+  names: string[];
+  kind: string;
+  group: string;
+  /** Changes when the result may have. */
+  revision: string;
+  /** Set if the API is that of a definition, such as an XRD. */
+  isDefined?: true;
+  /** Is given the whole CRDs, in the order of `names`. */
+  convert(crds: unknown[]): ApiDefinition;
 }
 
 const FULL: Detail = { depth: 32, describedDepth: 32, descriptionLength: 2000 };
@@ -28,7 +44,7 @@ const brief = (depth: number, describedDepth: number): Detail => ({
   descriptionLength: 300,
 });
 /** Tried in turn, on the preferred version alone, until one fits. */
-const SHORTER = [
+export const DETAILS = [
   FULL,
   brief(32, 4),
   brief(32, 2),
@@ -91,16 +107,26 @@ function pathsOf(crd: CrdSummary, version: string): [string, Fields][] {
   ];
 }
 
+export const fits = (text: string) =>
+  new TextEncoder().encode(text).length <= MAX_DEFINITION_BYTES;
+
+interface WholeCrd {
+  raw: unknown;
+  crd: CrdSummary;
+}
+
 /** Nothing if it does not fit. */
 function documentOf(
-  raw: unknown,
-  crd: CrdSummary,
+  all: WholeCrd[],
   versions: string[],
   detail: Detail,
   note?: string,
 ): string | undefined {
   const budget = { left: MAX_DEFINITION_BYTES };
-  const schemas = versions.map(version => [
+  const parts = all.flatMap(it =>
+    versions.map(version => ({ ...it, version })),
+  );
+  const schemas = parts.map(({ raw, crd, version }) => [
     schemaName(crd.kind, version),
     {
       ...sanitizeSchema(schemaOfVersion(raw, version), detail, budget),
@@ -108,42 +134,64 @@ function documentOf(
     },
   ]);
   if (budget.left < 0) return undefined;
+  const [{ crd }] = all;
   const text = JSON.stringify({
     openapi: '3.0.3',
     info: {
       title: `${crd.kind} (${crd.group})`,
-      version: preferredVersion(crd.versions),
+      version: versions[0],
       description: note,
     },
-    paths: Object.fromEntries(versions.flatMap(it => pathsOf(crd, it))),
+    paths: Object.fromEntries(parts.flatMap(it => pathsOf(it.crd, it.version))),
     components: { schemas: Object.fromEntries(schemas) },
   });
-  const bytes = new TextEncoder().encode(text).length;
-  return bytes <= MAX_DEFINITION_BYTES ? text : undefined;
+  return fits(text) ? text : undefined;
 }
 
-function textOf(raw: unknown, crd: CrdSummary, preferred: string): string {
-  const served = newestFirst(crd.versions).filter(it => it.served);
-  const all = [...new Set([preferred, ...served.map(it => it.name)])];
-  let text = documentOf(raw, crd, all, FULL);
+/** @param versions - The preferred one first. */
+function textOf(all: WholeCrd[], versions: string[]): string {
+  let text = documentOf(all, versions, FULL);
   const note =
     'Shortened to fit the catalog. The CRDs tab has every version and field.';
-  for (const detail of SHORTER)
-    text ??= documentOf(raw, crd, [preferred], detail, note);
-  return text ?? unreadDefinition(crd.kind, crd.group).text;
+  for (const detail of DETAILS)
+    text ??= documentOf(all, [versions[0]], detail, note);
+  return text ?? unreadDefinition(all[0].crd.kind, all[0].crd.group).text;
 }
 
-/** Turns a whole CRD, as the server sent it, into an API's definition. */
-export function apiDefinitionOf(raw: unknown): ApiDefinition {
-  const crd = summarizeCrd(raw);
-  const preferred = preferredVersion(crd.versions);
+/**
+ * Turns a whole CRD, as the server sent it, into an API's definition.
+ *
+ * @param options - Can limit it to one `version`, and add `others`: CRDs with the same versions.
+ */
+export function apiDefinitionOf(
+  raw: unknown,
+  options: { version?: string; others?: unknown[] } = {},
+): ApiDefinition {
+  const { version, others = [] } = options;
+  const all = [raw, ...others].map(it => ({ raw: it, crd: summarizeCrd(it) }));
+  const [{ crd }] = all;
+  const preferred = version ?? preferredVersion(crd.versions);
+  const served = newestFirst(crd.versions).filter(it => it.served && !version);
   const summary = lineAt(schemaOfVersion(raw, preferred), 300, 'description');
   const isOld = crd.versions.some(it => it.name === preferred && it.deprecated);
   const maturity = preferred.includes('alpha') ? 'experimental' : 'production';
   return {
-    text: textOf(raw, crd, preferred),
+    text: textOf(all, [...new Set([preferred, ...served.map(it => it.name)])]),
     summary: summary && inertMarkdown(summary),
     lifecycle: isOld ? 'deprecated' : maturity,
+  };
+}
+
+/** A document that only says why it has no schema. */
+export function emptyDefinition(
+  kind: string,
+  group: string,
+  description: string,
+): ApiDefinition {
+  const info = { title: `${kind} (${group})`, version: 'unknown', description };
+  return {
+    text: JSON.stringify({ openapi: '3.0.3', info, paths: {} }),
+    lifecycle: 'production',
   };
 }
 
@@ -151,9 +199,5 @@ export function apiDefinitionOf(raw: unknown): ApiDefinition {
 export function unreadDefinition(kind: string, group: string): ApiDefinition {
   const description =
     'Capstan could not read the schema of this CRD, and keeps trying. The backend log says why.';
-  const info = { title: `${kind} (${group})`, version: 'unknown', description };
-  return {
-    text: JSON.stringify({ openapi: '3.0.3', info, paths: {} }),
-    lifecycle: 'production',
-  };
+  return emptyDefinition(kind, group, description);
 }

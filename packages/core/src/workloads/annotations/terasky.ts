@@ -45,7 +45,7 @@ const RESERVED_KEY = /^(capstan\/|backstage\.io\/(managed-by-|orphan))/i;
 const LINK_KEY = /^backstage\.io\/(source-location|techdocs-ref)$|[-/.]url$/i;
 const UNSAFE_SCHEME = /^(url:)?(javascript|vbscript|data|file|dir):/i;
 
-const entityAnnotation: ValueFormat<{ key: string; value: string }> = {
+export const entityAnnotation: ValueFormat<{ key: string; value: string }> = {
   parse(raw) {
     const [key, value] = raw.split(/=(.*)/s).map(part => part.trim());
     const isAllowed =

@@ -1,6 +1,7 @@
 import { stringifyEntityRef } from '@backstage/catalog-model';
 import {
   ANNOTATION_CRD,
+  ANNOTATION_DEFINED_KINDS,
   ANNOTATION_OPERATOR,
   stalenessOf,
   type ClusterCrd,
@@ -10,8 +11,10 @@ import type { OperatorCluster } from '@capstan-gitops/backstage-plugin-capstan-n
 import {
   acrossClusters,
   chooseEntities,
+  kindId,
   newestFirst,
   preferredVersion,
+  qualifiedKind,
   sameItems,
   type AttributedCrd,
   type CatalogChoice,
@@ -25,12 +28,19 @@ import {
 } from '../../ownership/readCatalog';
 import type { SharedServices } from '../../services/SharedServices';
 
-type Names = Pick<CatalogChoice, 'apis' | 'operators'>;
+interface Names extends Pick<CatalogChoice, 'apis' | 'operators'> {
+  /** The APIs of definitions, by qualified kind. */
+  defined: Map<string, string>;
+}
 
 /** Names CRDs and operators as the API does, with the entities that they become. */
 export class OperatorNames {
   #chosen?: { from: unknown[]; choice: CatalogChoice };
-  #recorded: Names = { apis: new Map(), operators: new Map() };
+  #recorded: Names = {
+    apis: new Map(),
+    operators: new Map(),
+    defined: new Map(),
+  };
 
   readonly #cache = new CatalogCache<Names>();
 
@@ -39,11 +49,12 @@ export class OperatorNames {
   /** Call it before each answer. It reads the entities' real names, since another team may have taken the usual ones. */
   async refresh(): Promise<void> {
     this.#recorded = await this.#cache.get(async () => {
-      const [apis, operators] = await Promise.all([
+      const [apis, operators, defined] = await Promise.all([
         this.#refsByAnnotation('api', ANNOTATION_CRD),
         this.#refsByAnnotation('component', ANNOTATION_OPERATOR),
+        this.#refsByAnnotation('api', ANNOTATION_DEFINED_KINDS),
       ]);
-      return { apis, operators };
+      return { apis, operators, defined };
     });
   }
 
@@ -53,7 +64,11 @@ export class OperatorNames {
       annotationField(key),
     ]);
     return new Map(
-      items.map(it => [it.metadata.annotations![key], stringifyEntityRef(it)]),
+      items.flatMap(it =>
+        it.metadata
+          .annotations![key].split(',')
+          .map(value => [value, stringifyEntityRef(it)]),
+      ),
     );
   }
 
@@ -63,13 +78,20 @@ export class OperatorNames {
   }
 
   choice(): CatalogChoice {
-    const { config, operators } = this.services;
+    const { config, infrastructure, operators } = this.services;
     const clusters = operators.clusters();
-    const from = clusters.map(cluster => cluster.crds());
+    const defined = new Set(
+      infrastructure.instanceKinds().map(it => kindId(it.defined)),
+    );
+    const from = [...clusters.map(cluster => cluster.crds()), ...defined];
     const previous = this.#chosen;
     if (previous && sameItems(previous.from, from)) return previous.choice;
     const crds = clusters.flatMap(cluster => cluster.knownCrds());
-    const choice = chooseEntities(acrossClusters(crds), config.operators);
+    const choice = chooseEntities(acrossClusters(crds), config.operators, {
+      defined,
+      // What is kept is in the catalog, under its recorded name.
+      isKept: () => false,
+    });
     this.#chosen = { from, choice };
     return choice;
   }
@@ -97,7 +119,10 @@ export class OperatorNames {
       operator: this.nameOf(operator, choice),
       evidence,
       fault: crd.fault,
-      entityRef: this.#recorded.apis.get(crd.name) ?? choice.apis.get(crd.name),
+      entityRef:
+        this.#recorded.apis.get(crd.name) ??
+        this.#recorded.defined.get(qualifiedKind(crd)) ??
+        choice.apis.get(crd.name),
       stale,
     }));
   }

@@ -3,11 +3,9 @@ import { stringifyEntityRef } from '@backstage/catalog-model';
 import {
   ANNOTATION_PLACEMENTS,
   ANNOTATION_USES_CRDS,
-  capstanUncataloguedReadPermission,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   admitUse,
-  compareText,
   firstOfEach,
   kindId,
   ownerOf,
@@ -23,6 +21,9 @@ import { hasAnnotation, readCatalog } from '../../ownership/readCatalog';
 import type { Tenancy } from '../../ownership/TenantLookup';
 import type { SharedServices } from '../../services/SharedServices';
 import type { LiveEntity } from '../../workloads/LiveEntities';
+import { holdersOf } from './ComposedUsage';
+import type { DefinitionServices } from './services';
+import { usageFor } from './usageFor';
 
 /** A component with none of these has no workload and no instance. */
 const LINKING_ANNOTATIONS = [
@@ -67,31 +68,25 @@ export function ownInstances(
 export class Usage {
   readonly #candidates = new IdleCache<CatalogCache<LiveEntity[]>>();
 
-  constructor(private readonly services: SharedServices) {}
+  constructor(private readonly services: DefinitionServices) {}
 
   async count(credentials: BackstageCredentials): Promise<InstanceUsage> {
-    const { access, visibility, tenantLookup } = this.services;
     const instances = this.#instances();
     const candidates = await this.#candidates
       .get(() => new CatalogCache())
       .get(() => this.#findCandidates(instances.size > 0));
-    const tenancy = await tenantLookup.read();
+    const composed = await this.services.composed.instances();
+    for (const it of composed) instances.set(keyOf(it.cluster, it), it);
+    const tenancy = await this.services.tenantLookup.read();
     const users = candidates
       .map(candidate => this.#userOf(candidate, instances, tenancy))
-      .filter(user => user.instances.length + user.recordedCrds.length > 0)
-      .sort((a, b) => compareText(a.entityRef, b.entityRef));
-    const refs = users.map(({ entityRef }) => ({ entityRef }));
-    const scope = await visibility.scopeOver(credentials, refs);
-    const attached = new Set(users.flatMap(it => it.instances));
-    return {
-      users: users.filter((_, index) => scope.sees(refs[index])),
-      hiddenUsers: users.filter((_, index) => !scope.sees(refs[index])),
-      instances: [...instances.values()],
-      attached,
-      namesNamespaces: await access.allows(credentials, {
-        permission: capstanUncataloguedReadPermission,
-      }),
-    };
+      .filter(user => user.instances.length + user.recordedCrds.length > 0);
+    return usageFor(
+      this.services,
+      credentials,
+      [...instances.values()],
+      [...users, ...holdersOf(composed)],
+    );
   }
 
   /** A workload such as a Rollout is an instance too, even where its group is not watched. */

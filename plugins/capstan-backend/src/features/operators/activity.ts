@@ -1,5 +1,6 @@
 import type {
   Gap,
+  ObjectRef,
   OperatorInstall,
   OperatorManager,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -13,7 +14,7 @@ import {
 } from '@capstan-gitops/core';
 import { collectionPath } from '../../utils/apiPaths';
 import { operatorGap } from './gaps';
-import type { OperatorServices } from './services';
+import type { DefinitionServices, OperatorServices } from './services';
 
 // Operators' Leases and Events change too often to be watched, so they are read on demand.
 
@@ -42,7 +43,7 @@ const valuesOf = <T>(readings: Reading<T[]>[]) =>
 
 /** Lists a kind in those of the namespaces that Capstan is not kept out of. */
 function list<T>(
-  { mirror, reads }: OperatorServices,
+  { mirror, reads }: DefinitionServices,
   cluster: string,
   kind: typeof LEASES,
   namespaces: string[],
@@ -83,6 +84,23 @@ export async function readLeaders(
     managers: found.map(it => it.manager),
     gaps: readingGaps(cluster, 'leases', failed),
   };
+}
+
+/** What the newest warning about a cluster-scoped object says, if Events can be read. */
+export async function lastWarningAbout(
+  services: DefinitionServices,
+  object: ObjectRef,
+): Promise<string | undefined> {
+  const { cluster } = object;
+  const readings = await list(
+    services,
+    cluster,
+    EVENTS,
+    ['default'],
+    eventReadingOf,
+  );
+  const events = eventsAbout([object], valuesOf(readings));
+  return events.find(it => it.type === 'Warning')?.message;
 }
 
 export async function readEvents(

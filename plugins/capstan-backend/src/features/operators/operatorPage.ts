@@ -4,6 +4,7 @@ import {
   capstanEntityReadPermission,
   capstanOperatorEventsReadPermission,
   capstanUncataloguedReadPermission,
+  type OperatorInstall,
   type OperatorResponse,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { OperatorIdentity } from '@capstan-gitops/core';
@@ -15,6 +16,19 @@ import {
   readInstall,
 } from './installs';
 import type { OperatorServices } from './services';
+
+const MAX_PACKAGE_APIS = 200;
+
+/** A cloud provider can have a thousand CRDs. The CRDs tab pages through them all. */
+function shortened(install: OperatorInstall): OperatorInstall {
+  const moreApis = install.apis.length - MAX_PACKAGE_APIS;
+  if (moreApis <= 0 || install.packages[0].method !== 'composition')
+    return install;
+  const apis = install.apis
+    .toSorted((a, b) => Number(!a.fault) - Number(!b.fault))
+    .slice(0, MAX_PACKAGE_APIS);
+  return { ...install, apis, moreApis };
+}
 
 /** `GET /operators/:id` must show no more than the operator's own tab would. */
 export async function requireReadable(
@@ -62,8 +76,8 @@ export async function operatorPage(
       .filter(cluster => !everywhere.some(it => it.cluster === cluster))
       .flatMap(it => evidenceGaps(it, config)),
     installs: await Promise.all(
-      everywhere.map(it =>
-        readInstall(services, it, everywhere, mayReadEvents),
+      everywhere.map(async it =>
+        shortened(await readInstall(services, it, everywhere, mayReadEvents)),
       ),
     ),
   };

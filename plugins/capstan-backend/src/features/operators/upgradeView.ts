@@ -7,6 +7,8 @@ import {
 import {
   affectedBy,
   byKeys,
+  InstalledPackages,
+  kindId,
   releaseVersions,
   sortedSet,
   upgradeConcerns,
@@ -23,11 +25,31 @@ import {
 import type { OperatorServices } from './services';
 import type { Usage } from './Usage';
 
-function knowsUsage({ cluster, offers }: OperatorInCluster): boolean {
-  return offers.every(({ crd }) => {
-    const sources = cluster.instanceSources(crd.name);
-    return sources.length > 0 && sources.every(isCurrent);
-  });
+function knowsUsage(
+  { infrastructure }: OperatorServices,
+  { cluster, offers, operator }: OperatorInCluster,
+): boolean {
+  const defined = infrastructure.instanceKinds(cluster.name);
+  const sourcesOf = (crd: string) => [
+    ...cluster.instanceSources(crd),
+    ...defined
+      .filter(it => kindId(it.defined) === crd)
+      .flatMap(it => it.mirrored.sources()),
+  ];
+  const packages = InstalledPackages.in(cluster.evidence());
+  // Any instance may rely on a package.
+  const knowsReliance =
+    packages.withId(operator.id).length === 0 ||
+    (infrastructure.knowsInstanceKinds(cluster.name) &&
+      cluster.sources('packages').every(isCurrent) &&
+      defined.every(it => it.mirrored.sources().every(isCurrent)));
+  return (
+    knowsReliance &&
+    offers.every(({ crd }) => {
+      const sources = sourcesOf(crd.name);
+      return sources.length > 0 && sources.every(isCurrent);
+    })
+  );
 }
 
 const urgencyOf = ({ concerns }: OperatorUpgrade) =>
@@ -78,7 +100,11 @@ async function describeUpgrade(
       new Set(offers.map(it => it.crd.name)),
     ]),
   );
-  const { notReadyIn, ...affected } = affectedBy(offered, counted);
+  const { notReadyIn, ...affected } = affectedBy(
+    offered,
+    counted,
+    everywhere[0].operator.id,
+  );
   const subjects = await Promise.all(
     (restricted ? [] : everywhere).map(async here => {
       const install = await readInstall(services, here, everywhere, false);
@@ -112,7 +138,7 @@ async function describeUpgrade(
       operators.clusters().every(it => it.sources('crds').every(isCurrent)) &&
       everywhere.every(
         it =>
-          knowsUsage(it) &&
+          knowsUsage(services, it) &&
           operators.linkSources(it.cluster.name).every(isCurrent),
       ),
   };

@@ -1,9 +1,6 @@
 import {
   annotationAt,
   clusterKindNamed,
-  findCondition,
-  messageAt,
-  timeAt,
   identityOf,
   listAt,
   shortened,
@@ -16,6 +13,7 @@ import {
   type PackageRevision,
   type PackageStatus,
 } from '../../extensions/providerApi';
+import { packageVerdict } from './packageVerdict';
 
 const GROUP = 'pkg.crossplane.io';
 const KINDS = ['Provider', 'Function', 'Configuration'];
@@ -38,26 +36,6 @@ function releaseOf(reference = ''): PackageRelease {
   const tag = /:(\w[\w.-]{0,127})$/.exec(image)?.[1];
   const version = tag?.replace(/^v(?=\d)/, '') ?? digest?.slice(0, 19);
   return { source, version };
-}
-
-function packageVerdict(raw: unknown): PackageStatus {
-  const all = [
-    'Installed',
-    'Healthy',
-    'RevisionHealthy',
-    'RuntimeHealthy',
-  ].flatMap(it => findCondition(raw, it) ?? []);
-  const having = (status: string) =>
-    all.filter(it => stringAt(it, 'status') === status);
-  const [failed] = having('False');
-  const isHealthy = all.length > 0 && having('True').length === all.length;
-  const shown = failed ?? having('Unknown')[0] ?? all.at(-1);
-  return {
-    health: failed ? 'degraded' : isHealthy ? 'healthy' : 'progressing',
-    phase: stringAt(shown, 'reason'),
-    message: messageAt(shown, 'message'),
-    since: timeAt(shown, 'lastTransitionTime'),
-  };
 }
 
 function statusOf(raw: unknown): PackageStatus {

@@ -77,7 +77,11 @@ export function Install(props: {
             <Api key={it.name} {...it} />
           ))}
           none={lacks('crds') ? 'Not known.' : 'None installed.'}
-        />
+        >
+          {install.moreApis && (
+            <Note>{count(install.moreApis, 'more CRD')} on the CRDs tab.</Note>
+          )}
+        </Stage>
         <Stage
           title="Manager"
           job="runs the controllers"
@@ -107,7 +111,10 @@ export function Install(props: {
         />
       </div>
       {install.events ? (
-        <Events events={install.events} />
+        // Only a manager's Events are read for these.
+        (managers.length > 0 || packages[0].method !== 'composition') && (
+          <Events events={install.events} />
+        )
       ) : (
         <Note>
           {mayReadEvents

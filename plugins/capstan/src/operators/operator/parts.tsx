@@ -60,11 +60,12 @@ export function Package(props: OperatorPackage & Context) {
       {name && <div>{name}</div>}
       <Note>
         {joinFacts(
-          METHODS[props.method],
+          props.label ?? METHODS[props.method],
           namespace && `in ${namespace}`,
           channel && `channel ${channel}`,
         )}
       </Note>
+      {props.source && <Note>{props.source}</Note>}
       {props.message && <Note>{props.message}</Note>}
       {upgrade && (
         <>

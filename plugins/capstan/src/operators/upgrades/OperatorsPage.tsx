@@ -101,7 +101,7 @@ function NoOperators({ sources, errors, gaps }: UpgradesResponse) {
     );
   return (
     <Placeholder icon={RiPuzzleLine} title="No operators">
-      No cluster has a CRD or an OLM package.
+      No cluster has a CRD or a package.
     </Placeholder>
   );
 }
@@ -116,6 +116,7 @@ function Operators({ items, clusters, sources, gaps }: UpgradesResponse) {
     matches(
       it.title,
       it.id,
+      ...it.installs.map(({ label }) => label),
       ...it.teams,
       ...it.components.map(({ entityRef }) => entityRef),
     ),

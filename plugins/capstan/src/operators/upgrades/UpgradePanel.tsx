@@ -1,22 +1,19 @@
-import { parseEntityRef } from '@backstage/catalog-model';
 import type {
   OperatorUpgrade,
-  UnattachedInstances,
   UpgradeConcern,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { ReactNode } from 'react';
 import { HEALTH_STATUS } from '../../health/PlacementStatus';
 import { SmallButton } from '../../shared/controls';
 import { CatalogLink } from '../../shared/entities';
-import { Fold } from '../../shared/Fold';
 import { Note } from '../../shared/Note';
 import { Panel } from '../../shared/Panel';
 import { Mark, MarkedLine, StaleMark } from '../../shared/StatusLabel';
 import { count, listSome } from '../../shared/words';
+import { Affected } from '../Affected';
+import { Column } from '../Column';
 import styles from '../Operators.module.css';
 import { METHODS } from '../words';
 
-const SHOWN = 6;
 const CONCERNS: Record<UpgradeConcern['type'], string> = {
   degraded: 'Degraded',
   'instances-not-ready': 'Not ready',
@@ -62,7 +59,9 @@ export function UpgradePanel(props: {
       title={title}
       aside={
         <div className={styles.line}>
-          <Note>{count(operator.crds, 'CRD')}</Note>
+          {(operator.crds > 0 || !installs.some(it => it.label)) && (
+            <Note>{count(operator.crds, 'CRD')}</Note>
+          )}
           {entityRef && (
             <CatalogLink entityRef={entityRef}>Catalog entry</CatalogLink>
           )}
@@ -89,7 +88,7 @@ export function UpgradePanel(props: {
             </Column>
           </>
         )}
-        <Affected {...operator} />
+        <Affected {...operator} verb="Affects" />
       </div>
     </Panel>
   );
@@ -116,7 +115,7 @@ function Release(install: OperatorUpgrade['installs'][number]) {
           <Mark {...HEALTH_STATUS[health]} />
         )}
         <Note>
-          {METHODS[method]}
+          {install.label ?? METHODS[method]}
           {isWanted && ` · desired ${wantedVersions.join(', ')}`}
         </Note>
       </div>
@@ -135,115 +134,5 @@ function Concern({ type, message, clusters, isFault }: UpgradeConcern) {
         {message}
       </MarkedLine>
     </li>
-  );
-}
-
-const linkTo = (ref: string) => (
-  <CatalogLink entityRef={ref}>
-    {parseEntityRef(ref, { defaultKind: 'group' }).name}
-  </CatalogLink>
-);
-
-function NotReady({ instances }: { instances: number }) {
-  if (instances === 0) return null;
-  return <Mark tone="danger" label={`${instances} not ready`} />;
-}
-
-function Unattached(props: UnattachedInstances) {
-  const { cluster, namespace, instances, notReady } = props;
-  return (
-    <li>
-      <div className={styles.line}>
-        <span>
-          {count(instances, 'instance')} in{' '}
-          {namespace && (
-            <>
-              <b>{namespace}</b> of{' '}
-            </>
-          )}
-          {cluster}
-        </span>
-        <NotReady instances={notReady} />
-      </div>
-    </li>
-  );
-}
-
-function Affected(operator: OperatorUpgrade) {
-  const { components, hiddenComponents, unattached, teams, usageKnown } =
-    operator;
-  const title =
-    components.length > 0
-      ? `Affects ${count(components.length, 'component')} of ${count(teams.length, 'team')}`
-      : 'Affects';
-  const loose = unattached.reduce((sum, it) => sum + it.instances, 0);
-  const nothing = operator.restricted
-    ? 'No component that you may read.'
-    : 'Nothing: it has no instances.';
-  const none = usageKnown ? nothing : 'Not known.';
-  return (
-    <div className={styles.stack}>
-      {(components.length > 0 || loose === 0) && (
-        <Column title={title} none={hiddenComponents > 0 ? undefined : none}>
-          {components.map(({ entityRef, owner, crds, clusters, notReady }) => (
-            <li key={entityRef}>
-              <div>
-                <b>{linkTo(entityRef)}</b>
-                {owner && <> of {linkTo(owner)}</>}{' '}
-                <NotReady instances={notReady} />
-              </div>
-              <Note>
-                {listSome(crds, 3)}
-                {clusters.length > 0 && ` in ${listSome(clusters, 3)}`}
-              </Note>
-            </li>
-          ))}
-        </Column>
-      )}
-      {hiddenComponents > 0 && (
-        <Note>
-          {count(hiddenComponents, 'component')} that you may not read.
-        </Note>
-      )}
-      {loose > 0 && (
-        <Column
-          title={`Affects ${count(loose, 'instance')} without a component`}
-        >
-          {unattached.map((it, at) => (
-            <Unattached key={at} {...it} />
-          ))}
-        </Column>
-      )}
-      {!usageKnown && (
-        <Note>
-          Some of its instances are not watched or cannot be read, so more may
-          be affected.
-        </Note>
-      )}
-    </div>
-  );
-}
-
-function Column(props: {
-  title: string;
-  none?: string;
-  children: ReactNode[];
-}) {
-  const { title, none, children } = props;
-  const rest = children.slice(SHOWN);
-  return (
-    <div role="group" aria-label={title} className={styles.stack}>
-      <h4 className={styles.heading}>{title}</h4>
-      {children.length > 0 ? (
-        <ul className={styles.list}>{children.slice(0, SHOWN)}</ul>
-      ) : (
-        none
-      )}
-      {rest.length > 0 && (
-        <Fold summary={`${rest.length} more`}>
-          <ul className={styles.list}>{rest}</ul>
-        </Fold>
-      )}
-    </div>
   );
 }
