@@ -10,12 +10,15 @@ import { latest, type Warning } from '@capstan-gitops/core';
 /** An Event is often written just before the condition that it explains. */
 const EVENT_LEAD_MS = 5_000;
 
+/** Kubernetes lets an Event that keeps recurring through every five minutes. */
+const EVENT_REPEAT_MS = 6 * 60_000;
+
 const LONG_MESSAGE = 900;
 
 const joined = (...sentences: (string | undefined)[]) =>
   sentences
-    .filter(Boolean)
-    .reduce((text, it) => `${text}${/[.!?]$/.test(text!) ? '' : '.'} ${it}`);
+    .flatMap(it => it || [])
+    .reduce((text, it) => `${text}${/[.!?]$/.test(text) ? '' : '.'} ${it}`);
 
 export const isUnready = ({ verdict: { health } }: ComposedObject) =>
   health !== 'healthy' && health !== 'paused';
@@ -32,7 +35,10 @@ export function byPackage(
   fault: PackageFault,
 ): Refinement {
   const title = `${fault.label} ${fault.object.name} is down, and ${subject} needs it`;
-  const own = verdict.message && `Its own last report: ${verdict.message}`;
+  const own =
+    verdict.phase &&
+    verdict.message &&
+    `Its own last report: ${verdict.message}`;
   return {
     ...verdict,
     health: 'degraded',
@@ -42,9 +48,12 @@ export function byPackage(
   };
 }
 
-/** A composite's conditions only name the parts that it could not make. */
+/**
+ * A composite's conditions only name the parts that it could not make. Other objects
+ * that report at all report their errors, and keep their Events after they recover.
+ */
 export const mayBeSilent = ({ role, verdict }: ComposedObject) =>
-  role === 'composite' || (role !== 'workload' && !verdict.message);
+  role === 'composite' || (role !== 'workload' && !verdict.phase);
 
 /** A watch keeps only the head of a message, and half a private value would not be recognised. */
 export const withoutCutWord = (message: string) =>
@@ -59,9 +68,14 @@ export const withoutCutWord = (message: string) =>
 export function byWarning(
   verdict: Verdict,
   { message: text, lastAt }: Pick<Warning, 'message' | 'lastAt'>,
+  now = Date.now(),
 ): Verdict | undefined {
   const { message = '', since = '' } = verdict;
-  const isOld = Date.parse(lastAt) < Date.parse(since) - EVENT_LEAD_MS;
+  // A long wait outlasts its passing errors, so there an Event must be recent.
+  const isWaiting = verdict.phase && verdict.health !== 'degraded';
+  const isOld =
+    Date.parse(lastAt) < Date.parse(since) - EVENT_LEAD_MS ||
+    (isWaiting && now - Date.parse(lastAt) > EVENT_REPEAT_MS);
   if (isOld || message.includes(text)) return undefined;
   if (text.includes(message)) return { ...verdict, message: text };
   return { ...verdict, message: joined(message, `Last warning: ${text}`) };

@@ -1,4 +1,9 @@
-import { byPackage, byWarning, withoutCutWord } from './refinements';
+import {
+  byPackage,
+  byWarning,
+  mayBeSilent,
+  withoutCutWord,
+} from './refinements';
 
 const since = '2026-01-01T10:00:00Z';
 
@@ -17,6 +22,24 @@ it.each([
 it('ignores a warning from before the present state', () => {
   const old = { message: 'mended since', lastAt: '2026-01-01T09:59:00Z' };
   expect(byWarning({ health: 'progressing', since }, old)).toBeUndefined();
+});
+
+it('takes only a recent warning for a composite that merely waits', () => {
+  const verdict = { health: 'progressing', phase: 'Creating', since } as const;
+  const after = (minutes: number) =>
+    byWarning(
+      verdict,
+      { message: 'no quota', lastAt: since },
+      Date.parse(since) + minutes * 60_000,
+    );
+  expect(after(5)).toMatchObject({ message: 'no quota' });
+  expect(after(7)).toBeUndefined();
+});
+
+it('gives no Event to a managed resource whose provider reports', () => {
+  const managed = (verdict): any => ({ role: 'managed', verdict });
+  expect(mayBeSilent(managed({ phase: 'Creating' }))).toBe(false);
+  expect(mayBeSilent(managed({ message: 'Nobody has reported' }))).toBe(true);
 });
 
 it('drops the word at which a long warning may have been cut', () => {
