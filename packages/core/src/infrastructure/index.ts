@@ -1,2 +1,1 @@
 export * from './recordedInstances';
-export * from './instanceRelations';

@@ -49,12 +49,10 @@ export interface InstanceFacts {
   isWorkload?: true;
   /** Set if another instance stands for it: the uid that its marks name. */
   partOf?: string;
-  /** The ref of its definition's API. */
-  api?: string;
   /** If it names no component: the one that its workloads have. */
   goesWith?: WorkloadsComponent;
-  /** Set if TeraSky would make an entity of it. */
-  terasky?: TeraSkyEntity;
+  /** Set if TeraSky would make an entity of it. `api` is its definition's. */
+  terasky?: TeraSkyEntity & { api?: string };
 }
 
 /** The component of a workload that an instance has made. */
@@ -252,7 +250,7 @@ export interface Claim {
   generatedSystem?: GeneratedSystem;
   /** For a Service or borrowed Deployment: the key of the workload it goes with. */
   follows?: string;
-  instance?: Pick<InstanceFacts, 'group' | 'isWorkload' | 'api'>;
+  instance?: Pick<InstanceFacts, 'group' | 'isWorkload'>;
   problems: Problem[];
 }
 

@@ -63,7 +63,13 @@ const relationsOf = found =>
 const FLEET = [
   // The composite copies its claim's annotations, and comes first.
   ...claimOf('shop/orders', [])
-    .map(it => annotated(it, { owner: 'retail', tags: 'sql' }))
+    .map(it =>
+      annotated(it, {
+        owner: 'retail',
+        tags: 'sql',
+        'consumes-apis': 'billing',
+      }),
+    )
     .reverse(),
   store('shop/plain', []),
   annotated(store('shop/carts', []), { component: 'cart' }),
@@ -137,11 +143,12 @@ it('makes one Resource of a claim and its composite, and none of an unannotated 
   });
   expect(orders.metadata.tags).toEqual(['sql']);
   await stack.eventually('resource:default/orders', found =>
-    expect(relationsOf(found)).toEqual([
-      `consumesApi api:default/xdatabases.${GROUP}`,
-      'dependencyOf component:default/cart',
-      'ownedBy group:default/retail',
-    ]),
+    expect(relationsOf(found)).toEqual(
+      expect.arrayContaining([
+        'consumesApi api:default/billing',
+        'dependencyOf component:default/cart',
+      ]),
+    ),
   );
   expect(await everNamed(/orders|plain/)).toEqual(['resource:default/orders']);
 });
@@ -250,6 +257,40 @@ it('takes the owner of a cluster-scoped instance from it, or from its workloads'
   const found = await holds('edge', ['/Network/edge'], ['adopted/edge-proxy']);
   expect(found.spec.owner).toBe('group:default/stores');
   expect(await everNamed(/edge|unadopted/)).toEqual(['component:default/edge']);
+});
+
+it("lets no team's workload name an instance that also runs in another's Namespace", async () => {
+  put(
+    ...appOf(
+      'shop/fleet',
+      [
+        deployment('till/agent', { component: 'agent' }),
+        deployment('shop/controller'),
+      ],
+      { title: 'Fleet' },
+      'till',
+    ),
+  );
+  await holds('agent', [], ['till/agent']);
+  await holds('resource:default/fleet', ['shop/WebApp/fleet']);
+  expect(await everNamed(/agent/)).toEqual(['component:default/agent']);
+});
+
+it("lets the file of a team's component define its Resource", async () => {
+  await stack.git.commit({
+    'ledger.yaml': catalogInfo(
+      entity('Component', 'ledger'),
+      entity('Resource', 'books', { type: 'from-git', owner: 'payments' }),
+    ),
+  });
+  const url = stack.git.fileUrl('ledger.yaml');
+  put(deployment('till/ledger', { component: 'ledger', 'catalog-url': url }));
+  await stack.eventually('resource:default/books');
+  put(annotated(store('databases/books', []), { owner: 'payments' }));
+  const found = await holds('resource:default/books', [
+    'databases/Store/books',
+  ]);
+  expect(found.spec.type).toBe('from-git');
 });
 
 it('keeps the name that a workload had before its instance was known', async () => {

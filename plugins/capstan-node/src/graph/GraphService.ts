@@ -219,17 +219,12 @@ export class GraphService {
     return this.#deliveries.addTo(object, marked, () => lastKnown?.(object));
   }
 
-  /** Whether a workload leads to a delivering object, or to an instance, that cannot be found. */
+  /** Whether a workload may inherit from an object that cannot be found. */
   lacksDelivery(object: ObjectRef): boolean {
     return (
-      this.isDeliverySoughtInVain(object) ||
-      (this.#composer?.isUnsureOf(object) ?? false)
+      this.#deliveries.isSoughtInVain(object) ||
+      (this.#composer?.mayBeMade(object) ?? false)
     );
-  }
-
-  /** The same for a workload or an instance, without asking the composer. */
-  isDeliverySoughtInVain(object: ObjectRef): boolean {
-    return this.#deliveries.isSoughtInVain(object);
   }
 
   /** Whether a cluster's workloads may inherit from objects that are still being listed. */

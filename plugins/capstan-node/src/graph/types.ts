@@ -92,8 +92,8 @@ export interface Composer {
   ): Declaration;
   /** What the object inherits from its delivering object may have changed. */
   onRedelivered(object: ObjectRef): void;
-  /** Whether the writer may know more of a workload's instance than this replica. */
-  isUnsureOf(workload: ObjectRef): boolean;
+  /** Whether a workload names a maker. The writer may know that one, even if this replica does not. */
+  mayBeMade(workload: ObjectRef): boolean;
 }
 
 /** @public */

@@ -91,17 +91,6 @@ export class Declarations {
     return { ...own, ...withoutUndefined({ madeBy, instance }) };
   }
 
-  /** Whether an object names a maker that may be an instance, and is not found. */
-  isOrphan(part: Composed): boolean {
-    const { infrastructure } = this.options;
-    const { cluster } = part.object;
-    const top = infrastructure.ancestorsOf(part).at(-1) ?? part;
-    return (
-      this.#lacksMaker(top) ||
-      (marksOf(top).length > 0 && !infrastructure.knowsInstanceKinds(cluster))
-    );
-  }
-
   #refOf({ object }: Composed): ObjectRef {
     return this.options.graph.refTo(object) ?? object;
   }
@@ -111,24 +100,24 @@ export class Declarations {
     const { graph, infrastructure } = this.options;
     const group = graph.groupOf(object);
     if (!group?.includes('.')) return undefined;
-    const instance = infrastructure.get({ ...object, group });
+    const ref = { ...object, group };
+    const isDefined = infrastructure.instanceKindOf(ref) !== undefined;
+    const instance = isDefined ? infrastructure.get(ref) : undefined;
     if (instance?.found.instance) {
-      const { api, partOf } = this.ofInstance(instance)?.instance ?? {};
+      const { partOf } = this.ofInstance(instance)?.instance ?? {};
       return withoutUndefined({
         group,
         isWorkload: true as const,
-        api,
         partOf,
       });
     }
     const isNoInstance =
-      infrastructure.knowsInstanceKinds(object.cluster) &&
-      !infrastructure.instanceKindOf({ ...object, group });
+      !isDefined && infrastructure.knowsInstanceKinds(object.cluster);
     return isNoInstance ? undefined : this.lastKnown(object)?.instance;
   }
 
   #ownOf(instance: Composed, madeBy?: MadeBy): Declaration {
-    const { config, graph, infrastructure } = this.options;
+    const { graph } = this.options;
     const object = this.#refOf(instance);
     const { createdAt, annotations, labels } =
       instance.found.instance!.declaration;
@@ -139,14 +128,13 @@ export class Declarations {
       instance: withoutUndefined({
         group: instance.object.group,
         isWorkload: object !== instance.object || undefined,
-        api: definitionApiRefOf(infrastructure, config, instance.object),
         terasky: this.#teraSkyEntityOf(instance),
       }),
     });
   }
 
   #teraSkyEntityOf({ object, found }: Composed) {
-    const { infrastructure } = this.options;
+    const { config, infrastructure } = this.options;
     const { terasky } = this.#settings;
     const kind = terasky.enabled && infrastructure.instanceKindOf(object);
     if (!kind) return undefined;
@@ -156,10 +144,12 @@ export class Declarations {
     // The definition has just been deleted, and the entity follows after its grace.
     if (!definition) return this.lastKnown(object)?.instance?.terasky;
     const { uid, instance: reading } = found;
-    return provider.teraSkyEntityOf?.(
+    const entity = provider.teraSkyEntityOf?.(
       { object, uid, reading: reading!, kind, definition },
       terasky,
     );
+    const api = entity && definitionApiRefOf(infrastructure, config, object);
+    return api ? { ...entity, api } : entity;
   }
 
   /** Whether it names a claim, or a maker of a kind of instance, that the index lacks. */
@@ -171,6 +161,9 @@ export class Declarations {
       infrastructure.instanceKindOf({ cluster, group, kind }) !== undefined;
     const last = this.lastKnown(this.#refOf(part));
     const wasMadeBy = last?.madeBy?.foundBy ?? last?.instance?.partOf;
+    // A nested instance that its maker has dropped can take minutes to be deleted.
+    if (part.found.instance && marksOf(part).includes(wasMadeBy ?? ''))
+      return true;
     return part.found.makers.some(
       it =>
         (isInstance(it) || it.uid === wasMadeBy) &&
@@ -233,23 +226,43 @@ export class Declarations {
       : readNamespace(namespace, this.lastKnown(namespace), this.#settings);
   }
 
-  /** Those that name a component come first. */
+  /** The workloads that may decide an instance's entity. Those that name a component come first. */
   *#workloadsOf(
     head: Head,
     isWanted: (it: MarkedWorkload) => unknown,
   ): Iterable<MarkedWorkload> {
     const { infrastructure, lineage } = this.options;
-    const candidates = lineage
+    const all = lineage
       .withNested(head.instance, it => !this.#isApart(it, head))
       .flatMap(maker =>
-        lineage
-          .claimantsOf(maker)
-          .workloads.filter(isWanted)
-          .map(it => ({ ...it, maker })),
+        lineage.claimantsOf(maker).workloads.map(it => ({ ...it, maker })),
       );
-    for (const it of candidates.sort(oldestFirst))
-      if (lineage.hasMade(it.maker, infrastructure.workload(it.object)))
-        yield it;
+    const wanted = all.filter(isWanted);
+    if (wanted.length === 0) return;
+    const isConfirmed = (it: (typeof all)[number]) =>
+      lineage.hasMade(it.maker, infrastructure.workload(it.object));
+    const places = Map.groupBy(all, it => it.object.namespace);
+    // None of several teams may draw the instance, or the others' workloads, to its component.
+    const isShared =
+      places.size > 1 &&
+      this.#hasSeveralTeams(
+        head,
+        [...places.values()].flatMap(it => it.find(isConfirmed)?.object ?? []),
+      );
+    for (const it of wanted.sort(oldestFirst)) {
+      const isBeside = it.object.namespace === head.object.namespace;
+      if ((isBeside || !isShared) && isConfirmed(it)) yield it;
+    }
+  }
+
+  #hasSeveralTeams(head: Head, workloads: ObjectRef[]): boolean {
+    const teams = workloads.map(
+      it =>
+        this.#inheritanceOf(it).traits.owner ??
+        this.#madeBy(head, it, '').traits.owner ??
+        (head.object.namespace || it.namespace),
+    );
+    return new Set(teams).size > 1;
   }
 
   /** The stored link, and whether its workload is merely not read now. */

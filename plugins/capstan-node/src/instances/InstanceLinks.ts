@@ -85,7 +85,7 @@ export class InstanceLinks {
       onRedelivered: object => {
         if (this.#instanceAt(object)) this.#markDirty(object);
       },
-      isUnsureOf: object => this.#isUnsureOf(object),
+      mayBeMade: object => lineage.workloads.get(object) !== undefined,
     });
     graph.onWorkloadKind(kind => this.#followWorkloads(kind));
     graph.namespaces?.subscribe(({ cluster, before, after }) => {
@@ -191,16 +191,6 @@ export class InstanceLinks {
     const { uid } = instance.found;
     const status = { images: [] };
     return { ...instance.object, uid, labels, annotations, status };
-  }
-
-  #isUnsureOf(workload: ObjectRef): boolean {
-    const part =
-      this.#lineage.workloads.get(workload) && this.#partAt(workload);
-    if (!part) return false;
-    const { madeBy } = this.graph.components.declarationOf(workload) ?? {};
-    return madeBy
-      ? this.graph.isDeliverySoughtInVain(madeBy.object)
-      : new Declarations(this.#options).isOrphan(part);
   }
 
   #followWorkloads(kind: MirroredWorkloads): void {

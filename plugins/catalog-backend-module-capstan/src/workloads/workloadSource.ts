@@ -1,11 +1,11 @@
 import type { EntitySource } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
-  instanceRelations,
   withFacts,
   type ComponentFacts,
   type WorkloadSettings,
 } from '@capstan-gitops/core';
 import { workloadFactsFor } from '../names/factsOfOwner';
+import { resourceRelations } from './resourceRelations';
 
 /**
  * Gives a Component or Resource its placements, instances and problems. The leader starts this source's
@@ -21,7 +21,7 @@ export function workloadSource(
       const facts = workloadFactsFor(entity, stored);
       return {
         entity: withFacts(entity, facts, settings),
-        relations: instanceRelations(entity, facts?.claims ?? [], settings),
+        relations: resourceRelations(entity, facts?.claims ?? [], settings),
       };
     },
   };

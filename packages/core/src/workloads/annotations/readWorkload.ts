@@ -287,7 +287,6 @@ function readOwn(
           ? {
               group: instance.group,
               isWorkload: instance.isWorkload,
-              api: instance.api,
             }
           : undefined,
       problems: [...allProblems, ...inheritance.problems],

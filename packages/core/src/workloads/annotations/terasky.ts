@@ -124,7 +124,7 @@ export function readTeraSky(
   const automaticTags = [`cluster:${object.cluster}`, `kind:${object.kind}`];
   const systemName = parseName(object.namespace || object.name).value;
   const shared = readSharedTraits(reader);
-  const api = instance?.terasky?.kind === 'component' && instance.api;
+  const api = instance?.terasky?.kind === 'component' && instance.terasky.api;
   return {
     name: reader.value('name', formats.slug),
     namespace,

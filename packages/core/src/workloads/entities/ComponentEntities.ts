@@ -4,7 +4,7 @@ import { namespaceRefOf } from '../../kubernetes';
 import { admitClaims } from '../components/admission';
 import type { ComponentIndex } from '../components/ComponentIndex';
 import { statementsOn } from '../components/precedence';
-import type { Claim } from '../model';
+import { isOfWorkload, type Claim } from '../model';
 import type { WorkloadSettings } from '../settings';
 import type { CatalogKnowledge } from '../tenancy/TenantIndex';
 import type { NameRecords } from '../tenancy/NameRecords';
@@ -186,15 +186,22 @@ export class ComponentEntities {
     const statement = statementsOn('owner', claims).find(
       ({ value }) => value === owner,
     );
-    const { object } = statement?.claim ?? claims[0];
+    const claim = statement?.claim ?? claims[0];
+    const { object } = claim;
+    const place = object.namespace
+      ? `the ${isOfWorkload(claim) ? 'workload' : 'instance'} or its Namespace`
+      : 'the instance';
     return {
       type: 'unknown-owner',
-      object: statement?.inherited ? namespaceRefOf(object) : object,
+      object:
+        statement?.inherited && object.namespace
+          ? namespaceRefOf(object)
+          : object,
       annotation,
       message: statement
         ? `The owner ${owner} is not in the catalog.`
         : `No owner is set, and the default, ${owner}, is not in the catalog.`,
-      fix: `Set ${annotation} on the workload or its Namespace to an existing Group, or add that one to the catalog.`,
+      fix: `Set ${annotation} on ${place} to an existing Group, or add that one to the catalog.`,
     };
   }
 }

@@ -11,6 +11,7 @@ import {
 import { isProtected } from '../components/admission';
 import { byAge, declaredOwner, namespaceKeyOf } from '../components/precedence';
 import type { Claim } from '../model';
+import { kindOfRef } from '../names';
 import type { ClaimRule } from '../settings';
 import { hasLapsed, type Reservation, type NameRecord } from '../tenancy/model';
 import { tenantOf } from '../tenancy/tenant';
@@ -89,7 +90,7 @@ export class Offers {
 
   /**
    * @param claims - The claims of the workloads that run the entity, if any. Only a
-   * file from their own namespace may then define it.
+   * file from their own namespace may then define it. Any file of its team may define a Resource.
    */
   best(entityRef: string, claims: Claim[]): Companion | undefined {
     const record = this.#recordOf(entityRef);
@@ -104,11 +105,14 @@ export class Offers {
       const at = ofA.findIndex((merit, index) => merit !== ofB[index]);
       return at < 0 ? byAge(a.broughtBy, b.broughtBy) < 0 : ofA[at];
     };
+    const isOwnResource = (offer: Companion) =>
+      kindOfRef(entityRef) === 'resource' &&
+      this.#teamOf(offer) === record.holder;
     let best: Companion | undefined;
     for (const offer of this.#offersOf(entityRef)) {
       const isEligible =
         claims.length > 0
-          ? claims.some(claim => isBeside(claim, offer))
+          ? claims.some(claim => isBeside(claim, offer)) || isOwnResource(offer)
           : !this.isRefused(offer);
       if (isEligible && (!best || beats(offer, best))) best = offer;
     }

@@ -105,14 +105,17 @@ function placementAnnotations(
     existing,
     settings.annotationPrefix,
   );
+  const placed = claims.some(isOfWorkload)
+    ? claims.filter(isOfWorkload)
+    : claims;
   const environments = orderEnvironments(
-    claims.map(claim => claim.environment),
+    placed.map(claim => claim.environment),
     settings.environments,
   );
   return {
     ...stock,
     [ANNOTATION_CLUSTERS]: distinct(
-      claims.map(claim => claim.object.cluster),
+      placed.map(claim => claim.object.cluster),
     ).join(','),
     ...(environments.length > 0 && {
       [ANNOTATION_ENVIRONMENTS]: environments.join(','),

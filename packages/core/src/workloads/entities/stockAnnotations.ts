@@ -70,6 +70,10 @@ export function missingStockAnnotations(
   prefix: string,
 ): StringMap {
   const workloads = claims.filter(isOfWorkload);
+  // A database often has an Application of its own, which must not hide the workloads'.
+  const delivered = workloads.some(it => it.argoApplication)
+    ? workloads
+    : claims;
   const namespace = sole(workloads.map(claim => claim.object.namespace));
   // Each of these pairs is one setting: adding the other key would override the user's.
   const added: StringMap = {
@@ -79,7 +83,7 @@ export function missingStockAnnotations(
       kubernetesLookup(workloads)),
     ...(!existing[STOCK.appName] &&
       !existing[STOCK.appSelector] &&
-      argoLookup(claims, prefix)),
+      argoLookup(delivered, prefix)),
   };
   // The user's own selector may be meant to reach into other namespaces.
   if (namespace && (added[STOCK.id] || added[STOCK.labelSelector])) {
