@@ -96,11 +96,12 @@ describe('the demo', () => {
     return response.json();
   }
 
-  /** Leaves out operators and their APIs, which Git does not hold. */
+  /** Leaves out operators and the APIs of CRDs and definitions, which Git does not hold. */
   const sampleEntities = async kind =>
-    (await entities(`kind=${kind}`)).filter(
-      ({ metadata: { annotations } }) =>
-        !annotations['capstan/operator'] && !annotations['capstan/crd'],
+    (await entities(`kind=${kind}`)).filter(({ metadata: { annotations } }) =>
+      ['operator', 'crd', 'defined-kinds'].every(
+        key => !annotations[`capstan/${key}`],
+      ),
     );
 
   const isRunning = pid =>
@@ -117,7 +118,7 @@ describe('the demo', () => {
       'staging',
       'production',
     ]);
-    expect(await sampleEntities('component')).toHaveLength(19);
+    expect(await sampleEntities('component')).toHaveLength(20);
     expect(await sampleEntities('api')).toHaveLength(2);
     expect(await entities('metadata.name=cart')).toMatchObject([
       {
@@ -316,7 +317,7 @@ describe('the demo', () => {
       });
     }));
 
-  it('has an OLM operator and a plain one, which differ between the clusters', () =>
+  it('has an OLM operator and a plain one, which differ between the clusters, and packages', () =>
     eventually(async () => {
       const response = await fetch(`${summary.url}/api/capstan/operators`, {
         headers: { authorization: `Bearer ${summary.token}` },
@@ -324,6 +325,8 @@ describe('the demo', () => {
       const { items } = await response.json();
       const concerns = id =>
         items.find(it => it.id === id).concerns.map(it => it.type);
+      expect(concerns('provider-cloud')).toEqual([]);
+      expect(concerns('provider-dns')).toEqual(['degraded']);
       expect(concerns('cert-keeper')).toEqual(['version-drift']);
       expect(concerns('stream-operator').sort()).toEqual([
         'api-drift',
@@ -356,7 +359,7 @@ describe('the demo', () => {
 
   it('turns a filled-in form into a Deployment and a component', async () => {
     await eventually(async () => {
-      expect(await entities('kind=template')).toHaveLength(1);
+      expect(await entities('kind=template')).toHaveLength(3);
     });
     const response = await fetch(`${summary.url}/api/capstan/v1/apply`, {
       method: 'POST',
@@ -385,6 +388,62 @@ describe('the demo', () => {
     expect(
       await kubectl('-n', 'web-services', 'get', 'deploy/gift-cards', replicas),
     ).toBe('3');
+  });
+
+  const infrastructureOf = (ref: string) =>
+    backstageClient(summary.url, summary.token).request(
+      `/api/capstan/entities/${ref.replace(':', '/default/')}/infrastructure`,
+    );
+
+  it('has a database that has failed for hours, under a component that runs', () =>
+    eventually(async () => {
+      const { trees } = await infrastructureOf('component:invoices');
+      const dependency = 'resource:default/invoices-db';
+      const cause = {
+        object: { kind: 'Bucket' },
+        message: expect.stringContaining('access denied'),
+      };
+      expect(trees).toMatchObject([
+        { dependency, cluster: 'production', causes: [cause] },
+        { dependency, cluster: 'staging', health: 'healthy' },
+      ]);
+      const failingMs = Date.now() - Date.parse(trees[0].causes[0].since);
+      expect(Math.floor(failingMs / 3_600_000)).toBe(3);
+    }));
+
+  it('has a component that kro has made', () =>
+    eventually(async () => {
+      const { trees } = await infrastructureOf('component:help-centre');
+      expect(trees).toMatchObject([{ provider: 'kro', health: 'healthy' }]);
+      expect(trees[0].children.map(it => it.kind).sort()).toEqual([
+        'Deployment',
+        'Service',
+      ]);
+    }));
+
+  it('turns an ordered database into a Resource that is ready', async () => {
+    const backstage = backstageClient(summary.url, summary.token);
+    const token = await backstage.signIn('checkout-developer');
+    const order = async (spec: object) => {
+      const body = JSON.stringify({
+        target: 'database',
+        name: 'coupons-db',
+        owner: 'team-checkout',
+        spec,
+      });
+      const init = { token, method: 'POST', body };
+      return (await backstage.fetch('/api/capstan/v1/apply', init)).json();
+    };
+    expect(
+      JSON.stringify(await order({ size: 'small', storageGb: 500 })),
+    ).toContain('A small database holds at most 100 GB');
+    expect(await order({ size: 'small' })).toMatchObject({
+      commit: expect.any(String),
+    });
+    await eventually(async () => {
+      const { trees } = await infrastructureOf('resource:coupons-db');
+      expect(trees).toMatchObject([{ health: 'healthy', hasSecrets: true }]);
+    }, 500);
   });
 
   it('refuses a port or a folder that is in use', async () => {
