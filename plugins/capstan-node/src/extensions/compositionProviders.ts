@@ -131,6 +131,8 @@ export interface ManagedReading {
   externalName?: string;
   /** As for an instance. */
   privateFields?: unknown;
+  /** The names of objects that it refers to. They stay in messages, even if a private field repeats them. */
+  publicNames?: string[];
   /** What becomes of the thing outside when this object is deleted. Absent if that is not known. */
   onDeletion?: 'deleted' | 'orphaned' | 'observed';
 }

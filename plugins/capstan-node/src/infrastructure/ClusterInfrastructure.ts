@@ -2,11 +2,11 @@ import type {
   InfrastructureTree,
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { GroupKind, Verdict } from '../extensions/compositionProviders';
+import type { Verdict } from '../extensions/compositionProviders';
 import { buildTree } from './buildTree';
 import { withCauses } from './causes';
 import { ClusterWatches, type ClusterWatchesOptions } from './ClusterWatches';
-import { withDescendants } from './partsOf';
+import { WAITS_FOR_PARTS, withDescendants } from './partsOf';
 import { PrivateValues } from './PrivateValues';
 import { Projections, type ProjectionOptions } from './projections';
 import { isPartOf } from './references';
@@ -89,7 +89,7 @@ export class ClusterInfrastructure {
     if (!defined || !root) return undefined;
     const nodes = buildTree(root, {
       kind: it => this.watches.kind(it),
-      redactorOf: objects => this.#privateValues.redactorOf(objects),
+      redactorOf: part => this.#redactorFor(part),
       refine: part => refine?.(part) ?? this.#blameDefinition(part),
     });
     return {
@@ -103,15 +103,18 @@ export class ClusterInfrastructure {
 
   redactorOf(object: Ref): (message: string) => string {
     const subject = this.get(object);
-    if (!subject) return () => '';
-    const kind = (it: GroupKind) => this.watches.kind(it);
-    const all = withDescendants(subject, { kind });
-    return this.#privateValues.redactorOf(all.map(it => it.found));
+    return subject ? this.#redactorFor(subject) : () => '';
   }
 
   stop(): void {
     this.watches.stop();
     this.#privateValues.clear();
+  }
+
+  #redactorFor(subject: Composed): (message: string) => string {
+    const all = withDescendants(subject, this.watches);
+    if (!all) return () => WAITS_FOR_PARTS;
+    return this.#privateValues.redactorOf(all.map(it => it.found));
   }
 
   /** No controller looks after the instances of a definition that it has refused. */

@@ -92,6 +92,7 @@ export class InstanceWatches {
   #wanted(): Map<string, InstanceKind> {
     const { cluster } = this.context;
     const wanted = new Map<string, InstanceKind>();
+    const crds = new Set<string>();
     this.sought = [];
     this.doubts = new Set();
     const all = [...this.definitions].flatMap(([provider, kind]) =>
@@ -100,7 +101,7 @@ export class InstanceWatches {
         ...object,
       })),
     );
-    // Of two definitions of one kind, the controller has refused one.
+    // Of two definitions of one kind or CRD, the controller has refused one.
     all.sort(
       byKeys(it => [it.verdict.health !== 'healthy', it.createdAt, it.name]),
     );
@@ -110,8 +111,9 @@ export class InstanceWatches {
         if (wanted.has(key) || isBuiltIn(kind.group)) continue;
         const plural =
           kind.plural ?? this.#pluralOf(kind, verdict.health === 'healthy');
-        if (plural)
-          wanted.set(key, { ...kind, cluster, plural, provider, definition });
+        if (!plural || crds.has(kindId({ ...kind, plural }))) continue;
+        crds.add(kindId({ ...kind, plural }));
+        wanted.set(key, { ...kind, cluster, plural, provider, definition });
       }
     return wanted;
   }

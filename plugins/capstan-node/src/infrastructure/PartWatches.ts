@@ -2,6 +2,7 @@ import { qualifiedKind } from '@capstan-gitops/core';
 import type { GroupKind } from '../extensions/compositionProviders';
 import type { GraphService } from '../graph/GraphService';
 import { KindDemand, MAX_KINDS } from './KindDemand';
+import { ABOUT_TO_BE_READ } from './partsOf';
 import { isSameKind, partKindsOf } from './references';
 import type { ComposedObject } from './types';
 import type { WatchContext } from './WatchContext';
@@ -63,7 +64,7 @@ export class PartWatches {
     if (lookup?.served?.isWatchable === false)
       return { unread: 'Its kind cannot be watched' };
     if (!lookup || lookup.served || this.#workloadsOf(kind))
-      return { unread: 'It is about to be read' };
+      return { unread: ABOUT_TO_BE_READ };
     return lookup.failure ? { unread: lookup.failure } : undefined;
   }
 

@@ -15,6 +15,8 @@ const MIN_PAUSE_MS = 250;
 const POLL_MS = 30_000;
 /** Discovery learns of a CRD a while after the CRD's own watch does. */
 const CATCH_UP_MS = 30_000;
+/** The same, for a kind that is known, and whose versions may have changed. */
+const NEW_VERSION_MS = 2_000;
 const MAX_VERSIONS = 10;
 
 export interface ServedKind extends Pick<
@@ -114,7 +116,7 @@ export class ServedKinds {
     if (failure) return backingOff(failure.since);
     const { served, isProvisional } = this.lookUp(sought) ?? {};
     const isAwaited = served
-      ? askedAt - changedAt < MIN_PAUSE_MS
+      ? askedAt - changedAt < NEW_VERSION_MS
       : isProvisional;
     if (isAwaited) return backingOff(changedAt);
     const hearsOfCrds =

@@ -12,7 +12,7 @@ import {
   type TreeSources,
 } from './partsOf';
 import { isSecret } from './references';
-import type { Composed, ComposedObject, Refinement } from './types';
+import type { Composed, Refinement } from './types';
 
 export const MAX_DEPTH = 10;
 export const MAX_NODES = 1_000;
@@ -20,8 +20,8 @@ export const MAX_NODES = 1_000;
 export interface TreeOptions extends TreeSources {
   /** Knows more of an object than its status says. */
   refine?(part: Composed): Refinement | undefined;
-  /** For messages about the first object. The others are what it has made. */
-  redactorOf(objects: ComposedObject[]): (message: string) => string;
+  /** Takes the values of an object, and of all below it, out of a message. */
+  redactorOf(part: Composed): (message: string) => string;
 }
 
 /** A node before causes are worked out. */
@@ -74,8 +74,6 @@ function fitting(parts: Part[], room: number): Part[] {
 /** Each node has its own object's verdict. */
 export function buildTree(root: Composed, options: TreeOptions): DraftNode {
   const seen = new Set([root.found.uid]);
-  /** In the order of the walk, so that an object's descendants follow it. */
-  const visited: ComposedObject[] = [];
   let room = MAX_NODES - 1;
 
   function stalenessAt({ object }: Composed) {
@@ -91,7 +89,6 @@ export function buildTree(root: Composed, options: TreeOptions): DraftNode {
     parentUid?: string,
   ): DraftNode {
     const { object, found } = composed;
-    const position = visited.push(found) - 1;
     const below = partsOf(composed, options).filter(
       it => !isFound(it) || !seen.has(it.found.uid),
     );
@@ -106,10 +103,8 @@ export function buildTree(root: Composed, options: TreeOptions): DraftNode {
     );
     const refined = options.refine?.(composed);
     const { health, phase, since, message = '' } = refined ?? found.verdict;
-    const family = visited.slice(position);
     // Its own values were taken out of its own message when it was read.
-    const mayQuote =
-      family.length > 1 || (refined && found.role !== 'workload');
+    const mayQuote = below.length > 0 || (refined && found.role !== 'workload');
     const { parts = [], search, isTruncated } = found.instance ?? {};
     return {
       ...object,
@@ -120,7 +115,7 @@ export function buildTree(root: Composed, options: TreeOptions): DraftNode {
       phase,
       since,
       message:
-        message && mayQuote ? options.redactorOf(family)(message) : message,
+        message && mayQuote ? options.redactorOf(composed)(message) : message,
       partName: found.makers.find(it => it.uid === parentUid)?.partName,
       externalName: found.externalName,
       stale,

@@ -15,7 +15,7 @@ interface Culprit {
 }
 
 function titleOf(node: DraftNode): string {
-  const { kind, name, role, health, phase, message, absence } = node;
+  const { kind, name, role, health, phase, absence } = node;
   const subject = `${kind} ${name}`.trim();
   if (node.title) return node.title;
   if (absence === 'missing') return `${subject} does not exist`;
@@ -24,7 +24,7 @@ function titleOf(node: DraftNode): string {
   if (health === 'unknown') return `The state of ${subject} is not known`;
   if (health !== 'degraded')
     return `${subject} is ${phase === 'Deleting' ? 'being deleted' : 'not ready'}`;
-  return role === 'managed' && message
+  return role === 'managed'
     ? `The provider of ${subject} reports an error`
     : `${subject} fails`;
 }

@@ -142,16 +142,17 @@ function route(raw: unknown): Verdict {
   return conditions.length > 0 ? HEALTHY : unreportedVerdict(raw);
 }
 
+/** By qualified kind. */
 const BY_KIND = new Map<string, (raw: unknown) => Verdict>([
   ['Job.batch', job],
-  ['Pod', pod],
+  ['Pod.', pod],
   ['HorizontalPodAutoscaler.autoscaling', autoscaler],
   ['Ingress.networking.k8s.io', ingress],
   ['HTTPRoute.gateway.networking.k8s.io', route],
   ['GRPCRoute.gateway.networking.k8s.io', route],
   // Their status counts other objects, and judges nothing.
   ['PodDisruptionBudget.policy', () => HEALTHY],
-  ['ResourceQuota', () => HEALTHY],
+  ['ResourceQuota.', () => HEALTHY],
 ]);
 
 /**

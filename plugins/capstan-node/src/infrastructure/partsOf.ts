@@ -7,6 +7,9 @@ import { isPartOf, isSecret } from './references';
 import type { Composed, ComposedKind } from './types';
 
 const MAX_DESCENDANTS = 2_000;
+export const ABOUT_TO_BE_READ = 'It is about to be read';
+/** Stands for a message that may quote parts whose values are not known yet. */
+export const WAITS_FOR_PARTS = 'Its parts are about to be read.';
 
 /** A reference that leads to no object. Without a name, it stands for all of a kind. */
 export interface Absent {
@@ -27,7 +30,7 @@ export const isFound = (part: Part): part is Composed => 'found' in part;
 function whyUnread(source: SourceState | undefined): string | undefined {
   if (!source) return 'Its namespace is not watched';
   if (isCurrent(source)) return undefined;
-  if (source.connecting) return 'It is about to be read';
+  if (source.connecting) return ABOUT_TO_BE_READ;
   return source.reason ?? `Its watch is ${source.state}`;
 }
 
@@ -98,16 +101,18 @@ export function partsOf(parent: Composed, sources: TreeSources): Part[] {
   ];
 }
 
-/** An object, and then all that was found below it. */
+/** An object, and then all that was found below it. Nothing while a part is about to be read. */
 export function withDescendants(
   top: Composed,
   sources: TreeSources,
-): Composed[] {
+): Composed[] | undefined {
   const all = new Map([[top.found.uid, top]]);
   for (const parent of all.values()) {
     if (all.size > MAX_DESCENDANTS) break;
-    for (const it of partsOf(parent, sources).filter(isFound))
-      all.set(it.found.uid, it);
+    for (const it of partsOf(parent, sources)) {
+      if (isFound(it)) all.set(it.found.uid, it);
+      else if (it.unread === ABOUT_TO_BE_READ) return undefined;
+    }
   }
   return [...all.values()];
 }

@@ -44,6 +44,7 @@ function specAndStatusOf(raw: unknown): unknown[] {
 interface Reading {
   found: ComposedObject;
   privateFields?: unknown;
+  publicNames?: string[];
 }
 
 export interface ProjectionOptions extends Providers {
@@ -96,9 +97,9 @@ export class Projections {
 
   #projecting(read: (raw: unknown) => Reading | undefined) {
     const project = (raw: unknown, held?: ComposedObject) => {
-      const { found, privateFields } = read(raw) ?? {};
+      const { found, privateFields, publicNames } = read(raw) ?? {};
       if (!found) return undefined;
-      this.privateValues.note(raw, privateFields);
+      this.privateValues.note(raw, privateFields, publicNames);
       const { message, phase } = found.verdict;
       const verdict = {
         ...found.verdict,
@@ -153,6 +154,7 @@ export class Projections {
           onDeletion,
         },
         privateFields,
+        publicNames: managed.publicNames,
       };
     }
     const [verdict = partVerdict(raw, hasStatus)] = ask(this.options, it =>

@@ -35,6 +35,7 @@ export async function labWith(objects, options: any = {}) {
   const { mirror } = await mirrorWith({
     kubernetes: locator(entry(server, token)),
     capstan,
+    settings: { accessCheckMs: 500 },
   });
   const config = readCapstanConfig(new ConfigReader({ capstan }));
   const logger = recordingLogger();
@@ -47,6 +48,15 @@ export async function labWith(objects, options: any = {}) {
     mirror,
     index,
     put: (...all) => all.forEach(server.restore),
+    /** The resources that have been listed or watched, with repeats. */
+    asked: () => server.requests().map(it => it.resource),
+    /** Waits until an instance's tree has no part that is about to be read, and gives it. */
+    settled: instance =>
+      until(() => {
+        const tree = index.tree(placeOf(instance));
+        expect(JSON.stringify(tree)).not.toMatch(/about to be read|"stale"/);
+        return tree;
+      }),
     /** Waits until an instance's tree is as expected, and gives it. */
     shows: (instance, expected) =>
       until(() => {

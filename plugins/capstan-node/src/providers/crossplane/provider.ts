@@ -50,6 +50,9 @@ export const crossplaneProvider: CompositionProvider<Xrd> = {
         valueAt(raw, 'spec', 'initProvider'),
         valueAt(raw, 'status', 'atProvider'),
       ],
+      publicNames: ['providerConfigRef', 'writeConnectionSecretToRef'].flatMap(
+        it => stringAt(raw, 'spec', it, 'name') ?? [],
+      ),
       onDeletion: onDeletionOf(raw),
     };
   },

@@ -76,7 +76,8 @@ function readinessOf(raw: unknown): Verdict {
       !SYSTEM_TYPES.includes(stringAt(it, 'type') ?? ''),
   );
   const messages = [ready, ...others].map(messageOf).filter(Boolean);
-  return { ...verdict, message: messages.join('\n') || undefined };
+  const fallback = isLost ? 'It exists, but is unavailable.' : undefined;
+  return { ...verdict, message: messages.join('\n') || fallback };
 }
 
 function pauseOf(raw: unknown): Verdict | undefined {
