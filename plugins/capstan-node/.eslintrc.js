@@ -24,4 +24,14 @@ config.overrides.push({
   },
 });
 
+config.overrides.push({
+  files: ['src/infrastructure/*.test.ts'],
+  rules: {
+    'jest/expect-expect': [
+      'warn',
+      { assertFunctionNames: ['expect*', 'fc.assert'] },
+    ],
+  },
+});
+
 module.exports = config;

@@ -34,8 +34,8 @@ afterEach(() => jest.restoreAllMocks());
 describe('a tree', () => {
   it('leads from a claim to the error of its bucket, and tells when that ends', async () => {
     const all = claimOf('shop/orders', [denied]);
-    const { index, put, shows } = await labWith(all);
-    await shows(all[0], {
+    const { index, put, expectTree } = await labWith(all);
+    await expectTree(all[0], {
       role: 'claim',
       health: 'degraded',
       children: [
@@ -49,7 +49,7 @@ describe('a tree', () => {
     index.onChange(({ trees }) => changed.push(...trees));
     put(claimOf('shop/orders', [bucket('shop/logs')])[2]);
     await until(() => expect(changed).toContainEqual(placeOf(all[0])));
-    await shows(all[0], {
+    await expectTree(all[0], {
       health: 'progressing',
       causes: [{ role: 'composite' }],
     });
@@ -57,12 +57,12 @@ describe('a tree', () => {
 
   it("has a kro instance's parts by their labels, and a failure that ACTIVE hides", async () => {
     const app = webApp('shop/web', 'ConfigMap,Deployment.apps');
-    const { index, shows } = await labWith([
+    const { index, expectTree } = await labWith([
       app,
       madeBy(app, object('v1', 'ConfigMap', 'shop/web')),
       madeBy(app, object('apps/v1', 'Deployment', 'shop/web')),
     ]);
-    await shows(app, {
+    await expectTree(app, {
       health: 'healthy',
       children: [
         { kind: 'ConfigMap', health: 'healthy', partName: 'configmap' },
@@ -83,8 +83,8 @@ describe('a tree', () => {
 
   it("keeps a parent's own error beside its child's, and both before what is unread", async () => {
     const all = storeOf('shop/files', [hidden, denied], failing('own'));
-    const { shows } = await labWith([KEYS, ...all]);
-    await shows(all[0], {
+    const { expectTree } = await labWith([KEYS, ...all]);
+    await expectTree(all[0], {
       message: 'own',
       causes: [
         { message: 'denied' },
@@ -97,10 +97,10 @@ describe('a tree', () => {
   it('fails for a missing part only if its parent says that it is ready', async () => {
     const [waiting] = storeOf('shop/waiting', [denied]);
     const [ready] = storeOf('shop/ready', [denied], READY);
-    const { shows } = await labWith([waiting, ready]);
+    const { expectTree } = await labWith([waiting, ready]);
     const causes = [{ title: 'Bucket logs does not exist' }];
-    await shows(waiting, { health: 'progressing', causes });
-    await shows(ready, { health: 'degraded', causes });
+    await expectTree(waiting, { health: 'progressing', causes });
+    await expectTree(ready, { health: 'degraded', causes });
   });
 
   it('dates an error whose request id renews the time at each retry', async () => {
@@ -117,13 +117,13 @@ describe('a tree', () => {
       ]);
     };
     const first = retry(1, READY[1]);
-    const { put, shows } = await labWith(first);
+    const { put, expectTree } = await labWith(first);
     const witnessed = first[2].status.conditions[0].lastTransitionTime;
-    await shows(first[0], {
+    await expectTree(first[0], {
       children: [{ since: HOURS_AGO }, { since: witnessed }],
     });
     put(...retry(2, READY[1]));
-    await shows(first[0], {
+    await expectTree(first[0], {
       children: [
         { since: HOURS_AGO },
         { since: witnessed, message: 'denied, RequestID: A2' },
@@ -135,8 +135,8 @@ describe('a tree', () => {
 describe('a kind of part', () => {
   it('is unread while it is forbidden, until a labelled role grants it', async () => {
     const all = storeOf('shop/files', [hidden], READY);
-    const { mirror, put, shows } = await labWith([KEYS, ...all]);
-    await shows(all[0], {
+    const { mirror, put, expectTree } = await labWith([KEYS, ...all]);
+    await expectTree(all[0], {
       health: 'healthy',
       children: [
         {
@@ -153,12 +153,15 @@ describe('a kind of part', () => {
       ...viewRole('hidden.example.com'),
       metadata: { name: 'keys', labels },
     });
-    await shows(all[0], { children: [{ name: 'key', health: 'healthy' }] });
+    await expectTree(all[0], {
+      children: [{ name: 'key', health: 'healthy' }],
+    });
   });
 
   it('is watched only while it is in use, and not anew for a replaced instance', async () => {
     const all = storeOf('shop/files', [denied]);
-    const { asked, index, mirror, put, server, shows } = await labWith(all);
+    const { asked, index, mirror, put, server, expectTree } =
+      await labWith(all);
     const isWatched = () => mirror.sources().some(it => it.kind === 'Bucket');
     const lists = () =>
       server
@@ -176,10 +179,10 @@ describe('a kind of part', () => {
         ).toBeDefined(),
       );
     };
-    await shows(all[0], { health: 'degraded' });
+    await expectTree(all[0], { health: 'degraded' });
     await remove();
     put(all[0]);
-    await shows(all[0], { health: 'degraded' });
+    await expectTree(all[0], { health: 'degraded' });
     expect(lists()).toHaveLength(1);
     expect(asked()).not.toContain('queues');
 
@@ -196,19 +199,19 @@ describe('a kind of part', () => {
       conditions: READY,
     });
     const [parent, part] = storeOf('shop/files', [topic]);
-    const { put, server, shows } = await labWith([parent]);
-    await shows(parent, { children: [{ absence: 'missing' }] });
+    const { put, server, expectTree } = await labWith([parent]);
+    await expectTree(parent, { children: [{ absence: 'missing' }] });
     await server.admin.apply(crd(CLOUD, 'Topic'));
     put(part);
-    await shows(parent, { children: [{ health: 'healthy' }] });
+    await expectTree(parent, { children: [{ health: 'healthy' }] });
     await server.admin.apply(
       crd(CLOUD, 'Topic', 'Namespaced', { versions: ['v2'] }),
     );
-    await shows(parent, {
+    await expectTree(parent, {
       children: [{ apiVersion: `${CLOUD}/v2`, stale: undefined }],
     });
     await server.admin.delete(crd(CLOUD, 'Topic'));
-    await shows(parent, { children: [{ absence: 'missing' }] });
+    await expectTree(parent, { children: [{ absence: 'missing' }] });
   });
 });
 
@@ -220,13 +223,13 @@ describe('a definition', () => {
 
   it('that changes its version keeps its instances', async () => {
     const all = storeOf('shop/files', [denied]);
-    const { put, server, shows } = await labWith(all);
-    await shows(all[0], { health: 'degraded' });
+    const { put, server, expectTree } = await labWith(all);
+    await expectTree(all[0], { health: 'degraded' });
     put(xrd('Store', { scope: 'Namespaced' }, 'v2'));
     await server.admin.apply(
       crd(GROUP, 'Store', 'Namespaced', { versions: ['v2'] }),
     );
-    await shows(all[0], {
+    await expectTree(all[0], {
       apiVersion: `${GROUP}/v2`,
       causes: [{ message: 'denied' }],
     });
@@ -234,14 +237,14 @@ describe('a definition', () => {
 
   it('that turns Inactive keeps its instances, and explains those that wait for it', async () => {
     const [old, fresh] = [webApp('shop/old', ''), webApp('shop/fresh', '', {})];
-    const { put, shows } = await labWith([old, fresh]);
-    await shows(fresh, { health: 'progressing' });
+    const { put, expectTree } = await labWith([old, fresh]);
+    await expectTree(fresh, { health: 'progressing' });
     put(rgd('WebApp', INACTIVE));
-    await shows(fresh, {
+    await expectTree(fresh, {
       health: 'degraded',
       message: 'Its ResourceGraphDefinition webapp is not ready. no such field',
     });
-    await shows(old, { health: 'healthy' });
+    await expectTree(old, { health: 'healthy' });
   });
 
   it("that was refused gets no other's kind", async () => {
@@ -277,20 +280,20 @@ describe('a cluster', () => {
       denied,
       bucket('shop/later'),
     ]);
-    const { server, shows } = await labWith([parent, part]);
+    const { server, expectTree } = await labWith([parent, part]);
     const reachable = {
       stale: undefined,
       children: [{ message: 'denied' }, { absence: 'missing' }],
     };
-    await shows(parent, reachable);
+    await expectTree(parent, reachable);
     await server.stopApiServer();
     const stale = { reason: expect.any(String) };
-    await shows(parent, {
+    await expectTree(parent, {
       stale,
       children: [{ stale, message: 'denied' }, { absence: 'unread' }],
     });
     await server.startApiServer();
-    await shows(parent, reachable);
+    await expectTree(parent, reachable);
   });
 
   it('that is limited to namespaces has trees once it may read the definitions', async () => {
@@ -298,7 +301,7 @@ describe('a cluster', () => {
     const claim = claimOf('shop/orders', []);
     const app = webApp('shop/web', 'ConfigMap', undefined, 'elsewhere');
     const settings = madeBy(app, object('v1', 'ConfigMap', 'shop/web'));
-    const { index, mirror, put, shows } = await labWith(
+    const { index, mirror, put, expectTree } = await labWith(
       [...files, ...claim, app, settings],
       { access: { namespaces: ['shop'] } },
     );
@@ -320,13 +323,13 @@ describe('a cluster', () => {
         subjects: [{ namespace: 'backstage', name: 'capstan' }],
       }),
     );
-    await shows(files[0], { causes: [{ message: 'denied' }] });
-    await shows(claim[0], {
+    await expectTree(files[0], { causes: [{ message: 'denied' }] });
+    await expectTree(claim[0], {
       children: [
         { absence: 'unread', message: expect.stringContaining('forbidden') },
       ],
     });
-    await shows(app, {
+    await expectTree(app, {
       children: [
         { name: 'web' },
         { absence: 'unread', namespace: 'elsewhere' },

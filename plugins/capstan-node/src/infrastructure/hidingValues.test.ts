@@ -152,14 +152,16 @@ it("hides an instance's own fields, and a value that an edit has replaced", asyn
     key: SECRET,
   });
   const [parent, part] = storeOf('shop/files', [logs(SECRET, 1)]);
-  const { index, put, shows } = await labWith([asking, parent, part]);
-  await shows(asking, { message: 'no entry …' });
-  await shows(parent, { causes: [{ message: 'bad …' }] });
+  const { index, put, expectTree } = await labWith([asking, parent, part]);
+  await expectTree(asking, { message: 'no entry …' });
+  await expectTree(parent, { causes: [{ message: 'bad …' }] });
 
   const edited = logs('another', 2);
   edited.status.conditions[0].reason = 'Edited';
   put(storeOf('shop/files', [edited])[1]);
-  await shows(parent, { children: [{ phase: 'Edited', message: 'bad …' }] });
+  await expectTree(parent, {
+    children: [{ phase: 'Edited', message: 'bad …' }],
+  });
   expect(index.redactorOf(placeOf(part))(`was ${SECRET}`)).toBe('was …');
   expect(index.redactorOf(placeOf(bucket('shop/none')))(SECRET)).toBe('');
 });
@@ -189,8 +191,8 @@ it('asks for no Secret, however it is spelt', async () => {
       versions: [{ name: 'v1', served: true }],
     },
   };
-  const { asked, shows } = await labWith([secrets, parent, app, settings]);
-  await shows(parent, { hasSecrets: true, children: [] });
-  await shows(app, { hasSecrets: true, children: [{ name: 'web' }] });
+  const { asked, expectTree } = await labWith([secrets, parent, app, settings]);
+  await expectTree(parent, { hasSecrets: true, children: [] });
+  await expectTree(app, { hasSecrets: true, children: [{ name: 'web' }] });
   expect(asked()).not.toContain('secrets');
 });

@@ -96,11 +96,11 @@ it('asks discovery nothing about the groups that a tenant makes up, and bounds w
     failing('long '.repeat(5_000)),
   );
   const modest = storeOf('bank/files', [vault]);
-  const { mirror, put, settled, shows } = await labWith([]);
+  const { mirror, put, settled, expectTree } = await labWith([]);
   const request = jest.spyOn(mirror, 'request');
   put(greedy, ...modest);
 
-  await shows(modest[0], { children: [{ message: 'private' }] });
+  await expectTree(modest[0], { children: [{ message: 'private' }] });
   const tree = await settled(greedy);
   expect(tree.isTruncated).toBe(true);
   expect(tree.children).toHaveLength(999);

@@ -20,8 +20,8 @@ export const isSecret = ({ group, kind }: GroupKind) =>
 /** Whether a group is Kubernetes' own, or reserved for it. */
 export const isBuiltIn = (group: string) => /^[^.]*$|\.k8s\.io$/.test(group);
 
-const fits = (...names: (string | undefined)[]) =>
-  names.every((it = '') => it.length <= MAX_NAME);
+const fits = (...texts: (string | undefined)[]) =>
+  texts.every((it = '') => it.length <= MAX_NAME);
 
 const isPossible = (it: PartRef) =>
   fits(it.group, it.version, it.kind, it.namespace, it.name);

@@ -94,7 +94,7 @@ describeWithFixtures("other projects' objects", () => {
         },
       },
     );
-    const { shows } = await labWith([
+    const { expectTree } = await labWith([
       definition,
       crd(group, composite.kind, 'Namespaced', { versions: [version] }),
       viewRole(group),
@@ -104,7 +104,7 @@ describeWithFixtures("other projects' objects", () => {
         object('v1', 'ConfigMap', 'crossplane-e2e/probe-a-config'),
       ),
     ]);
-    await shows(composite, {
+    await expectTree(composite, {
       health: 'progressing',
       message: 'Unready resources: blocked-workload, config',
       composition: 'status-probe',
@@ -175,13 +175,13 @@ describeWithFixtures("other projects' objects", () => {
       madeBy(instance, of(`${it}-assert`)),
     );
     const definition = { ...of('rgd'), status: of('rgd-assert').status };
-    const { shows } = await labWith([
+    const { expectTree } = await labWith([
       definition,
       of('instancecrd-assert'),
       instance,
       ...parts,
     ]);
-    await shows(instance, {
+    await expectTree(instance, {
       health: 'healthy',
       causes: [],
       children: parts.map(({ kind, metadata: { name } }) => ({ kind, name })),

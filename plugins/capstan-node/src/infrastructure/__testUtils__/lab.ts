@@ -58,7 +58,7 @@ export async function labWith(objects, options: any = {}) {
         return tree;
       }),
     /** Waits until an instance's tree is as expected, and gives it. */
-    shows: (instance, expected) =>
+    expectTree: (instance, expected) =>
       until(() => {
         const tree = index.tree(placeOf(instance));
         expect(tree).toMatchObject(expected);

@@ -9,6 +9,10 @@ import {
 /** A package has the first two. A revision has Healthy, or on Crossplane 2 the last two. */
 const TYPES = ['Installed', 'Healthy', 'RevisionHealthy', 'RuntimeHealthy'];
 
+const isUnpacking = (condition: unknown) =>
+  stringAt(condition, 'reason') === 'UnpackingPackage' &&
+  !stringAt(condition, 'message');
+
 /** For providers, functions, configurations and their revisions. */
 export function packageVerdict(raw: unknown): Verdict {
   const conditions = TYPES.flatMap(it => findCondition(raw, it) ?? []);
@@ -37,7 +41,3 @@ export function packageVerdict(raw: unknown): Verdict {
   const waiting = from('progressing', having('Unknown').at(0));
   return { ...waiting, message: waiting.message ?? 'It is not installed yet.' };
 }
-
-const isUnpacking = (condition: unknown) =>
-  stringAt(condition, 'reason') === 'UnpackingPackage' &&
-  !stringAt(condition, 'message');
