@@ -285,6 +285,50 @@ describe('a web service', () => {
     expect(await card.getByRole('button').count()).toBe(0);
   });
 
+  it("is retired from the entity's menu, once its name is typed", async () => {
+    const { page } = stack;
+    const entry = {
+      target: 'webservice',
+      name: 'vouchers',
+      team: 'team-checkout',
+      image: IMAGE,
+    };
+    await stack.backstage.fetch('/api/capstan/v1/apply', {
+      method: 'POST',
+      body: JSON.stringify(entry),
+    });
+    await waitFor(async () =>
+      expect(
+        await json('/api/catalog/entities/by-name/component/default/vouchers'),
+      ).toHaveProperty('metadata'),
+    );
+    await stack.open(
+      '/catalog/default/component/vouchers?user=checkout-developer',
+    );
+    await page.getByRole('button', { name: /more/i }).first().click();
+    const item = page.getByRole('menuitem', { name: /Remove from/ });
+    await item.waitFor();
+    expect(await page.getByRole('menu').innerText()).not.toContain(
+      'Unregister',
+    );
+    await item.click();
+    const dialog = page.getByRole('dialog');
+    await expectText(dialog, /comes back[^]*farm.io\/ignore/);
+    await dialog.getByRole('button', { name: /^Retire/ }).click();
+    await expectText(dialog, /Deleted\s+Deployment web-services\/vouchers/);
+
+    const name = dialog.getByRole('textbox');
+    await name.fill('voucher');
+    expect(
+      await dialog.getByRole('button', { name: 'Retire' }).isDisabled(),
+    ).toBe(true);
+    await name.fill('vouchers');
+    await name.press('Enter');
+    await expectText(dialog, 'Committed as');
+    const file = await fetch(git.fileUrl(`${FOLDER}/webservice-vouchers.yaml`));
+    expect(file.status).toBe(404);
+  });
+
   it('says that delivery has stopped, in a window of any width', async () => {
     const { page } = stack;
     const katalog = sample('forms/katalog.yaml');

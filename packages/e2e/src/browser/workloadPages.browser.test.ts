@@ -355,6 +355,10 @@ describe('an app on the legacy frontend system', () => {
     await setImage('archive', 'app:legacy');
     await expectText(placement('archive'), 'app:legacy');
 
+    await page.getByRole('button', { name: /more/i }).first().click();
+    await page.getByRole('menuitem', { name: /Remove from/ }).click();
+    await expectText(page.getByRole('dialog'), 'Deployment default/archive');
+
     await stack.open('/capstan/clusters');
     await expectText(syncState(), 'production');
     await problems().getByRole('button', { name: 'Filter by cluster' }).click();
