@@ -186,7 +186,11 @@ export function unlisted(
 
   let text = Buffer.from(bytes).toString();
   if (!Buffer.from(text).equals(bytes)) throw new Error('it is not UTF-8');
-  for (let next; (next = editEntry(text, isIt, successor));) text = next;
+  let next: string | undefined = text;
+  while (next !== undefined) {
+    text = next;
+    next = editEntry(text, isIt, successor);
+  }
   if (!isDeepStrictEqual(documentsIn(Buffer.from(text))[0], expected))
     throw new Error('its other entries would change');
   return text;

@@ -68,6 +68,10 @@ function byHand<T>(path: string, edit: () => T): T {
   }
 }
 
+const isObject = (document: unknown) =>
+  Boolean(stringAt(document, 'kind')) &&
+  !NOT_OBJECTS.test(stringAt(document, 'apiVersion') ?? '');
+
 /** Whether a folder still gives an object without the given files. */
 async function givesObjects(
   snapshot: Snapshot,
@@ -87,10 +91,6 @@ async function givesObjects(
   }
   return false;
 }
-
-const isObject = (document: unknown) =>
-  Boolean(stringAt(document, 'kind')) &&
-  !NOT_OBJECTS.test(stringAt(document, 'apiVersion') ?? '');
 
 function placeholderIn(folder: string, namespace: string) {
   const metadata = {
