@@ -52,12 +52,7 @@ const READS = [
 ];
 /** It answers with text, and needs a kubelet: see logs/readingLogs.integration.test.ts. */
 const LOG = `${CART}/pods/staging/shop/cart/cart-1/log`;
-const FORM_WRITES = [
-  '/v1/preview',
-  '/v1/apply',
-  '/v1/proposals',
-  '/v1/retirements',
-];
+const FORM_WRITES = ['/v1/preview', '/v1/apply', '/v1/proposals'];
 
 function shopStack(capstan = {}) {
   const stack = catalogStack({
@@ -223,11 +218,14 @@ describe('with the optional features off', () => {
     expect(await ask(path)).toMatchObject(switchedOff(feature));
   });
 
-  it.each(FORM_WRITES)('%s names the setting', async path => {
-    expect(await ask(path, undefined, ENTRY)).toMatchObject(
-      switchedOff('forms'),
-    );
-  });
+  it.each([...FORM_WRITES, '/v1/retirements'])(
+    '%s names the setting',
+    async path => {
+      expect(await ask(path, undefined, ENTRY)).toMatchObject(
+        switchedOff('forms'),
+      );
+    },
+  );
 
   it.each(['promotions', 'rollbacks'])(
     'POST /%s names the setting',
