@@ -87,6 +87,8 @@ describe('under default settings', () => {
       database(),
       xrd('Store'),
       xrd('Shop'),
+      // It asks for a claim that is taken, and so gets only its composite's CRD.
+      xrd('XRival', { claim: 'Database' }).slice(0, 2),
       xrd('Hidden', { keys: { ignore: 'true' } }),
       rgd('Cache', { plural: 'cacheries' }),
       rgd('Policy', { failure: 'unknown field "replicaz"' }),
@@ -128,6 +130,9 @@ describe('under default settings', () => {
     await stack.eventually(STORES, {
       spec: { owner: 'group:default/platform' },
     });
+    await stack.eventually(`api:default/xrivals.${GROUP}`, {
+      metadata: { title: `XRival (${GROUP})` },
+    });
     await stack.eventually('crossplane');
     await waitFor(async () =>
       expect(await stack.apis()).toEqual([
@@ -136,6 +141,7 @@ describe('under default settings', () => {
         `shops.${GROUP}`,
         `stores.${GROUP}`,
         `xdatabases.${GROUP}`,
+        `xrivals.${GROUP}`,
       ]),
     );
   });

@@ -19,17 +19,22 @@ export function knownDefinitionOf(
   { name, kinds, declaration }: DeclaredDefinition,
 ): KnownDefinition {
   const { group, kind } = provider.definitionKind;
+  const servedAs = (it: GroupKind) =>
+    infrastructure.instanceKindOf({ ...it, cluster });
+  // A claim's kind that another definition has is none of this one's.
+  const own = kinds.filter(
+    it => it.role !== 'claim' || (servedAs(it)?.definition ?? name) === name,
+  );
   return {
     object: { cluster, group, kind, namespace: '', name },
     provider: provider.id,
     annotations: declaration.annotations,
     crds: {},
-    kinds: kinds.map(it => ({
+    kinds: own.map(it => ({
       group: it.group,
       kind: it.kind,
       versions: it.versions,
-      plural:
-        it.plural ?? infrastructure.instanceKindOf({ ...it, cluster })?.plural,
+      plural: it.plural ?? servedAs(it)?.plural,
     })),
   };
 }

@@ -91,12 +91,12 @@ export function Affected({ verb, restricted, ...usage }: AffectedProps) {
                     <Mark {...HEALTH_STATUS[health]} />
                   )}
                 </div>
-                <Note>
-                  {listSome(crds, 3)}
-                  {verb === 'Affects' &&
-                    clusters.length > 0 &&
-                    ` in ${listSome(clusters, 3)}`}
-                </Note>
+                {verb === 'Affects' && (
+                  <Note>
+                    {listSome(crds, 3)}
+                    {clusters.length > 0 && ` in ${listSome(clusters, 3)}`}
+                  </Note>
+                )}
               </li>
             ),
           )}

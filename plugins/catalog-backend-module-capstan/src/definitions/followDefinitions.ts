@@ -74,18 +74,6 @@ export function followDefinitions(
     };
   }
 
-  /** Whether discovery is about to tell the plural that names its API. */
-  function awaitsPlural({ object: { cluster }, kinds }: KnownDefinition) {
-    return (
-      kinds.some(it => !it.plural) &&
-      !infrastructure.knowsInstanceKinds(cluster) &&
-      [...infrastructure.definitions().values()].every(it => {
-        const source = it.sourceOf(cluster, '');
-        return source && (source.connecting || isCurrent(source));
-      })
-    );
-  }
-
   return cluster => {
     const watched = new Set<string>();
     for (const [provider, kind] of infrastructure.definitions()) {
@@ -100,7 +88,7 @@ export function followDefinitions(
         );
         const key = objectKey(known.object);
         found.add(key);
-        if (!awaitsPlural(known)) store.set(key, known);
+        store.set(key, known);
       }
       if (!isSettled(source)) continue;
       const isUninstalled = () =>

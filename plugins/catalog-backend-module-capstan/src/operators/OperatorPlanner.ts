@@ -152,7 +152,12 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
 
   /** Whether a timer is running that may ask for a plan. */
   get isGathering(): boolean {
-    return this.#gathering !== undefined || this.#settling.size > 0;
+    const { infrastructure, mirror } = this.services;
+    return (
+      this.#gathering !== undefined ||
+      this.#settling.size > 0 ||
+      mirror.clusters().some(it => infrastructure.isFindingKinds(it.name))
+    );
   }
 
   async plan(touch: (entityRef: string) => void): Promise<void> {
@@ -223,6 +228,7 @@ export class OperatorPlanner implements EntityPlanner<OperatorFacts> {
 
   /** Without the wait, a claim's CRD would become an API beside its definition's. */
   #isListing(cluster: string): boolean {
+    if (this.services.infrastructure.isFindingKinds(cluster)) return true;
     return [
       ...this.#definitionSources(cluster),
       this.services.mirror.crds().sourceOf(cluster, ''),

@@ -56,14 +56,12 @@ function definitionsIn(
   const { config, infrastructure } = services;
   const found = [...infrastructure.definitions()].flatMap(([provider, kind]) =>
     [...kind.entries(cluster)]
-      .filter(({ object }) => object.kinds.some(isOwn))
-      .map(async ({ object }) => {
-        const known = knownDefinitionOf(
-          infrastructure,
-          provider,
-          cluster,
-          object,
-        );
+      .map(({ object }) => ({
+        object,
+        known: knownDefinitionOf(infrastructure, provider, cluster, object),
+      }))
+      .filter(({ known }) => known.kinds.some(isOwn))
+      .map(async ({ object, known }) => {
         const { health, phase, message, since } = object.verdict;
         const stale = stalenessOf(
           kind.sources().filter(it => it.cluster === cluster),
