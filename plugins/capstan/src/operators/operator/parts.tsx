@@ -53,7 +53,11 @@ export function Package(props: OperatorPackage & Context) {
           {version ?? (wantedVersion ? 'No ready version' : 'Version unknown')}
         </b>
         {phase && (
-          <Mark tone={HEALTH_STATUS[health].tone} label={phase} stale={stale} />
+          <Mark
+            tone={HEALTH_STATUS[health].tone}
+            label={props.label ? HEALTH_STATUS[health].label : phase}
+            stale={stale}
+          />
         )}
       </div>
       {wantedVersion && !upgrade && <div>Desired version: {wantedVersion}</div>}
