@@ -1,6 +1,8 @@
 import type { Entity } from '@backstage/catalog-model';
 import type { EntitySource } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  objectKey,
+  recordedInstances,
   withOperatorFacts,
   type ComponentFacts,
   type OperatorFacts,
@@ -9,12 +11,18 @@ import { isFactOfOwner, workloadFactsFor } from '../names/factsOfOwner';
 import { OperatorPlanner, type OperatorServices } from './OperatorPlanner';
 
 function factsOfOwner(entity: Entity, facts: OperatorFacts): OperatorFacts {
-  const { settledFor, teams, definedUses } = facts;
+  const { settledFor, teams } = facts;
+  // Only the instances that the entity has admitted are recorded on it.
+  const definedUses = Object.fromEntries(
+    recordedInstances(entity)
+      .map(it => objectKey(it.object))
+      .map(key => [key, facts.definedUses?.[key] ?? []]),
+  );
   const uses = facts.uses?.filter(use =>
     isFactOfOwner(entity, settledFor, [use.tenant]),
   );
   return isFactOfOwner(entity, settledFor, teams)
-    ? { ...facts, uses }
+    ? { ...facts, uses, definedUses }
     : { uses, definedUses };
 }
 

@@ -17,7 +17,6 @@ import {
   ANNOTATION_USES_CRDS,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { sortedSet } from '../../collections';
-import { recordedInstances } from '../../infrastructure/recordedInstances';
 import { objectKey } from '../../kubernetes';
 import { admitClaims } from '../../workloads/components/admission';
 import { ownerOf } from '../../workloads/entities/facts';
@@ -110,10 +109,7 @@ export function withOperatorFacts(
   const provided = facts?.operator?.apis ?? [];
   const consumed = [
     ...uses.flatMap(use => use.api ?? []),
-    // Only the instances that the entity has admitted are recorded on it.
-    ...recordedInstances(entity).flatMap(
-      it => facts?.definedUses?.[objectKey(it.object)] ?? [],
-    ),
+    ...Object.values(facts?.definedUses ?? {}).flat(),
   ];
   const operators = uses.flatMap(use => use.operator ?? []);
   return {
