@@ -139,6 +139,7 @@ it('makes one Resource of a claim and its composite, and none of an unannotated 
   ]);
   expect(orders.spec).toEqual({
     type: 'database',
+    consumesApis: ['api:default/billing'],
     owner: 'group:default/retail',
   });
   expect(orders.metadata.tags).toEqual(['sql']);
