@@ -1,6 +1,10 @@
 import { waitFor } from '@capstan-gitops/devcluster';
 import { workload } from '../catalog/__testUtils__/manifests';
 import {
+  composition,
+  installed,
+} from '../operators/__testUtils__/compositionManifests';
+import {
   annotated,
   crashing,
   eventOf,
@@ -242,9 +246,9 @@ it('blames the crash loop that an active instance hides, and leaves the notifica
   await shows('stores', 'component:site', { placements }, 'deployments');
 
   // This one has to wait longer than the instance would.
-  put(...resource('depot/slow', manifests.CREATING));
+  put(...resource('shop/slow', manifests.CREATING));
   await waitFor(async () =>
-    expect(await stack.inbox('stores', 'slow')).toMatchObject([
+    expect(await stack.inbox('retail', 'slow')).toMatchObject([
       { title: 'slow has stuck infrastructure in production' },
     ]),
   );
@@ -275,6 +279,50 @@ it('takes from a warning Event what the conditions do not say', async () => {
     expect(body.trees[0].causes[0].message).toMatch(
       /Unsynced.*region is required/,
     );
+  });
+});
+
+it('blames the provider or function that is down, and says when it is back', async () => {
+  const { CLOUD } = manifests;
+  const objectRefs = [
+    { kind: 'CustomResourceDefinition', name: `queues.${CLOUD}` },
+  ];
+  const provider = failure =>
+    installed('Provider', 'queues', 'v1', { failure, objectRefs });
+  const queue = object(`${CLOUD}/v1`, 'Queue', 'depot/jobs', {
+    spec: { forProvider: {} },
+  });
+  const composite = store('depot/uncomposed', [], failing('deadline exceeded'));
+  composite.spec.crossplane.compositionRef = { name: 'templated' };
+  put(
+    ...provider('cannot pull'),
+    ...installed('Function', 'template', 'v1', { failure: 'cannot start' }),
+    composition('templated', 'template'),
+    ...annotated({ title: 'jobs' }, storeOf('depot/jobs', [queue])),
+    ...annotated({ title: 'uncomposed' }, [composite]),
+  );
+  const blames = (name, title, message) =>
+    shows('stores', `resource:${name}`, {
+      trees: [
+        {
+          health: 'degraded',
+          causes: [{ title: expect.stringMatching(title), message }],
+        },
+      ],
+    });
+  await blames('jobs', /Provider queues is down.*Queue jobs/, 'cannot pull');
+  await blames(
+    'uncomposed',
+    /Function template is down/,
+    'cannot start. Its own last report: deadline exceeded',
+  );
+
+  const signals = await stack.listen('stores', 'resource:default/jobs');
+  put(...provider(undefined));
+  await waitFor(() => signals.received.length > 0);
+  signals.close();
+  await shows('stores', 'resource:jobs', {
+    trees: [{ health: 'progressing' }],
   });
 });
 

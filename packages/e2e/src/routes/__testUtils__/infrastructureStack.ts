@@ -2,6 +2,7 @@ import { repoPath, waitFor } from '@capstan-gitops/devcluster';
 import { once } from 'node:events';
 import { catalogStack } from '../../catalog/__testUtils__/catalogStack';
 import { farm, namespace } from '../../catalog/__testUtils__/manifests';
+import { TOOLS } from '../../operators/__testUtils__/compositionManifests';
 import { standIns } from './standIns';
 
 export const manifests = require(
@@ -71,6 +72,11 @@ export function infrastructureStack() {
         namespace('till', { owner: 'payments' }),
         namespace('depot', { owner: 'stores' }),
       ]);
+      put(
+        ...TOOLS.filter(it =>
+          /pkg\.crossplane|^compositions\./.test(it.metadata.name),
+        ),
+      );
       put(...PLATFORM, viewRole(GROUP, CLOUD));
     },
     config: () => ({
