@@ -56,7 +56,8 @@ describe('a tree that fails', () => {
     put(...resource('shop/logs', failing(DENIED)));
     await dependent('shop/cart', 'logs');
     await dependent('till/checkout', 'logs');
-    await shows('retail', 'resource:logs', { trees: [{ causes: [cause] }] });
+    const settled = { trees: [{ causes: [cause] }], gaps: [] };
+    await shows('retail', 'resource:logs', settled);
   });
 
   it('leads with the deepest cause, for its owner and for a service', async () => {
@@ -68,8 +69,8 @@ describe('a tree that fails', () => {
       causes: [cause],
     };
     const answer = { trees: [tree], withheld: [], gaps: [] };
-    await shows('retail', 'resource:logs', answer);
-    await shows(undefined, 'resource:logs', answer);
+    for (const team of ['retail', undefined])
+      expect((await read(team, 'resource:logs')).body).toMatchObject(answer);
   });
 
   it("shows on its team's dependents, and leaves their health alone", async () => {

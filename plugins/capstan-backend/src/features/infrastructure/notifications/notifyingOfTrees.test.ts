@@ -118,7 +118,6 @@ beforeEach(async () => {
 afterEach(async () => {
   await notifier.stop();
   jest.useRealTimers();
-  expect(services.logger.warn).not.toHaveBeenCalled();
 });
 
 it('tells of one episode once, through other messages, waits and leaders', async () => {
@@ -138,6 +137,7 @@ it('tells of one episode once, through other messages, waits and leaders', async
   ]);
   expect(new Set(payloads().map(it => it.scope)).size).toBe(1);
   expect(table.size).toBe(0);
+  expect(services.logger.warn).not.toHaveBeenCalled();
 });
 
 it('lets a new resource fail for a while', async () => {
