@@ -192,6 +192,8 @@ it('joins instances and workloads, whichever of them names the component', async
   await holds('down', ['shop/WebApp/a'], ['shop/a-web']);
   await holds('up', ['shop/WebApp/b'], ['shop/b-web', 'shop/b-worker']);
   await holds('composed', ['shop/Store/c'], ['shop/c-web']);
+  const { placements } = await stack.deployments('up');
+  expect(placements.map(it => it.name).sort()).toEqual(['b-web', 'b-worker']);
 });
 
 it("gives nothing for another team's name", async () => {

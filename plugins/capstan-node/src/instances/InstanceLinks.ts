@@ -51,6 +51,11 @@ interface Followed {
   unsubscribe(): void;
 }
 
+const refOf = (
+  { cluster, group, kind }: InstanceKind,
+  { namespace, name }: ComposedObject,
+): Required<ObjectRef> => ({ cluster, namespace, kind, group, name });
+
 /** All of an instance but its status. */
 const lastingPartOf = (it?: ComposedObject) =>
   it && [it.uid, it.makers, it.instance];
@@ -312,11 +317,6 @@ export class InstanceLinks {
     }
   }
 }
-
-const refOf = (
-  { cluster, group, kind }: InstanceKind,
-  { namespace, name }: ComposedObject,
-): Required<ObjectRef> => ({ cluster, namespace, kind, group, name });
 
 /**
  * Any plugin that asks for it makes the graph know instances.
