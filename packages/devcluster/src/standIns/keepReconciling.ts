@@ -48,17 +48,6 @@ export function keepReconciling(
   const timers = new Map<number, NodeJS.Timeout>();
   let running = Promise.resolve();
 
-  function schedule(delayMs: number) {
-    if (timers.has(delayMs) || stopping.signal.aborted) return;
-    const timer = setTimeout(() => {
-      running = running.then(() => {
-        timers.delete(delayMs);
-        return stopping.signal.aborted ? undefined : reconcile(pass);
-      });
-    }, delayMs);
-    timers.set(delayMs, timer);
-  }
-
   function complain({ kind, metadata }: KubeObject, error: unknown) {
     // An API server that is down on purpose, or an object that has just gone, is not worth a line.
     const isLasting =
@@ -109,6 +98,17 @@ export function keepReconciling(
         await admin.patchStatus(object, status);
     },
   };
+
+  function schedule(delayMs: number) {
+    if (timers.has(delayMs) || stopping.signal.aborted) return;
+    const timer = setTimeout(() => {
+      running = running.then(() => {
+        timers.delete(delayMs);
+        return stopping.signal.aborted ? undefined : reconcile(pass);
+      });
+    }, delayMs);
+    timers.set(delayMs, timer);
+  }
   schedule(0);
 
   return {

@@ -52,7 +52,11 @@ const crdsAtEnd = (steps: TakenStep[]) =>
     .sort();
 
 /** Each step fails unless the controllers reach the state that it names. */
-async function tell(story: Story, cluster: ControlPlane, tool?: Crossplane) {
+async function expectStory(
+  story: Story,
+  cluster: ControlPlane,
+  tool?: Crossplane,
+) {
   const watching = new AbortController();
   stops.push(() => watching.abort());
   const take = watchStory(cluster, tool, watching.signal);
@@ -66,7 +70,7 @@ describeWithPrograms(KRO_PROGRAMS, 'kro', () => {
   it('does what is on record', async () => {
     const cluster = await startCluster();
     await started(startKro(cluster));
-    await tell('kro', cluster);
+    await expectStory('kro', cluster);
   }, 600_000);
 });
 
@@ -81,7 +85,7 @@ for (const [major, programs] of [
       const { token } = await cluster.capstanToken();
       const crossplane = await started(startCrossplane(cluster, { major }));
       await started(startNopProvider(cluster, crossplane));
-      await tell(`crossplane${major}`, cluster, crossplane);
+      await expectStory(`crossplane${major}`, cluster, crossplane);
 
       const list = (path: string) =>
         cluster.admin.request('GET', path, { token });
