@@ -4,7 +4,7 @@ import { catalogStack } from '../catalog/__testUtils__/catalogStack';
 import { namespace, workload } from '../catalog/__testUtils__/manifests';
 import {
   bucket,
-  claim,
+  claimedDatabase,
   CLOUD,
   composite,
   composition,
@@ -102,8 +102,8 @@ describe('under default settings', () => {
       [composition('shop', 'function-go')],
       [workload('shop/cart', { component: 'cart' })],
       [workload('pay/till', { component: 'till' })],
-      claim('shop/orders', { component: 'cart' }),
-      claim('pay/ledger', { component: 'till' }),
+      claimedDatabase('shop/orders', { component: 'cart' }),
+      claimedDatabase('pay/ledger', { component: 'till' }),
       composite('Shop', 'shop/front', { component: 'cart' }, [
         composite('Store', 'shop/images', {}, [
           [bucket('shop/images', 'denied')],
@@ -147,7 +147,10 @@ describe('under default settings', () => {
   });
 
   it('relates users, also through a nested instance', async () => {
-    await stack.consumes('cart', [SHOPS, STORES, DATABASES]);
+    const cart = await stack.consumes('cart', [SHOPS, STORES, DATABASES]);
+    expect(cart.metadata.annotations['capstan/instances']).not.toContain(
+      'Store',
+    );
     await stack.answers(usageOf(STORES), {
       clusters: [
         {

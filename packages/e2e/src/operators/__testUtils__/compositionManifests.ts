@@ -178,7 +178,7 @@ export function composite(kind: string, path: string, keys = {}, parts = []) {
 }
 
 /** A Database and its XDatabase. */
-export function claim(path: string, keys = {}) {
+export function claimedDatabase(path: string, keys = {}) {
   const metadata = { annotations: farm(keys) };
   const status = statusOf();
   const own = object(`${GROUP}/v1`, 'Database', path, { metadata, status });
