@@ -180,13 +180,10 @@ export class ManifestFile {
       hasLastBreak ? this.#text : `${this.#text}\n`,
       this.#edit(index, wanted, false),
     ].map(text => {
-      const map = parseAllDocuments(text, AS_TYPED)[index].contents;
-      if (!isMap(map)) throw new Error('it is not a map');
-      return { text, map };
+      const document = parseAllDocuments(text, AS_TYPED)[index];
+      return { text, node: document.contents, value: valueOf(document) };
     });
-    const changes = changesBetween(Object(this.values[index]), wanted);
-    const paths = changes.map(it => it.path);
-    const text = splice(old, fresh, paths);
+    const text = splice(old, fresh);
     return hasLastBreak ? text : text.slice(0, -1);
   }
 

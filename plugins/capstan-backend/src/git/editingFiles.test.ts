@@ -120,6 +120,63 @@ data: {long: "\\u00e9",   other: 1}`;
   });
 });
 
+describe('an edit within a list', () => {
+  const LISTS = `kind: Shop
+spec:
+  users:
+  -   name:  'ann'   # the first
+      mode: 0644
+      roles: [ read,  "write" ]
+
+  # Asked for in SHOP-2
+  - name: bob
+    debug: on
+    hosts:
+       - a   # main
+       - b
+  - {name: cy,  mode: 010}
+  grid:
+  - - 1
+    - 2
+  after: 1
+`;
+  const ANN = LISTS.slice(
+    LISTS.indexOf('  -   name'),
+    LISTS.indexOf('\n  # A'),
+  );
+  const BOB = LISTS.slice(LISTS.indexOf('\n  # A'), LISTS.indexOf('  - {name'));
+
+  it.each<[string, (spec: any) => unknown, string, string]>([
+    ['a value', it => (it.users[1].name = 'bo'), 'bob', 'bo'],
+    ['a flow list', it => it.users[0].roles.push('a:b'), '" ]', '",  "a:b" ]'],
+    ['a flow item', it => it.users[0].roles.shift(), 'read,  ', ''],
+    ['a flow map', it => (it.users[2].on = true), '010}', '010,  "on": true}'],
+    ['an inner item', it => (it.users[1].hosts[0] = 'c'), '- a ', '- c '],
+    ['a list in a list', it => it.grid[0].shift(), '1\n    - ', ''],
+    ['a key that goes', it => delete it.users[1].debug, '    debug: on\n', ''],
+    ['a first key', it => delete it.users[1].name, 'name: bob\n    ', ''],
+    ['a new key', it => (it.users[1].port = 1), '- b\n', '- b\n    port: 1\n'],
+    [
+      'a new item',
+      it => it.users.push({ name: 'di', roles: ['a'] }),
+      '010}\n',
+      '010}\n  - name: di\n    roles:\n    - a\n',
+    ],
+    ['an item that goes', it => it.users.splice(1, 1), BOB, ''],
+    [
+      'an item that moves and changes',
+      it => it.users.splice(2, 0, { ...it.users.shift(), name: 'an' }),
+      `${ANN}${BOB}  - {name: cy,  mode: 010}\n`,
+      `${BOB.slice(1)}  - {name: cy,  mode: 010}\n${ANN.replace("'ann'", 'an')}`,
+    ],
+  ])('keeps every byte but those of %s', (_, change, before, after) => {
+    expect(LISTS).toContain(before);
+    expect(edit(LISTS, ({ spec }) => void change(spec))).toBe(
+      LISTS.replace(before, after),
+    );
+  });
+});
+
 it('saves a file with a byte order mark, or in UTF-16, as plain UTF-8', () => {
   for (const encoding of ['utf8', 'utf16le'] as const)
     expect(edit(Buffer.from(`\uFEFF${TYPED}`, encoding), newImage)).toBe(
@@ -176,6 +233,7 @@ it('turns any spec into any other', () => {
       fc.integer(),
       fc.boolean(),
       fc.array(fc.string(), { maxLength: 2 }),
+      fc.array(tie('value'), { maxLength: 3 }),
       tie('spec'),
     ),
   }));

@@ -1,3 +1,6 @@
+import { isFields, valueAt } from '@capstan-gitops/core';
+import { toYaml } from '@capstan-gitops/core/manifests';
+import { isDeepStrictEqual } from 'node:util';
 import {
   isCollection,
   isMap,
@@ -7,12 +10,15 @@ import {
   isSeq,
   type Pair,
   type YAMLMap,
+  type YAMLSeq,
 } from 'yaml';
+import { matchItems } from './matchItems';
 
-/** A document's top map, and the text that its ranges refer to. The text ends in a line break. */
-export interface Parsed {
+/** A node, what it means, and the text that its ranges refer to. The text ends in a line break. */
+export interface Parsed<Node = unknown> {
   text: string;
-  map: YAMLMap;
+  node: Node;
+  value: unknown;
 }
 
 interface Edit {
@@ -21,23 +27,27 @@ interface Edit {
   text: string;
 }
 
-const pairAt = (map: YAMLMap, key: string) =>
-  map.items.find(pair => isScalar(pair.key) && pair.key.value === key);
+const keyOf = (pair: Pair) => String(isScalar(pair.key) ? pair.key.value : '');
 
 const rangeOf = (node: unknown) => (isNode(node) && node.range) || [0, 0];
 
-const startOf = (pair: Pair) => rangeOf(pair.key)[0];
+const startOf = (node: unknown) => rangeOf(isPair(node) ? node.key : node)[0];
 
 const columnOf = (text: string, at: number) =>
   at - text.lastIndexOf('\n', at - 1) - 1;
 
 const nextLine = (text: string, at: number) => text.indexOf('\n', at) + 1;
 
+const beginsLine = (text: string, at: number) =>
+  text.slice(at - columnOf(text, at), at).trim() === '';
+
 /** Where the last value ends, before any comment. */
 function endOf(text: string, node: unknown): number {
   if (isPair(node)) return endOf(text, node.value ?? node.key);
   if (isCollection(node) && !node.flow) return endOf(text, node.items.at(-1));
-  return text.slice(0, rangeOf(node)[1]).trimEnd().length;
+  let end = rangeOf(node)[1];
+  while (/\s/.test(text.charAt(end - 1))) end--;
+  return end;
 }
 
 /** The comment on a list's last line is its last item's, and goes with it. */
@@ -46,66 +56,195 @@ function endOfPair(text: string, pair: Pair): number {
   return isSeq(pair.value) && !pair.value.flow ? nextLine(text, end) - 1 : end;
 }
 
-function textOfPair(text: string, pair: Pair, column: number): string {
-  const indent = new RegExp(`\\n {${columnOf(text, startOf(pair))}}`, 'g');
-  return text
-    .slice(startOf(pair), endOfPair(text, pair))
-    .replace(indent, `\n${' '.repeat(column)}`);
+/** A node's text, for a place that begins in another column. */
+function movedText(text: string, node: unknown, column: number): string {
+  const start = startOf(node);
+  const end = isPair(node) ? endOfPair(text, node) : endOf(text, node);
+  const indent = new RegExp(`\\n {${columnOf(text, start)}}`, 'g');
+  return text.slice(start, end).replace(indent, `\n${' '.repeat(column)}`);
 }
+
+/** A part of a text, with the edits that lie in it. */
+function edited(text: string, from: number, to: number, edits: Edit[]) {
+  let [result, at] = ['', from];
+  for (const edit of edits.toSorted((a, b) => a.from - b.from)) {
+    result += text.slice(at, edit.from) + edit.text;
+    at = edit.to;
+  }
+  return result + text.slice(at, to);
+}
+
+function flowText(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(flowText).join(', ')}]`;
+  if (isFields(value))
+    return `{${Object.entries(value).map(flowPair).join(', ')}}`;
+  // Some parsers take a colon in flow style for a key's.
+  if (typeof value === 'string' && /[:\n]/.test(value))
+    return JSON.stringify(value);
+  return toYaml({ a: value }).trim().slice('a: '.length);
+}
+
+const flowPair = ([key, value]: [string, unknown]) =>
+  `${flowText(key)}: ${flowText(value)}`;
 
 const isOnOneLine = (node: unknown) =>
   isScalar(node) &&
   !node.type?.startsWith('BLOCK') &&
   rangeOf(node)[0] < rangeOf(node)[1];
 
-/** Gives nothing if a map in flow style has to be written anew. */
-function editFor(
-  old: Parsed,
-  fresh: Parsed,
-  [key, ...rest]: string[],
-): Edit | undefined {
-  const [was, is] = [pairAt(old.map, key), pairAt(fresh.map, key)];
-  if (rest.length > 0 && isMap(was?.value) && isMap(is?.value)) {
-    const [outer, inner] = [was.value, is.value];
-    const edit =
-      inner.items.length > 0 &&
-      editFor({ ...old, map: outer }, { ...fresh, map: inner }, rest);
-    if (edit) return edit;
+/** Gives nothing if the value has to be written anew. */
+function editsOf(old: Parsed, fresh: Parsed): Edit[] | undefined {
+  if (isDeepStrictEqual(old.value, fresh.value)) return [];
+  const [was, is] = [old.node, fresh.node];
+  if (isOnOneLine(was) && isOnOneLine(is)) {
+    const [[from, to], [start, end]] = [rangeOf(was), rangeOf(is)];
+    return [{ from, to, text: fresh.text.slice(start, end) }];
   }
-  if (isOnOneLine(was?.value) && isOnOneLine(is?.value)) {
-    const [from, to] = rangeOf(was?.value);
-    const [start, end] = rangeOf(is?.value);
-    return { from, to, text: fresh.text.slice(start, end) };
+  if (!isCollection(was) || !isCollection(is)) return undefined;
+  if (was.items.length === 0 || is.items.length === 0) return undefined;
+  if (isMap(was) && isMap(is)) {
+    const edit = was.flow ? editFlowMap : editBlockMap;
+    return edit({ ...old, node: was }, { ...fresh, node: is });
   }
-  if (old.map.flow) return undefined;
-
-  const column = columnOf(old.text, startOf(old.map.items[0]));
-  const text = is && textOfPair(fresh.text, is, column);
-  if (!was) {
-    const at = nextLine(old.text, endOf(old.text, old.map));
-    return { from: at, to: at, text: `${' '.repeat(column)}${text}\n` };
-  }
-  const [from, to] = [startOf(was), endOf(old.text, was)];
-  if (text) return { from, to: endOfPair(old.text, was), text };
-  const end = nextLine(old.text, to);
-  const comment = old.text.slice(to, end).trimStart();
-  return comment
-    ? { from, to: end, text: comment }
-    : { from: from - column, to: end, text: '' };
+  if (!isSeq(was) || !isSeq(is)) return undefined;
+  const edit = was.flow ? editFlowList : editBlockList;
+  return edit({ ...old, node: was }, { ...fresh, node: is });
 }
 
-/** The old text, with only what lies at the given paths taken from the fresh one. */
-export function splice(old: Parsed, fresh: Parsed, paths: string[][]): string {
-  const edits = paths
-    .toSorted((a, b) => b.length - a.length)
-    .flatMap(path => editFor(old, fresh, path) ?? [])
-    .sort((a, b) => a.from - b.from);
-  let [text, at] = ['', 0];
-  for (const edit of edits) {
-    // A pair that is written anew holds every change within it.
-    if (edit.from < at) continue;
-    text += old.text.slice(at, edit.from) + edit.text;
-    at = edit.to;
+/** By key, the pairs that either version of a map has. */
+function pairsOf(old: Parsed<YAMLMap>, fresh: Parsed<YAMLMap>) {
+  const [before, after] = [old, fresh].map(
+    ({ node }) => new Map(node.items.map(pair => [keyOf(pair), pair])),
+  );
+  return [...new Set([...before.keys(), ...after.keys()])].map(key => {
+    const [was, is] = [before.get(key), after.get(key)];
+    return {
+      key,
+      was,
+      is,
+      old: { ...old, node: was?.value, value: valueAt(old.value, key) },
+      fresh: { ...fresh, node: is?.value, value: valueAt(fresh.value, key) },
+    };
+  });
+}
+
+function editBlockMap(old: Parsed<YAMLMap>, fresh: Parsed<YAMLMap>) {
+  const { text } = old;
+  const column = columnOf(text, startOf(old.node.items[0]));
+  const pairs = pairsOf(old, fresh);
+  const edits: Edit[] = [];
+  for (const [index, { was, is, ...values }] of pairs.entries()) {
+    const inner = was && is && editsOf(values.old, values.fresh);
+    const written = !inner && is && movedText(fresh.text, is, column);
+    const from = startOf(was);
+    if (inner) edits.push(...inner);
+    else if (!was) {
+      const at = nextLine(text, endOf(text, old.node));
+      const line = `${' '.repeat(column)}${written}\n`;
+      edits.push({ from: at, to: at, text: line });
+    } else if (written)
+      edits.push({ from, to: endOfPair(text, was), text: written });
+    else if (beginsLine(text, from)) {
+      const to = nextLine(text, endOf(text, was));
+      const comment = text.slice(endOf(text, was), to).trimStart();
+      edits.push({ from: comment ? from : from - column, to, text: comment });
+    } else {
+      // The next key moves up behind the item's dash.
+      const next = pairs[index + 1];
+      if (!next?.was || !next.is) return undefined;
+      const to = nextLine(text, endOf(text, was));
+      const indent = /^ */.exec(text.slice(to, to + column))?.[0].length ?? 0;
+      edits.push({ from, to: to + indent, text: '' });
+    }
   }
-  return text + old.text.slice(at);
+  return edits;
+}
+
+/** For each item of the fresh list, the old one that it comes from, if any. */
+function itemsOf(old: Parsed<YAMLSeq>, fresh: Parsed<YAMLSeq>) {
+  const [before, after] = [old, fresh].map(it =>
+    Array.isArray(it.value) ? it.value : [],
+  );
+  return matchItems(before, after).map((from, index) => ({
+    from,
+    fresh: { ...fresh, node: fresh.node.items[index], value: after[index] },
+    old:
+      from === undefined
+        ? undefined
+        : { ...old, node: old.node.items[from], value: before[from] },
+  }));
+}
+
+/** An item's lines move with it, and so do the comments above them. */
+function editBlockList(old: Parsed<YAMLSeq>, fresh: Parsed<YAMLSeq>) {
+  const { text, node } = old;
+  const dash = startOf(node);
+  if (text[dash] !== '-') return undefined;
+  const column = columnOf(text, dash);
+  const indent = ' '.repeat(column);
+  const ends = node.items.map(item => nextLine(text, endOf(text, item)));
+  const lines = itemsOf(old, fresh).map(({ from, ...item }) => {
+    const edits = item.old && editsOf(item.old, item.fresh);
+    if (from === undefined || !edits)
+      return `${indent}- ${movedText(fresh.text, item.fresh.node, column + 2)}\n`;
+    return from === 0
+      ? indent + edited(text, dash, ends[0], edits)
+      : edited(text, ends[from - 1], ends[from], edits);
+  });
+  // The first dash may follow another list's.
+  const all = lines.join('').replace(/^(\s*\n)? */, '');
+  return [{ from: dash, to: ends[ends.length - 1], text: all }];
+}
+
+/** Puts other members between a collection's brackets, spaced as the old ones are. */
+function refilled(
+  { text, node: { items } }: Parsed<YAMLMap | YAMLSeq>,
+  members: string[],
+): Edit[] | undefined {
+  const gaps = items
+    .slice(1)
+    .map((item, at) => text.slice(endOf(text, items[at]), startOf(item)));
+  if (gaps.some(gap => gap.includes('#')) && members.length < items.length)
+    return undefined;
+  const usual = gaps.findLast(gap => !gap.includes('#')) ?? ', ';
+  const joined = members
+    .map((it, at) => (at === 0 ? it : (gaps[at - 1] ?? usual) + it))
+    .join('');
+  const to = endOf(text, items[items.length - 1]);
+  return [{ from: startOf(items[0]), to, text: joined }];
+}
+
+/** The text of a member in flow style, with as much of its old text as can stay. */
+function flowMember(whole: unknown, old: Parsed, fresh: Parsed) {
+  const edits = editsOf(old, fresh);
+  return (
+    edits && edited(old.text, startOf(whole), endOf(old.text, whole), edits)
+  );
+}
+
+function editFlowMap(old: Parsed<YAMLMap>, fresh: Parsed<YAMLMap>) {
+  const members = pairsOf(old, fresh)
+    .filter(it => it.is)
+    .map(
+      it =>
+        (it.was && flowMember(it.was, it.old, it.fresh)) ??
+        flowPair([it.key, it.fresh.value]),
+    );
+  return refilled(old, members);
+}
+
+function editFlowList(old: Parsed<YAMLSeq>, fresh: Parsed<YAMLSeq>) {
+  const members = itemsOf(old, fresh).map(
+    it =>
+      (it.old && flowMember(it.old.node, it.old, it.fresh)) ??
+      flowText(it.fresh.value),
+  );
+  return refilled(old, members);
+}
+
+/** The old text, with only the values that differ taken from the fresh one. Throws if the whole document does. */
+export function splice(old: Parsed, fresh: Parsed): string {
+  const edits = editsOf(old, fresh);
+  if (!edits) throw new Error('it cannot be changed in place');
+  return edited(old.text, 0, old.text.length, edits);
 }
