@@ -10,6 +10,7 @@ export interface RgdSpec {
     group?: string;
     scope?: string;
     spec?: Fields;
+    types?: Fields;
   };
   resources: {
     id: string;
@@ -22,34 +23,73 @@ export interface RgdSpec {
 
 const STRING = { type: 'string' };
 const TYPES = ['string', 'integer', 'boolean'];
-const MARKERS = ['default', 'description', 'minimum', 'maximum', 'required'];
+const IMMUTABLE = { rule: 'self == oldSelf', message: 'field is immutable' };
+const TEXT_MARKERS = ['description', 'pattern'];
+const JSON_MARKERS = [
+  'default',
+  'minimum',
+  'maximum',
+  'minItems',
+  'maxItems',
+  'minLength',
+  'maxLength',
+  'required',
+];
 
-function typeOf(name: string): object {
+function typeOf(name: string, types: Fields): object {
   if (name.startsWith('[]'))
-    return { type: 'array', items: typeOf(name.slice(2)) };
+    return { type: 'array', items: typeOf(name.slice(2), types) };
+  const [, values] = /^map\[string\](.+)/.exec(name) ?? [];
+  if (values)
+    return { type: 'object', additionalProperties: typeOf(values, types) };
+  const own = Object.hasOwn(types, name) ? types[name] : undefined;
+  if (own)
+    return typeof own === 'string' ? fieldOf(own, types) : objectOf(own, types);
   if (!TYPES.includes(name))
     throw new RangeError(`The stand-in does not know the type ${name}`);
   return { type: name };
 }
 
-/** Reads `TYPE | marker=value …`, whose values are JSON. */
-function fieldOf(text: string): { required?: boolean; default?: unknown } {
-  const [type] = text.split('|');
+/** Reads `TYPE | marker=value …`. */
+function fieldOf(
+  text: string,
+  types: Fields,
+): { required?: boolean; default?: unknown } {
+  const type = text.split('|')[0].trim();
   const markers = [...text.matchAll(/(\w+)=("[^"]*"|\S+)/g)].map(
     ([, name, value]) => {
-      if (!MARKERS.includes(name))
+      const bare = value.replace(/^"(.*)"$/, '$1');
+      if (name === 'immutable' && value === 'true')
+        return ['x-kubernetes-validations', [IMMUTABLE]];
+      if (name === 'validation')
+        return [
+          'x-kubernetes-validations',
+          [{ rule: bare, message: 'validation failed' }],
+        ];
+      if (name === 'enum' && type === 'string') return [name, bare.split(',')];
+      if (
+        TEXT_MARKERS.includes(name) ||
+        (name === 'default' && type === 'string')
+      )
+        return [name, bare];
+      if (!JSON_MARKERS.includes(name))
         throw new RangeError(`The stand-in does not know the marker ${name}`);
       return [name, JSON.parse(value)];
     },
   );
-  return { ...typeOf(type.trim()), ...Object.fromEntries(markers) };
+  return { ...typeOf(type, types), ...Object.fromEntries(markers) };
 }
 
-function objectOf(fields: Fields): object {
+function objectOf(fields: Fields, types: Fields): object {
   const read = Object.entries(fields).map(([name, field]) => {
-    if (typeof field !== 'string') return { name, schema: objectOf(field) };
-    const { required, ...schema } = fieldOf(field);
-    return { name, required, schema };
+    if (typeof field !== 'string')
+      return { name, schema: objectOf(field, types) };
+    const schema = fieldOf(field, types);
+    // An object's own `required` lists its members.
+    const { required, ...rest } = schema;
+    return required === true
+      ? { name, required, schema: rest }
+      : { name, schema };
   });
   const required = read.filter(it => it.required).map(it => it.name);
   const hasDefaults = read.some(it => 'default' in it.schema);
@@ -106,7 +146,7 @@ export function crdOfRgd(rgd: KubeObject): KubeObject {
     apiVersion: STRING,
     kind: STRING,
     metadata: { type: 'object' },
-    spec: objectOf(schema.spec ?? {}),
+    spec: objectOf(schema.spec ?? {}, schema.types ?? {}),
     status: STATUS,
   };
   return {

@@ -1,0 +1,193 @@
+import { crdsOfXrd, waitFor } from '@capstan-gitops/devcluster';
+import { catalogStack } from '../catalog/__testUtils__/catalogStack';
+import { standIns } from '../routes/__testUtils__/standIns';
+import {
+  composition,
+  define,
+  formRoutes,
+  GROUP,
+  installTools,
+  object,
+  plainCrd,
+  TEMPLATE_MODEL,
+  text,
+  xrd,
+} from './__testUtils__/definedKinds';
+
+const SIZED = object({ size: text });
+const site = {
+  apiVersion: 'kro.run/v1alpha1',
+  kind: 'ResourceGraphDefinition',
+  metadata: { name: 'site' },
+  spec: {
+    schema: {
+      group: GROUP,
+      apiVersion: 'v1',
+      kind: 'Site',
+      spec: { name: 'string' },
+    },
+    resources: [],
+  },
+};
+const enforced = xrd('Vault', SIZED, {
+  scope: 'Cluster',
+  enforcedCompositionRef: { name: 'safe' },
+});
+const errorWith = (words: string) => [
+  { message: expect.stringContaining(words) },
+];
+
+function stackWith(definitions: object[], objects: object[]) {
+  const stack = catalogStack({
+    on: standIns,
+    clusters: ['staging'],
+    async prepare() {
+      const cluster = stack.clusters.staging;
+      await installTools(cluster);
+      for (const it of objects as any[])
+        await (/^(CompositeResource|ResourceGraph)Definition$/.test(it.kind)
+          ? define(cluster, it)
+          : cluster.admin.apply(it));
+    },
+    config: () => ({
+      host: { modules: [TEMPLATE_MODEL] },
+      capstan: { forms: { definitions } },
+    }),
+  });
+  return { stack, ...formRoutes(stack) };
+}
+
+describe('listed definitions', () => {
+  const { stack, schemaOf, listed } = stackWith(
+    [
+      { xrd: `stores.${GROUP}`, title: 'A store' },
+      { crd: 'stores.other.io' },
+      { xrd: `vaults.${GROUP}` },
+      { xrd: `laters.${GROUP}` },
+      { crd: `queues.${GROUP}` },
+      { crd: `olds.${GROUP}`, version: 'v0' },
+      { resourceGraphDefinition: 'site' },
+    ],
+    [
+      xrd('Store', SIZED),
+      plainCrd('Store', {}, 'other.io'),
+      enforced,
+      composition('safe', 'Vault'),
+      xrd('Queue', SIZED),
+      xrd('Unlisted', SIZED),
+      plainCrd('Old', {}),
+      site,
+    ],
+  );
+
+  it('alone give forms, of which a second of one name is an error', async () => {
+    await stack.eventually('template:default/capstan-store', {
+      metadata: { title: 'A store' },
+    });
+    await listed('stores.other.io', {
+      targets: [],
+      errors: errorWith('Give this one another target'),
+    });
+    await listed('olds', {
+      state: 'failed',
+      errors: errorWith('serves v1, not v0'),
+    });
+    await expect(schemaOf('unlisted')).rejects.toThrow('Unknown target');
+  });
+
+  it('offer no choice if a composition is enforced, and no namespace if there is none', async () => {
+    await listed('vaults', { state: 'live' });
+    const { order, asksForNamespace } = await schemaOf('vault');
+    expect([order, asksForNamespace]).toEqual([
+      ['owner', 'component', 'spec'],
+      undefined,
+    ]);
+  });
+
+  it("hide Crossplane's fields in a generated CRD that is listed as a plain one", async () => {
+    await listed('queues', { state: 'live' });
+    expect((await schemaOf('queue')).fields.spec.schema).toMatchObject({
+      properties: [{ key: 'size' }],
+      hidden: ['crossplane'],
+    });
+  });
+
+  it('give a form that comes, changes and goes with them', async () => {
+    const { staging } = stack.clusters;
+    const template = 'template:default/capstan-later';
+    await listed('laters', {
+      state: 'failed',
+      errors: errorWith('staging has no'),
+    });
+    await define(staging, xrd('Later', SIZED));
+    await stack.eventually(template);
+
+    const changed = xrd(
+      'Later',
+      object({ size: text, zone: { ...text, 'x-ui-order': 1 } }),
+    );
+    await define(staging, changed);
+    await staging.admin.apply(composition('soon', 'Later'));
+    await waitFor(async () =>
+      expect((await schemaOf('later')).fields).toMatchObject({
+        composition: { enum: ['soon'] },
+        spec: { schema: { properties: [{ key: 'zone' }, { key: 'size' }] } },
+      }),
+    );
+
+    for (const it of [changed, ...crdsOfXrd(changed)])
+      await staging.admin.delete(it);
+    await stack.gone(template);
+  });
+
+  it('say why they are not ready', async () => {
+    await listed('site', { state: 'live', targets: ['site'] });
+    await stack.clusters.staging.admin.patchStatus(site, {
+      state: 'Inactive',
+      conditions: [{ type: 'Ready', status: 'False', message: 'a cycle' }],
+    });
+    await listed('site', {
+      state: 'stale',
+      targets: ['site'],
+      errors: errorWith('a cycle'),
+    });
+  });
+});
+
+describe('a form whose definition cannot be read', () => {
+  const { stack, send, listed } = stackWith(
+    [{ xrd: `stores.${GROUP}` }],
+    [xrd('Store', object({ size: { type: 'integer' } }))],
+  );
+
+  it('stays, with its Template, through a refusal and an outage with restarts', async () => {
+    const { staging } = stack.clusters;
+    const template = 'template:default/capstan-store';
+    await stack.eventually(template);
+    await listed('stores', { state: 'live' });
+    await staging.admin.delete({
+      apiVersion: 'rbac.authorization.k8s.io/v1',
+      kind: 'ClusterRoleBinding',
+      metadata: { name: 'capstan-infrastructure' },
+    });
+    await stack.backstage.restart();
+    await listed('stores', {
+      state: 'stale',
+      targets: ['store'],
+      errors: errorWith('cannot be read'),
+    });
+
+    await staging.stopApiServer();
+    const definitions = [{ xrd: `stores.${GROUP}`, title: 'Stored' }];
+    await stack.backstage.restart({
+      config: stack.config({ capstan: { forms: { definitions } } }),
+    });
+    await listed('stores', { state: 'stale', targets: ['store'] });
+    await stack.eventually(template, { metadata: { title: 'Stored' } });
+    const { resource } = await send('preview', {
+      target: 'store',
+      spec: { size: '3' },
+    });
+    expect(resource.object.spec).toEqual({ size: 3 });
+  });
+});
