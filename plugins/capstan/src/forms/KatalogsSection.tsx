@@ -48,19 +48,19 @@ function Katalog({ katalog }: { katalog: KatalogStatus }) {
       <DeliveryAlerts {...katalog} note={note} />
       <KatalogProblems
         status="danger"
-        title="The current file has errors"
+        title="The current version has errors"
         problems={otherErrors(katalog)}
       />
       <KatalogProblems
         status="warning"
-        title="The file has warnings"
+        title="It has warnings"
         problems={warnings}
       />
     </Panel>
   );
 }
 
-/** The load and delivery state of each Katalog. Hidden when there are none. */
+/** The load and delivery state of each Katalog and listed definition. Hidden when there are none. */
 export function KatalogsSection() {
   const live = useLiveData(reads.forms());
   const isRelevant = live.loaded
@@ -68,7 +68,7 @@ export function KatalogsSection() {
     : isOutage(live.failure);
   if (!isRelevant) return null;
   return (
-    <Section title="Katalogs">
+    <Section title="Katalogs and definitions">
       <LiveContent live={live} subject="Katalogs">
         {({ katalogs }) =>
           katalogs.map(it => <Katalog key={it.file} katalog={it} />)
