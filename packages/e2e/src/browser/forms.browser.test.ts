@@ -11,6 +11,7 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { browserStack, expectText } from './__testUtils__/browserStack';
 import { DATABASE_CRD, DATABASE_KATALOG } from './__testUtils__/databaseForm';
+import { STREAM_CRD } from './__testUtils__/streamForm';
 
 const PEOPLE = ['org/teams.yaml', 'org/users.yaml'];
 const FOLDER = 'self-service/production/web-services';
@@ -41,7 +42,9 @@ const stack = browserStack({
       },
     });
     await installSampleCrd(cluster);
-    await cluster.admin.apply(parseManifests(DATABASE_CRD));
+    await cluster.admin.apply(
+      [DATABASE_CRD, STREAM_CRD].flatMap(it => parseManifests(it)),
+    );
     argoCd = await startArgoCdStandIn({ git, clusters: [cluster] });
 
     const forms = sampleForms(git, 'production');
@@ -55,7 +58,12 @@ const stack = browserStack({
         })),
       },
       capstan: {
-        forms: { ...forms, cluster: 'production', refreshSeconds: 1 },
+        forms: {
+          ...forms,
+          cluster: 'production',
+          refreshSeconds: 1,
+          definitions: [{ crd: 'streams.platform.myorg.io' }],
+        },
       },
     });
   },
@@ -114,7 +122,7 @@ async function create() {
 
 async function expectFormsAndUsers() {
   const entities = '/api/catalog/entities/by-name';
-  for (const target of ['webservice', 'database']) {
+  for (const target of ['webservice', 'database', 'stream']) {
     const template = await json(
       `${entities}/template/default/capstan-${target}`,
     );
@@ -356,6 +364,102 @@ describe('a web service', () => {
   afterAll(() =>
     git.commit({ 'forms/katalog.yaml': sample('forms/katalog.yaml') }),
   );
+});
+
+describe('a form made from a schema', () => {
+  const type = (text: string) => stack.page.keyboard.type(text);
+  const key = (name: string) => stack.page.keyboard.press(name);
+  const group = name => stack.page.getByRole('group', { name, exact: true });
+  const titleOf = at => group(`Topics ${at}`).getByRole('textbox');
+  async function choose(label: RegExp, name: string) {
+    await stack.page.getByRole('button', { name: label }).press('Enter');
+    await stack.page.getByRole('option', { name, exact: true }).click();
+    await stack.page.getByRole('listbox').waitFor({ state: 'detached' });
+  }
+
+  it('is filled in by keyboard, writes only the answers, and is edited in place', async () => {
+    const { page } = stack;
+    await stack.cluster.admin.apply({
+      apiVersion: 'apps/v1',
+      kind: 'Deployment',
+      metadata: {
+        name: 'feed',
+        namespace: 'default',
+        annotations: {
+          'farm.io/component': 'feed',
+          'farm.io/owner': 'team-checkout',
+        },
+      },
+      spec: {
+        selector: { matchLabels: { app: 'feed' } },
+        template: {
+          metadata: { labels: { app: 'feed' } },
+          spec: { containers: [{ name: 'feed', image: IMAGE }] },
+        },
+      },
+    });
+    await waitFor(async () => {
+      const feed = await json(
+        '/api/catalog/entities/by-name/component/default/feed',
+      );
+      expect(feed.relations).toContainEqual(
+        expect.objectContaining({ type: 'ownedBy' }),
+      );
+    });
+    await stack.open('/create/templates/default/capstan-stream');
+    await textbox('Name').fill('events');
+    await textbox('Namespace').fill('default');
+    await press('team-checkout');
+    await press('feed');
+    await choose(/Engine/, 'nats');
+    expect(await textbox('Copies').getAttribute('placeholder')).toBe(
+      'Default: 3',
+    );
+
+    // Each new item or entry takes the focus.
+    for (const title of ['all', 'paid']) {
+      await press('Add to Topics');
+      await type(title);
+    }
+    await press('Move Topics 2 up');
+    await expectAnnounced(titleOf(2), {
+      invalid: true,
+      description: expect.stringContaining('that title is reserved'),
+    });
+    await titleOf(2).fill('sent');
+    await textbox('New key of Labels').fill('example.com/tier');
+    await key('Enter');
+    await type('gold');
+    await choose(/Type of Tuning/, 'Number');
+    await textbox('Tuning').clear();
+    await type('1.5');
+
+    await press('Set Archive');
+    await press('Review');
+    await expectAnnounced(textbox('Bucket'), { invalid: true, focused: true });
+    await press('Unset Archive');
+    await press('Review');
+    await expectText(body(), /Topics 1 › Title: paid/);
+    await create();
+    const path = 'resources/stream/default/events.yaml';
+    const written = await inGit(path);
+    expect(parse(written).spec).toEqual({
+      engine: 'nats',
+      labels: { 'example.com/tier': 'gold' },
+      topics: [{ title: 'paid' }, { title: 'sent' }],
+      tuning: 1.5,
+    });
+
+    await stack.openComponent('feed');
+    await press('Edit Stream events');
+    await titleOf(2).fill('shipped');
+    expect(
+      await page.getByRole('button', { name: /Engine/ }).isDisabled(),
+    ).toBe(true);
+    await press('Save');
+    await expectText(body(), /Committed as/);
+    expect(await inGit(path)).toBe(written.replace('sent', 'shipped'));
+  });
 });
 
 describe('a form with defaults from its CRD', () => {
