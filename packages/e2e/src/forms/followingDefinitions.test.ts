@@ -151,6 +151,9 @@ describe('listed definitions', () => {
       targets: ['site'],
       errors: errorWith('a cycle'),
     });
+    expect((await schemaOf('site')).katalog.errors).toMatchObject(
+      errorWith('a cycle'),
+    );
   });
 });
 

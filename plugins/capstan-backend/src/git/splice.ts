@@ -84,8 +84,9 @@ function flowText(value: unknown): string {
   return toYaml({ a: value }).trim().slice('a: '.length);
 }
 
-const flowPair = ([key, value]: [string, unknown]) =>
-  `${flowText(key)}: ${flowText(value)}`;
+function flowPair([key, value]: [string, unknown]): string {
+  return `${flowText(key)}: ${flowText(value)}`;
+}
 
 const isOnOneLine = (node: unknown) =>
   isScalar(node) &&

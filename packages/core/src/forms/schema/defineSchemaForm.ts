@@ -58,6 +58,13 @@ function ownFields(form: SchemaFormDefinition): FieldDefinition[] {
   return fields;
 }
 
+const openOnly = (schema: unknown) => ({
+  'x-kubernetes-preserve-unknown-fields': valueAt(
+    schema,
+    'x-kubernetes-preserve-unknown-fields',
+  ),
+});
+
 /** Throws if no form can be made of the schema. */
 function readSpec(form: SchemaFormDefinition) {
   const { schema, written, managed = [], hide = [] } = form;
@@ -87,13 +94,6 @@ function readSpec(form: SchemaFormDefinition) {
   const warnings = outside.map(key => ({ key, message }));
   return { spec, warnings: [...warnings, ...reader.warnings] };
 }
-
-const openOnly = (schema: unknown) => ({
-  'x-kubernetes-preserve-unknown-fields': valueAt(
-    schema,
-    'x-kubernetes-preserve-unknown-fields',
-  ),
-});
 
 /**
  * Makes a form that asks for all of a kind's `spec`. Never throws.

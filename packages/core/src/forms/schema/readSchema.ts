@@ -35,6 +35,13 @@ interface Place {
   isInList: boolean;
 }
 
+const inside = (place: Place, ...steps: string[]): Place => ({
+  ...place,
+  node: valueAt(place.node, ...steps),
+  written: valueAt(place.written, ...steps),
+  depth: place.depth + 1,
+});
+
 const isSet = (node: unknown, key: string) =>
   valueAt(node, key) === true || undefined;
 
@@ -224,10 +231,3 @@ export class SchemaReader {
     };
   }
 }
-
-const inside = (place: Place, ...steps: string[]): Place => ({
-  ...place,
-  node: valueAt(place.node, ...steps),
-  written: valueAt(place.written, ...steps),
-  depth: place.depth + 1,
-});

@@ -21,15 +21,15 @@ export type Reviewed = Pick<InputReview, 'resource' | 'children'>;
 
 const OWNER_FIELDS = ['owner', 'team'];
 
+/** The key of the field that must name the owner, if one must. */
+export const ownerFieldOf = ({ target, settings }: ServedForm) =>
+  target.wholeKind ? 'owner' : settings.ownerField;
+
 /** The keys of the fields that may name the owner. The first with a value does. */
 export function ownerFieldsOf(form: ServedForm): string[] {
   const key = ownerFieldOf(form);
   return key ? [key] : OWNER_FIELDS;
 }
-
-/** The key of the field that must name the owner, if one must. */
-export const ownerFieldOf = ({ target, settings }: ServedForm) =>
-  target.wholeKind ? 'owner' : settings.ownerField;
 
 const annotationOf = (object: unknown, key: string) =>
   annotationAt(object, key)?.trim() || undefined;

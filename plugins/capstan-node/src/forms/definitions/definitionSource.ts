@@ -96,11 +96,12 @@ export function createDefinitionSource(
       });
 
       function refresh() {
-        for (const form of isStopped ? [] : forms)
-          void form.refresh().then(() => {
-            if (form.isWaiting) soon();
-            else if (!forms.some(it => it.isWaiting)) onRead();
-          });
+        if (isStopped) return;
+        forms.forEach(async form => {
+          await form.refresh();
+          if (form.isWaiting) soon();
+          else if (!forms.some(it => it.isWaiting)) onRead();
+        });
       }
 
       function follow(tool: Tool): Tool {

@@ -94,10 +94,10 @@ export function InputControl(props: ControlProps) {
       hadLines ||
       gotLines
     )
-      // eslint-disable-next-line jsx-a11y/no-autofocus -- It replaces the control that had the focus.
       return (
         <TextAreaField
           {...labelled}
+          // eslint-disable-next-line jsx-a11y/no-autofocus -- It replaces the control that had the focus.
           autoFocus={gotLines}
           value={entry}
           onChange={onChange}
