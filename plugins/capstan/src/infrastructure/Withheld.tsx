@@ -20,11 +20,11 @@ export function WithheldStatus({ isFailing }: WithheldInfrastructure) {
   );
 }
 
-export function WhomToAsk({ owner }: WithheldInfrastructure) {
+export function Owner({ owner }: WithheldInfrastructure) {
   if (!owner) return null;
   return (
     <span>
-      Ask <EntityRefLink entityRef={owner} hideIcon />
+      Owned by <EntityRefLink entityRef={owner} hideIcon />
     </span>
   );
 }
@@ -42,7 +42,7 @@ export function WithheldPanel(withheld: WithheldInfrastructure) {
         <DependencyMark entityRef={dependency} />
         <Note>{reason}</Note>
       </div>
-      <WhomToAsk {...withheld} />
+      <Owner {...withheld} />
     </Panel>
   );
 }
