@@ -121,6 +121,10 @@ export {
 export { crdsOfXrd } from './standIns/crossplane/crdsOfXrd';
 export * as crossplaneStandIn from './standIns/crossplane/compose';
 export { packageRecords } from './standIns/crossplane/packages';
+export {
+  CLOUD_PROVIDER,
+  startCloudStandIn,
+} from './standIns/crossplane/startCloudStandIn';
 export { startCrossplaneStandIn } from './standIns/crossplane/startCrossplaneStandIn';
 export { crdOfRgd } from './standIns/kro/crdOfRgd';
 export * as kroStandIn from './standIns/kro/expand';

@@ -18,6 +18,7 @@ import {
 import { diagnosisPageTests } from './__testUtils__/diagnosisPageTests';
 import { fluxPageTests } from './__testUtils__/fluxPageTests';
 import { historyPageTests } from './__testUtils__/historyPageTests';
+import { infrastructurePageTests } from './__testUtils__/infrastructurePageTests';
 import { deployment } from './__testUtils__/manifests';
 import { providerPageTests } from './__testUtils__/providerPageTests';
 
@@ -290,6 +291,7 @@ providerPageTests(stack);
 diagnosisPageTests(stack, () => git);
 historyPageTests(stack);
 fluxPageTests(stack);
+infrastructurePageTests(stack);
 
 describe('the Environments page', () => {
   const table = () => stack.page.getByRole('table', { name: 'Workloads' });
