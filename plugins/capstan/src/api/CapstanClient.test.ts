@@ -34,7 +34,7 @@ it.each([
   [
     'a refusal',
     () => Response.json({ error: { message: 'Not yours' } }, { status: 403 }),
-    { status: 403, message: 'The backend answered 403: Not yours' },
+    { status: 403, message: 'Not yours' },
   ],
   [
     'a feature that is switched off',

@@ -233,7 +233,10 @@ async function readBody(response: Response): Promise<unknown> {
 function describeFailure(status: number, body: unknown): string {
   const message = field(field(body, 'error') ?? body, 'message');
   if (typeof message === 'string' && message) {
-    return `The backend answered ${status}: ${message}`;
+    // A refusal is an everyday answer, in words that are meant for the user.
+    return status === 403
+      ? message
+      : `The backend answered ${status}: ${message}`;
   }
   return status === 404
     ? 'The backend answered 404. Check that Capstan’s backend plugin is installed.'

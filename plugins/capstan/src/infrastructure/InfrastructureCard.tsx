@@ -25,7 +25,7 @@ import { isEmpty, Shortfalls } from './Shortfalls';
 import { Troubles } from './Troubles';
 import { troublesOf } from './troublesOf';
 import { WithheldTroubles } from './TroubleSummary';
-import { Owner, withheldKey, WithheldStatus } from './Withheld';
+import { WhomToAsk, withheldKey, WithheldStatus } from './Withheld';
 
 const TITLE = 'Infrastructure';
 const ROWS_SHOWN = 6;
@@ -76,7 +76,7 @@ function Rows({ entityRef, trees, withheld }: InfrastructureResponse) {
     )),
     ...withheld.map(it => (
       <Row key={withheldKey(it)} {...it} status={<WithheldStatus {...it} />}>
-        <Owner {...it} />
+        <WhomToAsk {...it} />
       </Row>
     )),
   ];

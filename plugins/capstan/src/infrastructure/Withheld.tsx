@@ -2,7 +2,6 @@ import { EntityRefLink } from '@backstage/plugin-catalog-react';
 import type { WithheldInfrastructure } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { RiLockLine } from '@remixicon/react';
 import { HEALTH_STATUS } from '../health/PlacementStatus';
-import { Note } from '../shared/Note';
 import { Panel } from '../shared/Panel';
 import { StatusLabel } from '../shared/StatusLabel';
 import { DependencyMark } from './DependencyMark';
@@ -20,18 +19,18 @@ export function WithheldStatus({ isFailing }: WithheldInfrastructure) {
   );
 }
 
-export function Owner({ owner }: WithheldInfrastructure) {
-  if (!owner) return null;
+export function WhomToAsk({ owner, reason }: WithheldInfrastructure) {
+  if (!owner) return <span>{reason}</span>;
   return (
     <span>
-      Owned by <EntityRefLink entityRef={owner} hideIcon />
+      Ask its owner, <EntityRefLink entityRef={owner} hideIcon />.
     </span>
   );
 }
 
 /** In place of a tree that only its owners may see. */
 export function WithheldPanel(withheld: WithheldInfrastructure) {
-  const { environment, dependency, reason } = withheld;
+  const { environment, dependency } = withheld;
   return (
     <Panel
       title={`Another team’s infrastructure${environment ? ` in ${environment}` : ''}`}
@@ -40,9 +39,8 @@ export function WithheldPanel(withheld: WithheldInfrastructure) {
     >
       <div className={styles.labels}>
         <DependencyMark entityRef={dependency} />
-        <Note>{reason}</Note>
+        <WhomToAsk {...withheld} />
       </div>
-      <Owner {...withheld} />
     </Panel>
   );
 }

@@ -58,12 +58,13 @@ export function DeploymentsTab() {
   );
 }
 
-/** A Service need not repeat the delivery or the routes that its workload shows. */
+/** A Service need not repeat the delivery, the instance or the routes that its workload shows. */
 function withoutRepeats(placements: Placement[]): Placement[] {
   const shown = new Set<string>();
   return placements.map(placement => {
     const { health, cluster, namespace, delivery, urls, unlinkedRoutes } =
       placement;
+    const { instance } = placement;
     function isKept(key: string) {
       const isNew = !shown.has(key);
       shown.add(key);
@@ -74,6 +75,7 @@ function withoutRepeats(placements: Placement[]): Placement[] {
     return {
       ...placement,
       delivery: delivery && isKept(refKey(delivery)) ? delivery : undefined,
+      instance: instance && isKept(refKey(instance)) ? instance : undefined,
       urls: urls?.filter(isRouteKept),
       unlinkedRoutes: unlinkedRoutes?.filter(isRouteKept),
     };
