@@ -95,6 +95,11 @@ export function TreeGraph(props: TreeViewProps) {
     action();
   }
 
+  const all = flatten(root);
+  const levels = Math.max(...all.map(it => it.level));
+  const leaves = all.filter(it => it.children.length === 0).length;
+  const isAcross = levels <= ACROSS.levels && leaves <= ACROSS.leaves;
+
   function draw(branch: Branch, index: number, siblings: Branch[]) {
     const { id, node, level, children } = branch;
     const isOpen = children.length > 0 ? !folded.has(id) : undefined;
@@ -147,10 +152,6 @@ export function TreeGraph(props: TreeViewProps) {
     );
   }
 
-  const all = flatten(root);
-  const levels = Math.max(...all.map(it => it.level));
-  const leaves = all.filter(it => it.children.length === 0).length;
-  const isAcross = levels <= ACROSS.levels && leaves <= ACROSS.leaves;
   return (
     <div className={styles.canvas}>
       <div

@@ -60,12 +60,15 @@ export function infrastructurePageTests(stack) {
       await cluster.admin.apply(sample('infrastructure'));
       // Their kinds are served a moment after their definitions are applied.
       await waitFor(() => cluster.admin.apply([database, site]));
-      await waitFor(async () => {
-        const answer = await backstage.fetch(
-          '/api/capstan/entities/component/default/bills/infrastructure',
-        );
-        expect(await answer.text()).toContain('access denied');
-      });
+      await waitFor(
+        async () => {
+          const answer = await backstage.fetch(
+            '/api/capstan/entities/component/default/bills/infrastructure',
+          );
+          return (await answer.text()).includes('access denied');
+        },
+        { description: 'the failure of the database' },
+      );
     });
     // Other tests count the cluster's workloads.
     afterAll(async () => {
