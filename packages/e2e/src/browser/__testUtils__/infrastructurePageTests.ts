@@ -74,6 +74,12 @@ export function infrastructurePageTests(stack) {
     afterAll(async () => {
       await Promise.all(standIns.map(it => it.stop()));
       await stack.cluster.admin.delete(deployment('bills'));
+      await stack.cluster.kubectl([
+        'delete',
+        'deployments',
+        '--all',
+        '--namespace=crossplane-system',
+      ]);
     });
 
     it('lead from a component to its database’s cause, and to what made its workload', async () => {
