@@ -96,7 +96,11 @@ export function forAdoption(object: KubeObject, workload: Workload) {
   };
 }
 
-function ownedBy({ apiVersion, kind, metadata: { name, uid } }: KubeObject) {
+export function ownedBy({
+  apiVersion,
+  kind,
+  metadata: { name, uid },
+}: KubeObject) {
   return [{ apiVersion, kind, name, uid, controller: true }];
 }
 

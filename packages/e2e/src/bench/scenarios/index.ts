@@ -15,6 +15,7 @@ import { openPages } from './openPages';
 import { ownerChange } from './ownerChange';
 import { pageSpeed } from './pageSpeed';
 import { policyChurn } from './policyChurn';
+import { providerKinds } from './providerKinds';
 import { relist } from './relist';
 import { render } from './render';
 import { restart } from './restart';
@@ -32,6 +33,7 @@ export const SCENARIOS: Scenario[] = [
   history,
   largeFleet,
   diagnosis,
+  providerKinds,
   coldSync,
   heapLimit,
   changeToCatalog,
