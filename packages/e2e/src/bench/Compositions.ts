@@ -85,6 +85,7 @@ export class Compositions {
         { timeoutMs: 600_000, description: crd.metadata.name },
       ),
     );
+    progress('The CRDs are served');
   }
 
   /** Capstan may read every kind, so that no 403 hides a needless watch. */
