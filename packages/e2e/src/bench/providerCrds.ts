@@ -40,13 +40,20 @@ function schemaOf(kind: string, bytes: number) {
   };
 }
 
+const versionOf = (name: string, served: boolean, openAPIV3Schema: object) => ({
+  name,
+  served,
+  storage: served,
+  subresources: { status: {} },
+  schema: { openAPIV3Schema },
+});
+
 /** A kind of managed resource, as the revision of a package installs it. */
 export function providerCrd(index: number, revision: KubeObject): KubeObject {
   const group = `service${Math.floor(index / KINDS_PER_GROUP)}.${CLOUD}`;
   const [kind, plural] = [`Thing${index}`, `things${index}`];
   // A prime step spreads the large ones over the pages of a list.
   const quantile = (((index * 7919) % PROVIDER_CRDS) + 0.5) / PROVIDER_CRDS;
-  const openAPIV3Schema = schemaOf(kind, bytesAt(quantile));
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
@@ -58,14 +65,10 @@ export function providerCrd(index: number, revision: KubeObject): KubeObject {
       group,
       scope: 'Namespaced',
       names: { kind, plural, categories: ['crossplane', 'managed'] },
+      // Capstan receives the same bytes, but to serve the large schemas the API server would need 10 GiB.
       versions: [
-        {
-          name: 'v1',
-          served: true,
-          storage: true,
-          subresources: { status: {} },
-          schema: { openAPIV3Schema },
-        },
+        versionOf('v1', true, schemaOf(kind, 1)),
+        versionOf('v1beta1', false, schemaOf(kind, bytesAt(quantile))),
       ],
     },
   };
