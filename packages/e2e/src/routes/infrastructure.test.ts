@@ -288,8 +288,17 @@ it('blames the provider or function that is down, and says when it is back', asy
   const objectRefs = [
     { kind: 'CustomResourceDefinition', name: `queues.${CLOUD}` },
   ];
+  function packageOf(kind, name, options) {
+    const [own, revision, runtime] = installed(kind, name, 'v1', options);
+    const status = {
+      ...runtime.status,
+      readyReplicas: 0,
+      availableReplicas: 0,
+    };
+    return [own, revision, options.failure ? { ...runtime, status } : runtime];
+  }
   const provider = failure =>
-    installed('Provider', 'queues', 'v1', { failure, objectRefs });
+    packageOf('Provider', 'queues', { failure, objectRefs });
   const queue = object(`${CLOUD}/v1`, 'Queue', 'depot/jobs', {
     spec: { forProvider: {} },
   });
@@ -297,7 +306,7 @@ it('blames the provider or function that is down, and says when it is back', asy
   composite.spec.crossplane.compositionRef = { name: 'templated' };
   put(
     ...provider('cannot pull'),
-    ...installed('Function', 'template', 'v1', { failure: 'cannot start' }),
+    ...packageOf('Function', 'template', { failure: 'cannot start' }),
     composition('templated', 'template'),
     ...annotated({ title: 'jobs' }, storeOf('depot/jobs', [queue])),
     ...annotated({ title: 'uncomposed' }, [composite]),

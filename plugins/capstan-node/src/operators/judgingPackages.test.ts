@@ -111,6 +111,23 @@ it('finds a dead Deployment, but not in a later copy of its owner reference', ()
   );
 });
 
+it('blames no resource on a failed revision while the Deployment of an earlier one runs', () => {
+  const ready = count => ({ replicas: { ready: count, desired: 1 } });
+  const faultWith = (...workloads) =>
+    judge(
+      provider(`${IMAGE}:v2`),
+      [revision('v1', 'Inactive'), revision('v2', 'Active', 'no CRDs')],
+      workloads,
+    ).fault;
+  expect(faultWith(runtime('system', '2020', ready(1)))).toBeUndefined();
+  expect(
+    faultWith(
+      runtime('system', '2020', ready(0)),
+      runtime('tenant', '2021', ready(1)),
+    ),
+  ).toMatchObject({ message: 'no CRDs' });
+});
+
 it.each([
   [`${IMAGE}:v1.2.3`, '1.2.3'],
   [`${IMAGE}:v1.2.3@sha256:${'a'.repeat(64)}`, '1.2.3'],

@@ -25,6 +25,9 @@ function identityOf({ kind, name }: CompositionPackage): OperatorIdentity {
   return { id, title: name };
 }
 
+/** Anyone can copy an owner reference, so the oldest workload that has one counts. */
+const oldestFirst = byKeys<KindedWorkload>(it => [it.createdAt, it.uid]);
+
 /** Joins one cluster's packages with their revisions, CRDs and workloads. */
 export class InstalledPackages {
   static readonly #known = new WeakMap<ClusterEvidence, InstalledPackages>();
@@ -94,6 +97,24 @@ export class InstalledPackages {
     return this.#managers.get(installed) ?? [];
   }
 
+  /** Whether any of a package's revisions has a pod that is ready. */
+  isRunning({ revisions }: InstalledPackage): boolean {
+    const runtimes = this.evidence
+      .workloads({
+        where: (name, podLabels) =>
+          revisions.some(it =>
+            [name, it.podLabel && podLabels[it.podLabel]].includes(it.name),
+          ),
+      })
+      .filter(({ runtime }) =>
+        revisions.some(it => runtime?.owners?.includes(it.uid)),
+      )
+      .sort(oldestFirst);
+    return runtimes.some(
+      it => it.namespace === runtimes[0].namespace && it.status.replicas?.ready,
+    );
+  }
+
   #findManagers(): Map<InstalledPackage, ManagerRef[]> {
     const active = this.all.flatMap(it => it.active ?? []);
     const names = new Set(active.map(it => it.name));
@@ -104,8 +125,6 @@ export class InstalledPackages {
       where: (name, podLabels) =>
         names.has(name) || keys.some(key => names.has(podLabels[key])),
     });
-    // Anyone can copy an owner reference, so only the oldest counts.
-    const oldestFirst = byKeys<KindedWorkload>(it => [it.createdAt, it.uid]);
     for (const { kind, namespace, name, runtime } of candidates.sort(
       oldestFirst,
     )) {

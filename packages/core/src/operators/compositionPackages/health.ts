@@ -63,14 +63,16 @@ export function describePackage(installed: InstalledPackage): OperatorPackage {
   };
 }
 
-/** Why a package does not serve. Nothing if it does, or is still starting. */
+/** Why a package does not serve. Nothing if it does, though its revision fails, or is still starting. */
 export function packageFault(
   installed: InstalledPackage,
   evidence: ClusterEvidence,
 ): PackageStatus | undefined {
   const status = servingStatus(installed);
   const own = status.health === 'degraded' ? status : undefined;
-  const [ref] = InstalledPackages.in(evidence).managersOf(installed);
+  const packages = InstalledPackages.in(evidence);
+  if (own && packages.isRunning(installed)) return undefined;
+  const [ref] = packages.managersOf(installed);
   if (own?.message || !ref) return own;
   const [manager] = evidence.workloads({
     namespace: ref.namespace,
