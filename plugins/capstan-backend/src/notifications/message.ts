@@ -18,6 +18,8 @@ export interface Address {
   workload?: ObjectRef;
   /** For an instance: the part that was named as the cause. */
   part?: ObjectRef;
+  /** For an instance: which one of its name it was, and the owner that it had. */
+  identity?: { uid: string; owner?: string };
 }
 
 /** Brackets would become markup in mail and chat, and PostgreSQL refuses NUL. */

@@ -3,13 +3,14 @@ import type {
   InfrastructureNode,
   ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
+import { objectKey } from '@capstan-gitops/core';
 
 export type Ref = Required<ObjectRef>;
 
 const GRAVITY: Health[] = [
   'degraded',
-  'progressing',
   'paused',
+  'progressing',
   'unknown',
   'healthy',
 ];
@@ -29,6 +30,9 @@ export const refOf = ({ cluster, group, kind, namespace, name }: Ref): Ref => ({
 export function nodesOf(node: InfrastructureNode): InfrastructureNode[] {
   return [node, ...node.children.flatMap(nodesOf)];
 }
+
+export const nodeAt = (tree: InfrastructureNode, object: ObjectRef) =>
+  nodesOf(tree).find(it => objectKey(it) === objectKey(object));
 
 /** Kubernetes records the Events of a cluster-scoped object in `default`. */
 export const eventsNamespaceOf = ({ namespace }: ObjectRef) =>

@@ -9,17 +9,20 @@ import type { SharedServices } from '../../services/SharedServices';
 import type { DeploymentsDecorator } from '../../workloads/Deployments';
 import { dependenciesIn } from './dependencies';
 import { rootAbove } from './linkedInstances';
-import { gravityOf, refOf } from './nodes';
+import { gravityOf, nodeAt, refOf } from './nodes';
 import type { View, ViewReader } from './ViewReader';
 
 const MAX_TROUBLES = 20;
 
-function ofTree(tree: InfrastructureTree): InfrastructureTrouble[] {
-  const { environment, dependency, health, stale, causes } = tree;
+export function troubleOf(tree: InfrastructureTree): InfrastructureTrouble[] {
+  const { environment, dependency, health, causes } = tree;
   if (health === 'healthy') return [];
   const [cause] = causes;
   const since = cause?.since ?? tree.since;
   const instance = refOf(tree);
+  // One kind's watch can fail while the root's works.
+  const blamed = cause && nodeAt(tree, cause.object);
+  const stale = blamed?.stale ?? tree.stale;
   return [{ environment, dependency, health, since, stale, instance, cause }];
 }
 
@@ -37,7 +40,7 @@ function troublesIn({ trees, withheld }: View, environments: unknown[]) {
     !environment ||
     environments.length === 0 ||
     environments.some(it => (it ?? environment) === environment);
-  return [...trees.flatMap(ofTree), ...withheld.flatMap(ofWithheld)]
+  return [...trees.flatMap(troubleOf), ...withheld.flatMap(ofWithheld)]
     .filter(concerns)
     .sort(byKeys(it => [gravityOf(it)]))
     .slice(0, MAX_TROUBLES);

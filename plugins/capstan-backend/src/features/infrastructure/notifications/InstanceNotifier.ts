@@ -13,7 +13,7 @@ import { refOf, type Ref } from '../nodes';
 import type { Trees } from '../Trees';
 import { InstanceAddresses } from './InstanceAddresses';
 import { endingMessage, troubleMessage, type News } from './messages';
-import { alertFor, standingOf, subjectOf } from './standingOf';
+import { alertFor, identityOf, standingOf, subjectOf } from './standingOf';
 import { nextStep, type Ending, type Step, type Trouble } from './steps';
 
 /** Changes are gathered for this long, in units of `delaySeconds`. */
@@ -170,7 +170,7 @@ export class InstanceNotifier implements RunningTask {
     trouble: Trouble,
     { object: part }: InfrastructureCause,
   ): Promise<News[]> {
-    const uid = this.#uidOf(instance);
+    const identity = identityOf(this.services, instance);
     const known = this.trees.examine(instance);
     const address = known && (await this.#addresses.of(known.tree));
     if (!address) return [];
@@ -181,14 +181,10 @@ export class InstanceNotifier implements RunningTask {
       it => objectKey(it.object) === objectKey(part),
     );
     // Another team may have made a namesake meanwhile.
-    const isSame = this.#uidOf(instance) === uid;
+    const isSame = identityOf(this.services, instance)?.uid === identity?.uid;
     return cause && isSame
-      ? [{ instance, address: { ...address, part }, trouble, cause }]
+      ? [{ instance, address: { ...address, part, identity }, trouble, cause }]
       : [];
-  }
-
-  #uidOf(instance: Ref): string | undefined {
-    return this.services.infrastructure.get(instance)?.found.uid;
   }
 
   async #tell(audience: string, [first, ...rest]: News[]): Promise<void> {

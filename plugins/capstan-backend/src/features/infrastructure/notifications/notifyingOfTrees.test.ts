@@ -39,7 +39,7 @@ function treeOf(name, health, part: any = {}, root = {}) {
 }
 
 let trees: Map<string, any>;
-let world: { state: string; createdAt: string };
+let world: { state: string; createdAt: string; uid?: string; owner?: string };
 let table: Map<string, any>;
 let sent: SentNotifications;
 let notifier: InstanceNotifier;
@@ -66,11 +66,13 @@ const services: any = {
   logger: { warn: jest.fn(), info: jest.fn() },
   notifications: { send },
   mirror: { clusters: () => [{ name: 'prod' }] },
-  graph: { refTo: it => it, components: { readingOf: () => undefined } },
+  graph: { refTo: it => it, components: { readingOf: () => world } },
   infrastructure: {
     instanceKinds: () => [{ defined: refOf('Store', ''), mirrored }],
-    get: ({ name }) => trees.has(name) && { found: { uid: name, ...world } },
+    get: ({ name }) =>
+      trees.has(name) ? { found: { uid: name, ...world } } : undefined,
     ancestorsOf: () => [],
+    instanceKindOf: ({ kind }) => (kind === 'Store' ? {} : undefined),
   },
 };
 
@@ -188,6 +190,41 @@ it('neither begins nor ends an episode on old data', async () => {
   world.state = 'live';
   await be(70);
   expect(titles()[1]).toBe('infrastructure removed');
+});
+
+it('ends an episode whose part was dropped, unless that may be behind what is unread', async () => {
+  await be(40, failing());
+  await be(HOUR, healthy({ kind: 'Store', name: 'inner', absence: 'unread' }));
+  expect(titles()).toEqual(['failing infrastructure']);
+  await be(70, healthy({ kind: 'ConfigMap', absence: 'unread' }));
+  expect(titles()[1]).toBe('working infrastructure again');
+});
+
+describe('another team', () => {
+  const recipients = () =>
+    send.mock.calls.map(([it]) => it.recipients.entityRef);
+  const recipient = 'group:default/bank';
+  beforeEach(async () => {
+    world.owner = ADDRESS.recipient;
+    await be(40, failing());
+    mockAddress.mockResolvedValue({ ...ADDRESS, recipient });
+    world.owner = recipient;
+  });
+
+  it('is told of a failure that it takes over', async () => {
+    await be(HOUR);
+    expect(recipients()).toEqual([ADDRESS.recipient, recipient]);
+  });
+
+  it('has an episode of its own for a namesake', async () => {
+    world.uid = 'another';
+    await be(HOUR);
+    expect(titles().slice(1)).toEqual([
+      'infrastructure removed',
+      'failing infrastructure',
+    ]);
+    expect(recipients().slice(1)).toEqual([ADDRESS.recipient, recipient]);
+  });
 });
 
 it("leaves a workload's failure to its own notification, if it has one", async () => {

@@ -1,5 +1,6 @@
 import type { Composed } from '@capstan-gitops/backstage-plugin-capstan-node';
 import { objectKey } from '@capstan-gitops/core';
+import type { Address } from '../../../notifications/message';
 import type {
   SentNotifications,
   Subject,
@@ -23,6 +24,16 @@ export const alertFor = (trouble: Trouble) =>
     plainId: trouble,
     covers: trouble === 'failing' ? ['stuck'] : [],
   }) as const;
+
+/** Nothing for an instance that is not held. */
+export function identityOf(
+  { graph, infrastructure }: SharedServices,
+  instance: Ref,
+): Address['identity'] {
+  const uid = infrastructure.get(instance)?.found.uid;
+  const reading = graph.components.readingOf(graph.refTo(instance) ?? instance);
+  return uid === undefined ? undefined : { uid, owner: reading?.owner };
+}
 
 /** A nested instance is told of as its root, unless it has an entity and the root is not its owner's. */
 function isToldAsPart(
@@ -52,15 +63,21 @@ export function standingOf(
   const isOpen = sent.has(subject);
   if (!isOpen && (!root || isToldAsPart(services, root))) return undefined;
   if (whyUnread(services, instance)) return undefined;
-  const examined = trees.examine(instance);
-  const { owner } =
-    graph.components.readingOf(graph.refTo(instance) ?? instance) ?? {};
+  const { uid, owner } = identityOf(services, instance) ?? {};
+  const told = sent.noticeOf(subject);
+  const then = told?.identity;
+  // A namesake may be another team's, so the episode ends before its own begins.
+  const examined =
+    then && then.uid !== uid ? undefined : trees.examine(instance);
+  const hasNewOwner = Boolean(then?.owner && owner && then.owner !== owner);
   return {
     tree: examined?.tree,
     isPending: examined?.isPending ?? false,
     isOpen,
-    notice: sent.noticeOf(subject),
-    hasTold: trouble => sent.hasTold(subject, alertFor(trouble)),
+    notice: told,
+    hasTold: trouble =>
+      !hasNewOwner && sent.hasTold(subject, alertFor(trouble)),
+    mayHaveParts: node => infrastructure.instanceKindOf(node) !== undefined,
     about({ object, role }) {
       const workload = role === 'workload' && graph.refTo(object);
       const notice = workload ? sent.noticeOf(workload) : undefined;

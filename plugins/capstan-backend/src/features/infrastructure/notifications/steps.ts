@@ -1,10 +1,10 @@
 import type {
   InfrastructureCause,
+  InfrastructureNode,
   InfrastructureTree,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { objectKey } from '@capstan-gitops/core';
 import type { Address } from '../../../notifications/message';
-import { nodesOf } from '../nodes';
+import { nodeAt, nodesOf } from '../nodes';
 
 /** How long each state must last, in units of `delaySeconds`. */
 const PATIENCE = {
@@ -38,6 +38,7 @@ export interface Standing {
   notice?: Pick<Address, 'part'>;
   isOpen: boolean;
   hasTold(trouble: Trouble): boolean;
+  mayHaveParts(node: InfrastructureNode): boolean;
   about(cause: InfrastructureCause): {
     createdAt?: string;
     isDiagnosed?: boolean;
@@ -55,15 +56,16 @@ export interface Clock {
 
 const ageOf = (time: string, now: number) => now - Date.parse(time);
 
-/** A part that cannot be read is not known to have recovered. */
-function hasRecovered(tree: InfrastructureTree, { part }: Partial<Address>) {
-  const nodes = nodesOf(tree);
-  const blamed = nodes.find(it => part && objectKey(it) === objectKey(part));
-  return (
-    tree.health === 'healthy' &&
-    (blamed ? [blamed] : nodes).every(
-      it => !it.stale && it.absence !== 'unread',
-    )
+/** A part that cannot be read is not known to have recovered, nor is one that may be behind such a part. */
+function hasRecovered(
+  tree: InfrastructureTree,
+  { notice: { part } = {}, mayHaveParts }: Standing,
+) {
+  const blamed = part && nodeAt(tree, part);
+  const mayHide = (it: InfrastructureNode) =>
+    !part || it.kind === part.kind || mayHaveParts(it);
+  return (blamed ? [blamed] : nodesOf(tree).filter(mayHide)).every(
+    it => !it.stale && it.absence !== 'unread',
   );
 }
 
@@ -92,9 +94,9 @@ function patienceWithWait({ since }: InfrastructureTree, clock: Clock): number {
 }
 
 export function nextStep(standing: Standing, clock: Clock): Step | undefined {
-  const { tree, isPending, isOpen, notice = {}, hasTold, about } = standing;
+  const { tree, isPending, isOpen, hasTold, about } = standing;
   if (!tree || tree.health === 'healthy') {
-    if (!isOpen || isPending || (tree && !hasRecovered(tree, notice)))
+    if (!isOpen || isPending || (tree && !hasRecovered(tree, standing)))
       return undefined;
     const ending = tree ? 'well' : 'gone';
     return {
@@ -106,10 +108,9 @@ export function nextStep(standing: Standing, clock: Clock): Step | undefined {
   const type = tree.health === 'degraded' ? 'failing' : 'stuck';
   if (tree.health === 'paused' || hasTold(type)) return undefined;
 
-  const stale = nodesOf(tree).filter(it => it.stale);
   const cause = tree.causes
     .filter(it => type === 'stuck' || it.health === 'degraded')
-    .filter(it => !stale.some(node => objectKey(node) === objectKey(it.object)))
+    .filter(it => !nodeAt(tree, it.object)?.stale)
     .find(it => !about(it).isTold);
   // Somebody chose to pause it, and knows.
   if (!cause || cause.health === 'paused') return undefined;
