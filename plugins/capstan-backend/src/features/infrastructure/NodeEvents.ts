@@ -58,7 +58,8 @@ export class NodeEvents {
       events: this.#eventsIn(listAt(raw, 'items'), part),
       hasMore: Boolean(stringAt(raw, 'metadata', 'continue')),
     }));
-    if (!read.ok) return { gaps: [unreadEventsGap(cluster, read)] };
+    if (!read.ok)
+      return { gaps: [unreadEventsGap(this.services, cluster, read)] };
     const { events, hasMore } = read.value;
     return {
       events: events.slice(0, MAX_SHOWN),

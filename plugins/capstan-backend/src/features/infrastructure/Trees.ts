@@ -150,7 +150,7 @@ export class Trees {
   #addWarning(part: Composed, findings: Findings): Verdict | undefined {
     if (!mayBeSilent(part.found)) return undefined;
     const { warning, source } = this.#warnings.latestOf(part);
-    findings.gaps.push(...warningGapsIn(source));
+    findings.gaps.push(...warningGapsIn(this.services, source));
     if (source?.connecting) findings.unlisted.push(part);
     if (!warning) return undefined;
     const redact = this.services.infrastructure.redactorOf(part.object);

@@ -159,7 +159,7 @@ export class ViewReader {
   #look(entity: Entity, caller: Caller, tenancy: Tenancy) {
     const trees: InfrastructureTree[] = [];
     const withheld = new Map<string, WithheldInfrastructure>();
-    const gaps = gapsIn(this.services.infrastructure.sources());
+    const gaps = gapsIn(this.services, this.services.infrastructure.sources());
     const examined: Examined[] = [];
     for (const candidate of this.#candidates(entity, caller, tenancy)) {
       const { object, environment, dependency, refusal } = candidate;

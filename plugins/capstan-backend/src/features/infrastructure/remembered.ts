@@ -2,17 +2,15 @@ import {
   type Gap,
   type InfrastructureTree,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import type { SharedServices } from '../../services/SharedServices';
-import { gapsIn, unreadGap } from './gaps';
+import { gapsIn, unreadGap, type GapServices } from './gaps';
 import type { Ref } from './nodes';
-
-type Services = Pick<SharedServices, 'infrastructure' | 'mirror'>;
 
 /** Why it is not known whether an instance exists. Nothing if a complete list tells. */
 export function whyUnread(
-  { infrastructure, mirror }: Services,
+  services: GapServices,
   { cluster, group, kind, namespace }: Ref,
 ): Gap | undefined {
+  const { infrastructure, mirror } = services;
   const unwatched = unreadGap(
     cluster,
     `Capstan no longer watches this part of ${cluster}.`,
@@ -23,21 +21,21 @@ export function whyUnread(
     .find(({ defined }) => defined.group === group && defined.kind === kind);
   if (watched) {
     const source = watched.mirrored.sourceOf(cluster, namespace);
-    return source ? gapsIn([source])[0] : unwatched;
+    return source ? gapsIn(services, [source])[0] : unwatched;
   }
   if (infrastructure.knowsInstanceKinds(cluster)) return undefined;
   const definitions = Array.from(infrastructure.definitions().values(), it =>
     it.sourceOf(cluster, ''),
   );
   return (
-    gapsIn(definitions)[0] ??
+    gapsIn(services, definitions)[0] ??
     unreadGap(cluster, `The kind ${kind} has not been found in ${cluster} yet.`)
   );
 }
 
 /** Stands for an instance that only the catalog remembers. Another team's namesake reads as missing. */
 export function rememberedTree(
-  services: Services,
+  services: GapServices,
   object: Ref,
 ): { tree: InfrastructureTree; gaps: Gap[] } {
   const gap = whyUnread(services, object);
