@@ -26,11 +26,6 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
-  # Capstan asks only for their metadata, but RBAC cannot grant less than the
-  # content. Without this rule, composed ConfigMaps show as unread.
-  - apiGroups: ['']
-    resources: [configmaps]
-    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -1,5 +1,5 @@
 # Reads the definitions and instances of Crossplane and kro, and what they have made.
-# It grants nothing on Secrets.
+# It grants nothing on Secrets or ConfigMaps.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -37,11 +37,6 @@ rules:
     verbs: [list, watch]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
-    verbs: [list, watch]
-  # Capstan asks only for their metadata, but RBAC cannot grant less than the
-  # content. Without this rule, composed ConfigMaps show as unread.
-  - apiGroups: ['']
-    resources: [configmaps]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

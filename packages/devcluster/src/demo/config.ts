@@ -18,6 +18,7 @@ const ACCESS = {
     'flux-actions',
     'operator-evidence',
     'operator-instances',
+    'infrastructure-configmaps',
     'forms-dry-run',
     'microfrontend-controller',
   ],

@@ -51,6 +51,8 @@ export interface DefinedKind extends GroupKind {
   plural?: string;
   /** The labels by which its CRD shows that it was made from this definition. */
   crdLabels?: Record<string, string>;
+  /** The kinds that the definition can make, for a `readInstance` that needs them. */
+  partKinds?: GroupKind[];
 }
 
 /**
@@ -106,7 +108,7 @@ export interface PartMarks {
   labels: Record<string, string>;
   /** Empty for a workload. */
   annotations: Record<string, string>;
-  /** What its controlling owner reference names. */
+  /** What its controlling owner reference names, or else its first one. */
   controller?: GroupKind & { uid: string };
 }
 

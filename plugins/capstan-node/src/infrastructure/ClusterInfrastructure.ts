@@ -6,10 +6,16 @@ import type { Verdict } from '../extensions/compositionProviders';
 import { buildTree } from './buildTree';
 import { withCauses } from './causes';
 import { ClusterWatches, type ClusterWatchesOptions } from './ClusterWatches';
-import { WAITS_FOR_PARTS, withDescendants } from './partsOf';
+import {
+  isMissing,
+  partsOf,
+  WAITS_FOR_PARTS,
+  withDescendants,
+} from './partsOf';
 import { PrivateValues } from './PrivateValues';
 import { Projections, type ProjectionOptions } from './projections';
 import { isPartOf } from './references';
+import { Settling } from './Settling';
 import type { Composed, Refinement } from './types';
 
 type Ref = Required<ObjectRef>;
@@ -31,6 +37,7 @@ export class ClusterInfrastructure {
   readonly projections: Projections;
   readonly #privateValues = new PrivateValues();
   readonly #instancesByUid = new Map<string, Ref>();
+  readonly #settling = new Settling(uid => this.#onSettled(uid));
 
   constructor(private readonly options: ClusterInfrastructureOptions) {
     this.projections = new Projections(options, this.#privateValues);
@@ -89,6 +96,7 @@ export class ClusterInfrastructure {
     if (!defined || !root) return undefined;
     const nodes = buildTree(root, {
       kind: it => this.watches.kind(it),
+      isSettling: uid => this.#settling.has(uid),
       redactorOf: part => this.#redactorFor(part),
       refine: part => refine?.(part) ?? this.#blameDefinition(part),
     });
@@ -106,8 +114,15 @@ export class ClusterInfrastructure {
     return subject ? this.#redactorFor(subject) : () => '';
   }
 
+  /** Ends all timers, and leaves the watches as they are. */
+  halt(): void {
+    this.watches.halt();
+    this.#settling.clear();
+  }
+
   stop(): void {
     this.watches.stop();
+    this.#settling.clear();
     this.#privateValues.clear();
   }
 
@@ -145,7 +160,20 @@ export class ClusterInfrastructure {
     if (after?.found.instance)
       this.#instancesByUid.set(after.found.uid, after.object);
     if (before && !after) this.#privateValues.forget(before.found.uid);
-    for (const it of [before, after])
-      if (it) this.options.onChange(it, this.ancestorsOf(it));
+    if (after?.found.instance)
+      this.#settling.noteVersion(before?.found, after.found);
+    const [left, kept] = [before, after].map(it => {
+      const ancestors = it ? this.ancestorsOf(it) : [];
+      if (it) this.options.onChange(it, ancestors);
+      return ancestors.at(0)?.found;
+    });
+    if (left && left.uid !== kept?.uid) this.#settling.begin(left);
+  }
+
+  #onSettled(uid: string): void {
+    const object = this.#instancesByUid.get(uid);
+    const instance = object && this.get(object);
+    if (instance && partsOf(instance, this.watches).some(isMissing))
+      this.options.onChange(instance, this.ancestorsOf(instance));
   }
 }

@@ -229,7 +229,7 @@ export class InfrastructureIndexService {
   /** Ends all timers. As with the mirror, what is held stays. */
   stop(): void {
     this.#isStopped = true;
-    for (const cluster of this.#clusters.values()) cluster.watches.halt();
+    for (const cluster of this.#clusters.values()) cluster.halt();
   }
 
   #followClusters(): void {

@@ -25,7 +25,7 @@ interface InstanceWatch {
 type Doubt = 'asking' | 'unsettled';
 
 /** What cannot change without a new watch. */
-const signatureOf = ({ provider, ...rest }: InstanceKind) =>
+const signatureOf = ({ provider, partKinds: _, ...rest }: InstanceKind) =>
   JSON.stringify([provider.id, rest]);
 
 /** Watches the kinds that one cluster's definitions add. */
@@ -57,7 +57,10 @@ export class InstanceWatches {
     let hasChanged = !isDeepStrictEqual(doubts, this.doubts);
     for (const [key, { defined, watched }] of this.#watches) {
       const next = wanted.get(key);
-      if (next && signatureOf(next) === signatureOf(defined)) continue;
+      if (next && signatureOf(next) === signatureOf(defined)) {
+        defined.partKinds = next.partKinds;
+        continue;
+      }
       this.#watches.delete(key);
       watched.stop();
       hasChanged = true;

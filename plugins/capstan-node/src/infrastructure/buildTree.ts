@@ -7,6 +7,7 @@ import type { Verdict } from '../extensions/compositionProviders';
 import {
   isFound,
   partsOf,
+  whyUnread,
   type Absent,
   type Part,
   type TreeSources,
@@ -20,6 +21,8 @@ export const MAX_NODES = 1_000;
 export interface TreeOptions extends TreeSources {
   /** Knows more of an object than its status says. */
   refine?(part: Composed): Refinement | undefined;
+  /** Whether an instance's parts changed a moment ago. */
+  isSettling?(uid: string): boolean;
   /** Takes the values of an object, and of all below it, out of a message. */
   redactorOf(part: Composed): (message: string) => string;
 }
@@ -30,18 +33,26 @@ export interface DraftNode
   children: DraftNode[];
 }
 
-type Parent = Pick<InfrastructureNode, 'cluster' | 'stale'> & Verdict;
+interface Parent
+  extends Pick<InfrastructureNode, 'cluster' | 'stale'>, Verdict {
+  isSettling?: boolean;
+}
+
+/** It is the same for another's object, so that a forged reference tells nothing. */
+const MISSING = 'It does not exist, or does not name its parent in turn.';
 
 /** What it means that a part is not there depends on what its parent says. */
-function verdictOfMissing({ health, phase, stale }: Parent) {
-  if (!stale && health === 'healthy')
+function verdictOfMissing(
+  parent: Parent,
+): Required<Pick<Verdict, 'health' | 'message'>> {
+  const { health, phase, stale, isSettling } = parent;
+  if (!stale && health === 'healthy' && !isSettling)
     return {
       health: 'degraded',
-      message: 'It does not exist, though its parent says that it is ready.',
-    } as const;
-  return !stale && health === 'progressing' && phase !== 'Deleting'
-    ? ({ health, message: 'It does not exist yet.' } as const)
-    : ({ health: 'unknown', message: 'It does not exist.' } as const);
+      message: `${MISSING} Yet the parent says that it is ready.`,
+    };
+  const isAwaited = !stale && health === 'progressing' && phase !== 'Deleting';
+  return { health: isAwaited ? health : 'unknown', message: MISSING };
 }
 
 function absentNode({ ref, unread }: Absent, parent: Parent): DraftNode {
@@ -76,11 +87,20 @@ export function buildTree(root: Composed, options: TreeOptions): DraftNode {
   const seen = new Set([root.found.uid]);
   let room = MAX_NODES - 1;
 
-  function stalenessAt({ object }: Composed) {
+  function sourceAt({ object }: Composed) {
     const kind = options.kind(object);
-    const source =
-      kind && 'sourceOf' in kind ? kind.sourceOf(object.namespace) : undefined;
-    return source && stalenessOf([source]);
+    return kind && 'sourceOf' in kind
+      ? kind.sourceOf(object.namespace)
+      : undefined;
+  }
+
+  /** What is held from before a right was withdrawn would never change again. */
+  function unlessForbidden(part: Part): Part {
+    if (!isFound(part)) return part;
+    const source = sourceAt(part);
+    if (source?.state !== 'forbidden') return part;
+    const version = part.found.apiVersion.split('/').at(-1);
+    return { ref: { ...part.object, version }, unread: whyUnread(source) };
   }
 
   function nodeOf(
@@ -89,15 +109,21 @@ export function buildTree(root: Composed, options: TreeOptions): DraftNode {
     parentUid?: string,
   ): DraftNode {
     const { object, found } = composed;
-    const below = partsOf(composed, options).filter(
-      it => !isFound(it) || !seen.has(it.found.uid),
-    );
+    const source = sourceAt(composed);
+    const stale = source && stalenessOf([source]);
+    const below = partsOf(composed, options)
+      .filter(it => !isFound(it) || !seen.has(it.found.uid))
+      .map(it => (stale ? it : unlessForbidden(it)));
     const shown = fitting(below, depth < MAX_DEPTH ? room : 0);
     room -= shown.length;
     for (const it of shown.filter(isFound)) seen.add(it.found.uid);
 
-    const stale = stalenessAt(composed);
-    const parent = { ...found.verdict, cluster: object.cluster, stale };
+    const parent = {
+      ...found.verdict,
+      cluster: object.cluster,
+      stale,
+      isSettling: options.isSettling?.(found.uid),
+    };
     const children = shown.map(it =>
       isFound(it) ? nodeOf(it, depth + 1, found.uid) : absentNode(it, parent),
     );

@@ -299,8 +299,8 @@ describe('a cluster', () => {
   it('that is limited to namespaces has trees once it may read the definitions', async () => {
     const files = storeOf('shop/files', [denied]);
     const claim = claimOf('shop/orders', []);
-    const app = webApp('shop/web', 'ConfigMap', undefined, 'elsewhere');
-    const settings = madeBy(app, object('v1', 'ConfigMap', 'shop/web'));
+    const app = webApp('shop/web', 'Deployment.apps', undefined, 'elsewhere');
+    const settings = madeBy(app, object('apps/v1', 'Deployment', 'shop/web'));
     const { index, mirror, put, expectTree } = await labWith(
       [...files, ...claim, app, settings],
       { access: { namespaces: ['shop'] } },

@@ -48,6 +48,11 @@ it.each<[string, object, string]>([
     { parents: [having(condition('ResolvedRefs', 'False'))] },
     'degraded',
   ],
+  [
+    ROUTE,
+    { parents: [having(condition('Accepted', 'Unknown', 'Pending'))] },
+    'progressing',
+  ],
   [HPA, having(condition('ScalingActive', 'True')), 'healthy'],
   [
     HPA,

@@ -130,16 +130,19 @@ const ingress = (raw: unknown): Verdict =>
 
 /** A route's status is a list, with one entry for each Gateway. */
 function route(raw: unknown): Verdict {
-  const conditions = listAt(raw, 'status', 'parents').flatMap(it =>
-    listAt(it, 'conditions'),
-  );
+  const parents = listAt(raw, 'status', 'parents');
+  const conditions = parents.flatMap(it => listAt(it, 'conditions'));
   const refused = conditions.find(
     it =>
       stringAt(it, 'status') === 'False' &&
       ['Accepted', 'ResolvedRefs'].includes(stringAt(it, 'type') ?? ''),
   );
   if (refused) return conditionVerdict('degraded', refused);
-  return conditions.length > 0 ? HEALTHY : unreportedVerdict(raw);
+  const isAccepted = (status: unknown) =>
+    findCondition({ status }, 'Accepted', 'True');
+  return parents.length > 0 && parents.every(isAccepted)
+    ? HEALTHY
+    : unreportedVerdict(raw);
 }
 
 /** By qualified kind. */

@@ -27,7 +27,9 @@ export interface TreeSources {
 
 export const isFound = (part: Part): part is Composed => 'found' in part;
 
-function whyUnread(source: SourceState | undefined): string | undefined {
+export const isMissing = (part: Part) => !isFound(part) && !part.unread;
+
+export function whyUnread(source: SourceState | undefined): string | undefined {
   if (!source) return 'Its namespace is not watched';
   if (isCurrent(source)) return undefined;
   if (source.connecting) return ABOUT_TO_BE_READ;

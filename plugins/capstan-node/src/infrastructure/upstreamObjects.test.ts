@@ -121,7 +121,7 @@ describeWithFixtures("other projects' objects", () => {
       encoding: 'utf8',
     });
     const healthOf = raw =>
-      kroProvider.readInstance(raw, undefined).verdict.health;
+      kroProvider.readInstance(raw, {} as any).verdict.health;
     const instances = files.filter(it => /instance(-create)?-assert/.test(it));
     expect(instances.length).toBeGreaterThan(0);
     expect(

@@ -26,6 +26,7 @@ const CROSSPLANE_KINDS = [
 
 /** Installs what is not on record. Crossplane's roles are, so Capstan reads by those. */
 export async function prepareFor(story: Story, cluster) {
+  await cluster.capstanToken({ optIn: ['infrastructure-configmaps'] });
   if (story !== 'kro') return installStandInCrds(cluster, CROSSPLANE_KINDS);
   await cluster.admin.apply({
     apiVersion: 'rbac.authorization.k8s.io/v1',

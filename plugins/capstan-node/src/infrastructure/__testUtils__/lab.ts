@@ -24,14 +24,17 @@ export const placeOf = it => ({
 
 /** A real mirror and index, on a stand-in API server with the roles of deploy/. */
 export async function labWith(objects, options: any = {}) {
-  const { base = [...PLATFORM, viewRole(GROUP, CLOUD)], access } = options;
+  const {
+    base = [...PLATFORM, viewRole(GROUP, CLOUD)],
+    access = { optIn: ['infrastructure-configmaps'] },
+  } = options;
   const server = await startApiServerStandIn({
     name: 'lab',
     objects: [...base, ...objects],
   });
   afterTest(server.stop);
   const { token } = await server.capstanToken(access);
-  const capstan = { namespaces: access?.namespaces };
+  const capstan = { namespaces: access.namespaces };
   const { mirror } = await mirrorWith({
     kubernetes: locator(entry(server, token)),
     capstan,

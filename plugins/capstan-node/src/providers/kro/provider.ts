@@ -1,14 +1,13 @@
 import {
-  annotationAt,
   clusterKindNamed,
   identityOf,
   stringAt,
   valueAt,
   type CompositionProvider,
   type DefinedKind,
-  type GroupKind,
   type KindSpec,
 } from '../../extensions/providerApi';
+import { partKindsOf, searchOf } from './parts';
 import { teraSkyEntityOf, templatesOf, type Rgd } from './teraSky';
 import { definitionVerdict, instanceVerdict } from './verdicts';
 
@@ -24,6 +23,7 @@ function kindsOf(raw: unknown): DefinedKind[] {
       kind,
       versions: [version],
       namespaced: stringAt(schema, 'scope') !== 'Cluster',
+      partKinds: partKindsOf(raw),
       crdLabels: {
         'kro.run/resource-graph-definition-name': identityOf(raw).name,
       },
@@ -42,33 +42,16 @@ const definitionKind: KindSpec<Rgd> = {
   }),
 };
 
-const applySetList = (raw: unknown, key: string) =>
-  (annotationAt(raw, `applyset.kubernetes.io/${key}`) ?? '')
-    .split(',')
-    .map(it => it.trim())
-    .filter(Boolean);
-
-function groupKindOf(qualified: string): GroupKind {
-  const [kind, ...group] = qualified.split('.');
-  return { kind, group: group.join('.') };
-}
-
 export const kroProvider: CompositionProvider<Rgd> = {
   id: 'kro',
   title: 'kro',
   definitionKind,
   teraSkyEntityOf,
 
-  readInstance: raw => ({
+  readInstance: (raw, kind) => ({
     verdict: instanceVerdict(raw),
     parts: [],
-    search: {
-      kinds: applySetList(raw, 'contains-group-kinds').map(groupKindOf),
-      namespaces: [
-        identityOf(raw).namespace,
-        ...applySetList(raw, 'additional-namespaces'),
-      ],
-    },
+    search: searchOf(raw, kind),
   }),
 
   verdictOf: raw =>
