@@ -24,6 +24,7 @@ import {
   type YAMLSeq,
 } from 'yaml';
 import { changesBetween, type Change } from './changes';
+import { plainLines, withLineEnds } from './lineEnds';
 import { splice } from './splice';
 
 /** Every scalar stays text, so `on` and `0644` are written back as they were typed. */
@@ -133,18 +134,45 @@ function layoutOf(text: string) {
   };
 }
 
+/** The text, with the values in which one document of the fresh text differs. */
+function spliced(text: string, fresh: string, index: number): string {
+  const parsed = (whole: string) => {
+    const document = parseAllDocuments(whole, AS_TYPED)[index];
+    return { text: whole, node: document.contents, value: valueOf(document) };
+  };
+  return text.endsWith('\n')
+    ? splice(parsed(text), parsed(fresh))
+    : splice(parsed(`${text}\n`), parsed(fresh)).slice(0, -1);
+}
+
+/** The text, with one whole document of the fresh text. */
+function replaced(text: string, fresh: string, index: number): string {
+  const [old, own] = [text, fresh].map(whole => {
+    const [start, , end] = parseAllDocuments(whole, AS_TYPED)[index].contents!
+      .range;
+    return { start, end };
+  });
+  return (
+    text.slice(0, old.start) +
+    fresh.slice(own.start, own.end) +
+    text.slice(old.end)
+  );
+}
+
 /** A YAML file of manifests, which can be changed without losing its comments. */
 export class ManifestFile {
   /** One for each document. */
   readonly values: unknown[];
   readonly #text: string;
-  readonly #lineEnd: string;
+  /** As it was saved, though UTF-16 is written back as UTF-8. */
+  readonly #saved: string;
 
   /** Throws an error that starts with the line. */
   constructor(bytes: Uint8Array) {
     const text = decodeText(bytes);
-    this.#lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-    this.#text = text.replace(/\r\n?/g, '\n').replace(/^\uFEFF/gm, '');
+    const hasMark = Buffer.from(bytes.subarray(0, 3)).toString() === '\uFEFF';
+    this.#saved = hasMark ? `\uFEFF${text}` : text;
+    this.#text = plainLines(text);
     // Called only to enforce the size limits, and for its better error messages.
     parseYamlDocuments(this.#text);
     this.values = parseAllDocuments(this.#text, AS_TYPED).map(valueOf);
@@ -157,34 +185,26 @@ export class ManifestFile {
     );
     // Tried in order, from the edit that changes the least text to the one that changes the most.
     const ways = [
-      () => this.#splice(index, wanted),
-      () => this.#edit(index, wanted, false),
-      () => this.#edit(index, wanted, true),
+      () => spliced(this.#text, this.#edit(index, wanted, false), index),
+      () => {
+        // The second pass writes out the aliases whose anchors the first has changed.
+        const fresh = this.#edit(index, wanted, true);
+        return spliced(spliced(this.#text, fresh, index), fresh, index);
+      },
+      () => replaced(this.#text, this.#edit(index, wanted, false), index),
+      () => replaced(this.#text, this.#edit(index, wanted, true), index),
     ];
     for (const way of ways) {
       try {
-        const text = way();
+        const text = withLineEnds(this.#saved, way());
         const { values } = new ManifestFile(Buffer.from(text));
         if (isDeepStrictEqual(values, JSON.parse(JSON.stringify(expected))))
-          return text.replaceAll('\n', this.#lineEnd);
+          return text;
       } catch {
         // An alias has lost its anchor. The last way has no aliases.
       }
     }
     throw new Error('its anchors or merge keys do not allow the change');
-  }
-
-  #splice(index: number, wanted: Fields): string {
-    const hasLastBreak = this.#text.endsWith('\n');
-    const [old, fresh] = [
-      hasLastBreak ? this.#text : `${this.#text}\n`,
-      this.#edit(index, wanted, false),
-    ].map(text => {
-      const document = parseAllDocuments(text, AS_TYPED)[index];
-      return { text, node: document.contents, value: valueOf(document) };
-    });
-    const text = splice(old, fresh);
-    return hasLastBreak ? text : text.slice(0, -1);
   }
 
   #edit(index: number, wanted: Fields, isExpanded: boolean): string {

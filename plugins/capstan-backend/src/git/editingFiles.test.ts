@@ -63,6 +63,9 @@ it('reads scalars as Kubernetes does', () => {
 it.each([
   ['as typed', TYPED],
   ['with CRLF', TYPED.replaceAll('\n', '\r\n')],
+  ['with a byte order mark', `\uFEFF${TYPED}`],
+  ['with mixed line ends', TYPED.replace(/(till|SHOP-1|two)\n/g, '$1\r\n')],
+  ['that was joined to another', `\uFEFF${TYPED}\uFEFF---\r\na: 1\r\n`],
   ['indented by four', 'metadata:\n    name: a\nspec:\n    image: shop:1\n'],
   [
     'among other documents',
@@ -177,11 +180,28 @@ spec:
   });
 });
 
-it('saves a file with a byte order mark, or in UTF-16, as plain UTF-8', () => {
-  for (const encoding of ['utf8', 'utf16le'] as const)
-    expect(edit(Buffer.from(`\uFEFF${TYPED}`, encoding), newImage)).toBe(
-      TYPED.replace('shop:1', 'shop:2'),
+it('saves a file in UTF-16 as UTF-8', () => {
+  expect(edit(Buffer.from(`\uFEFF${TYPED}`, 'utf16le'), newImage)).toBe(
+    TYPED.replace('shop:1', 'shop:2'),
+  );
+});
+
+describe('a file with anchors', () => {
+  const OTHER = '---\nlist:   [a,   b]\nmap:\n      deep:  1 #tight\n';
+  const OWN = 'kind:   Shop\nspec:\n  image:  &same shop:1\n  job: *same\n';
+
+  it('loses only the alias of a value that changes', () => {
+    expect(edit(OWN + OTHER, newImage)).toBe(
+      OWN.replace('shop:1', 'shop:2').replace('*same', 'shop:1') + OTHER,
     );
+  });
+
+  it('keeps its other documents when an anchor goes', () => {
+    const drop = ({ spec }: Editable) => void delete spec.image;
+    expect(edit(`${OTHER}---\n${OWN}${OTHER}`, drop, 1)).toBe(
+      `${OTHER}---\nkind: Shop\nspec:\n  job: shop:1\n${OTHER}`,
+    );
+  });
 });
 
 it.each(['on', 'No', '0644', '1e3', 'null', '', 'a: b', '# c'])(
