@@ -42,6 +42,19 @@ function visiblePart(schema: FormValueSchema, value: unknown): unknown {
   );
 }
 
+/** Each key of a value that the form does not ask for, with the schema of its object. */
+function* hiddenKeys(
+  schema: FormValueSchema,
+  value: unknown,
+  path: FormValuePath = [],
+): Generator<{ schema: FormValueSchema; path: FormValuePath; fact: string }> {
+  for (const [step, inner] of entriesOf(value)) {
+    const [own, at] = [schemaWithin(schema, step), [...path, step]];
+    if (own) yield* hiddenKeys(own, inner, at);
+    else yield { schema, path: at, fact: stableJson([step, inner]) };
+  }
+}
+
 /**
  * Merges an answer into the stored value of a field that has a schema. What the
  * answer leaves as it is stays exactly so, and is not judged again.
@@ -62,6 +75,27 @@ export class NestedValue {
     if (stored !== undefined) this.#remember(schema, stored);
     const root = { schema, path: [], stored, isWhole: false };
     this.value = this.#settle(root, isEmpty(given) ? {} : given);
+    if (this.violations.length === 0) this.#refuseCopies(schema);
+  }
+
+  /** A hidden key may move with its item, but a second item may not have it too. */
+  #refuseCopies(root: FormValueSchema): void {
+    const spare = new Map<FormValueSchema, Map<string, number>>();
+    const count = (schema: FormValueSchema, fact: string, more: number) => {
+      const counts = getOrCreate(
+        spare,
+        schema,
+        () => new Map<string, number>(),
+      );
+      const left = (counts.get(fact) ?? 0) + more;
+      counts.set(fact, left);
+      return left;
+    };
+    for (const it of hiddenKeys(root, this.stored))
+      count(it.schema, it.fact, 1);
+    for (const it of hiddenKeys(root, this.value))
+      if (count(it.schema, it.fact, -1) < 0)
+        this.#report(it.path, 'is not a field of this form');
   }
 
   #remember(schema: FormValueSchema, value: unknown): void {
@@ -134,11 +168,15 @@ export class NestedValue {
     const markOf = (item: unknown) =>
       identityOfItem(schema, item) ?? stableJson(visiblePart(items, item));
     const twins = Map.groupBy(Array.isArray(stored) ? stored : [], markOf);
+    const sent = new Set(given.map(it => stableJson([it])));
     const seen = new Set<string>();
     const list = given.map((item, index) => {
       const at = [...path, index];
       const alike = twins.get(markOf(item)) ?? [];
-      const twin = alike.find(it => isSameJson(it, item)) ?? alike[0];
+      const twin =
+        alike.find(it => isSameJson(it, item)) ??
+        alike.find(it => !sent.has(stableJson([it])));
+      if (twin !== undefined) alike.splice(alike.indexOf(twin), 1);
       const own = { schema: items, path: at, stored: twin, isWhole: true };
       const value = this.#settle(own, item);
       const identity = identityOfItem(schema, value);

@@ -241,6 +241,25 @@ describe('hidden fields', () => {
     });
   });
 
+  it('cannot be copied to another item', () => {
+    const users = [ann, bob, { name: 'eve', uid: ann.uid }];
+    expect(form.edit(stored, { users }).faults).toEqual([
+      expect.stringMatching(/^spec.users\[2\].uid: .* is not a field/),
+    ]);
+  });
+
+  it('are not given to a second item that looks the same', () => {
+    const bare = { name: 'ann' };
+    for (const users of [
+      [bare, bare],
+      [ann, bare],
+    ])
+      expect(form.edit(stored, { users })).toMatchObject({
+        faults: [],
+        spec: { users: [ann, expect.not.objectContaining({ uid: ann.uid })] },
+      });
+  });
+
   it('leave room for the choice of a composition', () => {
     const chosen = { compositionRef: { name: 'gcp' } };
     expect(form.review({ composition: 'gcp' }).spec).toEqual({
