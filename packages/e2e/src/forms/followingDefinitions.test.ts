@@ -1,5 +1,6 @@
 import { crdsOfXrd, waitFor } from '@capstan-gitops/devcluster';
 import { catalogStack } from '../catalog/__testUtils__/catalogStack';
+import { namespace } from '../catalog/__testUtils__/manifests';
 import { standIns } from '../routes/__testUtils__/standIns';
 import {
   composition,
@@ -192,5 +193,81 @@ describe('a form whose definition cannot be read', () => {
       spec: { size: '3' },
     });
     expect(resource.object.spec).toEqual({ size: 3 });
+  });
+});
+
+describe('a form that names no cluster', () => {
+  const definition = xrd('Store', SIZED);
+  const stack = catalogStack({
+    on: standIns,
+    clusters: ['staging', 'production'],
+    async prepare() {
+      for (const cluster of Object.values(stack.clusters)) {
+        await installTools(cluster);
+        await define(cluster, definition);
+        await cluster.admin.apply(['shop', 'adopted'].map(it => namespace(it)));
+      }
+    },
+    config: () => ({
+      capstan: {
+        workloads: {
+          adoption: { enabled: true, includedNamespaces: ['adopted'] },
+        },
+        forms: {
+          definitions: [{ xrd: `stores.${GROUP}` }],
+          git: { url: stack.git.cloneUrl },
+        },
+      },
+    }),
+  });
+  const { call, send, listed } = formRoutes(stack);
+  const live = (name: string, owner: string) => ({
+    apiVersion: `${GROUP}/v1`,
+    kind: 'Store',
+    metadata: {
+      name,
+      namespace: 'shop',
+      annotations: { 'farm.io/owner': owner },
+    },
+  });
+  beforeAll(() => listed('stores', { state: 'live' }));
+
+  it('takes over an instance in none of them', async () => {
+    await stack.clusters.production.admin.apply(live('books', 'payments'));
+    await stack.eventually('resource:default/books');
+    // With a component, the name of the other team's Resource is not in the way.
+    expect(
+      await send('apply', {
+        target: 'store',
+        name: 'books',
+        component: 'mine',
+      }),
+    ).toMatchObject({
+      status: 409,
+      message: expect.stringContaining('exists already in production'),
+    });
+  });
+
+  it('says in which it does not know what would go', async () => {
+    const { entityRef } = await send('apply', { target: 'store' });
+    await stack.clusters.staging.admin.apply(live('orders', 'retail'));
+    await stack.eventually(entityRef);
+    expect(
+      await call('v1/retirements/store/orders?namespace=shop'),
+    ).toMatchObject({
+      unknowns: [expect.stringContaining('made in production is not known')],
+    });
+  });
+
+  it('names the owner where adoption will choose the entity', async () => {
+    const made = await send('apply', {
+      target: 'store',
+      name: 'site',
+      namespace: 'adopted',
+    });
+    expect([made.entityRef, made.ownerRef]).toEqual([
+      undefined,
+      'group:default/retail',
+    ]);
   });
 });

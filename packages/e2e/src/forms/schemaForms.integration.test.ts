@@ -269,7 +269,9 @@ it("applies a claim for the team's own component, with only the Crossplane field
   });
   await waitFor(async () =>
     expect(
-      (await call('entities/component/default/cart/forms')).resources,
+      (await call('entities/component/default/cart/forms')).resources.filter(
+        it => it.kind === 'Queue',
+      ),
     ).toMatchObject([
       {
         kind: 'Queue',
@@ -283,8 +285,34 @@ it("applies a claim for the team's own component, with only the Crossplane field
 });
 
 it('applies a kind that has no spec', async () => {
-  const made = await send('apply', { target: 'marker' });
+  const made = await send('apply', { target: 'marker', component: 'cart' });
   expect(made).toMatchObject({ status: 200, changed: true });
-  expect(made.entityRef).toBeUndefined();
+  expect(made.entityRef).toBe('component:default/cart');
   expect(await phaseOf(made)).toMatchObject({ phase: 'deployed' });
 });
+
+it.each([
+  ['by-hand', {}, 'No form has written'],
+  ['by-flux', { 'kustomize.toolkit.fluxcd.io/name': 'apps' }, 'Flux delivers'],
+  ['by-chart', { 'helm.toolkit.fluxcd.io/name': 'apps' }, 'Flux delivers'],
+])(
+  'neither edits nor retires a resource made %s',
+  async (name, labels, why) => {
+    const entry = { target: 'marker', name, component: 'cart' };
+    if (name !== 'by-hand') await send('apply', entry);
+    await stack.clusters.staging.admin.apply({
+      apiVersion: `${GROUP}/v1`,
+      kind: 'Marker',
+      metadata: { name, namespace: 'shop', labels },
+    });
+    const refused = { status: 409, message: expect.stringContaining(why) };
+    expect(await send('apply?update=true', entry)).toMatchObject(refused);
+    const { version, refusal } = await call(
+      `v1/retirements/marker/${name}?namespace=shop`,
+    );
+    expect(refusal).toContain(why);
+    expect(
+      await call('v1/retirements', 'retail', { target: 'marker', version }),
+    ).toMatchObject(refused);
+  },
+);

@@ -6,6 +6,7 @@ import {
 } from '@capstan-gitops/devcluster';
 import { catalogStack } from '../catalog/__testUtils__/catalogStack';
 import { namespace, workload } from '../catalog/__testUtils__/manifests';
+import { plainCrd, text } from '../forms/__testUtils__/definedKinds';
 import { crdOf, katalogOf } from '../forms/__testUtils__/submittedKinds';
 import { openArgoCrds } from '../rollouts/__testUtils__/argo';
 import { standIns } from './__testUtils__/standIns';
@@ -33,21 +34,29 @@ const token = (name: string, ...permission: string[]) => ({
   accessRestrictions: [{ plugin: 'capstan', permission }],
 });
 
-let host: CodeHostStandIn;
-afterAll(() => host?.stop());
+const hosts = {} as Record<'github' | 'gitlab', CodeHostStandIn>;
+afterAll(() => Promise.all(Object.values(hosts).map(it => it.stop())));
 
-/** Shops are committed. Queues go through pull requests, on a stand-in for GitHub. */
+/** Shops and Stores are committed. Queues go through a stand-in for GitHub, and Notes through one for GitLab. */
 const stack = catalogStack({
   on: standIns,
   clusters: ['staging'],
   async prepare() {
-    host = await startCodeHostStandIn('github', stack.git);
+    hosts.github = await startCodeHostStandIn('github', stack.git);
+    hosts.gitlab = await startCodeHostStandIn('gitlab', stack.git);
     await stack.git.commit({ 'katalog.yaml': katalogOf(['shop', 'queue']) });
     await stack.clusters.staging.admin.apply([
       ...openArgoCrds(),
       crdOf('shop'),
       crdOf('queue'),
+      plainCrd(
+        'Note',
+        { spec: { type: 'object', properties: { text } } },
+        GROUP,
+      ),
       namespace('apps'),
+      namespace('billing-system', { owner: 'retail' }),
+      workload('apps/desk', { component: 'desk', owner: 'retail' }),
       namespace('argocd'),
       namespace('till', { owner: 'payments' }),
     ]);
@@ -63,7 +72,10 @@ const stack = catalogStack({
       ownersOnly: true,
       reservedForms: [{ target: 'queue', group: 'group:default/retail' }],
     },
-    integrations: host.integrations,
+    integrations: {
+      github: [hosts.github.integration],
+      gitlab: [hosts.gitlab.integration],
+    },
     backend: {
       auth: {
         externalAccess: [
@@ -76,14 +88,18 @@ const stack = catalogStack({
     capstan: {
       forms: {
         katalogs: [{ url: stack.git.fileUrl('katalog.yaml') }],
-        definitions: [{ xrd: `stores.${GROUP}` }],
+        definitions: [{ xrd: `stores.${GROUP}` }, { crd: `notes.${GROUP}` }],
         cluster: 'staging',
         submissionsPerMinute: 100,
         git: { url: stack.git.cloneUrl, folder: 'forms' },
         targets: [
           {
             target: 'queue',
-            git: { url: host.cloneUrl, pullRequest: 'github' },
+            git: { url: hosts.github.cloneUrl, pullRequest: 'github' },
+          },
+          {
+            target: 'note',
+            git: { url: hosts.gitlab.cloneUrl, pullRequest: 'gitlab' },
           },
         ],
       },
@@ -352,7 +368,7 @@ it('opens one pull request, and removes nothing until it is merged', async () =>
   await stack.git.commit({ [path]: manifest('jobs', 'queue:1', 'Queue') });
   const { body: seen } = await plan('queue/jobs');
   const answers = await Promise.all([retire(seen), retire(seen)]);
-  const [request, ...others] = await host.pullRequests();
+  const [request, ...others] = await hosts.github.pullRequests();
   const pullRequestUrl = request.url;
   expect(others).toEqual([]);
   expect(answers).toMatchObject([
@@ -362,9 +378,104 @@ it('opens one pull request, and removes nothing until it is merged', async () =>
   expect((await plan('queue/jobs')).body.underWay).toEqual({ pullRequestUrl });
   expect(await file(path)).toBeDefined();
 
-  await host.merge(request.number);
+  await hosts.github.merge(request.number);
   expect(await file(path)).toBeUndefined();
   expect((await retire(seen)).body).toMatchObject({ repeated: true });
+});
+
+describe('a form from a schema', () => {
+  const note = {
+    target: 'note',
+    name: 'memo',
+    namespace: 'apps',
+    owner: 'retail',
+    component: 'desk',
+    spec: { text: 'a' },
+  };
+  const faultsOf = async (more: object) =>
+    (await ask('/v1/preview', 'retail', { ...note, name: 'draft', ...more }))
+      .body.violations;
+  const card = async () =>
+    (await ask('/entities/component/default/desk/forms')).body.resources;
+
+  beforeAll(async () => {
+    await stack.eventually('desk');
+    await waitFor(async () => expect(await faultsOf({})).toEqual([]));
+  });
+
+  it('creates, edits and retires by merge requests', async () => {
+    async function merge({ body }) {
+      const request = (await hosts.gitlab.pullRequests()).find(
+        it => it.url === body.pullRequestUrl,
+      );
+      await hosts.gitlab.merge(request.number);
+    }
+    const made = await ask('/v1/apply', 'retail', note);
+    const { path } = made.body;
+    expect(await file(path)).toBeUndefined();
+    await merge(made);
+    const written = await file(path);
+    expect(written).toContain('text: a');
+
+    const [{ version }] = await waitFor(async () => {
+      const found = await card();
+      expect(found).toMatchObject([{ name: 'memo', canRetire: true }]);
+      return found;
+    });
+    const edit = { target: 'note', spec: { text: 'b' } };
+    await merge(await ask(`/v1/apply?version=${version}`, 'retail', edit));
+    expect(await file(path)).toBe(written.replace('text: a', 'text: b'));
+
+    const { body: seen } = await plan('note/memo');
+    const retired = await retire(seen);
+    const { pullRequestUrl } = retired.body;
+    expect((await retire(seen)).body).toMatchObject({
+      pullRequestUrl,
+      repeated: true,
+    });
+    expect(await file(path)).toBeDefined();
+    await merge(retired);
+    expect(await file(path)).toBeUndefined();
+  });
+
+  it.each([
+    [{ namespace: 'kube-system' }, 'is for Kubernetes or its tools'],
+    [{ namespace: 'argocd' }, 'is for Kubernetes or its tools'],
+    [{ namespace: 'crossplane-system' }, 'is for Kubernetes or its tools'],
+    [{ component: '' }, 'is required'],
+    [{ component: 'nowhere' }, 'no page would list'],
+  ])('refuses %j', async (more, reason) => {
+    const [key] = Object.keys(more);
+    expect(await faultsOf(more)).toMatchObject([
+      { key, severity: 'error', message: expect.stringContaining(reason) },
+    ]);
+    const entry = { ...note, name: 'draft', ...more };
+    expect((await ask('/v1/apply', 'retail', entry)).status).toBe(
+      key === 'namespace' ? 403 : 422,
+    );
+  });
+
+  it("takes a team's own namespace, whatever its name", async () => {
+    expect(await faultsOf({ namespace: 'billing-system' })).toEqual([]);
+  });
+
+  it("does not give a resource without an owner to its namesake component's", async () => {
+    const metadata = { name: 'desk', namespace: 'argocd' };
+    await stack.git.commit({
+      'forms/platform.yaml': JSON.stringify({
+        apiVersion: `${GROUP}/v1`,
+        kind: 'Note',
+        metadata,
+      }),
+    });
+    expect(
+      await ask('/v1/retirements/note/desk?namespace=argocd'),
+    ).toMatchObject({
+      status: 403,
+      body: { message: expect.stringContaining('has no owner') },
+    });
+    expect((await card()).map(it => it.name)).not.toContain('desk');
+  });
 });
 
 it('says why a deleted entity comes back, before and after', async () => {

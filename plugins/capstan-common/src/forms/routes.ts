@@ -40,6 +40,8 @@ export interface ApplyAccepted {
   delivery?: FormDelivery;
   /** The component that the resource belongs to, once it runs. */
   entityRef?: string;
+  /** The owner, in place of `entityRef`, if only what the resource makes will tell its entity. */
+  ownerRef?: string;
   /** False if the resource was like this already. */
   changed?: boolean;
   /** The edit had been saved or proposed before, as when its answer was lost. */

@@ -40,13 +40,13 @@ function linksOf({ wholeKind }: Target) {
     ? 'Open it in the catalog, once it is delivered'
     : 'Open the component, once it runs';
   const links = [{ if: entityRef, title, icon: 'catalog', entityRef }];
-  // Only its parts will tell whether an instance is a Resource or a Component.
+  // The action gives one of the two.
   if (wholeKind?.isInstance)
     links.push({
-      if: '${{ not parameters.form.values.component }}',
-      title: 'Or its component, if it runs workloads',
-      icon: 'catalog',
-      entityRef: `component:default/${output('name')}`,
+      if: output('ownerRef'),
+      title: 'Open its owner, who lists it once it is delivered',
+      icon: 'group',
+      entityRef: output('ownerRef'),
     });
   return links;
 }

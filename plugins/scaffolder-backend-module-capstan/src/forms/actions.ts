@@ -43,6 +43,11 @@ export function submitAction(services: FormServices) {
         summary: z => z.string().describe('What was done, in a sentence'),
         caveats: caveatsOutput,
         entityRef: z => z.string().optional(),
+        ownerRef: z =>
+          z
+            .string()
+            .optional()
+            .describe('The owner, if the entity cannot be told yet'),
         commit: z => z.string().optional(),
         pullRequestUrl: z => z.string().optional(),
       },
@@ -58,6 +63,7 @@ export function submitAction(services: FormServices) {
       context.output('summary', summary);
       context.output('caveats', caveatsOf(result));
       context.output('entityRef', result.entityRef);
+      context.output('ownerRef', result.ownerRef);
       context.output('commit', result.commit);
       context.output('pullRequestUrl', result.pullRequestUrl);
     },

@@ -28,19 +28,22 @@ function ownFields(form: SchemaFormDefinition): FieldDefinition[] {
     bucket: 'annotations' as const,
     path: ['metadata', 'annotations', `${annotationPrefix}/${key}`],
   });
-  const otherwise = isInstance
-    ? 'it gets an entry of its own in the catalog'
-    : 'only a component of the same name lists it';
+  const more = isInstance
+    ? 'Without one, it gets an entry of its own in the catalog.'
+    : 'It is edited and retired on that component’s page.';
   const fields: FieldDefinition[] = [
     {
       ...annotation('owner', 'Owner', 'The team that may change it.'),
       isRequiredOnce: true,
     },
-    annotation(
-      'component',
-      'Component',
-      `The owner’s component that it belongs to. Without one, ${otherwise}.`,
-    ),
+    {
+      ...annotation(
+        'component',
+        'Component',
+        `The owner’s component that it belongs to. ${more}`,
+      ),
+      isRequiredOnce: !isInstance,
+    },
   ];
   if (compositions && compositions.names.length > 0)
     fields.push({

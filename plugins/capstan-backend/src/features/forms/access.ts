@@ -121,7 +121,7 @@ export async function refusalToEdit(
   const owner =
     services.componentAnnotations.ownerOf(found.resource) ??
     (await namespaceOwners(services, found.namespace, settings.cluster))[0] ??
-    (await componentOwner(services, found.resource));
+    (await componentOwner(services, target, found.resource));
   if (owner && ownershipRefs.includes(owner)) return undefined;
   const subject = describeResource(target, found);
   return owner
@@ -129,9 +129,16 @@ export async function refusalToEdit(
     : `${subject} has no owner, so no user may change it here.`;
 }
 
-/** The owner of the resource's component, if the catalog has it. */
-async function componentOwner(services: FormServices, resource: Fields) {
-  const entityRef = services.componentAnnotations.entityRefOf(resource);
+/** The owner of the resource's component, if the catalog has it. Only a Katalog's resource is a component by its name alone. */
+async function componentOwner(
+  services: FormServices,
+  { wholeKind }: Target,
+  resource: Fields,
+) {
+  const { componentAnnotations } = services;
+  const entityRef = wholeKind
+    ? componentAnnotations.namedComponentOf(resource)
+    : componentAnnotations.entityRefOf(resource);
   const entity = entityRef ? await findEntity(services, entityRef) : undefined;
   return entity && ownerOf(entity);
 }

@@ -1,11 +1,58 @@
-import { objectKey, type Claim } from '@capstan-gitops/core';
+import {
+  identityOf,
+  objectKey,
+  type Claim,
+  type Fields,
+} from '@capstan-gitops/core';
 import { objectPath } from '../../utils/apiPaths';
 import { withTimeout } from '../../utils/withTimeout';
 import type { ServedForm } from './Forms';
+import { namespaceRefs } from './namespaces';
 import type { FormServices } from './services';
-import type { Stored } from './stores/ResourceStore';
+import type { Identity, Stored } from './stores/ResourceStore';
 
 const LOOK_UP_MS = 3_000;
+
+/** The live instances of that name, in the clusters that a form may deliver to. */
+export function instancesOf(
+  { infrastructure, mirror }: FormServices,
+  { target: { group, kind }, settings }: ServedForm,
+  { namespace, name }: Identity,
+) {
+  return mirror
+    .clusters()
+    .filter(it => (settings.cluster ?? it.name) === it.name)
+    .map(it => ({ cluster: it.name, group, kind, namespace, name }))
+    .filter(it => infrastructure.get(it));
+}
+
+/**
+ * The entity that a resource will have, or else its owner. Adoption names an instance by
+ * the workloads that it has yet to make, and the TeraSky mode by rules of its own.
+ */
+export function expectedEntity(
+  services: FormServices,
+  { target, settings }: ServedForm,
+  resource: Fields,
+): { entityRef?: string; ownerRef?: string } {
+  const { componentAnnotations, config, workloads } = services;
+  const entityRef = componentAnnotations.askedFor(target, resource);
+  if (
+    !target.wholeKind?.isInstance ||
+    componentAnnotations.namedComponentOf(resource)
+  )
+    return { entityRef };
+  const { adoption, terasky } = config.workloads;
+  const { namespace } = identityOf(resource);
+  const mayBeAdopted = namespace
+    ? namespaceRefs(services, namespace, settings.cluster).some(
+        it => workloads.components.inheritanceOf(it).isAdopted,
+      )
+    : adoption.enabled;
+  return terasky.enabled || mayBeAdopted
+    ? { ownerRef: componentAnnotations.ownerOf(resource) }
+    : { entityRef };
+}
 
 /** Whether a stored resource has reached a cluster, and the entity that it has or will have. */
 export async function arrivalOf(
@@ -13,10 +60,10 @@ export async function arrivalOf(
   form: ServedForm,
   found: Stored,
 ): Promise<{ isDeployed: boolean; entityRef?: string }> {
-  const { componentAnnotations, infrastructure, mirror, workloads } = services;
-  const { target, settings } = form;
-  const { namespace, name } = found;
-  const asked = componentAnnotations.askedFor(target, found.resource);
+  const { infrastructure, mirror, workloads } = services;
+  const { target } = form;
+  const { namespace } = found;
+  const asked = expectedEntity(services, form, found.resource).entityRef;
   if (!target.wholeKind) {
     const running = (asked ? workloads.components.claimsOn(asked) : []).filter(
       ({ object }) => !target.namespaced || object.namespace === namespace,
@@ -26,11 +73,7 @@ export async function arrivalOf(
   }
 
   const { group, kind } = target;
-  const instance = mirror
-    .clusters()
-    .filter(it => (settings.cluster ?? it.name) === it.name)
-    .map(it => ({ cluster: it.name, group, kind, namespace, name }))
-    .find(it => infrastructure.get(it));
+  const [instance] = instancesOf(services, form, found);
   if (instance) {
     const given = workloads.components.entityRefOf(instance);
     return { isDeployed: true, entityRef: given ?? asked };

@@ -24,6 +24,25 @@ export async function componentViolations(
   }
   // A catalog that fails is reported by the check of its owner.
   if (await findEntity(services, ref).catch(() => true)) return [];
-  const message = `The catalog has no component ${text} yet`;
-  return [{ field: key, key, message, severity: 'warning' }];
+  const message = `The catalog has no component ${text}`;
+  return makesComponent(services, target)
+    ? [{ field: key, key, message: `${message} yet`, severity: 'warning' }]
+    : [
+        {
+          field: key,
+          key,
+          message: `${message}, so no page would list this resource`,
+          severity: 'error',
+        },
+      ];
+}
+
+/** Whether a resource of the kind puts the component that it names in the catalog. */
+function makesComponent({ config }: FormServices, target: Target): boolean {
+  return (
+    target.wholeKind?.isInstance ||
+    config.workloads.extraKinds.some(
+      it => it.group === target.group && it.kind === target.kind,
+    )
+  );
 }

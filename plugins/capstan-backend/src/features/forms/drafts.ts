@@ -1,4 +1,4 @@
-import { InputError, NotAllowedError } from '@backstage/errors';
+import { ConflictError, InputError, NotAllowedError } from '@backstage/errors';
 import type { FormCrdState } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { stringAt } from '@capstan-gitops/core';
 import {
@@ -179,6 +179,7 @@ async function findBase(
     base = await store.find(identity, 0);
   const refusal = base && (await refusalToEdit(services, caller, form, base));
   if (refusal) throw new NotAllowedError(refusal);
+  if (base?.refusal) throw new ConflictError(base.refusal);
   if (version && !base) throw removed(target, identity);
 
   const name = stringAt(input, 'name')?.trim();

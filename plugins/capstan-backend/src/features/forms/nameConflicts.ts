@@ -8,6 +8,7 @@ import {
 import { OWNER_LABEL, parentOf } from '@capstan-gitops/core/forms';
 import { isDeepStrictEqual } from 'node:util';
 import { objectPath } from '../../utils/apiPaths';
+import { instancesOf } from './arrival';
 import { childPath, describeObject } from './cluster';
 import type { FormContext } from './delivery/DeliveryChecks';
 import type { Draft } from './drafts';
@@ -76,8 +77,13 @@ async function findTakeover(
 ): Promise<string | undefined> {
   const { target, settings } = form;
   const clusters = services.mirror.clusters();
+  const sole = clusters.length === 1 ? clusters[0].name : undefined;
+  // A form that names no cluster may deliver to any. What it took over, it could then retire.
   const cluster =
-    settings.cluster ?? (clusters.length === 1 ? clusters[0].name : undefined);
+    settings.cluster ??
+    sole ??
+    (target.wholeKind &&
+      (instancesOf(services, form, draft)[0]?.cluster ?? draft.crd.cluster));
   if (!settings.git || !cluster || draft.crd.state === 'stale')
     return undefined;
 

@@ -1,6 +1,12 @@
 import { sortedSet } from '@capstan-gitops/core';
 import type { FormServices } from './services';
 
+/** Those of Kubernetes, of its distributions, and of the usual tools. What is put there may act with their rights. */
+const SYSTEM_NAMESPACE =
+  /^((kube|openshift|gke|cattle)-.+|.+-(system|operators?)|openshift|argocd|argo-(cd|rollouts)|backstage|cert-manager|crossplane|external-(dns|secrets)|flux|ingress-nginx|kro|kyverno|olm|operators|velero)$/;
+
+export const isSystemNamespace = (name: string) => SYSTEM_NAMESPACE.test(name);
+
 export async function namespaceOwners(
   services: FormServices,
   namespace: string,

@@ -90,7 +90,8 @@ export async function resourceStatus(
     path: found.path,
     stoppages: await deliveries.ofFile({ form, caller }, found),
   } as const;
-  if (await refusalToEdit(services, caller, form, found)) return status;
+  if (found.refusal || (await refusalToEdit(services, caller, form, found)))
+    return status;
   const { schema } = await form.crd.get();
   return {
     ...status,
@@ -135,7 +136,8 @@ async function describeEditable(
   const { schema } = await form.crd.get();
   const reason = isValidIdentity(target, found)
     ? ((await refusalToSubmit(services, caller.credentials, target)) ??
-      (await refusalToEdit(services, caller, form, found)))
+      (await refusalToEdit(services, caller, form, found)) ??
+      found.refusal)
     : 'Its file gives it no valid name and namespace.';
   return {
     target: target.name,
@@ -184,9 +186,9 @@ async function membersOf(
           (only ?? it.cluster) === it.cluster,
       );
     if (isRecorded) return true;
-    const named =
-      (form && componentAnnotations.askedFor(form.target, resource)) ??
-      componentAnnotations.entityRefOf(resource);
+    const named = form
+      ? componentAnnotations.askedFor(form.target, resource)
+      : componentAnnotations.entityRefOf(resource);
     if (!named || (named !== entityRef && !requested.has(named))) return false;
     const owner = componentAnnotations.ownerOf(resource);
     // A resource that names the component's owner belongs to it, in any namespace.

@@ -16,6 +16,7 @@ import {
 } from '@capstan-gitops/core/forms';
 import { submitterOf } from './access';
 import { actionInputs } from './actionInputs';
+import { expectedEntity } from './arrival';
 import type { FormContext } from './delivery/DeliveryChecks';
 import { draftOf, isChange, type Draft, type Entry } from './drafts';
 import { dryRunDraft } from './dryRun';
@@ -120,7 +121,7 @@ async function checkEntry(
   entry: Entry,
   isDryRun = false,
 ): Promise<{ accepted: ApplyAccepted; write: Write; duplicate?: string }> {
-  const { baseUrl, componentAnnotations } = services;
+  const { baseUrl } = services;
   const { target, settings, proposals } = entry.form;
   const draft = await draftOf(services, entry, 0);
   const { name, namespace, resource, base, violations } = draft;
@@ -165,7 +166,7 @@ async function checkEntry(
       pollUrl: `${baseUrl}/v1/resources/${target.name}/${name}${query}`,
       warnings: warnings.length > 0 ? warnings : undefined,
       delivery: settings.delivery,
-      entityRef: componentAnnotations.askedFor(target, resource),
+      ...expectedEntity(services, entry.form, resource),
       changed: isChange(draft),
     },
     duplicate: duplicate?.url,

@@ -14,7 +14,11 @@ import { findEntity, missingToAssign } from './access';
 import type { Reviewed } from './ComponentAnnotations';
 import { objectsOf, type Draft, type Entry } from './drafts';
 import type { ServedForm } from './Forms';
-import { namespaceOwners, unlistedCluster } from './namespaces';
+import {
+  isSystemNamespace,
+  namespaceOwners,
+  unlistedCluster,
+} from './namespaces';
 import { onOwner, shortName } from './owners';
 import type { FormServices } from './services';
 
@@ -96,15 +100,28 @@ export async function tenancyViolations(
       throw new ServiceUnavailableError(
         `${awaited} could not say whose the namespace ${namespace} is. Try again.`,
       );
-    for (const owner of await namespaceOwners(services, namespace, cluster)) {
-      const needs = await missingPermission(services, entry, owner);
-      if (!needs) continue;
+    const refuse = (fault: string) =>
       found.push({
         field: 'metadata.namespace',
         ...(describeForm(form.target).asksNamespace && { key: 'namespace' }),
         severity: 'error',
-        message: `The namespace ${namespace} belongs to ${shortName(owner)}. Writing there for a team that is not yours ${needs}`,
+        message: `The namespace ${namespace} ${fault}`,
       });
+    const holders = await namespaceOwners(services, namespace, cluster);
+    if (
+      form.target.wholeKind &&
+      holders.length === 0 &&
+      isSystemNamespace(namespace)
+    )
+      refuse(
+        'is for Kubernetes or its tools, and no team owns it. Choose one of your team’s.',
+      );
+    for (const owner of holders) {
+      const needs = await missingPermission(services, entry, owner);
+      if (needs)
+        refuse(
+          `belongs to ${shortName(owner)}. Writing there for a team that is not yours ${needs}`,
+        );
     }
   }
   return found;

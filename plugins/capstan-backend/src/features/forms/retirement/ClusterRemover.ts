@@ -3,21 +3,10 @@ import {
   ServiceUnavailableError,
   toError,
 } from '@backstage/errors';
-import { ANNOTATION_FORM } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { ClusterRequest } from '@capstan-gitops/backstage-plugin-capstan-node';
-import {
-  annotationAt,
-  isFields,
-  isTrackedByArgo,
-  managersOf,
-  stringAt,
-  typedControllerOf,
-  valueAt,
-  type Fields,
-} from '@capstan-gitops/core';
+import { isFields, stringAt, valueAt, type Fields } from '@capstan-gitops/core';
 import { objectPath } from '../../../utils/apiPaths';
 import {
-  FORMS_MANAGER,
   isNotPermitted,
   isRejection,
   messageIn,
@@ -25,12 +14,8 @@ import {
 } from '../cluster';
 import type { ServedForm } from '../Forms';
 import type { FormServices } from '../services';
-import {
-  describeResource,
-  versionOf,
-  type Identity,
-  type Stored,
-} from '../stores/ResourceStore';
+import { versionOf, type Identity, type Stored } from '../stores/ResourceStore';
+import { whyForeign } from '../stores/whyForeign';
 import {
   changedSinceSeen,
   NOTHING,
@@ -69,7 +54,7 @@ export class ClusterRemover implements Remover {
   async preview(retiring: Retiring): Promise<Preview> {
     const live = await this.#get(retiring.found);
     if (!live || isDeleting(live)) return { ...NOTHING, underWay: {} };
-    const refusal = this.#refusalOf(live, retiring);
+    const refusal = whyForeign(this.form.target, live);
     return {
       ...NOTHING,
       refusal: refusal ?? (await this.#lackOfRight(retiring.found)),
@@ -86,7 +71,7 @@ export class ClusterRemover implements Remover {
       const live = await this.#get(found);
       if (!live || isDeleting(live)) return { repeated: true };
       if (versionOf(live) !== found.version) break;
-      const refusal = this.#refusalOf(live, retiring);
+      const refusal = whyForeign(this.form.target, live);
       if (refusal) throw new ConflictError(refusal);
       const answer = await this.#delete(found, live, isDryRun);
       if (answer.status < 300) return {};
@@ -97,22 +82,6 @@ export class ClusterRemover implements Remover {
         : new ServiceUnavailableError(this.#explain(answer));
     }
     throw changedSinceSeen(this.form.target, found);
-  }
-
-  /** A cluster has every resource of the kind, whoever made it. */
-  #refusalOf(live: Fields, { found }: Retiring): string | undefined {
-    const { target } = this.form;
-    const subject = describeResource(target, found);
-    const controller = typedControllerOf(live);
-    if (controller)
-      return `${subject} is a part of a ${controller.kind}, which would make it again.`;
-    if (isTrackedByArgo(live, target))
-      return `Argo CD delivers ${subject}, and would put it back. Remove it from Git.`;
-    const isOfForm =
-      managersOf(live).includes(FORMS_MANAGER) ||
-      annotationAt(live, ANNOTATION_FORM) !== undefined;
-    if (isOfForm) return undefined;
-    return `No form has written ${subject}. Remove it with the tool that did.`;
   }
 
   /** Asks, rather than trying a dry run, so that looking never sends a delete. */

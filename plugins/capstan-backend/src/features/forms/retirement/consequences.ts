@@ -100,13 +100,17 @@ export async function consequencesOf(
       : asExternalPart(infrastructure, found.resource, named(own))),
   ];
   const unknowns = ofTrees.flatMap(it => it.unknowns);
+  // One cluster's tree says nothing of another's.
+  const unseen = places
+    .filter(({ cluster }) => !trees.some(it => it.tree.cluster === cluster))
+    .map(it => it.cluster);
   if (isRefused)
     unknowns.push(
       'Its Katalog refuses it as it is now, so its children are not known.',
     );
-  else if (isInstance && trees.length === 0)
+  else if (isInstance && unseen.length > 0)
     unknowns.push(
-      `What it has made is not known: it has not reached ${clusters.join(' or ')}, or cannot be read there, or you may not see it.`,
+      `What it has made in ${unseen.join(' or ')} is not known: it has not got there, or cannot be read there, or you may not see it.`,
     );
   else if (!isInstance && parts.length === 0)
     unknowns.push('What an operator has made for it is not known.');

@@ -61,6 +61,15 @@ export function partsOfTree(index: Index, tree: InfrastructureNode) {
         nodes.some(it => it.hasSecrets),
         `The Secrets that it has made in ${cluster} go too.`,
       ),
+      ...nodes
+        .filter(
+          it =>
+            it.kind === 'Namespace' && !it.group && it.absence !== 'missing',
+        )
+        .map(
+          it =>
+            `All that is in the namespace ${it.name} in ${cluster} goes too, whoever put it there.`,
+        ),
       ...said(
         tree.health === 'paused',
         `It is paused in ${cluster}, so its deletion may wait until it is resumed.`,

@@ -37,6 +37,7 @@ import {
   type Write,
   type Written,
 } from './ResourceStore';
+import { whyForeign } from './whyForeign';
 
 const PAGE_SIZE = 250;
 const MAX_INSTANCES = 5_000;
@@ -54,7 +55,7 @@ export class ClusterStore implements ResourceStore {
 
   async find(identity: Identity): Promise<Stored | undefined> {
     const live = await this.#get(identity);
-    return live && stored(withoutServerFields(live));
+    return live && this.#stored(live);
   }
 
   list(maxAgeMs: number): Promise<Stored[]> {
@@ -69,6 +70,13 @@ export class ClusterStore implements ResourceStore {
     if (isRejection(answer))
       throw new InvalidEntryError([rejection(messageIn(answer))]);
     return { version: versionOf(this.#bodyOf(answer)) };
+  }
+
+  /** A Katalog's kind is there for its form. Any other is also used without one. */
+  #stored(live: Fields): Stored {
+    const { target } = this;
+    const refusal = target.wholeKind && whyForeign(target, live);
+    return { ...stored(withoutServerFields(live)), refusal };
   }
 
   async #create(write: Write): Promise<Answer> {
@@ -128,7 +136,7 @@ export class ClusterStore implements ResourceStore {
         const path = `${collectionPath(target, namespace)}?${query}`;
         const page = this.#bodyOf(await this.#request({ method: 'GET', path }));
         for (const item of listAt(page, 'items').filter(isFields))
-          resources.push(stored(withoutServerFields(item)));
+          resources.push(this.#stored(item));
         if (resources.length > MAX_INSTANCES)
           throw new ServiceUnavailableError(
             `${this.cluster} has more than ${MAX_INSTANCES} ${target.plural}.`,

@@ -25,6 +25,8 @@ export interface Stored extends Identity {
   version: string;
   /** The file in the repository. */
   path?: string;
+  /** Why no form may edit it, whoever asks. */
+  refusal?: string;
 }
 
 export interface Write extends Identity {
