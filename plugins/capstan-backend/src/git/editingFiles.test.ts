@@ -180,6 +180,50 @@ spec:
   });
 });
 
+describe('an edit beside comments', () => {
+  const NOTED = `kind:   Shop
+spec:
+  script: | # reviewed
+    one
+  ranges: [ # offices
+    a, # Oslo
+    b # Rome
+    ]
+  ports:
+  - 1 # first
+  - 2 # second
+  - 2 # third
+  - 3
+`;
+
+  it.each<[string, (spec: any) => unknown, string, string]>([
+    [
+      'a block',
+      it => (it.script = 'x'),
+      '| # reviewed\n    one',
+      'x # reviewed',
+    ],
+    ['a line', it => (it.ports[0] = 'a\nb'), '- 1', '- "a\\nb"'],
+    ['a flow item', it => it.ranges.shift(), '    a, # Oslo\n', ''],
+    [
+      'a new flow item',
+      it => it.ranges.push('c'),
+      'b # Rome\n',
+      'b, # Rome\n    c,\n',
+    ],
+    [
+      'an item before equal ones',
+      it => it.ports.shift(),
+      '  - 1 # first\n',
+      '',
+    ],
+  ])('keeps every byte but those of %s', (_, change, before, after) => {
+    expect(edit(NOTED, ({ spec }) => void change(spec))).toBe(
+      NOTED.replace(before, after),
+    );
+  });
+});
+
 it('saves a file in UTF-16 as UTF-8', () => {
   expect(edit(Buffer.from(`\uFEFF${TYPED}`, 'utf16le'), newImage)).toBe(
     TYPED.replace('shop:1', 'shop:2'),
@@ -193,6 +237,13 @@ describe('a file with anchors', () => {
   it('loses only the alias of a value that changes', () => {
     expect(edit(OWN + OTHER, newImage)).toBe(
       OWN.replace('shop:1', 'shop:2').replace('*same', 'shop:1') + OTHER,
+    );
+  });
+
+  it('keeps its layout when a merged map changes', () => {
+    const text = 'kind:   Shop\nspec: &a\n  image: shop:1\njob:\n  <<: *a\n';
+    expect(edit(text, newImage)).toBe(
+      text.replace('shop:1', 'shop:2').replace(' *a', '\n    image: shop:1'),
     );
   });
 

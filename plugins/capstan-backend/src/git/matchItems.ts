@@ -25,8 +25,14 @@ export function matchItems(
   const unmatched = () =>
     [...after.keys()].filter(index => matches[index] === undefined);
 
-  for (const index of after.keys())
-    if (isDeepStrictEqual(before[index], after[index])) take(index, index);
+  // Equal items keep their order: after one that comes or goes, the rest have moved along.
+  let shift = 0;
+  for (const [index, item] of after.entries()) {
+    if (!isDeepStrictEqual(before[index + shift], item))
+      shift = before.length - after.length;
+    if (isDeepStrictEqual(before[index + shift], item))
+      take(index, index + shift);
+  }
   const equals = Map.groupBy(free, old => stableJson(before[old]));
   for (const index of unmatched())
     take(index, equals.get(stableJson(after[index]))?.shift());

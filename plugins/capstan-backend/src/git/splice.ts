@@ -2,10 +2,9 @@ import { isFields, valueAt } from '@capstan-gitops/core';
 import { toYaml } from '@capstan-gitops/core/manifests';
 import { isDeepStrictEqual } from 'node:util';
 import {
+  isAlias,
   isCollection,
   isMap,
-  isNode,
-  isPair,
   isScalar,
   isSeq,
   type Pair,
@@ -13,6 +12,18 @@ import {
   type YAMLSeq,
 } from 'yaml';
 import { matchItems } from './matchItems';
+import {
+  beginsLine,
+  columnOf,
+  commentAfter,
+  endOf,
+  endOfPair,
+  isOnOneLine,
+  movedText,
+  nextLine,
+  rangeOf,
+  startOf,
+} from './yamlPlaces';
 
 /** A node, what it means, and the text that its ranges refer to. The text ends in a line break. */
 export interface Parsed<Node = unknown> {
@@ -28,41 +39,6 @@ interface Edit {
 }
 
 const keyOf = (pair: Pair) => String(isScalar(pair.key) ? pair.key.value : '');
-
-const rangeOf = (node: unknown) => (isNode(node) && node.range) || [0, 0];
-
-const startOf = (node: unknown) => rangeOf(isPair(node) ? node.key : node)[0];
-
-const columnOf = (text: string, at: number) =>
-  at - text.lastIndexOf('\n', at - 1) - 1;
-
-const nextLine = (text: string, at: number) => text.indexOf('\n', at) + 1;
-
-const beginsLine = (text: string, at: number) =>
-  text.slice(at - columnOf(text, at), at).trim() === '';
-
-/** Where the last value ends, before any comment. */
-function endOf(text: string, node: unknown): number {
-  if (isPair(node)) return endOf(text, node.value ?? node.key);
-  if (isCollection(node) && !node.flow) return endOf(text, node.items.at(-1));
-  let end = rangeOf(node)[1];
-  while (/\s/.test(text.charAt(end - 1))) end--;
-  return end;
-}
-
-/** The comment on a list's last line is its last item's, and goes with it. */
-function endOfPair(text: string, pair: Pair): number {
-  const end = endOf(text, pair);
-  return isSeq(pair.value) && !pair.value.flow ? nextLine(text, end) - 1 : end;
-}
-
-/** A node's text, for a place that begins in another column. */
-function movedText(text: string, node: unknown, column: number): string {
-  const start = startOf(node);
-  const end = isPair(node) ? endOfPair(text, node) : endOf(text, node);
-  const indent = new RegExp(`\\n {${columnOf(text, start)}}`, 'g');
-  return text.slice(start, end).replace(indent, `\n${' '.repeat(column)}`);
-}
 
 /** A part of a text, with the edits that lie in it. */
 function edited(text: string, from: number, to: number, edits: Edit[]) {
@@ -88,19 +64,29 @@ function flowPair([key, value]: [string, unknown]): string {
   return `${flowText(key)}: ${flowText(value)}`;
 }
 
-const isOnOneLine = (node: unknown) =>
-  isScalar(node) &&
-  !node.type?.startsWith('BLOCK') &&
-  rangeOf(node)[0] < rangeOf(node)[1];
+function editScalar(old: Parsed, fresh: Parsed): Edit[] | undefined {
+  const [from, to] = rangeOf(old.node);
+  const text = isOnOneLine(fresh.node)
+    ? fresh.text.slice(startOf(fresh.node), rangeOf(fresh.node)[1])
+    : undefined;
+  if (isOnOneLine(old.node)) {
+    if (text) return [{ from, to, text }];
+    // A block would push the comment out.
+    return commentAfter(old.text, to)
+      ? [{ from, to, text: JSON.stringify(fresh.value) }]
+      : undefined;
+  }
+  const comment = from < to && commentAfter(old.text, from);
+  return text && comment
+    ? [{ from, to: endOf(old.text, old.node), text: text + comment }]
+    : undefined;
+}
 
 /** Gives nothing if the value has to be written anew. */
 function editsOf(old: Parsed, fresh: Parsed): Edit[] | undefined {
   if (isDeepStrictEqual(old.value, fresh.value)) return [];
   const [was, is] = [old.node, fresh.node];
-  if (isOnOneLine(was) && isOnOneLine(is)) {
-    const [[from, to], [start, end]] = [rangeOf(was), rangeOf(is)];
-    return [{ from, to, text: fresh.text.slice(start, end) }];
-  }
+  if (isScalar(was) && isScalar(is)) return editScalar(old, fresh);
   if (!isCollection(was) || !isCollection(is)) return undefined;
   if (was.items.length === 0 || is.items.length === 0) return undefined;
   if (isMap(was) && isMap(is)) {
@@ -135,7 +121,12 @@ function editBlockMap(old: Parsed<YAMLMap>, fresh: Parsed<YAMLMap>) {
   const pairs = pairsOf(old, fresh);
   const edits: Edit[] = [];
   for (const [index, { was, is, ...values }] of pairs.entries()) {
-    const inner = was && is && editsOf(values.old, values.fresh);
+    // A merge key has no value to compare, so its alias is written out if the fresh one is.
+    const isExpanded =
+      isAlias(was?.value) &&
+      !isAlias(is?.value) &&
+      values.old.value === undefined;
+    const inner = was && is && !isExpanded && editsOf(values.old, values.fresh);
     const written = !inner && is && movedText(fresh.text, is, column);
     const from = startOf(was);
     if (inner) edits.push(...inner);
@@ -240,7 +231,32 @@ function editFlowList(old: Parsed<YAMLSeq>, fresh: Parsed<YAMLSeq>) {
       (it.old && flowMember(it.old.node, it.old, it.fresh)) ??
       flowText(it.fresh.value),
   );
-  return refilled(old, members);
+  return relined(old, fresh, members) ?? refilled(old, members);
+}
+
+/** In a flow list with comments and a line for each item, the comments move with the items. */
+function relined(
+  old: Parsed<YAMLSeq>,
+  fresh: Parsed<YAMLSeq>,
+  members: string[],
+): Edit[] | undefined {
+  const { text, node } = old;
+  const ends = node.items.map(item => nextLine(text, endOf(text, item)));
+  const [from, to] = [nextLine(text, startOf(node)), ends[ends.length - 1]];
+  const hasLines =
+    node.items.every(item => beginsLine(text, startOf(item))) &&
+    to < rangeOf(node)[1];
+  if (!hasLines || !text.slice(from, to).includes('#')) return undefined;
+  const indent = ' '.repeat(columnOf(text, startOf(node.items[0])));
+  const lines = itemsOf(old, fresh).map((item, at) => {
+    if (item.from === undefined) return `${indent}${members[at]},\n`;
+    const own = node.items[item.from];
+    const above = text.slice(ends[item.from - 1] ?? from, startOf(own));
+    const rest = text.slice(endOf(text, own), ends[item.from]);
+    const lacksComma = at < members.length - 1 && !/^\s*,/.test(rest);
+    return `${above}${members[at]}${lacksComma ? ',' : ''}${rest}`;
+  });
+  return [{ from, to, text: lines.join('') }];
 }
 
 /** The old text, with only the values that differ taken from the fresh one. Throws if the whole document does. */
