@@ -398,9 +398,10 @@ describe('a form from a schema', () => {
   const card = async () =>
     (await ask('/entities/component/default/desk/forms')).body.resources;
 
+  const acceptsNote = async () => expect(await faultsOf({})).toEqual([]);
   beforeAll(async () => {
     await stack.eventually('desk');
-    await waitFor(async () => expect(await faultsOf({})).toEqual([]));
+    await waitFor(acceptsNote);
   });
 
   it('creates, edits and retires by merge requests', async () => {
