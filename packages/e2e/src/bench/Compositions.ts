@@ -4,13 +4,13 @@ import {
   type KubeObject,
 } from '@capstan-gitops/devcluster';
 import type { BenchCluster } from './BenchCluster';
+import { putInEtcd } from './copyInEtcd';
 import { ownedBy, type Workload } from './manifests';
 import { progress } from './progress';
 import { CLOUD, PACKAGE, PROVIDER_CRDS, providerCrd } from './providerCrds';
 import { inParallel } from './sampling';
 
 const WORKLOADS_PER_DATABASE = 10;
-const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const PACKAGES = 'pkg.crossplane.io/v1';
 
 const kindOf = (apiVersion: string, kind: string, clusterScoped = false) => ({
@@ -60,32 +60,36 @@ export class Compositions {
     await inParallel(this.users, user => this.#createDatabase(user));
   }
 
-  /** Adds kinds that nothing uses, and waits until all are served. */
+  /** Adds kinds that nothing uses. Through the API server, establishing them would take many minutes. */
   async installProviderCrds(): Promise<void> {
     const { admin } = this.cluster.controlPlane;
-    const installed: KubeObject[] = [];
-    await inParallel([...Array(PROVIDER_CRDS).keys()], async index => {
-      const body = providerCrd(index, this.#revision!);
-      installed.push({ ...body, spec: undefined });
-      await admin.request('POST', CRDS_PATH, { body });
-      if (index % 250 === 249) progress(`Installed ${index + 1} CRDs`);
-    });
-    const objectRefs = installed.map(({ apiVersion, kind, metadata }) => ({
-      apiVersion,
-      kind,
-      name: metadata.name,
-    }));
+    const objectRefs: { apiVersion: string; kind: string; name: string }[] = [];
+    for (let index = 0; index < PROVIDER_CRDS; index++) {
+      const crd = providerCrd(index, this.#revision!);
+      const { apiVersion, kind, metadata } = crd;
+      objectRefs.push({ apiVersion, kind, name: metadata.name });
+      const key = `/registry/apiextensions.k8s.io/customresourcedefinitions/${metadata.name}`;
+      await putInEtcd(this.cluster, [[key, JSON.stringify(crd)]]);
+    }
     await admin.patch(this.#revision!, { status: { objectRefs } });
-    await inParallel(installed, crd =>
-      waitFor(
-        async () =>
-          JSON.stringify((await admin.get(crd)).status).includes(
-            'InitialNamesAccepted',
-          ),
-        { timeoutMs: 600_000, description: crd.metadata.name },
-      ),
+    await waitFor(
+      async () => {
+        const { groups } = await admin.request<{ groups: { name: string }[] }>(
+          'GET',
+          '/apis',
+        );
+        const served = new Set(groups.map(it => it.name));
+        return objectRefs.every(it =>
+          served.has(it.name.replace(/^\w+\./, '')),
+        );
+      },
+      {
+        timeoutMs: 600_000,
+        intervalMs: 1_000,
+        description: 'the CRDs to be served',
+      },
     );
-    progress('The CRDs are served');
+    progress(`Installed ${PROVIDER_CRDS} CRDs`);
   }
 
   /** Capstan may read every kind, so that no 403 hides a needless watch. */

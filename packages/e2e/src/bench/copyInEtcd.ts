@@ -51,17 +51,28 @@ async function readOriginals({ controlPlane, workloads }: BenchCluster) {
 function copyOf(text: string, index: number): string {
   const [first, copy] = [0, index].map(workloadAt);
   const uidEnd = index.toString(16).padStart(12, '0');
-  return btoa(
-    text
-      .replaceAll(first.name, copy.name)
-      .replaceAll(first.namespace, copy.namespace)
-      .replaceAll(first.owner, copy.owner)
-      .replaceAll('report-0', `report-${index}`)
-      .replace(
-        /("uid":"[\da-f-]{24})[\da-f]{12}/g,
-        (_, start) => start + uidEnd,
-      ),
-  );
+  return text
+    .replaceAll(first.name, copy.name)
+    .replaceAll(first.namespace, copy.namespace)
+    .replaceAll(first.owner, copy.owner)
+    .replaceAll('report-0', `report-${index}`)
+    .replace(/("uid":"[\da-f-]{24})[\da-f]{12}/g, (_, start) => start + uidEnd);
+}
+
+/** Stores keys and values behind the API server's back, in one transaction. */
+export async function putInEtcd(
+  { controlPlane }: BenchCluster,
+  entries: string[][],
+): Promise<void> {
+  const success = entries.map(([key, value]) => ({
+    requestPut: { key: btoa(key), value: btoa(value) },
+  }));
+  const response = await fetch(`${controlPlane.etcdUrl}/v3/kv/txn`, {
+    method: 'POST',
+    body: JSON.stringify({ success }),
+  });
+  const answer = await response.text();
+  if (!response.ok) throw new Error(`etcd refused a write: ${answer}`);
 }
 
 /**
@@ -80,17 +91,12 @@ export async function copyInEtcd(
     Math.floor(index / WORKLOADS_PER_TRANSACTION),
   );
   await inParallel([...batches.values()], async batch => {
-    const success = batch.flatMap(index =>
-      originals.map(([key, value]) => ({
-        requestPut: { key: copyOf(key, index), value: copyOf(value, index) },
-      })),
+    await putInEtcd(
+      cluster,
+      batch.flatMap(index =>
+        originals.map(entry => entry.map(text => copyOf(text, index))),
+      ),
     );
-    const response = await fetch(`${cluster.controlPlane.etcdUrl}/v3/kv/txn`, {
-      method: 'POST',
-      body: JSON.stringify({ success }),
-    });
-    const answer = await response.text();
-    if (!response.ok) throw new Error(`etcd refused the copies: ${answer}`);
     if (batch.some(it => it % 10_000 === 0))
       progress(`Copied ${batch[0]} workloads`);
   });

@@ -52,14 +52,12 @@ export function partsOf(rgd: KubeObject, instance: KubeObject): KubeObject[] {
     if (!template || resource.readyWhen || forEach.length > 1)
       throw new RangeError(`The stand-in cannot make ${id}`);
     if (!includeWhen.every(it => filled(it, given))) return [];
-    const scopes = forEach
-      .flatMap(Object.entries)
-      .map(([name, list]) =>
-        (filled(list, given) as unknown[]).map(it => ({
-          ...given,
-          [name]: it,
-        })),
-      );
+    const scopes = forEach.flatMap(Object.entries).map(([name, list]) =>
+      (filled(list, given) as unknown[]).map(it => ({
+        ...given,
+        [name]: it,
+      })),
+    );
     return (scopes[0] ?? [given]).map(variables =>
       marked(filled(template, variables) as KubeObject, instance, id),
     );
