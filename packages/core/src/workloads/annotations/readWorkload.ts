@@ -1,16 +1,15 @@
-import {
-  ANNOTATION_FORM,
-  isKind,
-  type ObjectRef,
-  type Problem,
+import type {
+  ObjectRef,
+  Problem,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { withGroup, withoutUndefined } from '../../kubernetes';
 import { isOfWorkload, type Claim, type Declaration } from '../model';
-import { parseName, parseOwner } from '../names';
+import { parseOwner } from '../names';
 import type { WorkloadSettings } from '../settings';
-import { AnnotationReader, quote } from './AnnotationReader';
+import { AnnotationReader } from './AnnotationReader';
 import { ENTITY_KEYS, isIgnored, WORKLOAD_KEYS } from './farm';
 import * as formats from './formats';
+import { adoptedLink, instanceLink, teraSkyLink, type Link } from './links';
 import { readDelivery } from './readDelivery';
 import type { Inheritance } from './readNamespace';
 import { readOwnTraits } from './readOwnTraits';
@@ -19,7 +18,7 @@ import {
   readStockAnnotations,
   trackingApplication,
 } from './stock';
-import { isIngested, optsOut, readTeraSky } from './terasky';
+import { isIngested, optsOut } from './terasky';
 
 /** What one workload says by itself, with what it inherits. */
 export interface WorkloadReading {
@@ -38,25 +37,6 @@ export interface WorkloadReading {
 export interface IndexedWorkload extends WorkloadReading {
   object: ObjectRef;
   declaration: Declaration;
-}
-
-/** Makes an entity name from an object's name or label. */
-function nameFrom(
-  raw: string,
-  object: ObjectRef,
-  prefix: string,
-  problems: Problem[],
-) {
-  const { value, corrected } = parseName(raw);
-  if (corrected) {
-    problems.push({
-      type: value ? 'corrected' : 'rejected',
-      object,
-      message: `${quote(raw)} is not a valid entity name${value ? `, so the component is named ${quote(value)}` : ''}.`,
-      fix: `Set ${prefix}/component to ${formats.slug.expected}.`,
-    });
-  }
-  return value;
 }
 
 function explainMissingComponent(
@@ -78,16 +58,6 @@ function explainMissingComponent(
     const message = 'The workload names no component, so it makes no entity.';
     if (key) farm.reject(key, message, fix);
   }
-}
-
-/** `postgresql-instance`, for `PostgreSQLInstance` or `XPostgreSQLInstance`. */
-function resourceTypeOf(kind: string): string {
-  return kind
-    .replace(/^X(?=[A-Z][a-z])/, '')
-    .replace(/SQL/g, 'sql')
-    .replace(/(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/g, '-')
-    .toLowerCase()
-    .slice(0, 63);
 }
 
 /** The defined values of several readings. The earlier ones win. */
@@ -150,7 +120,6 @@ function readOwn(
     labelKeys,
   );
   const { origins } = read;
-  let { own } = read;
   const inherited = { ...inheritance.traits };
   const [environment = madeBy?.environment ?? inheritance.environment] =
     readers.flatMap(it => it.value('environment', formats.slug) ?? []);
@@ -161,77 +130,32 @@ function readOwn(
       parseOwner(object.namespace).value ??
       'group:default/unknown',
   };
-  const systemRef = inheritance.isAdopted && (own.system ?? inherited.system);
+  const systemRef =
+    inheritance.isAdopted && (read.own.system ?? inherited.system);
   const generatedSystem = systemRef ? { ref: systemRef } : undefined;
-  let link:
-    | Pick<Claim, 'entityRef' | 'linkedBy' | 'generatedSystem' | 'namedBy'>
-    | undefined;
-
+  const subject = { object, declaration, settings, problems };
+  let link: Link = {};
   if (namedRef && !ignored) {
     link = { entityRef: namedRef, linkedBy: 'annotation', generatedSystem };
     if (naming !== farm) origins.component = { on: 'delivery' };
   } else if (isTeraSky) {
-    const { traits, system, ...named } = readTeraSky(
+    link = teraSkyLink(
+      subject,
       terasky,
-      object,
-      isWorkload ? undefined : instance,
+      inherited.owner ?? inheritance.teraskyOwner,
     );
-    const { kind = 'component', type } = instance?.terasky ?? {};
-    const name = named.name ?? nameFrom(object.name, object, prefix, problems);
-    own = { ...withoutUndefined(traits), ...own };
-    inherited.owner ??= inheritance.teraskyOwner;
-    defaults.owner = settings.terasky.defaultOwner;
-    defaults.system = system?.ref;
-    if (type) defaults.type = type;
-    if (kind === 'resource') defaults.lifecycle = 'production';
-    defaults.description = `${object.kind} ${object.name} from ${object.cluster}`;
-    if (name) {
-      const entityRef = `${kind}:${named.namespace}/${name}`;
-      link = { entityRef, linkedBy: 'terasky', generatedSystem: system };
-    }
-  } else if (!isWorkload) {
-    const { goesWith } = instance!;
-    const isDescribed =
-      ENTITY_KEYS.some(key => farm.has(key)) ||
-      Object.hasOwn(declaration.annotations, ANNOTATION_FORM);
-    const isWanted = !ignored && !naming && !isOptedOut;
-    if (isWanted && goesWith) {
-      const { entityRef, linkedBy, owner } = goesWith;
-      // A cluster-scoped instance has no Namespace to give it a team.
-      if (!object.namespace && owner) inherited.owner = owner;
-      if (!object.namespace || linkedBy === 'terasky')
-        defaults.owner = goesWith.defaultOwner;
-      const namedBy = linkedBy === 'adoption' ? 'instance' : 'made';
-      link = { entityRef, linkedBy, generatedSystem, namedBy };
-    } else if (isWanted && (mayFollow || isDescribed)) {
-      const name = nameFrom(object.name, object, prefix, problems);
-      defaults.type = resourceTypeOf(object.kind);
-      // Nobody chose the name, so it is settled as an adopted one is.
-      if (name)
-        link = {
-          entityRef: `resource:default/${name}`,
-          linkedBy: 'adoption',
-          generatedSystem,
-          namedBy: 'instance',
-        };
-    }
-  } else if (mayFollow && !isKind(object, 'Service')) {
-    const namer = madeBy?.object ?? (instance && object);
-    // Unless an instance gives it, `adoptNamespace` replaces this with the name of the workload's service.
-    const wanted =
-      namer?.name ??
-      (declaration.labels['app.kubernetes.io/name'] || object.name);
-    const name = nameFrom(wanted, namer ?? object, prefix, problems);
-    if (name)
-      link = {
-        entityRef: `component:default/${name}`,
-        linkedBy: 'adoption',
-        namedBy: namer && 'instance',
-      };
+  } else if (isWorkload) {
+    if (mayFollow) link = adoptedLink(subject);
+  } else if (!ignored && !naming && !isOptedOut) {
+    link = { ...instanceLink(subject, farm, mayFollow), generatedSystem };
   }
+  const { entityRef, linkedBy } = link;
+  const own = link.traits ? { ...link.traits, ...read.own } : read.own;
+  if (link.inheritedOwner) inherited.owner = link.inheritedOwner;
+  Object.assign(defaults, link.defaults);
   // An adopted Service goes with the workload that it selects.
   if (
-    !link &&
+    !entityRef &&
     !ignored &&
     !naming &&
     !(mayFollow && !declaration.misplacedKey) &&
@@ -239,7 +163,7 @@ function readOwn(
   )
     explainMissingComponent(farm, declaration);
 
-  const stock = link
+  const stock = entityRef
     ? holders.map(it => readStockAnnotations(it, it.object))
     : [];
   const allProblems = [
@@ -256,41 +180,43 @@ function readOwn(
     environment,
     problems: allProblems,
     // A literal without a spread takes less memory, and there is one for each workload.
-    claim: link && {
-      entityRef: link.entityRef,
-      linkedBy: link.linkedBy,
-      generatedSystem: link.generatedSystem,
-      namedBy: link.namedBy,
-      object,
-      createdAt: declaration.createdAt,
-      environment,
-      own: {
-        ...own,
-        annotations: {
-          ...own.annotations,
-          ...merged(stock.map(it => it.annotations)),
+    claim: !entityRef
+      ? undefined
+      : {
+          entityRef,
+          linkedBy: linkedBy!,
+          generatedSystem: link.generatedSystem,
+          namedBy: link.namedBy,
+          object,
+          createdAt: declaration.createdAt,
+          environment,
+          own: {
+            ...own,
+            annotations: {
+              ...own.annotations,
+              ...merged(stock.map(it => it.annotations)),
+            },
+          },
+          inherited,
+          origins: places.length > 0 ? origins : undefined,
+          deliveredBy: places.includes('delivery')
+            ? (madeBy ?? delivery)?.object
+            : undefined,
+          defaults,
+          matchLabels: isWorkload ? matchLabelsOf(declaration) : {},
+          argoApplication: trackingApplication(
+            declaration,
+            withGroup(object, settings),
+          ),
+          instance:
+            instance && !(isWorkload && instance.partOf)
+              ? {
+                  group: instance.group,
+                  isWorkload: instance.isWorkload,
+                }
+              : undefined,
+          problems: [...allProblems, ...inheritance.problems],
         },
-      },
-      inherited,
-      origins: places.length > 0 ? origins : undefined,
-      deliveredBy: places.includes('delivery')
-        ? (madeBy ?? delivery)?.object
-        : undefined,
-      defaults,
-      matchLabels: isWorkload ? matchLabelsOf(declaration) : {},
-      argoApplication: trackingApplication(
-        declaration,
-        withGroup(object, settings),
-      ),
-      instance:
-        instance && !(isWorkload && instance.partOf)
-          ? {
-              group: instance.group,
-              isWorkload: instance.isWorkload,
-            }
-          : undefined,
-      problems: [...allProblems, ...inheritance.problems],
-    },
   };
 }
 
