@@ -51,8 +51,8 @@ export interface InstanceFacts {
   partOf?: string;
   /** If it names no component: the one that its workloads have. */
   goesWith?: WorkloadsComponent;
-  /** Set if TeraSky would make an entity of it. `api` is its definition's. */
-  terasky?: TeraSkyEntity & { api?: string };
+  /** Set if TeraSky would make an entity of it. `api` is its definition's, and `functions` are its composition's. */
+  terasky?: TeraSkyEntity & { api?: string; functions?: string[] };
 }
 
 /** The component of a workload that an instance has made. */

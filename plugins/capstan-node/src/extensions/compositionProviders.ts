@@ -194,6 +194,8 @@ export interface TeraSkySubject<D> {
   /** With its plural. */
   kind: DefinedKind;
   definition: D;
+  /** The names of the packages that its composition runs, in order. */
+  functions: string[];
 }
 
 /**

@@ -24,6 +24,7 @@ import type { LastKnown } from '../graph/types';
 import type { InfrastructureIndexService } from '../infrastructure/InfrastructureIndexService';
 import type { Composed } from '../infrastructure/types';
 import { definitionApiRefOf } from '../operators/definitionApis';
+import type { CompositionFunctions } from './CompositionFunctions';
 import { marksOf, type Lineage, type MarkedWorkload } from './Lineage';
 
 /** An instance that stands for its parts: a root, or a nested one that names another component. */
@@ -36,6 +37,7 @@ interface Head {
 
 export interface DeclarationsOptions {
   config: CapstanConfig;
+  functions: CompositionFunctions;
   graph: GraphService;
   infrastructure: InfrastructureIndexService;
   lineage: Lineage;
@@ -141,15 +143,21 @@ export class Declarations {
     const { provider } = kind;
     const definitions = infrastructure.definitions().get(provider);
     const definition = definitions?.get(kind.cluster, '', kind.definition);
+    const last = this.lastKnown(object)?.instance?.terasky;
     // The definition has just been deleted, and the entity follows after its grace.
-    if (!definition) return this.lastKnown(object)?.instance?.terasky;
+    if (!definition) return last;
     const { uid, instance: reading } = found;
+    const functions =
+      this.options.functions.of(kind, reading!.composition) ??
+      last?.functions ??
+      [];
     const entity = provider.teraSkyEntityOf?.(
-      { object, uid, reading: reading!, kind, definition },
+      { object, uid, reading: reading!, kind, definition, functions },
       terasky,
     );
-    const api = entity && definitionApiRefOf(infrastructure, config, object);
-    return api ? { ...entity, api } : entity;
+    if (!entity) return undefined;
+    const api = definitionApiRefOf(infrastructure, config, object);
+    return { ...entity, functions, ...(api && { api }) };
   }
 
   /** Whether it names a claim, or a maker of a kind of instance, that the index lacks. */

@@ -25,8 +25,10 @@ import type {
   ComposedObject,
   InstanceKind,
 } from '../infrastructure/types';
-import type { MirroredKind } from '../mirror/types';
+import { mirrorServiceRef } from '../mirror/service';
+import type { MirroredKind, MirrorService } from '../mirror/types';
 import { rootServiceRef } from '../rootServiceRef';
+import { CompositionFunctions } from './CompositionFunctions';
 import { Declarations, type DeclarationsOptions } from './Declarations';
 import { Lineage, marksOf } from './Lineage';
 
@@ -75,13 +77,17 @@ export class InstanceLinks {
   readonly #dirty = new Map<string, ObjectRef>();
 
   constructor(
+    mirror: MirrorService,
     private readonly graph: GraphService,
     private readonly infrastructure: InfrastructureIndexService,
     private readonly config: CapstanConfig,
   ) {
     const lineage = new Lineage(infrastructure);
     this.#lineage = lineage;
-    this.#options = { config, graph, infrastructure, lineage };
+    const functions = new CompositionFunctions(mirror, (cluster, name) =>
+      this.#markUsersDirty(cluster, name),
+    );
+    this.#options = { config, functions, graph, infrastructure, lineage };
     if (!infrastructure.isEnabled) return;
     graph.composeWith({
       instance: object => this.#asDelivered(object),
@@ -161,6 +167,7 @@ export class InstanceLinks {
     return (
       infrastructure.isFindingKinds(cluster) ||
       kinds.some(it => !this.#followed.has(it)) ||
+      this.#options.functions.isListing(cluster) ||
       sources.some(it => it.connecting) ||
       (sources.some(it => !it.listed && it.state === 'stale') && isJustBack())
     );
@@ -245,6 +252,8 @@ export class InstanceLinks {
       };
       const followed = this.#followed.get(kind);
       if (!followed) {
+        if (this.config.workloads.terasky.enabled)
+          this.#options.functions.follow(provider);
         const unsubscribe = kind.subscribe(({ before, after }) =>
           this.#onInstance(defined, before, after),
         );
@@ -276,6 +285,13 @@ export class InstanceLinks {
     this.#markMakersDirty(object.cluster, marksOf(was));
     const { workloads, instances } = this.#lineage.claimantsOf(was);
     for (const it of [...workloads, ...instances]) this.#markDirty(it.object);
+  }
+
+  #markUsersDirty(cluster: string, composition: string): void {
+    for (const [kind, { defined }] of this.#followed)
+      for (const { object } of kind.entries(cluster))
+        if (object.instance?.composition === composition)
+          this.#markDirty(refOf(defined, object));
   }
 
   #markMakersDirty(cluster: string, uids: string[] = []): void {
@@ -330,8 +346,14 @@ export const instanceLinksServiceRef = rootServiceRef(
       config: coreServices.rootConfig,
       graph: graphServiceRef,
       infrastructure: infrastructureIndexServiceRef,
+      mirror: mirrorServiceRef,
     },
-    factory: ({ config, graph, infrastructure }) =>
-      new InstanceLinks(graph, infrastructure, readCapstanConfig(config)),
+    factory: ({ config, graph, infrastructure, mirror }) =>
+      new InstanceLinks(
+        mirror,
+        graph,
+        infrastructure,
+        readCapstanConfig(config),
+      ),
   },
 );

@@ -138,7 +138,7 @@ export async function takeSnapshot(
     config,
     logger,
   );
-  const instances = new InstanceLinks(graph, infrastructure, config);
+  const instances = new InstanceLinks(mirror, graph, infrastructure, config);
   const operators = new OperatorIndexService(
     mirror,
     graph,

@@ -18,7 +18,7 @@ const describing = (role: string, name: string, of: DefinedKind) => ({
 
 /** TeraSky makes an entity of each composite that is not legacy and, if asked, of each claim. */
 export function teraSkyEntityOf(
-  { object, reading, kind, definition }: TeraSkySubject<Xrd>,
+  { object, reading, kind, definition, functions }: TeraSkySubject<Xrd>,
   { crossplane: { enabled, claims } }: TeraSkyInstanceSettings,
 ): TeraSkyEntity | undefined {
   const isClaim = kind.role === 'claim';
@@ -40,6 +40,7 @@ export function teraSkyEntityOf(
       'component-type': type,
       'crossplane-resource': 'true',
       'composition-name': reading.composition ?? '',
+      'composition-functions': functions.join(','),
       ...describing('composite', composite ?? '', definition.kinds.at(-1)!),
       ...(isClaim
         ? describing('claim', name, kind)
