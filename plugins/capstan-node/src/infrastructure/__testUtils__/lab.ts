@@ -34,7 +34,7 @@ export async function labWith(objects, options: any = {}) {
   });
   afterTest(server.stop);
   const { token } = await server.capstanToken(access);
-  const capstan = { namespaces: access.namespaces };
+  const capstan = { namespaces: access.namespaces, ...options.capstan };
   const { mirror } = await mirrorWith({
     kubernetes: locator(entry(server, token)),
     capstan,
@@ -48,7 +48,9 @@ export async function labWith(objects, options: any = {}) {
   index.watchParts();
   return {
     server,
+    config,
     mirror,
+    graph,
     index,
     put: (...all) => all.forEach(server.restore),
     /** The resources that have been listed or watched, with repeats. */
