@@ -52,6 +52,8 @@ const READS = [
 ];
 /** It answers with text, and needs a kubelet: see logs/readingLogs.integration.test.ts. */
 const LOG = `${CART}/pods/staging/shop/cart/cart-1/log`;
+/** It answers only for the API of a definition: see definitionApis.test.ts. */
+const USAGE = `${CART}/usage`;
 const FORM_WRITES = ['/v1/preview', '/v1/apply', '/v1/proposals'];
 
 function shopStack(capstan = {}) {
@@ -156,6 +158,13 @@ describe('with every feature on', () => {
     });
   });
 
+  it("gives a definition's usage to nobody who lacks a token or the right", async () => {
+    expect((await ask(USAGE, null)).status).toBe(401);
+    expect((await ask(USAGE, LIMITED_TOKEN)).status).toBe(403);
+    expect((await ask(USAGE, await as('payments'))).status).toBe(403);
+    expect((await ask(USAGE, await as('retail'))).status).toBe(404);
+  });
+
   it('gives no log to who lacks a token or the right', async () => {
     expect((await ask(LOG, null)).status).toBe(401);
     expect((await ask(LOG, LIMITED_TOKEN)).status).toBe(403);
@@ -213,6 +222,7 @@ describe('with the optional features off', () => {
   it.each([
     ...READS.filter(([, feature]) => feature),
     [LOG, 'logs'],
+    [USAGE, 'infrastructure'],
     [`${CART}/infrastructure/events`, 'infrastructure'],
   ])('%s names the setting', async (path, feature) => {
     expect(await ask(path)).toMatchObject(switchedOff(feature));

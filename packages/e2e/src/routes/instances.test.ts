@@ -328,6 +328,28 @@ it('removes the entity with its instance or its definition, and makes none of wh
   ]);
 });
 
+it('counts a service as not running only if a file says that it is one', async () => {
+  put(
+    annotated(store('shop/ledgers', []), { component: 'derived' }),
+    annotated(store('shop/drafts', []), { component: 'registered' }),
+  );
+  await stack.git.commit({
+    'registered.yaml': catalogInfo(
+      entity('Component', 'registered', { type: 'service', owner: 'retail' }),
+    ),
+  });
+  await stack.register('registered.yaml');
+  await holds('derived', ['shop/Store/ledgers']);
+  await waitFor(async () => {
+    const { items } = await stack.json('/api/capstan/coverage?limit=200');
+    const idle = items.filter(it => it.status === 'not-running');
+    expect(idle.map(it => it.entityRef)).toContain(
+      'component:default/registered',
+    );
+    expect(JSON.stringify(items)).not.toMatch(/default\/derived|"Store"/);
+  });
+});
+
 it('changes no entity for a status, an outage, or a restart without the right to read instances', async () => {
   const { production } = stack.clusters;
   await holds('cart', ['shop/Store/carts'], ['shop/cart']);
