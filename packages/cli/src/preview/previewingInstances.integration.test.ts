@@ -189,6 +189,18 @@ it('keeps a kind in extraKinds a placement, and makes no second entity of it', (
   ]);
 });
 
+it('makes an API of each definition', () => {
+  const { stdout } = run({}, {}, ['-o', 'json', 'definitions.yaml']);
+  const { entities, problems } = JSON.parse(stdout);
+  expect(problems).toEqual([]);
+  expect(entities.map(it => `${it.kind} ${it.metadata.name}`).sort()).toEqual([
+    `API networks.${GROUP}`,
+    `API stores.${GROUP}`,
+    'API webapps.kro.run',
+    `API xdatabases.${GROUP}`,
+  ]);
+});
+
 describe('the TeraSky mode', () => {
   const FLEET = [
     ...BLOG,

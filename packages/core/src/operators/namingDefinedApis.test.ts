@@ -3,7 +3,9 @@ import {
   settingsWith,
 } from '../workloads/__testUtils__/modelCatalog';
 import { namesBeside } from '../workloads/__testUtils__/names';
+import { acrossClusters } from './attribution/acrossClusters';
 import { OperatorEntities } from './entities/OperatorEntities';
+import { rememberCrd } from './entities/remember';
 
 const COMPOSITE = 'api:default/xdatabases.example.com';
 const CLAIM = 'api:default/databases.example.com';
@@ -134,4 +136,80 @@ it("makes only TeraSky's API in its mode", () => {
   expect(plan({ terasky: { enabled: true } }).apiRefs()).toEqual([
     'api:default/database-example.com--v1',
   ]);
+});
+
+it.each([
+  ['ignored', { 'farm.io/ignore': 'true' }, false],
+  ['excluded', { 'terasky.backstage.io/exclude-from-catalog': 'true' }, true],
+])(
+  'makes no API of the CRDs of an %s definition',
+  (_, annotations, enabled) => {
+    const definitions = [definitionOf(DATABASE, annotations)];
+    expect(plan({ definitions, terasky: { enabled } }).refs()).toEqual([]);
+  },
+);
+
+it('makes no API of a CRD that is seen before its definition is known to have made it', () => {
+  const kinds = [{ ...kindOf('Database'), plural: undefined }];
+  const definitions = [{ ...definitionOf(kinds), awaitsCrd: true }];
+  expect(plan({ crds: [crdOf('Database')], definitions }).refs()).toEqual([]);
+});
+
+it('keeps the name of an API whose plural was guessed wrongly', () => {
+  const after = (plural?: string, before?: OperatorEntities) =>
+    plan({
+      crds: [],
+      definitions: [definitionOf([{ ...kindOf('Index'), plural }])],
+      previous: [...(before?.assignments ?? [])],
+    });
+  const made = after('indices', after());
+  for (const it of [made, after('indices', made)])
+    expect(it.refs()).toEqual(['api:default/indexes.example.com']);
+});
+
+describe('an operator that turns out to be a package', () => {
+  const HASHED = 'component:default/provider-s3-1a2b';
+  const had = ['buckets', 'queues'].map(it => `api:default/${it}.example.com`);
+  const byManager = (kind: string) =>
+    crdOf(kind, 'status-writer', 'provider-s3-1a2b');
+  const byPackage = (kind: string, id: string, stored = byManager(kind)) =>
+    rememberCrd(crdOf(kind, 'package', id), stored, () => false);
+  const after = (crds: object[], before?: OperatorEntities) =>
+    plan({
+      crds: acrossClusters(crds),
+      definitions: [],
+      had,
+      previous: [...(before?.assignments ?? [])],
+    });
+  const operatorsOf = (it: OperatorEntities) =>
+    Object.fromEntries(it.choice.operators);
+
+  it('keeps its name, also while another cluster has yet to be read', () => {
+    const unread = { ...byManager('Bucket'), cluster: 'staging' };
+    const read = byPackage('Bucket', 'provider-s3');
+    let entities = after([byManager('Bucket'), unread]);
+    for (const crds of [
+      [read, unread],
+      [byPackage('Bucket', 'provider-s3', read)],
+      [crdOf('Bucket', 'package', 'provider-s3')],
+    ]) {
+      entities = after(crds, entities);
+      expect(operatorsOf(entities)).toEqual({ 'provider-s3': HASHED });
+    }
+  });
+
+  it('leaves the name to the first of several, or to an operator that still has it', () => {
+    const before = after([byManager('Bucket'), byManager('Queue')]);
+    const s3 = byPackage('Bucket', 'provider-s3');
+    expect(
+      operatorsOf(after([s3, byPackage('Queue', 'provider-sqs')], before)),
+    ).toEqual({
+      'provider-s3': HASHED,
+      'provider-sqs': 'component:default/provider-sqs',
+    });
+    expect(operatorsOf(after([s3, byManager('Queue')], before))).toEqual({
+      'provider-s3': 'component:default/provider-s3',
+      'provider-s3-1a2b': HASHED,
+    });
+  });
 });

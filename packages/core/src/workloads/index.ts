@@ -28,6 +28,7 @@ export * from './entities/SelectorCheck';
 export * from './kinds';
 export * from './model';
 export { matchesPattern, parseOwner, parseRef, parseTag } from './names';
+export { ownerUidsOf } from './runtime';
 export * from './selects';
 export * from './settings';
 export { statusOf, UNOBSERVED } from './status';

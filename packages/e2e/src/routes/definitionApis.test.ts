@@ -16,7 +16,8 @@ import {
   TOOLS,
   xrd,
 } from '../operators/__testUtils__/compositionManifests';
-import { related } from '../operators/__testUtils__/operatorStack';
+import { statusRole } from '../operators/__testUtils__/manifests';
+import { optIn, related } from '../operators/__testUtils__/operatorStack';
 import { standIns } from './__testUtils__/standIns';
 
 const DATABASES = `api:default/xdatabases.${GROUP}`;
@@ -31,6 +32,17 @@ const database = (more = {}) =>
     keys: { owner: 'retail', title: 'PostgreSQL', links: 'ftp://files' },
     ...more,
   });
+
+/** A later definition, which names an owner of its own. */
+const rival = ([definition]: any[], name = definition.metadata.name) => ({
+  ...definition,
+  metadata: {
+    name,
+    uid: `rival-${name}`,
+    creationTimestamp: '2099-01-01T00:00:00Z',
+    annotations: { 'farm.io/owner': 'payments' },
+  },
+});
 
 function platformStack(objects: Record<string, object[][]>, capstan = {}) {
   const stack = catalogStack({
@@ -92,6 +104,10 @@ describe('under default settings', () => {
       xrd('Hidden', { keys: { ignore: 'true' } }),
       rgd('Cache', { plural: 'cacheries' }),
       rgd('Policy', { failure: 'unknown field "replicaz"' }),
+      [rival(rgd('Cache', { failure: 'the CRD is of another' }), 'a-cache')],
+      // kro has yet to choose its plural.
+      [{ ...rgd('Index')[0], status: undefined }],
+      ['ops', 'protection'].map(it => crdOf(`${it}.crossplane.io`, 'Thing')),
       provider('v2.0.0', 210),
       installed('Function', 'function-go', 'v1.0.0'),
       installed('Configuration', 'istio', 'v1.0.0', {
@@ -206,6 +222,17 @@ describe('under default settings', () => {
         },
       ],
     }));
+
+  it('lets a refused definition say so, and change nothing of the API that it asked for', async () => {
+    const ref = 'api:default/cacheries.kro.run';
+    const { clusters } = await stack.answers(usageOf(ref), {
+      clusters: [{ definitions: [{}, {}] }],
+    });
+    expect(clusters[0].definitions).toContainEqual(
+      expect.objectContaining({ name: 'a-cache', health: 'degraded' }),
+    );
+    expect((await stack.get(ref)).spec.owner).toBe('group:default/platform');
+  });
 
   it('shows each package with its reason, its drift and who relies on it', async () => {
     const cart = { entityRef: 'component:default/cart' };
@@ -338,6 +365,77 @@ describe('through an outage, without operators', () => {
   });
 });
 
+describe('beside plain CRDs', () => {
+  const old = it => ({
+    ...it,
+    metadata: { ...it.metadata, creationTimestamp: '2020-01-01T00:00:00Z' },
+  });
+  const refusedXrd = (kind: string) => ({ ...rival(xrd(kind)), status: {} });
+  const renamed = refusedXrd('Topic');
+  renamed.metadata.name = `others.${GROUP}`;
+  renamed.spec.names.plural = 'others';
+  const [, revision, runtime] = installed('Provider', 'provider-s3', 'v1.0.0');
+  const stack = platformStack(
+    {
+      staging: [
+        [
+          crdOf(GROUP, 'Store'),
+          crdOf(GROUP, 'Topic'),
+          crdOf('kro.run', 'Shop'),
+        ].map(old),
+        [
+          refusedXrd('Store'),
+          renamed,
+          rival(rgd('Shop', { failure: 'taken' })),
+        ],
+        composite('Store', 'shop/images', { component: 'images' }),
+        [runtime, crdOf(CLOUD, 'Bucket')],
+        optIn('operator-evidence'),
+        statusRole('crossplane-system/provider-s3-1a2b', `buckets.${CLOUD}`),
+      ],
+    },
+    { operators: { groups: [GROUP, CLOUD, 'kro.run'] } },
+  );
+
+  it('leaves their APIs and objects alone, if a refused definition asks for their kinds', async () => {
+    for (const ref of [
+      STORES,
+      `api:default/topics.${GROUP}`,
+      'api:default/shops.kro.run',
+    ])
+      await stack.eventually(ref, {
+        metadata: { tags: ['crd'] },
+        spec: { owner: 'group:default/platform' },
+      });
+    expect(await stack.apis()).toHaveLength(4);
+    await stack.put('staging', [
+      workload('shop/marker', { component: 'marker' }),
+    ]);
+    await stack.eventually('marker');
+    await stack.gone('images');
+  });
+
+  it('keeps the name of an operator that was known by its Deployment before its package', async () => {
+    const ref = 'component:default/provider-s3-1a2b';
+    const { metadata } = await stack.eventually(ref);
+    await stack.backstage.kill();
+    await stack.put('staging', [
+      ...installed('Provider', 'provider-s3', 'v1.0.0'),
+      ownedBy(revision, crdOf(CLOUD, 'Bucket')),
+    ]);
+    await stack.backstage.restart();
+    await stack.eventually(ref, {
+      metadata: {
+        uid: metadata.uid,
+        annotations: { 'capstan/operator': 'provider-s3' },
+      },
+    });
+    await stack.answers('/operators?operator=provider-s3', {
+      items: [{ entityRef: ref }],
+    });
+  });
+});
+
 describe('in the TeraSky mode', () => {
   const stack = platformStack(
     {
@@ -352,10 +450,47 @@ describe('in the TeraSky mode', () => {
           keys: { 'terasky.backstage.io/exclude-from-catalog': 'true' },
         }),
         rgd('Cache'),
+        [composition('store', 'function-go')],
+        composite('Store', 'shop/images'),
       ],
     },
     { workloads: { terasky: { enabled: true } } },
   );
+
+  it("follows a Composition's functions, and keeps them while they cannot be read", async () => {
+    const { admin } = stack.clusters.staging;
+    const runs = (functions: string, more = {}) =>
+      stack.eventually('images', {
+        metadata: {
+          annotations: {
+            'terasky.backstage.io/composition-functions': functions,
+          },
+          ...more,
+        },
+      });
+    await runs('function-go');
+    const longer = composition('store', 'function-kcl');
+    for (const name of ['auto-ready', 'function-kcl'])
+      longer.spec.pipeline.push({ step: name, functionRef: { name } });
+    await stack.put('staging', [longer]);
+    await runs('function-kcl,auto-ready');
+
+    await stack.backstage.kill();
+    for (const role of capstanRoles({}).filter(it => it.rules))
+      await admin.apply({
+        ...role,
+        rules: role.rules.map(it => ({
+          ...it,
+          resources: it.resources?.filter(one => one !== 'compositions'),
+        })),
+      });
+    await stack.put('staging', [
+      composition('store', 'function-unseen'),
+      ...composite('Store', 'shop/images', { title: 'Images' }),
+    ]);
+    await stack.backstage.restart();
+    await runs('function-kcl,auto-ready', { title: 'Images' });
+  });
 
   it("makes TeraSky's API of each version", async () => {
     const name = `database-${GROUP}--v1beta1`;

@@ -167,6 +167,12 @@ export class InfrastructureIndexService {
       ?.defined;
   }
 
+  /** Whether a definition asks for a kind that another definition, or a plain CRD, has. */
+  isRefused(cluster: string, definition: string, kind: GroupKind): boolean {
+    const { instances } = this.#clusters.get(cluster)?.watches ?? {};
+    return instances?.isRefused(definition, kind) ?? false;
+  }
+
   /** An instance, or an object of a kind that is watched for its parts. */
   get(object: Ref): Composed | undefined {
     return this.#clusters.get(object.cluster)?.get(object);

@@ -28,14 +28,18 @@ type Doubt = 'asking' | 'unsettled';
 const signatureOf = ({ provider, partKinds: _, ...rest }: InstanceKind) =>
   JSON.stringify([provider.id, rest]);
 
+const refusalOf = (definition: string, kind: GroupKind) =>
+  `${definition} ${qualifiedKind(kind)}`;
+
 /** Watches the kinds that one cluster's definitions add. */
 export class InstanceWatches {
-  /** The defined kinds whose plural only discovery tells. */
+  /** The defined kinds whose plural, or whose true origin, only discovery tells. */
   sought: GroupKind[] = [];
   /** Why a defined kind may yet turn out to be served. */
   doubts = new Set<Doubt>();
   /** By qualified kind. */
   readonly #watches = new Map<string, InstanceWatch>();
+  #refused = new Set<string>();
 
   constructor(
     private readonly context: WatchContext,
@@ -50,11 +54,16 @@ export class InstanceWatches {
     return this.#watches.get(qualifiedKind(kind));
   }
 
+  /** Whether a definition asks for a kind that something else has. */
+  isRefused(definition: string, kind: GroupKind): boolean {
+    return this.#refused.has(refusalOf(definition, kind));
+  }
+
   /** Returns whether anything changed. */
   adjust(): boolean {
-    const { doubts } = this;
+    const before = [this.doubts, this.#refused];
     const wanted = this.#wanted();
-    let hasChanged = !isDeepStrictEqual(doubts, this.doubts);
+    let hasChanged = !isDeepStrictEqual(before, [this.doubts, this.#refused]);
     for (const [key, { defined, watched }] of this.#watches) {
       const next = wanted.get(key);
       if (next && signatureOf(next) === signatureOf(defined)) {
@@ -98,6 +107,7 @@ export class InstanceWatches {
     const crds = new Set<string>();
     this.sought = [];
     this.doubts = new Set();
+    this.#refused = new Set();
     const all = [...this.definitions].flatMap(([provider, kind]) =>
       Array.from(kind.entries(cluster), ({ object }) => ({
         provider,
@@ -108,38 +118,67 @@ export class InstanceWatches {
     all.sort(
       byKeys(it => [it.verdict.health !== 'healthy', it.createdAt, it.name]),
     );
-    for (const { provider, name: definition, kinds, verdict } of all)
-      for (const kind of kinds) {
+    for (const { provider, ...definition } of all)
+      for (const kind of definition.kinds) {
         const key = qualifiedKind(kind);
-        if (wanted.has(key) || isBuiltIn(kind.group)) continue;
-        const plural =
-          kind.plural ?? this.#pluralOf(kind, verdict.health === 'healthy');
-        if (!plural || crds.has(kindId({ ...kind, plural }))) continue;
-        crds.add(kindId({ ...kind, plural }));
-        wanted.set(key, { ...kind, cluster, plural, provider, definition });
+        const isTaken = wanted.has(key) || isBuiltIn(kind.group);
+        const plural = isTaken ? undefined : this.#pluralOf(kind, definition);
+        const crd = plural && kindId({ ...kind, plural });
+        const { name } = definition;
+        if (
+          isTaken ||
+          (crd && crds.has(crd)) ||
+          this.#isAnothers(kind, definition)
+        ) {
+          this.#refused.add(refusalOf(name, kind));
+        } else if (crd) {
+          crds.add(crd);
+          wanted.set(key, {
+            ...kind,
+            cluster,
+            plural,
+            provider,
+            definition: name,
+          });
+        }
       }
     return wanted;
   }
 
-  /** Nothing if the cluster lacks the kind, or has it from elsewhere than this definition. */
-  #pluralOf(kind: DefinedKind, isAccepted: boolean) {
+  /** Nothing if neither the definition nor discovery tells it. */
+  #pluralOf(kind: DefinedKind, { verdict }: DeclaredDefinition) {
+    const isAccepted = verdict.health === 'healthy';
+    if (kind.plural && isAccepted) return kind.plural;
     const { cluster, mirror } = this.context;
     this.sought.push(kind);
     const lookup = this.context.served.lookUp(kind);
-    if (!lookup) this.doubts.add('asking');
     const { served, failure, isProvisional } = lookup ?? {};
+    const lacksCrd =
+      served &&
+      !isAccepted &&
+      !mirror.crds().has(cluster, '', kindId(served)) &&
+      mirror.crds().sourceOf(cluster, '')?.connecting;
+    if (!lookup || lacksCrd) this.doubts.add('asking');
+    if (kind.plural) return kind.plural;
     if (!served && (failure || (isAccepted && isProvisional)))
       this.doubts.add('unsettled');
-    if (!served || isAccepted) return served?.plural;
+    return lacksCrd ? undefined : served?.plural;
+  }
 
-    const crd = mirror.crds().get(cluster, '', kindId(served));
-    if (!crd && mirror.crds().sourceOf(cluster, '')?.connecting) {
-      this.doubts.add('asking');
-      return undefined;
-    }
-    const isAnothers = Object.entries(kind.crdLabels ?? {}).some(
-      ([key, value]) => crd && crd.labels[key] !== value,
-    );
-    return isAnothers ? undefined : served.plural;
+  /** Whether the cluster has the kind, or its CRD's name, from elsewhere than this definition. */
+  #isAnothers(kind: DefinedKind, definition: DeclaredDefinition): boolean {
+    if (definition.verdict.health === 'healthy') return false;
+    const { cluster, mirror, served } = this.context;
+    return [kind.plural, served.lookUp(kind)?.served?.plural].some(plural => {
+      const crd =
+        plural && mirror.crds().get(cluster, '', kindId({ ...kind, plural }));
+      if (!crd) return false;
+      return kind.crdLabels
+        ? Object.entries(kind.crdLabels).some(
+            ([key, value]) => crd.labels[key] !== value,
+          )
+        : crd.createdAt < definition.createdAt &&
+            !crd.owners?.includes(definition.uid);
+    });
   }
 }

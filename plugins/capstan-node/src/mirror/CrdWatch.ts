@@ -1,6 +1,7 @@
 import {
   identityOf,
   numberAt,
+  ownerUidsOf,
   stringAt,
   stringMapAt,
   type KindSpec,
@@ -20,6 +21,7 @@ export const CRDS: KindSpec<Crd> = {
   project: raw => ({
     ...identityOf(raw),
     labels: stringMapAt(raw, 'metadata', 'labels'),
+    owners: ownerUidsOf(raw),
     generation: numberAt(raw, 'metadata', 'generation'),
     resourceVersion: stringAt(raw, 'metadata', 'resourceVersion'),
   }),

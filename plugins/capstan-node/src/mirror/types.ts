@@ -64,6 +64,8 @@ export interface StoppableKind<T extends KubeObject> extends MirroredKind<T> {
  */
 export interface Crd extends KubeObject {
   labels: StringMap;
+  /** The uids of its owners. */
+  owners?: string[];
   generation?: number;
   /** Kept so that a change of status, such as being established, is an event. */
   resourceVersion?: string;

@@ -21,10 +21,11 @@ export function knownDefinitionOf(
   const { group, kind } = provider.definitionKind;
   const servedAs = (it: GroupKind) =>
     infrastructure.instanceKindOf({ ...it, cluster });
-  // A claim's kind that another definition has is none of this one's.
-  const own = kinds.filter(
-    it => it.role !== 'claim' || (servedAs(it)?.definition ?? name) === name,
+  const granted = kinds.filter(
+    it => !infrastructure.isRefused(cluster, name, it),
   );
+  // A claim is nothing without its composite.
+  const own = granted.every(it => it.role === 'claim') ? [] : granted;
   return {
     object: { cluster, group, kind, namespace: '', name },
     provider: provider.id,

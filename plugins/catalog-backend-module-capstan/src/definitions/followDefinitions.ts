@@ -88,7 +88,12 @@ export function followDefinitions(
         );
         const key = objectKey(known.object);
         found.add(key);
-        store.set(key, known);
+        const before = store.values.get(key);
+        const awaitsCrd =
+          object.verdict.health !== 'degraded' &&
+          (!before || before.awaitsCrd) &&
+          known.kinds.some(it => !it.plural);
+        store.set(key, awaitsCrd ? { ...known, awaitsCrd } : known);
       }
       if (!isSettled(source)) continue;
       const isUninstalled = () =>

@@ -29,10 +29,18 @@ export function copiesToFollow(
     NAMELESS.includes(evidence) ? byName.get(name) : undefined;
 }
 
-/** The CRDs of all clusters, after `copiesToFollow`. */
+/** The CRDs of all clusters, after `copiesToFollow`. A package that one cluster has shown stands for its former operator in all. */
 export function acrossClusters(all: KnownCrd[]): KnownCrd[] {
   const copyOf = copiesToFollow(all);
+  const successors = new Map(
+    all
+      .filter(it => it.formerOperator)
+      .map(it => [`${it.name} ${it.formerOperator}`, it]),
+  );
   return all.map(crd => {
+    const successor = successors.get(`${crd.name} ${crd.operator.id}`);
+    if (successor && crd.evidence !== 'package')
+      return { ...crd, operator: successor.operator, evidence: 'package' };
     const copy = copyOf(crd.name, crd.evidence);
     return copy
       ? { ...crd, operator: copy.operator, evidence: 'other-cluster' }

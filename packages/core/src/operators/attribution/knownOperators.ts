@@ -72,7 +72,9 @@ const BUILT_IN: BuiltInOperator[] = [
   known(
     'crossplane',
     'Crossplane',
-    'pkg.crossplane.io apiextensions.crossplane.io',
+    ['pkg', 'apiextensions', 'ops', 'protection', 'secrets']
+      .map(it => `${it}.crossplane.io`)
+      .join(' '),
   ),
   known('cluster-api', 'Cluster API', 'cluster.x-k8s.io', { word: 'capi' }),
   known('knative', 'Knative', '*.knative.dev'),

@@ -23,7 +23,7 @@ export interface DefinedApi {
 export const readerOf = ({ annotations, object }: Declared, prefix: string) =>
   new AnnotationReader(annotations, prefix, object);
 
-/** Right for most kinds. It names an API only until there is a CRD. */
+/** Right for most kinds. It names the API of a definition that has made no CRD. */
 function likelyPlural(kind: string): string {
   const singular = kind.toLowerCase();
   if (/[^aeiou]y$/.test(singular)) return `${singular.slice(0, -1)}ies`;
@@ -63,6 +63,26 @@ export function definitionApiRef(
   return `api:default/${operatorId(name)}`;
 }
 
+/** The names of the CRDs that definitions have made, also those that give no API. Such a CRD must not come in by itself. */
+export function definedCrds(
+  definitions: KnownDefinition[],
+  crds: (Pick<KnownKind, 'group' | 'kind'> & { name: string })[],
+): Set<string> {
+  const kinds = new Set(definitions.flatMap(it => it.kinds.map(qualifiedKind)));
+  return new Set(
+    crds.filter(it => kinds.has(qualifiedKind(it))).map(it => it.name),
+  );
+}
+
+/** The ref that an API asked for while its plural was a guess. */
+export function guessedRefOf(
+  { copies: [definition], version }: DefinedApi,
+  settings: DefinitionSettings,
+): string | undefined {
+  const kinds = definition.kinds.map(it => ({ ...it, plural: undefined }));
+  return definitionApiRef({ ...definition, kinds }, settings, version);
+}
+
 /** A definition that has made no CRD in one cluster takes the plural from another's. */
 function withPlurals(all: KnownDefinition[]): KnownDefinition[] {
   const plurals = new Map(
@@ -86,6 +106,7 @@ export function definedApis(
 ): DefinedApi[] {
   const apis = new Map<string, DefinedApi>();
   for (const definition of withPlurals(definitions)) {
+    if (definition.awaitsCrd) continue;
     const versions = settings.workloads.terasky.enabled
       ? (definition.kinds[0]?.versions ?? [])
       : [undefined];

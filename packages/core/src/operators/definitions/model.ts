@@ -26,6 +26,8 @@ export interface KnownDefinition {
   annotations: StringMap;
   /** By the name of each CRD that it has made: a text that changes when the schemas may have. */
   crds: StringMap;
+  /** Set for a new one whose CRD is about to come, and will give its API a name. */
+  awaitsCrd?: true;
 }
 
 /** Everything in the configuration that decides what definitions become. */

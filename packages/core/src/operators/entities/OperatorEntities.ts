@@ -18,6 +18,8 @@ import {
   crdNameOf,
   crdNamesOf,
   definedApis,
+  definedCrds,
+  guessedRefOf,
   type DefinedApi,
 } from '../definitions/definedApis';
 import type { DefinitionSettings, KnownDefinition } from '../definitions/model';
@@ -93,7 +95,7 @@ export class OperatorEntities {
     for (const [ref, { seats }] of naming.names.previous)
       if (hadApi(ref)) kept.add(seats[0]);
     const wanted = chooseEntities(sorted, settings.operators, {
-      defined: new Set(defined.flatMap(crdNamesOf)),
+      defined: definedCrds(definitions, crds),
       isKept: ref => kept.has(ref) || hadApi(ref),
     });
     if (all.length > maxApis)
@@ -107,6 +109,7 @@ export class OperatorEntities {
       naming,
       defined.map(api => ({
         ref: api.ref,
+        formerRef: guessedRefOf(api, settings),
         owner: readDefinition(api.copies[0], settings).owner,
         crds: crdNamesOf(api),
       })),

@@ -20,6 +20,8 @@ export interface KnownCrd {
   /** Changes when the schemas may have. */
   revision: string;
   operator: OperatorIdentity;
+  /** The id that its operator had before its package could be read. */
+  formerOperator?: string;
   evidence: EvidenceType;
 }
 
@@ -39,6 +41,9 @@ export interface ChoiceContext {
   /** Whether there is to be an API of this ref in any case, or has been one. */
   isKept(apiRef: string): boolean;
 }
+
+export const operatorRef = (id: string, settings: OperatorSettings) =>
+  `component:${settings.catalogNamespace}/${id}`;
 
 /**
  * Decides which CRDs and operators become entities. At the limit, operators
@@ -77,9 +82,7 @@ export function chooseEntities(
     names.slice(0, maxApis).map(name => [name, refOf(name)]),
   );
   const ids = wanted.filter(it => apis.has(it.name)).map(it => it.operator.id);
-  const operators = new Map(
-    ids.map(id => [id, `component:${catalogNamespace}/${id}`]),
-  );
+  const operators = new Map(ids.map(id => [id, operatorRef(id, settings)]));
   const leftOut = names.length - apis.size;
   const notices = [...offered.keys()]
     .filter(id => !groups && offered.get(id).size > MAX_CRDS_UNASKED)

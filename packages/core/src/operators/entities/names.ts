@@ -1,3 +1,4 @@
+import { sortedSet } from '../../collections';
 import { splitRef } from '../../workloads/names';
 import {
   chooseName,
@@ -8,12 +9,14 @@ import {
 } from '../../workloads/tenancy/owningTeam';
 import type { Attribution } from '../attribution/model';
 import { configuredOwnerOf, type OperatorSettings } from '../settings';
-import type { CatalogChoice, KnownCrd } from './choose';
+import { operatorRef, type CatalogChoice, type KnownCrd } from './choose';
 import { sortedDistinct } from './remember';
 
 /** An API that a definition asks for. */
 export interface DefinedName {
   ref: string;
+  /** A ref that it may have asked for before. */
+  formerRef?: string;
   owner: string;
   /** The names of its CRDs. */
   crds: string[];
@@ -69,8 +72,21 @@ export function nameEntities(
     Array.from(names.previous, ([ref, it]) => [it.seats[0], { ...it, ref }]),
   );
 
-  function settle(asked: string, offers: KnownCrd[], named?: string): string {
-    const before = previous.get(asked);
+  /** An entity keeps the name that it had when less was known, unless another asks for that. */
+  function previousOf(asked: string, formerRefs: (string | undefined)[]) {
+    const unwanted = sortedSet(formerRefs.flatMap(it => it ?? [])).filter(
+      it => !plain.has(it),
+    );
+    return [asked, ...unwanted].map(it => previous.get(it)).find(Boolean);
+  }
+
+  function settle(
+    asked: string,
+    offers: KnownCrd[],
+    formerRefs: (string | undefined)[],
+    named?: string,
+  ): string {
+    const before = previousOf(asked, formerRefs);
     const groups = offers.map(crd => crd.group);
     const owner = named ?? configuredOwnerOf(groups, settings);
     const found = offers.map(crd =>
@@ -104,7 +120,12 @@ export function nameEntities(
       return isOwn ? 'own' : 'taken';
     };
     // A definition may name another owner than the one that its CRD's API was named after.
-    const renamed = named && before?.ref !== asked ? before?.ref : undefined;
+    const mayDiffer = named || offers.some(it => it.evidence === 'package');
+    const isKept =
+      mayDiffer &&
+      before?.ref !== asked &&
+      stateOf(before?.ref ?? asked) !== 'taken';
+    const renamed = isKept ? before?.ref : undefined;
     const ref = chooseName(
       [asked, renamed ?? withSuffix(asked, splitRef(owner).name)],
       it => it === before?.ref,
@@ -120,11 +141,12 @@ export function nameEntities(
 
   const byName = Map.groupBy(crds, crd => crd.name);
   const definedRefs = new Map(
-    defined.map(({ ref, owner, crds: own }) => [
+    defined.map(({ ref, formerRef, owner, crds: own }) => [
       ref,
       settle(
         ref,
         own.flatMap(name => byName.get(name) ?? []),
+        [formerRef],
         owner,
       ),
     ]),
@@ -133,16 +155,22 @@ export function nameEntities(
   const settleAll = (
     refs: Map<string, string>,
     keyOf: (crd: KnownCrd) => string,
+    formerRefOf: (crd: KnownCrd) => string | undefined = () => undefined,
   ) => {
     const offers = Map.groupBy(offered, keyOf);
     return new Map(
       Array.from(refs, ([key, ref]) => [
         key,
-        definedRefs.get(ref) ?? settle(ref, offers.get(key)!),
+        definedRefs.get(ref) ??
+          settle(ref, offers.get(key)!, offers.get(key)!.map(formerRefOf)),
       ]),
     );
   };
   const apis = settleAll(wanted.apis, crd => crd.name);
-  const operators = settleAll(wanted.operators, crd => crd.operator.id);
+  const operators = settleAll(
+    wanted.operators,
+    crd => crd.operator.id,
+    ({ formerOperator: id }) => id && operatorRef(id, settings),
+  );
   return { choice: { apis, operators, notices }, definedRefs, assignments };
 }

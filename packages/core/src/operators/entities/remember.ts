@@ -37,11 +37,16 @@ export function rememberCrd(
   stored: KnownCrd | undefined,
   isUnread: (topic: EvidenceTopic) => boolean,
 ): KnownCrd {
-  if (!stored || !TOPICS_BEHIND[stored.evidence].some(isUnread)) return found;
+  if (!stored) return found;
   const { operator, evidence } = stored;
+  const formerOperator =
+    evidence === 'package' ? stored.formerOperator : operator.id;
+  const fresh =
+    found.evidence === 'package' ? { ...found, formerOperator } : found;
+  if (!TOPICS_BEHIND[evidence].some(isUnread)) return fresh;
   const isStronger =
     STRONGEST_FIRST.indexOf(found.evidence) < STRONGEST_FIRST.indexOf(evidence);
-  return isStronger ? found : { ...found, operator, evidence };
+  return isStronger ? fresh : { ...fresh, operator, evidence };
 }
 
 /**

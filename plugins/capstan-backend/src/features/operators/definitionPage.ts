@@ -35,13 +35,17 @@ import { usageFor } from './usageFor';
 
 type IsOwn = (kind: GroupKind) => boolean;
 
-function gapsFrom(loss: string, sources: (SourceState | undefined)[]): Gap[] {
+function gapsFrom(
+  loss: string,
+  sources: (SourceState | undefined)[],
+  roles: string,
+): Gap[] {
   return gapsOf(sources, failing => {
     const what = sortedSet(failing.map(it => it.kind)).join(', ');
     const [{ state, reason = 'It is stale' }] = failing;
     const why =
       state === 'forbidden'
-        ? `Capstan may not read ${what}. See deploy/rbac/infrastructure.yaml.`
+        ? `Capstan may not read ${what}. See deploy/${roles}.yaml.`
         : `${what} cannot be read now. ${reason.replace(/\.$/, '')}.`;
     return { reason: `${loss}: ${why}` };
   });
@@ -60,7 +64,10 @@ function definitionsIn(
         object,
         known: knownDefinitionOf(infrastructure, provider, cluster, object),
       }))
-      .filter(({ known }) => known.kinds.some(isOwn))
+      // One that was refused all its kinds has no API of its own to say so.
+      .filter(({ object, known }) =>
+        (known.kinds.length > 0 ? known : object).kinds.some(isOwn),
+      )
       .map(async ({ object, known }) => {
         const { health, phase, message, since } = object.verdict;
         const stale = stalenessOf(
@@ -129,11 +136,26 @@ export async function definitionPage(
       .instanceKinds(cluster)
       .filter(it => isOwn(it.defined));
     const sources = own.flatMap(it => it.mirrored.sources());
-    const unread = gapsFrom('Definitions may be old or missing', defining);
+    const isLimited = mirror
+      .clusters()
+      .some(it => it.name === cluster && it.namespaces);
+    const unread = gapsFrom(
+      'Definitions may be old or missing',
+      defining,
+      isLimited
+        ? 'opt-in/infrastructure-definitions-namespaced'
+        : 'rbac/infrastructure',
+    );
     gaps.push(
       ...(unread.length > 0
         ? unread
-        : gapsFrom('Who uses it is not known', sources)),
+        : gapsFrom(
+            'Who uses it is not known',
+            sources,
+            isLimited
+              ? 'rbac-namespaced/infrastructure'
+              : 'rbac/infrastructure',
+          )),
     );
     if (definitions.length === 0) continue;
     const crds = new Set(own.map(it => kindId(it.defined)));
