@@ -178,3 +178,12 @@ export interface InfrastructureEventsResponse {
   events?: InfrastructureEvent[];
   gaps: Gap[];
 }
+
+/**
+ * A node, and then all below it.
+ *
+ * @public
+ */
+export function nodesOf(node: InfrastructureNode): InfrastructureNode[] {
+  return [node, ...node.children.flatMap(nodesOf)];
+}

@@ -18,6 +18,12 @@ export function objectKey(ref: ObjectRef): string {
   return [ref.cluster, ref.namespace, qualifiedKind(ref), ref.name].join('/');
 }
 
+/** The ref alone, of something that has more fields. */
+export function refOf(object: Required<ObjectRef>): Required<ObjectRef> {
+  const { cluster, group, kind, namespace, name } = object;
+  return { cluster, group, kind, namespace, name };
+}
+
 /** The Namespace that an object is in, or that it is. */
 export function namespaceRefOf(object: ObjectRef): ObjectRef {
   const name = isKind(object, 'Namespace') ? object.name : object.namespace;

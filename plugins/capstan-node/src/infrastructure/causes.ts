@@ -1,12 +1,11 @@
-import type {
-  Health,
-  InfrastructureCause,
-  InfrastructureNode,
+import {
+  gravityOf,
+  type InfrastructureCause,
+  type InfrastructureNode,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { byKeys } from '@capstan-gitops/core';
+import { byKeys, refOf } from '@capstan-gitops/core';
 import type { DraftNode } from './buildTree';
 
-const GRAVITY: Health[] = ['degraded', 'paused', 'progressing', 'unknown'];
 export const MAX_CAUSES = 20;
 
 interface Culprit {
@@ -31,7 +30,7 @@ function titleOf(node: DraftNode): string {
 
 /** Of equally grave ones, a controller's own words come first, then the deepest, then the oldest. */
 const byGravity = byKeys<Culprit>(({ node, depth }) => [
-  GRAVITY.indexOf(node.health),
+  gravityOf(node),
   node.absence !== undefined,
   -depth,
   node.since ?? '~',
@@ -65,9 +64,9 @@ function findCulprits(
 }
 
 function toCause({ node }: Culprit): InfrastructureCause {
-  const { cluster, group, kind, namespace, name, role, message, since } = node;
+  const { role, message, since } = node;
   return {
-    object: { cluster, group, kind, namespace, name },
+    object: refOf(node),
     role,
     health: node.health === 'healthy' ? 'unknown' : node.health,
     title: titleOf(node),

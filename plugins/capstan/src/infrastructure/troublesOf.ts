@@ -1,11 +1,10 @@
-import type {
-  InfrastructureResponse,
-  InfrastructureTree,
-  InfrastructureTrouble,
+import {
+  gravityOf,
+  type InfrastructureResponse,
+  type InfrastructureTree,
+  type InfrastructureTrouble,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import { objectId, pathTo, toBranches, type Branch } from './branches';
-
-const GRAVITY = ['degraded', 'paused', 'progressing', 'unknown'];
 
 /** One reason that something is not ready. */
 export interface Trouble extends InfrastructureTrouble {
@@ -39,8 +38,7 @@ export function troublesOf({
     .filter(it => it.isFailing)
     .map((it): Trouble => ({ ...it, health: 'degraded' }));
   // Within a health, what is known now comes before what was.
-  const rank = ({ health, stale }: Trouble) =>
-    2 * GRAVITY.indexOf(health) + (stale ? 1 : 0);
+  const rank = (it: Trouble) => 2 * gravityOf(it) + (it.stale ? 1 : 0);
   return [...trees.flatMap(troublesOfTree), ...failing].sort(
     (a, b) => rank(a) - rank(b),
   );

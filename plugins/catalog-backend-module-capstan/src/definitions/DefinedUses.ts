@@ -1,6 +1,6 @@
-import type {
-  InfrastructureNode,
-  ObjectRef,
+import {
+  nodesOf,
+  type ObjectRef,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import {
   isSettled,
@@ -23,9 +23,6 @@ type Ref = Required<ObjectRef>;
  * the instances below it. It is stored, so a change of its shape needs a migration.
  */
 export type NestedKinds = Record<string, string[]>;
-
-const below = (node: InfrastructureNode): InfrastructureNode[] =>
-  node.children.flatMap(it => [it, ...below(it)]);
 
 /** Which definitions each entity uses: through its instances, and through those nested in them. */
 export class DefinedUses {
@@ -121,7 +118,7 @@ export class DefinedUses {
     const { infrastructure } = this;
     const tree = infrastructure.tree(root);
     if (!tree) return { kinds: [], isCertain: false };
-    const nodes = below(tree).flatMap(node => {
+    const nodes = tree.children.flatMap(nodesOf).flatMap(node => {
       const defined = infrastructure.instanceKindOf(node);
       return defined ? { ...node, definition: defined.definition } : [];
     });

@@ -6,6 +6,7 @@ import {
   type ResourcePermission,
 } from '@backstage/plugin-permission-common';
 import {
+  gravityOf,
   capstanEntityReadPermission,
   type Gap,
   type InfrastructureTree,
@@ -29,7 +30,6 @@ import {
 import { dependenciesGap, gapsIn } from './gaps';
 import type { InfrastructureSignals, ViewTopic } from './InfrastructureSignals';
 import { linkedInstances, type LinkedInstance } from './linkedInstances';
-import { gravityOf } from './nodes';
 import { rememberedTree } from './remembered';
 import type { Examined, Trees } from './Trees';
 

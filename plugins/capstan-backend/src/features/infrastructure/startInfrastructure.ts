@@ -4,7 +4,10 @@ import {
   type CompoundEntityRef,
 } from '@backstage/catalog-model';
 import { NotAllowedError, NotFoundError } from '@backstage/errors';
-import type { InfrastructureResponse } from '@capstan-gitops/backstage-plugin-capstan-common';
+import {
+  nodesOf,
+  type InfrastructureResponse,
+} from '@capstan-gitops/backstage-plugin-capstan-common';
 import { objectKey } from '@capstan-gitops/core';
 import { Router } from 'express';
 import { z } from 'zod';
@@ -15,7 +18,6 @@ import type { SharedServices } from '../../services/SharedServices';
 import type { Failures } from '../../workloads/Failures';
 import { InfrastructureSignals } from './InfrastructureSignals';
 import { NodeEvents } from './NodeEvents';
-import { nodesOf } from './nodes';
 import { InstanceNotifier } from './notifications/InstanceNotifier';
 import { registerAction } from './registerAction';
 import { withInfrastructure } from './summary';

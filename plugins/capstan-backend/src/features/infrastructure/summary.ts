@@ -1,15 +1,16 @@
-import type {
-  InfrastructureTree,
-  InfrastructureTrouble,
-  Placement,
-  WithheldInfrastructure,
+import {
+  gravityOf,
+  type InfrastructureTree,
+  type InfrastructureTrouble,
+  type Placement,
+  type WithheldInfrastructure,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { byKeys, recordedInstances } from '@capstan-gitops/core';
+import { byKeys, recordedInstances, refOf } from '@capstan-gitops/core';
 import type { SharedServices } from '../../services/SharedServices';
 import type { DeploymentsDecorator } from '../../workloads/Deployments';
 import { dependenciesIn } from './dependencies';
 import { rootAbove } from './linkedInstances';
-import { gravityOf, nodeAt, refOf } from './nodes';
+import { nodeAt } from './nodes';
 import type { View, ViewReader } from './ViewReader';
 
 const MAX_TROUBLES = 20;

@@ -1,4 +1,5 @@
 import {
+  nodesOf,
   type ObjectRef,
   type RetiredPart,
   type RetirementPlan,
@@ -10,6 +11,7 @@ import {
   stringAt,
   stringMapAt,
   type Fields,
+  refOf,
 } from '@capstan-gitops/core';
 import { isError, reviewResource } from '@capstan-gitops/core/forms';
 import type { Caller } from '../access';
@@ -17,7 +19,7 @@ import type { ServedForm } from '../Forms';
 import type { FormServices } from '../services';
 import type { Stored } from '../stores/ResourceStore';
 import { describeEntities } from './entities';
-import { asExternalPart, nodesOf, partsOfTree, refOf } from './parts';
+import { asExternalPart, partsOfTree } from './parts';
 import type { Retiring } from './Remover';
 import { visibleTrees } from './visibleTrees';
 

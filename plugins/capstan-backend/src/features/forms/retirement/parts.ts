@@ -1,22 +1,12 @@
-import type {
-  InfrastructureNode,
-  ObjectRef,
-  RetiredPart,
+import {
+  nodesOf,
+  type InfrastructureNode,
+  type RetiredPart,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { InfrastructureIndexService } from '@capstan-gitops/backstage-plugin-capstan-node';
-import type { Fields } from '@capstan-gitops/core';
+import { refOf, type Fields } from '@capstan-gitops/core';
 
 type Index = Pick<InfrastructureIndexService, 'get' | 'definitions'>;
-
-export const nodesOf = (node: InfrastructureNode): InfrastructureNode[] => [
-  node,
-  ...node.children.flatMap(nodesOf),
-];
-
-export const refOf = (node: Required<ObjectRef>): Required<ObjectRef> => {
-  const { cluster, group, kind, namespace, name } = node;
-  return { cluster, group, kind, namespace, name };
-};
 
 function partOf(index: Index, node: InfrastructureNode): RetiredPart {
   const { cluster, kind, namespace, name, externalName } = node;

@@ -1,5 +1,6 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
 import {
+  nodesOf,
   ANNOTATION_INSTANCES,
   type InfrastructureTree,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
@@ -14,7 +15,6 @@ import {
 } from '../../../ownership/readCatalog';
 import type { SharedServices } from '../../../services/SharedServices';
 import { linkedInstances } from '../linkedInstances';
-import { nodesOf } from '../nodes';
 
 /** Finds whom to tell of an instance, and the entity whose tab shows it to them. */
 export class InstanceAddresses {

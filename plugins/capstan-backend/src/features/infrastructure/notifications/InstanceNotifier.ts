@@ -3,13 +3,13 @@ import {
   WorkLoop,
   type RunningTask,
 } from '@capstan-gitops/backstage-plugin-capstan-node';
-import { objectKey } from '@capstan-gitops/core';
+import { objectKey, refOf } from '@capstan-gitops/core';
 import { Bursts } from '../../../notifications/Bursts';
 import type { Sender } from '../../../notifications/Sender';
 import type { SentNotifications } from '../../../notifications/SentNotifications';
 import type { SharedServices } from '../../../services/SharedServices';
 import { forEachInSlices } from '../../../utils/forEachInSlices';
-import { refOf, type Ref } from '../nodes';
+import { type Ref } from '../nodes';
 import type { Trees } from '../Trees';
 import { InstanceAddresses } from './InstanceAddresses';
 import { endingMessage, troubleMessage, type News } from './messages';

@@ -1,10 +1,11 @@
-import type {
-  InfrastructureCause,
-  InfrastructureNode,
-  InfrastructureTree,
+import {
+  nodesOf,
+  type InfrastructureCause,
+  type InfrastructureNode,
+  type InfrastructureTree,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { Address } from '../../../notifications/message';
-import { nodeAt, nodesOf } from '../nodes';
+import { nodeAt } from '../nodes';
 
 /** How long each state must last, in units of `delaySeconds`. */
 const PATIENCE = {
