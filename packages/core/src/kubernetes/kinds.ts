@@ -30,6 +30,8 @@ export interface KindSpec<T extends KubeObject = KubeObject> {
   fieldSelector?: string;
   /** Lowers the configured size of a list's pages, for large objects. */
   maxPageSize?: number;
+  /** Large objects under this key, at any depth, may reach `project` empty. They are never parsed. */
+  unreadKey?: string;
   /**
    * Makes a cluster's other kinds wait until this one's first list has ended
    * or failed. It is for the kinds that entities are made from.

@@ -51,6 +51,7 @@ function watchKey(spec: KindSpec, namespace: string): string {
     spec.labelSelector,
     spec.fieldSelector,
     spec.maxPageSize,
+    spec.unreadKey,
     spec.discretionary ?? false,
     spec.onlyWith && kindId(spec.onlyWith),
   ]);

@@ -11,8 +11,10 @@ import {
   readBody,
   readErrorBody,
   type Api,
+  type ApiResponse,
 } from './api';
 import { apiPath } from './Discovery';
+import { emptied } from './emptied';
 import { historyLost, statusFailure } from './failures';
 import { ListSplitter } from './ListSplitter';
 import type { MirrorSettings } from './settings';
@@ -121,7 +123,10 @@ export class Collection {
     if (!justListed && response.origin !== position.origin) throw historyLost();
     position.origin = response.origin;
 
-    const events = watchEvents(response, this.options.settings.maxObjectBytes);
+    const events = watchEvents(
+      { ...response, body: this.bodyOf(response) },
+      this.options.settings.maxObjectBytes,
+    );
     const typed = (raw: unknown) => this.typed(raw);
     return (async function* tracked() {
       for await (const { type, object } of events) {
@@ -208,7 +213,7 @@ export class Collection {
     const accept = this.accept('PartialObjectMetadataList');
     const response = await expectOk(await api.open({ path, accept, signal }));
     const splitter = new ListSplitter(settings.maxObjectBytes);
-    for await (const chunk of response.body)
+    for await (const chunk of this.bodyOf(response))
       await inSlices(
         splitter.push(chunk),
         { signal, canWait: !spec.listFirst },
@@ -248,6 +253,11 @@ export class Collection {
       }
     }
     return { resourceVersion: ANY_VERSION, origin: response.origin };
+  }
+
+  private bodyOf({ body }: ApiResponse): ApiResponse['body'] {
+    const { unreadKey } = this.options.spec;
+    return unreadKey ? emptied(unreadKey, body) : body;
   }
 
   private accept(as: string): string | undefined {

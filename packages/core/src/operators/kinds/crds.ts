@@ -113,6 +113,7 @@ export const crdKind: KindSpec<CrdSummary> = {
   ...clusterKindNamed('apiextensions.k8s.io', 'CustomResourceDefinition', 'v1'),
   // The server cannot leave schemas out, and one CRD can be a megabyte.
   maxPageSize: 20,
+  unreadKey: 'openAPIV3Schema',
   project: summarizeCrd,
 };
 
