@@ -1,7 +1,9 @@
 import { Linter } from 'eslint';
 import config from '../../.eslintrc';
 
-const { rules } = config.overrides.at(-1);
+const { rules } = config.overrides.find(it =>
+  String(it.files).startsWith('src/providers/'),
+);
 const parserOptions = { ecmaVersion: 2022, sourceType: 'module' };
 const linter = new Linter();
 

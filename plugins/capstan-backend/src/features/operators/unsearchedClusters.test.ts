@@ -7,7 +7,15 @@ const cluster = (name, source) => ({
   name,
   isWatched: true,
   crds: () => new Map(),
-  evidence: () => ({ serviceVersions: [], subscriptions: [], extensions: [] }),
+  evidence: () => ({
+    serviceVersions: [],
+    subscriptions: [],
+    extensions: [],
+    compositionPackages: [],
+    revisions: [],
+    compositions: [],
+    workloads: [],
+  }),
   sources: topic => (topic === 'crds' ? [source] : []),
 });
 
