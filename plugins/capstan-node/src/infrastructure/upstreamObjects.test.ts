@@ -92,6 +92,7 @@ describeWithFixtures("other projects' objects", () => {
           scope: 'Namespaced',
           versions: [{ name: version, served: true }],
         },
+        conditions: [{ type: 'Established', status: 'True' }],
       },
     );
     const { expectTree } = await labWith([
