@@ -39,7 +39,7 @@ export const CHILD_KINDS = [
 
 type ChildKind = (typeof CHILD_KINDS)[number];
 
-const isDeleting = (raw: unknown) =>
+export const isDeleting = (raw: unknown) =>
   stringAt(raw, 'metadata', 'deletionTimestamp') !== undefined;
 
 function contentOf(raw: unknown) {

@@ -12,6 +12,7 @@ import {
   messageIn,
   type Answer,
 } from '../cluster';
+import { isDeleting } from '../controller/objects';
 import type { ServedForm } from '../Forms';
 import type { FormServices } from '../services';
 import { versionOf, type Identity, type Stored } from '../stores/ResourceStore';
@@ -28,9 +29,6 @@ import {
 /** A controller's write of the status fails the precondition, and changes nothing that was seen. */
 const MAX_ATTEMPTS = 5;
 const ROLE = 'Capstan needs deploy/opt-in/forms-retire.yaml.';
-
-const isDeleting = (live: Fields) =>
-  stringAt(live, 'metadata', 'deletionTimestamp') !== undefined;
 
 const isOutdated = (answer: Answer) =>
   answer.status === 409 && !/^admission webhook/.test(messageIn(answer));

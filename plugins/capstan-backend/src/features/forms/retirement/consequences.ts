@@ -6,12 +6,13 @@ import {
 } from '@capstan-gitops/backstage-plugin-capstan-common';
 import type { LeavingObject } from '@capstan-gitops/backstage-plugin-capstan-node';
 import {
+  groupOf,
   identityOf,
   objectKey,
+  refOf,
   stringAt,
   stringMapAt,
   type Fields,
-  refOf,
 } from '@capstan-gitops/core';
 import { isError, reviewResource } from '@capstan-gitops/core/forms';
 import type { Caller } from '../access';
@@ -25,9 +26,8 @@ import { visibleTrees } from './visibleTrees';
 
 function leavingObject(object: Fields): LeavingObject {
   const { namespace, name } = identityOf(object);
-  const apiVersion = stringAt(object, 'apiVersion') ?? '';
   return {
-    group: apiVersion.includes('/') ? apiVersion.split('/')[0] : '',
+    group: groupOf(object),
     kind: stringAt(object, 'kind') ?? '',
     namespace,
     name,

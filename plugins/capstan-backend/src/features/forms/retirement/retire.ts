@@ -8,13 +8,13 @@ import type {
   RetirementAccepted,
   RetirementPlan,
 } from '@capstan-gitops/backstage-plugin-capstan-common';
-import { stringAt } from '@capstan-gitops/core';
 import {
   refusalToEdit,
   refusalToRetire,
   submitterOf,
   type Caller,
 } from '../access';
+import { isDeleting } from '../controller/objects';
 import type { FormContext } from '../delivery/DeliveryChecks';
 import type { ServedForm } from '../Forms';
 import {
@@ -131,7 +131,7 @@ export async function retire(
   } as const;
   if (!found) return { ...accepted, repeated: true };
   // A controller may change what it is deleting.
-  if (stringAt(found.resource, 'metadata', 'deletionTimestamp') && !found.path)
+  if (isDeleting(found.resource) && !found.path)
     return { ...accepted, repeated: true };
   if (found.version !== version) throw changedSinceSeen(form.target, found);
   const by = await submitterOf(services, caller);
